@@ -1,0 +1,132 @@
+"""Every expected failure. A message says what went wrong, then what to do next."""
+
+
+class ChorusError(Exception):
+    """Base of all errors. `code` is stable for programs; `exit_code` is the command's status."""
+
+    code = "failed"
+    exit_code = 1
+
+    def __init__(self, message: str, **facts: object) -> None:
+        super().__init__(message)
+        self.message = message
+        self.facts = facts
+
+
+class UsageError(ChorusError):
+    """An argument that cannot be used as given."""
+
+    code = "usage"
+    exit_code = 2
+
+
+class ConfigError(UsageError):
+    code = "config"
+
+
+class NoMember(ConfigError):
+    code = "no-member"
+
+
+class NoVault(ConfigError):
+    code = "no-vault"
+
+
+class NoGit(ConfigError):
+    code = "no-git"
+
+
+class UnknownKind(UsageError):
+    code = "unknown-kind"
+
+
+class UnsafePath(UsageError):
+    """A path that leaves the vault or enters one of its hidden folders."""
+
+    code = "unsafe-path"
+
+
+class LimitExceeded(UsageError):
+    code = "limit"
+
+
+class NeedsConfirmation(UsageError):
+    """Nothing was done. The same call with `yes` goes ahead."""
+
+    code = "needs-confirmation"
+
+
+class Unsupported(UsageError):
+    """The backend cannot do this, for instance because it keeps no history."""
+
+    code = "unsupported"
+
+
+class NotFound(ChorusError):
+    code = "not-found"
+
+
+class Ambiguous(ChorusError):
+    code = "ambiguous"
+
+
+class InvalidNote(ChorusError):
+    """A note that cannot be changed safely as it stands."""
+
+    code = "invalid-note"
+
+
+class NotOwner(ChorusError):
+    code = "not-owner"
+
+
+class SecretFound(ChorusError):
+    code = "secret"
+
+
+class ReadOnly(ChorusError):
+    code = "read-only"
+
+
+class StorageError(ChorusError):
+    """The disk or the server did not take a read or a write."""
+
+    code = "storage"
+
+
+class Locked(ChorusError):
+    code = "locked"
+
+
+class StaleVersion(ChorusError):
+    """A file changed between being read and being written."""
+
+    code = "stale-version"
+
+
+class GitError(ChorusError):
+    code = "git"
+
+
+class Duplicate(ChorusError):
+    code = "duplicate"
+    exit_code = 3
+
+
+class Unreachable(ChorusError):
+    """The remote did not answer. All is safe locally, but not shared yet."""
+
+    code = "offline"
+    exit_code = 4
+
+
+class AuthFailed(ChorusError):
+    """The remote answered, and did not let us in."""
+
+    code = "auth"
+
+
+class PushRejected(ChorusError):
+    """The remote's own rules, such as a protected branch, turned the push down."""
+
+    code = "rejected"

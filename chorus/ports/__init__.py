@@ -1,0 +1,1 @@
+"""What operations need from the outside world. `chorus_adapters` provides it."""
