@@ -1,0 +1,88 @@
+"""Entries: the attributed list items that members add to notes.
+
+- 14:05 [alice] a line in a daily note
+- 2026-01-02 14:05 [alice] an inbox item
+- 2026-01-02 [alice] text appended to a note,
+  whose further lines are indented
+"""
+
+import re
+from typing import NamedTuple
+
+from chorus.model.markdown import closing_fence, code_lines
+from chorus.model.names import MEMBER_PATTERN
+from chorus.model.text import printable, split_lines
+
+_STAMP = r"(?:(\d{4}-\d\d-\d\d) ?)?(?:(\d?\d:\d\d) ?)?(?<=\d )"
+_ENTRY = re.compile(rf"[-*] (?:\[[ xX]\] )?{_STAMP}\[({MEMBER_PATTERN})\](?: |(?=\r?$))(.*)")
+_LOOKS_ATTRIBUTED = re.compile(
+    rf"^([ \t>]*+[-*+] (?:\[.\] )?\d[\d :-]*+)(\[{MEMBER_PATTERN}\](?!\())"
+)
+_LOOKS_LIKE_A_CONFLICT = re.compile(r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    day: str  # YYYY-MM-DD, or empty
+    time: str  # HH:MM, or empty
+    member: str
+    text: str
+    start: int  # its lines, from 0
+    end: int
+
+
+def format_entry(stamp: str, member: str, text: str) -> str:
+    """`stamp` is a day, a time or both; `text` went through `as_text`."""
+    lines = text.split("\n")
+    # A fence, heading or table means nothing unless it starts its line.
+    if len(lines) > 1 and re.match(r"\s|```|~~~|#+ |[-*+] |\d+[.)] |[|>]", lines[0]):
+        lines.insert(0, "")
+    first = f"- {stamp} [{member}] {lines[0]}".rstrip()
+    return "\n".join([first, *(f"  {line}" if line.strip() else "" for line in lines[1:])]) + "\n"
+
+
+def parse_entry(line: str) -> Entry | None:
+    found = _ENTRY.match(line)
+    if not found:
+        return None
+    time = found[2].zfill(5) if found[2] else ""
+    return Entry(found[1] or "", time, found[3], found[4].rstrip(), 0, 1)
+
+
+def find_entries(lines: list[str]) -> list[Entry]:
+    starts = [(at, entry) for at, line in enumerate(lines) if (entry := parse_entry(line))]
+    in_code = code_lines(lines) if starts else []
+    entries = []
+    for start, entry in starts:
+        if not in_code[start]:
+            end = item_end(lines, start)
+            rest = [line.rstrip("\r\n").removeprefix("  ") for line in lines[start + 1 : end]]
+            text = "\n".join([entry.text, *rest]).strip("\n")
+            entries.append(entry._replace(text=text, start=start, end=end))
+    return entries
+
+
+def item_end(lines: list[str], start: int) -> int:
+    """One past the last line of the list item that starts here."""
+    end = start + 1
+    for at in range(end, len(lines)):
+        if lines[at].strip():
+            if lines[at][0] not in " \t":
+                break
+            end = at + 1
+    return end
+
+
+def as_text(text: str) -> str:
+    """A member's words, made unable to pass for an entry or a conflict, or to swallow the next."""
+    lines = split_lines(printable(text).strip("\n").rstrip())
+    safe = "".join(
+        line if is_code else _escaped(line)
+        for line, is_code in zip(lines, code_lines(lines), strict=True)
+    )
+    fence = closing_fence(safe)
+    return f"{safe}\n{fence}" if fence else safe
+
+
+def _escaped(line: str) -> str:
+    line = _LOOKS_ATTRIBUTED.sub(r"\1\\\2", line)
+    return _LOOKS_LIKE_A_CONFLICT.sub(lambda m: f"\\{m[1]}" if m[1] else f"{m[0]}\\", line)

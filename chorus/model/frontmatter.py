@@ -1,0 +1,95 @@
+"""Finding and reading a note's properties. Scalars stay text, so `007` and `12:30` mean that."""
+
+import re
+from typing import NamedTuple
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from chorus.errors import InvalidNote, LimitExceeded
+from chorus.model.limits import FRONTMATTER_BYTES, FRONTMATTER_DEPTH
+from chorus.model.text import BOM
+
+Properties = dict[str, object]
+
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Parts(NamedTuple):
+    """A note cut in four. Joined, they are the note; with no frontmatter, `closing` is empty."""
+
+    opening: str
+    block: str
+    closing: str
+    body: str
+
+    @property
+    def head(self) -> str:
+        return self.opening + self.block + self.closing
+
+
+def split(text: str) -> Parts:
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return Parts(BOM if text.startswith(BOM) else "", "", "", text.removeprefix(BOM))
+    block = text[opening.end() : closing.start()]
+    return Parts(opening[0], block, closing[0], text[closing.end() :])
+
+
+def read(block: str) -> Properties:
+    """Raises `InvalidNote` with the note's `line` as a fact, or `LimitExceeded`."""
+    if len(block.encode(errors="replace")) > FRONTMATTER_BYTES:
+        raise LimitExceeded("the frontmatter is larger than the limit of 256 KB")
+    try:
+        _check_shape(block)
+        properties = YAMLHandler().load(block, Loader=_LOADER)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "it holds a control character"
+        raise InvalidNote(
+            f"the frontmatter is not valid YAML ({problem})", line=mark.line + 2 if mark else 1
+        ) from error
+    if properties is not None and not isinstance(properties, dict):
+        raise InvalidNote("the frontmatter is not a list of `key: value` lines", line=2)
+    return properties or {}
+
+
+def _check_shape(block: str) -> None:
+    """Measure depth and alias expansion from parser events, before anything is built."""
+    could_be_deep = sum(map(block.count, "[{-:?")) > FRONTMATTER_DEPTH
+    if not could_be_deep and not ("&" in block and "*" in block):
+        return
+    size = 0
+    anchored: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(block, Loader=_LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchored[anchor] = size - start
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = len(event.value) or 1
+            size += anchored[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            size += anchored.get(event.anchor, 1)
+        if len(opened) > FRONTMATTER_DEPTH:
+            raise LimitExceeded("the frontmatter is nested deeper than the limit of 50 levels")
+        if size > FRONTMATTER_BYTES:
+            raise LimitExceeded("the frontmatter's aliases expand past the limit of 256 KB")
+
+
+def repeated_keys(block: str) -> list[tuple[str, int]]:
+    """Each key of a readable block that stands a second time, with the note's line."""
+    root = yaml.compose(block, Loader=_LOADER)
+    seen: set[str] = set()
+    repeated = []
+    for key, _ in root.value if isinstance(root, yaml.MappingNode) else ():
+        if key.value in seen:
+            repeated.append((key.value, key.start_mark.line + 2))
+        seen.add(key.value)
+    return repeated

@@ -1,0 +1,123 @@
+"""A note as Obsidian reads it. Reading never fails: what is wrong is in `problem`."""
+
+import re
+from datetime import date
+from functools import cached_property
+
+from chorus.errors import ChorusError, InvalidNote, LimitExceeded
+from chorus.model import frontmatter
+from chorus.model.days import find_day
+from chorus.model.entries import Entry, find_entries
+from chorus.model.links import Link, links_in
+from chorus.model.markdown import inline_tags, without_code
+from chorus.model.paths import stem
+from chorus.model.text import one_line, split_lines
+
+_NULLS = {"", "~", "null", "Null", "NULL"}
+
+
+class Note:
+    """`text` is the whole file, with its BOM and line endings."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.parts = frontmatter.split(text)
+        self.problem: ChorusError | None = None
+        self.properties: frontmatter.Properties = {}
+        try:
+            if self.parts.block:
+                self.properties = frontmatter.read(self.parts.block)
+        except (InvalidNote, LimitExceeded) as error:
+            self.problem = error
+
+    @classmethod
+    def decode(cls, path: str, data: bytes) -> "Note":
+        return cls(path, data.decode(errors="replace"))
+
+    def key(self, name: str) -> str:
+        """A property's name as this note spells it: Obsidian ignores its case."""
+        if name in self.properties:
+            return name
+        return next((key for key in self.properties if key.lower() == name.lower()), name)
+
+    def value(self, name: str) -> str:
+        """A property as one line of text: the first item of a list, and empty if unset."""
+        return next(iter(self.values(name)), "")
+
+    def values(self, name: str) -> list[str]:
+        found = self.properties.get(self.key(name))
+        items = found if isinstance(found, list) else [found]
+        return [one_line(x) for x in items if isinstance(x, str) and x.strip() not in _NULLS]
+
+    def listed(self, name: str, separator: str = ",") -> list[str]:
+        """A list property, also where it was typed as one string."""
+        if isinstance(self.properties.get(self.key(name)), list):
+            return self.values(name)
+        return [item.strip() for item in re.split(separator, self.value(name)) if item.strip()]
+
+    @property
+    def body(self) -> str:
+        return self.parts.body
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The body's lines. Line `i` is line `first_line + i` of the file."""
+        return split_lines(self.body)
+
+    @property
+    def first_line(self) -> int:
+        return self.parts.head.count("\n") + 1
+
+    @property
+    def title(self) -> str:
+        return self.value("title") or stem(self.path)
+
+    @property
+    def kind(self) -> str:
+        return self.value("type").lower()
+
+    @property
+    def agent_written(self) -> bool:
+        return self.value("agent_written").lower() in {"true", "yes", "on"}
+
+    @property
+    def author(self) -> str | None:
+        """On people's own notes `author` may be a book's, so it names no member there."""
+        return (self.value("author").lower() or None) if self.agent_written else None
+
+    @property
+    def aliases(self) -> list[str]:
+        return self.listed("aliases") + self.listed("alias")
+
+    @cached_property
+    def tags(self) -> list[str]:
+        listed = self.listed("tags", r"[,\s]") + self.listed("tag", r"[,\s]")
+        inline = inline_tags(self._prose) if "#" in self.body else []
+        return list(dict.fromkeys(filter(None, (tag.lstrip("#") for tag in listed + inline))))
+
+    @property
+    def created(self) -> date | None:
+        """The day that the note is about: its `date`, a date in its name, or its `created`."""
+        named = (self.value("date"), stem(self.path), self.value("title"), self.value("created"))
+        return next(filter(None, map(find_day, filter(None, named))), None)
+
+    @property
+    def updated(self) -> date | None:
+        return find_day(self.value("updated") or self.value("modified")) or self.created
+
+    @property
+    def superseded(self) -> bool:
+        return self.value("status").lower() == "superseded" or bool(self.value("superseded_by"))
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_in(self.parts.head + self._prose, len(self.parts.head))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return find_entries(self.lines)
+
+    @cached_property
+    def _prose(self) -> str:
+        return without_code(self.body)

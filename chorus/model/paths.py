@@ -1,0 +1,52 @@
+"""Vault paths: relative, with `/`, and never hidden or outside."""
+
+from chorus.errors import UnsafePath
+
+MARKER = "_agent/chorus-vault.md"
+PRIVATE = "private/"
+
+
+def is_note(path: str) -> bool:
+    return path[-3:].lower() == ".md"
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def without_extension(path: str) -> str:
+    return path[:-3] if is_note(path) else path
+
+
+def stem(path: str) -> str:
+    """The name by which Obsidian shows and links a file."""
+    return without_extension(file_name(path))
+
+
+def is_hidden(path: str) -> bool:
+    """Obsidian does not show dot files, nor anything under a dot folder."""
+    return path.startswith(".") or "/." in path
+
+
+def check_inside(path: str) -> None:
+    """Refuse a path that could, on any system, leave the vault or enter `.git`."""
+    parts = path.replace("\\", "/").split("/")
+    # Windows drops trailing dots and spaces, and knows `.git` by its short name too.
+    trimmed = [part.rstrip(". ").lower() for part in parts]
+    on_a_drive = parts[0][1:] == ":"
+    if "\0" in path or on_a_drive or {"", ".git", "git~1"} & set(trimmed):
+        raise UnsafePath(
+            f"{path!r} is outside the vault. Give a path relative to the vault's folder, "
+            "such as projects/apollo.md."
+        )
+
+
+def check_visible(path: str) -> None:
+    """Refuse a path that a member's text may not name."""
+    check_inside(path)
+    if is_hidden(path.replace("\\", "/")):
+        raise UnsafePath(f"{path!r} is hidden from Obsidian, so it holds no memory. Name a note.")

@@ -1,0 +1,37 @@
+"""Which file a link means, by Obsidian's rules. Titles and aliases play no part."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+
+from chorus.model.paths import file_name, folder_of
+from chorus.model.text import fold
+
+
+class Resolver:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, dict[str, str]] = defaultdict(dict)
+        for path in paths:
+            folded = fold(path)
+            self._by_name[file_name(folded)][folded] = path
+
+    def resolve(self, target: str, source: str = "") -> str | None:
+        """The file that a link to `target` in the note `source` opens."""
+        return next(iter(self.candidates(target, source)), None) if target else source
+
+    def candidates(self, target: str, source: str = "") -> list[str]:
+        """The files that the link could mean, likeliest first."""
+        link = fold(target)
+        if "." not in file_name(link) or file_name(link) not in self._by_name:
+            link += ".md"
+        named = self._by_name.get(file_name(link), {})
+        if "/" not in link and len(named) == 1:
+            return list(named.values())
+        home = fold(folder_of(source))
+        if link.startswith(("./", "../")):
+            link = posixpath.normpath(posixpath.join(home, link))
+        if link.lstrip("/") in named:
+            return [named[link.lstrip("/")]]
+        ending = [path for path in named if path.endswith(f"/{link}")]
+        ending.sort(key=lambda path: (not path.startswith(f"{home}/"), len(path), path))
+        return [named[path] for path in ending]

@@ -1,0 +1,51 @@
+"""Lines as editors count them. `str.splitlines` also breaks at form feeds and U+2028."""
+
+import re
+import unicodedata
+
+BOM = "\ufeff"
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines with their endings, so that joining them gives the text back."""
+    return _LINE.findall(text)
+
+
+def line_number(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def newline_of(text: str) -> str:
+    """The ending of the first line, which lines added to the text should share."""
+    end = text.find("\n")
+    return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
+
+
+def with_newline(text: str, newline: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", newline)
+
+
+def printable(text: str) -> str:
+    """The text with LF endings and without characters that steer a terminal or break YAML."""
+    return _CONTROL.sub("", _BREAK.sub("\n", text)).removeprefix(BOM)
+
+
+def one_line(text: str) -> str:
+    return " ".join(part.strip() for part in printable(text).split("\n") if part.strip())
+
+
+def fold(text: str) -> str:
+    """The form in which macOS, Windows and Obsidian compare names."""
+    return unicodedata.normalize("NFC", text).lower()
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
