@@ -1,0 +1,60 @@
+"""Who changed what and when. Only a backend on git has a history."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+
+class Identity(NamedTuple):
+    """A commit's author. `member` is set where CHORUS made the commit."""
+
+    member: str | None
+    name: str
+    email: str
+
+
+class FileChange(NamedTuple):
+    status: str  # added, changed, deleted or renamed
+    path: str
+    old_path: str | None  # before a rename
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    author: Identity
+    time: int  # when it was authored, in seconds since 1970
+    operation: str | None  # the CHORUS operation that made it, if any
+    subject: str
+    files: tuple[FileChange, ...]
+
+
+class BlamedLine(NamedTuple):
+    text: str
+    commit: str | None  # None while the line is not committed
+    author: Identity | None
+    time: int | None
+
+
+class History(Protocol):
+    def head(self) -> str | None:
+        """The newest commit. Cheap enough to ask on every recall."""
+
+    def shared_head(self) -> str | None:
+        """The newest commit taken in from the remote, whose id no rebase changes."""
+
+    def email(self) -> str | None:
+        """The address under which plain git commits in this clone."""
+
+    def commits(
+        self, revisions: str = "HEAD", *, path: str | None = None, limit: int | None = None
+    ) -> Sequence[Commit]:
+        """Newest first, following `path` across renames. A bad range raises `UsageError`."""
+
+    def creators(self, since: str | None) -> dict[str, Identity]:
+        """Who added each file that was added or renamed after commit `since`, or ever."""
+
+    def file_at(self, commit: str, path: str) -> bytes | None:
+        """A file as it was at a commit."""
+
+    def blame(self, path: str) -> Sequence[BlamedLine]:
+        """Each line of the live file, with the commit that last changed it."""

@@ -1,0 +1,10 @@
+"""How long work tells a front end how far it has come."""
+
+from collections.abc import Callable
+
+# What is being done, how many steps are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    pass

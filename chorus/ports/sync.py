@@ -1,0 +1,33 @@
+"""Keeping a clone in step with the group."""
+
+from typing import NamedTuple, Protocol
+
+
+class SyncOutcome(NamedTuple):
+    pulled: int  # commits taken in
+    pushed: int  # commits shared
+    arrived: tuple[str, ...]  # paths that the pulled commits added
+    shared: tuple[str, ...]  # paths that this clone had added meanwhile
+    notices: tuple[str, ...]  # what the member should know, each with its next step
+
+
+class Sync(Protocol):
+    def run(
+        self,
+        member: str,
+        *,
+        gather: bool = True,
+        push: bool = True,
+        patience: float | None = None,
+        yes: bool = False,
+    ) -> SyncOutcome:
+        """Take in what others shared, then share.
+
+        `gather` commits hand edits first. `patience` bounds, in seconds, the wait for the
+        network and for another sync. `yes` confirms a large deletion.
+        Raises `Unreachable`, `AuthFailed`, `PushRejected`, `NeedsConfirmation` or `Locked`,
+        with all local work safe.
+        """
+
+    def unshared(self) -> int:
+        """How many local changes the group has not got yet. Uses no network."""
