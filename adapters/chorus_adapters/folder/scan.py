@@ -1,0 +1,95 @@
+"""The stamp of every file that Obsidian shows. Each call of CHORUS pays for this walk."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_SECOND = 1_000_000_000
+# Two writes within one tick of the file system's clock get the same time.
+_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND + _TICK  # FAT counts in twos; HFS+ and some shares in whole seconds.
+_WINDOWS = os.name == "nt"
+
+
+def scan(root: Path) -> Mapping[str, str]:
+    """Symlinks, and names that are not Unicode, are left out. So is what cannot be listed.
+
+    A file read after this returns cannot change again and keep its stamp.
+    """
+    stamps: dict[str, str] = {}
+    recent: dict[str, int] = {}
+    started = time.time_ns()
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        with suppress(OSError), _listing(os.path.join(root, folder)) as entries:
+            folders += _stamp_files(folder, entries, stamps, recent, started - _COARSE_TICK)
+    _settle(stamps, recent)
+    return stamps
+
+
+@contextmanager
+def _listing(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    if _WINDOWS:
+        with os.scandir(folder) as entries:
+            yield entries
+        return
+    # Given a descriptor, the kernel does not walk the folder's path again for each file.
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
+
+
+def _stamp_files(
+    folder: str,
+    entries: Iterator[os.DirEntry[str]],
+    stamps: dict[str, str],
+    recent: dict[str, int],
+    lately: int,
+) -> list[str]:
+    """Fill in `stamps` and `recent`, and return the subfolders."""
+    subfolders = []
+    for entry in entries:
+        name = entry.name
+        if name[0] == "." or not (name.isascii() or _is_unicode(name)):
+            continue
+        try:
+            if entry.is_file(follow_symlinks=False):
+                status = entry.stat(follow_symlinks=False)
+                # No program can set ctime back. On Windows it is the time of creation.
+                changed = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
+                stamps[folder + name] = f"{status.st_size} {status.st_mtime_ns} {changed}"
+                if changed > lately:
+                    recent[folder + name] = changed
+            elif entry.is_dir(follow_symlinks=False) and not (_WINDOWS and _is_junction(entry)):
+                subfolders.append(f"{folder}{name}/")
+        except OSError:  # Deleted since the listing.
+            continue
+    return subfolders
+
+
+def _is_unicode(name: str) -> bool:
+    return name.encode(errors="ignore").decode() == name
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    mount_point = 0xA0000003
+    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == mount_point
+
+
+def _settle(stamps: dict[str, str], recent: dict[str, int]) -> None:
+    """Wait out a short tick. Within a long one, give a stamp that will never match again."""
+    now = time.time_ns()
+    wait = 0
+    for path, changed in recent.items():
+        if changed % _SECOND == 0 and changed < now + _COARSE_TICK:
+            stamps[path] += f" {now}"
+        elif changed <= now:
+            wait = max(wait, changed + _TICK - now)
+    if wait:
+        time.sleep(wait / _SECOND)
