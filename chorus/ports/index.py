@@ -3,9 +3,12 @@
 Every question is answered from the files as they are at the last `refresh`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple, Protocol
+
+from chorus.model.search.question import Filters, Question
+from chorus.model.search.ranking import Candidate
 
 
 class Card(NamedTuple):
@@ -21,9 +24,28 @@ class Card(NamedTuple):
     superseded: bool
 
 
+class Page(NamedTuple):
+    """What a hit shows of a note."""
+
+    card: Card
+    kind: str  # the `type` property, or else the kind that is routed to its path
+    body: str
+    first_line: int  # the body's, in the file
+    conflict: bool
+
+
+class Matches(NamedTuple):
+    candidates: Sequence[Candidate]
+    weights: Sequence[float]  # of the terms that the candidates' evidence numbers
+    notices: tuple[str, ...]
+
+
 class Index(Protocol):
     def refresh(self) -> None:
         """Catch up with the files."""
+
+    def close(self) -> None:
+        """Let go of what is open. A later question opens it again."""
 
     def files(self, names: Iterable[str]) -> list[str]:
         """Paths of the files, notes or not, that a link to any of these names could mean."""
@@ -42,3 +64,15 @@ class Index(Protocol):
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
+
+    def search(self, question: Question, filters: Filters, size: int) -> Matches:
+        """About `size` notes that pass the filters and are likeliest to answer, in no order."""
+
+    def has_kind(self, kind: str) -> bool:
+        """Whether any note has this `type`, or lies where this kind is routed."""
+
+    def successor(self, path: str) -> str | None:
+        """The note that this one's `superseded_by` points to."""
+
+    def page(self, path: str, filters: Filters) -> Page | None:
+        """The note as it was indexed, if it passes the filters."""

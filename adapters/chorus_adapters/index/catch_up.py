@@ -1,0 +1,134 @@
+"""Bringing the index up to the files and the history. The caller holds the lock."""
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from chorus.errors import GitError, LimitExceeded, StorageError, UnsafePath, UsageError
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.paths import file_name, is_note
+from chorus.model.text import fold
+from chorus.ports.history import History
+from chorus.ports.progress import Progress
+from chorus.ports.store import Blob, Store
+from chorus_adapters.index.database import remember, setting, transaction
+
+RouteOf = Callable[[str], tuple[str, bool] | None]
+
+_GROUP_ROUTES = "_agent/routing.json"
+# Each batch is committed, so a first index that is cut short goes on where it stopped.
+_BATCH = 2000
+
+
+class CatchUp(NamedTuple):
+    db: sqlite3.Connection
+    store: Store
+    route_of: RouteOf
+    progress: Progress
+
+    def with_files(self, stamps: Mapping[str, str]) -> bool:
+        """Whether every note could be read. One that could not is tried again next time."""
+        changed, gone = self._differences(stamps)
+        with transaction(self.db):
+            remember(self.db, "digest", None)
+            for number in gone:
+                self._remove(number)
+            if stamps.get(_GROUP_ROUTES) != setting(self.db, "routes"):
+                self._route([path for (path,) in self.db.execute("SELECT path FROM notes")])
+                remember(self.db, "routes", stamps.get(_GROUP_ROUTES))
+        is_whole = True
+        for start in range(0, len(changed), _BATCH):
+            with transaction(self.db):
+                for done, path in enumerate(changed[start : start + _BATCH], start + 1):
+                    is_whole &= self._take(path, stamps[path])
+                    if done % 50 == 0 or done == len(changed):
+                        self.progress("Indexing", done, len(changed))
+        return is_whole
+
+    def _differences(self, stamps: Mapping[str, str]) -> tuple[list[str], list[int]]:
+        changed = dict(stamps)
+        gone = []
+        for number, path, stamp in self.db.execute("SELECT id, path, stamp FROM files"):
+            if path not in changed:
+                gone.append(number)
+            elif changed[path] == stamp:
+                del changed[path]
+        return sorted(changed), gone
+
+    def _take(self, path: str, stamp: str) -> bool:
+        try:
+            blob = self.store.read(path, limit=NOTE_BYTES) if is_note(path) else None
+        except (LimitExceeded, UnsafePath):
+            blob = None
+        except StorageError:
+            self._put(path, "", None)
+            return False
+        self._put(path, stamp, blob)
+        return True
+
+    def _put(self, path: str, stamp: str, blob: Blob | None) -> None:
+        version = blob.version if blob else None
+        known = self.db.execute("SELECT id, version FROM files WHERE path = ?", (path,)).fetchone()
+        if known and known[1] == version:
+            self.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, known[0]))
+            return
+        if known:
+            self._remove(known[0])
+        row = (path, fold(file_name(path)), stamp, version)
+        number = self.db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        if blob and number:
+            self._add(number, path, blob)
+
+    def _add(self, number: int, path: str, blob: Blob) -> None:
+        # Reading notes needs YAML, which a mere commit or a touched file should not pay for.
+        from chorus.model.note import Note
+        from chorus_adapters.index.rows import add_note
+
+        note = Note.decode(path, blob.data)
+        if not isinstance(note.problem, LimitExceeded):
+            add_note(self.db, number, note)
+            self._route([path])
+
+    def _remove(self, number: int) -> None:
+        from chorus_adapters.index.rows import remove_note
+
+        remove_note(self.db, number)
+        self.db.execute("DELETE FROM files WHERE id = ?", (number,))
+
+    def _route(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            kind, scaffolding = self.route_of(path) or ("", _is_template(path))
+            self.db.execute(
+                "UPDATE notes SET route = ?, scaffolding = ? WHERE path = ?",
+                (kind, scaffolding, path),
+            )
+
+    def with_history(self, history: History, head: str) -> None:
+        """Git is run only while a note of people's own lacks the commit that added it."""
+        since = setting(self.db, "credited")
+        if since == head or not self.db.execute("SELECT 1 FROM notes WHERE uncredited").fetchone():
+            return
+        try:
+            creators = history.creators(since)
+        except (GitError, UsageError):  # That commit was rebased away and pruned.
+            creators = history.creators(None)
+        rows = ((path, c.member, c.name.lower(), c.email.lower()) for path, c in creators.items())
+        with transaction(self.db):
+            self.db.executemany("REPLACE INTO creators VALUES (?, ?, ?, ?)", rows)
+            self.db.execute(
+                "UPDATE notes SET uncredited = 0"
+                " WHERE uncredited AND path IN (SELECT path FROM creators)"
+            )
+            remember(self.db, "credited", head)
+
+    def finish(self, digest: str | None) -> None:
+        notes, length = self.db.execute("SELECT count(*), avg(length) FROM notes").fetchone()
+        with transaction(self.db):
+            for key, value in (("notes", notes), ("length", length), ("digest", digest)):
+                remember(self.db, key, value)
+
+
+def _is_template(path: str) -> bool:
+    """People keep theirs in folders such as `Templates`, `_templates` or `99 Templater`."""
+    folders = path.lower().split("/")[:-1]
+    return any(folder.rstrip("sr").endswith("template") for folder in folders)

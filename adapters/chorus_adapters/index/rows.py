@@ -1,0 +1,106 @@
+"""Putting one note into the index and taking it out."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import date
+
+from chorus.model.conflicts import find_conflicts
+from chorus.model.days import find_day
+from chorus.model.entities import lookup_keys
+from chorus.model.note import Note
+from chorus.model.paths import PRIVATE, folder_of, stem
+from chorus.model.search.words import name_key, searchable
+from chorus.model.text import fold, printable
+from chorus_adapters.index.lookup import link_name
+
+# Properties that are indexed as names or tags, or that say nothing of what a note is about.
+_UNLABELLED = {"title", "aliases", "alias", "tags", "tag", "cssclasses", "permalink"}
+_UNLABELLED |= {"agent_written", "created", "updated", "modified", "superseded_by", "supersedes"}
+
+
+def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
+    names = list(dict.fromkeys([note.title, stem(note.path), *note.aliases]))
+    days = _days(note)
+    member = (note.value("member").lower() or None) if note.agent_written else None
+    by_commit = not note.agent_written and not _is_shared_log(note)
+    db.execute(
+        "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, ?, ?, ?, ?)",
+        (
+            *(number, note.path, note.title, note.kind, note.author, "\n".join(note.aliases)),
+            *(max(days, default=None), note.agent_written, note.superseded),
+            *(note.value("superseded_by"), bool(find_conflicts(note.text)), len(note.body)),
+            *(member, by_commit, by_commit and not note.path.startswith(PRIVATE)),
+        ),
+    )
+    facts = {*_facts(note, names, member), *(("day", day) for day in days)}
+    db.executemany("INSERT INTO facts VALUES (?, ?, ?)", ((*fact, number) for fact in facts))
+    # A slug says what its title does, and should not count twice.
+    distinct_names = "\n".join(dict.fromkeys(map(name_key, names)))
+    texts = (distinct_names, searchable("\n".join(_labels(note))), note.body)
+    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (number, note.first_line, *texts))
+    db.execute(
+        "INSERT INTO words (rowid, names, labels, body) VALUES (?, ?, ?, ?)",
+        (number, *texts[:2], searchable(note.body)),
+    )
+
+
+def remove_note(db: sqlite3.Connection, number: int) -> None:
+    found = db.execute("SELECT names, labels, body FROM texts WHERE id = ?", (number,)).fetchone()
+    if found:
+        # FTS5 keeps no copy of the text, so it has to be told what to forget.
+        db.execute(
+            "INSERT INTO words (words, rowid, names, labels, body) VALUES ('delete', ?, ?, ?, ?)",
+            (number, *found[:2], searchable(found[2])),
+        )
+        for table in ("notes", "texts", "facts"):
+            db.execute(f"DELETE FROM {table} WHERE id = ?", (number,))
+
+
+def _is_shared_log(note: Note) -> bool:
+    """CHORUS's own have `agent_written` and no author, or a type and attributed lines."""
+    return note.kind in {
+        "daily",
+        "group-inbox",
+        "processing-log",
+        "week",
+        "month",
+        "quarter",
+        "year",
+    }
+
+
+def _days(note: Note) -> set[int]:
+    days: list[date | None] = [note.created, note.updated]
+    days += map(find_day, {entry.day for entry in note.entries if entry.day})
+    return {day.toordinal() for day in days if day}
+
+
+def _facts(note: Note, names: list[str], member: str | None) -> Iterator[tuple[str, object]]:
+    for name in names:
+        yield "name", name_key(name) or fold(name)
+        yield from (("key", key) for key in lookup_keys(name))
+    yield from (("link", link_name(link.target)) for link in note.links if link.target)
+    yield from (("tag", fold(tag)) for tag in note.tags)
+    yield from (("entry", entry.member) for entry in note.entries)
+    if member:
+        yield "member", member
+        yield from (("email", email.lower()) for email in note.listed("git_emails"))
+
+
+def _labels(note: Note) -> Iterator[str]:
+    yield from note.tags
+    if not note.agent_written:  # People file by subject; CHORUS files by the `type` below.
+        yield folder_of(note.path)
+    if note.problem:
+        yield note.parts.block
+    for key, value in note.properties.items():
+        if key.lower() not in _UNLABELLED:
+            yield from map(printable, _scalars(value))
+
+
+def _scalars(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _scalars(item)

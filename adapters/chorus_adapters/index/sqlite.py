@@ -1,0 +1,158 @@
+"""The Index port on SQLite. A damaged or outdated file is replaced by a new one."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, closing
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from chorus.errors import StorageError
+from chorus.model.search.question import Filters, Question
+from chorus.model.search.words import name_key
+from chorus.model.text import fold
+from chorus.ports.history import History
+from chorus.ports.index import Card, Matches, Page
+from chorus.ports.progress import Progress, no_progress
+from chorus.ports.store import Store
+from chorus_adapters.index import database, lookup
+from chorus_adapters.index.scratch import Scratch
+from chorus_adapters.index.search import Search
+
+T = TypeVar("T")
+
+
+class _Sight(NamedTuple):
+    """The vault at one moment."""
+
+    stamps: Mapping[str, str]
+    head: str | None
+    digest: str
+
+
+class SqliteIndex:
+    def __init__(
+        self,
+        store: Store,
+        history: History | None,
+        state: Path,
+        holder: str,
+        *,
+        route_of: Callable[[str], tuple[str, bool] | None],
+        progress: Progress = no_progress,
+    ) -> None:
+        self._store = store
+        self._history = history
+        self._file = state / "index.sqlite"
+        self._holder = holder
+        self._route_of = route_of
+        self._progress = progress
+        self._db: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def refresh(self) -> None:
+        self._healing(self._refresh)
+
+    def files(self, names: Iterable[str]) -> list[str]:
+        return self._ask(lookup.files, list(names))
+
+    def cards(self, paths: Iterable[str] | None = None) -> list[Card]:
+        if paths is None:
+            return self._ask(lookup.cards, "1")
+        return self._ask(lookup.cards, f"path IN {lookup.ANY}", (lookup.many(paths),))
+
+    def named(self, name: str) -> list[Card]:
+        return self._ask(lookup.cards_with, "name", [name_key(name) or fold(name)])
+
+    def lookalikes(self, names: Iterable[str]) -> list[Card]:
+        from chorus.model.entities import lookup_keys  # Recall has no use for the gate.
+
+        return self._ask(lookup.cards_with, "key", {k for name in names for k in lookup_keys(name)})
+
+    def linking_to(self, path: str) -> list[str]:
+        cards = self._ask(lookup.cards_with, "link", [lookup.link_name(path)])
+        return [card.path for card in cards]
+
+    def conflicted(self) -> list[str]:
+        return [card.path for card in self._ask(lookup.cards, "conflict")]
+
+    def search(self, question: Question, filters: Filters, size: int) -> Matches:
+        with closing(Scratch()) as scratch:
+            return self._ask(lambda db: Search(db, scratch, question, filters).matches(size))
+
+    def has_kind(self, kind: str) -> bool:
+        return self._ask(lookup.has_kind, kind)
+
+    def successor(self, path: str) -> str | None:
+        return self._ask(lookup.successor, path)
+
+    def page(self, path: str, filters: Filters) -> Page | None:
+        return self._ask(lookup.page, path, filters)
+
+    def _ask(self, question: Callable[..., T], *arguments: object) -> T:
+        def ask() -> T:
+            db = self._db or self._refresh()
+            with database.transaction(db):
+                return question(db, *arguments)
+
+        return self._healing(ask)
+
+    def _healing(self, work: Callable[[], T]) -> T:
+        try:
+            try:
+                return work()
+            except sqlite3.DatabaseError as error:
+                if not database.is_damage(error):
+                    raise
+            self.close()
+            with self._lock():
+                self._db = database.create(self._file)
+                self._catch_up(self._db, self._look())
+            return work()
+        except (sqlite3.DatabaseError, OSError) as error:
+            self.close()
+            raise StorageError(
+                f"The index in {self._file.parent} cannot be used ({error}). Free some space or "
+                "allow writing there, or set CHORUS_STATE_DIR to another folder."
+            ) from error
+
+    def _refresh(self) -> sqlite3.Connection:
+        self._db = self._db or database.open_current(self._file)
+        known = self._db and database.setting(self._db, "digest")
+        sight = self._look()
+        if self._db and known == sight.digest:
+            return self._db
+        self.close()  # Whoever holds the lock may be replacing the file.
+        with self._lock():
+            self._db = database.open_current(self._file) or database.create(self._file)
+            latest = database.setting(self._db, "digest")
+            if latest != sight.digest:
+                # What another process indexed meanwhile may be newer than what we saw.
+                self._catch_up(self._db, sight if latest == known else self._look())
+        return self._db
+
+    def _look(self) -> _Sight:
+        head = self._history.head() if self._history else None
+        stamps = self._store.scan()
+        digest = blake2b(f"{head}".encode())
+        for texts in (stamps, stamps.values()):
+            digest.update("\0".join(texts).encode(errors="replace"))
+        return _Sight(stamps, head, digest.hexdigest())
+
+    def _catch_up(self, db: sqlite3.Connection, sight: _Sight) -> None:
+        from chorus_adapters.index.catch_up import CatchUp
+
+        catch_up = CatchUp(db, self._store, self._route_of, self._progress)
+        is_whole = catch_up.with_files(sight.stamps)
+        if self._history and sight.head:
+            catch_up.with_history(self._history, sight.head)
+        catch_up.finish(sight.digest if is_whole else None)
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from chorus_adapters.index.lock import index_lock  # An unchanged vault needs no lock.
+
+        return index_lock(self._file.parent, self._holder)

@@ -1,0 +1,51 @@
+"""What each term of a question is worth in this vault, and what an unknown one may have meant."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chorus.model.search.question import Term
+from chorus.model.search.ranking import rarity
+from chorus.model.search.spelling import may_be_a_typo, slips
+from chorus_adapters.index.database import setting
+from chorus_adapters.index.lookup import ANY, many
+from chorus_adapters.index.scratch import Scratch, expression
+
+# Of a pasted page, the rarest words say what it is about.
+_MOST_TERMS = 48
+_MOST_TYPOS = 4
+_GUESS = 0.6
+
+
+class Weighed(NamedTuple):
+    term: Term
+    notes: int  # that hold it
+    weight: float
+
+
+def weigh(db: sqlite3.Connection, scratch: Scratch, terms: Sequence[Term]) -> list[Weighed]:
+    """The terms that some note holds, rarest first."""
+    counts = {term: _count(db, term) for term in terms}
+    unknown = [term.forms[0] for term, count in counts.items() if not count]
+    for word in list(filter(may_be_a_typo, unknown))[:_MOST_TYPOS]:
+        if guess := _guess(db, scratch, word):
+            counts[guess] = _count(db, guess)
+    notes = int(setting(db, "notes") or 0)
+    weighed = [Weighed(t, n, t.weight * rarity(n, notes)) for t, n in counts.items() if n]
+    return sorted(weighed, key=lambda each: each.notes)[:_MOST_TERMS]
+
+
+def _count(db: sqlite3.Connection, term: Term) -> int:
+    return int(db.execute("SELECT count(*) FROM words (?)", (expression([term]),)).fetchone()[0])
+
+
+def _guess(db: sqlite3.Connection, scratch: Scratch, word: str) -> Term | None:
+    """The start of a longer word, such as `kube`, or else a slip of the fingers."""
+    stems = scratch.stems([word, *slips(word)])
+    start = Term((f"{word}*",), _GUESS)
+    if len(stems[word]) >= len(word) - 1 and _count(db, start):
+        return start
+    rows = db.execute(f"SELECT term FROM vocabulary WHERE term IN {ANY}", (many(stems.values()),))
+    known = {stem for (stem,) in rows}
+    meant = {stem: slip for slip, stem in reversed(stems.items()) if stem in known}
+    return Term(tuple(meant.values()), _GUESS) if meant else None

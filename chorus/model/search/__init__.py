@@ -1,0 +1,1 @@
+"""What recall reads in a question and in a note, and how it ranks what it finds."""

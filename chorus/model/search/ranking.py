@@ -1,0 +1,144 @@
+"""How well each note answers a question: BM25 of the note and of its best passage, then nudges."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from chorus.model.search.periods import Period
+
+_K1, _B = 1.2, 0.75
+# A word in a name counts as this many lines that hold it, and one in a tag or property as this.
+NAME_WEIGHT, LABEL_WEIGHT = 5.0, 1.5
+# What a word is worth to a passage when it stands in the same piece, or one or two away.
+_REACH = (1.0, 0.7, 0.4)
+_PERIOD = 0.5
+_MEANING = 0.6
+_FRESHNESS = 0.08
+_BACKLINKS = 0.04
+_SCAFFOLDING = 0.25
+_SUPERSEDED = 0.7
+
+
+class Evidence(NamedTuple):
+    """Where a question's terms stand in one note. Terms are known by their number."""
+
+    places: Mapping[int, Sequence[int]]  # the numbers of the pieces that hold each term
+    in_names: frozenset[int]
+    in_labels: frozenset[int]
+    length: float  # of the note, where the vault's average is 1
+    meaning: float = 0.0  # how close its closest piece comes in meaning, from 0 to 1
+    meant_piece: int | None = None
+
+
+class Candidate(NamedTuple):
+    path: str
+    evidence: Evidence
+    is_named: bool  # the question is this note's name or alias
+    days: tuple[date, ...]  # on which it was made, changed or added to
+    backlinks: int
+    scaffolding: bool
+    superseded: bool
+
+
+class Ranked(NamedTuple):
+    path: str
+    score: float
+    piece: int | None  # the one that answers best
+
+
+class Occasion(NamedTuple):
+    """The times that matter to a question."""
+
+    period: Period | None
+    today: date
+    half_life: float
+
+
+def rarity(notes_with_term: int, notes: int) -> float:
+    return math.log(1 + (max(notes - notes_with_term, 0) + 0.5) / (notes_with_term + 0.5))
+
+
+def rank(
+    candidates: Sequence[Candidate], weights: Sequence[float], occasion: Occasion
+) -> list[Ranked]:
+    """Best first. `weights` has each term's worth. Only a note's own name scores 3 or more."""
+    wholes = _scaled([_note_score(c.evidence, weights) for c in candidates])
+    best = [_best_passage(c.evidence, weights) for c in candidates]
+    passages = _scaled([score for score, _ in best])
+    meanings = _scaled([c.evidence.meaning for c in candidates])
+    ranked = []
+    for at, candidate in enumerate(candidates):
+        relevance = (wholes[at] + passages[at]) / 2 + _MEANING * meanings[at]
+        ranked.append(Ranked(candidate.path, _nudged(relevance, candidate, occasion), best[at][1]))
+    return sorted(ranked, key=lambda hit: (-hit.score, hit.path))
+
+
+def _scaled(scores: list[float]) -> list[float]:
+    top = max(scores, default=0) or 1
+    return [score / top for score in scores]
+
+
+def _note_score(evidence: Evidence, weights: Sequence[float]) -> float:
+    damping = 1 - _B + _B * evidence.length
+    score = 0.0
+    for term, weight in enumerate(weights):
+        count = len(evidence.places.get(term, ())) / damping
+        count += NAME_WEIGHT * (term in evidence.in_names)
+        count += LABEL_WEIGHT * (term in evidence.in_labels)
+        score += weight * count / (count + _K1)
+    return score
+
+
+def _best_passage(evidence: Evidence, weights: Sequence[float]) -> tuple[float, int | None]:
+    """Every passage is about what the note is named for, whether it says so again or not."""
+    holding = {piece for places in evidence.places.values() for piece in places}
+    scores: dict[int, float] = defaultdict(float)
+    everywhere = 0.0
+    for term, weight in enumerate(weights):
+        given = 0.9 if term in evidence.in_names else 0.5 if term in evidence.in_labels else 0.0
+        everywhere += weight * given
+        for piece, worth in _reach(evidence.places.get(term, ()), holding).items():
+            scores[piece] += weight * worth * (1 - given)
+    best = min(scores, key=lambda piece: (-scores[piece], piece), default=None)
+    return (everywhere, evidence.meant_piece) if best is None else (everywhere + scores[best], best)
+
+
+def _reach(places: Sequence[int], holding: set[int]) -> dict[int, float]:
+    worths = {}
+    for distance in reversed(range(len(_REACH))):
+        near = {place + step for place in places for step in (-distance, distance)}
+        worths.update(dict.fromkeys(near & holding, _REACH[distance]))
+    return worths
+
+
+def _nudged(score: float, candidate: Candidate, occasion: Occasion) -> float:
+    if occasion.period:
+        score += _PERIOD * max(map(occasion.period.closeness, candidate.days), default=0)
+    score *= 1 + _FRESHNESS * _freshness(candidate.days, occasion)
+    score *= 1 + _BACKLINKS * candidate.backlinks / (candidate.backlinks + 2)
+    score *= _SCAFFOLDING if candidate.scaffolding else 1
+    score *= _SUPERSEDED if candidate.superseded else 1
+    # A template is named for what it makes, and whoever asks for that wants the real thing.
+    return score + (0.1 if candidate.scaffolding else 3) * candidate.is_named
+
+
+def _freshness(days: Sequence[date], occasion: Occasion) -> float:
+    if not days or occasion.half_life <= 0:
+        return 0.0
+    return math.pow(0.5, max((occasion.today - max(days)).days, 0) / occasion.half_life)
+
+
+def below_successors(ranked: Sequence[Ranked], successors: Mapping[str, str]) -> list[Ranked]:
+    """A successor answers whatever the note that it replaced did, and comes before it."""
+    hits = {hit.path: hit for hit in ranked}
+    for hit in ranked:
+        path, seen = hit.path, {hit.path}
+        while (newer := successors.get(path)) and newer not in seen:
+            seen.add(newer)
+            floor = hits[path].score + 0.01
+            known = hits.get(newer, Ranked(newer, floor, None))
+            hits[newer] = known._replace(score=max(known.score, floor))
+            path = newer
+    return sorted(hits.values(), key=lambda hit: (-hit.score, hit.path))

@@ -1,0 +1,29 @@
+"""What a word that stands in no note may have been meant to be."""
+
+from chorus.model.search.words import is_unspaced
+
+_SHORTEST, _LONGEST = 4, 24
+
+
+def may_be_a_typo(word: str) -> bool:
+    """Numbers and ids mean what they say, and a short word is one slip from too many others."""
+    return _SHORTEST <= len(word) <= _LONGEST and word.isalpha() and not is_unspaced(word[0])
+
+
+def slips(word: str) -> list[str]:
+    """The words that are one swapped, missing, extra or wrong letter away, likeliest first."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    letters = _alphabet(word)
+    near = [a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1]
+    near += [a + letter + b for a, b in cuts[1:] for letter in letters]
+    if len(word) > _SHORTEST:
+        near += [a + b[1:] for a, b in cuts if b]
+        near += [a + letter + b[1:] for a, b in cuts if b for letter in letters]
+    return [other for other in dict.fromkeys(near) if other != word]
+
+
+def _alphabet(word: str) -> list[str]:
+    """Unicode keeps a script's letters together."""
+    block = ord(max(word)) & ~0x7F
+    letters = map(chr, range(block, block + 0x80))
+    return [letter for letter in letters if letter.isalpha() and not letter.isupper()]

@@ -1,0 +1,133 @@
+"""Finding the notes that answer a question, and the passage in each that does."""
+
+import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from chorus.ops.result import Result
+
+from chorus.errors import UnknownKind, UsageError
+from chorus.model.days import find_day
+from chorus.model.limits import QUERY_CHARS, check_length
+from chorus.model.search.passages import passage_at
+from chorus.model.search.question import Filters, read_question
+from chorus.model.search.ranking import Candidate, Occasion, Ranked, below_successors, rank
+from chorus.model.text import one_line
+from chorus.ports.index import Index, Page
+from chorus.vault import Vault
+
+# A passage can lift a note over those that its words alone put ahead of it.
+_RUNNERS_UP = 20
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    title: str
+    author: str | None
+    kind: str
+    score: float
+    snippet: str
+    heading: str | None
+    line: int  # where the snippet starts in the file, from 1
+    date: datetime.date | None  # of the entry shown, or else of the note's last change
+    line_author: str | None  # the member who added the snippet, if that is not `author`
+    superseded: bool
+    superseded_by: str | None
+    conflict: bool
+
+
+@dataclass(frozen=True)
+class Recalled(Result):
+    hits: tuple[Hit, ...]
+
+
+def recall(
+    vault: Vault,
+    query: str,
+    *,
+    author: str | None = None,
+    kind: str | None = None,
+    tag: str | Sequence[str] | None = None,
+    since: str | datetime.date | None = None,
+    limit: int = 10,
+) -> Recalled:
+    check_length("query", query, QUERY_CHARS)
+    if limit < 1:
+        raise UsageError(f"A limit of {limit} leaves no room for a hit. Ask for 1 or more.")
+    filters = Filters(_plain(author), _plain(kind), _tags(tag), _day(since))
+    question = read_question(one_line(query), lambda: vault.today)
+    limit = min(limit, 1_000_000)
+    matches = vault.index.search(question, filters, limit + _RUNNERS_UP)
+    if filters.kind and not matches.candidates:
+        _check_kind(vault, filters.kind)
+    for notice in matches.notices:
+        vault.notify(notice)
+    today = vault.config.today or datetime.date.today()
+    occasion = Occasion(question.period, today, vault.config.half_life)
+    successors = _successors(vault.index, matches.candidates)
+    ranked = below_successors(rank(matches.candidates, matches.weights, occasion), successors)
+    return Recalled(hits=tuple(islice(_hits(vault.index, ranked, filters, successors), limit)))
+
+
+def _plain(word: str | None) -> str | None:
+    return one_line(word or "").lower() or None
+
+
+def _tags(tag: str | Sequence[str] | None) -> tuple[str, ...]:
+    tags = [tag] if isinstance(tag, str) else tag or ()
+    return tuple(filter(None, (one_line(each).strip("#/") for each in tags)))
+
+
+def _day(since: str | datetime.date | None) -> datetime.date | None:
+    if not isinstance(since, str):
+        return since
+    if day := find_day(since):
+        return day
+    raise UsageError(f"{since[:80]!r} is not a date. Write it as year-month-day: 2026-01-31.")
+
+
+def _check_kind(vault: Vault, kind: str) -> None:
+    """People's own notes may have any `type`, so a kind is unknown only if no note has it."""
+    known = vault.routes.capturable()
+    if kind not in known and not vault.index.has_kind(kind):
+        raise UnknownKind(f"No note is of the kind {kind[:80]!r}. Use one of: {', '.join(known)}.")
+
+
+def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]:
+    successors: dict[str, str] = {}
+    for path in (candidate.path for candidate in candidates if candidate.superseded):
+        while path not in successors and (newer := index.successor(path)):
+            successors[path] = newer
+            path = newer
+    return successors
+
+
+def _hits(
+    index: Index, ranked: Sequence[Ranked], filters: Filters, successors: Mapping[str, str]
+) -> Iterator[Hit]:
+    for each in ranked:
+        if page := index.page(each.path, filters):
+            yield _hit(page, each, filters.author, successors.get(each.path))
+
+
+def _hit(page: Page, ranked: Ranked, wanted: str | None, successor: str | None) -> Hit:
+    card = page.card
+    passage = passage_at(page.body, ranked.piece, None if card.author == wanted else wanted)
+    entry = passage.entry
+    return Hit(
+        path=card.path,
+        title=card.title,
+        author=card.author,
+        kind=page.kind,
+        score=round(ranked.score, 4),
+        snippet=passage.text,
+        heading=passage.heading,
+        line=page.first_line + passage.line,
+        date=(find_day(entry.day) if entry and entry.day else None) or card.updated,
+        line_author=entry.member if entry and entry.member != card.author else None,
+        superseded=card.superseded,
+        superseded_by=successor,
+        conflict=page.conflict,
+    )
