@@ -14,8 +14,8 @@ machines, the second is named `alice.2`.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
 from chorus.model import frontmatter
@@ -26,6 +26,8 @@ from chorus.model.text import newline_of, one_line, split_lines, with_newline
 OPENING = "> [!conflict]"
 # Stands between a quote and a callout after it, which would otherwise read as one.
 SEPARATOR = "<!-- conflict -->"
+# The key of a conflict over a whole frontmatter, which could not be merged key by key.
+ALL_KEYS = "*"
 
 _HINT = "> Keep one version with `chorus conflicts NOTE --keep NAME`, or edit this by hand."
 _REMOVED = " (removed this)"
@@ -65,13 +67,12 @@ def render(versions: Sequence[Version], key: str | None = None) -> str:
 
 
 def _named_apart(versions: Sequence[Version]) -> list[Version]:
-    seen: Counter[str] = Counter()
-    named = []
+    named: dict[str, str] = {}
     for member, text in versions:
         name = one_line(member) or "unknown"
-        seen[name] += 1
-        named.append(Version(name if seen[name] == 1 else f"{name}.{seen[name]}", text))
-    return named
+        names = chain([name], (f"{name}.{number}" for number in count(2)))
+        named[next(free for free in names if free not in named)] = text
+    return [Version(*version) for version in named.items()]
 
 
 def find_conflicts(text: str) -> list[Conflict]:
@@ -117,7 +118,7 @@ def _with_key(parts: frontmatter.Parts, key: str, lines: str, newline: str) -> f
     if lines and not parts.closing:
         fence = with_newline("---\n", newline)
         parts = parts._replace(opening=parts.opening + fence, closing=fence)
-    return parts._replace(block=replace_key(parts.block, key, lines))
+    return parts._replace(block=lines if key == ALL_KEYS else replace_key(parts.block, key, lines))
 
 
 def _callouts(lines: list[str]) -> Iterator[_Callout]:

@@ -1,0 +1,116 @@
+"""Merging the text below the frontmatter. All texts here have LF endings and a final newline."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chorus.model.conflicts import SEPARATOR
+from chorus.model.merge.changes import Change, Changes
+from chorus.model.merge.disputes import Members, resolve
+from chorus.model.merge.logs import under_one_heading
+from chorus.model.merge.sides import changed, is_disputed
+from chorus.model.merge.stacking import stack
+from chorus.model.merge.units import Rules, heading_of, is_callout, split_units
+
+
+class _Passage(NamedTuple):
+    """A stretch of the base, with each side's overlapping changes to it."""
+
+    start: int
+    end: int
+    changes: tuple[list[Change], list[Change]]
+
+
+def merge_body(base: str, first: str, second: str, members: Members, rules: Rules) -> str:
+    if not is_disputed(base, first, second):
+        return changed(base, first, second)
+    was, one, other = (split_units(text, rules.is_record) for text in (base, first, second))
+    if not base.strip():
+        return _text(stack(one, other, rules, whole=True))
+    agreed = (set(one) & set(other)) - set(was)
+    sides = Changes(was, one, rules, agreed), Changes(was, other, rules, agreed)
+    for side, opposite in (sides[::-1], sides):
+        side.follow_moves(opposite)
+    for side, opposite in (sides[::-1], sides):
+        side.drop_repeats(opposite)
+    merged = list(_merged(was, sides, members, rules))
+    return _text(_new_headings_once(merged, agreed, one + other))
+
+
+def _merged(
+    base: list[str], sides: tuple[Changes, Changes], members: Members, rules: Rules
+) -> Iterator[str]:
+    passages = {passage.start: passage for passage in _passages(sides)}
+    first, second = (side.added for side in sides)
+    covered = 0
+    for at in range(len(base) + 1):
+        if at in first or at in second:
+            yield from stack(first.get(at, []), second.get(at, []), rules)
+        if passage := passages.get(at):
+            yield from _merged_passage(base, passage, sides, members, rules)
+            covered = passage.end
+        elif covered <= at < len(base):
+            yield base[at]
+
+
+def _passages(sides: tuple[Changes, Changes]) -> list[_Passage]:
+    passages: list[_Passage] = []
+    for change, side in sorted((c, n) for n, changes in enumerate(sides) for c in changes.replaced):
+        if not passages or passages[-1].end <= change.start:
+            passages.append(_Passage(change.start, change.end, ([], [])))
+        elif passages[-1].end < change.end:
+            passages[-1] = passages[-1]._replace(end=change.end)
+        passages[-1].changes[side].append(change)
+    return passages
+
+
+def _merged_passage(
+    base: list[str],
+    passage: _Passage,
+    sides: tuple[Changes, Changes],
+    members: Members,
+    rules: Rules,
+) -> list[str]:
+    for own, other in (passage.changes, passage.changes[::-1]):
+        # A rewrite has already done what the other side's removal asks. An edit has not.
+        only_removed = not any(change.units for change in other)
+        is_rewrite = any(change.units and not change.is_edit for change in own)
+        if not other or (only_removed and is_rewrite):
+            return [unit for change in own for unit in change.units]
+    first, second = (_as_left_by(base, passage, n, sides[n].added) for n in (0, 1))
+    return resolve(base[passage.start : passage.end], first, second, members, rules)
+
+
+def _as_left_by(
+    base: list[str], passage: _Passage, side: int, added: dict[int, list[str]]
+) -> list[str]:
+    """One side's text of a passage. What it added inside is taken out of `added`."""
+    starts = {change.start: change for change in passage.changes[side]}
+    units = []
+    covered = 0
+    for at in range(passage.start, passage.end):
+        units += added.pop(at, []) if at > passage.start else []
+        if change := starts.get(at):
+            units += change.units
+            covered = change.end
+        elif covered <= at:
+            units.append(base[at])
+    return units
+
+
+def _new_headings_once(units: list[str], agreed: set[str], written: list[str]) -> list[str]:
+    """Both sides may have made one section, in different places. Deeper titles often repeat."""
+    new = {unit: h for unit in agreed if (h := heading_of(unit)) and h[0] == 2}
+    if not new:
+        return units
+    in_sides, in_merge = Counter(written), Counter(units)
+    return under_one_heading(units, {h for u, h in new.items() if in_sides[u] == in_merge[u] == 2})
+
+
+def _text(units: list[str]) -> str:
+    pieces = []
+    for above, unit in zip(["", *units], units, strict=False):
+        if above.startswith(">") and is_callout(unit) and not above.endswith("\n\n"):
+            pieces.append(f"{SEPARATOR}\n")
+        pieces.append(unit)
+    return "".join(pieces)

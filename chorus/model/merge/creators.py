@@ -1,0 +1,54 @@
+"""Two members created one note. The first is its author; the second's text says whose it is."""
+
+from datetime import UTC, datetime
+from itertools import groupby
+
+from chorus.model.days import find_day
+from chorus.model.entries import as_text, format_entry
+from chorus.model.merge.sides import Side
+from chorus.model.merge.units import heading_of, is_callout, is_entry, split_units
+from chorus.model.merge.values import moment
+from chorus.model.names import slug
+from chorus.model.note import Note
+
+
+def in_order_of_creation(first: Side, second: Side) -> tuple[Side, Side]:
+    """`created` decides where it can; otherwise the sides stay in the order of their times."""
+    one, other = (moment(Note("", side.text).value("created")) for side in (first, second))
+    return (second, first) if one and other and other < one else (first, second)
+
+
+def as_contribution(first: Side, second: Side) -> Side:
+    """The second side, under the first's title and with its own text as entries."""
+    original, note = Note("", first.text), Note("", second.text)
+    known = split_units(original.body)
+    units = _under_title(split_units(note.body), known)
+    if original.author and note.author and note.author != original.author:
+        day = find_day(note.value("created")) or datetime.fromtimestamp(second.time, UTC).date()
+        units = _attributed(units, str(day), note.author, original.body)
+    return second._replace(text=note.parts.head + "".join(units))
+
+
+def _under_title(units: list[str], known: list[str]) -> list[str]:
+    title, own = (next(filter(str.strip, side), "") for side in (known, units))
+    if not title.startswith("# ") or not own.startswith("# ") or own in known:
+        return units
+    at = units.index(own)
+    # Another spelling of the title goes. Another title stays, as a section.
+    titles = [title] if slug(own) == slug(title) else [title, "\n", f"#{own}"]
+    return [*units[:at], *titles, *units[at + 1 :]]
+
+
+def _attributed(units: list[str], day: str, member: str, original: str) -> list[str]:
+    attributed = []
+    for stays, run in groupby(units, key=_speaks_for_itself):
+        text = "".join(run)
+        own = text.strip("\n")
+        if not stays and own.strip() and f"\n{own}\n" not in f"\n{original}":
+            text = text.replace(f"{own}\n", format_entry(day, member, as_text(own)), 1)
+        attributed.append(text)
+    return attributed
+
+
+def _speaks_for_itself(unit: str) -> bool:
+    return is_entry(unit) or is_callout(unit) or heading_of(unit) is not None

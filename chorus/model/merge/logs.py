@@ -1,0 +1,111 @@
+"""Keeping a log in order: one heading, each entry once, by time."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel
+
+from chorus.model.entries import Entry, parse_entry
+from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
+from chorus.model.note import Note
+from chorus.model.sections import AGENT_LOG, heading_key
+
+_AGENT_LOG = (2, heading_key(AGENT_LOG))
+_EDITED = 0.6
+
+
+def tidy_log(body: str) -> str:
+    """A daily note is put in order under its Agent Log alone; a log without one, throughout."""
+    units = under_one_heading(split_units(body), {_AGENT_LOG})
+    has_agent_log = _AGENT_LOG in map(heading_of, units)
+    tidy = []
+    for section in sections(units):
+        is_log = heading_of(section[0]) == _AGENT_LOG or (not has_agent_log and _is_dated(section))
+        tidy += in_time_order(section) if is_log else section
+    return "".join(tidy)
+
+
+def sections(units: list[str]) -> Iterator[list[str]]:
+    """The units cut before each heading, of any level."""
+    starts = [at for at, unit in enumerate(units) if at == 0 or heading_of(unit)]
+    return (units[start:end] for start, end in pairwise([*starts, len(units)]))
+
+
+def _is_dated(units: list[str]) -> bool:
+    return all(entry.day for entry in map(parse_entry, units) if entry)
+
+
+def in_time_order(units: list[str]) -> list[str]:
+    """What was typed below an entry moves with it. Blank lines between entries stay in place."""
+    by_day = _is_dated(units)
+    stamps = {
+        at: (entry.day if by_day else "", entry.time)
+        for at, unit in enumerate(units)
+        if (entry := parse_entry(unit)) and (by_day or entry.time)
+    }
+    limits = dict(pairwise([*stamps, len(units)]))
+    ends = {start: start + len(_trimmed(units[start:limit])) for start, limit in limits.items()}
+    ordered = units[: next(iter(stamps), len(units))]
+    for slot, start in zip(stamps, sorted(stamps, key=stamps.__getitem__), strict=True):
+        ordered += units[start : ends[start]] + units[ends[slot] : limits[slot]]
+    return ordered
+
+
+def _trimmed(units: list[str]) -> list[str]:
+    return units[: next((n for n in range(len(units), 0, -1) if units[n - 1].strip()), 0)]
+
+
+def under_one_heading(units: list[str], headings: set[tuple[int, str]]) -> list[str]:
+    """What stands under a repeat of one of these headings moves up, under the first."""
+    kept: list[list[str]] = []
+    firsts: dict[tuple[int, str], list[str]] = {}
+    ends_moved = False
+    for section in sections(units):
+        heading = heading_of(section[0])
+        ends_moved = heading in firsts
+        if heading and ends_moved:
+            _extend(firsts[heading], _trimmed(section[:0:-1])[::-1])
+            continue
+        kept.append(section)
+        if heading and heading in headings:
+            firsts[heading] = section
+    merged = [unit for section in kept for unit in section]
+    return _trimmed(merged) if ends_moved else merged
+
+
+def _extend(section: list[str], more: list[str]) -> None:
+    end = next(n for n in range(len(section), 0, -1) if section[n - 1].strip())
+    if more := _trimmed(more):
+        one_list = is_item(section[end - 1]) and is_item(more[0])
+        section[end:end] = more if one_list else ["\n", *more]
+
+
+def each_entry_once(body: str) -> str:
+    kept = []
+    for section in sections(split_units(body)):
+        seen = set()
+        for unit in section:
+            if unit not in seen or not is_entry(unit):
+                kept.append(unit)
+            seen.add(unit)
+    return "".join(kept)
+
+
+def removed_entries(before: str, after: str) -> list[Entry]:
+    """The entries of a note that an edit took out. One that was reworded is still there."""
+    was, now = (Note("", text).entries for text in (before, after))
+    old, kept = {entry[:4] for entry in was}, {entry[:4] for entry in now}
+    reworded: dict[tuple[str, str, str], list[str]] = {}
+    for entry in now:
+        if entry[:4] not in old:
+            reworded.setdefault(entry[:3], []).append(entry.text)
+    gone = (entry for entry in was if entry[:4] not in kept)
+    return [entry for entry in gone if not _take_alike(reworded.get(entry[:3], []), entry.text)]
+
+
+def _take_alike(texts: list[str], text: str) -> bool:
+    for at, other in enumerate(texts[:20]):
+        if text in other or Indel.normalized_similarity(text[:400], other[:400]) >= _EDITED:
+            del texts[at]
+            return True
+    return False

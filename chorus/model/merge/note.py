@@ -1,0 +1,64 @@
+"""Merging a whole note, in the style that its route names."""
+
+from chorus.model import frontmatter
+from chorus.model.merge.body import merge_body
+from chorus.model.merge.creators import as_contribution, in_order_of_creation
+from chorus.model.merge.endings import dressed, ends_its_line, plain
+from chorus.model.merge.header import merge_header, with_callouts, with_later_values
+from chorus.model.merge.logs import tidy_log
+from chorus.model.merge.sides import Side, changed, is_disputed
+from chorus.model.merge.state import newest_heartbeat, tidy_history, with_one_scope
+from chorus.model.merge.units import RULES
+from chorus.model.note import Note
+
+_TIDY = {"log": tidy_log, "state": tidy_history}
+
+
+def merge_note(base: str | None, ours: Side, theirs: Side, style: str) -> str:
+    """Both sides' changes in one text, with our line endings. `base` is None for a new note.
+
+    It never fails: where the sides really disagree, a callout holds both versions.
+    Of two sides with one time, theirs counts as the earlier, since it is already shared.
+    """
+    if theirs.text in (base, ours.text):
+        return ours.text
+    first, second = sorted((theirs, ours), key=lambda side: side.time)
+    first, second = (side._replace(text=plain(side.text)) for side in (first, second))
+    merged = _merge(plain(base or ""), first, second, style)
+    endings = (ends_its_line(text) for text in (base or "", ours.text, theirs.text))
+    return dressed(merged, ours.text, final_newline=changed(*endings))
+
+
+def _merge(base: str, first: Side, second: Side, style: str) -> str:
+    if not is_disputed(base, first.text, second.text):
+        return changed(base, first.text, second.text)
+    if style == "generated":
+        return second.text
+    if style == "state":
+        if heartbeat := newest_heartbeat(first, second):
+            return heartbeat
+        first, second = with_one_scope(base, first, second)
+    if not base:
+        first, second = in_order_of_creation(first, second)
+        second = as_contribution(first, second)
+    return _merge_parts(base, first, second, style)
+
+
+def _merge_parts(base: str, first: Side, second: Side, style: str) -> str:
+    rules = RULES.get(style, RULES["note"])
+    members = first.member, second.member
+    was, one, other = map(frontmatter.split, (base, first.text, second.text))
+    by_agents = Note("", one.head).agent_written
+    block, clashes = merge_header(was.block, one.block, other.block, by_agents=by_agents)
+    body = merge_body(was.body, one.body, other.body, members, rules)
+    if style in _TIDY and is_disputed(was.body, one.body, other.body):
+        body = _TIDY[style](body)
+    if rules.has_callouts:
+        for parts, member in zip((one, other), members, strict=True):
+            body = with_later_values(body, was.block, parts.block, member)
+        body = with_callouts(body, clashes, members)
+    opening = changed(was.opening, one.opening, other.opening)
+    closing = changed(was.closing, one.closing, other.closing)
+    if block or (opening and closing):
+        return (opening or "---\n") + block + (closing or "---\n") + body
+    return body

@@ -1,0 +1,59 @@
+"""The two sides of a merge, and the rules that hold for anything that they both have."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+class Side(NamedTuple):
+    text: str
+    member: str
+    time: int  # seconds since 1970
+
+
+class Clash(NamedTuple):
+    """What each side made of one passage, where no rule can choose."""
+
+    first: str
+    second: str
+
+
+def changed(base: T, first: T, second: T) -> T:
+    """The value of the side that changed it; the first's if both did."""
+    return second if first == base else first
+
+
+def is_disputed(base: T, first: T, second: T) -> bool:
+    return first != base != second != first
+
+
+def merge_set(base: Iterable[K], first: Sequence[K], second: Sequence[K]) -> list[K]:
+    """What either side has, less what either removed."""
+    removed = set(base) - (set(first) & set(second))
+    return [item for item in weave(first, second) if item not in removed]
+
+
+def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:
+    """`first`, with each item that only `second` has put before the next one that both have."""
+    known = set(first)
+    ahead_of: dict[K, list[K]] = {}
+    waiting: list[K] = []
+    for item in dict.fromkeys(second):
+        if item in known:
+            ahead_of[item], waiting = waiting, []
+        else:
+            waiting.append(item)
+    return [x for item in first for x in (*ahead_of.pop(item, ()), item)] + waiting
+
+
+def numbered(items: Iterable[K]) -> list[tuple[K, int]]:
+    """Each item with how often it has come so far, which tells repeats apart."""
+    seen: Counter[K] = Counter()
+    found = []
+    for item in items:
+        seen[item] += 1
+        found.append((item, seen[item]))
+    return found

@@ -1,0 +1,60 @@
+"""One member's own state, written on two machines: the newest wins, and no history is lost."""
+
+from chorus.model import frontmatter
+from chorus.model.entries import find_entries
+from chorus.model.merge.logs import in_time_order, sections
+from chorus.model.merge.sides import Side, is_disputed
+from chorus.model.merge.units import heading_of, split_units
+from chorus.model.merge.values import moment
+from chorus.model.note import Note
+from chorus.model.sections import append_block, find_section, heading_key, replace_section
+from chorus.model.text import split_lines
+
+_SCOPE = "Scope"
+_HISTORY = "Scope History"
+
+
+def newest_heartbeat(first: Side, second: Side) -> str | None:
+    """None if these are not heartbeats. One that points to no session yet is the older."""
+    notes = [Note("", side.text) for side in (first, second)]
+    if not any(note.properties.keys() & {"at", "session"} for note in notes):
+        return None
+    one, other = (moment(note.value("at")) for note in notes)
+    return first.text if one and (not other or other < one) else second.text
+
+
+def with_one_scope(base: str, first: Side, second: Side) -> tuple[Side, Side]:
+    """Both sides as if the older scope had been set first, and the newer after it."""
+    was, one, other = (_under(text, _SCOPE) for text in (base, first.text, second.text))
+    if not is_disputed(was, one, other) or not one or not other:
+        return first, second
+    if _stamp(one) > _stamp(other):
+        return first, _succeeded(second, one)
+    return _succeeded(first, other), second
+
+
+def _under(text: str, heading: str) -> str:
+    lines = split_lines(frontmatter.split(text).body)
+    section = find_section(lines, heading)
+    return "".join(lines[section.start + 1 : section.own_end]).strip("\n") if section else ""
+
+
+def _stamp(scope: str) -> tuple[str, str]:
+    return max((entry[:2] for entry in find_entries(split_lines(scope))), default=("", ""))
+
+
+def _succeeded(side: Side, scope: str) -> Side:
+    older = _under(side.text, _SCOPE)
+    text = replace_section(side.text, _SCOPE, scope)
+    if f"\n{older}\n" not in f"\n{_under(text, _HISTORY)}\n":
+        text = append_block(text, older, _HISTORY)
+    return side._replace(text=text)
+
+
+def tidy_history(body: str) -> str:
+    tidy = []
+    for section in sections(split_units(body)):
+        heading = heading_of(section[0])
+        is_history = heading is not None and heading[1] == heading_key(_HISTORY)
+        tidy += in_time_order(section) if is_history else section
+    return "".join(tidy)

@@ -1,0 +1,151 @@
+"""One property that both sides changed. Each text is the key's own lines, or empty if unset."""
+
+import re
+from datetime import UTC, datetime
+
+import yaml
+
+from chorus.errors import ChorusError
+from chorus.model import frontmatter
+from chorus.model.days import find_day
+from chorus.model.merge.sides import Clash, changed, merge_set
+from chorus.model.merge.words import merge_lines, merge_words
+from chorus.model.properties import set_property
+from chorus.model.text import split_lines
+
+_ALWAYS_LISTS = {"tags", "tag", "aliases", "alias", "cssclasses"}
+_LATEST = {"updated", "modified"}
+_UNREADABLE = object()
+
+
+def merge_value(key: str, base: str, first: str, second: str) -> str | None:
+    """None where the sides really disagree."""
+    was, one, other = values = [value_of(text) for text in (base, first, second)]
+    if key in _LATEST or key == "created":
+        return _by_date(first, second, latest=key in _LATEST)
+    if key in _ALWAYS_LISTS or any(isinstance(value, list) for value in values):
+        merged = _merge_lists(key, base, first, second)
+        if merged is not None:
+            return merged
+    if _UNREADABLE in (one, other) or not first or not second:
+        return None
+    if one == other:
+        return max(first, second, key=len)  # The longer has the comment, if either has one.
+    if not base and not (one and other):
+        return first if one else second
+    if base and "\n" in first[:-1] and "\n" in second[:-1]:
+        return _by_lines(base, first, second)
+    if was in (one, other):
+        merged = merge_words(base, first, second) or _with_comment(base, first, second)
+        return merged if value_of(merged) == changed(was, one, other) else None
+    return None
+
+
+def value_of(text: str) -> object:
+    try:
+        return next(iter(frontmatter.read(text).values()), None)
+    except ChorusError:
+        return _UNREADABLE
+
+
+def moment(text: str) -> datetime | None:
+    """A date or a time in any spelling, as a value that can be compared with any other."""
+    try:
+        found = datetime.fromisoformat(text)
+    except ValueError:
+        day = find_day(text)
+        if day is None:
+            return None
+        found = datetime(day.year, day.month, day.day)
+    return found if found.tzinfo else found.replace(tzinfo=UTC)
+
+
+def _by_date(first: str, second: str, *, latest: bool) -> str | None:
+    one, other = (moment(str(value_of(text))) for text in (first, second))
+    if one and other:
+        return second if (other >= one if latest else other < one) else first
+    return None if first and second else first or second
+
+
+def _by_lines(base: str, first: str, second: str) -> str | None:
+    pieces = merge_lines(base, first, second)
+    if any(isinstance(piece, Clash) for piece in pieces):
+        return None
+    merged = "".join(map(str, pieces))
+    # Both may have added one nested key, which YAML would read without a word as the last.
+    return merged if value_of(merged) is not _UNREADABLE and not _repeats_a_key(merged) else None
+
+
+def _repeats_a_key(text: str) -> bool:
+    nodes = [yaml.compose(text, Loader=yaml.BaseLoader)]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, yaml.MappingNode):
+            if len({str(key.value) for key, _ in node.value}) < len(node.value):
+                return True
+            nodes += [value for _, value in node.value]
+    return False
+
+
+def _with_comment(base: str, first: str, second: str) -> str:
+    """One side changed the value, and the other the comment after it."""
+    was, one, other = (re.split(r"(?=[ \t]#|\n\Z)", x, maxsplit=1) for x in (base, first, second))
+    return "".join(changed(*parts) for parts in zip(was, one, other, strict=False))
+
+
+def _merge_lists(key: str, base: str, first: str, second: str) -> str | None:
+    was, one, other = (_items(key, text) for text in (base, first, second))
+    if was is None or one is None or other is None:
+        return None
+    items = list(dict.fromkeys(merge_set(was, one, other)))
+    for attempt in (_block_list, _flow_list):
+        merged = attempt(base, first, second)
+        if merged and isinstance(found := value_of(merged), list) and _same(found, items):
+            return merged
+    try:
+        template = first or second
+        name = next(iter(frontmatter.read(template)))
+        return frontmatter.split(set_property(f"---\n{template}---\n", name, items)).block
+    except ChorusError:
+        return None
+
+
+def _same(found: list[object], items: list[str]) -> bool:
+    return sorted(map(repr, found)) == sorted(map(repr, items))
+
+
+def _items(key: str, text: str) -> list[str] | None:
+    value = value_of(text) or []
+    if isinstance(value, str):
+        return re.split(r"\s*,\s*", value) if key in _ALWAYS_LISTS else [value]
+    return value if isinstance(value, list) and all(isinstance(x, str) for x in value) else None
+
+
+def _block_list(base: str, first: str, second: str) -> str | None:
+    """Each line is kept as typed, with its quotes and comment, at the first side's indentation."""
+    indent = re.search(r"^[ \t]*(?=- )", first, re.MULTILINE)
+    if not indent or not second:
+        return None
+    was, one, other = (
+        split_lines(re.sub(r"(?m)^[ \t]*(?=- )", indent[0], text)) for text in (base, first, second)
+    )
+    lines = merge_set(was[1:], one[1:], other[1:])
+    return "".join([*changed(was[:1] or one[:1], one[:1], other[:1]), *lines])
+
+
+def _flow_list(base: str, first: str, second: str) -> str | None:
+    was, one, other = (_flow_parts(text) for text in (base, first, second))
+    if not one or not other:
+        return None
+    opening, items, closing = was or (one[0], [], "]\n")
+    middle = ", ".join(merge_set(items, one[1], other[1]))
+    return changed(opening, one[0], other[0]) + middle + changed(closing, one[2], other[2])
+
+
+def _flow_parts(text: str) -> tuple[str, list[str], str] | None:
+    """`tags: [a, "b"] # why` as its opening, its items as typed, and its closing."""
+    root = isinstance(value_of(text), list) and yaml.compose(text, Loader=yaml.BaseLoader)
+    if not root or not (node := root.value[0][1]).flow_style:
+        return None
+    items = [text[item.start_mark.index : item.end_mark.index] for item in node.value]
+    return text[: node.start_mark.index + 1], items, text[node.end_mark.index - 1 :]
