@@ -1,0 +1,1 @@
+"""A vault as plain files in a folder."""

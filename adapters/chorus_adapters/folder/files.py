@@ -1,0 +1,51 @@
+"""Where a vault path lies on disk, and what a disk's failures mean to a member."""
+
+import errno
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from chorus.errors import ChorusError, ReadOnly, StorageError, UnsafePath
+from chorus.model.paths import check_inside, is_hidden
+
+DISK_FULL = "The disk is full. Free some space, then run the command again. No note was damaged."
+
+
+def version_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def real_path(root: Path, path: str) -> str:
+    """The vault path that `path` means once symbolic links are followed."""
+    check_inside(path)
+    top = Path(os.path.realpath(root))
+    target = Path(os.path.realpath(top / path))
+    if target == top / path:
+        return path
+    if target.is_relative_to(top) and not is_hidden(real := target.relative_to(top).as_posix()):
+        return real
+    raise UnsafePath(
+        f"{path} is a symbolic link to a place outside the vault's notes, which CHORUS does not "
+        "follow. Move the file into the vault, or name another note."
+    )
+
+
+@contextmanager
+def disk_errors(action: str) -> Iterator[None]:
+    """`action` reads after "could not": `write a.md`."""
+    try:
+        yield
+    except OSError as error:
+        raise _explained(error, action) from error
+
+
+def _explained(error: OSError, action: str) -> ChorusError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return StorageError(f"Could not {action}. {DISK_FULL}")
+    cause = f"Could not {action}: {error.strerror or error}"
+    cause += f" ({error.filename})." if error.filename else "."
+    if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+        return ReadOnly(f"{cause} It is read-only or closed to you. Check its permissions.")
+    return StorageError(f"{cause} Check that file and its disk, then run the command again.")

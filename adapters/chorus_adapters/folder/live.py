@@ -1,0 +1,116 @@
+"""Reading and replacing a file that an editor may be saving at the same moment."""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_SAVE_SECONDS = 1.0
+_JUST_EMPTIED_SECONDS = 0.2
+
+
+def read_settled(file: Path) -> bytes | None:
+    """The bytes once no save is under way. A symbolic link reads as its target's name."""
+    if file.is_symlink():
+        return os.fsencode(os.readlink(file))
+    deadline = time.monotonic() + _SAVE_SECONDS
+    while file.is_file():
+        with suppress(FileNotFoundError), file.open("rb") as stream:
+            alone = _keep_writers_out(stream.fileno())
+            data = stream.read()
+            age = time.time() - os.fstat(stream.fileno()).st_mtime
+            # An editor empties a file first, and fills it a moment later.
+            if (alone and (data or age > _JUST_EMPTIED_SECONDS)) or time.monotonic() > deadline:
+                return data
+        time.sleep(0.002)
+    return None
+
+
+def _keep_writers_out(descriptor: int) -> bool:
+    """False if the file is open for writing. Only Linux can tell; the lease ends on close."""
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            # A waiting writer is announced by a signal, and the default one would end us.
+            fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+    return True
+
+
+def put(staged: Path, live: Path, aside: Path) -> None:
+    """Move `staged` to `live` in one step. What was there ends up at `staged` or at `aside`."""
+    if not os.path.lexists(live) and _create(staged, live):
+        return
+    if not _exchange(staged, live):
+        _replace_keeping(staged, live, aside)
+
+
+def _create(staged: Path, live: Path) -> bool:
+    try:
+        os.link(staged, live)
+    except FileExistsError:
+        return False
+    except OSError:  # no hard links here
+        if os.path.lexists(live):
+            return False
+        os.replace(staged, live)
+    staged.unlink(missing_ok=True)
+    return True
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two files atomically, where the system and the disk can."""
+    if sys.platform == "win32":
+        return False
+    libc, one, other = ctypes.CDLL(None), os.fsencode(first), os.fsencode(second)
+    swap, from_cwd = 2, -100  # RENAME_EXCHANGE and RENAME_SWAP; AT_FDCWD
+    if hasattr(libc, "renameat2"):
+        return bool(libc.renameat2(from_cwd, one, from_cwd, other, swap) == 0)
+    return hasattr(libc, "renamex_np") and libc.renamex_np(one, other, swap) == 0
+
+
+def _replace_keeping(staged: Path, live: Path, aside: Path) -> None:
+    aside.unlink(missing_ok=True)
+    if live.is_symlink():
+        aside.write_bytes(os.fsencode(os.readlink(live)))
+    else:
+        try:
+            os.link(live, aside)
+        except FileNotFoundError:
+            pass
+        except OSError:
+            _replace_copying(staged, live, aside)
+            return
+    _replace(staged, live)
+
+
+def _replace_copying(staged: Path, live: Path, aside: Path) -> None:
+    if sys.platform == "win32":  # where an open file cannot be replaced
+        aside.write_bytes(live.read_bytes())
+        _replace(staged, live)
+        return
+    with live.open("rb") as old:
+        aside.write_bytes(before := old.read())
+        _replace(staged, live)
+        deadline = time.monotonic() + _SAVE_SECONDS
+        while not _keep_writers_out(old.fileno()) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        old.seek(0)
+        if (after := old.read()) != before:
+            aside.write_bytes(after)
+
+
+def _replace(staged: Path, live: Path) -> None:
+    # Windows refuses while an editor, an indexer or a virus scanner has the file open.
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            os.replace(staged, live)
+            return
+        time.sleep(0.05)
+    os.replace(staged, live)

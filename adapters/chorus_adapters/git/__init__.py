@@ -1,0 +1,1 @@
+"""A vault as a git clone: one commit for each operation, its history, and sync."""

@@ -1,0 +1,122 @@
+"""The live clone. Its files, its branch and git's index move together, under one journal."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from chorus.errors import ConfigError
+from chorus_adapters.folder.files import disk_errors
+from chorus_adapters.folder.lock import write_turn
+from chorus_adapters.folder.steps import Edit
+from chorus_adapters.folder.swap import Swap
+from chorus_adapters.git.command import Git, failure, joined
+from chorus_adapters.git.layout import BRANCHES, Layout
+from chorus_adapters.git.locks import index_lock, outwait_ref_locks, release_index_lock
+from chorus_adapters.git.objects import Files, Objects
+
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Checkout:
+    def __init__(self, root: Path, state: Path, holder: str) -> None:
+        self.layout = Layout(root)
+        if not self.layout.exists():
+            raise ConfigError(
+                f"{root} is not a git clone. Run `chorus init` there, or set CHORUS_BACKEND=folder."
+            )
+        self.git = Git(self.layout)
+        self.objects = Objects(self.git)
+        self._swap = Swap(self.layout.root, self.layout.work, self._conclude)
+        self.live = self._swap.live
+        self._state = state
+        self._holder = holder
+
+    @contextmanager
+    def write_lock(self, wait: float | None = None) -> Iterator[None]:
+        """Keep other CHORUS processes out, and finish what a killed one left."""
+        with write_turn(self._state, self.layout.work, self._holder, wait) as is_new:
+            if is_new:
+                with disk_errors("finish an interrupted write"):
+                    self._recover(wait)
+            yield
+
+    @contextmanager
+    def exclusive(self, wait: float | None = None) -> Iterator[None]:
+        """Keep other gits out as well. Never to be held over the network."""
+        with (
+            self.write_lock(wait),
+            disk_errors("write to the vault"),
+            index_lock(self.layout, wait),
+            closing(self.objects),
+        ):
+            yield
+
+    def unfinished(self) -> str | None:
+        """The git command that someone has begun here and not completed."""
+        found = (
+            name for file, name in _UNFINISHED.items() if (self.layout.git_dir / file).exists()
+        )
+        return next(found, None)
+
+    def advance(
+        self, old: str | None, new: str | None, files: Files, edits: Iterable[Edit]
+    ) -> None:
+        """Make the edits, move the branch from `old` to `new`, and put `files` in the index."""
+        absent = "0 " + "0" * len(new or "")
+        entries = sorted(files.items(), key=lambda item: item[1] is not None)
+        index = [f"{' '.join(entry) if entry else absent}\t{path}" for path, entry in entries]
+        self._swap.run(
+            edits, {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
+        )
+
+    def edit(self, edits: Iterable[Edit]) -> None:
+        """Change live files alone, as a person would."""
+        self._swap.run(edits)
+
+    @contextmanager
+    def index_copy(self) -> Iterator[dict[str, str]]:
+        """The environment in which git changes a copy of the index, which then replaces it."""
+        index = self.layout.git_dir / "index"
+        copy = self.layout.work / f"index-{os.urandom(4).hex()}"
+        try:
+            if index.exists():
+                shutil.copy2(index, copy)  # git compares each file's time with the index's own
+            yield {"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"}
+            if copy.exists():
+                os.replace(copy, index)
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _recover(self, wait: float | None) -> None:
+        release_index_lock(self.layout)
+        for leftover in self.layout.work.glob("index-*"):
+            leftover.unlink(missing_ok=True)
+        if self._swap.is_interrupted():
+            with index_lock(self.layout, wait):
+                self._swap.recover()
+
+    def _conclude(self, move: dict[str, Any]) -> None:
+        # If another git has moved on since a kill, the files count as hand edits.
+        if self.layout.branch() != move["branch"]:
+            return
+        if self.layout.head() == move["old"] != move["new"]:
+            self._move_branch(move["branch"], move["old"], move["new"])
+        if self.layout.head() == move["new"] and move["index"]:
+            with self.index_copy() as env:
+                feed = joined(move["index"])
+                self.git.run("update-index", "--replace", "-z", "--index-info", feed=feed, env=env)
+
+    def _move_branch(self, branch: str, old: str | None, new: str) -> None:
+        outwait_ref_locks(self.layout, BRANCHES + branch)
+        result = self.git.attempt("update-ref", "-m", "chorus", BRANCHES + branch, new, old or "")
+        if result.status != 0 and self.layout.head() == old:
+            raise failure("update-ref", result.errors)

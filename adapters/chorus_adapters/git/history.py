@@ -1,0 +1,105 @@
+"""A clone's history. Git is started only for what its files do not say outright."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chorus.errors import GitError, UsageError
+from chorus.ports.history import BlamedLine, Commit, FileChange, Identity
+from chorus_adapters.git.layout import Layout
+
+if TYPE_CHECKING:
+    from chorus_adapters.git.command import Git
+    from chorus_adapters.git.records import Delta, Record
+
+
+class GitHistory:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def head(self) -> str | None:
+        return Layout(self._root).head()
+
+    def shared_head(self) -> str | None:
+        return Layout(self._root).shared_head()
+
+    def email(self) -> str | None:
+        return os.environ.get("GIT_AUTHOR_EMAIL") or self._git().settings.get("user.email") or None
+
+    def commits(
+        self, revisions: str = "HEAD", *, path: str | None = None, limit: int | None = None
+    ) -> Sequence[Commit]:
+        head = self.head()
+        if head is None or revisions in (f"{head}..HEAD", f"{head}..{head}"):
+            return []
+        options = [] if limit is None else [f"--max-count={limit}"]
+        options += ["--follow"] if path else []
+        try:
+            records = self._log(
+                *options, "--end-of-options", revisions, "--", *filter(None, [path])
+            )
+        except GitError as error:
+            if not re.search("bad revision|bad object|Invalid|ambiguous|option", error.message):
+                raise
+            raise UsageError(
+                f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
+            ) from None
+        return [_commit(record) for record in records]
+
+    def creators(self, since: str | None) -> dict[str, Identity]:
+        if self.head() in (None, since):
+            return {}
+        try:
+            records = self._additions(f"{since}..HEAD" if since else "HEAD")
+        except GitError:
+            if since is None:
+                raise
+            return self.creators(None)  # a rebase has replaced that commit
+        creators: dict[str, Identity] = {}
+        for record in records:
+            for delta in record.deltas:
+                if delta.old and delta.old_path not in creators and since:
+                    return self.creators(None)  # renamed, so its creator is further back
+                moved = creators.pop(delta.old_path, None) if delta.old else None
+                creators[delta.path] = moved or record.author
+        return creators
+
+    def file_at(self, commit: str, path: str) -> bytes | None:
+        result = self._git().attempt("cat-file", "blob", "--end-of-options", f"{commit}:{path}")
+        return result.output if result.status == 0 else None
+
+    def blame(self, path: str) -> Sequence[BlamedLine]:
+        from chorus_adapters.git.blame import blame
+
+        return blame(self._git(), path)
+
+    def _additions(self, revisions: str) -> list["Record"]:
+        order = ("--reverse", "--topo-order", "--diff-filter=AR")
+        return self._log(*order, "--end-of-options", revisions, "--")
+
+    def _log(self, *arguments: str) -> list["Record"]:
+        from chorus_adapters.git.records import read_log
+
+        return read_log(self._git(), *arguments)
+
+    def _git(self) -> "Git":
+        from chorus_adapters.git.command import Git
+
+        return Git(Layout(self._root), light=True)
+
+
+def _commit(record: "Record") -> Commit:
+    subject = record.message.partition("\n")[0]
+    files = tuple(map(_file_change, record.deltas))
+    return Commit(
+        record.id, record.parents, record.author, record.time, record.operation, subject, files
+    )
+
+
+def _file_change(delta: "Delta") -> FileChange:
+    if delta.path != delta.old_path:
+        return FileChange("renamed", delta.path, delta.old_path)
+    status = "added" if not delta.old else "changed" if delta.new else "deleted"
+    return FileChange(status, delta.path, None)

@@ -1,0 +1,88 @@
+"""What can be read straight from a clone's `.git`, far quicker than starting git."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+BRANCHES = "refs/heads/"
+
+
+class Upstream(NamedTuple):
+    remote: str
+    branch: str
+
+    @property
+    def tracking_ref(self) -> str:
+        return f"refs/remotes/{self.remote}/{self.branch}"
+
+
+class Layout:
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        # In a linked work tree or a submodule, `.git` is a file that names the real folder.
+        pointer = _text(self.root / ".git").removeprefix("gitdir: ")
+        self.git_dir = self.root / (pointer or ".git")
+        self.common_dir = self.git_dir / _text(self.git_dir / "commondir")
+        self.work = self.git_dir / "chorus"
+
+    def exists(self) -> bool:
+        return (self.git_dir / "HEAD").is_file()
+
+    def head(self) -> str | None:
+        branch = self.branch()
+        return self.resolve(BRANCHES + branch if branch else "HEAD")
+
+    def branch(self) -> str | None:
+        """The branch that is checked out, which may have no commit yet."""
+        if self._has_reftable():
+            return self._ask("symbolic-ref", "-q", "--short", "HEAD")
+        head = _text(self.git_dir / "HEAD")
+        return head.removeprefix(f"ref: {BRANCHES}") if head.startswith("ref: ") else None
+
+    def resolve(self, ref: str) -> str | None:
+        if self._has_reftable():
+            return self._ask("rev-parse", "-q", "--verify", ref)
+        if loose := _text((self.common_dir if "/" in ref else self.git_dir) / ref):
+            return loose
+        packed = _text(self.common_dir / "packed-refs")
+        found = re.search(rf"^(\w+) {re.escape(ref)}$", packed, re.MULTILINE)
+        return found[1] if found else None
+
+    def upstream(self) -> Upstream | None:
+        """Where the current branch is shared, or None without a remote."""
+        branch = self.branch() or ""
+        section = f'branch "{branch}"'
+        remotes = re.findall(r'^\s*\[remote "(.+)"\]', self._config(), re.MULTILINE)
+        wanted = (self.setting(section, "remote"), "origin", *remotes)
+        remote = next((name for name in wanted if name and name in remotes), None)
+        theirs = (self.setting(section, "merge") or branch).removeprefix(BRANCHES)
+        return Upstream(remote, theirs) if remote and branch else None
+
+    def shared_head(self) -> str | None:
+        upstream = self.upstream()
+        return self.resolve(upstream.tracking_ref) if upstream else None
+
+    def setting(self, section: str, key: str) -> str | None:
+        """A plain value, as git itself writes it into the clone's own config file."""
+        pattern = rf"^\s*\[{re.escape(section)}\](?:\n(?!\s*\[).*)*?\n\s*{key} *= *(.*)"
+        values = re.findall(pattern, self._config(), re.MULTILINE | re.IGNORECASE)
+        return values[-1].strip().strip('"') if values else None
+
+    def _config(self) -> str:
+        return _text(self.common_dir / "config")
+
+    def _has_reftable(self) -> bool:
+        return (self.common_dir / "reftable").is_dir()
+
+    def _ask(self, *arguments: str) -> str | None:
+        from chorus_adapters.git.command import Git
+
+        return os.fsdecode(Git(self, light=True).attempt(*arguments).output).strip() or None
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="surrogateescape").strip()
+    except OSError:
+        return ""

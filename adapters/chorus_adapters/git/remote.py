@@ -1,0 +1,115 @@
+"""Talking to the remote, and saying why it did not work."""
+
+import math
+import os
+import re
+from typing import NamedTuple
+
+from chorus.errors import AuthFailed, ChorusError, PushRejected, Unreachable
+from chorus.model.text import one_line
+from chorus_adapters.git.command import Git, Result, failure
+from chorus_adapters.git.layout import BRANCHES, Upstream
+from chorus_adapters.git.locks import outwait_ref_locks
+
+_RACE = re.compile(
+    r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"
+    r"|incorrect old value|reference already exists|unable to update local ref"
+)
+_AUTH = re.compile(
+    r"Authentication failed|could not read (Username|Password)|returned error: 40[134]"
+    r"|Permission denied \(|Permission to .* denied|[Aa]ccess denied|Host key verification failed"
+    r"|[Rr]epository (.* )?not found|certificate"
+)
+_NOISE = re.compile(
+    r"^(remote: *)?(Enumerating|Counting|Compressing|Writing|Total|Delta|Done|To |$)"
+)
+_SAFE = "Your work is safe on this machine, but not shared yet."
+
+
+class Fetched(NamedTuple):
+    head: str | None  # None: the remote does not have the branch yet
+    rewritten: bool
+
+
+class Remote:
+    def __init__(self, git: Git, url: str, timeout: float, deadline: float = math.inf) -> None:
+        self._git = git
+        self._url = url
+        self._timeout = timeout
+        self._deadline = deadline
+
+    def branches(self) -> tuple[list[str], str | None]:
+        """The remote's branches, and the one that it calls its default."""
+        result = self._call("ls-remote", "--symref", "--", self._url, "HEAD", f"{BRANCHES}*")
+        if result.status != 0:
+            raise self._explained(result)
+        listing = os.fsdecode(result.output)
+        default = re.search(rf"^ref: {BRANCHES}(.+)\tHEAD", listing, re.MULTILINE)
+        names = re.findall(rf"^\w+\t{BRANCHES}(.+)", listing, re.MULTILINE)
+        return names, default[1] if default else None
+
+    def fetch(self, upstream: Upstream) -> Fetched:
+        options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        refspec = f"+{BRANCHES}{upstream.branch}:{upstream.tracking_ref}"
+        for _ in range(5):  # another git here may be fetching too
+            outwait_ref_locks(self._git.layout, upstream.tracking_ref)
+            result = self._call("fetch", *options, "--", upstream.remote, refspec)
+            if result.status == 0:
+                head = self._git.layout.resolve(upstream.tracking_ref)
+                return Fetched(head, "(forced update)" in result.errors)
+            if "couldn't find remote ref" in result.errors:
+                return Fetched(None, False)
+            if not _RACE.search(result.errors):
+                break
+        raise self._explained(result)
+
+    def push(self, upstream: Upstream, commit: str) -> bool:
+        """False if someone else pushed first."""
+        options = ("--porcelain", "--progress", "--no-follow-tags", "--no-recurse-submodules")
+        refspec = f"{commit}:{BRANCHES}{upstream.branch}"
+        result = self._call("push", *options, "--", upstream.remote, refspec)
+        answer = result.errors + result.output.decode("utf-8", "replace")
+        if result.status == 0 or _RACE.search(answer):
+            return result.status == 0
+        if "[remote rejected]" in answer or "pre-push" in answer:
+            raise PushRejected(
+                f"The remote {shown(self._url)} turned the push down ({_gist(answer)}). {_SAFE} "
+                "Ask whoever runs it to allow your pushes to this branch, then run `chorus sync`."
+            )
+        raise self._explained(result)
+
+    def _call(self, *arguments: str) -> Result:
+        has_own_ssh = {"GIT_SSH", "GIT_SSH_COMMAND"} & set(os.environ)
+        batch = not has_own_ssh and "core.sshcommand" not in self._git.settings
+        env = {"GIT_SSH_COMMAND": "ssh -o BatchMode=yes"} if batch else {}
+        return self._git.over_network(
+            *arguments, silence=self._timeout, deadline=self._deadline, env=env
+        )
+
+    def _explained(self, result: Result) -> ChorusError:
+        url, gist = shown(self._url), _gist(result.errors)
+        if re.search("No space left|quota exceeded|cannot lock ref|insufficient perm", gist):
+            return failure("fetch", gist)
+        # A missing folder is a drive that is not mounted; a host that says so has answered.
+        has_host = re.match(r"(?!file:)[^/\\]{2,}:", self._url)
+        if _AUTH.search(result.errors) or (has_host and "not appear to be a git" in result.errors):
+            return AuthFailed(
+                f"The remote {url} refused access ({gist}). {_SAFE} Check the address and your "
+                f"credentials: authentication must work without a prompt in `git ls-remote {url}`."
+            )
+        cause = "it did not answer in time" if result.status is None else gist
+        return Unreachable(
+            f"Could not reach the remote {url} ({cause}). {_SAFE} "
+            "Run `chorus sync` when you are online again."
+        )
+
+
+def shown(text: str) -> str:
+    """Without the passwords and tokens that URLs can carry."""
+    return re.sub(r"(?<=://)(?!git@)[^/\s]*@", "", text)
+
+
+def _gist(errors: str) -> str:
+    lines = [line for line in re.split(r"[\r\n]", shown(errors)) if not _NOISE.match(line)]
+    said = (line.removeprefix("fatal: ") for line in lines if "% (" not in line)
+    return " ".join(one_line(" ".join(said).partition("Please make sure")[0]).split())[:300]

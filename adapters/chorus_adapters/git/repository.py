@@ -1,0 +1,149 @@
+"""Making a folder into a clone that CHORUS and plain git can both work in."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from chorus.errors import NoGit, UsageError
+from chorus.model.paths import PRIVATE
+from chorus_adapters.folder.files import disk_errors
+from chorus_adapters.git.command import Git, fields
+from chorus_adapters.git.layout import BRANCHES, Layout, Upstream
+from chorus_adapters.git.records import read_tree
+from chorus_adapters.git.remote import Remote, shown
+
+_OLDEST = (2, 38)
+_SETTINGS = {
+    "merge.conflictStyle": "merge",  # with diff3, a union merge doubles a whole note
+    "core.symlinks": "false",  # a link from the remote arrives as a plain file
+}
+
+
+class GitRepository:
+    def __init__(self, root: Path, timeout: float) -> None:
+        self._root = root.absolute()
+        self._timeout = timeout
+
+    def require_git(self) -> None:
+        version = Git(Layout(Path(tempfile.gettempdir()))).text("version")
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+            raise NoGit(f"CHORUS needs git 2.38 or newer, and found {version}. Upgrade git.")
+
+    def is_nested(self) -> bool:
+        root = self._root.resolve()
+        return not Layout(root).exists() and any(Layout(each).exists() for each in root.parents)
+
+    def remote(self) -> str | None:
+        layout = Layout(self._root)
+        upstream = layout.upstream()
+        if upstream is None:
+            return None
+        return Git(layout, light=True).settings.get(f"remote.{upstream.remote}.url")
+
+    def remote_is_empty(self, url: str) -> bool:
+        with _scratch_repository() as git:
+            return not Remote(git, _located(url), self._timeout).branches()[0]
+
+    def clone(self, url: str) -> None:
+        with disk_errors(f"clone into {self._root}"):
+            if self._root.exists() and (self._root.is_file() or any(self._root.iterdir())):
+                raise UsageError(f"{self._root} is not empty. Give a new or an empty folder.")
+            with _removed_on_failure(self._root):
+                self._download(_located(url))
+
+    def prepare(self, remote: str | None) -> list[str]:
+        if not Layout(self._root).exists():
+            self._create()
+        git = Git(Layout(self._root))
+        existing = self.remote()
+        if remote and not existing:
+            git.run("remote", "add", "--", "origin", _located(remote))
+        for key, value in _wanted_settings(git).items():
+            git.run("config", "--", key, value)
+        if remote and existing and existing not in (remote, _located(remote)):
+            return [
+                f"The vault keeps its remote {shown(existing)}. "
+                f"To change it, run `git remote set-url origin {shown(remote)}` there."
+            ]
+        return []
+
+    def would_share(self, ignore: list[str]) -> list[str]:
+        if not self._root.is_dir():
+            return []
+        layout = Layout(self._root)
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        patterns = [f"--exclude={pattern}" for pattern in (*ignore, f"/{PRIVATE}")]
+        if not layout.exists():
+            with _scratch_repository() as scratch:
+                env = {"GIT_WORK_TREE": str(self._root)}
+                found = fields(scratch.run("-C", str(self._root), *listing, *patterns, env=env))
+        else:
+            shared = read_tree(Git(layout), layout.shared_head())
+            found = [p for p in fields(Git(layout).run(*listing, *patterns)) if p not in shared]
+        return sorted({path for path in found if not path.endswith("/")})
+
+    def create_bare(self) -> None:
+        with _scratch_repository() as git:
+            git.run("init", "-q", "--bare", "-b", "main", "--", str(self._root))
+
+    def _create(self) -> None:
+        with disk_errors(f"create {self._root}"):
+            (self._root / ".git").mkdir(parents=True, exist_ok=True)
+        Git(Layout(self._root)).run("init", "-q", "-b", "main")
+
+    def _download(self, url: str) -> None:
+        self._create()
+        git = Git(Layout(self._root))
+        git.run("remote", "add", "--", "origin", url)
+        remote = Remote(git, url, self._timeout)
+        names, default = remote.branches()
+        if branch := next((name for name in (default, "main", *names) if name in names), None):
+            head = remote.fetch(Upstream("origin", branch)).head
+            git.run("symbolic-ref", "HEAD", BRANCHES + branch)
+            git.run("-c", "core.symlinks=false", "reset", "-q", "--hard", head or "HEAD")
+        self.prepare(None)
+
+
+def _wanted_settings(git: Git) -> dict[str, str]:
+    """Those that the clone lacks. A choice that the member has made stays."""
+    layout = git.layout
+    defaults = {"pull.rebase": "false"}  # without it, a plain `git pull` asks how to merge
+    if branch := layout.branch():
+        defaults["chorus.branch"] = branch
+    if upstream := layout.upstream():
+        defaults[f"branch.{branch}.remote"] = upstream.remote
+        defaults[f"branch.{branch}.merge"] = BRANCHES + upstream.branch
+    missing = {key: value for key, value in defaults.items() if key not in git.settings}
+    return missing | {k: v for k, v in _SETTINGS.items() if layout.setting(*k.split(".")) != v}
+
+
+def _located(url: str) -> str:
+    """A relative path means the same later, when git runs in the vault."""
+    if url.startswith("-") or "\n" in url:
+        raise UsageError(f"{shown(url)!r} is not a git address. Give a URL or a folder.")
+    return url if re.match(r"[^/\\]{2,}:", url) else os.path.abspath(os.path.expanduser(url))
+
+
+@contextmanager
+def _scratch_repository() -> Iterator[Git]:
+    with disk_errors("make a temporary folder"), tempfile.TemporaryDirectory() as folder:
+        git = Git(Layout(Path(folder)))
+        git.run("init", "-q", "--template=")
+        yield git
+
+
+@contextmanager
+def _removed_on_failure(root: Path) -> Iterator[None]:
+    created = [folder for folder in (root, *root.parents) if not folder.exists()]
+    try:
+        yield
+    except BaseException:
+        for each in created[-1:] or list(root.iterdir()):
+            if each.is_file():
+                each.unlink()
+            shutil.rmtree(each, ignore_errors=True)
+        raise

@@ -1,0 +1,20 @@
+"""The store for a git clone. What only writing needs is imported on demand."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from chorus.ports.store import Change, Operation
+from chorus_adapters.folder.reader import FolderReader
+
+
+class GitStore(FolderReader):
+    def lock(self) -> AbstractContextManager[None]:
+        from chorus_adapters.git.checkout import Checkout
+
+        return Checkout(self._root, self._state, self._holder).write_lock()
+
+    def apply(self, changes: Sequence[Change], operation: Operation) -> None:
+        from chorus_adapters.git.checkout import Checkout
+        from chorus_adapters.git.commit import commit_changes
+
+        commit_changes(Checkout(self._root, self._state, self._holder), changes, operation)

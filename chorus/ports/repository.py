@@ -1,0 +1,29 @@
+"""Setting a vault up as a git clone."""
+
+from typing import Protocol
+
+
+class Repository(Protocol):
+    def require_git(self) -> None:
+        """Raise `NoGit` unless a git that is new enough is installed."""
+
+    def is_nested(self) -> bool:
+        """Whether the vault, which need not exist yet, is only a part of a larger repository."""
+
+    def remote(self) -> str | None:
+        """The URL that the clone syncs with."""
+
+    def remote_is_empty(self, url: str) -> bool:
+        """Whether nothing was ever pushed there."""
+
+    def clone(self, url: str) -> None:
+        """Into an absent or empty folder. A failure leaves nothing behind."""
+
+    def prepare(self, remote: str | None) -> list[str]:
+        """Make the folder a clone, or complete its settings. Returns notices. Safe to repeat."""
+
+    def would_share(self, ignore: list[str]) -> list[str]:
+        """The files that a push would share, given these further ignore patterns."""
+
+    def create_bare(self) -> None:
+        """Make the folder an empty repository for clones to push to."""
