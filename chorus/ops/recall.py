@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from chorus.ops.result import Result
-
 from chorus.errors import UnknownKind, UsageError
 from chorus.model.days import find_day
 from chorus.model.limits import QUERY_CHARS, check_length
@@ -14,6 +12,7 @@ from chorus.model.search.passages import passage_at
 from chorus.model.search.question import Filters, read_question
 from chorus.model.search.ranking import Candidate, Occasion, Ranked, below_successors, rank
 from chorus.model.text import one_line
+from chorus.ops.result import Result
 from chorus.ports.index import Index, Page
 from chorus.vault import Vault
 

@@ -8,7 +8,7 @@ from datetime import date
 from typing import NamedTuple, Protocol
 
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.ranking import Candidate
+from chorus.model.search.ranking import Candidate, Weight
 
 
 class Card(NamedTuple):
@@ -36,8 +36,8 @@ class Page(NamedTuple):
 
 class Matches(NamedTuple):
     candidates: Sequence[Candidate]
-    weights: Sequence[float]  # of the terms that the candidates' evidence numbers
-    notices: tuple[str, ...]
+    weights: Sequence[Weight]  # of the terms that the candidates' evidence numbers
+    notices: tuple[str, ...] = ()
 
 
 class Index(Protocol):
@@ -57,7 +57,7 @@ class Index(Protocol):
         """Notes whose file name, title or alias is this, apart from case and accents."""
 
     def lookalikes(self, names: Iterable[str]) -> list[Card]:
-        """Notes with a name that shares one of `entities.lookup_keys` with any of these."""
+        """Notes with a name filed under one of the `entities.probe_keys` of any of these."""
 
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may resolve to a namesake."""

@@ -4,9 +4,11 @@ A *path* is relative to the vault, with `/`. A *version* changes whenever a file
 A *stamp* is cheaper to get than a version, and may also change when the bytes did not.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
+
+from chorus.errors import ChorusError
 
 
 class Blob(NamedTuple):
@@ -39,6 +41,12 @@ class Store(Protocol):
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
         """The file, or None. Raises `LimitExceeded` if it has more than `limit` bytes."""
+
+    def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
+        """What `read` returns or raises for each path, in order. Few are held at a time.
+
+        A failure of the whole store, such as `Unreachable`, is raised.
+        """
 
     def lock(self) -> AbstractContextManager[object]:
         """Keep other writers out. Waits its turn up to a bound, then raises `Locked`."""

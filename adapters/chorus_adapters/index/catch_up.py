@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from chorus.errors import GitError, LimitExceeded, StorageError, UnsafePath, UsageError
+from chorus.errors import ChorusError, GitError, LimitExceeded, NoGit, UsageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import file_name, is_note
 from chorus.model.text import fold
@@ -31,40 +31,42 @@ class CatchUp(NamedTuple):
         changed, gone = self._differences(stamps)
         with transaction(self.db):
             remember(self.db, "digest", None)
-            for number in gone:
+            for number, path in gone.items():
                 self._remove(number)
+                self.db.execute("UPDATE creators SET deleted = 1 WHERE path = ?", (path,))
             if stamps.get(_GROUP_ROUTES) != setting(self.db, "routes"):
                 self._route([path for (path,) in self.db.execute("SELECT path FROM notes")])
                 remember(self.db, "routes", stamps.get(_GROUP_ROUTES))
-        is_whole = True
-        for start in range(0, len(changed), _BATCH):
-            with transaction(self.db):
-                for done, path in enumerate(changed[start : start + _BATCH], start + 1):
-                    is_whole &= self._take(path, stamps[path])
-                    if done % 50 == 0 or done == len(changed):
-                        self.progress("Indexing", done, len(changed))
-        return is_whole
+        batches = range(0, len(changed), _BATCH)
+        failures = sum(self._take(changed, start, stamps) for start in batches)
+        return failures == 0
 
-    def _differences(self, stamps: Mapping[str, str]) -> tuple[list[str], list[int]]:
+    def _differences(self, stamps: Mapping[str, str]) -> tuple[list[str], dict[int, str]]:
         changed = dict(stamps)
-        gone = []
+        gone = {}
         for number, path, stamp in self.db.execute("SELECT id, path, stamp FROM files"):
             if path not in changed:
-                gone.append(number)
+                gone[number] = path
             elif changed[path] == stamp:
                 del changed[path]
         return sorted(changed), gone
 
-    def _take(self, path: str, stamp: str) -> bool:
-        try:
-            blob = self.store.read(path, limit=NOTE_BYTES) if is_note(path) else None
-        except (LimitExceeded, UnsafePath):
-            blob = None
-        except StorageError:
-            self._put(path, "", None)
-            return False
-        self._put(path, stamp, blob)
-        return True
+    def _take(self, changed: Sequence[str], start: int, stamps: Mapping[str, str]) -> int:
+        """Index one batch, and count the notes that could not be read."""
+        batch = changed[start : start + _BATCH]
+        blobs = self.store.read_many(list(filter(is_note, batch)), limit=NOTE_BYTES)
+        failures = 0
+        with transaction(self.db):
+            for done, path in enumerate(batch, start + 1):
+                blob = next(blobs) if is_note(path) else None
+                failed = isinstance(blob, ChorusError) and not isinstance(blob, UsageError)
+                self._put(
+                    path, "" if failed else stamps[path], blob if isinstance(blob, Blob) else None
+                )
+                failures += failed
+                if done % 50 == 0 or done == len(changed):
+                    self.progress("Indexing", done, len(changed))
+        return failures
 
     def _put(self, path: str, stamp: str, blob: Blob | None) -> None:
         version = blob.version if blob else None
@@ -103,23 +105,24 @@ class CatchUp(NamedTuple):
                 (kind, scaffolding, path),
             )
 
-    def with_history(self, history: History, head: str) -> None:
+    def with_history(self, history: History, head: str) -> bool:
         """Git is run only while a note of people's own lacks the commit that added it."""
         since = setting(self.db, "credited")
         if since == head or not self.db.execute("SELECT 1 FROM notes WHERE uncredited").fetchone():
-            return
+            return True
         try:
             creators = history.creators(since)
-        except (GitError, UsageError):  # That commit was rebased away and pruned.
-            creators = history.creators(None)
+        except (GitError, NoGit):  # The notes can still be found, and history is asked again.
+            return False
         rows = ((path, c.member, c.name.lower(), c.email.lower()) for path, c in creators.items())
         with transaction(self.db):
-            self.db.executemany("REPLACE INTO creators VALUES (?, ?, ?, ?)", rows)
+            self.db.executemany("REPLACE INTO creators VALUES (?, ?, ?, ?, 0)", rows)
             self.db.execute(
                 "UPDATE notes SET uncredited = 0"
-                " WHERE uncredited AND path IN (SELECT path FROM creators)"
+                " WHERE uncredited AND path IN (SELECT path FROM creators WHERE NOT deleted)"
             )
             remember(self.db, "credited", head)
+        return True
 
     def finish(self, digest: str | None) -> None:
         notes, length = self.db.execute("SELECT count(*), avg(length) FROM notes").fetchone()

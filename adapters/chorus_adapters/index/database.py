@@ -30,10 +30,14 @@ CREATE TABLE texts (
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, body, content='', {TOKENIZER});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
--- What a note is looked up by. A sort is name, key, link, tag, day, entry, member or email.
+-- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member or email.
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
 CREATE INDEX facts_by_note ON facts (id);
-CREATE TABLE creators (path TEXT PRIMARY KEY, member TEXT, name TEXT, email TEXT) WITHOUT ROWID;
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, starts BLOB, data BLOB);
+CREATE TABLE creators (
+    path TEXT PRIMARY KEY, member TEXT, name TEXT, email TEXT,
+    deleted INTEGER  -- since then, so a file at this path may be somebody else's
+) WITHOUT ROWID;
 -- An address that two members list names neither.
 CREATE VIEW cards AS SELECT *, CASE WHEN by_commit THEN (
     SELECT coalesce(

@@ -7,6 +7,7 @@ from datetime import date
 
 from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
+from chorus.model.search.words import name_key
 from chorus.model.text import fold
 from chorus.ports.index import Card, Page
 
@@ -23,6 +24,11 @@ def many(values: Iterable[object]) -> str:
 def link_name(target: str) -> str:
     """What all links to one file have in common, however much of its path they give."""
     return without_extension(fold(file_name(target)))
+
+
+def name_value(name: str) -> str:
+    """A name made of symbols alone has no words to be known by."""
+    return name_key(name) or fold(name)
 
 
 def files(db: sqlite3.Connection, names: Iterable[str]) -> list[str]:
@@ -42,9 +48,9 @@ def cards(db: sqlite3.Connection, condition: str, values: Sequence[object] = ())
     ]
 
 
-def cards_with(db: sqlite3.Connection, sort: str, values: Iterable[str]) -> list[Card]:
-    condition = f"id IN (SELECT id FROM facts WHERE sort = ? AND value IN {ANY})"
-    return cards(db, condition, (sort, many(values)))
+def cards_with(db: sqlite3.Connection, sorts: list[str], values: Iterable[str]) -> list[Card]:
+    condition = f"id IN (SELECT id FROM facts WHERE sort IN {ANY} AND value IN {ANY})"
+    return cards(db, condition, (many(sorts), many(values)))
 
 
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:

@@ -11,7 +11,7 @@ from chorus.model.note import Note
 from chorus.model.paths import PRIVATE, folder_of, stem
 from chorus.model.search.words import name_key, searchable
 from chorus.model.text import fold, printable
-from chorus_adapters.index.lookup import link_name
+from chorus_adapters.index.lookup import link_name, name_value
 
 # Properties that are indexed as names or tags, or that say nothing of what a note is about.
 _UNLABELLED = {"title", "aliases", "alias", "tags", "tag", "cssclasses", "permalink"}
@@ -52,7 +52,7 @@ def remove_note(db: sqlite3.Connection, number: int) -> None:
             "INSERT INTO words (words, rowid, names, labels, body) VALUES ('delete', ?, ?, ?, ?)",
             (number, *found[:2], searchable(found[2])),
         )
-        for table in ("notes", "texts", "facts"):
+        for table in ("notes", "texts", "facts", "vectors"):
             db.execute(f"DELETE FROM {table} WHERE id = ?", (number,))
 
 
@@ -76,9 +76,9 @@ def _days(note: Note) -> set[int]:
 
 
 def _facts(note: Note, names: list[str], member: str | None) -> Iterator[tuple[str, object]]:
-    for name in names:
-        yield "name", name_key(name) or fold(name)
-        yield from (("key", key) for key in lookup_keys(name))
+    yield from (("name", name_value(name)) for name in (note.title, stem(note.path)))
+    yield from (("alias", name_value(name)) for name in note.aliases)
+    yield from (("key", key) for name in names for key in lookup_keys(name))
     yield from (("link", link_name(link.target)) for link in note.links if link.target)
     yield from (("tag", fold(tag)) for tag in note.tags)
     yield from (("entry", entry.member) for entry in note.entries)

@@ -1,25 +1,23 @@
-"""Choosing the notes worth a closer look, and gathering the evidence by which they are ranked."""
+"""Choosing the notes worth a closer look: by name, by words, by date and by meaning."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from itertools import chain, islice
+from itertools import islice
 
-from chorus.model.search.passages import pieces
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.ranking import LABEL_WEIGHT, NAME_WEIGHT, Candidate, Evidence
-from chorus.model.search.words import searchable
-from chorus.model.text import fold
+from chorus.model.search.ranking import LABEL_WEIGHT, NAME_WEIGHT, SCAFFOLDING, Candidate
 from chorus.ports.index import Matches
-from chorus_adapters.index.database import setting
-from chorus_adapters.index.lookup import ANY, link_name, many, passing
+from chorus_adapters.index.evidence import Examiner
+from chorus_adapters.index.lookup import ANY, many, name_value, passing
 from chorus_adapters.index.scratch import Scratch, expression
-from chorus_adapters.index.terms import weigh
+from chorus_adapters.index.terms import weigh, weigh_hints, weigh_words
 
-_BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, 0.25, 1)"
+_BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, {SCAFFOLDING}, 1)"
+_CALLED = "id IN (SELECT id FROM facts WHERE sort = ? AND value = ?)"
 _ON_DAYS = f"id IN (SELECT id FROM facts WHERE sort = 'day' AND value IN {ANY})"
-_NAMED = "id IN (SELECT id FROM facts WHERE sort = 'name' AND value = ?)"
-_MOST_BACKLINKS = 50
+# The cosine from which a note is a hit by its meaning alone.
+_RELATED = 0.25
 
 
 class Search:
@@ -27,37 +25,34 @@ class Search:
         self, db: sqlite3.Connection, scratch: Scratch, question: Question, filters: Filters
     ) -> None:
         self._db = db
-        self._scratch = scratch
         self._question = question
         self._author = filters.author
         self._filter, self._values = passing(filters)
-        weighed = weigh(db, scratch, question.terms)
-        self._terms = [each.term for each in weighed]
-        self._weights = [each.weight for each in weighed]
-        self._usual_length = float(setting(db, "length") or 0) or 1
-        self._seen: set[int] = set()
+        self._weighed = weigh(db, scratch, question.terms)
+        self._hints = weigh_hints(question.hints, self._weighed)
+        self._terms = [each.term for each in self._weighed]
+        self._examiner = Examiner(db, scratch, [*self._terms, *self._hints], filters.author)
+        self._meanings: Mapping[int, tuple[float, int | None]] = {}
+        self._taken: set[int] = set()
 
-    def matches(self, size: int) -> Matches:
-        name = self._question.name or fold(self._question.text)
-        named = islice(self._candidates(self._newest(_NAMED, name)), size)
-        found = [candidate._replace(is_named=True) for candidate in named]
-        found += self._worded(size)
-        if days := self._days():
-            # The `+` keeps SQLite from running the word search once for each note.
-            found += self._worded(size // 2, f"+{_ON_DAYS}", many(days))
-            found += islice(self._candidates(self._newest(_ON_DAYS, many(days))), size // 2)
-        return Matches(found, self._weights, ())
+    def matches(self, size: int, *, by_meaning: bool) -> Matches:
+        if by_meaning and self._question.terms:
+            from chorus_adapters.index.meaning import closeness
 
-    def _newest(self, condition: str, value: object) -> sqlite3.Cursor:
-        return self._db.execute(
-            f"SELECT id FROM cards WHERE {condition} AND {self._filter}"
-            " ORDER BY scaffolding, updated DESC, path",
-            (value, *self._values),
-        )
+            words = weigh_words(self._db, self._question.terms, self._weighed)
+            self._meanings = closeness(self._db, words)
+        found = [*self._named(size), *self._worded(size), *self._dated(size // 2)]
+        found += self._meant(size // 2)
+        return Matches(found, [*(each.weight for each in self._weighed), *self._hints.values()])
+
+    def _named(self, size: int) -> Iterator[Candidate]:
+        for sort, claim in (("name", 2), ("alias", 1)):
+            rows = self._newest(_CALLED, sort, name_value(self._question.name))
+            yield from (c._replace(claim=claim) for c in islice(self._candidates(rows), size))
 
     def _worded(self, size: int, condition: str = "1", *values: object) -> Iterator[Candidate]:
         if not self._terms:
-            return iter(())
+            return
         # The words may turn out to be in other members' lines, so an author needs a longer list.
         limit = size * (50 if self._author else 2)
         rows = self._db.execute(
@@ -66,51 +61,35 @@ class Search:
             f" ORDER BY {_BY_WORDS}, updated DESC, path LIMIT ?",
             (expression(self._terms), *values, *self._values, limit),
         )
-        return islice((c for c in self._candidates(rows) if _has_words(c.evidence)), size)
+        terms = range(len(self._terms))
+        found = (c for c in self._candidates(rows) if any(t in c.evidence.places for t in terms))
+        yield from islice(found, size)
 
-    def _days(self) -> list[int]:
+    def _dated(self, size: int) -> Iterator[Candidate]:
         if (period := self._question.period) is None:
-            return []
+            return
         rows = self._db.execute("SELECT DISTINCT value FROM facts WHERE sort = 'day'")
-        # Days around the period only help notes that have the question's words.
-        return [day for (day,) in rows if period.closeness(date.fromordinal(day)) == 1]
+        nearness = {day: period.closeness(date.fromordinal(day)) for (day,) in rows}
+        # The `+` keeps SQLite from running the word search once for each note.
+        yield from self._worded(size, f"+{_ON_DAYS}", many(filter(nearness.get, nearness)))
+        inside = many(day for day in nearness if nearness[day] == 1)
+        yield from islice(self._candidates(self._newest(_ON_DAYS, inside)), size)
+
+    def _meant(self, size: int) -> Iterator[Candidate]:
+        related = [number for number, (cosine, _) in self._meanings.items() if cosine >= _RELATED]
+        rows = self._newest(f"id IN {ANY}", many(related)).fetchall() if related else []
+        rows.sort(key=lambda row: -self._meanings[row[0]][0])
+        return (c for c in self._candidates(rows[:size]) if c.evidence.meaning)
+
+    def _newest(self, condition: str, *values: object) -> sqlite3.Cursor:
+        return self._db.execute(
+            f"SELECT id FROM cards WHERE {condition} AND {self._filter}"
+            " ORDER BY scaffolding, updated DESC, path",
+            (*values, *self._values),
+        )
 
     def _candidates(self, rows: Iterable[tuple[int]]) -> Iterator[Candidate]:
         for (number,) in rows:
-            if number not in self._seen:
-                self._seen.add(number)
-                yield self._candidate(number)
-
-    def _candidate(self, number: int) -> Candidate:
-        path, creator, scaffolding, superseded, names, labels, body = self._db.execute(
-            "SELECT path, creator, scaffolding, superseded, names, labels, body"
-            " FROM cards JOIN texts USING (id) WHERE id = ?",
-            (number,),
-        ).fetchone()
-        rows = self._db.execute("SELECT value FROM facts WHERE id = ? AND sort = 'day'", (number,))
-        days = tuple(date.fromordinal(day) for (day,) in rows)
-        member = None if creator == self._author else self._author
-        evidence = self._evidence(names, labels, body, member)
-        backlinks = self._backlinks(path)
-        return Candidate(path, evidence, False, days, backlinks, scaffolding, superseded)
-
-    def _evidence(self, names: str, labels: str, body: str, member: str | None) -> Evidence:
-        texts = (searchable(piece.text) for piece in pieces(body, member))
-        found = self._scratch.places(chain((names, labels), texts), self._terms)
-        return Evidence(
-            {term: [at - 2 for at in places if at >= 2] for term, places in found.items()},
-            frozenset(term for term, places in found.items() if 0 in places[:2]),
-            frozenset(term for term, places in found.items() if 1 in places[:2]),
-            len(body) / self._usual_length,
-        )
-
-    def _backlinks(self, path: str) -> int:
-        found = self._db.execute(
-            "SELECT count(*) FROM (SELECT 1 FROM facts WHERE sort = 'link' AND value = ? LIMIT ?)",
-            (link_name(path), _MOST_BACKLINKS),
-        )
-        return int(found.fetchone()[0])
-
-
-def _has_words(evidence: Evidence) -> bool:
-    return bool(evidence.in_names or any(evidence.places.values()) or evidence.in_labels)
+            if number not in self._taken:
+                self._taken.add(number)
+                yield self._examiner.candidate(number, self._meanings.get(number))

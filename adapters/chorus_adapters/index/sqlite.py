@@ -9,17 +9,16 @@ from typing import NamedTuple, TypeVar
 
 from chorus.errors import StorageError
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.words import name_key
-from chorus.model.text import fold
 from chorus.ports.history import History
 from chorus.ports.index import Card, Matches, Page
 from chorus.ports.progress import Progress, no_progress
 from chorus.ports.store import Store
 from chorus_adapters.index import database, lookup
-from chorus_adapters.index.scratch import Scratch
-from chorus_adapters.index.search import Search
 
 T = TypeVar("T")
+
+# Seconds to wait for the lock. Its holder may be indexing a very large vault for the first time.
+PATIENCE = 120.0
 
 
 class _Sight(NamedTuple):
@@ -66,23 +65,35 @@ class SqliteIndex:
         return self._ask(lookup.cards, f"path IN {lookup.ANY}", (lookup.many(paths),))
 
     def named(self, name: str) -> list[Card]:
-        return self._ask(lookup.cards_with, "name", [name_key(name) or fold(name)])
+        return self._ask(lookup.cards_with, ["name", "alias"], [lookup.name_value(name)])
 
     def lookalikes(self, names: Iterable[str]) -> list[Card]:
-        from chorus.model.entities import lookup_keys  # Recall has no use for the gate.
+        from chorus.model.entities import probe_keys  # Recall has no use for the gate.
 
-        return self._ask(lookup.cards_with, "key", {k for name in names for k in lookup_keys(name)})
+        keys = {key for name in names for key in probe_keys(name)}
+        return self._ask(lookup.cards_with, ["key"], keys)
 
     def linking_to(self, path: str) -> list[str]:
-        cards = self._ask(lookup.cards_with, "link", [lookup.link_name(path)])
+        cards = self._ask(lookup.cards_with, ["link"], [lookup.link_name(path)])
         return [card.path for card in cards]
 
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
-        with closing(Scratch()) as scratch:
-            return self._ask(lambda db: Search(db, scratch, question, filters).matches(size))
+        from chorus_adapters.index import extra
+        from chorus_adapters.index.scratch import Scratch
+        from chorus_adapters.index.search import Search
+
+        def search(db: sqlite3.Connection) -> Matches:
+            with closing(Scratch()) as scratch:
+                return Search(db, scratch, question, filters).matches(size, by_meaning=by_meaning)
+
+        is_wanted = extra.is_wanted()
+        problem = extra.problem() if is_wanted else None
+        if by_meaning := is_wanted and not problem:
+            self._healing(self._embed)
+        return self._ask(search)._replace(notices=(problem,) if problem else ())
 
     def has_kind(self, kind: str) -> bool:
         return self._ask(lookup.has_kind, kind)
@@ -149,10 +160,18 @@ class SqliteIndex:
         catch_up = CatchUp(db, self._store, self._route_of, self._progress)
         is_whole = catch_up.with_files(sight.stamps)
         if self._history and sight.head:
-            catch_up.with_history(self._history, sight.head)
+            is_whole &= catch_up.with_history(self._history, sight.head)
         catch_up.finish(sight.digest if is_whole else None)
 
-    def _lock(self) -> AbstractContextManager[object]:
-        from chorus_adapters.index.lock import index_lock  # An unchanged vault needs no lock.
+    def _embed(self) -> None:
+        from chorus_adapters.index import meaning
 
-        return index_lock(self._file.parent, self._holder)
+        db = self._db or self._refresh()
+        if meaning.is_behind(db):
+            with self._lock():
+                meaning.catch_up(db, self._progress)
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from chorus_adapters.folder.lock import turn  # An unchanged vault needs no lock.
+
+        return turn(self._file.with_suffix(".lock"), self._holder, PATIENCE)

@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from chorus.model.search.question import Term
-from chorus.model.search.ranking import rarity
+from chorus.model.search.question import Hint, Term
+from chorus.model.search.ranking import Weight, weight_of
 from chorus.model.search.spelling import may_be_a_typo, slips
 from chorus_adapters.index.database import setting
 from chorus_adapters.index.lookup import ANY, many
@@ -20,7 +21,7 @@ _GUESS = 0.6
 class Weighed(NamedTuple):
     term: Term
     notes: int  # that hold it
-    weight: float
+    weight: Weight
 
 
 def weigh(db: sqlite3.Connection, scratch: Scratch, terms: Sequence[Term]) -> list[Weighed]:
@@ -31,8 +32,28 @@ def weigh(db: sqlite3.Connection, scratch: Scratch, terms: Sequence[Term]) -> li
         if guess := _guess(db, scratch, word):
             counts[guess] = _count(db, guess)
     notes = int(setting(db, "notes") or 0)
-    weighed = [Weighed(t, n, t.weight * rarity(n, notes)) for t, n in counts.items() if n]
+    weighed = [Weighed(t, n, weight_of(n, notes).times(t.weight)) for t, n in counts.items() if n]
     return sorted(weighed, key=lambda each: each.notes)[:_MOST_TERMS]
+
+
+def weigh_hints(hints: Sequence[Hint], weighed: Sequence[Weighed]) -> dict[Term, Weight]:
+    """Counting a phrase across the vault would cost more than the search, so its words stand in."""
+    weights = {each.term.forms[0]: each.weight for each in weighed}
+    found = {}
+    for term, words in hints:
+        if parts := [weights[word] for word in words if word in weights]:
+            total = Weight(sum(p.note for p in parts), sum(p.passage for p in parts))
+            found[term] = total.times(term.weight / len(words))
+    return dict(islice(found.items(), _MOST_TERMS))
+
+
+def weigh_words(
+    db: sqlite3.Connection, terms: Sequence[Term], weighed: Sequence[Weighed]
+) -> list[tuple[str, float]]:
+    """For meaning, a word that no note holds counts too, as one of the rarest."""
+    weights = {each.term: each.weight for each in weighed}
+    rarest = weight_of(1, int(setting(db, "notes") or 0))
+    return [(term.forms[0], weights.get(term, rarest).note) for term in terms]
 
 
 def _count(db: sqlite3.Connection, term: Term) -> int:

@@ -13,7 +13,9 @@ PIECE_CHARS = 400
 PASSAGE_CHARS = 500
 # A passage shorter than this goes on into the lines after it.
 _ENOUGH_CHARS = 200
+_THOUGHT_CHARS = 120
 
+_NEW_THOUGHT = re.compile(r"#+ |[-*] \d")  # A heading or an entry.
 _LINE = re.compile(r"^.*", re.MULTILINE)
 _BREAKS = ((". ", "? ", "! ", "。", "？", "！"), (" ", "\t", "、", "，"))
 
@@ -60,6 +62,18 @@ def _break_before(line: str, limit: int) -> int:
         if at >= 0:
             return at + 1
     return limit
+
+
+def stretches(body: str) -> Iterator[tuple[int, str]]:
+    """Runs of pieces that hold about one thought, each with the number of its first piece."""
+    start, text = 0, ""
+    for number, piece in enumerate(pieces(body)):
+        if text and (len(text) >= _THOUGHT_CHARS or _NEW_THOUGHT.match(piece.text)):
+            yield start, text
+            start, text = number, ""
+        text += f"{piece.text} "
+    if text:
+        yield start, text
 
 
 def passage_at(body: str, number: int | None, member: str | None = None) -> Passage:

@@ -1,13 +1,20 @@
 """A question as terms to look for. Nothing in it is ever query syntax."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
+from chorus.model.paths import without_extension
 from chorus.model.search.english import STOP_WORDS, forms_of
 from chorus.model.search.periods import Period, find_period
-from chorus.model.search.words import is_unspaced, name_key, words_of
+from chorus.model.search.words import is_unspaced, words_of
+
+_ROOT = 5  # letters
+_INFLECTED = 0.5
+_KINDRED = 0.3
+_PHRASE = 0.5
 
 
 class Term(NamedTuple):
@@ -17,10 +24,17 @@ class Term(NamedTuple):
     weight: float = 1.0
 
 
+class Hint(NamedTuple):
+    """A phrase or a looser spelling. It tells found notes apart, and finds none by itself."""
+
+    term: Term
+    words: tuple[str, ...]  # it is worth a share of what these are
+
+
 class Question(NamedTuple):
-    text: str
-    name: str  # the `name_key` of a note that is called just this
+    name: str  # the whole text, as a note might be called
     terms: tuple[Term, ...]
+    hints: tuple[Hint, ...]
     period: Period | None
 
 
@@ -37,8 +51,10 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     words = _without_stop_words(rest)
     if not words and not period:
         words = words_of(text)
-    terms = tuple(map(_term, dict.fromkeys(_without_run_ends(words))))
-    return Question(text, name_key(text.strip().removesuffix(".md")), terms, period)
+    words = list(dict.fromkeys(_without_run_ends(words)))
+    terms = (*map(_term, words), *_inflected(words))
+    hints = (*_phrases(words_of(rest), set(words)), *_kindred(words))
+    return Question(without_extension(text.strip()), terms, hints, period)
 
 
 def _without_stop_words(text: str) -> list[str]:
@@ -61,3 +77,23 @@ def _without_run_ends(words: list[str]) -> list[str]:
 
 def _term(word: str) -> Term:
     return Term((f"{word}*",) if len(word) == 1 and is_unspaced(word) else forms_of(word))
+
+
+def _inflected(words: list[str]) -> Iterator[Term]:
+    """The stemmer knows English alone. Other alphabets, too, mostly inflect a word's end."""
+    for word in words:
+        if len(word) >= _ROOT and not word.isascii():
+            yield Term((f"{word[: max(len(word) - 2, _ROOT - 1)]}*",), _INFLECTED)
+
+
+def _phrases(words: list[str], telling: set[str]) -> Iterator[Hint]:
+    for pair in dict.fromkeys(pairwise(words)):
+        if not telling.isdisjoint(pair):
+            yield Hint(Term((" ".join(pair),), _PHRASE), pair)
+
+
+def _kindred(words: list[str]) -> Iterator[Hint]:
+    """Words that start alike often share a root that stemming misses: analysis, analyst."""
+    for word in words:
+        if len(word) >= _ROOT and word.isascii() and word.isalpha():
+            yield Hint(Term((f"{word[:_ROOT]}*",), _KINDRED), (word,))

@@ -13,12 +13,24 @@ _K1, _B = 1.2, 0.75
 NAME_WEIGHT, LABEL_WEIGHT = 5.0, 1.5
 # What a word is worth to a passage when it stands in the same piece, or one or two away.
 _REACH = (1.0, 0.7, 0.4)
+_PASSAGES = 6  # in a usual note
 _PERIOD = 0.5
-_MEANING = 0.6
+_MEANING = 1.5
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
-_SCAFFOLDING = 0.25
+SCAFFOLDING = 0.25
 _SUPERSEDED = 0.7
+_CLAIM = 4  # More than any note scores without one.
+
+
+class Weight(NamedTuple):
+    """What a term is worth to a note, and to a passage."""
+
+    note: float
+    passage: float
+
+    def times(self, share: float) -> "Weight":
+        return Weight(self.note * share, self.passage * share)
 
 
 class Evidence(NamedTuple):
@@ -28,18 +40,18 @@ class Evidence(NamedTuple):
     in_names: frozenset[int]
     in_labels: frozenset[int]
     length: float  # of the note, where the vault's average is 1
-    meaning: float = 0.0  # how close its closest piece comes in meaning, from 0 to 1
+    meaning: float = 0.0  # the cosine of its closest passage, with the semantic extra
     meant_piece: int | None = None
 
 
 class Candidate(NamedTuple):
     path: str
     evidence: Evidence
-    is_named: bool  # the question is this note's name or alias
     days: tuple[date, ...]  # on which it was made, changed or added to
     backlinks: int
     scaffolding: bool
     superseded: bool
+    claim: int = 0  # 2 if the question is this note's name, 1 if it is an alias
 
 
 class Ranked(NamedTuple):
@@ -56,21 +68,23 @@ class Occasion(NamedTuple):
     half_life: float
 
 
-def rarity(notes_with_term: int, notes: int) -> float:
-    return math.log(1 + (max(notes - notes_with_term, 0) + 0.5) / (notes_with_term + 0.5))
+def weight_of(notes_with_term: int, notes: int) -> Weight:
+    """A word that every note has, such as the team's name, still tells its passages apart."""
+    wholes = max(notes, notes_with_term)
+    rarities = (math.log((n + 1) / (notes_with_term + 0.5)) for n in (wholes, wholes * _PASSAGES))
+    return Weight(*rarities)
 
 
 def rank(
-    candidates: Sequence[Candidate], weights: Sequence[float], occasion: Occasion
+    candidates: Sequence[Candidate], weights: Sequence[Weight], occasion: Occasion
 ) -> list[Ranked]:
-    """Best first. `weights` has each term's worth. Only a note's own name scores 3 or more."""
+    """Best first. `weights` has each term's worth."""
     wholes = _scaled([_note_score(c.evidence, weights) for c in candidates])
     best = [_best_passage(c.evidence, weights) for c in candidates]
     passages = _scaled([score for score, _ in best])
-    meanings = _scaled([c.evidence.meaning for c in candidates])
     ranked = []
     for at, candidate in enumerate(candidates):
-        relevance = (wholes[at] + passages[at]) / 2 + _MEANING * meanings[at]
+        relevance = (wholes[at] + passages[at]) / 2 + _MEANING * candidate.evidence.meaning
         ranked.append(Ranked(candidate.path, _nudged(relevance, candidate, occasion), best[at][1]))
     return sorted(ranked, key=lambda hit: (-hit.score, hit.path))
 
@@ -80,10 +94,10 @@ def _scaled(scores: list[float]) -> list[float]:
     return [score / top for score in scores]
 
 
-def _note_score(evidence: Evidence, weights: Sequence[float]) -> float:
+def _note_score(evidence: Evidence, weights: Sequence[Weight]) -> float:
     damping = 1 - _B + _B * evidence.length
     score = 0.0
-    for term, weight in enumerate(weights):
+    for term, (weight, _) in enumerate(weights):
         count = len(evidence.places.get(term, ())) / damping
         count += NAME_WEIGHT * (term in evidence.in_names)
         count += LABEL_WEIGHT * (term in evidence.in_labels)
@@ -91,12 +105,12 @@ def _note_score(evidence: Evidence, weights: Sequence[float]) -> float:
     return score
 
 
-def _best_passage(evidence: Evidence, weights: Sequence[float]) -> tuple[float, int | None]:
+def _best_passage(evidence: Evidence, weights: Sequence[Weight]) -> tuple[float, int | None]:
     """Every passage is about what the note is named for, whether it says so again or not."""
     holding = {piece for places in evidence.places.values() for piece in places}
     scores: dict[int, float] = defaultdict(float)
     everywhere = 0.0
-    for term, weight in enumerate(weights):
+    for term, (_, weight) in enumerate(weights):
         given = 0.9 if term in evidence.in_names else 0.5 if term in evidence.in_labels else 0.0
         everywhere += weight * given
         for piece, worth in _reach(evidence.places.get(term, ()), holding).items():
@@ -118,10 +132,10 @@ def _nudged(score: float, candidate: Candidate, occasion: Occasion) -> float:
         score += _PERIOD * max(map(occasion.period.closeness, candidate.days), default=0)
     score *= 1 + _FRESHNESS * _freshness(candidate.days, occasion)
     score *= 1 + _BACKLINKS * candidate.backlinks / (candidate.backlinks + 2)
-    score *= _SCAFFOLDING if candidate.scaffolding else 1
+    score *= SCAFFOLDING if candidate.scaffolding else 1
     score *= _SUPERSEDED if candidate.superseded else 1
     # A template is named for what it makes, and whoever asks for that wants the real thing.
-    return score + (0.1 if candidate.scaffolding else 3) * candidate.is_named
+    return score + candidate.claim * (0.05 if candidate.scaffolding else _CLAIM)
 
 
 def _freshness(days: Sequence[date], occasion: Occasion) -> float:
