@@ -1,0 +1,127 @@
+"""Settings, each from the first of: argument, per-member build, environment, clone, config file."""
+
+import os
+import zlib
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chorus.config.files import config_file, read_settings, state_root
+from chorus.config.settings import SETTINGS, parse_setting
+from chorus.errors import ConfigError
+from chorus.model.paths import MARKER
+
+ARGUMENT = "argument"
+BUILD = "baked into this build"
+NEAREST = "nearest marker"
+CLONE = "remembered by this clone"
+FILE = "config file"
+DEFAULT = "default"
+
+# These describe the config file's own vault, and must not leak into another one.
+_OF_ONE_VAULT = ("group", "remote", "backend", "endpoint", "key")
+
+Layer = tuple[str, Mapping[str, object]]
+
+
+class Config(NamedTuple):
+    origins: Mapping[str, str]
+    member: str | None = None
+    group: str | None = None
+    vault: Path | None = None
+    remote: str | None = None
+    source: str | None = None
+    backend: str = "git"
+    endpoint: str | None = None
+    key: str | None = None
+    verify: bool | Path = True
+    timeout: float = 30
+    workers: int = 8
+    lock_ttl: float = 60
+    client: str = "chorus"
+    dup_gate: str = "block"
+    reflect_min_turns: int = 8
+    half_life: float = 90
+    today: date | None = None
+    state_root: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"Config(member={self.member!r}, vault={self.vault!r}, backend={self.backend!r})"
+
+    @property
+    def state(self) -> Path:
+        """This machine's folder for this vault's index, locks and queue."""
+        remote = self.backend == "rest" or self.vault is None
+        location = (self.endpoint or self.backend) if remote else str(self.vault)
+        return (self.state_root or state_root()) / _state_name(location)
+
+    @property
+    def holder(self) -> str:
+        """How this process names itself in a lock."""
+        return f"{self.member or 'reader'}-{self.client}-{os.getpid()}"
+
+
+def _state_name(location: str) -> str:
+    name = "".join(c for c in os.path.basename(location)[:40] if c.isascii() and c.isalnum())
+    return f"{name or 'vault'}-{zlib.crc32(os.fsencode(location)):08x}"
+
+
+def clone_file(vault: Path) -> Path:
+    """Where a clone remembers who joined it. Inside `.git`, that moves with the folder."""
+    if os.path.isdir(vault / ".git"):
+        return vault / ".git" / "chorus-clone.json"
+    return state_root() / _state_name(str(vault)) / "clone.json"
+
+
+def resolve(**arguments: object) -> Config:
+    if unknown := arguments.keys() - SETTINGS.keys():
+        raise ConfigError(f"{min(unknown)!r} is not a setting. Use one of: {', '.join(SETTINGS)}.")
+    layers: list[Layer] = [(ARGUMENT, arguments)]
+    baked = read_settings(Path(path)) if (path := os.environ.get("CHORUS_BAKED")) else {}
+    layers.append((BUILD, baked))
+    layers += [(s.variable, {name: os.environ.get(s.variable)}) for name, s in SETTINGS.items()]
+    if not _first("vault", layers):
+        layers.append((NEAREST, {"vault": _nearest_vault()}))
+    saved = read_settings(config_file())
+    if any(baked.get(name) not in (None, saved.get(name)) for name in ("remote", "endpoint")):
+        # The build is for another group than the one whose vault the file names.
+        saved = _without(saved, "vault", *_OF_ONE_VAULT)
+    vault, _ = _first("vault", [*layers, (FILE, saved)]) or (None, None)
+    if vault is not None:
+        layers.append((CLONE, read_settings(clone_file(vault))))
+    layers.append((FILE, _applicable(saved, vault)))
+    found = {name: hit for name in SETTINGS if (hit := _first(name, layers))}
+    if "backend" not in found and "endpoint" in found and "vault" not in found:
+        found["backend"] = ("rest", "an endpoint and no vault")
+    origins = {name: origin for name, (_, origin) in found.items()}
+    return Config(origins, **{name: value for name, (value, _) in found.items()})
+
+
+def _applicable(saved: dict[str, object], vault: Path | None) -> dict[str, object]:
+    """The config file's settings, less those of a vault other than the one in use."""
+    saved_vault = _first("vault", [(FILE, saved)])
+    if saved_vault is None or saved_vault[0] == vault:
+        return saved
+    return _without(saved, *_OF_ONE_VAULT)
+
+
+def _without(settings: dict[str, object], *names: str) -> dict[str, object]:
+    return {name: value for name, value in settings.items() if name not in names}
+
+
+def _first(name: str, layers: list[Layer]) -> tuple[Any, str] | None:
+    for origin, values in layers:
+        value = values.get(name)
+        if value is not None and str(value).strip():
+            where = str(config_file()) if origin == FILE else origin
+            return parse_setting(name, str(value).strip(), where), origin
+    return None
+
+
+def _nearest_vault() -> Path | None:
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return None
+    return next((f for f in (here, *here.parents) if os.path.isfile(f / MARKER)), None)

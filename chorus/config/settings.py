@@ -1,0 +1,107 @@
+"""Each setting's variable, and the values that it takes."""
+
+import math
+import os
+import re
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.errors import ConfigError
+from chorus.model.days import find_day
+from chorus.model.names import check_member
+
+
+class Setting(NamedTuple):
+    variable: str
+    parse: Callable[[str], object]
+    expected: str
+
+
+def _matching(pattern: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError
+        return text
+
+    return parse
+
+
+def _word(pattern: str) -> Callable[[str], str]:
+    return lambda text: _matching(pattern)(text.lower())
+
+
+def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        if not 0 < number(text) < math.inf:
+            raise ValueError
+        return number(text)
+
+    return parse
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(text)))
+
+
+def _git_url(text: str) -> str:
+    """A local path becomes absolute, since git would read it from inside the vault."""
+    _matching(r"(?!-|\w+::)[^\x00-\x1f]+")(text)
+    return text if re.match(r"[^/\\]{2,}:", text) else os.path.abspath(os.path.expanduser(text))
+
+
+def _endpoint(text: str) -> str:
+    return _matching(r"(?i)https?://[^\s/@?#]+(/[^\s?#]*)?")(text).rstrip("/")
+
+
+def _verify(text: str) -> bool | Path:
+    if text.lower() in {"on", "true", "yes", "1", "off", "false", "no", "0"}:
+        return text.lower() in {"on", "true", "yes", "1"}
+    return _path(text)
+
+
+def _day(text: str) -> date:
+    if (day := find_day(text)) is None:
+        raise ValueError
+    return day
+
+
+_TEXT = _matching(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
+_SECONDS = "a number of seconds above 0"
+
+SETTINGS = {
+    "member": Setting("CHORUS_MEMBER", check_member, "a name such as alice"),
+    "group": Setting("CHORUS_GROUP", _TEXT, "one line of at most 200 characters"),
+    "vault": Setting("CHORUS_VAULT", _path, "a folder"),
+    "remote": Setting("CHORUS_REMOTE", _git_url, "a git URL or the path of a repository"),
+    "source": Setting("CHORUS_SOURCE", _git_url, "a git URL or a wheel"),
+    "backend": Setting("CHORUS_BACKEND", _word(r"[\w.-]+"), "git, folder or rest"),
+    "endpoint": Setting("CHORUS_BASE", _endpoint, "a URL that starts with https://"),
+    "key": Setting("CHORUS_KEY", _matching(r"[!-~]+"), "the key alone, with no spaces"),
+    "verify": Setting("CHORUS_VERIFY", _verify, "on, off or a certificate file"),
+    "timeout": Setting("CHORUS_TIMEOUT", _positive(float), _SECONDS),
+    "workers": Setting("CHORUS_WORKERS", _positive(int), "a whole number above 0"),
+    "lock_ttl": Setting("CHORUS_LOCK_TTL", _positive(float), _SECONDS),
+    "client": Setting("CHORUS_CLIENT", _word(r"[a-z0-9_.-]{1,40}"), "a short name, no spaces"),
+    "dup_gate": Setting("CHORUS_DUP_GATE", _word("block|warn|off"), "block, warn or off"),
+    "reflect_min_turns": Setting("CHORUS_REFLECT_MIN_TURNS", int, "a whole number"),
+    "half_life": Setting("CHORUS_FRESH_HALF_LIFE", _positive(float), "a number of days above 0"),
+    "today": Setting("CHORUS_TODAY", _day, "a date such as 2026-01-31"),
+}
+
+
+def parse_setting(name: str, text: str, origin: str) -> object:
+    setting = SETTINGS[name]
+    try:
+        return setting.parse(text)
+    except ValueError:
+        shown = "" if name in {"key", "endpoint", "remote"} else f" {text[:80]!r}"
+        raise ConfigError(
+            f"The {name}{shown} (from {origin}) is not valid. Give {setting.expected}."
+        ) from None
+
+
+def without_password(url: str) -> str:
+    """A URL that is safe to show, or to write where others read."""
+    return re.sub(r"(?i)^((?:git\+)?https?://)[^/]*@", r"\1", url)

@@ -1,0 +1,30 @@
+"""JSON as people save it, with errors that say where to look."""
+
+import json
+from typing import Any
+
+from chorus.errors import ConfigError, UsageError
+
+
+def parse_json(data: bytes | str, name: str, failure: type[UsageError] = ConfigError) -> Any:
+    try:
+        return json.loads(data.removeprefix("\ufeff") if isinstance(data, str) else data)
+    except json.JSONDecodeError as error:
+        problem = f"is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+    except UnicodeDecodeError:
+        problem = "is not saved as UTF-8"
+    except (RecursionError, ValueError):
+        problem = "is nested too deeply or holds too long a number"
+    raise failure(f"{name} {problem}. Correct it and try again.")
+
+
+def parse_object(data: bytes, name: str) -> dict[str, Any]:
+    """A settings file. An empty one sets nothing, and the case of its keys does not matter."""
+    settings = parse_json(data, name) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
+    return lower_keys(settings, name)
+
+
+def lower_keys(value: object, name: str, failure: type[UsageError] = ConfigError) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise failure(f'{name} must be a JSON object, like {{"name": "value"}}. Correct it.')
+    return {str(key).strip().lower(): item for key, item in value.items()}
