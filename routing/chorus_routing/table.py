@@ -1,0 +1,91 @@
+"""The routing table of one vault: the built-in routes with the group's own laid over them."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any
+
+from chorus.errors import UnknownKind
+from chorus.model.jsonfile import parse_object
+from chorus.model.text import fold
+from chorus_routing.additions import add_kinds
+from chorus_routing.route import PLACEHOLDER, SEGMENTS, Route
+
+GROUP_ROUTING = "_agent/routing.json"
+
+_NAMESPACE = re.compile(r"_agent/(?:members|sessions)/([^/]+)/")
+
+
+@cache
+def _built_in() -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(__file__), "routing.json"), "rb") as file:
+        table: dict[str, Any] = json.load(file)
+    return table
+
+
+class Routes:
+    def __init__(self, additions: bytes = b"") -> None:
+        table = _built_in()
+        self.schema_version: int = table["schema_version"]
+        self.retired: dict[str, str] = table["retired"]
+        self.settings = parse_object(additions, GROUP_ROUTING)
+        kinds = add_kinds(table["kinds"], self.settings.get("kinds"), GROUP_ROUTING)
+        self._routes = {
+            kind: _route(kind, {**table["defaults"], **fields}) for kind, fields in kinds.items()
+        }
+
+    def __iter__(self) -> Iterator[Route]:
+        return iter(self._routes.values())
+
+    def __getitem__(self, kind: str) -> Route:
+        return self._routes[kind]
+
+    def capturable(self) -> list[str]:
+        return [route.kind for route in self if route.written_by == "capture"]
+
+    def for_capture(self, kind: str) -> Route:
+        route = self._routes.get(kind.strip().lower())
+        if route is None or route.written_by != "capture":
+            raise UnknownKind(
+                f"{kind[:80]!r} is not a kind of note. Use one of: {', '.join(self.capturable())}. "
+                f"A group adds its own in {GROUP_ROUTING}."
+            )
+        return route
+
+    def match(self, path: str) -> Route | None:
+        """The most specific route of a path, whatever its letter case."""
+        pattern, routes = self._matcher
+        found = pattern.fullmatch(path)
+        return routes[found.lastindex - 1] if found and found.lastindex else None
+
+    def merge_style(self, path: str) -> str:
+        route = self.match(path)
+        return route.merge if route else "note"
+
+    def owner(self, path: str) -> str | None:
+        """The member in whose namespace a path lies."""
+        found = _NAMESPACE.match(fold(path))
+        return found[1] if found else None
+
+    def successor(self, path: str, member: str) -> str | None:
+        """Where a retired path belongs now."""
+        for old, new in self.retired.items():
+            pattern = re.escape(old).replace("<slug>", f"({SEGMENTS['slug']})")
+            if found := re.fullmatch(pattern, path, re.IGNORECASE):
+                return new.replace("<member>", member).replace("<slug>", "".join(found.groups()))
+        return None
+
+    @cached_property
+    def _matcher(self) -> tuple[re.Pattern[str], list[Route]]:
+        routes = sorted(self, key=_specificity, reverse=True)
+        return re.compile("|".join(f"({r.regex()})" for r in routes), re.IGNORECASE), routes
+
+
+def _route(kind: str, fields: dict[str, Any]) -> Route:
+    return Route(kind, **{**fields, "required": tuple(fields["required"])})
+
+
+def _specificity(route: Route) -> tuple[bool, int]:
+    return "<slug>" not in route.path, len(PLACEHOLDER.sub("", route.path))
