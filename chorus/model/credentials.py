@@ -18,7 +18,7 @@ class Credential(NamedTuple):
 _START = r"(?<![A-Za-z0-9])"
 _VALUE = r"""[^\s"'`<>,;]"""
 # Each pattern runs only on a text that holds one of its cues, which is far quicker to learn.
-_PATTERNS = (
+_PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("an AWS access key", ("akia", "asia"), r"(?:AKIA|ASIA)([A-Z0-9]{16})\b"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_([A-Za-z0-9]{30,})"),
     ("a GitHub token", ("github_pat_",), r"github_pat_(\w{40,})"),
@@ -48,6 +48,10 @@ _ASSIGNED = (
     r"(?i:passw(?:or)?d|secret(?:[_-]?(?:access[_-]?)?key)?|token|(?:api|access|chorus)[_ -]?key)"
     rf"""["'*`]{{0,2}} ?(?:[:=]| is)[ *]{{0,4}}["'`]?({_VALUE}{{10,200}})"""
 )
+_LABELLED = (
+    ("a bearer token", ("bearer",), _BEARER),
+    ("a password or key", ("passw", "secret", "token", "key"), _ASSIGNED),
+)
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|placeholder|redacted|change_?me|your[_-]|xxxx|\.\.\.|…|\*\*\*|^[$%{\[(]"
     r"|^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|postgres|admin|root|guest|test)$",
@@ -65,10 +69,7 @@ def find_credentials(text: str) -> list[Credential]:
     if "://" in text and "@" in text:
         matches = re.finditer(_IN_URL, text)
         found += [(m.start(), "a password in a URL") for m in matches if _is_real(m[1])]
-    for kind, cues, pattern in (
-        ("a bearer token", ("bearer",), _BEARER),
-        ("a password or key", ("passw", "secret", "token", "key"), _ASSIGNED),
-    ):
+    for kind, cues, pattern in _LABELLED:
         if any(cue in lowered for cue in cues):
             found += [(m.start(), kind) for m in re.finditer(pattern, text) if _is_random(m[1])]
     return _by_line(text, found) if found else []

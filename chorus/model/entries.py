@@ -9,9 +9,9 @@
 import re
 from typing import NamedTuple
 
-from chorus.model.markdown import closing_fence, code_lines
+from chorus.model.markdown import closing_fence, code_lines, without_code
 from chorus.model.names import MEMBER_PATTERN
-from chorus.model.text import printable, split_lines
+from chorus.model.text import one_line, printable, split_lines
 
 _STAMP = r"(?:(\d{4}-\d\d-\d\d) ?)?(?:(\d?\d:\d\d) ?)?(?<=\d )"
 _ENTRY = re.compile(rf"[-*] (?:\[[ xX]\] )?{_STAMP}\[({MEMBER_PATTERN})\](?: |(?=\r?$))(.*)")
@@ -80,7 +80,21 @@ def as_text(text: str) -> str:
         for line, is_code in zip(lines, code_lines(lines), strict=True)
     )
     fence = closing_fence(safe)
-    return f"{safe}\n{fence}" if fence else safe
+    return _without_open_comments(f"{safe}\n{fence}" if fence else safe)
+
+
+def as_line(text: str) -> str:
+    """As `as_text`, for logs: plain git merges those line by line."""
+    return _without_open_comments(_escaped(one_line(text)))
+
+
+def _without_open_comments(text: str) -> str:
+    """A comment left open would hide what others add below it."""
+    prose = without_code(text)
+    cuts = [found.start() for found in re.finditer(r"(?<!\\)<!--", prose)]
+    if prose.count("%%") % 2:
+        cuts = sorted([*cuts, prose.rindex("%%") + 1])
+    return "\\".join(text[a:b] for a, b in zip([0, *cuts], [*cuts, len(text)], strict=True))
 
 
 def _escaped(line: str) -> str:

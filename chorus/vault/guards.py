@@ -1,0 +1,60 @@
+"""What no operation may write."""
+
+from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
+from chorus.model.credentials import OVERRIDE_HINT, new_credentials
+from chorus.model.limits import NOTE_BYTES, NOTE_TOO_LARGE
+from chorus.model.note import Note
+from chorus.model.paths import is_note
+from chorus.vault.draft import Draft
+from chorus_routing import Routes
+
+
+def check(draft: Draft, routes: Routes, member: str) -> None:
+    changes = draft.changes()
+    # A move takes its lines from the file that goes.
+    gone = "\n".join(_text(draft.original(path)) for path, data, _ in changes if data is None)
+    for path, data, expect in changes:
+        if path not in draft.carried:
+            check_owner(path, routes, member)
+        if data is None:
+            continue
+        if expect is None and path not in draft.carried:
+            _check_routed(path, routes)
+        before = _text(draft.original(path))
+        _check_limits(path, before, data)
+        _check_credentials(f"{before}\n{gone}", _text(data))
+
+
+def check_owner(path: str, routes: Routes, member: str) -> None:
+    owner = routes.owner(path)
+    if owner not in (None, member):
+        raise NotOwner(
+            f"{path} is {owner}'s own, and only they write there. "
+            f'To tell them something, run `chorus inbox add --group "for {owner}: …"`.'
+        )
+
+
+def _check_routed(path: str, routes: Routes) -> None:
+    if is_note(path) and routes.match(path) is None:
+        raise UsageError(f"No route leads to {path}. Use `chorus capture` to make a note.")
+
+
+def _check_limits(path: str, before: str, data: bytes) -> None:
+    if len(data) > NOTE_BYTES:
+        raise LimitExceeded(f"Nothing was written to {path}: {NOTE_TOO_LARGE}. Split the text.")
+    problem = Note.decode(path, data).problem if is_note(path) else None
+    if isinstance(problem, LimitExceeded) and not Note(path, before).problem:
+        raise LimitExceeded(f"Nothing was written to {path}: {problem.message}. Shorten it.")
+
+
+def _check_credentials(before: str, after: str) -> None:
+    if found := new_credentials(before, after):
+        # The path stays out of the message: it may be made from a title that holds the value.
+        raise SecretFound(
+            f"Nothing was written: the text holds {found[0].kind}, and the vault's history is "
+            f"shared and permanent. Say where it is kept instead. {OVERRIDE_HINT}"
+        )
+
+
+def _text(data: bytes | None) -> str:
+    return (data or b"").decode(errors="replace")

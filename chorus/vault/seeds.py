@@ -1,0 +1,58 @@
+"""New notes, with the frontmatter that every agent-written note carries."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from chorus.errors import InvalidNote
+from chorus.model import properties
+from chorus.vault import Vault
+from chorus.vault.draft import Draft
+from chorus_scaffold import seed
+
+_TITLES = {"preferences": "Preferences of {}", "scope": "Scope of {}", "inbox": "Inbox of {}"}
+
+
+def new_note(
+    vault: Vault,
+    kind: str,
+    title: str,
+    body: str,
+    more: Mapping[str, properties.Value] | None = None,
+) -> str:
+    stamped: dict[str, properties.Value] = {
+        "type": kind,
+        "title": title,
+        "author": vault.member,
+        "created": vault.today,
+        "updated": vault.today,
+        "agent_written": True,
+    }
+    given = {key: value for key, value in (more or {}).items() if value}
+    return f"{properties.render(stamped | given)}\n{body.strip()}\n"
+
+
+def own_path(vault: Vault, kind: str) -> str:
+    return vault.routes[kind].fill(member=vault.member)
+
+
+def own_file(vault: Vault, draft: Draft, kind: str) -> str:
+    """The path of my preferences, scope or inbox, seeded in the draft if it is missing."""
+    path = own_path(vault, kind)
+    if draft.data(path) is None:
+        title = _TITLES[kind].format(vault.member)
+        draft.put(path, new_note(vault, kind, title, seed(f"member/{kind}.md", vault.member)))
+    return path
+
+
+def heartbeat(vault: Vault, more: Mapping[str, properties.Value] | None = None) -> str:
+    body = seed("member/heartbeat.md", vault.member)
+    return new_note(vault, "heartbeat", f"Heartbeat of {vault.member}", body, more)
+
+
+def touch(vault: Vault, draft: Draft, path: str) -> None:
+    """Date a change. People's own notes get no property that they did not ask for."""
+    note = draft.note(path)
+    if note.agent_written and note.key("updated") in note.properties:
+        # A date is not worth refusing the change for, where odd YAML will not take it.
+        with suppress(InvalidNote):
+            draft.set(path, "updated", vault.today)
