@@ -1,0 +1,122 @@
+"""Whether two names mean one entity."""
+
+import difflib
+import re
+from enum import Enum
+from itertools import product
+
+from chorus.model.entities import vocabulary
+from chorus.model.entities.words import Words, essence, initials, spellings, words_of
+
+# Longer names are sentences, and one more word makes another sentence.
+_NEAR_WORDS = 8
+_ANY_KIND_WORD = frozenset[str]().union(*vocabulary.KIND_WORDS.values())
+
+
+class Likeness(Enum):
+    DIFFERENT = 0
+    NEAR = 1
+    SAME = 2
+
+
+def likeness(name: str, kind: str, other_name: str, other_kind: str) -> Likeness:
+    """An empty kind is unknown, as on most of people's own notes."""
+    kinds_agree = kind == other_kind or not kind or not other_kind
+    pairs = product(map(words_of, spellings(name)), map(words_of, spellings(other_name)))
+    found = (_likeness(a, b, (kind or other_kind) if kinds_agree else None) for a, b in pairs)
+    return max(found, key=lambda each: each.value)
+
+
+def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
+    if _joined(a) == _joined(b):
+        return Likeness.SAME
+    # Across kinds, "Project Acme" may well stand beside the company "Acme Inc".
+    same = Likeness.NEAR if kind is None or _titles_differ(a, b) else Likeness.SAME
+    a, b = essence(a, kind or ""), essence(b, kind or "")
+    if _joined(a) == _joined(b) or _is_reordered(a, b):
+        return same
+    only_a, only_b = [w for w in a if w not in b], [w for w in b if w not in a]
+    if _is_initials(a, b) or _is_initials(b, a):
+        return Likeness.NEAR
+    if any(_tells_apart(word) for word in only_a + only_b):
+        return Likeness.DIFFERENT
+    if len(only_a) == len(only_b) == 1 and len(a) == len(b):
+        is_slip = kind not in {"person", "company"} and _is_slip(only_a[0], only_b[0])
+        is_near = _is_close(only_a[0], only_b[0], kind)
+        return same if is_slip else Likeness.NEAR if is_near else Likeness.DIFFERENT
+    if len(only_a + only_b) == 1:
+        longer = a if only_a else b
+        is_middle_initial = len((only_a + only_b)[0]) == 1 and (only_a + only_b)[0] in longer[1:-1]
+        return same if kind == "person" and is_middle_initial else Likeness.NEAR
+    return Likeness.NEAR if sorted(a) == sorted(b) else Likeness.DIFFERENT
+
+
+def _joined(words: Words) -> str:
+    """Spacing is no difference, except between numbers: "1 23" is not "12 3"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+
+
+def _titles_differ(a: Words, b: Words) -> bool:
+    """Mr Okafor is not Mrs Okafor."""
+    return a[0] != b[0] and {a[0], b[0]} <= vocabulary.GENDERED
+
+
+def _is_reordered(a: Words, b: Words) -> bool:
+    if sorted(a) != sorted(b) or vocabulary.DIRECTIONS & set(a):
+        return False
+    moved = [at for at, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
+    # "Redis replaces Memcached" says the opposite when two words trade places around a third.
+    is_mirrored = len(moved) == 2 and moved[1] - moved[0] > 1 and "vs" not in a
+    return not is_mirrored and sum(word.isdigit() and len(word) != 4 for word in a) < 2
+
+
+def _is_initials(short: Words, long: Words) -> bool:
+    return len(short) == 1 and len(long) > 2 and short[0] == initials(long)
+
+
+def _tells_apart(word: str) -> bool:
+    return word in vocabulary.CONTRASTS or any(character.isdigit() for character in word)
+
+
+def _is_slip(x: str, y: str) -> bool:
+    """A doubled letter, or two that changed places, in a word too long to be another word."""
+    if min(len(x), len(y)) < 8:
+        return False
+    undoubled = {re.sub(r"(.)\1", r"\1", word) for word in (x, y)}
+    swaps = (x[:at] + x[at + 1] + x[at] + x[at + 2 :] for at in range(len(x) - 1))
+    return len(undoubled) == 1 or y in swaps
+
+
+def _is_close(x: str, y: str, kind: str | None) -> bool:
+    short, long = sorted((x, y), key=len)
+    if long.startswith(short):
+        return len(short) >= 3 or kind == "person"
+    return len(short) >= 4 and difflib.SequenceMatcher(None, x, y).ratio() >= 0.75
+
+
+def lookup_keys(name: str) -> set[str]:
+    """Coarse keys under which an index files a name."""
+    whole, shortened = _keys(name)
+    return whole | {f"-{key}" for key in shortened}
+
+
+def probe_keys(name: str) -> set[str]:
+    """The keys under which the names that are the same or near were filed."""
+    whole, shortened = _keys(name)
+    return whole | shortened | {f"-{key}" for key in whole}
+
+
+def _keys(name: str) -> tuple[set[str], set[str]]:
+    """Keys of the whole name, and of the name less one word."""
+    whole: set[str] = set()
+    shortened: set[str] = set()
+    for words in map(words_of, spellings(name)):
+        bare = tuple(w for w in essence(words, "") if w not in _ANY_KIND_WORD) or words
+        starts = sorted(word if _tells_apart(word) else word[:3] for word in bare)
+        whole |= {_joined(words), _joined(bare), " ".join(starts)}
+        if 2 < len(bare) <= _NEAR_WORDS:
+            shortened.add(initials(bare))
+        if 1 < len(bare) <= _NEAR_WORDS:
+            droppable = (at for at, word in enumerate(starts) if not _tells_apart(word))
+            shortened |= {" ".join(starts[:at] + starts[at + 1 :]) for at in droppable}
+    return whole, shortened

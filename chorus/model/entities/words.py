@@ -1,0 +1,102 @@
+"""A name reduced to the words that say which entity it is."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from chorus.model.days import MONTHS, find_day
+from chorus.model.entities import vocabulary
+from chorus.model.names import spell_symbols, unaccented
+
+Words = tuple[str, ...]
+
+_MONTHS = {name[:size].lower(): name.lower() for name in MONTHS for size in (3, 4, 9)}
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+
+
+def spellings(name: str) -> set[str]:
+    """Müller is also written Mueller."""
+    lowered = unicodedata.normalize("NFC", name[:300]).lower()
+    return {lowered, lowered.translate(_UMLAUTS)}
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> Words:
+    text = spell_symbols(unaccented(_without_own_initials(name))).replace("&", " and ")
+    text = re.sub(r"['’]|(?<=\b[a-z])[./](?=[a-z]\b)|(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:v|version )(?=\d)|(?<![\d.])0+(?=\d)", "", text)
+    if not text.isascii():
+        text = re.sub(vocabulary.ATTACHED, " ", text).strip() or text
+        text = "".join(
+            c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in text
+        )
+    found = re.findall(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+", text) or [name.strip()]
+    words = [vocabulary.NUMBERS.get(w) or vocabulary.SPELLED_OUT.get(w, w) for w in found]
+    return _with_one_date(name, words) if any(word[:1].isdigit() for word in words) else (*words,)
+
+
+def _without_own_initials(name: str) -> str:
+    """`Single sign-on (SSO)` says one thing twice."""
+    found = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name)
+    return found[1] if found and found[2].lower() == initials(words_of(found[1])) else name
+
+
+def initials(words: Words) -> str:
+    return "".join(word[:1] for word in words if word not in vocabulary.FILLERS)
+
+
+def _with_one_date(name: str, words: list[str]) -> Words:
+    words = [_MONTHS.get(word, word).removesuffix(".0") for word in words]
+    day = find_day(name)
+    if day is None:
+        return tuple(words)
+    for spelled in (MONTHS[day.month - 1].lower(), str(day.month)):
+        parts = [str(day.year), spelled, str(day.day)]
+        if all(words.count(part) >= parts.count(part) for part in parts):
+            for part in parts:
+                words.remove(part)
+            return (*words, f"d{day:%Y%m%d}")
+    return tuple(words)
+
+
+def essence(words: Words, kind: str) -> Words:
+    """Without what a name of this kind may be decorated with. An empty kind could be any."""
+    kept = [word for word in words if word not in vocabulary.FILLERS]
+    if kind in {"person", ""}:
+        kept = _trimmed(kept, vocabulary.HONORIFICS, vocabulary.POST_NOMINALS)
+    if kind in {"company", ""}:
+        kept = _trimmed(kept, vocabulary.LEADING_LEGAL_FORMS, vocabulary.LEGAL_FORMS)
+    if kind != "person":
+        kept = [_root(word, kind) for word in _without_articles(kept)]
+    own = vocabulary.KIND_WORDS.get(kind or "project", ())
+    return tuple(word for word in kept if word not in own) or tuple(kept) or words
+
+
+def _trimmed(words: list[str], front: frozenset[str], back: frozenset[str]) -> list[str]:
+    while len(words) > 1 and words[0] in front:
+        words = words[1:]
+    while len(words) > 1 and words[-1] in back:
+        words = words[:-1]
+    return words
+
+
+def _without_articles(words: list[str]) -> list[str]:
+    """`A` is an article in "Adopt a style guide", and a label in "Plan A" and "Series A round"."""
+    return [
+        word
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+        if word not in vocabulary.ARTICLES or not after or before in vocabulary.TAKE_A_LABEL
+    ]
+
+
+@lru_cache(maxsize=16384)
+def _root(word: str, kind: str) -> str:
+    """One form for singular and plural, and for British and American spelling."""
+    if len(word) < 4 or not word.isalpha() or word in vocabulary.CONTRASTS:
+        return word
+    word = re.sub(r"(?<=..)ies$", "y", word)
+    word = re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<![su])(?<!^new)(?<!^http)(?<!si)s$", "", word)
+    if kind == "company":
+        return word
+    word = re.sub(r"(?<=...[iy])s(?=e|ation|ing)", "z", word)
+    return re.sub(r"(?<=...)our(?=$|al|ite|ed|ing)", "or", word)
