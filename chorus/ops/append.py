@@ -1,0 +1,44 @@
+"""Attributed text at the end of a note, or of one of its sections."""
+
+from chorus.model.entries import as_line, find_entries, format_entry
+from chorus.model.sections import AGENT_LOG, append_block, heading_key, section_text
+from chorus.model.text import split_lines
+from chorus.ops import inputs
+from chorus.ops.lookup import find_place
+from chorus.ops.result import Written
+from chorus.vault import Vault, seeds
+from chorus.vault.draft import Draft
+
+
+def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Written:
+    path, named_heading = find_place(vault, note)
+    words = inputs.passage(vault, text)
+    if heading := heading or named_heading:
+        heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
+    changed = vault.write(
+        "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
+    )
+    return Written(path, changed)
+
+
+def plan_append(
+    vault: Vault, draft: Draft, path: str, text: str, heading: str | None = None
+) -> bool:
+    note = draft.note(path)
+    lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
+    entry = format_entry(_stamp(vault, path, heading), vault.member, text)
+    [new] = find_entries(split_lines(entry))[:1]
+    if any((old.member, old.text) == (new.member, new.text) for old in find_entries(lines)):
+        return False
+    draft.put(path, append_block(note.text, entry, heading))
+    seeds.touch(vault, draft, path)
+    return True
+
+
+def _stamp(vault: Vault, path: str, heading: str | None) -> str:
+    """Lines in a log sort by time, so they carry it."""
+    route = vault.routes.match(path)
+    in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
+    if route is not None and route.kind == "daily" and in_agent_log:
+        return f"{vault.now:%H:%M}"
+    return f"{vault.now:%Y-%m-%d %H:%M}" if route and route.merge != "note" else f"{vault.today}"

@@ -1,0 +1,119 @@
+"""Changing a property, or one exact passage, and no other byte."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
+from chorus.model.conflicts import find_conflicts
+from chorus.model.markdown import closing_fence
+from chorus.model.merge import has_markers
+from chorus.model.names import clean_tag
+from chorus.model.note import Note
+from chorus.model.properties import Value, typed
+from chorus.model.text import newline_of, one_line, printable, with_newline
+from chorus.ops import inputs
+from chorus.ops.lookup import find_note
+from chorus.ops.result import Written
+from chorus.vault import Vault, seeds
+from chorus.vault.draft import Draft
+
+_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
+
+
+def edit(
+    vault: Vault,
+    note: str,
+    set: Mapping[str, Value] | None = None,
+    old: str | None = None,
+    new: str | None = None,
+) -> Written:
+    if (old is None) != (new is None) or old == "" or (not set and old is None):
+        raise UsageError("Say what to change: --set KEY=VALUE, or --old TEXT with --new TEXT.")
+    path = find_note(vault, note)
+    replacement = inputs.with_working_links(vault, printable(new or ""))
+
+    def plan(draft: Draft) -> bool:
+        before = draft.note(path)
+        if old is not None:
+            draft.put(path, _replaced(before, old, replacement))
+        for key, value in (set or {}).items():
+            name = inputs.title(key, "property name")
+            draft.set(path, name, _value(vault, before, name, value))
+        after = draft.note(path)
+        _check_attribution(vault.member, before, after)
+        _check_structure(before, after)
+        changed = after.text != before.text
+        if changed and after.value("updated") == before.value("updated"):
+            seeds.touch(vault, draft, path)
+        return changed
+
+    return Written(path, vault.write("edit", path, plan))
+
+
+def _replaced(note: Note, old: str, new: str) -> str:
+    """The passage may be given with LF where the file has CRLF."""
+    pattern = r"\r?\n".join(map(re.escape, old.replace("\r\n", "\n").split("\n")))
+    spans = [found.span() for found in re.finditer(pattern, note.text)]
+    # A title stands in the properties too, and the passage that a reader means is in the body.
+    spans = [span for span in spans if span[0] >= len(note.parts.head)] or spans
+    if not spans:
+        raise NotFound(f"That passage is not in {note.path}. Copy it exactly from `chorus read`.")
+    if len(spans) > 1:
+        raise Ambiguous(
+            f"That passage stands {len(spans)} times in {note.path}. Give more of its surroundings."
+        )
+    start, end = spans[0]
+    return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
+
+
+def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
+    is_list = key.lower() in _LISTS or isinstance(note.properties.get(note.key(key)), list)
+    if isinstance(value, str):
+        text = one_line(value)
+        in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
+        if key.lower() == "title":
+            return inputs.title(text)
+        if not is_list and not in_brackets:
+            return typed(inputs.with_working_links(vault, text))
+        items = re.findall(r"(?:\[\[.*?\]\]|[^,])+", in_brackets[1] if in_brackets else text)
+        value = [item.strip().strip("\"'") for item in items if item.strip()]
+    if not isinstance(value, list | tuple):
+        return str(value) if isinstance(value, float) else value
+    if key.lower() == "tags":
+        return [clean_tag(str(item)) for item in value]
+    return [inputs.with_working_links(vault, one_line(str(item))) for item in value]
+
+
+def _check_attribution(member: str, before: Note, after: Note) -> None:
+    was, now = ((note.agent_written, note.author) for note in (before, after))
+    # A note that lost its author can be claimed, by that author alone.
+    is_claim = before.author is None and now in ((True, member), (False, None))
+    if was != now and not is_claim and after.problem is None:
+        raise NotOwner(
+            f"A note's author is its creator, and never changes. {before.path} was left as it "
+            "is. To add your own words, use `chorus append`."
+        )
+    stamps = [Counter((e.day, e.time, e.member) for e in n.entries) for n in (before, after)]
+    if forged := [name for _, _, name in stamps[1] - stamps[0] if name != member]:
+        raise NotOwner(
+            f"That edit would add a line in {forged[0]}'s name. Write as yourself, with "
+            "`chorus append`."
+        )
+    said = {(entry.member, entry.text) for entry in before.entries}
+    reworded = [e.member for e in after.entries if (e.member, e.text) not in said]
+    if others := [name for name in reworded if name != member]:
+        raise NotOwner(
+            f"That edit would put words in {others[0]}'s line. Remove the line, or add your "
+            "correction with `chorus append`."
+        )
+
+
+def _check_structure(before: Note, after: Note) -> None:
+    if after.problem and not before.problem:
+        raise InvalidNote(f"After that edit {after.problem.message}, so it was not made.")
+    adds_conflict = len(find_conflicts(after.text)) > len(find_conflicts(before.text))
+    if adds_conflict or (has_markers(after.text) and not has_markers(before.text)):
+        raise InvalidNote("That edit would look like a conflict. Put it in a code block.")
+    if closing_fence(after.body) and not closing_fence(before.body):
+        raise InvalidNote("That edit would leave a code block open. Add its closing fence.")

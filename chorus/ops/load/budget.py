@@ -1,0 +1,97 @@
+"""Fitting the parts of a load into a budget of tokens, the least important cut first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chorus.model.text import counted
+
+MOST_IMPORTANT_FIRST = (
+    *("marker", "preferences", "scope", "conflicts", "inbox", "group-inbox", "reconcile"),
+    *("last-session", "group-profile", "members", "changes", "daily"),
+)
+# In the first round no part may take more than this share, so that a long one starves no other.
+_FAIR_SHARE = 0.2
+_CLOSING_NOTE = 16
+
+
+class Part(NamedTuple):
+    name: str
+    title: str
+    lines: Sequence[str]
+    path: str | None = None
+    more: str = ""  # the command that shows the rest
+    newest_last: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    text: str
+    path: str | None
+    truncated: bool
+
+
+def tokens(text: str) -> int:
+    """An estimate: four ASCII characters to a token, and one token for any other character."""
+    ascii_count = len(text.encode("ascii", "ignore"))
+    return -(-ascii_count // 4) + len(text) - ascii_count
+
+
+def render(sections: Sequence[Section], left_out: Sequence[str] = ()) -> str:
+    blocks = [_block(section) for section in sections]
+    dropped = len(set(left_out) - {section.name for section in sections})
+    if dropped:
+        blocks.append(f"Left out: {counted(dropped, 'section')}. Raise --budget to read them.\n")
+    return "\n".join(blocks)
+
+
+def _block(section: Section) -> str:
+    return f"{'#' if section.name == 'marker' else '##'} {section.title}\n{section.text}\n"
+
+
+def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[str, ...]]:
+    ranked = sorted(parts, key=lambda part: MOST_IMPORTANT_FIRST.index(part.name))
+    fitted: dict[str, Section] = {}
+    for cap in (max(60, int(budget * _FAIR_SHARE)), budget):
+        for part in ranked:
+            spent = sum(_cost(each) for name, each in fitted.items() if name != part.name)
+            if section := _cut(part, min(cap, budget - _CLOSING_NOTE - spent)):
+                fitted[part.name] = section
+    left_out = (p.name for p in parts if p.name not in fitted or fitted[p.name].truncated)
+    return tuple(fitted[part.name] for part in parts if part.name in fitted), tuple(left_out)
+
+
+def _cost(section: Section) -> int:
+    return tokens(_block(section) + "\n")
+
+
+def _cut(part: Part, allowance: int) -> Section | None:
+    def section(lines: Sequence[str], truncated: bool) -> Section:
+        return Section(part.name, part.title, "\n".join(lines), part.path, truncated)
+
+    if _cost(whole := section(part.lines, False)) <= allowance:
+        return whole
+    how = f"`{part.more}`" if part.more else "raise --budget"
+    which = "earlier" if part.newest_last else "more"
+    longest_note = f"({len(part.lines):,} {which} lines left out: {how})"
+    room = allowance - _cost(section([longest_note], True))
+    if room < 0:
+        return None
+    kept, whole_lines = _take(part.lines[::-1] if part.newest_last else part.lines, room)
+    note = f"({counted(len(part.lines) - whole_lines, f'{which} line')} left out: {how})"
+    return section([note, *kept[::-1]] if part.newest_last else [*kept, note], True)
+
+
+def _take(lines: Sequence[str], room: int) -> tuple[list[str], int]:
+    """The lines that fit, with the start of the next, and how many of them are whole."""
+    kept: list[str] = []
+    for line in lines:
+        cost = tokens(line + "\n")
+        if cost > room:
+            start = line[: max(0, room - 2) * (4 if line.isascii() else 1)]
+            return [*kept, f"{start}…"] if len(start) >= 60 else kept, len(kept)
+        kept.append(line)
+        room -= cost
+    return kept, len(kept)

@@ -1,0 +1,35 @@
+"""What operations return, and its form as JSON."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """`notices` are things that the member should know, each with its next step."""
+
+    notices: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        data: dict[str, Any] = plain(self)
+        data["notices"] = data.pop("notices")
+        return data
+
+
+@dataclass(frozen=True)
+class Written(Result):
+    path: str
+    changed: bool
+
+
+def plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value if value is None or isinstance(value, str | int | float) else str(value)
