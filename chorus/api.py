@@ -1,0 +1,197 @@
+"""The Python API. The command line, the MCP server and the hooks are faces over this class."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from chorus import ops, setup, wiring
+from chorus.config import Config, resolve
+from chorus.ops.result import Result, Written
+from chorus.ports.progress import Progress, no_progress
+from chorus.setup.first_use import opened
+
+if TYPE_CHECKING:
+    from chorus.model.properties import Value
+
+R = TypeVar("R", bound=Result)
+Folder = str | os.PathLike[str]
+
+
+class Chorus:
+    """One member's handle on a vault. It holds no open file, and threads may share it.
+
+    A NOTE argument is a path, a title, an alias or a `[[wikilink]]`. Keyword `settings` are those
+    of `config_show`, such as `backend` or `timeout`.
+    """
+
+    def __init__(self, config: Config, progress: Progress | None = None) -> None:
+        self._progress = progress or no_progress
+        self._config, notices = opened(config, self._progress)
+        self._untold = list(notices)
+
+    @classmethod
+    def open(
+        cls,
+        vault: Folder | None = None,
+        member: str | None = None,
+        *,
+        progress: Progress | None = None,
+        **settings: object,
+    ) -> Chorus:
+        """Open a vault. What is not given comes from the environment or the config file."""
+        return cls(resolve(vault=vault, member=member, **settings), progress)
+
+    @staticmethod
+    def init(
+        path: Folder | None = None,
+        *,
+        group: str | None = None,
+        member: str | None = None,
+        remote: Folder | None = None,
+        yes: bool = False,
+        timezone: str | None = None,
+        progress: Progress | None = None,
+        **settings: object,
+    ) -> setup.init.Ready:
+        """Make a vault, or adopt one. `yes` confirms sharing the files that it already has."""
+        config = setup.init.located(
+            vault=path, group=group, member=member, remote=remote, **settings
+        )
+        return setup.init.init(config, progress or no_progress, timezone=timezone, yes=yes)
+
+    @staticmethod
+    def join(
+        url: Folder,
+        path: Folder | None = None,
+        *,
+        member: str | None = None,
+        progress: Progress | None = None,
+        **settings: object,
+    ) -> setup.init.Ready:
+        """Clone the group's vault, by default to `~/chorus/<group>`, and become a member."""
+        config = setup.join.unattached(resolve(vault=path, member=member, remote=url, **settings))
+        return setup.join.join(config, config.remote or "", progress or no_progress)
+
+    @staticmethod
+    def demo(folder: Folder | None = None) -> setup.demo.Demo:
+        """Play two members on a local remote, leaving this machine's settings alone."""
+        return setup.demo.demo(Path(folder) if folder else None)
+
+    @staticmethod
+    def config_show(**settings: object) -> setup.configure.Settings:
+        """Each setting, and where its value came from."""
+        return setup.configure.show(resolve(**settings))
+
+    @staticmethod
+    def config_set(**settings: object) -> setup.configure.Settings:
+        """Save settings in the config file. An empty text removes one."""
+        return setup.configure.set_settings(settings)
+
+    def load(
+        self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
+    ) -> ops.load.Loaded:
+        """The context for a cold start, within `budget` tokens."""
+        return self._run(ops.load.load, all_members=all_members, budget=budget, sync=sync)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        author: str | None = None,
+        kind: str | None = None,
+        tag: str | Sequence[str] | None = None,
+        since: str | date | None = None,
+        limit: int = 10,
+    ) -> ops.recall.Recalled:
+        """Search by plain words or a whole question."""
+        filters = {"author": author, "kind": kind, "tag": tag, "since": since}
+        return self._run(ops.recall.recall, query=query, limit=limit, **filters)
+
+    def read(self, note: str) -> ops.read.Read:
+        """A note, or with `NOTE#Heading` one section, with its links and backlinks."""
+        return self._run(ops.read.read, note=note)
+
+    def capture(
+        self,
+        kind: str,
+        title: str,
+        body: str = "",
+        *,
+        tags: str | Iterable[str] = (),
+        aliases: str | Iterable[str] = (),
+        supersedes: str | None = None,
+        force: bool = False,
+    ) -> ops.capture.Captured:
+        """Make a note. Raises `Duplicate` if its entity has one, unless `force`."""
+        return self._write(
+            ops.capture.capture,
+            kind=kind,
+            title=title,
+            body=body or "",
+            tags=ops.inputs.listed(tags),
+            aliases=ops.inputs.listed(aliases),
+            supersedes=supersedes,
+            force=force,
+        )
+
+    def append(self, note: str, text: str, heading: str | None = None) -> Written:
+        """Add attributed text, making the heading if need be. Repeating it changes nothing."""
+        return self._write(ops.append.append, note=note, text=text, heading=heading)
+
+    def edit(
+        self,
+        note: str,
+        *,
+        set: Mapping[str, Value] | None = None,
+        old: str | None = None,
+        new: str | None = None,
+    ) -> Written:
+        """Set properties, or replace the one passage `old` by `new`."""
+        return self._write(ops.edit.edit, note=note, set=dict(set or {}), old=old, new=new)
+
+    def log(self, text: str) -> Written:
+        """Add a line to today's Agent Log."""
+        return self._write(ops.log.log, text=text)
+
+    def inbox_add(self, text: str, *, group: bool = False) -> ops.inbox.Added:
+        """Capture a thought in my inbox, or in the group's."""
+        return self._write(ops.inbox.inbox_add, text=text, group=group)
+
+    def inbox_list(self) -> ops.inbox.Items:
+        """The open items of my inbox and the group's."""
+        return self._run(ops.inbox.inbox_list)
+
+    def scope(self, text: str | None = None) -> ops.scope.Scope:
+        """Show my scope, or set it and move the old one to its history."""
+        return (self._run if text is None else self._write)(ops.scope.scope, text=text)
+
+    def prefer(self, text: str) -> Written:
+        """Add to my preferences, which the whole group can read."""
+        return self._write(ops.prefer.prefer, text=text)
+
+    def save(self, summary: str, body: str = "", *, sync: bool = True) -> ops.save.Saved:
+        """End a session: its log, the heartbeat and an Agent Log line, then sync."""
+        return self._write(ops.save.save, summary=summary, body=body or "", sync=sync)
+
+    def sync(self, *, yes: bool = False, gather: bool = True) -> ops.sync.Synced:
+        """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion."""
+        return self._run(ops.sync.sync, yes=yes, gather=gather)
+
+    def conflicts(
+        self, note: str | None = None, keep: str | None = None
+    ) -> ops.conflicts.Conflicts:
+        """List the open conflicts, or settle a note's by keeping one member's versions."""
+        return (self._write if keep else self._run)(ops.conflicts.conflicts, note=note, keep=keep)
+
+    def _write(self, operation: Callable[..., R], **arguments: Any) -> R:
+        return self._run(operation, **arguments)
+
+    def _run(self, operation: Callable[..., R], **arguments: Any) -> R:
+        result = wiring.run(self._config, lambda v: operation(v, **arguments), self._progress)
+        untold, self._untold = self._untold, []
+        return dataclasses.replace(result, notices=(*untold, *result.notices))

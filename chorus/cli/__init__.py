@@ -1,0 +1,41 @@
+"""The `chorus` command: parse, call the API, render."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from chorus.cli import output
+from chorus.cli.parser import parse
+from chorus.errors import ChorusError, StorageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    output.use_utf8()
+    try:
+        return _run(words)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run(words: list[str]) -> int:
+    as_json = "--json" in (words[: words.index("--")] if "--" in words else words)
+    try:
+        command, args = parse(words)
+        result = command.run(args)
+    except ChorusError as error:
+        return output.fail(error, as_json)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        message = f"{error.strerror or error}{where}. Check its permissions and the free space."
+        return output.fail(StorageError(message), as_json)
+    if result is None:
+        return 0
+    output.report(result, lambda: command.show(result, args), args.json)
+    return command.status(result)

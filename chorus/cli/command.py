@@ -1,0 +1,83 @@
+"""What a command is made of, and what its `run` may ask for."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from chorus.api import Chorus
+from chorus.cli import output
+from chorus.cli.output import Line
+from chorus.errors import LimitExceeded, NeedsConfirmation, UsageError
+from chorus.model.limits import NOTE_BYTES
+from chorus.ops.result import Result
+
+T = TypeVar("T")
+
+
+class Argument(NamedTuple):
+    name: str
+    help: str
+    options: dict[str, Any]
+
+
+class Command(NamedTuple):
+    name: str  # one word, or two
+    summary: str
+    examples: Sequence[str]
+    arguments: Sequence[Argument]
+    run: Callable[[Namespace], Result | None]
+    show: Callable[[Any, Namespace], Iterable[Line]] = lambda result, args: ()
+    status: Callable[[Any], int] = lambda result: 0
+
+
+def argument(name: str, help: str, **options: Any) -> Argument:
+    return Argument(name, help, options)
+
+
+def optional(name: str, help: str) -> Argument:
+    return argument(name, help, nargs="?")
+
+
+def flag(name: str, help: str) -> Argument:
+    return argument(name, help, action="store_true")
+
+
+def repeated(name: str, help: str, metavar: str) -> Argument:
+    return argument(name, f"{help}; may be repeated", action="append", default=[], metavar=metavar)
+
+
+NOTE = argument("note", "a path, title, alias or [[wikilink]]")
+TEXT = argument("text", "the words, or - for standard input")
+BODY = argument("--body", "Markdown, or - for standard input", default="", metavar="TEXT")
+
+
+def memory(args: Namespace) -> Chorus:
+    return Chorus.open(args.vault, args.member, progress=output.progress())
+
+
+def text(value: T) -> T | str:
+    """An argument's text, from standard input if it is `-`."""
+    if value != "-":
+        return value
+    try:
+        return standard_input().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError("Standard input is not UTF-8. Convert it and try again.") from None
+
+
+def standard_input() -> bytes:
+    data = sys.stdin.buffer.read(NOTE_BYTES + 1)
+    if len(data) > NOTE_BYTES:
+        raise LimitExceeded("Standard input is larger than the limit of 10 MB. Split it.")
+    return data
+
+
+def confirming(args: Namespace, call: Callable[[bool], T]) -> T:
+    """Make the call, and if it needs a confirmation ask the person at the terminal."""
+    try:
+        return call(args.yes)
+    except NeedsConfirmation as error:
+        if args.json or not output.confirm(error.message):
+            raise
+    return call(True)

@@ -1,0 +1,11 @@
+"""Every command, grouped as the help shows them."""
+
+from chorus.cli.commands import finding, sharing, starting, writing
+
+GROUPS = {
+    "Start": starting.COMMANDS,
+    "Find": finding.COMMANDS,
+    "Write": writing.COMMANDS,
+    "Share": sharing.COMMANDS,
+}
+COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

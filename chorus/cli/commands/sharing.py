@@ -1,0 +1,68 @@
+"""Commands that keep members in step."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from chorus.cli.command import Command, argument, confirming, flag, memory, optional
+from chorus.cli.output import Line, faint, good, place, warning, who
+from chorus.model.text import counted
+
+if TYPE_CHECKING:
+    from chorus.ops.conflicts import Conflicts
+    from chorus.ops.sync import Synced
+
+_SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
+
+
+def _sync(args: Namespace) -> Synced:
+    return confirming(args, lambda yes: memory(args).sync(yes=yes))
+
+
+def _show_synced(synced: Synced, args: Namespace) -> Iterator[Line]:
+    if synced.pulled or synced.pushed:
+        yield [good("Synced: "), f"{counted(synced.pulled, 'change')} in, {synced.pushed} out"]
+    else:
+        yield "Nothing came in, and nothing went out."
+    yield from ([warning("Open conflict in "), place(path)] for path in synced.conflicts)
+    if synced.conflicts:
+        yield [faint(f"Both versions are kept. {_SETTLE}")]
+
+
+def _show_conflicts(listed: Conflicts, args: Namespace) -> Iterator[Line]:
+    if listed.settled:
+        yield [good(f"Settled {counted(listed.settled, 'conflict')}, keeping "), who(args.keep)]
+    elif not listed.conflicts:
+        yield "No open conflicts."
+    for conflict in listed.conflicts:
+        yield [place(f"{conflict.path}:{conflict.line}")]
+        for version in conflict.versions:
+            words = version.text.strip().replace("\n", "\n    ") or "(removed this)"
+            yield ["  ", who(version.member), ": ", words]
+    if listed.conflicts:
+        yield [faint(_SETTLE)]
+
+
+COMMANDS = (
+    Command(
+        "sync",
+        "Commit my hand edits, take in what others shared, and share",
+        ["chorus sync"],
+        [flag("--yes", "confirm sharing the deletion of a large part of the vault")],
+        _sync,
+        _show_synced,
+    ),
+    Command(
+        "conflicts",
+        "List passages that two members changed differently, or settle them",
+        ["chorus conflicts", 'chorus conflicts "Launch plan" --keep alice'],
+        [
+            optional("note", "only this note"),
+            argument("--keep", "settle by keeping this member's versions", metavar="MEMBER"),
+        ],
+        lambda args: memory(args).conflicts(args.note, args.keep),
+        _show_conflicts,
+    ),
+)

@@ -1,0 +1,105 @@
+"""From words to a command and its arguments. Only the named command's parser is built."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import chorus
+from chorus.cli import output
+from chorus.cli.command import Command, argument, flag
+from chorus.cli.commands import COMMANDS, GROUPS
+from chorus.cli.output import Line, faint, place, strong
+from chorus.errors import UsageError
+
+COMMON = (
+    argument("--vault", "the vault's folder", metavar="PATH"),
+    argument("--member", "who is writing", metavar="ID"),
+    flag("--json", "print one JSON object"),
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[:1].upper()}{message[1:500]}. See `{self.prog} --help`.")
+
+    def _parse_optional(self, word: str):  # type: ignore[no-untyped-def]
+        # Text such as "- buy milk", "-5 degrees" or a frontmatter fence is no option.
+        name = word.partition("=")[0]
+        is_text = not name.lstrip("-").replace("-", "").isalpha() or name.startswith("---")
+        return None if is_text else super()._parse_optional(word)
+
+
+def parse(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+    words = [_as_utf8(word) for word in words]
+    for length in (2, 1):
+        if command := COMMANDS.get(" ".join(words[:length])):
+            return command, _arguments(command, words[length:])
+    if words[:1] == ["help"] and len(words) > 1:
+        return parse([*words[1:], "--help"])
+    if words[:1] in (["--version"], ["-V"]):
+        _exit_with([f"chorus {chorus.__version__}"])
+    if not words or words[0] in {"help", "-h", "--help"}:
+        _exit_with(overview())
+    family = [command for command in COMMANDS.values() if command.name.startswith(f"{words[0]} ")]
+    if family and {"-h", "--help"} & set(words):
+        _exit_with([*(parser_of(command).format_help() for command in family)])
+    raise _unknown(words[0], family)
+
+
+def _arguments(command: Command, words: Sequence[str]) -> argparse.Namespace:
+    parser = parser_of(command)
+    # The intermixed parser lets an optional PATH follow a flag, but knows no `--`.
+    return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+
+
+def _as_utf8(word: str) -> str:
+    """Under an ASCII locale, Python hands over other bytes as lone surrogates."""
+    if word.isascii() or sys.getfilesystemencoding() != "ascii":
+        return word
+    return os.fsencode(word).decode(errors="surrogateescape")
+
+
+def parser_of(command: Command) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=f"chorus {command.name}",
+        description=f"{command.summary}.",
+        epilog="examples:\n" + "\n".join(f"  {example}" for example in command.examples),
+        # A fixed width spares an import, and keeps the generated reference the same everywhere.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
+        allow_abbrev=False,
+    )
+    for name, help, options in (*command.arguments, *COMMON):
+        shown = {} if name.startswith("-") else {"metavar": name.upper()}
+        parser.add_argument(name, help=help, **{**shown, **options})
+    return parser
+
+
+def overview() -> list[Line]:
+    lines: list[Line] = [
+        [strong("chorus"), ": one shared memory for a team and its agents"],
+        "",
+        "usage: chorus COMMAND [ARGUMENTS] [--vault PATH] [--member ID] [--json]",
+    ]
+    for title, commands in GROUPS.items():
+        lines += ["", [strong(title)]]
+        lines += [["  ", place(f"{each.name:<13}"), each.summary] for each in commands]
+    return [*lines, "", [faint("New here? Run `chorus demo`. For examples: chorus COMMAND --help")]]
+
+
+def _exit_with(lines: list[Line]) -> NoReturn:
+    output.write(lines, sys.stdout)
+    sys.exit(0)
+
+
+def _unknown(word: str, family: list[Command]) -> UsageError:
+    import difflib
+
+    if family:
+        return UsageError(f"Say which: {' or '.join(f'`chorus {c.name}`' for c in family)}.")
+    if word.startswith("-"):
+        return UsageError(f"The command comes first: `chorus COMMAND {word[:40]} …`.")
+    close = difflib.get_close_matches(word[:40], COMMANDS, n=1)
+    guess = f" Did you mean `chorus {close[0]}`?" if close else ""
+    return UsageError(f"There is no command {word[:40]!r}.{guess} See `chorus --help`.")

@@ -1,0 +1,13 @@
+"""Operations that come before a vault can be opened, or that bring their own."""
+
+from typing import TYPE_CHECKING
+
+from chorus.lazy import submodules
+
+if TYPE_CHECKING:
+    from chorus.setup import configure as configure
+    from chorus.setup import demo as demo
+    from chorus.setup import init as init
+    from chorus.setup import join as join
+else:
+    __getattr__ = submodules(__name__)

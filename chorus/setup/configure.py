@@ -1,0 +1,73 @@
+"""Showing and saving this machine's settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from chorus.config import ARGUMENT, DEFAULT, Config, clone_file, resolve
+from chorus.config.files import config_file, update_settings
+from chorus.config.settings import SETTINGS, parse_setting, without_password
+from chorus.errors import UsageError
+from chorus.ops.result import Result, plain
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: str | float | bool | None
+    origin: str
+
+
+@dataclass(frozen=True)
+class Settings(Result):
+    file: str
+    settings: dict[str, Setting]
+
+
+def show(config: Config) -> Settings:
+    settings = {
+        name: Setting(_shown(name, getattr(config, name)), config.origins.get(name, DEFAULT))
+        for name in SETTINGS
+    }
+    return Settings(str(config_file()), settings)
+
+
+def _shown(name: str, value: object) -> str | float | bool | None:
+    shown: str | float | bool | None = plain(value)
+    if name == "key" and shown:
+        return "(set, never shown)"
+    return without_password(shown) if isinstance(shown, str) else shown
+
+
+def set_settings(values: Mapping[str, object]) -> Settings:
+    """An empty text removes a setting."""
+    given = {name: str(value).strip() for name, value in values.items() if value is not None}
+    if not given or not set(given) <= set(SETTINGS):
+        raise UsageError(f"Say what to set, as in --member alice. Settings: {', '.join(SETTINGS)}.")
+    changes = {
+        name: plain(parse_setting(name, text, ARGUMENT)) if text else None
+        for name, text in given.items()
+    }
+    update_settings(config_file(), changes)
+    config = resolve()
+    overridden = [
+        f"Here the {name} is still {_shown(name, getattr(config, name))} ({config.origins[name]}), "
+        "which wins over the config file."
+        for name, value in changes.items()
+        if value is not None and name in config.origins and plain(getattr(config, name)) != value
+    ]
+    return Settings(str(config_file()), show(config).settings, notices=tuple(overridden))
+
+
+def remember(config: Config, group: str, *, save_config: bool) -> None:
+    """Make this vault the machine's default, and note in the clone whose it is."""
+    backend = None if config.backend == "git" else config.backend
+    is_local = config.backend != "rest" and config.vault is not None
+    if is_local and config.vault:
+        update_settings(clone_file(config.vault), {"member": config.member, "backend": backend})
+    if save_config:
+        changes: dict[str, object] = {"member": config.member, "group": group, "backend": backend}
+        changes |= {"vault": config.vault if is_local else None, "remote": config.remote}
+        if not is_local:
+            changes["endpoint"] = config.endpoint
+            if config.origins.get("key") == ARGUMENT:
+                changes["key"] = config.key
+        update_settings(config_file(), changes)

@@ -1,0 +1,122 @@
+"""Two members and a local remote, writing at once, syncing and recalling."""
+
+import shlex
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from chorus import ops, wiring
+from chorus.config import Config
+from chorus.errors import Duplicate, ReadOnly, UsageError
+from chorus.ops.result import Result, Written
+from chorus.ports.progress import no_progress
+from chorus.setup.init import init
+from chorus.setup.join import join
+from chorus.vault import Vault
+
+
+@dataclass(frozen=True)
+class Step:
+    caption: str  # set on the first step of a scene
+    member: str
+    command: str
+    result: Result | None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Demo(Result):
+    folder: str
+    vaults: dict[str, str]
+    steps: tuple[Step, ...]
+
+
+def demo(folder: Path | None = None) -> Demo:
+    root = _empty_folder(folder)
+    remote = str(root / "remote.git")
+    alice, bob = (
+        Config({}, name, "demo", root / name, remote, state_root=root / "state")
+        for name in ("alice", "bob")
+    )
+    wiring.open_repository(alice._replace(vault=Path(remote))).create_bare()
+    init(alice, no_progress, save_config=False)
+    join(bob, remote, no_progress, save_config=False)
+    with ThreadPoolExecutor() as pool:
+        writing = [pool.submit(_alice_writes, alice), pool.submit(_bob_writes, bob)]
+    steps = [*writing[0].result(), *writing[1].result()]
+    daily = next(step.result.path for step in steps if isinstance(step.result, Written))
+    steps += _sharing(alice, bob, daily)
+    return Demo(str(root), {"alice": str(alice.vault), "bob": str(bob.vault)}, tuple(steps))
+
+
+def _empty_folder(folder: Path | None) -> Path:
+    root = folder.expanduser().resolve() if folder else Path(tempfile.mkdtemp(prefix="chorus-"))
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise UsageError(f"{root} is in use. Give the demo a new or empty folder, or none.")
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ReadOnly(f"Cannot make {root}: {error.strerror}. Choose another folder.") from error
+    return root.resolve()
+
+
+def _alice_writes(alice: Config) -> list[Step]:
+    caption = "Alice and Bob each have a clone. They write at the same time."
+    return [
+        _capture(alice, "decision", "Use Postgres", "Our database needs row locks.", caption),
+        _log(alice, "chose the database"),
+    ]
+
+
+def _bob_writes(bob: Config) -> list[Step]:
+    return [
+        _capture(bob, "company", "Acme Corp", "Pays invoices within 30 days."),
+        _log(bob, "called Acme about billing"),
+    ]
+
+
+def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
+    log = f"{daily}#Agent Log"
+    return [
+        _step(alice, ["sync"], ops.sync.sync, "Both began today's note. Sync merges the two."),
+        _step(bob, ["sync"], ops.sync.sync),
+        _step(alice, ["sync"], ops.sync.sync),
+        _step(alice, ["read", log], lambda vault: ops.read.read(vault, log)),
+        _recall(bob, "which database did we pick?", "Each recalls what the other learned."),
+        _recall(alice, "when does Acme pay?"),
+        _capture(
+            alice, "company", "ACME Inc.", "", "One entity gets one note, however it is spelled."
+        ),
+    ]
+
+
+def _capture(config: Config, kind: str, title: str, body: str, caption: str = "") -> Step:
+    words = ["capture", kind, title, *(["--body", body] if body else [])]
+    return _step(
+        config, words, lambda vault: ops.capture.capture(vault, kind, title, body), caption
+    )
+
+
+def _log(config: Config, text: str) -> Step:
+    return _step(config, ["log", text], lambda vault: ops.log.log(vault, text))
+
+
+def _recall(config: Config, query: str, caption: str = "") -> Step:
+    def recall(vault: Vault) -> Result:
+        return ops.recall.recall(
+            vault, query, author=None, kind=None, tag=None, since=None, limit=1
+        )
+
+    return _step(config, ["recall", query, "--limit", "1"], recall, caption)
+
+
+def _step(
+    config: Config, words: list[str], operation: Callable[[Vault], Result], caption: str = ""
+) -> Step:
+    member, command = config.member or "", shlex.join(["chorus", *words])
+    try:
+        return Step(caption, member, command, wiring.run(config, operation))
+    except Duplicate as error:
+        return Step(caption, member, command, None, error.message)

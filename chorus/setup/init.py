@@ -1,0 +1,161 @@
+"""Making a vault, or adopting one without changing a byte of its notes."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import tzlocal
+
+from chorus import wiring
+from chorus.config import FILE, Config, resolve
+from chorus.config.settings import without_password
+from chorus.errors import ConfigError, NeedsConfirmation, ReadOnly, Unreachable, UsageError
+from chorus.model.paths import MARKER
+from chorus.model.text import counted
+from chorus.ops.result import Result
+from chorus.ops.scaffold import IGNORED, plan_scaffold
+from chorus.ops.sync import try_sync, unshared
+from chorus.ports.progress import Progress
+from chorus.ports.repository import Repository
+from chorus.setup.configure import remember
+from chorus.vault import Vault
+from chorus.vault.marker import find_zone
+
+
+@dataclass(frozen=True)
+class Ready(Result):
+    vault: str
+    group: str
+    member: str
+    remote: str | None
+    shared: bool  # whether the remote has everything
+
+
+def located(**arguments: object) -> Config:
+    """With no place given, `init` means this folder, and not the config file's vault."""
+    config = resolve(**arguments)
+    if config.origins.get("vault", FILE) != FILE or config.backend not in {"git", "folder"}:
+        return config
+    if config.origins.get("endpoint", FILE) != FILE:
+        return resolve(**{**arguments, "backend": "rest"})
+    return resolve(**{**arguments, "vault": os.getcwd()})
+
+
+def init(
+    config: Config,
+    progress: Progress,
+    *,
+    timezone: str | None = None,
+    yes: bool = False,
+    save_config: bool = True,
+) -> Ready:
+    zone = str(find_zone(timezone, "given with --timezone")) if timezone else _local_zone()
+    wiring.run(config, lambda vault: _rehearse(vault, zone))
+    notices = _prepare_git(config, yes) if config.backend == "git" else []
+
+    def found(vault: Vault) -> Ready:
+        vault.notify(*notices)
+        _scaffold(vault, zone, apply=True)
+        return finish(vault, gather=True, save_config=save_config)
+
+    return wiring.run(config, found, progress)
+
+
+def finish(vault: Vault, *, gather: bool, save_config: bool) -> Ready:
+    """Save the settings and share: the last step of `init` and `join`."""
+    config = vault.config
+    remote = wiring.open_repository(config).remote() if vault.backend.history else None
+    remember(config._replace(remote=remote), vault.marker.group, save_config=save_config)
+    synced = try_sync(vault, gather=gather, push=True)
+    shared = bool(remote and synced and not unshared(vault))
+    location = config.endpoint if config.backend == "rest" else config.vault
+    shown = remote and without_password(remote)
+    return Ready(str(location), vault.marker.group, vault.member, shown, shared)
+
+
+def _local_zone() -> str:
+    try:
+        return str(find_zone(tzlocal.get_localzone_name() or "UTC", "of this machine"))
+    except (LookupError, ValueError, OSError, ConfigError):
+        return "UTC"
+
+
+def _rehearse(vault: Vault, zone: str) -> Result:
+    """Meet every refusal before the first file is made."""
+    if vault.config.backend in {"git", "folder"}:
+        _check_writable(vault.config)
+    _scaffold(vault, zone, apply=False)
+    return Result()
+
+
+def _scaffold(vault: Vault, zone: str, *, apply: bool) -> None:
+    group = vault.config.group
+    if vault.store.read(MARKER):
+        vault.marker.check_writable(vault.routes.schema_version)
+        if group and group != vault.marker.group:
+            vault.notify(f"This vault's group stays {vault.marker.group}. Change it in {MARKER}.")
+    elif group is None:
+        raise UsageError("A new vault needs the name of its group. Pass --group NAME.")
+    else:
+        now = datetime.now(find_zone(zone, ""))
+        vault.now = datetime.combine(vault.config.today or now.date(), now.timetz())
+    vault.write("init", group or "", lambda draft: plan_scaffold(vault, draft, zone), apply=apply)
+
+
+def _check_writable(config: Config) -> None:
+    root = wiring.folder_of(config)
+    nearest = next(folder for folder in (root, *root.parents) if os.path.exists(folder))
+    if not nearest.is_dir():
+        raise UsageError(f"{nearest} is a file. Give a folder for the vault.")
+    if not os.access(nearest, os.W_OK):
+        raise ReadOnly(f"{nearest} is read-only. Make it writable, or choose another folder.")
+
+
+def _prepare_git(config: Config, yes: bool) -> list[str]:
+    repository = wiring.open_repository(config)
+    repository.require_git()
+    if repository.is_nested():
+        return [
+            "This vault lies inside a larger git repository. CHORUS writes its files "
+            "and leaves committing and pushing to you."
+        ]
+    own_remote = repository.remote()
+    if config.remote and not own_remote and _has_content(repository, config.remote):
+        _take_remote(config, repository, config.remote)
+    if (remote := own_remote or config.remote) and not yes:
+        _confirm_sharing(repository.would_share(IGNORED), remote)
+    return repository.prepare(config.remote)
+
+
+def _has_content(repository: Repository, url: str) -> bool:
+    try:
+        return not repository.remote_is_empty(url)
+    except Unreachable:
+        return False
+
+
+def _take_remote(config: Config, repository: Repository, url: str) -> None:
+    root = wiring.folder_of(config)
+    if root.exists() and any(root.iterdir()):
+        raise UsageError(
+            f"{without_password(url)} already has content, and so has {root}. Give an empty "
+            "repository, or run `chorus join URL` into a new folder and copy your notes there."
+        )
+    repository.clone(url)
+
+
+def _confirm_sharing(files: Sequence[str], remote: str) -> None:
+    if not files:
+        return
+    tops = Counter("".join(path.partition("/")[:2]) for path in sorted(files))
+    lines = [f"{top} ({counted(n, 'file')})" if top[-1] == "/" else top for top, n in tops.items()]
+    listing = sorted(files) if len(files) <= 15 else lines[:60]
+    more = f"\n  … and {len(lines) - 60} more" if len(files) > 15 and len(lines) > 60 else ""
+    raise NeedsConfirmation(
+        f"This would share {counted(len(files), 'file')} with everyone who can read "
+        f"{without_password(remote)}:\n  " + "\n  ".join(listing) + more + "\n"
+        "Move what is yours alone into private/. To share the rest, run it again with --yes.",
+        files=sorted(files),
+    )
