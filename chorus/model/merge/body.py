@@ -10,7 +10,7 @@ from chorus.model.merge.disputes import Members, resolve
 from chorus.model.merge.logs import under_one_heading
 from chorus.model.merge.sides import changed, is_disputed
 from chorus.model.merge.stacking import stack
-from chorus.model.merge.units import Rules, heading_of, is_callout, split_units
+from chorus.model.merge.units import Rules, heading_of, holds, is_callout, split_units
 
 
 class _Passage(NamedTuple):
@@ -28,6 +28,10 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
     if not base.strip():
         return _text(stack(one, other, rules, whole=True))
     agreed = (set(one) & set(other)) - set(was)
+    if agreed and _already_has(one, other, was):
+        return first
+    if agreed and _already_has(other, one, was):
+        return second
     sides = Changes(was, one, rules, agreed), Changes(was, other, rules, agreed)
     for side, opposite in (sides[::-1], sides):
         side.follow_moves(opposite)
@@ -35,6 +39,14 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         side.drop_repeats(opposite)
     merged = list(_merged(was, sides, members, rules))
     return _text(_new_headings_once(merged, agreed, one + other))
+
+
+def _already_has(side: list[str], other: list[str], base: list[str]) -> bool:
+    """Whether a side took in the other's changes before, as when a commit is replayed twice."""
+    now, theirs, was = Counter(side), Counter(other), Counter(base)
+    if any(now[unit] > theirs[unit] for unit in was - theirs if unit.strip()):
+        return False
+    return holds(side, (unit for unit in other if unit in now or theirs[unit] > was[unit]))
 
 
 def _merged(

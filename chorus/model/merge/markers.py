@@ -70,10 +70,14 @@ def _candidates(lines: list[str]) -> list[_Region]:
             middles.append(at)
         elif marks == ">" * size and middles:
             # A title of seven letters is underlined by what looks like the middle marker.
-            middle = min(middles, key=lambda n: len(lines[n - 1].strip()) == size)
+            middle = min(middles, key=lambda n: _is_underlined(lines[n - 1], size))
             regions.append(_Region(start, middle if bars < 0 else bars, middle, at))
             size, middles = 0, []
     return regions
+
+
+def _is_underlined(line: str, size: int) -> bool:
+    return len(line.strip()) == size and has_words(line)
 
 
 def _three_texts(lines: list[str], regions: list[_Region]) -> tuple[str, str, str]:

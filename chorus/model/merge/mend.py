@@ -1,28 +1,31 @@
 """Undoing what git's union merge doubles: a key, a heading, a whole header, an entry."""
 
 from chorus.model import frontmatter
-from chorus.model.keys import Piece, split_keys
+from chorus.model.conflicts import Version, render
+from chorus.model.keys import split_keys
 from chorus.model.merge.endings import dressed, ends_its_line, plain
-from chorus.model.merge.header import merge_header, with_callouts
+from chorus.model.merge.header import merge_header
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.sides import Clash, Side
+from chorus.model.merge.sides import Side
 from chorus.model.merge.units import heading_of, split_units
 from chorus.model.note import Note
 
 # A union merge does not record who wrote which line.
-_MEMBERS = ("first", "second")
+_FIRST, _SECOND = "first", "second"
 _FENCE = "---\n"
 
 
 def mend_union(text: str, style: str) -> str:
     """The note itself if nothing in it is doubled or out of order."""
-    mended = original = plain(text)
-    while halves := _halves(mended, style):
-        first, second = map(Side, halves, _MEMBERS, (0, 1))
-        mended = merge_note(None, first, second, style)
-    mended = _each_key_once(mended)
-    parts = frontmatter.split(mended)
+    original = plain(text)
+    notes = [original]
+    while halves := _halves(notes[-1], style):
+        notes[-1:] = halves
+    mended = notes[0]
+    for note in notes[1:]:
+        mended = merge_note(None, Side(mended, _FIRST, 0), Side(note, _SECOND, 1), style)
+    parts = frontmatter.split(_each_key_once(mended))
     body = tidy_log(parts.body) if style == "log" else parts.body
     mended = parts.head + (each_entry_once(body) if style in ("log", "list") else body)
     return text if mended == original else dressed(mended, text, final_newline=ends_its_line(text))
@@ -35,7 +38,7 @@ def _halves(text: str, style: str) -> tuple[str, str] | None:
     title = next(filter(heading_of, units), "")
     if units.count(title) < 2:
         return None
-    again = len(units) - 1 - units[::-1].index(title)
+    again = units.index(title, units.index(title) + 1)
     start, block = _spilled_header(units, again, parts.block)
     if not block and not (style in ("log", "list") and title.startswith("# ")):
         return None
@@ -62,18 +65,32 @@ def _spilled_header(units: list[str], heading: int, block: str) -> tuple[int, st
 
 def _each_key_once(text: str) -> str:
     parts = frontmatter.split(text)
-    pieces: list[Piece] = []
-    places: dict[str, int] = {}
-    clashes: dict[str, Clash] = {}
-    for key, lines in split_keys(parts.block):
-        if key is not None and key in places and key not in clashes:
-            by_agents = key == "author" and Note("", parts.head).agent_written
-            merged = merge_header("", pieces[places[key]].text, lines, by_agents=by_agents)
-            pieces[places[key]] = Piece(key, merged.block)
-            clashes |= merged.clashes
-            continue
-        if key is not None:
-            places[key] = len(pieces)
-        pieces.append(Piece(key, lines))
-    head = parts._replace(block="".join(piece.text for piece in pieces)).head
-    return head + with_callouts(parts.body, clashes, _MEMBERS)
+    pieces = split_keys(parts.block)
+    values: dict[str | None, list[str]] = {}
+    for key, lines in pieces:
+        values.setdefault(key, []).append(lines)
+    block = callouts = ""
+    for key, lines in pieces:
+        if key is None:
+            block += lines
+        elif key in values:
+            kept, *disputed = _merged_values(values.pop(key), parts.head)
+            block += kept
+            if disputed:
+                versions = [Version(_FIRST, kept), *(Version(_SECOND, x) for x in disputed)]
+                callouts += render(versions, key)
+    return parts._replace(block=block).head + callouts + parts.body
+
+
+def _merged_values(values: list[str], head: str) -> list[str]:
+    """One key's values merged as far as they go, then those that disagree."""
+    kept, *others = dict.fromkeys(values)
+    by_agents = bool(others) and Note("", head).agent_written
+    disputed = []
+    for other in others:
+        block, clashes = merge_header("", kept, other, by_agents=by_agents)
+        if clashes:
+            disputed.append(other)
+        else:
+            kept = block
+    return [kept, *disputed]

@@ -37,9 +37,14 @@ def _belongs_ahead(second: list[str], first: list[str]) -> bool:
     """What continues the text above must stay next to it, and an open fence swallows the rest."""
     if closing_fence("".join(first)) or closing_fence("".join(second)):
         return not closing_fence("".join(second))
-    if not first[0].strip():
-        return bool(second[0].strip())
-    return bool(second[0].strip()) and second[0][0] in " \t" and first[0][0] not in " \t"
+    return _distance(second[0]) < _distance(first[0])
+
+
+def _distance(unit: str) -> int:
+    """How far an addition that starts with this unit is from being part of the text above."""
+    if not unit.strip():
+        return 3
+    return 0 if unit[0] in " \t" else 1 + is_entry(unit)
 
 
 def _stack_sections(

@@ -1,4 +1,4 @@
-"""A body cut into what a merge must not tear: a line, entry, code block, quote or table."""
+"""A body cut into what a merge must not tear: a line, an entry, a code block, a conflict."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -77,9 +77,6 @@ def split_units(body: str, is_record: Callable[[str], bool] = is_entry) -> list[
             end = callouts[start]
         elif in_code[start]:
             while end < len(lines) and in_code[end]:
-                end += 1
-        elif (mark := lines[start][0]) in ">|":
-            while end < len(lines) and lines[end][0] == mark and end not in callouts:
                 end += 1
         elif is_item(lines[start]) and is_record(lines[start]):
             end = item_end(lines, start)

@@ -1,0 +1,129 @@
+"""What other tools leave behind: markers, union merges, removed entries; and settings files."""
+
+import json
+import subprocess
+
+import pytest
+
+from chorus.model.conflicts import find_conflicts, settle
+from chorus.model.merge import (
+    Side,
+    has_markers,
+    marker_lines,
+    mend_union,
+    merge_note,
+    merge_settings,
+    removed_entries,
+    resolve_markers,
+)
+
+EARLY, LATE = "- 09:00 [bob] early\n", "- 10:00 [alice] late\n"
+MARKED = "<<<<<<< HEAD\n{}=======\n{}>>>>>>> origin/main\n".format
+
+
+def day(*entries, created="2026-01-02"):
+    return f"---\ntype: daily\ncreated: {created}\n---\n# Day\n\n## Agent Log\n\n{''.join(entries)}"
+
+
+@pytest.fixture
+def git_merge(tmp_path):
+    def run(base, ours, theirs, *flags):
+        for name, text in (("ours", ours), ("base", base), ("theirs", theirs)):
+            (tmp_path / name).write_bytes(text.encode())
+        command = ["git", "merge-file", "-p", *flags, "ours", "base", "theirs"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.decode()
+
+    return run
+
+
+@pytest.mark.parametrize("flags", [[], ["--diff3"]])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("style", "texts"),
+    [
+        ("log", (day(), day(LATE), day(EARLY))),
+        ("log", ("", day(LATE), day(EARLY, created="2026-01-01"))),
+        ("note", [f"---\ntags: [{tags}]\n---\nBody\n" for tags in ("a", "a, b", "a, c")]),
+        ("note", [f"# T\n\nShip on {day}.\n\nEnd\n" for day in ("Monday", "Sunday", "Friday")]),
+    ],
+)
+def test_markers_resolve_as_our_own_merge_would(git_merge, style, texts, newline, flags):
+    base, ours, theirs = (text.replace("\n", newline) for text in texts)
+    marked = git_merge(base, ours, theirs, *flags)
+    assert has_markers(marked)
+    expected = merge_note(base, Side(ours, "alice", 0), Side(theirs, "bob", 1), style)
+    assert resolve_markers(marked, style, "alice", "bob") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Heading\n=======\n", f"```\n{MARKED(LATE, EARLY)}```\n", ">>>>>>> deep quote\n"],
+)
+def test_what_only_looks_like_markers_is_text(text):
+    assert marker_lines(text) == []
+    assert resolve_markers(text, "note", "alice", "bob") == text
+
+
+def test_an_underlined_heading_inside_markers_is_not_their_middle():
+    assert marker_lines(MARKED("Heading\n=======\n", "b\n")) == [1, 4, 6]
+
+
+def test_markers_within_markers_are_resolved():
+    text = day(MARKED(MARKED(LATE, EARLY), "- 11:00 [carol] last\n"))
+    assert resolve_markers(text, "log", "alice", "bob") == day(
+        EARLY, LATE, "- 11:00 [carol] last\n"
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--diff3"]])
+def test_a_union_of_two_new_daily_notes_is_mended(git_merge, flags):
+    union = git_merge("", day(LATE), day(EARLY, created="2026-01-01"), "--union", *flags)
+    assert mend_union(union, "log") == day(EARLY, LATE, created="2026-01-01")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        day(LATE, EARLY, LATE),
+        day(LATE, "\n## Agent Log\n\n", EARLY),
+        day(LATE, "# Day\n\n## Agent Log\n\n", EARLY),
+        day(LATE, "created: 2026-01-03\n---\n# Day\n\n## Agent Log\n\n", EARLY),
+        day(LATE) + day(EARLY) + day(LATE),
+    ],
+)
+def test_what_a_union_doubled_stands_once(text):
+    assert mend_union(text, "log") == day(EARLY, LATE)
+
+
+def test_a_doubled_key_with_two_values_keeps_both():
+    mended = mend_union("---\nmood: calm\nmood: busy\n---\nBody\n", "log")
+    assert len(find_conflicts(mended)) == 1
+    assert settle(mended, "second") == "---\nmood: busy\n---\nBody\n"
+
+
+def test_a_clean_note_is_not_mended():
+    text = day(EARLY, LATE, LATE.replace("10", "11"), "```\n## Agent Log\n# Day\n```\n---\nend")
+    assert mend_union(text.replace("\n", "\r\n"), "log") == text.replace("\n", "\r\n")
+
+
+def test_removed_entries_are_named_and_reworded_ones_are_not():
+    removed = removed_entries(day(EARLY, LATE), day(LATE.replace("late", "later")))
+    assert [(entry.member, entry.text) for entry in removed] == [("bob", "early")]
+
+
+def test_gits_lists_merge_as_sets():
+    assert merge_settings(".gitignore", "a\nb\n", "b\r\nc\r\n", "a\nb\nd\n") == "b\r\nc\r\nd\r\n"
+
+
+def test_json_merges_by_key():
+    texts = {"a": 1, "l": ["x"]}, {"l": ["x", "y"]}, {"a": 1, "l": ["z"], "o": {"é": 2}}
+    merged = merge_settings(".obsidian/app.json", *(json.dumps(x, indent=2) for x in texts))
+    assert merged == json.dumps({"l": ["y", "z"], "o": {"é": 2}}, indent=2, ensure_ascii=False)
+
+
+@pytest.mark.parametrize(
+    ("path", "theirs"),
+    [("a.json", '{"a": 3}'), ("a.json", "{"), ("a.canvas", '{"b": 1}'), ("a.base", '{"b": 1}')],
+)
+def test_settings_that_no_rule_can_merge_are_left_to_the_caller(path, theirs):
+    assert merge_settings(path, '{"a": 1}', '{"a": 2}', theirs) is None

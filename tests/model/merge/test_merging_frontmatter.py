@@ -1,0 +1,86 @@
+import pytest
+
+from chorus.model.conflicts import find_conflicts, settle
+from chorus.model.merge import Side, merge_note
+from chorus.model.note import Note
+
+
+def note(block):
+    return f"---\n{block}\n---\nBody\n"
+
+
+def merge(*blocks):
+    base, alices, bobs = map(note, blocks)
+    return merge_note(base, Side(alices, "alice", 1), Side(bobs, "bob", 2), "note")
+
+
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs", "merged"),
+    [
+        ("# c\nt: 12:30", "# c\nt: 12:30\na: 007", "# c\nt: 12:30\nb: 'no'", None),
+        ("a: 1\nb: 1", "a: 2\nb: 1", "a: 1\nb: 2", "a: 2\nb: 2"),
+        ("a: 1\nb: 1", "b: 1", "a: 1\nb: 2", "b: 2"),
+        ("a: 1", "a: 2", "a: 1 # why", "a: 2 # why"),
+        ("updated: 2026-01-01", "updated: 2026-1-10", "updated: 2026-01-09", "updated: 2026-1-10"),
+        ('l: [a, "b"]', 'l: ["b", c] # x', "l: [a, \"b\", 'd']", "l: [\"b\", c, 'd'] # x"),
+        ("l:\n - a\n - b", "l:\n - b\n - c", "l:\n- a\n- b\n- d # x", "l:\n - b\n - c\n - d # x"),
+        ("tags: [a]", "tags: [a, b]", "tags:\n  - a\n  - c", "tags: [a, b, c]"),
+        ("x: 1", "x: 1\ntags: a", "x: 1\ntags: b", "x: 1\ntags:\n  - a\n  - b"),
+        ("m:\n a: 1\n b: 1", "m:\n a: 2\n b: 1", "m:\n a: 1\n b: 2", "m:\n a: 2\n b: 2"),
+        ("t: a: b", "t: a: b\nx: 1", "t: a: b\ny: 2", "t: a: b\nx: 1\ny: 2"),
+    ],
+)
+def test_properties_merge_by_key_and_keep_their_spelling(base, alices, bobs, merged):
+    assert merge(base, alices, bobs) == note(merged or "# c\nt: 12:30\na: 007\nb: 'no'")
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ("s: open\nx: 1", "s: done # yes\nx: 1", "s: 'dropped'\nx: 1"),
+        ("x: 1\ns: open", "x: 1\ns: done", "x: 1"),
+        ("t: a: b", "t: a: c", "t: a: d"),
+        ("m:\n a: 1", "m:\n a: 1\n b: 1", "m:\n a: 1\n b: 2"),
+        ("{a: 1}", "{a: 2}", "{b: 1}"),
+    ],
+)
+def test_a_disputed_property_is_settled_to_either_side(blocks):
+    merged = merge(*blocks)
+    assert len(find_conflicts(merged)) == 1
+    assert [settle(merged, name) for name in ("alice", "bob")] == list(map(note, blocks[1:]))
+
+
+def test_a_later_value_of_a_disputed_property_joins_its_callout():
+    disputed = Side(merge("s: open", "s: done", "s: dropped"), "bob", 2)
+    merged = merge_note(note("s: done"), Side(note("s: late"), "alice", 3), disputed, "note")
+    [conflict] = find_conflicts(merged)
+    assert dict(conflict.versions) == {"alice": "s: late\n", "bob": "s: dropped\n"}
+
+
+def created(member, day, title, body):
+    block = f"title: {title}\nauthor: {member}\ncreated: {day}\nupdated: {day}\ntags: [{member}]"
+    return Side(f"---\n{block}\nagent_written: true\n---\n# {title}\n\n{body}\n", member, 5)
+
+
+def test_one_note_results_when_two_members_create_it():
+    alice = created("alice", "2026-01-01", "Acme Corp", "A customer.\n\n## Contacts\n\nDana")
+    bob = created(
+        "bob", "2026-01-02", "ACME corp", "Pays late.\n\n```\nx\n```\n\n## Contacts\n\nEli"
+    )
+    text = merge_note(None, alice, bob, "note")
+    merged = Note("", text)
+    assert text == merge_note(None, bob, alice, "note")
+    assert (merged.author, merged.title, merged.tags) == ("alice", "Acme Corp", ["alice", "bob"])
+    assert (merged.value("created"), merged.value("updated")) == ("2026-01-01", "2026-01-02")
+    assert merged.body == (
+        "# Acme Corp\n\nA customer.\n\n- 2026-01-02 [bob] Pays late.\n\n  ```\n  x\n  ```\n\n"
+        "## Contacts\n\nDana\n\n- 2026-01-02 [bob] Eli\n"
+    )
+    assert merge_note(None, bob, Side(text, "alice", 9), "note") == text
+
+
+def test_two_handwritten_notes_share_their_boilerplate_and_one_title():
+    sides = Side("# Plan\n\nmine\n\nfooter\n", "a", 1), Side("# Idea\n\nyours\n", "b", 2)
+    assert merge_note(None, *sides, "note") == "# Plan\n\nmine\n\nfooter\n\n## Idea\n\nyours\n"
+    sides = Side("mine\n\nfooter\n", "a", 1), Side("yours\n\nfooter\n", "b", 2)
+    assert merge_note(None, *sides, "note") == "mine\n\nyours\n\nfooter\n"
