@@ -20,11 +20,13 @@ class Sync(Protocol):
         push: bool = True,
         patience: float | None = None,
         yes: bool = False,
+        restore: bool = False,
     ) -> SyncOutcome:
         """Take in what others shared, then share.
 
         `gather` commits hand edits first. `patience` bounds, in seconds, the wait for the
-        network and for another sync. `yes` confirms a large deletion.
+        network and for another sync. `yes` confirms a large deletion. `restore` first puts
+        back the files or log lines whose removal the last sync reported.
         Raises `Unreachable`, `AuthFailed`, `PushRejected`, `NeedsConfirmation` or `Locked`,
         with all local work safe.
         """

@@ -71,7 +71,7 @@ class Checkout:
         self, old: str | None, new: str | None, files: Files, edits: Iterable[Edit]
     ) -> None:
         """Make the edits, move the branch from `old` to `new`, and put `files` in the index."""
-        absent = "0 " + "0" * len(new or "")
+        absent = "0 " + "0" * len(new or "0" * 40)
         entries = sorted(files.items(), key=lambda item: item[1] is not None)
         index = [f"{' '.join(entry) if entry else absent}\t{path}" for path, entry in entries]
         self._swap.run(

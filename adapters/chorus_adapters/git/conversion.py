@@ -8,6 +8,7 @@ from chorus_adapters.git.objects import Objects
 from chorus_adapters.git.records import SYMLINK, Entry
 
 _FILTERS = {"filter", "ident", "working-tree-encoding"}
+_KEPT_IN_MEMORY = 256 * 1024  # bytes; a larger file goes to git at once
 
 
 class Conversion:
@@ -24,7 +25,7 @@ class Conversion:
 
     def stored(self, path: str, data: bytes) -> str:
         """The id of the blob that `git add` would make."""
-        if not self._is_filtered(path):
+        if len(data) < _KEPT_IN_MEMORY and not self._is_filtered(path):
             if b"\r\n" not in data:
                 return self._objects.add(data)
             if self._attribute(path, "text") == "auto" and _is_plain_text(data):

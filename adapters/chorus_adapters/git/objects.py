@@ -13,7 +13,7 @@ from chorus.model.text import one_line, shorten
 from chorus.ports.store import Operation
 from chorus_adapters.folder.combine import encode
 from chorus_adapters.git.command import Git, failure
-from chorus_adapters.git.records import ID, MEMBER, OPERATION, Entry, Record
+from chorus_adapters.git.records import ID, MEMBER, OPERATION, SUBMODULE, Entry, Record
 
 Files = dict[str, Entry | None]  # None deletes
 
@@ -62,7 +62,7 @@ class Objects:
         return data
 
     def read_or_none(self, entry: Entry | None) -> bytes | None:
-        return self.read(entry) if entry else None
+        return self.read(entry) if entry and entry.mode != SUBMODULE else None
 
     def add(self, data: bytes) -> str:
         """The id of a blob that is written along with the first commit to hold it."""
@@ -87,10 +87,12 @@ class Objects:
             raise failure("fast-import", result.errors)
         return result.output.decode().strip()
 
+    def email(self, member: str) -> str:
+        configured = re.sub(r"[<>\s]", "", self._git.settings.get("user.email", ""))
+        return configured or f"{member}@chorus.invalid"
+
     def _signature(self, member: str) -> str:
-        email = re.sub(r"[<>\s]", "", self._git.settings.get("user.email", ""))
-        now = f"{int(time.time())} {time.strftime('%z')}"
-        return f"{member} <{email or f'{member}@chorus.invalid'}> {now}"
+        return f"{member} <{self.email(member)}> {int(time.time())} {time.strftime('%z')}"
 
     def _stream(self, onto: str | None, drafts: Sequence[Draft], committer: str) -> Iterator[bytes]:
         for at, draft in enumerate(drafts):

@@ -1,8 +1,8 @@
 """Commits and their changes, as git prints them."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeGuard
 
 from chorus.ports.history import Identity
 from chorus_adapters.git.command import Git, fields
@@ -68,6 +68,14 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[Record]:
     return records
 
 
+def read_range(git: Git, tip: str | None, without: str | None) -> list[Record]:
+    """The commits that only `tip` has, oldest first. A merge's deltas are to its first parent."""
+    if tip is None or tip == without:
+        return []
+    order = ("--reverse", "--topo-order", "--diff-merges=first-parent")
+    return read_log(git, *order, f"{without}..{tip}" if without else tip, "--")
+
+
 def read_diff(git: Git, old: str | None, new: str) -> list[Delta]:
     """What changed between two commits. None is the state before the first commit."""
     if old == new:
@@ -93,6 +101,19 @@ def read_tree(git: Git, commit: str | None, paths: list[str] | None = None) -> d
         facts, _, path = line.partition("\t")
         tree[path] = Entry(facts[:6], facts.rpartition(" ")[2])
     return tree
+
+
+def is_file(entry: Entry | None) -> TypeGuard[Entry]:
+    return entry is not None and entry.mode in (FILE, EXECUTABLE)
+
+
+def files_after(deltas: Iterable[Delta]) -> dict[str, Entry | None]:
+    """What the deltas leave at each path that they touch."""
+    files: dict[str, Entry | None] = {}
+    for delta in deltas:
+        files.setdefault(delta.old_path, None)
+        files[delta.path] = delta.new
+    return files
 
 
 def entry_of(mode: str, blob: str) -> Entry | None:

@@ -1,0 +1,40 @@
+"""What every part of one sync needs to know, and what it has to tell the member."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from chorus.ports.history import Identity
+from chorus.ports.store import Operation
+from chorus_adapters.git.checkout import Checkout
+from chorus_adapters.git.objects import Draft, Files
+from chorus_adapters.git.records import Record, read_log
+
+UNKNOWN = "remote"  # stands for the other side where no commit names its member
+
+
+@dataclass(frozen=True)
+class Context:
+    checkout: Checkout
+    member: str
+    merge_style: Callable[[str], str]
+    member_of: Callable[[Identity], str | None]
+    notices: list[str] = field(default_factory=list)
+
+    def tell(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    def author(self, record: Record) -> str:
+        return record.author.member or self.member_of(record.author) or record.name or UNKNOWN
+
+    def author_at(self, commit: str | None) -> str:
+        if commit is None:
+            return UNKNOWN
+        return self.author(read_log(self.checkout.git, "-1", "--no-patch", commit, "--")[0])
+
+    def draft(self, summary: str, files: Files) -> Draft:
+        """A commit by sync itself, which may carry any member's lines."""
+        return self.checkout.objects.draft(Operation("sync", self.member, summary), files)
+
+    def write(self, onto: str | None, drafts: list[Draft]) -> str:
+        return self.checkout.objects.write(onto, drafts, self.member)
