@@ -8,7 +8,7 @@ from chorus.model.conflicts import SEPARATOR
 from chorus.model.merge.changes import Change, Changes
 from chorus.model.merge.disputes import Members, resolve
 from chorus.model.merge.logs import under_one_heading
-from chorus.model.merge.sides import changed, is_disputed
+from chorus.model.merge.sides import changed, is_disputed, numbered
 from chorus.model.merge.stacking import stack
 from chorus.model.merge.units import Rules, heading_of, holds, is_callout, split_units
 
@@ -36,9 +36,10 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
     for side, opposite in (sides[::-1], sides):
         side.follow_moves(opposite)
     for side, opposite in (sides[::-1], sides):
-        side.drop_repeats(opposite)
+        side.drop_copies(opposite)
     merged = list(_merged(was, sides, members, rules))
-    return _text(_new_headings_once(merged, agreed, one + other))
+    in_sides = Counter(one + other)
+    return _text(_once(merged, {unit for unit in agreed if in_sides[unit] == 2}, rules))
 
 
 def _already_has(side: list[str], other: list[str], base: list[str]) -> bool:
@@ -110,13 +111,15 @@ def _as_left_by(
     return units
 
 
-def _new_headings_once(units: list[str], agreed: set[str], written: list[str]) -> list[str]:
-    """Both sides may have made one section, in different places. Deeper titles often repeat."""
-    new = {unit: h for unit in agreed if (h := heading_of(unit)) and h[0] == 2}
-    if not new:
+def _once(units: list[str], agreed: set[str], rules: Rules) -> list[str]:
+    """A record or section that both sides added stands once, wherever each of them put it."""
+    twice = {unit for unit, times in Counter(units).items() if times > 1 and unit in agreed}
+    if not twice:
         return units
-    in_sides, in_merge = Counter(written), Counter(units)
-    return under_one_heading(units, {h for u, h in new.items() if in_sides[u] == in_merge[u] == 2})
+    records = set(filter(rules.is_record, twice))
+    units = [unit for unit, number in numbered(units) if number == 1 or unit not in records]
+    # Deeper titles are often meant to repeat, under different parents.
+    return under_one_heading(units, {h for unit in twice if (h := heading_of(unit)) and h[0] == 2})
 
 
 def _text(units: list[str]) -> str:

@@ -103,17 +103,13 @@ class Changes:
         for unit in instead:
             other.moved.pop(unit, None)  # Where both moved it, it stays where the other put it.
 
-    def drop_repeats(self, other: "Changes") -> None:
-        """A record that both sides added stands once, even if they put it in different places."""
+    def drop_copies(self, other: "Changes") -> None:
+        """Where lines moved, one addition that both sides made can seem to be in two places."""
+        if not (self.moved or other.moved):
+            return
         places = {unit: at for at, units in other.added.items() for unit in units}
         places |= {unit: -1 for change in other.replaced for unit in change.units}
-        gone = {change.start for change in self.replaced if not change.units}
-        edits = {c.units[0] for c in other.replaced if c.is_edit and c.start in gone} & self._agreed
-        self.rewrite_added({unit: [] for unit in edits})  # The same edit, moved on this side.
-        for at, units in self.added.items():
-            repeats = {unit for unit in units if places.get(unit, at) != at and unit.strip()}
-            # Prose may be meant to stand twice, unless a reordering blurred where it belongs.
-            is_copy = repeats == set(filter(str.strip, units)) and repeats <= self._agreed
-            if not (is_copy and (self.moved or other.moved)):
-                repeats = set(filter(self._rules.is_record, repeats))
-            self.added[at] = [unit for unit in units if unit not in repeats]
+        for at, units in list(self.added.items()):
+            written = set(filter(str.strip, units))
+            if written and all(u in self._agreed and places.get(u, at) != at for u in written):
+                del self.added[at]

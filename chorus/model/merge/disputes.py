@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from chorus.model.conflicts import OPENING, Version, find_conflicts, render
-from chorus.model.merge.sides import Clash, changed, is_disputed
-from chorus.model.merge.units import Rules, holds, is_callout, unticked
+from chorus.model.conflicts import OPENING, Conflict, Version, find_conflicts, render
+from chorus.model.merge.sides import Clash, changed, is_disputed, merge_set
+from chorus.model.merge.units import Rules, holds, unticked
 from chorus.model.merge.words import merge_lines
 
 Members = tuple[str, str]
@@ -21,7 +21,7 @@ def resolve(
             return []  # Ticked on one side and removed on the other: both are done with it.
     elif extended := _extended(base, first, second):
         return extended
-    elif callout := _joined_callout(was, first, second, members):
+    elif (callout := _one_callout(was, one, other, members)) is not None:
         return [callout]
     elif len({OPENING in text for text in (was, one, other)}) == 1:
         pieces = merge_lines(was, one, other)
@@ -41,20 +41,34 @@ def _extended(base: list[str], first: list[str], second: list[str]) -> list[str]
     return None
 
 
-def _joined_callout(was: str, first: list[str], second: list[str], members: Members) -> str | None:
-    """Where one side already holds a conflict here, the other's change joins its versions."""
-    for holder, other, member in ((first, second, members[1]), (second, first, members[0])):
-        if len(holder) == 1 and is_callout(holder[0]) and OPENING not in was + "".join(other):
-            for conflict in find_conflicts(holder[0]):
-                if conflict.key is None:
-                    return render(joined(conflict.versions, was, Version(member, "".join(other))))
-    return None
+def _one_callout(was: str, first: str, second: str, members: Members) -> str | None:
+    """Where a side already holds a conflict here, the versions merge as a set and never nest."""
+    conflicts = [_as_conflict(text) for text in (was, first, second)]
+    keys = {conflict.key for conflict in conflicts if conflict}
+    if len(keys) != 1 or not any(conflicts[1:]) or (keys != {None} and not all(conflicts)):
+        return None
+    versions = merge_versions(
+        *(
+            conflict.versions if conflict else [Version(member, text)]
+            for conflict, member, text in zip(
+                conflicts, ("", *members), (was, first, second), strict=True
+            )
+        )
+    )
+    if len(versions) == 1 and keys == {None}:
+        return versions[0].text
+    return render(versions, keys.pop()) if versions else None
 
 
-def joined(versions: Sequence[Version], was: str, new: Version) -> list[Version]:
-    """`new` takes the place of the version that it was made from, or stands beside the others."""
-    if any(version.text == new.text for version in versions):
-        return list(versions)
-    if not any(version.text == was for version in versions):
-        return [*versions, new]
-    return [v._replace(text=new.text) if v.text == was else v for v in versions]
+def _as_conflict(text: str) -> Conflict | None:
+    """The conflict that a text is, with nothing around it and nothing typed into it."""
+    conflict = next(iter(find_conflicts(text)), None)
+    return conflict if conflict and render(conflict.versions, conflict.key) == text else None
+
+
+def merge_versions(
+    base: Sequence[Version], first: Sequence[Version], second: Sequence[Version]
+) -> list[Version]:
+    by_text = {version.text: version for version in (*second, *first)}
+    was, one, other = ([version.text for version in side] for side in (base, first, second))
+    return [by_text[text] for text in merge_set(was, one, other)]

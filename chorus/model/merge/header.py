@@ -6,7 +6,7 @@ from chorus.errors import ChorusError
 from chorus.model import frontmatter
 from chorus.model.conflicts import ALL_KEYS, Version, find_conflicts, render
 from chorus.model.keys import split_keys
-from chorus.model.merge.disputes import Members, joined
+from chorus.model.merge.disputes import Members, merge_versions
 from chorus.model.merge.sides import Clash, changed, is_disputed, numbered, weave
 from chorus.model.merge.units import is_callout, split_units
 from chorus.model.merge.values import merge_value, value_of
@@ -90,5 +90,6 @@ def with_later_values(body: str, base: str, block: str, member: str) -> str:
         for _, versions, key in find_conflicts(unit) if is_callout(unit) else ():
             old, new = was.get(key, ""), now.get(key, "")
             if key is not None and old != new and unit == render(versions, key):
-                units[at] = render(joined(versions, old, Version(member, new)), key)
+                later = merge_versions([Version(member, old)], versions, [Version(member, new)])
+                units[at] = render(later, key) if len(later) > 1 else ""
     return "".join(units)

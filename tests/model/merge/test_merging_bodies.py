@@ -98,6 +98,13 @@ def test_later_edits_of_a_disputed_passage_join_its_callout():
     assert dict(conflict.versions) == {"alice": "tomorrow\n", "bob": "never\n", "carol": "today\n"}
 
 
+def test_two_members_who_each_join_a_conflict_make_one_callout():
+    disputed = Side(merge("Monday\n", "soon\n", "never\n"), "bob", 2)
+    joined = (merge_note("Monday\n", Side(f"{n}'s\n", n, 3), disputed, "note") for n in "cd")
+    [conflict] = find_conflicts(merge(disputed.text, *joined))
+    assert [version.member for version in conflict.versions] == ["alice", "bob", "c", "d"]
+
+
 def test_settling_one_conflict_two_ways_is_a_conflict_again():
     disputed = merge("Monday\n", "soon\n", "never\n")
     merged = merge(disputed, settle(disputed, "alice"), settle(disputed, "bob"))
