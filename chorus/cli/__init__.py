@@ -11,6 +11,9 @@ from chorus.errors import ChorusError, StorageError
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and sys.getfilesystemencoding() != "utf-8":
+        # File names must come out the same in every clone, and only a restart changes this.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
     output.use_utf8()
     try:
         return _run(words)

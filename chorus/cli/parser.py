@@ -1,9 +1,7 @@
 """From words to a command and its arguments. Only the named command's parser is built."""
 
 import argparse
-import os
 import sys
-from collections.abc import Sequence
 from typing import NoReturn
 
 import chorus
@@ -31,8 +29,7 @@ class _Parser(argparse.ArgumentParser):
         return None if is_text else super()._parse_optional(word)
 
 
-def parse(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
-    words = [_as_utf8(word) for word in words]
+def parse(words: list[str]) -> tuple[Command, argparse.Namespace]:
     for length in (2, 1):
         if command := COMMANDS.get(" ".join(words[:length])):
             return command, _arguments(command, words[length:])
@@ -48,17 +45,10 @@ def parse(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
     raise _unknown(words[0], family)
 
 
-def _arguments(command: Command, words: Sequence[str]) -> argparse.Namespace:
+def _arguments(command: Command, words: list[str]) -> argparse.Namespace:
     parser = parser_of(command)
     # The intermixed parser lets an optional PATH follow a flag, but knows no `--`.
     return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
-
-
-def _as_utf8(word: str) -> str:
-    """Under an ASCII locale, Python hands over other bytes as lone surrogates."""
-    if word.isascii() or sys.getfilesystemencoding() != "ascii":
-        return word
-    return os.fsencode(word).decode(errors="surrogateescape")
 
 
 def parser_of(command: Command) -> argparse.ArgumentParser:

@@ -15,6 +15,7 @@ Properties = dict[str, object]
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOO_DEEP = "the frontmatter is nested deeper than the limit of 50 levels"
 
 
 class Parts(NamedTuple):
@@ -49,6 +50,8 @@ def read(block: str) -> Properties:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it holds a control character"
+        if "nesting depth" in problem:  # libyaml's own limit, met while it looks ahead
+            raise LimitExceeded(_TOO_DEEP) from error
         raise InvalidNote(
             f"the frontmatter is not valid YAML ({problem})", line=mark.line + 2 if mark else 1
         ) from error
@@ -78,7 +81,7 @@ def _check_shape(block: str) -> None:
         elif isinstance(event, yaml.AliasEvent):
             size += anchored.get(event.anchor, 1)
         if len(opened) > FRONTMATTER_DEPTH:
-            raise LimitExceeded("the frontmatter is nested deeper than the limit of 50 levels")
+            raise LimitExceeded(_TOO_DEEP)
         if size > FRONTMATTER_BYTES:
             raise LimitExceeded("the frontmatter's aliases expand past the limit of 256 KB")
 

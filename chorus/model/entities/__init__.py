@@ -38,6 +38,8 @@ def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
     only_a, only_b = [w for w in a if w not in b], [w for w in b if w not in a]
     if _is_initials(a, b) or _is_initials(b, a):
         return Likeness.NEAR
+    if len(only_a) == len(only_b) == 1 and _is_numeronym(*sorted(only_a + only_b, key=len)):
+        return Likeness.NEAR
     if any(_tells_apart(word) for word in only_a + only_b):
         return Likeness.DIFFERENT
     if len(only_a) == len(only_b) == 1 and len(a) == len(b):
@@ -72,6 +74,10 @@ def _is_reordered(a: Words, b: Words) -> bool:
 
 def _is_initials(short: Words, long: Words) -> bool:
     return len(short) == 1 and len(long) > 2 and short[0] == initials(long)
+
+
+def _is_numeronym(short: str, long: str) -> bool:
+    return short == f"{long[:1]}{len(long) - 2}{long[-1:]}"
 
 
 def _tells_apart(word: str) -> bool:
@@ -114,6 +120,9 @@ def _keys(name: str) -> tuple[set[str], set[str]]:
         bare = tuple(w for w in essence(words, "") if w not in _ANY_KIND_WORD) or words
         starts = sorted(word if _tells_apart(word) else word[:3] for word in bare)
         whole |= {_joined(words), _joined(bare), " ".join(starts)}
+        if len(bare) > 1:
+            # Finds "J. Okafor" from "Jane Okafor", and "Using Redis" from "Use Redis".
+            whole.add(f"{bare[0][:1]}. {_joined(bare[1:])}")
         if 2 < len(bare) <= _NEAR_WORDS:
             shortened.add(initials(bare))
         if 1 < len(bare) <= _NEAR_WORDS:

@@ -22,7 +22,9 @@ def spellings(name: str) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
-    text = spell_symbols(unaccented(_without_own_initials(name))).replace("&", " and ")
+    text = spell_symbols(unaccented(_without_own_initials(name)))
+    for pattern, plain in vocabulary.PLAIN_FORMS:
+        text = re.sub(pattern, plain, text)
     text = re.sub(r"['’]|(?<=\b[a-z])[./](?=[a-z]\b)|(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:v|version )(?=\d)|(?<![\d.])0+(?=\d)", "", text)
     if not text.isascii():
@@ -32,6 +34,7 @@ def words_of(name: str) -> Words:
         )
     found = re.findall(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+", text) or [name.strip()]
     words = [vocabulary.NUMBERS.get(w) or vocabulary.SPELLED_OUT.get(w, w) for w in found]
+    words = re.sub(r"\b([1-4]) quarter\b", r"q\1", " ".join(words)).split(" ")
     return _with_one_date(name, words) if any(word[:1].isdigit() for word in words) else (*words,)
 
 
@@ -66,6 +69,9 @@ def essence(words: Words, kind: str) -> Words:
         kept = _trimmed(kept, vocabulary.HONORIFICS, vocabulary.POST_NOMINALS)
     if kind in {"company", ""}:
         kept = _trimmed(kept, vocabulary.LEADING_LEGAL_FORMS, vocabulary.LEGAL_FORMS)
+    if kind == "decision" and kept and kept[0] not in vocabulary.CONTRASTS:
+        # "Use Postgres" and "Using Postgres" record one decision.
+        kept[0] = re.sub(r"(?<=..)(?:(.)\1ing|ing|e)$", r"\1", kept[0])
     if kind != "person":
         kept = [_root(word, kind) for word in _without_articles(kept)]
     own = vocabulary.KIND_WORDS.get(kind or "project", ())
