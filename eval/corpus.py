@@ -27,6 +27,9 @@ def isolate(folder):
         if name not in kept:
             del os.environ[name]
     os.environ.update(HOME=str(folder), USERPROFILE=str(folder), GIT_CONFIG_NOSYSTEM="1")
+    # An installed package has its bytecode. Without it, a checkout is compiled on every run.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(folder, "bytecode")
 
 
 def write_notes(vault, count):
@@ -43,7 +46,7 @@ def _note(chance, number, count):
 
     day = date(2024, 1, 1) + timedelta(number % 700)
     head = f"---\ntitle: Note {number}\ntype: note\ncreated: {day}\ntags: [{words(1)}]\n---\n"
-    paragraphs = [f"{words(44)}." for _ in range(4)]
+    paragraphs = [f"{words(48)}." for _ in range(4)]
     facts = f"- [fact] {words(8)}\n- [fact] {words(8)} {RARE_WORD * (number % 100 == 0)}"
     links = " ".join(f"[[Note {chance.randrange(count)}]]" for _ in range(2))
     return head + "\n\n".join([f"# Note {number}", *paragraphs, facts, links]) + "\n"

@@ -86,6 +86,8 @@ def chorus_rows(vault, state, runs):
     def capture(run):
         return [program, "capture", "concept", " ".join(corpus.WORDS[-2 * run - 3 :][:2])]
 
+    timed([program, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
+    timed(edited(-1), vault)
     yield paired("first index", unindexed, vault, min(runs, 3), 70)
     yield paired("recall, one word", lambda run: recall, vault, runs, 2)
     yield paired("recall, a question", lambda run: [*recall[:2], corpus.QUESTION], vault, runs, 2)

@@ -9,7 +9,7 @@ from chorus.model import frontmatter
 from chorus.model.markdown import without_code
 from chorus.model.paths import without_extension
 
-_WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]\n]{1,1000}+)\]\]")
+_WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]\n]{1,1000}+)\]\]")
 _MARKDOWN_LINK = re.compile(
     r"(?<!\\)\]\((?:<([^<>\n\0]{1,2000}+)>|((?:[^\s()\0]|\([^\s()]{0,200}+\)){1,2000}+))"
     r"""(?: +"[^"\n]{0,500}+")?\)"""

@@ -37,22 +37,21 @@ class Note:
 
     def key(self, name: str) -> str:
         """A property's name as this note spells it: Obsidian ignores its case."""
-        if name in self.properties:
-            return name
-        return next((key for key in self.properties if key.lower() == name.lower()), name)
+        return name if name in self.properties else self._spellings.get(name.lower(), name)
 
     def value(self, name: str) -> str:
         """A property as one line of text: the first item of a list, and empty if unset."""
         return next(iter(self.values(name)), "")
 
     def values(self, name: str) -> list[str]:
-        found = self.properties.get(self.key(name))
+        if (found := self.properties.get(self.key(name))) is None:
+            return []
         items = found if isinstance(found, list) else [found]
         return [one_line(x) for x in items if isinstance(x, str) and x.strip() not in _NULLS]
 
     def listed(self, name: str, separator: str = ",") -> list[str]:
         """A list property, also where it was typed as one string."""
-        if isinstance(self.properties.get(self.key(name)), list):
+        if not isinstance(self.properties.get(self.key(name)), str):
             return self.values(name)
         return [item.strip() for item in re.split(separator, self.value(name)) if item.strip()]
 
@@ -96,7 +95,7 @@ class Note:
         inline = inline_tags(self._prose) if "#" in self.body else []
         return list(dict.fromkeys(filter(None, (tag.lstrip("#") for tag in listed + inline))))
 
-    @property
+    @cached_property
     def created(self) -> date | None:
         """The day that the note is about: its `date`, a date in its name, or its `created`."""
         named = (self.value("date"), stem(self.path), self.value("title"), self.value("created"))
@@ -117,6 +116,10 @@ class Note:
     @cached_property
     def entries(self) -> list[Entry]:
         return find_entries(self.lines)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {key.lower(): key for key in reversed(self.properties)}
 
     @cached_property
     def _prose(self) -> str:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from chorus.errors import ChorusError, LimitExceeded
+from chorus.model.paths import check_inside, file_name, folder_of
 from chorus.ports.store import Blob
 from chorus_adapters.folder.files import disk_errors, real_path, version_of
 
@@ -31,24 +33,32 @@ class FolderReader:
             return sorted(entry.name + "/" * os.path.isdir(entry) for entry in visible)
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
-        file = self._root / real_path(self._root, path)
+        return self._read(os.path.join(self._root, real_path(self._root, path)), path, limit)
+
+    def _read(self, file: str, path: str, limit: int | None) -> Blob | None:
         # Not a folder, and not a pipe, which would block.
         if not os.path.isfile(file):
             return None
         with disk_errors(f"read {path}"):
             try:
-                if limit is not None and file.stat().st_size > limit:
+                if limit is not None and os.path.getsize(file) > limit:
                     raise LimitExceeded(
                         f"{path} is larger than the limit of {limit / 2**20:.3g} MB. Split it."
                     )
-                data = file.read_bytes()
+                with open(file, "rb", buffering=0) as opened:
+                    data = opened.read()
             except FileNotFoundError:
                 return None
         return Blob(data, version_of(data))
 
     def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
+        # Following links costs more than reading, so it is done once for each folder.
+        real_folder = cache(lambda folder: folder and real_path(self._root, folder))
         for path in paths:
             try:
-                yield self.read(path, limit=limit)
+                check_inside(path)
+                file = os.path.join(self._root, real_folder(folder_of(path)), file_name(path))
+                is_link = os.path.islink(file)
+                yield self.read(path, limit=limit) if is_link else self._read(file, path, limit)
             except ChorusError as error:
                 yield error

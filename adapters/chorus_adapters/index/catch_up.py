@@ -11,7 +11,7 @@ from chorus.model.text import fold
 from chorus.ports.history import History
 from chorus.ports.progress import Progress
 from chorus.ports.store import Blob, Store
-from chorus_adapters.index.database import remember, setting, transaction
+from chorus_adapters.index.database import remember, setting, transaction, tune_for_writing
 
 RouteOf = Callable[[str], tuple[str, bool] | None]
 
@@ -28,6 +28,7 @@ class CatchUp(NamedTuple):
 
     def with_files(self, stamps: Mapping[str, str]) -> bool:
         """Whether every note could be read. One that could not is tried again next time."""
+        tune_for_writing(self.db)
         changed, gone = self._differences(stamps)
         with transaction(self.db):
             remember(self.db, "digest", None)

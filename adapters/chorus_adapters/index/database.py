@@ -84,6 +84,11 @@ def _connect(file: Path) -> sqlite3.Connection:
     return sqlite3.connect(file, timeout=10, isolation_level=None, check_same_thread=False)
 
 
+def tune_for_writing(db: sqlite3.Connection) -> None:
+    """A power cut may cost the last batches, which the next call indexes again."""
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+
+
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN")

@@ -9,7 +9,7 @@ from chorus.model.days import find_day
 from chorus.model.entities import lookup_keys
 from chorus.model.note import Note
 from chorus.model.paths import PRIVATE, folder_of, stem
-from chorus.model.search.words import name_key, searchable
+from chorus.model.search.words import searchable, words_of
 from chorus.model.text import fold, printable
 from chorus_adapters.index.lookup import link_name, name_value
 
@@ -19,15 +19,17 @@ _UNLABELLED |= {"agent_written", "created", "updated", "modified", "superseded_b
 
 
 def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
-    names = list(dict.fromkeys([note.title, stem(note.path), *note.aliases]))
+    title, aliases, agent_written = note.title, note.aliases, note.agent_written
+    own_names = dict.fromkeys([title, stem(note.path)])
+    names = {**dict.fromkeys(aliases, "alias"), **dict.fromkeys(own_names, "name")}
     days = _days(note)
-    member = (note.value("member").lower() or None) if note.agent_written else None
-    by_commit = not note.agent_written and not _is_shared_log(note)
+    member = (note.value("member").lower() or None) if agent_written else None
+    by_commit = not agent_written and not _is_shared_log(note)
     db.execute(
         "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, ?, ?, ?, ?)",
         (
-            *(number, note.path, note.title, note.kind, note.author, "\n".join(note.aliases)),
-            *(max(days, default=None), note.agent_written, note.superseded),
+            *(number, note.path, title, note.kind, note.author, "\n".join(aliases)),
+            *(max(days, default=None), agent_written, note.superseded),
             *(note.value("superseded_by"), bool(find_conflicts(note.text)), len(note.body)),
             *(member, by_commit, by_commit and not note.path.startswith(PRIVATE)),
         ),
@@ -35,7 +37,7 @@ def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
     facts = {*_facts(note, names, member), *(("day", day) for day in days)}
     db.executemany("INSERT INTO facts VALUES (?, ?, ?)", ((*fact, number) for fact in facts))
     # A slug says what its title does, and should not count twice.
-    distinct_names = "\n".join(dict.fromkeys(map(name_key, names)))
+    distinct_names = "\n".join(dict.fromkeys(" ".join(words_of(name)) for name in names))
     texts = (distinct_names, searchable("\n".join(_labels(note))), note.body)
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (number, note.first_line, *texts))
     db.execute(
@@ -75,9 +77,8 @@ def _days(note: Note) -> set[int]:
     return {day.toordinal() for day in days if day}
 
 
-def _facts(note: Note, names: list[str], member: str | None) -> Iterator[tuple[str, object]]:
-    yield from (("name", name_value(name)) for name in (note.title, stem(note.path)))
-    yield from (("alias", name_value(name)) for name in note.aliases)
+def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tuple[str, object]]:
+    yield from ((sort, name_value(name)) for name, sort in names.items())
     yield from (("key", key) for name in names for key in lookup_keys(name))
     yield from (("link", link_name(link.target)) for link in note.links if link.target)
     yield from (("tag", fold(tag)) for tag in note.tags)

@@ -12,6 +12,7 @@ _DAYS_BEFORE, _DAYS_AFTER = 1, 7
 _NEARBY = 0.7
 _ANY_YEAR = 2000  # A leap year, so that 29 February is a day.
 
+_FLAGS = re.IGNORECASE | re.ASCII  # A date may stand amid words of an unspaced script.
 _MONTH = rf"({'|'.join(f'{name}|{name[:3]}' for name in MONTHS)}|sept)\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"((?:19|20)\d\d)"
@@ -50,11 +51,11 @@ def find_period(question: str, today: Callable[[], date]) -> tuple[Period | None
     if day := find_day(question):
         return Period(day, day), question
     for pattern, read in _RELATIVE:
-        if found := re.search(rf"\b{pattern}\b", question, re.IGNORECASE):
+        if found := re.search(rf"\b{pattern}\b", question, _FLAGS):
             period = read(today(), *map(str.lower, found.groups()))
             return period, f"{question[: found.start()]} {question[found.end() :]}"
     for pattern, read_named in _NAMED:
-        if found := re.search(rf"\b{pattern}\b", question, re.IGNORECASE):
+        if found := re.search(rf"\b{pattern}\b", question, _FLAGS):
             return read_named(*found.groups()), question
     return None, question
 

@@ -9,7 +9,11 @@ from chorus.model.names import spell_symbols, unaccented
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
-_SYMBOL_IN_A_NAME = re.compile(r"[+#](?<=\w.)")
+# C++, C# and F# are words of their own.
+_LANGUAGES = {
+    "++": (r"\+\+(?<=\b[A-Za-z]..)", "plusplus "),
+    "#": (r"#(?<=\b[A-Za-z].)(?![A-Za-z^])", "sharp "),
+}
 # Scripts that put no space between words, and Korean, which joins particles to them.
 _UNSPACED = (
     *("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "HANGUL", "BOPOMOFO"),
@@ -21,8 +25,8 @@ _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "VARIATION", "COMBINING")
 
 def searchable(text: str) -> str:
     """Case and accents folded, and each run of an unspaced script cut into overlapping pairs."""
-    if _SYMBOL_IN_A_NAME.search(text):
-        text = spell_symbols(text)
+    for symbol, (pattern, spelled) in _LANGUAGES.items():
+        text = re.sub(pattern, spelled, text, flags=re.ASCII) if symbol in text else text
     return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()
 
 
@@ -32,7 +36,7 @@ def words_of(text: str) -> list[str]:
 
 def name_key(name: str) -> str:
     """A name apart from its case, accents and punctuation."""
-    return " ".join(words_of(name))
+    return " ".join(words_of(spell_symbols(name)))
 
 
 @lru_cache(maxsize=8192)
