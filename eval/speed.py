@@ -88,7 +88,7 @@ def chorus_rows(vault, state, runs):
 
     timed([program, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
     timed(edited(-1), vault)
-    yield paired("first index", unindexed, vault, min(runs, 3), 70)
+    yield paired("first index", unindexed, vault, 3 if runs >= 5 else 1, 70)
     yield paired("recall, one word", lambda run: recall, vault, runs, 2)
     yield paired("recall, a question", lambda run: [*recall[:2], corpus.QUESTION], vault, runs, 2)
     yield paired("recall after an edit", edited, vault, runs)

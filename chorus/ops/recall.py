@@ -1,15 +1,15 @@
 """Finding the notes that answer a question, and the passage in each that does."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from chorus.errors import UnknownKind, UsageError
 from chorus.model.days import find_day
 from chorus.model.limits import QUERY_CHARS, check_length
-from chorus.model.search.passages import passage_at
-from chorus.model.search.question import Filters, read_question
+from chorus.model.search.passages import Passage, passage_at, property_with
+from chorus.model.search.question import Filters, Question, read_question
 from chorus.model.search.ranking import Candidate, Occasion, Ranked, below_successors, rank
 from chorus.model.text import one_line
 from chorus.ops.result import Result
@@ -67,7 +67,12 @@ def recall(
     occasion = Occasion(question.period, today, vault.config.half_life)
     successors = _successors(vault.index, matches.candidates)
     ranked = below_successors(rank(matches.candidates, matches.weights, occasion), successors)
-    return Recalled(hits=tuple(islice(_hits(vault.index, ranked, filters, successors), limit)))
+    pages = ((each, page) for each in ranked if (page := vault.index.page(each.path, filters)))
+    hits = (
+        _hit(page, each, _passage(page, each, question, filters), successors.get(each.path))
+        for each, page in islice(pages, limit)
+    )
+    return Recalled(hits=tuple(hits))
 
 
 def _plain(word: str | None) -> str | None:
@@ -103,17 +108,17 @@ def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]
     return successors
 
 
-def _hits(
-    index: Index, ranked: Sequence[Ranked], filters: Filters, successors: Mapping[str, str]
-) -> Iterator[Hit]:
-    for each in ranked:
-        if page := index.page(each.path, filters):
-            yield _hit(page, each, filters.author, successors.get(each.path))
+def _passage(page: Page, ranked: Ranked, question: Question, filters: Filters) -> Passage:
+    guest = None if page.card.author == filters.author else filters.author
+    if ranked.by_property:
+        words = (form for term in question.terms for form in term.forms)
+        if found := property_with(page.head, words):
+            return found
+    return passage_at(page.body, ranked.piece, guest)
 
 
-def _hit(page: Page, ranked: Ranked, wanted: str | None, successor: str | None) -> Hit:
+def _hit(page: Page, ranked: Ranked, passage: Passage, successor: str | None) -> Hit:
     card = page.card
-    passage = passage_at(page.body, ranked.piece, None if card.author == wanted else wanted)
     entry = passage.entry
     return Hit(
         path=card.path,
@@ -123,7 +128,7 @@ def _hit(page: Page, ranked: Ranked, wanted: str | None, successor: str | None) 
         score=round(ranked.score, 4),
         snippet=passage.text,
         heading=passage.heading,
-        line=page.first_line + passage.line,
+        line=page.head.count("\n") + 1 + passage.line,
         date=(find_day(entry.day) if entry and entry.day else None) or card.updated,
         line_author=entry.member if entry and entry.member != card.author else None,
         superseded=card.superseded,

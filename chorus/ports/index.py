@@ -29,8 +29,8 @@ class Page(NamedTuple):
 
     card: Card
     kind: str  # the `type` property, or else the kind that is routed to its path
+    head: str  # the frontmatter with its fences
     body: str
-    first_line: int  # the body's, in the file
     conflict: bool
 
 

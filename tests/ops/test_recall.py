@@ -25,6 +25,13 @@ def test_a_hit_shows_the_passage_that_answers(alice):
     assert hit.snippet == "They pay within 45 days."
 
 
+def test_a_hit_shows_the_property_that_answers(alice):
+    alice.write("Alien.md", "---\nyear: 1979\ndirector:\n  - Ridley Scott\n---\nScary.\n")
+    hit = alice.recall("films by Ridley Scott").hits[0]
+    assert (hit.snippet, hit.line) == ("director: - Ridley Scott", 3)
+    assert alice.recall("Alien").hits[0].snippet == "Scary."
+
+
 def test_words_that_stand_together_beat_words_far_apart(alice):
     filler = "Nothing of note.\n" * 10
     alice.write("a.md", f"The harbour is calm.\n{filler}Our crane is red.\n")
@@ -58,9 +65,10 @@ def test_a_period_in_the_question_picks_the_note(alice):
     for day in range(1, 29):
         alice.write(f"2026-01-{day:02}.md", "walrus walrus")
         alice.write(f"2026-05-{day:02}.md", "walrus walrus")
+    alice.write("Outage.md", "This is what happened.")
     alice.write("2026-03-10.md", "A walrus came by, among other animals.")
     assert paths(alice, "walrus in March", limit=1) == ["2026-03-10.md"]
-    assert paths(alice.on("2026-03-18"), "what did we do last week?") == ["2026-03-10.md"]
+    assert paths(alice.on("2026-03-18"), "what happened last week?") == ["2026-03-10.md"]
 
 
 def test_any_script_and_any_form_of_a_word_is_found(alice):
@@ -82,6 +90,12 @@ def test_any_script_and_any_form_of_a_word_is_found(alice):
         alice.write(f"n{number}.md", text)
     for number, query in enumerate(notes):
         assert paths(alice, query)[0] == f"n{number}.md", query
+
+
+def test_a_guess_at_a_typo_is_owned_up_to(alice):
+    alice.write("a.md", "Postgres")
+    assert "psotgres" in alice.recall("psotgres").notices[0]
+    assert alice.recall("postgres").notices == ()
 
 
 def test_a_word_that_exists_and_a_number_are_not_corrected(alice):

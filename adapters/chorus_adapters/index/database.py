@@ -26,7 +26,7 @@ CREATE TABLE notes (
     uncredited INTEGER  -- and history has yet to say who that was
 );
 CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, first_line INTEGER, names TEXT, labels TEXT, body TEXT
+    id INTEGER PRIMARY KEY, head TEXT, names TEXT, labels TEXT, body TEXT
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, body, content='', {TOKENIZER});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);

@@ -79,12 +79,11 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
 def page(db: sqlite3.Connection, path: str, filters: Filters) -> Page | None:
     condition, values = passing(filters)
     for card in cards(db, f"path = ? AND {condition}", (path, *values)):
-        route, body, first_line, conflict = db.execute(
-            "SELECT route, body, first_line, conflict FROM notes JOIN texts USING (id)"
-            " WHERE path = ?",
+        route, head, body, conflict = db.execute(
+            "SELECT route, head, body, conflict FROM notes JOIN texts USING (id) WHERE path = ?",
             (path,),
         ).fetchone()
-        return Page(card, card.kind or route, body, first_line, bool(conflict))
+        return Page(card, card.kind or route, head, body, bool(conflict))
     return None
 
 

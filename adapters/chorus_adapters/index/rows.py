@@ -16,6 +16,8 @@ from chorus_adapters.index.lookup import link_name, name_value
 # Properties that are indexed as names or tags, or that say nothing of what a note is about.
 _UNLABELLED = {"title", "aliases", "alias", "tags", "tag", "cssclasses", "permalink"}
 _UNLABELLED |= {"agent_written", "created", "updated", "modified", "superseded_by", "supersedes"}
+# Each of their lines has an author, so the file has none.
+_SHARED_LOGS = {"daily", "group-inbox", "processing-log", "week", "month", "quarter", "year"}
 
 
 def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
@@ -24,11 +26,11 @@ def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
     names = {**dict.fromkeys(aliases, "alias"), **dict.fromkeys(own_names, "name")}
     days = _days(note)
     member = (note.value("member").lower() or None) if agent_written else None
-    by_commit = not agent_written and not _is_shared_log(note)
+    by_commit = not agent_written and note.kind not in _SHARED_LOGS
     db.execute(
         "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, ?, ?, ?, ?)",
         (
-            *(number, note.path, title, note.kind, note.author, "\n".join(aliases)),
+            *(number, note.path, title, _kind(note), note.author, "\n".join(aliases)),
             *(max(days, default=None), agent_written, note.superseded),
             *(note.value("superseded_by"), bool(find_conflicts(note.text)), len(note.body)),
             *(member, by_commit, by_commit and not note.path.startswith(PRIVATE)),
@@ -39,7 +41,7 @@ def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
     # A slug says what its title does, and should not count twice.
     distinct_names = "\n".join(dict.fromkeys(" ".join(words_of(name)) for name in names))
     texts = (distinct_names, searchable("\n".join(_labels(note))), note.body)
-    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (number, note.first_line, *texts))
+    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (number, note.parts.head, *texts))
     db.execute(
         "INSERT INTO words (rowid, names, labels, body) VALUES (?, ?, ?, ?)",
         (number, *texts[:2], searchable(note.body)),
@@ -58,17 +60,9 @@ def remove_note(db: sqlite3.Connection, number: int) -> None:
             db.execute(f"DELETE FROM {table} WHERE id = ?", (number,))
 
 
-def _is_shared_log(note: Note) -> bool:
-    """CHORUS's own have `agent_written` and no author, or a type and attributed lines."""
-    return note.kind in {
-        "daily",
-        "group-inbox",
-        "processing-log",
-        "week",
-        "month",
-        "quarter",
-        "year",
-    }
+def _kind(note: Note) -> str:
+    """Some people link their types: `[[Books]]`."""
+    return note.kind.strip("[]")
 
 
 def _days(note: Note) -> set[int]:

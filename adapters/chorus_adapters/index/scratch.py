@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from chorus.model.search.question import Term
 from chorus_adapters.index.database import TOKENIZER
 
+# A word that stands in more places than this tells none of them apart.
+_PLACES = "SELECT rowid FROM t (?) LIMIT 2000"
+
 
 def expression(terms: Iterable[Term]) -> str:
     """FTS5's way to say "any of these". A form holds no quote, being made of words."""
@@ -29,7 +32,7 @@ class Scratch:
         self._fill(texts)
         found = {}
         for number, term in enumerate(terms):
-            rows = self._db.execute("SELECT rowid FROM t (?)", (expression([term]),))
+            rows = self._db.execute(_PLACES, (expression([term]),))
             if places := [place for (place,) in rows]:
                 found[number] = places
         return found

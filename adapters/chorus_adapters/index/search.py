@@ -43,7 +43,10 @@ class Search:
             self._meanings = closeness(self._db, words)
         found = [*self._named(size), *self._worded(size), *self._dated(size // 2)]
         found += self._meant(size // 2)
-        return Matches(found, [*(each.weight for each in self._weighed), *self._hints.values()])
+        weights = [*(each.weight for each in self._weighed), *self._hints.values()]
+        unknown = ", ".join(repr(each.instead_of) for each in self._weighed if each.instead_of)
+        notice = f"No note has {unknown}, so words spelled like it were searched for."
+        return Matches(found, weights, (notice,) if unknown and found else ())
 
     def _named(self, size: int) -> Iterator[Candidate]:
         for sort, claim in (("name", 2), ("alias", 1)):

@@ -93,7 +93,8 @@ class SqliteIndex:
         problem = extra.problem() if is_wanted else None
         if by_meaning := is_wanted and not problem:
             self._healing(self._embed)
-        return self._ask(search)._replace(notices=(problem,) if problem else ())
+        matches = self._ask(search)
+        return matches._replace(notices=(problem, *matches.notices)) if problem else matches
 
     def has_kind(self, kind: str) -> bool:
         return self._ask(lookup.has_kind, kind)

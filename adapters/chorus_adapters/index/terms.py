@@ -22,17 +22,22 @@ class Weighed(NamedTuple):
     term: Term
     notes: int  # that hold it
     weight: Weight
+    instead_of: str | None  # the word that no note holds
 
 
 def weigh(db: sqlite3.Connection, scratch: Scratch, terms: Sequence[Term]) -> list[Weighed]:
     """The terms that some note holds, rarest first."""
     counts = {term: _count(db, term) for term in terms}
     unknown = [term.forms[0] for term, count in counts.items() if not count]
-    for word in list(filter(may_be_a_typo, unknown))[:_MOST_TYPOS]:
-        if guess := _guess(db, scratch, word):
-            counts[guess] = _count(db, guess)
+    typos = list(filter(may_be_a_typo, unknown))[:_MOST_TYPOS]
+    guesses = {guess: word for word in typos if (guess := _guess(db, scratch, word))}
+    counts |= {guess: _count(db, guess) for guess in guesses}
     notes = int(setting(db, "notes") or 0)
-    weighed = [Weighed(t, n, weight_of(n, notes).times(t.weight)) for t, n in counts.items() if n]
+    weighed = [
+        Weighed(t, n, weight_of(n, notes).times(t.weight), guesses.get(t))
+        for t, n in counts.items()
+        if n
+    ]
     return sorted(weighed, key=lambda each: each.notes)[:_MOST_TERMS]
 
 

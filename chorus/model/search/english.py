@@ -13,6 +13,9 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# Beside a period, these ask for all of it: "what happened last week?"
+EVENT_WORDS = frozenset({"done", "going", "happen", "happened", "happening", "new", "up"})
+
 _IRREGULAR = """
     become became, begin began begun, break broke broken, bring brought, build built, buy bought,
     catch caught, choose chose chosen, come came, deal dealt, draw drew drawn, drink drank drunk,

@@ -1,12 +1,13 @@
 """A note's body in pieces short enough to rank, and the passage shown around the best one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from chorus.model.entries import Entry, find_entries
 from chorus.model.markdown import headings
+from chorus.model.search.words import words_of
 from chorus.model.text import one_line, shorten, split_lines
 
 PIECE_CHARS = 400
@@ -17,6 +18,7 @@ _THOUGHT_CHARS = 120
 
 _NEW_THOUGHT = re.compile(r"#+ |[-*] \d")  # A heading or an entry.
 _LINE = re.compile(r"^.*", re.MULTILINE)
+_PROPERTY = re.compile(r"^[^\s\ufeff#-].*(?:\n(?:[ \t]|- ).*)*+", re.MULTILINE)
 _BREAKS = ((". ", "? ", "! ", "。", "？", "！"), (" ", "\t", "、", "，"))
 
 
@@ -78,21 +80,38 @@ def stretches(body: str) -> Iterator[tuple[int, str]]:
 
 def passage_at(body: str, number: int | None, member: str | None = None) -> Passage:
     """From the piece with this number on, or from the note's first words, in one member's voice."""
-    lines = split_lines(body)
-    titles = {heading.line: heading.title for heading in headings(lines)}
     ahead = list(islice(pieces(body, member), number or 0, (number or 0) + 12))
+    if not ahead:
+        return Passage("", 0, None, None)
+    lines = split_lines(body)
+    titles = {heading.line: heading.title for heading in headings(lines[: ahead[-1].line + 1])}
     # A heading is shown apart, so the passage starts with what stands under it.
     start = next((at for at, piece in enumerate(ahead) if piece.line not in titles), 0)
-    if not (ahead := ahead[start:]):
-        return Passage("", 0, None, None)
-    entries = {line: e for e in find_entries(lines) for line in range(e.start, e.end)}
-    line = ahead[0].line
-    text = ahead[0].text
-    for piece in ahead[1:]:
-        is_apart = piece.line in titles or entries.get(piece.line) is not entries.get(line)
+    line, text = ahead[start]
+    entries = [e for e in find_entries(lines) if e.end > line and e.start <= ahead[-1].line]
+    entry = _entry_at(line, entries)
+    for piece in ahead[start + 1 :]:
+        is_apart = piece.line in titles or _entry_at(piece.line, entries) != entry
         if is_apart or len(text) >= _ENOUGH_CHARS:
             break
         text += f" {piece.text}"
-    heading = next((titles[at] for at in reversed(titles) if at <= line), None)
-    shown = shorten(one_line(text), PASSAGE_CHARS)
-    return Passage(shown, line, heading and one_line(heading), entries.get(line))
+    heading = next((one_line(titles[at]) for at in reversed(titles) if at <= line), None)
+    return Passage(shorten(one_line(text), PASSAGE_CHARS), line, heading, entry)
+
+
+def _entry_at(line: int, entries: Sequence[Entry]) -> Entry | None:
+    return next((entry for entry in entries if entry.start <= line < entry.end), None)
+
+
+def property_with(head: str, words: Iterable[str]) -> Passage | None:
+    """The property that has most of the words. Its line counts back from the body's first."""
+    starts = tuple(word.rstrip("*")[:5] for word in words)
+    found = max(_PROPERTY.finditer(head), key=lambda m: _count(starts, m[0]), default=None)
+    if found is None or not _count(starts, found[0]):
+        return None
+    text = shorten(one_line(found[0]), PASSAGE_CHARS)
+    return Passage(text, -head.count("\n", found.start()), None, None)
+
+
+def _count(starts: tuple[str, ...], text: str) -> int:
+    return len({word for word in words_of(text) if word.startswith(starts)})

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chorus.model.paths import without_extension
-from chorus.model.search.english import STOP_WORDS, forms_of
+from chorus.model.search.english import EVENT_WORDS, STOP_WORDS, forms_of
 from chorus.model.search.periods import Period, find_period
 from chorus.model.search.words import is_unspaced, words_of
 
@@ -49,7 +49,9 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     """`today` is asked only where the text counts from it."""
     period, rest = find_period(text, today)
     words = _without_stop_words(rest)
-    if not words and not period:
+    if period and EVENT_WORDS.issuperset(words):
+        words = []
+    elif not words:
         words = words_of(text)
     words = list(dict.fromkeys(_without_run_ends(words)))
     terms = (*map(_term, words), *_inflected(words))

@@ -58,6 +58,7 @@ class Ranked(NamedTuple):
     path: str
     score: float
     piece: int | None  # the one that answers best
+    by_property: bool = False  # a tag or property answers better than any piece
 
 
 class Occasion(NamedTuple):
@@ -85,7 +86,9 @@ def rank(
     ranked = []
     for at, candidate in enumerate(candidates):
         relevance = (wholes[at] + passages[at]) / 2 + _MEANING * candidate.evidence.meaning
-        ranked.append(Ranked(candidate.path, _nudged(relevance, candidate, occasion), best[at][1]))
+        score, piece = _nudged(relevance, candidate, occasion), best[at][1]
+        by_property = _is_by_property(candidate.evidence, weights)
+        ranked.append(Ranked(candidate.path, score, piece, by_property))
     return sorted(ranked, key=lambda hit: (-hit.score, hit.path))
 
 
@@ -117,6 +120,16 @@ def _best_passage(evidence: Evidence, weights: Sequence[Weight]) -> tuple[float,
             scores[piece] += weight * worth * (1 - given)
     best = min(scores, key=lambda piece: (-scores[piece], piece), default=None)
     return (everywhere, evidence.meant_piece) if best is None else (everywhere + scores[best], best)
+
+
+def _is_by_property(evidence: Evidence, weights: Sequence[Weight]) -> bool:
+    """Words that are in the note's name need no showing."""
+    in_body = {term for term, places in evidence.places.items() if places}
+    labels, body = (
+        sum(weights[term].note for term in terms - evidence.in_names)
+        for terms in (evidence.in_labels, in_body)
+    )
+    return labels > body
 
 
 def _reach(places: Sequence[int], holding: set[int]) -> dict[int, float]:

@@ -3,22 +3,24 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import groupby, pairwise
+from operator import add
 
 from chorus.model.names import spell_symbols, unaccented
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,10000}")  # The bound keeps memory low.
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
 # C++, C# and F# are words of their own.
 _LANGUAGES = {
     "++": (r"\+\+(?<=\b[A-Za-z]..)", "plusplus "),
     "#": (r"#(?<=\b[A-Za-z].)(?![A-Za-z^])", "sharp "),
 }
-# Scripts that put no space between words, and Korean, which joins particles to them.
+# Letters of the scripts that put no space between words: Thai, Lao, Tibetan, Myanmar, Khmer,
+# kana and Han. Korean is here because it joins particles to them.
 _UNSPACED = (
-    *("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "HANGUL", "BOPOMOFO"),
-    *("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"),
+    *(("\u0e01", "\u109f"), ("\u1100", "\u11ff"), ("\u1780", "\u17ff"), ("\u3005", "\u9fff")),
+    *(("\uac00", "\ud7a3"), ("\uf900", "\ufaff"), ("\U00020000", "\U000323af")),
 )
+_UNSPACED_RUN = f"[{''.join(map('-'.join, _UNSPACED))}]+"
 # Vowel points, which most writers leave out, and marks that only steer the display.
 _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "VARIATION", "COMBINING")
 
@@ -39,10 +41,8 @@ def name_key(name: str) -> str:
     return " ".join(words_of(spell_symbols(name)))
 
 
-@lru_cache(maxsize=8192)
 def is_unspaced(character: str) -> bool:
-    is_letter = unicodedata.category(character) not in ("Nd", "Po", "Zs")
-    return is_letter and unicodedata.name(character, "").startswith(_UNSPACED)
+    return any(first <= character <= last for first, last in _UNSPACED)
 
 
 def _fold_run(found: re.Match[str]) -> str:
@@ -50,15 +50,25 @@ def _fold_run(found: re.Match[str]) -> str:
 
 
 def _fold(run: str) -> str:
-    letters = "".join(map(_letter, unaccented(run)))
-    parts = ((unspaced, "".join(part)) for unspaced, part in groupby(letters, is_unspaced))
-    return "".join(_pairs(part) if unspaced else part for unspaced, part in parts)
+    letters = unaccented(run).translate(_LETTERS)
+    return (
+        re.sub(_UNSPACED_RUN, _pairs, letters) if max(letters, default="") > "\u0e00" else letters
+    )
 
 
 _fold_word = lru_cache(maxsize=16384)(_fold)
 
 
-@lru_cache(maxsize=8192)
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that keeps letters, digits and the marks that spell a word."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, _letter(chr(code)))
+
+
+_LETTERS = _Letters()
+
+
 def _letter(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Cf":  # Soft hyphens and joiners stand inside a word.
@@ -66,9 +76,12 @@ def _letter(character: str) -> str:
     is_mark = category[0] == "M" or character == "\u0640"  # The tatweel only stretches a word.
     if is_mark and unicodedata.name(character, "").startswith(_OPTIONAL_MARKS):
         return ""
+    if category == "Nd":
+        return str(unicodedata.digit(character))
     return character if category[0] in "LMN" else " "
 
 
-def _pairs(run: str) -> str:
+def _pairs(found: re.Match[str]) -> str:
     """The last character stands alone too, so that every character starts some word."""
-    return f" {' '.join([*map(''.join, pairwise(run)), run[-1]])} "
+    run = found[0]
+    return f" {' '.join(map(add, run, run[1:]))} {run[-1]} "
