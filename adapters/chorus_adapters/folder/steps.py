@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from chorus_adapters.folder.combine import beside
 from chorus_adapters.folder.files import version_of
 from chorus_adapters.folder.live import put, read_settled
+
+Write = Callable[[Path, bytes], object]
 
 
 class Edit(NamedTuple):
@@ -29,6 +32,7 @@ class Step(NamedTuple):
     path: str
     slot: str
     version: str | None
+    size: int
     members: tuple[str, str]
     style: str
     moved_to: str | None
@@ -39,17 +43,18 @@ class Stage:
         self._root = root
         self._folder = folder
 
-    def prepare(self, edit: Edit) -> Step:
+    def prepare(self, edit: Edit, write: Write) -> Step:
         """Do all that needs disk space or permission, so that landing only has to rename."""
         live, slot = self._root / edit.path, os.urandom(8).hex()
         _require_writable(next(folder for folder in live.parents if folder.is_dir()))
         if edit.old is not None:
             (self._folder / f"{slot}.base").write_bytes(edit.old)
         if edit.new is not None:
-            write_durably(self._folder / slot, edit.new)
+            write(self._folder / slot, edit.new)
             _set_mode(self._folder / slot, live, edit.executable)
         version = None if edit.new is None else version_of(edit.new)
-        return Step(edit.path, slot, version, edit.members, edit.style, edit.moved_to)
+        size = len(edit.new or b"")
+        return Step(edit.path, slot, version, size, edit.members, edit.style, edit.moved_to)
 
     def has_landed(self, step: Step) -> bool:
         slot = self._folder / step.slot

@@ -14,8 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from chorus_adapters.folder.combine import Version, combine
-from chorus_adapters.folder.steps import Edit, Stage, Step, write_durably
+from chorus.model.paths import is_note
+from chorus_adapters.folder.combine import Version, beside, combine
+from chorus_adapters.folder.files import version_of
+from chorus_adapters.folder.steps import Edit, Stage, Step, Write, write_durably
+
+RESCUE_SECONDS = 5.0
 
 
 class Swap:
@@ -55,12 +59,14 @@ class Swap:
             self._finish([Step(*step) for step in journal["steps"]], journal["sequel"])
         self._clear()
 
-    def _decide(self, edits: Iterable[Edit], sequel: object) -> list[Step]:
-        steps = [self._stage.prepare(edit) for edit in edits]
+    def _decide(
+        self, edits: Iterable[Edit], sequel: object, write: Write = write_durably
+    ) -> list[Step]:
+        steps = [self._stage.prepare(edit, write) for edit in edits]
         # Deletions go first: one may free a name for a folder, or for another letter case.
         steps.sort(key=lambda step: step.version is not None)
         draft = self._journal.with_suffix(".draft")
-        write_durably(draft, json.dumps({"steps": steps, "sequel": sequel}).encode())
+        write(draft, json.dumps({"steps": steps, "sequel": sequel}).encode())
         os.replace(draft, self._journal)
         return steps
 
@@ -81,19 +87,30 @@ class Swap:
 
     def _rescue(self, steps: list[Step], sequel: object) -> list[Step]:
         """Merge back the saves that these steps displaced. Returns the last steps taken."""
-        while edits := list(self._late_saves(steps)):
-            steps = self._decide(edits, sequel)
+        deadline = time.monotonic() + RESCUE_SECONDS
+        while edits := [
+            edit
+            for step in steps
+            for edit in self._late_save(step, is_last=time.monotonic() > deadline)
+            if edit.old != edit.new
+        ]:
+            # Without waiting for the disk, so as to be done before the editor's next save.
+            steps = self._decide(edits, sequel, Path.write_bytes)
             self._land(steps)
         return steps
 
-    def _late_saves(self, steps: list[Step]) -> Iterator[Edit]:
-        for step in steps:
-            saved, base = self._stage.displaced(step), self._stage.base(step)
-            if saved is not None and saved != base:
-                path = step.moved_to or step.path
-                live = self.live(path)
-                edit = Edit(path, live, live, step.members, step.style)
-                yield from (each for each in with_save(edit, base, saved) if each.old != each.new)
+    def _late_save(self, step: Step, *, is_last: bool) -> Iterable[Edit]:
+        saved, base = self._stage.displaced(step), self._stage.base(step)
+        if saved is None or saved == base:
+            return []
+        path = step.moved_to or step.path
+        live = self.live(path)
+        edit = Edit(path, live, live, step.members, step.style)
+        if appended := _appended_in_turn(step, base, saved, live):
+            return [edit._replace(new=appended)]
+        if is_last:  # the editor outruns every merge
+            return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
+        return with_save(edit, base, saved)
 
     def _undone(self, steps: list[Step]) -> Iterator[Edit]:
         for step in filter(self._stage.has_landed, steps):
@@ -113,3 +130,15 @@ def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
     ours, theirs = Version(saved, edit.members[0], now), Version(edit.new, edit.members[1], now - 1)
     for path, data in combine(edit.path, base, ours, theirs, edit.style).items():
         yield edit._replace(new=data) if path == edit.path else Edit(path, None, data, edit.members)
+
+
+def _appended_in_turn(
+    step: Step, base: bytes | None, saved: bytes, live: bytes | None
+) -> bytes | None:
+    """No merge is needed where a program only adds lines, before the swap and after it."""
+    if not (base and live and base.endswith(b"\n") and saved.startswith(base)):
+        return None
+    ours, missed, since = live[: step.size], saved[len(base) :], live[step.size :]
+    is_whole = ours.endswith(b"\n") and missed.endswith(b"\n") and missed not in live
+    is_ours = is_note(step.path) and version_of(ours) == step.version
+    return ours + missed + since if is_whole and is_ours else None

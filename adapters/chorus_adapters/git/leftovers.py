@@ -13,7 +13,7 @@ from chorus_adapters.git.markers import without_markers
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import FILE, Entry, files_after, is_file, parse_deltas
 
-_GRACE_SECONDS = 1.0
+GRACE_SECONDS = 1.0
 _OTHER_SIDE = {
     "merge": "MERGE_HEAD",
     "rebase": "REBASE_HEAD",
@@ -42,7 +42,7 @@ def _is_fresh(context: Context) -> bool:
     """The git that began it may still be at work."""
     with suppress(FileNotFoundError):
         changed = (context.checkout.layout.git_dir / "index").stat().st_mtime
-        return abs(time.time() - changed) < _GRACE_SECONDS
+        return abs(time.time() - changed) < GRACE_SECONDS
     return False
 
 

@@ -87,8 +87,10 @@ class GitRepository:
         return sorted({path for path in found if not path.endswith("/")})
 
     def create_bare(self) -> None:
-        with _scratch_repository() as git:
-            git.run("init", "-q", "--bare", "-b", "main", "--", str(self._root))
+        with _scratch_repository() as git, disk_errors(f"create {self._root}"):
+            git.run("symbolic-ref", "HEAD", BRANCHES + "main")
+            git.run("config", "core.bare", "true")
+            shutil.copytree(git.layout.git_dir, self._root)
 
     def _create(self) -> None:
         with disk_errors(f"create {self._root}"):
