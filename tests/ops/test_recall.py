@@ -52,6 +52,14 @@ def test_knowledge_outranks_templates(alice):
     assert paths(alice, "retrospective")[0] == paths(alice, "decision")[0] == "Sprint 4.md"
 
 
+def test_a_template_is_found_by_who_asks_for_one(alice):
+    alice.write(".obsidian/templates.json", '{"folder": "Vorlagen"}')
+    alice.write("Vorlagen/Standup Template.md", "standup standup")
+    alice.write("Monday.md", "Long talk. " * 30 + "The standup ran late.")
+    assert paths(alice, "standup")[0] == "Monday.md"
+    assert paths(alice, "a template for standups")[0] == "Vorlagen/Standup Template.md"
+
+
 def test_freshness_and_links_break_ties(alice):
     for name, day in (("a", "2020-01-01"), ("b", "2020-01-01"), ("c", "2026-01-01")):
         alice.write(f"{name}.md", f"---\nupdated: {day}\n---\nwalrus")

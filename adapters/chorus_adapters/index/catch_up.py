@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from chorus.errors import ChorusError, GitError, LimitExceeded, NoGit, UsageError
 from chorus.model.limits import NOTE_BYTES
@@ -12,6 +11,7 @@ from chorus.ports.history import History
 from chorus.ports.progress import Progress
 from chorus.ports.store import Blob, Store
 from chorus_adapters.index.database import remember, setting, transaction, tune_for_writing
+from chorus_adapters.index.templates import chosen_folder, is_template
 
 RouteOf = Callable[[str], tuple[str, bool] | None]
 
@@ -20,24 +20,29 @@ _GROUP_ROUTES = "_agent/routing.json"
 _BATCH = 2000
 
 
-class CatchUp(NamedTuple):
-    db: sqlite3.Connection
-    store: Store
-    route_of: RouteOf
-    progress: Progress
+class CatchUp:
+    def __init__(
+        self, db: sqlite3.Connection, store: Store, route_of: RouteOf, progress: Progress
+    ) -> None:
+        self.db = db
+        self.store = store
+        self.route_of = route_of
+        self.progress = progress
+        self.templates = chosen_folder(store)
 
     def with_files(self, stamps: Mapping[str, str]) -> bool:
         """Whether every note could be read. One that could not is tried again next time."""
         tune_for_writing(self.db)
+        routes = f"{stamps.get(_GROUP_ROUTES)} {self.templates}"
         changed, gone = self._differences(stamps)
         with transaction(self.db):
             remember(self.db, "digest", None)
             for number, path in gone.items():
                 self._remove(number)
                 self.db.execute("UPDATE creators SET deleted = 1 WHERE path = ?", (path,))
-            if stamps.get(_GROUP_ROUTES) != setting(self.db, "routes"):
+            if routes != setting(self.db, "routes"):
                 self._route([path for (path,) in self.db.execute("SELECT path FROM notes")])
-                remember(self.db, "routes", stamps.get(_GROUP_ROUTES))
+                remember(self.db, "routes", routes)
         batches = range(0, len(changed), _BATCH)
         failures = sum(self._take(changed, start, stamps) for start in batches)
         return failures == 0
@@ -100,10 +105,10 @@ class CatchUp(NamedTuple):
 
     def _route(self, paths: Sequence[str]) -> None:
         for path in paths:
-            kind, scaffolding = self.route_of(path) or ("", _is_template(path))
+            kind, scaffolding = self.route_of(path) or ("", False)
             self.db.execute(
                 "UPDATE notes SET route = ?, scaffolding = ? WHERE path = ?",
-                (kind, scaffolding, path),
+                (kind, scaffolding or is_template(path, self.templates), path),
             )
 
     def with_history(self, history: History, head: str) -> bool:
@@ -130,9 +135,3 @@ class CatchUp(NamedTuple):
         with transaction(self.db):
             for key, value in (("notes", notes), ("length", length), ("digest", digest)):
                 remember(self.db, key, value)
-
-
-def _is_template(path: str) -> bool:
-    """People keep theirs in folders such as `Templates`, `_templates` or `99 Templater`."""
-    folders = path.lower().split("/")[:-1]
-    return any(folder.rstrip("sr").endswith("template") for folder in folders)

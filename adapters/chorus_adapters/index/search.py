@@ -13,7 +13,7 @@ from chorus_adapters.index.lookup import ANY, many, name_value, passing
 from chorus_adapters.index.scratch import Scratch, expression
 from chorus_adapters.index.terms import weigh, weigh_hints, weigh_words
 
-_BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, {SCAFFOLDING}, 1)"
+_BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, ?, 1)"
 _CALLED = "id IN (SELECT id FROM facts WHERE sort = ? AND value = ?)"
 _ON_DAYS = f"id IN (SELECT id FROM facts WHERE sort = 'day' AND value IN {ANY})"
 # The cosine from which a note is a hit by its meaning alone.
@@ -43,6 +43,8 @@ class Search:
             self._meanings = closeness(self._db, words)
         found = [*self._named(size), *self._worded(size), *self._dated(size // 2)]
         found += self._meant(size // 2)
+        if self._question.wants_templates:
+            found = [candidate._replace(scaffolding=False) for candidate in found]
         weights = [*(each.weight for each in self._weighed), *self._hints.values()]
         unknown = ", ".join(repr(each.instead_of) for each in self._weighed if each.instead_of)
         notice = f"No note has {unknown}, so words spelled like it were searched for."
@@ -58,11 +60,12 @@ class Search:
             return
         # The words may turn out to be in other members' lines, so an author needs a longer list.
         limit = size * (50 if self._author else 2)
+        scaffolding = 1 if self._question.wants_templates else SCAFFOLDING
         rows = self._db.execute(
             "SELECT id FROM words CROSS JOIN cards ON id = words.rowid"
             f" WHERE words MATCH ? AND {condition} AND {self._filter}"
             f" ORDER BY {_BY_WORDS}, updated DESC, path LIMIT ?",
-            (expression(self._terms), *values, *self._values, limit),
+            (expression(self._terms), *values, *self._values, scaffolding, limit),
         )
         terms = range(len(self._terms))
         found = (c for c in self._candidates(rows) if any(t in c.evidence.places for t in terms))

@@ -37,6 +37,10 @@ class Question(NamedTuple):
     hints: tuple[Hint, ...]
     period: Period | None
 
+    @property
+    def wants_templates(self) -> bool:
+        return "template" in self.name.lower()
+
 
 class Filters(NamedTuple):
     author: str | None = None
