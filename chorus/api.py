@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from chorus import ops, setup, wiring
 from chorus.config import Config, resolve
+from chorus.errors import ChorusError
 from chorus.ops.result import Result, Written
 from chorus.ports.progress import Progress, no_progress
 from chorus.setup.first_use import opened
@@ -178,9 +179,22 @@ class Chorus:
         """End a session: its log, the heartbeat and an Agent Log line, then sync."""
         return self._write(ops.save.save, summary=summary, body=body or "", sync=sync)
 
-    def sync(self, *, yes: bool = False, gather: bool = True) -> ops.sync.Synced:
-        """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion."""
-        return self._run(ops.sync.sync, yes=yes, gather=gather)
+    def sync(
+        self, *, yes: bool = False, gather: bool = True, restore: bool = False
+    ) -> ops.sync.Synced:
+        """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion.
+
+        `restore` first puts back the files or log lines whose removal a sync last reported.
+        """
+        return self._run(ops.sync.sync, yes=yes, gather=gather, restore=restore)
+
+    def watch(self, interval: float = 10) -> Iterator[ops.sync.Synced | ChorusError]:
+        """Sync for as long as the caller iterates. A failure is yielded, and tried again."""
+        return ops.watch.watch(
+            lambda settled: self.sync(gather=settled),
+            lambda: self._run(ops.watch.look).stamp,
+            interval,
+        )
 
     def conflicts(
         self, note: str | None = None, keep: str | None = None

@@ -20,5 +20,6 @@ if TYPE_CHECKING:
     from chorus.ops import save as save
     from chorus.ops import scope as scope
     from chorus.ops import sync as sync
+    from chorus.ops import watch as watch
 else:
     __getattr__ = submodules(__name__)

@@ -21,8 +21,8 @@ class Synced(Result):
     duplicates: tuple[tuple[str, str], ...]  # pairs of notes that were made apart
 
 
-def sync(vault: Vault, *, yes: bool = False, gather: bool = True) -> Synced:
-    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes)
+def sync(vault: Vault, *, yes: bool = False, gather: bool = True, restore: bool = False) -> Synced:
+    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes, restore=restore)
     if outcome is None:
         vault.notify(vault.backend.without_sync)
     duplicates = _duplicates(vault, outcome) if outcome else ()
@@ -56,16 +56,22 @@ def unshared(vault: Vault) -> int:
 
 
 def _run(
-    vault: Vault, *, gather: bool, push: bool, patience: float | None, yes: bool
+    vault: Vault,
+    *,
+    gather: bool,
+    push: bool,
+    patience: float | None,
+    yes: bool,
+    restore: bool = False,
 ) -> SyncOutcome | None:
     if vault.backend.sync is None:
         return None
     if vault.marker.schema_version > vault.routes.schema_version:
-        gather = push = False
+        gather = push = restore = False
         vault.notify("This vault has a newer schema, so nothing is shared. Upgrade CHORUS.")
     try:
         outcome = vault.backend.sync.run(
-            vault.member, gather=gather, push=push, patience=patience, yes=yes
+            vault.member, gather=gather, push=push, patience=patience, yes=yes, restore=restore
         )
     finally:
         vault.files_changed()

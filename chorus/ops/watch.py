@@ -1,52 +1,75 @@
 """Keeping a clone in step for as long as the member wants."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from dataclasses import dataclass
 
-from chorus.errors import ChorusError, ConfigError
+from chorus.errors import ChorusError, ConfigError, UsageError
+from chorus.ops.result import Result
+from chorus.ops.sync import Synced
+from chorus.vault import Vault
 
-T = TypeVar("T")
+# Obsidian saves every two seconds while someone types.
+QUIET_SECONDS = 3.0
+_LONGEST_PAUSE_SECONDS = 120.0
 
-LOOK_SECONDS = 1.0
-_LONGEST_PAUSE_SECONDS = 300.0
+
+@dataclass(frozen=True)
+class Looked(Result):
+    stamp: int  # changes when any file does
+
+
+def look(vault: Vault) -> Looked:
+    return Looked(hash(frozenset(vault.store.scan().items())))
 
 
 def watch(
-    sync_once: Callable[[], T],
+    sync_once: Callable[[bool], Synced],
     vault_stamp: Callable[[], object],
     interval: float,
     sleep: Callable[[float], None] = time.sleep,
-) -> Iterator[T | ChorusError]:
-    """Sync now, then after each edit has settled and at least every `interval` seconds.
+) -> Iterator[Synced | ChorusError]:
+    """Sync now, then when edits have settled and every `interval` seconds. Yields what is news.
 
-    A failure is yielded and tried again, less and less often. Only bad settings end the loop.
+    `sync_once` is told whether the files are at rest. Only bad settings end the loop.
     """
-    pause = interval
+    if not 0 < interval < math.inf:
+        raise UsageError("The interval must be a number of seconds above 0, such as 10.")
+    pause, is_settled = interval, True
+    last: tuple[object, ...] | None = None
     while True:
         # Taken first, so that an edit made during the sync brings on the next one.
-        stamp = vault_stamp()
-        try:
-            outcome: T | ChorusError = sync_once()
-            pause = interval
-        except ConfigError:
-            raise
-        except ChorusError as error:
-            outcome = error
+        stamp = vault_stamp() if is_settled else None
+        outcome = _attempt(sync_once, is_settled)
+        if isinstance(outcome, ChorusError):
             pause = min(pause * 2, max(interval, _LONGEST_PAUSE_SECONDS))
-        yield outcome
-        _await_turn(vault_stamp, stamp, pause, sleep)
+            state: tuple[object, ...] = (outcome.code,)
+        else:
+            pause, state = interval, (outcome.conflicts, outcome.notices)
+        if state != last or (isinstance(outcome, Synced) and outcome.pulled + outcome.pushed):
+            yield outcome
+        last = state
+        is_settled = _await_turn(vault_stamp, stamp, pause, sleep)
+
+
+def _attempt(sync_once: Callable[[bool], Synced], is_settled: bool) -> Synced | ChorusError:
+    try:
+        return sync_once(is_settled)
+    except ConfigError:
+        raise
+    except ChorusError as error:
+        return error
 
 
 def _await_turn(
     vault_stamp: Callable[[], object], synced: object, pause: float, sleep: Callable[[float], None]
-) -> None:
-    """Someone who never stops typing still gets the others' notes, after a second pause."""
-    step, waited, last = min(LOOK_SECONDS, pause), 0.0, synced
-    while waited < 2 * pause:
+) -> bool:
+    """Whether the files came to rest. Someone who keeps typing still gets the others' notes."""
+    step, last = min(QUIET_SECONDS, pause), vault_stamp()
+    for _ in range(math.ceil(pause / step)):
         sleep(step)
-        waited += step
-        stamp = vault_stamp()
-        if stamp == last and (stamp != synced or waited >= pause):
-            return
-        last = stamp
+        before, last = last, vault_stamp()
+        if last == before != synced:
+            break
+    return last == before

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+from chorus.cli import output
 from chorus.cli.command import Command, argument, confirming, flag, memory, optional
 from chorus.cli.output import Line, faint, good, place, warning, who
+from chorus.errors import ChorusError, UsageError
 from chorus.model.text import counted
 
 if TYPE_CHECKING:
@@ -17,8 +21,18 @@ if TYPE_CHECKING:
 _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
 
 
-def _sync(args: Namespace) -> Synced:
-    return confirming(args, lambda yes: memory(args).sync(yes=yes))
+def _sync(args: Namespace) -> Synced | None:
+    if not args.watch:
+        return confirming(args, lambda yes: memory(args).sync(yes=yes, restore=args.restore))
+    if args.yes or args.restore:
+        raise UsageError("--yes and --restore are for one sync. Run that first, then --watch.")
+    for outcome in memory(args).watch(args.interval):
+        if isinstance(outcome, ChorusError):
+            output.fail(outcome, args.json)
+        else:
+            output.report(outcome, partial(_show_synced, outcome, args), args.json)
+        sys.stdout.flush()
+    return None
 
 
 def _show_synced(synced: Synced, args: Namespace) -> Iterator[Line]:
@@ -49,8 +63,19 @@ COMMANDS = (
     Command(
         "sync",
         "Commit my hand edits, take in what others shared, and share",
-        ["chorus sync"],
-        [flag("--yes", "confirm sharing the deletion of a large part of the vault")],
+        ["chorus sync", "chorus sync --watch"],
+        [
+            flag("--yes", "confirm sharing the deletion of a large part of the vault"),
+            flag("--restore", "put back the files or log lines that sync reported as removed"),
+            flag("--watch", "keep syncing until interrupted"),
+            argument(
+                "--interval",
+                "with --watch, how often to ask the remote (default 10)",
+                type=float,
+                default=10,
+                metavar="SECONDS",
+            ),
+        ],
         _sync,
         _show_synced,
     ),
