@@ -27,6 +27,7 @@ def turn(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
     try:
         # The name only improves a message, and a full disk must not keep recovery out.
         with suppress(OSError):
+            _name_file(file).unlink(missing_ok=True)
             _name_file(file).write_text(holder, encoding="utf-8")
         yield True
     finally:

@@ -14,7 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from chorus.model.paths import is_note
+from chorus.errors import UnsafePath
+from chorus.model.paths import check_inside, is_note
 from chorus_adapters.folder.combine import Version, beside, combine
 from chorus_adapters.folder.files import version_of
 from chorus_adapters.folder.steps import Edit, Stage, Step, Write, write_durably
@@ -54,10 +55,23 @@ class Swap:
         return self._folder.exists()
 
     def recover(self) -> None:
-        if self._journal.exists():
-            journal = json.loads(self._journal.read_bytes())
-            self._finish([Step(*step) for step in journal["steps"]], journal["sequel"])
+        if self._folder.is_symlink():
+            self._folder.unlink()
+        if decided := self._read_journal():
+            self._finish(*decided)
         self._clear()
+
+    def _read_journal(self) -> tuple[list[Step], object] | None:
+        """None unless it is whole and harmless: it may have come with a copied folder."""
+        try:
+            journal = json.loads(self._journal.read_bytes())
+            steps = [Step(*step) for step in journal["steps"]]
+            for step in steps:
+                for path in (step.path, step.slot, step.moved_to or step.path):
+                    check_inside(path)
+        except (FileNotFoundError, ValueError, TypeError, KeyError, UnsafePath):
+            return None
+        return steps, journal.get("sequel")
 
     def _decide(
         self, edits: Iterable[Edit], sequel: object, write: Write = write_durably

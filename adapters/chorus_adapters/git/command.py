@@ -48,7 +48,7 @@ class Git:
     def run(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
         result = self.attempt(*arguments, feed=feed, env=env)
         if result.status != 0:
-            raise failure(arguments[0], result.errors)
+            raise failure(arguments[2 if arguments[0].startswith("-") else 0], result.errors)
         return result.output
 
     def text(self, *arguments: str) -> str:
@@ -90,6 +90,9 @@ class Git:
             "GIT_WORK_TREE": str(layout.root),
             "GIT_INDEX_FILE": str(layout.git_dir / "index"),
         }
+        # Only to overrule a git that called us: naming the folder skips git's check of its owner.
+        place = {name: value for name, value in place.items() if name in os.environ}
+        place["GIT_CEILING_DIRECTORIES"] = str(layout.root.parent)
         start = _start_directly if self._light else _start_with_gitpython
         with start(command, str(layout.root), {**_ENVIRONMENT, **place, **env}, options) as process:
             yield process

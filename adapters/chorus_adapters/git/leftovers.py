@@ -26,7 +26,8 @@ Stages = dict[int, Entry]  # 1 is the base, 2 is HEAD's and 3 is the other side'
 
 def complete_leftovers(context: Context) -> None:
     checkout = context.checkout
-    while checkout.unfinished() and _is_fresh(context):
+    deadline = time.monotonic() + 5 * GRACE_SECONDS
+    while checkout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
         time.sleep(0.05)
     with checkout.write_lock():
         while command := checkout.unfinished():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from chorus.errors import NeedsConfirmation
 from chorus.model.entries import Entry as LogEntry
 from chorus.model.merge import removed_entries
+from chorus.model.note import Note
 from chorus.model.paths import file_name
 from chorus.model.text import counted, one_line, shorten, split_lines
 from chorus.ports.store import Change, Operation
@@ -86,7 +87,8 @@ def _removed_lines(context: Context, record: Record, tip: str) -> Iterator[_Remo
             missing = removed_entries(before, decode(objects.find(f"{tip}:{delta.path}") or b""))
             if lost := [each for each in taken if each.member != editor and each in missing]:
                 context.tell(_notice(editor, delta.path, lost))
-                lines = [at for each in lost for at in range(each.start, each.end)]
+                body = Note(delta.path, before).first_line - 1
+                lines = [body + at for each in lost for at in range(each.start, each.end)]
                 yield _Removal(delta.path, delta.old.blob, lines)
 
 

@@ -79,7 +79,7 @@ class GitRepository:
         patterns = [f"--exclude={pattern}" for pattern in (*ignore, f"/{PRIVATE}")]
         if not layout.exists():
             with _scratch_repository() as scratch:
-                env = {"GIT_WORK_TREE": str(self._root)}
+                env = {"GIT_DIR": str(scratch.layout.git_dir), "GIT_WORK_TREE": str(self._root)}
                 found = fields(scratch.run("-C", str(self._root), *listing, *patterns, env=env))
         else:
             shared = read_tree(Git(layout), layout.shared_head())

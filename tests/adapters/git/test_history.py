@@ -1,0 +1,56 @@
+import pytest
+
+from chorus.errors import UsageError
+from chorus_adapters.git.history import GitHistory
+from tests.adapters.clones import NOTE, converge
+
+
+def test_a_folder_without_commits_has_no_history(tmp_path):
+    history = GitHistory(tmp_path)
+    assert (history.head(), history.commits(), history.creators(None)) == (None, [], {})
+
+
+def test_heads_are_found_in_packed_refs_and_linked_work_trees(alice, tmp_path):
+    alice.write({"a.md": "a"})
+    alice.git("pack-refs", "--all")
+    alice.git("worktree", "add", "-b", "side", tmp_path / "linked")
+    head, shared = alice.git("rev-parse", "HEAD", "@{u}").split()
+    assert (alice.history.head(), alice.history.shared_head()) == (head, shared)
+    assert GitHistory(tmp_path / "linked").head() == head
+
+
+def test_a_note_is_followed_across_a_rename(alice):
+    alice.write({"plan.md": None, "new.md": NOTE}, "rename")
+    commits = alice.history.commits(path="new.md")
+    assert [commit.operation for commit in commits] == ["rename", "init"]
+    assert commits[0].files == (("renamed", "new.md", "plan.md"),)
+
+
+@pytest.mark.parametrize("revisions", ["nothing..HEAD", "--output=x", "f" * 40 + "..HEAD"])
+def test_a_bad_range_is_a_usage_error(alice, revisions):
+    with pytest.raises(UsageError):
+        alice.history.commits(revisions)
+    assert not (alice.root / "x").exists()
+
+
+def test_a_renamed_note_keeps_its_creator(alice, bob):
+    since = bob.history.head()
+    bob.write({"plan.md": None, "new.md": NOTE, "bobs.md": "Bob's."})
+    for creators in (bob.history.creators(start) for start in (None, since, "f" * 40)):
+        assert (creators["new.md"].member, creators["bobs.md"].member) == ("alice", "bob")
+
+
+def test_blame_names_each_line(alice, bob):
+    bob.write({"other.md": "Other.\nBob's.\n"})
+    converge(bob, alice)
+    alice.save("other.md", "Other.\nBob's.\nDraft.\n")
+    lines = [
+        (line.text, line.author and line.author.member) for line in alice.history.blame("other.md")
+    ]
+    assert lines == [("Other.", "alice"), ("Bob's.", "bob"), ("Draft.", None)]
+
+
+def test_file_at_reads_an_old_version(alice):
+    alice.write({"other.md": None})
+    assert alice.history.file_at("HEAD~", "other.md") == b"Other.\n"
+    assert alice.history.file_at("HEAD", "other.md") is None

@@ -1,0 +1,121 @@
+"""Plain git and Obsidian Git work in the same clone."""
+
+import pytest
+
+from chorus.errors import GitError
+from tests.adapters.clones import DAILY, HEADER, NOTE, converge
+
+
+@pytest.fixture
+def _disputed(alice, bob):
+    for clone in (alice, bob):
+        text = NOTE.replace("Paragraph 0", f"{clone.member} starts")
+        clone.write({"plan.md": text.replace("Paragraph 7", f"{clone.member} ends")})
+    alice.write({"alices.md": "Alice's.\n"})
+    alice.sync()
+
+
+def assert_both_kept(clone):
+    text = clone.text("plan.md")
+    assert [text.count(part) for part in ("alice ends", "bob ends", "<<<<<<<")] == [1, 1, 0]
+    assert "alices.md" in clone.files()
+
+
+@pytest.mark.usefixtures("_disputed")
+@pytest.mark.parametrize("method", ["--no-rebase", "--rebase"])
+def test_a_pull_that_stopped_on_a_conflict_is_completed(alice, bob, method):
+    bob.write({"later.md": "Later.\n"})
+    bob.git("pull", method, check=False)
+    assert "Completed the git" in converge(bob, alice)
+    assert_both_kept(alice)
+    assert "later.md" in alice.files()
+    assert "<<<<<<<" not in alice.git("log", "-p", "-m")
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_what_the_member_already_resolved_is_kept(alice, bob):
+    bob.git("pull", check=False)
+    text = bob.text("plan.md")
+    bob.save("plan.md", "We agreed.\n\n" + text[text.index("Paragraph 1") :])
+    converge(bob, alice)
+    assert alice.text("plan.md").startswith("We agreed.\n")
+    assert_both_kept(alice)
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_a_write_during_a_merge_leaves_the_merge_alone(alice, bob):
+    bob.git("pull", check=False)
+    head = bob.history.head()
+    bob.log("09:00", "meanwhile")
+    assert (bob.history.head(), bob.git("ls-files", "--unmerged") != "") == (head, True)
+    with pytest.raises(GitError, match="chorus sync"):
+        bob.sync(gather=False)
+    converge(bob, alice)
+    assert "meanwhile" in alice.text(DAILY)
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_markers_without_a_merge_in_progress_are_merged(alice, bob):
+    bob.git("pull", check=False)
+    bob.git("reset")
+    converge(bob, alice)
+    assert_both_kept(alice)
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_markers_that_were_pushed_are_merged_on_arrival(alice, bob):
+    bob.git("pull", check=False)
+    bob.commit()
+    bob.git("push")
+    assert "conflict markers" in converge(alice, bob)
+    assert_both_kept(bob)
+    assert alice.history.commits(limit=1)[0].operation == "sync"
+
+
+def test_a_left_behind_merge_keeps_both_attachments_and_an_edited_note(alice, bob):
+    alice.write({"a.png": b"\0alice", "other.md": None})
+    alice.sync()
+    bob.write({"a.png": b"\0bob", "other.md": "Edited.\n"})
+    bob.git("pull", check=False)
+    converge(bob, alice)
+    assert {b"\0alice", b"\0bob", b"Edited.\n"} <= set(alice.files().values())
+
+
+def test_quoted_markers_are_text(alice, bob):
+    text = "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n```\n"
+    alice.save("other.md", text)
+    converge(alice, bob)
+    assert bob.text("other.md") == text
+
+
+def test_a_union_merge_is_mended(alice, bob):
+    for clone, time in ((alice, "09:00"), (bob, "10:00")):
+        header = HEADER.replace("daily\n", f"daily\ncreated: 2026-01-02T{time}\n")
+        clone.write({DAILY: f"{header}- {time} [{clone.member}] here\n"})
+    alice.sync()
+    bob.git("pull")
+    assert bob.text(DAILY).count("created:") == 2
+    converge(bob, alice)
+    assert alice.text(DAILY).count("created:") == alice.text(DAILY).count("## Agent Log") == 1
+    assert alice.text(DAILY).endswith("- 09:00 [alice] here\n- 10:00 [bob] here\n")
+
+
+def test_an_unpushed_merge_commit_is_kept(alice, bob):
+    alice.log("09:00", "first")
+    alice.sync()
+    bob.log("10:00", "second")
+    bob.git("pull")
+    merge = bob.history.head()
+    alice.log("11:00", "third")
+    converge(alice, bob)
+    assert merge in alice.git("rev-list", "HEAD")
+    assert alice.text(DAILY).count("- ") == 3
+
+
+def test_operations_that_a_copy_of_the_clone_pushed_are_not_applied_twice(alice, bob):
+    bob.log("10:00", "once")
+    alice.git("pull", bob.root, "main")
+    alice.git("commit", "--amend", "--no-edit")
+    alice.replace(DAILY, "once", "reworded")
+    converge(alice, bob)
+    assert bob.text(DAILY) == HEADER + "- 10:00 [bob] reworded\n"
