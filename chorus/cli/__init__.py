@@ -1,5 +1,7 @@
 """The `chorus` command: parse, call the API, render."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # File names must come out the same in every clone, and only a restart changes this.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
     output.use_utf8()
+    atexit.register(gc.freeze)  # Collecting garbage on the way out is a twentieth of a recall.
     try:
         return _run(words)
     except KeyboardInterrupt:
@@ -29,6 +32,7 @@ def _run(words: list[str]) -> int:
     as_json = "--json" in (words[: words.index("--")] if "--" in words else words)
     try:
         command, args = parse(words)
+        as_json = args.json = args.json or getattr(args, "format", None) == "json"
         result = command.run(args)
     except ChorusError as error:
         return output.fail(error, as_json)
