@@ -2,6 +2,6 @@
 
 from chorus.api import Chorus
 from chorus.errors import ChorusError
+from chorus.version import __version__
 
-__all__ = ["Chorus", "ChorusError"]
-__version__ = "1.0.0"
+__all__ = ["Chorus", "ChorusError", "__version__"]

@@ -66,7 +66,8 @@ def recall(
     today = vault.config.today or datetime.date.today()
     occasion = Occasion(question.period, today, vault.config.half_life)
     successors = _successors(vault.index, matches.candidates)
-    ranked = below_successors(rank(matches.candidates, matches.weights, occasion), successors)
+    ranked = rank(matches.candidates, matches.weights, matches.coverage, occasion)
+    ranked = below_successors(ranked, successors)
     pages = ((each, page) for each in ranked if (page := vault.index.page(each.path, filters)))
     hits = (
         _hit(page, each, _passage(page, each, question, filters), successors.get(each.path))

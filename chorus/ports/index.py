@@ -37,6 +37,7 @@ class Page(NamedTuple):
 class Matches(NamedTuple):
     candidates: Sequence[Candidate]
     weights: Sequence[Weight]  # of the terms that the candidates' evidence numbers
+    coverage: float  # the share of the question that stands in any note, from 0 to 1
     notices: tuple[str, ...] = ()
 
 

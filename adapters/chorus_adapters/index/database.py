@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chorus import __version__
+from chorus.version import __version__
 
 # Raise this when the same note would be indexed differently.
 FORMAT = 1

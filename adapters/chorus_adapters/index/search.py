@@ -11,13 +11,13 @@ from chorus.ports.index import Matches
 from chorus_adapters.index.evidence import Examiner
 from chorus_adapters.index.lookup import ANY, many, name_value, passing
 from chorus_adapters.index.scratch import Scratch, expression
-from chorus_adapters.index.terms import weigh, weigh_hints, weigh_words
+from chorus_adapters.index.terms import coverage, weigh, weigh_hints, weigh_words
 
 _BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, ?, 1)"
 _CALLED = "id IN (SELECT id FROM facts WHERE sort = ? AND value = ?)"
 _ON_DAYS = f"id IN (SELECT id FROM facts WHERE sort = 'day' AND value IN {ANY})"
 # The cosine from which a note is a hit by its meaning alone.
-_RELATED = 0.25
+_RELATED = 0.2
 
 
 class Search:
@@ -48,7 +48,8 @@ class Search:
         weights = [*(each.weight for each in self._weighed), *self._hints.values()]
         unknown = ", ".join(repr(each.instead_of) for each in self._weighed if each.instead_of)
         notice = f"No note has {unknown}, so words spelled like it were searched for."
-        return Matches(found, weights, (notice,) if unknown and found else ())
+        covered = coverage(self._db, self._question.terms, self._weighed)
+        return Matches(found, weights, covered, (notice,) if unknown and found else ())
 
     def _named(self, size: int) -> Iterator[Candidate]:
         for sort, claim in (("name", 2), ("alias", 1)):

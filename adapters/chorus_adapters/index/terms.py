@@ -57,8 +57,19 @@ def weigh_words(
 ) -> list[tuple[str, float]]:
     """For meaning, a word that no note holds counts too, as one of the rarest."""
     weights = {each.term: each.weight for each in weighed}
-    rarest = weight_of(1, int(setting(db, "notes") or 0))
+    rarest = _rarest(db)
     return [(term.forms[0], weights.get(term, rarest).note) for term in terms]
+
+
+def coverage(db: sqlite3.Connection, terms: Sequence[Term], weighed: Sequence[Weighed]) -> float:
+    """How much of the question's weight lies in words that some note holds."""
+    held = sum(each.weight.passage for each in weighed)
+    missing = max(len(terms) - len(weighed), 0) * _rarest(db).passage
+    return held / (held + missing) if missing else 1.0
+
+
+def _rarest(db: sqlite3.Connection) -> Weight:
+    return weight_of(1, int(setting(db, "notes") or 0))
 
 
 def _count(db: sqlite3.Connection, term: Term) -> int:

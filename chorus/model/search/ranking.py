@@ -16,11 +16,12 @@ _REACH = (1.0, 0.7, 0.4)
 _PASSAGES = 6  # in a usual note
 _PERIOD = 0.5
 _MEANING = 1.5
+_LEAST_COVERAGE = 0.4
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
 SCAFFOLDING = 0.25
 _SUPERSEDED = 0.7
-_CLAIM = 4  # More than any note scores without one.
+_CLAIM = 10  # More than any note scores without one.
 
 
 class Weight(NamedTuple):
@@ -77,15 +78,17 @@ def weight_of(notes_with_term: int, notes: int) -> Weight:
 
 
 def rank(
-    candidates: Sequence[Candidate], weights: Sequence[Weight], occasion: Occasion
+    candidates: Sequence[Candidate], weights: Sequence[Weight], coverage: float, occasion: Occasion
 ) -> list[Ranked]:
     """Best first. `weights` has each term's worth."""
     wholes = _scaled([_note_score(c.evidence, weights) for c in candidates])
     best = [_best_passage(c.evidence, weights) for c in candidates]
     passages = _scaled([score for score, _ in best])
+    # The best match by words may match very few of them, and then meaning is the better guide.
+    meaning = _MEANING / max(coverage, _LEAST_COVERAGE)
     ranked = []
     for at, candidate in enumerate(candidates):
-        relevance = (wholes[at] + passages[at]) / 2 + _MEANING * candidate.evidence.meaning
+        relevance = (wholes[at] + passages[at]) / 2 + meaning * candidate.evidence.meaning
         score, piece = _nudged(relevance, candidate, occasion), best[at][1]
         by_property = _is_by_property(candidate.evidence, weights)
         ranked.append(Ranked(candidate.path, score, piece, by_property))

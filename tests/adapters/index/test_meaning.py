@@ -24,6 +24,12 @@ def test_a_note_that_shares_no_word_with_the_question_is_found(memory):
 
 
 @needs_extra
+def test_meaning_beats_a_match_on_one_minor_word(memory):
+    memory.write("Paint.md", "The old fence needs a coat before winter comes.")
+    assert memory.recall("old dog at the vet").hits[0].path == "Rex.md"
+
+
+@needs_extra
 def test_vectors_follow_edits(memory):
     assert memory.recall("sick dog").hits[0].path == "Rex.md"
     memory.write("Rex.md", "Quarterly invoices are overdue.")
