@@ -120,7 +120,8 @@ def _joined(names: list[Hashable], ours: _Addition, theirs: _Addition, spaced: b
         gap = block.gap
         if last and last.side != block.side:
             one_list = is_item(last.units[0]) and is_item(block.units[0])
-            gap = [] if one_list else gap or trails[last.side] or ["\n"] * spaced
+            ends_prose = is_entry(block.units[0]) and last.units[-1][0] not in " \t"
+            gap = [] if one_list else gap or trails[last.side] or ["\n"] * (spaced or ends_prose)
         units += gap + block.units
         last = block
     return units + (max(trails, key=len) if not last or is_item(units[-1]) else trails[last.side])

@@ -1,0 +1,1 @@
+"""Many members write, sync and get killed; then every acknowledged line is looked for."""

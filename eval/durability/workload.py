@@ -1,0 +1,101 @@
+"""The seeded plan of who does what. Every system under test is given the same one."""
+
+import random
+import re
+from typing import NamedTuple
+
+# Each line that a step writes holds one token, which the checker looks for.
+TOKEN = re.compile(r"tk\d+x")
+FIRST_OWNER = "tk0x"
+PROJECTS = ("apollo", "borealis", "calypso")
+GROUP_INBOX = "inbox/captures/group.md"
+
+WRITES = {
+    "log": 26,
+    "append": 14,
+    "block": 6,  # a fenced block of several lines
+    "capture": 10,
+    "meet": 4,  # a note that other members create at about the same time
+    "inbox": 12,
+    "triage": 7,  # by hand: removes an inbox item
+    "scope": 5,
+    "save": 3,
+    "tag": 4,
+    "reassign": 3,  # changes the one line of a project that everybody changes
+    "type": 6,  # by hand: adds a paragraph
+}
+BY_HAND = {"triage", "type"}
+_STEPS_PER_MEETING = 40
+_OFFLINE_SHARE = 0.1
+
+
+class Sizes(NamedTuple):
+    members: int = 24
+    operations: int = 2000  # writes; syncs come on top
+    kills: int = 200
+    syncs: int = 500
+    plain_syncs: int = 0  # commit, pull and push by plain git, as Obsidian Git does
+
+
+class Step(NamedTuple):
+    machine: str
+    kind: str
+    number: int = 0
+    project: str = PROJECTS[0]
+    offline: bool = False
+    kill: bool = False
+    target: str = ""  # the token that the step replaces or removes, chosen when it runs
+
+    @property
+    def member(self) -> str:
+        return self.machine.partition("_")[0]
+
+    @property
+    def token(self) -> str:
+        return f"tk{self.number}x"
+
+    @property
+    def note(self) -> str:
+        return GROUP_INBOX if self.kind in ("inbox", "triage") else project_path(self.project)
+
+    @property
+    def title(self) -> str:
+        shared = self.kind == "meet"
+        return f"topic-{self.number // _STEPS_PER_MEETING}" if shared else f"finding-{self.number}"
+
+    @property
+    def text(self) -> str:
+        if self.kind == "block":
+            return f"ran this:\n\n```sh\necho {self.token}\n```"
+        return f"noted {self.token} today"
+
+
+def project_path(name: str) -> str:
+    return f"projects/{name}.md"
+
+
+def machines(members: int) -> list[str]:
+    """The first member works on two machines."""
+    return [*(f"member{n}" for n in range(1, members + 1)), "member1_laptop"]
+
+
+def plan(seed: int, sizes: Sizes) -> list[Step]:
+    dice = random.Random(seed)
+    kinds = dice.choices(list(WRITES), list(WRITES.values()), k=sizes.operations)
+    kinds += ["sync"] * sizes.syncs + ["plain_sync"] * sizes.plain_syncs
+    dice.shuffle(kinds)
+    syncs = [at for at, kind in enumerate(kinds) if kind == "sync"]
+    writes = [at for at, kind in enumerate(kinds) if kind in WRITES and kind not in BY_HAND]
+    killed = {*dice.sample(syncs, sizes.kills // 2), *dice.sample(writes, (sizes.kills + 1) // 2)}
+    names = machines(sizes.members)
+    return [
+        Step(
+            dice.choice(names),
+            kind,
+            at + 1,
+            dice.choice(PROJECTS),
+            offline=dice.random() < _OFFLINE_SHARE and kind == "sync",
+            kill=at in killed,
+        )
+        for at, kind in enumerate(kinds)
+    ]
