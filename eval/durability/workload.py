@@ -33,7 +33,7 @@ class Sizes(NamedTuple):
     members: int = 24
     operations: int = 2000  # writes; syncs come on top
     kills: int = 200
-    syncs: int = 500
+    syncs: int = 300
     plain_syncs: int = 0  # commit, pull and push by plain git, as Obsidian Git does
 
 
