@@ -56,7 +56,8 @@ class _Callout(NamedTuple):
 def render(versions: Sequence[Version], key: str | None = None) -> str:
     """The callout, with LF endings. `key` names the property that the versions set."""
     named = _named_apart(versions)
-    names = " and ".join(version.member for version in named)
+    *others, last = (version.member for version in named)
+    names = " and ".join(filter(None, [", ".join(others), last]))
     what = "changed this" if key is None else f"set the property `{key}`"
     lines = [f"{OPENING} {names} {what} differently\n", f"{_HINT}\n"]
     for member, text in named:

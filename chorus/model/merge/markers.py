@@ -41,7 +41,8 @@ def resolve_markers(text: str, style: str, ours_member: str, theirs_member: str)
         base, ours, theirs = _three_texts(lines, regions)
         bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
         sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
-        text = merge_note(base, *sides, style)
+        # Sorting a log would shuffle the outer markers along with its entries.
+        text = merge_note(base, *sides, "note" if has_markers(ours) else style)
     return text
 
 

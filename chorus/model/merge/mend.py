@@ -8,7 +8,7 @@ from chorus.model.merge.header import merge_header
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
-from chorus.model.merge.units import heading_of, split_units
+from chorus.model.merge.units import heading_of, is_entry, split_units
 from chorus.model.note import Note
 
 # A union merge does not record who wrote which line.
@@ -40,7 +40,8 @@ def _halves(text: str, style: str) -> tuple[str, str] | None:
         return None
     again = units.index(title, units.index(title) + 1)
     start, block = _spilled_header(units, again, parts.block)
-    if not block and not (style in ("log", "list") and title.startswith("# ")):
+    both_log = any(map(is_entry, units[:again])) and any(map(is_entry, units[again:]))
+    if not block and not (style in ("log", "list") and title.startswith("# ") and both_log):
         return None
     end = units.index(_FENCE, start + 1) + 1 if block else again
     head = f"{_FENCE}{block}{_FENCE}" if block else parts.head

@@ -77,7 +77,7 @@ def _by_lines(base: str, first: str, second: str) -> str | None:
 
 
 def _repeats_a_key(text: str) -> bool:
-    nodes = [yaml.compose(text, Loader=yaml.BaseLoader)]
+    nodes = [_composed(text)]
     while nodes:
         node = nodes.pop()
         if isinstance(node, yaml.MappingNode):
@@ -85,6 +85,15 @@ def _repeats_a_key(text: str) -> bool:
                 return True
             nodes += [value for _, value in node.value]
     return False
+
+
+def _composed(text: str) -> yaml.Node | None:
+    """By the parser in Python, whose marks count characters. It refuses tabs that libyaml takes."""
+    try:
+        root: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError:
+        return None
+    return root
 
 
 def _with_comment(base: str, first: str, second: str) -> str:
@@ -144,7 +153,7 @@ def _flow_list(base: str, first: str, second: str) -> str | None:
 
 def _flow_parts(text: str) -> tuple[str, list[str], str] | None:
     """`tags: [a, "b"] # why` as its opening, its items as typed, and its closing."""
-    root = isinstance(value_of(text), list) and yaml.compose(text, Loader=yaml.BaseLoader)
+    root = isinstance(value_of(text), list) and _composed(text)
     if not root or not (node := root.value[0][1]).flow_style:
         return None
     items = [text[item.start_mark.index : item.end_mark.index] for item in node.value]

@@ -68,6 +68,12 @@ def test_an_underlined_heading_inside_markers_is_not_their_middle():
     assert marker_lines(MARKED("Heading\n=======\n", "b\n")) == [1, 4, 6]
 
 
+def test_outer_markers_are_not_sorted_with_the_entries():
+    first = "- 08:00 [carol] first\n"
+    text = day(MARKED(MARKED(LATE, EARLY), first))
+    assert resolve_markers(text, "log", "alice", "bob") == day(first, EARLY, LATE)
+
+
 def test_markers_within_markers_are_resolved():
     text = day(MARKED(MARKED(LATE, EARLY), "- 11:00 [carol] last\n"))
     assert resolve_markers(text, "log", "alice", "bob") == day(
@@ -104,6 +110,11 @@ def test_a_doubled_key_with_two_values_keeps_both():
 def test_a_clean_note_is_not_mended():
     text = day(EARLY, LATE, LATE.replace("10", "11"), "```\n## Agent Log\n# Day\n```\n---\nend")
     assert mend_union(text.replace("\n", "\r\n"), "log") == text.replace("\n", "\r\n")
+
+
+def test_a_title_that_a_person_typed_twice_is_not_a_doubled_header():
+    text = f"# Call\nDana\n\n# Call\nEli\n\n## Agent Log\n\n{EARLY}"
+    assert mend_union(text, "log") == text
 
 
 def test_removed_entries_are_named_and_reworded_ones_are_not():

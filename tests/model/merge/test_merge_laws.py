@@ -29,6 +29,12 @@ SCRAPS = [
     *("# T", "## Agent Log", "## Scope", "```", "> q", "|a|", "- a", "- [x] a", "    code"),
     *("- 10:00 [al] x", "- 2026-01-02 09:00 [bo] y", "=======", "> [!conflict] x", "é\r"),
 ]
+YAML = [
+    *("l: [a,\tb]", "l:", "- a", "  - 'b' # c", "  k: v", "tags: a, b", "tags: []", "TAGS: [é]"),
+    *("l: &x [a]", "k: *x", "k: |", "k: {a: 1}", "k: 'a", "# c", "", "? k", "l: [[a]]", "k:\tv"),
+    *("created: x", "updated: 2026-02-30", "updated: 2026-01-02T10:00Z", "title: A", "]", "..."),
+]
+blocks = st.lists(st.sampled_from(YAML), max_size=4).map("\n".join)
 styles = st.sampled_from(["note", "log", "list"])
 any_style = st.sampled_from(["note", "log", "list", "state", "generated"])
 scraps = st.lists(st.sampled_from(SCRAPS), max_size=10).map("\n".join)
@@ -105,6 +111,12 @@ def test_any_texts_merge_without_markers_and_keep_every_new_word(base, ours, the
     assert not has_markers(merged)
     assert tokens(merged).keys() == {"@ours", "@theirs"}
     assert isinstance(merge(base, ours, theirs, "state"), str)
+
+
+@given(blocks, blocks, blocks)
+def test_any_frontmatter_merges_and_a_new_value_shows(base, ours, theirs):
+    notes = (f"---\n{block}\n---\n" for block in (base, f"{ours}\nl: [a @a]", f"{theirs}\nl: b @b"))
+    assert tokens(merge(*notes, "note")).keys() == {"@a", "@b"}
 
 
 @given(texts, texts, any_style)
