@@ -121,7 +121,10 @@ def _first(name: str, layers: list[Layer]) -> tuple[Any, str] | None:
 
 def _nearest_vault() -> Path | None:
     try:
-        here = Path.cwd()
+        return vault_around(Path.cwd())
     except FileNotFoundError:
         return None
-    return next((f for f in (here, *here.parents) if os.path.isfile(f / MARKER)), None)
+
+
+def vault_around(path: Path) -> Path | None:
+    return next((f for f in (path, *path.parents) if os.path.isfile(f / MARKER)), None)

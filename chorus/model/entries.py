@@ -7,6 +7,8 @@
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from chorus.model.markdown import closing_fence, code_lines, without_code
@@ -59,6 +61,20 @@ def find_entries(lines: list[str]) -> list[Entry]:
             text = "\n".join([entry.text, *rest]).strip("\n")
             entries.append(entry._replace(text=text, start=start, end=end))
     return entries
+
+
+def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
+    """Those of `after` that are new. One that was only reworded keeps its stamp and member."""
+    old, new = list(before), list(after)
+    known = {entry[:4] for entry in old}
+    surplus = Counter(entry[:3] for entry in new)
+    surplus.subtract(entry[:3] for entry in old)
+    added = []
+    for entry in new:
+        if entry[:4] not in known and surplus[entry[:3]] > 0:
+            surplus[entry[:3]] -= 1
+            added.append(entry)
+    return added
 
 
 def item_end(lines: list[str], start: int) -> int:

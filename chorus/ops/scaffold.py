@@ -2,6 +2,7 @@
 
 import json
 
+from chorus.config.source import install_source
 from chorus.model import properties
 from chorus.model.paths import MARKER, without_extension
 from chorus.model.text import newline_of, with_newline
@@ -11,6 +12,7 @@ from chorus.vault.draft import Draft
 from chorus_routing import GROUP_ROUTING, Routes
 from chorus_scaffold import seed, seed_names
 
+MANAGED_BY = "chorus-memory-plugin"
 IGNORED = seed("shared/gitignore").splitlines()
 
 
@@ -31,7 +33,11 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
         routes["group-profile"].path: _group_profile(vault),
         routes["group-inbox"].path: seed("shared/group-inbox.md"),
         **_templates(routes),
+        **{
+            f"{routes['base'].folder}/{name}": seed(f"bases/{name}") for name in seed_names("bases")
+        },
         **_obsidian_settings(routes),
+        **_workflows(vault),
     }
     if is_new:
         # Git keeps no empty folder, and members should see where things go.
@@ -50,7 +56,7 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
 def _marker(vault: Vault, timezone: str) -> str:
     stamped: dict[str, properties.Value] = {
         "schema_version": vault.routes.schema_version,
-        "managed_by": "chorus-memory-plugin",
+        "managed_by": MANAGED_BY,
         "group": vault.config.group or "",
         "timezone": timezone,
     }
@@ -77,6 +83,13 @@ def _obsidian_settings(routes: Routes) -> dict[str, str]:
     template = without_extension(_daily_template(routes))
     settings = {"folder": daily.folder, "format": daily.date_format, "template": template}
     return {DAILY_SETTINGS: _json(settings)}
+
+
+def _workflows(vault: Vault) -> dict[str, str]:
+    # The runner would evaluate `${{` even inside quotes.
+    source = json.dumps(install_source(vault.config.source).replace("${{", ""))
+    workflow = seed("shared/workflow.yml").replace("{{SOURCE}}", source)
+    return {f".{forge}/workflows/chorus.yml": workflow for forge in ("github", "gitea")}
 
 
 def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> None:

@@ -1,6 +1,6 @@
 """Who changed what and when. Only a backend on git has a history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 
@@ -53,8 +53,8 @@ class History(Protocol):
     def creators(self, since: str | None) -> dict[str, Identity]:
         """Who added each file that was added or renamed after commit `since`, or ever."""
 
-    def file_at(self, commit: str, path: str) -> bytes | None:
-        """A file as it was at a commit."""
+    def files_at(self, places: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
+        """For each commit and path, the file as it was then."""
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
         """Each line of the live file, with the commit that last changed it."""

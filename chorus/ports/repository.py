@@ -25,5 +25,8 @@ class Repository(Protocol):
     def would_share(self, ignore: list[str]) -> list[str]:
         """The files that a push would share, given these further ignore patterns."""
 
+    def problems(self) -> list[tuple[str, str]]:
+        """What in the clone's state or settings gets in the way of sync, each with its fix."""
+
     def create_bare(self) -> None:
         """Make the folder an empty repository for clones to push to."""

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -76,6 +77,12 @@ class Routes:
             if found := re.fullmatch(pattern, path, re.IGNORECASE):
                 return new.replace("<member>", member).replace("<slug>", "".join(found.groups()))
         return None
+
+    def overlaps(self) -> list[tuple[Route, Route]]:
+        """Each route whose own paths are taken for another's, with that other."""
+        segments = {"slug": "sample", "member": "alice", "time": "0930", "period": "2026"}
+        taken = ((r, self.match(r.fill(day=date(2026, 1, 2), **segments))) for r in self)
+        return [(route, other) for route, other in taken if other and other is not route]
 
     @cached_property
     def _matcher(self) -> tuple[re.Pattern[str], list[Route]]:

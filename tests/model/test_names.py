@@ -77,6 +77,7 @@ DIFFERENT = [
     ("reference", "C SDK", "C++ SDK"),
     ("reference", "API 1.10", "API 1.1"),
     ("reference", "API 1.2", "API 12"),
+    ("reference", "v1.6", "v1.6.0"),
     ("project", "Plan A", "Plan B"),
     ("decision", "Use Redis", "Don't use Redis"),
     ("person", "Sam Cole Jr", "Sam Cole Sr"),

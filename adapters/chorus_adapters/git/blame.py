@@ -11,7 +11,8 @@ from chorus_adapters.git.records import read_log
 
 def blame(git: Git, path: str) -> list[BlamedLine]:
     path = real_path(git.layout.root, path)
-    result = git.attempt("blame", "--porcelain", "--no-textconv", "--", path)
+    # -C follows lines that a rename or a merge of notes took from another file.
+    result = git.attempt("blame", "--porcelain", "-C10", "--no-textconv", "--", path)
     if result.status != 0:
         if "no such" not in result.errors:
             raise failure("blame", result.errors)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,6 @@ class GitHistory:
         if head is None or revisions in (f"{head}..HEAD", f"{head}..{head}"):
             return []
         options = [] if limit is None else [f"--max-count={limit}"]
-        options += ["--follow"] if path else []
         try:
             records = self._log(
                 *options, "--end-of-options", revisions, "--", *filter(None, [path])
@@ -46,7 +46,19 @@ class GitHistory:
             raise UsageError(
                 f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
             ) from None
-        return [_commit(record) for record in records]
+        commits = [_commit(record) for record in records]
+        return self._across_renames(commits, path, limit) if path else commits
+
+    def _across_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
+        """Git's own `--follow` takes a new note for a copy of any that looks like it."""
+        for at, commit in enumerate(commits):
+            if commit.parents and FileChange("added", path, None) in commit.files:
+                [whole] = self.commits(commit.id, limit=1)
+                for file in whole.files:
+                    if file.path == path and file.old_path:
+                        earlier = self.commits(commit.parents[0], path=file.old_path, limit=limit)
+                        return [*commits[:at], commit._replace(files=(file,)), *earlier][:limit]
+        return commits
 
     def creators(self, since: str | None) -> dict[str, Identity]:
         if self.head() in (None, since):
@@ -66,9 +78,11 @@ class GitHistory:
                 creators[delta.path] = moved or record.author
         return creators
 
-    def file_at(self, commit: str, path: str) -> bytes | None:
-        result = self._git().attempt("cat-file", "blob", "--end-of-options", f"{commit}:{path}")
-        return result.output if result.status == 0 else None
+    def files_at(self, places: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
+        from chorus_adapters.git.objects import Objects
+
+        with closing(Objects(self._git())) as objects:
+            yield from (objects.find(f"{commit}:{path}") for commit, path in places)
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
         from chorus_adapters.git.blame import blame

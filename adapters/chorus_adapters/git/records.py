@@ -65,7 +65,19 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[Record]:
         elif part:
             parents, name, email, date, message = (next(parts) for _ in range(5))
             records.append(Record(part, tuple(parents.split()), name, email, date, message, []))
-    return records
+    return [_with_its_rename(record) for record in records]
+
+
+def _with_its_rename(record: Record) -> Record:
+    """A new title changes so much of a short note that git sees one file go and another come."""
+    gone = [delta for delta in record.deltas if delta.new is None]
+    come = [delta for delta in record.deltas if delta.old is None]
+    if len(gone) != 1 or len(come) != 1 or record.operation not in ("rename", "undo"):
+        return record
+    others = [delta for delta in record.deltas if delta.old and delta.new]
+    return record._replace(
+        deltas=[*others, come[0]._replace(old_path=gone[0].path, old=gone[0].old)]
+    )
 
 
 def read_range(git: Git, tip: str | None, without: str | None) -> list[Record]:

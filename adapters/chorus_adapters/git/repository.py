@@ -13,6 +13,7 @@ from chorus.model.paths import PRIVATE
 from chorus_adapters.folder.files import disk_errors
 from chorus_adapters.git.command import Git, fields
 from chorus_adapters.git.layout import BRANCHES, Layout, Upstream
+from chorus_adapters.git.problems import problems
 from chorus_adapters.git.records import read_tree
 from chorus_adapters.git.remote import Remote, shown
 
@@ -85,6 +86,9 @@ class GitRepository:
             shared = read_tree(Git(layout), layout.shared_head())
             found = [p for p in fields(Git(layout).run(*listing, *patterns)) if p not in shared]
         return sorted({path for path in found if not path.endswith("/")})
+
+    def problems(self) -> list[tuple[str, str]]:
+        return list(problems(Git(Layout(self._root))))
 
     def create_bare(self) -> None:
         with _scratch_repository() as git, disk_errors(f"create {self._root}"):

@@ -49,7 +49,7 @@ def initials(words: Words) -> str:
 
 
 def _with_one_date(name: str, words: list[str]) -> Words:
-    words = [_MONTHS.get(word, word).removesuffix(".0") for word in words]
+    words = [_MONTHS.get(word) or re.sub(r"^(\d+)\.0$", r"\1", word) for word in words]
     day = find_day(name)
     if day is None:
         return tuple(words)

@@ -50,7 +50,7 @@ def test_blame_names_each_line(alice, bob):
     assert lines == [("Other.", "alice"), ("Bob's.", "bob"), ("Draft.", None)]
 
 
-def test_file_at_reads_an_old_version(alice):
+def test_files_at_reads_an_old_version(alice):
     alice.write({"other.md": None})
-    assert alice.history.file_at("HEAD~", "other.md") == b"Other.\n"
-    assert alice.history.file_at("HEAD", "other.md") is None
+    places = [("HEAD~", "other.md"), ("HEAD", "other.md")]
+    assert list(alice.history.files_at(places)) == [b"Other.\n", None]

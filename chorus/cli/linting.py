@@ -1,0 +1,73 @@
+"""`lint` takes a path on the disk, and speaks to CI as well as to people."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from chorus.api import Chorus
+from chorus.cli import output
+from chorus.cli.output import Line, bad, faint, good, place, warning
+from chorus.config import resolve, vault_around
+from chorus.errors import UsageError
+from chorus.model.text import counted, one_line
+from chorus.ops.lint import Linted
+from chorus.ops.lint.rules import ERROR, Finding
+
+
+def run(args: Namespace) -> Linted:
+    vault, within = _place(args.path, args.vault)
+    args.root = resolve(vault=vault).vault
+    memory = Chorus.open(vault, args.member, progress=output.progress())
+    return memory.lint(within, commits=args.commits, strict=args.strict)
+
+
+def _place(path: str | None, vault: str | None) -> tuple[str | Path | None, str]:
+    """The vault, and the part of it to report on."""
+    if path is None:
+        return vault, ""
+    given = Path(os.path.realpath(path))
+    if given.exists() and not vault and (given.is_dir() or vault_around(given)):
+        root = vault_around(given) or given
+        return root, "/".join(given.relative_to(root).parts)
+    root = resolve(vault=vault).vault or given
+    for target in (given, Path(os.path.realpath(root / path))):
+        if target.exists() and target.is_relative_to(root):
+            return root, "/".join(target.relative_to(root).parts)
+    raise UsageError(f"{path} is not in a vault. Give a vault's folder, or a path inside one.")
+
+
+def show(linted: Linted, args: Namespace) -> Iterator[Line]:
+    for finding in linted.findings:
+        if args.format == "github":
+            yield _annotation(finding, _prefix(args.root))
+            continue
+        style = bad if finding.severity == ERROR else warning
+        where = place(f"{one_line(finding.path)}:{finding.line}")
+        what = f" {one_line(finding.message)} "
+        yield [
+            where,
+            ": ",
+            style(f"{finding.severity} {finding.rule}:"),
+            what,
+            faint(one_line(finding.fix)),
+        ]
+    summary = f"{counted(linted.errors, 'error')}, {counted(linted.warnings, 'warning')}"
+    yield [(good if linted.passed else bad)(summary if linted.findings else "No findings.")]
+
+
+def _prefix(root: Path | None) -> str:
+    """An annotation's path is relative to the checkout, of which the vault may be a subfolder."""
+    here = Path(os.path.realpath("."))
+    is_below = root is not None and root.is_relative_to(here)
+    return "".join(f"{part}/" for part in root.relative_to(here).parts) if root and is_below else ""
+
+
+def _annotation(finding: Finding, prefix: str) -> str:
+    file = _escaped(prefix + finding.path).replace(":", "%3A").replace(",", "%2C")
+    message = _escaped(f"{finding.message} {finding.fix}")
+    return f"::{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

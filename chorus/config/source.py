@@ -1,0 +1,36 @@
+"""Where CHORUS can be installed from. It is on no package index, so never by its name."""
+
+import json
+import os
+import re
+from importlib import metadata
+from pathlib import Path
+
+from chorus.config.settings import without_password
+
+DISTRIBUTION = "chorus-memory"
+
+
+def install_source(configured: str | None) -> str:
+    """What to give to pip: the setting, or else where the running copy came from, or nothing."""
+    return without_password(_requirement(configured) if configured else _own_origin())
+
+
+def _requirement(source: str) -> str:
+    if source.startswith("git+") or source.endswith((".whl", ".tar.gz", ".zip")):
+        return source
+    if os.path.isabs(source):
+        is_checkout = os.path.isfile(os.path.join(source, "pyproject.toml"))
+        return source if is_checkout else f"git+{Path(source).as_uri()}"
+    scp_like = re.fullmatch(r"([^/:]+):(?!//)/?(.*)", source)
+    return f"git+ssh://{scp_like[1]}/{scp_like[2]}" if scp_like else f"git+{source}"
+
+
+def _own_origin() -> str:
+    try:
+        recorded = metadata.distribution(DISTRIBUTION).read_text("direct_url.json")
+    except metadata.PackageNotFoundError:
+        recorded = None
+    origin = json.loads(recorded or "{}")
+    vcs = origin.get("vcs_info")
+    return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}" if vcs else str(origin.get("url", ""))

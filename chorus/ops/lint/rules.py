@@ -1,0 +1,86 @@
+"""The rules, and a group's tuning of them. What can hurt the group is an error."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from chorus.errors import ConfigError
+from chorus.model.jsonfile import lower_keys
+from chorus.model.text import fold
+from chorus_routing import GROUP_ROUTING, Routes
+
+ERROR, WARNING, OFF = "error", "warning", "off"
+
+RULES = {
+    "missing-author": (ERROR, "An agent-written note names no member"),
+    "missing-field": (WARNING, "An agent-written note lacks a property that its route requires"),
+    "invalid-frontmatter": (ERROR, "Unreadable frontmatter; on people's own notes a warning"),
+    "unrouted": (ERROR, "An agent-written note lies where no route leads"),
+    "retired-path": (ERROR, "A file at a schema-4 path"),
+    "conflict-marker": (ERROR, "Git conflict markers outside a code block"),
+    "open-conflict": (WARNING, "A disagreement that nobody has settled"),
+    "duplicate-heading": (WARNING, "A second Agent Log heading"),
+    "unattributed-line": (WARNING, "A line in a shared log that names no member"),
+    "unknown-member": (WARNING, "A note or a line in the name of someone who is not a member"),
+    "broken-link": (WARNING, "A link that Obsidian cannot follow"),
+    "duplicate-entity": (WARNING, "Two notes for one entity"),
+    "unportable-name": (ERROR, "A name that Windows or macOS cannot check out"),
+    "secret": (ERROR, "A credential"),
+    "over-limit": (WARNING, "A note or a frontmatter past a limit of size"),
+    "unreadable": (WARNING, "A note that is not UTF-8, or cannot be opened"),
+    "invalid-routing": (ERROR, "The group's routing file or the marker cannot be used"),
+    "foreign-namespace": (ERROR, "A commit changes another member's own files"),
+    "forged-author": (ERROR, "A commit adds a note or a line in another member's name"),
+    "unknown-identity": (WARNING, "A commit under an email that is not its member's"),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: str
+    path: str
+    line: int
+    message: str
+    fix: str
+
+
+class Fault(NamedTuple):
+    """A finding before the group's tuning. A `mild` one is by default only a warning."""
+
+    rule: str
+    path: str
+    line: int
+    message: str
+    fix: str
+    mild: bool = False
+
+
+class Tuning(NamedTuple):
+    severities: dict[str, str]
+    ignored: list[str]
+
+    def finding(self, fault: Fault) -> Finding | None:
+        default = WARNING if fault.mild else RULES[fault.rule][0]
+        severity = self.severities.get(fault.rule, default)
+        path = fold(fault.path)
+        is_ignored = any(fnmatchcase(path, p) or path.startswith(f"{p}/") for p in self.ignored)
+        if severity == OFF or is_ignored:
+            return None
+        return Finding(fault.rule, severity, fault.path, fault.line, fault.message, fault.fix)
+
+
+def read_tuning(routes: Routes) -> Tuning:
+    where = f'"lint" in {GROUP_ROUTING}'
+    settings = lower_keys(routes.settings.get("lint") or {}, where)
+    given = lower_keys(settings.get("rules") or {}, f'"rules" of {where}')
+    severities = {rule: str(severity).strip().lower() for rule, severity in given.items()}
+    for rule, severity in severities.items():
+        if rule not in RULES or severity not in (ERROR, WARNING, OFF):
+            raise ConfigError(
+                f'{where} sets "{rule[:80]}" to "{severity[:80]}". '
+                "Set a rule's name to error, warning or off."
+            )
+    ignore = settings.get("ignore") or []
+    patterns = ignore if isinstance(ignore, list) else [ignore]
+    return Tuning(severities, [fold(str(p)).replace("\\", "/").strip("/") for p in patterns])
