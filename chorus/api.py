@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import datetime
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +17,7 @@ from chorus.ports.progress import Progress, no_progress
 from chorus.setup.first_use import opened
 
 if TYPE_CHECKING:
+    from chorus.errors import ChorusError
     from chorus.model.properties import Value
 
 R = TypeVar("R", bound=Result)
@@ -93,6 +94,11 @@ class Chorus:
         """Save settings in the config file. An empty text removes one."""
         return setup.configure.set_settings(settings)
 
+    @staticmethod
+    def doctor(**settings: object) -> setup.doctor.Diagnosis:
+        """Check this machine. What is wrong comes back as a check with its fix."""
+        return setup.doctor.doctor(lambda: resolve(**settings))
+
     def load(
         self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
     ) -> ops.load.Loaded:
@@ -106,7 +112,7 @@ class Chorus:
         author: str | None = None,
         kind: str | None = None,
         tag: str | Sequence[str] | None = None,
-        since: str | date | None = None,
+        since: str | datetime.date | None = None,
         limit: int = 10,
     ) -> ops.recall.Recalled:
         """Search by plain words or a whole question."""
@@ -201,6 +207,59 @@ class Chorus:
     ) -> ops.conflicts.Conflicts:
         """List the open conflicts, or settle a note's by keeping one member's versions."""
         return (self._write if keep else self._run)(ops.conflicts.conflicts, note=note, keep=keep)
+
+    def triage(
+        self, id: str | None = None, to: str | None = None, title: str | None = None
+    ) -> ops.triage.Triaged:
+        """List both inboxes, or send an item `to` a kind, a NOTE, "preference" or "discard"."""
+        return (self._write if id else self._run)(ops.triage.triage, id=id, to=to, title=title)
+
+    def reflect(
+        self, proposals: Sequence[Mapping[str, object]], *, apply: bool = False
+    ) -> ops.reflect.Reflected:
+        """Preview proposals of `kind`, `title` and `body`, or apply all of them or none."""
+        run = self._write if apply else self._run
+        return run(ops.reflect.reflect, proposals=proposals, apply=apply)
+
+    def rollup(self, period: str, date: str | datetime.date | None = None) -> Written:
+        """Write or complete the rollup of the week, month, quarter or year around a date."""
+        return self._write(ops.rollup.rollup, period=period, day=date and str(date))
+
+    def rename(self, note: str, title: str) -> ops.rename.Moved:
+        """Give a note a new title and file name, and mend every link."""
+        return self._write(ops.rename.rename, note=note, title=title)
+
+    def merge(self, note: str, into: str) -> ops.rename.Moved:
+        """Move a note's text into another, and mend every link."""
+        return self._write(ops.merge.merge, note=note, into=into)
+
+    def history(
+        self, note: str | None = None, *, blame: bool = False, limit: int = 50
+    ) -> ops.history.Changes:
+        """The newest changes of the vault or a note, or with `blame` who wrote each line."""
+        return self._run(ops.history.history, note=note, blame=blame, limit=limit)
+
+    def undo(self) -> ops.undo.Undone:
+        """Take back my last operation. Calling it again takes back the one before."""
+        return self._run(ops.undo.undo)
+
+    def lint(
+        self, path: str = "", *, commits: str | None = None, strict: bool = False
+    ) -> ops.lint.Linted:
+        """Check the vault, or one `path` in it, and audit a range of `commits`."""
+        return self._run(ops.lint.lint, within=path.strip("/"), commits=commits, strict=strict)
+
+    def sweep(self, *, apply: bool = False) -> ops.sweep.Swept:
+        """Preview, or make, the mechanical repairs of what lint finds."""
+        return (self._write if apply else self._run)(ops.sweep.sweep, apply=apply)
+
+    def health(self, *, write: bool = False) -> ops.health.Health:
+        """The state of the vault, with `write` also as a note."""
+        return (self._write if write else self._run)(ops.health.health, write=write)
+
+    def migrate(self, *, apply: bool = False) -> ops.migrate.Migrated:
+        """Preview, or make, the move from schema 4 to 5."""
+        return self._run(ops.migrate.migrate, apply=apply)
 
     def _write(self, operation: Callable[..., R], **arguments: Any) -> R:
         return self._run(operation, **arguments)

@@ -56,6 +56,10 @@ class NeedsConfirmation(UsageError):
     code = "needs-confirmation"
 
 
+class InvalidProposals(UsageError):
+    code = "invalid-proposals"
+
+
 class Unsupported(UsageError):
     """The backend cannot do this, for instance because it keeps no history."""
 

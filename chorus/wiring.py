@@ -32,8 +32,7 @@ def run(
     moment: datetime | None = None,
 ) -> R:
     """Run one operation on a vault of its own, so that calls may overlap."""
-    backend = open_backend(config, lambda: vault)
-    vault: Vault = Vault(config, backend, lambda vault: _open_index(vault, progress), moment)
+    vault = open_vault(config, progress, moment)
     try:
         result = operation(vault)
     finally:
@@ -41,7 +40,16 @@ def run(
     return dataclasses.replace(result, notices=(*vault.notices, *result.notices))
 
 
-def open_backend(config: Config, vault: Callable[[], Vault]) -> Backend:
+def open_vault(
+    config: Config, progress: Progress = no_progress, moment: datetime | None = None
+) -> Vault:
+    vault: Vault = Vault(
+        config, _open_backend(config, lambda: vault), _open_index, progress, moment
+    )
+    return vault
+
+
+def _open_backend(config: Config, vault: Callable[[], Vault]) -> Backend:
     if config.backend == "folder":
         return _folder(config, "The folder backend uses no git: sharing the folder is up to you.")
     if config.backend == "git":
@@ -105,7 +113,7 @@ def _registered(config: Config) -> Backend:
     return backend
 
 
-def _open_index(vault: Vault, progress: Progress) -> Index:
+def _open_index(vault: Vault) -> Index:
     from chorus_adapters.index.sqlite import SqliteIndex
 
     def route_of(path: str) -> tuple[str, bool] | None:
@@ -119,5 +127,5 @@ def _open_index(vault: Vault, progress: Progress) -> Index:
         config.state,
         config.holder,
         route_of=route_of,
-        progress=progress,
+        progress=vault.progress,
     )

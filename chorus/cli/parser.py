@@ -4,12 +4,12 @@ import argparse
 import sys
 from typing import NoReturn
 
-import chorus
 from chorus.cli import output
 from chorus.cli.command import Command, argument, flag
 from chorus.cli.commands import COMMANDS, GROUPS
 from chorus.cli.output import Line, faint, place, strong
 from chorus.errors import UsageError
+from chorus.version import __version__
 
 COMMON = (
     argument("--vault", "the vault's folder", metavar="PATH"),
@@ -36,7 +36,7 @@ def parse(words: list[str]) -> tuple[Command, argparse.Namespace]:
     if words[:1] == ["help"] and len(words) > 1:
         return parse([*words[1:], "--help"])
     if words[:1] in (["--version"], ["-V"]):
-        _exit_with([f"chorus {chorus.__version__}"])
+        _exit_with([f"chorus {__version__}"])
     if not words or words[0] in {"help", "-h", "--help"}:
         _exit_with(overview())
     family = [command for command in COMMANDS.values() if command.name.startswith(f"{words[0]} ")]

@@ -94,17 +94,12 @@ def _check_attribution(member: str, before: Note, after: Note) -> None:
             f"A note's author is its creator, and never changes. {before.path} was left as it "
             "is. To add your own words, use `chorus append`."
         )
-    stamps = [Counter((e.day, e.time, e.member) for e in n.entries) for n in (before, after)]
-    if forged := [name for _, _, name in stamps[1] - stamps[0] if name != member]:
-        raise NotOwner(
-            f"That edit would add a line in {forged[0]}'s name. Write as yourself, with "
-            "`chorus append`."
-        )
-    said = {(entry.member, entry.text) for entry in before.entries}
-    reworded = [e.member for e in after.entries if (e.member, e.text) not in said]
+    said = Counter(entry[:4] for entry in after.entries)
+    said.subtract(entry[:4] for entry in before.entries)
+    reworded = [name for _, _, name, _ in +said]
     if others := [name for name in reworded if name != member]:
         raise NotOwner(
-            f"That edit would put words in {others[0]}'s line. Remove the line, or add your "
+            f"That edit would put words in {others[0]}'s name. Remove their line, or add your "
             "correction with `chorus append`."
         )
 

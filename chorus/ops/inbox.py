@@ -14,7 +14,7 @@ from chorus.vault.draft import Draft
 from chorus_scaffold import seed
 
 GROUP = "group"
-MINE = "member"
+MEMBER = "member"
 
 
 @dataclass(frozen=True)
@@ -57,17 +57,17 @@ def inbox_add(vault: Vault, text: str, group: bool = False) -> Added:
 
 
 def inbox_list(vault: Vault) -> Items:
-    return Items((*items_in(vault, MINE), *items_in(vault, GROUP)))
+    return Items((*items_of(vault, vault.member), *items_of(vault, None)))
 
 
-def items_in(vault: Vault, inbox: str) -> list[Item]:
-    mine = inbox == MINE
-    path = seeds.own_path(vault, "inbox") if mine else vault.routes["group-inbox"].path
+def items_of(vault: Vault, owner: str | None) -> list[Item]:
+    """The open items of a member's inbox, or with None of the group's."""
+    path = vault.routes["inbox"].fill(member=owner) if owner else vault.routes["group-inbox"].path
     note = vault.note(path)
     items = []
     for item in open_items(note) if note else ():
         day = find_day(item.day or item.text[:12])
         age = max(0, (vault.today - day).days) if day else None
-        member = item.member or (vault.member if mine else None)
-        items.append(Item(item.id, item.text, member, inbox, path, age))
+        inbox = MEMBER if owner else GROUP
+        items.append(Item(item.id, item.text, item.member or owner, inbox, path, age))
     return items

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from chorus.errors import InvalidNote
 from chorus.model.entries import as_line
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.links import wikilink
@@ -74,11 +75,11 @@ def _plan_heartbeat(vault: Vault, draft: Draft, link: str) -> None:
     seen = (history.shared_head() or history.head()) if history else None
     at = Typed(f"{vault.now:%Y-%m-%dT%H:%M:%S}")
     fresh = {"session": link, "at": at, "seen": seen or ""}
-    old = vault.note(path)
-    if old is None or old.problem or not old.agent_written:
-        draft.put(path, seeds.heartbeat(vault, fresh))
-        return
-    for key, value in fresh.items():
-        if value:
-            draft.set(path, key, value)
-    seeds.touch(vault, draft, path)
+    try:
+        if draft.data(path) is None:
+            draft.put(path, seeds.heartbeat(vault))
+        for key in filter(fresh.get, fresh):
+            draft.set(path, key, fresh[key])
+        seeds.touch(vault, draft, path)
+    except InvalidNote as error:
+        vault.notify(error.message)

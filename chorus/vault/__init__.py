@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from chorus.ports.backend import Backend
     from chorus.ports.history import History
     from chorus.ports.index import Index
+    from chorus.ports.progress import Progress
     from chorus.vault.draft import Draft
     from chorus.vault.marker import Marker
     from chorus.vault.roster import Roster
@@ -49,11 +50,13 @@ class Vault:
         config: Config,
         backend: Backend,
         open_index: Callable[[Vault], Index],
+        progress: Progress,
         moment: datetime | None = None,
     ) -> None:
         self.config = config
         self.backend = backend
         self.store = backend.store
+        self.progress = progress
         self.notices: list[str] = []
         self._open_index = open_index
         self._index: Index | None = None

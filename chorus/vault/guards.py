@@ -22,7 +22,7 @@ def check(draft: Draft, routes: Routes, member: str) -> None:
             _check_routed(path, routes)
         before = _text(draft.original(path))
         _check_limits(path, before, data)
-        _check_credentials(f"{before}\n{gone}", _text(data))
+        check_credentials(f"{before}\n{gone}", _text(data))
 
 
 def check_owner(path: str, routes: Routes, member: str) -> None:
@@ -47,7 +47,7 @@ def _check_limits(path: str, before: str, data: bytes) -> None:
         raise LimitExceeded(f"Nothing was written to {path}: {problem.message}. Shorten it.")
 
 
-def _check_credentials(before: str, after: str) -> None:
+def check_credentials(before: str, after: str) -> None:
     if found := new_credentials(before, after):
         # The path stays out of the message: it may be made from a title that holds the value.
         raise SecretFound(

@@ -44,9 +44,9 @@ def own_file(vault: Vault, draft: Draft, kind: str) -> str:
     return path
 
 
-def heartbeat(vault: Vault, more: Mapping[str, properties.Value] | None = None) -> str:
+def heartbeat(vault: Vault) -> str:
     body = seed("member/heartbeat.md", vault.member)
-    return new_note(vault, "heartbeat", f"Heartbeat of {vault.member}", body, more)
+    return new_note(vault, "heartbeat", f"Heartbeat of {vault.member}", body)
 
 
 def touch(vault: Vault, draft: Draft, path: str) -> None:

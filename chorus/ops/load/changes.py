@@ -14,6 +14,7 @@ from chorus.vault import Vault
 
 _COMMITS_READ = 300
 _NOTES_SHOWN = 20
+_IN_BULK = "added or changed"
 
 
 class Touch(NamedTuple):
@@ -28,7 +29,7 @@ def changes_by_others(vault: Vault, last: Note | None) -> list[str]:
     touches = _from_commits(vault, history, since) if history else _from_index(vault, since)
     by_path: dict[str, list[Touch]] = {}
     for touch in touches:
-        if touch.member != vault.member and _is_news(vault, touch.path):
+        if touch.member != vault.member and (touch.verb == _IN_BULK or _is_news(vault, touch.path)):
             by_path.setdefault(touch.path, []).append(touch)
     lines = [_line(vault, found) for found in list(by_path.values())[:_NOTES_SHOWN]]
     if len(by_path) > _NOTES_SHOWN:
@@ -39,8 +40,10 @@ def changes_by_others(vault: Vault, last: Note | None) -> list[str]:
 def _line(vault: Vault, touches: list[Touch]) -> str:
     """`touches` are of one note, newest first."""
     path = touches[0].path
-    note = vault.note(path)
     members = ", ".join(dict.fromkeys(touch.member for touch in reversed(touches)))
+    if touches[0].verb == _IN_BULK:
+        return f"[{members}] {_IN_BULK} {path}"
+    note = vault.note(path)
     verb = "deleted" if note is None else touches[-1].verb
     return f"[{members}] {verb} {path}" + (
         f": {note.title}" if note and note.value("title") else ""
@@ -57,8 +60,10 @@ def _is_news(vault: Vault, path: str) -> bool:
 
 def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[Touch]:
     for commit in _unseen(vault, history, since):
-        if commit.operation != "init":
-            member = vault.roster.member_of(commit.author) or commit.author.name
+        member = vault.roster.member_of(commit.author) or commit.author.name
+        if len(commit.files) > _NOTES_SHOWN:
+            yield Touch(f"{len(commit.files):,} files at once", member, _IN_BULK)
+        elif commit.operation != "init":
             yield from (Touch(file.path, member, file.status) for file in commit.files)
 
 

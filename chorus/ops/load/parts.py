@@ -41,9 +41,9 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     lines = _as_data(_written(vault.note(path), seed("shared/daily.md")))
     daily = _of_note("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
     yield daily._replace(newest_last=True)
-    mine = inbox.items_in(vault, inbox.MINE)
+    mine = inbox.items_of(vault, me)
     yield Part("inbox", f"Inbox of {me}", [counted(len(mine), "item")])
-    shared = inbox.items_in(vault, inbox.GROUP)
+    shared = inbox.items_of(vault, None)
     yield Part("group-inbox", "Group inbox", [counted(len(shared), "item")])
     lines = _as_data(changes_by_others(vault, last)) or ["Nothing."]
     yield Part("changes", "Changed by others since that session", lines, more="chorus history")

@@ -1,0 +1,108 @@
+"""An agent's proposals at the end of a session: previewed, or applied all or none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from chorus.errors import ChorusError, InvalidProposals, SecretFound, Unreachable, UsageError
+from chorus.model.entities import Likeness, likeness
+from chorus.model.jsonfile import lower_keys
+from chorus.ops import capture, gate, inputs
+from chorus.ops.append import plan_append
+from chorus.ops.prefer import plan_preference
+from chorus.ops.result import Result
+from chorus.vault import Vault, guards
+from chorus.vault.draft import Draft
+
+PREFERENCE = "preference"
+MOST_PROPOSALS = 200
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: str  # create, append, prefer, or skip if the memory has it already
+    path: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Reflected(Result):
+    proposals: tuple[Outcome, ...]
+    applied: bool
+
+
+def reflect(
+    vault: Vault, proposals: Sequence[Mapping[str, object]], apply: bool = False
+) -> Reflected:
+    if not isinstance(proposals, list | tuple) or len(proposals) > MOST_PROPOSALS:
+        raise UsageError(
+            f"Give a JSON list of at most {MOST_PROPOSALS} proposals, like "
+            '[{"kind": "decision", "title": "…", "body": "…"}].'
+        )
+
+    def plan(draft: Draft) -> tuple[Outcome, ...]:
+        outcomes: list[Outcome] = []
+        problems: dict[int, ChorusError] = {}
+        for position, proposal in enumerate(proposals, 1):
+            try:
+                outcomes.append(_plan_one(vault, draft, _fields(proposal), outcomes))
+            except Unreachable:
+                raise
+            except ChorusError as error:
+                problems[position] = error
+        if problems:
+            raise _refusal(problems)
+        return tuple(outcomes)
+
+    return Reflected(
+        vault.write("reflect", f"{len(proposals)} proposals", plan, apply=apply), apply
+    )
+
+
+def _refusal(problems: dict[int, ChorusError]) -> ChorusError:
+    listing = "".join(f"\n  proposal {n}: {error.message}" for n, error in problems.items())
+    only_secrets = all(isinstance(error, SecretFound) for error in problems.values())
+    failure = SecretFound if only_secrets else InvalidProposals
+    return failure(f"Nothing was applied. Correct these:{listing}", positions=list(problems))
+
+
+def _fields(proposal: object) -> dict[str, list[str]]:
+    fields = {}
+    for key, value in lower_keys(proposal, "A proposal", UsageError).items():
+        items = value if isinstance(value, list) and key in ("tags", "aliases") else [value]
+        if key in ("kind", "title", "body", "tags", "aliases"):
+            if not all(isinstance(item, str | None) for item in items):
+                raise UsageError(f'Its "{key}" is not text. Put it in quotes.')
+            fields[key] = [item for item in items if item and item.strip()]
+            guards.check_credentials("", "\n".join(fields[key]))
+    return fields
+
+
+def _plan_one(
+    vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome]
+) -> Outcome:
+    kind, title, body = ("".join(fields.get(key, ())) for key in ("kind", "title", "body"))
+    if kind.strip().lower() == PREFERENCE:
+        written = plan_preference(vault, draft, inputs.passage(vault, body or title, "body"))
+        return Outcome("prefer" if written.changed else "skip", written.path, PREFERENCE, title)
+    new = capture.prepare(
+        vault, kind, title, body, fields.get("tags", ()), fields.get("aliases", ())
+    )
+    kind = new.route.kind
+    path = _existing(vault, new, earlier)
+    if path is None:
+        return Outcome("create", capture.plan_note(vault, draft, new), kind, new.title)
+    is_known = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
+    added = bool(new.body) and not is_known and plan_append(vault, draft, path, new.body)
+    return Outcome("append" if added else "skip", path, kind, new.title)
+
+
+def _existing(vault: Vault, new: capture.NewNote, earlier: list[Outcome]) -> str | None:
+    if vault.config.dup_gate == "off":
+        return None
+    for other in earlier:
+        is_same = likeness(new.title, new.route.kind, other.title, other.kind) is Likeness.SAME
+        if is_same and other.kind != PREFERENCE:
+            return other.path
+    same, _ = gate.matches(vault, new.route.kind, [new.title, *new.aliases])
+    return same[0].path if same else None

@@ -1,0 +1,155 @@
+"""Checks of this machine, each failure with its fix."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from chorus import wiring
+from chorus.config import Config
+from chorus.config.settings import without_password
+from chorus.errors import ChorusError
+from chorus.model.jsonfile import parse_object
+from chorus.model.text import counted
+from chorus.ops.result import Result
+from chorus.vault import Vault, onboarding, require_member
+
+OK, WARN, FAIL = "ok", "warn", "fail"
+
+_OBSIDIAN_GIT = ".obsidian/plugins/obsidian-git/data.json"
+_IN_OBSIDIAN = "In Obsidian Git's settings,"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: str  # ok, warn or fail
+    ok: bool
+    message: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis(Result):
+    member: str | None
+    group: str | None
+    checks: tuple[Check, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(check.status != FAIL for check in self.checks)
+
+
+def doctor(settings: Callable[[], Config]) -> Diagnosis:
+    try:
+        config = settings()
+    except ChorusError as error:
+        return Diagnosis(None, None, (_failed("config", error),))
+    checks = [
+        _attempt("member", lambda: require_member(config)),
+        _passed("backend", config.backend),
+    ]
+    if config.backend == "git":
+        checks.append(_attempt("git", lambda: _git(config)))
+    try:
+        return wiring.run(config, lambda vault: _diagnose(vault, checks))
+    except ChorusError as error:
+        return Diagnosis(config.member, config.group, (*checks, _failed("vault", error)))
+
+
+def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
+    config, marker = vault.config, vault.marker
+    found = [*checks, _passed("group", marker.group), _attempt("vault", lambda: _vault(vault))]
+    if config.member and not onboarding.is_onboarded(vault):
+        found.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
+    if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
+        found += _clone(vault)
+    found += _obsidian_git(vault)
+    found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
+    found.append(_queue(vault))
+    return Diagnosis(config.member, marker.group, tuple(found))
+
+
+def _git(config: Config) -> str:
+    wiring.open_repository(config._replace(vault=config.state)).require_git()
+    return "2.38 or newer"
+
+
+def _vault(vault: Vault) -> str:
+    vault.marker.check_writable(vault.routes.schema_version)
+    place = vault.config.endpoint if vault.config.backend == "rest" else vault.config.vault
+    return f"{place}, schema {vault.marker.schema_version}, times in {vault.marker.zone}"
+
+
+def _clone(vault: Vault) -> Iterator[Check]:
+    repository = wiring.open_repository(vault.config)
+    for problem, fix in repository.problems():
+        yield _warned("clone", problem, fix)
+    url = repository.remote()
+    if url is None:
+        fix = "To share, run `chorus init --remote URL` in the vault."
+        yield _warned("remote", "There is none, so `sync` only commits.", fix)
+        return
+    shown = without_password(url)
+    yield _attempt(
+        "remote", lambda: shown + (" (empty)" if repository.remote_is_empty(url) else "")
+    )
+
+
+def _obsidian_git(vault: Vault) -> Iterator[Check]:
+    name = "obsidian-git"
+    try:
+        blob = vault.store.read(_OBSIDIAN_GIT)
+        settings = parse_object(blob.data, _OBSIDIAN_GIT) if blob else {}
+    except ChorusError as error:
+        yield _failed(name, error)
+        return
+    harms = [
+        Check(name, FAIL, False, harm, f"{_IN_OBSIDIAN} {fix}") for harm, fix in _harms(settings)
+    ]
+    yield from harms or [_passed(name, "its settings are safe" if blob else "not installed here")]
+    if any(settings.get(f"auto{timer}interval") for timer in ("save", "push", "pull")):
+        message = "Its timers are on. A cycle that overlaps a CHORUS sync fails, and loses nothing."
+        yield _warned(
+            name, message, f"{_IN_OBSIDIAN} set them to 0, and run `chorus sync --watch`."
+        )
+
+
+def _harms(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
+    if settings.get("syncmethod") == "reset":
+        yield "syncMethod is reset, which deletes teammates' new lines.", "pull by Merge."
+    if (strategy := settings.get("mergestrategy") or "none") != "none":
+        harm = f"mergeStrategy is {strategy}, which drops one side of every conflict."
+        yield harm, "set the strategy on conflicts to None."
+    if settings.get("squashcommitsbeforepush"):
+        harm = "squashCommitsBeforePush is on, which rewrites CHORUS's commits and their authors."
+        yield harm, "turn squashing off."
+
+
+def _queue(vault: Vault) -> Check:
+    waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
+    if waiting:
+        return _warned(
+            "queue", f"{counted(waiting, 'change')} not shared yet.", "Run `chorus sync`."
+        )
+    return _passed("queue", "nothing is waiting")
+
+
+def _attempt(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return _passed(name, check())
+    except ChorusError as error:
+        return _failed(name, error)
+
+
+def _passed(name: str, message: str) -> Check:
+    return Check(name, OK, True, message)
+
+
+def _warned(name: str, message: str, fix: str) -> Check:
+    return Check(name, WARN, True, message, fix)
+
+
+def _failed(name: str, error: ChorusError) -> Check:
+    """An error's first sentence is its cause, and the rest its next step."""
+    cause, *rest = re.split(r"(?<=\.) (?=[A-Z])", error.message, maxsplit=1)
+    return Check(name, FAIL, False, cause, "".join(rest) or "Correct that, and run this again.")
