@@ -150,6 +150,14 @@ def test_a_save_that_races_a_write_is_kept(store, root, mocker, disk, before, ne
     assert (text.count("Saved."), text.count("Ours.")) == (1, 1 if new else 0)
 
 
+def test_an_editor_that_outruns_every_merge_has_its_save_kept_apart(store, root, mocker):
+    write(store, {"a.md": NOTE})
+    mocker.patch("chorus_adapters.folder.swap.RESCUE_SECONDS", -1)
+    before_next(mocker, "land", lambda: (root / "a.md").write_bytes(b"Saved."))
+    write(store, {"a.md": "Ours."})
+    assert sorted(contents(store).values()) == ["Ours.", "Saved."]
+
+
 @posix_only
 def test_a_killed_write_happens_wholly_or_not_at_all(store, root):
     old, new = {"a.md": "old", "gone.md": "old"}, {"a.md": "new", "b/b.md": "new"}

@@ -21,6 +21,8 @@ from chorus_adapters.folder.files import version_of
 from chorus_adapters.folder.steps import Edit, Stage, Step, Write, write_durably
 
 RESCUE_SECONDS = 5.0
+# Waiting for the disk on each file of a large pull would keep other writers out for too long.
+_FLUSHED_FILES = 200
 
 
 class Swap:
@@ -76,7 +78,10 @@ class Swap:
     def _decide(
         self, edits: Iterable[Edit], sequel: object, write: Write = write_durably
     ) -> list[Step]:
-        steps = [self._stage.prepare(edit, write) for edit in edits]
+        steps = [
+            self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
+            for count, edit in enumerate(edits)
+        ]
         # Deletions go first: one may free a name for a folder, or for another letter case.
         steps.sort(key=lambda step: step.version is not None)
         draft = self._journal.with_suffix(".draft")

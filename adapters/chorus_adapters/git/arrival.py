@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from chorus.model.text import fold
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.folder.swap import with_save
+from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import UNKNOWN, Context
 from chorus_adapters.git.conversion import Conversion
 from chorus_adapters.git.names import safe_name
-from chorus_adapters.git.records import EXECUTABLE, SUBMODULE, Delta, Entry, files_after
+from chorus_adapters.git.records import EXECUTABLE, SUBMODULE, Delta, Entry
 
 
 class Arrival:
-    def __init__(self, context: Context, deltas: list[Delta], authors: dict[str, str]) -> None:
+    def __init__(self, context: Context, changes: Changes) -> None:
         self._context = context
         self._checkout = context.checkout
-        self._deltas = deltas
-        self._authors = authors
-        self.files = files_after(deltas)
+        self._changes = changes
+        self.files = changes.after
         self._leaving = {fold(path): path for path, entry in self.files.items() if not entry}
         safe = (path for path in self.files if safe_name(path) == path)
         self._conversion = Conversion(self._checkout.git, self._checkout.objects, safe)
 
     def edits(self) -> Iterator[Edit]:
-        for delta in self._deltas:
+        for delta in self._changes.deltas():
             old, new = _on_disk(delta.old_path, delta.old), _on_disk(delta.path, delta.new)
             for edit in self._edits(delta._replace(old=old, new=new)) if old or new else ():
                 if edit.old != edit.new or edit.executable is not None:
@@ -49,11 +49,12 @@ class Arrival:
     def _edit(self, delta: Delta, like: bytes | None) -> Edit:
         path, _, old, new = delta
         was, now = (bool(entry and entry.mode == EXECUTABLE) for entry in (old, new))
+        record = self._changes.authors.get(path)
         return Edit(
             path,
             None,
             self._conversion.live(path, new, like) if new else None,
-            (self._context.member, self._authors.get(path, UNKNOWN)),
+            (self._context.member, self._context.author(record) if record else UNKNOWN),
             self._context.merge_style(path),
             executable=now if now or was else None,
         )

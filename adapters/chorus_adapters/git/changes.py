@@ -1,35 +1,29 @@
 """What one side has done since the last commit that both sides have."""
 
-from collections.abc import Iterable
-
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import Delta, Record, files_after
 
 
 class Changes:
-    def __init__(self) -> None:
+    """A rename counts only within one commit: short notes look too alike to be paired later."""
+
+    def __init__(self, records: list[Record], deltas: list[Delta]) -> None:
         self.before: Files = {}
         self.after: Files = {}
         self.authors: dict[str, Record] = {}  # the last commit to touch each path
         self.creators: dict[str, Record] = {}
         self._origins: dict[str, str] = {}
+        self.add(records, deltas)
 
-    def add(self, deltas: list[Delta]) -> None:
+    def add(self, records: list[Record], deltas: list[Delta]) -> None:
+        """`deltas` are what the records come to."""
+        for record in records:
+            for delta in record.deltas:
+                self._credit(record, delta)
         for delta in deltas:
             self.before.setdefault(delta.old_path, delta.old)
             self.before.setdefault(delta.path, None)
         self.after |= files_after(deltas)
-        self._follow((delta.old_path, delta.path) for delta in deltas)
-
-    def credit(self, record: Record) -> None:
-        """Learn from a commit who touched which path. A merge only passes changes on."""
-        for path in files_after(record.deltas):
-            if len(record.parents) < 2 or path not in self.authors:
-                self.authors[path] = record
-        for delta in record.deltas:
-            if not delta.old:
-                self.creators.setdefault(delta.path, record)
-        self._follow(renames(record))
 
     def origin(self, path: str) -> str | None:
         """Where the file at `path` was at first, if it has moved and left nothing there."""
@@ -37,16 +31,20 @@ class Changes:
         left = origin and self.before.get(origin) and not self.after.get(origin)
         return origin if left and self.after.get(path) and not self.before.get(path) else None
 
-    def _follow(self, moves: Iterable[tuple[str, str]]) -> None:
-        for old, new in moves:
-            if old != new:
-                self._origins.setdefault(new, self._origins.get(old, old))
+    def moves(self) -> dict[str, str]:
+        """New paths by old."""
+        return {old: path for path in self._origins if (old := self.origin(path))}
 
+    def deltas(self) -> list[Delta]:
+        moves = self.moves()
+        targets = set(moves.values())
+        pairs = ((old, moves.get(old, old)) for old in self.after if old not in targets)
+        return [Delta(new, old, self.before[old], self.after[new]) for old, new in pairs]
 
-def renames(record: Record) -> list[tuple[str, str]]:
-    """Git misses the rename of a short note whose title changed with it; the operation tells."""
-    deleted = [delta.path for delta in record.deltas if not delta.new]
-    added = [delta.path for delta in record.deltas if not delta.old]
-    if record.operation == "rename" and len(deleted) == len(added) == 1:
-        return [(deleted[0], added[0])]
-    return [(delta.old_path, delta.path) for delta in record.deltas if delta.old_path != delta.path]
+    def _credit(self, record: Record, delta: Delta) -> None:
+        if len(record.parents) < 2 or delta.path not in self.authors:  # a merge only passes on
+            self.authors[delta.path] = record
+        if not delta.old:
+            self.creators.setdefault(delta.path, record)
+        if delta.old_path != delta.path:
+            self._origins.setdefault(delta.path, self._origins.get(delta.old_path, delta.old_path))

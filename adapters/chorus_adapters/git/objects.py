@@ -72,7 +72,7 @@ class Objects:
         return blob
 
     def draft(self, operation: Operation, files: Files) -> Draft:
-        subject = shorten(one_line(f"{operation.name}: {operation.summary}"), 100)
+        subject = shorten(one_line(f"{operation.name}: {operation.summary}").removesuffix(":"), 100)
         trailers = {MEMBER: operation.member, OPERATION: operation.name, ID: os.urandom(12).hex()}
         lines = "".join(f"{key}: {value}\n" for key, value in trailers.items())
         return Draft(self._signature(operation.member), f"{subject}\n\n{lines}", files)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from chorus_adapters.folder.combine import beside
-from chorus_adapters.git.changes import Changes, renames
+from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.file_merge import FileMerge
 from chorus_adapters.git.objects import Files, redraft
@@ -38,12 +38,9 @@ def rebased(context: Context, outgoing: list[Record], incoming: list[Record]) ->
 class Replay:
     def __init__(self, context: Context, deltas: list[Delta], incoming: list[Record]) -> None:
         self._context = context
-        self._ours, self._theirs = Changes(), Changes()
-        for record in incoming:
-            self._theirs.credit(record)
-        self._theirs.add(deltas)
+        self._ours, self._theirs = Changes([], []), Changes(incoming, deltas)
         present = [path for path, entry in self._theirs.after.items() if entry]
-        self._their_moves = {old: path for path in present if (old := self._theirs.origin(path))}
+        self._their_moves = self._theirs.moves()
         self._their_folders = {str(f) for path in present for f in PurePosixPath(path).parents}
         self._merge_file = FileMerge(context, self._ours, self._theirs)
         self._contested: set[str] = set()
@@ -52,14 +49,12 @@ class Replay:
 
     def step(self, deltas: list[Delta], records: list[Record]) -> Files:
         """What the next local commit changes once it stands on the remote's tip."""
-        for record in records:
-            self._ours.credit(record)
-        self._ours.add(deltas)
+        self._ours.add(records, deltas)
         files = files_after(deltas)
-        moves = [move for record in records for move in renames(record)]
-        for paths in [*moves, *((delta.old_path, delta.path) for delta in deltas)]:
+        for path in files:
+            paths = {path, self._ours.origin(path) or path}
             if any(map(self._is_contested, paths)):
-                self._contested.update(path for path in paths if path in self._ours.after)
+                self._contested |= paths
         if not self._contested.isdisjoint(files):
             files |= {path: self._remote(path) for path in (*self._contested, *self._merged)}
             self._merged = dict(self._merge_contested())

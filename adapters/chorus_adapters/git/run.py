@@ -11,6 +11,7 @@ import time
 from chorus.errors import GitError, Unreachable
 from chorus.ports.sync import SyncOutcome
 from chorus_adapters.git.arrival import Arrival
+from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.gather import gather
 from chorus_adapters.git.layout import Upstream
@@ -154,9 +155,7 @@ class SyncRun:
         return self._examined
 
     def _move_to(self, tip: str, head: str | None, incoming: list[Record]) -> None:
-        records = {delta.path: record for record in incoming for delta in record.deltas}
-        authors = {path: self._context.author(record) for path, record in records.items()}
-        arrival = Arrival(self._context, read_diff(self._git, head, tip), authors)
+        arrival = Arrival(self._context, Changes(incoming, read_diff(self._git, head, tip)))
         self._checkout.advance(head, tip, arrival.files, arrival.edits())
 
     def _require_ready(self) -> None:

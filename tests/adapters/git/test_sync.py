@@ -69,6 +69,25 @@ def test_an_edit_follows_a_rename_that_git_cannot_see(alice, bob, meet):
     assert "other.md" not in bob.files()
 
 
+@pytest.mark.parametrize("gather", [True, False])
+def test_an_edit_does_not_move_to_a_new_note_that_only_looks_alike(alice, bob, gather):
+    alice.write({"plan.md": None}, "undo")
+    alice.write({"alike.md": NOTE + "Alice's.\n"}, "capture")
+    alice.sync()
+    bob.save("plan.md", "Bob's.\n\n" + NOTE)
+    bob.sync(gather=gather)
+    assert (bob.text("plan.md"), bob.text("alike.md")) == ("Bob's.\n\n" + NOTE, NOTE + "Alice's.\n")
+
+
+def test_an_edit_follows_a_note_that_was_renamed_twice(alice, bob, meet):
+    alice.write({"plan.md": None, "a.md": NOTE})
+    alice.write({"a.md": None, "b.md": NOTE})
+    bob.write({"plan.md": NOTE + "Bob's.\n"})
+    meet()
+    assert alice.text("b.md") == NOTE + "Bob's.\n"
+    assert {"plan.md", "a.md"}.isdisjoint(alice.files())
+
+
 @pytest.mark.parametrize("second_name", ["a.md", "b.md"])
 def test_a_note_that_both_renamed_stays_one_note(alice, bob, meet, second_name):
     alice.write({"plan.md": None, "a.md": "Alice's.\n\n" + NOTE})
