@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from chorus.errors import ConfigError
+from chorus.errors import ChorusError, ConfigError
 from chorus_adapters.folder.files import disk_errors
 from chorus_adapters.folder.lock import write_turn
 from chorus_adapters.folder.steps import Edit
@@ -105,6 +105,15 @@ class Checkout:
                 self._swap.recover()
 
     def _conclude(self, move: dict[str, Any]) -> None:
+        try:
+            with disk_errors("commit"):
+                self._record(move)
+        except ChorusError as error:
+            error.message += " The change is in the notes, and the next write or sync commits it."
+            error.args = (error.message,)
+            raise
+
+    def _record(self, move: dict[str, Any]) -> None:
         # If another git has moved on since a kill, the files count as hand edits.
         if self.layout.branch() != move["branch"]:
             return

@@ -4,12 +4,13 @@ import time
 from contextlib import suppress
 
 from chorus.errors import GitError
+from chorus.model.paths import is_note
 from chorus_adapters.folder.combine import Version, combine
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.git.command import fields
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.conversion import Conversion
-from chorus_adapters.git.markers import without_markers
+from chorus_adapters.git.markers import keeps_hunks, without_markers
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import FILE, Entry, files_after, is_file, parse_deltas
 
@@ -107,14 +108,21 @@ def _settled(
     if live is None:
         return {}
     objects, style = context.checkout.objects, context.merge_style(path)
-    as_git_left_it = (objects.find(f"AUTO_MERGE:{path}") or b"").replace(b"\r\n", b"\n")
-    untouched = live.replace(b"\r\n", b"\n") == as_git_left_it
-    if not (untouched and is_file(stages.get(2)) and is_file(stages.get(3))):
+    marked = (objects.find(f"AUTO_MERGE:{path}") or b"").replace(b"\r\n", b"\n")
+    edited = live.replace(b"\r\n", b"\n")
+    is_open = edited == marked or (is_note(path) and keeps_hunks(marked, edited))
+    if not (is_open and is_file(stages.get(2)) and is_file(stages.get(3))):
         return without_markers(path, live, style, members) or {path: live}
     # With the base at hand, the merge can tell a deletion from an addition.
     ours = Version(objects.read(stages[2]), members[0], 1)
     theirs = Version(objects.read(stages[3]), members[1], 0)
     merged = combine(path, objects.read_or_none(stages.get(1)), ours, theirs, style)
+    if edited != marked:  # around the conflicts
+        before, after = (
+            without_markers(path, each, style, members).get(path, each) for each in (marked, edited)
+        )
+        sides = ours._replace(data=after), theirs._replace(data=merged[path])
+        merged |= combine(path, before, *sides, style)
     conversion = Conversion(context.checkout.git, objects, merged)
     return {
         name: conversion.live(name, Entry(FILE, objects.add(data)), live)

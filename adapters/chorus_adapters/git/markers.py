@@ -12,6 +12,12 @@ _HUNK = re.compile(
 )
 
 
+def keeps_hunks(marked: bytes, edited: bytes) -> bool:
+    """Whether there were conflicts, and an edit has left each of them as it was."""
+    hunks = [hunk[0] for hunk in _HUNK.finditer(marked)]
+    return bool(hunks) and all(hunk in edited for hunk in hunks)
+
+
 def without_markers(
     path: str, data: bytes, style: str, members: tuple[str, str]
 ) -> dict[str, bytes]:

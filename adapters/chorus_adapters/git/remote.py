@@ -71,9 +71,11 @@ class Remote:
         answer = result.errors + result.output.decode("utf-8", "replace")
         if result.status == 0 or _RACE.search(answer):
             return result.status == 0
-        if "[remote rejected]" in answer or "pre-push" in answer:
+        # The clone's own pre-push hook fails without a word from git, where a network never does.
+        is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
+        if "[remote rejected]" in answer or is_hook:
             raise PushRejected(
-                f"The remote {shown(self._url)} turned the push down ({_gist(answer)}). {_SAFE} "
+                f"The push to {shown(self._url)} was rejected ({_gist(answer)}). {_SAFE} "
                 "Ask whoever runs it to allow your pushes to this branch, then run `chorus sync`."
             )
         raise self._explained(result)

@@ -1,9 +1,10 @@
+import errno
 import os
 import threading
 
 import pytest
 
-from chorus.errors import GitError, Locked, SecretFound
+from chorus.errors import GitError, Locked, SecretFound, StorageError
 from tests.adapters.clones import NOTE, TOKEN, posix_only
 
 
@@ -102,6 +103,15 @@ def test_ref_locks_of_a_killed_git_are_cleared(alice):
         os.utime(alice.root / f".git/{ref}.lock", (0, 0))
     alice.write({"a.md": "a"})
     assert (alice.sync().pushed, alice.port.unshared()) == (1, 0)
+
+
+def test_a_disk_that_fills_up_before_the_commit_only_delays_it(alice, mocker):
+    full = mocker.patch("shutil.copy2", side_effect=OSError(errno.ENOSPC, "No space left"))
+    with pytest.raises(StorageError, match=r"disk is full.*next write or sync commits it"):
+        alice.write({"a.md": "a"}, "capture")
+    mocker.stop(full)
+    assert alice.sync().pushed == 1
+    assert alice.history.commits(limit=1)[0].operation == "capture"
 
 
 def test_no_commit_is_made_off_a_branch(alice):

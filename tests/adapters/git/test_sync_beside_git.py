@@ -72,6 +72,18 @@ def test_markers_that_were_pushed_are_merged_on_arrival(alice, bob):
     assert alice.history.commits(limit=1)[0].operation == "sync"
 
 
+@pytest.mark.parametrize("edit", ["{}A later line.\n", "A later line.\n\n{}"])
+def test_an_edit_outside_the_markers_does_not_turn_two_appends_into_a_conflict(alice, bob, edit):
+    alice.write({"plan.md": NOTE + "Alice adds this.\n"})
+    alice.sync()
+    bob.write({"plan.md": NOTE + "From Bob.\n"})
+    bob.git("pull", check=False)
+    bob.save("plan.md", edit.format(bob.text("plan.md")))
+    converge(bob, alice)
+    parts = ("Alice adds this.", "From Bob.", "A later line.", "[!conflict]")
+    assert [alice.text("plan.md").count(part) for part in parts] == [1, 1, 1, 0]
+
+
 def test_a_left_behind_merge_keeps_both_attachments_and_an_edited_note(alice, bob):
     alice.write({"a.png": b"\0alice", "other.md": None})
     alice.sync()

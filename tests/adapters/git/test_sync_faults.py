@@ -199,8 +199,9 @@ def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
 
 
 @posix_only
-def test_a_push_against_the_remotes_rules_gives_their_reason(alice, remote):
-    script(remote / "hooks/pre-receive", "echo main is protected; exit 1")
+@pytest.mark.parametrize("hook", ["remote.git/hooks/pre-receive", "alice/.git/hooks/pre-push"])
+def test_a_push_against_the_rules_gives_their_reason(alice, tmp_path, hook):
+    script(tmp_path / hook, "echo main is protected; exit 1")
     alice.log("09:00", "here")
     with pytest.raises(PushRejected, match="main is protected"):
         alice.sync()
