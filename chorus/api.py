@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from chorus import ops, setup, wiring
 from chorus.config import Config, resolve
+from chorus.config.reminders import Reminders
 from chorus.errors import ChorusError
 from chorus.ops.result import Result, Written
 from chorus.ports.progress import Progress, no_progress
@@ -99,6 +100,13 @@ class Chorus:
         """Check this machine. What is wrong comes back as a check with its fix."""
         return setup.doctor.doctor(lambda: resolve(**settings))
 
+    @staticmethod
+    def build(
+        label: str, *, bake_key: bool = False, out: Folder = ".", **settings: object
+    ) -> setup.build.Built:
+        """Make a plugin archive for the member `label`, in the folder `out`."""
+        return setup.build.build(resolve(**settings), label, bake_key=bake_key, folder=Path(out))
+
     def load(
         self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
     ) -> ops.load.Loaded:
@@ -183,7 +191,9 @@ class Chorus:
 
     def save(self, summary: str, body: str = "", *, sync: bool = True) -> ops.save.Saved:
         """End a session: its log, the heartbeat and an Agent Log line, then sync."""
-        return self._write(ops.save.save, summary=summary, body=body or "", sync=sync)
+        saved = self._write(ops.save.save, summary=summary, body=body or "", sync=sync)
+        Reminders(self._config).note_save()
+        return saved
 
     def sync(
         self, *, yes: bool = False, gather: bool = True, restore: bool = False

@@ -19,7 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     output.use_utf8()
     atexit.register(gc.freeze)  # Collecting garbage on the way out is a twentieth of a recall.
     try:
-        return _run(words)
+        status = _run(words)
+        # Even for a mistyped hook: Claude Code takes status 2 as an order to go on.
+        return 0 if words[:1] == ["hook"] else status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

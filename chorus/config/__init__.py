@@ -78,7 +78,7 @@ def resolve(**arguments: object) -> Config:
     if unknown := arguments.keys() - SETTINGS.keys():
         raise ConfigError(f"{min(unknown)!r} is not a setting. Use one of: {', '.join(SETTINGS)}.")
     layers: list[Layer] = [(ARGUMENT, arguments)]
-    baked = read_settings(Path(path)) if (path := os.environ.get("CHORUS_BAKED")) else {}
+    baked = _baked()
     layers.append((BUILD, baked))
     layers += [(s.variable, {name: os.environ.get(s.variable)}) for name, s in SETTINGS.items()]
     if not _first("vault", layers):
@@ -96,6 +96,15 @@ def resolve(**arguments: object) -> Config:
         found["backend"] = ("rest", "an endpoint and no vault")
     origins = {name: origin for name, (_, origin) in found.items()}
     return Config(origins, **{name: value for name, (value, _) in found.items()})
+
+
+def _baked() -> dict[str, object]:
+    """A plugin's launcher names the file. A certificate in it lies beside that file."""
+    file = os.environ.get("CHORUS_BAKED")
+    baked = read_settings(Path(file)) if file else {}
+    if file and str(baked.get("verify")).endswith(".pem"):
+        baked["verify"] = Path(file).parent / str(baked["verify"])
+    return baked
 
 
 def _applicable(saved: dict[str, object], vault: Path | None) -> dict[str, object]:

@@ -36,13 +36,14 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
         **{
             f"{routes['base'].folder}/{name}": seed(f"bases/{name}") for name in seed_names("bases")
         },
+        **_guide(vault, draft),
         **_obsidian_settings(routes),
         **_workflows(vault),
     }
     if is_new:
         # Git keeps no empty folder, and members should see where things go.
         folders = {route.folder for route in routes} - {path.rpartition("/")[0] for path in files}
-        files |= {f"{folder}/.gitkeep": "" for folder in sorted(folders - {"", "_agent/members"})}
+        files |= {f"{folder}/.gitkeep": "\n" for folder in sorted(folders - {"", "_agent/members"})}
     for path, content in files.items():
         if draft.data(draft.spelled(path)) is None:
             draft.put(path, content)
@@ -72,6 +73,19 @@ def _templates(routes: Routes) -> dict[str, str]:
     templates = {f"{folder}/{name}": seed(f"templates/{name}") for name in seed_names("templates")}
     # Byte for byte what `log` starts a day with, so that git's union merge sees one header.
     return templates | {_daily_template(routes): seed("shared/daily.md")}
+
+
+def _guide(vault: Vault, draft: Draft) -> dict[str, str]:
+    routes = vault.routes
+    path = routes["guide"].path
+    if b"CHORUS" not in (draft.data(draft.spelled(path)) or b"CHORUS"):
+        path = routes["fallback-guide"].path
+        vault.notify(f"Your AGENTS.md is as it was. Point it to {path}, the rules for this vault.")
+    kinds = "\n".join(
+        f"| {k} | `{routes[k].path}` | {routes[k].about} |" for k in routes.capturable()
+    )
+    daily = routes["daily"].path.replace("<date>", routes["daily"].date_format)
+    return {path: seed("shared/guide.md").replace("{{KINDS}}", kinds).replace("{{DAILY}}", daily)}
 
 
 def _daily_template(routes: Routes) -> str:

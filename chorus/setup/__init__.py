@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from chorus.lazy import submodules
 
 if TYPE_CHECKING:
+    from chorus.setup import build as build
     from chorus.setup import configure as configure
     from chorus.setup import demo as demo
     from chorus.setup import doctor as doctor

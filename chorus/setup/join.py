@@ -30,7 +30,7 @@ def unattached(config: Config) -> Config:
 def join(config: Config, url: str, progress: Progress, *, save_config: bool = True) -> Ready:
     require_member(config)
     try:
-        root = _clone_to(config, config.vault, url) if config.vault else _clone_home(config, url)
+        root = _cloned(config, url)
     except OSError as error:
         raise ReadOnly(
             f"Cannot write to {error.filename}: {error.strerror}. Choose another folder."
@@ -49,36 +49,47 @@ def join(config: Config, url: str, progress: Progress, *, save_config: bool = Tr
     return wiring.run(config, enter, progress)
 
 
-def _clone_to(config: Config, root: Path, url: str) -> Path:
+def _cloned(config: Config, url: str) -> Path:
+    """Into the given folder, or `~/chorus/<group>`, whose name only the clone may tell."""
+    root = config.vault or (home_of(config.group) if config.group else None)
+    if root is not None and root.exists():
+        return _into_existing(config, root, url)
+    # Made aside and moved in whole, so that a kill or a second process never meets half a clone.
+    parent = (root or home_of("any")).parent
+    parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".joining-", dir=parent))
+    try:
+        marker = _clone(config, scratch / "vault", url) / MARKER
+        root = root or home_of(Note.decode(MARKER, marker.read_bytes()).value("group") or "vault")
+        try:
+            return (scratch / "vault").rename(root)
+        except OSError:
+            return _into_existing(config, root, url)
+    finally:
+        _remove(scratch)
+
+
+def _into_existing(config: Config, root: Path, url: str) -> Path:
     repository = wiring.open_repository(config._replace(vault=root))
-    repository.require_git()
     if (root / MARKER).is_file() and (root / ".git").exists() and repository.remote() == url:
         return root
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+    if not root.is_dir() or any(root.iterdir()):
         raise UsageError(f"{root} is in use. Give a new or empty folder: `chorus join URL PATH`.")
+    return _clone(config, root, url)
+
+
+def _clone(config: Config, root: Path, url: str) -> Path:
+    repository = wiring.open_repository(config._replace(vault=root))
+    repository.require_git()
     repository.clone(url)
     if not (root / MARKER).is_file():
         _remove(root)
+        root.mkdir()
         raise NoVault(
             f"{without_password(url)} holds no CHORUS vault yet. Found one there with "
             "`chorus init PATH --group GROUP --member NAME --remote URL`."
         )
     return root
-
-
-def _clone_home(config: Config, url: str) -> Path:
-    """Into `~/chorus/<group>`. With no group set, only the clone can tell its name."""
-    if config.group:
-        return _clone_to(config, home_of(config.group), url)
-    parent = home_of("unknown").parent
-    parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".joining-", dir=parent))
-    try:
-        marker = _clone_to(config, scratch / "vault", url) / MARKER
-        root = home_of(Note.decode(MARKER, marker.read_bytes()).value("group") or "vault")
-        return _clone_to(config, root, url) if root.exists() else (scratch / "vault").rename(root)
-    finally:
-        _remove(scratch)
 
 
 def _remove(folder: Path) -> None:

@@ -61,9 +61,11 @@ def _is_news(vault: Vault, path: str) -> bool:
 def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[Touch]:
     for commit in _unseen(vault, history, since):
         member = vault.roster.member_of(commit.author) or commit.author.name
+        if commit.operation == "init":
+            continue
         if len(commit.files) > _NOTES_SHOWN:
             yield Touch(f"{len(commit.files):,} files at once", member, _IN_BULK)
-        elif commit.operation != "init":
+        else:
             yield from (Touch(file.path, member, file.status) for file in commit.files)
 
 

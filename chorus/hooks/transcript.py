@@ -1,0 +1,86 @@
+"""What a session's transcript tells. Its format is unofficial, so odd lines are passed over."""
+
+import json
+import os
+import re
+from datetime import datetime
+from typing import Any, NamedTuple
+
+_NOT_HUMAN = ("isMeta", "isSidechain", "isCompactSummary")
+_WRITTEN_BY_THE_CLIENT = (
+    "<local-command-",
+    "<system-reminder",
+    "<task-notification",
+    "[Request int",
+)
+_SAVE_TOOL = re.compile(r"mcp__.*chorus.*__save")
+_SAVE_COMMAND = re.compile(
+    r"""(?:\bchorus|chorus_launcher\.py|\$LAUNCHER)["']? +save +(?!-h|--help)"""
+)
+
+
+class Transcript(NamedTuple):
+    turns: int  # that a person typed, counted no further than asked
+    saved: bool
+    started: float | None
+
+
+def read_transcript(file: str, enough: int) -> Transcript:
+    """A transcript may have tens of megabytes, so only lines that could matter are parsed."""
+    turns, started = 0, None
+    if not os.path.isfile(file):
+        return Transcript(0, False, None)
+    with open(file, "rb") as lines:
+        for line in lines:
+            if turns < max(1, enough) and b'"user"' in line and b'"tool_use_id"' not in line:
+                row = _row(line)
+                turns += _is_human(row)
+                started = started or _time(row)
+            if (
+                b"save" in line
+                and b'"tool_use"' in line
+                and any(map(_is_save, _blocks(_row(line))))
+            ):
+                return Transcript(turns, True, started)
+    return Transcript(turns, False, started)
+
+
+def _row(line: bytes) -> dict[str, Any]:
+    try:
+        return _object(json.loads(line))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _blocks(row: dict[str, Any]) -> list[dict[str, Any]]:
+    content = _object(row.get("message")).get("content")
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [_object(block) for block in content] if isinstance(content, list) else []
+
+
+def _is_human(row: dict[str, Any]) -> bool:
+    origin = _object(row.get("origin")).get("kind", "human")
+    if row.get("type") != "user" or origin != "human" or any(map(row.get, _NOT_HUMAN)):
+        return False
+    blocks = _blocks(row)
+    texts = (str(block.get("text", "")) for block in blocks if block.get("type") == "text")
+    typed = any(text.strip() and not text.startswith(_WRITTEN_BY_THE_CLIENT) for text in texts)
+    return typed and all(block.get("type") != "tool_result" for block in blocks)
+
+
+def _is_save(block: dict[str, Any]) -> bool:
+    command = str(_object(block.get("input")).get("command", ""))
+    is_save = _SAVE_TOOL.fullmatch(str(block.get("name"))) or _SAVE_COMMAND.search(command)
+    return block.get("type") == "tool_use" and is_save is not None
+
+
+def _time(row: dict[str, Any]) -> float | None:
+    try:
+        return datetime.fromisoformat(str(row.get("timestamp"))).timestamp()
+    except ValueError:
+        return None

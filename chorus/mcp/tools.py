@@ -1,0 +1,176 @@
+"""The tools. A docstring is what the agent reads, so each word of it costs tokens."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import wait
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from chorus.api import Chorus
+from chorus.errors import ChorusError
+from chorus.mcp.background import BackgroundSync
+from chorus.ops.result import Result
+
+R = TypeVar("R", bound=Result)
+
+TOOLS = (
+    *("load", "recall", "read", "capture", "append", "edit", "log", "inbox", "triage"),
+    *("scope", "prefer", "reflect", "save", "sync", "conflicts"),
+)
+READ_ONLY = {"recall", "read"}
+DESTRUCTIVE = {"edit", "triage", "conflicts"}
+
+# Seconds that a call lingers for a sync that is about to finish. It never waits for a slow one.
+_LINGER = 2
+_LINGER_FOR_SYNC = 8
+# A default for arguments that stay typed `str`: the SDK parses text given for `str | None` as JSON.
+_UNSET: Any = None
+
+
+class Tools:
+    def __init__(self, open_memory: Callable[[], Chorus], background: BackgroundSync) -> None:
+        self._open_memory = open_memory
+        self._background = background
+
+    def load(self, all_members: bool = False, budget: int = 2000) -> str:
+        """Start of a session: your member's preferences, scope and last session, today's log and
+        what others changed. all_members adds everyone's scope. budget is in tokens."""
+        wait([self._background.request()], _LINGER)
+        loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
+        if loaded.unshared:
+            self._background.request()
+        return "\n".join([loaded.text, *(f"Note: {n}" for n in self._notices(loaded))])
+
+    def recall(
+        self,
+        query: str,
+        author: str = _UNSET,
+        kind: str = _UNSET,
+        tag: str = _UNSET,
+        since: str = _UNSET,
+        limit: int = 5,
+    ) -> str:
+        """Search the team's memory by words or a whole question. Each hit has its author and best
+        passage. since is a date, YYYY-MM-DD."""
+        return self._read(
+            lambda m: m.recall(query, author=author, kind=kind, tag=tag, since=since, limit=limit)
+        )
+
+    def read(self, note: str) -> str:
+        """A note with its links and backlinks, or one section with "Note#Heading"."""
+        return self._read(lambda m: m.read(note))
+
+    def capture(
+        self,
+        kind: str,
+        title: str,
+        body: str = "",
+        tags: list[str] = _UNSET,
+        aliases: list[str] = _UNSET,
+        supersedes: str = _UNSET,
+        force: bool = False,
+    ) -> str:
+        """A new note on one subject. kind: project, area, decision, person, company, concept,
+        reference, meeting, semantic (lasting fact), episodic (event), working (scratch), skill.
+        If the subject has a note, the error names it: append there. force only if it is really
+        another subject. supersedes names a note that this replaces. Link with [[Title]]."""
+        more = {"tags": tags or (), "aliases": aliases or ()}
+        return self._write(
+            lambda m: m.capture(kind, title, body, supersedes=supersedes, force=force, **more)
+        )
+
+    def append(self, note: str, text: str, heading: str = _UNSET) -> str:
+        """Add text to a note under your member's name, making the heading if need be."""
+        return self._write(lambda m: m.append(note, text, heading))
+
+    def edit(
+        self, note: str, set: dict[str, Any] = _UNSET, old: str = _UNSET, new: str = _UNSET
+    ) -> str:
+        """Set properties, as in {"status": "done"}, or replace the exact passage old by new."""
+        return self._write(lambda m: m.edit(note, set=set, old=old, new=new))
+
+    def log(self, text: str) -> str:
+        """One line in the team's timeline of today: something done or decided."""
+        return self._write(lambda m: m.log(text))
+
+    def inbox(self, text: str = _UNSET, group: bool = False) -> str:
+        """Note a thought for later in your member's inbox, or the group's. No text: list both."""
+        if text is None:
+            return self._read(lambda m: m.inbox_list())
+        return self._write(lambda m: m.inbox_add(text, group=group))
+
+    def triage(self, id: str = _UNSET, to: str = _UNSET, title: str = _UNSET) -> str:
+        """No id: list inbox items with likely homes. Else send the item to a kind (a new note,
+        with title), an existing note, "preference" or "discard"."""
+        return (self._write if id else self._read)(lambda m: m.triage(id, to, title))
+
+    def scope(self, text: str = _UNSET) -> str:
+        """Set what your member is working on. No text: show it."""
+        return (self._write if text else self._read)(lambda m: m.scope(text))
+
+    def prefer(self, text: str) -> str:
+        """Record how your member wants agents to behave. The whole team can read it."""
+        return self._write(lambda m: m.prefer(text))
+
+    def reflect(self, proposals: list[dict[str, Any]], apply: bool = False) -> str:
+        """What this session taught, as [{kind, title, body}]; kind as in capture, or "preference".
+        Previews, or with apply writes all or none. A known subject is appended to its note."""
+        return (self._write if apply else self._read)(lambda m: m.reflect(proposals, apply=apply))
+
+    def save(self, summary: str, body: str = "") -> str:
+        """End of a session: a one-line summary, and in body what is open and what comes next."""
+        saved = self._call(lambda m: m.save(summary, body, sync=False))
+        syncing = self._background.request(gather=True)
+        if wait([syncing], _LINGER).done and not syncing.exception() and syncing.result().pushed:
+            notices = tuple(n for n in saved.notices if not n.startswith("Not shared yet"))
+            saved = replace(saved, shared=True, notices=notices)
+        return self._compact(saved)
+
+    def sync(self) -> str:
+        """Share now, hand edits included, and take in what others shared. Writes sync by
+        themselves."""
+        syncing = self._background.request(gather=True)
+        if not wait([syncing], _LINGER_FOR_SYNC).done:
+            return self._compact(Result(notices=("The remote is slow. The sync goes on.",)))
+        self._background.news()  # This call tells it.
+        return self._compact(self._call(lambda _: syncing.result()))
+
+    def conflicts(self, note: str = _UNSET, keep: str = _UNSET) -> str:
+        """List passages that two members changed differently. With note and keep (a member),
+        settle them, but only as your member tells you to."""
+        return (self._write if keep else self._read)(lambda m: m.conflicts(note, keep))
+
+    def _read(self, operation: Callable[[Chorus], Result]) -> str:
+        self._background.keep_fresh()
+        return self._compact(self._call(operation))
+
+    def _write(self, operation: Callable[[Chorus], Result]) -> str:
+        result = self._call(operation)
+        self._background.request()
+        return self._compact(result)
+
+    def _call(self, operation: Callable[[Chorus], R]) -> R:
+        try:
+            return operation(self._open_memory())
+        except ChorusError as error:
+            raise ToolError(f"{error.code}: {error.message}") from error
+
+    def _notices(self, result: Result) -> list[str]:
+        return list(dict.fromkeys([*result.notices, *self._background.news()]))
+
+    def _compact(self, result: Result) -> str:
+        data = {key: _pruned(value) for key, value in result.as_dict().items()}
+        data["notices"] = self._notices(result) or None
+        shown = {key: value for key, value in data.items() if value is not None}
+        return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+
+
+def _pruned(value: Any) -> Any:
+    """Inside a list, what is unset or false goes without saying."""
+    if isinstance(value, list):
+        return [_pruned(item) for item in value]
+    if isinstance(value, dict):
+        return {k: _pruned(v) for k, v in value.items() if v is not None and v is not False}
+    return value

@@ -1,0 +1,103 @@
+"""A plugin archive with one member's settings, and the engine, baked in."""
+
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from chorus import wiring
+from chorus.config import Config
+from chorus.config.settings import without_password
+from chorus.errors import ConfigError, ReadOnly
+from chorus.model.names import check_member
+from chorus.model.paths import MARKER
+from chorus.ops.result import Result
+from chorus.setup.engine import engine_archive, server_requirement, source_files
+from chorus_scaffold import ROOT
+
+_SKILL = "skills/chorus-memory/SKILL.md"
+_CERTIFICATE = "certificate.pem"
+
+
+@dataclass(frozen=True)
+class Built(Result):
+    path: str
+    member: str
+    group: str
+    has_key: bool
+
+
+def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
+    member = check_member(label)
+    baked = {"member": member, "group": _group(config), **_place(config, bake_key)}
+    path = folder.absolute() / f"chorus-memory-{member}.plugin"
+    try:
+        _write(path, _contents(config, baked))
+    except OSError as error:
+        raise ReadOnly(f"Cannot build {path}: {error.strerror}. Choose another --out.") from error
+    notices = []
+    if bake_key:
+        notices.append(f"The archive holds the group's key. Hand it to {member} privately.")
+    elif "endpoint" in baked:
+        notices.append(f"No key is baked in: {member} sets CHORUS_KEY, or you pass --bake-key.")
+    return Built(str(path), member, baked["group"], bake_key, notices=tuple(notices))
+
+
+def _has_clone(config: Config) -> bool:
+    return config.vault is not None and (config.vault / MARKER).is_file()
+
+
+def _group(config: Config) -> str:
+    if config.group:
+        return config.group
+    if _has_clone(config) or config.backend == "rest":
+        return wiring.open_vault(config).marker.group
+    raise ConfigError("A build needs the name of the group. Pass --group NAME.")
+
+
+def _place(config: Config, bake_key: bool) -> dict[str, str]:
+    if config.endpoint and (config.backend == "rest" or bake_key):
+        if bake_key and not config.key:
+            raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
+        place = {"backend": "rest", "endpoint": config.endpoint}
+        place |= {"key": config.key} if bake_key and config.key else {}
+        return place | ({"verify": _CERTIFICATE} if isinstance(config.verify, Path) else {})
+    if bake_key:
+        raise ConfigError(
+            "Only the REST backend has a key. Give an --endpoint, or drop --bake-key."
+        )
+    remote = config.remote or (
+        wiring.open_repository(config).remote() if _has_clone(config) else None
+    )
+    if remote is None:
+        raise ConfigError("A build needs the group's remote. Pass --remote URL or --endpoint URL.")
+    # A password in the URL is the builder's own.
+    return {"backend": "git", "remote": without_password(remote)}
+
+
+def _contents(config: Config, baked: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    for name, data in source_files(ROOT / "plugin"):
+        if name == _SKILL:
+            data = data.replace(
+                b"You work for me", f"I am {baked['member']}. You work for me".encode()
+            )
+        yield name, data
+    yield "baked.json", json.dumps(baked, indent=2).encode()
+    yield "engine.zip", engine_archive()
+    yield "server-requirement.txt", server_requirement().encode()
+    if "verify" in baked and isinstance(config.verify, Path):
+        yield _CERTIFICATE, config.verify.read_bytes()
+
+
+def _write(path: Path, contents: Iterator[tuple[str, bytes]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in contents:
+                archive.writestr(name, data)
+        draft.chmod(0o600)
+        os.replace(draft, path)

@@ -1,0 +1,66 @@
+"""The running copy of CHORUS as an archive that any Python can import, with no installer."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from importlib import import_module, metadata
+from pathlib import Path
+
+from chorus.config.source import DISTRIBUTION
+from chorus.errors import ConfigError
+
+_PACKAGES = ("chorus", "chorus_adapters", "chorus_routing", "chorus_scaffold")
+# It needs compiled code, so the launcher installs it for the machine that it runs on.
+_SERVER = "mcp"
+_NOT_PORTABLE = (".pyc", ".so", ".pyd", ".dylib")
+_OF_THIS_INSTALL = ("RECORD", "direct_url.json")
+
+
+def engine_archive() -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in dict([*_own_files(), *_dependency_files()]).items():
+            # With no time in it, equal engines are equal archives, and are unpacked once.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def server_requirement() -> str:
+    return next(text for name, text in _requirements(DISTRIBUTION) if name == _SERVER)
+
+
+def source_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    for file in sorted(folder.rglob("*")):
+        if file.is_file() and file.suffix not in _NOT_PORTABLE:
+            yield file.relative_to(folder).as_posix(), file.read_bytes()
+
+
+def _own_files() -> Iterator[tuple[str, bytes]]:
+    for package in _PACKAGES:
+        folder = Path(import_module(package).__path__[0])
+        yield from ((f"{package}/{name}", data) for name, data in source_files(folder))
+
+
+def _dependency_files() -> Iterator[tuple[str, bytes]]:
+    """Each comes with its metadata, which holds its licence."""
+    names = [name for name, _ in _requirements(DISTRIBUTION) if name != _SERVER]
+    for name in names:
+        names += [needed for needed, _ in _requirements(name) if needed not in names]
+        for file in metadata.files(name) or ():
+            is_wanted = file.suffix not in _NOT_PORTABLE and file.name not in _OF_THIS_INSTALL
+            if is_wanted and ".." not in file.parts:
+                yield file.as_posix(), file.read_binary()
+
+
+def _requirements(distribution: str) -> Iterator[tuple[str, str]]:
+    """The name and the whole text of each requirement that holds on every system."""
+    try:
+        requirements = metadata.requires(distribution) or ()
+    except metadata.PackageNotFoundError:
+        raise ConfigError(
+            "A build needs an installed CHORUS, not a plugin's copy. Install it with pip."
+        ) from None
+    for text in requirements:
+        if ";" not in text:
+            yield re.split(r"[^\w.-]", text)[0].lower(), text

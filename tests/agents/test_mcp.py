@@ -1,0 +1,107 @@
+import asyncio
+import json
+import os
+import socket
+import sys
+import time
+
+from mcp import Client, StdioServerParameters
+
+from chorus import Chorus
+from chorus.config.files import config_file
+from tests.team import git
+
+
+def session(script, *words):
+    """Run `script(call, client)` against a real server, through the SDK's own client."""
+    command = ["-m", "chorus", "mcp", *map(str, words)]
+    server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+
+    async def run():
+        async with Client(server) as client:
+
+            async def call(tool, *, fails=False, **arguments):
+                result = await client.call_tool(tool, arguments)
+                text = result.content[0].text
+                assert result.is_error == fails, text
+                return text if fails or tool == "load" else json.loads(text)
+
+            return await script(call, client)
+
+    return asyncio.run(run())
+
+
+def test_the_tools_are_few_small_hinted_and_named_as_in_the_api():
+    async def script(call, client):
+        assert "chorus init" in await call("recall", query="x", fails=True)
+        return (await client.list_tools()).tools
+
+    tools = session(script)
+    described = [tool.name + tool.description + json.dumps(tool.input_schema) for tool in tools]
+    assert len("".join(described)) < 10_000
+    assert {tool.name for tool in tools} - set(vars(Chorus)) == {"inbox"}
+    assert {t.name for t in tools if t.annotations.read_only_hint} == {"recall", "read"}
+    assert {t.name for t in tools if t.annotations.destructive_hint} >= {"edit"}
+
+
+def test_an_agents_whole_day(team, alice, bob):
+    bob.capture("company", "Acme Corp", 'Net 30. Limits: {"a": 1}')
+    bob.sync()
+    config_file().unlink()
+
+    async def day(call, client):
+        assert (await call("sync"))["conflicts"] == []
+        assert "You work for alice" in await call("load")
+        assert (await call("recall", query="acme terms"))["hits"][0]["author"] == "bob"
+        assert "append" in await call("capture", kind="company", title="ACME Inc", fails=True)
+        await call("append", note="Acme Corp", text="Net 45 now.", heading="2026")
+        await call("edit", note="Acme Corp", old='{"a": 1}', new="null", set={"seats": 5})
+        assert "Limits: null" in (await call("read", note="Acme Corp"))["text"]
+        await call("capture", kind="decision", title="Use Postgres", tags=["db"])
+        await call("log", text="chose Postgres")
+        await call("inbox", text="ask about SSO", group=True)
+        [item] = (await call("inbox"))["items"]
+        await call("triage", id=item["id"], to="Acme Corp")
+        assert (await call("triage"))["items"] == []
+        await call("scope", text="Billing")
+        await call("prefer", text="Alice likes tea.")
+        await call("reflect", proposals=[{"kind": "skill", "title": "Deploy"}], apply=True)
+        await call("save", summary="A whole day")
+        await call("sync")
+        assert (await call("conflicts"))["conflicts"] == []
+
+    session(day, "--vault", alice.root)
+    bob.sync()
+    assert bob.files() == alice.files()
+    assert bob.lint(commits="HEAD", strict=True).passed
+
+
+def test_parallel_writes_all_land_and_are_shared_in_the_background_without_drafts(team, alice):
+    alice.write("draft.md", "half a thought")
+
+    async def script(call, client):
+        await asyncio.gather(*(call("log", text=f"line {n}.") for n in range(12)))
+        deadline = time.monotonic() + 60
+        while git(team.remote, "rev-list", "--count", "main") != "13":
+            assert time.monotonic() < deadline
+            await asyncio.sleep(0.2)
+
+    session(script)
+    assert alice.text(alice.log("line 0.").path).count("[alice] line") == 12
+    assert alice.git("status", "--porcelain") == "?? draft.md"
+
+
+def test_calls_return_while_the_remote_never_answers(alice, monkeypatch):
+    monkeypatch.setenv("CHORUS_TIMEOUT", "3600")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        alice.git("remote", "set-url", "origin", f"git://127.0.0.1:{silent.getsockname()[1]}/x")
+
+        async def script(call, client):
+            async with asyncio.timeout(100):
+                await call("load")
+                await call("log", text="still here")
+                return await call("save", summary="Done")
+
+        saved = session(script)
+    assert not saved["shared"]
+    assert "Not shared yet" in saved["notices"][0]
