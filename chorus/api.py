@@ -20,6 +20,7 @@ from chorus.setup.first_use import opened
 if TYPE_CHECKING:
     from chorus.errors import ChorusError
     from chorus.model.properties import Value
+    from chorus.vault import Vault
 
 R = TypeVar("R", bound=Result)
 Folder = str | os.PathLike[str]
@@ -106,6 +107,11 @@ class Chorus:
     ) -> setup.build.Built:
         """Make a plugin archive for the member `label`, in the folder `out`."""
         return setup.build.build(resolve(**settings), label, bake_key=bake_key, folder=Path(out))
+
+    @staticmethod
+    def trust(*, yes: bool = False, **settings: object) -> setup.trust.Trusted:
+        """Accept the REST server's self-signed certificate. `yes` confirms a changed one."""
+        return setup.trust.trust(resolve(**settings), yes=yes)
 
     def load(
         self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
@@ -272,9 +278,18 @@ class Chorus:
         return self._run(ops.migrate.migrate, apply=apply)
 
     def _write(self, operation: Callable[..., R], **arguments: Any) -> R:
-        return self._run(operation, **arguments)
+        """An operation that may wait in a backend's queue, so its arguments must suit JSON."""
+        return self._perform(operation, arguments, writes=True)
 
     def _run(self, operation: Callable[..., R], **arguments: Any) -> R:
-        result = wiring.run(self._config, lambda v: operation(v, **arguments), self._progress)
+        return self._perform(operation, arguments, writes=False)
+
+    def _perform(self, operation: Callable[..., R], arguments: dict[str, Any], writes: bool) -> R:
+        def perform(vault: Vault) -> R:
+            if outbox := vault.backend.outbox:
+                return ops.replay.perform(vault, outbox, operation, arguments, writes=writes)
+            return operation(vault, **arguments)
+
+        result = wiring.run(self._config, perform, self._progress)
         untold, self._untold = self._untold, []
         return dataclasses.replace(result, notices=(*untold, *result.notices))

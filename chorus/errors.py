@@ -130,6 +130,12 @@ class AuthFailed(ChorusError):
     code = "auth"
 
 
+class Untrusted(ChorusError):
+    """The server's certificate cannot be verified, so it is not sent the key."""
+
+    code = "untrusted"
+
+
 class PushRejected(ChorusError):
     """The remote's own rules, such as a protected branch, turned the push down."""
 

@@ -37,6 +37,7 @@ def run(
         result = operation(vault)
     finally:
         vault.close()
+        vault.backend.close()
     return dataclasses.replace(result, notices=(*vault.notices, *result.notices))
 
 
@@ -54,6 +55,10 @@ def _open_backend(config: Config, vault: Callable[[], Vault]) -> Backend:
         return _folder(config, "The folder backend uses no git: sharing the folder is up to you.")
     if config.backend == "git":
         return _git(config, vault)
+    if config.backend == "rest":
+        from chorus_adapters.rest.backend import open_rest
+
+        return open_rest(config, lambda path: vault().routes.merge_style(path))
     return _registered(config)
 
 
@@ -70,6 +75,12 @@ def open_repository(config: Config) -> Repository:
     from chorus_adapters.git.repository import GitRepository
 
     return GitRepository(folder_of(config), config.timeout)
+
+
+def fetch_certificate(config: Config) -> str:
+    from chorus_adapters.rest import tls
+
+    return tls.fetch_certificate(config.endpoint or "", config.timeout)
 
 
 def _folder(config: Config, without_sync: str) -> Backend:
@@ -107,7 +118,7 @@ def _registered(config: Config) -> Backend:
 
     registered = entry_points(group=ENTRY_POINTS)
     if config.backend not in registered.names:
-        known = ", ".join(["git", "folder", *sorted(registered.names)])
+        known = ", ".join(["git", "folder", "rest", *sorted(registered.names)])
         raise ConfigError(f"There is no backend called {config.backend!r}. Use one of: {known}.")
     backend: Backend = registered[config.backend].load()(config)
     return backend

@@ -1,8 +1,8 @@
 """Five things that two members do at once, each command a real process on a real clone.
 
-    python -m eval.scenarios [NAME ...]
+    python -m eval.scenarios [--rest VERSION] [NAME ...]
 
-A scenario takes any two members, so a team on another backend can play the same ones.
+With --rest the two share a stand-in for that version of the Local REST API, over HTTPS.
 """
 
 import argparse
@@ -13,10 +13,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from eval.rest_server import VERSIONS, RestServer
 
 _WRITES = 4
 
@@ -55,6 +58,17 @@ class Member(NamedTuple):
         """The author of each hit, by path."""
         hits = self.run("recall", query, "--limit", "50")["hits"]
         return {hit["path"]: hit["author"] for hit in hits}
+
+
+@contextmanager
+def rest_team(folder: Path, version: str) -> Iterator[tuple[Member, Member]]:
+    """Alice and Bob, with nothing but an endpoint and a key."""
+    with RestServer(folder / "hosted", version) as server:
+        settings = {"CHORUS_TODAY": time.strftime("%Y-%m-%d"), **server.variables}
+        alice, bob = (Member(name, folder / name, settings) for name in ("alice", "bob"))
+        alice.run("init", "--group", "acme")
+        bob.run("load")
+        yield alice, bob
 
 
 def git_team(folder: Path) -> tuple[Member, Member]:
@@ -167,14 +181,18 @@ def main() -> int:
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SCENARIOS))
-    names = parser.parse_args().names or list(SCENARIOS)
+    parser.add_argument("--rest", choices=VERSIONS, metavar="VERSION", help=", ".join(VERSIONS))
+    args = parser.parse_args()
+    names = args.names or list(SCENARIOS)
     if unknown := set(names) - set(SCENARIOS):
         parser.error(f"there is no scenario called {min(unknown)}")
     failures = 0
     for name in names:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             try:
-                SCENARIOS[name](*git_team(Path(folder)))
+                at = Path(folder)
+                with rest_team(at, args.rest) if args.rest else nullcontext(git_team(at)) as team:
+                    SCENARIOS[name](*team)
                 print(f"passed  {name}")
             except Failed as failure:
                 failures += 1

@@ -57,6 +57,18 @@ class Config(NamedTuple):
         return (self.state_root or state_root()) / _state_name(location)
 
     @property
+    def trusted_file(self) -> Path:
+        """Where `chorus trust` keeps the server's certificate."""
+        return self.state / "certificate.pem"
+
+    @property
+    def certificate(self) -> Path | None:
+        """The one certificate to accept from the server. None leaves it to the system's."""
+        if isinstance(self.verify, Path):
+            return self.verify
+        return self.trusted_file if self.verify and self.trusted_file.exists() else None
+
+    @property
     def holder(self) -> str:
         """How this process names itself in a lock."""
         return f"{self.member or 'reader'}-{self.client}-{os.getpid()}"

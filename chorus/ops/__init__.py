@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from chorus.ops import recall as recall
     from chorus.ops import reflect as reflect
     from chorus.ops import rename as rename
+    from chorus.ops import replay as replay
     from chorus.ops import result as result
     from chorus.ops import rollup as rollup
     from chorus.ops import save as save

@@ -13,7 +13,7 @@ from chorus.ops import gate, inputs
 from chorus.ops.lookup import find_note
 from chorus.ops.result import Result
 from chorus.ports.index import Card
-from chorus.vault import Vault, seeds
+from chorus.vault import Vault, require_member, seeds
 from chorus.vault.draft import Draft
 from chorus_routing import Route
 
@@ -43,12 +43,15 @@ def capture(
     supersedes: str | None = None,
     force: bool = False,
 ) -> Captured:
+    require_member(vault.config)
     new = prepare(vault, kind, title, body, tags, aliases)
     new = new._replace(supersedes=find_note(vault, supersedes) if supersedes else None)
 
+    names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
+    # Also before the lock, so that other writers never wait while a first index is built.
+    gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)
+
     def plan(draft: Draft) -> tuple[str, list[Card]]:
-        names = [new.title, *new.aliases]
-        ignoring = inputs.listed(new.supersedes)
         similar = gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)
         return plan_note(vault, draft, new), similar
 

@@ -22,7 +22,7 @@ def plan_mending(vault: Vault, draft: Draft, moves: Mapping[str, str]) -> list[s
     That covers links to them, their own relative links, and bare links that a new name would
     capture. Returns the paths that change.
     """
-    paths = set(vault.store.scan())
+    paths = set(vault.store.paths())
     before, after = Resolver(paths), Resolver(paths - set(moves) | set(moves.values()))
     linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
     mended = []

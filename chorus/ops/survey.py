@@ -18,7 +18,7 @@ _MEDIA = (
 class Survey:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self.paths = sorted(path for path in vault.store.scan() if not path.startswith(PRIVATE))
+        self.paths = [path for path in vault.store.paths() if not path.startswith(PRIVATE)]
 
     @cached_property
     def resolver(self) -> Resolver:

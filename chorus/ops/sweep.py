@@ -50,7 +50,7 @@ def sweep(vault: Vault, apply: bool = False) -> Swept:
 
     def plan(draft: Draft) -> tuple[Repair, ...]:
         repairs: list[Repair] = []
-        resolver = Resolver(vault.store.scan())
+        resolver = Resolver(vault.store.paths())
         for path, rules in faults.items():
             try:
                 repairs += _plan_repairs(vault, draft, path, rules, resolver)

@@ -1,8 +1,10 @@
 """What a backend provides. Only the store is required."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from chorus.ports.history import History
+from chorus.ports.outbox import Outbox
 from chorus.ports.store import Store
 from chorus.ports.sync import Sync
 
@@ -13,3 +15,6 @@ class Backend(NamedTuple):
     sync: Sync | None = None
     # Why there is no sync, and what the member does instead.
     without_sync: str = "This backend has nothing to sync."
+    outbox: Outbox | None = None
+    # Called when an operation has ended.
+    close: Callable[[], None] = lambda: None

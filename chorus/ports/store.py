@@ -34,7 +34,10 @@ class Operation(NamedTuple):
 
 class Store(Protocol):
     def scan(self) -> Mapping[str, str]:
-        """The stamp of every file that Obsidian shows, by path."""
+        """The stamp of every note that Obsidian shows, and perhaps of other files, by path."""
+
+    def paths(self) -> list[str]:
+        """Every file that Obsidian shows, sorted. This may cost more than `scan`."""
 
     def names(self, folder: str) -> list[str]:
         """The sorted visible names in one folder ("" is the root). Folders end in `/`."""

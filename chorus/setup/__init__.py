@@ -11,5 +11,6 @@ if TYPE_CHECKING:
     from chorus.setup import doctor as doctor
     from chorus.setup import init as init
     from chorus.setup import join as join
+    from chorus.setup import trust as trust
 else:
     __getattr__ = submodules(__name__)

@@ -5,6 +5,7 @@ import os
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def _group(config: Config) -> str:
     if config.group:
         return config.group
     if _has_clone(config) or config.backend == "rest":
-        return wiring.open_vault(config).marker.group
+        with closing(wiring.open_vault(config)) as vault:
+            return vault.marker.group
     raise ConfigError("A build needs the name of the group. Pass --group NAME.")
 
 
@@ -64,7 +66,7 @@ def _place(config: Config, bake_key: bool) -> dict[str, str]:
             raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
         place = {"backend": "rest", "endpoint": config.endpoint}
         place |= {"key": config.key} if bake_key and config.key else {}
-        return place | ({"verify": _CERTIFICATE} if isinstance(config.verify, Path) else {})
+        return place | ({"verify": _CERTIFICATE} if config.certificate else {})
     if bake_key:
         raise ConfigError(
             "Only the REST backend has a key. Give an --endpoint, or drop --bake-key."
@@ -88,8 +90,8 @@ def _contents(config: Config, baked: dict[str, str]) -> Iterator[tuple[str, byte
     yield "baked.json", json.dumps(baked, indent=2).encode()
     yield "engine.zip", engine_archive()
     yield "server-requirement.txt", server_requirement().encode()
-    if "verify" in baked and isinstance(config.verify, Path):
-        yield _CERTIFICATE, config.verify.read_bytes()
+    if "verify" in baked and config.certificate:
+        yield _CERTIFICATE, config.certificate.read_bytes()
 
 
 def _write(path: Path, contents: Iterator[tuple[str, bytes]]) -> None:

@@ -65,7 +65,9 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
         found += _clone(vault)
     found += _obsidian_git(vault)
     found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
-    found.append(_queue(vault))
+    if vault.backend.outbox:
+        found.append(_attempt("server", lambda: _server(vault)))
+    found += _queue(vault)
     return Diagnosis(config.member, marker.group, tuple(found))
 
 
@@ -125,8 +127,23 @@ def _harms(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
         yield harm, "turn squashing off."
 
 
-def _queue(vault: Vault) -> Check:
-    waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
+def _server(vault: Vault) -> str:
+    if vault.backend.sync:
+        vault.backend.sync.run(vault.config.member or "", gather=False, push=False)
+    return "it takes the key" + ("; TLS checking is off" if vault.config.verify is False else "")
+
+
+def _queue(vault: Vault) -> Iterator[Check]:
+    outbox = vault.backend.outbox
+    for request in outbox.waiting() if outbox else ():
+        if outbox and request.error:
+            what = f"{request.member}'s {request.operation} could not be applied: {request.error}"
+            fix = f"`chorus sync` tries again. Its text is in {outbox.place(request)}; "
+            yield Check("queue", FAIL, False, what, f"{fix}delete that file to give it up.")
+    yield _unshared(vault.backend.sync.unshared() if vault.backend.sync else 0)
+
+
+def _unshared(waiting: int) -> Check:
     if waiting:
         return _warned(
             "queue", f"{counted(waiting, 'change')} not shared yet.", "Run `chorus sync`."

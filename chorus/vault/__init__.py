@@ -67,6 +67,11 @@ class Vault:
         if self._index is not None:
             self._index.close()
 
+    def as_of(self, member: str, moment: datetime) -> Vault:
+        """The same vault, for an operation that a member asked for earlier."""
+        config = self.config._replace(member=member, today=None)
+        return Vault(config, self.backend, self._open_index, self.progress, moment)
+
     def notify(self, *notices: str) -> None:
         self.notices += [notice for notice in notices if notice not in self.notices]
 

@@ -1,13 +1,18 @@
 """What every store promises. A backend joins by adding a fixture and its name to `open_store`."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
+from chorus.config import resolve
 from chorus.errors import LimitExceeded, StaleVersion, UnsafePath
 from chorus.ports.store import Change, Operation
 from chorus_adapters.folder.store import FolderStore
 from chorus_adapters.git.store import GitStore
+from chorus_adapters.rest.backend import open_rest
+from eval.rest_server import RestServer
 from tests.adapters.clones import git, write
 
 OPERATION = Operation("edit", "alice", "a test")
@@ -24,7 +29,22 @@ def git_backend(tmp_path):
     return lambda: GitStore(tmp_path / "vault", tmp_path / "state", "alice-test-1")
 
 
-@pytest.fixture(params=["folder_backend", "git_backend"])
+@pytest.fixture
+def rest_backend(tmp_path):
+    """Each store is another machine's, so only the server's lock keeps them apart."""
+    machines = itertools.count()
+    with RestServer(tmp_path / "vault") as server, ExitStack() as opened:
+
+        def open_store():
+            config = resolve(**server.settings)._replace(state_root=tmp_path / str(next(machines)))
+            backend = open_rest(config, lambda path: "note")
+            opened.callback(backend.close)
+            return backend.store
+
+        yield open_store
+
+
+@pytest.fixture(params=["folder_backend", "git_backend", "rest_backend"])
 def open_store(request):
     return request.getfixturevalue(request.param)
 
@@ -94,6 +114,11 @@ def test_names_lists_one_folder(store):
     assert store.names("") == ["a/", "b.md"]
     assert store.names("a") == ["c.md", "d/"]
     assert store.names("missing") == []
+
+
+def test_paths_has_attachments_too(store):
+    write(store, {"b.md": "", "a/c.png": "picture"})
+    assert store.paths() == ["a/c.png", "b.md"]
 
 
 def test_reading_past_a_limit_is_refused(store):

@@ -22,6 +22,9 @@ class FolderReader:
 
         return scan(self._root)
 
+    def paths(self) -> list[str]:
+        return sorted(self.scan())
+
     def names(self, folder: str) -> list[str]:
         folder = folder.rstrip("/")
         place = self._root / real_path(self._root, folder) if folder else self._root

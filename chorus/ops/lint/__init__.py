@@ -31,7 +31,7 @@ def lint(
 ) -> Linted:
     """`within` narrows the findings to one file or folder."""
     tuning, faults = _settings(vault)
-    faults += commit_faults(vault, commits) if commits else ()
+    faults += commit_faults(vault, commits, tuning.hosts) if commits else ()
     faults += _vault_faults(Survey(vault))
     inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
     findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
@@ -42,7 +42,7 @@ def lint(
 
 def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
     """Bad settings are a finding, and the rest is checked by the built-in ones."""
-    tuning, faults = Tuning({}, []), []
+    tuning, faults = Tuning({}, [], []), []
     try:
         routes = vault.routes
     except ConfigError as error:

@@ -17,13 +17,13 @@ _QUOTING = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
 Versions = tuple[FileChange, Note, Note]
 
 
-def commit_faults(vault: Vault, revisions: str) -> Iterator[Fault]:
+def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fault]:
     for commit in reversed(vault.history.commits(revisions)):
         if commit.files:
             versions = _versions(vault, commit)
             yield from _secrets(commit, versions)
             # A first commit brings in what many wrote before there was a history.
-            if commit.parents:
+            if commit.parents and vault.roster.member_of(commit.author) not in hosts:
                 yield from _authorship(vault, commit, versions)
 
 

@@ -59,6 +59,7 @@ class Fault(NamedTuple):
 class Tuning(NamedTuple):
     severities: dict[str, str]
     ignored: list[str]
+    hosts: list[str]  # members whose clone is served over REST, and so commits for others
 
     def finding(self, fault: Fault) -> Finding | None:
         default = WARNING if fault.mild else RULES[fault.rule][0]
@@ -81,6 +82,9 @@ def read_tuning(routes: Routes) -> Tuning:
                 f'{where} sets "{rule[:80]}" to "{severity[:80]}". '
                 "Set a rule's name to error, warning or off."
             )
-    ignore = settings.get("ignore") or []
-    patterns = ignore if isinstance(ignore, list) else [ignore]
-    return Tuning(severities, [fold(str(p)).replace("\\", "/").strip("/") for p in patterns])
+    ignored = [pattern.replace("\\", "/").strip("/") for pattern in _texts(settings.get("ignore"))]
+    return Tuning(severities, ignored, _texts(settings.get("hosts")))
+
+
+def _texts(value: object) -> list[str]:
+    return [fold(str(item)) for item in (value if isinstance(value, list) else [value]) if item]

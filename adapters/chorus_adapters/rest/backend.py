@@ -1,0 +1,43 @@
+"""The REST backend, put together."""
+
+from collections.abc import Callable
+
+from chorus.config import Config
+from chorus.ports.backend import Backend
+from chorus.ports.sync import SyncOutcome
+from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.lock import VaultLock
+from chorus_adapters.rest.mirror import Mirror
+from chorus_adapters.rest.queue import Queue
+from chorus_adapters.rest.store import RestStore
+
+
+class RestSync:
+    """Writes go straight to the server, and the queue is replayed before every operation."""
+
+    def __init__(self, client: Client, queue: Queue) -> None:
+        self._client = client
+        self._queue = queue
+
+    def run(self, member: str, **options: object) -> SyncOutcome:
+        if outage := self._queue.outage():
+            raise outage
+        self._client.greet()
+        return SyncOutcome(0, self._queue.finished, (), (), ())
+
+    def unshared(self) -> int:
+        return len(self._queue.waiting())
+
+
+def open_rest(config: Config, merge_style: Callable[[str], str]) -> Backend:
+    client = Client(config)
+    queue = Queue(config.state / "queue", lambda: client.outage)
+    mirror = Mirror(config.state / "mirror.sqlite")
+    lock = VaultLock(client, config.state, config.holder, config.lock_ttl, config.timeout)
+    store = RestStore(client, mirror, queue, lock, config.workers, merge_style)
+
+    def close() -> None:
+        client.close()
+        mirror.close()
+
+    return Backend(store, sync=RestSync(client, queue), outbox=queue, close=close)

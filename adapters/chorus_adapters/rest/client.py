@@ -1,0 +1,200 @@
+"""The few requests that mean the same in versions 3 to 5 of the plugin."""
+
+import json
+import random
+import time
+import unicodedata
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import httpx
+
+from chorus.config import Config
+from chorus.errors import AuthFailed, ConfigError, LimitExceeded, StorageError, Unreachable
+from chorus.model.paths import check_inside, is_hidden
+from chorus.model.text import one_line
+from chorus_adapters.rest import tls
+
+# Every request may be repeated, so a dropped connection is simply tried again.
+_ATTEMPTS = 6
+_CONNECT_SECONDS = 5
+_LARGEST_ANSWER = 256 * 2**20
+_BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
+
+
+class Answer(NamedTuple):
+    status: int
+    data: bytes
+    is_json: bool
+
+
+class Client:
+    """After one `Unreachable`, `outage` is set and the store stops asking."""
+
+    def __init__(self, config: Config) -> None:
+        if not config.endpoint or not config.key:
+            raise ConfigError(
+                "The REST backend needs an endpoint and a key. Set CHORUS_BASE and CHORUS_KEY, "
+                "or run `chorus config set --endpoint URL --key -`."
+            )
+        self.outage: Unreachable | None = None
+        self.key = config.key
+        self._endpoint = config.endpoint
+        self._timeout = config.timeout
+        self._skew = 0.0
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {config.key}"},
+            verify=tls.context(config),
+            timeout=httpx.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
+            follow_redirects=False,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def now(self) -> float:
+        """The server's clock, to the second, which is the one that all members share."""
+        return time.time() + self._skew
+
+    def greet(self) -> None:
+        """This route answers 200 to a wrong key too."""
+        greeting = self._json(self._send("GET", "/"), dict)
+        if not greeting.get("authenticated"):
+            raise self._wrong_key()
+
+    def get(self, path: str, limit: int | None = None) -> bytes | None:
+        answer = self._send("GET", _address(path), limit=limit)
+        # 400 is a path beneath a file, and JSON is a folder's listing.
+        is_listing = answer.status == 200 and answer.is_json and "." not in path.rpartition("/")[2]
+        return None if answer.status in (400, 404) or is_listing else self._done(answer, path).data
+
+    def put(self, path: str, data: bytes) -> None:
+        """Text reaches Obsidian's index at once, but loses a BOM and fails on unindexed files."""
+        is_text = not is_hidden(path) and data.decode("utf-8-sig", "ignore").encode() == data
+        answer = self._send("PUT", _address(path), data, _TEXT if is_text else _BYTES)
+        if answer.status == 500 and is_text and data:
+            answer = self._send("PUT", _address(path), data, _BYTES)
+        if answer.status == 404:
+            raise StorageError(
+                f"The server will not create {path}: it reads a folder called heading, block or "
+                "frontmatter as a command. Rename that folder."
+            )
+        self._done(answer, path)
+
+    def delete(self, path: str) -> None:
+        answer = self._send("DELETE", _address(path) + "?permanent=true")
+        if answer.status != 404:
+            self._done(answer, path)
+
+    def names(self, folder: str) -> list[str]:
+        """An empty folder and a missing one are both 404."""
+        answer = self._send("GET", f"{_address(folder)}/" if folder else "/vault/")
+        if answer.status in (400, 404):
+            return []
+        return [str(name) for name in self._json(answer, dict).get("files", ())]
+
+    def stamps(self) -> dict[str, str]:
+        """Of every note, in one request."""
+        logic = "application/vnd.olrapi.jsonlogic+json"
+        found = self._json(self._send("POST", "/search/", b'{"var":"stat"}', logic), list)
+        try:
+            return {x["filename"]: f"{x['result']['size']} {x['result']['mtime']}" for x in found}
+        except (KeyError, TypeError):
+            raise self._stranger() from None
+
+    def _send(
+        self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
+    ) -> Answer:
+        for attempt in range(_ATTEMPTS):
+            try:
+                return self._checked(self._exchange(method, address, data, kind, limit))
+            except httpx.TimeoutException:
+                raise self._down(f"did not answer within {self._timeout:g} s") from None
+            except httpx.InvalidURL:
+                raise ConfigError(
+                    f"{self._endpoint} is not a usable address. Correct it."
+                ) from None
+            except httpx.RequestError as error:
+                tls.raise_if_untrusted(error, self._endpoint)
+                if isinstance(error, httpx.ConnectError) and attempt:
+                    raise self._down("cannot be reached") from None
+            time.sleep(random.uniform(0, 0.01 * 2**attempt))
+        raise self._down("keeps dropping the connection")
+
+    def _exchange(
+        self, method: str, address: str, data: bytes, kind: str, limit: int | None
+    ) -> Answer:
+        request: dict[str, Any] = (
+            {"content": data, "headers": {"Content-Type": kind}} if kind else {}
+        )
+        deadline = time.monotonic() + 10 * self._timeout
+        with self._http.stream(method, self._endpoint + address, **request) as response:
+            body = bytearray()
+            most = limit if limit is not None and response.is_success else _LARGEST_ANSWER
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > most:
+                    raise LimitExceeded(
+                        f"A file is larger than the limit of {most / 2**20:.3g} MB."
+                    )
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("The answer only trickles.")
+        if date := response.headers.get("Date"):
+            self._skew = parsedate_to_datetime(date).timestamp() + 0.5 - time.time()
+        is_json = response.headers.get("Content-Type", "").startswith("application/json")
+        return Answer(response.status_code, bytes(body), is_json)
+
+    def _checked(self, answer: Answer) -> Answer:
+        if answer.status in (401, 403):
+            raise self._wrong_key()
+        if answer.status in (429, 502, 503, 504):
+            raise self._down(f"is unavailable ({answer.status})")
+        if 300 <= answer.status < 400:
+            raise ConfigError(
+                f"{self._endpoint} redirects elsewhere, and the key follows no redirect. "
+                "Set the endpoint to the server's final address."
+            )
+        return answer
+
+    def _done(self, answer: Answer, what: str) -> Answer:
+        if answer.status >= 400:
+            said = one_line(answer.data.decode(errors="replace").replace(self.key, "…"))[:200]
+            raise StorageError(
+                f"The server failed on {what} ({answer.status} {said}). Look at Obsidian there."
+            )
+        return answer
+
+    def _json(self, answer: Answer, shape: type) -> Any:
+        if answer.status == 404:
+            raise self._stranger()
+        try:
+            value = json.loads(self._done(answer, "a listing").data)
+        except ValueError:
+            value = None
+        if not isinstance(value, shape):
+            raise self._stranger()
+        return value
+
+    def _down(self, how: str) -> Unreachable:
+        self.outage = Unreachable(
+            f"The server at {self._endpoint} {how}. Check that Obsidian is open there."
+        )
+        return self.outage
+
+    def _wrong_key(self) -> AuthFailed:
+        return AuthFailed(
+            f"The server at {self._endpoint} refused the key. Copy it again from the Local REST "
+            "API settings in Obsidian, and run `chorus config set --key -`."
+        )
+
+    def _stranger(self) -> ConfigError:
+        return ConfigError(
+            f"{self._endpoint} is not Obsidian's Local REST API. Check the endpoint."
+        )
+
+
+def _address(path: str) -> str:
+    """Older versions of the plugin do not keep a path inside the vault themselves."""
+    check_inside(path)
+    return "/vault/" + quote(unicodedata.normalize("NFC", path), errors="replace")

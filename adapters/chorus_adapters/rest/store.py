@@ -1,0 +1,117 @@
+"""The writing half of the REST store: lock, record, write, verify. In an outage, queue."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from chorus.errors import SecretFound, StaleVersion, StorageError, Unreachable
+from chorus.model.paths import is_hidden
+from chorus.ports.outbox import Request
+from chorus.ports.store import Change, Operation
+from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.landing import land
+from chorus_adapters.rest.lock import VaultLock
+from chorus_adapters.rest.mirror import Mirror
+from chorus_adapters.rest.queue import Edit, Queue
+from chorus_adapters.rest.reader import RestReader
+
+# A key much shorter than the plugin's own could be any word.
+_TELLING_KEY = 16
+
+
+class RestStore(RestReader):
+    def __init__(
+        self,
+        client: Client,
+        mirror: Mirror,
+        queue: Queue,
+        lock: VaultLock,
+        workers: int,
+        merge_style: Callable[[str], str],
+    ) -> None:
+        super().__init__(client, mirror, workers)
+        self._queue = queue
+        self._lock = lock
+        self._merge_style = merge_style
+        self._is_locked = False
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with self._lock.held() as is_new:
+            if is_new:
+                self._recover()
+            was_locked, self._is_locked = self._is_locked, True
+            try:
+                yield
+            finally:
+                self._is_locked = was_locked
+                if is_new and not self._queue.waiting():
+                    self._mirror.forget_queued()
+
+    def apply(self, changes: Sequence[Change], operation: Operation) -> None:
+        key = self._client.key.encode()
+        if len(key) >= _TELLING_KEY and any(key in (change.data or b"") for change in changes):
+            raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
+        with self.lock():
+            edits = self._checked(changes)
+            asked = self._queue.current if operation.name != "onboard" else None
+            if outage := self._client.outage:
+                if asked is None and operation.name != "onboard":
+                    raise outage
+                self._hold(asked, edits)
+            else:
+                now = datetime.now(UTC).isoformat()
+                own = Request(self._queue.new_id(), operation.member, operation.name, {}, now)
+                self._send(asked or own, edits)
+
+    def _cached(self, path: str) -> bytes | None:
+        """What is about to be changed is read from the server's disk, which no listing lags."""
+        return None if self._is_locked else super()._cached(path)
+
+    def _checked(self, changes: Sequence[Change]) -> list[Edit]:
+        blobs = [self.read(change.path) for change in changes]
+        with suppress(Unreachable):
+            if not self._client.outage and not self._lock.confirm():
+                raise StaleVersion("The vault's lock lapsed meanwhile. Try again.")
+        for change, blob in zip(changes, blobs, strict=True):
+            if change.expect != (blob and blob.version):
+                raise StaleVersion(f"{change.path} changed while it was being written. Try again.")
+        edits = (
+            Edit(c.path, b.data if b else None, c.data) for c, b in zip(changes, blobs, strict=True)
+        )
+        # A moved note arrives before it leaves.
+        return sorted(edits, key=lambda edit: edit.after is None)
+
+    def _hold(self, request: Request | None, edits: list[Edit]) -> None:
+        if request:
+            self._queue.keep(request)
+        self._mirror.queue((edit.path, edit.after) for edit in edits)
+
+    def _send(self, request: Request, edits: list[Edit]) -> None:
+        self._queue.keep(request, edits)
+        try:
+            self._finish(request, edits)
+        except Unreachable:
+            self._hold(None, edits)
+
+    def _recover(self) -> None:
+        """Finish what a kill or an outage left half applied."""
+        for request in self._queue.waiting():
+            edits = [] if request.error or self._client.outage else self._queue.edits(request)
+            if edits:
+                with suppress(Unreachable, StorageError):
+                    self._finish(request, edits)
+
+    def _finish(self, request: Request, edits: list[Edit]) -> None:
+        for done, edit in enumerate(edits):
+            if done:
+                self._lock.confirm()
+            try:
+                data = land(self._client, edit, request.member, self._merge_style)
+            except StorageError as error:
+                self._queue.keep(request._replace(error=error.message))
+                raise
+            self._stamps.pop(edit.path, None)
+            if not is_hidden(edit.path):
+                self._mirror.saw(edit.path, data, None, mine=True)
+        self._queue.finish(request)

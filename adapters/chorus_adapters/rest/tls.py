@@ -1,0 +1,59 @@
+"""Checking the server's certificate, and fetching a self-signed one to trust."""
+
+import ssl
+
+import httpx
+
+from chorus.config import Config
+from chorus.errors import ConfigError, Unreachable, Untrusted
+
+_EXPIRED, _WRONG_NAME = {9, 10}, {62, 64}  # OpenSSL's verification codes
+
+
+def context(config: Config) -> ssl.SSLContext | bool:
+    if config.verify is False:
+        return False
+    try:
+        return ssl.create_default_context(cafile=config.certificate)
+    except OSError:
+        raise ConfigError(
+            f"{config.certificate} is not a certificate file. Correct CHORUS_VERIFY, "
+            "or run `chorus trust`."
+        ) from None
+
+
+def raise_if_untrusted(error: BaseException | None, endpoint: str) -> None:
+    while error is not None and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    if isinstance(error, ssl.SSLCertVerificationError):
+        raise Untrusted(f"The certificate of {endpoint} {_problem(error.verify_code)}") from None
+    if getattr(error, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        raise ConfigError(f"{endpoint} does not speak TLS. Check its port: HTTPS is on 27124.")
+
+
+def _problem(code: int) -> str:
+    if code in _EXPIRED:
+        return (
+            "has expired, or is not valid yet. Re-generate it in the Local REST API settings in "
+            "Obsidian, then run `chorus trust`."
+        )
+    if code in _WRONG_NAME:
+        return (
+            "is for another name. Use 127.0.0.1 and not localhost, or add this host to the "
+            "certificate in the plugin's settings."
+        )
+    return "is not trusted. If it is the plugin's own, self-signed one, run `chorus trust`."
+
+
+def fetch_certificate(endpoint: str, timeout: float) -> str:
+    """Unverified, as it must be, and therefore without the key."""
+    try:
+        text = httpx.get(
+            f"{endpoint}/obsidian-local-rest-api.crt", verify=False, timeout=timeout
+        ).text
+        ssl.create_default_context(cadata=text.strip() or "none")
+    except httpx.RequestError:
+        raise Unreachable(f"{endpoint} cannot be reached. Check that Obsidian is open.") from None
+    except (ssl.SSLError, TypeError):
+        raise ConfigError(f"{endpoint} offers no certificate. Check the endpoint.") from None
+    return text.strip().replace("\r\n", "\n") + "\n"

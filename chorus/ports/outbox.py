@@ -1,0 +1,39 @@
+"""Operations that wait for a store that cannot be reached."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
+
+from chorus.errors import Unreachable
+
+
+class Request(NamedTuple):
+    id: str  # sorts in the order of asking
+    member: str
+    operation: str
+    arguments: Mapping[str, Any]
+    time: str  # when it was asked, ISO 8601
+    error: str | None = None  # why it could not be applied
+
+
+class Outbox(Protocol):
+    def outage(self) -> Unreachable | None:
+        """Why the store has been answering from its local copy, if it has."""
+
+    def waiting(self) -> list[Request]:
+        """Oldest first. Taking the store's lock finishes those that were half applied."""
+
+    def new_id(self) -> str:
+        """An id later than all that are waiting."""
+
+    def performing(self, request: Request) -> AbstractContextManager[object]:
+        """Within this, the store applies the request exactly once or keeps it."""
+
+    def keep(self, request: Request) -> None:
+        """Add a request, or record its error."""
+
+    def finish(self, request: Request) -> None:
+        """Forget a request that was applied."""
+
+    def place(self, request: Request) -> str:
+        """Where a person finds it."""
