@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from chorus import __version__
 from chorus.cli.commands import COMMANDS
 from chorus.cli.parser import parse
 from chorus.config.files import config_file
@@ -135,3 +136,23 @@ def test_a_cold_read_imports_nothing_heavy(alice, words):
     imported = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
     assert "chorus.api" in imported
     assert not imported & {"git", "ruamel.yaml", "rich", "mcp", "httpx"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("rec", "recall"),
+        ("inbox a", "add"),
+        ("inbox add x --g", "--group"),
+        ("lint --s", "--strict"),
+    ],
+)
+def test_bash_completes_commands_and_flags(typed, offered):
+    line = f"COMP_WORDS=(chorus {typed}); COMP_CWORD={len(typed.split())}; _chorus"
+    script = f'{cli("completion", "bash").out}\n{line}; echo "${{COMPREPLY[*]}}"'
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == offered
+
+
+def test_version():
+    assert cli("--version").out == f"chorus {__version__}\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -72,6 +73,12 @@ def _show_settings(shown: Settings, args: Namespace) -> Iterator[Line]:
     yield [faint(f"The config file is {shown.file}")]
 
 
+def _completion(args: Namespace) -> None:
+    from chorus.cli.completion import script
+
+    output.write([script(args.shell)], sys.stdout)
+
+
 def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:
     shows = {c.name: c.show for c in (*finding.COMMANDS, *writing.COMMANDS, *sharing.COMMANDS)}
     for step in demo.steps:
@@ -129,6 +136,17 @@ COMMANDS = (
         _show_ready,
     ),
     Command(
+        "trust",
+        "Accept the REST server's self-signed certificate on this machine",
+        ["chorus trust --endpoint https://127.0.0.1:27124"],
+        [
+            argument("--endpoint", "default: the one that is set", metavar="URL"),
+            flag("--yes", "accept a certificate that has changed"),
+        ],
+        lambda args: confirming(args, lambda yes: Chorus.trust(yes=yes, endpoint=args.endpoint)),
+        lambda trusted, args: [[good("Trusted "), f"the certificate {trusted.fingerprint}"]],
+    ),
+    Command(
         "config show",
         "Show each setting and where it came from",
         ["chorus config show"],
@@ -148,5 +166,12 @@ COMMANDS = (
         ],
         _config_set,
         _show_settings,
+    ),
+    Command(
+        "completion",
+        "Print a script that completes commands and flags in your shell",
+        ["chorus completion bash > ~/.local/share/bash-completion/completions/chorus"],
+        [argument("shell", "bash, zsh or fish", choices=("bash", "zsh", "fish"))],
+        _completion,
     ),
 )

@@ -1,0 +1,45 @@
+"""Shell completion scripts, written out from the commands so that a Tab starts no Python."""
+
+from collections.abc import Iterator
+
+from chorus.cli.commands import COMMANDS
+from chorus.cli.parser import COMMON
+
+_BASH = """\
+_chorus() {
+  local words
+  case "${COMP_WORDS[*]:1:COMP_CWORD-1} " in
+%s
+  esac
+  [[ $COMP_CWORD -le 2 || ${COMP_WORDS[COMP_CWORD]} == -* ]] || return
+  COMPREPLY=($(compgen -W "$words" -- "${COMP_WORDS[COMP_CWORD]}"))
+}
+complete -o default -F _chorus chorus"""
+_ZSH = "autoload -U +X compinit bashcompinit && compinit -i && bashcompinit\n"
+
+
+def script(shell: str) -> str:
+    if shell == "fish":
+        return "\n".join(_fish())
+    cases = (
+        f'    "{typed} "{"*" * bool(typed)}) words="{" ".join(words)}" ;;'
+        for typed, words in _choices()
+    )
+    return _ZSH * (shell == "zsh") + _BASH % "\n".join(cases)
+
+
+def _fish() -> Iterator[str]:
+    for typed, words in _choices():
+        seen = " && ".join(f"__fish_seen_subcommand_from {word}" for word in typed.split())
+        yield f"complete -c chorus -n '{seen or '__fish_use_subcommand'}' -a '{' '.join(words)}'"
+
+
+def _choices() -> Iterator[tuple[str, list[str]]]:
+    """What has been typed and what may follow, the longest beginnings first."""
+    for name, command in COMMANDS.items():
+        names = (argument.name for argument in (*command.arguments, *COMMON))
+        yield name, [flag for flag in names if flag.startswith("-")]
+    families = [name.split() for name in COMMANDS if " " in name]
+    for family in dict.fromkeys(first for first, _ in families):
+        yield family, [second for first, second in families if first == family]
+    yield "", list(dict.fromkeys(name.split()[0] for name in COMMANDS))
