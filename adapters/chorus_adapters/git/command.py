@@ -108,8 +108,12 @@ def joined(parts: Iterable[str]) -> bytes:
     return encode("".join(f"{part}\0" for part in parts))
 
 
+def is_disk_full(errors: str) -> bool:
+    return any(words in errors for words in ("No space left", "quota exceeded", "Out of diskspace"))
+
+
 def failure(command: str, errors: str) -> ChorusError:
-    if "No space left" in errors or "quota exceeded" in errors:
+    if is_disk_full(errors):
         return StorageError(DISK_FULL)
     said = " ".join(errors.split())[:400] or "no reason given"
     if (

@@ -3,11 +3,12 @@
 import math
 import os
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from chorus.errors import AuthFailed, ChorusError, PushRejected, Unreachable
 from chorus.model.text import one_line
-from chorus_adapters.git.command import Git, Result, failure
+from chorus_adapters.git.command import Git, Result, failure, is_disk_full
 from chorus_adapters.git.layout import BRANCHES, Upstream
 from chorus_adapters.git.locks import outwait_ref_locks
 
@@ -21,8 +22,16 @@ _AUTH = re.compile(
     r"|[Rr]epository (.* )?not found|certificate"
 )
 _NOISE = re.compile(
-    r"^(remote: *)?(Enumerating|Counting|Compressing|Writing|Total|Delta|Done|To |$)"
+    r"(Enumerating|Counting|Compressing|Writing|Total|Delta|Done$|To |hint:|$)"
+    r"|failed to push some refs|Could not read from remote repository|.*% \("
 )
+_PREAMBLE = re.compile(
+    r"^(remote: *|fatal: |error: |unable to access '[^']*': |!\t\S+\t\[[a-z ]+\] )+"
+)
+# Git's advice, from here on, is about a terminal or about the wrong machine.
+_ADVICE = re.compile("Please make sure|Another git process")
+# A race is lost to someone's push. If none shows after this many tries, it was no race.
+_REFUSALS = 5
 _SAFE = "Your work is safe on this machine, but not shared yet."
 
 
@@ -37,6 +46,7 @@ class Remote:
         self._url = url
         self._timeout = timeout
         self._deadline = deadline
+        self._refusals: Counter[str | None] = Counter()  # by the remote's head at the time
 
     def branches(self) -> tuple[list[str], str | None]:
         """The remote's branches, and the one that it calls its default."""
@@ -69,8 +79,11 @@ class Remote:
         refspec = f"{commit}:{BRANCHES}{upstream.branch}"
         result = self._call("push", *options, "--", upstream.remote, refspec)
         answer = result.errors + result.output.decode("utf-8", "replace")
-        if result.status == 0 or _RACE.search(answer):
-            return result.status == 0
+        if result.status == 0:
+            return True
+        if _RACE.search(answer):
+            self._require_movement(upstream, answer)
+            return False
         # The clone's own pre-push hook fails without a word from git, where a network never does.
         is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
         if "[remote rejected]" in answer or is_hook:
@@ -79,6 +92,16 @@ class Remote:
                 "Ask whoever runs it to allow your pushes to this branch, then run `chorus sync`."
             )
         raise self._explained(result)
+
+    def _require_movement(self, upstream: Upstream, answer: str) -> None:
+        head = self._git.layout.resolve(upstream.tracking_ref)
+        self._refusals[head] += 1
+        if self._refusals[head] >= _REFUSALS:
+            raise PushRejected(
+                f"The remote {shown(self._url)} cannot update its branch ({_gist(answer)}). "
+                f"{_SAFE} If `chorus sync` keeps failing so, tell whoever runs the remote: "
+                "a git that crashed there may have left a lock file."
+            )
 
     def _call(self, *arguments: str) -> Result:
         has_own_ssh = {"GIT_SSH", "GIT_SSH_COMMAND"} & set(os.environ)
@@ -90,7 +113,7 @@ class Remote:
 
     def _explained(self, result: Result) -> ChorusError:
         url, gist = shown(self._url), _gist(result.errors)
-        if re.search("No space left|quota exceeded|cannot lock ref|insufficient perm", gist):
+        if is_disk_full(gist) or re.search("cannot lock ref|insufficient perm", gist):
             return failure("fetch", gist)
         # A missing folder is a drive that is not mounted; a host that says so has answered.
         has_host = re.match(r"(?!file:)[^/\\]{2,}:", self._url)
@@ -112,6 +135,7 @@ def shown(text: str) -> str:
 
 
 def _gist(errors: str) -> str:
-    lines = [line for line in re.split(r"[\r\n]", shown(errors)) if not _NOISE.match(line)]
-    said = (line.removeprefix("fatal: ") for line in lines if "% (" not in line)
-    return " ".join(one_line(" ".join(said).partition("Please make sure")[0]).split())[:300]
+    lines = re.split(r"[\r\n]", _ADVICE.split(shown(errors))[0])
+    said = (one_line(_PREAMBLE.sub("", line)).strip() for line in lines)
+    reasons = (re.sub(r"^\((.*)\)$|\.$", r"\1", each) for each in said if not _NOISE.match(each))
+    return "; ".join(reasons)[:300]

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from chorus.errors import AuthFailed, Locked, PushRejected, Unreachable
+from chorus.errors import AuthFailed, Locked, PushRejected, StorageError, Unreachable
 from chorus_adapters.folder.steps import Stage
 from chorus_adapters.git.remote import Remote
 from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at, posix_only
@@ -203,6 +203,27 @@ def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
 def test_a_push_against_the_rules_gives_their_reason(alice, tmp_path, hook):
     script(tmp_path / hook, "echo main is protected; exit 1")
     alice.log("09:00", "here")
-    with pytest.raises(PushRejected, match="main is protected"):
+    with pytest.raises(PushRejected, match=r"rejected \(main is protected[a-z ;-]*\)\. "):
         alice.sync()
     assert alice.port.unshared() == 1
+
+
+def test_a_lock_left_on_the_remote_is_named_and_not_taken_for_a_race(alice, remote):
+    (remote / "refs/heads/main.lock").touch()
+    alice.log("09:00", "here")
+    with pytest.raises(PushRejected, match=r"main\.lock"):
+        alice.sync()
+    (remote / "refs/heads/main.lock").unlink()
+    assert alice.sync().pushed == 1
+
+
+@posix_only
+@pytest.mark.parametrize("command", ["fast-import", "fetch"])
+@pytest.mark.parametrize("words", ["write error. Out of diskspace", "No space left on device"])
+def test_a_full_disk_is_named_however_git_words_it(alice, tmp_path, monkeypatch, command, words):
+    fail = f'case "$*" in *" {command} "*) echo "fatal: {words}" >&2; exit 128;; esac'
+    script(tmp_path / "bin/git", f'{fail}\nexec "{shutil.which("git")}" "$@"')
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    alice.save("a.md", "a")
+    with pytest.raises(StorageError, match="disk is full"):
+        alice.sync()
