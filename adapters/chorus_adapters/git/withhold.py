@@ -14,24 +14,29 @@ class Withholding:
         self._context = context
         self._checkout = context.checkout
         self._shared = shared
-        self._last_clean: dict[
-            Entry | None, Entry | None
-        ] = {}  # for each version with a credential
+        # For each version with a credential, the last one without.
+        self._last_clean: dict[Entry | None, Entry | None] = {}
         self._found: dict[str, str] = {}
 
     def run(self, outgoing: list[Record], checked: str | None) -> bool:
         """Whether the branch was rewritten. The commit `checked` is known to be clean."""
         drafts: list[Draft] = []
-        places: dict[str, int] = {}
+        places: dict[str, str | int] = {}
         for record in outgoing:
             held = [d for d in record.deltas if record.id != checked and self._is_held(d)]
             if held or any(parent in places for parent in record.parents):
                 parents = tuple(places.get(parent, parent) for parent in record.parents)
-                places[record.id] = len(drafts)
-                drafts.append(redraft(record, self._files(record, held))._replace(parents=parents))
-        if drafts:
-            self._replace(outgoing[-1].id, self._context.write(None, drafts))
-        return bool(drafts)
+                files = self._files(record, held)
+                if files or len(parents) != 1:
+                    places[record.id] = len(drafts)
+                    drafts.append(redraft(record, files)._replace(parents=parents))
+                else:
+                    places[record.id] = parents[0]
+        if places:
+            tip = places[outgoing[-1].id]
+            new = tip if isinstance(tip, str) else self._context.write(None, drafts)
+            self._replace(outgoing[-1].id, new)
+        return bool(places)
 
     def _is_held(self, delta: Delta) -> bool:
         objects = self._checkout.objects

@@ -39,6 +39,13 @@ def test_a_credential_that_a_later_commit_removed_is_left_out(alice, remote):
     assert TOKEN not in pushed_text(remote)
 
 
+def test_a_commit_that_holds_only_a_credential_is_not_pushed_empty(alice):
+    alice.save("a.md", TOKEN)
+    alice.commit()
+    assert alice.sync().pushed == 0
+    assert alice.text("a.md") == TOKEN
+
+
 def test_holding_back_a_merged_file_keeps_the_others_lines(alice, bob, remote):
     alice.write({"plan.md": "Alice's.\n\n" + NOTE})
     alice.sync()
