@@ -27,10 +27,16 @@ class Context:
     def author(self, record: Record) -> str:
         return record.author.member or self.member_of(record.author) or record.name or UNKNOWN
 
-    def author_at(self, commit: str | None) -> str:
-        if commit is None:
-            return UNKNOWN
-        return self.author(read_log(self.checkout.git, "-1", "--no-patch", commit, "--")[0])
+    def author_at(self, commit: str | None, path: str) -> str:
+        """Who last changed the file, as of that commit."""
+        record = self.last_change(commit, path) if commit else None
+        return self.author(record) if record else UNKNOWN
+
+    def last_change(self, commit: str, path: str) -> Record | None:
+        return next(iter(read_log(self.checkout.git, "-1", "--no-patch", commit, "--", path)), None)
+
+    def merge_base(self, ours: str, theirs: str) -> str | None:
+        return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
 
     def draft(self, summary: str, files: Files) -> Draft:
         """A commit by sync itself, which may carry any member's lines."""

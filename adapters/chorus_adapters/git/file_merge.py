@@ -3,9 +3,9 @@
 from chorus_adapters.folder.combine import Version, beside, combine
 from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import UNKNOWN, Context
-from chorus_adapters.git.markers import without_markers
+from chorus_adapters.git.markers import without_committed_markers
 from chorus_adapters.git.objects import Files
-from chorus_adapters.git.records import Entry, is_file
+from chorus_adapters.git.records import Entry, Record, is_file
 
 Ours = tuple[str, Entry]  # a side's path for the file, and its version
 Theirs = tuple[str, Entry | None]
@@ -34,7 +34,7 @@ class FileMerge:
             return {path: other, beside(path, self._context.member, mine.blob.encode()): mine}
         merged = combine(
             path,
-            self._read(path, base) if is_file(base) else None,
+            self._objects.read(base) if is_file(base) else None,
             self._version(self._ours, ours[0], mine, base),
             self._version(self._theirs, theirs[0], other, base),
             self._context.merge_style(path),
@@ -47,13 +47,23 @@ class FileMerge:
     def _version(self, side: Changes, path: str, entry: Entry, base: Entry | None) -> Version:
         # Of two notes made apart, the earlier one's creator stays the author.
         record = (side.authors if base else side.creators).get(path)
-        member, time = (self._context.author(record), record.time) if record else (UNKNOWN, 0)
-        return Version(self._read(path, entry), member, time)
+        data = self._objects.read(entry)
+        if record is None:
+            return Version(data, UNKNOWN, 0)
+        return Version(
+            self._unmarked(path, data, side.authors[path]),
+            self._context.author(record),
+            record.time,
+        )
 
-    def _read(self, path: str, entry: Entry) -> bytes:
-        data, members = self._objects.read(entry), (self._context.member, UNKNOWN)
-        clean = without_markers(path, data, self._context.merge_style(path), members)
+    def _unmarked(self, path: str, data: bytes, record: Record) -> bytes:
+        pulled = self._context.checkout.layout.shared_head()
+        clean = without_committed_markers(self._context, path, data, record.id, pulled)
         return clean[path] if len(clean) == 1 else data
+
+
+def edit_kept(path: str) -> str:
+    return f"{path} was deleted on one side and changed on the other. It is kept."
 
 
 def both_kept(path: str) -> str:

@@ -11,7 +11,7 @@ from chorus_adapters.git.command import fields
 from chorus_adapters.git.commit import credential_in, hand_edit
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.conversion import Conversion
-from chorus_adapters.git.markers import without_markers
+from chorus_adapters.git.markers import without_live_markers
 from chorus_adapters.git.names import safe_name
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import EXECUTABLE, FILE, SYMLINK, Delta, Entry, entry_of
@@ -102,16 +102,14 @@ def _contents(context: Context, dirty: dict[str, _Dirty]) -> Iterator[tuple[str,
 
 
 def _marker_edits(context: Context, dirty: dict[str, _Dirty]) -> Iterator[Edit]:
-    """Obsidian Git on a phone leaves markers with no other sign of a merge."""
     tracked = {
         path: each for path, each in dirty.items() if each.committed and each.mode != SYMLINK
     }
+    members = (context.member, context.member)
     for path, data in _contents(context, tracked):
-        if data and b"<<<<<<<" in data:
-            members = (context.member, context.author_at(context.checkout.layout.shared_head()))
-            style = context.merge_style(path)
-            for target, clean in without_markers(path, data, style, members).items():
-                yield Edit(target, data if target == path else None, clean, members, style)
+        for target, clean in without_live_markers(context, path, data or b"").items():
+            old = data if target == path else None
+            yield Edit(target, old, clean, members, context.merge_style(path))
 
 
 def _entries(context: Context, dirty: dict[str, _Dirty]) -> Files:

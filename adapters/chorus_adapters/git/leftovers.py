@@ -4,13 +4,14 @@ import time
 from contextlib import suppress
 
 from chorus.errors import GitError
-from chorus.model.paths import is_note
-from chorus_adapters.folder.combine import Version, combine
+from chorus.model.merge import Origin
+from chorus_adapters.folder.combine import Version, combine, decode
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.git.command import fields
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.conversion import Conversion
-from chorus_adapters.git.markers import keeps_hunks, without_markers
+from chorus_adapters.git.file_merge import both_kept, edit_kept
+from chorus_adapters.git.markers import without_markers
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import FILE, Entry, files_after, is_file, parse_deltas
 
@@ -54,7 +55,7 @@ def _complete_merge(context: Context) -> None:
     others = merge_head.read_text(encoding="utf-8").split() if merge_head.exists() else []
     # After a kill, the merge may be committed already.
     if head and others and git.text("rev-list", "-1", *others, f"^{head}"):
-        _resolve(context, (context.member, context.author_at(others[0])))
+        _resolve(context, None, others[0])
         staged = parse_deltas(git.run("diff-index", "--cached", "--raw", "-z", head, "--"))
         merge = context.draft("complete a merge", files_after(staged))
         new = context.write(None, [merge._replace(parents=(head, *others))])
@@ -70,7 +71,7 @@ def _continue(context: Context, command: str) -> None:
     said = "it was paused on purpose"
     if not (layout.git_dir / "rebase-merge" / "amend").exists():
         with checkout.exclusive():
-            _resolve(context, (context.author_at(place[0]), context.author_at(other)))
+            _resolve(context, place[0], other)
             with checkout.index_copy() as env:
                 git.run("add", "--update", env=env)  # git goes on only in a clean work tree
         env = {"GIT_COMMITTER_NAME": context.member}
@@ -84,8 +85,8 @@ def _continue(context: Context, command: str) -> None:
         )
 
 
-def _resolve(context: Context, members: tuple[str, str]) -> None:
-    """Settle every unmerged path, in its live file and in the index."""
+def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
+    """Settle every unmerged path, live and in the index. Without `ours`, it is the member's."""
     checkout, unmerged = context.checkout, _unmerged(context)
     conversion = Conversion(checkout.git, checkout.objects, unmerged)
     files: Files = {}
@@ -93,7 +94,14 @@ def _resolve(context: Context, members: tuple[str, str]) -> None:
     for path, stages in unmerged.items():
         live, files[path] = checkout.live(path), None
         mode = next(iter(stages.values())).mode if len(stages) > 1 else FILE
-        for name, data in _settled(context, path, stages, live, members).items():
+        member = context.author_at(ours, path) if ours else context.member
+        members = member, context.author_at(theirs, path)
+        settled = _settled(context, path, stages, live, members)
+        if len(settled) > 1:
+            context.tell(both_kept(path))
+        elif settled and stages.keys() in ({1, 2}, {1, 3}):
+            context.tell(edit_kept(path))
+        for name, data in settled.items():
             files[name] = Entry(mode, conversion.stored(name, data))
             edits.append(Edit(name, checkout.live(name) if name != path else live, data, members))
     if files:
@@ -108,21 +116,16 @@ def _settled(
     if live is None:
         return {}
     objects, style = context.checkout.objects, context.merge_style(path)
-    marked = (objects.find(f"AUTO_MERGE:{path}") or b"").replace(b"\r\n", b"\n")
-    edited = live.replace(b"\r\n", b"\n")
-    is_open = edited == marked or (is_note(path) and keeps_hunks(marked, edited))
-    if not (is_open and is_file(stages.get(2)) and is_file(stages.get(3))):
-        return without_markers(path, live, style, members) or {path: live}
-    # With the base at hand, the merge can tell a deletion from an addition.
+    if not (is_file(stages.get(2)) and is_file(stages.get(3))):
+        return without_markers(path, live, style, members, None) or {path: live}
+    base = objects.read_or_none(stages.get(1))
     ours = Version(objects.read(stages[2]), members[0], 1)
     theirs = Version(objects.read(stages[3]), members[1], 0)
-    merged = combine(path, objects.read_or_none(stages.get(1)), ours, theirs, style)
-    if edited != marked:  # around the conflicts
-        before, after = (
-            without_markers(path, each, style, members).get(path, each) for each in (marked, edited)
-        )
-        sides = ours._replace(data=after), theirs._replace(data=merged[path])
-        merged |= combine(path, before, *sides, style)
+    marked = objects.find(f"AUTO_MERGE:{path}") or b""
+    if live.replace(b"\r\n", b"\n") != marked.replace(b"\r\n", b"\n"):  # the member worked on it
+        origin = Origin(*map(decode, (base or b"", ours.data, theirs.data)))
+        return without_markers(path, live, style, members, origin) or {path: live}
+    merged = combine(path, base, ours, theirs, style)
     conversion = Conversion(context.checkout.git, objects, merged)
     return {
         name: conversion.live(name, Entry(FILE, objects.add(data)), live)

@@ -2,32 +2,82 @@
 
 import re
 
-from chorus.model.merge import has_markers, resolve_markers
+from chorus.model.merge import Origin, has_markers, own_side, resolve_markers
 from chorus.model.paths import is_note
 from chorus_adapters.folder.combine import Version, combine, decode, encode, is_mergeable
+from chorus_adapters.git.context import Context
+from chorus_adapters.git.records import read_log
 
+OPENING = "<<<<<<<"
 _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
 _HUNK = re.compile(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
 )
 
 
-def keeps_hunks(marked: bytes, edited: bytes) -> bool:
-    """Whether there were conflicts, and an edit has left each of them as it was."""
-    hunks = [hunk[0] for hunk in _HUNK.finditer(marked)]
-    return bool(hunks) and all(hunk in edited for hunk in hunks)
-
-
 def without_markers(
-    path: str, data: bytes, style: str, members: tuple[str, str]
+    path: str, data: bytes, style: str, members: tuple[str, str], origin: Origin | None
 ) -> dict[str, bytes]:
     """The files that replace this one, or none if it has no markers."""
-    if b"<<<<<<<" not in data or b">>>>>>>" not in data or not is_mergeable(data):
+    if not _is_marked(path, data):
         return {}
     if is_note(path):
-        text = decode(data)
-        return {path: encode(resolve_markers(text, style, *members))} if has_markers(text) else {}
-    if not path.endswith(_OBSIDIAN_AND_GIT_FILES) or not _HUNK.search(data):
-        return {}
+        return {path: encode(resolve_markers(decode(data), style, *members, origin))}
     ours = Version(_HUNK.sub(rb"\1", data), members[0], 0)
     return combine(path, None, ours, Version(_HUNK.sub(rb"\2", data), members[1], 0), style)
+
+
+def without_live_markers(context: Context, path: str, data: bytes) -> dict[str, bytes]:
+    """Obsidian Git on a phone leaves markers with no other sign of a merge."""
+    if not _is_marked(path, data):
+        return {}
+    layout = context.checkout.layout
+    return _merged(context, path, data, context.member, (layout.head(), layout.shared_head()))
+
+
+def before_the_pull(context: Context, path: str, data: bytes) -> bytes:
+    """A live note without the remote's side of its markers, which is about to arrive anyway."""
+    if not (is_note(path) and _is_marked(path, data)):
+        return data
+    layout = context.checkout.layout
+    origin = _origin(context, path, layout.head(), layout.shared_head())
+    own = own_side(decode(data), origin.theirs) if origin else None
+    return without_live_markers(context, path, data)[path] if own is None else encode(own)
+
+
+def without_committed_markers(
+    context: Context, path: str, data: bytes, commit: str, pulled: str | None = None
+) -> dict[str, bytes]:
+    """`pulled` is taken for the other side, if the commit that brought the markers is no merge."""
+    if not _is_marked(path, data):
+        return {}
+    search = ("-1", "--diff-merges=first-parent", f"-S{OPENING}", commit, "--", path)
+    records = read_log(context.checkout.git, *search)
+    member = context.author(records[0]) if records else context.author_at(commit, path)
+    parents = records[0].parents if records else ()
+    ours, theirs, *_ = (*parents, pulled) if parents else (None, None)
+    return _merged(context, path, data, member, (ours, theirs))
+
+
+def _is_marked(path: str, data: bytes) -> bool:
+    if encode(OPENING) not in data or b">>>>>>>" not in data or not is_mergeable(data):
+        return False
+    if is_note(path):
+        return has_markers(decode(data))
+    return path.endswith(_OBSIDIAN_AND_GIT_FILES) and bool(_HUNK.search(data))
+
+
+def _merged(
+    context: Context, path: str, data: bytes, member: str, commits: tuple[str | None, str | None]
+) -> dict[str, bytes]:
+    members = member, context.author_at(commits[1], path)
+    origin = _origin(context, path, *commits)
+    return without_markers(path, data, context.merge_style(path), members, origin)
+
+
+def _origin(context: Context, path: str, ours: str | None, theirs: str | None) -> Origin | None:
+    base = context.merge_base(ours, theirs) if ours and theirs else None
+    if base in (None, ours, theirs):  # then no merge of these two made the markers
+        return None
+    was, *sides = (context.checkout.objects.find(f"{c}:{path}") for c in (base, ours, theirs))
+    return None if None in sides else Origin(*(decode(each or b"") for each in (was, *sides)))

@@ -1,14 +1,14 @@
 """Repairing what other tools committed, before it reaches the live files."""
 
 from chorus.model.merge import mend_union
-from chorus.model.paths import is_note
+from chorus.model.paths import folder_of, is_note
 from chorus_adapters.folder.combine import Version, beside, combine, decode, encode, is_mergeable
 from chorus_adapters.git.command import fields
 from chorus_adapters.git.context import UNKNOWN, Context
-from chorus_adapters.git.markers import without_markers
-from chorus_adapters.git.names import safe_name, twins
+from chorus_adapters.git.markers import OPENING, without_committed_markers
+from chorus_adapters.git.names import folder_twins, named_like_folders, respelled, safe_name, twins
 from chorus_adapters.git.objects import Files
-from chorus_adapters.git.records import Entry, Record, is_file, read_diff, read_log, read_tree
+from chorus_adapters.git.records import Entry, is_file, read_diff, read_tree
 
 
 class Mending:
@@ -35,7 +35,7 @@ class Mending:
         return self._context.write(self._tip, [self._context.draft("mend", self._files)])
 
     def _marked(self) -> dict[str, Entry]:
-        found = self._git.attempt("grep", "-lzIF", "--no-color", "<<<<<<<", self._tip, "--")
+        found = self._git.attempt("grep", "-lzIF", "--no-color", OPENING, self._tip, "--")
         paths = [name.partition(":")[2] for name in fields(found.output)]
         return read_tree(self._git, self._tip, paths)
 
@@ -44,22 +44,13 @@ class Mending:
             return
         data, style = self._objects.read(entry), self._context.merge_style(path)
         files = {path: data}
-        if b"<<<<<<<" in data and (clean := without_markers(path, data, style, self._sides(path))):
+        if clean := without_committed_markers(self._context, path, data, self._tip):
             files = clean
             self._context.tell(f"{path} was committed with conflict markers. They are merged now.")
         if style == "log" and is_note(path) and is_mergeable(files[path]):
             files[path] = encode(mend_union(decode(files[path]), style))
         if files != {path: data}:
             self._put(files, entry.mode)
-
-    def _sides(self, path: str) -> tuple[str, str]:
-        """Whose versions the markers hold, as far as the commit that brought them tells."""
-        record = self._last_change(path)
-        other = self._context.author_at(record.parents[1]) if record.parents[1:] else UNKNOWN
-        return self._context.author(record), other
-
-    def _last_change(self, path: str) -> Record:
-        return read_log(self._git, "-1", "--no-patch", self._tip, "--", path)[0]
 
     def _mend_names(self) -> None:
         tree = read_tree(self._git, self._tip) | {p: e for p, e in self._files.items() if e}
@@ -74,6 +65,25 @@ class Mending:
                 # Two members made one note. Twins that one person made are two notes.
                 is_one_note = kept in shared and path not in shared and is_note(path)
                 self._separate(path, tree[path], kept, tree[kept] if is_one_note else None)
+        self._mend_folders({path: entry for path, entry in (tree | self._files).items() if entry})
+
+    def _mend_folders(self, tree: dict[str, Entry]) -> None:
+        for path, folder in named_like_folders(tree).items():
+            target = beside(path, "twin", encode(path))
+            tree[target] = tree.pop(path)
+            self._files |= {path: None, target: tree[target]}
+            self._context.tell(
+                f"On macOS and Windows {path} has the name of the folder {folder}: "
+                f"renamed to {target}."
+            )
+        if groups := folder_twins(tree):
+            shared = read_tree(self._git, self._theirs)
+            for path, target in respelled(tree, groups, shared).items():
+                self._files |= {path: None, target: tree[path]}
+                old, new = folder_of(path), folder_of(target)
+                self._context.tell(
+                    f"On macOS and Windows {old} is the same folder as {new}: merged into it."
+                )
 
     def _separate(self, path: str, entry: Entry, twin: str, into: Entry | None) -> None:
         self._files[path] = None
@@ -88,8 +98,9 @@ class Mending:
         self._context.tell(f"On macOS and Windows {path} is the same file as {twin}: {outcome}.")
 
     def _version(self, path: str, entry: Entry) -> Version:
-        record = self._last_change(path)
-        return Version(self._objects.read(entry), self._context.author(record), record.time)
+        record = self._context.last_change(self._tip, path)
+        member, time = (self._context.author(record), record.time) if record else (UNKNOWN, 0)
+        return Version(self._objects.read(entry), member, time)
 
     def _put(self, files: dict[str, bytes], mode: str) -> None:
         self._files |= {path: Entry(mode, self._objects.add(data)) for path, data in files.items()}

@@ -2,10 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate
 
 from chorus.errors import UnsafePath
-from chorus.model.paths import check_inside
+from chorus.model.paths import check_inside, file_name
 from chorus.model.text import fold
 
 # macOS ignores these inside a name, so they could disguise `.git`.
@@ -36,3 +38,38 @@ def twins(paths: Iterable[str]) -> list[list[str]]:
     for path in paths:
         groups.setdefault(fold(path), []).append(path)
     return [sorted(group) for group in groups.values() if len(group) > 1]
+
+
+def folder_twins(paths: Iterable[str]) -> list[list[str]]:
+    return twins(_folder_sizes(paths))
+
+
+def named_like_folders(paths: Collection[str]) -> dict[str, str]:
+    """The files that cannot stand beside a folder on macOS and Windows, each with that folder."""
+    folders = {fold(folder): folder for folder in _folder_sizes(paths)}
+    return {path: folders[fold(path)] for path in paths if fold(path) in folders}
+
+
+def respelled(
+    paths: Iterable[str], groups: list[list[str]], shared: Iterable[str]
+) -> dict[str, str]:
+    """New paths by old. Of each group of twin folders, the one with most shared files stays."""
+    sizes = _folder_sizes(shared)
+    names: dict[str, str] = {}
+    for group in groups:
+        kept = max(group, key=lambda folder: (sizes[folder], folder))
+        names |= dict.fromkeys(group, file_name(kept))
+    moved = {
+        path: "/".join(names.get(each) or file_name(each) for each in (*_folders(path), path))
+        for path in paths
+    }
+    return {path: target for path, target in moved.items() if target != path}
+
+
+def _folder_sizes(paths: Iterable[str]) -> Counter[str]:
+    return Counter(folder for path in paths for folder in _folders(path))
+
+
+def _folders(path: str) -> Iterator[str]:
+    """Outermost first."""
+    return accumulate(path.split("/")[:-1], "{}/{}".format)

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from chorus_adapters.folder.combine import beside
 from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import Context
-from chorus_adapters.git.file_merge import FileMerge
+from chorus_adapters.git.file_merge import FileMerge, edit_kept
 from chorus_adapters.git.objects import Files, redraft
 from chorus_adapters.git.records import ID, Delta, Entry, Record, files_after, read_diff
 
@@ -19,7 +19,7 @@ from chorus_adapters.git.records import ID, Delta, Entry, Record, files_after, r
 def rebased(context: Context, outgoing: list[Record], incoming: list[Record]) -> str:
     """A commit that holds both sides' work, and descends from the remote's tip."""
     git, ours, theirs = context.checkout.git, outgoing[-1].id, incoming[-1].id
-    base = git.attempt("merge-base", ours, theirs).output.decode().strip() or None
+    base = context.merge_base(ours, theirs)
     if any(len(record.parents) > 1 for record in outgoing):
         # Replaying would undo what was decided in that merge.
         replay = Replay(context, read_diff(git, base, theirs), incoming)
@@ -87,13 +87,13 @@ class Replay:
         base, mine, other = self._ours.before[origin], self._ours.after[ours], self._remote(theirs)
         if mine is None:
             if other and other != base:
-                self._tell_kept(theirs)
+                self._context.tell(edit_kept(theirs))
             return {theirs: None} if other and other == base else {}
         target = self._free(ours) if theirs == origin else theirs
         if other is None and base and mine == base:
             return {}  # deleted there, and at most moved here
         if other is None and base:
-            self._tell_kept(target)
+            self._context.tell(edit_kept(target))
         vacated: Files = {theirs: None} if other else {}
         return vacated | self._merge_file(target, base, (ours, mine), (theirs, other))
 
@@ -105,6 +105,3 @@ class Replay:
             if self._theirs.after.get(folder):
                 return beside(folder, self._context.member, b"") + path.removeprefix(folder)
         return path
-
-    def _tell_kept(self, path: str) -> None:
-        self._context.tell(f"{path} was deleted on one side and changed on the other. It is kept.")

@@ -52,6 +52,11 @@ class SyncRun:
             self._exchange(upstream, push)
         else:
             self._take_in(None, is_shared=False)
+            if self._gathered:
+                self._context.tell(
+                    "Your hand edits are committed, and stay here: this vault has no remote. "
+                    "To share it, run `chorus init --remote URL`."
+                )
         if self._examined:
             self._examined_file.write_text(self._examined, encoding="utf-8")
         notices = tuple(self._context.notices)
@@ -169,7 +174,8 @@ class SyncRun:
         if branch is None or branch != recorded:
             raise GitError(
                 f"The vault is on {f'the branch {branch}' if branch else 'no branch'}, and CHORUS "
-                f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first."
+                f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first. "
+                "What was written meanwhile stays where it is, until you merge it with git."
             )
 
 

@@ -1,11 +1,14 @@
 """Conflict markers that git left in a note: finding them, and merging what they hold."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus.model import frontmatter
 from chorus.model.markdown import code_lines
+from chorus.model.merge.endings import plain
 from chorus.model.merge.note import merge_note
+from chorus.model.merge.origin import Bases, Origin
 from chorus.model.merge.sides import Side
 from chorus.model.merge.units import has_words, heading_of, is_item, split_units
 from chorus.model.text import BOM, split_lines
@@ -13,6 +16,8 @@ from chorus.model.text import BOM, split_lines
 _MARKER = re.compile(r"\ufeff?(<{7,}|\|{7,}|>{7,})(?:[ \t].*)?\s*$|(={7,})\s*$")
 # Stands for a passage that both sides changed, where the markers do not say what it was.
 _UNKNOWN_BASE = "\0" * 40 + "0\n"
+
+_Cut = tuple[str | None, str, str]  # a stretch of the note: its base if known, ours and theirs
 
 
 class _Region(NamedTuple):
@@ -34,16 +39,27 @@ def marker_lines(text: str) -> list[int]:
     return sorted({at + 1 for region in regions for at in region})
 
 
-def resolve_markers(text: str, style: str, ours_member: str, theirs_member: str) -> str:
+def resolve_markers(
+    text: str, style: str, ours_member: str, theirs_member: str, origin: Origin | None = None
+) -> str:
     """The note as our own merge would have left it."""
     # Markers that were committed and merged again lie within each other; the inner go first.
     while "<<<<<<<" in text and (regions := _regions(lines := split_lines(text))):
-        base, ours, theirs = _three_texts(lines, regions)
+        base, ours, theirs = _three_texts(lines, regions, origin)
         bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
         sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
         # Sorting a log would shuffle the outer markers along with its entries.
         text = merge_note(base, *sides, "note" if has_markers(ours) else style)
     return text
+
+
+def own_side(text: str, theirs: str) -> str | None:
+    """The note with our side of each passage, if `theirs` holds every other side word for word."""
+    lines, kept = split_lines(text), plain(theirs)
+    regions = _regions(lines)
+    if any(plain("".join(lines[each.middle + 1 : each.end])) not in kept for each in regions):
+        return None
+    return _three_texts(lines, regions, None)[1]
 
 
 def _regions(lines: list[str]) -> list[_Region]:
@@ -81,8 +97,10 @@ def _is_underlined(line: str, size: int) -> bool:
     return len(line.strip()) == size and has_words(line)
 
 
-def _three_texts(lines: list[str], regions: list[_Region]) -> tuple[str, str, str]:
-    cuts: list[tuple[str | None, str, str]] = []
+def _three_texts(
+    lines: list[str], regions: list[_Region], origin: Origin | None
+) -> tuple[str, str, str]:
+    cuts: list[_Cut] = []
     done = 0
     for start, bars, middle, end in regions:
         common = "".join(lines[done:start])
@@ -93,17 +111,26 @@ def _three_texts(lines: list[str], regions: list[_Region]) -> tuple[str, str, st
     rest = "".join(lines[done:])
     cuts.append((rest, rest, rest))
     ours, theirs = "".join(cut[1] for cut in cuts), "".join(cut[2] for cut in cuts)
+    if origin:
+        cuts = list(_with_bases(cuts, Bases(origin, split_lines(ours))))
     return _base(cuts, len(frontmatter.split(ours).head)), ours, theirs
 
 
-def _base(cuts: list[tuple[str | None, str, str]], body_start: int) -> str:
+def _with_bases(cuts: list[_Cut], bases: Bases) -> Iterator[_Cut]:
+    end = 0
+    for base, ours, theirs in cuts:
+        start, end = end, end + len(split_lines(ours))
+        yield bases.of(start, end, theirs) if base is None else base, ours, theirs
+
+
+def _base(cuts: list[_Cut], body_start: int) -> str:
     """Without a recorded base, lists count as added to, and prose as changed by both."""
     pieces = []
     offset = 0
     for base, ours, theirs in cuts:
+        if not base and offset < body_start <= offset + len(ours):
+            return ""  # The markers span the frontmatter's end: both created the note.
         if base is None:
-            if offset < body_start <= offset + len(ours):
-                return ""  # The markers span the frontmatter's end: both created the note.
             is_prose = offset >= body_start and _has_own_prose(ours, theirs)
             base = _UNKNOWN_BASE if is_prose and _has_own_prose(theirs, ours) else ""
         pieces.append(base)

@@ -139,6 +139,36 @@ def test_twin_names_become_one_note(alice, bob, meet, names):
     assert b"Bob's" in text
 
 
+@pytest.mark.parametrize(
+    ("first", "second"), [("Docs", "docs"), ("a/b/c", "A/b/C"), ("cafe\u0301", "caf\u00e9")]
+)
+def test_twin_folders_become_the_one_that_was_shared_first(alice, bob, first, second):
+    alice.write({f"{first}/a.md": "A.\n", f"{first}/both.md": "Alice's.\n"})
+    for name in ("b.md", "c.md", "both.md"):
+        bob.save(f"{second}/{name}", f"Bob's {name}\n")
+    assert "same folder" in converge(alice, bob)
+    expected = {f"{first}/{name}.md" for name in ("a", "b", "c", "both")}
+    assert {path for path in bob.files() if "/" in path} == expected
+    assert bob.text(f"{first}/both.md").count("'s") == 2
+
+
+def test_twin_folders_that_plain_git_pushed_become_the_fuller_one(alice, bob):
+    for path in ("Docs/a.md", "Docs/b.md", "docs/c.md"):
+        alice.save(path, path)
+    alice.commit()
+    alice.git("push")
+    converge(bob, alice)
+    assert alice.git("ls-files", ":(icase)docs").split() == [f"Docs/{n}.md" for n in "abc"]
+
+
+def test_a_file_that_is_a_folders_twin_is_renamed(alice, bob):
+    alice.save("thing", "A file.\n")
+    bob.save("Thing/a.md", "In a folder.\n")
+    converge(alice, bob)
+    assert "thing" not in alice.files()
+    assert {b"A file.\n", b"In a folder.\n"} <= set(alice.files().values())
+
+
 def test_bytes_that_are_not_utf8_survive_a_merge(alice, bob):
     alice.save("plan.md", b"caf\xe9\n\n" + NOTE.encode())
     bob.save("plan.md", NOTE + "Bob's.\n")
@@ -184,7 +214,9 @@ def test_a_private_note_is_not_merged_into_a_shared_one(alice, bob):
 def test_without_a_remote_sync_only_commits(alice):
     alice.git("remote", "remove", "origin")
     alice.save("a.md", "a")
-    assert alice.sync()[:2] == (0, 0)
+    outcome = alice.sync()
+    assert outcome[:2] == (0, 0)
+    assert "no remote" in outcome.notices[0]
     assert (alice.git("status", "--porcelain"), alice.port.unshared()) == ("", 0)
 
 

@@ -84,12 +84,94 @@ def test_an_edit_outside_the_markers_does_not_turn_two_appends_into_a_conflict(a
     assert [alice.text("plan.md").count(part) for part in parts] == [1, 1, 1, 0]
 
 
+def forget_the_merge(clone):
+    """As Obsidian Git on a phone leaves it."""
+    clone.git("reset")
+
+
+def take_in_only(clone):
+    forget_the_merge(clone)
+    clone.sync(gather=False, push=False)
+
+
+def commit_as_no_merge(clone):
+    forget_the_merge(clone)
+    clone.commit()
+
+
+def push_the_markers(clone):
+    clone.commit()
+    clone.save("plan.md", "A later line.\n\n" + clone.text("plan.md"))
+    clone.commit()
+    clone.git("push")
+
+
+def resolve_a_part(clone):
+    text = clone.text("plan.md")
+    clone.save("plan.md", "We agreed.\n\n" + text[text.index("Paragraph 1") :])
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "leave", [forget_the_merge, take_in_only, commit_as_no_merge, push_the_markers, resolve_a_part]
+)
+def test_markers_are_merged_with_their_base_however_they_were_left(alice, bob, leave, newline):
+    start = NOTE.replace("Paragraph 4", "- stays\n- triaged\n\nParagraph 4")
+    alice.write({"plan.md": start})
+    converge(alice, bob)
+    hers = start.replace("- triaged\n", "").replace("Paragraph 0", "Her start")
+    alice.write({"plan.md": hers + "Alice adds this.\n"})
+    alice.sync()
+    his = start.replace("- triaged\n", "- triaged\n- new\n").replace("Paragraph 0", "His start")
+    bob.write({"plan.md": his + "From Bob.\n"})
+    bob.git("pull", check=False)
+    bob.save("plan.md", bob.text("plan.md").replace("\n", newline))
+    leave(bob)
+    converge(bob, alice)
+    text = alice.text("plan.md")
+    once = ("Alice adds this.", "From Bob.", "- stays", "- new")
+    assert [text.count(part) for part in (*once, "- triaged", "<<<<")] == [1, 1, 1, 1, 0, 0]
+    disputes = 0 if leave is resolve_a_part else 1
+    assert {text.count(part) for part in ("[!conflict]", "Her start", "His start")} == {disputes}
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_words_typed_into_the_other_side_of_the_markers_are_kept(alice, bob):
+    bob.git("pull", check=False)
+    bob.replace("plan.md", "alice ends", "alice ends, typed by Bob,")
+    take_in_only(bob)
+    converge(bob, alice)
+    assert "typed by Bob" in alice.text("plan.md")
+
+
+@pytest.mark.usefixtures("_disputed")
+def test_a_left_behind_conflict_names_who_changed_the_note_not_who_pushed_last(alice, bob):
+    alice.save("later.md", "By someone else.\n")
+    alice.commit()
+    alice.git("push")
+    bob.git("pull", check=False)
+    converge(bob, alice)
+    assert "[!quote] alice" in alice.text("plan.md")
+
+
+def test_markers_from_a_stash_lose_no_line_that_was_just_pulled(alice, bob):
+    alice.write({"plan.md": NOTE + "- Alice's\n"})
+    alice.sync()
+    bob.save("plan.md", NOTE + "- Bob's\n")
+    bob.git("pull", "--rebase", "--autostash", check=False)
+    assert "<<<<<<<" in bob.text("plan.md")
+    converge(bob, alice)
+    assert sorted(alice.text("plan.md").removeprefix(NOTE).splitlines()) == ["- Alice's", "- Bob's"]
+
+
 def test_a_left_behind_merge_keeps_both_attachments_and_an_edited_note(alice, bob):
     alice.write({"a.png": b"\0alice", "other.md": None})
     alice.sync()
     bob.write({"a.png": b"\0bob", "other.md": "Edited.\n"})
     bob.git("pull", check=False)
-    converge(bob, alice)
+    notices = converge(bob, alice)
+    assert "a.png has two versions" in notices
+    assert "other.md was deleted on one side" in notices
     assert {b"\0alice", b"\0bob", b"Edited.\n"} <= set(alice.files().values())
 
 
