@@ -8,7 +8,7 @@ from chorus_adapters.folder.swap import with_save
 from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import UNKNOWN, Context
 from chorus_adapters.git.conversion import Conversion
-from chorus_adapters.git.markers import before_the_pull
+from chorus_adapters.git.markers import without_live_markers
 from chorus_adapters.git.names import safe_name
 from chorus_adapters.git.records import EXECUTABLE, SUBMODULE, Delta, Entry
 
@@ -42,7 +42,8 @@ class Arrival:
                 yield Edit(old_path, previous, None, edit.members, edit.style, moved_to=path)
             base = self._conversion.live(old_path, old, previous)
             if previous != base and self._conversion.stored(old_path, previous) != old.blob:
-                saved = before_the_pull(self._context, old_path, previous)
+                clean = without_live_markers(self._context, old_path, previous)
+                saved = clean[old_path] if len(clean) == 1 else previous
                 edits = list(with_save(edits[0], base, saved))
         if in_the_way is not None:
             edits[:1] = with_save(edits[0], None, in_the_way)

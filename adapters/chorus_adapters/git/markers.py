@@ -1,6 +1,7 @@
 """Conflict markers that another tool left in a file."""
 
 import re
+from typing import NamedTuple
 
 from chorus.model.merge import Origin, has_markers, own_side, resolve_markers
 from chorus.model.paths import is_note
@@ -13,6 +14,15 @@ _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattri
 _HUNK = re.compile(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
 )
+
+
+class _Pull(NamedTuple):
+    """Who left the markers, and from which commits."""
+
+    member: str
+    ours: str | None
+    theirs: str | None
+    is_recorded: bool  # as a merge commit
 
 
 def without_markers(
@@ -32,17 +42,8 @@ def without_live_markers(context: Context, path: str, data: bytes) -> dict[str, 
     if not _is_marked(path, data):
         return {}
     layout = context.checkout.layout
-    return _merged(context, path, data, context.member, (layout.head(), layout.shared_head()))
-
-
-def before_the_pull(context: Context, path: str, data: bytes) -> bytes:
-    """A live note without the remote's side of its markers, which is about to arrive anyway."""
-    if not (is_note(path) and _is_marked(path, data)):
-        return data
-    layout = context.checkout.layout
-    origin = _origin(context, path, layout.head(), layout.shared_head())
-    own = own_side(decode(data), origin.theirs) if origin else None
-    return without_live_markers(context, path, data)[path] if own is None else encode(own)
+    pull = _Pull(context.member, layout.head(), layout.shared_head(), is_recorded=False)
+    return _cleared(context, path, data, pull)
 
 
 def without_committed_markers(
@@ -52,11 +53,11 @@ def without_committed_markers(
     if not _is_marked(path, data):
         return {}
     search = ("-1", "--diff-merges=first-parent", f"-S{OPENING}", commit, "--", path)
-    records = read_log(context.checkout.git, *search)
-    member = context.author(records[0]) if records else context.author_at(commit, path)
-    parents = records[0].parents if records else ()
-    ours, theirs, *_ = (*parents, pulled) if parents else (None, None)
-    return _merged(context, path, data, member, (ours, theirs))
+    record = next(iter(read_log(context.checkout.git, *search)), None)
+    ours, theirs, *_ = (*record.parents, pulled) if record and record.parents else (None, None)
+    member = context.author(record) if record else context.author_at(commit, path)
+    is_merge = bool(record and record.parents[1:])
+    return _cleared(context, path, data, _Pull(member, ours, theirs, is_recorded=is_merge))
 
 
 def _is_marked(path: str, data: bytes) -> bool:
@@ -67,11 +68,13 @@ def _is_marked(path: str, data: bytes) -> bool:
     return path.endswith(_OBSIDIAN_AND_GIT_FILES) and bool(_HUNK.search(data))
 
 
-def _merged(
-    context: Context, path: str, data: bytes, member: str, commits: tuple[str | None, str | None]
-) -> dict[str, bytes]:
-    members = member, context.author_at(commits[1], path)
-    origin = _origin(context, path, *commits)
+def _cleared(context: Context, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
+    origin = _origin(context, path, pull.ours, pull.theirs)
+    # The other side of such a pull is still to be merged, and twice could double it.
+    is_pending = is_note(path) and not pull.is_recorded
+    if is_pending and origin and (own := own_side(decode(data), origin.theirs)) is not None:
+        return {path: encode(own)}
+    members = pull.member, context.author_at(pull.theirs, path)
     return without_markers(path, data, context.merge_style(path), members, origin)
 
 

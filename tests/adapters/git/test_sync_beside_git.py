@@ -154,6 +154,18 @@ def test_a_left_behind_conflict_names_who_changed_the_note_not_who_pushed_last(a
     assert "[!quote] alice" in alice.text("plan.md")
 
 
+@pytest.mark.parametrize("leave", [forget_the_merge, take_in_only, commit_as_no_merge])
+def test_markers_in_a_note_that_both_created_double_nothing(alice, bob, leave):
+    for clone in (alice, bob):
+        header = f"---\nauthor: {clone.member}\ncreated: 2026-01-02\nagent_written: true\n---\n"
+        clone.write({"dana.md": f"{header}\n# Dana\n\nSeen by {clone.member}.\n"})
+    alice.sync()
+    bob.git("pull", check=False)
+    leave(bob)
+    converge(bob, alice)
+    assert [alice.text("dana.md").count(f"Seen by {name}") for name in ("alice", "bob")] == [1, 1]
+
+
 def test_markers_from_a_stash_lose_no_line_that_was_just_pulled(alice, bob):
     alice.write({"plan.md": NOTE + "- Alice's\n"})
     alice.sync()
