@@ -29,25 +29,27 @@ class _Removal(NamedTuple):
     lines: list[int]  # none: the file itself was deleted
 
 
+class _Deletion(NamedTuple):
+    paths: list[str]
+    summary: str
+
+
 def require_small_deletion(context: Context, before: str | None, deltas: list[Delta]) -> None:
     """`deltas` lead on from the commit `before`."""
-    added = [(each.path, each.new) for each in deltas if each.new and not each.old]
-    moved = {key for path, entry in added for key in (file_name(path), entry.blob)}
-    gone = [
-        _Removal(each.path, each.old.blob, [])
-        for each in deltas
-        if each.old and not each.new and not moved & {file_name(each.path), each.old.blob}
-    ]
-    if len(gone) < _MANY:
-        return
-    total = len(read_tree(context.checkout.git, before))
-    if len(gone) >= min(_VERY_MANY, _SHARE * total):
-        _remember(context, gone)
+    if large := _large_deletion(context, before, deltas):
         raise NeedsConfirmation(
-            f"This would delete {len(gone):,} of the vault's {total:,} files for everyone, such as "
-            f"{gone[0].path}. Nothing was shared. Run `chorus sync --yes` if you mean it, or "
-            "`chorus sync --restore` to get them back.",
-            paths=[each.path for each in gone],
+            f"This would delete {large.summary}, for everyone. Nothing was shared. Run "
+            "`chorus sync --yes` if you mean it, or `chorus sync --restore` to get them back.",
+            paths=large.paths,
+        )
+
+
+def report_large_deletion(context: Context, before: str | None, deltas: list[Delta]) -> None:
+    """One that arrives may come from plain git, which asked nobody."""
+    if large := _large_deletion(context, before, deltas):
+        context.tell(
+            f"What came in deleted {large.summary}. If that was a mistake, run "
+            "`chorus sync --restore` to get them back for everyone."
         )
 
 
@@ -76,6 +78,25 @@ def restore(context: Context) -> None:
     context.tell(
         f"Restored what was removed from {counted(len({e.path for e in removals}), 'file')}."
     )
+
+
+def _large_deletion(context: Context, before: str | None, deltas: list[Delta]) -> _Deletion | None:
+    """A large one is remembered for `restore`."""
+    added = [(each.path, each.new) for each in deltas if each.new and not each.old]
+    moved = {key for path, entry in added for key in (file_name(path), entry.blob)}
+    gone = [
+        _Removal(each.path, each.old.blob, [])
+        for each in deltas
+        if each.old and not each.new and not moved & {file_name(each.path), each.old.blob}
+    ]
+    if len(gone) < _MANY:
+        return None
+    total = len(read_tree(context.checkout.git, before))
+    if len(gone) < min(_VERY_MANY, _SHARE * total):
+        return None
+    _remember(context, gone)
+    summary = f"{len(gone):,} of the vault's {total:,} files, such as {gone[0].path}"
+    return _Deletion([each.path for each in gone], summary)
 
 
 def _removed_lines(context: Context, record: Record, tip: str) -> Iterator[_Removal]:

@@ -19,7 +19,12 @@ from chorus_adapters.git.leftovers import complete_leftovers
 from chorus_adapters.git.mend import Mending
 from chorus_adapters.git.records import Record, read_diff, read_range
 from chorus_adapters.git.remote import Remote
-from chorus_adapters.git.removals import report_removed_lines, require_small_deletion, restore
+from chorus_adapters.git.removals import (
+    report_large_deletion,
+    report_removed_lines,
+    require_small_deletion,
+    restore,
+)
 from chorus_adapters.git.replay import rebased
 from chorus_adapters.git.withhold import Withholding
 
@@ -54,7 +59,7 @@ class SyncRun:
             self._take_in(None, is_shared=False)
             if self._gathered:
                 self._context.tell(
-                    "Your hand edits are committed, and stay here: this vault has no remote. "
+                    "Your files are committed, and stay on this machine: the vault has no remote. "
                     "To share it, run `chorus init --remote URL`."
                 )
         if self._examined:
@@ -160,7 +165,9 @@ class SyncRun:
         return self._examined
 
     def _move_to(self, tip: str, head: str | None, incoming: list[Record]) -> None:
-        arrival = Arrival(self._context, Changes(incoming, read_diff(self._git, head, tip)))
+        deltas = read_diff(self._git, head, tip)
+        report_large_deletion(self._context, head, deltas)
+        arrival = Arrival(self._context, Changes(incoming, deltas))
         self._checkout.advance(head, tip, arrival.files, arrival.edits())
 
     def _require_ready(self) -> None:

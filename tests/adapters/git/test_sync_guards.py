@@ -84,6 +84,18 @@ def test_a_large_deletion_can_be_confirmed(alice, remote, archive):
     assert "archive" not in git(remote, "ls-tree", "main")
 
 
+def test_a_large_deletion_that_arrives_is_reported_and_can_be_taken_back(alice, bob, archive):
+    bob.sync()
+    before = alice.files()
+    shutil.rmtree(archive)
+    alice.commit()
+    alice.git("push")
+    assert "deleted 12 of the vault's 16 files" in bob.sync().notices[0]
+    bob.sync(restore=True)
+    converge(alice, bob)
+    assert alice.files() == before
+
+
 def test_moving_a_folder_is_no_deletion(alice, archive):
     archive.rename(alice.root / "attic")
     assert alice.sync().pushed == 1
