@@ -8,6 +8,7 @@ demo: $(VENV)/.product
 	$(BIN)/chorus demo
 
 test: $(VENV)/.tools
+	$(BIN)/python -m compileall -q chorus adapters routing
 	$(BIN)/pytest -q -n auto
 
 check: $(VENV)/.tools

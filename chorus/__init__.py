@@ -1,7 +1,20 @@
 """CHORUS: one shared memory for a team and its agents."""
 
-from chorus.api import Chorus
+from typing import TYPE_CHECKING
+
 from chorus.errors import ChorusError
 from chorus.version import __version__
 
 __all__ = ["Chorus", "ChorusError", "__version__"]
+
+
+if TYPE_CHECKING:
+    from chorus.api import Chorus
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "Chorus":
+            raise AttributeError(f"module 'chorus' has no attribute {name!r}")
+        from chorus.api import Chorus
+
+        return Chorus

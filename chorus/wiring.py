@@ -125,6 +125,7 @@ def _registered(config: Config) -> Backend:
 
 
 def _open_index(vault: Vault) -> Index:
+    from chorus_adapters.folder import head_start
     from chorus_adapters.index.sqlite import SqliteIndex
 
     def route_of(path: str) -> tuple[str, bool] | None:
@@ -139,4 +140,5 @@ def _open_index(vault: Vault) -> Index:
         config.holder,
         route_of=route_of,
         progress=vault.progress,
+        early_digest=lambda: head_start.take(config.vault) if config.vault else None,
     )

@@ -1,23 +1,15 @@
 """The `chorus` command: parse, call the API, render."""
 
-import atexit
-import gc
 import os
 import sys
-from collections.abc import Sequence
 
 from chorus.cli import output
 from chorus.cli.parser import parse
 from chorus.errors import ChorusError, StorageError
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    if argv is None and sys.getfilesystemencoding() != "utf-8":
-        # File names must come out the same in every clone, and only a restart changes this.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
+def main(words: list[str]) -> int:
     output.use_utf8()
-    atexit.register(gc.freeze)  # Collecting garbage on the way out is a twentieth of a recall.
     try:
         status = _run(words)
         # Even for a mistyped hook: Claude Code takes status 2 as an order to go on.

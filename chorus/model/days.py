@@ -9,6 +9,7 @@ MONTHS = (
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+_YEAR = re.compile(r"[12]\d{3}")
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?:([-/._ ])(\d\d?)\2(\d\d?)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?))(?!\d)"
 _DAY_FIRST = r"(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?:of )?([a-z]{3,9})\.?,?[ -]?(\d{4})(?!\d)"
 _MONTH_FIRST = r"\b([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)"
@@ -24,6 +25,8 @@ def month_number(word: str) -> int | None:
 def find_day(text: str) -> date | None:
     """The date that a text names. `01/02/2026` could be two days, and is none."""
     text = text[:300].lower()
+    if not _YEAR.search(text):
+        return None
     if found := re.search(_YEAR_FIRST, text):
         year, month, day = (part for part in found.groups() if part and part.isdecimal())
         return _valid(year, int(month), day)

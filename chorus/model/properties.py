@@ -4,11 +4,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
-
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+from typing import Any
 
 from chorus.errors import InvalidNote
 from chorus.model import frontmatter
@@ -19,6 +15,8 @@ class Typed(str):
     """A number, date or checkbox as a person typed it, to be written without quotes."""
 
 
+# Of ruamel.yaml, which most calls do not need, and so is imported where it is used.
+Node = Any
 Scalar = str | bool | int | date
 Value = Scalar | Sequence[str]
 
@@ -43,6 +41,8 @@ def render(properties: Mapping[str, Value]) -> str:
 
 def set_property(text: str, key: str, value: Value) -> str:
     """The note with one property set. Raises `InvalidNote` where that cannot be done safely."""
+    from ruamel.yaml.error import YAMLError
+
     parts = frontmatter.split(text)
     newline = newline_of(text)
     if not parts.closing:
@@ -63,8 +63,10 @@ def set_property(text: str, key: str, value: Value) -> str:
 
 def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
     """The span of the block to replace, and what goes there."""
+    from ruamel.yaml import YAML
+
     root = YAML(typ="base", pure=True).compose(block)
-    pairs = root.value if isinstance(root, MappingNode) else []
+    pairs = root.value if root is not None and root.id == "mapping" else []
     found = [(name, node) for name, node in pairs if name.value == key]
     if found:
         return _replacement(block, *found[-1], value)
@@ -84,13 +86,13 @@ def _replacement(block: str, name: Node, node: Node, value: Value) -> tuple[int,
     if isinstance(value, Scalar) or not value:
         on_its_own_line = node.start_mark.line != name.start_mark.line
         return (colon, end, _value(value)) if on_its_own_line else (start, end, _flow(value))
-    if not isinstance(node, SequenceNode):
+    if node.id != "sequence":
         rest_of_line = block[end:].partition("\n")[0]
         return (start, end, _flow(value)) if rest_of_line.strip() else (colon, end, _value(value))
     return _list_replacement(block, node, value)
 
 
-def _list_replacement(block: str, node: SequenceNode, items: Sequence[str]) -> tuple[int, int, str]:
+def _list_replacement(block: str, node: Node, items: Sequence[str]) -> tuple[int, int, str]:
     """Where items are only added, those already there keep their quotes and comments."""
     old = [item.value for item in node.value]
     grows = bool(old) and list(items[: len(old)]) == old
@@ -110,13 +112,13 @@ def _list_replacement(block: str, node: SequenceNode, items: Sequence[str]) -> t
 
 
 def _is_empty(node: Node) -> bool:
-    return isinstance(node, ScalarNode) and not node.value and not node.style
+    return not node.value and node.id == "scalar" and not node.style
 
 
 def _end_of(block: str, node: Node) -> int:
     """Where a value's own text ends. The parser's mark runs on over comments and blank lines."""
-    while not isinstance(node, ScalarNode) and not getattr(node, "flow_style", True):
-        node = node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1]
+    while node.id != "scalar" and not node.flow_style:
+        node = node.value[-1][1] if node.id == "mapping" else node.value[-1]
     return len(block[: node.end_mark.index].rstrip())
 
 
@@ -139,6 +141,9 @@ def _scalar(value: Scalar) -> str:
 
 
 def _quoted(text: str) -> str:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
     writer = YAML()
     writer.width = 2**31
     stream = io.StringIO()

@@ -35,6 +35,8 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isprintable():
+        return text.strip()
     return " ".join(part.strip() for part in printable(text).split("\n") if part.strip())
 
 

@@ -156,3 +156,12 @@ def test_bash_completes_commands_and_flags(typed, offered):
 
 def test_version():
     assert cli("--version").out == f"chorus {__version__}\n"
+
+
+def test_a_cold_recall_sees_an_edit_of_equal_size_and_the_right_vault(alice, bob):
+    for word in ("zebra", "zebra", "otter"):
+        if not (alice.root / "a.md").exists() or alice.text("a.md") != word:
+            alice.write("a.md", word)
+        assert process("recall", word, "--json", "--vault", alice.root).json["hits"]
+    alice.write("a.md", "hyena")
+    assert process("recall", "hyena", "--json", f"--vault={alice.root}").json["hits"]

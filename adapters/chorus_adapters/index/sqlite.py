@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, closing
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +12,7 @@ from chorus.ports.history import History
 from chorus.ports.index import Card, Matches, Page
 from chorus.ports.progress import Progress, no_progress
 from chorus.ports.store import Store
+from chorus_adapters.digest import digest_of
 from chorus_adapters.index import database, lookup
 
 T = TypeVar("T")
@@ -39,6 +39,7 @@ class SqliteIndex:
         *,
         route_of: Callable[[str], tuple[str, bool] | None],
         progress: Progress = no_progress,
+        early_digest: Callable[[], str | None] = lambda: None,
     ) -> None:
         self._store = store
         self._history = history
@@ -46,6 +47,7 @@ class SqliteIndex:
         self._holder = holder
         self._route_of = route_of
         self._progress = progress
+        self._early_digest = early_digest
         self._db: sqlite3.Connection | None = None
 
     def close(self) -> None:
@@ -135,6 +137,8 @@ class SqliteIndex:
     def _refresh(self) -> sqlite3.Connection:
         self._db = self._db or database.open_current(self._file)
         known = self._db and database.setting(self._db, "digest")
+        if self._db and (early := self._early_digest()) and known == f"{self._head()} {early}":
+            return self._db
         sight = self._look()
         if self._db and known == sight.digest:
             return self._db
@@ -148,12 +152,11 @@ class SqliteIndex:
         return self._db
 
     def _look(self) -> _Sight:
-        head = self._history.head() if self._history else None
-        stamps = self._store.scan()
-        digest = blake2b(f"{head}".encode())
-        for texts in (stamps, stamps.values()):
-            digest.update("\0".join(texts).encode(errors="replace"))
-        return _Sight(stamps, head, digest.hexdigest())
+        head, stamps = self._head(), self._store.scan()
+        return _Sight(stamps, head, f"{head} {digest_of(stamps)}")
+
+    def _head(self) -> str | None:
+        return self._history.head() if self._history else None
 
     def _catch_up(self, db: sqlite3.Connection, sight: _Sight) -> None:
         from chorus_adapters.index.catch_up import CatchUp

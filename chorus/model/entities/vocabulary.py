@@ -40,7 +40,6 @@ DIRECTIONS = _words("to from over into before after instead than not under via b
 # Names that differ in one of these are different, however alike the rest.
 CONTRASTS = _words("no not non never without anti jr sr plus sharp")
 
-PLAIN_FORMS = (("&", " and "), ("%", " percent "), (r"\b(?:don['’]?t|do not)\b", "not"))
 SPELLED_OUT = _pairs(
     "intl=international natl=national mfg=manufacturing mgmt=management dept=department "
     "govt=government univ=university assn=association assoc=association bros=brothers "

@@ -12,6 +12,17 @@ Words = tuple[str, ...]
 
 _MONTHS = {name[:size].lower(): name.lower() for name in MONTHS for size in (3, 4, 9)}
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_WORD = re.compile(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+")
+_PLAIN_FORMS = (
+    (re.compile("&"), " and "),
+    (re.compile("%"), " percent "),
+    (re.compile(r"\b(?:don['’]?t|do not)\b"), "not"),
+    # Apostrophes, the marks in S.A. and A/S, and thousands separators.
+    (re.compile(r"['’]|(?<=\b[a-z])[./](?=[a-z]\b)|(?<=\d),(?=\d{3}\b)"), ""),
+    # 2nd, v2, 02 and 2.0 are all 2.
+    (re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:v|version )(?=\d)|(?<![\d.])0+(?=\d)"), ""),
+    (re.compile(r"(?<![\d.])(\d+)\.0\b(?!\.\d)"), r"\1"),
+)
 
 
 def spellings(name: str) -> set[str]:
@@ -23,24 +34,23 @@ def spellings(name: str) -> set[str]:
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
     text = spell_symbols(unaccented(_without_own_initials(name)))
-    for pattern, plain in vocabulary.PLAIN_FORMS:
-        text = re.sub(pattern, plain, text)
-    text = re.sub(r"['’]|(?<=\b[a-z])[./](?=[a-z]\b)|(?<=\d),(?=\d{3}\b)", "", text)
-    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:v|version )(?=\d)|(?<![\d.])0+(?=\d)", "", text)
+    for pattern, plain in _PLAIN_FORMS:
+        text = pattern.sub(plain, text)
     if not text.isascii():
         text = re.sub(vocabulary.ATTACHED, " ", text).strip() or text
         text = "".join(
             c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in text
         )
-    found = re.findall(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+", text) or [name.strip()]
+    found = _WORD.findall(text) or [name.strip()]
     words = [vocabulary.NUMBERS.get(w) or vocabulary.SPELLED_OUT.get(w, w) for w in found]
-    words = re.sub(r"\b([1-4]) quarter\b", r"q\1", " ".join(words)).split(" ")
+    if "quarter" in words:
+        words = re.sub(r"\b([1-4]) quarter\b", r"q\1", " ".join(words)).split(" ")
     return _with_one_date(name, words) if any(word[:1].isdigit() for word in words) else (*words,)
 
 
 def _without_own_initials(name: str) -> str:
     """`Single sign-on (SSO)` says one thing twice."""
-    found = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name)
+    found = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name) if name.endswith(")") else None
     return found[1] if found and found[2].lower() == initials(words_of(found[1])) else name
 
 
@@ -49,7 +59,7 @@ def initials(words: Words) -> str:
 
 
 def _with_one_date(name: str, words: list[str]) -> Words:
-    words = [_MONTHS.get(word) or re.sub(r"^(\d+)\.0$", r"\1", word) for word in words]
+    words = [_MONTHS.get(word, word) for word in words]
     day = find_day(name)
     if day is None:
         return tuple(words)
