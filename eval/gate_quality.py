@@ -1,6 +1,6 @@
 """Precision and recall of the duplicate gate on labelled pairs of names, through the public API.
 
-    python eval/gate_quality.py PAIRS.json
+    python -m eval.gate_quality PAIRS.json
 
 The file is a list of {"kind", "a", "b", "same"}. Each pair gets a vault of its own.
 """

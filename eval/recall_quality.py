@@ -1,6 +1,6 @@
 """Recall@5 on labelled questions, through the public API, beside qmd and basic-memory if asked.
 
-    python eval/recall_quality.py DATA.json [--peers] [--pooled] [--only ID ...]
+    python -m eval.recall_quality DATA.json [--peers] [--pooled] [--only ID ...]
 
 The file is a list of {"id", "notes": [{"name", "body"}], "questions": [{"q", "gold": [name]}]}.
 Each item becomes a vault of people's own notes, with CHORUS's scaffolding around them.
@@ -14,12 +14,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
-import corpus
-import peers
-
 from chorus import Chorus
 from chorus.model.search.english import STOP_WORDS
 from chorus.model.search.words import words_of
+from eval import corpus, peers
 
 DEPTH = 10
 

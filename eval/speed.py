@@ -1,6 +1,6 @@
 """Whole cold processes, each paired with a run of `git grep -li`. Linux and macOS.
 
-    python eval/speed.py [--notes 10000] [--commits 50000] [--runs 15] [--peers] [--chart FILE.svg]
+    python -m eval.speed [--notes 10000] [--commits 50000] [--runs 15] [--peers] [--chart FILE.svg]
 
 A ratio is the median over the pairs, which a busy machine disturbs less than it does a time.
 """
@@ -16,11 +16,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import chart
-import corpus
-import peers
-
 from chorus import Chorus
+from eval import chart, corpus, peers
 
 # Indexing more would take basic-memory most of an hour.
 MOST_NOTES_FOR_BASIC_MEMORY = 1000

@@ -1,6 +1,6 @@
 """A sync beside `git pull --rebase` and `git push`, and the replay of offline work.
 
-    python eval/sync_speed.py [--notes 10000] [--runs 9] [--operations 125 250 500]
+    python -m eval.sync_speed [--notes 10000] [--runs 9] [--operations 125 250 500]
 
 Sync is timed through the Python API, so start-up is left out. Both tools get the same changes,
 three commits on each side, in the same clone, and take turns. Exits 1 past twice git's time.
@@ -14,9 +14,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-import corpus
-
 from chorus import Chorus
+from eval import corpus
 
 TARGET = 2.0
 
