@@ -1,6 +1,5 @@
 """Each setting's variable, and the values that it takes."""
 
-import math
 import os
 import re
 from collections.abc import Callable
@@ -11,6 +10,9 @@ from typing import NamedTuple
 from chorus.errors import ConfigError
 from chorus.model.days import find_day
 from chorus.model.names import check_member
+
+# Waits of more seconds than this overflow the system's timers.
+_LARGEST = 1_000_000
 
 
 class Setting(NamedTuple):
@@ -34,7 +36,7 @@ def _word(pattern: str) -> Callable[[str], str]:
 
 def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
     def parse(text: str) -> float:
-        if not 0 < number(text) < math.inf:
+        if not 0 < number(text) <= _LARGEST:
             raise ValueError
         return number(text)
 
@@ -68,7 +70,7 @@ def _day(text: str) -> date:
 
 
 _TEXT = _matching(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
-_SECONDS = "a number of seconds above 0"
+_SECONDS = "a number of seconds above 0, up to a million"
 
 SETTINGS = {
     "member": Setting("CHORUS_MEMBER", check_member, "a name such as alice"),

@@ -26,7 +26,7 @@ _PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("a Slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-(\d[A-Za-z0-9-]{15,})"),
     ("a Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/T\w+/B\w+/(\w{20,})"),
     ("a Stripe key", ("k_live_", "whsec_"), r"(?:[sr]k_live|whsec)_([A-Za-z0-9]{16,})"),
-    ("an API key", ("sk-",), r"sk-(?=[\w-]{0,200}[A-Za-z0-9]{20})([\w-]{32,})"),
+    ("an API key", ("sk-",), r"sk-(?=(?:[A-Za-z0-9]*+[_-]){0,30}?[A-Za-z0-9]{20})([\w-]{32,})"),
     ("a Google API key", ("aiza",), r"AIza([\w-]{35})"),
     ("a Google client secret", ("gocspx-",), r"GOCSPX-([\w-]{24,})"),
     ("an npm token", ("npm_",), r"npm_([A-Za-z0-9]{36})"),

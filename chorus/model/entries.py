@@ -17,10 +17,13 @@ from chorus.model.text import one_line, printable, split_lines
 
 _STAMP = r"(?:(\d{4}-\d\d-\d\d) ?)?(?:(\d?\d:\d\d) ?)?(?<=\d )"
 _ENTRY = re.compile(rf"[-*] (?:\[[ xX]\] )?{_STAMP}\[({MEMBER_PATTERN})\](?: |(?=\r?$))(.*)")
+_BLANK = re.compile(r"\n[^\S\n]++(?=\n|\Z)")
 _LOOKS_ATTRIBUTED = re.compile(
-    rf"^([ \t>]*+[-*+] (?:\[.\] )?\d[\d :-]*+)(\[{MEMBER_PATTERN}\](?!\())"
+    rf"^([ \t>]*+[-*+] (?:\[.\] )?\d[\d :-]*+)(\[{MEMBER_PATTERN}\](?!\())", re.MULTILINE
 )
-_LOOKS_LIKE_A_CONFLICT = re.compile(r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE)
+_LOOKS_LIKE_A_CONFLICT = re.compile(
+    r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE | re.MULTILINE
+)
 
 
 class Entry(NamedTuple):
@@ -34,12 +37,12 @@ class Entry(NamedTuple):
 
 def format_entry(stamp: str, member: str, text: str) -> str:
     """`stamp` is a day, a time or both; `text` went through `as_text`."""
-    lines = text.split("\n")
+    first, newline, rest = text.partition("\n")
     # A fence, heading or table means nothing unless it starts its line.
-    if len(lines) > 1 and re.match(r"\s|```|~~~|#+ |[-*+] |\d+[.)] |[|>]", lines[0]):
-        lines.insert(0, "")
-    first = f"- {stamp} [{member}] {lines[0]}".rstrip()
-    return "\n".join([first, *(f"  {line}" if line.strip() else "" for line in lines[1:])]) + "\n"
+    if newline and re.match(r"\s|```|~~~|#+ |[-*+] |\d+[.)] |[|>]", first):
+        first, rest = "", text
+    indented = _BLANK.sub("\n", (newline + rest).replace("\n", "\n  "))
+    return f"- {stamp} [{member}] {first}".rstrip() + indented + "\n"
 
 
 def parse_entry(line: str) -> Entry | None:
@@ -90,11 +93,11 @@ def item_end(lines: list[str], start: int) -> int:
 
 def as_text(text: str) -> str:
     """A member's words, made unable to pass for an entry or a conflict, or to swallow the next."""
-    lines = split_lines(printable(text).strip("\n").rstrip())
-    safe = "".join(
-        line if is_code else _escaped(line)
-        for line, is_code in zip(lines, code_lines(lines), strict=True)
-    )
+    safe = printable(text).strip("\n").rstrip()
+    if _LOOKS_ATTRIBUTED.search(safe) or _LOOKS_LIKE_A_CONFLICT.search(safe):
+        lines = split_lines(safe)
+        flagged = zip(lines, code_lines(lines), strict=True)
+        safe = "".join(line if is_code else _escaped(line) for line, is_code in flagged)
     fence = closing_fence(safe)
     return _without_open_comments(f"{safe}\n{fence}" if fence else safe)
 
@@ -106,6 +109,8 @@ def as_line(text: str) -> str:
 
 def _without_open_comments(text: str) -> str:
     """A comment left open would hide what others add below it."""
+    if "<!--" not in text and "%%" not in text:
+        return text
     prose = without_code(text)
     cuts = [found.start() for found in re.finditer(r"(?<!\\)<!--", prose)]
     if prose.count("%%") % 2:
@@ -114,5 +119,6 @@ def _without_open_comments(text: str) -> str:
 
 
 def _escaped(line: str) -> str:
-    line = _LOOKS_ATTRIBUTED.sub(r"\1\\\2", line)
+    if found := _LOOKS_ATTRIBUTED.match(line):
+        return f"{found[1]}\\{line[found.end(1) :]}"
     return _LOOKS_LIKE_A_CONFLICT.sub(lambda m: f"\\{m[1]}" if m[1] else f"{m[0]}\\", line)

@@ -1,6 +1,8 @@
 """Which parts of a note's body are code. Links, tags, headings and markers there are only text."""
 
+import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +11,8 @@ from chorus.model.text import split_lines
 _FENCE = re.compile(r"((?:[ \t>]|[-*+] |\d{1,9}[.)] )*+)(`{3,}+|~{3,}+)(.*)")
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 _INLINE_START = re.compile(r"\\.|`+|<!--")
+# The bound keeps a long line of unmatched backticks from costing quadratic time.
+_CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++){0,100}+\1(?!`)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f]+)")
 
@@ -40,15 +44,23 @@ class _Fence(NamedTuple):
 
 def code_lines(lines: list[str]) -> list[bool]:
     """For each line, whether it belongs to a code block, fences included."""
+    if not _may_hold_blocks("".join(lines)):
+        return [False] * len(lines)
     return [is_code for is_code, _ in _walk(lines)]
 
 
 def closing_fence(text: str) -> str:
     """The line that would close a code block that the text leaves open, or nothing."""
-    fences = [fence for _, fence in _walk(split_lines(text))]
-    if not fences or (fence := fences[-1]) is None:
+    if "```" not in text and "~~~" not in text:
+        return ""
+    [(_, fence)] = deque(_walk(split_lines(text)), maxlen=1)
+    if fence is None:
         return ""
     return re.sub(r"[^>\t]", " ", fence.container) + fence.marks
+
+
+def _may_hold_blocks(text: str) -> bool:
+    return any(mark in text for mark in ("```", "~~~", "    ", "\t"))
 
 
 def _walk(lines: list[str]) -> Iterator[tuple[bool, _Fence | None]]:
@@ -81,7 +93,7 @@ def _is_item(line: str) -> bool:
 
 def without_code(body: str) -> str:
     """The body with code and HTML comments turned to NULs, each character in its place."""
-    if any(mark in body for mark in ("```", "~~~", "    ", "\t")):
+    if _may_hold_blocks(body):
         lines = split_lines(body)
         flags = code_lines(lines)
         body = "".join(_blank(x) if code else x for x, code in zip(lines, flags, strict=True))
@@ -89,7 +101,7 @@ def without_code(body: str) -> str:
 
 
 def _without_inline(text: str) -> str:
-    pieces = []
+    pieces = io.StringIO(newline="")
     kept = position = 0
     last_comment_end = text.rfind("-->")
     while found := _INLINE_START.search(text, position):
@@ -98,24 +110,16 @@ def _without_inline(text: str) -> str:
         if found[0] == "<!--" and position <= last_comment_end:
             end = text.index("-->", position) + 3
         elif found[0][0] == "`":
-            end = _code_span_end(text, found[0], position)
+            end = span.end() if (span := _CODE_SPAN.match(text, found.start())) else None
         if end is not None:
-            pieces += [text[kept : found.start()], _blank(text[found.start() : end])]
+            pieces.write(text[kept : found.start()] + _blank(text[found.start() : end]))
             kept = position = end
-    return "".join(pieces) + text[kept:]
-
-
-def _code_span_end(text: str, ticks: str, start: int) -> int | None:
-    # The bound keeps a long line of unmatched backticks from costing quadratic time.
-    for found in re.compile(r"`+|\n").finditer(text, start, start + 4096):
-        if found[0] == "\n":
-            break
-        if found[0] == ticks:
-            return found.end()
-    return None
+    return pieces.getvalue() + text[kept:]
 
 
 def _blank(text: str) -> str:
+    if "\n" not in text:
+        return "\0" * len(text)
     return "\n".join("\0" * len(line) for line in text.split("\n"))
 
 

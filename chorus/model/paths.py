@@ -1,13 +1,29 @@
 """Vault paths: relative, with `/`, and never hidden or outside."""
 
+import re
+
 from chorus.errors import UnsafePath
+from chorus.model.text import as_unicode, fold
 
 MARKER = "_agent/chorus-vault.md"
 PRIVATE = "private/"
 
+_NAMESPACE = re.compile(r"_agent/(?:members|sessions)/([^/]+)/")
+
 
 def is_note(path: str) -> bool:
     return path[-3:].lower() == ".md"
+
+
+def is_private(path: str) -> bool:
+    """In any letter case, since macOS and Windows see one folder in `Private` and `private`."""
+    return path[: len(PRIVATE)].lower() == PRIVATE
+
+
+def owner_of(path: str) -> str | None:
+    """The member in whose namespace a path lies."""
+    found = _NAMESPACE.match(fold(path))
+    return found[1] if found else None
 
 
 def file_name(path: str) -> str:
@@ -48,5 +64,7 @@ def check_inside(path: str) -> None:
 def check_visible(path: str) -> None:
     """Refuse a path that a member's text may not name."""
     check_inside(path)
+    if as_unicode(path) != path:
+        raise UnsafePath(f"The name {path!r} is not UTF-8, so it names no note. Rename the file.")
     if is_hidden(path.replace("\\", "/")):
         raise UnsafePath(f"{path!r} is hidden from Obsidian, so it holds no memory. Name a note.")

@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 from chorus.model import frontmatter
-from chorus.model.markdown import closing_fence, headings
+from chorus.model.markdown import Heading, closing_fence, headings
 from chorus.model.text import fold, newline_of, split_lines, with_newline
 
 AGENT_LOG = "Agent Log"
+
+_PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
 
 
 class Section(NamedTuple):
@@ -20,18 +22,18 @@ class Section(NamedTuple):
 
 def heading_key(title: str) -> str:
     """Obsidian compares headings without case, reading most punctuation as a space."""
-    return " ".join(re.sub(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]", " ", fold(title)).split())
+    return " ".join(_PUNCTUATION.sub(" ", fold(title)).split())
 
 
 def find_section(lines: list[str], title: str) -> Section | None:
     """`title` may be a trail, `Plan#Risks`, for a heading beneath another."""
-    return _find(lines, [title]) or _find(lines, [part for part in title.split("#") if part])
+    found, trail = headings(lines), [part for part in title.split("#") if part]
+    whole = _find(found, len(lines), [title])
+    return whole if whole or trail == [title] else _find(found, len(lines), trail)
 
 
-def _find(lines: list[str], trail: list[str]) -> Section | None:
-    candidates = headings(lines)
+def _find(candidates: list[Heading], end: int, trail: list[str]) -> Section | None:
     section = None
-    end = len(lines)
     for title in trail:
         wanted = heading_key(title)
         alike = [h for h in candidates if heading_key(h.title) == wanted]

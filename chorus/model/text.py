@@ -8,6 +8,7 @@ BOM = "\ufeff"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def split_lines(text: str) -> list[str]:
@@ -29,6 +30,15 @@ def with_newline(text: str, newline: str) -> str:
     return text.replace("\r\n", "\n").replace("\n", newline)
 
 
+def offset_with_crlf(text: str, offset: int) -> int:
+    """Where a place in `with_newline(text, "\\n")` lies in the text itself."""
+    for ending in re.finditer("\r\n", text):
+        if ending.start() >= offset:
+            break
+        offset += 1
+    return offset
+
+
 def printable(text: str) -> str:
     """The text with LF endings and without characters that steer a terminal or break YAML."""
     return _CONTROL.sub("", _BREAK.sub("\n", text)).removeprefix(BOM)
@@ -38,6 +48,24 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text.strip()
     return " ".join(part.strip() for part in printable(text).split("\n") if part.strip())
+
+
+def as_unicode(text: str) -> str:
+    """Python keeps bytes that are not UTF-8 as lone surrogates, which nothing else can store."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def saving_problem(data: bytes) -> tuple[str, int] | None:
+    """How a note should have been saved, if it was not, and the line that shows it."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return "as UTF-8", data.count(b"\n", 0, error.start) + 1
+    if b"\0" in data[:2]:  # UTF-16 without a BOM happens to be valid UTF-8.
+        return "as UTF-8", 1
+    if b"\n" not in data and b"\r" in data:
+        return "with LF or CRLF line endings", 1
+    return None
 
 
 def fold(text: str) -> str:

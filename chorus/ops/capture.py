@@ -100,7 +100,7 @@ def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
 def _add_required(draft: Draft, path: str, route: Route) -> None:
     """A group's own kind may ask for more properties. They start empty, for `edit` to fill."""
     for key in route.required:
-        if key not in draft.note(path).properties:
+        if (note := draft.note(path)).key(key) not in note.properties:
             draft.set(path, key, "")
 
 

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from datetime import date
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
 from chorus.model.conflicts import find_conflicts
+from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
 from chorus.model.markdown import closing_fence
 from chorus.model.merge import has_markers
 from chorus.model.names import clean_tag
 from chorus.model.note import Note
 from chorus.model.properties import Value, typed
-from chorus.model.text import newline_of, one_line, printable, with_newline
+from chorus.model.text import newline_of, offset_with_crlf, one_line, printable, with_newline
 from chorus.ops import inputs
 from chorus.ops.lookup import find_note
 from chorus.ops.result import Written
@@ -31,6 +33,7 @@ def edit(
     if (old is None) != (new is None) or old == "" or (not set and old is None):
         raise UsageError("Say what to change: --set KEY=VALUE, or --old TEXT with --new TEXT.")
     path = find_note(vault, note)
+    check_length("new passage", new or "", NOTE_BYTES)
     replacement = inputs.with_working_links(vault, printable(new or ""))
 
     def plan(draft: Draft) -> bool:
@@ -53,32 +56,38 @@ def edit(
 
 def _replaced(note: Note, old: str, new: str) -> str:
     """The passage may be given with LF where the file has CRLF."""
-    pattern = r"\r?\n".join(map(re.escape, old.replace("\r\n", "\n").split("\n")))
-    spans = [found.span() for found in re.finditer(pattern, note.text)]
+    old, head, text = (with_newline(each, "\n") for each in (old, note.parts.head, note.text))
     # A title stands in the properties too, and the passage that a reader means is in the body.
-    spans = [span for span in spans if span[0] >= len(note.parts.head)] or spans
-    if not spans:
+    after = len(head) if text.find(old, len(head)) >= 0 else 0
+    times = text.count(old, after)
+    if not times:
         raise NotFound(f"That passage is not in {note.path}. Copy it exactly from `chorus read`.")
-    if len(spans) > 1:
+    if times > 1:
         raise Ambiguous(
-            f"That passage stands {len(spans)} times in {note.path}. Give more of its surroundings."
+            f"That passage stands {times} times in {note.path}. Give more of its surroundings."
         )
-    start, end = spans[0]
+    at = text.index(old, after)
+    start, end = (offset_with_crlf(note.text, offset) for offset in (at, at + len(old)))
     return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
 
 
 def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
     is_list = key.lower() in _LISTS or isinstance(note.properties.get(note.key(key)), list)
     if isinstance(value, str):
+        check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
         text = one_line(value)
         in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
         if key.lower() == "title":
             return inputs.title(text)
         if not is_list and not in_brackets:
             return typed(inputs.with_working_links(vault, text))
-        items = re.findall(r"(?:\[\[.*?\]\]|[^,])+", in_brackets[1] if in_brackets else text)
+        items = re.findall(r"(?:\[\[[^\[\]]*+\]\]|[^,])++", in_brackets[1] if in_brackets else text)
         value = [item.strip().strip("\"'") for item in items if item.strip()]
     if not isinstance(value, list | tuple):
+        if not isinstance(value, int | float | date) or (
+            isinstance(value, int) and value.bit_length() > 64
+        ):
+            raise UsageError(f"`{key}` cannot hold that. Give text, a number, a date or a list.")
         return str(value) if isinstance(value, float) else value
     if key.lower() == "tags":
         return [clean_tag(str(item)) for item in value]

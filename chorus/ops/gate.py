@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from chorus.errors import Duplicate
 from chorus.model.entities import Likeness, likeness
-from chorus.model.paths import PRIVATE, stem
+from chorus.model.paths import is_private, stem
 from chorus.ports.index import Card
 from chorus.vault import Vault
 
@@ -46,7 +46,7 @@ def matches(
         if card.path not in ignored and is_entity(vault, card):
             found[compare(vault, kind, names, card)].append(card)
     # A private note must not keep a fact from the group.
-    private = [card for card in found[Likeness.SAME] if card.path.startswith(PRIVATE)]
+    private = [card for card in found[Likeness.SAME] if is_private(card.path)]
     same = [card for card in found[Likeness.SAME] if card not in private]
     same.sort(key=lambda card: kind_of(vault, card) != kind)
     return same, private + found[Likeness.NEAR]

@@ -5,7 +5,7 @@ from chorus.model.entries import as_line, format_entry
 from chorus.model.keys import split_keys
 from chorus.model.markdown import headings
 from chorus.model.note import Note
-from chorus.model.paths import PRIVATE
+from chorus.model.paths import is_private
 from chorus.model.sections import append_block, find_section
 from chorus.ops.lookup import find_note
 from chorus.ops.moving import plan_mending
@@ -21,7 +21,7 @@ def merge(vault: Vault, note: str, into: str) -> Moved:
     source, target = find_note(vault, note), find_note(vault, into)
     if source == target:
         raise UsageError(f"Both names mean {source}. Name two different notes.")
-    if source.startswith(PRIVATE) != target.startswith(PRIVATE):
+    if is_private(source) != is_private(target):
         raise UsageError("One note is private and the other is shared. Move one of them first.")
     guards.check_owner(target, vault.routes, vault.member)
 

@@ -35,8 +35,6 @@ def read(vault: Vault, note: str) -> Read:
         raise found.problem
     if found.problem:
         vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
-    if "\ufffd" in found.text:
-        vault.notify(f"{path} may not be saved as UTF-8: some characters could not be read.")
     text = _part(found, heading) if heading else found.text.removeprefix(BOM)
     targets = [link.target for link in find_links(text) if link.target]
     resolver = Resolver(vault.index.files(targets))

@@ -10,7 +10,7 @@ from chorus.model.days import find_day
 from chorus.model.entries import Entry, added_entries, as_line, format_entry
 from chorus.model.links import wikilink
 from chorus.model.note import Note
-from chorus.model.paths import PRIVATE
+from chorus.model.paths import is_private
 from chorus.model.sections import append_block
 from chorus.ops import inputs
 from chorus.ops.result import Written
@@ -68,7 +68,7 @@ def _timeline(vault: Vault, first: date, last: date) -> Iterator[Entry]:
 def _new_notes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
     for card in sorted(vault.index.cards(), key=lambda card: card.path):
         is_captured = card.agent_written and card.kind in vault.routes.capturable()
-        if not is_captured or card.path.startswith(PRIVATE) or (card.updated or first) < first:
+        if not is_captured or is_private(card.path) or (card.updated or first) < first:
             continue
         note = vault.note(card.path)
         created = note and find_day(note.value("created"))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from chorus.errors import ChorusError
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.paths import PRIVATE, is_note
+from chorus.model.paths import is_note, is_private
 from chorus.model.resolver import Resolver
 from chorus.vault import Vault
 
@@ -18,7 +18,7 @@ _MEDIA = (
 class Survey:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self.paths = [path for path in vault.store.paths() if not path.startswith(PRIVATE)]
+        self.paths = [path for path in vault.store.paths() if not is_private(path)]
 
     @cached_property
     def resolver(self) -> Resolver:

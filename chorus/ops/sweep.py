@@ -9,7 +9,7 @@ from chorus.model.links import retarget
 from chorus.model.markdown import headings
 from chorus.model.merge import has_markers, mend_union
 from chorus.model.note import Note
-from chorus.model.paths import PRIVATE, file_name, stem
+from chorus.model.paths import file_name, is_private, stem
 from chorus.model.properties import Value
 from chorus.model.resolver import Resolver
 from chorus.ops.lint import lint
@@ -90,7 +90,7 @@ def _plan_links(vault: Vault, draft: Draft, path: str, resolver: Resolver) -> It
     moves = []
     for link in note.links:
         if not resolver.resolve(link.target, path):
-            cards = [c for c in vault.index.named(link.target) if not c.path.startswith(PRIVATE)]
+            cards = [c for c in vault.index.named(link.target) if not is_private(c.path)]
             if len(cards) == 1:
                 moves.append((link, cards[0].path))
                 yield Repair("broken-link", path, f"Point {link.target!r} at {cards[0].path}.")

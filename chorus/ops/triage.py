@@ -7,7 +7,7 @@ from chorus.errors import Duplicate, NotFound, NotOwner, UnknownKind, UsageError
 from chorus.model.entries import as_line, format_entry
 from chorus.model.items import open_items, without_item
 from chorus.model.links import wikilink
-from chorus.model.paths import PRIVATE
+from chorus.model.paths import is_private
 from chorus.model.sections import append_block
 from chorus.model.text import one_line, shorten
 from chorus.ops import capture, gate, inputs
@@ -135,7 +135,7 @@ def _plan_new_note(
 def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> str:
     """The line holds the item's words, so that even a discarded one can be found again."""
     path = vault.routes["processing-log"].fill(day=vault.today)
-    place = "a private note" if home and home.startswith(PRIVATE) else wikilink(home or "")
+    place = "a private note" if home and is_private(home) else wikilink(home or "")
     what = f"{item.id} from {item.member}" if item.member else item.id
     line = as_line(
         f"moved {what} to {place}: {item.text}" if home else f"discarded {what}: {item.text}"

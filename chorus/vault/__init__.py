@@ -136,7 +136,7 @@ class Vault:
     def note(self, path: str) -> Note | None:
         from chorus.vault.reading import read_note
 
-        return read_note(self.store, path)
+        return read_note(self.store, path, self.notify)
 
     def write(
         self, name: str, summary: str, plan: Callable[[Draft], T], *, apply: bool = True

@@ -7,7 +7,7 @@ from chorus.model import properties
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.note import Note
 from chorus.model.paths import check_inside
-from chorus.model.text import fold
+from chorus.model.text import fold, saving_problem
 from chorus.ports.store import Blob, Change, Store
 
 
@@ -31,13 +31,12 @@ class Draft:
 
     def text(self, path: str) -> str | None:
         data = self.data(path)
-        try:
-            return None if data is None else data.decode()
-        except UnicodeDecodeError:
+        if data and (problem := saving_problem(data)):
             raise InvalidNote(
-                f"{path} is not saved as UTF-8, so a change could damage it. "
-                "Save it as UTF-8 in your editor, then try again."
-            ) from None
+                f"{path} is not saved {problem[0]}, so a change could damage it. "
+                f"Save it {problem[0]} in your editor, then try again."
+            )
+        return None if data is None else data.decode()
 
     def note(self, path: str) -> Note:
         text = self.text(path)

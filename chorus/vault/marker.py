@@ -49,7 +49,7 @@ def find_zone(name: str, where: str) -> tzinfo:
     if name.upper() == "UTC":
         return UTC
     try:
-        return ZoneInfo(name)
+        return ZoneInfo(name[:100])  # It imports a package for each `/`, by recursion.
     except (KeyError, ValueError, OSError):
         spelled = {zone.lower(): zone for zone in available_timezones()}.get(name.lower())
     if spelled is None:

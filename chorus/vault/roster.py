@@ -1,7 +1,9 @@
 """Who the members are, and which git identities are theirs."""
 
+import re
 from functools import cached_property
 
+from chorus.model.names import MEMBER_PATTERN
 from chorus.ports.history import Identity
 from chorus.ports.store import Store
 from chorus.vault.reading import read_note
@@ -16,7 +18,7 @@ class Roster:
     @cached_property
     def members(self) -> list[str]:
         names = self._store.names(self._routes["preferences"].folder)
-        return [name[:-1] for name in names if name.endswith("/")]
+        return [name[:-1] for name in names if re.fullmatch(f"{MEMBER_PATTERN}/", name)]
 
     def public_note_paths(self, member: str) -> list[str]:
         """The second is for a vault where someone's own note already has the member's name."""

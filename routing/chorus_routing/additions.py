@@ -10,11 +10,15 @@ from chorus.model.days import format_moment
 from chorus.model.jsonfile import lower_keys
 from chorus.model.names import portability_problem
 from chorus.model.paths import check_visible
+from chorus.model.text import as_unicode
 from chorus_routing.route import PLACEHOLDER
 
 Kinds = dict[str, dict[str, Any]]
 
 _TEXT_FIELDS = ("path", "about", "status", "date_format", "merge")
+# Every path is matched against every route, at a cost that grows with each wildcard.
+_LONGEST = {"path": 200, "date_format": 60}
+_MOST_PLACEHOLDERS = 4
 
 
 def add_kinds(built_in: Kinds, additions: object, file: str) -> Kinds:
@@ -22,7 +26,7 @@ def add_kinds(built_in: Kinds, additions: object, file: str) -> Kinds:
     for kind, given in lower_keys(additions or {}, f'"kinds" in {file}').items():
         where = f'The kind "{kind[:80]}" in {file}'
         fields = _fields(lower_keys({"path": given} if isinstance(given, str) else given, where))
-        problem = _problem(kind, fields, built_in.get(kind, {}))
+        problem = _unreadable(fields) or _problem(kind, fields, built_in.get(kind, {}))
         if problem:
             raise ConfigError(f"{where} {problem}. Correct it and try again.")
         kinds[kind] = {**built_in.get(kind, {}), **fields}
@@ -42,6 +46,18 @@ def _fields(given: dict[str, Any]) -> dict[str, Any]:
         names = required if isinstance(required, list) else str(required).split(",")
         fields["required"] = [str(name).strip() for name in names if name]
     return fields
+
+
+def _unreadable(fields: dict[str, Any]) -> str | None:
+    for key, value in fields.items():
+        text = "".join(value)
+        if as_unicode(text) != text:
+            return f'has a "{key}" that is not Unicode text'
+        if key in _LONGEST and len(text) > _LONGEST[key]:
+            return f'has a "{key}" of more than {_LONGEST[key]} characters'
+    if len(PLACEHOLDER.findall(fields.get("path", ""))) > _MOST_PLACEHOLDERS:
+        return f'has more than {_MOST_PLACEHOLDERS} placeholders in its "path"'
+    return None
 
 
 def _problem(kind: str, fields: dict[str, Any], built_in: dict[str, Any]) -> str | None:

@@ -10,13 +10,11 @@ from typing import Any
 
 from chorus.errors import UnknownKind
 from chorus.model.jsonfile import parse_object
-from chorus.model.text import fold
+from chorus.model.paths import owner_of
 from chorus_routing.additions import add_kinds
 from chorus_routing.route import PLACEHOLDER, SEGMENTS, Route
 
 GROUP_ROUTING = "_agent/routing.json"
-
-_NAMESPACE = re.compile(r"_agent/(?:members|sessions)/([^/]+)/")
 
 
 @cache
@@ -66,9 +64,7 @@ class Routes:
         return route.merge if route else "note"
 
     def owner(self, path: str) -> str | None:
-        """The member in whose namespace a path lies."""
-        found = _NAMESPACE.match(fold(path))
-        return found[1] if found else None
+        return owner_of(path)
 
     def successor(self, path: str, member: str) -> str | None:
         """Where a retired path belongs now."""

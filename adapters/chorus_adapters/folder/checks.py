@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from chorus.errors import ReadOnly, StaleVersion, StorageError
+from chorus.errors import ReadOnly, StaleVersion, StorageError, UnsafePath
+from chorus.model.paths import is_private, owner_of
 from chorus.ports.store import Change
 from chorus_adapters.folder.files import real_path, version_of
 from chorus_adapters.folder.live import read_settled
@@ -19,6 +20,11 @@ def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Ed
 
 def _checked(root: Path, change: Change, member: str) -> Edit:
     path = real_path(root, change.path)
+    if (owner_of(path), is_private(path)) != (owner_of(change.path), is_private(change.path)):
+        raise UnsafePath(
+            f"{change.path} is a symbolic link to {path}, which has other writers or readers. "
+            "Name that note itself, or replace the link by a file."
+        )
     file = root / path
     if file.is_dir() or any(folder.is_file() for folder in file.parents):
         raise StorageError(

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.paths import PRIVATE, is_note
+from chorus.model.paths import is_note, is_private
 
 
 class Version(NamedTuple):
@@ -62,7 +62,7 @@ def _merged(
     if not (is_mergeable(ours.data) and is_mergeable(theirs.data)):
         return None
     # A private note must not be merged into a shared one of the same name.
-    if base is None and path.startswith(PRIVATE):
+    if base is None and is_private(path):
         return None
     before = None if base is None else decode(base)
     mine, other = (Side(decode(each.data), each.member, each.time) for each in (ours, theirs))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from chorus.errors import ChorusError, LimitExceeded
 from chorus.model.paths import check_inside, file_name, folder_of
+from chorus.model.text import as_unicode
 from chorus.ports.store import Blob
 from chorus_adapters.folder.files import disk_errors, real_path, version_of
 
@@ -32,7 +33,7 @@ class FolderReader:
             if not place.is_dir():
                 return []
             with os.scandir(place) as entries:
-                visible = [entry for entry in entries if not entry.name.startswith(".")]
+                visible = [e for e in entries if e.name[0] != "." and as_unicode(e.name) == e.name]
             return sorted(entry.name + "/" * os.path.isdir(entry) for entry in visible)
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:

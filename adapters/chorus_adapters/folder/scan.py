@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from chorus.model.text import as_unicode
+
 _SECOND = 1_000_000_000
 # Two writes within one tick of the file system's clock get the same time.
 _TICK = _SECOND // 50
@@ -56,7 +58,7 @@ def _stamp_files(
     subfolders = []
     for entry in entries:
         name = entry.name
-        if name[0] == "." or not (name.isascii() or _is_unicode(name)):
+        if name[0] == "." or not (name.isascii() or as_unicode(name) == name):
             continue
         try:
             if entry.is_file(follow_symlinks=False):
@@ -71,10 +73,6 @@ def _stamp_files(
         except OSError:  # Deleted since the listing.
             continue
     return subfolders
-
-
-def _is_unicode(name: str) -> bool:
-    return name.encode(errors="ignore").decode() == name
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

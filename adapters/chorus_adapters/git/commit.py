@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chorus.errors import GitError, SecretFound
 from chorus.model.credentials import OVERRIDE_HINT, new_credentials
-from chorus.model.paths import PRIVATE
+from chorus.model.paths import is_private
 from chorus.model.text import counted
 from chorus.ports.store import Change, Operation
 from chorus_adapters.folder.checks import checked_edits
@@ -106,5 +106,5 @@ def _ignored(git: Git, paths: list[str]) -> set[str]:
     result = git.attempt("check-ignore", "--no-index", "-z", "--stdin", feed=feed, env=env)
     if result.status not in (0, 1):
         raise failure("check-ignore", result.errors)
-    private = {path for path in paths if path.startswith(PRIVATE)}
+    private = {path for path in paths if is_private(path)}
     return private | {path.removeprefix("./") for path in fields(result.output)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus.model.credentials import OVERRIDE_HINT
-from chorus.model.paths import PRIVATE
+from chorus.model.paths import is_private
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.git.command import fields
 from chorus_adapters.git.commit import credential_in, hand_edit
@@ -71,9 +71,7 @@ def _status(context: Context) -> dict[str, _Dirty]:
             dirty[path] = _Dirty(
                 dirty[path].committed if path in dirty else None, _mode(context, path)
             )
-    return {
-        path: each for path, each in dirty.items() if each.committed or not path.startswith(PRIVATE)
-    }
+    return {path: each for path, each in dirty.items() if each.committed or not is_private(path)}
 
 
 def _mode(context: Context, path: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chorus.errors import GitError, UsageError
+from chorus.model.text import as_unicode
 from chorus.ports.history import BlamedLine, Commit, FileChange, Identity
 from chorus_adapters.git.layout import Layout
 
@@ -35,6 +36,8 @@ class GitHistory:
         head = self.head()
         if head is None or revisions in (f"{head}..HEAD", f"{head}..{head}"):
             return []
+        # NUL and lone surrogates cannot be passed to a process, and no revision has a `?`.
+        revisions = as_unicode(revisions).replace("\0", "?")
         options = [] if limit is None else [f"--max-count={limit}"]
         try:
             records = self._log(

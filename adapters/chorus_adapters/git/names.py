@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from chorus.errors import UnsafePath
 from chorus.model.paths import check_inside, file_name
-from chorus.model.text import fold
+from chorus.model.text import as_unicode, fold
 
 # macOS ignores these inside a name, so they could disguise `.git`.
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
@@ -23,6 +23,7 @@ def safe_name(path: str) -> str:
 
 
 def _safe_part(part: str) -> str:
+    part = as_unicode(part)
     if sys.platform == "win32":
         part = _NOT_ON_WINDOWS.sub("_", part)
     try:

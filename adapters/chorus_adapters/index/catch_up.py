@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from chorus.errors import ChorusError, GitError, LimitExceeded, NoGit, UsageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import file_name, is_note
-from chorus.model.text import fold
+from chorus.model.text import as_unicode, fold
 from chorus.ports.history import History
 from chorus.ports.progress import Progress
 from chorus.ports.store import Blob, Store
@@ -120,7 +120,8 @@ class CatchUp:
             creators = history.creators(since)
         except (GitError, NoGit):  # The notes can still be found, and history is asked again.
             return False
-        rows = ((path, c.member, c.name.lower(), c.email.lower()) for path, c in creators.items())
+        found = ((path, c.member, c.name.lower(), c.email.lower()) for path, c in creators.items())
+        rows = ([text and as_unicode(text) for text in row] for row in found)
         with transaction(self.db):
             self.db.executemany("REPLACE INTO creators VALUES (?, ?, ?, ?, 0)", rows)
             self.db.execute(

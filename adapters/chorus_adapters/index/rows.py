@@ -8,7 +8,7 @@ from chorus.model.conflicts import find_conflicts
 from chorus.model.days import find_day
 from chorus.model.entities import lookup_keys
 from chorus.model.note import Note
-from chorus.model.paths import PRIVATE, folder_of, stem
+from chorus.model.paths import folder_of, is_private, stem
 from chorus.model.search.words import searchable, words_of
 from chorus.model.text import fold, printable
 from chorus_adapters.index.lookup import link_name, name_value
@@ -33,7 +33,7 @@ def add_note(db: sqlite3.Connection, number: int, note: Note) -> None:
             *(number, note.path, title, _kind(note), note.author, "\n".join(aliases)),
             *(max(days, default=None), agent_written, note.superseded),
             *(note.value("superseded_by"), bool(find_conflicts(note.text)), len(note.body)),
-            *(member, by_commit, by_commit and not note.path.startswith(PRIVATE)),
+            *(member, by_commit, by_commit and not is_private(note.path)),
         ),
     )
     facts = {*_facts(note, names, member), *(("day", day) for day in days)}

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from chorus.errors import ChorusError, LimitExceeded, StorageError, Unreachable, UnsafePath
-from chorus.model.paths import MARKER, PRIVATE, check_inside, is_hidden, is_note
+from chorus.model.paths import MARKER, check_inside, is_hidden, is_note, is_private
 from chorus.ports.store import Blob
 from chorus_adapters.folder.files import version_of
 from chorus_adapters.rest.client import Client
@@ -50,7 +50,7 @@ class RestReader:
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
         check_inside(path)
-        if path.startswith(PRIVATE):
+        if is_private(path):
             return None
         data = self._cached(path)
         return self._taken(path, self._fetch(path, limit) if data is None else data, limit)
@@ -98,4 +98,4 @@ def _is_shared(path: str) -> bool:
         check_inside(path.rstrip("/"))
     except UnsafePath:
         return False
-    return not is_hidden(path) and not path.startswith((PRIVATE, f"{FOLDER}/"))
+    return not is_hidden(path) and not is_private(path) and not path.startswith(f"{FOLDER}/")

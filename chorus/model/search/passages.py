@@ -83,12 +83,12 @@ def passage_at(body: str, number: int | None, member: str | None = None) -> Pass
     ahead = list(islice(pieces(body, member), number or 0, (number or 0) + 12))
     if not ahead:
         return Passage("", 0, None, None)
-    lines = split_lines(body)
-    titles = {heading.line: heading.title for heading in headings(lines[: ahead[-1].line + 1])}
+    lines = [f"{found[0]}\n" for found in islice(_LINE.finditer(body), ahead[-1].line + 1)]
+    titles = {heading.line: heading.title for heading in headings(lines)}
     # A heading is shown apart, so the passage starts with what stands under it.
     start = next((at for at, piece in enumerate(ahead) if piece.line not in titles), 0)
     line, text = ahead[start]
-    entries = [e for e in find_entries(lines) if e.end > line and e.start <= ahead[-1].line]
+    entries = [e for e in find_entries(lines) if e.end > line]
     entry = _entry_at(line, entries)
     for piece in ahead[start + 1 :]:
         is_apart = piece.line in titles or _entry_at(piece.line, entries) != entry

@@ -6,7 +6,7 @@ from chorus.errors import ChorusError, LimitExceeded
 from chorus.model.credentials import OVERRIDE_HINT, find_credentials
 from chorus.model.names import portability_problem
 from chorus.model.paths import is_note
-from chorus.model.text import fold
+from chorus.model.text import fold, saving_problem
 from chorus.ops.lint.rules import Fault
 from chorus.ops.survey import Survey
 
@@ -49,8 +49,6 @@ def content_faults(path: str, data: bytes | ChorusError) -> Iterator[Fault]:
 
 
 def _encoding(path: str, data: bytes) -> Iterator[Fault]:
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        yield Fault("unreadable", path, line, "This is not UTF-8.", "Save the note as UTF-8.")
+    if problem := saving_problem(data):
+        how, line = problem
+        yield Fault("unreadable", path, line, f"This is not saved {how}.", f"Save the note {how}.")

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from chorus.errors import ChorusError
 from chorus.model.note import Note
-from chorus.model.paths import PRIVATE, is_hidden, is_note
+from chorus.model.paths import is_hidden, is_note, is_private
+from chorus.model.text import counted
 from chorus.ops import sessions
-from chorus.ports.history import Commit, History
-from chorus.vault import Vault
+from chorus.ports.history import Commit, FileChange, History
+from chorus.vault import Vault, seeds
 
 _COMMITS_READ = 300
 _NOTES_SHOWN = 20
@@ -31,10 +32,15 @@ def changes_by_others(vault: Vault, last: Note | None) -> list[str]:
     for touch in touches:
         if touch.member != vault.member and (touch.verb == _IN_BULK or _is_news(vault, touch.path)):
             by_path.setdefault(touch.path, []).append(touch)
-    lines = [_line(vault, found) for found in list(by_path.values())[:_NOTES_SHOWN]]
-    if len(by_path) > _NOTES_SHOWN:
-        lines.append(f"… and {len(by_path) - _NOTES_SHOWN:,} more notes")
+    news = [found for found in by_path.values() if not _came_and_went(found)]
+    lines = [_line(vault, found) for found in news[:_NOTES_SHOWN]]
+    if len(news) > _NOTES_SHOWN:
+        lines.append(f"… and {counted(len(news) - _NOTES_SHOWN, 'more note')}")
     return lines
+
+
+def _came_and_went(touches: list[Touch]) -> bool:
+    return (touches[-1].verb, touches[0].verb) == ("added", "deleted")
 
 
 def _line(vault: Vault, touches: list[Touch]) -> str:
@@ -51,22 +57,34 @@ def _line(vault: Vault, touches: list[Touch]) -> str:
 
 
 def _is_news(vault: Vault, path: str) -> bool:
-    if not is_note(path) or is_hidden(path) or path.startswith(PRIVATE):
+    if not is_note(path) or is_hidden(path) or is_private(path):
         return False
+    if path == seeds.own_path(vault, "preferences"):
+        return True  # Nobody else should have touched it.
     route = vault.routes.match(path)
     shown_anyway = (vault.routes["daily"].fill(day=vault.today), vault.routes["group-inbox"].path)
     return not (vault.routes.owner(path) or (route and route.scaffolding) or path in shown_anyway)
 
 
 def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[Touch]:
+    now_at: dict[str, str] = {}
     for commit in _unseen(vault, history, since):
         member = vault.roster.member_of(commit.author) or commit.author.name
         if commit.operation == "init":
             continue
-        if len(commit.files) > _NOTES_SHOWN:
-            yield Touch(f"{len(commit.files):,} files at once", member, _IN_BULK)
+        files = _without_mended(commit)
+        if len(files) > _NOTES_SHOWN:
+            yield Touch(f"{len(files):,} files at once", member, _IN_BULK)
         else:
-            yield from (Touch(file.path, member, file.status) for file in commit.files)
+            yield from (Touch(now_at.get(f.path, f.path), member, f.status) for f in files)
+        now_at |= {f.old_path: now_at.get(f.path, f.path) for f in files if f.old_path}
+
+
+def _without_mended(commit: Commit) -> Sequence[FileChange]:
+    """The notes whose links followed a rename say nothing new."""
+    is_rename = commit.operation == "rename" or commit.subject.startswith("undo: rename:")
+    moved = [file for file in commit.files if file.status != "changed"]
+    return moved if is_rename and moved else commit.files
 
 
 def _unseen(vault: Vault, history: History, since: date | None) -> Sequence[Commit]:
