@@ -168,11 +168,11 @@ class Chorus:
         self,
         note: str,
         *,
-        set: Mapping[str, Value] | None = None,
+        set: Mapping[str, Value | None] | None = None,
         old: str | None = None,
         new: str | None = None,
     ) -> Written:
-        """Set properties, or replace the one passage `old` by `new`."""
+        """Set properties (None removes one), or replace the one passage `old` by `new`."""
         return self._write(ops.edit.edit, note=note, set=dict(set or {}), old=old, new=new)
 
     def log(self, text: str) -> Written:
@@ -241,9 +241,9 @@ class Chorus:
         """Write or complete the rollup of the week, month, quarter or year around a date."""
         return self._write(ops.rollup.rollup, period=period, day=date and str(date))
 
-    def rename(self, note: str, title: str) -> ops.rename.Moved:
+    def rename(self, note: str, title: str, *, force: bool = False) -> ops.rename.Moved:
         """Give a note a new title and file name, and mend every link."""
-        return self._write(ops.rename.rename, note=note, title=title)
+        return self._write(ops.rename.rename, note=note, title=title, force=force)
 
     def merge(self, note: str, into: str) -> ops.rename.Moved:
         """Move a note's text into another, and mend every link."""

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
 from chorus.ops.lint import Linted
 from chorus.ops.lint.rules import ERROR, Finding
+
+_MANY = 20
+_NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.json'
 
 
 def run(args: Namespace) -> Linted:
@@ -38,7 +42,9 @@ def _place(path: str | None, vault: str | None) -> tuple[str | Path | None, str]
 
 
 def show(linted: Linted, args: Namespace) -> Iterator[Line]:
-    for finding in linted.findings:
+    # A terminal shows the end of a long list, and GitHub only its first annotations.
+    errors_last = args.format != "github"
+    for finding in sorted(linted.findings, key=lambda f: (f.severity == ERROR) == errors_last):
         if args.format == "github":
             yield _annotation(finding, _prefix(args.root))
             continue
@@ -53,6 +59,11 @@ def show(linted: Linted, args: Namespace) -> Iterator[Line]:
             faint(one_line(finding.fix)),
         ]
     summary = f"{counted(linted.errors, 'error')}, {counted(linted.warnings, 'warning')}"
+    rules = Counter(finding.rule for finding in linted.findings)
+    if rules["broken-link"] > _MANY:
+        yield [faint(f"If links to unwritten notes are on purpose, add {_NO_LINK_CHECK}.")]
+    if len(linted.findings) > _MANY:
+        summary += f" ({', '.join(f'{n} {rule}' for rule, n in rules.most_common())})"
     yield [(good if linted.passed else bad)(summary if linted.findings else "No findings.")]
 
 

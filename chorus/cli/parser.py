@@ -57,7 +57,7 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
         description=f"{command.summary}.",
         epilog="examples:\n" + "\n".join(f"  {example}" for example in command.examples),
         # A fixed width spares an import, and keeps the generated reference the same everywhere.
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=79),
         allow_abbrev=False,
     )
     for name, help, options in (*command.arguments, *COMMON):

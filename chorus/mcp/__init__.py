@@ -1,8 +1,11 @@
 """The MCP server: the operations as tools, over stdio."""
 
 from collections.abc import Callable
+from inspect import signature
+from typing import Any
 
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
 from chorus.api import Chorus
@@ -29,6 +32,25 @@ class _Server(MCPServer):
                 if not schema.get("default"):
                     schema.pop("default", None)
         return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK would drop an unknown argument, and with it the words that were to be kept."""
+        takes = list(signature(getattr(Tools, name)).parameters)[1:] if name in TOOLS else None
+        if takes is not None and (unknown := [key[:40] for key in arguments if key not in takes]):
+            raise _wrong_call(name, f"It takes no {', '.join(unknown)}", takes)
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if takes is None or not hasattr(error.__cause__, "errors"):
+                raise
+            invalid: Any = error.__cause__
+            said = (f"{each['loc'][0]}: {each['msg']}" for each in invalid.errors())
+            raise _wrong_call(name, "; ".join(said), takes) from error
+
+
+def _wrong_call(name: str, problem: str, takes: list[str]) -> ToolError:
+    arguments = ", ".join(takes) or "no arguments"
+    return ToolError(f"usage: {problem}. Nothing was done. Call {name} again, with {arguments}.")
 
 
 def serve(open_memory: Callable[[], Chorus]) -> None:

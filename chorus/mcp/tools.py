@@ -82,13 +82,15 @@ class Tools:
         )
 
     def append(self, note: str, text: str, heading: str = _UNSET) -> str:
-        """Add text to a note under your member's name, making the heading if need be."""
+        """Add text to a note under your member's name, making the heading if need be. With no
+        heading it joins the note's last section."""
         return self._write(lambda m: m.append(note, text, heading))
 
     def edit(
         self, note: str, set: dict[str, Any] = _UNSET, old: str = _UNSET, new: str = _UNSET
     ) -> str:
-        """Set properties, as in {"status": "done"}, or replace the exact passage old by new."""
+        """Set properties, as in {"status": "done"} (null removes one), or replace the exact
+        passage old by new."""
         return self._write(lambda m: m.edit(note, set=set, old=old, new=new))
 
     def log(self, text: str) -> str:
@@ -123,7 +125,7 @@ class Tools:
         """End of a session: a one-line summary, and in body what is open and what comes next."""
         saved = self._call(lambda m: m.save(summary, body, sync=False))
         syncing = self._background.request(gather=True)
-        if wait([syncing], _LINGER).done and not syncing.exception() and syncing.result().pushed:
+        if wait([syncing], _LINGER).done and not syncing.exception() and syncing.result().shared:
             notices = tuple(n for n in saved.notices if not n.startswith("Not shared yet"))
             saved = replace(saved, shared=True, notices=notices)
         return self._compact(saved)

@@ -1,5 +1,7 @@
 """Attributed text at the end of a note, or of one of its sections."""
 
+import re
+
 from chorus.model.entries import as_line, find_entries, format_entry
 from chorus.model.sections import AGENT_LOG, append_block, heading_key, section_text
 from chorus.model.text import split_lines
@@ -8,6 +10,8 @@ from chorus.ops.lookup import find_place
 from chorus.ops.result import Written
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
+
+_TASK = re.compile(r"[-*+] \[.\] ")
 
 
 def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Written:
@@ -18,6 +22,8 @@ def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Wr
     changed = vault.write(
         "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
     )
+    if successor := vault.index.successor(path):
+        vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
     return Written(path, changed)
 
 
@@ -26,6 +32,8 @@ def plan_append(
 ) -> bool:
     note = draft.note(path)
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
+    # Obsidian shows a checkbox only at the start of a line.
+    text = f"\n{text}" if _TASK.match(text) else text
     entry = format_entry(_stamp(vault, path, heading), vault.member, text)
     [new] = find_entries(split_lines(entry))[:1]
     if any((old.member, old.text) == (new.member, new.text) for old in find_entries(lines)):
@@ -39,6 +47,6 @@ def _stamp(vault: Vault, path: str, heading: str | None) -> str:
     """Lines in a log sort by time, so they carry it."""
     route = vault.routes.match(path)
     in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
-    if route is not None and route.kind == "daily" and in_agent_log:
+    if in_agent_log and path == vault.routes["daily"].fill(day=vault.today):
         return f"{vault.now:%H:%M}"
     return f"{vault.now:%Y-%m-%d %H:%M}" if route and route.merge != "note" else f"{vault.today}"

@@ -7,6 +7,8 @@ from datetime import date
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
 from chorus.model.conflicts import find_conflicts
+from chorus.model.entries import Entry
+from chorus.model.keys import split_keys
 from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
 from chorus.model.markdown import closing_fence
 from chorus.model.merge import has_markers
@@ -21,17 +23,20 @@ from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 
 _LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
+_TICKED = re.compile(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) \[)[xX/-](?=\])")
 
 
 def edit(
     vault: Vault,
     note: str,
-    set: Mapping[str, Value] | None = None,
+    set: Mapping[str, Value | None] | None = None,
     old: str | None = None,
     new: str | None = None,
 ) -> Written:
     if (old is None) != (new is None) or old == "" or (not set and old is None):
-        raise UsageError("Say what to change: --set KEY=VALUE, or --old TEXT with --new TEXT.")
+        raise UsageError(
+            "Say what to change: --set KEY=VALUE, --unset KEY, or --old TEXT with --new TEXT."
+        )
     path = find_note(vault, note)
     check_length("new passage", new or "", NOTE_BYTES)
     replacement = inputs.with_working_links(vault, printable(new or ""))
@@ -42,7 +47,10 @@ def edit(
             draft.put(path, _replaced(before, old, replacement))
         for key, value in (set or {}).items():
             name = inputs.title(key, "property name")
-            draft.set(path, name, _value(vault, before, name, value))
+            if value is None:
+                draft.put(path, _without_property(draft.note(path), name))
+            else:
+                draft.set(path, name, _value(vault, before, name, value))
         after = draft.note(path)
         _check_attribution(vault.member, before, after)
         _check_structure(before, after)
@@ -71,6 +79,16 @@ def _replaced(note: Note, old: str, new: str) -> str:
     return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
 
 
+def _without_property(note: Note, name: str) -> str:
+    key = note.key(name)
+    block = "".join(piece.text for piece in split_keys(note.parts.block) if piece.key != key)
+    after = Note(note.path, note.parts._replace(block=block).head + note.body)
+    rest = {other: value for other, value in note.properties.items() if other != key}
+    if note.problem or after.problem or after.properties != rest:
+        raise InvalidNote(f"`{name}` cannot be removed from {note.path} safely. Use an editor.")
+    return after.text
+
+
 def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
     is_list = key.lower() in _LISTS or isinstance(note.properties.get(note.key(key)), list)
     if isinstance(value, str):
@@ -88,7 +106,7 @@ def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
             isinstance(value, int) and value.bit_length() > 64
         ):
             raise UsageError(f"`{key}` cannot hold that. Give text, a number, a date or a list.")
-        return str(value) if isinstance(value, float) else value
+        return typed(f"{value}".removesuffix(".0")) if isinstance(value, float) else value
     if key.lower() == "tags":
         return [clean_tag(str(item)) for item in value]
     return [inputs.with_working_links(vault, one_line(str(item))) for item in value]
@@ -103,14 +121,19 @@ def _check_attribution(member: str, before: Note, after: Note) -> None:
             f"A note's author is its creator, and never changes. {before.path} was left as it "
             "is. To add your own words, use `chorus append`."
         )
-    said = Counter(entry[:4] for entry in after.entries)
-    said.subtract(entry[:4] for entry in before.entries)
+    said = Counter(map(_said, after.entries))
+    said.subtract(map(_said, before.entries))
     reworded = [name for _, _, name, _ in +said]
     if others := [name for name in reworded if name != member]:
         raise NotOwner(
             f"That edit would put words in {others[0]}'s name. Remove their line, or add your "
             "correction with `chorus append`."
         )
+
+
+def _said(entry: Entry) -> tuple[str, str, str, str]:
+    """Ticking a task changes nobody's words."""
+    return entry.day, entry.time, entry.member, _TICKED.sub(r"\1 ", entry.text)
 
 
 def _check_structure(before: Note, after: Note) -> None:

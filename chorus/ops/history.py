@@ -35,8 +35,10 @@ class Changes(Result):
 
 
 def history(vault: Vault, note: str | None = None, blame: bool = False, limit: int = 50) -> Changes:
-    if limit < 1 or (blame and note is None):
-        raise UsageError("Give a --limit of 1 or more, and with --blame the note to explain.")
+    if limit < 1:
+        raise UsageError("Give a --limit of 1 or more.")
+    if blame and note is None:
+        raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
     commits = vault.history.commits
     if note is None:
         return Changes(None, tuple(change_of(vault, each) for each in commits(limit=limit)))

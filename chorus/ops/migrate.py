@@ -26,6 +26,7 @@ class Migrated(Result):
     moves: tuple[Move, ...]
     mended: tuple[str, ...]  # the notes whose links change
     applied: bool
+    needed: bool  # whether there was anything to do
 
 
 def migrate(vault: Vault, apply: bool = False) -> Migrated:
@@ -49,7 +50,8 @@ def migrate(vault: Vault, apply: bool = False) -> Migrated:
         if vault.marker.schema_version < current:
             _plan_marker(vault, draft, current)
             plan_scaffold(vault, draft, vault.marker.timezone)
-        return Migrated(tuple(Move(*pair) for pair in moves.items()), tuple(mended), apply)
+        listed = tuple(Move(*pair) for pair in moves.items())
+        return Migrated(listed, tuple(mended), apply, needed=bool(draft.changes()))
 
     return vault.write("migrate", f"to schema {current}", plan, apply=apply)
 

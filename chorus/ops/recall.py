@@ -56,11 +56,15 @@ def recall(
     if limit < 1:
         raise UsageError(f"A limit of {limit} leaves no room for a hit. Ask for 1 or more.")
     filters = Filters(_plain(author), _plain(kind), _tags(tag), _day(since))
+    index = vault.index  # First, so that a remote store's listing also vouches for the marker.
     question = read_question(one_line(query), lambda: vault.today)
     limit = min(limit, 1_000_000)
-    matches = vault.index.search(question, filters, limit + _RUNNERS_UP)
+    matches = index.search(question, filters, limit + _RUNNERS_UP)
     if filters.kind and not matches.candidates:
         _check_kind(vault, filters.kind)
+    if filters.author and not matches.candidates and filters.author not in vault.roster.members:
+        members = ", ".join(vault.roster.members)
+        vault.notify(f"{filters.author[:80]!r} is not a member. The members are: {members}.")
     for notice in matches.notices:
         vault.notify(notice)
     today = vault.config.today or datetime.date.today()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from chorus.errors import ChorusError, InvalidProposals, SecretFound, Unreachable, UsageError
 from chorus.model.entities import Likeness, likeness
 from chorus.model.jsonfile import lower_keys
+from chorus.model.text import counted, one_line
 from chorus.ops import capture, gate, inputs
 from chorus.ops.append import plan_append
 from chorus.ops.prefer import plan_preference
@@ -15,6 +16,7 @@ from chorus.vault.draft import Draft
 
 PREFERENCE = "preference"
 MOST_PROPOSALS = 200
+_KEYS = ("kind", "title", "body", "tags", "aliases")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def reflect(
         problems: dict[int, ChorusError] = {}
         for position, proposal in enumerate(proposals, 1):
             try:
-                outcomes.append(_plan_one(vault, draft, _fields(proposal), outcomes))
+                outcomes.append(_plan_one(vault, draft, _fields(vault, proposal), outcomes))
             except Unreachable:
                 raise
             except ChorusError as error:
@@ -55,7 +57,7 @@ def reflect(
         return tuple(outcomes)
 
     return Reflected(
-        vault.write("reflect", f"{len(proposals)} proposals", plan, apply=apply), apply
+        vault.write("reflect", counted(len(proposals), "proposal"), plan, apply=apply), apply
     )
 
 
@@ -66,16 +68,27 @@ def _refusal(problems: dict[int, ChorusError]) -> ChorusError:
     return failure(f"Nothing was applied. Correct these:{listing}", positions=list(problems))
 
 
-def _fields(proposal: object) -> dict[str, list[str]]:
+def _fields(vault: Vault, proposal: object) -> dict[str, list[str]]:
     fields = {}
-    for key, value in lower_keys(proposal, "A proposal", UsageError).items():
+    given = lower_keys(proposal, "A proposal", UsageError)
+    _check_keys(vault, given)
+    for key, value in given.items():
         items = value if isinstance(value, list) and key in ("tags", "aliases") else [value]
-        if key in ("kind", "title", "body", "tags", "aliases"):
+        if key in _KEYS:
             if not all(isinstance(item, str | None) for item in items):
                 raise UsageError(f'Its "{key}" is not text. Put it in quotes.')
             fields[key] = [item for item in items if item and item.strip()]
             guards.check_credentials("", "\n".join(fields[key]))
     return fields
+
+
+def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
+    """Words under a wrong key must not vanish while an empty note is made."""
+    for key in (key for key, value in given.items() if value and key not in _KEYS):
+        name = one_line(key)[:40]
+        if isinstance(given[key], str | list | dict) and not given.get("body"):
+            raise UsageError(f'Its "{name}" would be lost. Put the text under "body".')
+        vault.notify(f'"{name}" is not stored. A proposal has: {", ".join(_KEYS)}.')
 
 
 def _plan_one(

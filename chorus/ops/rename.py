@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from chorus.errors import UsageError
+from chorus.errors import Duplicate, UsageError
 from chorus.model.entries import as_line
 from chorus.model.markdown import headings
 from chorus.model.names import portability_problem
@@ -27,14 +27,13 @@ class Moved(Result):
     mended: tuple[str, ...]  # the notes whose links were changed
 
 
-def rename(vault: Vault, note: str, title: str) -> Moved:
+def rename(vault: Vault, note: str, title: str, force: bool = False) -> Moved:
     old, name = find_note(vault, note), inputs.title(title)
 
     def plan(draft: Draft) -> Moved:
         before = draft.note(old)
         check_movable(vault, before)
-        kind = before.kind if before.kind in vault.routes.capturable() else ""
-        gate.check(vault, kind, [name], force=False, ignoring=[old])
+        _check_gate(vault, before, name, force)
         new = _new_path(vault, draft, before, name)
         mended = plan_mending(vault, draft, {old: new}) if new != old else []
         if new != old:
@@ -45,6 +44,20 @@ def rename(vault: Vault, note: str, title: str) -> Moved:
         return Moved(new, old, tuple(mended))
 
     return vault.write("rename", f"{stem(old)} to {name}", plan)
+
+
+def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
+    kind = note.kind if note.kind in vault.routes.capturable() else ""
+    try:
+        gate.check(vault, kind, [title], force=force, ignoring=[note.path])
+    except Duplicate as error:
+        existing = str(error.facts["path"])
+        raise Duplicate(
+            f"{title!r} already has a note: {existing}. If they are one thing, run "
+            f"`chorus merge {gate.quoted(note.path)} --into {gate.quoted(existing)}`, "
+            "or else pass --force.",
+            **error.facts,
+        ) from None
 
 
 def check_movable(vault: Vault, note: Note) -> None:

@@ -62,7 +62,8 @@ def _timeline(vault: Vault, first: date, last: date) -> Iterator[Entry]:
     for offset in range((last - first).days + 1):
         day = first + timedelta(offset)
         note = vault.note(vault.routes["daily"].fill(day=day))
-        yield from (e._replace(day=f"{day}") for e in (note.entries if note else ()) if e.time)
+        timed = (entry for entry in (note.entries if note else ()) if entry.time)
+        yield from (entry._replace(day=entry.day or f"{day}") for entry in timed)
 
 
 def _new_notes(vault: Vault, first: date, last: date) -> Iterator[Entry]:

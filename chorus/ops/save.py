@@ -13,7 +13,7 @@ from chorus.ops import inputs, sessions
 from chorus.ops.capture import file_names
 from chorus.ops.log import REPEAT_WINDOW, plan_log
 from chorus.ops.result import Result
-from chorus.ops.sync import try_sync, unshared
+from chorus.ops.sync import has_group, try_sync, unshared
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 
@@ -37,9 +37,8 @@ def save(vault: Vault, summary: str, body: str = "", sync: bool = True) -> Saved
     path, changed = vault.write("save", title, lambda draft: _plan(vault, draft, title, content))
     synced = try_sync(vault, gather=True, push=True) if sync else None
     waiting = unshared(vault)
-    return Saved(
-        path, changed, shared=not waiting and (synced is not None or not vault.backend.sync)
-    )
+    went_out = not waiting and (synced is not None or not vault.backend.sync)
+    return Saved(path, changed, shared=went_out and has_group(vault))
 
 
 def _plan(vault: Vault, draft: Draft, title: str, content: str) -> tuple[str, bool]:

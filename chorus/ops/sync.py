@@ -19,6 +19,7 @@ class Synced(Result):
     pushed: int
     conflicts: tuple[str, ...]  # paths of the notes with an open conflict
     duplicates: tuple[tuple[str, str], ...]  # pairs of notes that were made apart
+    shared: bool = False  # whether the group has all of my changes now
 
 
 def sync(vault: Vault, *, yes: bool = False, gather: bool = True, restore: bool = False) -> Synced:
@@ -27,7 +28,14 @@ def sync(vault: Vault, *, yes: bool = False, gather: bool = True, restore: bool 
         vault.notify(vault.backend.without_sync)
     duplicates = _duplicates(vault, outcome) if outcome else ()
     conflicts = tuple(sorted(vault.index.conflicted()))
-    return Synced(*(outcome[:2] if outcome else (0, 0)), conflicts, duplicates)
+    shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
+    return Synced(*(outcome[:2] if outcome else (0, 0)), conflicts, duplicates, shared)
+
+
+def has_group(vault: Vault) -> bool:
+    """A clone with no remote shares with nobody, although nothing waits."""
+    history = vault.backend.history
+    return history is None or history.shared_head() is not None
 
 
 def try_sync(

@@ -7,12 +7,14 @@ from chorus.errors import Duplicate, NotFound, NotOwner, UnknownKind, UsageError
 from chorus.model.entries import as_line, format_entry
 from chorus.model.items import open_items, without_item
 from chorus.model.links import wikilink
+from chorus.model.names import unaccented
 from chorus.model.paths import is_private
 from chorus.model.sections import append_block
 from chorus.model.text import one_line, shorten
 from chorus.ops import capture, gate, inputs
 from chorus.ops.append import plan_append
 from chorus.ops.inbox import Item, inbox_list
+from chorus.ops.load.reconcile import stems
 from chorus.ops.lookup import find_note
 from chorus.ops.prefer import plan_preference
 from chorus.ops.recall import recall
@@ -24,6 +26,7 @@ from chorus_scaffold import seed
 PREFERENCE, DISCARD = "preference", "discard"
 
 _SUGGESTED_FOR = 50  # items; each suggestion is a search
+_SHORTEST_ID = 4
 _CUES = {
     PREFERENCE: r"\b(prefers?|likes|dislikes|always|never)\b",
     "decision": r"\b(decided|agreed|chose|decision)\b",
@@ -71,9 +74,26 @@ def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
     homes = [home for home, cue in _CUES.items() if re.search(cue, item.text, re.IGNORECASE)]
     if item.member != vault.member and PREFERENCE in homes:
         homes.remove(PREFERENCE)
-    hits = recall(vault, item.text[:500], limit=6).hits if search else ()
-    notes = [c.path for h in hits for c in vault.index.cards([h.path]) if gate.is_entity(vault, c)]
+    notes = _notes_about(vault, item.text[:500]) if search else []
     return OpenItem(**vars(item), homes=tuple(notes[:2] + homes) or ("semantic",))
+
+
+def _notes_about(vault: Vault, text: str) -> list[str]:
+    """Those that the text names, then those that share more with it than one chance word."""
+    words = stems(text)
+    named, alike = [], []
+    for hit in recall(vault, text, limit=12).hits:
+        for card in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
+            if any(_mentions(text, name) for name in gate.names_of(card)):
+                named.append(card.path)
+            elif len(words & stems(f"{hit.title} {hit.snippet}")) >= min(2, len(words) or 1):
+                alike.append(card.path)
+    return named + alike
+
+
+def _mentions(text: str, name: str) -> bool:
+    bounded = rf"(?<![a-z0-9]){re.escape(unaccented(name))}(?![a-z0-9])"
+    return re.search(bounded, unaccented(text)) is not None
 
 
 def _home(vault: Vault, to: str) -> str:
@@ -89,7 +109,10 @@ def _home(vault: Vault, to: str) -> str:
 
 
 def _find_item(vault: Vault, id: str) -> Item:
-    found = [item for item in inbox_list(vault).items if item.id == id.strip().lower()]
+    start = id.strip().lower()
+    found = [item for item in inbox_list(vault).items if item.id.startswith(start)]
+    if len(start) < _SHORTEST_ID or len({item.id for item in found}) > 1:
+        raise UsageError(f"Give more of the id than {start!r}. `chorus triage` lists the ids.")
     if not found:
         raise NotFound(
             f"No open item has the id {id[:40]!r}. Someone may have triaged it already: "

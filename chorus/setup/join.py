@@ -71,11 +71,22 @@ def _cloned(config: Config, url: str) -> Path:
 
 def _into_existing(config: Config, root: Path, url: str) -> Path:
     repository = wiring.open_repository(config._replace(vault=root))
-    if (root / MARKER).is_file() and (root / ".git").exists() and repository.remote() == url:
-        return root
+    is_clone = (root / MARKER).is_file() and (root / ".git").exists()
+    if is_clone and (remote := repository.remote()):
+        if _address(remote) == _address(url):
+            return root
+        raise UsageError(
+            f"{root} is in use as a clone of {without_password(remote)}. To join in it, give that "
+            "URL. Otherwise give a new or empty folder: `chorus join URL PATH`."
+        )
     if not root.is_dir() or any(root.iterdir()):
         raise UsageError(f"{root} is in use. Give a new or empty folder: `chorus join URL PATH`.")
     return _clone(config, root, url)
+
+
+def _address(url: str) -> str:
+    """One repository has many spellings."""
+    return (os.path.realpath(url) if os.path.isdir(url) else url).rstrip("/").removesuffix(".git")
 
 
 def _clone(config: Config, root: Path, url: str) -> Path:

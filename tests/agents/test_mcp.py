@@ -9,6 +9,8 @@ from mcp import Client, StdioServerParameters
 
 from chorus import Chorus
 from chorus.config.files import config_file
+from chorus.mcp.background import BackgroundSync
+from chorus.mcp.tools import Tools
 from tests.team import git
 
 
@@ -105,3 +107,33 @@ def test_calls_return_while_the_remote_never_answers(alice, monkeypatch):
         saved = session(script)
     assert not saved["shared"]
     assert "Not shared yet" in saved["notices"][0]
+
+
+def test_a_wrong_argument_is_refused_by_name_and_nothing_is_written(alice):
+    before = alice.files()
+
+    async def script(call, client):
+        note = {"kind": "decision", "title": "Ship", "fails": True}
+        return await call("capture", content="x", **note), await call("capture", tags=5, **note)
+
+    unknown, mistyped = session(script)
+    assert "content" in unknown
+    assert "body" in unknown
+    assert "tags" in mistyped
+    assert "http" not in mistyped
+    assert alice.files() == before
+
+
+def test_a_save_that_an_earlier_sync_carried_out_is_called_shared(alice):
+    background = BackgroundSync(lambda: alice)
+
+    def opened_while_another_sync_runs():
+        saving = Chorus.open(alice.root, member="alice")
+        save = saving.save
+        saving.save = lambda *given, **named: (save(*given, **named), alice.sync())[0]
+        return saving
+
+    saved = json.loads(Tools(opened_while_another_sync_runs, background).save("Done"))
+    background.finish()
+    assert saved["shared"]
+    assert "notices" not in saved

@@ -49,11 +49,13 @@ def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
     yield [strong(counted(health.notes, "note")), faint(f"  (captured: {kinds or 'none'})")]
     for each in health.members:
         wrote = f"{counted(each.notes, 'note')}, {counted(each.lines, 'line')}"
-        yield ["  ", who(each.member), f": {wrote}, last active {each.last_active or 'never'}"]
+        yield ["  ", who(each.member), f": {wrote}, last wrote {each.last_active or 'never'}"]
     for inbox in health.inboxes:
         if inbox.items:
-            age = f", the oldest for {inbox.oldest_days} days" if inbox.oldest_days else ""
-            yield f"Inbox of {inbox.inbox}: {counted(inbox.items, 'item')}{age}"
+            days = inbox.oldest_days
+            age = f", the oldest for {counted(days, 'day')}" if days else ""
+            name = "Group inbox" if inbox.inbox == "group" else f"Inbox of {inbox.inbox}"
+            yield f"{name}: {counted(inbox.items, 'item')}{age}"
     for title, paths in (
         ("Open conflicts", health.conflicts),
         ("Possible duplicates", [" and ".join(pair) for pair in health.duplicates]),
@@ -62,6 +64,8 @@ def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
     ):
         yield [f"{title}: ", warning(str(len(paths))) if paths else good("none")]
         yield from ([place(f"  {path}")] for path in paths[:_LISTED])
+        if len(paths) > _LISTED:
+            yield [faint(f"  … and {len(paths) - _LISTED:,} more, which --json lists")]
     if health.path:
         yield [good("Written to "), place(health.path)]
 
@@ -77,6 +81,9 @@ def _show_diagnosis(diagnosis: Diagnosis, args: Namespace) -> Iterator[Line]:
 def _show_migrated(migrated: Migrated, args: Namespace) -> Iterator[Line]:
     yield from (f"{move.source} → {move.target}" for move in migrated.moves)
     yield from (f"links mended in {path}" for path in migrated.mended)
+    if not migrated.needed:
+        yield [good("The vault has schema 5 already, and nothing needs to move.")]
+        return
     if not migrated.moves:
         yield "No file is at a retired path."
     yield [good("The vault has schema 5.") if migrated.applied else PREVIEW]

@@ -39,7 +39,8 @@ def _recall(args: Namespace) -> Recalled:
 
 def _show_hits(recalled: Recalled, args: Namespace) -> Iterator[Line]:
     if not recalled.hits:
-        yield "Nothing found. Try other words, or fewer filters."
+        is_filtered = args.author or args.kind or args.tag or args.since
+        yield f"Nothing found. Try other words{', or fewer filters' if is_filtered else ''}."
     for number, hit in enumerate(recalled.hits):
         if number:
             yield ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,6 +40,8 @@ def _show_triaged(triaged: Triaged, args: Namespace) -> Iterator[Line]:
 
 def _reflect(args: Namespace) -> Reflected:
     from_file = args.file not in (None, "-")
+    if args.file is None and sys.stdin.isatty():
+        raise UsageError("Give a JSON file of proposals, or pipe them in. See `chorus reflect -h`.")
     data = _file_bytes(Path(args.file)) if from_file else standard_input()
     proposals = parse_json(data, args.file if from_file else "Standard input", UsageError)
     return memory(args).reflect(proposals, apply=args.apply)
@@ -88,7 +91,7 @@ COMMANDS = (
         "List both inboxes with likely homes, or route one item",
         ["chorus triage", 'chorus triage 3f9a1c20 --to decision --title "Use Postgres"'],
         [
-            optional("id", "an item's id"),
+            optional("id", "an item's id, or its first four characters or more"),
             argument("--to", "a kind, a note, preference or discard", metavar="HOME"),
             argument("--title", "for a new note (default: the item's first words)"),
         ],
@@ -118,8 +121,12 @@ COMMANDS = (
         "rename",
         "Give a note a new title, and mend every link",
         ['chorus rename "Acme Corp" "Acme Group"'],
-        [NOTE, argument("title", "the new title; the old one stays as an alias")],
-        lambda args: memory(args).rename(args.note, args.title),
+        [
+            NOTE,
+            argument("title", "the new title; the old one stays as an alias"),
+            flag("--force", "pass the duplicate gate; never overwrites"),
+        ],
+        lambda args: memory(args).rename(args.note, args.title, force=args.force),
         _show_moved,
     ),
     Command(

@@ -35,7 +35,7 @@ def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
 
     def show(result: Any, args: Namespace) -> Iterator[Line]:
         changed = getattr(result, "changed", True)
-        yield [good(f"{verb} ") if changed else faint("Already so in "), place(result.path)]
+        yield [good(f"{verb} ") if changed else faint("Nothing to change in "), place(result.path)]
 
     return show
 
@@ -56,7 +56,7 @@ def _edit(args: Namespace) -> Written:
     pairs = [pair.partition("=") for pair in args.set]
     if not all(sign for _, sign, _ in pairs):
         raise UsageError("Write --set as KEY=VALUE, such as --set status=done.")
-    values = {key: value for key, _, value in pairs}
+    values = {**dict.fromkeys(args.unset), **{key: value for key, _, value in pairs}}
     return memory(args).edit(args.note, set=values, old=text(args.old), new=text(args.new))
 
 
@@ -110,7 +110,7 @@ COMMANDS = (
         "append",
         "Add text to a note, under your name",
         ['chorus append "Acme Corp" "Net 45 from January." --heading Billing'],
-        [NOTE, TEXT, argument("--heading", "the section, made if need be")],
+        [NOTE, TEXT, argument("--heading", "the section, made if need be (default: the last)")],
         lambda args: memory(args).append(args.note, text(args.text), args.heading),
         done("Added to"),
     ),
@@ -124,6 +124,7 @@ COMMANDS = (
         [
             NOTE,
             repeated("--set", "a property; a list is written a,b", "KEY=VALUE"),
+            repeated("--unset", "a property to remove", "KEY"),
             argument("--old", "a passage that stands once in the note", metavar="TEXT"),
             argument("--new", "what replaces it", metavar="TEXT"),
         ],

@@ -1,11 +1,14 @@
 """Checking a vault. It needs no member, and writes nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from chorus.errors import ConfigError, NoVault
+from chorus.model.links import wikilink
 from chorus.model.note import Note
 from chorus.model.paths import MARKER, is_note
+from chorus.model.text import fold
 from chorus.ops import gate
 from chorus.ops.lint.audit import commit_faults
 from chorus.ops.lint.duplicates import Duplicates
@@ -70,12 +73,17 @@ def _invalid(path: str, message: str) -> Fault:
 def _vault_faults(survey: Survey) -> Iterator[Fault]:
     yield from name_faults(survey)
     duplicates = Duplicates(survey)
+    faults: list[Fault] = []
+    named: dict[str, set[str]] = defaultdict(set)
     for path, data in survey.files("Checking", notes_only=False):
         yield from content_faults(path, data)
         if is_note(path) and isinstance(data, bytes):
             note = Note.decode(path, data)
-            yield from note_faults(survey, note)
+            faults += note_faults(survey, note)
             duplicates.add(note)
+            for name in (note.title, *note.aliases):
+                named[fold(name)].add(path)
+    yield from (_with_meant_file(fault, named) for fault in faults)
     for card, twin in duplicates.pairs():
         fix = (
             f"Run `chorus merge {gate.quoted(card.path)} --into {gate.quoted(twin.path)}`, "
@@ -83,3 +91,11 @@ def _vault_faults(survey: Survey) -> Iterator[Fault]:
         )
         message = f"This is the same entity as {gate.describe(twin)}."
         yield Fault("duplicate-entity", card.path, 1, message, fix)
+
+
+def _with_meant_file(fault: Fault, named: dict[str, set[str]]) -> Fault:
+    paths = named.get(fold(fault.target), ()) if fault.target else ()
+    if len(paths) != 1:
+        return fault
+    link = wikilink(min(paths), fault.target)
+    return fault._replace(fix=f"Obsidian follows no title or alias: write {link}.")

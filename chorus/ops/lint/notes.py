@@ -77,8 +77,8 @@ def _links(survey: Survey, note: Note) -> Iterator[Fault]:
         ):
             line += note.text.count("\n", counted, link.start)
             counted = link.start
-            fix = "Link to a file's name, not a title or an alias, or add the file."
-            yield Fault("broken-link", note.path, line, f"No file is called {link.target!r}.", fix)
+            message, fix = f"No file is called {link.target!r}.", "Add it, or correct the link."
+            yield Fault("broken-link", note.path, line, message, fix, target=link.target)
 
 
 def _agent_note(survey: Survey, note: Note, route: Route | None) -> Iterator[Fault]:

@@ -54,6 +54,7 @@ class Fault(NamedTuple):
     message: str
     fix: str
     mild: bool = False
+    target: str = ""  # of a broken link
 
 
 class Tuning(NamedTuple):

@@ -38,9 +38,9 @@ def _has_drifted(vault: Vault, scope: Scope) -> bool:
     if not scope.scope or len(recent) < _SESSIONS_TO_DRIFT:
         return False
     told = " ".join(note.body for note in filter(None, map(vault.note, recent)))
-    return not _stems(scope.scope) & _stems(told)
+    return not stems(scope.scope) & stems(told)
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     """Short words are mostly grammar. Scripts without spaces are compared by pairs of signs."""
     return set(re.findall(r"\b[a-zа-я]{4,5}|[^\W\da-zа-я]{2}", unaccented(text))) - {"with", "from"}
