@@ -17,14 +17,6 @@ from chorus_adapters.git.layout import BRANCHES, Layout
 from chorus_adapters.git.locks import index_lock, outwait_ref_locks, release_index_lock
 from chorus_adapters.git.objects import Files, Objects
 
-_UNFINISHED = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
-
 
 class Checkout:
     def __init__(self, root: Path, state: Path, holder: str) -> None:
@@ -59,13 +51,6 @@ class Checkout:
             closing(self.objects),
         ):
             yield
-
-    def unfinished(self) -> str | None:
-        """The git command that someone has begun here and not completed."""
-        found = (
-            name for file, name in _UNFINISHED.items() if (self.layout.git_dir / file).exists()
-        )
-        return next(found, None)
 
     def advance(
         self, old: str | None, new: str | None, files: Files, edits: Iterable[Edit]

@@ -22,7 +22,7 @@ def commit_changes(checkout: Checkout, changes: Sequence[Change], operation: Ope
         edits = checked_edits(checkout.layout.root, changes, operation.member)
         if not edits:
             return
-        if checkout.unfinished() == "merge":
+        if checkout.layout.unfinished() == "merge":
             # A commit would cut into that merge. Sync completes it, and then commits these.
             checkout.edit(edits)
         else:
@@ -45,7 +45,7 @@ def credential_in(path: str, before: bytes | None, after: bytes | None) -> str |
 
 
 def _require_branch(checkout: Checkout) -> None:
-    if command := checkout.unfinished():
+    if command := checkout.layout.unfinished():
         raise GitError(
             f"A git {command} is unfinished in the vault, and could discard this write. "
             "Run `chorus sync` to complete it, then try again."

@@ -6,6 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 BRANCHES = "refs/heads/"
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 
 
 class Upstream(NamedTuple):
@@ -62,6 +69,11 @@ class Layout:
     def shared_head(self) -> str | None:
         upstream = self.upstream()
         return self.resolve(upstream.tracking_ref) if upstream else None
+
+    def unfinished(self) -> str | None:
+        """The git command that someone has begun here and not completed."""
+        found = (name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists())
+        return next(found, None)
 
     def setting(self, section: str, key: str) -> str | None:
         """A plain value, as git itself writes it into the clone's own config file."""

@@ -29,10 +29,10 @@ Stages = dict[int, Entry]  # 1 is the base, 2 is HEAD's and 3 is the other side'
 def complete_leftovers(context: Context) -> None:
     checkout = context.checkout
     deadline = time.monotonic() + 5 * GRACE_SECONDS
-    while checkout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
+    while checkout.layout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
         time.sleep(0.05)
     with checkout.write_lock():
-        while command := checkout.unfinished():
+        while command := checkout.layout.unfinished():
             if command == "merge":
                 with checkout.exclusive():
                     _complete_merge(context)
@@ -78,7 +78,10 @@ def _continue(context: Context, command: str) -> None:
         env["GIT_COMMITTER_EMAIL"] = checkout.objects.email(context.member)
         result = git.attempt("-c", "commit.gpgSign=false", command, "--continue", env=env)
         said = " ".join(result.errors.split())[:200]
-    if checkout.unfinished() and place == (layout.head(), layout.resolve(_OTHER_SIDE[command])):
+    if checkout.layout.unfinished() and place == (
+        layout.head(),
+        layout.resolve(_OTHER_SIDE[command]),
+    ):
         raise GitError(
             f"A git {command} is unfinished in the vault ({said}). "
             f"Run `git {command} --continue` there, then `chorus sync`."

@@ -4,19 +4,16 @@ from collections.abc import Iterator
 
 from chorus_adapters.git.command import Git, fields
 
-_UNFINISHED = {
-    "MERGE_HEAD": ("A merge is unfinished.", "Run `chorus sync`, which completes it."),
-    "rebase-merge": ("A rebase is unfinished.", "Run `git rebase --continue` or `--abort`."),
-    "index.lock": ("Git's index is locked.", "If no git program is running, run `chorus sync`."),
-}
-
 
 def problems(git: Git) -> Iterator[tuple[str, str]]:
     layout = git.layout
     recorded = git.settings.get("chorus.branch")
-    if recorded and layout.branch() != recorded:
+    if command := layout.unfinished():
+        yield f"A {command} is unfinished.", "Run `chorus sync`, which completes it."
+    elif recorded and layout.branch() != recorded:
         yield f"The clone is not on the branch {recorded}.", f"Run `git switch {recorded}`."
-    yield from (found for name, found in _UNFINISHED.items() if (layout.git_dir / name).exists())
+    if (layout.git_dir / "index.lock").exists():
+        yield "Git's index is locked.", "If no git program is running, run `chorus sync`."
     if git.settings.get("merge.conflictstyle", "merge") != "merge":
         problem = "With this merge.conflictStyle, a plain `git pull` can double a daily note."
         yield problem, "Run `git config merge.conflictStyle merge` in the vault."

@@ -68,7 +68,7 @@ class SyncRun:
         return SyncOutcome(self._pulled, self._pushed, (*self._arrived,), (*self._shared,), notices)
 
     def _prepare(self, restoring: bool) -> None:
-        if self._gathers and self._checkout.unfinished():
+        if self._gathers and self._layout.unfinished():
             if self._layout.branch():
                 self._require_branch()
             complete_leftovers(self._context)
@@ -127,7 +127,7 @@ class SyncRun:
         """Returns the commit that holds both sides and is fit to be pushed."""
         if self._layout.head() == theirs == self._examined:
             return theirs
-        if self._gathers and self._checkout.unfinished():
+        if self._gathers and self._layout.unfinished():
             complete_leftovers(self._context)
         with self._checkout.exclusive(self._patience):
             self._require_ready()
@@ -171,7 +171,7 @@ class SyncRun:
         self._checkout.advance(head, tip, arrival.files, arrival.edits())
 
     def _require_ready(self) -> None:
-        if command := self._checkout.unfinished():
+        if command := self._layout.unfinished():
             raise GitError(f"A git {command} is unfinished in the vault. Run `chorus sync`.")
         self._require_branch()
 

@@ -225,3 +225,14 @@ def test_operations_that_a_copy_of_the_clone_pushed_are_not_applied_twice(alice,
     alice.replace(DAILY, "once", "reworded")
     converge(alice, bob)
     assert bob.text(DAILY) == HEADER + "- 10:00 [bob] reworded\n"
+
+
+@pytest.mark.usefixtures("_disputed")
+@pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick"])
+def test_whatever_git_left_unfinished_the_advice_is_to_sync(bob, command):
+    bob.git("fetch")
+    bob.git(command, "origin/main~1", check=False)
+    advice = (f"A {command} is unfinished.", "Run `chorus sync`, which completes it.")
+    assert list(bob.repository.problems()) == [advice]
+    bob.sync()
+    assert list(bob.repository.problems()) == []
