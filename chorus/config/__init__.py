@@ -122,6 +122,8 @@ def _baked() -> dict[str, object]:
 def _applicable(saved: dict[str, object], vault: Path | None) -> dict[str, object]:
     """The config file's settings, less those of a vault other than the one in use."""
     saved_vault = _first("vault", [(FILE, saved)])
+    if saved_vault is None and vault is not None and saved.get("backend") == "rest":
+        return _without(saved, "group", "backend")
     if saved_vault is None or saved_vault[0] == vault:
         return saved
     return _without(saved, *_OF_ONE_VAULT)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from chorus.config import ARGUMENT, DEFAULT, Config, clone_file, resolve
-from chorus.config.files import config_file, update_settings
+from chorus.config.files import config_file, read_settings, update_settings
 from chorus.config.settings import SETTINGS, parse_setting, without_password
 from chorus.errors import UsageError
 from chorus.ops.result import Result, plain
@@ -46,6 +46,9 @@ def set_settings(values: Mapping[str, object]) -> Settings:
         name: plain(parse_setting(name, text, ARGUMENT)) if text else None
         for name, text in given.items()
     }
+    if changes.get("backend") == "rest" and read_settings(config_file()).get("vault"):
+        # The hosted vault becomes this machine's default. The clone remembers its own member.
+        changes = dict.fromkeys(("vault", "group", "remote")) | changes
     update_settings(config_file(), changes)
     config = resolve()
     overridden = [
