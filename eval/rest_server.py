@@ -13,6 +13,7 @@ import ssl
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -48,9 +49,9 @@ def make_certificate(folder, days_left):
 
 
 class RestServer:
-    def __init__(self, root, version="5.1.0", days_left=365):
+    def __init__(self, root, version="5.1.0", days_left=365, scheme="https"):
         root.mkdir(parents=True, exist_ok=True)
-        self.root, self.version = root, version
+        self.root, self.version, self.scheme = root, version, scheme
         self.key = os.urandom(32).hex()
         self.certificate, secret = make_certificate(root.parent, days_left)
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -60,11 +61,14 @@ class RestServer:
         self.fault = lambda method, path: None
         self.lag = 0  # seconds until a new file is in Obsidian's index
         self.unindexed = {}
+        self.stale = {}  # by path, a stat that the search reports instead of the file's
+        self.date = lambda: formatdate(usegmt=True)  # None leaves the header out
+        self.protocol = "HTTP/1.1"
         self.turn = threading.Lock()  # Obsidian has one thread.
 
     @property
     def settings(self):
-        endpoint = f"https://127.0.0.1:{self.port}"
+        endpoint = f"{self.scheme}://127.0.0.1:{self.port}"
         return {"endpoint": endpoint, "key": self.key, "verify": str(self.certificate)}
 
     @property
@@ -119,7 +123,9 @@ class RestServer:
     def _search(self, kind, body):
         if kind != "application/vnd.olrapi.jsonlogic+json" or json.loads(body) != {"var": "stat"}:
             return 400, {"errorCode": 40012}
-        stats = {p: (self.root / p).stat() for p in self.indexed() if p.endswith(".md")}
+        stats = {
+            p: (self.root / p).stat() for p in self.indexed() if p.endswith(".md")
+        } | self.stale
         return 200, [
             {"filename": path, "result": {"mtime": stat.st_mtime_ns // 10**6, "size": stat.st_size}}
             for path, stat in stats.items()
@@ -164,12 +170,16 @@ class _Listener(ThreadingHTTPServer):
 
     def finish_request(self, request, address):
         request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        with contextlib.suppress(OSError), self.obsidian.tls.wrap_socket(request, True) as secured:
-            super().finish_request(secured, address)
+        with contextlib.suppress(OSError):
+            is_secure = self.obsidian.scheme == "https"
+            with self.obsidian.tls.wrap_socket(request, True) if is_secure else request as stream:
+                super().finish_request(stream, address)
 
 
 class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
+    @property
+    def protocol_version(self):
+        return self.server.obsidian.protocol
 
     def respond(self):
         obsidian = self.server.obsidian
@@ -185,7 +195,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         is_file = isinstance(answer, bytes)
         data = answer if is_file else json.dumps(answer).encode()
-        self.send_response(status)
+        self.send_response_only(status)
+        if date := obsidian.date():
+            self.send_header("Date", date)
         self.send_header("Content-Type", "text/markdown" if is_file else "application/json")
         self.send_header("Content-Length", str(len(data)))
         if status == 307:

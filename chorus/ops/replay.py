@@ -6,10 +6,10 @@ from datetime import datetime
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
-from chorus.errors import AuthFailed, ChorusError, Locked, NotFound, Untrusted, UsageError
+from chorus.errors import ChorusError, Locked, NotFound, StorageError, UsageError
 from chorus.model.text import counted
 from chorus.ops.result import Result, Written
-from chorus.ports.outbox import Outbox, Request
+from chorus.ports.outbox import PASSING, Outbox, Request
 from chorus.vault import Vault, guards
 
 R = TypeVar("R", bound=Result)
@@ -31,10 +31,13 @@ def perform(
     *,
     writes: bool,
 ) -> R:
+    is_sync = operation.__name__ == "sync"
     try:
-        _replay(vault, outbox, retry=operation.__name__ == "sync")
-    except Locked as error:
-        if writes or operation.__name__ == "sync":
+        if is_sync:
+            _try_again(vault, outbox)
+        _replay(vault, outbox)
+    except (Locked, StorageError) as error:
+        if writes or is_sync:
             raise
         vault.notify(error.message)
     result = (
@@ -62,12 +65,17 @@ def _write(
     return cast(R, Written(arguments["note"], True))
 
 
-def _replay(vault: Vault, outbox: Outbox, *, retry: bool) -> None:
-    if not any(retry or not request.error for request in outbox.waiting()):
+def _try_again(vault: Vault, outbox: Outbox) -> None:
+    if any(request.error for request in outbox.waiting()):
+        with vault.store.lock():
+            for request in outbox.waiting():
+                if request.error and not outbox.outage():
+                    outbox.fail(request, None)
+
+
+def _replay(vault: Vault, outbox: Outbox) -> None:
+    if all(request.error for request in outbox.waiting()):
         return
-    for request in outbox.waiting() if retry else ():
-        if request.error:
-            outbox.keep(request._replace(error=None))
     with vault.store.lock():
         for request in outbox.waiting():
             if not request.error and not outbox.outage():
@@ -83,11 +91,11 @@ def _replay_one(vault: Vault, outbox: Outbox, request: Request) -> None:
         moment = datetime.fromisoformat(request.time).astimezone(vault.marker.zone)
         with closing(vault.as_of(request.member, moment)) as then, outbox.performing(request):
             getattr(module, request.operation)(then, **request.arguments)
-    except (AuthFailed, Locked, Untrusted):
+    except PASSING:
         raise
-    except (ChorusError, TypeError, ValueError) as error:
+    except (ChorusError, AttributeError, TypeError, ValueError) as error:  # Files get edited.
         if not outbox.outage():
-            outbox.keep(request._replace(error=str(error)))
+            outbox.fail(request, str(error))
         return
     if not outbox.outage():
         outbox.finish(request)

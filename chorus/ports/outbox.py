@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
-from chorus.errors import Unreachable
+from chorus.errors import AuthFailed, Locked, Unreachable, Untrusted
+
+# These are no fault of a request, which just goes on waiting.
+PASSING = (AuthFailed, Locked, Untrusted)
 
 
 class Request(NamedTuple):
@@ -30,7 +33,10 @@ class Outbox(Protocol):
         """Within this, the store applies the request exactly once or keeps it."""
 
     def keep(self, request: Request) -> None:
-        """Add a request, or record its error."""
+        """Add a request."""
+
+    def fail(self, request: Request, error: str | None) -> None:
+        """Under the store's lock, note why a request cannot apply. None lets it be tried again."""
 
     def finish(self, request: Request) -> None:
         """Forget a request that was applied."""

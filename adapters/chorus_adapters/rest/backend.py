@@ -23,7 +23,7 @@ class RestSync:
         if outage := self._queue.outage():
             raise outage
         self._client.greet()
-        return SyncOutcome(0, self._queue.finished, (), (), ())
+        return SyncOutcome(0, self._queue.finished, (), (), tuple(self._queue.elsewhere()))
 
     def unshared(self) -> int:
         return len(self._queue.waiting())
@@ -31,7 +31,7 @@ class RestSync:
 
 def open_rest(config: Config, merge_style: Callable[[str], str]) -> Backend:
     client = Client(config)
-    queue = Queue(config.state / "queue", lambda: client.outage)
+    queue = Queue(config.state, config.endpoint or "", lambda: client.outage)
     mirror = Mirror(config.state / "mirror.sqlite")
     lock = VaultLock(client, config.state, config.holder, config.lock_ttl, config.timeout)
     store = RestStore(client, mirror, queue, lock, config.workers, merge_style)

@@ -4,7 +4,8 @@ import json
 import random
 import time
 import unicodedata
-from email.utils import parsedate_to_datetime
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -12,12 +13,13 @@ import httpx
 
 from chorus.config import Config
 from chorus.errors import AuthFailed, ConfigError, LimitExceeded, StorageError, Unreachable
-from chorus.model.paths import check_inside, is_hidden
+from chorus.model.paths import MARKER, check_inside, is_hidden
 from chorus.model.text import one_line
 from chorus_adapters.rest import tls
 
-# Every request may be repeated, so a dropped connection is simply tried again.
+# Every request may be repeated, so a dropped connection or a passing failure is tried again.
 _ATTEMPTS = 6
+_UNAVAILABLE = (429, 502, 503, 504)
 _CONNECT_SECONDS = 5
 _LARGEST_ANSWER = 256 * 2**20
 _BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
@@ -42,12 +44,11 @@ class Client:
         self.key = config.key
         self._endpoint = config.endpoint
         self._timeout = config.timeout
-        self._skew = 0.0
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {config.key}"},
-            verify=tls.context(config),
-            timeout=httpx.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
-            follow_redirects=False,
+        self._skew: float | None = None
+        self._http = tls.connection(config.endpoint, tls.context(config))
+        self._http.headers["Authorization"] = f"Bearer {config.key}"
+        self._http.timeout = httpx.Timeout(
+            config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)
         )
 
     def close(self) -> None:
@@ -55,7 +56,17 @@ class Client:
 
     def now(self) -> float:
         """The server's clock, to the second, which is the one that all members share."""
-        return time.time() + self._skew
+        if self._skew is None:
+            self.greet()
+        return time.time() + (self._skew or 0)
+
+    def only_that_hung(self) -> bool:
+        """Version 3 never answers a request that it fails on. That is no outage, and ends here."""
+        if self.outage and self.outage.facts["hung"]:
+            with suppress(Unreachable):
+                self.get(MARKER)
+                self.outage = None
+        return self.outage is None
 
     def greet(self) -> None:
         """This route answers 200 to a wrong key too."""
@@ -66,7 +77,7 @@ class Client:
     def get(self, path: str, limit: int | None = None) -> bytes | None:
         answer = self._send("GET", _address(path), limit=limit)
         # 400 is a path beneath a file, and JSON is a folder's listing.
-        is_listing = answer.status == 200 and answer.is_json and "." not in path.rpartition("/")[2]
+        is_listing = answer.status == 200 and answer.is_json and not path.lower().endswith(".json")
         return None if answer.status in (400, 404) or is_listing else self._done(answer, path).data
 
     def put(self, path: str, data: bytes) -> None:
@@ -106,20 +117,22 @@ class Client:
     def _send(
         self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
     ) -> Answer:
-        for attempt in range(_ATTEMPTS):
+        for attempt in range(1, _ATTEMPTS + 1):
             try:
-                return self._checked(self._exchange(method, address, data, kind, limit))
+                answer = self._exchange(method, address, data, kind, limit)
+                if answer.status not in (500, *_UNAVAILABLE) or attempt == _ATTEMPTS:
+                    return self._checked(answer)
             except httpx.TimeoutException:
-                raise self._down(f"did not answer within {self._timeout:g} s") from None
+                raise self._down(f"did not answer within {self._timeout:g} s", hung=True) from None
             except httpx.InvalidURL:
                 raise ConfigError(
                     f"{self._endpoint} is not a usable address. Correct it."
                 ) from None
             except httpx.RequestError as error:
                 tls.raise_if_untrusted(error, self._endpoint)
-                if isinstance(error, httpx.ConnectError) and attempt:
+                if isinstance(error, httpx.ConnectError) and attempt > 1:
                     raise self._down("cannot be reached") from None
-            time.sleep(random.uniform(0, 0.01 * 2**attempt))
+            time.sleep(random.uniform(0, 0.005 * 2**attempt))
         raise self._down("keeps dropping the connection")
 
     def _exchange(
@@ -140,15 +153,15 @@ class Client:
                     )
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("The answer only trickles.")
-        if date := response.headers.get("Date"):
-            self._skew = parsedate_to_datetime(date).timestamp() + 0.5 - time.time()
+        date = parsedate_tz(response.headers.get("Date", ""))
+        self._skew = mktime_tz(date) + 0.5 - time.time() if date else self._skew or 0.0
         is_json = response.headers.get("Content-Type", "").startswith("application/json")
         return Answer(response.status_code, bytes(body), is_json)
 
     def _checked(self, answer: Answer) -> Answer:
         if answer.status in (401, 403):
             raise self._wrong_key()
-        if answer.status in (429, 502, 503, 504):
+        if answer.status in _UNAVAILABLE:
             raise self._down(f"is unavailable ({answer.status})")
         if 300 <= answer.status < 400:
             raise ConfigError(
@@ -176,9 +189,9 @@ class Client:
             raise self._stranger()
         return value
 
-    def _down(self, how: str) -> Unreachable:
+    def _down(self, how: str, *, hung: bool = False) -> Unreachable:
         self.outage = Unreachable(
-            f"The server at {self._endpoint} {how}. Check that Obsidian is open there."
+            f"The server at {self._endpoint} {how}. Check that Obsidian is open there.", hung=hung
         )
         return self.outage
 

@@ -1,7 +1,7 @@
 """The vault lock, on a server that has no conditional write.
 
-This is Lamport's bakery algorithm. Each contender writes a claim file of its own, and nobody
-overwrites another's. One that then finds itself alone holds the lock. Otherwise it draws a number
+This is Lamport's bakery algorithm. Each contender writes a claim file of its own, which nobody
+else writes to. One that then finds itself alone holds the lock. Otherwise it draws a number
 higher than all it sees, and waits for every claim that has a lower one or none yet.
 """
 
@@ -19,11 +19,12 @@ from chorus_adapters.folder.files import disk_errors
 from chorus_adapters.rest.client import Client
 
 FOLDER = "_agent/locks"
+_REREADS = 10
 
 
 class Claim(NamedTuple):
     owner: str
-    time: float | None  # on the server's clock
+    time: float  # on the server's clock
     number: int | None
 
 
@@ -37,7 +38,6 @@ class VaultLock:
         self._name = ""
         self._number: int | None = None
         self._renewed = 0.0
-        self._first_seen: dict[str, float] = {}
 
     @contextmanager
     def held(self) -> Iterator[bool]:
@@ -88,20 +88,21 @@ class VaultLock:
         self._write()
 
     def _others(self, deadline: float) -> list[str]:
-        """Obsidian lists a file a little late. Once mine shows, so do all written before it."""
+        """Obsidian lists a file a little late. A claim counts only from when it shows."""
         pause = 0.005
         while self._name not in (names := self._client.names(FOLDER)):
             if time.monotonic() > deadline:
                 raise Locked("The server does not list the vault lock. Restart Obsidian there.")
             time.sleep(pause := min(pause * 2, 0.25))
-        return [name for name in names if name != self._name and not name.endswith("/")]
+        return [name for name in names if name != self._name and name.endswith(".lock")]
 
     def _await(self, name: str, deadline: float) -> bool:
         pause = 0.005
         while claim := self._read(name):
             if claim.number and (claim.number, name) > (self._number or 0, self._name):
                 break
-            if self._has_lapsed(name, claim):
+            # The second allows for the coarseness of the server's clock.
+            if self._client.now() - claim.time > self._ttl + 1:
                 self._client.delete(f"{FOLDER}/{name}")
                 break
             if time.monotonic() > deadline:
@@ -115,14 +116,6 @@ class VaultLock:
             time.sleep(random.uniform(0.5, 1) * (pause := min(pause * 1.5, 0.2)))
         return True
 
-    def _has_lapsed(self, name: str, claim: Claim) -> bool:
-        if claim.time is None:
-            return (
-                time.monotonic() - self._first_seen.setdefault(name, time.monotonic()) > self._ttl
-            )
-        # The second allows for the coarseness of the server's clock.
-        return self._client.now() - claim.time > self._ttl + 1
-
     def _renew(self) -> bool:
         """A claim that may have been reclaimed is never written again."""
         age = time.monotonic() - self._renewed
@@ -134,18 +127,27 @@ class VaultLock:
 
     def _write(self) -> None:
         self._renewed = time.monotonic()
-        claim = Claim(self._owner, self._client.now(), self._number)
-        self._client.put(f"{FOLDER}/{self._name}", json.dumps(claim._asdict()).encode())
+        self._put(self._name, Claim(self._owner, self._client.now(), self._number))
+
+    def _put(self, name: str, claim: Claim) -> None:
+        self._client.put(f"{FOLDER}/{name}", json.dumps(claim._asdict()).encode())
 
     def _read(self, name: str) -> Claim | None:
-        data = self._client.get(f"{FOLDER}/{name}")
-        if data is None:
-            return None
-        try:
-            fields = json.loads(data)
-            return Claim(str(fields["owner"]), float(fields["time"]), int(fields["number"] or 0))
-        except (ValueError, KeyError, TypeError):
-            return Claim(name, None, None)
+        """One that is being written reads well a moment later. A damaged one is dated, to lapse."""
+        for _ in range(_REREADS):
+            data = self._client.get(f"{FOLDER}/{name}")
+            if data is None:
+                return None
+            with suppress(ValueError, KeyError, TypeError, OverflowError):
+                fields = json.loads(data)
+                claim = Claim(
+                    str(fields["owner"]), float(fields["time"]), int(fields["number"] or 0)
+                )
+                if claim.time < self._client.now() + self._ttl + 1:
+                    return claim
+            time.sleep(0.1)
+        self._put(name, claim := Claim(name, self._client.now(), None))
+        return claim
 
     def _release(self) -> None:
         """If this fails, this machine's next write removes the claim, or else its TTL does."""

@@ -14,7 +14,8 @@ from chorus_adapters.folder.files import disk_errors, version_of
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS seen (path TEXT PRIMARY KEY, stamp TEXT, written REAL, data BLOB);
+CREATE TABLE IF NOT EXISTS seen (path TEXT PRIMARY KEY, stamp TEXT, data BLOB);
+CREATE TABLE IF NOT EXISTS written (path TEXT PRIMARY KEY, version TEXT, time REAL);
 CREATE TABLE IF NOT EXISTS queued (path TEXT PRIMARY KEY, stamp TEXT, data BLOB);
 CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, names TEXT);
 """
@@ -32,28 +33,36 @@ class Mirror:
             self._db.close()
             self._db = None
 
-    def saw(self, path: str, data: bytes | None, stamp: str | None, *, mine: bool = False) -> None:
+    def saw(self, path: str, data: bytes | None, stamp: str | None) -> None:
+        """Without a stamp, the one that the same bytes had before still holds."""
         if data is None:
             self._run("DELETE FROM seen WHERE path = ?", path)
-        elif mine or self._run("SELECT data, stamp FROM seen WHERE path = ?", path) != [
-            (data, stamp)
-        ]:
-            row = (path, stamp or version_of(data), time.time() if mine else 0, data)
-            self._run("REPLACE INTO seen VALUES (?, ?, ?, ?)", *row)
+            return
+        known = self._run("SELECT stamp FROM seen WHERE path = ? AND data = ?", path, data)
+        if not known or stamp not in (None, known[0][0]):
+            row = (path, stamp or version_of(data), data)
+            self._run("REPLACE INTO seen (path, stamp, data) VALUES (?, ?, ?)", *row)
+
+    def wrote(self, path: str, data: bytes | None) -> None:
+        self.saw(path, data, None)
+        version = None if data is None else version_of(data)
+        self._run("REPLACE INTO written VALUES (?, ?, ?)", path, version, time.time())
 
     def saw_folder(self, folder: str, names: list[str]) -> None:
         self._run("REPLACE INTO folders VALUES (?, ?)", folder, json.dumps(names))
 
-    def saw_listing(self, stamps: Mapping[str, str]) -> dict[str, str]:
-        """Forget the notes that are gone, and return those of mine that are not listed yet."""
-        unlisted = {}
-        for path, stamp, written in self._run("SELECT path, stamp, written FROM seen"):
+    def saw_listing(self, listed: Mapping[str, str]) -> dict[str, str]:
+        """The stamps, which show this machine's own writes even while the listing lags."""
+        stamps = dict(listed)
+        for path, version, when in self._run("SELECT * FROM written"):
+            if path in stamps:
+                stamps[path] += f" {version}"
+            elif version and is_note(path) and time.time() - when < _LAG_SECONDS:
+                stamps[path] = version
+        for (path,) in self._run("SELECT path FROM seen"):
             if is_note(path) and path not in stamps:
-                if time.time() - written < _LAG_SECONDS:
-                    unlisted[path] = stamp
-                else:
-                    self.saw(path, None, None)
-        return unlisted
+                self.saw(path, None, None)
+        return stamps
 
     def unchanged(self, path: str, stamp: str) -> bytes | None:
         found = self._run("SELECT data FROM seen WHERE path = ? AND stamp = ?", path, stamp)

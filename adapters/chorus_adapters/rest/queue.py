@@ -8,16 +8,18 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from chorus.errors import Unreachable
+from chorus.model.text import counted
 from chorus.ports.outbox import Request
 from chorus_adapters.folder.combine import decode, encode
 from chorus_adapters.folder.files import disk_errors
 
 FORMAT = 1
+_ASKED = ("member", "operation", "arguments", "time")
 
 
 class Edit(NamedTuple):
@@ -27,14 +29,17 @@ class Edit(NamedTuple):
 
 
 class Queue:
-    def __init__(self, folder: Path, outage: Callable[[], Unreachable | None]) -> None:
-        self._folder = folder
+    def __init__(
+        self, state: Path, endpoint: str, outage: Callable[[], Unreachable | None]
+    ) -> None:
+        self._folder = state / "queue"
+        self._endpoint = endpoint
         self.outage = outage
-        self.current: Request | None = None
+        self.current: Request | None = None  # being performed, and not recorded yet
         self.finished = 0
 
     def waiting(self) -> list[Request]:
-        entries = ((file.stem, self._load(file.stem)) for file in self._files())
+        entries = ((file.stem, _load(file)) for file in self._files())
         return [_request(id, entry) for id, entry in entries if entry is not None]
 
     def new_id(self) -> str:
@@ -48,58 +53,101 @@ class Queue:
         self.current = request
         try:
             yield
+            # It changed nothing in this machine's copy, but the vault may differ from that.
+            if self.current and self.outage():
+                self.keep(request)
         finally:
             self.current = None
 
     def keep(self, request: Request, edits: Sequence[Edit] | None = None) -> None:
-        entry = self._load(request.id)
-        if entry == {}:
+        file = self._file(request)
+        if self.current and self.current.id == request.id:
+            self.current = None
+        if (entry := _load(file)) == {}:
             return  # It cannot be read, and must stay as it is for a person to look at.
-        entry = {"format": FORMAT, **(entry or {}), **request._asdict()}
+        entry = {"format": FORMAT, "endpoint": self._endpoint, **(entry or {}), **request._asdict()}
+        del entry["id"]  # The file's name says it.
         if edits is not None:
-            entry["edits"] = [[path, _text(before), _text(after)] for path, before, after in edits]
-        draft = self._folder / f"{request.id}.draft"
+            entry["edits"] = [
+                {"path": path, "before": _text(before), "after": _text(after)}
+                for path, before, after in edits
+            ]
         with disk_errors("queue the change"):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with open(draft, "w", encoding="utf-8") as file:
-                json.dump(entry, file, indent=1, default=str)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, self.place(request))
+            _save(file, json.dumps(entry, indent=1, default=str, ensure_ascii=False))
+
+    def fail(self, request: Request, error: str | None) -> None:
+        if self._file(request).exists():
+            self.keep(request._replace(error=error))
 
     def edits(self, request: Request) -> list[Edit]:
-        listed = (self._load(request.id) or {}).get("edits", ())
-        return [Edit(path, _data(before), _data(after)) for path, before, after in listed]
+        return _edits(_load(self._file(request)) or {})
+
+    def elsewhere(self) -> Iterator[str]:
+        """A queue belongs to one endpoint, and a corrected address must not hide it."""
+        for folder in sorted(self._folder.parents[1].glob("*/queue")):
+            files = sorted(folder.glob("*.json")) if folder != self._folder else []
+            if files:
+                with suppress(OSError):
+                    self._folder.mkdir(parents=True, exist_ok=True)
+                endpoint = (_load(files[0]) or {}).get("endpoint", "another endpoint")
+                yield (
+                    f"Queued for {endpoint}: {counted(len(files), 'change')}. If that meant this "
+                    f"vault, move the files from {folder} to {self._folder}."
+                )
 
     def finish(self, request: Request) -> None:
-        with disk_errors("update the queue"):
-            if os.path.exists(self.place(request)):
-                os.unlink(self.place(request))
-                self.finished += request.operation != "onboard"
+        with disk_errors("update the queue"), suppress(FileNotFoundError):
+            self._file(request).unlink()
+            self.finished += request.operation != "onboard"
 
     def place(self, request: Request) -> str:
-        return str(self._folder / f"{request.id}.json")
+        return str(self._file(request))
+
+    def _file(self, request: Request) -> Path:
+        return self._folder / f"{request.id}.json"
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("*.json"))
 
-    def _load(self, id: str) -> dict[str, Any] | None:
-        """None if it is gone, and empty if it cannot be read."""
+
+def _save(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".draft")
+    # A byte that is not UTF-8 becomes an escape that JSON reads back.
+    with open(draft, "w", encoding="utf-8", errors="backslashreplace") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.replace(draft, file)
+    with suppress(OSError):  # Windows cannot open a folder.
+        folder = os.open(file.parent, os.O_RDONLY)
         try:
-            entry = json.loads((self._folder / f"{id}.json").read_bytes())
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError):
-            return {}
-        is_whole = isinstance(entry, dict) and entry.keys() >= set(Request._fields[:-1])
-        return entry if is_whole and entry.get("format") == FORMAT else {}
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _load(file: Path) -> dict[str, Any] | None:
+    """None if it is gone, and empty if it cannot be read."""
+    try:
+        entry = json.loads(file.read_bytes())
+        _edits(entry)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+    return dict(entry) if entry.get("format") == FORMAT and entry.keys() >= set(_ASKED) else {}
+
+
+def _edits(entry: dict[str, Any]) -> list[Edit]:
+    listed = entry.get("edits", ())
+    return [Edit(str(e["path"]), _data(e["before"]), _data(e["after"])) for e in listed]
 
 
 def _request(id: str, entry: dict[str, Any]) -> Request:
     if not entry:
         return Request(id, "?", "?", {}, "", "Its file is damaged, or from a newer CHORUS.")
-    asked = (entry[name] for name in ("member", "operation", "arguments", "time"))
-    return Request(id, *asked)._replace(error=entry.get("error"))
+    return Request(id, *(entry[name] for name in _ASKED))._replace(error=entry.get("error"))
 
 
 def _text(data: bytes | None) -> str | None:

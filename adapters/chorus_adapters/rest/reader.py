@@ -27,8 +27,10 @@ class RestReader:
     def scan(self) -> Mapping[str, str]:
         if not self._client.outage:
             with suppress(Unreachable):
-                self._stamps = {p: s for p, s in self._client.stamps().items() if _is_shared(p)}
-                return self._stamps | self._mirror.saw_listing(self._stamps)
+                listed = {p: s for p, s in self._client.stamps().items() if _is_shared(p)}
+                self._stamps = self._mirror.saw_listing(listed)
+                return dict(self._stamps)
+        self._stamps = {}
         return {path: stamp for path, stamp in self._mirror.stamps().items() if is_note(path)}
 
     def paths(self) -> list[str]:
@@ -66,7 +68,11 @@ class RestReader:
                 for path in paths[start : start + size]:
                     try:
                         data = fetching[path].result() if path in fetching else batch[path]
-                        yield self._taken(path, data, limit)
+                        # The mirror's older bytes must not pass for those that were just listed.
+                        is_cut_off = (
+                            self._client.outage and path in fetching and path in self._stamps
+                        )
+                        yield self._client.outage if is_cut_off else self._taken(path, data, limit)
                     except (LimitExceeded, StorageError, UnsafePath) as error:
                         yield error
 

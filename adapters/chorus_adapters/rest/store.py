@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from chorus.errors import SecretFound, StaleVersion, StorageError, Unreachable
+from chorus.errors import ChorusError, SecretFound, StaleVersion, Unreachable
 from chorus.model.paths import is_hidden
-from chorus.ports.outbox import Request
+from chorus.ports.outbox import PASSING, Request
 from chorus.ports.store import Change, Operation
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.landing import land
@@ -45,15 +45,13 @@ class RestStore(RestReader):
                 yield
             finally:
                 self._is_locked = was_locked
-                if is_new and not self._queue.waiting():
+                if is_new and all(request.error for request in self._queue.waiting()):
                     self._mirror.forget_queued()
 
     def apply(self, changes: Sequence[Change], operation: Operation) -> None:
-        key = self._client.key.encode()
-        if len(key) >= _TELLING_KEY and any(key in (change.data or b"") for change in changes):
-            raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
         with self.lock():
             edits = self._checked(changes)
+            self._refuse_key(edits)
             asked = self._queue.current if operation.name != "onboard" else None
             if outage := self._client.outage:
                 if asked is None and operation.name != "onboard":
@@ -82,6 +80,12 @@ class RestStore(RestReader):
         # A moved note arrives before it leaves.
         return sorted(edits, key=lambda edit: edit.after is None)
 
+    def _refuse_key(self, edits: list[Edit]) -> None:
+        key = self._client.key.encode()
+        added = ((e.after or b"").count(key) > (e.before or b"").count(key) for e in edits)
+        if len(key) >= _TELLING_KEY and any(added):
+            raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
+
     def _hold(self, request: Request | None, edits: list[Edit]) -> None:
         if request:
             self._queue.keep(request)
@@ -93,25 +97,37 @@ class RestStore(RestReader):
             self._finish(request, edits)
         except Unreachable:
             self._hold(None, edits)
+        except ChorusError as error:
+            self._queue.fail(request, None if isinstance(error, PASSING) else error.message)
+            kept = "The change is kept for `chorus sync` to finish, so do not repeat it."
+            raise type(error)(f"{error.message} {kept}", **error.facts) from None
 
     def _recover(self) -> None:
         """Finish what a kill or an outage left half applied."""
         for request in self._queue.waiting():
             edits = [] if request.error or self._client.outage else self._queue.edits(request)
-            if edits:
-                with suppress(Unreachable, StorageError):
+            try:
+                if edits:
                     self._finish(request, edits)
+            except Unreachable as error:
+                if self._client.only_that_hung():
+                    self._queue.fail(request, error.message)
+            except PASSING:
+                raise
+            except ChorusError as error:
+                self._queue.fail(request, error.message)
 
     def _finish(self, request: Request, edits: list[Edit]) -> None:
         for done, edit in enumerate(edits):
-            if done:
-                self._lock.confirm()
             try:
+                if done:
+                    self._lock.confirm()
                 data = land(self._client, edit, request.member, self._merge_style)
-            except StorageError as error:
-                self._queue.keep(request._replace(error=error.message))
+            except ChorusError:
+                # What has landed is the group's now, to move or change.
+                self._queue.keep(request, edits[done:])
                 raise
             self._stamps.pop(edit.path, None)
             if not is_hidden(edit.path):
-                self._mirror.saw(edit.path, data, None, mine=True)
+                self._mirror.wrote(edit.path, data)
         self._queue.finish(request)

@@ -1,5 +1,6 @@
-"""Checking the server's certificate, and fetching a self-signed one to trust."""
+"""Connecting: checking the server's certificate, and fetching a self-signed one to trust."""
 
+import re
 import ssl
 
 import httpx
@@ -8,6 +9,20 @@ from chorus.config import Config
 from chorus.errors import ConfigError, Unreachable, Untrusted
 
 _EXPIRED, _WRONG_NAME = {9, 10}, {62, 64}  # OpenSSL's verification codes
+_THIS_MACHINE = re.compile(r"(?i)https?://(127(\.\d+){3}|localhost|\[::1\])([:/]|$)")
+
+
+def connection(endpoint: str, verify: ssl.SSLContext | bool) -> httpx.Client:
+    """A proxy's loopback is not this machine's, so only other hosts are reached through one."""
+    try:
+        return httpx.Client(
+            verify=verify, follow_redirects=False, trust_env=not _THIS_MACHINE.match(endpoint)
+        )
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise ConfigError(
+            "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used. "
+            "Name an http:// proxy there, or none."
+        ) from None
 
 
 def context(config: Config) -> ssl.SSLContext | bool:
@@ -48,12 +63,11 @@ def _problem(code: int) -> str:
 def fetch_certificate(endpoint: str, timeout: float) -> str:
     """Unverified, as it must be, and therefore without the key."""
     try:
-        text = httpx.get(
-            f"{endpoint}/obsidian-local-rest-api.crt", verify=False, timeout=timeout
-        ).text
+        with connection(endpoint, verify=False) as http:
+            text = http.get(f"{endpoint}/obsidian-local-rest-api.crt", timeout=timeout).text
         ssl.create_default_context(cadata=text.strip() or "none")
     except httpx.RequestError:
         raise Unreachable(f"{endpoint} cannot be reached. Check that Obsidian is open.") from None
-    except (ssl.SSLError, TypeError):
+    except (ssl.SSLError, TypeError, httpx.InvalidURL):
         raise ConfigError(f"{endpoint} offers no certificate. Check the endpoint.") from None
     return text.strip().replace("\r\n", "\n") + "\n"

@@ -23,3 +23,9 @@ def on(server, tmp_path):
         return Chorus(config._replace(state_root=tmp_path / (machine or member)))
 
     return on
+
+
+@pytest.fixture
+def queued(tmp_path):
+    """The files in the queues of all machines."""
+    return lambda: sorted(tmp_path.rglob("queue/*.json"))

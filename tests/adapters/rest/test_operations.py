@@ -207,3 +207,15 @@ def test_another_package_adds_a_backend_by_entry_point(tmp_path, monkeypatch):
     assert Chorus.open().recall("zebra").hits[0].path == path
     with pytest.raises(ConfigError, match="attic"):
         Member.at(tmp_path / "v", "alice", backend="cellar").load()
+
+
+def test_setting_up_rest_leaves_a_git_vault_on_the_same_machine_as_it_was(tmp_path):
+    Chorus.init(tmp_path / "clone", group="old", member="alice")
+    with RestServer(tmp_path / "hosted") as server:
+        Chorus.config_set(member="bob", backend="rest", **server.settings)
+        assert Chorus.config_show().settings["member"].value == "bob"
+        Chorus.init(group="acme")
+        hosted = Chorus.open().log("hosted").path
+        cloned = Chorus.open(tmp_path / "clone").log("cloned").path
+    assert "cloned" not in (server.root / hosted).read_text()
+    assert "[alice] cloned" in (tmp_path / "clone" / cloned).read_text()

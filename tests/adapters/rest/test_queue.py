@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -5,8 +6,9 @@ import threading
 import pytest
 
 from chorus import Chorus
-from chorus.errors import Duplicate, Unreachable
-from eval.rest_server import DROP, LOSE_ANSWER
+from chorus.errors import Duplicate, StorageError, Unreachable
+from chorus_adapters.rest.queue import Queue
+from eval.rest_server import DROP, LOSE_ANSWER, RestServer
 from tests.team import cli, files_of
 
 
@@ -126,3 +128,98 @@ def test_a_replay_survives_a_kill(server, fate):
     assert cli("sync").status == 0
     assert (everything(server).count("Once."), everything(server).count("And again.")) == (1, 1)
     assert Chorus.doctor().passed
+
+
+def test_a_write_that_only_the_stale_copy_has_already_is_queued_too(server, on):
+    path = on("alice").capture("project", "Apollo").path
+    on("alice").edit(path, set={"status": "paused"})
+    on("bob").edit(path, set={"status": "done"})
+    with server.outage():
+        on("alice").edit(path, set={"status": "paused"})
+    assert "status: paused" in on("alice").read(path).text
+
+
+def test_two_syncs_at_once_apply_a_stuck_entry_once(server, on, queued, mocker):
+    with server.outage():
+        on("alice").edit("Apollo", old="Go", new="Go on")
+    on("alice").load()
+    path = on("bob").capture("project", "Apollo", "Go").path
+    waiting, calls = Queue.waiting, []
+
+    def overtaken(queue):
+        found = waiting(queue)
+        calls.append(found)
+        if len(calls) == 2:
+            other.start()
+            other.join(1)
+        return found
+
+    other = threading.Thread(target=on("alice").sync)
+    mocker.patch.object(Queue, "waiting", overtaken)
+    on("alice").sync()
+    other.join()
+    assert (server.root / path).read_text().endswith("\nGo on\n")
+    assert not queued()
+
+
+def test_what_had_landed_before_a_cut_is_not_brought_back(server, on):
+    nth_write(server, 2, lambda: DROP)
+    path = on("alice").save("Cut short", sync=False).path
+    server.fault = lambda method, path: None
+    (server.root / path).rename(server.root / "Moved.md")
+    on("alice").sync()
+    assert not (server.root / path).exists()
+
+
+def test_a_write_that_the_server_fails_says_that_it_is_kept(server, on):
+    server.fault = lambda method, path: 500 if method == "PUT" and path.endswith(".md") else None
+    with pytest.raises(StorageError, match="do not repeat"):
+        on("alice").log("Once.")
+    server.fault = lambda method, path: None
+    on("alice").sync()
+    assert everything(server).count("Once.") == 1
+
+
+def test_a_write_that_always_hangs_is_set_aside(server, on):
+    released = threading.Event()
+    server.fault = lambda method, path: (
+        released.wait(60) and DROP if method == "PUT" and "zebra" in path else None
+    )
+    on("alice", timeout=1).capture("concept", "Zebra")
+    notices = on("alice", timeout=1).log("Goes through.").notices
+    released.set()
+    assert "Goes through." in everything(server)
+    assert "could not be applied" in notices[-1]
+
+
+def test_a_stuck_entry_does_not_freeze_the_offline_copy(server, on):
+    path = on("alice").capture("project", "Apollo").path
+    with server.outage():
+        on("alice").append(path, "Queued.")
+        on("alice").append("Nowhere", "Stuck.")
+    on("alice").append(path, "Later.")
+    with server.outage():
+        assert "Later." in on("alice").read(path).text
+
+
+@pytest.mark.parametrize("damage", [{"edits": [1]}, {"arguments": {"text": 5}}, {"time": None}])
+def test_an_entry_damaged_inside_holds_up_nothing(server, on, queued, damage):
+    with server.outage():
+        on("alice").log("один")
+    [file] = queued()
+    assert "один" in file.read_text(encoding="utf-8")
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | damage))
+    assert "could not be applied" in on("alice").log("two").notices[-1]
+    assert queued() == [file]
+
+
+def test_changes_queued_for_a_mistyped_endpoint_are_not_forgotten(server, on, queued, tmp_path):
+    with RestServer(tmp_path / "other/root") as other, other.outage():
+        on("alice", **other.settings).log("Astray.")
+    [file] = queued()
+    [notice] = on("alice").sync().notices
+    assert other.settings["endpoint"] in notice
+    folder = on("alice")._config.state / "queue"
+    assert str(folder) in notice
+    file.rename(folder / file.name)
+    assert on("alice").sync().pushed == 1
