@@ -54,15 +54,15 @@ def parse_entry(line: str) -> Entry | None:
 
 
 def find_entries(lines: list[str]) -> list[Entry]:
-    starts = [(at, entry) for at, line in enumerate(lines) if (entry := parse_entry(line))]
+    starts = [at for at, line in enumerate(lines) if _ENTRY.match(line)]
     in_code = code_lines(lines) if starts else []
     entries = []
-    for start, entry in starts:
-        if not in_code[start]:
+    for start in starts:
+        if not in_code[start] and (entry := parse_entry(lines[start])):
             end = item_end(lines, start)
             rest = [line.rstrip("\r\n").removeprefix("  ") for line in lines[start + 1 : end]]
             text = "\n".join([entry.text, *rest]).strip("\n")
-            entries.append(entry._replace(text=text, start=start, end=end))
+            entries.append(Entry(*entry[:3], text, start, end))
     return entries
 
 

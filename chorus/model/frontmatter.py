@@ -66,21 +66,26 @@ def _check_shape(block: str) -> None:
     if not could_be_deep and not ("&" in block and "*" in block):
         return
     size = 0
-    anchored: dict[str | None, int] = {}
+    anchored: dict[str | None, tuple[int, int]] = {}  # The size and height of what each names.
     opened: list[tuple[str | None, int]] = []
+    heights = [0]  # Of the tallest item so far, in the document and in each open collection.
     for event in yaml.parse(block, Loader=_LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, size))
+            heights.append(0)
             size += 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            anchored[anchor] = size - start
+            (anchor, start), height = opened.pop(), heights.pop() + 1
+            anchored[anchor] = size - start, height
+            heights[-1] = max(heights[-1], height)
         elif isinstance(event, yaml.ScalarEvent):
-            anchored[event.anchor] = len(event.value) or 1
-            size += anchored[event.anchor]
+            anchored[event.anchor] = len(event.value) or 1, 0
+            size += anchored[event.anchor][0]
         elif isinstance(event, yaml.AliasEvent):
-            size += anchored.get(event.anchor, 1)
-        if len(opened) > FRONTMATTER_DEPTH:
+            repeated, height = anchored.get(event.anchor, (1, 0))
+            size += repeated
+            heights[-1] = max(heights[-1], height)
+        if len(opened) + heights[-1] > FRONTMATTER_DEPTH:
             raise LimitExceeded(_TOO_DEEP)
         if size > FRONTMATTER_BYTES:
             raise LimitExceeded("the frontmatter's aliases expand past the limit of 256 KB")

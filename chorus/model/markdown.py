@@ -3,10 +3,10 @@
 import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from chorus.model.text import split_lines
+from chorus.model.text import each_line
 
 _FENCE = re.compile(r"((?:[ \t>]|[-*+] |\d{1,9}[.)] )*+)(`{3,}+|~{3,}+)(.*)")
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
@@ -28,7 +28,9 @@ class _Fence(NamedTuple):
     container: str  # the indentation, `>` and bullets before the marks
 
     def is_closed_by(self, line: str) -> bool:
-        found = _FENCE.match(line)
+        if line.rstrip() == self.marks and not self.container:
+            return True
+        found = _FENCE.match(line) if self.marks in line else None
         if not found or found[3].strip() or not found[2].startswith(self.marks):
             return False
         same_quote = found[1].count(">") == self.container.count(">")
@@ -53,7 +55,7 @@ def closing_fence(text: str) -> str:
     """The line that would close a code block that the text leaves open, or nothing."""
     if "```" not in text and "~~~" not in text:
         return ""
-    [(_, fence)] = deque(_walk(split_lines(text)), maxlen=1)
+    [(_, fence)] = deque(_walk(each_line(text)), maxlen=1)
     if fence is None:
         return ""
     return re.sub(r"[^>\t]", " ", fence.container) + fence.marks
@@ -63,7 +65,7 @@ def _may_hold_blocks(text: str) -> bool:
     return any(mark in text for mark in ("```", "~~~", "    ", "\t"))
 
 
-def _walk(lines: list[str]) -> Iterator[tuple[bool, _Fence | None]]:
+def _walk(lines: Iterable[str]) -> Iterator[tuple[bool, _Fence | None]]:
     fence: _Fence | None = None
     in_list = False
     may_indent = True  # An indented block cannot interrupt a paragraph.
@@ -94,9 +96,10 @@ def _is_item(line: str) -> bool:
 def without_code(body: str) -> str:
     """The body with code and HTML comments turned to NULs, each character in its place."""
     if _may_hold_blocks(body):
-        lines = split_lines(body)
-        flags = code_lines(lines)
-        body = "".join(_blank(x) if code else x for x, code in zip(lines, flags, strict=True))
+        prose = io.StringIO(newline="")
+        for line, (is_code, _) in zip(each_line(body), _walk(each_line(body)), strict=True):
+            prose.write(_blank(line) if is_code else line)
+        body = prose.getvalue()
     return _without_inline(body) if "`" in body or "<!--" in body else body
 
 
@@ -118,8 +121,9 @@ def _without_inline(text: str) -> str:
 
 
 def _blank(text: str) -> str:
-    if "\n" not in text:
-        return "\0" * len(text)
+    line, newline, rest = text.partition("\n")
+    if not rest:
+        return "\0" * len(line) + newline
     return "\n".join("\0" * len(line) for line in text.split("\n"))
 
 

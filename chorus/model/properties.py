@@ -66,7 +66,9 @@ def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
     from ruamel.yaml import YAML
 
     root = YAML(typ="base", pure=True).compose(block)
-    pairs = root.value if root is not None and root.id == "mapping" else []
+    if root is not None and root.id != "mapping":
+        raise InvalidNote("the two YAML parsers read this differently")
+    pairs = root.value if root is not None else []
     found = [(name, node) for name, node in pairs if name.value == key]
     if found:
         return _replacement(block, *found[-1], value)

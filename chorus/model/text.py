@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 BOM = "\ufeff"
 
@@ -14,6 +15,11 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 def split_lines(text: str) -> list[str]:
     """The lines with their endings, so that joining them gives the text back."""
     return _LINE.findall(text)
+
+
+def each_line(text: str) -> Iterator[str]:
+    """As `split_lines`, without holding them all."""
+    return (found[0] for found in _LINE.finditer(text))
 
 
 def line_number(text: str, offset: int) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chorus.model.entries import Entry, find_entries
 from chorus.model.markdown import headings
 from chorus.model.search.words import words_of
-from chorus.model.text import one_line, shorten, split_lines
+from chorus.model.text import each_line, one_line, shorten, split_lines
 
 PIECE_CHARS = 400
 PASSAGE_CHARS = 500
@@ -83,7 +83,7 @@ def passage_at(body: str, number: int | None, member: str | None = None) -> Pass
     ahead = list(islice(pieces(body, member), number or 0, (number or 0) + 12))
     if not ahead:
         return Passage("", 0, None, None)
-    lines = [f"{found[0]}\n" for found in islice(_LINE.finditer(body), ahead[-1].line + 1)]
+    lines = list(islice(each_line(body), ahead[-1].line + 1))
     titles = {heading.line: heading.title for heading in headings(lines)}
     # A heading is shown apart, so the passage starts with what stands under it.
     start = next((at for at, piece in enumerate(ahead) if piece.line not in titles), 0)
