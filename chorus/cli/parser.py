@@ -16,10 +16,19 @@ COMMON = (
     argument("--member", "who is writing", metavar="ID"),
     flag("--json", "print one JSON object"),
 )
+# What other tools call a command.
+_HABITS = {
+    **dict.fromkeys(("search", "find", "grep"), "recall"),
+    **dict.fromkeys(("add", "new", "remember"), "capture"),
+    **dict.fromkeys(("push", "pull"), "sync"),
+    **{"clone": "join", "show": "read", "status": "doctor"},
+}
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: ") and " -" not in message:
+            message = f"{message[:400]}. Put a text of several words in quotes"
         raise UsageError(f"{message[:1].upper()}{message[1:500]}. See `{self.prog} --help`.")
 
     def _parse_optional(self, word: str):  # type: ignore[no-untyped-def]
@@ -90,6 +99,6 @@ def _unknown(word: str, family: list[Command]) -> UsageError:
         return UsageError(f"Say which: {' or '.join(f'`chorus {c.name}`' for c in family)}.")
     if word.startswith("-"):
         return UsageError(f"The command comes first: `chorus COMMAND {word[:40]} …`.")
-    close = difflib.get_close_matches(word[:40], COMMANDS, n=1)
+    close = _HABITS.get(word, "").split() or difflib.get_close_matches(word[:40], COMMANDS, n=1)
     guess = f" Did you mean `chorus {close[0]}`?" if close else ""
     return UsageError(f"There is no command {word[:40]!r}.{guess} See `chorus --help`.")

@@ -33,9 +33,9 @@ def sync(vault: Vault, *, yes: bool = False, gather: bool = True, restore: bool 
 
 
 def has_group(vault: Vault) -> bool:
-    """A clone with no remote shares with nobody, although nothing waits."""
+    """Git with no remote, or no repository, shares with nobody, although nothing waits."""
     history = vault.backend.history
-    return history is None or history.shared_head() is not None
+    return history.shared_head() is not None if history else vault.config.backend != "git"
 
 
 def try_sync(

@@ -63,6 +63,9 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
         found.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
     if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
         found += _clone(vault)
+    elif config.backend == "git" and not vault.backend.history:
+        fix = "Commit with the repository around it, or if there is none run `chorus init`."
+        found.append(_warned("clone", "It is no git repository of its own: nothing syncs.", fix))
     found += _obsidian_git(vault)
     found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
     if vault.backend.outbox:

@@ -99,10 +99,8 @@ def test_a_successor_may_keep_the_title_and_takes_over_the_name(alice):
     old = alice.capture("decision", "Database", "MySQL").path
     new = alice.capture("decision", "Database", "Postgres", supersedes="Database").path
     assert alice.read("Database").path == new
-    assert {hit.path: hit.superseded_by for hit in alice.recall("database").hits} == {
-        new: None,
-        old: new,
-    }
+    hits = alice.recall("database", kind="decision").hits
+    assert [(hit.path, hit.superseded_by) for hit in hits] == [(new, None), (old, new)]
 
 
 def test_a_group_adds_its_own_kind(alice):

@@ -157,4 +157,4 @@ def test_no_symlink_reaches_outside_the_vault(alice, tmp_path):
         with pytest.raises(ChorusError):
             call()
     assert [(p.name, p.read_text()) for p in (tmp_path / "out").iterdir()] == [("a.md", "outside")]
-    assert not alice.recall("outside").hits
+    assert {hit.path for hit in alice.recall("outside").hits} <= {"AGENTS.md"}

@@ -165,3 +165,21 @@ def test_a_plain_clone_can_be_joined_however_its_remote_is_spelled(team, alice):
     assert Chorus.join(team.remote, team.folder / "carol", member="carol").shared
     with pytest.raises(UsageError, match=r"clone of .*remote\.git"):
         Chorus.join(team.folder / "other.git", team.folder / "carol", member="carol")
+
+
+def test_a_vault_that_is_no_repository_is_not_called_shared_or_healthy(tmp_path):
+    Chorus.init(tmp_path / "bare", group="acme", member="alice", backend="folder")
+    alice = Member.at(tmp_path / "bare", "alice", backend="git")
+    assert not alice.save("Alone").shared
+    checks = Chorus.doctor(vault=alice.root, member="alice", backend="git").checks
+    assert any(check.status == "warn" and "chorus init" in check.fix for check in checks)
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [(["log", "shipped", "it"], "quotes"), (["search", "x"], "chorus recall")],
+)
+def test_a_command_from_habit_gets_a_hint(alice, words, hint):
+    ran = alice.cli(*words)
+    assert ran.status == 2
+    assert hint in ran.err
