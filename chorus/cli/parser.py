@@ -21,7 +21,9 @@ _HABITS = {
     **dict.fromkeys(("search", "find", "grep"), "recall"),
     **dict.fromkeys(("add", "new", "remember"), "capture"),
     **dict.fromkeys(("push", "pull"), "sync"),
-    **{"clone": "join", "show": "read", "status": "doctor"},
+    "clone": "join",
+    "show": "read",
+    "status": "doctor",
 }
 
 
