@@ -84,6 +84,12 @@ def _run(
     finally:
         vault.files_changed()
     vault.notify(*outcome.notices)
+    for path in outcome.hand_edits:
+        if (owner := vault.routes.owner(path)) not in (None, vault.member):
+            vault.notify(
+                f"You shared a hand edit of {path}, which is {owner}'s own. Unless it only mended "
+                "a link, tell them: the vault's CI will report it."
+            )
     return outcome
 
 

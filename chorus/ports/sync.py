@@ -7,7 +7,7 @@ class SyncOutcome(NamedTuple):
     pulled: int  # commits taken in
     pushed: int  # commits shared
     arrived: tuple[str, ...]  # paths that the pulled commits added
-    shared: tuple[str, ...]  # paths that this clone had added meanwhile
+    hand_edits: tuple[str, ...]  # paths that were changed here without CHORUS, and went out
     notices: tuple[str, ...]  # what the member should know, each with its next step
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import Duplicate, InvalidProposals, NotOwner, UsageError
+from chorus.model.conflicts import Version, render
 from tests.team import Member, sync_all, write
 
 
@@ -183,3 +184,16 @@ def test_a_command_from_habit_gets_a_hint(alice, words, hint):
     ran = alice.cli(*words)
     assert ran.status == 2
     assert hint in ran.err
+
+
+def test_sharing_a_hand_edit_of_another_members_file_is_pointed_out(alice, bob):
+    alice.write("_agent/members/alice/inbox.md", "- mine\n")
+    assert not alice.sync().notices
+    alice.write("_agent/members/bob/inbox.md", "- for you\n")
+    assert "bob's own" in alice.sync().notices[0]
+
+
+def test_a_hit_in_a_conflict_reads_as_its_members_versions(alice):
+    versions = [Version("alice", "Ship on Monday.\n"), Version("bob", "Ship on Friday.\n")]
+    alice.write("Plan.md", render(versions))
+    assert alice.recall("monday").hits[0].snippet == "Ship on Monday. bob: Ship on Friday."

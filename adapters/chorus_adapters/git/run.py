@@ -49,7 +49,7 @@ class SyncRun:
         self._examined: str | None = None
         self._pulled = self._pushed = 0
         self._arrived: dict[str, None] = {}
-        self._shared: dict[str, None] = {}
+        self._hand_edits: dict[str, None] = {}
 
     def run(self, *, push: bool, restoring: bool) -> SyncOutcome:
         self._prepare(restoring)
@@ -65,7 +65,8 @@ class SyncRun:
         if self._examined:
             self._examined_file.write_text(self._examined, encoding="utf-8")
         notices = tuple(self._context.notices)
-        return SyncOutcome(self._pulled, self._pushed, (*self._arrived,), (*self._shared,), notices)
+        hand_edits = tuple(self._hand_edits if self._pushed else ())
+        return SyncOutcome(self._pulled, self._pushed, tuple(self._arrived), hand_edits, notices)
 
     def _prepare(self, restoring: bool) -> None:
         if self._gathers and self._layout.unfinished():
@@ -146,7 +147,7 @@ class SyncRun:
                 self._move_to(tip, head, incoming)
         self._pulled += len(incoming)
         self._arrived |= _added(incoming)
-        self._shared |= _added(outgoing)
+        self._hand_edits |= _edited_by_hand(outgoing)
         return tip
 
     def _outgoing(self, theirs: str | None) -> list[Record]:
@@ -184,6 +185,12 @@ class SyncRun:
                 f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first. "
                 "What was written meanwhile stays where it is, until you merge it with git."
             )
+
+
+def _edited_by_hand(records: list[Record]) -> dict[str, None]:
+    """A merge's deltas are what it took in from others."""
+    own = (r for r in records if r.operation in (None, "hand-edit") and len(r.parents) == 1)
+    return {delta.path: None for record in own for delta in record.deltas}
 
 
 def _added(records: list[Record]) -> dict[str, None]:

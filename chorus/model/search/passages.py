@@ -87,16 +87,21 @@ def passage_at(body: str, number: int | None, member: str | None = None) -> Pass
     titles = {heading.line: heading.title for heading in headings(lines)}
     # A heading is shown apart, so the passage starts with what stands under it.
     start = next((at for at, piece in enumerate(ahead) if piece.line not in titles), 0)
-    line, text = ahead[start]
+    line, text = ahead[start].line, _unquoted(ahead[start].text)
     entries = [e for e in find_entries(lines) if e.end > line]
     entry = _entry_at(line, entries)
     for piece in ahead[start + 1 :]:
         is_apart = piece.line in titles or _entry_at(piece.line, entries) != entry
         if is_apart or len(text) >= _ENOUGH_CHARS:
             break
-        text += f" {piece.text}"
+        text += f" {words}" if (words := _unquoted(piece.text)) else ""
     heading = next((one_line(titles[at]) for at in reversed(titles) if at <= line), None)
     return Passage(shorten(one_line(text), PASSAGE_CHARS), line, heading, entry)
+
+
+def _unquoted(text: str) -> str:
+    """Joined into one line, the marks of quotes and callouts would only be noise."""
+    return re.sub(r"^\[!quote\] (.*)", r"\1:", text.lstrip("> ")) if text[0] == ">" else text
 
 
 def _entry_at(line: int, entries: Sequence[Entry]) -> Entry | None:
