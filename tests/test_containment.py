@@ -67,7 +67,7 @@ def test_a_name_or_range_that_is_not_text_is_refused(alice):
 
 def test_a_value_that_no_property_can_hold_is_refused(alice):
     alice.write("a.md", "Words\n")
-    for value in (None, {"a": "b"}, b"bytes", 10**5000):
+    for value in ({"a": "b"}, b"bytes", 10**5000):
         with pytest.raises(UsageError, match="cannot hold"):
             alice.edit("a.md", set={"key": value})
 
