@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chorus.model.merge.diff import Hunk, between, diff
 from chorus.model.merge.pairing import likeness, pair_up
-from chorus.model.merge.units import Rules, has_words, heading_of
+from chorus.model.merge.units import Rules, has_words, heading_of, is_callout
 
 
 class Change(NamedTuple):
@@ -53,7 +53,7 @@ class Changes:
     def _take_unpaired(self, gap: Hunk) -> None:
         """Prose that gave way to prose was rewritten. The rest was removed or added."""
         start, end = self._prose(self._base, gap.start, gap.end)
-        new_start, new_end = self._prose(self._side, gap.new_start, gap.new_end)
+        new_start, new_end = self._callout(gap) or self._prose(self._side, *gap[2:])
         if new_start < new_end and any(map(has_words, self._base[start:end])):
             self._remove(gap.start, start)
             self._add(start, gap.new_start, new_start)
@@ -63,6 +63,11 @@ class Changes:
         else:
             self._remove(gap.start, gap.end)
             self._add(gap.end, gap.new_start, gap.new_end)
+
+    def _callout(self, gap: Hunk) -> tuple[int, int] | None:
+        """A callout holds all that became of its passage. What stands beside it was added."""
+        new = (at for at in range(*gap[2:]) if self._side[at] not in self.moved)
+        return next(((at, at + 1) for at in new if is_callout(self._side[at])), None)
 
     def _prose(self, units: list[str], start: int, limit: int) -> tuple[int, int]:
         """The first run of prose in a stretch, up to a record or the next heading."""

@@ -32,7 +32,9 @@ def merge_header(base: str, first: str, second: str, *, by_agents: bool = False)
         text = _merge_key(name[0][1], *texts, by_agents) if is_disputed(*texts) else changed(*texts)
         if text is None:
             text = (texts[2] or texts[1]) if base else texts[1]
-            clashes[split_keys(text)[0].key or ALL_KEYS] = Clash(*texts[1:])
+            if (key := split_keys(text)[0].key or ALL_KEYS) in clashes:
+                return Header(second, {ALL_KEYS: Clash(first, second)})  # It stands twice.
+            clashes[key] = Clash(*texts[1:])
         lines.append(text)
     block = "".join(lines)
     if not _is_readable(block) and _is_readable(first) and _is_readable(second):

@@ -18,6 +18,14 @@ _FENCE = "---\n"
 
 def mend_union(text: str, style: str) -> str:
     """The note itself if nothing in it is doubled or out of order."""
+    # Joining two copies of a note can bring a third to light, and each pass shortens the text.
+    mended = _mended_once(text, style)
+    while len(mended) < len(text):
+        text, mended = mended, _mended_once(mended, style)
+    return mended
+
+
+def _mended_once(text: str, style: str) -> str:
     original = plain(text)
     notes = [original]
     while halves := _halves(notes[-1], style):

@@ -138,3 +138,8 @@ def test_json_merges_by_key():
 )
 def test_settings_that_no_rule_can_merge_are_left_to_the_caller(path, theirs):
     assert merge_settings(path, '{"a": 1}', '{"a": 2}', theirs) is None
+
+
+def test_a_note_that_was_tripled_is_mended_in_one_pass():
+    mended = mend_union("\na\n# T\n- 10:00 [al] x\n# T\n# T\n- 10:00 [al] x", "log")
+    assert mend_union(mended, "log") == mended

@@ -189,3 +189,14 @@ def test_the_newest_heartbeat_wins_whole():
 
 def test_the_newest_report_wins():
     assert merge("old\n", "earlier\n", "later\n", "generated") == "later\n"
+
+
+@pytest.mark.parametrize("around", ["{}\nAdded meanwhile.\n", "Added meanwhile.\n\n{}"])
+def test_a_third_version_joins_the_callout_and_leaves_its_neighbours_outside(around):
+    base = "Owner: Ann\n"
+    disputed = merge_note(base, Side("Owner: Bea\n", "a", 1), Side("Owner: Cyd\n", "b", 2), "note")
+    late = Side("Owner: Dot\n", "c", 4)
+    merged = merge_note(base, late, Side(around.format(disputed), "b", 3), "note")
+    [conflict] = find_conflicts(merged)
+    assert [v.text for v in conflict.versions] == [f"Owner: {n}\n" for n in ("Bea", "Cyd", "Dot")]
+    assert settle(merged, "c") == around.format(late.text)

@@ -84,3 +84,8 @@ def test_two_handwritten_notes_share_their_boilerplate_and_one_title():
     assert merge_note(None, *sides, "note") == "# Plan\n\nmine\n\nfooter\n\n## Idea\n\nyours\n"
     sides = Side("mine\n\nfooter\n", "a", 1), Side("yours\n\nfooter\n", "b", 2)
     assert merge_note(None, *sides, "note") == "mine\n\nyours\n\nfooter\n"
+
+
+def test_a_key_that_stands_twice_loses_no_value():
+    merged = merge("l: one\nl: two", "l: oneA\nl: twoA", "l: oneB\nl: twoB")
+    assert all(value in merged for value in ("oneA", "twoA", "oneB", "twoB"))
