@@ -23,9 +23,7 @@ PLUGIN = Path(__file__).resolve().parent.parent
 ENGINES = Path(os.environ.get("CHORUS_STATE_DIR") or "~/.chorus-memory").expanduser() / "engines"
 OLDEST_PYTHON = (3, 11)
 # Isolated, Python imports nothing from the current folder, which may be a vault.
-RUN = (
-    "import sys; sys.path[:0]=[sys.argv.pop(1)]; import chorus.__main__ as m; sys.exit(m.main())"
-)
+RUN = "import sys; sys.path[:0]=[sys.argv.pop(1)]; import chorus.__main__ as m; sys.exit(m.main())"
 
 
 class Missing(Exception):
