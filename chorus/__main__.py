@@ -1,6 +1,5 @@
 """The process that is `chorus`. Until the head start is given, it imports as little as it can."""
 
-import atexit
 import gc
 import os
 import sys
@@ -16,14 +15,17 @@ def main() -> int:
     if sys.getfilesystemencoding() != "utf-8":
         # File names must come out the same in every clone, and only a restart changes this.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
-    # Collecting garbage during imports and on the way out is a tenth of a recall.
+    # Imports make many objects and no garbage.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    if any(words[:1] == each[:1] and set(each) <= set(words) for each in _ONLY_READING):
+    only_reads = any(words[:1] == each[:1] and set(each) <= set(words) for each in _ONLY_READING)
+    if only_reads:
         _give_head_start(words)
     from chorus import cli
 
-    return cli.main(words)
+    status = cli.main(words)
+    if only_reads and status == 0:
+        os._exit(0)  # All is flushed and closed, and Python's own teardown takes 10 ms.
+    return status
 
 
 def _give_head_start(words: list[str]) -> None:

@@ -3,6 +3,8 @@
 import re
 from datetime import date
 
+from chorus.errors import UsageError
+
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
@@ -44,6 +46,15 @@ def find_day(text: str) -> date | None:
         readings.discard(None)
         return readings.pop() if len(readings) == 1 else None
     return None
+
+
+def given_day(given: str | date | None) -> date | None:
+    """A date that a member gave as an argument, which must be a clear one."""
+    if not isinstance(given, str):
+        return given
+    if found := find_day(given):
+        return found
+    raise UsageError(f"{given[:80]!r} is not a date. Write it as year-month-day: 2026-01-31.")
 
 
 def _valid(year: str, month: int, day: str) -> date | None:

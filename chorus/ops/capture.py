@@ -48,8 +48,7 @@ def capture(
     new = new._replace(supersedes=find_note(vault, supersedes) if supersedes else None)
 
     names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
-    # Also before the lock, so that other writers never wait while a first index is built.
-    gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)
+    vault.build_index()
 
     def plan(draft: Draft) -> tuple[str, list[Card]]:
         similar = gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)

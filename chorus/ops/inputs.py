@@ -1,10 +1,8 @@
 """Members' text on its way into a note."""
 
 from collections.abc import Iterable
-from datetime import date
 
 from chorus.errors import LimitExceeded, UsageError
-from chorus.model.days import find_day
 from chorus.model.entries import as_line, as_text
 from chorus.model.limits import NOTE_BYTES, TITLE_CHARS, check_length
 from chorus.model.links import find_links, retarget
@@ -22,14 +20,6 @@ def title(text: str, what: str = "title") -> str:
 
 def listed(values: str | Iterable[str] | None) -> list[str]:
     return [values] if isinstance(values, str) else list(values or ())
-
-
-def day(given: str | date | None) -> date | None:
-    if not isinstance(given, str):
-        return given
-    if found := find_day(given):
-        return found
-    raise UsageError(f"{given[:80]!r} is not one clear date. Write year-month-day: 2026-01-31.")
 
 
 def body(vault: Vault, text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from chorus.errors import UnknownKind, UsageError
-from chorus.model.days import find_day
+from chorus.model.days import find_day, given_day
 from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.search.passages import Passage, passage_at, property_with
 from chorus.model.search.question import Filters, Question, read_question
@@ -15,6 +15,7 @@ from chorus.model.text import one_line
 from chorus.ops.result import Result
 from chorus.ports.index import Index, Page
 from chorus.vault import Vault
+from chorus_routing import Routes
 
 # A passage can lift a note over those that its words alone put ahead of it.
 _RUNNERS_UP = 20
@@ -55,16 +56,15 @@ def recall(
     check_length("query", query, QUERY_CHARS)
     if limit < 1:
         raise UsageError(f"A limit of {limit} leaves no room for a hit. Ask for 1 or more.")
-    filters = Filters(_plain(author), _plain(kind), _tags(tag), _day(since))
+    filters = Filters(_plain(author), _plain(kind), _tags(tag), given_day(since))
     index = vault.index  # First, so that a remote store's listing also vouches for the marker.
     question = read_question(one_line(query), lambda: vault.today)
     limit = min(limit, 1_000_000)
     matches = index.search(question, filters, limit + _RUNNERS_UP)
     if filters.kind and not matches.candidates:
         _check_kind(vault, filters.kind)
-    if filters.author and not matches.candidates and filters.author not in vault.roster.members:
-        members = ", ".join(vault.roster.members)
-        vault.notify(f"{filters.author[:80]!r} is not a member. The members are: {members}.")
+    if filters.author and not matches.candidates:
+        _check_author(vault, filters.author)
     for notice in matches.notices:
         vault.notify(notice)
     today = vault.config.today or datetime.date.today()
@@ -89,19 +89,18 @@ def _tags(tag: str | Sequence[str] | None) -> tuple[str, ...]:
     return tuple(filter(None, (one_line(each).strip("#/") for each in tags)))
 
 
-def _day(since: str | datetime.date | None) -> datetime.date | None:
-    if not isinstance(since, str):
-        return since
-    if day := find_day(since):
-        return day
-    raise UsageError(f"{since[:80]!r} is not a date. Write it as year-month-day: 2026-01-31.")
-
-
 def _check_kind(vault: Vault, kind: str) -> None:
     """People's own notes may have any `type`, so a kind is unknown only if no note has it."""
     known = vault.routes.capturable()
     if kind not in known and not vault.index.has_kind(kind):
         raise UnknownKind(f"No note is of the kind {kind[:80]!r}. Use one of: {', '.join(known)}.")
+
+
+def _check_author(vault: Vault, author: str) -> None:
+    """From the index, since the roster would cost a remote store two more requests."""
+    members = sorted(filter(None, map(Routes.owner, vault.index.files(["preferences"]))))
+    if author not in members:
+        vault.notify(f"{author[:80]!r} is not a member. The members are: {', '.join(members)}.")
 
 
 def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]:

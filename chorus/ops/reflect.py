@@ -42,6 +42,8 @@ def reflect(
             '[{"kind": "decision", "title": "…", "body": "…"}].'
         )
 
+    vault.build_index()
+
     def plan(draft: Draft) -> tuple[Outcome, ...]:
         outcomes: list[Outcome] = []
         problems: dict[int, ChorusError] = {}

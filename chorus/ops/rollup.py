@@ -6,13 +6,12 @@ from datetime import date, timedelta
 
 from chorus.errors import UsageError
 from chorus.model import properties
-from chorus.model.days import find_day
+from chorus.model.days import find_day, given_day
 from chorus.model.entries import Entry, added_entries, as_line, format_entry
 from chorus.model.links import wikilink
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.sections import append_block
-from chorus.ops import inputs
 from chorus.ops.result import Written
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -26,7 +25,7 @@ def rollup(vault: Vault, period: str, day: str | date | None = None) -> Written:
     period = period.strip().lower()
     if period not in PERIODS:
         raise UsageError(f"{period[:40]!r} is not a period. Use one of: {', '.join(PERIODS)}.")
-    name, first, last = _span(period, inputs.day(day) or vault.today)
+    name, first, last = _span(period, given_day(day) or vault.today)
     path = vault.routes[period].fill(period=name)
 
     def plan(draft: Draft) -> bool:

@@ -46,9 +46,17 @@ class History(Protocol):
         """The address under which plain git commits in this clone."""
 
     def commits(
-        self, revisions: str = "HEAD", *, path: str | None = None, limit: int | None = None
+        self,
+        revisions: str = "HEAD",
+        *,
+        path: str | None = None,
+        limit: int | None = None,
+        without: str | None = None,
     ) -> Sequence[Commit]:
-        """Newest first, following `path` across renames. A bad range raises `UsageError`."""
+        """Newest first, following `path` across renames. A bad range raises `UsageError`.
+
+        `without` names a member whose CHORUS commits are left out.
+        """
 
     def creators(self, since: str | None) -> dict[str, Identity]:
         """Who added each file that was added or renamed after commit `since`, or ever."""

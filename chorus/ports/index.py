@@ -45,6 +45,9 @@ class Index(Protocol):
     def refresh(self) -> None:
         """Catch up with the files."""
 
+    def is_built(self) -> bool:
+        """Whether `refresh` has only to catch up, and not to read the whole vault."""
+
     def close(self) -> None:
         """Let go of what is open. A later question opens it again."""
 

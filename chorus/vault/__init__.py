@@ -91,12 +91,17 @@ class Vault:
     @property
     def index(self) -> Index:
         """The index, caught up with the files."""
-        if self._index is None:
-            self._index = self._open_index(self)
+        self._index = self._index or self._open_index(self)
         if not self._index_is_fresh:
             self._index.refresh()
             self._index_is_fresh = True
         return self._index
+
+    def build_index(self) -> None:
+        """Before a plan that asks the index, so that no writer waits while it is first built."""
+        self._index = self._index or self._open_index(self)
+        if not self._index.is_built():
+            self._index.refresh()
 
     def files_changed(self) -> None:
         """Forget what was read, after a write, a sync or a wait for the lock."""

@@ -63,7 +63,8 @@ class Routes:
         route = self.match(path)
         return route.merge if route else "note"
 
-    def owner(self, path: str) -> str | None:
+    @staticmethod
+    def owner(path: str) -> str | None:
         return owner_of(path)
 
     def successor(self, path: str, member: str) -> str | None:

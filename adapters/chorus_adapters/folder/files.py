@@ -1,7 +1,6 @@
 """Where a vault path lies on disk, and what a disk's failures mean to a member."""
 
 import errno
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,8 @@ DISK_FULL = "The disk is full. Free some space, then run the command again. No n
 
 
 def version_of(data: bytes) -> str:
+    import hashlib  # A recall on an unchanged vault reads no file.
+
     return hashlib.sha256(data).hexdigest()
 
 

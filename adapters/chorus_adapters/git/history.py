@@ -31,7 +31,12 @@ class GitHistory:
         return os.environ.get("GIT_AUTHOR_EMAIL") or self._git().settings.get("user.email") or None
 
     def commits(
-        self, revisions: str = "HEAD", *, path: str | None = None, limit: int | None = None
+        self,
+        revisions: str = "HEAD",
+        *,
+        path: str | None = None,
+        limit: int | None = None,
+        without: str | None = None,
     ) -> Sequence[Commit]:
         head = self.head()
         if head is None or revisions in (f"{head}..HEAD", f"{head}..{head}"):
@@ -39,6 +44,7 @@ class GitHistory:
         # NUL and lone surrogates cannot be passed to a process, and no revision has a `?`.
         revisions = as_unicode(revisions).replace("\0", "?")
         options = [] if limit is None else [f"--max-count={limit}"]
+        options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"] if without else []
         try:
             records = self._log(
                 *options, "--end-of-options", revisions, "--", *filter(None, [path])

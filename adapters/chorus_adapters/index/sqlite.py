@@ -58,6 +58,13 @@ class SqliteIndex:
     def refresh(self) -> None:
         self._healing(self._refresh)
 
+    def is_built(self) -> bool:
+        def is_whole() -> bool:
+            self._db = self._db or database.open_current(self._file)
+            return bool(self._db and database.setting(self._db, "digest"))
+
+        return self._healing(is_whole)
+
     def files(self, names: Iterable[str]) -> list[str]:
         return self._ask(lookup.files, list(names))
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,14 +51,19 @@ class Mirror:
     def saw_folder(self, folder: str, names: list[str]) -> None:
         self._run("REPLACE INTO folders VALUES (?, ?)", folder, json.dumps(names))
 
-    def saw_listing(self, listed: Mapping[str, str]) -> dict[str, str]:
+    def saw_listing(
+        self, listed: Mapping[str, str], exists: Callable[[str], bool]
+    ) -> dict[str, str]:
         """The stamps, which show this machine's own writes even while the listing lags."""
         stamps = dict(listed)
         for path, version, when in self._run("SELECT * FROM written"):
             if path in stamps:
                 stamps[path] += f" {version}"
             elif version and is_note(path) and time.time() - when < _LAG_SECONDS:
-                stamps[path] = version
+                if exists(path):
+                    stamps[path] = version
+                else:
+                    self.wrote(path, None)  # Someone has moved it already.
         for (path,) in self._run("SELECT path FROM seen"):
             if is_note(path) and path not in stamps:
                 self.saw(path, None, None)

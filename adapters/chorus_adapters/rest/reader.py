@@ -28,7 +28,7 @@ class RestReader:
         if not self._client.outage:
             with suppress(Unreachable):
                 listed = {p: s for p, s in self._client.stamps().items() if _is_shared(p)}
-                self._stamps = self._mirror.saw_listing(listed)
+                self._stamps = self._mirror.saw_listing(listed, self._exists)
                 return dict(self._stamps)
         self._stamps = {}
         return {path: stamp for path, stamp in self._mirror.stamps().items() if is_note(path)}
@@ -75,6 +75,9 @@ class RestReader:
                         yield self._client.outage if is_cut_off else self._taken(path, data, limit)
                     except (LimitExceeded, StorageError, UnsafePath) as error:
                         yield error
+
+    def _exists(self, path: str) -> bool:
+        return self._client.get(path) is not None
 
     def _cached(self, path: str) -> bytes | None:
         return self._mirror.unchanged(path, self._stamps[path]) if path in self._stamps else None

@@ -95,10 +95,10 @@ def _unseen(vault: Vault, history: History, since: date | None) -> Sequence[Comm
         return ()
     if re.fullmatch(r"[0-9a-f]{40,64}", seen):
         try:
-            return history.commits(f"{seen}..HEAD", limit=_COMMITS_READ)
+            return history.commits(f"{seen}..HEAD", limit=_COMMITS_READ, without=vault.member)
         except ChorusError:
             pass  # History was rewritten, and that commit is gone.
-    commits = history.commits(limit=_COMMITS_READ)
+    commits = history.commits(limit=_COMMITS_READ, without=vault.member)
     return [c for c in commits if since is None or date.fromtimestamp(c.time) >= since]
 
 

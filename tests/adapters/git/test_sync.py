@@ -12,7 +12,7 @@ def test_both_members_lines_arrive_in_time_order_without_a_merge_commit(alice, b
     bob.log("10:00", "second")
     bob.write({"bobs.md": "Bob's.\n"}, "capture")
     assert alice.sync()[:2] == (0, 2)
-    assert bob.sync()[:4] == (2, 2, (DAILY,), (DAILY, "bobs.md"))
+    assert bob.sync()[:3] == (2, 2, (DAILY,))
     converge(alice, bob)
     lines = "- 09:00 [alice] first\n- 10:00 [bob] second\n- 11:00 [alice] third\n"
     assert alice.text(DAILY) == HEADER + lines

@@ -42,3 +42,9 @@ def test_recall_keeps_to_two_requests_whatever_ran_before_and_whatever_it_asks(s
         server.requests.clear()
         alice.recall("zebra today", kind=kind, author="alice")
         assert len(server.requests) <= 2
+
+
+def test_my_new_note_is_gone_as_soon_as_another_member_moves_it(on):
+    on("alice").capture("project", "Apollo")
+    path = on("bob").rename("Apollo", "Artemis").path
+    assert on("alice").read("Apollo").path == path
