@@ -19,13 +19,13 @@ from chorus_adapters.git.objects import Files, Objects
 
 
 class Checkout:
-    def __init__(self, root: Path, state: Path, holder: str) -> None:
+    def __init__(self, root: Path, state: Path, holder: str, *, light: bool = False) -> None:
         self.layout = Layout(root)
         if not self.layout.exists():
             raise ConfigError(
                 f"{root} is not a git clone. Run `chorus init` there, or set CHORUS_BACKEND=folder."
             )
-        self.git = Git(self.layout)
+        self.git = Git(self.layout, light=light)
         self.objects = Objects(self.git)
         self._swap = Swap(self.layout.root, self.layout.work, self._conclude)
         self.live = self._swap.live

@@ -17,4 +17,5 @@ class GitStore(FolderReader):
         from chorus_adapters.git.checkout import Checkout
         from chorus_adapters.git.commit import commit_changes
 
-        commit_changes(Checkout(self._root, self._state, self._holder), changes, operation)
+        checkout = Checkout(self._root, self._state, self._holder, light=True)
+        commit_changes(checkout, changes, operation)
