@@ -22,10 +22,6 @@ def each_line(text: str) -> Iterator[str]:
     return (found[0] for found in _LINE.finditer(text))
 
 
-def line_number(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
-
-
 def newline_of(text: str) -> str:
     """The ending of the first line, which lines added to the text should share."""
     end = text.find("\n")
