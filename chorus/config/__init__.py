@@ -57,6 +57,11 @@ class Config(NamedTuple):
         return (self.state_root or state_root()) / _state_name(location)
 
     @property
+    def place(self) -> str:
+        """Where the vault is, as a member would name it."""
+        return str(self.endpoint if self.backend == "rest" else self.vault)
+
+    @property
     def trusted_file(self) -> Path:
         """Where `chorus trust` keeps the server's certificate."""
         return self.state / "certificate.pem"
@@ -150,4 +155,8 @@ def _nearest_vault() -> Path | None:
 
 
 def vault_around(path: Path) -> Path | None:
-    return next((f for f in (path, *path.parents) if os.path.isfile(f / MARKER)), None)
+    return next((f for f in (path, *path.parents) if is_vault(f)), None)
+
+
+def is_vault(folder: Path | None) -> bool:
+    return folder is not None and os.path.isfile(folder / MARKER)

@@ -13,7 +13,7 @@ _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 _INLINE_START = re.compile(r"\\.|`+|<!--")
 # The bound keeps a long line of unmatched backticks from costing quadratic time.
 _CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++){0,100}+\1(?!`)")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f]+)")
 
 
@@ -131,7 +131,7 @@ def headings(lines: list[str]) -> list[Heading]:
     """The headings at the margin. One indented under a list item is part of that item."""
     found = []
     for index, (line, is_code) in enumerate(zip(lines, code_lines(lines), strict=True)):
-        if not is_code and line.startswith("#") and (match := _HEADING.match(line)):
+        if not is_code and line.startswith("#") and (match := HEADING.match(line)):
             title = match[2].rstrip()
             unclosed = title.rstrip("#")
             title = unclosed.rstrip() if unclosed.endswith(" ") else title

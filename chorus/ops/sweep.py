@@ -74,8 +74,9 @@ def _plan_repairs(
     if "broken-link" in rules and note.agent_written:
         yield from _plan_links(vault, draft, path, resolver)
     home = _home(vault, draft, note, resolver) if "unrouted" in rules else None
-    for key in missing_fields(note, vault.routes.match(home or path)) if note.agent_written else ():
-        if value := _known_value(vault, note, vault.routes.match(home or path), key):
+    final_route = vault.routes.match(home) if home else route
+    for key in missing_fields(note, final_route) if note.agent_written else ():
+        if value := _known_value(vault, note, final_route, key):
             draft.set(path, key, value)
             yield Repair("missing-field", path, f"Set `{key}` to {value}.")
     if home:

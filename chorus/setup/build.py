@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chorus import wiring
-from chorus.config import Config
+from chorus.config import Config, is_vault
 from chorus.config.settings import without_password
 from chorus.errors import ConfigError, ReadOnly
 from chorus.model.names import check_member
-from chorus.model.paths import MARKER
 from chorus.ops.result import Result
 from chorus.setup.engine import engine_archive, server_requirement, source_files
 from chorus_scaffold import ROOT
@@ -47,14 +46,10 @@ def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
     return Built(str(path), member, baked["group"], bake_key, notices=tuple(notices))
 
 
-def _has_clone(config: Config) -> bool:
-    return config.vault is not None and (config.vault / MARKER).is_file()
-
-
 def _group(config: Config) -> str:
     if config.group:
         return config.group
-    if _has_clone(config) or config.backend == "rest":
+    if is_vault(config.vault) or config.backend == "rest":
         with closing(wiring.open_vault(config)) as vault:
             return vault.marker.group
     raise ConfigError("A build needs the name of the group. Pass --group NAME.")
@@ -72,7 +67,7 @@ def _place(config: Config, bake_key: bool) -> dict[str, str]:
             "Only the REST backend has a key. Give an --endpoint, or drop --bake-key."
         )
     remote = config.remote or (
-        wiring.open_repository(config).remote() if _has_clone(config) else None
+        wiring.open_repository(config).remote() if is_vault(config.vault) else None
     )
     if remote is None:
         raise ConfigError("A build needs the group's remote. Pass --remote URL or --endpoint URL.")

@@ -81,7 +81,7 @@ def _git(config: Config) -> str:
 
 def _vault(vault: Vault) -> str:
     vault.marker.check_writable(vault.routes.schema_version)
-    place = vault.config.endpoint if vault.config.backend == "rest" else vault.config.vault
+    place = vault.config.place
     return f"{place}, schema {vault.marker.schema_version}, times in {vault.marker.zone}"
 
 

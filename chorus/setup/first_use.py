@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 
 from chorus import setup, wiring
-from chorus.config import Config
+from chorus.config import Config, is_vault
 from chorus.config.files import config_file, read_settings
 from chorus.model.names import slug
-from chorus.model.paths import MARKER
 from chorus.ports.progress import Progress
 from chorus.vault import no_vault_at
 
@@ -20,19 +19,15 @@ def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]
     """The settings to work with, and what the member should be told."""
     if config.backend not in {"git", "folder"}:
         return config, ()
-    if config.backend == "git" and config.remote and not _has_vault(config.vault):
+    if config.backend == "git" and config.remote and not is_vault(config.vault):
         home = config.vault or (home_of(config.group) if config.group else None)
-        if _has_vault(home):
+        if is_vault(home):
             return config._replace(vault=home), ()
         if home is None or not os.path.isdir(home) or not os.listdir(home):
             return _join(config, config.remote, progress)
-    if not _has_vault(root := wiring.folder_of(config)):
+    if not is_vault(root := wiring.folder_of(config)):
         raise no_vault_at(root)
     return config, ()
-
-
-def _has_vault(folder: Path | None) -> bool:
-    return folder is not None and os.path.isfile(folder / MARKER)
 
 
 def _join(config: Config, url: str, progress: Progress) -> tuple[Config, tuple[str, ...]]:

@@ -70,9 +70,8 @@ def finish(vault: Vault, *, gather: bool, save_config: bool) -> Ready:
     remember(config._replace(remote=remote), vault.marker.group, save_config=save_config)
     synced = try_sync(vault, gather=gather, push=True)
     shared = bool(remote and synced and not unshared(vault))
-    location = config.endpoint if config.backend == "rest" else config.vault
     shown = remote and without_password(remote)
-    return Ready(str(location), vault.marker.group, vault.member, shown, shared)
+    return Ready(config.place, vault.marker.group, vault.member, shown, shared)
 
 
 def _local_zone() -> str:

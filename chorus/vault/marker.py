@@ -36,7 +36,7 @@ class Marker(NamedTuple):
 
 def read_marker(note: Note | None, config: Config) -> Marker:
     if note is None:
-        raise no_vault_at(config.endpoint if config.backend == "rest" else config.vault)
+        raise no_vault_at(config.place)
     version = re.fullmatch(r"(\d{1,6})(?:\.0)?", note.value("schema_version"))
     if version is None:
         cause = note.problem.message if note.problem else "it has no number as `schema_version`"

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from chorus.model.conflicts import OPENING, callout_spans
 from chorus.model.entries import item_end, parse_entry
-from chorus.model.markdown import code_lines
+from chorus.model.markdown import HEADING, code_lines
 from chorus.model.sections import heading_key
 from chorus.model.text import split_lines
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _TICK = re.compile(r"^([ \t]*(?:[-*+]|\d{1,9}[.)]) )\[.\] ")
 _WORD = re.compile(r"\w")
 
@@ -38,7 +37,7 @@ def unticked(unit: str) -> str:
 
 def heading_of(unit: str) -> tuple[int, str] | None:
     """A heading's level, and its title as Obsidian compares it."""
-    found = _HEADING.match(unit)
+    found = HEADING.match(unit)
     return (len(found[1]), heading_key(found[2]) or found[2]) if found else None
 
 
