@@ -1,6 +1,7 @@
 """From words to a command and its arguments. Only the named command's parser is built."""
 
 import argparse
+import re
 import sys
 from typing import NoReturn
 
@@ -25,19 +26,30 @@ _HABITS = {
     "show": "read",
     "status": "doctor",
 }
+# One word: two dashes and a letter or digit, or one dash and a letter. So -5 is a number.
+_FLAG = re.compile(r"(?:--\w|-[^\W\d_])\S*")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments: ") and " -" not in message:
+        if message.startswith("unrecognized arguments: "):
             message = f"{message[:400]}. Put a text of several words in quotes"
         raise UsageError(f"{message[:1].upper()}{message[1:500]}. See `{self.prog} --help`.")
 
     def _parse_optional(self, word: str):  # type: ignore[no-untyped-def]
-        # Text such as "- buy milk", "-5 degrees" or a frontmatter fence is no option.
+        """Tell flags from text such as "- buy milk" or "-5 degrees", for which this gives None.
+
+        An unknown flag is refused, since it would otherwise be written to the vault as text.
+        """
         name = word.partition("=")[0]
-        is_text = not name.lstrip("-").replace("-", "").isalpha() or name.startswith("---")
-        return None if is_text else super()._parse_optional(word)
+        if name in self._option_string_actions:
+            return super()._parse_optional(word)
+        if _FLAG.fullmatch(word):
+            self.error(
+                f"there is no flag {name[:40]}. If it is text, put `--` before it, "
+                "or join it to its own flag with `=`"
+            )
+        return None
 
 
 def parse(words: list[str]) -> tuple[Command, argparse.Namespace]:
