@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chorus.api import Chorus
-from chorus.cli import output
-from chorus.cli.output import Line, bad, faint, good, place, warning
+from chorus.cli import ci_commands, output
+from chorus.cli.output import Line, Verbatim, bad, faint, good, place, warning
 from chorus.config import resolve, vault_around
 from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
@@ -46,7 +46,7 @@ def show(linted: Linted, args: Namespace) -> Iterator[Line]:
     errors_last = args.format != "github"
     for finding in sorted(linted.findings, key=lambda f: (f.severity == ERROR) == errors_last):
         if args.format == "github":
-            yield _annotation(finding, _prefix(args.root))
+            yield Verbatim([_annotation(finding, _prefix(args.root))])
             continue
         style = bad if finding.severity == ERROR else warning
         where = place(f"{one_line(finding.path)}:{finding.line}")
@@ -77,7 +77,8 @@ def _prefix(root: Path | None) -> str:
 def _annotation(finding: Finding, prefix: str) -> str:
     file = _escaped(prefix + finding.path).replace(":", "%3A").replace(",", "%2C")
     message = _escaped(f"{finding.message} {finding.fix}")
-    return f"::{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"
+    command = f"{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"
+    return f"::{ci_commands.escape_text(command)}"
 
 
 def _escaped(text: str) -> str:

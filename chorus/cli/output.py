@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TextIO
 
+from chorus.cli import ci_commands
 from chorus.errors import ChorusError, UsageError
 from chorus.model.text import printable
 from chorus.ops.result import Result, plain
@@ -18,6 +19,10 @@ class Styled(NamedTuple):
 
 
 Line = str | Sequence[str | Styled]
+
+
+class Verbatim(list[str | Styled]):
+    """A line that is printed as it is. In any other, what CI would obey is escaped."""
 
 
 def strong(text: str) -> Styled:
@@ -56,7 +61,7 @@ def use_utf8() -> None:
 
 def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -> None:
     if as_json:
-        write([json.dumps(result.as_dict(), ensure_ascii=False)], sys.stdout)
+        _write_json(result.as_dict())
     else:
         write(lines(), sys.stdout)
         write(([warning("note: "), notice] for notice in result.notices), sys.stderr)
@@ -65,28 +70,44 @@ def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -
 def fail(error: ChorusError, as_json: bool) -> int:
     if as_json:
         described = {"code": error.code, "message": error.message, **plain(error.facts)}
-        write([json.dumps({"error": described}, ensure_ascii=False)], sys.stdout)
+        _write_json({"error": described})
     else:
         write([[bad("error: "), error.message]], sys.stderr)
     return error.exit_code
 
 
+def _write_json(data: object) -> None:
+    line = ci_commands.escape_json(json.dumps(data, ensure_ascii=False))
+    write([Verbatim([line])], sys.stdout)
+
+
 def write(lines: Iterable[Line], stream: TextIO) -> None:
-    spans = ([line] if isinstance(line, str) else line for line in lines)
     if stream.isatty():
         from chorus.cli import terminal
 
-        terminal.paint([[_harmless(span) for span in line] for line in spans], stream)
+        terminal.paint([_for_terminal(line) for line in lines], stream)
     else:
-        for line in spans:
-            stream.write("".join(s if isinstance(s, str) else s.text for s in line) + "\n")
+        for line in lines:
+            stream.write(_for_pipe(line) + "\n")
     stream.flush()
 
 
-def _harmless(span: str | Styled) -> tuple[str, str]:
-    """What members wrote must not steer the terminal."""
-    text, style = (span, "") if isinstance(span, str) else span
-    return printable(text), style
+def _for_pipe(line: Line) -> str:
+    text = "".join(span.text for span in _spans(line))
+    return text if isinstance(line, Verbatim) else ci_commands.escape_text(text)
+
+
+def _for_terminal(line: Line) -> list[tuple[str, str]]:
+    """What members wrote must not steer the terminal, nor a CI runner that provides one."""
+    spans = [(printable(text), style) for text, style in _spans(line)]
+    if isinstance(line, Verbatim):
+        return spans
+    return [(ci_commands.escape_text(text), style) for text, style in spans]
+
+
+def _spans(line: Line) -> list[Styled]:
+    parts = [line] if isinstance(line, str) else line
+    return [Styled(part, "") if isinstance(part, str) else part for part in parts]
 
 
 def progress() -> Progress | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from chorus.cli.command import Command, argument, flag, memory, repeated, text
-from chorus.cli.output import Line, faint, place, strong, warning, who
+from chorus.cli.output import Line, Verbatim, faint, place, strong, warning, who
 
 if TYPE_CHECKING:
     from chorus.ops.load import Loaded
@@ -23,7 +23,7 @@ def _load(args: Namespace) -> Loaded:
 
 def _show_markdown(markdown: str) -> Iterator[Line]:
     for line in markdown.removesuffix("\n").split("\n"):
-        yield [strong(line)] if line.startswith("#") else line
+        yield Verbatim([strong(line) if line.startswith("#") else line])
 
 
 def _recall(args: Namespace) -> Recalled:
