@@ -1,6 +1,7 @@
 """The tools. A docstring is what the agent reads, so each word of it costs tokens."""
 
 import json
+import re
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
@@ -11,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp.background import BackgroundSync
+from chorus.model.properties import Typed
 from chorus.ops.result import Result
 
 R = TypeVar("R", bound=Result)
@@ -27,6 +29,7 @@ _LINGER = 2
 _LINGER_FOR_SYNC = 8
 # A default for arguments that stay typed `str`: the SDK parses text given for `str | None` as JSON.
 _UNSET: Any = None
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 
 
 class Tools:
@@ -91,7 +94,8 @@ class Tools:
     ) -> str:
         """Set properties, as in {"status": "done"} (null removes one), or replace the exact
         passage old by new."""
-        return self._write(lambda m: m.edit(note, set=set, old=old, new=new))
+        values = {key: _with_dates(value) for key, value in (set or {}).items()}
+        return self._write(lambda m: m.edit(note, set=values, old=old, new=new))
 
     def log(self, text: str) -> str:
         """One line in the team's timeline of today: something done or decided."""
@@ -167,6 +171,13 @@ class Tools:
         data["notices"] = self._notices(result) or None
         shown = {key: value for key, value in data.items() if value is not None}
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+
+
+def _with_dates(value: Any) -> Any:
+    """JSON has no dates, so in a list the text of one stands for it."""
+    if not isinstance(value, list):
+        return value
+    return [Typed(x) if isinstance(x, str) and _DATE.fullmatch(x) else x for x in value]
 
 
 def _pruned(value: Any) -> Any:

@@ -1,41 +1,34 @@
 """Writing properties. An edit splices one value, so every other byte stays as typed."""
 
-import io
-import re
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Any
 
 from chorus.errors import InvalidNote
 from chorus.model import frontmatter
+from chorus.model.scalars import (
+    Identity,
+    Scalar,
+    Text,
+    Typed,
+    as_read,
+    as_yaml,
+    identities,
+    identity,
+    quoted,
+    typed,
+)
 from chorus.model.text import newline_of, with_newline
 
-
-class Typed(str):
-    """A number, date or checkbox as a person typed it, to be written without quotes."""
-
+__all__ = ["Scalar", "Text", "Typed", "Value", "render", "set_property", "typed"]
 
 # Of ruamel.yaml, which most calls do not need, and so is imported where it is used.
 Node = Any
-Scalar = str | bool | int | date
-Value = Scalar | Sequence[str]
-
-_TYPED = re.compile(
-    r"true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?"
-)
-_PLAIN = re.compile(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
-# Older YAML readers take these for booleans and nulls.
-_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-
-
-def typed(text: str) -> str:
-    """The value that Obsidian's Properties view would make of this text."""
-    return Typed(text) if _TYPED.fullmatch(text) else text
+Value = Scalar | Sequence[Scalar]
 
 
 def render(properties: Mapping[str, Value]) -> str:
     """A whole new frontmatter, fences included."""
-    lines = (f"{_scalar(key)}:{_value(value)}\n" for key, value in properties.items())
+    lines = (f"{as_yaml(key)}:{_value(value)}\n" for key, value in properties.items())
     return f"---\n{''.join(lines)}---\n"
 
 
@@ -48,17 +41,33 @@ def set_property(text: str, key: str, value: Value) -> str:
     if not parts.closing:
         return parts.opening + with_newline(render({key: value}), newline) + parts.body
     before = frontmatter.read(parts.block)
-    expected = {**before, key: frontmatter.read(f"key:{_value(value)}\n")["key"]}
-    if expected == before:
+    # Reading gives only text, so it cannot tell whether a list's items have the right types.
+    if isinstance(value, Scalar) and before.get(key) == as_read(value):
+        return text
+    if before.get(key) == value and not any(isinstance(item, Text) for item in _items(value)):
         return text
     try:
         start, end, insert = _splice(parts.block, key, value)
         block = parts.block[:start] + with_newline(insert, newline) + parts.block[end:]
-        if frontmatter.read(block) == expected:
+        after = frontmatter.read(block)
+        if _holds(after.get(key), value) and after == {**before, key: after[key]}:
             return parts._replace(block=block).head + parts.body
     except (YAMLError, InvalidNote):
         pass
     raise InvalidNote(f"`{key}` cannot be changed without disturbing other properties")
+
+
+def _items(value: Value) -> Sequence[Scalar]:
+    return [value] if isinstance(value, Scalar) else value
+
+
+def _holds(found: object, value: Value) -> bool:
+    """Whether a property that was read back is the value, in any spelling."""
+    if isinstance(value, Scalar):
+        if found == as_read(value):
+            return True
+        return isinstance(found, str) and identity(value) in identities(found, is_quoted=False)
+    return isinstance(found, list) and len(found) == len(value) and all(map(_holds, found, value))
 
 
 def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
@@ -74,9 +83,9 @@ def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
         return _replacement(block, *found[-1], value)
     if root is not None and root.flow_style:
         at = _end_of(block, pairs[-1][1]) if pairs else root.end_mark.index - 1
-        return at, at, f"{', ' if pairs else ''}{_quoted(key)}: {_flow(value)}"
+        return at, at, f"{', ' if pairs else ''}{quoted(key)}: {_flow(value)}"
     indent = " " * (root.start_mark.column if root is not None else 0)
-    entry = f"{_scalar(key)}:{_value(value)}".replace("\n", "\n" + indent)
+    entry = f"{as_yaml(key)}:{_value(value)}".replace("\n", "\n" + indent)
     return len(block), len(block), f"{indent}{entry}\n"
 
 
@@ -94,23 +103,49 @@ def _replacement(block: str, name: Node, node: Node, value: Value) -> tuple[int,
     return _list_replacement(block, node, value)
 
 
-def _list_replacement(block: str, node: Node, items: Sequence[str]) -> tuple[int, int, str]:
-    """Where items are only added, those already there keep their quotes and comments."""
-    old = [item.value for item in node.value]
-    grows = bool(old) and list(items[: len(old)]) == old
+def _list_replacement(block: str, node: Node, items: Sequence[Scalar]) -> tuple[int, int, str]:
+    """Items that are already there keep their spelling, and in a block list their comments."""
+    old = [_identities(item) for item in node.value]
+    grows = 0 < len(old) <= len(items) and all(
+        identity(item) in known for item, known in zip(items, old, strict=False)
+    )
+    spellings = {} if grows else _spellings(block, node, old)
+    new = items[len(old) :] if grows else items
+    written = [spellings.get(identity(item)) or as_yaml(item) for item in new]
     start, end = node.start_mark.index, _end_of(block, node)
     if node.flow_style and grows:
         at = _end_of(block, node.value[-1])
-        return at, at, "".join(f", {_scalar(item)}" for item in items[len(old) :])
+        return at, at, "".join(f", {item}" for item in written)
     if node.flow_style:
-        return start, end, _flow(items)
+        return start, end, f"[{', '.join(written)}]"
     line_start = block.rfind("\n", 0, node.value[0].start_mark.index) + 1
     dash = block.index("-", line_start)
     bullet = f"\n{block[line_start:dash]}- "
+    end = _end_of_line(block, end)
     if grows:
-        at = end + len(block[end:].partition("\n")[0].rstrip("\r"))
-        return at, at, "".join(bullet + _scalar(item) for item in items[len(old) :])
-    return dash, end, "- " + bullet.join(map(_scalar, items))
+        return end, end, "".join(bullet + item for item in written)
+    return dash, end, "- " + bullet.join(written)
+
+
+def _identities(node: Node) -> set[Identity]:
+    return identities(node.value, is_quoted=bool(node.style)) if node.id == "scalar" else set()
+
+
+def _spellings(block: str, node: Node, old: list[set[Identity]]) -> dict[Identity, str]:
+    """How a list writes each of its one-line items. Anchors and their aliases cannot be moved."""
+    spellings: dict[Identity, str] = {}
+    for item, known in zip(node.value, old, strict=True):
+        if item.anchor is None and item.start_mark.line == item.end_mark.line:
+            end = item.end_mark.index
+            end = end if node.flow_style else _end_of_line(block, end)
+            for each in known:
+                spellings.setdefault(each, block[item.start_mark.index : end])
+    return spellings
+
+
+def _end_of_line(block: str, at: int) -> int:
+    end = block.index("\n", at)
+    return end - 1 if block[end - 1] == "\r" else end
 
 
 def _is_empty(node: Node) -> bool:
@@ -127,27 +162,8 @@ def _end_of(block: str, node: Node) -> int:
 def _value(value: Value) -> str:
     if isinstance(value, Scalar) or not value:
         return f" {_flow(value)}"
-    return "".join(f"\n  - {_scalar(item)}" for item in value)
+    return "".join(f"\n  - {as_yaml(item)}" for item in value)
 
 
 def _flow(value: Value) -> str:
-    return _scalar(value) if isinstance(value, Scalar) else f"[{', '.join(map(_scalar, value))}]"
-
-
-def _scalar(value: Scalar) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, Typed | int | date):
-        return str(value)
-    return value if _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS else _quoted(value)
-
-
-def _quoted(text: str) -> str:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-    writer = YAML()
-    writer.width = 2**31
-    stream = io.StringIO()
-    writer.dump(DoubleQuotedScalarString(text), stream)
-    return stream.getvalue().partition("\n")[0]
+    return as_yaml(value) if isinstance(value, Scalar) else f"[{', '.join(map(as_yaml, value))}]"

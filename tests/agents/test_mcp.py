@@ -137,3 +137,13 @@ def test_a_save_that_an_earlier_sync_carried_out_is_called_shared(alice):
     background.finish()
     assert saved["shared"]
     assert "notices" not in saved
+
+
+def test_list_items_keep_their_types(alice):
+    alice.write("n.md", "---\nids: [1, 2]\ndays: [2026-03-04]\n---\n")
+    lists = {"ids": [1, 2, 3, 0.5, True, "4"], "days": ["2026-03-04", "2026-03-05"]}
+
+    session(lambda call, client: call("edit", note="n", set={**lists, "aliases": ["2026-03-04"]}))
+
+    assert 'ids: [1, 2, 3, 0.5, true, "4"]\ndays: [2026-03-04, 2026-03-05]\n' in alice.text("n.md")
+    assert '- "2026-03-04"' in alice.text("n.md")

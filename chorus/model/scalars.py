@@ -1,0 +1,88 @@
+"""Single values of properties: how each is written in YAML, and when two are the same."""
+
+import io
+import re
+from datetime import date
+
+import yaml
+
+
+class Typed(str):
+    """A number, date or checkbox as a person typed it, to be written without quotes."""
+
+
+class Text(str):
+    """Text that must stay text, even where the note has a number that is spelled the same."""
+
+
+Scalar = str | bool | int | float | date
+# What a value is, and the value. Python alone would take True for 1.
+Identity = tuple[str, Scalar]
+
+_TYPED = re.compile(
+    r"true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?"
+)
+_PLAIN = re.compile(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
+# Older YAML readers take these for booleans and nulls.
+_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+
+def typed(text: str) -> str:
+    """The value that Obsidian's Properties view would make of this text."""
+    return Typed(text) if _TYPED.fullmatch(text) else text
+
+
+def as_yaml(value: Scalar) -> str:
+    """The value as it is written after a key, or as an item of a list."""
+    if isinstance(value, str) and not isinstance(value, Typed):
+        is_plain = _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS
+        return value if is_plain else quoted(value)
+    return as_read(value)
+
+
+def as_read(value: Scalar) -> str:
+    """The text that `frontmatter.read` gives for the value once it is written."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return yaml.safe_dump(float(value)).partition("\n")[0]  # Python's 1e-07 is text to YAML.
+    return str(value)
+
+
+def quoted(text: str) -> str:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    writer = YAML()
+    writer.width = 2**31
+    stream = io.StringIO()
+    writer.dump(DoubleQuotedScalarString(text), stream)
+    return stream.getvalue().partition("\n")[0]
+
+
+def identity(value: Scalar) -> Identity:
+    """What a written value must have among its `identities` to count as this one."""
+    if isinstance(value, Text):
+        return "text", value
+    if isinstance(value, str):
+        return "spelling", value
+    return "checkbox" if isinstance(value, bool) else "number or date", value
+
+
+def identities(text: str, *, is_quoted: bool) -> set[Identity]:
+    """Everything that a value in a note may stand for. `1.50` is both that text and 1.5."""
+    found: set[Identity] = {("spelling", text)}
+    if is_quoted or not _TYPED.fullmatch(text):
+        found.add(("text", text))
+    if not is_quoted and (value := _unquoted_value(text)) is not None:
+        found.add(identity(value))
+    return found
+
+
+def _unquoted_value(text: str) -> Scalar | None:
+    """The number, checkbox or date that YAML makes of the text, if any."""
+    try:
+        value = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError):  # The second is for a day such as 2026-02-30.
+        return None
+    return value if isinstance(value, int | float | date) else None
