@@ -12,6 +12,12 @@ class ChorusError(Exception):
         self.message = message
         self.facts = facts
 
+    @property
+    def notices(self) -> list[str]:
+        """What the operation had to tell the member before it failed."""
+        notices = self.facts.get("notices")
+        return list(notices) if isinstance(notices, list | tuple) else []
+
 
 class UsageError(ChorusError):
     """An argument that cannot be used as given."""

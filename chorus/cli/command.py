@@ -78,6 +78,6 @@ def confirming(args: Namespace, call: Callable[[bool], T]) -> T:
     try:
         return call(args.yes)
     except NeedsConfirmation as error:
-        if args.json or not output.confirm(error.message):
+        if args.json or not output.confirm(error.message, error.notices):
             raise
     return call(True)

@@ -64,7 +64,7 @@ def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -
         _write_json(result.as_dict())
     else:
         write(lines(), sys.stdout)
-        write(([warning("note: "), notice] for notice in result.notices), sys.stderr)
+        write_notices(result.notices)
 
 
 def fail(error: ChorusError, as_json: bool) -> int:
@@ -72,8 +72,13 @@ def fail(error: ChorusError, as_json: bool) -> int:
         described = {"code": error.code, "message": error.message, **plain(error.facts)}
         _write_json({"error": described})
     else:
+        write_notices(error.notices)
         write([[bad("error: "), error.message]], sys.stderr)
     return error.exit_code
+
+
+def write_notices(notices: Iterable[str]) -> None:
+    write(([warning("note: "), notice] for notice in notices), sys.stderr)
 
 
 def _write_json(data: object) -> None:
@@ -122,12 +127,13 @@ def progress() -> Progress | None:
     return advance
 
 
-def confirm(question: str) -> bool:
+def confirm(question: str, notices: Iterable[str] = ()) -> bool:
     """False where nobody can be asked. A refusal ends the command."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     from chorus.cli import terminal
 
+    write_notices(notices)
     write([question], sys.stderr)
     if not terminal.ask("Go ahead now?"):
         raise UsageError("Stopped. Nothing was shared.")

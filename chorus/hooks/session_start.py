@@ -1,5 +1,6 @@
 """The member's context, within what Claude Code takes in whole."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from chorus.api import Chorus
@@ -9,9 +10,12 @@ from chorus.errors import ChorusError
 from chorus.model.text import shorten
 
 # Past 10,000 UTF-16 units Claude Code shows the model only the first 2 KB. A token of the budget
-# is at most four units, and a character of the notices at most two.
+# is at most four units, and a character at most two.
+_MOST_UNITS = 9_900
 _BUDGET_TOKENS = 2000
-_NOTICE_CHARS = 900
+_ERROR_CHARS = 900
+_NOTICE_CHARS = 3500
+_CUT = "\n\nThe rest is left out, to make room for the notes below. Call the load tool for it."
 
 
 def context(payload: dict[str, Any], settings: dict[str, object]) -> str:
@@ -19,8 +23,25 @@ def context(payload: dict[str, Any], settings: dict[str, object]) -> str:
         config = resolve(**settings)
         loaded = Chorus(config).load(budget=_BUDGET_TOKENS)
     except ChorusError as error:
-        return shorten(f"CHORUS memory is not loaded. {error.message}", _NOTICE_CHARS)
+        message = shorten(f"CHORUS memory is not loaded. {error.message}", _ERROR_CHARS)
+        return _with_notices(message, error.notices)
     if session := payload.get("session_id"):
         Reminders(config).note_start(str(session))
-    notices = "".join(f"\nNote: {notice}" for notice in loaded.notices)
-    return loaded.text + shorten(notices, _NOTICE_CHARS)
+    return _with_notices(loaded.text, loaded.notices)
+
+
+def _with_notices(text: str, notices: Sequence[str]) -> str:
+    """Where both do not fit, the text gives way: it can be loaded again, and a warning cannot."""
+    lines = [f"\nNote: {notice}" for notice in notices]
+    if sum(map(len, lines)) > _NOTICE_CHARS:
+        lines = [shorten(line, max(_NOTICE_CHARS // len(lines), 80)) for line in lines]
+    told = shorten("".join(lines), _NOTICE_CHARS)
+    room = _MOST_UNITS - _units(told)
+    if _units(text) > room:
+        start = text.encode("utf-16-le", "replace")[: 2 * (room - len(_CUT))]
+        text = start.decode("utf-16-le", "ignore").rpartition("\n")[0] + _CUT
+    return text + told
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2

@@ -1,5 +1,6 @@
 """The MCP server: the operations as tools, over stdio."""
 
+import asyncio
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
@@ -10,7 +11,7 @@ from mcp.types import Tool, ToolAnnotations
 
 from chorus.api import Chorus
 from chorus.mcp.background import BackgroundSync
-from chorus.mcp.tools import DESTRUCTIVE, READ_ONLY, TOOLS, Tools
+from chorus.mcp.tools import DESTRUCTIVE, READ_ONLY, TOOLS, Tools, with_notices
 from chorus.version import __version__
 
 INSTRUCTIONS = """\
@@ -22,6 +23,12 @@ message says `chorus append`, use the tool of that name."""
 
 
 class _Server(MCPServer):
+    def __init__(self, background: BackgroundSync) -> None:
+        super().__init__(
+            "chorus", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
+        )
+        self._background = background
+
     async def list_tools(self) -> list[Tool]:
         """Without the titles and defaults that every session would pay tokens for."""
         tools = await super().list_tools()
@@ -34,6 +41,18 @@ class _Server(MCPServer):
         return tools
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Call a tool. Whatever makes it fail, the error carries what syncs have said."""
+        with self._background.keeping_news_if_cancelled():
+            try:
+                return await self._checked_call(name, arguments, context)
+            except ToolError as error:
+                error.args = (with_notices(str(error), self._background.news()),)
+                raise
+            finally:
+                # A tool's thread runs to its end. Only here do we learn of a cancellation.
+                await asyncio.sleep(0)
+
+    async def _checked_call(self, name: str, arguments: dict[str, Any], context: Any) -> Any:
         """The SDK would drop an unknown argument, and with it the words that were to be kept."""
         takes = list(signature(getattr(Tools, name)).parameters)[1:] if name in TOOLS else None
         if takes is not None and (unknown := [key[:40] for key in arguments if key not in takes]):
@@ -56,8 +75,18 @@ def _wrong_call(name: str, problem: str, takes: list[str]) -> ToolError:
 def serve(open_memory: Callable[[], Chorus]) -> None:
     """The vault is opened for each call, so that mending the settings needs no restart."""
     background = BackgroundSync(open_memory)
+    server = make_server(open_memory, background)
+    background.request()
+    try:
+        server.run()
+    finally:
+        background.finish()
+
+
+def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -> MCPServer:
+    """A server with all the tools, not yet running."""
     tools = Tools(open_memory, background)
-    server = _Server("chorus", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server(background)
     for name in TOOLS:
         hints = ToolAnnotations(
             read_only_hint=name in READ_ONLY, destructive_hint=name in DESTRUCTIVE
@@ -67,8 +96,4 @@ def serve(open_memory: Callable[[], Chorus]) -> None:
         server.tool(name, description=description, annotations=hints, structured_output=False)(
             method
         )
-    background.request()
-    try:
-        server.run()
-    finally:
-        background.finish()
+    return server

@@ -1,20 +1,38 @@
 """Syncing beside the calls, so that none of them depends on the network."""
 
+import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from chorus.api import Chorus
-from chorus.errors import ChorusError, ConfigError
+from chorus.errors import ChorusError, NoMember, NoVault
 from chorus.ops.sync import Synced
 
 # In a long session of only reading, what others share still arrives this often.
 _FRESH_SECONDS = 60
 
 
+@dataclass
+class _Call:
+    """A tool call, with the notices that it has taken for its answer."""
+
+    notices: list[str] = field(default_factory=list)
+    is_cancelled: bool = False
+
+
+_current_call: ContextVar[_Call] = ContextVar("current_call")
+
+
 class BackgroundSync:
-    """One sync runs at a time, and all requests made meanwhile share the next."""
+    """One sync runs at a time, and all requests made meanwhile share the next.
+
+    What a sync has to say is kept until a call takes it, since a warning is given only once.
+    """
 
     def __init__(self, open_memory: Callable[[], Chorus]) -> None:
         self._open_memory = open_memory
@@ -23,7 +41,8 @@ class BackgroundSync:
         self._next: Future[Synced] | None = None
         self._gather = False
         self._requested = 0.0
-        self._news: dict[str, None] = {}
+        self._notices: list[str] = []
+        self._failure: str | None = None  # why the last sync failed, until that is told
 
     def request(self, *, gather: bool = False) -> Future[Synced]:
         with self._guard:
@@ -37,11 +56,37 @@ class BackgroundSync:
         if time.monotonic() - self._requested > _FRESH_SECONDS:
             self.request()
 
-    def news(self) -> list[str]:
-        """What syncs have had to say since this was last asked."""
+    def news(self, own: Iterable[str] = (), error: str | None = None) -> list[str]:
+        """The notices for an answer: the call's `own`, then what syncs have said meanwhile.
+
+        A failed sync is left out if the answer already gives the same message as its `error`.
+        """
+        call = _current_call.get(_Call())
         with self._guard:
-            news, self._news = list(self._news), {}
-        return news
+            if call.is_cancelled:
+                self._notices += own
+                return []
+            notices, self._notices = [*own, *self._notices], []
+            failure, self._failure = self._failure, None
+            call.notices += notices
+        if failure not in (None, error):
+            notices.append(f"Not synced. {failure}")
+        return list(dict.fromkeys(notices))
+
+    @contextmanager
+    def keeping_news_if_cancelled(self) -> Iterator[None]:
+        """Around a call. Nobody reads a cancelled call's answer, so its notices are put back."""
+        call = _Call()
+        token = _current_call.set(call)
+        try:
+            yield
+        except asyncio.CancelledError:
+            with self._guard:
+                call.is_cancelled = True
+                self._notices = [*call.notices, *self._notices]
+            raise
+        finally:
+            _current_call.reset(token)
 
     def finish(self) -> None:
         self._worker.shutdown()
@@ -51,14 +96,19 @@ class BackgroundSync:
             gather, self._gather, self._next = self._gather, False, None
         try:
             synced = self._open_memory().sync(gather=gather)
-        except ConfigError:
-            raise  # Each call says that for itself.
-        except ChorusError as error:
-            self._tell(f"Not synced. {error.message}")
+        except (NoVault, NoMember) as error:
+            self._record(error.notices, failure=None)  # Each call says that for itself.
             raise
-        self._tell(*synced.notices)
+        except ChorusError as error:
+            self._record(error.notices, failure=error.message)
+            raise
+        except Exception as error:
+            self._record((), failure=f"It ended with {type(error).__name__}. Run `chorus doctor`.")
+            raise
+        self._record(synced.notices, failure=None)
         return synced
 
-    def _tell(self, *notices: str) -> None:
+    def _record(self, notices: Iterable[str], failure: str | None) -> None:
         with self._guard:
-            self._news |= dict.fromkeys(notices)
+            self._notices = list(dict.fromkeys([*self._notices, *notices]))
+            self._failure = failure

@@ -44,7 +44,7 @@ class Tools:
         loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
         if loaded.unshared:
             self._background.request()
-        return "\n".join([loaded.text, *(f"Note: {n}" for n in self._notices(loaded))])
+        return with_notices(loaded.text, self._background.news(loaded.notices))
 
     def recall(
         self,
@@ -140,7 +140,6 @@ class Tools:
         syncing = self._background.request(gather=True)
         if not wait([syncing], _LINGER_FOR_SYNC).done:
             return self._compact(Result(notices=("The remote is slow. The sync goes on.",)))
-        self._background.news()  # This call tells it.
         return self._compact(self._call(lambda _: syncing.result()))
 
     def conflicts(self, note: str = _UNSET, keep: str = _UNSET) -> str:
@@ -161,16 +160,19 @@ class Tools:
         try:
             return operation(self._open_memory())
         except ChorusError as error:
-            raise ToolError(f"{error.code}: {error.message}") from error
-
-    def _notices(self, result: Result) -> list[str]:
-        return list(dict.fromkeys([*result.notices, *self._background.news()]))
+            notices = self._background.news(error.notices, error.message)
+            raise ToolError(with_notices(f"{error.code}: {error.message}", notices)) from error
 
     def _compact(self, result: Result) -> str:
         data = {key: _pruned(value) for key, value in result.as_dict().items()}
-        data["notices"] = self._notices(result) or None
+        data["notices"] = self._background.news(result.notices) or None
         shown = {key: value for key, value in data.items() if value is not None}
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+
+
+def with_notices(text: str, notices: list[str]) -> str:
+    """An answer in plain text, with a line for each notice below it."""
+    return "\n".join([text, *(f"Note: {notice}" for notice in notices)])
 
 
 def _with_dates(value: Any) -> Any:

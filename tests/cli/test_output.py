@@ -2,11 +2,13 @@ import json
 import re
 import sys
 import unicodedata
+from argparse import Namespace
 
 import pytest
 
 from chorus.cli import output
-from chorus.errors import NotFound
+from chorus.cli.command import confirming
+from chorus.errors import NeedsConfirmation, NotFound
 from chorus.ops.result import Result
 
 no_colons_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="a colon in a file name")
@@ -78,3 +80,21 @@ def test_read_prints_a_note_as_it_is(alice):
     text = "\n".join(COMMANDS) + "\n"
     alice.write("ci.md", text)
     assert alice.cli("read", "ci").out.startswith(text)
+
+
+def test_an_error_is_printed_after_its_notices(capsys):
+    output.fail(NotFound("Gone.", notices=["First.", "Second."]), as_json=False)
+    assert capsys.readouterr().err == "note: First.\nnote: Second.\nerror: Gone.\n"
+
+
+def test_notices_are_not_lost_when_a_question_is_answered(capsys, monkeypatch):
+    def call(yes):
+        if not yes:
+            raise NeedsConfirmation("Sure?", notices=["Mind this."])
+        return "done"
+
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda *prompt: "y")
+    assert confirming(Namespace(yes=False, json=False), call) == "done"
+    assert capsys.readouterr().err.count("Mind this.") == 1
