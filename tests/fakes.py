@@ -12,3 +12,8 @@ def noise(length):
 
 def github_token():
     return "gh" + "p_" + noise(36)
+
+
+def random_values(alphabet, length, count):
+    generator = random.Random(f"{alphabet}{length}")
+    return ["".join(generator.choices(alphabet, k=length)) for _ in range(count)]
