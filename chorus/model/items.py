@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from chorus.model.entries import item_end, parse_entry
+from chorus.model.entries import BULLET, item_end, parse_entry
 from chorus.model.markdown import code_lines
 from chorus.model.names import fingerprint
 from chorus.model.note import Note
 
-_OPEN_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) +(?!\[[xX-]\])(?:\[ \] *)?(.*)")
+_OPEN_ITEM = re.compile(rf"{BULLET}[ \t]++(?!\[[xX-]\])(?:\[ \] *)?(.*)")
 
 
 class ListItem(NamedTuple):

@@ -5,6 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 
 BOM = "\ufeff"
+# A pattern for one character that shows nothing: a control, a zero-width mark or a filler.
+INVISIBLE = (
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
+    r"\u200b-\u200f\u202a-\u202e\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
+    r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -44,6 +50,11 @@ def offset_with_crlf(text: str, offset: int) -> int:
 def printable(text: str) -> str:
     """The text with LF endings and without characters that steer a terminal or break YAML."""
     return _CONTROL.sub("", _BREAK.sub("\n", text)).removeprefix(BOM)
+
+
+def without_invisible(text: str) -> str:
+    """The text without the characters that a reader cannot see."""
+    return re.sub(INVISIBLE, "", text)
 
 
 def one_line(text: str) -> str:

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
 from chorus.model.conflicts import find_conflicts
-from chorus.model.entries import Entry
+from chorus.model.entries import BULLET, Entry
 from chorus.model.keys import split_keys
 from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
+from chorus.model.lookalikes import Claim, Signature, claims, signatures
 from chorus.model.markdown import closing_fence
 from chorus.model.merge import has_markers
-from chorus.model.names import clean_tag
+from chorus.model.names import MEMBER_PATTERN, clean_tag
 from chorus.model.note import Note
 from chorus.model.properties import Scalar, Text, Typed, Value, typed
 from chorus.model.text import newline_of, offset_with_crlf, one_line, printable, with_newline
@@ -25,7 +27,7 @@ from chorus.vault.draft import Draft
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
 # One item of a list typed as `a, "b, c", [[d, e]]`.
 _TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
-_TICKED = re.compile(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) \[)[xX/-](?=\])")
+_TICKED = re.compile(rf"(?m)^([ \t]*+{BULLET}[ \t]++\[)[^\]\n](?=\]\s)")
 
 
 def edit(
@@ -54,7 +56,8 @@ def edit(
             else:
                 draft.set(path, name, _value(vault, before, name, value))
         after = draft.note(path)
-        _check_attribution(vault.member, before, after)
+        _check_author(vault.member, before, after)
+        _check_entries(vault, before, after)
         _check_structure(before, after)
         changed = after.text != before.text
         if changed and after.value("updated") == before.value("updated"):
@@ -150,7 +153,7 @@ def _with_working_links(vault: Vault, item: Scalar) -> Scalar:
     return item
 
 
-def _check_attribution(member: str, before: Note, after: Note) -> None:
+def _check_author(member: str, before: Note, after: Note) -> None:
     was, now = ((note.agent_written, note.author) for note in (before, after))
     # A note that lost its author can be claimed, by that author alone.
     is_claim = before.author is None and now in ((True, member), (False, None))
@@ -159,14 +162,44 @@ def _check_attribution(member: str, before: Note, after: Note) -> None:
             f"A note's author is its creator, and never changes. {before.path} was left as it "
             "is. To add your own words, use `chorus append`."
         )
-    said = Counter(map(_said, after.entries))
-    said.subtract(map(_said, before.entries))
-    reworded = [name for _, _, name, _ in +said]
-    if others := [name for name in reworded if name != member]:
+
+
+def _check_entries(vault: Vault, before: Note, after: Note) -> None:
+    """Refuse an edit after which another member seems to say something that they did not."""
+    if before.body == after.body:
+        return
+    said = Counter(map(_said, after.entries)) - Counter(map(_said, before.entries))
+    was, now = (claims(note.lines, partial(_is_name, vault)) for note in (before, after))
+    names = [name for _, _, name, _ in said]
+    names += [claim.signature.name for claim in now - was]
+    names += [signature.name for signature in _disguised(before, after, was, now)]
+    if others := [name for name in names if name != vault.member]:
         raise NotOwner(
             f"That edit would put words in {others[0]}'s name. Remove their line, or add your "
             "correction with `chorus append`."
         )
+
+
+def _is_name(vault: Vault, word: str) -> bool:
+    """Whether a word in brackets reads as a member's name. A label such as [WIP] does not."""
+    has_greek_or_cyrillic = re.search("[\u0370-\u052f]", word)
+    mixes_alphabets = has_greek_or_cyrillic and re.search("[a-zA-Z]", word)
+    if mixes_alphabets or re.fullmatch(MEMBER_PATTERN, word):
+        return True
+    return word.lower() in vault.roster.members
+
+
+def _disguised(
+    before: Note, after: Note, was: Counter[Claim], now: Counter[Claim]
+) -> list[Signature]:
+    """The entries that still stand, but in a form in which a second edit could reword them."""
+    lost = Counter(claim.signature for claim in was.elements())
+    lost -= Counter(claim.signature for claim in now.elements())
+    if not lost:
+        return []
+    removed = signatures(before.lines)
+    removed.subtract(signatures(after.lines))
+    return [signature for signature, count in lost.items() if removed[signature] < count]
 
 
 def _said(entry: Entry) -> tuple[str, str, str, str]:
