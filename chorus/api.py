@@ -202,13 +202,19 @@ class Chorus:
         return saved
 
     def sync(
-        self, *, yes: bool = False, gather: bool = True, restore: bool = False
+        self,
+        *,
+        yes: bool = False,
+        gather: bool = True,
+        restore: bool | str = False,
+        dismiss: bool | str = False,
     ) -> ops.sync.Synced:
         """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion.
 
-        `restore` first puts back the files or log lines whose removal a sync last reported.
+        `restore` puts back the reported removal with that id, or with True all of them.
+        `dismiss` closes it, or them, for every member.
         """
-        return self._run(ops.sync.sync, yes=yes, gather=gather, restore=restore)
+        return self._run(ops.sync.sync, yes=yes, gather=gather, restore=restore, dismiss=dismiss)
 
     def watch(self, interval: float = 10) -> Iterator[ops.sync.Synced | ChorusError]:
         """Sync for as long as the caller iterates. A failure is yielded, and tried again."""

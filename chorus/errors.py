@@ -1,5 +1,7 @@
 """Every expected failure. A message says what went wrong, then what to do next."""
 
+import re
+
 
 class ChorusError(Exception):
     """Base of all errors. `code` is stable for programs; `exit_code` is the command's status."""
@@ -13,10 +15,19 @@ class ChorusError(Exception):
         self.facts = facts
 
     @property
+    def cause(self) -> str:
+        """The message's first sentence, without the next step."""
+        return re.split(r"\. (?=[A-Z])", self.message, maxsplit=1)[0].removesuffix(".")
+
+    @property
     def notices(self) -> list[str]:
-        """What the operation had to tell the member before it failed."""
+        """What the member should know of the steps that came before the failure."""
         notices = self.facts.get("notices")
-        return list(notices) if isinstance(notices, list | tuple) else []
+        return notices if isinstance(notices, list) else []
+
+    def add_notices(self, earlier: list[str]) -> None:
+        if earlier:
+            self.facts["notices"] = list(dict.fromkeys([*earlier, *self.notices]))
 
 
 class UsageError(ChorusError):

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from chorus.config import Config
-from chorus.errors import ConfigError, NoVault
+from chorus.errors import ChorusError, ConfigError, NoVault
 from chorus.ops.result import Result
 from chorus.ports.backend import Backend
 from chorus.ports.progress import Progress, no_progress
+from chorus.ports.sync import VaultRules
 from chorus.vault import Vault
+from chorus.vault.settings_files import settings_problem
 
 if TYPE_CHECKING:
     from chorus.ports.index import Index
@@ -35,9 +37,13 @@ def run(
     vault = open_vault(config, progress, moment)
     try:
         result = operation(vault)
+    except ChorusError as error:
+        error.add_notices([*vault.notices, *vault.backend.notices])
+        raise
     finally:
         vault.close()
         vault.backend.close()
+    vault.notify(*vault.backend.notices)
     return dataclasses.replace(result, notices=(*vault.notices, *result.notices))
 
 
@@ -102,15 +108,15 @@ def _git(config: Config, vault: Callable[[], Vault]) -> Backend:
     from chorus_adapters.git.store import GitStore
     from chorus_adapters.git.sync import GitSync
 
-    sync = GitSync(
-        root,
-        config.state,
-        config.holder,
-        merge_style=lambda path: vault().routes.merge_style(path),
+    rules = VaultRules(
+        merge_style=lambda path: vault().usable_routes.merge_style(path),
         member_of=lambda identity: vault().roster.member_of(identity),
-        timeout=config.timeout,
+        is_member=lambda name: vault().roster.has(name),
+        settings_problem=settings_problem,
     )
-    return Backend(GitStore(root, config.state, config.holder), GitHistory(root), sync)
+    store = GitStore(root, config.state, config.holder)
+    sync = GitSync(root, config.state, config.holder, rules, timeout=config.timeout)
+    return Backend(store, GitHistory(root), sync, removals=sync, notices=store.notices)
 
 
 def _registered(config: Config) -> Backend:

@@ -86,6 +86,26 @@ class Member(Chorus):
         identity = ("-c", f"user.name={self.name}", "-c", f"user.email={self.name}@example.com")
         return git(self.root, *identity, *words, check=check)
 
+    def replace(self, path, old, new):
+        assert old in self.text(path)
+        self.write(path, self.text(path).replace(old, new))
+
+    def commit(self, message="vault backup"):
+        """As Obsidian Git does."""
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", message)
+
+    def push_by_git(self):
+        self.commit()
+        self.git("push")
+
+    def merge_like_a_phone(self):
+        """After a conflict, Obsidian Git on a phone pushes a merge with only its own files."""
+        self.commit()
+        self.git("fetch")
+        self.git("merge", "-s", "ours", "--no-commit", "origin/main")
+        self.push_by_git()
+
     def cli(self, *words):
         return cli(*words, "--vault", self.root, "--member", self.name)
 
@@ -107,6 +127,21 @@ class Team:
         root = self.folder / (machine or name)
         Chorus.join(self.remote, root, member=name)
         return Member.at(root, name)
+
+    def join_shallow(self, name, machine=None):
+        root = self.folder / (machine or name)
+        git(self.folder, "clone", "-q", "--depth", "1", self.remote.as_uri(), str(root))
+        Chorus.join(self.remote.as_uri(), root, member=name)
+        return Member.at(root, name)
+
+    def history(self):
+        """All that the remote has ever been sent: names, contents and messages."""
+        names = git(self.remote, "rev-list", "--objects", "--all")
+        contents = ["git", "-C", self.remote, "cat-file", "--batch", "--batch-all-objects"]
+        return names + subprocess.check_output(contents).decode(errors="replace")
+
+    def shared_files(self):
+        return git(self.remote, "ls-tree", "-r", "--name-only", "main").split("\n")
 
     @contextlib.contextmanager
     def outage(self):

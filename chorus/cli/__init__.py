@@ -6,6 +6,7 @@ import sys
 from chorus.cli import output
 from chorus.cli.parser import parse
 from chorus.errors import ChorusError, StorageError
+from chorus.trace import tracing
 
 
 def main(words: list[str]) -> int:
@@ -27,7 +28,8 @@ def _run(words: list[str]) -> int:
     try:
         command, args = parse(words)
         as_json = args.json = args.json or getattr(args, "format", None) == "json"
-        result = command.run(args)
+        with tracing(args.trace):
+            result = command.run(args)
     except ChorusError as error:
         return output.fail(error, as_json)
     except BrokenPipeError:

@@ -16,6 +16,7 @@ COMMON = (
     argument("--vault", "the vault's folder", metavar="PATH"),
     argument("--member", "who is writing", metavar="ID"),
     flag("--json", "print one JSON object"),
+    flag("--trace", "show each git call and decision, without credentials"),
 )
 # What other tools call a command.
 _HABITS = {

@@ -19,6 +19,7 @@ CLONE = "remembered by this clone"
 FILE = "config file"
 DEFAULT = "default"
 
+_CLONE_FILE = "chorus-clone.json"
 # These describe the config file's own vault, and must not leak into another one.
 _OF_ONE_VAULT = ("group", "remote", "backend", "endpoint", "key")
 
@@ -87,7 +88,7 @@ def _state_name(location: str) -> str:
 def clone_file(vault: Path) -> Path:
     """Where a clone remembers who joined it. Inside `.git`, that moves with the folder."""
     if os.path.isdir(vault / ".git"):
-        return vault / ".git" / "chorus-clone.json"
+        return vault / ".git" / _CLONE_FILE
     return state_root() / _state_name(str(vault)) / "clone.json"
 
 
@@ -155,8 +156,13 @@ def _nearest_vault() -> Path | None:
 
 
 def vault_around(path: Path) -> Path | None:
-    return next((f for f in (path, *path.parents) if is_vault(f)), None)
+    return next((f for f in (path, *path.parents) if is_vault(f) or is_joined_clone(f)), None)
 
 
 def is_vault(folder: Path | None) -> bool:
     return folder is not None and os.path.isfile(folder / MARKER)
+
+
+def is_joined_clone(folder: Path | None) -> bool:
+    """Whether `init` or `join` set this clone up. It can sync even after its marker is deleted."""
+    return folder is not None and os.path.isfile(folder / ".git" / _CLONE_FILE)

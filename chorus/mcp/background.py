@@ -52,6 +52,10 @@ class BackgroundSync:
                 self._next = self._worker.submit(self._sync)
             return self._next
 
+    def close_removal(self, restore: str | bool, dismiss: str | bool) -> Future[Synced]:
+        """Ask for a sync of its own, which restores or dismisses a reported removal."""
+        return self._worker.submit(self._run, gather=True, restore=restore, dismiss=dismiss)
+
     def keep_fresh(self) -> None:
         if time.monotonic() - self._requested > _FRESH_SECONDS:
             self.request()
@@ -94,8 +98,13 @@ class BackgroundSync:
     def _sync(self) -> Synced:
         with self._guard:
             gather, self._gather, self._next = self._gather, False, None
+        return self._run(gather=gather)
+
+    def _run(
+        self, *, gather: bool, restore: str | bool = False, dismiss: str | bool = False
+    ) -> Synced:
         try:
-            synced = self._open_memory().sync(gather=gather)
+            synced = self._open_memory().sync(gather=gather, restore=restore, dismiss=dismiss)
         except (NoVault, NoMember) as error:
             self._record(error.notices, failure=None)  # Each call says that for itself.
             raise

@@ -134,10 +134,13 @@ class Tools:
             saved = replace(saved, shared=True, notices=notices)
         return self._compact(saved)
 
-    def sync(self) -> str:
+    def sync(self, restore: str = _UNSET, dismiss: str = _UNSET) -> str:
         """Share now, hand edits included, and take in what others shared. Writes sync by
-        themselves."""
-        syncing = self._background.request(gather=True)
+        themselves. restore or dismiss takes a reported removal's id; ask your member which."""
+        if restore or dismiss:
+            syncing = self._background.close_removal(restore or False, dismiss or False)
+        else:
+            syncing = self._background.request(gather=True)
         if not wait([syncing], _LINGER_FOR_SYNC).done:
             return self._compact(Result(notices=("The remote is slow. The sync goes on.",)))
         return self._compact(self._call(lambda _: syncing.result()))

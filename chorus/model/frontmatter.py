@@ -8,7 +8,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.limits import FRONTMATTER_BYTES, FRONTMATTER_DEPTH
-from chorus.model.text import BOM
+from chorus.model.text import BOM, as_unicode
 
 Properties = dict[str, object]
 
@@ -44,6 +44,7 @@ def read(block: str) -> Properties:
     """Raises `InvalidNote` with the note's `line` as a fact, or `LimitExceeded`."""
     if len(block.encode(errors="replace")) > FRONTMATTER_BYTES:
         raise LimitExceeded("the frontmatter is larger than the limit of 256 KB")
+    block = as_unicode(block)
     try:
         _check_shape(block)
         properties = YAMLHandler().load(block, Loader=_LOADER)

@@ -86,6 +86,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).lower()
 
 
+def same_file_key(path: str) -> str:
+    """A key that two paths share if any disk takes them for one file. It is wider than `fold`."""
+    return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).casefold()
+
+
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 

@@ -3,6 +3,7 @@
 import re
 
 from chorus.model.entries import as_line, find_entries, format_entry
+from chorus.model.repeats import told_apart, without_block_id
 from chorus.model.sections import AGENT_LOG, append_block, heading_key, section_text
 from chorus.model.text import split_lines
 from chorus.ops import inputs
@@ -16,7 +17,7 @@ _TASK = re.compile(r"[-*+] \[.\] ")
 
 def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Written:
     path, named_heading = find_place(vault, note)
-    words = inputs.passage(vault, text)
+    words = inputs.passage(vault, text, path=path)
     if heading := heading or named_heading:
         heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
     changed = vault.write(
@@ -28,16 +29,21 @@ def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Wr
 
 
 def plan_append(
-    vault: Vault, draft: Draft, path: str, text: str, heading: str | None = None
+    vault: Vault, draft: Draft, path: str, text: str, heading: str | None = None, *, batch: int = 1
 ) -> bool:
+    """Add an entry, unless the call is a repeat. `batch` is how many entries the call may add."""
     note = draft.note(path)
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
     # Obsidian shows a checkbox only at the start of a line.
     text = f"\n{text}" if _TASK.match(text) else text
     entry = format_entry(_stamp(vault, path, heading), vault.member, text)
     [new] = find_entries(split_lines(entry))[:1]
-    if any((old.member, old.text) == (new.member, new.text) for old in find_entries(lines)):
+    mine = [old for old in find_entries(lines) if old.member == new.member]
+    # On a later day, or after something else, the same words are a new statement.
+    if any((old.day, without_block_id(old.text)) == (new.day, new.text) for old in mine[-batch:]):
         return False
+    if vault.routes.merge_style(path) != "note":
+        entry = told_apart(entry, note.text)
     draft.put(path, append_block(note.text, entry, heading))
     seeds.touch(vault, draft, path)
     return True

@@ -8,6 +8,7 @@ from chorus.errors import UsageError
 from chorus.model.entries import as_line
 from chorus.model.links import wikilink
 from chorus.model.names import clean_tag, fingerprint, slug
+from chorus.model.paths import is_private
 from chorus.model.properties import Value
 from chorus.ops import gate, inputs
 from chorus.ops.lookup import find_note
@@ -56,11 +57,17 @@ def capture(
 
     path, similar = vault.write("capture", f"{new.route.kind}: {new.title}", plan)
     for card in similar:
-        vault.notify(
-            f"A similar note exists: {gate.describe(card)}. If they are one thing, run "
-            f"`chorus merge {gate.quoted(path)} --into {gate.quoted(card.path)}`."
-        )
+        vault.notify(_similar_notice(path, card))
     return Captured(path, tuple(card.path for card in similar))
+
+
+def _similar_notice(path: str, card: Card) -> str:
+    if is_private(card.path):
+        return f"You have a private note on this too: {card.path}. Nothing of it was shared."
+    return (
+        f"A similar note exists: {gate.describe(card)}. If they are one thing, run "
+        f"`chorus merge {gate.quoted(path)} --into {gate.quoted(card.path)}`."
+    )
 
 
 def prepare(
@@ -85,7 +92,10 @@ def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
     path = free_path(vault, draft, new.route, new.title)
     more: dict[str, Value] = {"status": new.route.status, "tags": new.tags, "aliases": new.aliases}
     if new.supersedes:
-        more["supersedes"] = wikilink(new.supersedes, draft.note(new.supersedes).title)
+        if is_private(new.supersedes):
+            vault.notify(f"{new.supersedes} is private, so only it says which note replaces it.")
+        else:
+            more["supersedes"] = wikilink(new.supersedes, draft.note(new.supersedes).title)
         draft.set(new.supersedes, "status", "superseded")
         draft.set(new.supersedes, "superseded_by", wikilink(path, new.title))
         seeds.touch(vault, draft, new.supersedes)

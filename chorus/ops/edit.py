@@ -43,7 +43,7 @@ def edit(
         )
     path = find_note(vault, note)
     check_length("new passage", new or "", NOTE_BYTES)
-    replacement = inputs.with_working_links(vault, printable(new or ""))
+    replacement = inputs.with_working_links(vault, printable(new or ""), path=path)
 
     def plan(draft: Draft) -> bool:
         before = draft.note(path)

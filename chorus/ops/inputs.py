@@ -7,7 +7,7 @@ from chorus.model.entries import as_line, as_text
 from chorus.model.limits import NOTE_BYTES, TITLE_CHARS, check_length
 from chorus.model.links import find_links, retarget
 from chorus.model.names import slug
-from chorus.model.paths import stem
+from chorus.model.paths import is_private, stem
 from chorus.model.resolver import Resolver
 from chorus.model.text import fold, one_line
 from chorus.vault import Vault
@@ -22,12 +22,13 @@ def listed(values: str | Iterable[str] | None) -> list[str]:
     return [values] if isinstance(values, str) else list(values or ())
 
 
-def body(vault: Vault, text: str) -> str:
-    return with_working_links(vault, as_text(_within_limit(text)))
+def body(vault: Vault, text: str, *, path: str = "") -> str:
+    """`path` is the note that the text is for, where that may be a private one."""
+    return with_working_links(vault, as_text(_within_limit(text)), path=path)
 
 
-def passage(vault: Vault, text: str, what: str = "text") -> str:
-    return _required(body(vault, text), what)
+def passage(vault: Vault, text: str, what: str = "text", *, path: str = "") -> str:
+    return _required(body(vault, text, path=path), what)
 
 
 def line(vault: Vault, text: str, what: str = "text") -> str:
@@ -46,21 +47,33 @@ def _within_limit(text: str) -> str:
     return text
 
 
-def with_working_links(vault: Vault, text: str) -> str:
+def with_working_links(vault: Vault, text: str, *, path: str = "") -> str:
     """Obsidian follows file names, so `[[Acme Corp]]` is stored as `[[acme-corp|Acme Corp]]`."""
+    vault.typed.append(text)
     text = f"\n{text}"  # So that a leading rule is not taken for frontmatter.
     links = [link for link in find_links(text) if link.close and link.target]
     if links:
         names = {link.target for link in links}
-        resolver = Resolver(vault.index.files(names))
-        meant = {name: _meant(vault, name) for name in names if not resolver.resolve(name)}
-        moves = [(link, path) for link in links if (path := meant.get(link.target))]
+        files = vault.index.files(names)
+        meant = {name: _meant(vault, name, files, is_shared=not is_private(path)) for name in names}
+        moves = [(link, target) for link in links if (target := meant[link.target])]
         text = retarget(text, moves, keep_words=True)
     return text[1:]
 
 
-def _meant(vault: Vault, name: str) -> str | None:
-    cards = vault.index.named(name.removesuffix(".md"))
+def _meant(vault: Vault, name: str, files: list[str], *, is_shared: bool) -> str | None:
+    """The path that a link should get, or None if it stays as typed."""
+    visible = [path for path in files if not (is_shared and is_private(path))]
+    if Resolver(visible).resolve(name):
+        return None
+    named = vault.index.named(name.removesuffix(".md"))
+    cards = [card for card in named if not (is_shared and is_private(card.path))]
+    if not cards and (named or Resolver(files).resolve(name)):
+        vault.notify(
+            f"[[{name}]] leads only to a private note, so it stays as you typed it. Others will "
+            "see those words, and cannot follow the link."
+        )
+        return None
     if cards:
         return min(cards, key=lambda card: (card.superseded, card.path)).path
     is_path_or_attachment = "/" in name or (name.rpartition(".")[2].isalpha() and "." in name)

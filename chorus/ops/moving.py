@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.links import Link, find_links, retarget
-from chorus.model.paths import file_name
+from chorus.model.paths import file_name, is_private
 from chorus.model.resolver import Resolver
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -23,7 +23,12 @@ def plan_mending(vault: Vault, draft: Draft, moves: Mapping[str, str]) -> list[s
     capture. Returns the paths that change.
     """
     paths = set(vault.store.paths())
-    before, after = Resolver(paths), Resolver(paths - set(moves) | set(moves.values()))
+    # Seen from a shared note, as in every other clone, private notes do not exist.
+    shared_moves = {old: new for old, new in moves.items() if not is_private(old)}
+    views = {
+        True: _View(paths, moves),
+        False: _View({path for path in paths if not is_private(path)}, shared_moves),
+    }
     linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
     mended = []
     for source in sorted(set(moves).union(*linking)):
@@ -32,25 +37,36 @@ def plan_mending(vault: Vault, draft: Draft, moves: Mapping[str, str]) -> list[s
         except (InvalidNote, LimitExceeded) as error:
             vault.notify(f"Its links were not mended: {error.message}")
             continue
-        changes = _changes(text, source, moves, before, after)
-        if changes:
+        if changes := views[is_private(source)].changes(text, source):
             draft.put(source, retarget(text, changes, keep_words=True), carried=True)
             mended.append(moves.get(source, source))
-    canvases = sorted(path for path in paths if path.lower().endswith(".canvas"))
-    return mended + [path for path in canvases if _mend_canvas(draft, path, moves)]
+        elif moves != shared_moves and views[True].changes(text, source):
+            vault.notify(f"{source} is shared, so its link to the private note stays as it was.")
+    for path in sorted(path for path in paths if path.lower().endswith(".canvas")):
+        if _mend_canvas(draft, path, moves if is_private(path) else shared_moves):
+            mended.append(path)
+    return mended
 
 
-def _changes(
-    text: str, source: str, moves: Mapping[str, str], before: Resolver, after: Resolver
-) -> list[tuple[Link, str]]:
-    changes = []
-    for link in find_links(text):
-        meant = before.resolve(link.target, source) if link.target else None
-        goal = moves.get(meant or "", meant)
-        if goal and after.resolve(link.target, moves.get(source, source)) != goal:
-            stays_bare = "/" not in link.target and after.candidates(file_name(goal)) == [goal]
-            changes.append((link, file_name(goal) if stays_bare else goal))
-    return changes
+class _View:
+    """What links mean before some notes move, and after."""
+
+    def __init__(self, paths: set[str], moves: Mapping[str, str]) -> None:
+        self._moves = moves
+        self._before = Resolver(paths)
+        self._after = Resolver(paths - set(moves) | set(moves.values()))
+
+    def changes(self, text: str, source: str) -> list[tuple[Link, str]]:
+        """The links of a note that need another target, each with that target."""
+        changes = []
+        for link in find_links(text):
+            meant = self._before.resolve(link.target, source) if link.target else None
+            goal = self._moves.get(meant or "", meant)
+            if goal and self._after.resolve(link.target, self._moves.get(source, source)) != goal:
+                is_unique = self._after.candidates(file_name(goal)) == [goal]
+                stays_bare = "/" not in link.target and is_unique
+                changes.append((link, file_name(goal) if stays_bare else goal))
+        return changes
 
 
 def _mend_canvas(draft: Draft, path: str, moves: Mapping[str, str]) -> bool:

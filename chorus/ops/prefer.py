@@ -12,6 +12,6 @@ def prefer(vault: Vault, text: str) -> Written:
     return vault.write("prefer", "", lambda draft: plan_preference(vault, draft, words))
 
 
-def plan_preference(vault: Vault, draft: Draft, words: str) -> Written:
+def plan_preference(vault: Vault, draft: Draft, words: str, *, batch: int = 1) -> Written:
     path = seeds.own_file(vault, draft, "preferences")
-    return Written(path, plan_append(vault, draft, path, words, "Preferences"))
+    return Written(path, plan_append(vault, draft, path, words, "Preferences", batch=batch))

@@ -7,6 +7,7 @@ from chorus.errors import LimitExceeded, NotFound
 from chorus.model.links import find_links
 from chorus.model.markdown import headings
 from chorus.model.note import Note
+from chorus.model.paths import is_private
 from chorus.model.resolver import Resolver
 from chorus.model.sections import section_text
 from chorus.model.text import BOM
@@ -24,6 +25,7 @@ class Read(Result):
     text: str
     links: tuple[str, ...]  # paths of the files that the text links to
     backlinks: tuple[str, ...]
+    private: bool = False  # it is on this machine alone, and must not be repeated to the group
 
 
 def read(vault: Vault, note: str) -> Read:
@@ -40,7 +42,8 @@ def read(vault: Vault, note: str) -> Read:
     resolver = Resolver(vault.index.files(targets))
     links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
     author = next((card.author for card in vault.index.cards([path])), None)
-    return Read(path, found.title, author, heading, text, tuple(links), backlinks(vault, path))
+    sources = backlinks(vault, path)
+    return Read(path, found.title, author, heading, text, tuple(links), sources, is_private(path))
 
 
 def _part(note: Note, heading: str) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from chorus.errors import UnknownKind, UsageError
 from chorus.model.days import find_day, given_day
 from chorus.model.limits import QUERY_CHARS, check_length
+from chorus.model.paths import is_private
 from chorus.model.search.passages import Passage, passage_at, property_with
 from chorus.model.search.question import Filters, Question, read_question
 from chorus.model.search.ranking import Candidate, Occasion, Ranked, below_successors, rank
@@ -36,6 +37,7 @@ class Hit:
     superseded: bool
     superseded_by: str | None
     conflict: bool
+    private: bool = False  # it is on this machine alone, and must not be repeated to the group
 
 
 @dataclass(frozen=True)
@@ -138,4 +140,5 @@ def _hit(page: Page, ranked: Ranked, passage: Passage, successor: str | None) ->
         superseded=card.superseded,
         superseded_by=successor,
         conflict=page.conflict,
+        private=is_private(card.path),
     )

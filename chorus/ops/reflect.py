@@ -49,7 +49,8 @@ def reflect(
         problems: dict[int, ChorusError] = {}
         for position, proposal in enumerate(proposals, 1):
             try:
-                outcomes.append(_plan_one(vault, draft, _fields(vault, proposal), outcomes))
+                fields = _fields(vault, proposal)
+                outcomes.append(_plan_one(vault, draft, fields, outcomes, len(proposals)))
             except Unreachable:
                 raise
             except ChorusError as error:
@@ -94,11 +95,12 @@ def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
 
 
 def _plan_one(
-    vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome]
+    vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome], batch: int
 ) -> Outcome:
     kind, title, body = ("".join(fields.get(key, ())) for key in ("kind", "title", "body"))
     if kind.strip().lower() == PREFERENCE:
-        written = plan_preference(vault, draft, inputs.passage(vault, body or title, "body"))
+        words = inputs.passage(vault, body or title, "body")
+        written = plan_preference(vault, draft, words, batch=batch)
         return Outcome("prefer" if written.changed else "skip", written.path, PREFERENCE, title)
     new = capture.prepare(
         vault, kind, title, body, fields.get("tags", ()), fields.get("aliases", ())
@@ -108,7 +110,8 @@ def _plan_one(
     if path is None:
         return Outcome("create", capture.plan_note(vault, draft, new), kind, new.title)
     is_known = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
-    added = bool(new.body) and not is_known and plan_append(vault, draft, path, new.body)
+    is_new = bool(new.body) and not is_known
+    added = is_new and plan_append(vault, draft, path, new.body, batch=batch)
     return Outcome("append" if added else "skip", path, kind, new.title)
 
 

@@ -6,6 +6,7 @@ from chorus.config.source import install_source
 from chorus.model import properties
 from chorus.model.paths import MARKER, without_extension
 from chorus.model.text import newline_of, with_newline
+from chorus.model.tool_files import ignore_rules
 from chorus.ops.adoption import DAILY_SETTINGS, existing_folders
 from chorus.vault import Vault, onboarding, seeds
 from chorus.vault.draft import Draft
@@ -13,7 +14,8 @@ from chorus_routing import GROUP_ROUTING, Routes
 from chorus_scaffold import seed, seed_names
 
 MANAGED_BY = "chorus-memory-plugin"
-IGNORED = seed("shared/gitignore").splitlines()
+_ALWAYS_IGNORED = seed("shared/gitignore").splitlines()
+IGNORED = [*ignore_rules(), *_ALWAYS_IGNORED]
 
 
 def adopted_routing(vault: Vault) -> bytes:
@@ -47,7 +49,9 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
     for path, content in files.items():
         if draft.data(draft.spelled(path)) is None:
             draft.put(path, content)
-    _add_lines(draft, ".gitignore", IGNORED, first=False)
+    has_exceptions = "\n!" in "\n" + (draft.text(".gitignore") or "")
+    _add_lines(draft, ".gitignore", ignore_rules(), first=has_exceptions)
+    _add_lines(draft, ".gitignore", _ALWAYS_IGNORED, first=False)
     _add_lines(draft, ".gitattributes", ["* text=auto"], first=True)
     logs = [f"{route.glob()} merge=union" for route in routes if route.merge == "log"]
     _add_lines(draft, ".gitattributes", logs, first=False)

@@ -2,15 +2,25 @@
 
 from dataclasses import dataclass
 
-from chorus.errors import ChorusError
-from chorus.model.paths import is_note
+from chorus.errors import (
+    AuthFailed,
+    ChorusError,
+    ConfigError,
+    LimitExceeded,
+    NeedsConfirmation,
+    Unreachable,
+    UsageError,
+)
+from chorus.model.paths import is_note, owner_of
 from chorus.model.text import counted
 from chorus.ops import gate
 from chorus.ops.result import Result
+from chorus.ports.removals import Removal
 from chorus.ports.sync import SyncOutcome
 from chorus.vault import Vault
 
 _DUPLICATES_SHOWN = 10
+_NOTHING = SyncOutcome(0, 0, (), (), ())
 
 
 @dataclass(frozen=True)
@@ -20,16 +30,92 @@ class Synced(Result):
     conflicts: tuple[str, ...]  # paths of the notes with an open conflict
     duplicates: tuple[tuple[str, str], ...]  # pairs of notes that were made apart
     shared: bool = False  # whether the group has all of my changes now
+    removals: tuple[Removal, ...] = ()  # those that wait for `restore` or `dismiss`
 
 
-def sync(vault: Vault, *, yes: bool = False, gather: bool = True, restore: bool = False) -> Synced:
-    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes, restore=restore)
+def sync(
+    vault: Vault,
+    *,
+    yes: bool = False,
+    gather: bool = True,
+    restore: bool | str = False,
+    dismiss: bool | str = False,
+) -> Synced:
+    if restore is not False and dismiss is not False and True in (restore, dismiss):
+        raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
+    earlier = _close_removals(vault, restore, dismiss, yes=yes, gather=gather)
+    # A backend without a ledger of its own may still know how to restore.
+    restores = bool(restore) and vault.backend.removals is None
+    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes, restore=restores)
     if outcome is None:
         vault.notify(vault.backend.without_sync)
-    duplicates = _duplicates(vault, outcome) if outcome else ()
-    conflicts = tuple(sorted(vault.index.conflicted()))
+        outcome = _NOTHING
+    outcome = outcome._replace(
+        pulled=earlier.pulled + outcome.pulled, arrived=earlier.arrived + outcome.arrived
+    )
+    duplicates: tuple[tuple[str, str], ...] = ()
+    conflicts: tuple[str, ...] = ()
+    if not _tell_if_broken(vault):
+        duplicates, conflicts = _duplicates(vault, outcome), tuple(sorted(vault.index.conflicted()))
     shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
-    return Synced(*(outcome[:2] if outcome else (0, 0)), conflicts, duplicates, shared)
+    removals = tuple(open_removals(vault))
+    return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
+
+
+def open_removals(vault: Vault) -> list[Removal]:
+    return vault.backend.removals.open() if vault.backend.removals else []
+
+
+def _close_removals(
+    vault: Vault, restore: bool | str, dismiss: bool | str, *, yes: bool, gather: bool
+) -> SyncOutcome:
+    """Restore or dismiss, after taking in whether another member has already. Works offline."""
+    ledger = vault.backend.removals
+    if restore is False and dismiss is False:
+        return _NOTHING
+    if ledger is None or _has_newer_schema(vault):
+        if dismiss is not False or vault.backend.sync is None:
+            vault.notify("No removal is open: only a git clone keeps a list of them.")
+        return _NOTHING
+    # Without an id, only what the member has been told of is dismissed.
+    known = {removal.id for removal in ledger.open()}
+    outcome, failure = None, None
+    try:
+        outcome = _run(vault, gather=gather, push=False, patience=None, yes=yes)
+    except NeedsConfirmation:
+        pass  # The deletion is in the ledger now. If it stays, the second sync stops at it.
+    except (Unreachable, AuthFailed) as error:
+        failure = error
+    # The member is already doing what these notices would advise.
+    vault.notices[:] = [n for n in vault.notices if restore is not True or "--restore" not in n]
+    try:
+        if restore is not False:
+            vault.notify(*ledger.restore(vault.member, None if restore is True else restore))
+        if dismiss is not False:
+            told = [removal.id for removal in ledger.open() if removal.id in known]
+            vault.notify(*ledger.dismiss(vault.member, told if dismiss is True else [dismiss]))
+    finally:
+        vault.files_changed()
+    if failure:
+        raise failure
+    return outcome or _NOTHING
+
+
+def _has_newer_schema(vault: Vault) -> bool:
+    try:
+        return vault.marker.schema_version > vault.usable_routes.schema_version
+    except ConfigError:
+        return False  # Sync is how the correction of a broken marker arrives.
+
+
+def _tell_if_broken(vault: Vault) -> bool:
+    """Say so if the marker or the routing file cannot be used."""
+    try:
+        vault.marker.zone, vault.routes  # noqa: B018
+    except (ConfigError, LimitExceeded) as error:
+        vault.notify(f"The vault is synced, but nothing can be written to it. {error.message}")
+        return True
+    return False
 
 
 def has_group(vault: Vault) -> bool:
@@ -45,9 +131,9 @@ def try_sync(
     try:
         outcome = _run(vault, gather=gather, push=push, patience=patience, yes=yes)
     except ChorusError as error:
-        vault.notify(f"Not synced. {error.message}")
+        vault.notify(*error.notices, f"Not synced. {error.message}")
         return None
-    if outcome:
+    if outcome and not _tell_if_broken(vault):
         _duplicates(vault, outcome)
     return outcome
 
@@ -74,7 +160,7 @@ def _run(
 ) -> SyncOutcome | None:
     if vault.backend.sync is None:
         return None
-    if vault.marker.schema_version > vault.routes.schema_version:
+    if _has_newer_schema(vault):
         gather = push = restore = False
         vault.notify("This vault has a newer schema, so nothing is shared. Upgrade CHORUS.")
     try:
@@ -85,7 +171,7 @@ def _run(
         vault.files_changed()
     vault.notify(*outcome.notices)
     for path in outcome.hand_edits:
-        if (owner := vault.routes.owner(path)) not in (None, vault.member):
+        if (owner := owner_of(path)) not in (None, vault.member):
             vault.notify(
                 f"You shared a hand edit of {path}, which is {owner}'s own. Unless it only mended "
                 "a link, tell them: the vault's CI will report it."

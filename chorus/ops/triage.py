@@ -125,7 +125,7 @@ def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | N
     if home == DISCARD:
         return None
     is_theirs = item.member not in (None, vault.member)
-    text = inputs.body(vault, item.text)
+    text = inputs.body(vault, item.text, path=home)
     if is_theirs:
         text += ("\n\n" if "\n" in text else " ") + f"(from {item.member})"
     if home == PREFERENCE:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from chorus.errors import InvalidNote, NotFound
+from chorus.errors import GitError, InvalidNote, NotFound
 from chorus.model import frontmatter
 from chorus.model.conflicts import find_conflicts
 from chorus.model.merge import Side, merge_note
@@ -13,12 +13,9 @@ from chorus.ops.result import Result
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
+from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
 
-_COMMITS_SEARCHED = 2000
-# Not something that a member asked CHORUS to write.
-_PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
 _MERGED_AS = {"state": "note", "generated": "note"}
-_FINAL = {"init", "migrate"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,52 @@ class Undone(Result):
 
 
 def undo(vault: Vault) -> Undone:
-    target, later = _last_operation(vault)
+    target, later = last_operation(vault.history, vault.member)
+    writes = LocalWrites(vault.config.state, vault.member)
+    local = writes.last()
+    if local and local.operation_id != (target.operation_id if target else None):
+        local = None  # A committed operation came after it.
+    if local and not local.is_part_of_it:
+        return _undo_local(vault, local, writes)
+    if target is None:
+        raise NotFound(
+            f"{vault.member} has no operation to undo. `chorus history` shows what there is."
+        )
+    if not target.parents:
+        raise GitError(
+            f"This clone is shallow, so it cannot tell what your last operation ({target.subject}) "
+            "changed. Nothing was undone. Run `git fetch --unshallow` in the vault, then try again."
+        )
+    undone = _undo_commit(vault, target, later, local)
+    if local:
+        writes.drop_last()
+    return undone
+
+
+def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:
+    """Take back a write that made no commit. One that has nothing left is only forgotten."""
+
+    def plan(draft: Draft) -> tuple[str, ...]:
+        _plan_local(vault, draft, local)
+        return tuple(change.path for change in draft.changes())
+
+    paths = vault.write("undo", "", plan)
+    writes.drop_last()
+    if not paths:
+        raise NotFound(f"Nothing is left of your last operation ({local.subject}) to undo.")
+    name = local.subject.partition(":")[0]
+    change = Change(None, vault.member, vault.member, local.time, name, local.subject, paths)
+    return Undone((change,), paths)
+
+
+def _plan_local(vault: Vault, draft: Draft, local: LocalWrite) -> None:
+    for path, before, after in local.files:
+        _plan_revert(vault, draft, FileChange("changed", path, None), before, after)
+
+
+def _undo_commit(
+    vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None
+) -> Undone:
     places = (
         place
         for file in target.files
@@ -44,28 +86,13 @@ def undo(vault: Vault) -> Undone:
             _plan_revert(vault, draft, file._replace(path=_now_at(file.path, later)), before, after)
         for file in target.files:
             _plan_move_back(vault, draft, file._replace(path=_now_at(file.path, later)))
+        if local:
+            _plan_local(vault, draft, local)
         if not draft.changes():
             raise NotFound(f"Nothing is left of your last operation ({target.subject}) to undo.")
         return tuple(change.path for change in draft.changes())
 
     return Undone((change_of(vault, target),), vault.write("undo", target.subject, plan))
-
-
-def _last_operation(vault: Vault) -> tuple[Commit, list[Commit]]:
-    """It, and the commits after it. Each earlier undo has used up one operation."""
-    commits = list(vault.history.commits(limit=_COMMITS_SEARCHED))
-    undone = 0
-    for at, commit in enumerate(commits):
-        if commit.author.member != vault.member or commit.operation in _PASSED_OVER:
-            continue
-        if commit.operation in _FINAL:
-            break
-        if commit.operation != "undo" and not undone:
-            return commit, commits[:at][::-1]
-        undone += 1 if commit.operation == "undo" else -1
-    raise NotFound(
-        f"{vault.member} has no operation to undo. `chorus history` shows what there is."
-    )
 
 
 def _now_at(path: str, later: list[Commit]) -> str:

@@ -1,10 +1,11 @@
 """What a backend provides. Only the store is required."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from chorus.ports.history import History
 from chorus.ports.outbox import Outbox
+from chorus.ports.removals import RemovalLedger
 from chorus.ports.store import Store
 from chorus.ports.sync import Sync
 
@@ -18,3 +19,6 @@ class Backend(NamedTuple):
     outbox: Outbox | None = None
     # Called when an operation has ended.
     close: Callable[[], None] = lambda: None
+    removals: RemovalLedger | None = None
+    # What the store has had to say during the operation. It adds to this as it goes.
+    notices: Sequence[str] = ()

@@ -25,7 +25,8 @@ class Commit(NamedTuple):
     time: int  # when it was authored, in seconds since 1970
     operation: str | None  # the CHORUS operation that made it, if any
     subject: str
-    files: tuple[FileChange, ...]
+    files: tuple[FileChange, ...]  # none for a merge, or where a shallow clone's history ends
+    operation_id: str | None = None  # unlike `id`, a rebase keeps it
 
 
 class BlamedLine(NamedTuple):

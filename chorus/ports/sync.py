@@ -1,6 +1,19 @@
 """Keeping a clone in step with the group."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
+
+from chorus.ports.history import Identity
+
+
+class VaultRules(NamedTuple):
+    """What a sync must know of the vault. Each also works where the vault's settings are broken."""
+
+    merge_style: Callable[[str], str]  # of a path
+    member_of: Callable[[Identity], str | None]
+    is_member: Callable[[str], bool]
+    # For a path and its content: why the vault cannot be used with that file, if so.
+    settings_problem: Callable[[str, bytes], str | None]
 
 
 class SyncOutcome(NamedTuple):
@@ -26,7 +39,7 @@ class Sync(Protocol):
 
         `gather` commits hand edits first. `patience` bounds, in seconds, the wait for the
         network and for another sync. `yes` confirms a large deletion. `restore` first puts
-        back the files or log lines whose removal the last sync reported.
+        back all that a sync has reported as removed.
         Raises `Unreachable`, `AuthFailed`, `PushRejected`, `NeedsConfirmation` or `Locked`,
         with all local work safe.
         """

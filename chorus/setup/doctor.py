@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from chorus import wiring
-from chorus.config import Config
+from chorus.config import Config, is_joined_clone
 from chorus.config.settings import without_password
 from chorus.errors import ChorusError
 from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
+from chorus.ops.sync import open_removals
 from chorus.vault import Vault, onboarding, require_member
 
 OK, WARN, FAIL = "ok", "warn", "fail"
@@ -57,12 +58,20 @@ def doctor(settings: Callable[[], Config]) -> Diagnosis:
 
 
 def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
-    config, marker = vault.config, vault.marker
-    found = [*checks, _passed("group", marker.group), _attempt("vault", lambda: _vault(vault))]
-    if config.member and not onboarding.is_onboarded(vault):
+    config = vault.config
+    usable = _attempt("vault", lambda: _vault(vault))
+    try:
+        group: str | None = vault.marker.group
+    except ChorusError:
+        group = config.group
+        if not is_joined_clone(config.vault):
+            return Diagnosis(config.member, group, (*checks, usable))
+    found = [*checks, _passed("group", group or "unknown"), usable]
+    if config.member and usable.ok and not onboarding.is_onboarded(vault):
         found.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
     if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
-        found += _clone(vault)
+        found += _guarded("clone", _clone(vault))
+        found += _guarded("removals", _removals(vault))
     elif config.backend == "git" and not vault.backend.history:
         fix = "Commit with the repository around it, or if there is none run `chorus init`."
         found.append(_warned("clone", "It is no git repository of its own: nothing syncs.", fix))
@@ -70,8 +79,22 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
     found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
     if vault.backend.outbox:
         found.append(_attempt("server", lambda: _server(vault)))
-    found += _queue(vault)
-    return Diagnosis(config.member, marker.group, tuple(found))
+    found += _guarded("queue", _queue(vault))
+    return Diagnosis(config.member, group, tuple(found))
+
+
+def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
+    """A check that fails with an error must not hide those before it, or after."""
+    try:
+        yield from checks
+    except ChorusError as error:
+        yield _failed(name, error)
+
+
+def _removals(vault: Vault) -> Iterator[Check]:
+    for removal in open_removals(vault):
+        fix = f"Run `chorus sync --restore {removal.id}` or `chorus sync --dismiss {removal.id}`."
+        yield _warned("removals", removal.summary, fix)
 
 
 def _git(config: Config) -> str:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from chorus import setup, wiring
-from chorus.config import Config, is_vault
+from chorus.config import Config, is_joined_clone, is_vault
 from chorus.config.files import config_file, read_settings
 from chorus.model.names import slug
 from chorus.ports.progress import Progress
@@ -17,7 +17,7 @@ def home_of(group: str) -> Path:
 
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
     """The settings to work with, and what the member should be told."""
-    if config.backend not in {"git", "folder"}:
+    if config.backend not in {"git", "folder"} or is_joined_clone(config.vault):
         return config, ()
     if config.backend == "git" and config.remote and not is_vault(config.vault):
         home = config.vault or (home_of(config.group) if config.group else None)

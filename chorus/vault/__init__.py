@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from chorus.errors import NoMember, NoVault, Unsupported
+from chorus.errors import ConfigError, LimitExceeded, NoMember, NoVault, Unsupported
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import MARKER
 from chorus_routing import GROUP_ROUTING, Routes
@@ -26,7 +26,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def no_vault_at(place: object) -> NoVault:
+def no_vault_at(place: object, *, is_clone: bool = False) -> NoVault:
+    if is_clone:
+        return NoVault(
+            f"{place} has lost its marker, {MARKER}. Run `chorus sync --restore` to get it back."
+        )
     return NoVault(
         f"{place} is not a CHORUS vault: it has no {MARKER}. "
         "Run `chorus init` to make it one, or `chorus join URL` to get your group's."
@@ -58,6 +62,7 @@ class Vault:
         self.store = backend.store
         self.progress = progress
         self.notices: list[str] = []
+        self.typed: list[str] = []  # the member's own words, which this operation is to write
         self._open_index = open_index
         self._index: Index | None = None
         self._index_is_fresh = False
@@ -106,13 +111,21 @@ class Vault:
     def files_changed(self) -> None:
         """Forget what was read, after a write, a sync or a wait for the lock."""
         self._index_is_fresh = False
-        for name in ("routes", "marker", "roster"):
+        for name in ("routes", "usable_routes", "marker", "roster"):
             self.__dict__.pop(name, None)
 
     @cached_property
     def routes(self) -> Routes:
         additions = self.store.read(GROUP_ROUTING, limit=NOTE_BYTES)
         return Routes(additions.data if additions else b"")
+
+    @cached_property
+    def usable_routes(self) -> Routes:
+        """The group's routes, or the built-in ones while its routing file is broken."""
+        try:
+            return self.routes
+        except (ConfigError, LimitExceeded):
+            return Routes()
 
     @cached_property
     def marker(self) -> Marker:
@@ -124,7 +137,7 @@ class Vault:
     def roster(self) -> Roster:
         from chorus.vault.roster import Roster
 
-        return Roster(self.store, self.routes)
+        return Roster(self.store, self.usable_routes)
 
     @cached_property
     def now(self) -> datetime:

@@ -29,6 +29,10 @@ class Draft:
         blob = self._found[path]
         return blob.data if blob else None
 
+    def paths(self) -> list[str]:
+        """Every path that the plan has read or written."""
+        return list(self._found)
+
     def text(self, path: str) -> str | None:
         data = self.data(path)
         if data and (problem := saving_problem(data)):

@@ -5,7 +5,7 @@ from datetime import UTC, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from chorus.config import Config
+from chorus.config import Config, is_joined_clone
 from chorus.errors import ConfigError, ReadOnly
 from chorus.model.note import Note
 from chorus.model.paths import MARKER
@@ -36,12 +36,16 @@ class Marker(NamedTuple):
 
 def read_marker(note: Note | None, config: Config) -> Marker:
     if note is None:
-        raise no_vault_at(config.place)
+        raise no_vault_at(config.place, is_clone=is_joined_clone(config.vault))
+    return parse_marker(note, config.group or "the group")
+
+
+def parse_marker(note: Note, default_group: str) -> Marker:
     version = re.fullmatch(r"(\d{1,6})(?:\.0)?", note.value("schema_version"))
     if version is None:
         cause = note.problem.message if note.problem else "it has no number as `schema_version`"
-        raise ConfigError(f"Cannot read {MARKER}: {cause}. Correct it, or restore it from git.")
-    group = note.value("group") or config.group or "the group"
+        raise ConfigError(f"Cannot read {MARKER}: {cause}. Correct it in an editor.")
+    group = note.value("group") or default_group
     return Marker(int(version[1]), group, note.value("timezone") or "UTC")
 
 

@@ -20,6 +20,10 @@ class Roster:
         names = self._store.names(self._routes["preferences"].folder)
         return [name[:-1] for name in names if re.fullmatch(f"{MEMBER_PATTERN}/", name)]
 
+    def has(self, name: str) -> bool:
+        """Whether this is a member now. One may have arrived since `members` was read."""
+        return f"{name}/" in self._store.names(self._routes["preferences"].folder)
+
     def public_note_paths(self, member: str) -> list[str]:
         """The second is for a vault where someone's own note already has the member's name."""
         person = self._routes["person"]

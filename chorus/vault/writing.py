@@ -5,10 +5,12 @@ from typing import TypeVar
 
 from chorus.errors import StaleVersion
 from chorus.model.credentials import find_credentials
+from chorus.model.paths import is_private
 from chorus.model.text import one_line, shorten
 from chorus.ports.store import Operation
-from chorus.vault import Vault, guards, onboarding
+from chorus.vault import Vault, guards, onboarding, privacy
 from chorus.vault.draft import Draft
+from chorus.vault.local_writes import LocalFile, LocalWrite, LocalWrites, last_operation
 
 T = TypeVar("T")
 
@@ -44,15 +46,42 @@ def _attempt(vault: Vault, operation: Operation, plan: Callable[[Draft], T]) -> 
         vault.notify(*notices)
         vault.files_changed()
         result, draft = _checked(vault, plan)
-    if changes := draft.changes():
-        vault.store.apply(changes, operation)
+    if draft.changes():
+        _apply(vault, draft, operation)
     return result
+
+
+def _apply(vault: Vault, draft: Draft, operation: Operation) -> None:
+    history, changes = vault.backend.history, draft.changes()
+    head = history.head() if history else None
+    summary = privacy.without_private_names(operation.summary, draft)
+    vault.store.apply(changes, operation._replace(summary=summary))
+    if history and operation.name not in {*_FOUNDING, "onboard", "undo"}:
+        is_committed = history.head() != head
+        local = [each.path for each in changes if is_private(each.path) or not is_committed]
+        if local:
+            _note_local_write(vault, draft, operation, local, is_committed=is_committed)
+
+
+def _note_local_write(
+    vault: Vault, draft: Draft, operation: Operation, paths: list[str], *, is_committed: bool
+) -> None:
+    def text(data: bytes | None) -> str | None:
+        return None if data is None else data.decode(errors="replace")
+
+    files = [LocalFile(path, text(draft.original(path)), text(draft.data(path))) for path in paths]
+    last, _ = last_operation(vault.history, vault.member)
+    subject = f"{operation.name}: {operation.summary}".removesuffix(": ")
+    last_id = last.operation_id if last else None
+    write = LocalWrite(subject, vault.now.isoformat(), files, last_id, is_committed)
+    LocalWrites(vault.config.state, vault.member).add(write)
 
 
 def _checked(vault: Vault, plan: Callable[[Draft], T]) -> tuple[T, Draft]:
     draft = Draft(vault.store)
     result = plan(draft)
     guards.check(draft, vault.routes, vault.member)
+    privacy.check_nothing_copied(draft, vault.typed)
     return result, draft
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from chorus.ports.store import Change, Operation
+from chorus.ports.sync import VaultRules
 from chorus_adapters.git.history import GitHistory
 from chorus_adapters.git.repository import GitRepository
 from chorus_adapters.git.store import GitStore
@@ -62,8 +63,12 @@ class Clone:
             self.root,
             self.state,
             f"{member}-test-1",
-            merge_style=lambda path: "log" if path.startswith("daily/") else "note",
-            member_of=lambda identity: identity.member,
+            VaultRules(
+                merge_style=lambda path: "log" if path.startswith("daily/") else "note",
+                member_of=lambda identity: identity.member,
+                is_member=lambda name: True,
+                settings_problem=lambda path, data: None,
+            ),
             timeout=10,
         )
 

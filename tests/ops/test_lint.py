@@ -43,7 +43,7 @@ CASES = {
     "unreadable": (2, {"x.md": "a\né".encode("latin-1")}, {"x.md": "\ufeffé\r\n"}),
     "invalid-routing": (1, {"_agent/routing.json": '{"kinds": {"plan": "projects/<slug>.md"}}'}, {"_agent/routing.json": '{"kinds": {"plan": "projects/plans/<slug>.md"}}'}),
 }  # fmt: skip
-AUDITS = {"foreign-namespace", "forged-author", "unknown-identity"}
+AUDITS = {"foreign-namespace", "forged-author", "unknown-identity", "dropped-work"}
 
 
 @pytest.fixture

@@ -18,6 +18,42 @@ def version_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def stamp_of(file: Path) -> str | None:
+    """A text that changes when the file does, and survives a rename. It reads no content."""
+    try:
+        status = file.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def size_of(file: Path) -> int:
+    """The size in bytes, or 0 if there is no such file."""
+    try:
+        return file.lstat().st_size
+    except OSError:
+        return 0
+
+
+class FileFailed(OSError):
+    """One file of the vault could not be written, for a reason that others need not share."""
+
+    path = ""
+
+
+@contextmanager
+def naming_failures(path: str) -> Iterator[None]:
+    """Turn the failure of one file into `FileFailed`, and leave that of the whole disk alone."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO):
+            raise
+        failure = FileFailed(error.errno, error.strerror or str(error), error.filename)
+        failure.path = path
+        raise failure from error
+
+
 def real_path(root: Path, path: str) -> str:
     """The vault path that `path` means once symbolic links are followed."""
     check_inside(path)
@@ -47,6 +83,10 @@ def _explained(error: OSError, action: str) -> ChorusError:
         return StorageError(f"Could not {action}. {DISK_FULL}")
     cause = f"Could not {action}: {error.strerror or error}"
     cause += f" ({error.filename})." if error.filename else "."
-    if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+    if isinstance(error, PermissionError) or error.errno in (
+        errno.EROFS,
+        errno.EACCES,
+        errno.EPERM,
+    ):
         return ReadOnly(f"{cause} It is read-only or closed to you. Check its permissions.")
     return StorageError(f"{cause} Check that file and its disk, then run the command again.")

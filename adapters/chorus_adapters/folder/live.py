@@ -2,14 +2,17 @@
 
 import ctypes
 import os
+import shutil
 import signal
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 _SAVE_SECONDS = 1.0
 _JUST_EMPTIED_SECONDS = 0.2
+_SMALL_BYTES = 16 * 1024 * 1024
 
 
 def read_settled(file: Path) -> bytes | None:
@@ -27,6 +30,12 @@ def read_settled(file: Path) -> bytes | None:
                 return data
         time.sleep(0.002)
     return None
+
+
+def is_being_written(file: Path) -> bool:
+    """Whether a program has the file open for writing. Only Linux can tell."""
+    with file.open("rb") as stream:
+        return not _keep_writers_out(stream.fileno())
 
 
 def _keep_writers_out(descriptor: int) -> bool:
@@ -92,18 +101,31 @@ def _replace_keeping(staged: Path, live: Path, aside: Path) -> None:
 
 def _replace_copying(staged: Path, live: Path, aside: Path) -> None:
     if sys.platform == "win32":  # where an open file cannot be replaced
-        aside.write_bytes(live.read_bytes())
+        shutil.copy2(live, aside)
         _replace(staged, live)
         return
     with live.open("rb") as old:
-        aside.write_bytes(before := old.read())
+        before = _copy(old, aside)
         _replace(staged, live)
         deadline = time.monotonic() + _SAVE_SECONDS
         while not _keep_writers_out(old.fileno()) and time.monotonic() < deadline:
             time.sleep(0.002)
-        old.seek(0)
-        if (after := old.read()) != before:
-            aside.write_bytes(after)
+        after = os.fstat(old.fileno())
+        # A small file is copied again in any case, since a coarse clock can hide a save.
+        if after.st_size < _SMALL_BYTES or after.st_mtime_ns != before.st_mtime_ns:
+            _copy(old, aside)
+
+
+def _copy(source: BinaryIO, target: Path) -> os.stat_result:
+    """Copy an open file with its time, and return its status as it was copied."""
+    status = os.fstat(source.fileno())
+    source.seek(0)
+    draft = target.with_suffix(".copying")
+    with draft.open("wb") as stream:
+        shutil.copyfileobj(source, stream)
+    os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.replace(draft, target)
+    return status
 
 
 def _replace(staged: Path, live: Path) -> None:

@@ -1,6 +1,8 @@
 """One file's part in a swap. Each action can be repeated after a kill."""
 
+import errno
 import os
+import shutil
 import stat
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chorus_adapters.folder.combine import beside
-from chorus_adapters.folder.files import version_of
+from chorus_adapters.folder.files import naming_failures, stamp_of, version_of
 from chorus_adapters.folder.live import put, read_settled
 
 Write = Callable[[Path, bytes], object]
@@ -26,6 +28,16 @@ class Edit(NamedTuple):
     executable: bool | None = None  # None: as it is
 
 
+class StreamedEdit(NamedTuple):
+    """Replace or delete a file that is too large to hold in memory, and so is never merged."""
+
+    path: str
+    fill: Callable[[Path], object] | None  # writes the new content to a file; None deletes
+    stamp: str | None  # of the file that is expected there; any other is kept beside the new one
+    members: tuple[str, str]
+    executable: bool | None = None
+
+
 class Step(NamedTuple):
     """An edit whose new bytes wait in a slot, until they trade places with the live file."""
 
@@ -36,6 +48,8 @@ class Step(NamedTuple):
     members: tuple[str, str]
     style: str
     moved_to: str | None
+    is_streamed: bool = False  # then `version` is a stamp, as is `expected`
+    expected: str | None = None
 
 
 class Stage:
@@ -43,38 +57,76 @@ class Stage:
         self._root = root
         self._folder = folder
 
-    def prepare(self, edit: Edit, write: Write) -> Step:
+    def prepare(self, edit: Edit | StreamedEdit, write: Write) -> Step:
         """Do all that needs disk space or permission, so that landing only has to rename."""
-        live, slot = self._root / edit.path, os.urandom(8).hex()
-        _require_writable(next(folder for folder in live.parents if folder.is_dir()))
-        if edit.old is not None:
-            (self._folder / f"{slot}.base").write_bytes(edit.old)
-        if edit.new is not None:
-            write(self._folder / slot, edit.new)
-            _set_mode(self._folder / slot, live, edit.executable)
+        with naming_failures(edit.path):
+            self.require_room(edit.path)
+            slot = self._folder / os.urandom(8).hex()
+            if isinstance(edit, StreamedEdit):
+                return self._prepare_streamed(edit, slot)
+            if edit.old is not None:
+                slot.with_suffix(".base").write_bytes(edit.old)
+            if edit.new is not None:
+                write(slot, edit.new)
+                _set_mode(slot, self._root / edit.path, edit.executable)
         version = None if edit.new is None else version_of(edit.new)
         size = len(edit.new or b"")
-        return Step(edit.path, slot, version, size, edit.members, edit.style, edit.moved_to)
+        return Step(edit.path, slot.name, version, size, edit.members, edit.style, edit.moved_to)
+
+    def _prepare_streamed(self, edit: StreamedEdit, slot: Path) -> Step:
+        if edit.fill is not None:
+            edit.fill(slot)
+            _set_mode(slot, self._root / edit.path, edit.executable)
+        version = stamp_of(slot)
+        return Step(edit.path, slot.name, version, 0, edit.members, "", None, True, edit.stamp)
+
+    def require_room(self, path: str) -> None:
+        """Raise the error that writing to this path would meet, where that can be foreseen."""
+        live = self._root / path
+        with suppress(FileNotFoundError, NotADirectoryError):
+            live.lstat()  # It fails for a name that the disk cannot hold.
+        folder = next(folder for folder in live.parents if folder.is_dir())
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(errno.EACCES, "Permission denied", str(folder))
 
     def has_landed(self, step: Step) -> bool:
         slot = self._folder / step.slot
         if step.version is None:
             return os.path.lexists(slot)
-        return (
-            slot.is_symlink() or not slot.exists() or version_of(slot.read_bytes()) != step.version
+        if slot.is_symlink() or not slot.exists():
+            return True
+        return step.version != (
+            stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
         )
 
     def land(self, step: Step) -> None:
         if self.has_landed(step):
             return
         live, slot = self._root / step.path, self._folder / step.slot
-        if step.version is not None:
-            self._clear_way(step.path)
-            put(slot, live, slot.with_suffix(".aside"))
-        elif not self._obstacle(step.path) and (live.is_symlink() or live.is_file()):
-            with suppress(FileNotFoundError):
-                os.replace(live, slot)
-            self._prune(step.path)
+        with naming_failures(step.path):
+            if step.version is not None:
+                self._clear_way(step.path)
+                put(slot, live, slot.with_suffix(".aside"))
+            elif not self._obstacle(step.path) and (live.is_symlink() or live.is_file()):
+                with suppress(FileNotFoundError):
+                    os.replace(live, slot)
+                self._prune(step.path)
+
+    def keep_displaced(self, step: Step) -> None:
+        """Move a file that a streamed step did not expect back into the vault, beside its place."""
+        displaced = self._displaced_file(step)
+        if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
+            kept = self._root / beside(step.path, step.members[0], str(stamp).encode())
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(displaced, kept)
+
+    def undoing(self, step: Step) -> Edit | StreamedEdit:
+        """The edit that takes back a step which has landed."""
+        if not step.is_streamed:
+            return Edit(step.path, self.live(step.path), self.displaced(step), step.members)
+        old = self._displaced_file(step)
+        fill = (lambda slot: shutil.copy2(old, slot)) if old.exists() else None
+        return StreamedEdit(step.path, fill, step.version, step.members)
 
     def base(self, step: Step) -> bytes | None:
         file = self._folder / f"{step.slot}.base"
@@ -82,8 +134,11 @@ class Stage:
 
     def displaced(self, step: Step) -> bytes | None:
         """What was in the live file when the step landed."""
+        return read_settled(self._displaced_file(step))
+
+    def _displaced_file(self, step: Step) -> Path:
         slot = self._folder / step.slot
-        return read_settled(slot if os.path.lexists(slot) else slot.with_suffix(".aside"))
+        return slot if os.path.lexists(slot) else slot.with_suffix(".aside")
 
     def live(self, path: str) -> bytes | None:
         return None if self._obstacle(path) else read_settled(self._root / path)
@@ -115,11 +170,6 @@ def write_durably(file: Path, data: bytes) -> None:
         stream.write(data)
         stream.flush()
         os.fsync(stream.fileno())
-
-
-def _require_writable(folder: Path) -> None:
-    if not os.access(folder, os.W_OK):
-        raise PermissionError(0, "Permission denied", str(folder))
 
 
 def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:

@@ -18,7 +18,7 @@ from chorus.errors import UnsafePath
 from chorus.model.paths import check_inside, is_note
 from chorus_adapters.folder.combine import Version, beside, combine
 from chorus_adapters.folder.files import version_of
-from chorus_adapters.folder.steps import Edit, Stage, Step, Write, write_durably
+from chorus_adapters.folder.steps import Edit, Stage, Step, StreamedEdit, Write, write_durably
 
 RESCUE_SECONDS = 5.0
 # Waiting for the disk on each file of a large pull would keep other writers out for too long.
@@ -36,8 +36,9 @@ class Swap:
         self._stage = Stage(root, self._folder)
         self._conclude = conclude
         self.live = self._stage.live
+        self.require_room = self._stage.require_room
 
-    def run(self, edits: Iterable[Edit], sequel: object = None) -> None:
+    def run(self, edits: Iterable[Edit | StreamedEdit], sequel: object = None) -> None:
         """Make all the edits or none, then pass `sequel`, which is JSON data, to `conclude`."""
         self._folder.mkdir(parents=True)
         try:
@@ -76,7 +77,7 @@ class Swap:
         return steps, journal.get("sequel")
 
     def _decide(
-        self, edits: Iterable[Edit], sequel: object, write: Write = write_durably
+        self, edits: Iterable[Edit | StreamedEdit], sequel: object, write: Write = write_durably
     ) -> list[Step]:
         steps = [
             self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
@@ -119,6 +120,9 @@ class Swap:
         return steps
 
     def _late_save(self, step: Step, *, is_last: bool) -> Iterable[Edit]:
+        if step.is_streamed:
+            self._stage.keep_displaced(step)
+            return []
         saved, base = self._stage.displaced(step), self._stage.base(step)
         if saved is None or saved == base:
             return []
@@ -131,9 +135,8 @@ class Swap:
             return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
         return with_save(edit, base, saved)
 
-    def _undone(self, steps: list[Step]) -> Iterator[Edit]:
-        for step in filter(self._stage.has_landed, steps):
-            yield Edit(step.path, self.live(step.path), self._stage.displaced(step), step.members)
+    def _undone(self, steps: list[Step]) -> Iterator[Edit | StreamedEdit]:
+        return map(self._stage.undoing, filter(self._stage.has_landed, steps))
 
     def _clear(self) -> None:
         self._journal.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,34 @@ from typing import Any
 from chorus.errors import ChorusError, ConfigError
 from chorus_adapters.folder.files import disk_errors
 from chorus_adapters.folder.lock import write_turn
-from chorus_adapters.folder.steps import Edit
+from chorus_adapters.folder.spelling import Spelling
+from chorus_adapters.folder.steps import Edit, StreamedEdit
 from chorus_adapters.folder.swap import Swap
 from chorus_adapters.git.command import Git, failure, joined
+from chorus_adapters.git.damage import repair_clone
 from chorus_adapters.git.layout import BRANCHES, Layout
 from chorus_adapters.git.locks import index_lock, outwait_ref_locks, release_index_lock
 from chorus_adapters.git.objects import Files, Objects
 
 
 class Checkout:
-    def __init__(self, root: Path, state: Path, holder: str, *, light: bool = False) -> None:
+    def __init__(self, root: Path, state: Path, holder: str) -> None:
         self.layout = Layout(root)
         if not self.layout.exists():
             raise ConfigError(
                 f"{root} is not a git clone. Run `chorus init` there, or set CHORUS_BACKEND=folder."
             )
-        self.git = Git(self.layout, light=light)
+        self.git = Git(self.layout)
         self.objects = Objects(self.git)
         self._swap = Swap(self.layout.root, self.layout.work, self._conclude)
         self.live = self._swap.live
+        self.require_room = self._swap.require_room
+        self.repairs: list[str] = []  # what was mended in `.git`, for the member to hear of
         self._state = state
         self._holder = holder
+
+    def spelling(self) -> Spelling:
+        return Spelling(self.layout.root, self.layout.git_dir / "HEAD")
 
     @contextmanager
     def write_lock(self, wait: float | None = None) -> Iterator[None]:
@@ -53,17 +60,24 @@ class Checkout:
             yield
 
     def advance(
-        self, old: str | None, new: str | None, files: Files, edits: Iterable[Edit]
+        self,
+        old: str | None,
+        new: str | None,
+        files: Files,
+        edits: Iterable[Edit | StreamedEdit],
+        respelled: Sequence[str] = (),
     ) -> None:
-        """Make the edits, move the branch from `old` to `new`, and put `files` in the index."""
+        """Make the edits, move the branch from `old` to `new`, and put `files` in the index.
+
+        `respelled` are folders whose letter case changes, which moving their files does not do.
+        """
         absent = "0 " + "0" * len(new or "0" * 40)
         entries = sorted(files.items(), key=lambda item: item[1] is not None)
         index = [f"{' '.join(entry) if entry else absent}\t{path}" for path, entry in entries]
-        self._swap.run(
-            edits, {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
-        )
+        move = {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
+        self._swap.run(edits, {**move, "respelled": list(respelled)})
 
-    def edit(self, edits: Iterable[Edit]) -> None:
+    def edit(self, edits: Iterable[Edit | StreamedEdit]) -> None:
         """Change live files alone, as a person would."""
         self._swap.run(edits)
 
@@ -83,6 +97,7 @@ class Checkout:
 
     def _recover(self, wait: float | None) -> None:
         release_index_lock(self.layout)
+        self.repairs += repair_clone(self.git, thorough=False)
         for leftover in self.layout.work.glob("index-*"):
             leftover.unlink(missing_ok=True)
         if self._swap.is_interrupted():
@@ -102,6 +117,8 @@ class Checkout:
         # If another git has moved on since a kill, the files count as hand edits.
         if self.layout.branch() != move["branch"]:
             return
+        for folder in move.get("respelled", ()):
+            self.spelling().respell_folder(folder)
         if self.layout.head() == move["old"] != move["new"]:
             self._move_branch(move["branch"], move["old"], move["new"])
         if self.layout.head() == move["new"] and move["index"]:

@@ -1,16 +1,17 @@
 """Running git so that it never prompts, and never runs what a vault contains."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from chorus.errors import ChorusError, GitError, NoGit, ReadOnly, StorageError
+from chorus.trace import trace
 from chorus_adapters.folder.combine import decode, encode
 from chorus_adapters.folder.files import DISK_FULL
 from chorus_adapters.git.layout import Layout
@@ -27,8 +28,14 @@ _ENVIRONMENT = {
     "GIT_EDITOR": "true",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_LFS_FORCE_PROGRESS": "1",  # or a long transfer would look like a remote gone silent
 }
-_SETTINGS = ("core.fsmonitor=false", "protocol.ext.allow=never", "log.showSignature=false")
+_SETTINGS = (
+    *("core.fsmonitor=false", "protocol.ext.allow=never", "log.showSignature=false"),
+    # With these, git streams a large file and never maps all of it into memory.
+    *("core.bigFileThreshold=32m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"),
+)
+_DAMAGED_OBJECTS = re.compile(r"object file \S+ is empty|(?:loose|packed) object .* is corrupt")
 
 
 class Result(NamedTuple):
@@ -38,12 +45,10 @@ class Result(NamedTuple):
 
 
 class Git:
-    """`light` starts git without GitPython, whose import outlasts a quick question."""
+    """Runs git in one clone."""
 
-    def __init__(self, layout: Layout, *, light: bool = False) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        # On Windows only GitPython keeps a `git.exe` in the current folder from being run.
-        self._light = light and sys.platform != "win32"
 
     def run(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
         result = self.attempt(*arguments, feed=feed, env=env)
@@ -54,37 +59,55 @@ class Git:
     def text(self, *arguments: str) -> str:
         return decode(self.run(*arguments)).strip()
 
-    def attempt(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> Result:
-        with self.started(*arguments, env=env) as process:
+    def attempt(
+        self,
+        *arguments: str,
+        feed: bytes = b"",
+        env: Mapping[str, str] = {},
+        into: BinaryIO | None = None,
+    ) -> Result:
+        """Run git and return how it ended. With `into`, its output goes to that file."""
+        began = time.monotonic()
+        with self.started(*arguments, env=env, into=into) as process:
             output, errors = process.communicate(feed)
-        return Result(process.returncode, output, errors.decode("utf-8", "replace"))
+        return _traced(Result(process.returncode, output or b"", _text(errors)), began)
 
     def over_network(
-        self, *arguments: str, silence: float, deadline: float, env: Mapping[str, str] = {}
+        self,
+        *arguments: str,
+        silence: float,
+        deadline: float,
+        env: Mapping[str, str] = {},
+        feed: bytes = b"",
+        into: BinaryIO | None = None,
     ) -> Result:
         """Gives up at the deadline, or when git has reported no progress for `silence` seconds."""
+        began = time.monotonic()
         # In a session of its own, ssh has no terminal to ask on, and can be ended with git.
-        with self.started(*arguments, env=env, start_new_session=True) as process:
+        with self.started(*arguments, env=env, into=into, start_new_session=True) as process:
             try:
-                return _await(process, silence, deadline)
+                return _traced(_await(process, feed, silence, deadline), began)
             finally:
                 if process.poll() is None:
                     _end_family(process)
 
-    @cached_property
+    @property
     def settings(self) -> dict[str, str]:
-        """Git's configuration from every level, with keys in lower case."""
-        pairs = (each.partition("\n") for each in fields(self.run("config", "--list", "-z")))
-        return {key: value for key, _, value in pairs}
+        return self.layout.settings
 
     @contextmanager
     def started(
-        self, *arguments: str, env: Mapping[str, str] = {}, **options: Any
+        self,
+        *arguments: str,
+        env: Mapping[str, str] = {},
+        into: BinaryIO | None = None,
+        **options: Any,
     ) -> Iterator["subprocess.Popen[bytes]"]:
+        trace(f"git {' '.join(arguments)}")
         layout = self.layout
         # A configured hooks folder may lie in the vault. The clone's own is never synced.
         settings = (*_SETTINGS, f"core.hooksPath={layout.common_dir / 'hooks'}")
-        command = ["git", *(part for each in settings for part in ("-c", each)), *arguments]
+        command = [*(part for each in settings for part in ("-c", each)), *arguments]
         place = {
             "GIT_DIR": str(layout.git_dir),
             "GIT_WORK_TREE": str(layout.root),
@@ -93,8 +116,19 @@ class Git:
         # Only to overrule a git that called us: naming the folder skips git's check of its owner.
         place = {name: value for name, value in place.items() if name in os.environ}
         place["GIT_CEILING_DIRECTORIES"] = str(layout.root.parent)
-        start = _start_directly if self._light else _start_with_gitpython
-        with start(command, str(layout.root), {**_ENVIRONMENT, **place, **env}, options) as process:
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": into or subprocess.PIPE}
+        try:
+            process = subprocess.Popen(
+                [_git_program(), *command],
+                cwd=layout.root,
+                env={**os.environ, **_ENVIRONMENT, **place, **env},
+                stderr=subprocess.PIPE,
+                **pipes,
+                **options,
+            )
+        except FileNotFoundError:
+            raise NoGit(NO_GIT) from None
+        with process:
             yield process
 
 
@@ -122,49 +156,54 @@ def failure(command: str, errors: str) -> ChorusError:
         or "Read-only" in errors
     ):
         return ReadOnly(f"The vault's .git folder is read-only ({said}). Check its permissions.")
-    return GitError(f"git {command} failed ({said}). Run `chorus doctor` to check this clone.")
+    if "dubious ownership" in errors:
+        return GitError(f"Git does not trust this clone, which belongs to another user ({said}).")
+    if _DAMAGED_OBJECTS.search(errors):
+        return GitError(
+            f"This clone's history is damaged ({said}). Your notes are unharmed. Run `chorus join "
+            "URL NEW-FOLDER`, and copy into it the notes that you have not shared yet."
+        )
+    return GitError(
+        f"git {command} failed ({said}). Run `chorus doctor` to check this clone, "
+        "or repeat the command with --trace to see each step."
+    )
 
 
-@contextmanager
-def _start_directly(
-    command: list[str], folder: str, env: dict[str, str], options: dict[str, Any]
-) -> Iterator["subprocess.Popen[bytes]"]:
-    pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    try:
-        process = subprocess.Popen(command, cwd=folder, env=os.environ | env, **pipes, **options)
-    except FileNotFoundError:
-        raise NoGit(NO_GIT) from None
-    with process:
-        yield process
+def _git_program() -> str:
+    """Find git on the PATH. Windows would first try the current folder, which may be a vault."""
+    if sys.platform != "win32":
+        return "git"
+    folders = (folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    programs = (os.path.join(folder, "git.exe") for folder in folders)
+    if program := next(filter(os.path.isfile, programs), None):
+        return program
+    raise NoGit(NO_GIT)
 
 
-@contextmanager
-def _start_with_gitpython(
-    command: list[str], folder: str, env: dict[str, str], options: dict[str, Any]
-) -> Iterator["subprocess.Popen[bytes]"]:
-    try:
-        import git
-    except ImportError:  # which is how GitPython says that it found no git
-        raise NoGit(NO_GIT) from None
-    options = {"as_process": True, "istream": subprocess.PIPE, "env": env, **options}
-    try:
-        running: Any = git.Git(folder).execute(command, **options)
-    except git.GitCommandNotFound:
-        raise NoGit(NO_GIT) from None
-    with running.proc as process:
-        yield process
+def _text(output: bytes) -> str:
+    return output.decode("utf-8", "replace")
 
 
-def _await(process: "subprocess.Popen[bytes]", silence: float, deadline: float) -> Result:
+def _traced(result: Result, began: float) -> Result:
+    ending = "ran out of time" if result.status is None else f"exit {result.status}"
+    errors = f": {result.errors[-1000:]}" if result.status != 0 and result.errors else ""
+    trace(f"  {ending} after {(time.monotonic() - began) * 1000:.0f} ms{errors}")
+    return result
+
+
+def _await(
+    process: "subprocess.Popen[bytes]", feed: bytes, silence: float, deadline: float
+) -> Result:
     heard = b""
+    unsent: bytes | None = feed
     while (left := deadline - time.monotonic()) > 0:
         try:
-            output, errors = process.communicate(timeout=min(silence, left))
-            return Result(process.returncode, output, errors.decode("utf-8", "replace"))
+            output, errors = process.communicate(unsent, timeout=min(silence, left))
+            return Result(process.returncode, output or b"", _text(errors))
         except subprocess.TimeoutExpired as waiting:
             if (waiting.stderr or b"") == heard:
                 break
-            heard = waiting.stderr or b""
+            heard, unsent = waiting.stderr or b"", None
     return Result(None, b"", "")
 
 

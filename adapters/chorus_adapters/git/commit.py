@@ -2,46 +2,47 @@
 
 from collections.abc import Sequence
 
-from chorus.errors import GitError, SecretFound
-from chorus.model.credentials import OVERRIDE_HINT, new_credentials
+from chorus.errors import GitError, SecretFound, UsageError
+from chorus.model.credentials import OVERRIDE_HINT
 from chorus.model.paths import is_private
-from chorus.model.text import counted
 from chorus.ports.store import Change, Operation
 from chorus_adapters.folder.checks import checked_edits
-from chorus_adapters.folder.combine import decode, is_text
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.git.checkout import Checkout
-from chorus_adapters.git.command import Git, failure, fields, joined
+from chorus_adapters.git.command import fields
 from chorus_adapters.git.conversion import Conversion
+from chorus_adapters.git.hand_edits import commit_respellings, hand_edit_draft, name_in_git
+from chorus_adapters.git.ignoring import ignore_rules
+from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines
+from chorus_adapters.git.names import folders_of
 from chorus_adapters.git.objects import Files
-from chorus_adapters.git.records import EXECUTABLE, FILE, Entry, read_tree
+from chorus_adapters.git.outgoing import OutgoingCheck, Reason, clean_message
+from chorus_adapters.git.records import (
+    EXECUTABLE,
+    FILE,
+    SUBMODULE,
+    Entry,
+    read_tree,
+    read_with_folders,
+)
+from chorus_adapters.git.set_aside import SetAside
 
 
-def commit_changes(checkout: Checkout, changes: Sequence[Change], operation: Operation) -> None:
+def commit_changes(
+    checkout: Checkout, changes: Sequence[Change], operation: Operation
+) -> list[str]:
+    """Make the changes and commit them. Returns what the member should be told."""
     with checkout.exclusive():
         edits = checked_edits(checkout.layout.root, changes, operation.member)
         if not edits:
-            return
+            return []
+        SetAside(checkout).refuse_writes(edit.path for edit in edits)
         if checkout.layout.unfinished() == "merge":
             # A commit would cut into that merge. Sync completes it, and then commits these.
             checkout.edit(edits)
-        else:
-            _require_branch(checkout)
-            _commit(checkout, edits, operation)
-
-
-def hand_edit(member: str, paths: Sequence[str]) -> Operation:
-    return Operation(
-        "hand-edit", member, paths[0] if len(paths) == 1 else counted(len(paths), "file")
-    )
-
-
-def credential_in(path: str, before: bytes | None, after: bytes | None) -> str | None:
-    """Names the first credential that `after` adds: `a.md holds a GitHub token on line 3`."""
-    if not after or not is_text(after):
-        return None
-    found = new_credentials(decode(before or b""), decode(after))
-    return f"{path} holds {found[0].kind} on line {found[0].line}" if found else None
+            return []
+        _require_branch(checkout)
+        return _commit(checkout, edits, operation)
 
 
 def _require_branch(checkout: Checkout) -> None:
@@ -57,22 +58,74 @@ def _require_branch(checkout: Checkout) -> None:
         )
 
 
-def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> None:
-    head, objects = checkout.layout.head(), checkout.objects
-    committed = read_tree(checkout.git, head, [edit.path for edit in edits])
-    ignored = _ignored(checkout.git, [edit.path for edit in edits if edit.path not in committed])
-    shared = [edit for edit in edits if edit.path not in ignored]
+def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list[str]:
+    git, objects, member = checkout.git, checkout.objects, operation.member
+    committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
+    if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
+        commit_respellings(checkout, member)
+        committed = read_tree(git, checkout.layout.head())
+        edits = [edit._replace(path=_spelled(checkout, edit.path, committed)) for edit in edits]
+    _refuse_submodules(edits, committed)
+    local, notices = _kept_local(checkout, [edit.path for edit in edits], committed)
+    shared = [edit for edit in edits if edit.path not in local]
     if not shared:
         checkout.edit(edits)
-        return
+        return notices
+    head = checkout.layout.head()
     before, after = _entries(checkout, shared, committed)
     pending = {path: entry for path, entry in before.items() if entry != committed.get(path)}
-    for edit in shared:
-        if edit.path in pending:
-            _refuse_credential(edit, objects.read_or_none(committed.get(edit.path)))
-    drafts = [objects.draft(hand_edit(operation.member, list(pending)), pending)] if pending else []
-    drafts.append(objects.draft(operation, after))
-    checkout.advance(head, objects.write(head, drafts, operation.member), after, edits)
+    drafts = []
+    if pending:
+        typed = [edit for edit in shared if edit.path in pending]
+        _refuse_credentials(checkout, typed, committed)
+        sources = _moved_from(checkout, [edit for edit in typed if edit.path not in committed])
+        drafts.append(hand_edit_draft(checkout, member, pending | sources, list(pending)))
+        after = sources | after
+    summary = clean_message(operation.summary)
+    drafts.append(objects.draft(operation._replace(summary=summary), after))
+    checkout.advance(head, objects.write(head, drafts, member), after, edits)
+    return notices
+
+
+def _spelled(checkout: Checkout, path: str, tracked: dict[str, Entry]) -> str:
+    return path if path in tracked else name_in_git(checkout, path, tracked)
+
+
+def _refuse_submodules(edits: list[Edit], committed: dict[str, Entry]) -> None:
+    for edit in edits:
+        for folder in folders_of(edit.path):
+            if folder in committed and committed[folder].mode == SUBMODULE:
+                raise UsageError(
+                    f"{edit.path} lies in the submodule {folder}, which is another repository. "
+                    "Nothing was written. Change it there with git, or write to another note."
+                )
+
+
+def _kept_local(
+    checkout: Checkout, paths: list[str], committed: dict[str, Entry]
+) -> tuple[set[str], list[str]]:
+    """The paths that are written but not committed, and a notice for those that may surprise."""
+    new = [path for path in paths if path not in committed]
+    holds = OutgoingCheck(checkout.git).by_name(paths, new=new)
+    for hold in holds.values():
+        if hold.reason is Reason.CREDENTIAL:
+            raise SecretFound(f"{hold.cause}. Nothing was written. Rename it and try again.")
+    notices = [hold.notice for hold in holds.values() if not hold.is_for_good]
+    local = set(holds)
+    # A member's global rules are about code, and must not hide what they ask CHORUS to share.
+    for path, rule in ignore_rules(checkout.git, set(new) - local).items():
+        if not rule.is_exception and not rule.is_global:
+            local.add(path)
+            notices.append(
+                f"{path} stays on this machine, because of `{rule.pattern}` in {rule.source}. "
+                "To share it, change that rule and run `chorus sync`."
+            )
+    if tracked := [path for path in local if path in committed and is_private(path)]:
+        notices.append(
+            f"{tracked[0]} was once committed, so its earlier text is in the group's history. "
+            "This change stays on your machine. See `chorus doctor`."
+        )
+    return local, notices[:3]
 
 
 def _entries(
@@ -89,22 +142,33 @@ def _entries(
     return before, {edit.path: entry(edit.path, edit.new) for edit in edits}
 
 
-def _refuse_credential(edit: Edit, committed: bytes | None) -> None:
-    if found := credential_in(edit.path, committed, edit.old):
-        raise SecretFound(
-            f"{found}, from a hand edit that this write would commit. Nothing was written. "
-            f"Remove it from the note and try again. {OVERRIDE_HINT}",
-            path=edit.path,
-        )
+def _refuse_credentials(checkout: Checkout, edits: list[Edit], committed: dict[str, Entry]) -> None:
+    check = OutgoingCheck(checkout.git)
+    for edit in edits:
+        before = checkout.objects.read_small(committed.get(edit.path))
+        if hold := check.by_content(edit.path, before, edit.old or b""):
+            raise SecretFound(
+                f"{hold.cause}, from a hand edit that this write would commit. Nothing was "
+                f"written. Remove it from the note and try again. {OVERRIDE_HINT}",
+                path=edit.path,
+            )
 
 
-def _ignored(git: Git, paths: list[str]) -> set[str]:
-    if not paths:
-        return set()
-    # This command takes no pathspec options, so `./` is what keeps a leading colon literal.
-    feed, env = joined(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
-    result = git.attempt("check-ignore", "--no-index", "-z", "--stdin", feed=feed, env=env)
-    if result.status not in (0, 1):
-        raise failure("check-ignore", result.errors)
-    private = {path for path in paths if is_private(path)}
-    return private | {path.removeprefix("./") for path in fields(result.output)}
+def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:
+    """The old places of notes that were moved here by hand, so that git sees one rename."""
+    if not arrived:
+        return {}
+    deleted = fields(checkout.git.run("ls-files", "--deleted", "-z"))
+    entries = read_tree(checkout.git, checkout.layout.head(), deleted)
+    held = OutgoingCheck(checkout.git).by_name(deleted, new=())
+    candidates = {path: entries[path] for path in deleted if path in entries and path not in held}
+    sources: Files = {}
+    for edit in arrived:
+        lines = telling_lines(edit.old)
+        for path, entry in candidates.items():
+            lost = telling_lines(checkout.objects.read_small(entry))
+            is_alike = has_moved(lost, lines) or (not lost and has_same_name(path, edit.path))
+            if is_alike and path not in sources:
+                sources[path] = None
+                break
+    return sources

@@ -1,12 +1,14 @@
 """What every part of one sync needs to know, and what it has to tell the member."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from chorus.ports.history import Identity
 from chorus.ports.store import Operation
+from chorus.ports.sync import VaultRules
+from chorus.trace import trace
 from chorus_adapters.git.checkout import Checkout
 from chorus_adapters.git.objects import Draft, Files
+from chorus_adapters.git.outgoing import OutgoingCheck
 from chorus_adapters.git.records import Record, read_log
 
 UNKNOWN = "remote"  # stands for the other side where no commit names its member
@@ -16,16 +18,23 @@ UNKNOWN = "remote"  # stands for the other side where no commit names its member
 class Context:
     checkout: Checkout
     member: str
-    merge_style: Callable[[str], str]
-    member_of: Callable[[Identity], str | None]
+    rules: VaultRules
+    check: OutgoingCheck
     notices: list[str] = field(default_factory=list)
+    # Files whose conflict markers were merged already. One merge may build on many before it.
+    unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
 
     def tell(self, notice: str) -> None:
         if notice not in self.notices:
+            trace(f"notice: {notice}")
             self.notices.append(notice)
 
+    def merge_style(self, path: str) -> str:
+        return self.rules.merge_style(path)
+
     def author(self, record: Record) -> str:
-        return record.author.member or self.member_of(record.author) or record.name or UNKNOWN
+        identity = record.author
+        return identity.member or self.rules.member_of(identity) or record.name or UNKNOWN
 
     def author_at(self, commit: str | None, path: str) -> str:
         """Who last changed the file, as of that commit."""
@@ -38,9 +47,10 @@ class Context:
     def merge_base(self, ours: str, theirs: str) -> str | None:
         return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
 
-    def draft(self, summary: str, files: Files) -> Draft:
+    def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> Draft:
         """A commit by sync itself, which may carry any member's lines."""
-        return self.checkout.objects.draft(Operation("sync", self.member, summary), files)
+        operation = Operation("sync", self.member, summary)
+        return self.checkout.objects.draft(operation, files, trailers)
 
     def write(self, onto: str | None, drafts: list[Draft]) -> str:
         return self.checkout.objects.write(onto, drafts, self.member)

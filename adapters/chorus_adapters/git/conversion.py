@@ -33,9 +33,22 @@ class Conversion:
         command = ("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin", f"--path={path}")
         return self._git.run(*command, feed=data).decode().strip()
 
+    def stored_file(self, path: str) -> str:
+        """As `stored`, for a live file of any size, which git reads by itself."""
+        with (self._git.layout.root / path).open("rb") as file:
+            is_as_it_is = not is_text(file.read(8000)) and not self._is_filtered(path)
+        # To look for line endings, git would take all of the file into memory.
+        options = ["--no-filters"] if is_as_it_is else []
+        command = ("-c", "core.safecrlf=false", "hash-object", "-w", *options, "--", path)
+        return self._git.run(*command).decode().strip()
+
+    def is_in_lfs(self, path: str) -> bool:
+        return self._attribute(path, "filter") == "lfs"
+
     def live(self, path: str, entry: Entry, like: bytes | None) -> bytes:
         """The entry as a file, with the line endings of the file `like` that it replaces."""
-        if self._is_filtered(path) and entry.mode != SYMLINK:
+        # An LFS file stays a pointer here. It is downloaded later, when no write has to wait.
+        if self._is_filtered(path) and entry.mode != SYMLINK and not self.is_in_lfs(path):
             return self._git.run("cat-file", "--filters", f"--path={path}", entry.blob)
         data = self._objects.read(entry)
         if b"\r" not in data and is_text(data) and self._wants_crlf(path, like):
@@ -44,7 +57,7 @@ class Conversion:
 
     def _wants_crlf(self, path: str, like: bytes | None) -> bool:
         text = self._attribute(path, "text")
-        automatic = self._git.settings.get("core.autocrlf") in ("true", "input")
+        automatic = self._git.layout.is_on("core.autocrlf")
         if text == "unset" or not (text or automatic or self._attribute(path, "eol")):
             return False  # git would see other line endings as a change
         if like and b"\n" in like:

@@ -55,8 +55,13 @@ class GitHistory:
             raise UsageError(
                 f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
             ) from None
-        commits = [_commit(record) for record in records]
+        commits = [_commit(record) for record in self._without_cut(records)]
         return self._across_renames(commits, path, limit) if path else commits
+
+    def _without_cut(self, records: list["Record"]) -> list["Record"]:
+        """Where a shallow clone's history ends, a commit seems to have added every file."""
+        cut = Layout(self._root).shallow_commits()
+        return [each._replace(deltas=[]) if each.id in cut else each for each in records]
 
     def _across_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
         """Git's own `--follow` takes a new note for a copy of any that looks like it."""
@@ -70,6 +75,8 @@ class GitHistory:
         return commits
 
     def creators(self, since: str | None) -> dict[str, Identity]:
+        from chorus_adapters.git.records import RESTORED
+
         if self.head() in (None, since):
             return {}
         try:
@@ -79,8 +86,13 @@ class GitHistory:
                 raise
             return self.creators(None)  # a rebase has replaced that commit
         creators: dict[str, Identity] = {}
-        for record in records:
+        for record in self._without_cut(records):
+            is_restoring = record.trailer(RESTORED) is not None
+            if is_restoring and since:
+                return self.creators(None)  # brought back, so its creator is further back
             for delta in record.deltas:
+                if is_restoring and delta.path in creators:
+                    continue
                 if delta.old and delta.old_path not in creators and since:
                     return self.creators(None)  # renamed, so its creator is further back
                 moved = creators.pop(delta.old_path, None) if delta.old else None
@@ -110,14 +122,19 @@ class GitHistory:
     def _git(self) -> "Git":
         from chorus_adapters.git.command import Git
 
-        return Git(Layout(self._root), light=True)
+        return Git(Layout(self._root))
 
 
 def _commit(record: "Record") -> Commit:
-    subject = record.message.partition("\n")[0]
-    files = tuple(map(_file_change, record.deltas))
     return Commit(
-        record.id, record.parents, record.author, record.time, record.operation, subject, files
+        record.id,
+        record.parents,
+        record.author,
+        record.time,
+        record.operation,
+        subject=record.message.partition("\n")[0],
+        files=tuple(map(_file_change, record.deltas)),
+        operation_id=record.operation_id,
     )
 
 

@@ -2,9 +2,11 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 BRANCHES = "refs/heads/"
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -51,20 +53,22 @@ class Layout:
         if self._has_reftable():
             return self._ask("rev-parse", "-q", "--verify", ref)
         if loose := _text((self.common_dir if "/" in ref else self.git_dir) / ref):
-            return loose
+            return loose if COMMIT_ID.fullmatch(loose) else None
         packed = _text(self.common_dir / "packed-refs")
         found = re.search(rf"^(\w+) {re.escape(ref)}$", packed, re.MULTILINE)
         return found[1] if found else None
 
     def upstream(self) -> Upstream | None:
         """Where the current branch is shared, or None without a remote."""
-        branch = self.branch() or ""
-        section = f'branch "{branch}"'
-        remotes = re.findall(r'^\s*\[remote "(.+)"\]', self._config(), re.MULTILINE)
-        wanted = (self.setting(section, "remote"), "origin", *remotes)
+        branch = self.branch()
+        if branch is None:
+            return None
+        urls = (re.fullmatch(r"remote\.(.+)\.url", key) for key in self.settings)
+        remotes = [found[1] for found in urls if found]
+        wanted = (self.settings.get(f"branch.{branch}.remote"), "origin", *remotes)
         remote = next((name for name in wanted if name and name in remotes), None)
-        theirs = (self.setting(section, "merge") or branch).removeprefix(BRANCHES)
-        return Upstream(remote, theirs) if remote and branch else None
+        theirs = self.settings.get(f"branch.{branch}.merge", branch).removeprefix(BRANCHES)
+        return Upstream(remote, theirs) if remote else None
 
     def shared_head(self) -> str | None:
         upstream = self.upstream()
@@ -75,14 +79,28 @@ class Layout:
         found = (name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists())
         return next(found, None)
 
-    def setting(self, section: str, key: str) -> str | None:
-        """A plain value, as git itself writes it into the clone's own config file."""
-        pattern = rf"^\s*\[{re.escape(section)}\](?:\n(?!\s*\[).*)*?\n\s*{key} *= *(.*)"
-        values = re.findall(pattern, self._config(), re.MULTILINE | re.IGNORECASE)
-        return values[-1].strip().strip('"') if values else None
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Git's configuration from every level, as git itself reads it. Keys are in lower case."""
+        from chorus_adapters.git.command import Git, fields
 
-    def _config(self) -> str:
-        return _text(self.common_dir / "config")
+        pairs = (each.partition("\n") for each in fields(Git(self).run("config", "--list", "-z")))
+        return {key: value if has_value else "true" for key, has_value, value in pairs}
+
+    def is_on(self, key: str, *, default: bool = False) -> bool:
+        """A setting that is true or false, in any of git's spellings."""
+        value = self.settings.get(key)
+        return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
+
+    def has_removals(self) -> bool:
+        return _text(self.work / "removals" / "ledger.json") not in ("", "[]")
+
+    def has_set_aside(self) -> bool:
+        return (self.work / "set-aside.json").exists()
+
+    def shallow_commits(self) -> set[str]:
+        """The commits of a shallow clone whose parents were not fetched."""
+        return set(_text(self.common_dir / "shallow").split())
 
     def _has_reftable(self) -> bool:
         return (self.common_dir / "reftable").is_dir()
@@ -90,7 +108,7 @@ class Layout:
     def _ask(self, *arguments: str) -> str | None:
         from chorus_adapters.git.command import Git
 
-        return os.fsdecode(Git(self, light=True).attempt(*arguments).output).strip() or None
+        return os.fsdecode(Git(self).attempt(*arguments).output).strip() or None
 
 
 def _text(file: Path) -> str:

@@ -1,17 +1,21 @@
 """Git's own lock files, which we share with every other git in the clone."""
 
 import os
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chorus.errors import Locked
+from chorus.trace import trace
+from chorus_adapters.folder.live import is_being_written
 from chorus_adapters.git.layout import Layout
 
 INDEX_WAIT_SECONDS = 10.0
 _OURS = b"held by CHORUS\n"
 _DEAD_AFTER_SECONDS = 2.0
+_ABANDONED_AFTER_SECONDS = 600
 
 
 @contextmanager
@@ -20,10 +24,13 @@ def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
     lock = layout.git_dir / "index.lock"
     deadline = time.monotonic() + (INDEX_WAIT_SECONDS if wait is None else wait)
     while not _take(lock, layout.work / "index.claim"):
-        if time.monotonic() > deadline:
+        if is_abandoned(lock):
+            trace(f"removing {lock.name}, which a crashed git left")
+            lock.unlink(missing_ok=True)
+        elif time.monotonic() > deadline:
             raise Locked(
                 f"Another git program, such as Obsidian Git, holds {lock}. Try again when it has "
-                "finished. If none is running, it crashed: delete that file.",
+                f"finished. If none is running, it crashed: run `{removal_command(lock)}`.",
                 holder="git",
             )
         time.sleep(0.02)
@@ -33,12 +40,30 @@ def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
         release_index_lock(layout)
 
 
+def is_abandoned(lock: Path) -> bool:
+    """Whether a git that crashed left this lock. No git at work keeps one untouched for so long."""
+    try:
+        age = time.time() - lock.stat().st_mtime
+        return age > _ABANDONED_AFTER_SECONDS and not is_being_written(lock)
+    except OSError:
+        return False
+
+
+def is_ours(lock: Path) -> bool:
+    try:
+        return lock.stat().st_size == len(_OURS) and lock.read_bytes() == _OURS
+    except FileNotFoundError:
+        return False
+
+
+def removal_command(file: Path) -> str:
+    return f'del "{file}"' if os.name == "nt" else f"rm {shlex.quote(str(file))}"
+
+
 def release_index_lock(layout: Layout) -> None:
     """Remove the lock if it is ours, which under the write lock includes a killed CHORUS's."""
-    lock = layout.git_dir / "index.lock"
-    with suppress(FileNotFoundError):
-        if lock.stat().st_size == len(_OURS) and lock.read_bytes() == _OURS:
-            lock.unlink()
+    if is_ours(lock := layout.git_dir / "index.lock"):
+        lock.unlink(missing_ok=True)
 
 
 def _take(lock: Path, claim: Path) -> bool:

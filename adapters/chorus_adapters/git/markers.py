@@ -3,14 +3,17 @@
 import re
 from typing import NamedTuple
 
-from chorus.model.merge import Origin, has_markers, own_side, resolve_markers
+from chorus.model.merge import Origin, Side, has_markers, merge_note, own_side, resolve_markers
+from chorus.model.merge.losses import Loss, bring_back
 from chorus.model.paths import is_note
+from chorus.model.text import split_lines
 from chorus_adapters.folder.combine import Version, combine, decode, encode, is_mergeable
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.records import read_log
 
 OPENING = "<<<<<<<"
 _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
+_MARKER_LINE = re.compile(r"(?:<{7}|>{7}|\|{7}) |={7}\s*$")
 _HUNK = re.compile(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
 )
@@ -52,7 +55,17 @@ def without_committed_markers(
     """`pulled` is taken for the other side, if the commit that brought the markers is no merge."""
     if not _is_marked(path, data):
         return {}
-    search = ("-1", "--diff-merges=first-parent", f"-S{OPENING}", commit, "--", path)
+    if (path, data, pulled) not in context.unmarked:
+        context.unmarked[path, data, pulled] = _cleared_in_history(
+            context, path, data, commit, pulled
+        )
+    return context.unmarked[path, data, pulled]
+
+
+def _cleared_in_history(
+    context: Context, path: str, data: bytes, commit: str, pulled: str | None
+) -> dict[str, bytes]:
+    search = ("-1", "--diff-merges=first-parent", "-G^(<<<<<<<|>>>>>>>)", commit, "--", path)
     record = next(iter(read_log(context.checkout.git, *search)), None)
     ours, theirs, *_ = (*record.parents, pulled) if record and record.parents else (None, None)
     member = context.author(record) if record else context.author_at(commit, path)
@@ -75,7 +88,28 @@ def _cleared(context: Context, path: str, data: bytes, pull: _Pull) -> dict[str,
     if is_pending and origin and (own := own_side(decode(data), origin.theirs)) is not None:
         return {path: encode(own)}
     members = pull.member, context.author_at(pull.theirs, path)
+    if is_note(path) and origin and any(map(has_markers, origin)):
+        return {path: encode(_merged_anew(context, path, decode(data), pull, origin, members))}
     return without_markers(path, data, context.merge_style(path), members, origin)
+
+
+def _merged_anew(
+    context: Context, path: str, text: str, pull: _Pull, origin: Origin, members: tuple[str, str]
+) -> str:
+    """Merge again where a side had markers already, since git then tears the old ones apart."""
+    commits = (context.merge_base(pull.ours or "", pull.theirs or ""), pull.ours, pull.theirs)
+    base, ours, theirs = (
+        decode(without_committed_markers(context, path, data, commit or "").get(path, data))
+        for data, commit in zip(map(encode, origin), commits, strict=True)
+    )
+    style = context.merge_style(path)
+    merged = merge_note(base, Side(ours, members[0], 1), Side(theirs, members[1], 0), style)
+    # What was typed into the marked note afterwards is kept too.
+    known = {line.strip() for version in origin for line in version.split("\n")}
+    lines = [line for line in split_lines(text) if not _MARKER_LINE.match(line)]
+    untyped = "".join(line for line in lines if line.strip() in known)
+    typed = Loss("".join(lines), untyped)
+    return bring_back(typed, Side(merged, members[1], 1), members[0], style)
 
 
 def _origin(context: Context, path: str, ours: str | None, theirs: str | None) -> Origin | None:

@@ -40,12 +40,12 @@ class Mending:
         return read_tree(self._git, self._tip, paths)
 
     def _mend_text(self, path: str, entry: Entry) -> None:
-        if not is_file(entry):
+        if not is_file(entry) or self._objects.is_large(entry):
             return
         data, style = self._objects.read(entry), self._context.merge_style(path)
         files = {path: data}
         if clean := without_committed_markers(self._context, path, data, self._tip):
-            files = clean
+            files = dict(clean)
             self._context.tell(f"{path} was committed with conflict markers. They are merged now.")
         if style == "log" and is_note(path) and is_mergeable(files[path]):
             files[path] = encode(mend_union(decode(files[path]), style))
@@ -57,7 +57,9 @@ class Mending:
         for path in [path for path in tree if safe_name(path) != path]:
             target = beside(safe_name(path), "renamed", encode(path))
             self._files |= {path: None, target: tree.pop(path)}
-            self._context.tell(f"{path!r} is not a safe name for a file, so it is now {target}.")
+            self._context.tell(
+                f"{path!r} is not a safe name for a file on every disk, so it is now {target}."
+            )
         for group in twins(tree):
             shared = read_tree(self._git, self._theirs, group)
             kept, *others = sorted(group, key=lambda path: path not in shared)
@@ -87,7 +89,8 @@ class Mending:
 
     def _separate(self, path: str, entry: Entry, twin: str, into: Entry | None) -> None:
         self._files[path] = None
-        if is_file(entry) and is_file(into):
+        is_large = self._objects.is_large(entry) or self._objects.is_large(into)
+        if is_file(entry) and is_file(into) and not is_large:
             ours = self._version(path, entry)
             theirs = self._version(twin, self._files.get(twin) or into)
             self._put(combine(twin, None, ours, theirs, self._context.merge_style(twin)), into.mode)

@@ -5,10 +5,11 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from chorus.errors import UnsafePath
 from chorus.model.paths import check_inside, file_name
-from chorus.model.text import as_unicode, fold
+from chorus.model.text import as_unicode, same_file_key
 
 # macOS ignores these inside a name, so they could disguise `.git`.
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
@@ -23,7 +24,7 @@ def safe_name(path: str) -> str:
 
 
 def _safe_part(part: str) -> str:
-    part = as_unicode(part)
+    part = _shortened(as_unicode(part))
     if sys.platform == "win32":
         part = _NOT_ON_WINDOWS.sub("_", part)
     try:
@@ -33,11 +34,19 @@ def _safe_part(part: str) -> str:
     return part
 
 
+def _shortened(name: str) -> str:
+    """No common disk holds a name of more than 255 bytes."""
+    if len(name) < 64 or len(name.encode()) <= 255:
+        return name
+    start = name.encode()[:200].decode(errors="ignore")
+    return start + PurePosixPath(name).suffix[:10]
+
+
 def twins(paths: Iterable[str]) -> list[list[str]]:
     """The sorted groups of paths that are one file on macOS and Windows."""
     groups: dict[str, list[str]] = {}
     for path in paths:
-        groups.setdefault(fold(path), []).append(path)
+        groups.setdefault(same_file_key(path), []).append(path)
     return [sorted(group) for group in groups.values() if len(group) > 1]
 
 
@@ -47,8 +56,8 @@ def folder_twins(paths: Iterable[str]) -> list[list[str]]:
 
 def named_like_folders(paths: Collection[str]) -> dict[str, str]:
     """The files that cannot stand beside a folder on macOS and Windows, each with that folder."""
-    folders = {fold(folder): folder for folder in _folder_sizes(paths)}
-    return {path: folders[fold(path)] for path in paths if fold(path) in folders}
+    folders = {same_file_key(folder): folder for folder in _folder_sizes(paths)}
+    return {path: folders[same_file_key(path)] for path in paths if same_file_key(path) in folders}
 
 
 def respelled(
@@ -61,16 +70,16 @@ def respelled(
         kept = max(group, key=lambda folder: (sizes[folder], folder))
         names |= dict.fromkeys(group, file_name(kept))
     moved = {
-        path: "/".join(names.get(each) or file_name(each) for each in (*_folders(path), path))
+        path: "/".join(names.get(each) or file_name(each) for each in (*folders_of(path), path))
         for path in paths
     }
     return {path: target for path, target in moved.items() if target != path}
 
 
 def _folder_sizes(paths: Iterable[str]) -> Counter[str]:
-    return Counter(folder for path in paths for folder in _folders(path))
+    return Counter(folder for path in paths for folder in folders_of(path))
 
 
-def _folders(path: str) -> Iterator[str]:
-    """Outermost first."""
+def folders_of(path: str) -> Iterator[str]:
+    """The folders that lead to a path, outermost first."""
     return accumulate(path.split("/")[:-1], "{}/{}".format)

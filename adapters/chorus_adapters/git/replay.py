@@ -5,39 +5,88 @@ remote's tip. Merging with the base each time, not with the commit before, means
 to one disputed passage make one callout, and that the last commit equals a single merge.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from itertools import groupby
 from pathlib import PurePosixPath
 
+from chorus.trace import trace
 from chorus_adapters.folder.combine import beside
 from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.file_merge import FileMerge, edit_kept
 from chorus_adapters.git.objects import Files, redraft
-from chorus_adapters.git.records import ID, Delta, Entry, Record, files_after, read_diff
+from chorus_adapters.git.records import (
+    DISMISSED,
+    ID,
+    RESTORED,
+    Delta,
+    Entry,
+    Record,
+    files_after,
+    read_diff,
+)
 
 
-def rebased(context: Context, outgoing: list[Record], incoming: list[Record]) -> str:
-    """A commit that holds both sides' work, and descends from the remote's tip."""
-    git, ours, theirs = context.checkout.git, outgoing[-1].id, incoming[-1].id
+def rebased(
+    context: Context, outgoing: list[Record], incoming: list[Record], redone: Set[str]
+) -> str:
+    """Write a commit that holds both sides' work and descends from the remote's tip.
+
+    The outgoing commits in `redone` are left out, since the incoming ones do their work.
+    """
+    ours, theirs = outgoing[-1].id, incoming[-1].id
     base = context.merge_base(ours, theirs)
-    if any(len(record.parents) > 1 for record in outgoing):
-        # Replaying would undo what was decided in that merge.
-        replay = Replay(context, read_diff(git, base, theirs), incoming)
-        merge = context.draft("merge", replay.step(read_diff(git, base, ours), outgoing))
+    if any(record.is_merge for record in outgoing):
+        trace("the unshared history holds a merge, which a replay would undo: merging instead")
+        replay = Replay(context, base, theirs, incoming)
+        replay.step(read_diff(context.checkout.git, base, ours), outgoing)
+        merge = context.draft("merge", replay.finish()[0])
         return context.write(None, [merge._replace(parents=(theirs, ours))])
-    # Another git may have rebased and pushed these very operations already.
-    shared, start = {record.trailer(ID) for record in incoming} - {None}, 0
-    while start < len(outgoing) and outgoing[start].trailer(ID) in shared:
-        base, start = outgoing[start].id, start + 1
-    replay = Replay(context, read_diff(git, base, theirs), incoming)
-    steps = ((record, replay.step(record.deltas, [record])) for record in outgoing[start:])
-    drafts = [redraft(record, files) for record, files in steps if files]
-    return context.write(theirs, drafts) if drafts else theirs
+    tip = theirs
+    shared = _SharedWork(incoming)
+    for is_shared, run in groupby(
+        outgoing, key=lambda each: each.id in redone or shared.holds(each)
+    ):
+        records = list(run)
+        trace(f"{'skipping' if is_shared else 'replaying'} {len(records)} commits on {tip[:8]}")
+        if not is_shared:
+            tip = _replayed(context, records, Replay(context, base, tip, incoming), tip)
+        base = records[-1].id
+    return tip
+
+
+class _SharedWork:
+    """What the remote has already, although under other commit ids."""
+
+    def __init__(self, incoming: list[Record]) -> None:
+        self._operations = {record.trailer(ID) for record in incoming} - {None}
+        self._restored = {id for record in incoming for id in record.listed(RESTORED)}
+
+    def holds(self, record: Record) -> bool:
+        """Another git may have pushed this very commit, or another clone restored the same."""
+        restored = record.listed(RESTORED)
+        return record.trailer(ID) in self._operations or (
+            bool(restored) and restored <= self._restored
+        )
+
+
+def _replayed(context: Context, records: list[Record], replay: "Replay", onto: str) -> str:
+    for record in records:
+        replay.step(record.deltas, [record])
+    drafts = [
+        redraft(record, files)
+        for record, files in zip(records, replay.finish(), strict=True)
+        if files or record.listed(RESTORED) or record.listed(DISMISSED)
+    ]
+    return context.write(onto, drafts) if drafts else onto
 
 
 class Replay:
-    def __init__(self, context: Context, deltas: list[Delta], incoming: list[Record]) -> None:
+    def __init__(
+        self, context: Context, base: str | None, onto: str, incoming: list[Record]
+    ) -> None:
         self._context = context
+        deltas = read_diff(context.checkout.git, base, onto)
         self._ours, self._theirs = Changes([], []), Changes(incoming, deltas)
         present = [path for path, entry in self._theirs.after.items() if entry]
         self._their_moves = self._theirs.moves()
@@ -45,10 +94,10 @@ class Replay:
         self._merge_file = FileMerge(context, self._ours, self._theirs)
         self._contested: set[str] = set()
         self._merged: Files = {}
-        self._written: Files = {}
+        self._steps: list[Files] = []
 
-    def step(self, deltas: list[Delta], records: list[Record]) -> Files:
-        """What the next local commit changes once it stands on the remote's tip."""
+    def step(self, deltas: list[Delta], records: list[Record]) -> None:
+        """Take in the next local commit."""
         self._ours.add(records, deltas)
         files = files_after(deltas)
         for path in files:
@@ -59,9 +108,22 @@ class Replay:
             files |= {path: self._remote(path) for path in (*self._contested, *self._merged)}
             self._merged = dict(self._merge_contested())
             files |= self._merged
-        changed = {p: e for p, e in files.items() if e != self._written.get(p, self._remote(p))}
-        self._written |= changed
-        return changed
+        self._steps.append(files)
+
+    def finish(self) -> list[Files]:
+        """For each step, what its commit changes once it stands on the remote's tip."""
+        blobs = self._merge_file.finish()
+        written: Files = {}
+        commits = []
+        for step in self._steps:
+            changed: Files = {}
+            for path, entry in step.items():
+                real = entry and entry._replace(blob=blobs.get(entry.blob, entry.blob))
+                if real != written.get(path, self._remote(path)):
+                    changed[path] = real
+            written |= changed
+            commits.append(changed)
+        return commits
 
     def _remote(self, path: str) -> Entry | None:
         return self._theirs.after.get(path, self._ours.before.get(path))

@@ -10,12 +10,16 @@ from pathlib import Path
 
 from chorus.errors import NoGit, UsageError
 from chorus.model.paths import PRIVATE
+from chorus.trace import without_logins
 from chorus_adapters.folder.files import disk_errors
-from chorus_adapters.git.command import Git, fields
+from chorus_adapters.git.command import Git, failure, fields, is_disk_full
 from chorus_adapters.git.layout import BRANCHES, Layout, Upstream
+from chorus_adapters.git.lfs import expect_pointers
+from chorus_adapters.git.outgoing import OutgoingCheck
 from chorus_adapters.git.problems import problems
 from chorus_adapters.git.records import read_tree
-from chorus_adapters.git.remote import Remote, shown
+from chorus_adapters.git.remote import Remote
+from chorus_adapters.git.set_aside import Behind, write_set_aside
 
 _OLDEST = (2, 38)
 _SETTINGS = {
@@ -43,7 +47,7 @@ class GitRepository:
         upstream = layout.upstream()
         if upstream is None:
             return None
-        return Git(layout, light=True).settings.get(f"remote.{upstream.remote}.url")
+        return Git(layout).settings.get(f"remote.{upstream.remote}.url")
 
     def remote_is_empty(self, url: str) -> bool:
         with _scratch_repository() as git:
@@ -67,8 +71,8 @@ class GitRepository:
             git.run("config", "--", key, value)
         if remote and existing and existing not in (remote, _located(remote)):
             return [
-                f"The vault keeps its remote {shown(existing)}. "
-                f"To change it, run `git remote set-url origin {shown(remote)}` there."
+                f"The vault keeps its remote {without_logins(existing)}. "
+                f"To change it, run `git remote set-url origin {without_logins(remote)}` there."
             ]
         return []
 
@@ -82,10 +86,12 @@ class GitRepository:
             with _scratch_repository() as scratch:
                 env = {"GIT_DIR": str(scratch.layout.git_dir), "GIT_WORK_TREE": str(self._root)}
                 found = fields(scratch.run("-C", str(self._root), *listing, *patterns, env=env))
+                held = OutgoingCheck(scratch).by_name(found, new=found)
         else:
             shared = read_tree(Git(layout), layout.shared_head())
             found = [p for p in fields(Git(layout).run(*listing, *patterns)) if p not in shared]
-        return sorted({path for path in found if not path.endswith("/")})
+            held = OutgoingCheck(Git(layout)).by_name(found, new=found)
+        return sorted({path for path in found if not path.endswith("/") and path not in held})
 
     def problems(self) -> list[tuple[str, str]]:
         return list(problems(Git(Layout(self._root))))
@@ -110,8 +116,26 @@ class GitRepository:
         if branch := next((name for name in (default, "main", *names) if name in names), None):
             head = remote.fetch(Upstream("origin", branch)).head
             git.run("symbolic-ref", "HEAD", BRANCHES + branch)
-            git.run("-c", "core.symlinks=false", "reset", "-q", "--hard", head or "HEAD")
+            _check_out(git, branch, head or "HEAD")
         self.prepare(None)
+
+
+def _check_out(git: Git, branch: str, commit: str) -> None:
+    """Write a new clone's files. One that this disk cannot hold is left for the first sync."""
+    expect_pointers(git.layout)
+    # Git LFS files arrive as pointers, so that one which is missing stops nothing.
+    no_lfs = ("filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false")
+    settings = [part for each in ("core.symlinks=false", *no_lfs) for part in ("-c", each)]
+    result = git.attempt(*settings, "reset", "-q", "--hard", commit)
+    if result.status == 0:
+        return
+    if is_disk_full(result.errors):
+        raise failure("reset", result.errors)
+    git.run("update-ref", BRANCHES + branch, commit)
+    git.run("read-tree", commit)
+    tree = read_tree(git, commit)
+    missing = [path for path in tree if not os.path.lexists(git.layout.root / path)]
+    write_set_aside(git.layout, dict.fromkeys(missing, Behind(None, "git could not write it")))
 
 
 def _wanted_settings(git: Git) -> dict[str, str]:
@@ -124,13 +148,13 @@ def _wanted_settings(git: Git) -> dict[str, str]:
         defaults[f"branch.{branch}.remote"] = upstream.remote
         defaults[f"branch.{branch}.merge"] = BRANCHES + upstream.branch
     missing = {key: value for key, value in defaults.items() if key not in git.settings}
-    return missing | {k: v for k, v in _SETTINGS.items() if layout.setting(*k.split(".")) != v}
+    return missing | _SETTINGS
 
 
 def _located(url: str) -> str:
     """A relative path means the same later, when git runs in the vault."""
     if url.startswith("-") or "\n" in url:
-        raise UsageError(f"{shown(url)!r} is not a git address. Give a URL or a folder.")
+        raise UsageError(f"{without_logins(url)!r} is not a git address. Give a URL or a folder.")
     return url if re.match(r"[^/\\]{2,}:", url) else os.path.abspath(os.path.expanduser(url))
 
 

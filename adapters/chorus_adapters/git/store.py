@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from chorus.ports.store import Change, Operation
 from chorus_adapters.folder.reader import FolderReader
 
 
 class GitStore(FolderReader):
+    def __init__(self, root: Path, state: Path, holder: str) -> None:
+        super().__init__(root, state, holder)
+        self.notices: list[str] = []
+
     def lock(self) -> AbstractContextManager[None]:
         from chorus_adapters.git.checkout import Checkout
 
@@ -17,5 +22,5 @@ class GitStore(FolderReader):
         from chorus_adapters.git.checkout import Checkout
         from chorus_adapters.git.commit import commit_changes
 
-        checkout = Checkout(self._root, self._state, self._holder, light=True)
-        commit_changes(checkout, changes, operation)
+        checkout = Checkout(self._root, self._state, self._holder)
+        self.notices += commit_changes(checkout, changes, operation)

@@ -1,29 +1,27 @@
-"""The Sync port on git. The machinery is imported only when a sync runs."""
+"""The ports `Sync` and `RemovalLedger` on git. The machinery is imported only when it runs."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from chorus.ports.history import Identity
-from chorus.ports.sync import SyncOutcome
+from chorus.errors import ChorusError
+from chorus.ports.removals import DroppedWork, Removal
+from chorus.ports.sync import SyncOutcome, VaultRules
 from chorus_adapters.git.layout import Layout
+
+if TYPE_CHECKING:
+    from chorus_adapters.git.context import Context
 
 _SYNC_WAIT_SECONDS = 120.0
 
 
 class GitSync:
     def __init__(
-        self,
-        root: Path,
-        state: Path,
-        holder: str,
-        *,
-        merge_style: Callable[[str], str],
-        member_of: Callable[[Identity], str | None],
-        timeout: float,
+        self, root: Path, state: Path, holder: str, rules: VaultRules, *, timeout: float
     ) -> None:
         self._root, self._state, self._holder = root, state, holder
-        self._merge_style = merge_style
-        self._member_of = member_of
+        self._rules = rules
         self._timeout = timeout
 
     def run(
@@ -36,18 +34,12 @@ class GitSync:
         yes: bool = False,
         restore: bool = False,
     ) -> SyncOutcome:
-        from chorus_adapters.folder.files import disk_errors
-        from chorus_adapters.folder.lock import turn
-        from chorus_adapters.git.checkout import Checkout
-        from chorus_adapters.git.context import Context
         from chorus_adapters.git.run import SyncRun
 
-        checkout = Checkout(self._root, self._state, self._holder)
-        context = Context(checkout, member, self._merge_style, self._member_of)
-        run = SyncRun(context, self._timeout, patience, gather=gather, yes=yes)
-        wait = _SYNC_WAIT_SECONDS if patience is None else patience
-        with turn(checkout.layout.work / "sync.lock", self._holder, wait), disk_errors("sync"):
-            return run.run(push=push, restoring=restore)
+        notices = self.restore(member, None) if restore else []
+        with self._syncing(member, patience) as context:
+            context.notices.extend(notices)
+            return SyncRun(context, self._timeout, patience, gather=gather, yes=yes).run(push=push)
 
     def unshared(self) -> int:
         layout = Layout(self._root)
@@ -57,4 +49,65 @@ class GitSync:
         from chorus_adapters.git.command import Git
 
         commits = f"{shared}..{head}" if shared else head
-        return int(Git(layout, light=True).text("rev-list", "--count", commits, "--"))
+        return int(Git(layout).text("rev-list", "--count", commits, "--"))
+
+    def open(self) -> list[Removal]:
+        if not Layout(self._root).has_removals():
+            return []
+        from chorus_adapters.git.ledger import Ledger
+
+        return [item.as_removal() for item in Ledger(self._context("")).open_items()]
+
+    def restore(self, member: str, id: str | None) -> list[str]:
+        from chorus_adapters.git.restore import restore
+        from chorus_adapters.git.run import require_ready
+
+        with self._syncing(member) as context:
+            require_ready(context)
+            restore(context, id)
+            return context.notices
+
+    def dismiss(self, member: str, ids: list[str]) -> list[str]:
+        from chorus_adapters.git.restore import dismiss
+        from chorus_adapters.git.run import require_ready
+
+        with self._syncing(member) as context:
+            require_ready(context)
+            dismiss(context, ids)
+            return context.notices
+
+    def dropped_by(self, merge: str) -> list[DroppedWork]:
+        from chorus_adapters.git.merge_repair import audit_merge
+
+        context = self._context("")
+        with closing(context.checkout.objects):
+            return audit_merge(context, merge)
+
+    def _context(self, member: str) -> "Context":
+        from chorus_adapters.git.checkout import Checkout
+        from chorus_adapters.git.context import Context
+        from chorus_adapters.git.outgoing import OutgoingCheck
+
+        checkout = Checkout(self._root, self._state, self._holder)
+        check = OutgoingCheck(checkout.git, self._rules.settings_problem)
+        return Context(checkout, member, self._rules, check)
+
+    @contextmanager
+    def _syncing(self, member: str, patience: float | None = None) -> Iterator["Context"]:
+        """Hold the sync lock. An error takes along the notices that came before it."""
+        from chorus_adapters.folder.files import disk_errors
+        from chorus_adapters.folder.lock import turn
+
+        context = self._context(member)
+        lock = context.checkout.layout.work / "sync.lock"
+        wait = _SYNC_WAIT_SECONDS if patience is None else patience
+        try:
+            with (
+                turn(lock, self._holder, wait),
+                disk_errors("sync"),
+                closing(context.checkout.objects),
+            ):
+                yield context
+        except ChorusError as error:
+            error.add_notices(context.notices)
+            raise

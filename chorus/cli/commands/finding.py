@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from chorus.ops.read import Read
     from chorus.ops.recall import Hit, Recalled
 
+_PRIVATE = "private: on this machine alone, so do not repeat it to the group"
+
 
 def _load(args: Namespace) -> Loaded:
     return memory(args).load(
@@ -54,6 +56,8 @@ def _show_hit(hit: Hit) -> Iterator[Line]:
     heading = f" > {hit.heading}" if hit.heading and hit.heading != hit.title else ""
     yield [strong(hit.title), heading, who(f"  {', '.join(by)}" * bool(by)), faint(f"  {about}")]
     yield ["  ", place(f"{hit.path}:{hit.line}")]
+    if hit.private:
+        yield ["  ", warning(_PRIVATE)]
     if hit.superseded:
         yield ["  ", warning("superseded" + (f" by {hit.superseded_by}" * bool(hit.superseded_by)))]
     if hit.conflict:
@@ -64,6 +68,8 @@ def _show_hit(hit: Hit) -> Iterator[Line]:
 def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
     yield from _show_markdown(note.text)
     yield from ("", [faint("Path: "), place(note.path)])
+    if note.private:
+        yield [warning(_PRIVATE)]
     for label, paths in (("Links", note.links), ("Backlinks", note.backlinks)):
         if paths:
             more = f", and {len(paths) - 20} more" if len(paths) > 20 else ""

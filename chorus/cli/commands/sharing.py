@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from chorus.cli import output
-from chorus.cli.command import Command, argument, confirming, flag, memory, optional
+from chorus.cli.command import Argument, Command, argument, confirming, flag, memory, optional
 from chorus.cli.output import Line, faint, good, place, warning, who
 from chorus.errors import ChorusError, UsageError
 from chorus.model.text import counted
@@ -22,10 +22,13 @@ _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
 
 
 def _sync(args: Namespace) -> Synced | None:
+    closing = {"restore": args.restore, "dismiss": args.dismiss}
     if not args.watch:
-        return confirming(args, lambda yes: memory(args).sync(yes=yes, restore=args.restore))
-    if args.yes or args.restore:
-        raise UsageError("--yes and --restore are for one sync. Run that first, then --watch.")
+        return confirming(args, lambda yes: memory(args).sync(yes=yes, **closing))
+    if args.yes or any(closing.values()):
+        raise UsageError(
+            "--yes, --restore and --dismiss are for one sync. Run that first, then --watch."
+        )
     for outcome in memory(args).watch(args.interval):
         if isinstance(outcome, ChorusError):
             output.fail(outcome, args.json)
@@ -43,6 +46,13 @@ def _show_synced(synced: Synced, args: Namespace) -> Iterator[Line]:
     yield from ([warning("Open conflict in "), place(path)] for path in synced.conflicts)
     if synced.conflicts:
         yield [faint(f"Both versions are kept. {_SETTLE}")]
+    # A removal that is new has a notice of its own.
+    told = " ".join(synced.notices)
+    waiting = [removal for removal in synced.removals if removal.id not in told]
+    for removal in waiting:
+        yield [warning(f"Open removal {removal.id}: "), removal.summary]
+    if waiting:
+        yield [faint("Run `chorus sync --restore [ID]`, or `chorus sync --dismiss [ID]`.")]
 
 
 def _show_conflicts(listed: Conflicts, args: Namespace) -> Iterator[Line]:
@@ -59,6 +69,10 @@ def _show_conflicts(listed: Conflicts, args: Namespace) -> Iterator[Line]:
         yield [faint(_SETTLE)]
 
 
+def _one_or_all(name: str, help: str) -> Argument:
+    return argument(name, help, nargs="?", const=True, default=False, metavar="ID")
+
+
 COMMANDS = (
     Command(
         "sync",
@@ -66,7 +80,8 @@ COMMANDS = (
         ["chorus sync", "chorus sync --watch"],
         [
             flag("--yes", "confirm sharing the deletion of a large part of the vault"),
-            flag("--restore", "put back the files or log lines that sync reported as removed"),
+            _one_or_all("--restore", "put back one reported removal, or all"),
+            _one_or_all("--dismiss", "close one reported removal for every member, or all"),
             flag("--watch", "keep syncing until interrupted"),
             argument(
                 "--interval",

@@ -118,8 +118,24 @@ def _once(units: list[str], agreed: set[str], rules: Rules) -> list[str]:
         return units
     records = set(filter(rules.is_record, twice))
     units = [unit for unit, number in numbered(units) if number == 1 or unit not in records]
+    units = _paragraphs_once(units, twice)
     # Deeper titles are often meant to repeat, under different parents.
     return under_one_heading(units, {h for unit in twice if (h := heading_of(unit)) and h[0] == 2})
+
+
+def _paragraphs_once(units: list[str], twice: set[str]) -> list[str]:
+    """The same sentence that both sides added under one heading stands once there."""
+    kept: list[str] = []
+    seen: set[str] = set()
+    for unit in units:
+        seen = set() if heading_of(unit) else seen
+        is_sentence = unit[0].isalpha() and len(unit.split()) > 2
+        if not (is_sentence and unit in twice and unit in seen):
+            kept.append(unit)
+        elif not kept[-1].strip():
+            kept.pop()  # the blank line above it
+        seen.add(unit)
+    return kept
 
 
 def _text(units: list[str]) -> str:

@@ -1,11 +1,15 @@
 """Whether commits were written only as their member, and only in that member's namespace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from chorus.model.credentials import new_credentials
 from chorus.model.entries import added_entries
+from chorus.model.markdown import closing_fence
 from chorus.model.note import Note
+from chorus.model.patches import changed_parts, changes_more_than_its_date
 from chorus.model.paths import MARKER, is_note
+from chorus.model.text import without_invisible
 from chorus.ops.lint.files import ROTATE
 from chorus.ops.lint.rules import Fault
 from chorus.ports.history import Commit, FileChange
@@ -13,50 +17,98 @@ from chorus.vault import Vault
 
 # These put words where they were not, under the name of whoever first wrote them.
 _QUOTING = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
+_CONTEXT_BYTES = 4096  # above a change, in which the label of a credential may stand
 
 Versions = tuple[FileChange, Note, Note]
 
 
+class _Edit(NamedTuple):
+    file: FileChange
+    old: bytes
+    new: bytes
+
+
 def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fault]:
-    for commit in reversed(vault.history.commits(revisions)):
-        if commit.files:
-            versions = _versions(vault, commit)
-            yield from _secrets(commit, versions)
-            # A first commit brings in what many wrote before there was a history.
-            if commit.parents and vault.roster.member_of(commit.author) not in hosts:
-                yield from _authorship(vault, commit, versions)
+    commits = list(reversed(vault.history.commits(revisions)))
+    for commit, edits in _with_edits(vault, commits):
+        if len(commit.parents) > 1:
+            yield from _dropped_work(vault, commit)
+        yield from _secrets(commit, edits)
+        # A first commit brings in what many wrote before there was a history.
+        if commit.files and commit.parents and vault.roster.member_of(commit.author) not in hosts:
+            yield from _authorship(vault, commit, edits)
 
 
-def _versions(vault: Vault, commit: Commit) -> list[Versions]:
-    parent = f"{commit.id}^"
-    files = [f for f in commit.files if is_note(f.path) or vault.routes.owner(f.path)]
-    places = (p for f in files for p in ((parent, f.old_path or f.path), (commit.id, f.path)))
-    data = iter(list(vault.history.files_at(places)))
-    return [
-        (file, Note.decode(file.path, old or b""), Note.decode(file.path, new or b""))
-        for file, old, new in zip(files, data, data, strict=False)
-    ]
+def _with_edits(vault: Vault, commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[_Edit]]]:
+    """Each commit with the notes that it changed. One git process reads them all."""
+
+    def audited(commit: Commit) -> list[FileChange]:
+        return [f for f in commit.files if is_note(f.path) or vault.routes.owner(f.path)]
+
+    places = (
+        place
+        for commit in commits
+        for file in audited(commit)
+        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
+    )
+    data = vault.history.files_at(places)
+    for commit in commits:
+        yield (
+            commit,
+            [_Edit(file, next(data) or b"", next(data) or b"") for file in audited(commit)],
+        )
 
 
-def _secrets(commit: Commit, versions: list[Versions]) -> Iterator[Fault]:
-    for file, before, after in versions:
-        for found in new_credentials(before.text, after.text):
-            message = f"Commit {commit.id[:8]} added {found.kind}."
-            yield Fault("secret", file.path, found.line, message, ROTATE)
+def _dropped_work(vault: Vault, merge: Commit) -> Iterator[Fault]:
+    ledger = vault.backend.removals
+    who = vault.roster.member_of(merge.author) or merge.author.name
+    for path, is_back in ledger.dropped_by(merge.id) if ledger else ():
+        message = f"The merge {merge.id[:8]} by {who} left out changes that one side had made."
+        fix = "Run `chorus sync` in a member's clone, which restores or reports them."
+        fix = "A later sync has dealt with that." if is_back else fix
+        yield Fault("dropped-work", path, 1, message, fix, mild=is_back)
 
 
-def _authorship(vault: Vault, commit: Commit, versions: list[Versions]) -> Iterator[Fault]:
+def _secrets(commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
+    for file, old, new in edits:
+        for part in changed_parts(old, new, context=_CONTEXT_BYTES):
+            for found in new_credentials(_text(part.old), _text(part.new)):
+                message = f"Commit {commit.id[:8]} added {found.kind}."
+                yield Fault("secret", file.path, part.line + found.line, message, ROTATE)
+
+
+def _may_be_foreign(vault: Vault, edit: _Edit, member: str) -> bool:
+    """A quick look at the changed lines, so that a long note is not parsed for each commit."""
+    if edit.file.status != "changed" or vault.routes.owner(edit.file.path) not in (None, member):
+        return True
+    others = [f"[{name}]" for name in vault.roster.members if name != member]
+    for part in changed_parts(edit.old, edit.new):
+        if part.is_head and changes_more_than_its_date(part):
+            return True
+        old, new = _text(part.old), _text(part.new)
+        # Removing a fence, or adding one alone, may uncover an entry further down.
+        moves_a_fence = "```" in old or "~~~" in old or closing_fence(new)
+        if moves_a_fence or any(name in without_invisible(old + new) for name in others):
+            return True
+    return False
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
     member = vault.roster.member_of(commit.author)
     by_email = vault.roster.member_of(commit.author._replace(member=None, name=""))
     if member is None or by_email not in (None, member):
         whose = f"is {by_email}'s, not {member}'s" if member else "belongs to no one member"
         message = f"Commit {commit.id[:8]} is by <{commit.author.email}>, which {whose}."
         fix = "List the address under `git_emails` in its member's public note."
-        yield Fault(
-            "unknown-identity", versions[0][0].path if versions else MARKER, 1, message, fix
-        )
+        yield Fault("unknown-identity", edits[0].file.path if edits else MARKER, 1, message, fix)
     if member is None or commit.operation == "sync":
         return
+    suspects = [edit for edit in edits if _may_be_foreign(vault, edit, member)]
+    versions = [(f, Note.decode(f.path, old), Note.decode(f.path, new)) for f, old, new in suspects]
     who = f"Commit {commit.id[:8]} by {member}"
     fix = f"Check it with `git show {commit.id[:8]}`, and revert it if it is wrong."
     for file, before, after in versions:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from chorus.errors import LimitExceeded
 from chorus.model import frontmatter
 from chorus.model.conflicts import find_conflicts
-from chorus.model.entries import parse_entry
+from chorus.model.entries import BULLET, parse_entry
 from chorus.model.markdown import code_lines, headings
 from chorus.model.merge import marker_lines
 from chorus.model.note import Note
@@ -113,7 +113,12 @@ def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
     for at, (line, is_code) in enumerate(zip(note.lines, code_lines(note.lines), strict=True)):
         if at in starts:
             inside = logged is None or starts[at] in keys
-        elif inside and not is_code and re.match(r"[-*+] +\S", line) and not parse_entry(line):
+        elif (
+            inside
+            and not is_code
+            and re.match(rf"{BULLET}[ \t]+\S", line)
+            and not parse_entry(line)
+        ):
             stamp = "HH:MM" if route.written_by == "log" else "YYYY-MM-DD HH:MM"
             fix = f"Whoever wrote it starts it with `- {stamp} [name]`."
             yield Fault(

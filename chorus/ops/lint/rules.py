@@ -31,6 +31,7 @@ RULES = {
     "invalid-routing": (ERROR, "The group's routing file or the marker cannot be used"),
     "foreign-namespace": (ERROR, "A commit changes another member's own files"),
     "forged-author": (ERROR, "A commit adds a note or a line in another member's name"),
+    "dropped-work": (ERROR, "A merge left out one side's changes; a warning once they are back"),
     "unknown-identity": (WARNING, "A commit under an email that is not its member's"),
 }  # fmt: skip
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from chorus.errors import ReadOnly, UsageError
+from chorus.model.text import counted
 from chorus.ops.load.budget import Section, fit, render
 from chorus.ops.load.parts import parts
 from chorus.ops.result import Result
-from chorus.ops.sync import try_sync, unshared
+from chorus.ops.sync import open_removals, try_sync, unshared
 from chorus.vault import Vault, onboarding
 
 # Seconds that the start of a session may spend on the network.
@@ -39,5 +40,11 @@ def load(vault: Vault, all_members: bool = False, budget: int = 2000, sync: bool
             onboarding.onboard(vault)
     except ReadOnly as error:
         vault.notify(error.message)
+    untold = [r for r in open_removals(vault) if not any(r.id in each for each in vault.notices)]
+    if untold:
+        vault.notify(
+            f"{counted(len(untold), 'removal')} may be an accident, such as: {untold[-1].summary} "
+            "`chorus sync` lists them, to restore or dismiss."
+        )
     sections, left_out = fit(parts(vault, all_members), budget)
     return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from chorus.errors import UsageError
@@ -54,3 +56,17 @@ def test_files_at_reads_an_old_version(alice):
     alice.write({"other.md": None})
     places = [("HEAD~", "other.md"), ("HEAD", "other.md")]
     assert list(alice.history.files_at(places)) == [b"Other.\n", None]
+
+
+def test_a_long_history_is_blamed_as_git_blames_it(alice):
+    dice = random.Random(1)
+    lines = [f"Line {number}.\n" for number in range(10)]
+    for number in range(40):
+        at = dice.randrange(len(lines) + 1)
+        lines[at : at + dice.randrange(2)] = [
+            f"Change {number}.{n}\n" for n in range(dice.randrange(1, 3))
+        ]
+        alice.write({"plan.md": f"---\nupdated: {number // 3}\n---\n{''.join(lines)}"})
+    alice.save("plan.md", alice.text("plan.md").replace("Change 39.0\n", "Change 39.0\nA draft.\n"))
+    by_git = [line.split()[0] for line in alice.git("blame", "-l", "--root", "plan.md").split("\n")]
+    assert [line.commit or "0" * 40 for line in alice.history.blame("plan.md")] == by_git

@@ -107,7 +107,7 @@ def test_removed_log_lines_are_reported_and_can_be_restored(alice, bob, restorer
     converge(bob, alice)
     alice.replace(DAILY, "- 09:00 [bob] Bob's line\n", "- 10:00 [alice] mine\n")
     for clone in (alice, bob):
-        assert "by alice removed 1 log line of bob" in clone.sync().notices[0]
+        assert "Bob's line" in clone.sync().notices[0]
     assert alice.sync().notices == ()
     {"alice": alice, "bob": bob}[restorer].sync(restore=True)
     converge(alice, bob)

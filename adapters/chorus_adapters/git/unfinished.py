@@ -26,7 +26,7 @@ _OTHER_SIDE = {
 Stages = dict[int, Entry]  # 1 is the base, 2 is HEAD's and 3 is the other side's
 
 
-def complete_leftovers(context: Context) -> None:
+def complete_unfinished(context: Context) -> None:
     checkout = context.checkout
     deadline = time.monotonic() + 5 * GRACE_SECONDS
     while checkout.layout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
@@ -95,6 +95,10 @@ def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
     files: Files = {}
     edits = []
     for path, stages in unmerged.items():
+        if any(map(checkout.objects.is_large, stages.values())) or conversion.is_in_lfs(path):
+            # One version is kept here. The check of merges then reports the other.
+            files[path] = stages.get(2) or stages.get(3)
+            continue
         live, files[path] = checkout.live(path), None
         mode = next(iter(stages.values())).mode if len(stages) > 1 else FILE
         member = context.author_at(ours, path) if ours else context.member
@@ -121,7 +125,7 @@ def _settled(
     objects, style = context.checkout.objects, context.merge_style(path)
     if not (is_file(stages.get(2)) and is_file(stages.get(3))):
         return without_markers(path, live, style, members, None) or {path: live}
-    base = objects.read_or_none(stages.get(1))
+    base = objects.read_small(stages.get(1))
     ours = Version(objects.read(stages[2]), members[0], 1)
     theirs = Version(objects.read(stages[3]), members[1], 0)
     marked = objects.find(f"AUTO_MERGE:{path}") or b""

@@ -1,0 +1,73 @@
+"""How a disk spells a path, where it takes `Plan.md` and `plan.md` for one file."""
+
+import os
+import unicodedata
+from functools import cached_property
+from pathlib import Path
+
+from chorus.model.text import same_file_key
+
+
+class Spelling:
+    """The names on a disk, read once for each folder. Make a new one after files have changed."""
+
+    def __init__(self, root: Path, probe: Path) -> None:
+        """`probe` is any file on that disk whose name has a letter."""
+        self._root = root
+        self._probe = probe
+        self._listings: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def ignores_case(self) -> bool:
+        return os.path.lexists(self._probe.with_name(self._probe.name.swapcase()))
+
+    def on_disk(self, path: str) -> str:
+        """The path in the letter case that the disk shows, as far as it exists.
+
+        A name that differs only in Unicode form stays as given: macOS programs mix the two
+        forms freely, so that is never a rename.
+        """
+        if not self.ignores_case:
+            return path
+        done = ""
+        for name in path.split("/"):
+            done += self._name_in(done, name) + "/"
+        return done[:-1]
+
+    def _name_in(self, folder: str, name: str) -> str:
+        listing = self._listing(folder)
+        shown = listing.get(name) or listing.get(same_file_key(name), name)
+        if shown == name or composed(shown) == composed(name):
+            return name
+        # Windows tells Unicode forms apart, and `ß` from `ss`, so the disk has the last word.
+        return composed(shown) if os.path.lexists(self._root / folder / name) else name
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if folder not in self._listings:
+            try:
+                names = os.listdir(self._root / folder)
+            except OSError:
+                names = []
+            by_key = {same_file_key(name): name for name in names}
+            self._listings[folder] = by_key | {name: name for name in names}
+        return self._listings[folder]
+
+    def is_same_file(self, path: str, other: str) -> bool:
+        try:
+            return os.path.samefile(self._root / path, self._root / other)
+        except OSError:
+            return False
+
+    def respell_folder(self, folder: str) -> None:
+        """Rename a folder, and those above it, to the letter case given here."""
+        done = self._root
+        for name, shown in zip(folder.split("/"), self.on_disk(folder).split("/"), strict=True):
+            if name != shown:
+                os.rename(done / shown, done / name)
+            done /= name
+        self._listings.clear()
+
+
+def composed(text: str) -> str:
+    """Unicode's form NFC, in which git on macOS and Obsidian everywhere give names."""
+    return unicodedata.normalize("NFC", text)

@@ -1,0 +1,81 @@
+"""Deleting or emptying a large part of the vault, which is seldom meant."""
+
+from collections.abc import Collection
+
+from chorus.errors import NeedsConfirmation
+from chorus.model import frontmatter
+from chorus.model.names import fingerprint
+from chorus.model.paths import MARKER, file_name, is_note
+from chorus_adapters.folder.combine import decode
+from chorus_adapters.git.context import Context
+from chorus_adapters.git.ledger import FILES, Item, Ledger, LostFile
+from chorus_adapters.git.records import Delta, read_tree
+
+# A deletion is large if it takes this many files and this share of the vault, or very many.
+_MANY, _SHARE, _VERY_MANY = 10, 0.2, 200
+
+
+def require_small_deletion(context: Context, before: str | None, deltas: list[Delta]) -> None:
+    """Stop a large deletion on its way out. `deltas` lead on from the commit `before`."""
+    if item := large_deletion(context, context.member, before, deltas):
+        ledger = Ledger(context)
+        ledger.add(item)
+        ledger.save()
+        raise NeedsConfirmation(
+            f"{item.summary} Nothing was shared. Run `chorus sync --yes` to do that for everyone, "
+            f"or `chorus sync --restore {item.id}` to get them back.",
+            paths=[file.path for file in item.files],
+        )
+
+
+def large_deletion(
+    context: Context,
+    member: str,
+    before: str | None,
+    deltas: list[Delta],
+    known: Collection[str] = (),
+) -> Item | None:
+    """Describe what the deltas delete or empty, if that is a lot. `known` paths do not count."""
+    suspects = [delta for delta in deltas if delta.old and delta.path not in known]
+    has_marker = any(delta.path == MARKER for delta in suspects)
+    if len(suspects) < _MANY and not has_marker:
+        return None
+    added = [(each.path, each.new) for each in deltas if each.new and not each.old]
+    moved = {key for path, entry in added for key in (file_name(path), entry.blob)}
+    gone = [
+        LostFile(each.path, each.old, each.new and each.new.blob)
+        for each in suspects
+        if each.old
+        if (
+            _is_emptied(context, each)
+            if each.new
+            else not moved & {file_name(each.path), each.old.blob}
+        )
+    ]
+    # Without its marker a vault is none, however few files went with it.
+    is_vital = any(file.path == MARKER for file in gone)
+    if len(gone) < _MANY and not is_vital:
+        return None
+    total = len(read_tree(context.checkout.git, before))
+    if len(gone) < min(_VERY_MANY, _SHARE * total) and not is_vital:
+        return None
+    verbs = " or ".join(sorted({"emptied" if file.replaced_by else "deleted" for file in gone}))
+    example = f"{MARKER}, which makes it a vault" if is_vital else gone[0].path
+    summary = f"{member} {verbs} {len(gone):,} of the vault's {total:,} files, such as {example}."
+    id = fingerprint(*sorted(f"{file.path} {file.entry.blob}" for file in gone))
+    return Item(id, FILES, member, summary, gone, [])
+
+
+def _is_emptied(context: Context, delta: Delta) -> bool:
+    read = context.checkout.objects.read_small
+    new = read(delta.new)
+    if new is None or not is_blank(delta.path, new):
+        return False
+    old = read(delta.old)
+    return old is None or not is_blank(delta.path, old) or (bool(old.strip()) and not new.strip())
+
+
+def is_blank(path: str, data: bytes) -> bool:
+    """Whether a file holds nothing, or a note nothing below its properties."""
+    text = frontmatter.split(decode(data)).body if is_note(path) else decode(data[:8000])
+    return not text.strip("\0\ufeff \t\r\n")

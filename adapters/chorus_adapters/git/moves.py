@@ -1,0 +1,24 @@
+"""Recognising a move by hand, which git sees as text that goes here and comes there.
+
+The two halves must be shared together: the first alone would be a deletion for everyone.
+"""
+
+from chorus.model.paths import file_name
+from chorus.model.text import same_file_key
+
+_SHORTEST_LINE = 4  # A rule or a fence stands in too many notes to tell anything.
+
+
+def telling_lines(data: bytes | None) -> set[bytes]:
+    """The lines by which a file's text can be recognised elsewhere."""
+    lines = (line.strip() for line in (data or b"").split(b"\n"))
+    return {line for line in lines if len(line) >= _SHORTEST_LINE}
+
+
+def has_moved(lost: set[bytes], gained: set[bytes]) -> bool:
+    """Whether at least half of what one file lost is what another gained."""
+    return bool(lost) and len(lost & gained) * 2 >= len(lost)
+
+
+def has_same_name(path: str, other: str) -> bool:
+    return same_file_key(file_name(path)) == same_file_key(file_name(other))

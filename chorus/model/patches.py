@@ -1,0 +1,93 @@
+"""Comparing two versions of a note at the cost of what changed, and not of its whole length.
+
+A long note that grows by a line in each of many commits would otherwise cost quadratic time.
+"""
+
+import re
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+_HEAD = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n.*?^---[ \t]*\r?\n", re.DOTALL | re.MULTILINE)
+_UPDATED = re.compile(rb"^updated:.*\n", re.MULTILINE)
+
+
+class ChangedPart(NamedTuple):
+    """Whole lines of two versions, from the first that differs to the last."""
+
+    line: int  # where it starts in the new version, from 0
+    old: bytes
+    new: bytes
+    is_head: bool  # in the frontmatter
+
+
+def undo_change(merged: bytes, new: bytes, old: bytes, disputed: Set[bytes]) -> bytes | None:
+    """Undo the change from `old` to `new` in `merged`, or return None if that is not certain.
+
+    A replay merges only the last of many local versions, and gets the earlier ones this way.
+    `disputed` holds the lines that the other side of the merge added or removed.
+    """
+    (head, body), (new_head, new_body), (old_head, old_body) = map(_split, (merged, new, old))
+    earlier_head = _undone(head, new_head, old_head, disputed)
+    if earlier_head is None and _UPDATED.sub(b"", new_head) == _UPDATED.sub(b"", old_head):
+        earlier_head = head  # The other side's later date has replaced both.
+    earlier_body = _undone(body, new_body, old_body, disputed)
+    return None if earlier_head is None or earlier_body is None else earlier_head + earlier_body
+
+
+def changed_parts(old: bytes, new: bytes, *, context: int = 0) -> Iterator[ChangedPart]:
+    """Find what changed in the frontmatter, and what changed in the body.
+
+    With `context`, a part starts about that many bytes earlier, and runs on to the end.
+    """
+    (old_head, old_body), (new_head, new_body) = _split(old), _split(new)
+    pairs = ((old_head, new_head, 0), (old_body, new_body, new_head.count(b"\n")))
+    for at, (was, now, first_line) in enumerate(pairs):
+        if was != now:
+            start = now.rfind(b"\n", 0, max(0, common_start(was, now) - context)) + 1
+            texts = (was[start:], now[start:])
+            texts = texts if context else _without_common_end(*texts)
+            yield ChangedPart(first_line + now.count(b"\n", 0, start), *texts, is_head=at == 0)
+
+
+def changes_more_than_its_date(part: ChangedPart) -> bool:
+    return _UPDATED.sub(b"", part.old) != _UPDATED.sub(b"", part.new)
+
+
+def common_start(one: bytes, other: bytes) -> int:
+    """The length of the start that both have, found by halving so that C does the comparing."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _split(note: bytes) -> tuple[bytes, bytes]:
+    """The frontmatter and the body, which one operation often changes together."""
+    found = _HEAD.match(note)
+    return (found[0], note[found.end() :]) if found else (b"", note)
+
+
+def _undone(merged: bytes, new: bytes, old: bytes, disputed: Set[bytes]) -> bytes | None:
+    if new == old:
+        return merged
+    start = new.rfind(b"\n", 0, common_start(new, old)) + 1
+    added, removed = _without_common_end(new[start:], old[start:])
+    if any(line.strip() and line in disputed for line in (added + removed).split(b"\n")):
+        return None
+    # A change with no words of its own is found by the line above it.
+    above = b"" if added.strip() else new[new.rfind(b"\n", 0, max(0, start - 1)) + 1 : start]
+    text, wanted = b"\n" + merged, b"\n" + above + added
+    if not wanted.strip() or not wanted.endswith(b"\n") or text.count(wanted) != 1:
+        return None
+    return text.replace(wanted, b"\n" + above + removed)[1:]
+
+
+def _without_common_end(one: bytes, other: bytes) -> tuple[bytes, bytes]:
+    """Cut off the whole lines with which both end."""
+    same = common_start((b"\n" + one)[::-1], (b"\n" + other)[::-1])
+    ending = (b"\n" + one)[len(one) + 1 - same :].partition(b"\n")[2]
+    return one[: len(one) - len(ending)], other[: len(other) - len(ending)]

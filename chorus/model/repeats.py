@@ -1,0 +1,23 @@
+"""A line that a member says again in a log, on purpose and within the same minute.
+
+Merging keeps one copy of two equal log lines, since git's union merge doubles them. So the second
+gets a block id, which Obsidian does not show.
+"""
+
+import re
+from itertools import count
+
+_BLOCK_ID = re.compile(r" \^again-\d+$", re.MULTILINE)
+
+
+def told_apart(entry: str, note: str) -> str:
+    """Return the entry, with a block id on its first line if the note has that line already."""
+    first, newline, rest = entry.partition("\n")
+    if first not in note.replace("\r", "").split("\n"):
+        return entry
+    free = next(number for number in count(1) if f"^again-{number}" not in note)
+    return f"{first} ^again-{free}{newline}{rest}"
+
+
+def without_block_id(text: str) -> str:
+    return _BLOCK_ID.sub("", text)

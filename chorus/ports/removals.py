@@ -1,0 +1,35 @@
+"""The ledger of removals that may be accidents. Each stays until it is restored or dismissed."""
+
+from typing import NamedTuple, Protocol
+
+
+class Removal(NamedTuple):
+    id: str  # the same in every clone
+    kind: str  # entries, old-copy, merge, files or settings
+    member: str  # whose change removed it
+    paths: tuple[str, ...]
+    summary: str  # one sentence
+
+
+class DroppedWork(NamedTuple):
+    """What a merge commit left out of one file."""
+
+    path: str
+    is_back: bool  # a later commit has restored or dismissed it
+
+
+class RemovalLedger(Protocol):
+    def open(self) -> list[Removal]:
+        """The removals that this clone has reported, and whose text is still missing."""
+
+    def restore(self, member: str, id: str | None) -> list[str]:
+        """Commit what one removal took, or with None all open ones. Returns notices.
+
+        Raises `NotFound` for an unknown id. Uses no network.
+        """
+
+    def dismiss(self, member: str, ids: list[str]) -> list[str]:
+        """Close these removals for the whole group, leaving the text out. Returns notices."""
+
+    def dropped_by(self, merge: str) -> list[DroppedWork]:
+        """What a merge commit left out of its parents' changes. Writes nothing."""

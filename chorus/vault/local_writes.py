@@ -1,0 +1,77 @@
+"""A short list of the writes that made no commit, such as those to `private/`, for `undo`.
+
+Without it, `undo` would pass over such a write and take back the shared one before it.
+"""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.ports.history import Commit, History
+
+# Not something that a member asked CHORUS to write.
+_PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
+_FINAL = {"init", "migrate"}
+_COMMITS_SEARCHED = (50, 2000)
+_KEPT = 20
+
+
+class LocalFile(NamedTuple):
+    path: str
+    before: str | None
+    after: str | None
+
+
+class LocalWrite(NamedTuple):
+    subject: str
+    time: str
+    files: list[LocalFile]
+    operation_id: str | None  # of the member's last committed operation, once this was made
+    is_part_of_it: bool  # that operation wrote both shared and private files
+
+
+class LocalWrites:
+    def __init__(self, state: Path, member: str) -> None:
+        self._file = state / f"local-writes-{member}.json"
+
+    def last(self) -> LocalWrite | None:
+        writes = self._read()
+        return writes[-1] if writes else None
+
+    def add(self, write: LocalWrite) -> None:
+        self._save([*self._read(), write][-_KEPT:])
+
+    def drop_last(self) -> None:
+        self._save(self._read()[:-1])
+
+    def _read(self) -> list[LocalWrite]:
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            writes = (LocalWrite(*fields) for fields in json.loads(self._file.read_bytes()))
+            return [w._replace(files=[LocalFile(*file) for file in w.files]) for w in writes]
+        return []
+
+    def _save(self, writes: Sequence[LocalWrite]) -> None:
+        draft = self._file.with_suffix(".draft")
+        draft.touch(mode=0o600)
+        draft.write_text(json.dumps(writes), encoding="utf-8")
+        draft.replace(self._file)
+
+
+def last_operation(history: History, member: str) -> tuple[Commit | None, list[Commit]]:
+    """Find the member's last committed operation that is not undone, and the commits after it."""
+    for limit in _COMMITS_SEARCHED:
+        commits = list(history.commits(limit=limit))
+        undone = 0  # Each undo has used up one operation.
+        for at, commit in enumerate(commits):
+            if commit.author.member != member or commit.operation in _PASSED_OVER:
+                continue
+            if commit.operation in _FINAL:
+                return None, []
+            if commit.operation != "undo" and not undone:
+                return commit, commits[:at][::-1]
+            undone += 1 if commit.operation == "undo" else -1
+        if len(commits) < limit:
+            break
+    return None, []

@@ -1,0 +1,60 @@
+"""Keeping what is in `private/` out of shared files and commit messages.
+
+A member's own words are never refused. This guards against what CHORUS itself would copy.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from chorus.errors import UsageError
+from chorus.model.links import find_links
+from chorus.model.note import Note
+from chorus.model.paths import is_note, is_private, stem, without_extension
+from chorus.model.text import fold
+from chorus.vault.draft import Draft
+
+_TELLING_LINE = 20  # characters; a shorter line may stand in two notes by chance
+
+
+def private_notes(draft: Draft) -> list[Note]:
+    """Each version of the private notes that a plan has read or written."""
+    paths = [path for path in draft.paths() if is_private(path)]
+    versions = ((path, data) for path in paths for data in {draft.original(path), draft.data(path)})
+    return [Note.decode(path, data) for path, data in versions if data is not None]
+
+
+def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
+    """Refuse a plan that puts a private note's path or text into a shared file."""
+    notes = private_notes(draft)
+    if not notes:
+        return
+    own_words = fold("\n".join(typed))
+    targets = {fold(without_extension(note.path)) for note in notes}
+    originals = (Note.decode(note.path, draft.original(note.path) or b"") for note in notes)
+    lines = {line.strip() for note in originals for line in note.lines}
+    for path, data, _ in draft.changes():
+        if data is None or is_private(path) or not is_note(path):
+            continue
+        before = _parts((draft.original(path) or b"").decode(errors="replace"))
+        added = _parts(data.decode(errors="replace")) - before
+        copied = (x for x in added if x in targets or (x in lines and len(x) >= _TELLING_LINE))
+        if path not in draft.carried and any(fold(each) not in own_words for each in copied):
+            raise UsageError(
+                f"Nothing was written: {path} is shared, and would have got the name or the text "
+                "of a private note. Move that note out of private/ first, if it may be shared."
+            )
+
+
+def without_private_names(summary: str, draft: Draft) -> str:
+    """A commit's summary, or nothing if it names a private note that the plan touched."""
+    for note in private_notes(draft):
+        names = (stem(note.path), note.title, *note.aliases)
+        if any(fold(name) in fold(summary) for name in names):
+            return ""
+    return summary
+
+
+def _parts(text: str) -> Counter[str]:
+    """A text's lines, and the targets of its links."""
+    targets = (fold(without_extension(link.target)) for link in find_links(text))
+    return Counter([*targets, *(line.strip() for line in text.split("\n"))])

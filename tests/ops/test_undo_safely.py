@@ -1,0 +1,51 @@
+"""`undo` takes back the last operation and nothing else, or refuses."""
+
+import pytest
+
+from chorus.errors import GitError
+
+
+def test_in_a_shallow_clone_it_refuses_what_it_cannot_see(team, alice):
+    alice.write("plan.md", "Typed by Alice.\n")
+    alice.sync()
+    alice.capture("concept", "Fog")
+    alice.sync()
+    laptop = team.join_shallow("alice", "laptop")
+    before = laptop.files()
+    laptop.log("a slip")
+    laptop.undo()
+    with pytest.raises(GitError, match="git fetch --unshallow"):
+        laptop.undo()
+    assert laptop.files() == before
+    laptop.git("fetch", "--unshallow")
+    assert laptop.undo().paths == ("resources/concepts/fog.md",)
+
+
+def test_a_shallow_clone_credits_nobody_with_what_is_older_than_it(team, alice, bob):
+    alice.write("plan.md", "Typed by Alice.\n")
+    alice.sync()
+    bob.log("the newest commit")
+    bob.sync()
+    laptop = team.join_shallow("alice", "laptop")
+    assert laptop.read("plan.md").author is None
+    assert laptop.history("plan.md", blame=True).changes[0].member is None
+
+
+def test_private_and_shared_writes_are_undone_in_their_order(alice):
+    alice.write("private/todo.md", "Mine.\n")
+    shared = alice.capture("concept", "Fog").path
+    alice.append("private/todo.md", "First.")
+    logged = alice.log("in between").path
+    alice.append("private/todo.md", "Second.")
+    alice.sync()
+    undone = [alice.undo().paths for _ in range(3)]
+    assert undone == [("private/todo.md",), (logged,), ("private/todo.md",)]
+    assert (alice.text("private/todo.md"), shared in alice.files()) == ("Mine.\n", True)
+    assert alice.undo().paths == (shared,)
+
+
+def test_an_operation_on_both_kinds_of_note_is_undone_whole(alice):
+    alice.write("private/todo.md", "Mine.\n")
+    alice.triage(alice.inbox_add("call the bank").id, to="private/todo.md")
+    alice.undo()
+    assert (alice.text("private/todo.md"), len(alice.inbox_list().items)) == ("Mine.\n", 1)

@@ -1,0 +1,272 @@
+"""A merge by another git that leaves one side's work out, as Obsidian Git's does on a phone."""
+
+import pytest
+
+from chorus.errors import NotFound
+from tests.fakes import github_token
+from tests.team import sync_all
+
+PLAN = "# Plan\n\nWe ship on Monday.\n\nThe budget is fixed.\n\nMarketing starts in May.\n"
+
+
+@pytest.fixture
+def phone(team, alice, bob):
+    """Bob's second clone, in which only plain git runs."""
+    alice.write("plan.md", PLAN)
+    alice.write("old.md", "An old note, which has had its day.\n")
+    alice.log("began the day")
+    sync_all(alice, bob)
+    return team.join("bob", "phone")
+
+
+def daily(member):
+    return next(path for path in member.files() if path.startswith("journal/daily/2"))
+
+
+def type_into_daily(phone, words="Typed on the phone."):
+    phone.write(daily(phone), f"{phone.text(daily(phone))}\n{words}\n")
+
+
+def everything(member):
+    return b"".join(member.files().values()).decode(errors="replace")
+
+
+def drop_alices_work(alice, phone):
+    alice.log("picked the vendor")
+    alice.append("plan.md", "Legal has agreed.")
+    alice.capture("decision", "Use Postgres", "We need transactions.")
+    alice.write("logo.png", b"\0logo")
+    alice.sync()
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+
+
+def assert_all_there_once(member):
+    for words in (
+        "picked the vendor",
+        "Legal has agreed",
+        "transactions",
+        "\0logo",
+        "on the phone",
+    ):
+        assert everything(member).count(words) == 1, words
+
+
+@pytest.mark.parametrize("first", ["alice", "bob"])
+def test_what_a_merge_dropped_comes_back_and_is_reported(alice, bob, phone, first):
+    drop_alices_work(alice, phone)
+    for member in (alice, bob) if first == "alice" else (bob, alice):
+        synced = member.sync()
+        assert "by bob dropped work of alice" in " ".join(synced.notices)
+        assert synced.removals == ()
+        assert_all_there_once(member)
+    assert alice.sync().notices == ()
+
+
+def test_it_comes_back_once_when_two_clones_notice(alice, bob, phone):
+    drop_alices_work(alice, phone)
+    alice.load()
+    bob.load()
+    bob.log("went on working")
+    sync_all(alice, bob)
+    assert_all_there_once(alice)
+    assert alice.files() == bob.files()
+    assert alice.git("log", "--format=%s").count("bring back") == 1
+
+
+def test_what_is_deleted_after_it_came_back_stays_deleted(team, alice, bob, phone):
+    carol = team.join("carol")
+    drop_alices_work(alice, phone)
+    bob.load()  # He has restored it too, and has not shared that yet.
+    alice.sync()
+    alice.write("plan.md", PLAN)
+    (alice.root / "logo.png").unlink()
+    sync_all(alice, bob, carol)
+    for member in (alice, bob, carol):
+        assert member.text("plan.md") == PLAN
+        assert "logo.png" not in member.files()
+        assert member.sync().removals == ()
+
+
+def test_what_a_merge_removes_a_second_time_is_reported_and_not_brought_back(alice, phone):
+    drop_alices_work(alice, phone)
+    alice.sync()
+    phone.merge_like_a_phone()
+    [removal] = alice.sync().removals
+    assert "Legal has agreed" not in everything(alice)
+    assert "decisions/use-postgres.md" in removal.paths
+    assert alice.sync(restore=removal.id).removals == ()
+    assert_all_there_once(alice)
+
+
+def test_another_accident_that_drops_newer_work_too_is_no_second_removal(alice, phone):
+    drop_alices_work(alice, phone)
+    alice.log("a newer line")
+    alice.sync()
+    type_into_daily(phone, "More typing.")
+    phone.merge_like_a_phone()
+    assert alice.sync().removals == ()
+    assert everything(alice).count("a newer line") == 1
+    assert_all_there_once(alice)
+
+
+def test_an_unshared_deletion_of_what_a_merge_dropped_still_counts(alice, bob, phone):
+    alice.inbox_add("renew the domain", group=True)
+    sync_all(alice, bob)
+    bob.triage(bob.inbox_list().items[0].id, "discard")
+    phone.merge_like_a_phone()
+    bob.load()
+    sync_all(alice, bob)
+    assert alice.inbox_list().items == ()
+
+
+def test_a_passage_that_both_changed_is_reported_and_the_entry_below_comes_back(alice, bob, phone):
+    alice.replace("plan.md", "in May", "in June")
+    alice.replace("plan.md", "Monday", "Tuesday")
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    phone.replace("plan.md", "in May", "in July")
+    phone.merge_like_a_phone()
+    [removal] = alice.sync().removals
+    assert bob.sync().removals == (removal,)
+    text = alice.text("plan.md")
+    found = [words in text for words in ("Tuesday", "Legal", "July", "June", "[!conflict]")]
+    assert found == [True, True, True, False, False]
+
+    assert bob.sync(restore=True).conflicts == ("plan.md",)
+    assert alice.sync().removals == ()
+    assert [alice.text("plan.md").count(words) for words in ("June", "July", "Legal")] == [1, 1, 1]
+    with pytest.raises(NotFound, match="restored already"):
+        alice.sync(restore=removal.id)
+
+
+def test_dropped_deletions_and_renames_are_made_again(alice, phone):
+    alice.inbox_add("renew the domain", group=True)
+    alice.sync()
+    phone.git("pull")
+    alice.triage(alice.inbox_list().items[0].id, "discard")
+    alice.rename("plan.md", "Launch")
+    (alice.root / "old.md").unlink()
+    alice.sync()
+    phone.replace("plan.md", "fixed", "fixed at ten")
+    phone.merge_like_a_phone()
+    alice.sync()
+    assert alice.inbox_list().items == ()
+    assert {"plan.md", "old.md"}.isdisjoint(alice.files())
+    assert "fixed at ten" in alice.text("Launch.md")
+
+
+def test_a_day_that_both_began_keeps_both_texts(alice, phone):
+    alice.on("2031-05-05").log("the first line")
+    alice.sync()
+    phone.write("journal/daily/2031-05-05.md", "Thoughts on the train.\n")
+    phone.merge_like_a_phone()
+    assert alice.sync().removals == ()
+    text = alice.text("journal/daily/2031-05-05.md")
+    assert (text.count("the first line"), text.count("on the train")) == (1, 1)
+
+
+def test_credentials_and_private_files_do_not_come_back(alice, bob, phone):
+    alice.write("plan.md", f"{PLAN}\nThe key is {github_token()}\n\nLegal has agreed.\n")
+    alice.write("private/diary.md", "My own.\n")
+    alice.write("keys.txt", github_token())
+    alice.git("add", "--force", "private")
+    alice.push_by_git()
+    phone.merge_like_a_phone()
+    assert "revoke" in " ".join(bob.sync().notices)
+    bob.sync(restore=True)
+    assert "Legal has agreed." in bob.text("plan.md")
+    assert github_token() not in everything(bob)
+    assert "private/diary.md" not in bob.files()
+
+
+def test_two_phones_that_drop_each_others_work_lose_nothing(team, alice, phone):
+    tablet = team.join("bob", "tablet")
+    alice.log("seen by the tablet")
+    alice.sync()
+    tablet.git("pull")
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    alice.load()
+    type_into_daily(tablet, "Written on a tablet, at home.")
+    tablet.merge_like_a_phone()
+    alice.sync()
+    for words in ("seen by the tablet", "Typed on the phone", "Written on a tablet"):
+        assert everything(alice).count(words) == 1
+
+
+@pytest.mark.parametrize("state", ["pulled", "committed", "unfinished"])
+def test_a_merge_that_plain_git_brought_into_the_clone_is_repaired(alice, bob, phone, state):
+    if state == "pulled":
+        drop_alices_work(alice, phone)
+        bob.git("pull")
+    else:
+        alice.log("picked the vendor")
+        alice.sync()
+        type_into_daily(bob)
+        bob.commit()
+        bob.git("fetch")
+        bob.git("merge", "-s", "ours", "--no-commit", "origin/main")
+        if state == "committed":
+            bob.commit()
+    sync_all(bob, alice)
+    assert everything(alice).count("picked the vendor") == 1
+
+
+def test_a_clean_merge_and_a_conflict_settled_by_hand_stay_quiet(alice, phone):
+    alice.replace("plan.md", "Monday", "Tuesday")
+    alice.log("moved the launch")
+    alice.sync()
+    phone.replace("plan.md", "Monday", "Friday")
+    type_into_daily(phone)
+    phone.commit()
+    phone.git("pull", check=False)
+    phone.write("plan.md", PLAN.replace("We ship on Monday.", "The date is open again."))
+    phone.push_by_git()
+    synced = alice.sync()
+    assert (synced.notices, synced.removals) == ((), ())
+    assert "Tuesday" not in alice.text("plan.md")
+
+
+def test_a_new_member_takes_old_merges_as_settled(team, alice, phone):
+    drop_alices_work(alice, phone)
+    assert "Legal has agreed" not in everything(team.join("carol"))
+
+
+def test_a_shallow_clone_repairs_a_merge_that_starts_below_its_cut(team, alice, phone):
+    alice.log("first")
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    carol = team.join_shallow("carol")
+    phone.merge_like_a_phone()
+    sync_all(carol, alice)
+    assert alice.text("plan.md").count("Legal has agreed") == 1
+
+
+def test_the_audit_names_the_merge(alice, phone):
+    start = alice.git("rev-parse", "HEAD")
+    drop_alices_work(alice, phone)
+
+    def findings(member):
+        linted = member.lint(commits=f"{start}..HEAD")
+        return {(f.path, f.severity) for f in linted.findings if f.rule == "dropped-work"}
+
+    assert ("plan.md", "error") in findings(phone)
+    alice.sync()
+    assert {severity for _, severity in findings(alice)} == {"warning"}
+
+
+def test_markers_that_a_phone_commits_again_and_again_are_merged_whole(alice, phone):
+    for number in range(3):
+        alice.log(f"line number {number}")
+        alice.sync()
+        type_into_daily(phone, f"On the train, thought {number}.")
+        phone.commit()
+        phone.git("-c", "merge.union.driver=git merge-file %A %O %B", "pull", check=False)
+        phone.push_by_git()
+        alice.sync()
+    text = alice.text(daily(alice))
+    assert [text.count(f"{words} {n}") for words in ("number", "thought") for n in range(3)] == [
+        1
+    ] * 6
+    assert [mark for mark in ("<<<<", "====", ">>>>") if mark in text] == []

@@ -1,0 +1,306 @@
+"""Text and files that a hand edit takes out: what is reported, and what stays quiet."""
+
+import shutil
+
+import pytest
+
+from chorus.errors import NeedsConfirmation, NotFound, Unreachable
+from tests.fakes import github_token
+from tests.team import sync_all
+
+PLAN = "# Plan\n\nWe ship on Monday.\n\nThe budget is fixed.\n\nMarketing starts in May.\n"
+INBOX = "inbox/captures/group.md"
+
+
+@pytest.fixture(autouse=True)
+def daily(alice, bob):
+    alice.write("plan.md", PLAN)
+    path = alice.log("began the day").path
+    sync_all(alice, bob)
+    return path
+
+
+def is_quiet(*members):
+    results = [member.sync() for member in members]
+    return all(not each.notices and not each.removals for each in results)
+
+
+def test_an_editors_old_copies_are_reported_in_every_clone_and_restored(alice, bob, daily):
+    buffers = {path: alice.text(path) for path in (daily, "plan.md", INBOX)}
+    alice.log("my agent's line")
+    bob.append("plan.md", "Legal has agreed.")
+    bob.inbox_add("renew the domain", group=True)
+    sync_all(bob, alice)
+    for path, text in buffers.items():
+        alice.write(path, f"{text}\nSome fresh thought.\n")
+    here, there = alice.sync(), bob.sync()
+    assert {path for removal in here.removals for path in removal.paths} == set(buffers)
+    assert here.removals == there.removals
+    assert all(f"--restore {removal.id}" in " ".join(there.notices) for removal in there.removals)
+
+    assert bob.sync(restore=True).removals == alice.sync().removals == ()
+    for path, words in zip(buffers, ("my agent's", "Legal has", "renew the"), strict=True):
+        assert (alice.text(path).count(words), alice.text(path).count("fresh thought")) == (1, 1)
+
+
+@pytest.mark.parametrize("newer", ["none", "unseen", "merged into the draft"])
+def test_an_old_copy_that_takes_back_typed_text_is_reported(alice, bob, newer):
+    bob.replace("plan.md", "Monday", "Friday")
+    bob.write("plan.md", bob.text("plan.md") + "\nHiring is frozen.\n")
+    sync_all(bob, alice)
+    alice.write("plan.md", PLAN.replace("# Plan\n", "# Plan\n\nWritten for the board.\n"))
+    if newer != "none":
+        bob.replace("plan.md", "fixed", "fixed at ten")
+        bob.sync()
+    if newer == "merged into the draft":
+        alice.load()
+    [removal] = alice.sync().removals
+    assert (removal.kind, bob.sync().removals) == ("old-copy", (removal,))
+    alice.sync(restore=removal.id[:4])
+    text = alice.text("plan.md")
+    assert all(words in text for words in ("Friday", "Hiring is frozen", "for the board"))
+    assert ("Monday" in text, "at ten" in text) == (False, newer != "none")
+
+
+def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_it_missed(
+    alice, bob
+):
+    bob.write("plan.md", PLAN.replace("# Plan\n", "# Plan\n\nHiring is frozen.\n"))
+    bob.sync()
+    alice.append("plan.md", "Legal has agreed.")
+    in_editor = alice.text("plan.md")
+    alice.sync()
+    alice.write("plan.md", f"{in_editor}\nWritten for the board.\n")
+    assert [each.kind for each in alice.sync().removals + bob.sync().removals] == ["old-copy"] * 2
+
+
+def test_deleting_an_older_paragraph_while_typing_stays_quiet(alice, bob):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice)
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    alice.replace("plan.md", "Hiring is frozen.", "Written for the board.")
+    assert is_quiet(alice, bob)
+
+
+def test_an_old_copy_on_my_other_machine_is_reported(team, alice):
+    laptop = team.join("alice", "laptop")
+    laptop.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(laptop, alice)
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    assert [removal.kind for removal in alice.sync().removals] == ["old-copy"]
+
+
+def test_a_pull_by_reset_is_reported_with_the_notes_that_it_deleted(alice, bob):
+    alice.append("plan.md", "Legal has agreed.")
+    alice.capture("decision", "Use Postgres", "We need row locks.")
+    alice.sync()
+    bob.git("fetch")
+    bob.git("reset", "origin/main")
+    bob.push_by_git()
+    assert len(alice.sync().removals) == 2
+    alice.sync(restore=True)
+    assert "Legal has agreed" in alice.text("plan.md")
+    assert "row locks" in alice.text("decisions/use-postgres.md")
+
+
+@pytest.mark.parametrize("how", ["by hand", "with edit", "with its note", "by emptying"])
+def test_removing_another_members_entry_is_reported(alice, bob, how):
+    bob.append("plan.md", "Legal has agreed.")
+    bob.append("plan.md", "The press is told.")
+    sync_all(bob, alice)
+    line = next(x for x in alice.text("plan.md").splitlines(keepends=True) if "Legal" in x)
+    if how == "by hand":
+        alice.replace("plan.md", line, "")
+    elif how == "with edit":
+        alice.edit("plan.md", old=line, new="")
+    elif how == "with its note":
+        (alice.root / "plan.md").unlink()
+    else:
+        alice.write("plan.md", "")
+    assert "of bob from plan.md" in alice.sync().notices[0]
+    bob.sync(restore=True)
+    assert [bob.text("plan.md").count(words) for words in ("Legal", "press", "Monday")] == [1] * 3
+
+
+def remove_entry(remover, writer, path, words):
+    writer.append(path, words)
+    writer.append(path, f"More on {path}.")
+    sync_all(writer, remover)
+    lines = remover.text(path).splitlines(keepends=True)
+    remover.write(path, "".join(line for line in lines if words not in line))
+
+
+@pytest.mark.parametrize("syncs", [1, 2])
+def test_two_removals_both_come_back(alice, bob, daily, syncs):
+    bob.append(daily, "Called the bank.")
+    remove_entry(alice, bob, "plan.md", "Legal has agreed.")
+    if syncs == 2:
+        alice.sync()
+    alice.replace(daily, next(x for x in alice.text(daily).split("\n") if "bank" in x) + "\n", "")
+    assert len(alice.sync().removals) == 2
+    alice.sync(restore=True)
+    assert "Legal has agreed" in alice.text("plan.md")
+    assert "Called the bank" in alice.text(daily)
+
+
+def test_a_removal_stays_listed_until_it_is_dismissed_for_everyone(team, alice, bob):
+    carol = team.join("carol")
+    remove_entry(alice, bob, "plan.md", "Legal has agreed.")
+    [removal] = alice.sync().removals
+    bob.sync()
+    assert f"Open removal {removal.id}" in bob.cli("sync").out
+    assert "removed 1 entry of bob" in " ".join(bob.load().notices)
+    assert any(removal.id in (check.fix or "") for check in bob.doctor(vault=bob.root).checks)
+
+    assert alice.cli("sync", "--dismiss", "--json").json["removals"] == []
+    assert is_quiet(alice, bob)
+    assert "alice says that it was meant" in carol.sync().notices[0]
+    assert "nothing to restore" in bob.sync(restore=True).notices[0]
+    assert "Legal" not in bob.text("plan.md")
+    bob.sync(restore=removal.id)
+    assert "Legal" in bob.text("plan.md")
+
+
+def test_dismissing_all_leaves_a_removal_that_was_never_shown(alice, bob):
+    remove_entry(alice, bob, "plan.md", "Legal has agreed.")
+    alice.sync()
+    assert len(bob.sync(dismiss=True).removals) == 1
+
+
+def test_restoring_works_offline_and_in_two_clones_at_once(team, alice, bob):
+    remove_entry(alice, bob, "plan.md", "Legal has agreed.")
+    sync_all(alice, bob)
+    with team.outage():
+        for member in (alice, bob):
+            with pytest.raises(Unreachable) as raised:
+                member.sync(restore=True)
+            assert "Restored" in raised.value.facts["notices"][0]
+    sync_all(alice, bob)
+    assert alice.text("plan.md").count("Legal has agreed") == 1
+
+
+def test_a_removal_follows_its_note_and_closes_when_the_text_is_typed_back(alice, bob):
+    remove_entry(alice, bob, "plan.md", "Legal has agreed.")
+    line = next(x for x in bob.text("plan.md").splitlines(keepends=True) if "Legal" in x)
+    alice.rename("plan.md", "Launch")
+    assert alice.sync().removals[0].paths == ("Launch.md",)
+    alice.write("Launch.md", alice.text("Launch.md") + line)
+    assert is_quiet(alice, bob)
+
+
+def test_an_unknown_id_is_refused(alice):
+    with pytest.raises(NotFound, match="None is open"):
+        alice.sync(dismiss="0badc0de")
+
+
+def test_a_removed_credential_is_not_restored(alice, bob):
+    bob.write("plan.md", f"{PLAN}\n- 2026-01-02 [bob] {github_token()}\n- 2026-01-02 [bob] Fine.\n")
+    bob.push_by_git()
+    alice.sync()
+    alice.write("plan.md", PLAN)
+    assert github_token() not in str(alice.sync())
+    alice.sync(restore=True)
+    assert ("Fine." in alice.text("plan.md"), github_token() in alice.text("plan.md")) == (
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Hiring is frozen.", "Hiring is frozen until March."),
+        ("Hiring is frozen.", "- [x] Hiring is frozen."),
+        ("\nHiring is frozen.\n", ""),
+        ("We ship on Monday.", "Nobody knows when."),
+        ("The budget is fixed.\n\nMarketing starts in May.\n\nHiring is frozen.", "All open."),
+    ],
+)
+def test_ordinary_editing_stays_quiet(alice, bob, old, new):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice)
+    alice.replace("plan.md", old, new)
+    assert is_quiet(alice, bob)
+
+
+def test_what_a_member_does_with_their_own_words_stays_quiet(alice, bob, daily):
+    before = alice.text(daily)
+    alice.log("a slip")
+    alice.write("plan.md", PLAN + "\nA first draft.\n")
+    alice.sync()
+    alice.write(daily, before)
+    alice.write("plan.md", PLAN + "\nSomething else entirely.\n")
+    assert is_quiet(alice, bob)
+    assert bob.text(daily) == before
+
+
+def test_deleting_a_note_and_moving_an_entry_stay_quiet(alice, bob):
+    path = bob.capture("concept", "Fog", "It comes in autumn.").path
+    bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    (alice.root / path).unlink()
+    alice.write("legal.md", alice.text("plan.md").removeprefix(PLAN))
+    alice.write("plan.md", PLAN)
+    assert is_quiet(alice, bob)
+
+
+def test_triage_undo_and_settled_conflicts_stay_quiet(alice, bob):
+    bob.inbox_add("renew the domain", group=True)
+    bob.replace("plan.md", "Monday", "Friday")
+    bob.replace("plan.md", "in May", "in July")
+    alice.replace("plan.md", "Monday", "Tuesday")
+    sync_all(alice, bob)
+    alice.triage(alice.inbox_list().items[0].id, "discard")
+    bob.log("a slip")
+    bob.undo()
+    alice.write("plan.md", PLAN.replace("Monday", "Tuesday").replace("May", "July") + "\nDone.\n")
+    assert is_quiet(alice, bob, alice)
+
+
+@pytest.fixture
+def archive(alice, bob):
+    for number in range(30):
+        alice.write(f"archive/{number}.md", f"---\ntags: [old]\n---\nNote {number}.\n")
+    sync_all(alice, bob)
+    return [f"archive/{number}.md" for number in range(30)]
+
+
+@pytest.mark.parametrize("left", ["", "\n", "\0" * 30, "---\ntags: [old]\n---\n"])
+def test_emptying_many_notes_is_stopped_as_deleting_them_is(alice, archive, left):
+    before = alice.files()
+    for path in archive:
+        alice.write(path, left)
+    with pytest.raises(NeedsConfirmation, match="emptied 30 of"):
+        alice.sync()
+    assert alice.sync(restore=True).pushed == 0
+    assert alice.files() == before
+
+
+def test_many_emptied_notes_that_arrive_are_reported(alice, bob, archive):
+    before = bob.files()
+    for path in archive:
+        alice.write(path, "")
+    assert alice.sync(yes=True).removals == ()
+    assert "alice emptied 30 of" in bob.sync().notices[0]
+    bob.sync(restore=True)
+    assert is_quiet(alice)
+    assert alice.files() == before
+
+
+def test_small_deletions_that_arrive_together_add_up(alice, bob, archive):
+    for start in range(0, 30, 5):
+        for path in archive[start : start + 5]:
+            (alice.root / path).unlink()
+        alice.push_by_git()
+    assert len(bob.sync().removals[0].paths) == 30
+
+
+def test_a_notice_survives_the_failure_of_the_push_after_it(team, alice, bob, archive):
+    shutil.rmtree(alice.root / "archive")
+    alice.sync(yes=True)
+    hook = team.remote / "hooks/pre-receive"
+    hook.write_text("#!/bin/sh\necho main is protected; exit 1\n")
+    hook.chmod(0o755)
+    bob.log("still here")
+    assert "deleted 30 of" in bob.cli("sync", "--json").json["error"]["notices"][0]
