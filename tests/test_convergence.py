@@ -1,5 +1,7 @@
 """Members write, edit by hand, go offline and are killed; their clones must still converge.
 
+Among them are two phones, an editor that saves old copies, a shallow clone and private notes.
+
 The seed fixes who does what. Where a kill or an editor's save lands is up to the scheduler.
 """
 
@@ -13,7 +15,9 @@ from eval.durability.run import run
 from eval.durability.with_chorus import WithChorus
 from eval.durability.workload import Sizes
 
-SIZES = Sizes(members=3, operations=70, kills=10, syncs=22, plain_syncs=6)
+SIZES = Sizes(members=3, operations=70, kills=10, syncs=22, plain_syncs=6)._replace(
+    phone_syncs=6, old_copies=5, private_writes=8, undos=2, backlog=15
+)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork and SIGKILL")
@@ -22,7 +26,7 @@ def test_clones_converge_on_each_acknowledged_line_exactly_once(tmp_path):
 
     assert report.errors == []
     assert report.findings == Findings(lost=[], doubled=[], revived=[], torn=[], marked=[])
-    assert report.apart == []
+    assert (report.apart, report.leaked) == ([], [])
     assert report.counts["markers"] == 0
     assert report.counts["kills"] >= SIZES.kills
     assert len(report.ledger.acknowledged) > SIZES.operations

@@ -1,4 +1,4 @@
-"""One workload through CHORUS, plain git and `merge=union`, with kills and a saving editor.
+"""One workload through CHORUS, plain git and `merge=union`, with kills, phones and editors.
 
     python -m eval.durability [--members 24] [--operations 2000] [--kills 200] [--only chorus]
 
@@ -34,6 +34,9 @@ def load(report: Report) -> dict[str, int]:
         "syncs": counts["syncs"],
         "kills": counts["kills"],
         "editor saves during a sync": counts["saves"],
+        "syncs from a phone": counts["phone"],
+        "saves of an old copy": counts["old_copy"],
+        "removals restored on a notice": counts["restored"],
         "acknowledged lines": len(report.ledger.acknowledged),
     }
 
@@ -48,6 +51,7 @@ def damage(report: Report) -> dict[str, int]:
         "syncs that left markers": report.counts["markers"],
         "notes with markers at the end": len(findings.marked),
         "manual repairs and failed steps": report.counts["repair"] + len(report.errors),
+        "private words in the remote's history": len(report.leaked),
         "clones apart at the end": len(report.apart),
     }
 
@@ -88,7 +92,14 @@ def main() -> int:
         columns[system.name] = {**load(report), **damage(report), **checked}
         if key == "chorus" and (any(damage(report).values()) or not caught):
             is_sound = False
-            print(report.findings, report.apart, *report.errors[:5], sep="\n", file=sys.stderr)
+            print(
+                report.findings,
+                report.apart,
+                report.leaked,
+                *report.errors[:5],
+                sep="\n",
+                file=sys.stderr,
+            )
     print(f"| | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
     for row in next(iter(columns.values())):
         print(f"| {row} | {' | '.join(str(column[row]) for column in columns.values())} |")

@@ -1,12 +1,13 @@
 """Holding a vault against what its members were told. It uses no CHORUS code."""
 
 import re
+import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from eval.durability.workload import FIRST_OWNER, TOKEN, Step
+from eval.durability.workload import FIRST_OWNER, PRIVATE_TOKEN, TOKEN, Step
 
 _MARKER = re.compile(r"^(?:> )*(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _WHOLE_BLOCK = re.compile(rf"```sh\n[> ]*echo ({TOKEN.pattern})\n[> ]*```\n")
@@ -30,7 +31,9 @@ class Ledger:
     replaced: set[str] = field(default_factory=set)  # or perhaps replaced, by a step that died
 
     def record(self, step: Step, *, acknowledged: bool) -> None:
-        if step.kind == "triage":
+        if step.kind == "undo":
+            (self.removed if acknowledged else self.replaced).add(step.token)
+        elif step.kind == "triage":
             (self.removed if acknowledged else self.replaced).add(step.target)
         elif acknowledged:
             self.acknowledged.add(step.token)
@@ -56,8 +59,28 @@ def is_marked(text: str) -> bool:
 
 
 def read_notes(vault: Path) -> dict[str, str]:
-    files = (file for top in vault.iterdir() if top.name != ".git" for file in top.rglob("*.md"))
+    folders = (top for top in vault.iterdir() if top.name[0] != "." and top.name != "private")
+    files = (file for top in folders for file in top.rglob("*.md"))
     return {file.relative_to(vault).as_posix(): file.read_text(encoding="utf-8") for file in files}
+
+
+def private_in_history(remote: Path) -> list[str]:
+    """The private tokens in any object that the remote holds: a file, a name or a message."""
+    command = [
+        "git",
+        "-C",
+        str(remote),
+        "cat-file",
+        "--batch",
+        "--batch-all-objects",
+        "--unordered",
+    ]
+    found: set[str] = set()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for line in process.stdout or ():
+            if b"pv" in line:
+                found.update(PRIVATE_TOKEN.findall(line.decode("ascii", "replace")))
+    return sorted(found)
 
 
 def catches_planted_loss(ledger: Ledger, notes: dict[str, str]) -> bool:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from eval.durability.checker import Findings, Ledger, is_marked, read_notes
+from eval.durability.checker import Findings, Ledger, is_marked, private_in_history, read_notes
 from eval.durability.hands import aimed, type_line
 from eval.durability.processes import Running, System
 from eval.durability.site import Site, git, open_site
-from eval.durability.workload import BY_HAND, WRITES, Sizes, Step, machines, plan
+from eval.durability.workload import BY_HAND, PHONES, RETURNING, WRITES, Sizes, Step, machines, plan
 
 _TICK_SECONDS = 0.005
 _SAVES_PER_SYNC = 4
@@ -21,27 +21,32 @@ _STUCK_SECONDS = 300
 @dataclass(frozen=True)
 class Report:
     findings: Findings
-    counts: Counter[str]  # "writes", "syncs", "kills", "saves", "repair", "markers"
+    counts: Counter[str]  # "writes", "syncs", "kills", "saves", "repair", "markers" and more
     errors: list[str]  # of steps that failed with no fault injected
     apart: list[str]  # machines that end unclean, or with other notes than a fresh clone
     ledger: Ledger
     notes: dict[str, str]
+    leaked: list[str]  # private tokens in the remote's history
 
 
 def run(system: System, folder: Path, seed: int, sizes: Sizes, at_once: int = 4) -> Report:
-    names = machines(sizes.members)
+    names = [*machines(sizes.members), RETURNING]
     with open_site(folder) as site:
         player = _Player(system, site, seed)
         player.play([Step(names[0], "found"), *(Step(name, "join") for name in names[1:])], 1)
+        for phone in PHONES:
+            git(folder, "clone", site.url, str(site.vault(phone))).check_returncode()
         player.play(plan(seed, sizes), at_once)
         while player.counts["kills"] < sizes.kills and not player.errors:
             player.play([Step(player.dice.choice(names), "sync", kill=True)], 1)
+        player.play([Step(phone, "phone") for phone in PHONES], 1)
         player.play([Step(name, "sync") for name in names * 2], 1)
         git(folder, "clone", site.url, "fresh").check_returncode()
     notes = read_notes(folder / "fresh")
     apart = [name for name in names if _differs(site.vault(name), notes)]
     ledger = player.ledger
-    return Report(ledger.check(notes), player.counts, player.errors, apart, ledger, notes)
+    leaked = private_in_history(folder / "remote.git")
+    return Report(ledger.check(notes), player.counts, player.errors, apart, ledger, notes, leaked)
 
 
 def _differs(vault: Path, notes: dict[str, str]) -> bool:
@@ -117,7 +122,7 @@ class _Player:
     def _finish(self, running: Running) -> None:
         step, answer, family = running.step, running.answer(), _family(running.step)
         self.counts[family] += 1
-        if step.kind in WRITES:
+        if step.kind in (*WRITES, "phone", "old_copy", "undo") and step.number:
             self.ledger.record(step, acknowledged=answer is not None and not answer.error)
         if answer is None:
             self.counts["kills"] += 1

@@ -9,7 +9,7 @@ import shutil
 import time
 from pathlib import Path
 
-from eval.durability.hands import by_hand, rewrite
+from eval.durability.hands import by_hand, on_a_phone, rewrite, save_old_copy
 from eval.durability.site import Site, git
 from eval.durability.workload import BY_HAND, FIRST_OWNER, PROJECTS, Step, project_path
 
@@ -31,7 +31,15 @@ class WithGit:
         if step.kind in BY_HAND:
             by_hand(vault, step)
             return []
+        if step.kind in ("private", "undo"):  # Plain files have no such operations.
+            return []
+        if step.kind == "phone":
+            on_a_phone(vault, step)
+            return []
         events = _unstick(vault)
+        if step.kind == "old_copy":
+            save_old_copy(vault, step, lambda: events.extend(_sync(vault, step)))
+            return events
         if step.kind == "sync":
             return events + _sync(vault, step)
         _write(vault, step)

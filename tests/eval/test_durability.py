@@ -2,10 +2,11 @@ import sys
 
 import pytest
 
-from eval.durability.checker import Findings, Ledger, catches_planted_loss
+from eval.durability.checker import Findings, Ledger, catches_planted_loss, private_in_history
 from eval.durability.run import run
 from eval.durability.with_git import WithGit
 from eval.durability.workload import Sizes, Step, plan
+from tests.team import git, write
 
 BLOCK = "```sh\necho tk2x\n```\n"
 NOTHING = Findings([], [], [], [], [])
@@ -41,6 +42,17 @@ def test_a_planted_loss_is_caught(ledger):
     assert catches_planted_loss(ledger, {"a.md": f"tk1x\n{BLOCK}"})
 
 
+def test_a_private_token_is_found_in_a_file_a_name_and_a_message_of_old_commits(tmp_path):
+    git(tmp_path, "init")
+    write(tmp_path, "pv1x.md", "It says pv2x.")
+    git(tmp_path, "add", "-A")
+    identity = ("-c", "user.name=a", "-c", "user.email=a@example.com")
+    git(tmp_path, *identity, "commit", "-m", "about pv3x")
+    git(tmp_path, "rm", "pv1x.md")
+    git(tmp_path, *identity, "commit", "-m", "gone")
+    assert private_in_history(tmp_path) == ["pv1x", "pv2x", "pv3x"]
+
+
 def test_a_seed_fixes_the_plan():
     assert plan(1, Sizes()) == plan(1, Sizes()) != plan(2, Sizes())
     assert sum(step.kill for step in plan(1, Sizes())) == Sizes().kills
@@ -48,7 +60,9 @@ def test_a_seed_fixes_the_plan():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_plain_git_needs_a_person_on_the_same_workload(tmp_path):
-    sizes = Sizes(members=1, operations=16, kills=0, syncs=0)
+    sizes = Sizes(members=1, operations=16, kills=0, syncs=0)._replace(
+        phone_syncs=0, old_copies=0, backlog=0
+    )
     report = run(WithGit(union=False), tmp_path, seed=1, sizes=sizes)
     assert report.counts["repair"] > 0
     assert (report.errors, report.findings.lost, report.apart) == ([], [], [])
