@@ -65,7 +65,9 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
         commits = list(history.commits(limit=limit))
         undone = 0  # Each undo has used up one operation.
         for at, commit in enumerate(commits):
-            if commit.author.member != member or commit.operation in _PASSED_OVER:
+            is_restore = commit.subject.startswith("sync: restore ") and commit.files
+            is_passed_over = commit.operation in _PASSED_OVER and not is_restore
+            if commit.author.member != member or is_passed_over:
                 continue
             if commit.operation in _FINAL:
                 return None, []

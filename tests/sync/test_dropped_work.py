@@ -270,3 +270,48 @@ def test_markers_that_a_phone_commits_again_and_again_are_merged_whole(alice, ph
         1
     ] * 6
     assert [mark for mark in ("<<<<", "====", ">>>>") if mark in text] == []
+
+
+def test_a_dropped_tick_comes_back(alice, phone):
+    alice.write("tasks.md", "- [ ] Pay the invoice\n")
+    sync_all(alice, phone)
+    alice.replace("tasks.md", "[ ]", "[x]")
+    alice.sync()
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    alice.sync()
+    assert alice.text("tasks.md") == "- [x] Pay the invoice\n"
+
+
+def test_a_repair_does_not_repeat_what_an_old_copy_took_out(alice, bob, phone):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice, phone)
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    alice.sync()
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    bob.sync()
+    assert [bob.text("plan.md").count(words) for words in ("Hiring", "the board")] == [1, 1]
+
+
+def test_two_reports_of_the_same_text_are_restored_together(alice, bob, phone):
+    alice.append("plan.md", "Legal has agreed.")
+    for words in ("Once.", "Twice."):
+        alice.sync()
+        type_into_daily(phone, words)
+        phone.merge_like_a_phone()
+    assert "has restored" not in " ".join(bob.sync().notices)
+    assert bob.sync(restore=True).removals == ()
+    assert bob.text("plan.md").count("Legal has agreed") == 1
+
+
+def test_a_restored_conflict_names_who_wrote_each_version(team, alice, bob, phone):
+    carol = team.join("carol")
+    sync_all(carol, alice, phone)
+    alice.replace("plan.md", "Monday", "Tuesday")
+    alice.sync()
+    phone.replace("plan.md", "Monday", "Friday")
+    phone.merge_like_a_phone()
+    carol.sync()
+    carol.sync(restore=True)
+    assert "[!conflict] alice and bob " in carol.text("plan.md")

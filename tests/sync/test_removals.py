@@ -1,5 +1,6 @@
 """Text and files that a hand edit takes out: what is reported, and what stays quiet."""
 
+import json
 import shutil
 
 import pytest
@@ -304,3 +305,75 @@ def test_a_notice_survives_the_failure_of_the_push_after_it(team, alice, bob, ar
     hook.chmod(0o755)
     bob.log("still here")
     assert "deleted 30 of" in bob.cli("sync", "--json").json["error"]["notices"][0]
+
+
+def test_a_link_that_obsidian_mends_in_anothers_entry_stays_quiet(alice, bob):
+    alice.append("plan.md", "See [[Kyoto]]")
+    sync_all(alice, bob)
+    bob.replace("plan.md", "[[Kyoto]]", "[[The old capital of Japan]]")
+    assert is_quiet(bob, alice)
+
+
+def test_undo_takes_back_a_restore(alice, bob):
+    decision = alice.capture("decision", "Use Postgres", "We need transactions.").path
+    bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("plan.md", PLAN)
+    alice.sync()
+    alice.sync(restore=True)
+    alice.undo()
+    assert ("Legal" in alice.text("plan.md"), decision in alice.files()) == (False, True)
+
+
+def test_an_old_copy_of_a_canvas_is_reported(alice, bob):
+    def canvas(*ids):
+        return json.dumps({"nodes": [{"id": id, "text": f"card {id}"} for id in ids]})
+
+    alice.write("board.canvas", canvas("1"))
+    sync_all(alice, bob)
+    bob.write("board.canvas", canvas("1", "2"))
+    sync_all(bob, alice)
+    alice.write("board.canvas", canvas("1", "3"))
+    assert [each.kind for each in alice.sync().removals + bob.sync().removals] == ["old-copy"] * 2
+    assert bob.sync(restore=True).removals == ()
+    boards = b"".join(data for path, data in bob.files().items() if path.endswith(".canvas"))
+    assert b"card 2" in boards
+    assert b"card 3" in bob.files()["board.canvas"]
+
+
+def test_an_old_copy_that_takes_back_a_tick_is_reported(alice, bob):
+    alice.write("tasks.md", "- [ ] Pay the invoice\n")
+    sync_all(alice, bob)
+    bob.replace("tasks.md", "[ ]", "[x]")
+    sync_all(bob, alice)
+    alice.write("tasks.md", "- [ ] Pay the invoice\n- [ ] Call the bank\n")
+    alice.sync()
+    alice.sync(restore=True)
+    assert alice.text("tasks.md") == "- [x] Pay the invoice\n- [ ] Call the bank\n"
+
+
+def test_restoring_one_old_copy_does_not_repeat_the_loss_of_another(alice, bob):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice)
+    with_hiring = bob.text("plan.md")
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    alice.append("plan.md", "Legal has agreed.")
+    sync_all(alice, bob)
+    bob.write("plan.md", with_hiring + "\nA thought from the train.\n")
+    bob.sync()
+    bob.sync(restore=True)
+    for words in ("Hiring", "the board", "Legal", "the train"):
+        assert bob.text("plan.md").count(words) == 1, words
+
+
+def test_with_anothers_entry_comes_back_the_rest_of_theirs_but_not_my_own(alice, bob):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    bob.append("plan.md", "Legal has agreed.")
+    bob.append("plan.md", "Sales has agreed.")
+    sync_all(bob, alice)
+    lines = alice.text("plan.md").splitlines(keepends=True)
+    gone = ("Hiring", "Legal", "budget")
+    alice.write("plan.md", "".join(x for x in lines if not any(word in x for word in gone)))
+    sync_all(alice, bob)
+    bob.sync(restore=True)
+    assert [word in bob.text("plan.md") for word in gone] == [True, True, False]

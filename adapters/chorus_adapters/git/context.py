@@ -23,6 +23,8 @@ class Context:
     notices: list[str] = field(default_factory=list)
     # Files whose conflict markers were merged already. One merge may build on many before it.
     unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
+    # The ids of the removals that were reported as possible accidents, and never dismissed.
+    suspects: set[str] = field(default_factory=set)
 
     def tell(self, notice: str) -> None:
         if notice not in self.notices:

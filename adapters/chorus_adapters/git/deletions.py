@@ -13,6 +13,7 @@ from chorus_adapters.git.records import Delta, read_tree
 
 # A deletion is large if it takes this many files and this share of the vault, or very many.
 _MANY, _SHARE, _VERY_MANY = 10, 0.2, 200
+_OWN_FOLDER = "_agent/"
 
 
 def require_small_deletion(context: Context, before: str | None, deltas: list[Delta]) -> None:
@@ -36,20 +37,23 @@ def large_deletion(
     known: Collection[str] = (),
 ) -> Item | None:
     """Describe what the deltas delete or empty, if that is a lot. `known` paths do not count."""
+    deltas = [half for delta in deltas for half in _halves_if_own_file(delta)]
     suspects = [delta for delta in deltas if delta.old and delta.path not in known]
     has_marker = any(delta.path == MARKER for delta in suspects)
     if len(suspects) < _MANY and not has_marker:
         return None
     added = [(each.path, each.new) for each in deltas if each.new and not each.old]
     moved = {key for path, entry in added for key in (file_name(path), entry.blob)}
+    places = {_inside_own_folder(path): path for path, _ in added}
     gone = [
-        LostFile(each.path, each.old, each.new and each.new.blob)
+        LostFile(each.path, each.old, each.new and each.new.blob, places.get(each.path))
         for each in suspects
         if each.old
         if (
             _is_emptied(context, each)
             if each.new
-            else not moved & {file_name(each.path), each.old.blob}
+            else each.path.startswith(_OWN_FOLDER)
+            or not moved & {file_name(each.path), each.old.blob}
         )
     ]
     # Without its marker a vault is none, however few files went with it.
@@ -64,6 +68,22 @@ def large_deletion(
     summary = f"{member} {verbs} {len(gone):,} of the vault's {total:,} files, such as {example}."
     id = fingerprint(*sorted(f"{file.path} {file.entry.blob}" for file in gone))
     return Item(id, FILES, member, summary, gone, [])
+
+
+def _halves_if_own_file(delta: Delta) -> list[Delta]:
+    """CHORUS finds its own files in one place only, so to move one is to delete it."""
+    if delta.old_path == delta.path or not delta.old_path.startswith(_OWN_FOLDER):
+        return [delta]
+    return [
+        Delta(delta.old_path, delta.old_path, delta.old, None),
+        Delta(delta.path, delta.path, None, delta.new),
+    ]
+
+
+def _inside_own_folder(path: str) -> str | None:
+    """Where a file belongs that lies in a moved or respelled `_agent/`."""
+    start = path.lower().rfind(_OWN_FOLDER)
+    return None if start < 0 else _OWN_FOLDER + path[start + len(_OWN_FOLDER) :]
 
 
 def _is_emptied(context: Context, delta: Delta) -> bool:

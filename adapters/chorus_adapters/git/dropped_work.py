@@ -6,17 +6,17 @@ and only its own files.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from chorus.model.merge import Side
 from chorus.model.merge.losses import Loss, bring_back, find_loss, is_reworded, units_of, words_of
-from chorus.model.patches import changed_parts
 from chorus.model.paths import is_note
 from chorus_adapters.folder.combine import Version, combine, decode, is_text
 from chorus_adapters.git.changes import Changes
 from chorus_adapters.git.context import UNKNOWN, Context
+from chorus_adapters.git.line_changes import LineChanges, is_among, line_changes, lines_of
 from chorus_adapters.git.markers import without_committed_markers
 from chorus_adapters.git.moves import telling_lines
 from chorus_adapters.git.records import (
@@ -46,56 +46,7 @@ class Dropped(NamedTuple):
     is_blind: bool  # the merge took no file as this side had it
     loss: Loss | None = None  # for a note
     is_settled: bool = False  # whoever merged rewrote the passages that both sides had changed
-    restored_before: "LineChanges | None" = None  # what had already been brought back once
-
-
-class LineChanges(NamedTuple):
-    """The lines that some commits added to a file, and that they removed from it."""
-
-    added: set[str]
-    removed: set[str]
-    has_created: bool
-    has_deleted: bool
-
-
-def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -> LineChanges:
-    """Sum up what some commits, oldest first, did to a file on purpose.
-
-    A merge may be faulty, so of a merge only the lines count that neither parent had. A commit
-    that restores only repeats the removals of others, so those do not count either.
-    """
-    objects = context.checkout.objects
-    added: set[str] = set()
-    removed: set[str] = set()
-    has_created = has_deleted = False
-    for record in records:
-        for delta in (each for each in record.deltas if each.path in paths):
-            versions = [objects.read_small(entry) or b"" for entry in (delta.old, delta.new)]
-            parts = list(changed_parts(*versions))
-            old = _count(b"\n".join(part.old for part in parts))
-            new = _count(b"\n".join(part.new for part in parts))
-            for parent in record.parents[1:]:
-                old |= _count(objects.find(f"{parent}:{delta.path}"))
-            added |= set(new - old)
-            removed -= set(new - old)
-            if not record.is_merge:
-                has_created |= delta.old is None
-                has_deleted = delta.new is None
-            if not record.is_merge and not record.listed(RESTORED):
-                removed |= set(old - new)
-    return LineChanges(added, removed, has_created, has_deleted)
-
-
-def _count(data: bytes | None) -> Counter[str]:
-    return Counter(_lines(decode(data or b"")))
-
-
-def is_among(unit: str, lines: set[str]) -> bool:
-    return lines.issuperset(_lines(unit))
-
-
-def _lines(text: str) -> Iterator[str]:
-    return filter(None, map(str.strip, text.split("\n")))
+    restored_before: LineChanges | None = None  # what had already been brought back once
 
 
 def unmarked_text(context: Context, path: str, entry: Entry | None, commit: str | None) -> str:
@@ -245,7 +196,7 @@ class _MergeSide:
             had,
             merged,
             is_kept=lambda unit: self._is_kept(unit, typed, paths),
-            was_removed=lambda unit: self._was_removed(unit, paths),
+            was_removed=lambda unit: self._was_removed(unit, had, paths),
         )
         if loss is None or not _matters(loss):
             return note if note.path != note.merged_path else None
@@ -269,18 +220,17 @@ class _MergeSide:
             return True
         # Nobody wrote a line that only an earlier faulty merge brought back from the past.
         has_merges = any(record.is_merge for record in self._records)
-        return has_merges and self._line_changes(self._side, paths).added.isdisjoint(_lines(unit))
+        return has_merges and self._line_changes(self._side, paths).added.isdisjoint(lines_of(unit))
 
     @cached_property
     def _is_blind(self) -> bool:
         """Whether the merge took no file as this side had it, and so its typing edits none."""
         return all(delta.path in self._differs for delta in self._own)
 
-    def _was_removed(self, unit: str, paths: set[str]) -> bool:
-        """A line that an earlier faulty merge dropped must not be deleted once more."""
-        if not any(record.is_merge for record in self._records):
-            return True
-        return is_among(unit, self._line_changes(self._side, paths).removed)
+    def _was_removed(self, unit: str, had: str, paths: set[str]) -> bool:
+        """A line that an accident took out must not be deleted once more."""
+        removed = self._line_changes(self._side, paths).removed
+        return removed.issuperset(set(lines_of(unit)).difference(lines_of(had)))
 
     def _line_changes(self, parent: str, paths: set[str]) -> LineChanges:
         key = (parent, frozenset(paths))

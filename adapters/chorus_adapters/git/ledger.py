@@ -6,8 +6,10 @@ with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in
 
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Set
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
@@ -18,12 +20,13 @@ from chorus_adapters.folder.combine import decode, encode
 from chorus_adapters.folder.files import size_of, version_of
 from chorus_adapters.folder.steps import write_durably
 from chorus_adapters.git.context import Context
-from chorus_adapters.git.dropped_work import is_among, line_changes
+from chorus_adapters.git.line_changes import is_among, line_changes
 from chorus_adapters.git.records import DISMISSED, RESTORED, Delta, Entry, Record
 
 ENTRIES, OLD_COPY, MERGE, FILES, SETTINGS = "entries", "old-copy", "merge", "files", "settings"
 
 _DISMISSED_KEPT = 100
+_SUSPECTS_KEPT = 1000
 
 
 class LostFile(NamedTuple):
@@ -32,6 +35,7 @@ class LostFile(NamedTuple):
     path: str
     entry: Entry  # the file as it was
     replaced_by: str | None = None  # the blob that took its place
+    moved_to: str | None = None  # where it went, if it is of no use there
 
 
 class LostText(NamedTuple):
@@ -68,6 +72,14 @@ class Ledger:
         self._items = self._read()
         self._saved = dict(self._items)
         self._unsaved_texts: dict[str, bytes] = {}
+        self._told = {id for id, item in self._items.items() if not item.dismissed_by}
+        self._known = set(self._items)
+        self._suspects_file = self._folder.with_name("suspects.txt")
+        self._suspects: dict[str, None] = {}  # oldest first
+        with suppress(FileNotFoundError):
+            self._suspects = dict.fromkeys(decode(self._suspects_file.read_bytes()).split())
+        self._saved_suspects = list(self._suspects)
+        context.suspects.update(self._suspects)
 
     def find(self, start: str) -> list[Item]:
         """The items, open or dismissed, whose id starts so."""
@@ -80,17 +92,30 @@ class Ledger:
 
     def add(self, item: Item) -> None:
         self._items[item.id] = item
+        # Taking items out is what an inbox is for, so there it counts as meant until restored.
+        styles = {self._context.merge_style(text.path) for text in item.texts}
+        if item.kind == OLD_COPY or (item.kind == ENTRIES and styles != {"list"}):
+            self._suspect(item.id)
+
+    def _suspect(self, id: str) -> None:
+        self._suspects[id] = None
+        self._context.suspects.add(id)
 
     def close(self, id: str, *, dismissed_by: str | None = None) -> None:
         """A dismissed item stays for a while, so that it can still be restored by its id."""
         item = self._items.pop(id, None)
+        if dismissed_by:
+            self._suspects.pop(id, None)
+            self._context.suspects.discard(id)
+        else:
+            self._suspect(id)
         if item and dismissed_by:
             self._items[id] = item._replace(dismissed_by=dismissed_by)
 
-    def follow(self, record: Record, only: str | None = None) -> None:
+    def follow(self, record: Record, but: Set[str] = frozenset()) -> None:
         """Take in what a later commit does to the items: close them, or change their notes.
 
-        With `only`, just the notes of the items of that kind are followed.
+        The notes of the items with the ids in `but` are not followed.
         """
         for id in record.listed(RESTORED):
             self.close(id)
@@ -98,7 +123,7 @@ class Ledger:
             self.close(id, dismissed_by=self._context.author(record))
         changed = {delta.old_path: delta for delta in record.deltas}
         for item in list(self._items.values()):
-            is_followed = not item.dismissed_by and only in (None, item.kind)
+            is_followed = not item.dismissed_by and item.id not in but
             if is_followed and any(text.path in changed for text in item.texts):
                 texts = [self._after(record, changed.get(text.path), text) for text in item.texts]
                 self.add(item._replace(texts=texts))
@@ -107,8 +132,7 @@ class Ledger:
         """What a commit deletes had been back, and is then no longer this item's to restore."""
         if delta is None:
             return text
-        is_decision = delta.new and not record.listed(RESTORED)
-        removed = is_decision and line_changes(self._context, [record], {delta.path}).removed
+        removed = delta.new and line_changes(self._context, [record], {delta.path}).removed
         if not removed:
             return text._replace(path=delta.path)
         loss = self.loss_of(text).giving_up(lambda unit: is_among(unit, removed))
@@ -126,21 +150,26 @@ class Ledger:
 
         return Loss(read(text.had), read(text.rest))
 
-    def save(self) -> list[Item]:
-        """Drop the items whose text is back, and write the list. Returns the new items."""
-        is_missing = self._missing_test()
-        items = [item for item in self._items.values() if is_missing(item)]
-        too_old = [item.id for item in items if item.dismissed_by][:-_DISMISSED_KEPT]
-        self._items = {item.id: item for item in items if item.id not in too_old}
-        known = {id for id, item in self._saved.items() if not item.dismissed_by}
-        new = [
-            item
-            for item in self._items.values()
-            if item.id not in (self._saved if item.dismissed_by else known)
-        ]
+    def save(self, *, prune: bool = True) -> None:
+        """Write the list. `prune` drops the items whose text is back in the live files."""
+        if prune:
+            items = list(filter(self._missing_test(), self._items.values()))
+            too_old = [item.id for item in items if item.dismissed_by][:-_DISMISSED_KEPT]
+            self._items = {item.id: item for item in items if item.id not in too_old}
         if self._items != self._saved:
             self._write()
-        return new
+        suspects = list(self._suspects)[-_SUSPECTS_KEPT:]
+        if suspects != self._saved_suspects:
+            _replace(self._suspects_file, "\n".join(suspects).encode())
+            self._saved_suspects = suspects
+
+    def new_items(self) -> list[Item]:
+        """The items that have come in, or were opened again, since the list was read."""
+        return [
+            item
+            for item in self._items.values()
+            if item.id not in (self._known if item.dismissed_by else self._told)
+        ]
 
     def _keep(self, text: str) -> str:
         data = encode(text)
@@ -167,7 +196,7 @@ class Ledger:
                 return True
             if kind == SETTINGS:
                 return self._context.rules.settings_problem(file.path, data) is not None
-            if kind == MERGE and file.replaced_by:  # Both versions count, whichever is live.
+            if kind in (MERGE, OLD_COPY) and file.replaced_by:  # Both versions count.
                 return checkout.objects.id_of(data) != file.entry.blob
             return file.replaced_by in {checkout.objects.id_of(x) for x in (data, _with_lf(data))}
 
@@ -186,7 +215,7 @@ class Ledger:
         items = (Item(*fields) for fields in saved)
         return {
             item.id: item._replace(
-                files=[LostFile(path, Entry(*entry), blob) for path, entry, blob in item.files],
+                files=[LostFile(path, Entry(*entry), *more) for path, entry, *more in item.files],
                 texts=[LostText(*text) for text in item.texts],
             )
             for item in items
@@ -198,13 +227,17 @@ class Ledger:
         needed = {name for text in texts for name in (text.had, text.rest)}
         for name in needed & self._unsaved_texts.keys():
             write_durably(self._folder / name, self._unsaved_texts.pop(name))
-        draft = self._file.with_suffix(".draft")
-        write_durably(draft, json.dumps(list(self._items.values())).encode())
-        draft.replace(self._file)
+        _replace(self._file, json.dumps(list(self._items.values())).encode())
         self._saved = dict(self._items)
         for file in self._folder.iterdir():
             if file != self._file and file.name not in needed:
                 file.unlink()
+
+
+def _replace(file: Path, data: bytes) -> None:
+    draft = file.with_suffix(".draft")
+    write_durably(draft, data)
+    draft.replace(file)
 
 
 def _with_lf(data: bytes) -> bytes:

@@ -17,14 +17,9 @@ from chorus.ports.removals import DroppedWork
 from chorus.trace import trace
 from chorus_adapters.folder.combine import Version, combine, encode
 from chorus_adapters.git.context import Context
-from chorus_adapters.git.dropped_work import (
-    Dropped,
-    find_dropped,
-    is_among,
-    line_changes,
-    unmarked_text,
-)
+from chorus_adapters.git.dropped_work import Dropped, find_dropped, unmarked_text
 from chorus_adapters.git.ledger import MERGE, Item, Ledger, LostFile, LostText
+from chorus_adapters.git.line_changes import is_among, line_changes
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import (
     DISMISSED,
@@ -42,7 +37,7 @@ def repair_id(merge: str) -> str:
     return merge[:12]
 
 
-def removal_id(merge: str) -> str:
+def _ledger_id(merge: str) -> str:
     """Names, in the ledger, what is left for a member to decide."""
     return fingerprint(merge)
 
@@ -76,7 +71,7 @@ def audit_merge(context: Context, merge: str) -> list[DroppedWork]:
     git = context.checkout.git
     [record] = read_log(git, "-1", "--no-patch", merge, "--")
     paths = dict.fromkeys(each.path for each in find_dropped(context, record))
-    closing = f"--grep=^Chorus-(Restored|Dismissed): .*({repair_id(merge)}|{removal_id(merge)})"
+    closing = f"--grep=^Chorus-(Restored|Dismissed): .*({repair_id(merge)}|{_ledger_id(merge)})"
     is_back = bool(paths and git.text("rev-list", "-1", "-E", closing, f"{merge}..HEAD", "--"))
     return [DroppedWork(path, is_back) for path in paths]
 
@@ -179,7 +174,7 @@ class _Repair:
         style, side = self._context.merge_style(file.path), Side(text, self._context.member, 1)
         if self._is_done or self._objects.is_large(now):
             repaired = text
-        elif now == file.base and first_time == whole:
+        elif now == file.base and first_time == whole and _keeps_all(whole, text):
             return had
         elif now:
             repaired = bring_back_undisputed(first_time, side, file.writer, style)
@@ -201,23 +196,25 @@ class _Repair:
     def _report(self) -> None:
         merge, merger = self._merge.id, self._context.author(self._merge)
         writers = " and ".join(sorted({each.writer for each in self._dropped}))
-        if self._files or self._is_done:
+        is_left = bool(self._lost_files or self._lost_texts)
+        has_restored = not is_left if self._is_done else bool(self._files)
+        if has_restored:
             paths = [each.path for each in self._dropped]
             self._context.tell(
                 f"The merge {merge[:8]} by {merger} dropped work of {writers} in {_listed(paths)}. "
                 "Sync has restored what merges cleanly. Obsidian Git on a phone makes such a merge "
                 "after a conflict; pulling before typing avoids it."
             )
-        if self._lost_files or self._lost_texts:
+        if is_left:
             paths = [*(file.path for file in self._lost_files), *(t.path for t in self._lost_texts)]
             summary = (
                 f"The merge {merge[:8]} by {merger} left out changes by {writers} to "
                 f"{_listed(paths)}, which both sides had changed or which were dropped before."
             )
             files, texts = self._lost_files, self._lost_texts
-            self._ledger.add(Item(removal_id(merge), MERGE, merger, summary, files, texts))
+            self._ledger.add(Item(_ledger_id(merge), MERGE, merger, summary, files, texts))
             for record in self._later:
-                if removal_id(merge) in record.listed(RESTORED) | record.listed(DISMISSED):
+                if _ledger_id(merge) in record.listed(RESTORED) | record.listed(DISMISSED):
                     self._ledger.follow(record)
 
 
@@ -229,6 +226,11 @@ def _has_newer_work(file: Dropped) -> bool:
     if file.loss:
         return not all(is_among(unit, before.added) for unit in file.loss.lost_units())
     return not before.has_created and not before.added
+
+
+def _keeps_all(loss: Loss, text: str) -> bool:
+    """Whether all that the side had removed from this text is to be removed again."""
+    return set(units_of(text)) <= {*units_of(loss.rest), "\n"}
 
 
 def _note_anew(file: Dropped, loss: Loss) -> str:

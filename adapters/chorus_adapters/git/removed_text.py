@@ -1,5 +1,6 @@
 """Finding the commits that took text out by accident, or that took out another member's."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 
@@ -7,8 +8,14 @@ from chorus.model.credentials import mask_credentials
 from chorus.model.entries import parse_entry
 from chorus.model.merge import removed_entries
 from chorus.model.merge.losses import Loss, loss_of_units, units_of, words_of
-from chorus.model.merge.old_copies import Effect, OldCopy, Revision, effect_of, find_old_copy
-from chorus.model.names import fingerprint
+from chorus.model.merge.old_copies import (
+    Effect,
+    OldCopy,
+    Revision,
+    effect_of,
+    find_old_copy,
+    others_text_taken,
+)
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private
 from chorus.model.text import counted, one_line, shorten
@@ -16,6 +23,7 @@ from chorus_adapters.folder.combine import decode
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.deletions import large_deletion
 from chorus_adapters.git.ledger import ENTRIES, OLD_COPY, SETTINGS, Item, Ledger, LostFile
+from chorus_adapters.git.line_changes import is_meant, removal_id
 from chorus_adapters.git.moves import has_moved, telling_lines
 from chorus_adapters.git.records import (
     CLONE,
@@ -39,35 +47,46 @@ _STATES_BACK = 100
 _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
-def note_removals(
-    context: Context, ledger: Ledger, records: list[Record], *, arriving_on: str | None = None
-) -> None:
+def note_removals(context: Context, ledger: Ledger, records: list[Record]) -> None:
     """Put what these commits removed into the ledger, and take out what they close.
 
-    `arriving_on` is given for the remote's commits: the last one that was here before them.
+    A large deletion is left out, since on its way to the remote it needs a confirmation instead.
     """
-    if not records:
-        return
+    _note(context, ledger, records)
+
+
+def note_arrivals(context: Context, ledger: Ledger, records: list[Record]) -> None:
+    """As `note_removals`, for commits from the remote, and with their large deletions."""
+    start = records[0].parents[0] if records and records[0].parents else None
+    deleted = _note(context, ledger, records, with_large=True)
+    if start and len(records) > 1:  # Many small deletions add up.
+        deltas = read_diff(context.checkout.git, start, records[-1].id)
+        if large := large_deletion(context, "What came in", start, deltas, deleted):
+            ledger.add(large._replace(member=context.author(records[-1])))
+
+
+def _note(
+    context: Context, ledger: Ledger, records: list[Record], *, with_large: bool = False
+) -> set[str]:
+    """Returns the paths that went in large deletions."""
     history = _NoteHistory(context, records)
     deleted: set[str] = set()
     for record in records:
-        ledger.follow(record)
-        if record.is_merge or not record.parents or record.operation not in _MAY_REMOVE:
-            continue
-        if record.listed(RESTORED):  # It only repeats the removals of other commits.
-            continue
-        editor = context.author(record)
-        large = large_deletion(context, editor, record.parents[0], record.deltas)
-        in_bulk = {file.path for file in large.files} if large else set()
-        deleted |= in_bulk
-        if large and arriving_on:  # On its way out, it has needed a confirmation instead.
-            ledger.add(large)
-        for item in _Commit(context, ledger, history, record, in_bulk).removals():
-            ledger.add(item)
-    if arriving_on and len(records) > 1:  # Many small deletions add up.
-        deltas = read_diff(context.checkout.git, arriving_on, records[-1].id)
-        if large := large_deletion(context, "What came in", arriving_on, deltas, deleted):
-            ledger.add(large._replace(member=context.author(records[-1])))
+        is_plain = len(record.parents) == 1 and record.operation in _MAY_REMOVE
+        items = []
+        # A commit that restores only repeats the removals of others.
+        if is_plain and not record.listed(RESTORED):
+            editor = context.author(record)
+            large = large_deletion(context, editor, record.parents[0], record.deltas)
+            in_bulk = {file.path for file in large.files} if large else set()
+            deleted |= in_bulk
+            items = list(_Commit(context, ledger, history, record, in_bulk).removals())
+            items += [large] if large and with_large else []
+        for item in items:
+            if not ledger.find(item.id):
+                ledger.add(item)
+        ledger.follow(record, but={item.id for item in items})
+    return deleted
 
 
 class _NoteHistory:
@@ -163,6 +182,7 @@ class _Commit:
 
     def removals(self) -> Iterator[Item]:
         yield from self._broken_settings()
+        yield from map(self._old_canvas_item, filter(self._is_old_canvas, self._deltas))
         notes = [delta for delta in self._deltas if self._loses_lines(delta)]
         copies = {delta: copy for delta in notes if (copy := self._old_copy(delta))}
         entries = {delta: loss for delta in notes if (loss := self._others_entries(delta))}
@@ -176,8 +196,7 @@ class _Commit:
             if is_accident and delta in copies:
                 yield self._old_copy_item(delta, copies[delta].loss)
             elif delta in entries:
-                # With another member's entry, all that the same step back took is restorable.
-                loss = copies[delta].loss if delta in copies else entries[delta]
+                loss = copies[delta].loss if delta in copies else self._with(entries[delta], delta)
                 yield self._entries_item(delta, entries[delta], loss)
             elif is_accident and delta in deleted:
                 yield self._old_copy_item(delta, Loss(self._texts(delta)[0], ""))
@@ -191,6 +210,25 @@ class _Commit:
                     summary = f"A change by {self._editor} broke {delta.path}: {problem}"
                     file = LostFile(delta.path, delta.old, delta.new.blob)
                     yield Item(self._id(delta), SETTINGS, self._editor, summary, [file], [])
+
+    def _is_old_canvas(self, delta: Delta) -> bool:
+        """Whether a save of a canvas adds cards, and lacks all that another member just added."""
+        if not delta.path.endswith(".canvas") or not delta.new or not self._record.is_by_hand:
+            return False
+        before, after = map(_card_ids, self._texts(delta))
+        if not before - after or not after - before or self._writer(delta) == self._editor:
+            return False
+        _, last_change = self._history.before(self._record, delta.old_path)[0]
+        earlier, later = map(_card_ids, self._texts(last_change))
+        return bool(earlier and later - earlier) and after.isdisjoint(later - earlier)
+
+    def _old_canvas_item(self, delta: Delta) -> Item:
+        summary = (
+            f"A save by {self._editor} looks like an old copy of {delta.path}: it took out the "
+            f"newest cards of {self._writer(delta)}."
+        )
+        files = [LostFile(delta.path, delta.old, delta.new.blob)] if delta.old and delta.new else []
+        return Item(self._id(delta), OLD_COPY, self._editor, summary, files, [])
 
     def _texts(self, delta: Delta) -> tuple[str, str]:
         read = self._context.checkout.objects.read_small
@@ -221,10 +259,12 @@ class _Commit:
     def _old_copy(self, delta: Delta) -> OldCopy | None:
         if not self._record.is_by_hand or not delta.new:
             return None
-        earlier = self._history.before(self._record, delta.old_path)
-        revisions = [self._revision(*each) for each in earlier]
         versions = self._history.versions_here(self._record, delta.old_path)
-        return find_old_copy(*self._texts(delta), revisions, versions, self._added)
+        return find_old_copy(*self._texts(delta), self._revisions(delta), versions, self._added)
+
+    def _revisions(self, delta: Delta) -> list[Revision]:
+        earlier = self._history.before(self._record, delta.old_path)
+        return [self._revision(*each) for each in earlier]
 
     def _revision(self, record: Record, delta: Delta) -> Revision:
         is_own = self._context.author(record) == self._editor
@@ -242,7 +282,9 @@ class _Commit:
             record.id,
             partial(self._history.effect, delta),
             earlier,
-            is_own and record.is_by_hand and len(clones) < 2,
+            is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
+            is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
+            is_meant=partial(is_meant, self._context, record, delta),
         )
 
     def _writer(self, delta: Delta) -> str:
@@ -270,6 +312,13 @@ class _Commit:
         lost = {words for words in lost if words not in self._added and words not in added_here}
         return loss_of_units(before, lambda unit: words_of(unit) in lost) if lost else None
 
+    def _with(self, entries: Loss, delta: Delta) -> Loss:
+        """The lost entries, with what else of other people the same save by hand took out."""
+        if not self._record.is_by_hand or not delta.new:
+            return entries
+        lost = set(entries.lost_units())
+        return others_text_taken(*self._texts(delta), self._revisions(delta), self._added, lost)
+
     def _old_copy_item(self, delta: Delta, loss: Loss) -> Item:
         lost = loss.lost_units()
         summary = (
@@ -295,12 +344,11 @@ class _Commit:
         return Item(self._id(delta), kind, self._editor, summary, [], [text])
 
     def _id(self, delta: Delta) -> str:
-        """From what a rebase leaves unchanged, so that every clone gives the same."""
-        record = self._record
-        if record.operation_id:
-            return fingerprint(record.operation_id, delta.path)
-        before, after = (set(text.split("\n")) for text in self._texts(delta))
-        return fingerprint(record.email, record.date, delta.path, *sorted(before ^ after))
+        return removal_id(self._context, self._record, delta)
+
+
+def _card_ids(canvas: str) -> set[str]:
+    return set(re.findall(r'(?<!\\)"id"\s*:\s*"([^"]*)"', canvas))
 
 
 def _example(units: list[str]) -> str:

@@ -10,7 +10,7 @@ from chorus_adapters.folder.files import size_of
 from chorus_adapters.git.arrival import update_files
 from chorus_adapters.git.context import Context
 from chorus_adapters.git.deletions import is_blank
-from chorus_adapters.git.ledger import MERGE, SETTINGS, Item, Ledger, LostFile, LostText
+from chorus_adapters.git.ledger import MERGE, OLD_COPY, SETTINGS, Item, Ledger, LostFile, LostText
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.records import (
     DISMISSED,
@@ -35,7 +35,8 @@ def restore(context: Context, id: str | None) -> None:
         with context.checkout.exclusive():
             _Restoring(context, ledger, item).run()
         ledger.close(item.id)
-        ledger.save()
+        ledger.save(prune=False)
+    ledger.save()
 
 
 def dismiss(context: Context, ids: list[str]) -> None:
@@ -74,7 +75,8 @@ class _Restoring:
         self._checkout, self._objects = context.checkout, context.checkout.objects
         self._head = context.checkout.layout.head()
         self._paths = list(item.as_removal().paths)
-        self._tree = read_tree(context.checkout.git, self._head, self._paths)
+        places = [*self._paths, *(file.moved_to for file in item.files if file.moved_to)]
+        self._tree = read_tree(context.checkout.git, self._head, places)
         self._files: Files = {}  # to commit
         self._on_disk: dict[str, Delta] = {}  # for files that are missing there, whatever git has
 
@@ -101,10 +103,13 @@ class _Restoring:
 
     def _restore_file(self, file: LostFile) -> None:
         path, committed = file.path, self._tree.get(file.path)
+        if file.moved_to and not committed and file.moved_to in self._tree:
+            self._files |= {file.moved_to: None, path: self._tree[file.moved_to]}
+            return
         live = self._checkout.layout.root / path
         data = self._checkout.live(path) if size_of(live) <= NOTE_BYTES else b"large"
         is_gone = data is None or is_blank(path, data)
-        if not is_gone and self._item.kind == MERGE:
+        if not is_gone and self._item.kind in (MERGE, OLD_COPY):
             path = beside(path, "restored", file.entry.blob.encode())
         elif not is_gone and self._item.kind != SETTINGS:
             return  # Someone has made it anew.
@@ -115,6 +120,8 @@ class _Restoring:
         if is_gone or self._item.kind == SETTINGS:
             there = None if data is None else Entry(FILE, self._objects.add(data))
             self._on_disk[path] = Delta(path, path, there, file.entry)
+        if is_gone and (place := file.moved_to):  # The move was never committed.
+            self._on_disk[place] = Delta(place, place, file.entry, None)
 
     def _holds_credential(self, file: LostFile) -> bool:
         check, data = self._context.check, self._objects.read_small(file.entry)
@@ -134,7 +141,8 @@ class _Restoring:
         loss = whole.without_credentials()
         if loss != whole:
             self._context.tell(f"A credential that was removed from {text.path} stays out.")
-        side, style = Side(now, self._context.member, 1), self._context.merge_style(text.path)
+        side = Side(now, self._context.author_at(self._head, text.path), 1)
+        style = self._context.merge_style(text.path)
         restored = bring_back(loss, side, text.writer, style) if now.strip() else loss.had
         if restored.strip() and restored != now and not self._objects.is_large(committed):
             mode = committed.mode if committed else FILE

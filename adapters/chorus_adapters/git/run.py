@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 
 from chorus.errors import GitError, PushRejected, Unreachable
+from chorus.model.text import counted
 from chorus.ports.sync import SyncOutcome
 from chorus.trace import trace
 from chorus_adapters.git import lfs
@@ -24,7 +25,7 @@ from chorus_adapters.git.mend import Mending
 from chorus_adapters.git.merge_repair import repair_merges, unshared_repairs
 from chorus_adapters.git.records import RESTORED, Record, read_diff, read_range
 from chorus_adapters.git.remote import Remote
-from chorus_adapters.git.removed_text import note_removals
+from chorus_adapters.git.removed_text import note_arrivals, note_removals
 from chorus_adapters.git.replay import rebased
 from chorus_adapters.git.size_limit import SizeSearch
 from chorus_adapters.git.unfinished import complete_unfinished
@@ -111,9 +112,13 @@ class SyncRun:
             tip = self._take_in(theirs, is_shared=True)
             try:
                 is_done = tip is None or tip == theirs or not push
+                if is_done:
+                    sizes.require_proof()
                 is_done = is_done or self._push(remote, upstream, theirs, tip or "")
             except PushRejected as refusal:
                 self._checked = None
+                if self._gathering:
+                    self._gathering.commits.clear()  # The limit on size may change.
                 if sizes.try_smaller(refusal, theirs, tip or ""):
                     continue
                 if sizes.give_up() and self._gathering:
@@ -190,6 +195,13 @@ class SyncRun:
                 unshared_repairs(self._context, outgoing, theirs) if theirs and incoming else {}
             )
             merges = [*redone.values(), *others]
+            # Only before the replay can this clone tell which versions its editor has seen.
+            note_removals(self._context, ledger, own)
+            ledger.save(prune=False)
+            up_to_date = {item.id for item in ledger.find("") if item.kind != MERGE}
+            has_merge = any(each.is_merge for each in (*merges, *own))
+            if has_merge:  # A repair has to know which removals may be accidents.
+                note_arrivals(self._context, ledger, others)
             onto = theirs and repair_merges(self._context, ledger, merges, theirs)
             arriving = incoming + read_range(self._git, onto, theirs)
             tip = head
@@ -204,10 +216,12 @@ class SyncRun:
             deltas = read_diff(self._git, head, tip)
             update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
         with closing(self._checkout.objects):
-            # The remote's merges were judged without what this clone has deleted meanwhile.
-            for record in outgoing if any(each.is_merge for each in merges) else ():
-                ledger.follow(record, only=MERGE)
-            self._note_removals(ledger, own, others)
+            if not has_merge:
+                note_arrivals(self._context, ledger, others)
+            # The remote's commits were judged without what this clone has done meanwhile.
+            for record in outgoing if others or has_merge else ():
+                ledger.follow(record, but=up_to_date)
+            self._report_removals(ledger)
         self._examined = self._checked = tip
         self._examined_file.write_text(tip, encoding="utf-8")
         self._pulled += len(incoming)
@@ -240,15 +254,26 @@ class SyncRun:
         if since == head:
             return [], incoming
         recent = read_range(self._git, head, since)
+        self._tell_of_dropped_commits(since, head, recent + incoming)
         unshared = {record.id for record in outgoing} if theirs else {each.id for each in recent}
         own = [record for record in recent if record.id in unshared]
         return own, [record for record in recent if record.id not in unshared] + incoming
 
-    def _note_removals(self, ledger: Ledger, own: list[Record], others: list[Record]) -> None:
-        start = others[0].parents[0] if others and others[0].parents else None
-        note_removals(self._context, ledger, others, arriving_on=start)
-        note_removals(self._context, ledger, own)
-        new = ledger.save()
+    def _tell_of_dropped_commits(self, since: str, head: str | None, now: list[Record]) -> None:
+        """A reset by plain git drops commits, and so does its rebase after a forced push."""
+        kept = set(map(_identity, now))
+        before = read_range(self._git, since, head)
+        dropped = [r for r in before if _identity(r) not in kept and r.operation != "sync"]
+        if dropped := [record for record in dropped if record.deltas and not record.is_merge]:
+            self._context.tell(
+                f"Another git has taken {counted(len(dropped), 'commit')} out of this clone's "
+                f"history. If that was not meant, run `git merge {since[:12]}` in the vault, and "
+                "sync again."
+            )
+
+    def _report_removals(self, ledger: Ledger) -> None:
+        ledger.save()
+        new = ledger.new_items()
         for item in new[:_REMOVALS_TOLD]:
             self._context.tell(_notice(item))
         if more := len(new[_REMOVALS_TOLD:]):
@@ -273,6 +298,11 @@ def require_branch(context: Context) -> None:
             f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first. "
             "What was written meanwhile stays where it is, until you merge it with git."
         )
+
+
+def _identity(record: Record) -> str:
+    """What a rebase leaves of a commit."""
+    return record.operation_id or f"{record.email} {record.date}"
 
 
 def _notice(item: Item) -> str:

@@ -46,6 +46,12 @@ class SizeSearch:
         trace(f"the push was refused: trying without files over {self._check.size_limit} bytes")
         return True
 
+    def require_proof(self) -> None:
+        """With nothing left to push, only the remote's words can show that size was the cause."""
+        refusal = self.first_refusal
+        if refusal and not ABOUT_SIZE.search(str(refusal.facts.get("reason", ""))):
+            raise refusal
+
     def settle(self) -> bool:
         """After a push that went through, remember what was too large. True if anything was.
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from chorus.model.conflicts import OPENING, Conflict, Version, find_conflicts, render
+from chorus.model.conflicts import OPENING, Version, render
+from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import Clash, changed, is_disputed, merge_set
 from chorus.model.merge.units import Rules, holds, unticked
 from chorus.model.merge.words import merge_lines
@@ -43,7 +44,7 @@ def _extended(base: list[str], first: list[str], second: list[str]) -> list[str]
 
 def _one_callout(was: str, first: str, second: str, members: Members) -> str | None:
     """Where a side already holds a conflict here, the versions merge as a set and never nest."""
-    conflicts = [_as_conflict(text) for text in (was, first, second)]
+    conflicts = [as_conflict(text) for text in (was, first, second)]
     keys = {conflict.key for conflict in conflicts if conflict}
     if len(keys) != 1 or not any(conflicts[1:]) or (keys != {None} and not all(conflicts)):
         return None
@@ -58,12 +59,6 @@ def _one_callout(was: str, first: str, second: str, members: Members) -> str | N
     if len(versions) == 1 and keys == {None}:
         return versions[0].text
     return render(versions, keys.pop()) if versions else None
-
-
-def _as_conflict(text: str) -> Conflict | None:
-    """The conflict that a text is, with nothing around it and nothing typed into it."""
-    conflict = next(iter(find_conflicts(text)), None)
-    return conflict if conflict and render(conflict.versions, conflict.key) == text else None
 
 
 def merge_versions(

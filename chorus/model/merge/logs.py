@@ -1,5 +1,6 @@
 """Keeping a log in order: one heading, each entry once, by time."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +13,8 @@ from chorus.model.sections import AGENT_LOG, heading_key
 
 _AGENT_LOG = (2, heading_key(AGENT_LOG))
 _EDITED = 0.6
+# What Obsidian rewrites in a line when a note is renamed.
+_LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
 
 def tidy_log(body: str) -> str:
@@ -105,7 +108,12 @@ def removed_entries(before: str, after: str) -> list[Entry]:
 
 def _take_alike(texts: list[str], text: str) -> bool:
     for at, other in enumerate(texts[:20]):
-        if text in other or Indel.normalized_similarity(text[:400], other[:400]) >= _EDITED:
+        is_relinked = _LINK_TARGET.sub("", text) == _LINK_TARGET.sub("", other)
+        if (
+            is_relinked
+            or text in other
+            or Indel.normalized_similarity(text[:400], other[:400]) >= _EDITED
+        ):
             del texts[at]
             return True
     return False

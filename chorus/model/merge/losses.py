@@ -71,8 +71,8 @@ def _units(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=32768)
 def words_of(unit: str) -> str:
-    """A unit without what indenting, quoting, ticking or wrapping it would change."""
-    lines = (unticked(line.lstrip("> \t")) for line in unit.split("\n"))
+    """A unit without what indenting, quoting or wrapping it would change."""
+    lines = (line.lstrip("> \t") for line in unit.split("\n"))
     return " ".join(" ".join(lines).split())
 
 
@@ -83,11 +83,16 @@ def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
         # All entries look alike at their start, so only the words under one stamp are compared.
         others = filter(None, map(parse_entry, candidates))
         words, candidates = entry.text, [other.text for other in others if other[:3] == entry[:3]]
-    starts = [other[:_COMPARED_CHARS] for other in candidates[:_COMPARED_UNITS]]
+    starts = list(map(_compared, candidates[:_COMPARED_UNITS]))
     alike = process.extractOne(
-        words[:_COMPARED_CHARS], starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
+        _compared(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
     )
     return alike is not None or any(words in other for other in candidates[:_COMPARED_UNITS])
+
+
+def _compared(words: str) -> str:
+    """All tasks look alike at their start, so the checkbox is left out."""
+    return unticked(words[:_COMPARED_CHARS]).removeprefix("- ")
 
 
 def find_loss(
@@ -106,11 +111,19 @@ def find_loss(
     was, has = units_of(base), units_of(had)
     expected, present = Counter(map(words_of, has)), Counter(map(words_of, units_of(now)))
     lacking, extra = expected - present, present - expected
+    # A task that is there with another tick is not lost, unless that is the tick it had before.
+    old_words = set(map(words_of, was))
+    ticked_since = {unticked(words) for words in extra if words not in old_words}
     rest: list[str] = []
     done = 0
     for hunk in diff(was, has):
         new = has[hunk.new_start : hunk.new_end]
-        missing = [_take(lacking, unit) and not is_kept(unit) for unit in new]
+        missing = [
+            _take(lacking, unit)
+            and unticked(words_of(unit)) not in ticked_since
+            and not is_kept(unit)
+            for unit in new
+        ]
         old = [u for u in was[hunk.start : hunk.end] if not extra[words_of(u)] or was_removed(u)]
         rest += has[done : hunk.new_start] + _before_the_change(old, new, missing, extra)
         done = hunk.new_end

@@ -2,6 +2,7 @@
 
 from chorus.model import frontmatter
 from chorus.model.merge.body import merge_body
+from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
 from chorus.model.merge.endings import dressed, ends_its_line, plain
 from chorus.model.merge.header import merge_header, with_callouts, with_later_values
@@ -54,6 +55,8 @@ def _merge_parts(base: str, first: Side, second: Side, style: str) -> str:
     if style in _TIDY and is_disputed(was.body, one.body, other.body):
         body = _TIDY[style](body)
     if rules.has_callouts:
+        if is_disputed(was.body, one.body, other.body):
+            body = each_version_once(body, one.body, other.body)
         for parts, member in zip((one, other), members, strict=True):
             body = with_later_values(body, was.block, parts.block, member)
         body = with_callouts(body, clashes, members)

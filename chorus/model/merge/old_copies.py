@@ -9,7 +9,15 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from typing import NamedTuple
 
 from chorus.model.entries import parse_entry
-from chorus.model.merge.losses import Loss, find_loss, is_reworded, units_of, words_of
+from chorus.model.merge.diff import diff
+from chorus.model.merge.losses import (
+    Loss,
+    find_loss,
+    is_reworded,
+    loss_of_units,
+    units_of,
+    words_of,
+)
 from chorus.model.merge.units import is_callout, is_entry
 from chorus.model.note import Note
 from chorus.model.patches import changed_parts
@@ -33,6 +41,8 @@ class Revision(NamedTuple):
     # The ids of the revisions that an editor has surely seen, if it has seen this one.
     earlier: Callable[[], Set[str]]
     is_own_typing: bool  # typed in the same editor, which cannot have missed it
+    is_typed_here: bool  # surely made in the same clone, and not on a phone
+    is_meant: Callable[[], bool]  # whether its removals were on purpose, as far as is known
 
 
 class OldCopy(NamedTuple):
@@ -82,9 +92,55 @@ def find_old_copy(
         before,
         after,
         is_kept=lambda unit: words_of(unit) in moved_away or not _count(unit) & lost,
-        was_removed=lambda unit: _count(unit) <= returned,
+        was_removed=lambda unit: _was_removed(_count(unit) - was, returned, revisions),
     )
     return loss and OldCopy(loss, bool(typing) or _date_went_back(before, after))
+
+
+def others_text_taken(
+    before: str, after: str, revisions: Sequence[Revision], moved_away: set[str], entries: set[str]
+) -> Loss:
+    """Find what a save took out besides these entries, of what came from other clones.
+
+    The save may be an old copy that only its own clone can recognise. Whoever restores it must
+    get back the same.
+    """
+    was, now = units_of(before), units_of(after)
+    took = _count(before) - _count(after)
+    from_others: set[str] = set()
+    for revision in reversed(revisions):
+        brought = revision.effect().brought.keys() & took.keys()
+        is_own = revision.is_own_typing and revision.is_typed_here
+        from_others = from_others - brought if is_own else from_others | brought
+    edited: set[str] = set()
+    for hunk in diff(was, now):
+        old = [unit for unit in was[hunk.start : hunk.end] if unit.strip()]
+        new = [words_of(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
+        if len(old) == len(new):
+            edited.update(words_of(unit) for unit in old if is_reworded(unit, new))
+
+    def is_kept(unit: str) -> bool:
+        is_taken = not from_others.isdisjoint(_count(unit))
+        is_elsewhere = words_of(unit) in moved_away or words_of(unit) in edited
+        return unit not in entries and (is_elsewhere or not is_taken)
+
+    loss = find_loss(after, before, after, is_kept=is_kept, was_removed=lambda unit: False)
+    return loss or loss_of_units(before, entries.__contains__)
+
+
+def _was_removed(
+    lines: Counter[str], returned: Counter[str], revisions: Sequence[Revision]
+) -> bool:
+    """Whether someone had deleted these lines on purpose, before the old copy brought them back."""
+
+    def is_deleted(line: str) -> bool:
+        for revision in revisions:
+            brought, took = revision.effect()
+            if (line in brought or line in took) and revision.is_meant():
+                return line in took
+        return False
+
+    return lines <= returned and all(map(is_deleted, lines))
 
 
 def _undone(save: Effect, revisions: Iterable[Revision]) -> Effect | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from chorus.model.conflicts import find_conflicts, settle
+from chorus.model.conflicts import Version, find_conflicts, render, settle
 from chorus.model.merge import Side, merge_note
 
 DAY = "---\ntype: daily\n---\n# 2026-01-02\n\n## Agent Log\n"
@@ -200,3 +200,20 @@ def test_a_third_version_joins_the_callout_and_leaves_its_neighbours_outside(aro
     [conflict] = find_conflicts(merged)
     assert [v.text for v in conflict.versions] == [f"Owner: {n}\n" for n in ("Bea", "Cyd", "Dot")]
     assert settle(merged, "c") == around.format(late.text)
+
+
+def owners(*names):
+    return render([Version(name, f"Owner: {name}\n") for name in names])
+
+
+def test_a_conflict_that_one_side_removed_is_not_wrapped_in_another():
+    ours, theirs = Side(owners("al", "bo", "cy"), "cy", 0), Side("", "di", 1)
+    [conflict] = find_conflicts(merge_note(owners("al", "bo"), ours, theirs, "note"))
+    assert [version.member for version in conflict.versions] == ["al", "bo", "cy", "di"]
+
+
+def test_conflicts_that_share_a_version_become_one():
+    ours = Side(owners("al", "bo") + "Some text.\n", "bo", 0)
+    theirs = Side("Some text.\n\n" + owners("al", "cy"), "cy", 1)
+    [conflict] = find_conflicts(merge_note("Some text.\n", ours, theirs, "note"))
+    assert [version.member for version in conflict.versions] == ["al", "bo", "cy"]

@@ -1,0 +1,119 @@
+"""Keeping conflicts readable when a passage in dispute is merged again.
+
+Without this, each further merge could wrap a conflict in another one, or show a version twice.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from chorus.model.conflicts import OPENING, Conflict, Version, find_conflicts, render
+from chorus.model.merge.logs import sections
+from chorus.model.merge.units import is_callout, split_units
+
+# A unit of the body, or a conflict that the merge is free to rewrite.
+_Part = str | Conflict
+
+
+def as_conflict(text: str) -> Conflict | None:
+    """Read a text as one conflict, if it has nothing around it and nothing typed into it."""
+    conflict = next(iter(find_conflicts(text)), None)
+    return conflict if conflict and render(conflict.versions, conflict.key) == text else None
+
+
+def each_version_once(merged: str, first: str, second: str) -> str:
+    """Take conflicts out of conflicts, and join those that the merge made show the same text.
+
+    What either side had that way already is left alone.
+    """
+    if OPENING not in merged:
+        return merged
+    sides = [split_units(body) for body in (first, second)]
+    untouched = set(sides[0]) & set(sides[1])
+    allowed = _texts(_parts(sides[0], set())) | _texts(_parts(sides[1], set()))
+    units = split_units(merged)
+    surplus = _texts(_parts(units, set())) - allowed
+    tidy: list[_Part] = []
+    for section in sections(units):
+        tidy += _joined(_parts(section, set() if surplus else untouched), surplus)
+    return "".join(map(_written, tidy))
+
+
+def _parts(units: Iterable[str], kept_as_text: set[str]) -> list[_Part]:
+    parts: list[_Part] = []
+    for unit in units:
+        conflict = as_conflict(unit) if is_callout(unit) and unit not in kept_as_text else None
+        parts += _unnested(conflict) if conflict else [unit]
+    return parts
+
+
+def _unnested(conflict: Conflict) -> list[Conflict]:
+    """A version that is only a conflict gives way to that one's versions.
+
+    A conflict amid other text of a version moves out, to stand below.
+    """
+    versions: list[Version] = []
+    below: list[Conflict] = []
+    for version in conflict.versions:
+        parts = _parts(split_units(version.text), set()) if OPENING in version.text else []
+        inner = [part for part in parts if isinstance(part, Conflict)]
+        rest = "".join(part for part in parts if isinstance(part, str))
+        if not inner:
+            versions.append(version)
+        elif rest.strip() or inner[0].key != conflict.key:
+            versions.append(version._replace(text=rest))
+            below += inner
+        else:
+            versions += inner[0].versions
+            below += inner[1:]
+    is_flat = versions == list(conflict.versions)
+    return [conflict if is_flat else conflict._replace(versions=_distinct(versions)), *below]
+
+
+def _texts(parts: Iterable[_Part]) -> Counter[str]:
+    """How often each text stands in a body, as a unit or as a version."""
+    texts: Counter[str] = Counter()
+    for part in parts:
+        found = [part] if isinstance(part, str) else [each.text for each in part.versions]
+        texts.update(filter(None, map(str.strip, found)))
+    return texts
+
+
+def _joined(parts: list[_Part], surplus: Counter[str]) -> list[_Part]:
+    """Join the conflicts of one section that share a surplus version, and drop it outside them."""
+    conflicts: dict[int, Conflict] = {}  # by their place among the parts
+    for place, part in enumerate(parts):
+        if isinstance(part, Conflict):
+            same = [at for at, other in conflicts.items() if _overlap(other, part, surplus)]
+            versions = [version for at in same for version in conflicts.pop(at).versions]
+            joined = part._replace(versions=_distinct([*versions, *part.versions]))
+            conflicts[min(same, default=place)] = joined if same else part
+    doubled = Counter({text: surplus[text] for text in _texts(conflicts.values())})
+    kept: list[_Part] = []
+    for place, part in enumerate(parts):
+        if place in conflicts:
+            kept.append(conflicts[place])
+        elif isinstance(part, str) and doubled[part.strip()] > 0:
+            doubled[part.strip()] -= 1
+        elif isinstance(part, str):
+            kept.append(part)
+    return kept
+
+
+def _overlap(one: Conflict, other: Conflict, surplus: Counter[str]) -> bool:
+    shared = _texts([one]) & _texts([other])
+    return one.key == other.key and any(text in surplus for text in shared)
+
+
+def _distinct(versions: list[Version]) -> tuple[Version, ...]:
+    by_text: dict[str, Version] = {}
+    for version in versions:
+        by_text.setdefault(version.text.strip(), version)
+    return tuple(by_text.values())
+
+
+def _written(part: _Part) -> str:
+    if isinstance(part, str):
+        return part
+    if len(part.versions) == 1 and part.key is None:
+        return part.versions[0].text
+    return render(part.versions, part.key)
