@@ -86,6 +86,12 @@ def mask_credentials(text: str) -> str:
 
 
 def _search(text: str) -> Iterator[_Found]:
+    yield from _search_plain(text)
+    if "\\n" in text:  # As JSON writes a line break, for instance on a canvas card.
+        yield from _search_plain(text.replace("\\n", " \n"))
+
+
+def _search_plain(text: str) -> Iterator[_Found]:
     # Only this letter grows in lower case, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
     for kind, cues, pattern in _PATTERNS:

@@ -70,7 +70,10 @@ _USER = re.compile(r"[`\"']?[\w.@-]{1,40}+`?(?::| / )")
 _BEFORE_LABEL = re.compile(r"(?<!\S)\S++ is (?:the|my|our) (?:[\w-]+ ){0,3}$")
 
 _LINE_END = re.compile(rf"(?:[|>][+-]?|\\)?{_SPACE}*+(?:(?:%%|<!--|#).{{0,200}}+)?\n")
-_TITLE_START = re.compile(r"(?:\A|\n)(?:#+ [\w ]*|[-*> ]*\*\*[\w ]*|[-*> ]*(?:name: [\"']?)?\w*)\Z")
+_TITLE_START = re.compile(
+    r"(?:\A|\n)(?:(?:#+|[> ]+\[!\w+\][+-]?) [\w ]*"
+    r"|[-*> ]*\*\*[\w ]*|[-*> ]*(?:name: [\"']?)?\w*)\Z"
+)
 _LINE_START = re.compile(
     r"(?:(?:[ \t>\r]*+(?:```|~~~)\w*+\r?|[ \t>\r]*+)\n){0,3}+"
     r"[ \t>]*+(?P<bullet>(?:[-*+]|\d+[.)]) +)?(?:value: +)?(?![A-Z_]{3,}=|[a-z_]{3,}=)"

@@ -333,3 +333,64 @@ def test_a_remote_that_cannot_work_is_not_called_offline(alice, home, url):
     alice.git("remote", "set-url", "origin", url.format(home=home))
     with pytest.raises(GitError, match="could not use the remote"):
         alice.sync()
+
+
+@pytest.mark.parametrize("place", ["_Agent", "archive/_agent"])
+@pytest.mark.parametrize("by_git", [False, True])
+def test_moving_the_vaults_own_folder_counts_as_deleting_it(alice, bob, place, by_git):
+    (alice.root / "archive").mkdir(exist_ok=True)
+    (alice.root / "_agent").rename(alice.root / place)
+    if by_git:
+        alice.push_by_git()
+        bob.sync()
+    else:
+        assert alice.cli("sync").status != 0
+    member = bob if by_git else alice
+    assert member.cli("sync", "--restore").status == 0
+    assert member.cli("log", "writing again").status == 0
+    assert [path for path in member.files() if path.startswith(place)] == []
+
+
+def cut_packed_refs(git_dir, size):
+    git(git_dir.parent, "pack-refs", "--all")
+    os.truncate(git_dir / "packed-refs", size((git_dir / "packed-refs").stat().st_size))
+
+
+REFERENCE_DAMAGE = {
+    "branch gone": lambda git_dir: (git_dir / "refs/heads/main").unlink(),
+    "packed emptied": lambda git_dir: cut_packed_refs(git_dir, lambda size: 0),
+    "packed cut": lambda git_dir: cut_packed_refs(git_dir, lambda size: size - 9),
+    "desktop.ini": lambda git_dir: write(git_dir, "refs/desktop.ini", ""),
+    "junk": lambda git_dir: write(git_dir, "refs/heads/Thumbs.db", "junk"),
+    "cloud copy": lambda git_dir: shutil.copy(
+        git_dir / "refs/heads/main", git_dir / "refs/heads/main 2"
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", REFERENCE_DAMAGE)
+def test_damaged_references_are_repaired_and_no_note_suffers(alice, bob, damage):
+    alice.write("plan.md", "We ship on Monday.\n")
+    alice.write("old.md", "An old note.\n")
+    sync_all(alice, bob)
+    bob.replace("plan.md", "Monday", "Friday")
+    (bob.root / "old.md").unlink()
+    bob.sync()
+    alice.log("still unshared")
+    REFERENCE_DAMAGE[damage](alice.root / ".git")
+    assert "is repaired" in " ".join(alice.sync().notices)
+    bob.sync()
+    assert (alice.text("plan.md"), "old.md" in alice.files()) == ("We ship on Friday.\n", False)
+    assert b"still unshared" in b"".join(bob.files().values())
+
+
+def test_commits_that_another_git_dropped_from_the_clone_are_named(alice, bob):
+    alice.log("picked the vendor")
+    alice.sync()
+    bob.commit()
+    bob.git("push", "--force")
+    alice.git("pull", "--rebase")
+    [notice] = alice.sync().notices
+    alice.git(*notice.split("`")[1].split()[1:], "--no-edit")
+    sync_all(alice, bob)
+    assert b"picked the vendor" in b"".join(bob.files().values())

@@ -1,5 +1,6 @@
 """Private names and text, credentials, other programs' files and large files stay here."""
 
+import json
 import os
 import subprocess
 
@@ -301,3 +302,73 @@ def test_the_trace_shows_calls_and_decisions_without_secrets(team, alice, lawyer
     assert "127.0.0.1:1" in steps
     assert [word for word in ("hunter2", github_token(), "lawyer") if word in steps] == []
     assert "trace " not in alice.cli("recall", "anything").err
+
+
+@pytest.mark.parametrize("path", [".env", "private/todo.md", "scratch.md"])
+def test_a_file_that_stays_here_is_not_touched_by_an_arriving_namesake(team, alice, bob, path):
+    alice.write(".git/info/exclude", "scratch.md\n")
+    alice.write(path, "My divorce.\n")
+    bob.write(path, "Something else.\n")
+    bob.git("add", "-f", path)
+    bob.push_by_git()
+    before = alice.files()
+    assert f"{path} could not be brought up to date" in " ".join(alice.sync().notices)
+    alice.sync()
+    alice.push_by_git()
+    assert alice.files() == before
+    assert_nothing_private(team)
+
+
+def test_the_second_version_of_a_programs_file_stays_here_too(team, alice):
+    alice.write(".obsidian/bookmarks (alice 134006e2).json", '["private/lawyer.md"]')
+    alice.write(".env (alice 134006e2)", "HEARING=May")
+    alice.sync()
+    assert_nothing_private(team)
+
+
+@posix_only
+@pytest.mark.parametrize("by_git", [False, True])
+def test_a_symbolic_link_does_not_share_a_private_name(team, alice, lawyer, by_git):
+    (alice.root / "todo.md").symlink_to(lawyer)
+    if by_git:
+        alice.commit()
+    assert "todo.md is a link to a private file" in " ".join(alice.sync().notices)
+    assert_nothing_private(team)
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("board.canvas", json.dumps({"nodes": [{"text": f"deploy key\n{github_token()}"}]})),
+        ("board.canvas", '{"nodes":[{"text":"Password:\\nXk9fQ2mZ7pLw3RtV"}]}'),
+        ("export.csv", "name,password,url\nadmin,Xk9fQ2mZ7pLw3RtV,https://example.com\n"),
+        ("wifi.md", "> [!note] Password\n> Xk9fQ2mZ7pLw3RtV\n"),
+        ("key.txt", github_token().encode("utf-16")),
+    ],
+    ids=["canvas token", "canvas password", "csv", "callout", "utf-16"],
+)
+def test_a_credential_is_found_as_other_programs_store_text(team, alice, path, content):
+    alice.write(path, content)
+    assert f"{path} holds" in " ".join(alice.sync().notices)
+    assert path not in team.shared_files()
+
+
+def test_a_write_does_not_share_half_of_a_held_move(alice, bob):
+    alice.write("plan.md", NOTE)
+    alice.sync()
+    alice.replace("plan.md", "Paragraph 2 of the plan.\n", "")
+    alice.write("new.md", f"Paragraph 2 of the plan.\n{github_token()}\n")
+    assert "waits" in " ".join(alice.append("plan.md", "Legal has agreed.").notices)
+    sync_all(alice, bob)
+    assert bob.text("plan.md") == NOTE
+    alice.replace("new.md", github_token(), "")
+    sync_all(alice, bob)
+    assert "Legal has agreed." in bob.text("plan.md")
+
+
+def test_a_file_that_the_remote_refuses_is_held_back_by_the_sync_that_commits_it(team, alice):
+    git(team.remote, "config", "receive.maxInputSize", "200000")
+    alice.write("big.zip", os.urandom(300_000))
+    alice.write("plan.md", NOTE)
+    assert "big.zip has" in " ".join(alice.sync().notices)
+    assert "plan.md" in team.shared_files()

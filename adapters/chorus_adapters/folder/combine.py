@@ -1,5 +1,6 @@
 """Two versions of any one file, made into files that hold both."""
 
+import re
 import zlib
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -52,6 +53,11 @@ def beside(path: str, label: str, content: bytes) -> str:
     stem = encode(file.stem)[:150].decode("utf-8", "ignore")
     label = "".join(each if each.isalnum() else "-" for each in label[:20])
     return str(file.with_name(f"{stem} ({label} {zlib.crc32(content):08x}){file.suffix}"))
+
+
+def original_name(path: str) -> str:
+    """The path of the file that a second version stands beside."""
+    return re.sub(r" \([\w-]{1,20} [0-9a-f]{8}\)(?=[^/]*$)", "", path)
 
 
 def _merged(

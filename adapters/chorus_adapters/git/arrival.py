@@ -21,6 +21,7 @@ from chorus_adapters.git.context import UNKNOWN, Context
 from chorus_adapters.git.conversion import Conversion
 from chorus_adapters.git.file_merge import both_kept
 from chorus_adapters.git.hand_edits import note_merge_into_draft
+from chorus_adapters.git.ignoring import ignore_rules
 from chorus_adapters.git.markers import without_live_markers
 from chorus_adapters.git.names import folders_of, safe_name
 from chorus_adapters.git.records import (
@@ -105,6 +106,22 @@ class _Arrival:
         self._conversion = Conversion(self._checkout.git, self._objects, safe)
         self._deltas = self._on_this_disk(changes.deltas())
         self.behind: dict[str, set_aside.Behind] = {}
+        for path in self._unshared_namesakes():
+            self.give_up(path, "you have a file of that name, which stays on this machine")
+
+    def _unshared_namesakes(self) -> set[str]:
+        """The new paths where the member has a file that must not be merged into a shared one."""
+        taken = {
+            delta.path
+            for delta in self._deltas
+            if delta.new and (not delta.old or delta.path != delta.old_path)
+            if os.path.isfile(self._root / delta.path)
+            if same_file_key(delta.path) not in self._leaving
+            if not self._holds(delta.path, delta.new)
+        }
+        holds = self._context.check.by_name(taken, new=())
+        rules = ignore_rules(self._checkout.git, taken)
+        return {*holds, *(path for path, rule in rules.items() if not rule.is_exception)}
 
     def give_up(self, path: str, cause: str) -> bool:
         """Set aside the change that touches this path. False if there is none left to."""

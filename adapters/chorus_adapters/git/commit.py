@@ -4,16 +4,23 @@ from collections.abc import Sequence
 
 from chorus.errors import GitError, SecretFound, UsageError
 from chorus.model.credentials import OVERRIDE_HINT
-from chorus.model.paths import is_private
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.paths import is_note, is_private
 from chorus.ports.store import Change, Operation
 from chorus_adapters.folder.checks import checked_edits
+from chorus_adapters.folder.files import size_of
 from chorus_adapters.folder.steps import Edit
 from chorus_adapters.git.checkout import Checkout
 from chorus_adapters.git.command import fields
 from chorus_adapters.git.conversion import Conversion
-from chorus_adapters.git.hand_edits import commit_respellings, hand_edit_draft, name_in_git
+from chorus_adapters.git.hand_edits import (
+    commit_respellings,
+    hand_edit_draft,
+    name_in_git,
+    read_status,
+)
 from chorus_adapters.git.ignoring import ignore_rules
-from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines
+from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines, waiting_notice
 from chorus_adapters.git.names import folders_of
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.outgoing import OutgoingCheck, Reason, clean_message
@@ -78,6 +85,9 @@ def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list
     if pending:
         typed = [edit for edit in shared if edit.path in pending]
         _refuse_credentials(checkout, typed, committed)
+        if source := _source_of_held_move(checkout, typed, committed):
+            checkout.edit(edits)
+            return [*notices, waiting_notice(source)]
         sources = _moved_from(checkout, [edit for edit in typed if edit.path not in committed])
         drafts.append(hand_edit_draft(checkout, member, pending | sources, list(pending)))
         after = sources | after
@@ -152,6 +162,29 @@ def _refuse_credentials(checkout: Checkout, edits: list[Edit], committed: dict[s
                 f"written. Remove it from the note and try again. {OVERRIDE_HINT}",
                 path=edit.path,
             )
+
+
+def _source_of_held_move(
+    checkout: Checkout, typed: list[Edit], committed: dict[str, Entry]
+) -> str | None:
+    """Find a note from which text was moved by hand into a file that sync holds back."""
+    read = checkout.objects.read_small
+    lost = {
+        edit.path: telling_lines(read(committed.get(edit.path))) - telling_lines(edit.old)
+        for edit in typed
+    }
+    if not any(lost.values()):
+        return None
+    check, changed = OutgoingCheck(checkout.git), read_status(checkout).changed
+    by_name = check.by_name(changed, new=[p for p, each in changed.items() if not each.committed])
+    gained: set[bytes] = set()
+    for path, each in changed.items():
+        if is_note(path) and size_of(checkout.layout.root / path) <= NOTE_BYTES:
+            before, data = read(each.committed), checkout.live(path) or b""
+            hold = by_name.get(path) or check.by_content(path, before, data)
+            if hold and not hold.is_for_good:
+                gained |= telling_lines(data) - telling_lines(before)
+    return next((path for path, lines in lost.items() if has_moved(lines, gained)), None)
 
 
 def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:

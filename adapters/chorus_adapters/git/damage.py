@@ -1,7 +1,9 @@
 """What a crash or a power cut leaves broken in `.git`, and that can be rebuilt without loss."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from chorus_adapters.git.command import Git
 from chorus_adapters.git.layout import BRANCHES, COMMIT_ID, Layout
 from chorus_adapters.git.locks import is_abandoned
 
+_BAD_NAME = re.compile(r"[\0- ~^:?*[\\]|\.\.|@\{")
 _OTHER_LOCKS = ("config.lock", "packed-refs.lock", "shallow.lock")
 
 
@@ -22,24 +25,17 @@ def repair_clone(git: Git, *, thorough: bool) -> list[str]:
     notices = []
     for damage in find_damage(git, thorough=thorough):
         damage.repair()
-        notices.append(f"{damage.what} was damaged, probably by a crash. It is repaired.")
+        notices.append(f"{damage.what} was damaged, by a crash or another program. It is repaired.")
     return notices
 
 
 def find_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
     """Look at what a write needs, or with `thorough` at all that a sync needs."""
     layout = git.layout
-    if (layout.common_dir / "reftable").is_dir():
-        references = []
-    elif thorough:
-        references = [file for file in (layout.common_dir / "refs").rglob("*") if file.is_file()]
-    else:
-        references = [layout.common_dir / BRANCHES / (layout.branch() or "")]
     if _is_blank(layout.git_dir / "HEAD"):
         yield Damage("Git's file HEAD", lambda: _repair_head(git))
-    for file in references:
-        if file.suffix != ".lock" and _is_blank(file):
-            yield from _reference_damage(git, file)
+    if not (layout.common_dir / "reftable").is_dir():
+        yield from _reference_damage(git, thorough=thorough)
     if not _is_index_whole(layout, thorough=thorough):
         yield Damage("Git's index", lambda: _rebuild_index(git))
     for name in _OTHER_LOCKS if thorough else ():
@@ -61,13 +57,47 @@ def _repair_head(git: Git) -> None:
     (git.layout.git_dir / "HEAD").write_bytes(b"ref: refs/heads/%b\n" % (recorded or b"main"))
 
 
-def _reference_damage(git: Git, file: Path) -> Iterator[Damage]:
+def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
     """A branch is set to the last commit in its log. Any other reference is fetched again."""
-    name = file.relative_to(git.layout.common_dir).as_posix()
-    if name.startswith("refs/remotes/"):
-        yield Damage(f"Git's reference {name}", file.unlink)
-    elif commit := _last_logged(git, name):
-        yield Damage(f"Git's reference {name}", lambda: file.write_bytes(f"{commit}\n".encode()))
+    folder = git.layout.common_dir
+    packed = folder / "packed-refs"
+    if thorough and packed.is_file() and (data := packed.read_bytes())[-1:] not in (b"", b"\n"):
+        whole_lines = data[: data.rfind(b"\n") + 1]
+        yield Damage("Git's file packed-refs", partial(packed.write_bytes, whole_lines))
+    branch = git.layout.branch()
+    names = [BRANCHES + branch] if branch and git.layout.head() is None else []
+    for file in (folder / "refs").rglob("*") if thorough else ():
+        name = file.relative_to(folder).as_posix()
+        if file.is_file() and file.suffix != ".lock" and not _is_reference(name, file):
+            names.append(name)
+    for name in dict.fromkeys(names):
+        file = folder / name
+        commit = None if name.startswith("refs/remotes/") else _last_logged(git, name)
+        if commit and not _BAD_NAME.search(name):
+            yield Damage(f"Git's reference {name}", partial(_write_reference, file, commit))
+        elif file.is_file() and name != f"{BRANCHES}{branch}":
+            yield Damage(f"Git's reference {name}", partial(_put_away, git.layout, file))
+
+
+def _is_reference(name: str, file: Path) -> bool:
+    """Cloud drives and file managers leave files among the references, and git stops at those."""
+    try:
+        text = file.read_text(encoding="ascii", errors="replace").strip()
+    except OSError:
+        return True
+    is_sound = COMMIT_ID.fullmatch(text) or text.startswith("ref: ")
+    return file.name.startswith(".") or (bool(is_sound) and not _BAD_NAME.search(name))
+
+
+def _write_reference(file: Path, commit: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(f"{commit}\n".encode())
+
+
+def _put_away(layout: Layout, file: Path) -> None:
+    folder = layout.work / "damaged"
+    folder.mkdir(parents=True, exist_ok=True)
+    file.replace(folder / file.name)
 
 
 def _last_logged(git: Git, reference: str) -> str | None:

@@ -27,7 +27,7 @@ from chorus_adapters.git.hand_edits import (
 )
 from chorus_adapters.git.ignoring import ignore_rules
 from chorus_adapters.git.markers import without_live_markers
-from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines
+from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines, waiting_notice
 from chorus_adapters.git.objects import Files
 from chorus_adapters.git.outgoing import Hold, tracked_by_mistake
 from chorus_adapters.git.records import SYMLINK, Delta, Entry
@@ -135,7 +135,7 @@ class Gathering:
         elif (data := self._checkout.live(path)) is None:
             return {}  # A file that has only just gone may be in the middle of a save.
         elif each.mode == SYMLINK:
-            stored = objects.add(data)
+            stored = check.by_target(path, data) or objects.add(data)
         else:
             before = objects.read_small(each.committed)
             hold = check.by_size(path, len(data)) or check.by_content(path, before, data)
@@ -190,10 +190,7 @@ class Gathering:
             is_moved = has_moved(lost, all_gained)
             if is_moved or (old and not entry and self._is_held_elsewhere(path, old, held)):
                 waiting.append(path)
-                self._context.tell(
-                    f"The change to {path} waits too, since its text moved into a file that is "
-                    "held back. The others keep it as it was."
-                )
+                self._context.tell(waiting_notice(path))
         return waiting
 
     def _is_held_elsewhere(self, path: str, old: Entry, held: list[str]) -> bool:

@@ -22,3 +22,10 @@ def has_moved(lost: set[bytes], gained: set[bytes]) -> bool:
 
 def has_same_name(path: str, other: str) -> bool:
     return same_file_key(file_name(path)) == same_file_key(file_name(other))
+
+
+def waiting_notice(path: str) -> str:
+    return (
+        f"The change to {path} waits, since its text moved into a file that is held back. "
+        "The others keep it as it was."
+    )

@@ -4,10 +4,14 @@ Writes, hand edits, commits by other gits and restored text all pass through it.
 file's name, its size and its content, and a commit's message.
 """
 
+import codecs
+import csv
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from chorus.model.credentials import (
@@ -17,10 +21,10 @@ from chorus.model.credentials import (
     new_credentials,
 )
 from chorus.model.patches import changed_parts
-from chorus.model.paths import is_note, is_private
+from chorus.model.paths import folder_of, is_note, is_private
 from chorus.model.text import counted
 from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
-from chorus_adapters.folder.combine import decode, is_text
+from chorus_adapters.folder.combine import decode, encode, is_text, original_name
 from chorus_adapters.git.command import Git
 from chorus_adapters.git.ignoring import ignore_rules
 from chorus_adapters.git.names import safe_name
@@ -37,6 +41,7 @@ _PRIVATE_PATH = re.compile(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I 
 
 class Reason(Enum):
     PRIVATE = auto()
+    PRIVATE_NAME = auto()
     TOOL_FILE = auto()
     HIDDEN_FOLDER = auto()
     UNSAFE_NAME = auto()
@@ -127,11 +132,21 @@ class OutgoingCheck:
         if problem and before != after:
             cause = f"{path} would stop every member's writes ({problem.rstrip('.')})"
             return Hold(Reason.BROKEN_SETTINGS, cause, "Correct it, then run `chorus sync`.")
+        before, after = _as_plain_text(path, before or b""), _as_plain_text(path, after)
         if not is_text(after):
             return None
-        for part in changed_parts(before or b"", after, context=_CONTEXT_BYTES):
+        for part in changed_parts(before, after, context=_CONTEXT_BYTES):
             if found := new_credentials(decode(part.old), decode(part.new)):
                 return _credential(path, found[0].kind, part.line + found[0].line)
+        return None
+
+    def by_target(self, path: str, target: bytes) -> Hold | None:
+        """Judge a symbolic link, which git shares as the path that it points to."""
+        place = decode(target).replace("\\", "/")
+        inside = posixpath.normpath(posixpath.join(folder_of(path), place))
+        if is_private(inside) or (place.startswith("/") and "/private/" in place[1:].lower()):
+            cause = f"{path} is a link to a private file, and would share its name"
+            return Hold(Reason.PRIVATE_NAME, cause, "Delete the link, or add it to .gitignore.")
         return None
 
     def by_chunks(self, path: str, chunks: Iterator[bytes]) -> Hold | None:
@@ -167,7 +182,7 @@ def tracked_by_mistake(paths: Collection[str]) -> str:
 def _hold_for_name(path: str, is_new: bool) -> Hold | None:
     if is_private(path) or is_copy_of_private(path):
         return Hold(Reason.PRIVATE)
-    if tool_part(path):
+    if tool_part(original_name(path)):
         return Hold(Reason.TOOL_FILE)
     if not is_new:
         return None
@@ -182,6 +197,21 @@ def _hold_for_name(path: str, is_new: bool) -> Hold | None:
         cause = f"{path} has a name that other systems cannot hold"
         return Hold(Reason.UNSAFE_NAME, cause, "Rename it, then run `chorus sync`.")
     return None
+
+
+def _as_plain_text(path: str, data: bytes) -> bytes:
+    """Rewrite, line for line, the forms of text in which a credential would go unseen."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    if not path.lower().endswith(".csv"):
+        return data
+    try:
+        heads, *rows = (next(csv.reader([line])) for line in decode(data).split("\n"))
+    except csv.Error:
+        return data
+    # Each cell gets the head of its column as a label.
+    lines = (" ; ".join(map(": ".join, zip_longest(heads, row, fillvalue=""))) for row in rows)
+    return encode("\n".join([",".join(heads), *lines]))
 
 
 def _credential(path: str, kind: str, line: int) -> Hold:

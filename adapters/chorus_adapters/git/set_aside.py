@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from chorus.errors import StorageError
+from chorus.model.paths import is_private
 from chorus_adapters.folder.steps import write_durably
 from chorus_adapters.git.checkout import Checkout
 from chorus_adapters.git.command import joined
@@ -29,7 +30,7 @@ class SetAside:
 
     def refuse_writes(self, paths: Iterable[str]) -> None:
         for path in paths:
-            if path in self.files:
+            if path in self.files and not is_private(path):
                 raise StorageError(f"Nothing was written. {notice(path, self.files[path])}")
 
     def save(self, files: dict[str, Behind]) -> None:

@@ -9,6 +9,7 @@ from chorus_adapters.git.moves import has_moved, has_same_name, telling_lines
 from chorus_adapters.git.objects import Draft, Files, redraft
 from chorus_adapters.git.outgoing import Hold, Reason, clean_message, tracked_by_mistake
 from chorus_adapters.git.records import (
+    SYMLINK,
     Delta,
     Entry,
     Record,
@@ -86,6 +87,8 @@ class Withholding:
 
     def _hold_for(self, path: str, clean: Entry | None, new: Entry) -> Hold | None:
         check, objects = self._context.check, self._objects
+        if new.mode == SYMLINK and new != clean:
+            return check.by_target(path, objects.read_small(new) or b"")
         if not is_file(new) or (clean and clean.blob == new.blob):
             return None
         if hold := check.by_size(path, objects.size(new)):
