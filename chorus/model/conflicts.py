@@ -71,7 +71,8 @@ def _named_apart(versions: Sequence[Version]) -> list[Version]:
     named: dict[str, str] = {}
     for member, text in versions:
         name = one_line(member) or "unknown"
-        names = chain([name], (f"{name}.{number}" for number in count(2)))
+        first = re.sub(r"\.\d+$", "", name)
+        names = chain([name], (f"{first}.{number}" for number in count(2)))
         named[next(free for free in names if free not in named)] = text
     return [Version(*version) for version in named.items()]
 

@@ -315,3 +315,14 @@ def test_a_restored_conflict_names_who_wrote_each_version(team, alice, bob, phon
     carol.sync()
     carol.sync(restore=True)
     assert "[!conflict] alice and bob " in carol.text("plan.md")
+
+
+def test_a_deletion_that_a_phone_drops_twice_is_made_again_each_time(alice, phone):
+    alice.replace("plan.md", "The budget is fixed.\n\n", "")
+    for words in ("Once.", "Twice."):
+        alice.log(f"said {words}")
+        alice.sync()
+        type_into_daily(phone, words)
+        phone.merge_like_a_phone()
+    alice.sync()
+    assert "budget" not in alice.text("plan.md")

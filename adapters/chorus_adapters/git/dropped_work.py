@@ -229,8 +229,9 @@ class _MergeSide:
 
     def _was_removed(self, unit: str, had: str, paths: set[str]) -> bool:
         """A line that an accident took out must not be deleted once more."""
-        removed = self._line_changes(self._side, paths).removed
-        return removed.issuperset(set(lines_of(unit)).difference(lines_of(had)))
+        changes = self._line_changes(self._side, paths)
+        gone = set(lines_of(unit)).difference(lines_of(had))
+        return gone <= changes.removed | changes.removed_again
 
     def _line_changes(self, parent: str, paths: set[str]) -> LineChanges:
         key = (parent, frozenset(paths))

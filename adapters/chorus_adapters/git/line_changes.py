@@ -17,7 +17,8 @@ from chorus_adapters.git.records import RESTORED, Delta, Record
 
 class LineChanges(NamedTuple):
     added: set[str]
-    removed: set[str]
+    removed: set[str]  # on purpose
+    removed_again: set[str]  # by a restore, which repeats only what was removed on purpose
     has_created: bool
     has_deleted: bool
 
@@ -30,6 +31,7 @@ def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -
     objects = context.checkout.objects
     added: set[str] = set()
     removed: set[str] = set()
+    removed_again: set[str] = set()
     has_created = has_deleted = False
     for record in records:
         for delta in (each for each in record.deltas if each.path in paths):
@@ -41,12 +43,15 @@ def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -
                 old |= _count(objects.find(f"{parent}:{delta.path}"))
             added |= set(new - old)
             removed -= set(new - old)
+            removed_again -= set(new - old)
             if not record.is_merge:
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
-            if old - new and is_meant(context, record, delta):
+            if record.listed(RESTORED):
+                removed_again |= set(old - new)
+            elif old - new and is_meant(context, record, delta):
                 removed |= set(old - new)
-    return LineChanges(added, removed, has_created, has_deleted)
+    return LineChanges(added, removed, removed_again, has_created, has_deleted)
 
 
 def is_meant(context: Context, record: Record, delta: Delta) -> bool:

@@ -111,16 +111,15 @@ def find_loss(
     was, has = units_of(base), units_of(had)
     expected, present = Counter(map(words_of, has)), Counter(map(words_of, units_of(now)))
     lacking, extra = expected - present, present - expected
-    # A task that is there with another tick is not lost, unless that is the tick it had before.
-    old_words = set(map(words_of, was))
-    ticked_since = {unticked(words) for words in extra if words not in old_words}
+    # Words that are there in another form are not lost, unless that is the form they had before.
+    other_forms = set(map(_bare, extra.keys() - map(words_of, was)))
     rest: list[str] = []
     done = 0
     for hunk in diff(was, has):
         new = has[hunk.new_start : hunk.new_end]
         missing = [
             _take(lacking, unit)
-            and unticked(words_of(unit)) not in ticked_since
+            and unticked(words_of(unit)) not in other_forms
             and not is_kept(unit)
             for unit in new
         ]
@@ -129,6 +128,12 @@ def find_loss(
         done = hunk.new_end
     rest += has[done:]
     return None if rest == has else Loss("".join(has), "".join(rest))
+
+
+def _bare(words: str) -> str:
+    """A unit's words without a tick, or without the stamp that a merge has credited them with."""
+    entry = parse_entry(words)
+    return entry.text if entry else unticked(words)
 
 
 def _take(counts: Counter[str], unit: str) -> bool:

@@ -114,7 +114,7 @@ def others_text_taken(
         from_others = from_others - brought if is_own else from_others | brought
     edited: set[str] = set()
     for hunk in diff(was, now):
-        old = [unit for unit in was[hunk.start : hunk.end] if unit.strip()]
+        old = [u for u in was[hunk.start : hunk.end] if u.strip() and not is_callout(u)]
         new = [words_of(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
         if len(old) == len(new):
             edited.update(words_of(unit) for unit in old if is_reworded(unit, new))
