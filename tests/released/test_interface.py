@@ -1,93 +1,114 @@
-"""`interface.txt` has a line for each thing that a program may rely on. Lines are only added."""
+"""What programs rely on. `interface.txt` is the record of it, and lines are only added there."""
 
-import dataclasses
-import inspect
-import pkgutil
-import re
-from importlib import import_module
+import json
+import sys
 from pathlib import Path
 
-import chorus
-from chorus import Chorus, errors
-from chorus.cli.commands import COMMANDS
-from chorus.cli.parser import COMMON
-from chorus.config.settings import SETTINGS
-from chorus.mcp.tools import TOOLS, Tools
-from chorus.ops.lint.rules import RULES
-from chorus.ops.replay import QUEUED
-from chorus.ports.backend import Backend
-from chorus.ports.store import Store
+import pytest
+
+from chorus import Chorus
+from chorus.errors import ChorusError
+from tests.released.interface import interface
+from tests.team import write
 
 RECORD = Path(__file__).with_name("interface.txt")
 
+BACKEND = """
+from contextlib import nullcontext
 
-def signature(prefix, function):
-    """A new required argument changes the first line, and a new optional one adds a line."""
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    required = [p for p in parameters if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
-    yield f"{prefix}({', '.join(p.name for p in required)})"
-    for at, p in enumerate(parameters):
-        if p not in required:
-            position = f" at {at}" if p.kind is p.POSITIONAL_OR_KEYWORD else ""
-            default = re.sub(r"<function.*>", "a function", repr(p.default))
-            spelled = f"**{p.name}" if p.default is p.empty else f"{p.name}={default}"
-            yield f"{prefix} {spelled}{position}"
+from chorus.ports.backend import Backend
+from chorus.ports.store import Blob
+
+FILES = {}
 
 
-def python_api():
-    yield from (f"name chorus.{name}" for name in chorus.__all__)
-    for name, method in inspect.getmembers(Chorus, inspect.isroutine):
-        if not name.startswith("_"):
-            yield from signature(f"method {name}", method)
-            returned = re.sub(r"[a-z_]+\.", "", method.__annotations__["return"])
-            yield f"method {name} returns {returned}"
-    for name, error in inspect.getmembers(errors, inspect.isclass):
-        yield f"error {name}({error.__base__.__name__}) code {error.code} exit {error.exit_code}"
-    for name, method in vars(Store).items():
-        yield from () if name.startswith("_") else signature(f"store {name}", method)
-    yield from signature("backend Backend", Backend)
+class Attic:
+    def scan(self):
+        return {path: str(hash(data)) for path, data in FILES.items() if path[0] != "."}
+
+    def paths(self):
+        return sorted(self.scan())
+
+    def names(self, folder):
+        start = f"{folder.rstrip('/')}/".lstrip("/")
+        inside = (path.removeprefix(start) for path in self.scan() if path.startswith(start))
+        return sorted({"".join(path.partition("/")[:2]) for path in inside})
+
+    def read(self, path, *, limit=None):
+        return Blob(FILES[path], str(hash(FILES[path]))) if path in FILES else None
+
+    def read_many(self, paths, *, limit):
+        return map(self.read, paths)
+
+    def lock(self):
+        return nullcontext()
+
+    def apply(self, changes, operation):
+        for path, data, expect in changes:
+            FILES.pop(path, None)
+            FILES.update({} if data is None else {path: data})
 
 
-def json_keys():
-    for package in ("chorus.ops", "chorus.setup"):
-        for found in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-            for name, result in inspect.getmembers(
-                import_module(found.name), dataclasses.is_dataclass
-            ):
-                yield from (f"key {name}.{field.name}" for field in dataclasses.fields(result))
+def open_backend(config):
+    return Backend(Attic())
+"""
 
 
-def command_line():
-    yield from (f"flag of every command {argument.name}" for argument in COMMON)
-    for name, command in COMMANDS.items():
-        needed = (
-            a.name
-            for a in command.arguments
-            if a.options.get("required") or (a.name[0] != "-" and a.options.get("nargs") != "?")
-        )
-        yield f"command {name}({', '.join(needed)})"
-        yield from (f"command {name} {argument.name}" for argument in command.arguments)
-
-
-def the_rest():
-    for name in TOOLS:
-        yield from (
-            re.sub(r" at \d+$", "", line)
-            for line in signature(f"tool {name}", getattr(Tools, name))
-        )
-    yield from (f"setting {name} {setting.variable}" for name, setting in SETTINGS.items())
-    yield from (f"rule {rule}" for rule in RULES)
-    yield from (f"queued {name}" for name in QUEUED)
-
-
-def interface():
-    return {*python_api(), *json_keys(), *command_line(), *the_rest()}
+def recorded():
+    return set(RECORD.read_text(encoding="utf-8").splitlines())
 
 
 def test_nothing_that_was_released_has_changed():
-    assert sorted(set(RECORD.read_text(encoding="utf-8").splitlines()) - interface()) == []
+    assert sorted(recorded() - interface()) == []
 
 
 def test_all_that_is_public_is_recorded():
-    new = sorted(interface() - set(RECORD.read_text(encoding="utf-8").splitlines()))
+    new = sorted(interface() - recorded())
     assert not new, "Add these lines to interface.txt:\n" + "\n".join(new)
+
+
+def test_an_error_as_json_has_its_code_message_and_facts(alice):
+    path = alice.capture("company", "Acme").path
+    ran = alice.cli("capture", "company", "ACME Inc.", "--json")
+    error = json.loads(ran.out)["error"]
+    assert (ran.status, error["code"]) == (3, "duplicate")
+    assert (error["path"], error["author"]) == (path, "alice")
+    assert "already has a note" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("call", "facts"),
+    [
+        (lambda memory: memory.read("plan"), {"candidates": ["a/plan.md", "b/plan.md"]}),
+        (lambda memory: memory.reflect([{"kind": "nothing"}]), {"positions": [1]}),
+    ],
+)
+def test_the_facts_of_an_error(alice, call, facts):
+    alice.write("a/plan.md", "One.\n")
+    alice.write("b/plan.md", "Another.\n")
+    with pytest.raises(ChorusError) as raised:
+        call(alice)
+    assert facts.items() <= raised.value.facts.items()
+
+
+def test_a_commit_names_its_member_and_operation(alice):
+    alice.log("picked the vendor")
+    message = alice.git("log", "-1", "--format=%B").split("\n")
+    assert message[0] == "log: picked the vendor"
+    assert {"Chorus-Member: alice", "Chorus-Operation: log"} <= set(message)
+    assert any(line.startswith("Chorus-Id: ") for line in message)
+
+
+def test_a_backend_from_another_package_works(tmp_path, monkeypatch):
+    write(tmp_path, "chorus_attic.py", BACKEND)
+    write(tmp_path, "attic-1.dist-info/METADATA", "Name: attic\nVersion: 1\n")
+    entry_point = "[chorus.backends]\nattic = chorus_attic:open_backend\n"
+    write(tmp_path, "attic-1.dist-info/entry_points.txt", entry_point)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "chorus_attic", raising=False)
+    Chorus.init(group="acme", member="alice", backend="attic")
+    memory = Chorus.open(member="alice", backend="attic")
+    path = memory.capture("company", "Acme", "Pays within 30 days.").path
+    memory.append("Acme", "Moved to Leeds.")
+    assert memory.recall("Leeds").hits[0].path == path
+    assert "alice" in memory.load().text

@@ -1,4 +1,4 @@
-"""`schema-5` is what the first release stored. Never edit it: every later version must open it."""
+"""What the first release stored. Never edit those files: every later version must open them."""
 
 import shutil
 from pathlib import Path
@@ -46,3 +46,27 @@ def test_the_queue_replays(tmp_path):
         "reviewed: true",
     ):
         assert hosted.count(words) == 1
+
+
+def test_every_operation_that_the_first_release_could_queue_replays(tmp_path):
+    with RestServer(shutil.copytree(STORED / "vault", tmp_path / "hosted")) as server:
+        config = resolve(member="carol", **server.settings)
+        shutil.copytree(STORED.with_name("queue-1"), config.state / "queue")
+        assert Chorus(config).sync().notices == ()
+    assert list((config.state / "queue").iterdir()) == []
+    hosted = {path: data.decode() for path, data in files_of(server.root).items()}
+    expected = {
+        "resources/concepts/backlog.md": ["then edited", "size: 3", "Waiting line", "by append"],
+        "decisions/use-postgres.md": ["status: superseded"],
+        "journal/daily/2026-01-16.md": ["[bob] queued by log", "Queued by save"],
+        "inbox/captures/group.md": ["queued for the group"],
+        "_agent/members/bob/current-context.md": ["Queued as a scope"],
+        "_agent/members/bob/preferences.md": ["Queued as a preference"],
+        "resources/concepts/queued-by-triage.md": ["author: bob"],
+        "resources/concepts/queued-by-rename.md": ["Queued by reflect", "Queued to be merged"],
+        "projects/apollo.md": ["\nWe ship on Friday."],
+        "journal/weekly/2026-W03.md": ["queued by log"],
+        "_agent/health/health-by-bob.md": ["Vault health"],
+    }
+    for path, passages in expected.items():
+        assert [words for words in passages if words not in hosted[path]] == [], path
