@@ -31,7 +31,7 @@ def main() -> int:
 def _give_head_start(words: list[str]) -> None:
     """A wrong guess at the vault only wastes the head start, and errors are met again later."""
     from chorus.config import resolve
-    from chorus_adapters.folder import head_start
+    from chorus_adapters.disk import head_start
 
     after_flag = words[words.index("--vault") + 1 :] if "--vault" in words else []
     with suppress(ChorusError, OSError):

@@ -16,10 +16,11 @@ from chorus.errors import ChorusError
 from chorus.ops.result import Result, Written
 from chorus.ports.progress import Progress, no_progress
 from chorus.setup.first_use import opened
+from chorus.vault.inputs import listed
 
 if TYPE_CHECKING:
     from chorus.errors import ChorusError
-    from chorus.model.properties import Value
+    from chorus.model.properties.editing import Value
     from chorus.vault import Vault
 
 R = TypeVar("R", bound=Result)
@@ -115,9 +116,9 @@ class Chorus:
 
     def load(
         self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
-    ) -> ops.load.Loaded:
+    ) -> ops.find.load.Loaded:
         """The context for a cold start, within `budget` tokens."""
-        return self._run(ops.load.load, all_members=all_members, budget=budget, sync=sync)
+        return self._run(ops.find.load.load, all_members=all_members, budget=budget, sync=sync)
 
     def recall(
         self,
@@ -128,14 +129,14 @@ class Chorus:
         tag: str | Sequence[str] | None = None,
         since: str | datetime.date | None = None,
         limit: int = 10,
-    ) -> ops.recall.Recalled:
+    ) -> ops.find.recall.Recalled:
         """Search by plain words or a whole question."""
         filters = {"author": author, "kind": kind, "tag": tag, "since": since}
-        return self._run(ops.recall.recall, query=query, limit=limit, **filters)
+        return self._run(ops.find.recall.recall, query=query, limit=limit, **filters)
 
-    def read(self, note: str) -> ops.read.Read:
+    def read(self, note: str) -> ops.find.read.Read:
         """A note, or with `NOTE#Heading` one section, with its links and backlinks."""
-        return self._run(ops.read.read, note=note)
+        return self._run(ops.find.read.read, note=note)
 
     def capture(
         self,
@@ -147,22 +148,22 @@ class Chorus:
         aliases: str | Iterable[str] = (),
         supersedes: str | None = None,
         force: bool = False,
-    ) -> ops.capture.Captured:
+    ) -> ops.write.capture.Captured:
         """Make a note. Raises `Duplicate` if its entity has one, unless `force`."""
         return self._write(
-            ops.capture.capture,
+            ops.write.capture.capture,
             kind=kind,
             title=title,
             body=body or "",
-            tags=ops.inputs.listed(tags),
-            aliases=ops.inputs.listed(aliases),
+            tags=listed(tags),
+            aliases=listed(aliases),
             supersedes=supersedes,
             force=force,
         )
 
     def append(self, note: str, text: str, heading: str | None = None) -> Written:
         """Add attributed text, making the heading if need be. Repeating it changes nothing."""
-        return self._write(ops.append.append, note=note, text=text, heading=heading)
+        return self._write(ops.write.append.append, note=note, text=text, heading=heading)
 
     def edit(
         self,
@@ -173,31 +174,31 @@ class Chorus:
         new: str | None = None,
     ) -> Written:
         """Set properties (None removes one), or replace the one passage `old` by `new`."""
-        return self._write(ops.edit.edit, note=note, set=dict(set or {}), old=old, new=new)
+        return self._write(ops.write.edit.edit, note=note, set=dict(set or {}), old=old, new=new)
 
     def log(self, text: str) -> Written:
         """Add a line to today's Agent Log."""
-        return self._write(ops.log.log, text=text)
+        return self._write(ops.write.log.log, text=text)
 
-    def inbox_add(self, text: str, *, group: bool = False) -> ops.inbox.Added:
+    def inbox_add(self, text: str, *, group: bool = False) -> ops.write.inbox.Added:
         """Capture a thought in my inbox, or in the group's."""
-        return self._write(ops.inbox.inbox_add, text=text, group=group)
+        return self._write(ops.write.inbox.inbox_add, text=text, group=group)
 
-    def inbox_list(self) -> ops.inbox.Items:
+    def inbox_list(self) -> ops.write.inbox.Items:
         """The open items of my inbox and the group's."""
-        return self._run(ops.inbox.inbox_list)
+        return self._run(ops.write.inbox.inbox_list)
 
-    def scope(self, text: str | None = None) -> ops.scope.Scope:
+    def scope(self, text: str | None = None) -> ops.write.scope.Scope:
         """Show my scope, or set it and move the old one to its history."""
-        return (self._run if text is None else self._write)(ops.scope.scope, text=text)
+        return (self._run if text is None else self._write)(ops.write.scope.scope, text=text)
 
     def prefer(self, text: str) -> Written:
         """Add to my preferences, which the whole group can read."""
-        return self._write(ops.prefer.prefer, text=text)
+        return self._write(ops.write.prefer.prefer, text=text)
 
-    def save(self, summary: str, body: str = "", *, sync: bool = True) -> ops.save.Saved:
+    def save(self, summary: str, body: str = "", *, sync: bool = True) -> ops.write.save.Saved:
         """End a session: its log, the heartbeat and an Agent Log line, then sync."""
-        saved = self._write(ops.save.save, summary=summary, body=body or "", sync=sync)
+        saved = self._write(ops.write.save.save, summary=summary, body=body or "", sync=sync)
         Reminders(self._config).note_save()
         return saved
 
@@ -208,80 +209,88 @@ class Chorus:
         gather: bool = True,
         restore: bool | str = False,
         dismiss: bool | str = False,
-    ) -> ops.sync.Synced:
+    ) -> ops.share.sync.Synced:
         """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion.
 
         `restore` puts back the reported removal with that id, or with True all of them.
         `dismiss` closes it, or them, for every member.
         """
-        return self._run(ops.sync.sync, yes=yes, gather=gather, restore=restore, dismiss=dismiss)
+        return self._run(
+            ops.share.sync.sync, yes=yes, gather=gather, restore=restore, dismiss=dismiss
+        )
 
-    def watch(self, interval: float = 10) -> Iterator[ops.sync.Synced | ChorusError]:
+    def watch(self, interval: float = 10) -> Iterator[ops.share.sync.Synced | ChorusError]:
         """Sync for as long as the caller iterates. A failure is yielded, and tried again."""
-        return ops.watch.watch(
+        return ops.share.watch.watch(
             lambda settled: self.sync(gather=settled),
-            lambda: self._run(ops.watch.look).stamp,
+            lambda: self._run(ops.share.watch.look).stamp,
             interval,
         )
 
     def conflicts(
         self, note: str | None = None, keep: str | None = None
-    ) -> ops.conflicts.Conflicts:
+    ) -> ops.share.conflicts.Conflicts:
         """List the open conflicts, or settle a note's by keeping one member's versions."""
-        return (self._write if keep else self._run)(ops.conflicts.conflicts, note=note, keep=keep)
+        return (self._write if keep else self._run)(
+            ops.share.conflicts.conflicts, note=note, keep=keep
+        )
 
     def triage(
         self, id: str | None = None, to: str | None = None, title: str | None = None
-    ) -> ops.triage.Triaged:
+    ) -> ops.organize.triage.Triaged:
         """List both inboxes, or send an item `to` a kind, a NOTE, "preference" or "discard"."""
-        return (self._write if id else self._run)(ops.triage.triage, id=id, to=to, title=title)
+        return (self._write if id else self._run)(
+            ops.organize.triage.triage, id=id, to=to, title=title
+        )
 
     def reflect(
         self, proposals: Sequence[Mapping[str, object]], *, apply: bool = False
-    ) -> ops.reflect.Reflected:
+    ) -> ops.organize.reflect.Reflected:
         """Preview proposals of `kind`, `title` and `body`, or apply all of them or none."""
         run = self._write if apply else self._run
-        return run(ops.reflect.reflect, proposals=proposals, apply=apply)
+        return run(ops.organize.reflect.reflect, proposals=proposals, apply=apply)
 
     def rollup(self, period: str, date: str | datetime.date | None = None) -> Written:
         """Write or complete the rollup of the week, month, quarter or year around a date."""
-        return self._write(ops.rollup.rollup, period=period, day=date and str(date))
+        return self._write(ops.organize.rollup.rollup, period=period, day=date and str(date))
 
-    def rename(self, note: str, title: str, *, force: bool = False) -> ops.rename.Moved:
+    def rename(self, note: str, title: str, *, force: bool = False) -> ops.organize.rename.Moved:
         """Give a note a new title and file name, and mend every link."""
-        return self._write(ops.rename.rename, note=note, title=title, force=force)
+        return self._write(ops.organize.rename.rename, note=note, title=title, force=force)
 
-    def merge(self, note: str, into: str) -> ops.rename.Moved:
+    def merge(self, note: str, into: str) -> ops.organize.rename.Moved:
         """Move a note's text into another, and mend every link."""
-        return self._write(ops.merge.merge, note=note, into=into)
+        return self._write(ops.organize.merge.merge, note=note, into=into)
 
     def history(
         self, note: str | None = None, *, blame: bool = False, limit: int = 50
-    ) -> ops.history.Changes:
+    ) -> ops.organize.history.Changes:
         """The newest changes of the vault or a note, or with `blame` who wrote each line."""
-        return self._run(ops.history.history, note=note, blame=blame, limit=limit)
+        return self._run(ops.organize.history.history, note=note, blame=blame, limit=limit)
 
-    def undo(self) -> ops.undo.Undone:
+    def undo(self) -> ops.organize.undo.Undone:
         """Take back my last operation. Calling it again takes back the one before."""
-        return self._run(ops.undo.undo)
+        return self._run(ops.organize.undo.undo)
 
     def lint(
         self, path: str = "", *, commits: str | None = None, strict: bool = False
-    ) -> ops.lint.Linted:
+    ) -> ops.check.lint.Linted:
         """Check the vault, or one `path` in it, and audit a range of `commits`."""
-        return self._run(ops.lint.lint, within=path.strip("/"), commits=commits, strict=strict)
+        return self._run(
+            ops.check.lint.lint, within=path.strip("/"), commits=commits, strict=strict
+        )
 
-    def sweep(self, *, apply: bool = False) -> ops.sweep.Swept:
+    def sweep(self, *, apply: bool = False) -> ops.check.sweep.Swept:
         """Preview, or make, the mechanical repairs of what lint finds."""
-        return (self._write if apply else self._run)(ops.sweep.sweep, apply=apply)
+        return (self._write if apply else self._run)(ops.check.sweep.sweep, apply=apply)
 
-    def health(self, *, write: bool = False) -> ops.health.Health:
+    def health(self, *, write: bool = False) -> ops.check.health.Health:
         """The state of the vault, with `write` also as a note."""
-        return (self._write if write else self._run)(ops.health.health, write=write)
+        return (self._write if write else self._run)(ops.check.health.health, write=write)
 
-    def migrate(self, *, apply: bool = False) -> ops.migrate.Migrated:
+    def migrate(self, *, apply: bool = False) -> ops.check.migrate.Migrated:
         """Preview, or make, the move from schema 4 to 5."""
-        return self._run(ops.migrate.migrate, apply=apply)
+        return self._run(ops.check.migrate.migrate, apply=apply)
 
     def _write(self, operation: Callable[..., R], **arguments: Any) -> R:
         """An operation that may wait in a backend's queue, so its arguments must suit JSON."""
@@ -293,7 +302,7 @@ class Chorus:
     def _perform(self, operation: Callable[..., R], arguments: dict[str, Any], writes: bool) -> R:
         def perform(vault: Vault) -> R:
             if outbox := vault.backend.outbox:
-                return ops.replay.perform(vault, outbox, operation, arguments, writes=writes)
+                return ops.queueing.perform(vault, outbox, operation, arguments, writes=writes)
             return operation(vault, **arguments)
 
         result = wiring.run(self._config, perform, self._progress)

@@ -51,7 +51,7 @@ def trace(message: str) -> None:
 
 
 def _fit_to_share(message: str) -> str:
-    from chorus.model.credentials import mask_credentials  # Only a traced call needs it.
+    from chorus.model.credentials.detector import mask_credentials  # Only a traced call needs it.
 
     lines = (_PRIVATE_NAME.sub(r"\1…", line) for line in re.split(r"[\r\n]", message))
     masked = mask_credentials(without_logins(" ".join(lines)))

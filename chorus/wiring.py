@@ -90,7 +90,7 @@ def fetch_certificate(config: Config) -> str:
 
 
 def _folder(config: Config, without_sync: str) -> Backend:
-    from chorus_adapters.folder.store import FolderStore
+    from chorus_adapters.folder import FolderStore
 
     store = FolderStore(folder_of(config), config.state, config.holder)
     return Backend(store, without_sync=without_sync)
@@ -106,7 +106,7 @@ def _git(config: Config, vault: Callable[[], Vault]) -> Backend:
         )
     from chorus_adapters.git.history import GitHistory
     from chorus_adapters.git.store import GitStore
-    from chorus_adapters.git.sync import GitSync
+    from chorus_adapters.git.sync.ports import GitSync
 
     rules = VaultRules(
         merge_style=lambda path: vault().usable_routes.merge_style(path),
@@ -131,7 +131,7 @@ def _registered(config: Config) -> Backend:
 
 
 def _open_index(vault: Vault) -> Index:
-    from chorus_adapters.folder import head_start
+    from chorus_adapters.disk import head_start
     from chorus_adapters.index.sqlite import SqliteIndex
 
     def route_of(path: str) -> tuple[str, bool] | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from chorus.cli.commands import GROUPS
 from chorus.cli.parser import COMMON
-from chorus.ops.lint.rules import RULES
+from chorus.ops.check.lint.rules import RULES
 from chorus_routing import Routes
 
 ROOT = Path(__file__).parent.parent

@@ -5,12 +5,12 @@ import sys
 import pytest
 
 from chorus.errors import LimitExceeded, NotFound
-from chorus.model.credentials import find_credentials
-from chorus.model.entries import as_text
+from chorus.model.credentials.detector import find_credentials
 from chorus.model.limits import NOTE_BYTES, QUERY_CHARS, TITLE_CHARS
+from chorus.model.markdown.entries import as_text
+from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
 from chorus.model.search.passages import passage_at
-from chorus.model.sections import append_block
 from tests.team import process
 
 

@@ -12,8 +12,8 @@ from chorus.cli.output import Line, Verbatim, bad, faint, good, place, warning
 from chorus.config import resolve, vault_around
 from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
-from chorus.ops.lint import Linted
-from chorus.ops.lint.rules import ERROR, Finding
+from chorus.ops.check.lint import Linted
+from chorus.ops.check.lint.rules import ERROR, Finding
 
 _MANY = 20
 _NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.json'

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp.background import BackgroundSync
-from chorus.model.properties import Typed
+from chorus.model.properties.editing import Typed
 from chorus.ops.result import Result
 
 R = TypeVar("R", bound=Result)

@@ -5,12 +5,12 @@ from datetime import date
 from functools import cached_property
 
 from chorus.errors import ChorusError, InvalidNote, LimitExceeded
-from chorus.model import frontmatter
 from chorus.model.days import find_day
-from chorus.model.entries import Entry, find_entries
-from chorus.model.links import Link, links_in
-from chorus.model.markdown import inline_tags, without_code
+from chorus.model.markdown.code import inline_tags, without_code
+from chorus.model.markdown.entries import Entry, find_entries
+from chorus.model.markdown.links import Link, links_in
 from chorus.model.paths import stem
+from chorus.model.properties import frontmatter
 from chorus.model.text import one_line, split_lines
 
 _NULLS = {"", "~", "null", "Null", "NULL"}

@@ -1,9 +1,11 @@
 """Vault paths: relative, with `/`, and never hidden or outside."""
 
 import re
+import zlib
+from pathlib import PurePosixPath
 
 from chorus.errors import UnsafePath
-from chorus.model.text import as_unicode, fold
+from chorus.model.text import as_unicode, encode, fold
 
 MARKER = "_agent/chorus-vault.md"
 PRIVATE = "private/"
@@ -68,3 +70,16 @@ def check_visible(path: str) -> None:
         raise UnsafePath(f"The name {path!r} is not UTF-8, so it names no note. Rename the file.")
     if is_hidden(path.replace("\\", "/")):
         raise UnsafePath(f"{path!r} is hidden from Obsidian, so it holds no memory. Name a note.")
+
+
+def beside(path: str, label: str, content: bytes) -> str:
+    """A name for a second version, the same in every clone: `plan (alice 1a2b3c4d).png`."""
+    file = PurePosixPath(path)
+    stem = encode(file.stem)[:150].decode("utf-8", "ignore")
+    label = "".join(each if each.isalnum() else "-" for each in label[:20])
+    return str(file.with_name(f"{stem} ({label} {zlib.crc32(content):08x}){file.suffix}"))
+
+
+def original_name(path: str) -> str:
+    """The path of the file that a second version stands beside."""
+    return re.sub(r" \([\w-]{1,20} [0-9a-f]{8}\)(?=[^/]*$)", "", path)

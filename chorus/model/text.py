@@ -18,6 +18,20 @@ _BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
+def decode(data: bytes) -> str:
+    """Reversible, so that bytes which are not UTF-8 survive a merge."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def is_text(data: bytes) -> bool:
+    """Git's own test."""
+    return b"\0" not in data[:8000]
+
+
 def split_lines(text: str) -> list[str]:
     """The lines with their endings, so that joining them gives the text back."""
     return _LINE.findall(text)

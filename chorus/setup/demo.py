@@ -80,10 +80,12 @@ def _bob_writes(bob: Config) -> list[Step]:
 def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
     log = f"{daily}#Agent Log"
     return [
-        _step(alice, ["sync"], ops.sync.sync, "Both began today's note. Sync merges the two."),
-        _step(bob, ["sync"], ops.sync.sync),
-        _step(alice, ["sync"], ops.sync.sync),
-        _step(alice, ["read", log], lambda vault: ops.read.read(vault, log)),
+        _step(
+            alice, ["sync"], ops.share.sync.sync, "Both began today's note. Sync merges the two."
+        ),
+        _step(bob, ["sync"], ops.share.sync.sync),
+        _step(alice, ["sync"], ops.share.sync.sync),
+        _step(alice, ["read", log], lambda vault: ops.find.read.read(vault, log)),
         _recall(bob, "which database did we pick?", "Each recalls what the other learned."),
         _recall(alice, "when does Acme pay?"),
         _capture(
@@ -95,17 +97,17 @@ def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
 def _capture(config: Config, kind: str, title: str, body: str, caption: str = "") -> Step:
     words = ["capture", kind, title, *(["--body", body] if body else [])]
     return _step(
-        config, words, lambda vault: ops.capture.capture(vault, kind, title, body), caption
+        config, words, lambda vault: ops.write.capture.capture(vault, kind, title, body), caption
     )
 
 
 def _log(config: Config, text: str) -> Step:
-    return _step(config, ["log", text], lambda vault: ops.log.log(vault, text))
+    return _step(config, ["log", text], lambda vault: ops.write.log.log(vault, text))
 
 
 def _recall(config: Config, query: str, caption: str = "") -> Step:
     def recall(vault: Vault) -> Result:
-        return ops.recall.recall(
+        return ops.find.recall.recall(
             vault, query, author=None, kind=None, tag=None, since=None, limit=1
         )
 

@@ -11,7 +11,7 @@ from chorus.errors import ChorusError
 from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
-from chorus.ops.sync import open_removals
+from chorus.ops.share.sync import open_removals
 from chorus.vault import Vault, onboarding, require_member
 
 OK, WARN, FAIL = "ok", "warn", "fail"

@@ -15,13 +15,13 @@ from chorus.errors import ConfigError, NeedsConfirmation, ReadOnly, Unreachable,
 from chorus.model.paths import MARKER
 from chorus.model.text import counted
 from chorus.ops.result import Result
-from chorus.ops.scaffold import IGNORED, plan_scaffold
-from chorus.ops.sync import try_sync, unshared
+from chorus.ops.share.sync import try_sync, unshared
 from chorus.ports.progress import Progress
 from chorus.ports.repository import Repository
 from chorus.setup.configure import remember
 from chorus.vault import Vault
 from chorus.vault.marker import find_zone
+from chorus.vault.scaffold import IGNORED, plan_scaffold
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from chorus.errors import InvalidNote, LimitExceeded, NotFound
-from chorus.model import properties
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.note import Note
 from chorus.model.paths import check_inside
+from chorus.model.properties.editing import Value, set_property
 from chorus.model.text import fold, saving_problem
 from chorus.ports.store import Blob, Change, Store
 
@@ -57,10 +57,10 @@ class Draft:
             self.carried.add(path)
         return changed
 
-    def set(self, path: str, key: str, value: properties.Value) -> bool:
+    def set(self, path: str, key: str, value: Value) -> bool:
         note = self.note(path)
         try:
-            return self.put(path, properties.set_property(note.text, note.key(key), value))
+            return self.put(path, set_property(note.text, note.key(key), value))
         except (InvalidNote, LimitExceeded) as error:
             raise type(error)(
                 f"{path} was left as it is: {error.message}. Correct that in an editor first."

@@ -1,7 +1,7 @@
 """What no operation may write."""
 
 from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
-from chorus.model.credentials import OVERRIDE_HINT, new_credentials
+from chorus.model.credentials.detector import OVERRIDE_HINT, new_credentials
 from chorus.model.limits import NOTE_BYTES, NOTE_TOO_LARGE
 from chorus.model.note import Note
 from chorus.model.paths import is_note

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from chorus.errors import UsageError
-from chorus.model.links import find_links
+from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private, stem, without_extension
 from chorus.model.text import fold

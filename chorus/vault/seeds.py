@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from chorus.errors import InvalidNote
-from chorus.model import properties
+from chorus.model.properties.editing import Value, render
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus_scaffold import seed
@@ -17,9 +17,9 @@ def new_note(
     kind: str,
     title: str,
     body: str,
-    more: Mapping[str, properties.Value] | None = None,
+    more: Mapping[str, Value] | None = None,
 ) -> str:
-    stamped: dict[str, properties.Value] = {
+    stamped: dict[str, Value] = {
         "type": kind,
         "title": title,
         "author": vault.member,
@@ -28,7 +28,7 @@ def new_note(
         "agent_written": True,
     }
     given = {key: value for key, value in (more or {}).items() if value}
-    return f"{properties.render(stamped | given)}\n{body.strip()}\n"
+    return f"{render(stamped | given)}\n{body.strip()}\n"
 
 
 def own_path(vault: Vault, kind: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from chorus.errors import StaleVersion
-from chorus.model.credentials import find_credentials
+from chorus.model.credentials.detector import find_credentials
 from chorus.model.paths import is_private
 from chorus.model.text import one_line, shorten
 from chorus.ports.store import Operation

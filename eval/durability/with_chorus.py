@@ -13,7 +13,7 @@ from eval.durability.hands import by_hand, on_a_phone, save_old_copy
 from eval.durability.site import Site, git
 from eval.durability.workload import BY_HAND, FIRST_OWNER, GROUP_INBOX, PROJECTS, SHALLOW, Step
 
-_MODULES = ("chorus_adapters.folder.scan", "chorus_adapters.index.catch_up")
+_MODULES = ("chorus_adapters.disk.scan", "chorus_adapters.index.catch_up")
 _PACKAGES = ("chorus.ops", "chorus.model", "chorus.setup", "chorus.vault", "chorus_adapters.git")
 
 

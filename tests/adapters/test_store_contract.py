@@ -9,7 +9,7 @@ import pytest
 from chorus.config import resolve
 from chorus.errors import LimitExceeded, StaleVersion, UnsafePath
 from chorus.ports.store import Change, Operation
-from chorus_adapters.folder.store import FolderStore
+from chorus_adapters.folder import FolderStore
 from chorus_adapters.git.store import GitStore
 from chorus_adapters.rest.backend import open_rest
 from eval.rest_server import RestServer

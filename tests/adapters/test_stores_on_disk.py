@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chorus.errors import Locked, ReadOnly, StorageError, UnsafePath
-from chorus_adapters.folder import steps
-from chorus_adapters.folder.store import FolderStore
+from chorus_adapters.disk import steps
+from chorus_adapters.folder import FolderStore
 from chorus_adapters.git.store import GitStore
 from tests.adapters.clones import NOTE, git, killed_at, not_root, posix_only, write
 
@@ -32,7 +32,7 @@ def store(request, root, tmp_path):
 @pytest.fixture(params=["exchange", "hard links", "neither"])
 def disk(request, mocker):
     if request.param != "exchange":
-        mocker.patch("chorus_adapters.folder.live._exchange", return_value=False)
+        mocker.patch("chorus_adapters.disk.live._exchange", return_value=False)
     if request.param == "neither":
         mocker.patch("os.link", side_effect=PermissionError(errno.EPERM, "not supported"))
 
@@ -115,7 +115,7 @@ def test_a_read_only_place_changes_nothing(store, root, closed):
 
 
 def test_a_waiting_writer_names_the_holder(store, root, tmp_path, mocker):
-    mocker.patch("chorus_adapters.folder.lock.WAIT_SECONDS", 0.05)
+    mocker.patch("chorus_adapters.disk.lock.WAIT_SECONDS", 0.05)
     other = type(store)(root, tmp_path / "other-state", "bob-test-2")
     with store.lock(), ThreadPoolExecutor() as pool, pytest.raises(Locked, match="alice-test-1"):
         pool.submit(write, other, {"a.md": "a"}).result()
@@ -152,7 +152,7 @@ def test_a_save_that_races_a_write_is_kept(store, root, mocker, disk, before, ne
 
 def test_an_editor_that_outruns_every_merge_has_its_save_kept_apart(store, root, mocker):
     write(store, {"a.md": NOTE})
-    mocker.patch("chorus_adapters.folder.swap.RESCUE_SECONDS", -1)
+    mocker.patch("chorus_adapters.disk.swap.RESCUE_SECONDS", -1)
     before_next(mocker, "land", lambda: (root / "a.md").write_bytes(b"Saved."))
     write(store, {"a.md": "Ours."})
     assert sorted(contents(store).values()) == ["Ours.", "Saved."]

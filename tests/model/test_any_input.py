@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chorus.errors import ChorusError, ConfigError, UnsafePath
-from chorus.model.credentials import find_credentials
+from chorus.model.credentials.detector import find_credentials
 from chorus.model.days import find_day
-from chorus.model.items import open_items, without_item
-from chorus.model.keys import split_keys
-from chorus.model.markdown import without_code
+from chorus.model.markdown.code import without_code
+from chorus.model.markdown.inbox_items import open_items, without_item
 from chorus.model.note import Note
 from chorus.model.paths import check_visible
-from chorus.model.properties import set_property
+from chorus.model.properties.editing import set_property
+from chorus.model.properties.keys import split_keys
 from chorus.model.text import offset_with_crlf, with_newline
 from chorus_routing import Routes
 from tests.model.test_note import markdown

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model.conflicts import Version, find_conflicts, render, settle
+from chorus.model.markdown.conflicts import Version, find_conflicts, render, settle
 
 AWKWARD = [
     "text",

@@ -5,7 +5,12 @@ from base64 import b64encode
 
 import pytest
 
-from chorus.model.credentials import OVERRIDE, find_credentials, mask_credentials, new_credentials
+from chorus.model.credentials.detector import (
+    OVERRIDE,
+    find_credentials,
+    mask_credentials,
+    new_credentials,
+)
 from tests.fakes import github_token, noise, random_values
 
 HEX = hashlib.sha256(b"x").hexdigest()

@@ -1,7 +1,7 @@
 import pytest
 
-from chorus.model.links import find_links, retarget
-from chorus.model.resolver import Resolver
+from chorus.model.markdown.links import find_links, retarget
+from chorus.model.markdown.resolver import Resolver
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model import frontmatter
 from chorus.model.days import find_day, format_moment
-from chorus.model.entries import as_text, find_entries, format_entry
-from chorus.model.markdown import closing_fence, headings
-from chorus.model.merge import has_markers
+from chorus.model.markdown.code import closing_fence, headings
+from chorus.model.markdown.entries import as_text, find_entries, format_entry
+from chorus.model.markdown.sections import append_block, section_text
+from chorus.model.merge.repair.markers import has_markers
 from chorus.model.note import Note
-from chorus.model.sections import append_block, section_text
+from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
 PIECES = [

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.note import Note
-from chorus.model.properties import render, set_property, typed
+from chorus.model.properties.editing import render, set_property, typed
 from chorus.model.text import one_line
 
 AS_TYPED = [

@@ -7,8 +7,8 @@ import yaml
 from chorus import Chorus
 from chorus.config.files import config_file
 from chorus.errors import SecretFound, UsageError
-from chorus.model.conflicts import Version, render
-from chorus.ops.lint.rules import RULES
+from chorus.model.markdown.conflicts import Version, render
+from chorus.ops.check.lint.rules import RULES
 from tests.fakes import github_token
 from tests.team import Member, cli, files_of, process, sync_all, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chorus.ops.load.budget import tokens
+from chorus.ops.find.load.budget import tokens
 from tests.team import Member, sync_all
 
 

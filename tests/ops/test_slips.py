@@ -4,7 +4,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import Duplicate, InvalidProposals, NotOwner, UsageError
-from chorus.model.conflicts import Version, render
+from chorus.model.markdown.conflicts import Version, render
 from tests.team import Member, sync_all, write
 
 

@@ -18,7 +18,7 @@ from chorus.cli.parser import COMMON
 from chorus.config import Config
 from chorus.config.settings import SETTINGS
 from chorus.mcp.tools import TOOLS, Tools
-from chorus.ops.lint.rules import RULES
+from chorus.ops.check.lint.rules import RULES
 
 # Other packages implement these, so a new method would break them.
 IMPLEMENTED_ELSEWHERE = {"Store", "History", "Sync", "Outbox"}

@@ -1,7 +1,7 @@
 """Many unshared commits cost about one merge for each note, and each stays what it was."""
 
-from chorus_adapters.git import file_merge
-from chorus_adapters.git.remote import Remote
+from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.sync import file_merge
 from tests.team import sync_all
 
 NOTE = "".join(f"Paragraph {number} of the plan.\n\n" for number in range(50))

@@ -11,7 +11,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import ConfigError, GitError, NeedsConfirmation, StorageError, UsageError
-from chorus_adapters.folder.steps import Stage
+from chorus_adapters.disk.steps import Stage
 from tests.adapters.clones import posix_only
 from tests.team import git, process, sync_all, write
 

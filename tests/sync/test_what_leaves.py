@@ -70,7 +70,7 @@ def test_a_rename_does_not_point_a_shared_link_into_private(team, alice):
 
 
 def test_the_write_path_refuses_a_plan_that_copies_from_a_private_note(alice, lawyer, mocker):
-    mocker.patch("chorus.ops.capture.is_private", return_value=False)
+    mocker.patch("chorus.ops.write.capture.is_private", return_value=False)
     with pytest.raises(UsageError, match="name or the text of a private note"):
         alice.capture("concept", "Counsel", supersedes="Smith")
 

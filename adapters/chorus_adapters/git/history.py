@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from chorus.errors import GitError, UsageError
 from chorus.model.text import as_unicode
 from chorus.ports.history import BlamedLine, Commit, FileChange, Identity
-from chorus_adapters.git.layout import Layout
+from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:
-    from chorus_adapters.git.command import Git
-    from chorus_adapters.git.records import Delta, Record
+    from chorus_adapters.git.plumbing.command import Git
+    from chorus_adapters.git.plumbing.records import Delta, Record
 
 
 class GitHistory:
@@ -75,7 +75,7 @@ class GitHistory:
         return commits
 
     def creators(self, since: str | None) -> dict[str, Identity]:
-        from chorus_adapters.git.records import RESTORED
+        from chorus_adapters.git.plumbing.records import RESTORED
 
         if self.head() in (None, since):
             return {}
@@ -100,13 +100,13 @@ class GitHistory:
         return creators
 
     def files_at(self, places: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
-        from chorus_adapters.git.objects import Objects
+        from chorus_adapters.git.plumbing.objects import Objects
 
         with closing(Objects(self._git())) as objects:
             yield from (objects.find(f"{commit}:{path}") for commit, path in places)
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
-        from chorus_adapters.git.blame import blame
+        from chorus_adapters.git.plumbing.blame import blame
 
         return blame(self._git(), path)
 
@@ -115,12 +115,12 @@ class GitHistory:
         return self._log(*order, "--end-of-options", revisions, "--")
 
     def _log(self, *arguments: str) -> list["Record"]:
-        from chorus_adapters.git.records import read_log
+        from chorus_adapters.git.plumbing.records import read_log
 
         return read_log(self._git(), *arguments)
 
     def _git(self) -> "Git":
-        from chorus_adapters.git.command import Git
+        from chorus_adapters.git.plumbing.command import Git
 
         return Git(Layout(self._root))
 

@@ -11,15 +11,15 @@ from pathlib import Path
 from chorus.errors import NoGit, UsageError
 from chorus.model.paths import PRIVATE
 from chorus.trace import without_logins
-from chorus_adapters.folder.files import disk_errors
-from chorus_adapters.git.command import Git, failure, fields, is_disk_full
-from chorus_adapters.git.layout import BRANCHES, Layout, Upstream
-from chorus_adapters.git.lfs import expect_pointers
-from chorus_adapters.git.outgoing import OutgoingCheck
-from chorus_adapters.git.problems import problems
-from chorus_adapters.git.records import read_tree
-from chorus_adapters.git.remote import Remote
-from chorus_adapters.git.set_aside import Behind, write_set_aside
+from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.git.clone.outgoing import OutgoingCheck
+from chorus_adapters.git.clone.problems import problems
+from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
+from chorus_adapters.git.plumbing.command import Git, failure, fields, is_disk_full
+from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
+from chorus_adapters.git.plumbing.records import read_tree
+from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.sync.lfs import expect_pointers
 
 _OLDEST = (2, 38)
 _SETTINGS = {

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from chorus.ports.store import Change, Operation
-from chorus_adapters.folder.reader import FolderReader
+from chorus_adapters.disk.reader import FolderReader
 
 
 class GitStore(FolderReader):
@@ -14,13 +14,13 @@ class GitStore(FolderReader):
         self.notices: list[str] = []
 
     def lock(self) -> AbstractContextManager[None]:
-        from chorus_adapters.git.checkout import Checkout
+        from chorus_adapters.git.clone.checkout import Checkout
 
         return Checkout(self._root, self._state, self._holder).write_lock()
 
     def apply(self, changes: Sequence[Change], operation: Operation) -> None:
-        from chorus_adapters.git.checkout import Checkout
-        from chorus_adapters.git.commit import commit_changes
+        from chorus_adapters.git.clone.checkout import Checkout
+        from chorus_adapters.git.clone.commit import commit_changes
 
         checkout = Checkout(self._root, self._state, self._holder)
         self.notices += commit_changes(checkout, changes, operation)

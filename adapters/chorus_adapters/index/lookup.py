@@ -91,7 +91,7 @@ def successor(db: sqlite3.Connection, path: str) -> str | None:
     row = db.execute("SELECT successor FROM notes WHERE path = ?", (path,)).fetchone()
     if not row or not row[0]:
         return None
-    from chorus.model.resolver import Resolver  # Few recalls meet a superseded note.
+    from chorus.model.markdown.resolver import Resolver  # Few recalls meet a superseded note.
 
     target = row[0].strip("[]").partition("|")[0].partition("#")[0].strip()
     found = Resolver(files(db, [target])).resolve(target, path)

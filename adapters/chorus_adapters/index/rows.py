@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from datetime import date
 
-from chorus.model.conflicts import find_conflicts
 from chorus.model.days import find_day
 from chorus.model.entities import lookup_keys
+from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.note import Note
 from chorus.model.paths import folder_of, is_private, stem
 from chorus.model.search.words import searchable, words_of

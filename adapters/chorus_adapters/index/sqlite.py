@@ -12,7 +12,7 @@ from chorus.ports.history import History
 from chorus.ports.index import Card, Matches, Page
 from chorus.ports.progress import Progress, no_progress
 from chorus.ports.store import Store
-from chorus_adapters.digest import digest_of
+from chorus_adapters.disk.digest import digest_of
 from chorus_adapters.index import database, lookup
 
 T = TypeVar("T")
@@ -183,6 +183,6 @@ class SqliteIndex:
                 meaning.catch_up(db, self._progress)
 
     def _lock(self) -> AbstractContextManager[object]:
-        from chorus_adapters.folder.lock import turn  # An unchanged vault needs no lock.
+        from chorus_adapters.disk.lock import turn  # An unchanged vault needs no lock.
 
         return turn(self._file.with_suffix(".lock"), self._holder, PATIENCE)

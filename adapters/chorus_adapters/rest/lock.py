@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chorus.errors import ChorusError, Locked, Unreachable
-from chorus_adapters.folder.files import disk_errors
+from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.rest.client import Client
 
 FOLDER = "_agent/locks"
@@ -42,7 +42,7 @@ class VaultLock:
     @contextmanager
     def held(self) -> Iterator[bool]:
         """Yields False if it was held already. In an outage only this machine is kept out."""
-        from chorus_adapters.folder.lock import turn
+        from chorus_adapters.disk.lock import turn
 
         with turn(self._state / "write.lock", self._owner) as is_new:
             try:

@@ -9,7 +9,7 @@ from typing import Any
 
 from chorus.errors import StorageError
 from chorus.model.paths import is_note
-from chorus_adapters.folder.files import disk_errors, version_of
+from chorus_adapters.disk.files import disk_errors, version_of
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

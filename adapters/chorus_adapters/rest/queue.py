@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from chorus.errors import Unreachable
-from chorus.model.text import counted
+from chorus.model.text import counted, decode, encode
 from chorus.ports.outbox import Request
-from chorus_adapters.folder.combine import decode, encode
-from chorus_adapters.folder.files import disk_errors
+from chorus_adapters.disk.files import disk_errors
 
 FORMAT = 1
 _ASKED = ("member", "operation", "arguments", "time")

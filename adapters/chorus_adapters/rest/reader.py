@@ -7,7 +7,7 @@ from contextlib import suppress
 from chorus.errors import ChorusError, LimitExceeded, StorageError, Unreachable, UnsafePath
 from chorus.model.paths import MARKER, check_inside, is_hidden, is_note, is_private
 from chorus.ports.store import Blob
-from chorus_adapters.folder.files import version_of
+from chorus_adapters.disk.files import version_of
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.lock import FOLDER
 from chorus_adapters.rest.mirror import Mirror

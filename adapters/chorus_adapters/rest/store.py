@@ -9,11 +9,11 @@ from chorus.model.paths import is_hidden
 from chorus.ports.outbox import PASSING, Request
 from chorus.ports.store import Change, Operation
 from chorus_adapters.rest.client import Client
-from chorus_adapters.rest.landing import land
 from chorus_adapters.rest.lock import VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Edit, Queue
 from chorus_adapters.rest.reader import RestReader
+from chorus_adapters.rest.verified_write import land
 
 # A key much shorter than the plugin's own could be any word.
 _TELLING_KEY = 16

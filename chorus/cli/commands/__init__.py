@@ -1,14 +1,14 @@
 """Every command, grouped as the help shows them."""
 
-from chorus.cli.commands import agents, checking, finding, sharing, starting, tending, writing
+from chorus.cli.commands import agents, check, find, organize, share, start, write
 
 GROUPS = {
-    "Start": starting.COMMANDS,
-    "Find": finding.COMMANDS,
-    "Write": writing.COMMANDS,
-    "Share": sharing.COMMANDS,
-    "Tend": tending.COMMANDS,
-    "Check": checking.COMMANDS,
+    "Start": start.COMMANDS,
+    "Find": find.COMMANDS,
+    "Write": write.COMMANDS,
+    "Share": share.COMMANDS,
+    "Tend": organize.COMMANDS,
+    "Check": check.COMMANDS,
     "Agents": agents.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from chorus.api import Chorus
 from chorus.cli.command import Command, argument, flag
-from chorus.cli.commands.writing import done
+from chorus.cli.commands.write import done
 from chorus.ops.result import Result
 
 

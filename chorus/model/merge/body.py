@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from chorus.model.conflicts import SEPARATOR
+from chorus.model.markdown.conflicts import SEPARATOR
 from chorus.model.merge.changes import Change, Changes
 from chorus.model.merge.disputes import Members, resolve
 from chorus.model.merge.logs import under_one_heading

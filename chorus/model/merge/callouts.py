@@ -6,7 +6,7 @@ Without this, each further merge could wrap a conflict in another one, or show a
 from collections import Counter
 from collections.abc import Iterable
 
-from chorus.model.conflicts import OPENING, Conflict, Version, find_conflicts, render
+from chorus.model.markdown.conflicts import OPENING, Conflict, Version, find_conflicts, render
 from chorus.model.merge.logs import sections
 from chorus.model.merge.units import is_callout, split_units
 

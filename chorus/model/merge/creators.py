@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 
 from chorus.model.days import find_day
-from chorus.model.entries import as_text, format_entry
+from chorus.model.markdown.entries import as_text, format_entry
 from chorus.model.merge.sides import Side
 from chorus.model.merge.units import heading_of, is_callout, is_entry, split_units
 from chorus.model.merge.values import moment

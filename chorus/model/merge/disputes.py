@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chorus.model.conflicts import OPENING, Version, render
+from chorus.model.markdown.conflicts import OPENING, Version, render
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import Clash, changed, is_disputed, merge_set
 from chorus.model.merge.units import Rules, holds, unticked

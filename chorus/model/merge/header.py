@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from chorus.errors import ChorusError
-from chorus.model import frontmatter
-from chorus.model.conflicts import ALL_KEYS, Version, find_conflicts, render
-from chorus.model.keys import split_keys
+from chorus.model.markdown.conflicts import ALL_KEYS, Version, find_conflicts, render
 from chorus.model.merge.disputes import Members, merge_versions
 from chorus.model.merge.sides import Clash, changed, is_disputed, numbered, weave
 from chorus.model.merge.units import is_callout, split_units
 from chorus.model.merge.values import merge_value, value_of
 from chorus.model.names import slug
+from chorus.model.properties import frontmatter
+from chorus.model.properties.keys import split_keys
 
 # A key in lower case, or a line that has no key; then how often that has come so far.
 _Name = tuple[tuple[bool, str], int]

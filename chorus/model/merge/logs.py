@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from chorus.model.entries import Entry, parse_entry
+from chorus.model.markdown.entries import Entry, parse_entry
+from chorus.model.markdown.sections import AGENT_LOG, heading_key
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
 from chorus.model.note import Note
-from chorus.model.sections import AGENT_LOG, heading_key
 
 _AGENT_LOG = (2, heading_key(AGENT_LOG))
 _EDITED = 0.6

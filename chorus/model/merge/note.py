@@ -1,6 +1,5 @@
 """Merging a whole note, in the style that its route names."""
 
-from chorus.model import frontmatter
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
@@ -11,6 +10,7 @@ from chorus.model.merge.sides import Side, changed, is_disputed
 from chorus.model.merge.state import newest_heartbeat, tidy_history, with_one_scope
 from chorus.model.merge.units import RULES
 from chorus.model.note import Note
+from chorus.model.properties import frontmatter
 
 _TIDY = {"log": tidy_log, "state": tidy_history}
 

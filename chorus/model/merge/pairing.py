@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rapidfuzz.distance import Indel
 
-from chorus.model.entries import parse_entry
+from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import Hunk, Match
 from chorus.model.merge.units import Rules, has_words, is_callout, unticked
 

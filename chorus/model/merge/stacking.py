@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from chorus.model.markdown import closing_fence
+from chorus.model.markdown.code import closing_fence
 from chorus.model.merge.sides import numbered, weave
 from chorus.model.merge.units import Rules, heading_of, holds, is_entry, is_item
 

@@ -1,13 +1,13 @@
 """One member's own state, written on two machines: the newest wins, and no history is lost."""
 
-from chorus.model import frontmatter
-from chorus.model.entries import find_entries
+from chorus.model.markdown.entries import find_entries
+from chorus.model.markdown.sections import append_block, find_section, heading_key, replace_section
 from chorus.model.merge.logs import in_time_order, sections
 from chorus.model.merge.sides import Side, is_disputed
 from chorus.model.merge.units import heading_of, split_units
 from chorus.model.merge.values import moment
 from chorus.model.note import Note
-from chorus.model.sections import append_block, find_section, heading_key, replace_section
+from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
 _SCOPE = "Scope"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from chorus.model.conflicts import OPENING, callout_spans
-from chorus.model.entries import item_end, parse_entry
-from chorus.model.markdown import HEADING, code_lines
-from chorus.model.sections import heading_key
+from chorus.model.markdown.code import HEADING, code_lines
+from chorus.model.markdown.conflicts import OPENING, callout_spans
+from chorus.model.markdown.entries import item_end, parse_entry
+from chorus.model.markdown.sections import heading_key
 from chorus.model.text import split_lines
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")

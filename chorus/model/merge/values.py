@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import yaml
 
 from chorus.errors import ChorusError
-from chorus.model import frontmatter
 from chorus.model.days import find_day
 from chorus.model.merge.sides import Clash, changed, merge_set
 from chorus.model.merge.words import merge_lines, merge_words
-from chorus.model.properties import set_property
+from chorus.model.properties import frontmatter
+from chorus.model.properties.editing import set_property
 from chorus.model.text import split_lines
 
 _ALWAYS_LISTS = {"tags", "tag", "aliases", "alias", "cssclasses"}

@@ -89,7 +89,7 @@ def test_a_write_waits_for_another_git(alice):
 
 
 def test_a_foreign_index_lock_is_never_removed(alice, mocker):
-    mocker.patch("chorus_adapters.git.locks.INDEX_WAIT_SECONDS", 0.05)
+    mocker.patch("chorus_adapters.git.plumbing.locks.INDEX_WAIT_SECONDS", 0.05)
     (alice.root / ".git/index.lock").touch()
     with pytest.raises(Locked, match=r"index\.lock"):
         alice.write({"a.md": "a"})

@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from chorus.errors import AuthFailed, Locked, PushRejected, StorageError, Unreachable
-from chorus_adapters.folder.steps import Stage
-from chorus_adapters.git.remote import Remote
+from chorus_adapters.disk.steps import Stage
+from chorus_adapters.git.plumbing.remote import Remote
 from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at, posix_only
 
 

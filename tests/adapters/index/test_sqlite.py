@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from chorus.errors import Locked, StorageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.search.question import Filters, read_question
-from chorus_adapters.folder.lock import turn
-from chorus_adapters.folder.store import FolderStore
+from chorus_adapters.disk.lock import turn
+from chorus_adapters.folder import FolderStore
 from chorus_adapters.index import catch_up, sqlite
 from tests.team import write
 

@@ -196,7 +196,7 @@ def test_another_package_adds_a_backend_by_entry_point(tmp_path, monkeypatch):
         tmp_path,
         "site/attic.py",
         "from chorus.ports.backend import Backend\n"
-        "from chorus_adapters.folder.store import FolderStore\n"
+        "from chorus_adapters.folder import FolderStore\n"
         "def open(config):\n"
         "    return Backend(FolderStore(config.vault / 'attic', config.state, config.holder))\n",
     )

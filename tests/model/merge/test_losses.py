@@ -1,8 +1,8 @@
 """Finding lost text, and bringing it back."""
 
-from chorus.model.conflicts import Version, find_conflicts, render
-from chorus.model.merge import Side
-from chorus.model.merge.losses import Loss, bring_back
+from chorus.model.markdown.conflicts import Version, find_conflicts, render
+from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.sides import Side
 
 
 def test_words_that_came_back_as_an_entry_are_not_added_again():

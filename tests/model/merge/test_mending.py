@@ -5,17 +5,13 @@ import subprocess
 
 import pytest
 
-from chorus.model.conflicts import find_conflicts, settle
-from chorus.model.merge import (
-    Side,
-    has_markers,
-    marker_lines,
-    mend_union,
-    merge_note,
-    merge_settings,
-    removed_entries,
-    resolve_markers,
-)
+from chorus.model.markdown.conflicts import find_conflicts, settle
+from chorus.model.merge.logs import removed_entries
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.markers import has_markers, marker_lines, resolve_markers
+from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.settings import merge_settings
+from chorus.model.merge.sides import Side
 
 EARLY, LATE = "- 09:00 [bob] early\n", "- 10:00 [alice] late\n"
 MARKED = "<<<<<<< HEAD\n{}=======\n{}>>>>>>> origin/main\n".format

@@ -6,14 +6,11 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model.conflicts import find_conflicts
-from chorus.model.merge import (
-    Side,
-    has_markers,
-    mend_union,
-    merge_note,
-    resolve_markers,
-)
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.markers import has_markers, resolve_markers
+from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.sides import Side
 
 SHAPES = [
     "{}\n",

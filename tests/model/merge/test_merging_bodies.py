@@ -1,7 +1,8 @@
 import pytest
 
-from chorus.model.conflicts import Version, find_conflicts, render, settle
-from chorus.model.merge import Side, merge_note
+from chorus.model.markdown.conflicts import Version, find_conflicts, render, settle
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
 
 DAY = "---\ntype: daily\n---\n# 2026-01-02\n\n## Agent Log\n"
 ONE, TWO, THREE = (f"- 2026-01-02 09:00 [alice] item {n}\n" for n in ("one", "two", "three"))

@@ -1,7 +1,8 @@
 import pytest
 
-from chorus.model.conflicts import find_conflicts, settle
-from chorus.model.merge import Side, merge_note
+from chorus.model.markdown.conflicts import find_conflicts, settle
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
 from chorus.model.note import Note
 
 

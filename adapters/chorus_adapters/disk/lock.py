@@ -1,0 +1,74 @@
+"""Taking turns. The system frees a lock when its holder dies, so none is ever stale."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from chorus.errors import Locked
+from chorus_adapters.disk.files import disk_errors
+
+WAIT_SECONDS = 30.0
+
+_held: set[tuple[int, Path]] = set()
+
+
+@contextmanager
+def turn(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
+    """Hold the lock in `file`. Yields False if this thread held it already."""
+    key = (threading.get_ident(), file)
+    if key in _held:
+        yield False
+        return
+    lock = _acquire(file, WAIT_SECONDS if wait is None else wait)
+    _held.add(key)
+    try:
+        # The name only improves a message, and a full disk must not keep recovery out.
+        with suppress(OSError):
+            _name_file(file).unlink(missing_ok=True)
+            _name_file(file).write_text(holder, encoding="utf-8")
+        yield True
+    finally:
+        _held.discard(key)
+        with suppress(OSError):
+            _name_file(file).unlink()
+        lock.release()
+
+
+@contextmanager
+def write_turn(state: Path, work: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
+    """The second lock, beside the journal, also binds writers with another state folder."""
+    with (
+        turn(state / "write.lock", holder, wait),
+        turn(work / "write.lock", holder, wait) as is_new,
+    ):
+        yield is_new
+
+
+def _acquire(file: Path, wait: float) -> FileLock:
+    with disk_errors("lock the vault"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(file)
+        try:
+            lock.acquire(timeout=wait, poll_interval=0.02)
+        except Timeout:
+            holder = _holder(file)
+            raise Locked(
+                f"Waited {wait:.3g} s for {holder}, which holds the vault's {file.stem} lock. "
+                "Try again when it has finished.",
+                holder=holder,
+            ) from None
+    return lock
+
+
+def _name_file(file: Path) -> Path:
+    return file.with_suffix(".holder")
+
+
+def _holder(file: Path) -> str:
+    with suppress(OSError):
+        if name := _name_file(file).read_text(encoding="utf-8", errors="replace"):
+            return name
+    return "another process"

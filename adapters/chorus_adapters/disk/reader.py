@@ -1,0 +1,68 @@
+"""The reading half of a store on disk. It takes no lock and creates nothing."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from chorus.errors import ChorusError, LimitExceeded
+from chorus.model.paths import check_inside, file_name, folder_of
+from chorus.model.text import as_unicode
+from chorus.ports.store import Blob
+from chorus_adapters.disk.files import disk_errors, real_path, version_of
+
+
+class FolderReader:
+    def __init__(self, root: Path, state: Path, holder: str) -> None:
+        self._root = root
+        self._state = state
+        self._holder = holder
+
+    def scan(self) -> Mapping[str, str]:
+        from chorus_adapters.disk.scan import scan
+
+        return scan(self._root)
+
+    def paths(self) -> list[str]:
+        return sorted(self.scan())
+
+    def names(self, folder: str) -> list[str]:
+        folder = folder.rstrip("/")
+        place = self._root / real_path(self._root, folder) if folder else self._root
+        with disk_errors(f"list {folder or 'the vault'}"):
+            if not place.is_dir():
+                return []
+            with os.scandir(place) as entries:
+                visible = [e for e in entries if e.name[0] != "." and as_unicode(e.name) == e.name]
+            return sorted(entry.name + "/" * os.path.isdir(entry) for entry in visible)
+
+    def read(self, path: str, *, limit: int | None = None) -> Blob | None:
+        return self._read(os.path.join(self._root, real_path(self._root, path)), path, limit)
+
+    def _read(self, file: str, path: str, limit: int | None) -> Blob | None:
+        # Not a folder, and not a pipe, which would block.
+        if not os.path.isfile(file):
+            return None
+        with disk_errors(f"read {path}"):
+            try:
+                if limit is not None and os.path.getsize(file) > limit:
+                    raise LimitExceeded(
+                        f"{path} is larger than the limit of {limit / 2**20:.3g} MB. Split it."
+                    )
+                with open(file, "rb", buffering=0) as opened:
+                    data = opened.read()
+            except FileNotFoundError:
+                return None
+        return Blob(data, version_of(data))
+
+    def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
+        # Following links costs more than reading, so it is done once for each folder.
+        real_folder = cache(lambda folder: folder and real_path(self._root, folder))
+        for path in paths:
+            try:
+                check_inside(path)
+                file = os.path.join(self._root, real_folder(folder_of(path)), file_name(path))
+                is_link = os.path.islink(file)
+                yield self.read(path, limit=limit) if is_link else self._read(file, path, limit)
+            except ChorusError as error:
+                yield error

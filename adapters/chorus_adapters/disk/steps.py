@@ -1,0 +1,182 @@
+"""One file's part in a swap. Each action can be repeated after a kill."""
+
+import errno
+import os
+import shutil
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.model.paths import beside
+from chorus_adapters.disk.files import naming_failures, stamp_of, version_of
+from chorus_adapters.disk.live import put, read_settled
+
+Write = Callable[[Path, bytes], object]
+
+
+class Edit(NamedTuple):
+    """Turn `old` into `new`, where None is no file. A save made since `old` is merged in."""
+
+    path: str
+    old: bytes | None
+    new: bytes | None
+    members: tuple[str, str]  # whom to name for such a save, and for `new`
+    style: str = "note"
+    moved_to: str | None = None  # where a save to this deleted file belongs
+    executable: bool | None = None  # None: as it is
+
+
+class StreamedEdit(NamedTuple):
+    """Replace or delete a file that is too large to hold in memory, and so is never merged."""
+
+    path: str
+    fill: Callable[[Path], object] | None  # writes the new content to a file; None deletes
+    stamp: str | None  # of the file that is expected there; any other is kept beside the new one
+    members: tuple[str, str]
+    executable: bool | None = None
+
+
+class Step(NamedTuple):
+    """An edit whose new bytes wait in a slot, until they trade places with the live file."""
+
+    path: str
+    slot: str
+    version: str | None
+    size: int
+    members: tuple[str, str]
+    style: str
+    moved_to: str | None
+    is_streamed: bool = False  # then `version` is a stamp, as is `expected`
+    expected: str | None = None
+
+
+class Stage:
+    def __init__(self, root: Path, folder: Path) -> None:
+        self._root = root
+        self._folder = folder
+
+    def prepare(self, edit: Edit | StreamedEdit, write: Write) -> Step:
+        """Do all that needs disk space or permission, so that landing only has to rename."""
+        with naming_failures(edit.path):
+            self.require_room(edit.path)
+            slot = self._folder / os.urandom(8).hex()
+            if isinstance(edit, StreamedEdit):
+                return self._prepare_streamed(edit, slot)
+            if edit.old is not None:
+                slot.with_suffix(".base").write_bytes(edit.old)
+            if edit.new is not None:
+                write(slot, edit.new)
+                _set_mode(slot, self._root / edit.path, edit.executable)
+        version = None if edit.new is None else version_of(edit.new)
+        size = len(edit.new or b"")
+        return Step(edit.path, slot.name, version, size, edit.members, edit.style, edit.moved_to)
+
+    def _prepare_streamed(self, edit: StreamedEdit, slot: Path) -> Step:
+        if edit.fill is not None:
+            edit.fill(slot)
+            _set_mode(slot, self._root / edit.path, edit.executable)
+        version = stamp_of(slot)
+        return Step(edit.path, slot.name, version, 0, edit.members, "", None, True, edit.stamp)
+
+    def require_room(self, path: str) -> None:
+        """Raise the error that writing to this path would meet, where that can be foreseen."""
+        live = self._root / path
+        with suppress(FileNotFoundError, NotADirectoryError):
+            live.lstat()  # It fails for a name that the disk cannot hold.
+        folder = next(folder for folder in live.parents if folder.is_dir())
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(errno.EACCES, "Permission denied", str(folder))
+
+    def has_landed(self, step: Step) -> bool:
+        slot = self._folder / step.slot
+        if step.version is None:
+            return os.path.lexists(slot)
+        if slot.is_symlink() or not slot.exists():
+            return True
+        return step.version != (
+            stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
+        )
+
+    def land(self, step: Step) -> None:
+        if self.has_landed(step):
+            return
+        live, slot = self._root / step.path, self._folder / step.slot
+        with naming_failures(step.path):
+            if step.version is not None:
+                self._clear_way(step.path)
+                put(slot, live, slot.with_suffix(".aside"))
+            elif not self._obstacle(step.path) and (live.is_symlink() or live.is_file()):
+                with suppress(FileNotFoundError):
+                    os.replace(live, slot)
+                self._prune(step.path)
+
+    def keep_displaced(self, step: Step) -> None:
+        """Move a file that a streamed step did not expect back into the vault, beside its place."""
+        displaced = self._displaced_file(step)
+        if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
+            kept = self._root / beside(step.path, step.members[0], str(stamp).encode())
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(displaced, kept)
+
+    def undoing(self, step: Step) -> Edit | StreamedEdit:
+        """The edit that takes back a step which has landed."""
+        if not step.is_streamed:
+            return Edit(step.path, self.live(step.path), self.displaced(step), step.members)
+        old = self._displaced_file(step)
+        fill = (lambda slot: shutil.copy2(old, slot)) if old.exists() else None
+        return StreamedEdit(step.path, fill, step.version, step.members)
+
+    def base(self, step: Step) -> bytes | None:
+        file = self._folder / f"{step.slot}.base"
+        return file.read_bytes() if file.exists() else None
+
+    def displaced(self, step: Step) -> bytes | None:
+        """What was in the live file when the step landed."""
+        return read_settled(self._displaced_file(step))
+
+    def _displaced_file(self, step: Step) -> Path:
+        slot = self._folder / step.slot
+        return slot if os.path.lexists(slot) else slot.with_suffix(".aside")
+
+    def live(self, path: str) -> bytes | None:
+        return None if self._obstacle(path) else read_settled(self._root / path)
+
+    def _folders(self, path: str) -> list[Path]:
+        """Innermost first, without the root."""
+        return [self._root / folder for folder in Path(path).parents[:-1]]
+
+    def _obstacle(self, path: str) -> Path | None:
+        """A file or a symbolic link that stands where the path needs a folder."""
+        folders = reversed(self._folders(path))
+        return next((each for each in folders if each.is_symlink() or each.is_file()), None)
+
+    def _clear_way(self, path: str) -> None:
+        live = self._root / path
+        is_folder = live.is_dir() and not live.is_symlink()
+        if obstacle := self._obstacle(path) or (live if is_folder else None):
+            obstacle.rename(obstacle.with_name(beside(obstacle.name, "kept", os.urandom(4))))
+        live.parent.mkdir(parents=True, exist_ok=True)
+
+    def _prune(self, path: str) -> None:
+        with suppress(OSError):
+            for folder in self._folders(path):
+                folder.rmdir()
+
+
+def write_durably(file: Path, data: bytes) -> None:
+    with file.open("wb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:
+    mode = stat.S_IMODE(
+        (live if live.is_file() and not live.is_symlink() else staged).stat().st_mode
+    )
+    if executable is not None:
+        mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    with suppress(PermissionError):  # some disks keep no modes
+        staged.chmod(mode)

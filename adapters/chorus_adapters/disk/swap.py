@@ -1,0 +1,170 @@
+"""Changing many live files as one, under a journal.
+
+New bytes are staged first. Writing the journal decides the swap: a kill before it changes
+nothing, and after it the next writer finishes the job. Each file that is replaced is kept
+and looked at afterwards, so that a save which raced us is merged back in.
+"""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from chorus.errors import UnsafePath
+from chorus.model.paths import beside, check_inside, is_note
+from chorus_adapters.disk.files import version_of
+from chorus_adapters.disk.steps import Edit, Stage, Step, StreamedEdit, Write, write_durably
+
+RESCUE_SECONDS = 5.0
+# Waiting for the disk on each file of a large pull would keep other writers out for too long.
+_FLUSHED_FILES = 200
+
+
+class Swap:
+    """`work` is a folder on the vault's disk that git and Obsidian do not see."""
+
+    def __init__(
+        self, root: Path, work: Path, conclude: Callable[[Any], None] = lambda sequel: None
+    ) -> None:
+        self._folder = work / "swap"
+        self._journal = self._folder / "journal.json"
+        self._stage = Stage(root, self._folder)
+        self._conclude = conclude
+        self.live = self._stage.live
+        self.require_room = self._stage.require_room
+
+    def run(self, edits: Iterable[Edit | StreamedEdit], sequel: object = None) -> None:
+        """Make all the edits or none, then pass `sequel`, which is JSON data, to `conclude`."""
+        self._folder.mkdir(parents=True)
+        try:
+            steps = self._decide(edits, sequel)
+        finally:
+            if not self._journal.exists():
+                self._clear()
+        try:
+            self._land(steps)
+        except OSError:
+            with suppress(OSError):  # then the journal stays, for the next writer
+                self._finish(self._decide(self._undone(steps), None), None)
+            raise
+        self._close(steps, sequel)
+
+    def is_interrupted(self) -> bool:
+        return self._folder.exists()
+
+    def recover(self) -> None:
+        if self._folder.is_symlink():
+            self._folder.unlink()
+        if decided := self._read_journal():
+            self._finish(*decided)
+        self._clear()
+
+    def _read_journal(self) -> tuple[list[Step], object] | None:
+        """None unless it is whole and harmless: it may have come with a copied folder."""
+        try:
+            journal = json.loads(self._journal.read_bytes())
+            steps = [Step(*step) for step in journal["steps"]]
+            for step in steps:
+                for path in (step.path, step.slot, step.moved_to or step.path):
+                    check_inside(path)
+        except (FileNotFoundError, ValueError, TypeError, KeyError, UnsafePath):
+            return None
+        return steps, journal.get("sequel")
+
+    def _decide(
+        self, edits: Iterable[Edit | StreamedEdit], sequel: object, write: Write = write_durably
+    ) -> list[Step]:
+        steps = [
+            self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
+            for count, edit in enumerate(edits)
+        ]
+        # Deletions go first: one may free a name for a folder, or for another letter case.
+        steps.sort(key=lambda step: step.version is not None)
+        draft = self._journal.with_suffix(".draft")
+        write(draft, json.dumps({"steps": steps, "sequel": sequel}).encode())
+        os.replace(draft, self._journal)
+        return steps
+
+    def _land(self, steps: list[Step]) -> None:
+        for step in steps:
+            self._stage.land(step)
+
+    def _finish(self, steps: list[Step], sequel: object) -> None:
+        self._land(steps)
+        self._close(steps, sequel)
+
+    def _close(self, steps: list[Step], sequel: object) -> None:
+        steps = self._rescue(steps, sequel)
+        if sequel is not None:
+            self._conclude(sequel)
+            self._rescue(steps, None)  # a slow editor has had a little longer by now
+        self._clear()
+
+    def _rescue(self, steps: list[Step], sequel: object) -> list[Step]:
+        """Merge back the saves that these steps displaced. Returns the last steps taken."""
+        deadline = time.monotonic() + RESCUE_SECONDS
+        while edits := [
+            edit
+            for step in steps
+            for edit in self._late_save(step, is_last=time.monotonic() > deadline)
+            if edit.old != edit.new
+        ]:
+            # Without waiting for the disk, so as to be done before the editor's next save.
+            steps = self._decide(edits, sequel, Path.write_bytes)
+            self._land(steps)
+        return steps
+
+    def _late_save(self, step: Step, *, is_last: bool) -> Iterable[Edit]:
+        if step.is_streamed:
+            self._stage.keep_displaced(step)
+            return []
+        saved, base = self._stage.displaced(step), self._stage.base(step)
+        if saved is None or saved == base:
+            return []
+        path = step.moved_to or step.path
+        live = self.live(path)
+        edit = Edit(path, live, live, step.members, step.style)
+        if appended := _appended_in_turn(step, base, saved, live):
+            return [edit._replace(new=appended)]
+        if is_last:  # the editor outruns every merge
+            return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
+        return with_save(edit, base, saved)
+
+    def _undone(self, steps: list[Step]) -> Iterator[Edit | StreamedEdit]:
+        return map(self._stage.undoing, filter(self._stage.has_landed, steps))
+
+    def _clear(self) -> None:
+        self._journal.unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
+    """The edit, changed to keep what a person made of `base`. Their save beats a deletion."""
+    if edit.new is None:
+        yield edit._replace(new=saved)
+        return
+    from chorus.model.merge.files import FileVersion, combine  # Most writes need no merge.
+
+    now = int(time.time())
+    ours, theirs = (
+        FileVersion(saved, edit.members[0], now),
+        FileVersion(edit.new, edit.members[1], now - 1),
+    )
+    for path, data in combine(edit.path, base, ours, theirs, edit.style).items():
+        yield edit._replace(new=data) if path == edit.path else Edit(path, None, data, edit.members)
+
+
+def _appended_in_turn(
+    step: Step, base: bytes | None, saved: bytes, live: bytes | None
+) -> bytes | None:
+    """No merge is needed where a program only adds lines, before the swap and after it."""
+    if not (base and live and base.endswith(b"\n") and saved.startswith(base)):
+        return None
+    ours, missed, since = live[: step.size], saved[len(base) :], live[step.size :]
+    is_whole = ours.endswith(b"\n") and missed.endswith(b"\n") and missed not in live
+    is_ours = is_note(step.path) and version_of(ours) == step.version
+    return ours + missed + since if is_whole and is_ours else None

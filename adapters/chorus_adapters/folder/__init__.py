@@ -1,1 +1,0 @@
-"""A vault as plain files in a folder."""

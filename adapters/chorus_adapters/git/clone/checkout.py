@@ -1,0 +1,133 @@
+"""The live clone. Its files, its branch and git's index move together, under one journal."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from chorus.errors import ChorusError, ConfigError
+from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.disk.lock import write_turn
+from chorus_adapters.disk.spelling import Spelling
+from chorus_adapters.disk.steps import Edit, StreamedEdit
+from chorus_adapters.disk.swap import Swap
+from chorus_adapters.git.clone.damage import repair_clone
+from chorus_adapters.git.plumbing.command import Git, failure, joined
+from chorus_adapters.git.plumbing.layout import BRANCHES, Layout
+from chorus_adapters.git.plumbing.locks import index_lock, outwait_ref_locks, release_index_lock
+from chorus_adapters.git.plumbing.objects import Files, Objects
+
+
+class Checkout:
+    def __init__(self, root: Path, state: Path, holder: str) -> None:
+        self.layout = Layout(root)
+        if not self.layout.exists():
+            raise ConfigError(
+                f"{root} is not a git clone. Run `chorus init` there, or set CHORUS_BACKEND=folder."
+            )
+        self.git = Git(self.layout)
+        self.objects = Objects(self.git)
+        self._swap = Swap(self.layout.root, self.layout.work, self._conclude)
+        self.live = self._swap.live
+        self.require_room = self._swap.require_room
+        self.repairs: list[str] = []  # what was mended in `.git`, for the member to hear of
+        self._state = state
+        self._holder = holder
+
+    def spelling(self) -> Spelling:
+        return Spelling(self.layout.root, self.layout.git_dir / "HEAD")
+
+    @contextmanager
+    def write_lock(self, wait: float | None = None) -> Iterator[None]:
+        """Keep other CHORUS processes out, and finish what a killed one left."""
+        with write_turn(self._state, self.layout.work, self._holder, wait) as is_new:
+            if is_new:
+                with disk_errors("finish an interrupted write"):
+                    self._recover(wait)
+            yield
+
+    @contextmanager
+    def exclusive(self, wait: float | None = None) -> Iterator[None]:
+        """Keep other gits out as well. Never to be held over the network."""
+        with (
+            self.write_lock(wait),
+            disk_errors("write to the vault"),
+            index_lock(self.layout, wait),
+            closing(self.objects),
+        ):
+            yield
+
+    def advance(
+        self,
+        old: str | None,
+        new: str | None,
+        files: Files,
+        edits: Iterable[Edit | StreamedEdit],
+        respelled: Sequence[str] = (),
+    ) -> None:
+        """Make the edits, move the branch from `old` to `new`, and put `files` in the index.
+
+        `respelled` are folders whose letter case changes, which moving their files does not do.
+        """
+        absent = "0 " + "0" * len(new or "0" * 40)
+        entries = sorted(files.items(), key=lambda item: item[1] is not None)
+        index = [f"{' '.join(entry) if entry else absent}\t{path}" for path, entry in entries]
+        move = {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
+        self._swap.run(edits, {**move, "respelled": list(respelled)})
+
+    def edit(self, edits: Iterable[Edit | StreamedEdit]) -> None:
+        """Change live files alone, as a person would."""
+        self._swap.run(edits)
+
+    @contextmanager
+    def index_copy(self) -> Iterator[dict[str, str]]:
+        """The environment in which git changes a copy of the index, which then replaces it."""
+        index = self.layout.git_dir / "index"
+        copy = self.layout.work / f"index-{os.urandom(4).hex()}"
+        try:
+            if index.exists():
+                shutil.copy2(index, copy)  # git compares each file's time with the index's own
+            yield {"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"}
+            if copy.exists():
+                os.replace(copy, index)
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _recover(self, wait: float | None) -> None:
+        release_index_lock(self.layout)
+        self.repairs += repair_clone(self.git, thorough=False)
+        for leftover in self.layout.work.glob("index-*"):
+            leftover.unlink(missing_ok=True)
+        if self._swap.is_interrupted():
+            with index_lock(self.layout, wait):
+                self._swap.recover()
+
+    def _conclude(self, move: dict[str, Any]) -> None:
+        try:
+            with disk_errors("commit"):
+                self._record(move)
+        except ChorusError as error:
+            error.message += " The change is in the notes, and the next write or sync commits it."
+            error.args = (error.message,)
+            raise
+
+    def _record(self, move: dict[str, Any]) -> None:
+        # If another git has moved on since a kill, the files count as hand edits.
+        if self.layout.branch() != move["branch"]:
+            return
+        for folder in move.get("respelled", ()):
+            self.spelling().respell_folder(folder)
+        if self.layout.head() == move["old"] != move["new"]:
+            self._move_branch(move["branch"], move["old"], move["new"])
+        if self.layout.head() == move["new"] and move["index"]:
+            with self.index_copy() as env:
+                feed = joined(move["index"])
+                self.git.run("update-index", "--replace", "-z", "--index-info", feed=feed, env=env)
+
+    def _move_branch(self, branch: str, old: str | None, new: str) -> None:
+        outwait_ref_locks(self.layout, BRANCHES + branch)
+        result = self.git.attempt("update-ref", "-m", "chorus", BRANCHES + branch, new, old or "")
+        if result.status != 0 and self.layout.head() == old:
+            raise failure("update-ref", result.errors)

@@ -1,0 +1,207 @@
+"""One operation as one commit, which holds what the operation wrote and nothing else."""
+
+from collections.abc import Sequence
+
+from chorus.errors import GitError, SecretFound, UsageError
+from chorus.model.credentials.detector import OVERRIDE_HINT
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.paths import is_note, is_private
+from chorus.ports.store import Change, Operation
+from chorus_adapters.disk.checks import checked_edits
+from chorus_adapters.disk.files import size_of
+from chorus_adapters.disk.steps import Edit
+from chorus_adapters.git.clone.checkout import Checkout
+from chorus_adapters.git.clone.hand_edits import (
+    commit_respellings,
+    hand_edit_draft,
+    name_in_git,
+    read_status,
+)
+from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines, waiting_notice
+from chorus_adapters.git.clone.outgoing import OutgoingCheck, Reason, clean_message
+from chorus_adapters.git.clone.set_aside import SetAside
+from chorus_adapters.git.plumbing.command import fields
+from chorus_adapters.git.plumbing.conversion import Conversion
+from chorus_adapters.git.plumbing.ignoring import ignore_rules
+from chorus_adapters.git.plumbing.names import folders_of
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import (
+    EXECUTABLE,
+    FILE,
+    SUBMODULE,
+    Entry,
+    read_tree,
+    read_with_folders,
+)
+
+
+def commit_changes(
+    checkout: Checkout, changes: Sequence[Change], operation: Operation
+) -> list[str]:
+    """Make the changes and commit them. Returns what the member should be told."""
+    with checkout.exclusive():
+        edits = checked_edits(checkout.layout.root, changes, operation.member)
+        if not edits:
+            return []
+        SetAside(checkout).refuse_writes(edit.path for edit in edits)
+        if checkout.layout.unfinished() == "merge":
+            # A commit would cut into that merge. Sync completes it, and then commits these.
+            checkout.edit(edits)
+            return []
+        _require_branch(checkout)
+        return _commit(checkout, edits, operation)
+
+
+def _require_branch(checkout: Checkout) -> None:
+    if command := checkout.layout.unfinished():
+        raise GitError(
+            f"A git {command} is unfinished in the vault, and could discard this write. "
+            "Run `chorus sync` to complete it, then try again."
+        )
+    if not checkout.layout.branch():
+        raise GitError(
+            "The vault is on no branch, so a commit would be lost. "
+            "Run `git switch -` there, then try again."
+        )
+
+
+def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list[str]:
+    git, objects, member = checkout.git, checkout.objects, operation.member
+    committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
+    if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
+        commit_respellings(checkout, member)
+        committed = read_tree(git, checkout.layout.head())
+        edits = [edit._replace(path=_spelled(checkout, edit.path, committed)) for edit in edits]
+    _refuse_submodules(edits, committed)
+    local, notices = _kept_local(checkout, [edit.path for edit in edits], committed)
+    shared = [edit for edit in edits if edit.path not in local]
+    if not shared:
+        checkout.edit(edits)
+        return notices
+    head = checkout.layout.head()
+    before, after = _entries(checkout, shared, committed)
+    pending = {path: entry for path, entry in before.items() if entry != committed.get(path)}
+    drafts = []
+    if pending:
+        typed = [edit for edit in shared if edit.path in pending]
+        _refuse_credentials(checkout, typed, committed)
+        if source := _source_of_held_move(checkout, typed, committed):
+            checkout.edit(edits)
+            return [*notices, waiting_notice(source)]
+        sources = _moved_from(checkout, [edit for edit in typed if edit.path not in committed])
+        drafts.append(hand_edit_draft(checkout, member, pending | sources, list(pending)))
+        after = sources | after
+    summary = clean_message(operation.summary)
+    drafts.append(objects.draft(operation._replace(summary=summary), after))
+    checkout.advance(head, objects.write(head, drafts, member), after, edits)
+    return notices
+
+
+def _spelled(checkout: Checkout, path: str, tracked: dict[str, Entry]) -> str:
+    return path if path in tracked else name_in_git(checkout, path, tracked)
+
+
+def _refuse_submodules(edits: list[Edit], committed: dict[str, Entry]) -> None:
+    for edit in edits:
+        for folder in folders_of(edit.path):
+            if folder in committed and committed[folder].mode == SUBMODULE:
+                raise UsageError(
+                    f"{edit.path} lies in the submodule {folder}, which is another repository. "
+                    "Nothing was written. Change it there with git, or write to another note."
+                )
+
+
+def _kept_local(
+    checkout: Checkout, paths: list[str], committed: dict[str, Entry]
+) -> tuple[set[str], list[str]]:
+    """The paths that are written but not committed, and a notice for those that may surprise."""
+    new = [path for path in paths if path not in committed]
+    holds = OutgoingCheck(checkout.git).by_name(paths, new=new)
+    for hold in holds.values():
+        if hold.reason is Reason.CREDENTIAL:
+            raise SecretFound(f"{hold.cause}. Nothing was written. Rename it and try again.")
+    notices = [hold.notice for hold in holds.values() if not hold.is_for_good]
+    local = set(holds)
+    # A member's global rules are about code, and must not hide what they ask CHORUS to share.
+    for path, rule in ignore_rules(checkout.git, set(new) - local).items():
+        if not rule.is_exception and not rule.is_global:
+            local.add(path)
+            notices.append(
+                f"{path} stays on this machine, because of `{rule.pattern}` in {rule.source}. "
+                "To share it, change that rule and run `chorus sync`."
+            )
+    if tracked := [path for path in local if path in committed and is_private(path)]:
+        notices.append(
+            f"{tracked[0]} was once committed, so its earlier text is in the group's history. "
+            "This change stays on your machine. See `chorus doctor`."
+        )
+    return local, notices[:3]
+
+
+def _entries(
+    checkout: Checkout, edits: list[Edit], committed: dict[str, Entry]
+) -> tuple[Files, Files]:
+    """The files as git would store them before the edits, and after."""
+    conversion = Conversion(checkout.git, checkout.objects, (edit.path for edit in edits))
+
+    def entry(path: str, data: bytes | None) -> Entry | None:
+        mode = EXECUTABLE if path in committed and committed[path].mode == EXECUTABLE else FILE
+        return None if data is None else Entry(mode, conversion.stored(path, data))
+
+    before = {edit.path: entry(edit.path, edit.old) for edit in edits}
+    return before, {edit.path: entry(edit.path, edit.new) for edit in edits}
+
+
+def _refuse_credentials(checkout: Checkout, edits: list[Edit], committed: dict[str, Entry]) -> None:
+    check = OutgoingCheck(checkout.git)
+    for edit in edits:
+        before = checkout.objects.read_small(committed.get(edit.path))
+        if hold := check.by_content(edit.path, before, edit.old or b""):
+            raise SecretFound(
+                f"{hold.cause}, from a hand edit that this write would commit. Nothing was "
+                f"written. Remove it from the note and try again. {OVERRIDE_HINT}",
+                path=edit.path,
+            )
+
+
+def _source_of_held_move(
+    checkout: Checkout, typed: list[Edit], committed: dict[str, Entry]
+) -> str | None:
+    """Find a note from which text was moved by hand into a file that sync holds back."""
+    read = checkout.objects.read_small
+    lost = {
+        edit.path: telling_lines(read(committed.get(edit.path))) - telling_lines(edit.old)
+        for edit in typed
+    }
+    if not any(lost.values()):
+        return None
+    check, changed = OutgoingCheck(checkout.git), read_status(checkout).changed
+    by_name = check.by_name(changed, new=[p for p, each in changed.items() if not each.committed])
+    gained: set[bytes] = set()
+    for path, each in changed.items():
+        if is_note(path) and size_of(checkout.layout.root / path) <= NOTE_BYTES:
+            before, data = read(each.committed), checkout.live(path) or b""
+            hold = by_name.get(path) or check.by_content(path, before, data)
+            if hold and not hold.is_for_good:
+                gained |= telling_lines(data) - telling_lines(before)
+    return next((path for path, lines in lost.items() if has_moved(lines, gained)), None)
+
+
+def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:
+    """The old places of notes that were moved here by hand, so that git sees one rename."""
+    if not arrived:
+        return {}
+    deleted = fields(checkout.git.run("ls-files", "--deleted", "-z"))
+    entries = read_tree(checkout.git, checkout.layout.head(), deleted)
+    held = OutgoingCheck(checkout.git).by_name(deleted, new=())
+    candidates = {path: entries[path] for path in deleted if path in entries and path not in held}
+    sources: Files = {}
+    for edit in arrived:
+        lines = telling_lines(edit.old)
+        for path, entry in candidates.items():
+            lost = telling_lines(checkout.objects.read_small(entry))
+            is_alike = has_moved(lost, lines) or (not lost and has_same_name(path, edit.path))
+            if is_alike and path not in sources:
+                sources[path] = None
+                break
+    return sources

@@ -1,0 +1,137 @@
+"""What a crash or a power cut leaves broken in `.git`, and that can be rebuilt without loss."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.layout import BRANCHES, COMMIT_ID, Layout
+from chorus_adapters.git.plumbing.locks import is_abandoned
+
+_BAD_NAME = re.compile(r"[\0- ~^:?*[\\]|\.\.|@\{")
+_OTHER_LOCKS = ("config.lock", "packed-refs.lock", "shallow.lock")
+
+
+class Damage(NamedTuple):
+    what: str  # reads before "was damaged"
+    repair: Callable[[], object]
+
+
+def repair_clone(git: Git, *, thorough: bool) -> list[str]:
+    """Repair what `find_damage` finds, and return a notice for each. Needs the write lock."""
+    notices = []
+    for damage in find_damage(git, thorough=thorough):
+        damage.repair()
+        notices.append(f"{damage.what} was damaged, by a crash or another program. It is repaired.")
+    return notices
+
+
+def find_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
+    """Look at what a write needs, or with `thorough` at all that a sync needs."""
+    layout = git.layout
+    if _is_blank(layout.git_dir / "HEAD"):
+        yield Damage("Git's file HEAD", lambda: _repair_head(git))
+    if not (layout.common_dir / "reftable").is_dir():
+        yield from _reference_damage(git, thorough=thorough)
+    if not _is_index_whole(layout, thorough=thorough):
+        yield Damage("Git's index", lambda: _rebuild_index(git))
+    for name in _OTHER_LOCKS if thorough else ():
+        if is_abandoned(lock := layout.common_dir / name):
+            yield Damage(f"Git's lock {name}", lock.unlink)
+
+
+def _is_blank(file: Path) -> bool:
+    """A file that was being written when the power went is empty, or full of zeros."""
+    try:
+        return not file.read_bytes().strip(b"\0\n ")
+    except OSError:
+        return False
+
+
+def _repair_head(git: Git) -> None:
+    config = str(git.layout.common_dir / "config")
+    recorded = git.attempt("config", "--file", config, "chorus.branch").output.strip()
+    (git.layout.git_dir / "HEAD").write_bytes(b"ref: refs/heads/%b\n" % (recorded or b"main"))
+
+
+def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
+    """A branch is set to the last commit in its log. Any other reference is fetched again."""
+    folder = git.layout.common_dir
+    packed = folder / "packed-refs"
+    if thorough and packed.is_file() and (data := packed.read_bytes())[-1:] not in (b"", b"\n"):
+        whole_lines = data[: data.rfind(b"\n") + 1]
+        yield Damage("Git's file packed-refs", partial(packed.write_bytes, whole_lines))
+    branch = git.layout.branch()
+    names = [BRANCHES + branch] if branch and git.layout.head() is None else []
+    for file in (folder / "refs").rglob("*") if thorough else ():
+        name = file.relative_to(folder).as_posix()
+        if file.is_file() and file.suffix != ".lock" and not _is_reference(name, file):
+            names.append(name)
+    for name in dict.fromkeys(names):
+        file = folder / name
+        commit = None if name.startswith("refs/remotes/") else _last_logged(git, name)
+        if commit and not _BAD_NAME.search(name):
+            yield Damage(f"Git's reference {name}", partial(_write_reference, file, commit))
+        elif file.is_file() and name != f"{BRANCHES}{branch}":
+            yield Damage(f"Git's reference {name}", partial(_put_away, git.layout, file))
+
+
+def _is_reference(name: str, file: Path) -> bool:
+    """Cloud drives and file managers leave files among the references, and git stops at those."""
+    try:
+        text = file.read_text(encoding="ascii", errors="replace").strip()
+    except OSError:
+        return True
+    is_sound = COMMIT_ID.fullmatch(text) or text.startswith("ref: ")
+    return file.name.startswith(".") or (bool(is_sound) and not _BAD_NAME.search(name))
+
+
+def _write_reference(file: Path, commit: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(f"{commit}\n".encode())
+
+
+def _put_away(layout: Layout, file: Path) -> None:
+    folder = layout.work / "damaged"
+    folder.mkdir(parents=True, exist_ok=True)
+    file.replace(folder / file.name)
+
+
+def _last_logged(git: Git, reference: str) -> str | None:
+    log = git.layout.common_dir / "logs" / reference
+    lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if log.exists() else []
+    for line in reversed(lines):
+        commit = line.partition(" ")[2].partition(" ")[0]
+        if COMMIT_ID.fullmatch(commit) and git.attempt("cat-file", "-e", commit).status == 0:
+            return commit
+    return None
+
+
+def _is_index_whole(layout: Layout, *, thorough: bool) -> bool:
+    try:
+        with (layout.git_dir / "index").open("rb") as index:
+            data = index.read() if thorough else index.read(32)
+    except FileNotFoundError:
+        return layout.head() is None
+    if len(data) < 32 or not data.startswith(b"DIRC"):
+        return False
+    if not thorough:
+        return True
+    # The index ends in a checksum of the rest, or in zeros where `index.skipHash` is set.
+    algorithm = layout.settings.get("extensions.objectformat", "sha1")
+    size = hashlib.new(algorithm).digest_size
+    if data[-size:] == bytes(size):
+        return layout.is_on("index.skiphash") or layout.is_on("feature.manyfiles")
+    return data[-size:] == hashlib.new(algorithm, data[:-size]).digest()
+
+
+def _rebuild_index(git: Git) -> None:
+    """The index only repeats the last commit and the files, so nothing is lost with it."""
+    layout = git.layout
+    fresh = layout.work / "index-rebuilt"
+    fresh.unlink(missing_ok=True)
+    git.run("read-tree", layout.head() or "--empty", env={"GIT_INDEX_FILE": str(fresh)})
+    fresh.replace(layout.git_dir / "index")

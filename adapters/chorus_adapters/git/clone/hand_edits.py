@@ -1,0 +1,156 @@
+"""What the member has changed by hand and not yet committed, and the commit that holds it."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from chorus.model.text import counted, same_file_key
+from chorus.ports.store import Operation
+from chorus_adapters.disk.spelling import composed
+from chorus_adapters.git.clone.checkout import Checkout
+from chorus_adapters.git.clone.outgoing import OutgoingCheck, clean_message
+from chorus_adapters.git.plumbing.command import fields
+from chorus_adapters.git.plumbing.layout import Layout
+from chorus_adapters.git.plumbing.names import twins
+from chorus_adapters.git.plumbing.objects import Draft, Files
+from chorus_adapters.git.plumbing.records import (
+    CLONE,
+    EXECUTABLE,
+    FILE,
+    SEEN,
+    SYMLINK,
+    Entry,
+    entry_of,
+    read_tree,
+)
+
+_ABSENT = "000000"
+_DRAFTS_SINCE = "drafts-since"
+
+
+class Changed(NamedTuple):
+    committed: Entry | None
+    mode: str | None  # of the live file; None if it is gone
+
+
+class Status(NamedTuple):
+    changed: dict[str, Changed]
+    ignored: list[str]  # files, and folders with a final `/`
+    repositories: list[str]  # folders that have a `.git` of their own
+
+
+def read_status(checkout: Checkout) -> Status:
+    """Ask git what differs from the last commit."""
+    options = ("--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+    with checkout.index_copy() as env:
+        lines = fields(checkout.git.run("status", *options, "--ignored=matching", env=env))
+    status = Status({}, [], [])
+    for line in lines:
+        if line[0] == "1":
+            _, _, _, mode, _, live_mode, blob, _, path = line.split(" ", 8)
+            status.changed[path] = _changed(entry_of(mode, blob), live_mode)
+        elif line[0] == "u":
+            _, _, _, _, mode, _, live_mode, _, blob, _, path = line.split(" ", 10)
+            status.changed[path] = _changed(entry_of(mode, blob), live_mode)
+        elif line[0] == "!":
+            status.ignored.append(line[2:])
+        elif line[0] == "?" and line.endswith("/"):
+            status.repositories.append(line[2:-1])
+        elif line[0] == "?":
+            path = line[2:]
+            committed = status.changed[path].committed if path in status.changed else None
+            status.changed[path] = Changed(committed, _live_mode(checkout.layout, path))
+    return status._replace(changed=_each_file_once(checkout, status.changed))
+
+
+def _changed(committed: Entry | None, mode: str) -> Changed:
+    return Changed(committed, None if mode == _ABSENT else mode)
+
+
+def _live_mode(layout: Layout, path: str) -> str:
+    file = layout.root / path
+    if file.is_symlink():
+        return SYMLINK
+    keeps_modes = layout.is_on("core.filemode", default=True)
+    return EXECUTABLE if keeps_modes and os.access(file, os.X_OK) else FILE
+
+
+def _each_file_once(checkout: Checkout, changed: dict[str, Changed]) -> dict[str, Changed]:
+    """Leave out what only seems changed, because this disk holds two paths as one file."""
+    spelling = checkout.spelling()
+    if not changed or not spelling.ignores_case:
+        return changed
+    tracked = read_tree(checkout.git, checkout.layout.head())
+    # Sync joins twins that are both tracked, and merges a hand edit into the result.
+    doubled = {path for group in twins(tracked) for path in group}
+    by_key = {same_file_key(path): path for path in tracked}
+    for path in changed:
+        twin = by_key.get(same_file_key(path), path)
+        if path not in tracked and twin != path and spelling.is_same_file(path, twin):
+            doubled.add(path)
+    return {path: each for path, each in changed.items() if path not in doubled}
+
+
+def commit_respellings(checkout: Checkout, member: str) -> None:
+    """Commit the renames that changed only letter case, which git misses on such a disk."""
+    spelling, head = checkout.spelling(), checkout.layout.head()
+    if not spelling.ignores_case:
+        return
+    tracked = read_tree(checkout.git, head)
+    doubled = {path for group in twins(tracked) for path in group}
+    shown = {path: spelling.on_disk(path) for path in tracked if path not in doubled}
+    renamed = {old: new for old, new in shown.items() if new != old}
+    held = OutgoingCheck(checkout.git).by_name(renamed, new=())
+    files: Files = {}
+    for old, new in renamed.items():
+        if old not in held:
+            files |= {old: None, new: tracked[old]}
+    if files:
+        names = [path for path, entry in files.items() if entry]
+        draft = hand_edit_draft(checkout, member, files, names)
+        checkout.advance(head, checkout.objects.write(head, [draft], member), files, [])
+
+
+def name_in_git(checkout: Checkout, path: str, tracked: Iterable[str]) -> str:
+    """The path under which git keeps this file, on a disk that takes several for it."""
+    spelling = checkout.spelling()
+    shown = composed(spelling.on_disk(path))
+    known = (each for each in tracked if composed(each) == shown)
+    for name in (*known, shown):
+        if name == path or spelling.is_same_file(name, path):
+            return name
+    return spelling.on_disk(path)
+
+
+def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[str]) -> Draft:
+    """Plan the commit of a hand edit. Its trailers let every clone check it for an old copy."""
+    summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
+    trailers = {CLONE: _clone_id(checkout.layout)}
+    if seen := _read(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():
+        trailers[SEEN] = seen
+    return checkout.objects.draft(Operation("hand-edit", member, summary), files, trailers)
+
+
+def note_merge_into_draft(layout: Layout, seen: str | None) -> None:
+    """Remember the last commit that the member's editor can have seen, before others came."""
+    if seen and not _read(layout, _DRAFTS_SINCE):
+        (layout.work / _DRAFTS_SINCE).write_text(seen, encoding="utf-8")
+
+
+def forget_drafts(layout: Layout) -> None:
+    (layout.work / _DRAFTS_SINCE).unlink(missing_ok=True)
+
+
+def _clone_id(layout: Layout) -> str:
+    if not (known := _read(layout, "clone-id")):
+        known = os.urandom(4).hex()
+        (layout.work / "clone-id").write_text(known, encoding="utf-8")
+    return known
+
+
+def _read(layout: Layout, name: str) -> str | None:
+    with suppress(OSError, ValueError):
+        text = (layout.work / name).read_text(encoding="ascii")
+        return text if text.isalnum() else None
+    return None

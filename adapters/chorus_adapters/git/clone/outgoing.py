@@ -1,0 +1,222 @@
+"""The one check on what may leave this machine.
+
+Writes, hand edits, commits by other gits and restored text all pass through it. It judges a
+file's name, its size and its content, and a commit's message.
+"""
+
+import codecs
+import csv
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
+
+from chorus.model.credentials.detector import (
+    OVERRIDE_HINT,
+    find_credentials,
+    mask_credentials,
+    new_credentials,
+)
+from chorus.model.patches import changed_parts
+from chorus.model.paths import folder_of, is_note, is_private, original_name
+from chorus.model.text import counted, decode, encode, is_text
+from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
+from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.ignoring import ignore_rules
+from chorus_adapters.git.plumbing.names import safe_name
+from chorus_adapters.git.plumbing.records import read_tree
+
+SIZE_SETTING = "chorus.maxFileSize"
+DEFAULT_SIZE_LIMIT = 100 * 2**20  # GitHub's, and the lowest among the common hosts
+
+_CONTEXT_BYTES = 4096  # around a change, in which the label of a credential may stand
+_NAMED = 5
+NOTE_ALWAYS_SHARED = 2**20
+_PRIVATE_PATH = re.compile(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
+
+
+class Reason(Enum):
+    PRIVATE = auto()
+    PRIVATE_NAME = auto()
+    TOOL_FILE = auto()
+    HIDDEN_FOLDER = auto()
+    UNSAFE_NAME = auto()
+    CREDENTIAL = auto()
+    TOO_LARGE = auto()
+    BROKEN_SETTINGS = auto()
+
+
+class Hold(NamedTuple):
+    """Why a file's change stays on this machine."""
+
+    reason: Reason
+    cause: str = ""  # a clause that names the file
+    fix: str = ""
+
+    @property
+    def is_for_good(self) -> bool:
+        """Whether the file is not meant to be shared at all, and so has nothing to be fixed."""
+        return self.reason in (Reason.PRIVATE, Reason.TOOL_FILE)
+
+    @property
+    def notice(self) -> str:
+        return f"{self.cause}, so it was held back. {self.fix}"
+
+
+class OutgoingCheck:
+    def __init__(
+        self, git: Git, settings_problem: Callable[[str, bytes], str | None] = lambda *_: None
+    ) -> None:
+        self._git = git
+        self._settings_problem = settings_problem
+
+    @cached_property
+    def size_limit(self) -> int:
+        """The largest file that is shared, in bytes."""
+        if SIZE_SETTING.lower() not in self._git.settings:
+            return DEFAULT_SIZE_LIMIT
+        return int(self._git.text("config", "--type=int", SIZE_SETTING))
+
+    def by_name(self, paths: Iterable[str], *, new: Collection[str]) -> dict[str, Hold]:
+        """Find the paths that stay here whatever they hold. `new` ones are not in history yet."""
+        holds = {path: hold for path in paths if (hold := _hold_for_name(path, path in new))}
+        allowed = self._in_shared_folders(holds) | self._taken_back_in(holds)
+        return {path: hold for path, hold in holds.items() if path not in allowed}
+
+    def _in_shared_folders(self, holds: dict[str, Hold]) -> set[str]:
+        """The files in a hidden folder that the group shares already."""
+        folders = {
+            path: unknown_hidden_folder(path) or ""
+            for path, hold in holds.items()
+            if hold.reason is Reason.HIDDEN_FOLDER
+        }
+        if not folders:
+            return set()
+        shared = read_tree(self._git, self._git.layout.shared_head(), sorted({*folders.values()}))
+        known = set(map(unknown_hidden_folder, shared))
+        return {path for path, folder in folders.items() if folder in known}
+
+    def _taken_back_in(self, holds: dict[str, Hold]) -> set[str]:
+        """The files of other programs that a `!` rule of the vault asks to share."""
+        parts = {
+            path: tool_part(path) or unknown_hidden_folder(path) or path
+            for path, hold in holds.items()
+            if hold.reason in (Reason.TOOL_FILE, Reason.HIDDEN_FOLDER)
+        }
+        rules = ignore_rules(self._git, {*parts, *parts.values()})
+        exceptions = {
+            path
+            for path, rule in rules.items()
+            # A rule such as `!*/` only lets git look into folders, and names nothing.
+            if rule.is_exception and not rule.is_global and rule.pattern.strip("!*/")
+        }
+        return {path for path, part in parts.items() if {path, part} & exceptions}
+
+    def by_size(self, path: str, size: int) -> Hold | None:
+        if size <= self.size_limit or (is_note(path) and size <= NOTE_ALWAYS_SHARED):
+            return None
+        return Hold(
+            Reason.TOO_LARGE,
+            f"{path} has {_megabytes(size)}, more than the remote is taken to accept",
+            "Make it smaller, track it with Git LFS, or move it out of the vault. If the remote "
+            f"does accept it, run `git config {SIZE_SETTING} {size // 2**20 + 1}m` in the vault.",
+        )
+
+    def by_content(self, path: str, before: bytes | None, after: bytes) -> Hold | None:
+        """Judge what a change adds. What is in history already cannot be held back."""
+        problem = self._settings_problem(path, after)
+        if problem and before != after:
+            cause = f"{path} would stop every member's writes ({problem.rstrip('.')})"
+            return Hold(Reason.BROKEN_SETTINGS, cause, "Correct it, then run `chorus sync`.")
+        before, after = _as_plain_text(path, before or b""), _as_plain_text(path, after)
+        if not is_text(after):
+            return None
+        for part in changed_parts(before, after, context=_CONTEXT_BYTES):
+            if found := new_credentials(decode(part.old), decode(part.new)):
+                return _credential(path, found[0].kind, part.line + found[0].line)
+        return None
+
+    def by_target(self, path: str, target: bytes) -> Hold | None:
+        """Judge a symbolic link, which git shares as the path that it points to."""
+        place = decode(target).replace("\\", "/")
+        inside = posixpath.normpath(posixpath.join(folder_of(path), place))
+        if is_private(inside) or (place.startswith("/") and "/private/" in place[1:].lower()):
+            cause = f"{path} is a link to a private file, and would share its name"
+            return Hold(Reason.PRIVATE_NAME, cause, "Delete the link, or add it to .gitignore.")
+        return None
+
+    def by_chunks(self, path: str, chunks: Iterator[bytes]) -> Hold | None:
+        """As `by_content`, for a file that is too large to hold in memory."""
+        first_line, overlap = 0, b""
+        for chunk in chunks:
+            if not is_text(chunk):
+                return None
+            text = overlap + chunk
+            if found := find_credentials(decode(text)):
+                return _credential(path, found[0].kind, first_line + found[0].line)
+            overlap = text[-_CONTEXT_BYTES:]
+            first_line += text.count(b"\n") - overlap.count(b"\n")
+        return None
+
+
+def clean_message(message: str) -> str:
+    """A commit's message without credentials, and without the names of private files."""
+    return mask_credentials(_PRIVATE_PATH.sub("a private file", message))
+
+
+def tracked_by_mistake(paths: Collection[str]) -> str:
+    """The notice for files that git tracks although they are meant to stay on one machine."""
+    named = sorted(paths)[:_NAMED]
+    more = f" and {len(paths) - len(named):,} more" if len(paths) > len(named) else ""
+    return (
+        f"Git tracks {counted(len(paths), 'file')} that should stay on one machine: "
+        f"{', '.join(named)}{more}. Changes to them are held back. "
+        "`chorus doctor` gives the command that makes git forget them."
+    )
+
+
+def _hold_for_name(path: str, is_new: bool) -> Hold | None:
+    if is_private(path) or is_copy_of_private(path):
+        return Hold(Reason.PRIVATE)
+    if tool_part(original_name(path)):
+        return Hold(Reason.TOOL_FILE)
+    if not is_new:
+        return None
+    if folder := unknown_hidden_folder(path):
+        cause = f"{folder}/ is a hidden folder, which may be another program's"
+        fix = f"To share it, add the line `!/{folder}/` to .gitignore. If not, add `/{folder}/`."
+        return Hold(Reason.HIDDEN_FOLDER, cause, fix)
+    if found := find_credentials(path):
+        cause = f"The name of {mask_credentials(path)} holds {found[0].kind}"
+        return Hold(Reason.CREDENTIAL, cause, "Rename it, then run `chorus sync`.")
+    if safe_name(path) != path:
+        cause = f"{path} has a name that other systems cannot hold"
+        return Hold(Reason.UNSAFE_NAME, cause, "Rename it, then run `chorus sync`.")
+    return None
+
+
+def _as_plain_text(path: str, data: bytes) -> bytes:
+    """Rewrite, line for line, the forms of text in which a credential would go unseen."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    if not path.lower().endswith(".csv"):
+        return data
+    try:
+        heads, *rows = (next(csv.reader([line])) for line in decode(data).split("\n"))
+    except csv.Error:
+        return data
+    # Each cell gets the head of its column as a label.
+    lines = (" ; ".join(map(": ".join, zip_longest(heads, row, fillvalue=""))) for row in rows)
+    return encode("\n".join([",".join(heads), *lines]))
+
+
+def _credential(path: str, kind: str, line: int) -> Hold:
+    fix = f"Remove it, then run `chorus sync`. {OVERRIDE_HINT}"
+    return Hold(Reason.CREDENTIAL, f"{path} holds {kind} on line {line}", fix)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.0f} KB"

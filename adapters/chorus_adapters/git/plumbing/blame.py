@@ -1,0 +1,98 @@
+"""Which commit last changed each line of a live file.
+
+Git compares every version of a file whole. So for the latest run of ordinary commits, which is
+most of the history of a note that agents add to, only the changed lines are compared here.
+"""
+
+import re
+from contextlib import closing
+
+from chorus.model.merge.diff import diff
+from chorus.model.patches import changed_parts
+from chorus.model.text import split_lines
+from chorus.ports.history import BlamedLine, Identity
+from chorus_adapters.disk.files import disk_errors, real_path
+from chorus_adapters.git.plumbing.command import Git, failure
+from chorus_adapters.git.plumbing.objects import Objects
+from chorus_adapters.git.plumbing.records import Delta, Record, is_file, read_log
+
+_WORTH_A_SHORTCUT = 20  # commits
+# These change several files without moving text between them.
+_ONLY_ADDING = {"log", "save", "reflect", "capture", "triage"}
+
+Origin = tuple[str | None, Identity | None, int | None]
+
+
+def blame(git: Git, path: str) -> list[BlamedLine]:
+    path = real_path(git.layout.root, path)
+    with disk_errors(f"read {path}"):
+        live = (git.layout.root / path).read_bytes()
+    lines = [line.rstrip("\r\n") for line in split_lines(live.decode("utf-8", "replace"))]
+    latest = _ordinary_commits(git, path) if git.layout.head() else []
+    if len(latest) >= _WORTH_A_SHORTCUT:
+        commits = _blame_by_changes(git, path, latest, live)
+    else:
+        commits = _blame_by_git(git, path)
+    origins = _origins(git, set(commits), [record for record, _ in latest])
+    unknown: Origin = (None, None, None)
+    commits += [""] * (len(lines) - len(commits))
+    pairs = zip(lines, commits, strict=False)
+    return [BlamedLine(text, *origins.get(commit, unknown)) for text, commit in pairs]
+
+
+def _blame_by_git(git: Git, path: str, *commit: str) -> list[str]:
+    """The commit of each line. With no `commit`, of the live file."""
+    # -C follows lines that a rename or a merge of notes took from another file.
+    result = git.attempt("blame", "--porcelain", "-C10", "--no-textconv", *commit, "--", path)
+    if result.status != 0:
+        if "no such" not in result.errors:
+            raise failure("blame", result.errors)
+        return []
+    return re.findall(r"^([0-9a-f]{40,64}) \d", result.output.decode("utf-8", "replace"), re.M)
+
+
+def _ordinary_commits(git: Git, path: str) -> list[tuple[Record, Delta]]:
+    """The commits since the last that merged, made or may have moved the text. Oldest first."""
+    found: list[tuple[Record, Delta]] = []
+    for record in read_log(git, "--full-diff", "--topo-order", "HEAD", "--", path):
+        delta = next((each for each in record.deltas if each.path == path == each.old_path), None)
+        if delta is None or not (is_file(delta.old) and is_file(delta.new)):
+            break
+        takes_from_others = any(each.old and each != delta for each in record.deltas)
+        if takes_from_others and record.operation not in _ONLY_ADDING:
+            break
+        found.append((record, delta))
+    return found[::-1]
+
+
+def _blame_by_changes(
+    git: Git, path: str, latest: list[tuple[Record, Delta]], live: bytes
+) -> list[str]:
+    first, _ = latest[0]
+    commits = _blame_by_git(git, path, first.parents[0])
+    with closing(Objects(git)) as objects:
+        text = objects.find(f"{first.parents[0]}:{path}") or b""
+        for record, delta in latest:
+            later = objects.read(delta.new) if delta.new else b""
+            _apply(commits, text, later, record.id)
+            text = later
+    _apply(commits, text.replace(b"\r\n", b"\n"), live.replace(b"\r\n", b"\n"), "")
+    return commits
+
+
+def _apply(commits: list[str], old: bytes, new: bytes, commit: str) -> None:
+    """Change the list of each line's commit, as the file changed from `old` to `new`."""
+    for part in changed_parts(old, new):
+        was, now = (split_lines(text.decode("latin-1")) for text in (part.old, part.new))
+        for hunk in reversed(diff(was, now)):
+            added = [commit] * (hunk.new_end - hunk.new_start)
+            commits[part.line + hunk.start : part.line + hunk.end] = added
+
+
+def _origins(git: Git, commits: set[str], known: list[Record]) -> dict[str, Origin]:
+    unknown = commits - {record.id for record in known}
+    ids = "".join(f"{commit}\n" for commit in unknown if commit.strip("0"))
+    more = read_log(git, "--no-walk", "--no-patch", "--stdin", feed=ids.encode()) if ids else []
+    origins: dict[str, Origin] = {r.id: (r.id, r.author, r.time) for r in known + more}
+    # Where a shallow clone's history ends, the lines are older than the commit that shows them.
+    return origins | {commit: (commit, None, None) for commit in git.layout.shallow_commits()}

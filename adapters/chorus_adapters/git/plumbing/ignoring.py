@@ -1,0 +1,38 @@
+"""Which rule, if any, makes git ignore a path."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chorus_adapters.git.plumbing.command import Git, failure, fields, joined
+
+
+class IgnoreRule(NamedTuple):
+    source: str  # the file that holds it
+    pattern: str
+
+    @property
+    def is_exception(self) -> bool:
+        """A rule that starts with `!` takes a path back in."""
+        return self.pattern.startswith("!")
+
+    @property
+    def is_global(self) -> bool:
+        """Whether it is one of the member's rules for all repositories, and not this vault's."""
+        return not self.source.endswith("info/exclude") and (
+            os.path.isabs(self.source) or not self.source.endswith(".gitignore")
+        )
+
+
+def ignore_rules(git: Git, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+    """The rule that decides each path, for those that have one. It may be an exception."""
+    # This command takes no pathspec options, so `./` is what keeps a leading colon literal.
+    feed, env = joined(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
+    if not feed:
+        return {}
+    result = git.attempt("check-ignore", "-v", "--no-index", "-z", "--stdin", feed=feed, env=env)
+    if result.status not in (0, 1):
+        raise failure("check-ignore", result.errors)
+    parts = fields(result.output)
+    rows = zip(parts[::4], parts[2::4], parts[3::4], strict=True)
+    return {path.removeprefix("./"): IgnoreRule(source, pattern) for source, pattern, path in rows}

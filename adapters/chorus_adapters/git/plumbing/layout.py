@@ -1,0 +1,118 @@
+"""What can be read straight from a clone's `.git`, far quicker than starting git."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+BRANCHES = "refs/heads/"
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Upstream(NamedTuple):
+    remote: str
+    branch: str
+
+    @property
+    def tracking_ref(self) -> str:
+        return f"refs/remotes/{self.remote}/{self.branch}"
+
+
+class Layout:
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        # In a linked work tree or a submodule, `.git` is a file that names the real folder.
+        pointer = _text(self.root / ".git").removeprefix("gitdir: ")
+        self.git_dir = self.root / (pointer or ".git")
+        self.common_dir = self.git_dir / _text(self.git_dir / "commondir")
+        self.work = self.git_dir / "chorus"
+
+    def exists(self) -> bool:
+        return (self.git_dir / "HEAD").is_file()
+
+    def head(self) -> str | None:
+        branch = self.branch()
+        return self.resolve(BRANCHES + branch if branch else "HEAD")
+
+    def branch(self) -> str | None:
+        """The branch that is checked out, which may have no commit yet."""
+        if self._has_reftable():
+            return self._ask("symbolic-ref", "-q", "--short", "HEAD")
+        head = _text(self.git_dir / "HEAD")
+        return head.removeprefix(f"ref: {BRANCHES}") if head.startswith("ref: ") else None
+
+    def resolve(self, ref: str) -> str | None:
+        if self._has_reftable():
+            return self._ask("rev-parse", "-q", "--verify", ref)
+        if loose := _text((self.common_dir if "/" in ref else self.git_dir) / ref):
+            return loose if COMMIT_ID.fullmatch(loose) else None
+        packed = _text(self.common_dir / "packed-refs")
+        found = re.search(rf"^(\w+) {re.escape(ref)}$", packed, re.MULTILINE)
+        return found[1] if found else None
+
+    def upstream(self) -> Upstream | None:
+        """Where the current branch is shared, or None without a remote."""
+        branch = self.branch()
+        if branch is None:
+            return None
+        urls = (re.fullmatch(r"remote\.(.+)\.url", key) for key in self.settings)
+        remotes = [found[1] for found in urls if found]
+        wanted = (self.settings.get(f"branch.{branch}.remote"), "origin", *remotes)
+        remote = next((name for name in wanted if name and name in remotes), None)
+        theirs = self.settings.get(f"branch.{branch}.merge", branch).removeprefix(BRANCHES)
+        return Upstream(remote, theirs) if remote else None
+
+    def shared_head(self) -> str | None:
+        upstream = self.upstream()
+        return self.resolve(upstream.tracking_ref) if upstream else None
+
+    def unfinished(self) -> str | None:
+        """The git command that someone has begun here and not completed."""
+        found = (name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists())
+        return next(found, None)
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Git's configuration from every level, as git itself reads it. Keys are in lower case."""
+        from chorus_adapters.git.plumbing.command import Git, fields
+
+        pairs = (each.partition("\n") for each in fields(Git(self).run("config", "--list", "-z")))
+        return {key: value if has_value else "true" for key, has_value, value in pairs}
+
+    def is_on(self, key: str, *, default: bool = False) -> bool:
+        """A setting that is true or false, in any of git's spellings."""
+        value = self.settings.get(key)
+        return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
+
+    def has_removals(self) -> bool:
+        return _text(self.work / "removals" / "ledger.json") not in ("", "[]")
+
+    def has_set_aside(self) -> bool:
+        return (self.work / "set-aside.json").exists()
+
+    def shallow_commits(self) -> set[str]:
+        """The commits of a shallow clone whose parents were not fetched."""
+        return set(_text(self.common_dir / "shallow").split())
+
+    def _has_reftable(self) -> bool:
+        return (self.common_dir / "reftable").is_dir()
+
+    def _ask(self, *arguments: str) -> str | None:
+        from chorus_adapters.git.plumbing.command import Git
+
+        return os.fsdecode(Git(self).attempt(*arguments).output).strip() or None
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="surrogateescape").strip()
+    except OSError:
+        return ""

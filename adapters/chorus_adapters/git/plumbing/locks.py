@@ -1,0 +1,95 @@
+"""Git's own lock files, which we share with every other git in the clone."""
+
+import os
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from chorus.errors import Locked
+from chorus.trace import trace
+from chorus_adapters.disk.live import is_being_written
+from chorus_adapters.git.plumbing.layout import Layout
+
+INDEX_WAIT_SECONDS = 10.0
+_OURS = b"held by CHORUS\n"
+_DEAD_AFTER_SECONDS = 2.0
+_ABANDONED_AFTER_SECONDS = 600
+
+
+@contextmanager
+def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
+    """Keep other gits from staging, committing or merging. Needs the vault's write lock."""
+    lock = layout.git_dir / "index.lock"
+    deadline = time.monotonic() + (INDEX_WAIT_SECONDS if wait is None else wait)
+    while not _take(lock, layout.work / "index.claim"):
+        if is_abandoned(lock):
+            trace(f"removing {lock.name}, which a crashed git left")
+            lock.unlink(missing_ok=True)
+        elif time.monotonic() > deadline:
+            raise Locked(
+                f"Another git program, such as Obsidian Git, holds {lock}. Try again when it has "
+                f"finished. If none is running, it crashed: run `{removal_command(lock)}`.",
+                holder="git",
+            )
+        time.sleep(0.02)
+    try:
+        yield
+    finally:
+        release_index_lock(layout)
+
+
+def is_abandoned(lock: Path) -> bool:
+    """Whether a git that crashed left this lock. No git at work keeps one untouched for so long."""
+    try:
+        age = time.time() - lock.stat().st_mtime
+        return age > _ABANDONED_AFTER_SECONDS and not is_being_written(lock)
+    except OSError:
+        return False
+
+
+def is_ours(lock: Path) -> bool:
+    try:
+        return lock.stat().st_size == len(_OURS) and lock.read_bytes() == _OURS
+    except FileNotFoundError:
+        return False
+
+
+def removal_command(file: Path) -> str:
+    return f'del "{file}"' if os.name == "nt" else f"rm {shlex.quote(str(file))}"
+
+
+def release_index_lock(layout: Layout) -> None:
+    """Remove the lock if it is ours, which under the write lock includes a killed CHORUS's."""
+    if is_ours(lock := layout.git_dir / "index.lock"):
+        lock.unlink(missing_ok=True)
+
+
+def _take(lock: Path, claim: Path) -> bool:
+    if not claim.exists() or claim.read_bytes() != _OURS:
+        claim.write_bytes(_OURS)
+    try:
+        try:
+            os.link(claim, lock)  # so that the lock never exists without its mark
+        except FileExistsError:
+            raise
+        except OSError:
+            with lock.open("xb") as stream:
+                stream.write(_OURS)
+    except FileExistsError:
+        return False
+    return True
+
+
+def outwait_ref_locks(layout: Layout, ref: str) -> None:
+    """Git holds a ref's lock for an instant, so one that stays was left by a killed git."""
+    for lock in (layout.git_dir / "HEAD.lock", layout.common_dir / f"{ref}.lock"):
+        with suppress(FileNotFoundError):
+            first = lock.stat()
+            time_left = _DEAD_AFTER_SECONDS - max(0, time.time() - first.st_mtime)
+            deadline = time.monotonic() + time_left
+            while lock.stat().st_mtime_ns == first.st_mtime_ns:
+                if time.monotonic() > deadline:
+                    lock.unlink()
+                time.sleep(0.02)

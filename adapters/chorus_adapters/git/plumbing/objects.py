@@ -1,0 +1,219 @@
+"""Reading blobs and writing commits in the object store. No branch or live file changes here."""
+
+import hashlib
+import os
+import re
+import subprocess
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.text import encode, one_line, shorten
+from chorus.ports.store import Operation
+from chorus_adapters.git.plumbing.command import Git, failure
+from chorus_adapters.git.plumbing.records import ID, MEMBER, OPERATION, SUBMODULE, Entry, Record
+
+Files = dict[str, Entry | None]  # None deletes
+
+_SCRATCH = "refs/chorus/scratch"
+_HELD_IN_MEMORY = 64 * 1024 * 1024  # bytes of new blobs, before they are written ahead of a commit
+_CHUNK_BYTES = 4 * 1024 * 1024
+
+
+class Draft(NamedTuple):
+    """A commit to be written. A parent is an id, or the position of an earlier draft."""
+
+    author: str
+    message: str
+    files: Mapping[str, Entry | None]
+    parents: tuple[str | int, ...] | None = None  # None: the commit before
+    made_at: int = 0  # when it was first committed, if it is being replayed
+
+
+class _Found(NamedTuple):
+    id: str
+    kind: str
+    size: int
+
+
+class Objects:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._unwritten: dict[str, bytes] = {}
+        self._unwritten_bytes = 0
+        self._running = ExitStack()
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    def close(self) -> None:
+        self._reader = None
+        self._running.close()
+
+    def find(self, name: str) -> bytes | None:
+        """Read a blob by its id, or by `commit:path`."""
+        if name in self._unwritten:
+            return self._unwritten[name]
+        answers, found = self._ask("contents", name)
+        data = answers.read(found.size + 1)[:-1] if found else None
+        return data if found and found.kind == "blob" else None
+
+    def id_at(self, commit: str, path: str) -> str | None:
+        """The id of a file's blob in a commit."""
+        _, found = self._ask("info", f"{commit}:{path}")
+        return found.id if found and found.kind == "blob" else None
+
+    def size(self, entry: Entry | None) -> int:
+        """The size of a file in bytes, without reading it. 0 if there is none."""
+        if entry is None or entry.mode == SUBMODULE:
+            return 0
+        if entry.blob in self._unwritten:
+            return len(self._unwritten[entry.blob])
+        _, found = self._ask("info", entry.blob)
+        return found.size if found else 0
+
+    def is_large(self, entry: Entry | None) -> bool:
+        """Whether the file is past the limit of a note, and so is streamed and never merged."""
+        return self.size(entry) > NOTE_BYTES
+
+    def _ask(self, command: str, name: str) -> tuple[IO[bytes], _Found | None]:
+        """Ask the one `cat-file` process. Returns its output, and the object if there is one."""
+        if self._reader is None:
+            started = self._git.started("cat-file", "--batch-command")
+            self._reader = self._running.enter_context(started)
+        questions, answers = self._reader.stdin, self._reader.stdout
+        assert questions is not None
+        assert answers is not None
+        if "\n" in name:
+            return answers, None
+        questions.write(encode(f"{command} {name}\n"))
+        questions.flush()
+        if not (answer := answers.readline()):
+            errors = self._reader.communicate()[1].decode("utf-8", "replace")
+            self.close()
+            raise failure("cat-file", errors)
+        found = re.fullmatch(r"(\w+) (\w+) (\d+)\n", answer.decode("ascii", "replace"))
+        return answers, _Found(found[1], found[2], int(found[3])) if found else None
+
+    def chunks(self, entry: Entry) -> Iterator[bytes]:
+        """Read a file of any size piece by piece."""
+        with self._git.started("cat-file", "blob", entry.blob) as process:
+            assert process.stdout is not None
+            while chunk := process.stdout.read(_CHUNK_BYTES):
+                yield chunk
+
+    def copy_to(self, entry: Entry, file: Path) -> None:
+        """Stream a file of any size from the object store to the disk."""
+        with file.open("wb") as stream:
+            result = self._git.attempt("cat-file", "blob", entry.blob, into=stream)
+        if result.status != 0:
+            raise failure("cat-file", result.errors)
+
+    def read(self, entry: Entry) -> bytes:
+        data = self.find(entry.blob)
+        if data is None:
+            raise failure("cat-file", f"object {entry.blob} cannot be read")
+        return data
+
+    def read_small(self, entry: Entry | None) -> bytes | None:
+        """Read a file, or return None if there is none or it is too large to be a note."""
+        if entry is None or entry.mode == SUBMODULE or self.is_large(entry):
+            return None
+        return self.read(entry)
+
+    def id_of(self, data: bytes) -> str:
+        algorithm = self._git.settings.get("extensions.objectformat", "sha1")
+        return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
+
+    def add(self, data: bytes) -> str:
+        """Return the id of a blob, which is written with the first commit that holds it."""
+        if self._unwritten_bytes > _HELD_IN_MEMORY:
+            self._import([*map(_blob, self._unwritten.values()), b"done\n"])
+            self._unwritten, self._unwritten_bytes = {}, 0
+        blob = self.id_of(data)
+        self._unwritten[blob] = data
+        self._unwritten_bytes += len(data)
+        return blob
+
+    def draft(self, operation: Operation, files: Files, more: Mapping[str, str] = {}) -> Draft:
+        """Plan the commit of an operation. `more` holds further trailers."""
+        subject = shorten(one_line(f"{operation.name}: {operation.summary}").removesuffix(":"), 100)
+        trailers = {MEMBER: operation.member, OPERATION: operation.name, ID: os.urandom(12).hex()}
+        lines = "".join(f"{key}: {value}\n" for key, value in {**trailers, **more}.items())
+        author = self._signature(operation.member, int(time.time()))
+        return Draft(author, f"{subject}\n\n{lines}", files)
+
+    def write(self, onto: str | None, drafts: Sequence[Draft], member: str) -> str:
+        """Write the commits, with one process for any number of them. Returns the last id."""
+        commits = self._commits(onto, drafts, member)
+        return self._import([*self._blobs(drafts), *commits])
+
+    def _import(self, stream: list[bytes]) -> str:
+        # Case matters: one of two names that differ only in case must not replace the other.
+        command = ("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done")
+        result = self._git.attempt(*command, "--date-format=raw-permissive", feed=b"".join(stream))
+        if result.status != 0:
+            raise failure("fast-import", result.errors)
+        return result.output.decode().strip()
+
+    def email(self, member: str) -> str:
+        configured = re.sub(r"[<>\s]", "", self._git.settings.get("user.email", ""))
+        return configured or f"{member}@chorus.invalid"
+
+    def _signature(self, member: str, seconds: int) -> str:
+        return f"{member} <{self.email(member)}> {seconds} {time.strftime('%z')}"
+
+    def _commits(self, onto: str | None, drafts: Sequence[Draft], member: str) -> Iterator[bytes]:
+        now = int(time.time())
+        for at, draft in enumerate(drafts):
+            before = (at - 1,) if at else (onto,) if onto else ()
+            parents = before if draft.parents is None else draft.parents
+            if not parents:
+                yield encode(f"reset {_SCRATCH}\n")
+            yield encode(f"commit {_SCRATCH}\nmark :{at + 1}\n")
+            # A later time of committing than of writing is what shows that a commit was replayed.
+            replayer = self._signature(member, max(now, draft.made_at + 1))
+            committer = replayer if draft.made_at else draft.author
+            yield encode(f"author {draft.author}\ncommitter {committer}\n")
+            yield _data(encode(draft.message))
+            for position, parent in enumerate(parents):
+                name = parent if isinstance(parent, str) else f":{parent + 1}"
+                yield encode(f"{'merge' if position else 'from'} {name}\n")
+            yield from map(encode, _file_commands(draft.files))
+        # Emptied again, the scratch branch is never written.
+        yield encode(f"\nget-mark :{len(drafts)}\nreset {_SCRATCH}\n\ndone\n")
+
+    def _blobs(self, drafts: Sequence[Draft]) -> Iterator[bytes]:
+        """Git stores each blob as a change to the one before, so a file's versions go together."""
+        files = sorted((each for draft in drafts for each in draft.files.items()), key=_path)
+        for blob in dict.fromkeys(entry.blob for _, entry in files if entry):
+            if blob in self._unwritten:
+                yield _blob(self._unwritten[blob])
+
+
+def redraft(record: Record, files: Files) -> Draft:
+    """The same commit, by the same author at the same time, with other contents."""
+    author = f"{record.name} <{record.email}> {record.date}".lstrip()
+    return Draft(author, record.message, files, made_at=max(1, record.time))
+
+
+def quoted(path: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
+
+
+def _path(file: tuple[str, Entry | None]) -> str:
+    return file[0]
+
+
+def _blob(data: bytes) -> bytes:
+    return b"blob\n" + _data(data)
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)
+
+
+def _file_commands(files: Mapping[str, Entry | None]) -> Iterator[str]:
+    yield from (f"D {quoted(path)}\n" for path, entry in files.items() if not entry)
+    yield from (f"M {e.mode} {e.blob} {quoted(path)}\n" for path, e in files.items() if e)

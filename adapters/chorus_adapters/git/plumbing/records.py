@@ -1,0 +1,189 @@
+"""Commits and their changes, as git prints them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeGuard
+
+from chorus.model.text import same_file_key
+from chorus.ports.history import Identity
+from chorus_adapters.git.plumbing.command import Git, fields
+
+FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+MEMBER, OPERATION, ID = "Chorus-Member", "Chorus-Operation", "Chorus-Id"
+# On a hand edit: the clone that it was typed in, and the newest shared commit that it had seen.
+CLONE, SEEN = "Chorus-Clone", "Chorus-Seen"
+# On a commit that closes removals: their ids, with commas between them.
+RESTORED, DISMISSED = "Chorus-Restored", "Chorus-Dismissed"
+
+_FOLDER = "040000"
+_COMMAND_LINE_CHARS = 8000
+_RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+class Entry(NamedTuple):
+    """A file in a tree."""
+
+    mode: str
+    blob: str
+
+
+class Delta(NamedTuple):
+    path: str
+    old_path: str  # the same, unless renamed
+    old: Entry | None
+    new: Entry | None
+
+
+class Record(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    name: str
+    email: str
+    date: str  # seconds and offset: `1767225600 +0100`
+    message: str
+    committed: int  # seconds
+    deltas: list[Delta]
+
+    @property
+    def was_replayed(self) -> bool:
+        return self.committed > self.time
+
+    @property
+    def time(self) -> int:
+        return int(self.date.partition(" ")[0] or 0)
+
+    @property
+    def author(self) -> Identity:
+        return Identity(self.trailer(MEMBER), self.name, self.email)
+
+    @property
+    def operation(self) -> str | None:
+        return self.trailer(OPERATION)
+
+    @property
+    def operation_id(self) -> str | None:
+        return self.trailer(ID)
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether it holds what a person typed, committed by sync or by any other git."""
+        return self.operation in (None, "hand-edit") and not self.is_merge
+
+    def listed(self, key: str) -> set[str]:
+        """The values of a trailer that holds several."""
+        return set(filter(None, (self.trailer(key) or "").split(",")))
+
+    def trailer(self, key: str) -> str | None:
+        _, gap, last_paragraph = self.message.rstrip().rpartition("\n\n")
+        found = re.search(rf"^{key}: (\S+)$", last_paragraph, re.MULTILINE) if gap else None
+        return found[1] if found else None
+
+
+def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[Record]:
+    layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
+    options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
+    parts = iter(fields(git.run("log", *_RAW, *options, *arguments, feed=feed)))
+    records: list[Record] = []
+    for part in parts:
+        if (part := part.lstrip("\n")).startswith(":"):
+            records[-1].deltas.append(_delta(part, parts))
+        elif part:
+            parents, name, email, date, message, committed = (next(parts) for _ in range(6))
+            facts = (name, email, date, message, int(committed or 0))
+            records.append(Record(part, tuple(parents.split()), *facts, []))
+    return [_with_its_renames(record) for record in records]
+
+
+def _with_its_renames(record: Record) -> Record:
+    """Add the renames that git misses, because too much of a short note changed with its name."""
+    gone = [delta for delta in record.deltas if delta.new is None]
+    come = [delta for delta in record.deltas if delta.old is None]
+    if not gone or not come:
+        return record
+    respelled = {same_file_key(delta.path): delta for delta in gone}
+    sources = {new: old for new in come if (old := respelled.pop(same_file_key(new.path), None))}
+    if len(gone) == len(come) == 1 and record.operation in ("rename", "undo"):
+        sources = {come[0]: gone[0]}
+    paired = {*sources, *sources.values()}
+    renames = [new._replace(old_path=old.path, old=old.old) for new, old in sources.items()]
+    return record._replace(deltas=[*(d for d in record.deltas if d not in paired), *renames])
+
+
+def read_range(git: Git, tip: str | None, without: str | None) -> list[Record]:
+    """The commits that only `tip` has, oldest first. A merge's deltas are to its first parent."""
+    if tip is None or tip == without:
+        return []
+    order = ("--reverse", "--topo-order", "--diff-merges=first-parent")
+    return read_log(git, *order, f"{without}..{tip}" if without else tip, "--")
+
+
+def read_diff(git: Git, old: str | None, new: str, *, renames: bool = True) -> list[Delta]:
+    """What changed between two commits. None is the state before the first commit."""
+    if old == new:
+        return []
+    if old is None:
+        return [Delta(path, path, None, entry) for path, entry in read_tree(git, new).items()]
+    options = _RAW if renames else (*_RAW, "--no-renames")
+    return parse_deltas(git.run("diff-tree", "-r", *options, old, new))
+
+
+def parse_deltas(output: bytes) -> list[Delta]:
+    parts = iter(fields(output))
+    return [_delta(part, parts) for part in parts]
+
+
+def read_tree(git: Git, commit: str | None, paths: list[str] | None = None) -> dict[str, Entry]:
+    """The commit's files: at least those at `paths`, or all."""
+    if commit is None or paths == []:
+        return {}
+    return _parse_tree(git.run("ls-tree", "-r", "-z", commit, "--", *as_pathspec(paths or [])))
+
+
+def as_pathspec(paths: list[str]) -> list[str]:
+    """The paths, or none, which git takes for all, if a command line cannot hold them."""
+    return paths if sum(map(len, paths)) < _COMMAND_LINE_CHARS else []
+
+
+def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[str, Entry]:
+    """As `read_tree`, and also each submodule that stands where one of the paths needs a folder."""
+    folders = sorted({path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"})
+    if commit is None or sum(map(len, paths + folders)) > _COMMAND_LINE_CHARS:
+        return read_tree(git, commit)
+    return _parse_tree(git.run("ls-tree", "-z", commit, "--", *paths, *folders))
+
+
+def _parse_tree(output: bytes) -> dict[str, Entry]:
+    tree = {}
+    for line in fields(output):
+        facts, _, path = line.partition("\t")
+        if not facts.startswith(_FOLDER):
+            tree[path] = Entry(facts[:6], facts.rpartition(" ")[2])
+    return tree
+
+
+def is_file(entry: Entry | None) -> TypeGuard[Entry]:
+    return entry is not None and entry.mode in (FILE, EXECUTABLE)
+
+
+def files_after(deltas: Iterable[Delta]) -> dict[str, Entry | None]:
+    """What the deltas leave at each path that they touch."""
+    files: dict[str, Entry | None] = {}
+    for delta in deltas:
+        files.setdefault(delta.old_path, None)
+        files[delta.path] = delta.new
+    return files
+
+
+def entry_of(mode: str, blob: str) -> Entry | None:
+    return None if mode == "000000" else Entry(mode, blob)
+
+
+def _delta(header: str, parts: Iterator[str]) -> Delta:
+    old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
+    old_path = next(parts)
+    path = next(parts) if status[0] in "RC" else old_path
+    return Delta(path, old_path, entry_of(old_mode, old_blob), entry_of(new_mode, new_blob))

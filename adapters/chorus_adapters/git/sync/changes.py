@@ -1,0 +1,50 @@
+"""What one side has done since the last commit that both sides have."""
+
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import Delta, Record, files_after
+
+
+class Changes:
+    """A rename counts only within one commit: short notes look too alike to be paired later."""
+
+    def __init__(self, records: list[Record], deltas: list[Delta]) -> None:
+        self.before: Files = {}
+        self.after: Files = {}
+        self.authors: dict[str, Record] = {}  # the last commit to touch each path
+        self.creators: dict[str, Record] = {}
+        self._origins: dict[str, str] = {}
+        self.add(records, deltas)
+
+    def add(self, records: list[Record], deltas: list[Delta]) -> None:
+        """`deltas` are what the records come to."""
+        for record in records:
+            for delta in record.deltas:
+                self._credit(record, delta)
+        for delta in deltas:
+            self.before.setdefault(delta.old_path, delta.old)
+            self.before.setdefault(delta.path, None)
+        self.after |= files_after(deltas)
+
+    def origin(self, path: str) -> str | None:
+        """Where the file at `path` was at first, if it has moved and left nothing there."""
+        origin = self._origins.get(path)
+        left = origin and self.before.get(origin) and not self.after.get(origin)
+        return origin if left and self.after.get(path) and not self.before.get(path) else None
+
+    def moves(self) -> dict[str, str]:
+        """New paths by old."""
+        return {old: path for path in self._origins if (old := self.origin(path))}
+
+    def deltas(self) -> list[Delta]:
+        moves = self.moves()
+        targets = set(moves.values())
+        pairs = ((old, moves.get(old, old)) for old in self.after if old not in targets)
+        return [Delta(new, old, self.before[old], self.after[new]) for old, new in pairs]
+
+    def _credit(self, record: Record, delta: Delta) -> None:
+        if len(record.parents) < 2 or delta.path not in self.authors:  # a merge only passes on
+            self.authors[delta.path] = record
+        if not delta.old:
+            self.creators.setdefault(delta.path, record)
+        if delta.old_path != delta.path:
+            self._origins.setdefault(delta.path, self._origins.get(delta.old_path, delta.old_path))

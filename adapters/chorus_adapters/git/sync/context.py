@@ -1,0 +1,58 @@
+"""What every part of one sync needs to know, and what it has to tell the member."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from chorus.ports.store import Operation
+from chorus.ports.sync import VaultRules
+from chorus.trace import trace
+from chorus_adapters.git.clone.checkout import Checkout
+from chorus_adapters.git.clone.outgoing import OutgoingCheck
+from chorus_adapters.git.plumbing.objects import Draft, Files
+from chorus_adapters.git.plumbing.records import Record, read_log
+
+UNKNOWN = "remote"  # stands for the other side where no commit names its member
+
+
+@dataclass(frozen=True)
+class Context:
+    checkout: Checkout
+    member: str
+    rules: VaultRules
+    check: OutgoingCheck
+    notices: list[str] = field(default_factory=list)
+    # Files whose conflict markers were merged already. One merge may build on many before it.
+    unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
+    # The ids of the removals that were reported as possible accidents, and never dismissed.
+    suspects: set[str] = field(default_factory=set)
+
+    def tell(self, notice: str) -> None:
+        if notice not in self.notices:
+            trace(f"notice: {notice}")
+            self.notices.append(notice)
+
+    def merge_style(self, path: str) -> str:
+        return self.rules.merge_style(path)
+
+    def author(self, record: Record) -> str:
+        identity = record.author
+        return identity.member or self.rules.member_of(identity) or record.name or UNKNOWN
+
+    def author_at(self, commit: str | None, path: str) -> str:
+        """Who last changed the file, as of that commit."""
+        record = self.last_change(commit, path) if commit else None
+        return self.author(record) if record else UNKNOWN
+
+    def last_change(self, commit: str, path: str) -> Record | None:
+        return next(iter(read_log(self.checkout.git, "-1", "--no-patch", commit, "--", path)), None)
+
+    def merge_base(self, ours: str, theirs: str) -> str | None:
+        return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
+
+    def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> Draft:
+        """A commit by sync itself, which may carry any member's lines."""
+        operation = Operation("sync", self.member, summary)
+        return self.checkout.objects.draft(operation, files, trailers)
+
+    def write(self, onto: str | None, drafts: list[Draft]) -> str:
+        return self.checkout.objects.write(onto, drafts, self.member)

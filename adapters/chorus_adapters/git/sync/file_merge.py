@@ -1,0 +1,137 @@
+"""Merging the two sides' versions of one file, from blobs to blobs."""
+
+from typing import NamedTuple
+
+from chorus.model.merge.files import FileVersion, combine
+from chorus.model.patches import undo_change
+from chorus.model.paths import beside, is_note, is_private
+from chorus.model.text import is_text
+from chorus.trace import trace
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import Entry, Record, is_file
+from chorus_adapters.git.sync.changes import Changes
+from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.sync.markers import without_committed_markers
+
+Ours = tuple[str, Entry]  # a side's path for the file, and its version
+Theirs = tuple[str, Entry | None]
+
+
+class _Side(NamedTuple):
+    path: str
+    entry: Entry
+    creator: Record | None
+    last_change: Record | None
+
+
+class _Note(NamedTuple):
+    """A note that both sides changed. It may have many local versions to merge with `theirs`."""
+
+    path: str
+    base: Entry | None
+    theirs: Ours
+
+
+class FileMerge:
+    """Merges files for a replay. Notes are put off until `finish`, which merges each only once."""
+
+    def __init__(self, context: Context, ours: Changes, theirs: Changes) -> None:
+        self._context = context
+        self._objects = context.checkout.objects
+        self._ours, self._theirs = ours, theirs
+        self._known: dict[tuple[str, Entry | None, Ours, Theirs], Files] = {}
+        # Each note's local versions in order, by the stand-in for their merged blob.
+        self._put_off: dict[_Note, dict[str, _Side]] = {}
+
+    def __call__(self, path: str, base: Entry | None, ours: Ours, theirs: Theirs) -> Files:
+        key = (path, base, ours, theirs)
+        if key not in self._known:
+            self._known[key] = self._merge(*key)
+        return self._known[key]
+
+    def finish(self) -> dict[str, str]:
+        """Merge the notes that were put off. Returns the real blob for each stand-in."""
+        blobs: dict[str, str] = {}
+        for note, versions in self._put_off.items():
+            blobs |= self._merge_versions(note, versions)
+        return blobs
+
+    def _merge(self, path: str, base: Entry | None, ours: Ours, theirs: Theirs) -> Files:
+        mine, other = ours[1], theirs[1]
+        if other is None or other in (base, mine):
+            return {path: mine}
+        if mine == base:
+            return {path: other}
+        is_large = any(map(self._objects.is_large, (base, mine, other)))
+        if is_large or not (is_file(mine) and is_file(other)):
+            self._context.tell(both_kept(path))
+            return {path: other, beside(path, self._context.member, mine.blob.encode()): mine}
+        mode = mine.mode if base and other.mode == base.mode else other.mode
+        note, side = _Note(path, base, (theirs[0], other)), _side(self._ours, *ours)
+        if self._is_merged_as_note(path, mine, other):
+            stand_in = f"to be merged {len(self._known)}"
+            self._put_off.setdefault(note, {})[stand_in] = side
+            return {path: Entry(mode, stand_in)}
+        merged = self._combine(note, side)
+        if len(merged) > 1:
+            self._context.tell(both_kept(path))
+        return {name: Entry(mode, self._objects.add(data)) for name, data in merged.items()}
+
+    def _is_merged_as_note(self, path: str, *entries: Entry) -> bool:
+        texts = (self._objects.read(entry) for entry in entries)
+        return is_note(path) and not is_private(path) and all(map(is_text, texts))
+
+    def _merge_versions(self, note: _Note, versions: dict[str, _Side]) -> dict[str, str]:
+        """Merge the last version, and get each earlier one by undoing the change after it."""
+        read = self._objects.read
+        base = read(note.base) if is_file(note.base) else b""
+        disputed = set(base.split(b"\n")) ^ set(read(note.theirs[1]).split(b"\n"))
+        blobs, merges = {}, 0
+        merged: bytes | None = None
+        later = b""
+        for stand_in, side in reversed(versions.items()):
+            mine = read(side.entry)
+            merged = merged and undo_change(merged, later, mine, disputed)
+            if not merged:
+                merged, merges = self._combine(note, side)[note.path], merges + 1
+            blobs[stand_in], later = self._objects.add(merged), mine
+        trace(f"merged {note.path} {merges} times, for {len(versions)} local versions")
+        return blobs
+
+    def _combine(self, note: _Note, ours: _Side) -> dict[str, bytes]:
+        return combine(
+            note.path,
+            self._objects.read(note.base) if is_file(note.base) else None,
+            self._version(ours, note.base),
+            self._version(_side(self._theirs, *note.theirs), note.base),
+            self._context.merge_style(note.path),
+        )
+
+    def _version(self, side: _Side, base: Entry | None) -> FileVersion:
+        # Of two notes made apart, the earlier one's creator stays the author.
+        record = side.last_change if base else side.creator
+        data = self._objects.read(side.entry)
+        if record is None or side.last_change is None:
+            return FileVersion(data, UNKNOWN, 0)
+        unmarked = self._unmarked(side.path, data, side.last_change)
+        return FileVersion(unmarked, self._context.author(record), record.time)
+
+    def _unmarked(self, path: str, data: bytes, record: Record) -> bytes:
+        pulled = self._context.checkout.layout.shared_head()
+        clean = without_committed_markers(self._context, path, data, record.id, pulled)
+        return clean[path] if len(clean) == 1 else data
+
+
+def _side(changes: Changes, path: str, entry: Entry) -> _Side:
+    return _Side(path, entry, changes.creators.get(path), changes.authors.get(path))
+
+
+def edit_kept(path: str) -> str:
+    return f"{path} was deleted on one side and changed on the other. It is kept."
+
+
+def both_kept(path: str) -> str:
+    return (
+        f"{path} has two versions that cannot be merged. The second is beside it, with its "
+        "member's name added. Delete the one that you do not need."
+    )

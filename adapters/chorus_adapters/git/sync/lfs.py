@@ -1,0 +1,114 @@
+"""Downloading the files that Git LFS keeps. Until then, each is a small pointer on the disk.
+
+A download may be slow or fail, so it happens after all else, and never under the write lock.
+"""
+
+import os
+import time
+from functools import partial
+from pathlib import Path
+
+from chorus.model.text import counted
+from chorus_adapters.disk.files import size_of, stamp_of
+from chorus_adapters.disk.steps import StreamedEdit
+from chorus_adapters.git.plumbing.command import fields
+from chorus_adapters.git.plumbing.layout import Layout
+from chorus_adapters.git.plumbing.records import Entry, read_tree
+from chorus_adapters.git.plumbing.remote import Remote, gist
+from chorus_adapters.git.sync.context import Context
+
+_POINTER_START = b"version https://git-lfs.github.com/spec/"
+_POINTER_BYTES = 1024
+_NAMED = 5
+
+
+def note_if_pointer(layout: Layout, data: bytes | None) -> None:
+    if data and _is_pointer(data):
+        expect_pointers(layout)
+
+
+def expect_pointers(layout: Layout) -> None:
+    """Have the next sync look for pointers. Without this, none pays for the search."""
+    layout.work.mkdir(exist_ok=True)
+    _flag(layout).touch()
+
+
+def download(context: Context, remote: Remote, deadline: float) -> None:
+    """Replace each pointer by its file. One that fails is named, and tried again next time."""
+    layout = context.checkout.layout
+    if not _flag(layout).exists():
+        return
+    pointers = _pointers(context)
+    program = layout.settings.get("filter.lfs.process") or layout.settings.get("filter.lfs.smudge")
+    if pointers and not program:
+        context.tell(
+            f"{counted(len(pointers), 'file')} in Git LFS, such as {min(pointers)}, cannot be "
+            "downloaded. Install Git LFS, run `git lfs install`, then `chorus sync`."
+        )
+        return
+    if "--skip" in (program or "") or os.environ.get("GIT_LFS_SKIP_SMUDGE"):
+        return  # The member wants pointers.
+    is_standard = "git-lfs" in (program or "")
+    if is_standard and len(pointers) > _NAMED:
+        remote.call("lfs", "fetch")  # One batch is much quicker than a request for each file.
+    failures = []
+    for path, entry in pointers.items():
+        if time.monotonic() > deadline:
+            return
+        if cause := _download_one(context, remote, path, entry, is_standard=is_standard):
+            failures.append(
+                f"{path} could not be downloaded from Git LFS ({cause}), so it is only a pointer "
+                "here. Each sync tries again. If the server lacks it, its author must push it."
+            )
+    for failure in failures[:_NAMED]:
+        context.tell(failure)
+    if not failures:
+        _flag(layout).unlink()
+
+
+def _flag(layout: Layout) -> Path:
+    return layout.work / "has-lfs-pointers"
+
+
+def _is_pointer(data: bytes) -> bool:
+    return len(data) < _POINTER_BYTES and data.startswith(_POINTER_START)
+
+
+def _pointers(context: Context) -> dict[str, Entry]:
+    checkout = context.checkout
+    env = {"GIT_LITERAL_PATHSPECS": "0"}
+    in_lfs = fields(checkout.git.run("ls-files", "-z", "--", ":(attr:filter=lfs)", env=env))
+    small = [path for path in in_lfs if size_of(checkout.layout.root / path) < _POINTER_BYTES]
+    paths = [path for path in small if _is_pointer(checkout.live(path) or b"")]
+    tree = read_tree(checkout.git, checkout.layout.head(), paths)
+    return {path: tree[path] for path in paths if path in tree}
+
+
+def _download_one(
+    context: Context, remote: Remote, path: str, entry: Entry, *, is_standard: bool
+) -> str | None:
+    """Returns why it failed, if it did."""
+    checkout = context.checkout
+    live, download = checkout.layout.root / path, checkout.layout.work / "lfs-download"
+    stamp, pointer = stamp_of(live), checkout.live(path) or b""
+    try:
+        with download.open("wb") as file:
+            if is_standard:  # Git's own filtering would hold the whole file in memory.
+                result = remote.call("lfs", "smudge", "--", path, feed=pointer, into=file)
+            else:
+                result = remote.call(
+                    "cat-file", "--filters", f"--path={path}", entry.blob, into=file
+                )
+        if result.status != 0:
+            return "it did not answer in time" if result.status is None else gist(result.errors)
+        if size_of(download) < _POINTER_BYTES and _is_pointer(download.read_bytes()):
+            return gist(result.errors) or "Git LFS gave back the pointer"
+        with checkout.exclusive():
+            head = checkout.layout.head()
+            if stamp_of(live) == stamp and read_tree(checkout.git, head, [path]).get(path) == entry:
+                members = (context.member, context.member)
+                edit = StreamedEdit(path, partial(os.replace, download), stamp, members)
+                checkout.advance(head, head, {path: entry}, [edit])
+    finally:
+        download.unlink(missing_ok=True)
+    return None

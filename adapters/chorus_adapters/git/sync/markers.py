@@ -1,0 +1,123 @@
+"""Conflict markers that another tool left in a file."""
+
+import re
+from typing import NamedTuple
+
+from chorus.model.merge.files import FileVersion, combine, is_mergeable
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.repair.markers import has_markers, own_side, resolve_markers
+from chorus.model.merge.repair.origin import Origin
+from chorus.model.merge.sides import Side
+from chorus.model.paths import is_note
+from chorus.model.text import decode, encode, split_lines
+from chorus_adapters.git.plumbing.records import read_log
+from chorus_adapters.git.sync.context import Context
+
+OPENING = "<<<<<<<"
+_OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
+_MARKER_LINE = re.compile(r"(?:<{7}|>{7}|\|{7}) |={7}\s*$")
+_HUNK = re.compile(
+    rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
+)
+
+
+class _Pull(NamedTuple):
+    """Who left the markers, and from which commits."""
+
+    member: str
+    ours: str | None
+    theirs: str | None
+    is_recorded: bool  # as a merge commit
+
+
+def without_markers(
+    path: str, data: bytes, style: str, members: tuple[str, str], origin: Origin | None
+) -> dict[str, bytes]:
+    """The files that replace this one, or none if it has no markers."""
+    if not _is_marked(path, data):
+        return {}
+    if is_note(path):
+        return {path: encode(resolve_markers(decode(data), style, *members, origin))}
+    ours = FileVersion(_HUNK.sub(rb"\1", data), members[0], 0)
+    return combine(path, None, ours, FileVersion(_HUNK.sub(rb"\2", data), members[1], 0), style)
+
+
+def without_live_markers(context: Context, path: str, data: bytes) -> dict[str, bytes]:
+    """Obsidian Git on a phone leaves markers with no other sign of a merge."""
+    if not _is_marked(path, data):
+        return {}
+    layout = context.checkout.layout
+    pull = _Pull(context.member, layout.head(), layout.shared_head(), is_recorded=False)
+    return _cleared(context, path, data, pull)
+
+
+def without_committed_markers(
+    context: Context, path: str, data: bytes, commit: str, pulled: str | None = None
+) -> dict[str, bytes]:
+    """`pulled` is taken for the other side, if the commit that brought the markers is no merge."""
+    if not _is_marked(path, data):
+        return {}
+    if (path, data, pulled) not in context.unmarked:
+        context.unmarked[path, data, pulled] = _cleared_in_history(
+            context, path, data, commit, pulled
+        )
+    return context.unmarked[path, data, pulled]
+
+
+def _cleared_in_history(
+    context: Context, path: str, data: bytes, commit: str, pulled: str | None
+) -> dict[str, bytes]:
+    search = ("-1", "--diff-merges=first-parent", "-G^(<<<<<<<|>>>>>>>)", commit, "--", path)
+    record = next(iter(read_log(context.checkout.git, *search)), None)
+    ours, theirs, *_ = (*record.parents, pulled) if record and record.parents else (None, None)
+    member = context.author(record) if record else context.author_at(commit, path)
+    is_merge = bool(record and record.parents[1:])
+    return _cleared(context, path, data, _Pull(member, ours, theirs, is_recorded=is_merge))
+
+
+def _is_marked(path: str, data: bytes) -> bool:
+    if encode(OPENING) not in data or b">>>>>>>" not in data or not is_mergeable(data):
+        return False
+    if is_note(path):
+        return has_markers(decode(data))
+    return path.endswith(_OBSIDIAN_AND_GIT_FILES) and bool(_HUNK.search(data))
+
+
+def _cleared(context: Context, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
+    origin = _origin(context, path, pull.ours, pull.theirs)
+    # The other side of such a pull is still to be merged, and twice could double it.
+    is_pending = is_note(path) and not pull.is_recorded
+    if is_pending and origin and (own := own_side(decode(data), origin.theirs)) is not None:
+        return {path: encode(own)}
+    members = pull.member, context.author_at(pull.theirs, path)
+    if is_note(path) and origin and any(map(has_markers, origin)):
+        return {path: encode(_merged_anew(context, path, decode(data), pull, origin, members))}
+    return without_markers(path, data, context.merge_style(path), members, origin)
+
+
+def _merged_anew(
+    context: Context, path: str, text: str, pull: _Pull, origin: Origin, members: tuple[str, str]
+) -> str:
+    """Merge again where a side had markers already, since git then tears the old ones apart."""
+    commits = (context.merge_base(pull.ours or "", pull.theirs or ""), pull.ours, pull.theirs)
+    base, ours, theirs = (
+        decode(without_committed_markers(context, path, data, commit or "").get(path, data))
+        for data, commit in zip(map(encode, origin), commits, strict=True)
+    )
+    style = context.merge_style(path)
+    merged = merge_note(base, Side(ours, members[0], 1), Side(theirs, members[1], 0), style)
+    # What was typed into the marked note afterwards is kept too.
+    known = {line.strip() for version in origin for line in version.split("\n")}
+    lines = [line for line in split_lines(text) if not _MARKER_LINE.match(line)]
+    untyped = "".join(line for line in lines if line.strip() in known)
+    typed = Loss("".join(lines), untyped)
+    return bring_back(typed, Side(merged, members[1], 1), members[0], style)
+
+
+def _origin(context: Context, path: str, ours: str | None, theirs: str | None) -> Origin | None:
+    base = context.merge_base(ours, theirs) if ours and theirs else None
+    if base in (None, ours, theirs):  # then no merge of these two made the markers
+        return None
+    was, *sides = (context.checkout.objects.find(f"{c}:{path}") for c in (base, ours, theirs))
+    return None if None in sides else Origin(*(decode(each or b"") for each in (was, *sides)))

@@ -1,0 +1,169 @@
+"""Rebasing in the object store.
+
+Each replayed commit holds the three-way merge of the common base, the local commit and the
+remote's tip. Merging with the base each time, not with the commit before, means that two edits
+to one disputed passage make one callout, and that the last commit equals a single merge.
+"""
+
+from collections.abc import Iterator, Set
+from itertools import groupby
+from pathlib import PurePosixPath
+
+from chorus.model.paths import beside
+from chorus.trace import trace
+from chorus_adapters.git.plumbing.objects import Files, redraft
+from chorus_adapters.git.plumbing.records import (
+    DISMISSED,
+    ID,
+    RESTORED,
+    Delta,
+    Entry,
+    Record,
+    files_after,
+    read_diff,
+)
+from chorus_adapters.git.sync.changes import Changes
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.file_merge import FileMerge, edit_kept
+
+
+def rebased(
+    context: Context, outgoing: list[Record], incoming: list[Record], redone: Set[str]
+) -> str:
+    """Write a commit that holds both sides' work and descends from the remote's tip.
+
+    The outgoing commits in `redone` are left out, since the incoming ones do their work.
+    """
+    ours, theirs = outgoing[-1].id, incoming[-1].id
+    base = context.merge_base(ours, theirs)
+    if any(record.is_merge for record in outgoing):
+        trace("the unshared history holds a merge, which a replay would undo: merging instead")
+        replay = Replay(context, base, theirs, incoming)
+        replay.step(read_diff(context.checkout.git, base, ours), outgoing)
+        merge = context.draft("merge", replay.finish()[0])
+        return context.write(None, [merge._replace(parents=(theirs, ours))])
+    tip = theirs
+    shared = _SharedWork(incoming)
+    for is_shared, run in groupby(
+        outgoing, key=lambda each: each.id in redone or shared.holds(each)
+    ):
+        records = list(run)
+        trace(f"{'skipping' if is_shared else 'replaying'} {len(records)} commits on {tip[:8]}")
+        if not is_shared:
+            tip = _replayed(context, records, Replay(context, base, tip, incoming), tip)
+        base = records[-1].id
+    return tip
+
+
+class _SharedWork:
+    """What the remote has already, although under other commit ids."""
+
+    def __init__(self, incoming: list[Record]) -> None:
+        self._operations = {record.trailer(ID) for record in incoming} - {None}
+        self._restored = {id for record in incoming for id in record.listed(RESTORED)}
+
+    def holds(self, record: Record) -> bool:
+        """Another git may have pushed this very commit, or another clone restored the same."""
+        restored = record.listed(RESTORED)
+        return record.trailer(ID) in self._operations or (
+            bool(restored) and restored <= self._restored
+        )
+
+
+def _replayed(context: Context, records: list[Record], replay: "Replay", onto: str) -> str:
+    for record in records:
+        replay.step(record.deltas, [record])
+    drafts = [
+        redraft(record, files)
+        for record, files in zip(records, replay.finish(), strict=True)
+        if files or record.listed(RESTORED) or record.listed(DISMISSED)
+    ]
+    return context.write(onto, drafts) if drafts else onto
+
+
+class Replay:
+    def __init__(
+        self, context: Context, base: str | None, onto: str, incoming: list[Record]
+    ) -> None:
+        self._context = context
+        deltas = read_diff(context.checkout.git, base, onto)
+        self._ours, self._theirs = Changes([], []), Changes(incoming, deltas)
+        present = [path for path, entry in self._theirs.after.items() if entry]
+        self._their_moves = self._theirs.moves()
+        self._their_folders = {str(f) for path in present for f in PurePosixPath(path).parents}
+        self._merge_file = FileMerge(context, self._ours, self._theirs)
+        self._contested: set[str] = set()
+        self._merged: Files = {}
+        self._steps: list[Files] = []
+
+    def step(self, deltas: list[Delta], records: list[Record]) -> None:
+        """Take in the next local commit."""
+        self._ours.add(records, deltas)
+        files = files_after(deltas)
+        for path in files:
+            paths = {path, self._ours.origin(path) or path}
+            if any(map(self._is_contested, paths)):
+                self._contested |= paths
+        if not self._contested.isdisjoint(files):
+            files |= {path: self._remote(path) for path in (*self._contested, *self._merged)}
+            self._merged = dict(self._merge_contested())
+            files |= self._merged
+        self._steps.append(files)
+
+    def finish(self) -> list[Files]:
+        """For each step, what its commit changes once it stands on the remote's tip."""
+        blobs = self._merge_file.finish()
+        written: Files = {}
+        commits = []
+        for step in self._steps:
+            changed: Files = {}
+            for path, entry in step.items():
+                real = entry and entry._replace(blob=blobs.get(entry.blob, entry.blob))
+                if real != written.get(path, self._remote(path)):
+                    changed[path] = real
+            written |= changed
+            commits.append(changed)
+        return commits
+
+    def _remote(self, path: str) -> Entry | None:
+        return self._theirs.after.get(path, self._ours.before.get(path))
+
+    def _is_contested(self, path: str) -> bool:
+        return path in self._contested or path in self._theirs.after or self._free(path) != path
+
+    def _merge_contested(self) -> Iterator[tuple[str, Entry | None]]:
+        """Each file is followed from where it was, to where either side has moved it."""
+        our_moves = {
+            old: path
+            for path in sorted(self._contested)
+            if (old := self._ours.origin(path))
+            and (not self._remote(path) or self._their_moves.get(old) == path)
+        }
+        for origin in sorted(self._contested - set(our_moves.values()) | set(our_moves)):
+            ours, theirs = our_moves.get(origin, origin), self._their_moves.get(origin, origin)
+            if theirs != ours and self._ours.after.get(theirs):
+                theirs = origin  # we have another file under their new name
+            yield from self._merge_one(origin, ours, theirs).items()
+
+    def _merge_one(self, origin: str, ours: str, theirs: str) -> Files:
+        base, mine, other = self._ours.before[origin], self._ours.after[ours], self._remote(theirs)
+        if mine is None:
+            if other and other != base:
+                self._context.tell(edit_kept(theirs))
+            return {theirs: None} if other and other == base else {}
+        target = self._free(ours) if theirs == origin else theirs
+        if other is None and base and mine == base:
+            return {}  # deleted there, and at most moved here
+        if other is None and base:
+            self._context.tell(edit_kept(target))
+        vacated: Files = {theirs: None} if other else {}
+        return vacated | self._merge_file(target, base, (ours, mine), (theirs, other))
+
+    def _free(self, path: str) -> str:
+        """Another name, if the remote has a folder where we have a file or the reverse."""
+        if path in self._their_folders:
+            return beside(path, self._context.member, b"")
+        for folder in map(str, PurePosixPath(path).parents):
+            if self._theirs.after.get(folder):
+                return beside(folder, self._context.member, b"") + path.removeprefix(folder)
+        return path

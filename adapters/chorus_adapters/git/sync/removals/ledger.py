@@ -1,0 +1,252 @@
+"""This clone's list of removals that may be accidents, with what it takes to restore each.
+
+Every clone finds the same removals in the same commits, and gives them the same ids. A commit
+with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in all clones.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Set
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.merge.repair.losses import Loss, units_of, words_of
+from chorus.model.names import fingerprint
+from chorus.model.text import decode, encode
+from chorus.ports.removals import Removal
+from chorus_adapters.disk.files import size_of, version_of
+from chorus_adapters.disk.steps import write_durably
+from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, Delta, Entry, Record
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
+
+ENTRIES, OLD_COPY, MERGE, FILES, SETTINGS = "entries", "old-copy", "merge", "files", "settings"
+
+_DISMISSED_KEPT = 100
+_SUSPECTS_KEPT = 1000
+
+
+class LostFile(NamedTuple):
+    """A whole file that was deleted, emptied or replaced."""
+
+    path: str
+    entry: Entry  # the file as it was
+    replaced_by: str | None = None  # the blob that took its place
+    moved_to: str | None = None  # where it went, if it is of no use there
+
+
+class LostText(NamedTuple):
+    """Text that is gone from a note. The two versions of its `Loss` are kept as files."""
+
+    path: str
+    writer: str
+    had: str
+    rest: str
+    counts: dict[str, int]  # how often each lost unit stood in the note, by its fingerprint
+
+
+class Item(NamedTuple):
+    id: str
+    kind: str
+    member: str
+    summary: str
+    files: list[LostFile]
+    texts: list[LostText]
+    dismissed_by: str | None = None
+
+    def as_removal(self) -> Removal:
+        paths = dict.fromkeys([*(f.path for f in self.files), *(t.path for t in self.texts)])
+        return Removal(self.id, self.kind, self.member, tuple(paths), self.summary)
+
+
+class Ledger:
+    """Only a process that holds the sync lock may change it."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._folder = context.checkout.layout.work / "removals"
+        self._file = self._folder / "ledger.json"
+        self._items = self._read()
+        self._saved = dict(self._items)
+        self._unsaved_texts: dict[str, bytes] = {}
+        self._told = {id for id, item in self._items.items() if not item.dismissed_by}
+        self._known = set(self._items)
+        self._suspects_file = self._folder.with_name("suspects.txt")
+        self._suspects: dict[str, None] = {}  # oldest first
+        with suppress(FileNotFoundError):
+            self._suspects = dict.fromkeys(decode(self._suspects_file.read_bytes()).split())
+        self._saved_suspects = list(self._suspects)
+        context.suspects.update(self._suspects)
+
+    def find(self, start: str) -> list[Item]:
+        """The items, open or dismissed, whose id starts so."""
+        return [item for item in self._items.values() if item.id.startswith(start)]
+
+    def open_items(self) -> list[Item]:
+        """Those that nobody has dismissed, and whose text is still missing from the live files."""
+        is_missing = self._missing_test()
+        return [item for item in self._items.values() if not item.dismissed_by and is_missing(item)]
+
+    def add(self, item: Item) -> None:
+        self._items[item.id] = item
+        # Taking items out is what an inbox is for, so there it counts as meant until restored.
+        styles = {self._context.merge_style(text.path) for text in item.texts}
+        if item.kind == OLD_COPY or (item.kind == ENTRIES and styles != {"list"}):
+            self._suspect(item.id)
+
+    def _suspect(self, id: str) -> None:
+        self._suspects[id] = None
+        self._context.suspects.add(id)
+
+    def close(self, id: str, *, dismissed_by: str | None = None) -> None:
+        """A dismissed item stays for a while, so that it can still be restored by its id."""
+        item = self._items.pop(id, None)
+        if dismissed_by:
+            self._suspects.pop(id, None)
+            self._context.suspects.discard(id)
+        else:
+            self._suspect(id)
+        if item and dismissed_by:
+            self._items[id] = item._replace(dismissed_by=dismissed_by)
+
+    def follow(self, record: Record, but: Set[str] = frozenset()) -> None:
+        """Take in what a later commit does to the items: close them, or change their notes.
+
+        The notes of the items with the ids in `but` are not followed.
+        """
+        for id in record.listed(RESTORED):
+            self.close(id)
+        for id in record.listed(DISMISSED):
+            self.close(id, dismissed_by=self._context.author(record))
+        changed = {delta.old_path: delta for delta in record.deltas}
+        for item in list(self._items.values()):
+            is_followed = not item.dismissed_by and item.id not in but
+            if is_followed and any(text.path in changed for text in item.texts):
+                texts = [self._after(record, changed.get(text.path), text) for text in item.texts]
+                self.add(item._replace(texts=texts))
+
+    def _after(self, record: Record, delta: Delta | None, text: LostText) -> LostText:
+        """What a commit deletes had been back, and is then no longer this item's to restore."""
+        if delta is None:
+            return text
+        removed = delta.new and line_changes(self._context, [record], {delta.path}).removed
+        if not removed:
+            return text._replace(path=delta.path)
+        loss = self.loss_of(text).giving_up(lambda unit: is_among(unit, removed))
+        return self.lost_text(delta.path, text.writer, loss)
+
+    def lost_text(self, path: str, writer: str, loss: Loss) -> LostText:
+        had = _unit_counts(loss.had)
+        counts = {key: had[key] for key in map(_unit_key, loss.lost_units())}
+        return LostText(path, writer, self._keep(loss.had), self._keep(loss.rest), counts)
+
+    def loss_of(self, text: LostText) -> Loss:
+        def read(name: str) -> str:
+            unsaved = self._unsaved_texts.get(name)
+            return decode((self._folder / name).read_bytes() if unsaved is None else unsaved)
+
+        return Loss(read(text.had), read(text.rest))
+
+    def save(self, *, prune: bool = True) -> None:
+        """Write the list. `prune` drops the items whose text is back in the live files."""
+        if prune:
+            items = list(filter(self._missing_test(), self._items.values()))
+            too_old = [item.id for item in items if item.dismissed_by][:-_DISMISSED_KEPT]
+            self._items = {item.id: item for item in items if item.id not in too_old}
+        if self._items != self._saved:
+            self._write()
+        suspects = list(self._suspects)[-_SUSPECTS_KEPT:]
+        if suspects != self._saved_suspects:
+            _replace(self._suspects_file, "\n".join(suspects).encode())
+            self._saved_suspects = suspects
+
+    def new_items(self) -> list[Item]:
+        """The items that have come in, or were opened again, since the list was read."""
+        return [
+            item
+            for item in self._items.values()
+            if item.id not in (self._known if item.dismissed_by else self._told)
+        ]
+
+    def _keep(self, text: str) -> str:
+        data = encode(text)
+        self._unsaved_texts[name := version_of(data)] = data
+        return name
+
+    def _missing_test(self) -> Callable[[Item], bool]:
+        checkout = self._context.checkout
+
+        @cache
+        def live(path: str) -> bytes | None:
+            """The file, or None if it is gone. A large one stands for itself by its size."""
+            size = size_of(checkout.layout.root / path)
+            try:
+                return checkout.live(path) if size <= NOTE_BYTES else b"%d" % size
+            except OSError:
+                return None
+
+        counts = cache(lambda path: _unit_counts(decode(live(path) or b"")))
+
+        def is_gone(file: LostFile, kind: str) -> bool:
+            data = live(file.path)
+            if data is None:
+                return True
+            if kind == SETTINGS:
+                return self._context.rules.settings_problem(file.path, data) is not None
+            if kind in (MERGE, OLD_COPY) and file.replaced_by:  # Both versions count.
+                return checkout.objects.id_of(data) != file.entry.blob
+            return file.replaced_by in {checkout.objects.id_of(x) for x in (data, _with_lf(data))}
+
+        def is_missing(item: Item) -> bool:
+            return any(is_gone(file, item.kind) for file in item.files) or any(
+                Counter(text.counts) - counts(text.path) for text in item.texts
+            )
+
+        return is_missing
+
+    def _read(self) -> dict[str, Item]:
+        try:
+            saved = json.loads(self._file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        items = (Item(*fields) for fields in saved)
+        return {
+            item.id: item._replace(
+                files=[LostFile(path, Entry(*entry), *more) for path, entry, *more in item.files],
+                texts=[LostText(*text) for text in item.texts],
+            )
+            for item in items
+        }
+
+    def _write(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        texts = [text for item in self._items.values() for text in item.texts]
+        needed = {name for text in texts for name in (text.had, text.rest)}
+        for name in needed & self._unsaved_texts.keys():
+            write_durably(self._folder / name, self._unsaved_texts.pop(name))
+        _replace(self._file, json.dumps(list(self._items.values())).encode())
+        self._saved = dict(self._items)
+        for file in self._folder.iterdir():
+            if file != self._file and file.name not in needed:
+                file.unlink()
+
+
+def _replace(file: Path, data: bytes) -> None:
+    draft = file.with_suffix(".draft")
+    write_durably(draft, data)
+    draft.replace(file)
+
+
+def _with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")
+
+
+def _unit_key(unit: str) -> str:
+    return fingerprint(words_of(unit))
+
+
+def _unit_counts(text: str) -> Counter[str]:
+    return Counter(map(_unit_key, units_of(text)))

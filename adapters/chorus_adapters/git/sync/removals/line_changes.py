@@ -1,0 +1,88 @@
+"""Which lines of a file some commits added, and which they removed on purpose.
+
+Sync repeats a removal only if someone meant it. Otherwise one accident could come back with the
+repair of another.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from chorus.model.names import fingerprint
+from chorus.model.patches import changed_parts
+from chorus.model.text import decode
+from chorus_adapters.git.plumbing.records import RESTORED, Delta, Record
+from chorus_adapters.git.sync.context import Context
+
+
+class LineChanges(NamedTuple):
+    added: set[str]
+    removed: set[str]  # on purpose
+    removed_again: set[str]  # by a restore, which repeats only what was removed on purpose
+    has_created: bool
+    has_deleted: bool
+
+
+def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -> LineChanges:
+    """Sum up what some commits, oldest first, did to a file.
+
+    A merge may be faulty, so of a merge only the lines count that neither parent had.
+    """
+    objects = context.checkout.objects
+    added: set[str] = set()
+    removed: set[str] = set()
+    removed_again: set[str] = set()
+    has_created = has_deleted = False
+    for record in records:
+        for delta in (each for each in record.deltas if each.path in paths):
+            versions = [objects.read_small(entry) or b"" for entry in (delta.old, delta.new)]
+            parts = list(changed_parts(*versions))
+            old = _count(b"\n".join(part.old for part in parts))
+            new = _count(b"\n".join(part.new for part in parts))
+            for parent in record.parents[1:]:
+                old |= _count(objects.find(f"{parent}:{delta.path}"))
+            added |= set(new - old)
+            removed -= set(new - old)
+            removed_again -= set(new - old)
+            if not record.is_merge:
+                has_created |= delta.old is None
+                has_deleted = delta.new is None
+            if record.listed(RESTORED):
+                removed_again |= set(old - new)
+            elif old - new and is_meant(context, record, delta):
+                removed |= set(old - new)
+    return LineChanges(added, removed, removed_again, has_created, has_deleted)
+
+
+def is_meant(context: Context, record: Record, delta: Delta) -> bool:
+    """Whether a commit's author chose to remove what it removes from a file.
+
+    A commit that restores only repeats the removals of others.
+    """
+    if record.is_merge or record.listed(RESTORED):
+        return False
+    return not context.suspects or removal_id(context, record, delta) not in context.suspects
+
+
+def removal_id(context: Context, record: Record, delta: Delta) -> str:
+    """Name a commit's removal from a file by what a rebase leaves unchanged.
+
+    So every clone gives it the same id.
+    """
+    if record.operation_id:
+        return fingerprint(record.operation_id, delta.path)
+    versions = map(context.checkout.objects.read_small, (delta.old, delta.new))
+    before, after = (set(decode(data or b"").split("\n")) for data in versions)
+    return fingerprint(record.email, record.date, delta.path, *sorted(before ^ after))
+
+
+def is_among(unit: str, lines: set[str]) -> bool:
+    return lines.issuperset(lines_of(unit))
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.split("\n")))
+
+
+def _count(data: bytes | None) -> Counter[str]:
+    return Counter(lines_of(decode(data or b"")))

@@ -1,0 +1,247 @@
+"""Bringing back what a merge commit dropped, and reporting what cannot come back by itself."""
+
+import re
+
+from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.repair.losses import (
+    Loss,
+    bring_back,
+    bring_back_undisputed,
+    units_of,
+    words_of,
+)
+from chorus.model.merge.sides import Side
+from chorus.model.merge.units import is_entry
+from chorus.model.names import fingerprint
+from chorus.model.text import counted, encode
+from chorus.ports.removals import DroppedWork
+from chorus.trace import trace
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import (
+    DISMISSED,
+    RESTORED,
+    Entry,
+    Record,
+    read_log,
+    read_range,
+    read_tree,
+)
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.removals.dropped_work import Dropped, find_dropped, unmarked_text
+from chorus_adapters.git.sync.removals.ledger import MERGE, Item, Ledger, LostFile, LostText
+from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
+
+
+def repair_id(merge: str) -> str:
+    """Names the repair of a merge in the trailer of the commit that makes it."""
+    return merge[:12]
+
+
+def _ledger_id(merge: str) -> str:
+    """Names, in the ledger, what is left for a member to decide."""
+    return fingerprint(merge)
+
+
+def repair_merges(context: Context, ledger: Ledger, records: list[Record], tip: str) -> str:
+    """Check the merges among these commits. Returns the tip, or a repair on top of it."""
+    for merge in (record for record in records if record.is_merge):
+        if dropped := find_dropped(context, merge):
+            trace(f"the merge {merge.id[:8]} dropped changes to {len(dropped)} files")
+            tip = _Repair(context, ledger, merge, dropped, tip).run()
+    return tip
+
+
+def unshared_repairs(context: Context, outgoing: list[Record], theirs: str) -> dict[str, Record]:
+    """The local commits that repair one of the remote's merges, each with that merge.
+
+    When the remote moves on they are made anew and not replayed, since it may have got the same
+    text back in another way.
+    """
+    git, repairs = context.checkout.git, {}
+    for record in outgoing if not any(each.is_merge for each in outgoing) else ():
+        merge = record.trailer(RESTORED) or ""
+        is_repair = record.operation == "sync" and re.fullmatch("[0-9a-f]{12}", merge)
+        if is_repair and git.attempt("merge-base", "--is-ancestor", merge, theirs).status == 0:
+            repairs[record.id] = read_log(git, "-1", "--no-patch", merge, "--")[0]
+    return repairs
+
+
+def audit_merge(context: Context, merge: str) -> list[DroppedWork]:
+    """The files in which a merge dropped work, and whether a later commit has dealt with that."""
+    git = context.checkout.git
+    [record] = read_log(git, "-1", "--no-patch", merge, "--")
+    paths = dict.fromkeys(each.path for each in find_dropped(context, record))
+    closing = f"--grep=^Chorus-(Restored|Dismissed): .*({repair_id(merge)}|{_ledger_id(merge)})"
+    is_back = bool(paths and git.text("rev-list", "-1", "-E", closing, f"{merge}..HEAD", "--"))
+    return [DroppedWork(path, is_back) for path in paths]
+
+
+class _Repair:
+    def __init__(
+        self, context: Context, ledger: Ledger, merge: Record, dropped: list[Dropped], tip: str
+    ) -> None:
+        self._context, self._ledger, self._merge, self._tip = context, ledger, merge, tip
+        self._objects = context.checkout.objects
+        self._later = read_range(context.checkout.git, tip, merge.id)
+        self._decisions = [r for r in self._later if not r.is_merge and not r.listed(RESTORED)]
+        # Two clones may notice one merge. Whichever comes second finds the other's commit.
+        self._is_done = any(repair_id(merge.id) in each.listed(RESTORED) for each in self._later)
+        paths = {each.path for each in dropped}
+        held = context.check.by_name(paths, new={d.path for d in dropped if not d.base})
+        self._dropped = [self._as_moved_since(each) for each in dropped if each.path not in held]
+        if all(each.is_blind for each in dropped) and any(map(_has_newer_work, dropped)):
+            # Whoever takes nothing, not even what is new, has decided nothing about the old.
+            self._dropped = [each._replace(restored_before=None) for each in self._dropped]
+        wanted = {path for each in self._dropped for path in (each.path, each.merged_path)}
+        self._now = read_tree(context.checkout.git, tip, sorted(wanted))
+        self._files: Files = {}
+        self._lost_files: list[LostFile] = []
+        self._lost_texts: list[LostText] = []
+
+    def run(self) -> str:
+        for each in self._dropped:
+            self._repair(each)
+        self._report()
+        if self._is_done or not self._files:
+            return self._tip
+        summary = f"bring back what the merge {self._merge.id[:8]} dropped"
+        draft = self._context.draft(summary, self._files, {RESTORED: repair_id(self._merge.id)})
+        return self._context.write(self._tip, [draft])
+
+    def _as_moved_since(self, file: Dropped) -> Dropped:
+        path = file.merged_path
+        for record in self._later:
+            path = next((d.path for d in record.deltas if d.old_path == path), path)
+        return file if path == file.merged_path else file._replace(path=path, merged_path=path)
+
+    def _repair(self, file: Dropped) -> None:
+        is_renamed = file.path != file.merged_path and file.path not in self._now
+        now = self._now.get(file.merged_path if is_renamed else file.path)
+        if now == file.had:
+            repaired = now
+        elif file.had is None:
+            repaired = None if now == file.base else now
+        elif file.loss:
+            repaired = self._repaired_note(file, file.had, file.loss, now)
+        elif file.had in (file.base, file.merged):
+            repaired = now  # Only its rename was dropped.
+        else:
+            repaired = self._repaired_file(file, file.had, now)
+        if is_renamed and now:
+            self._files |= {file.merged_path: None, file.path: repaired}
+        elif repaired != now:
+            self._files[file.path] = repaired
+
+    def _repaired_file(self, file: Dropped, had: Entry, now: Entry | None) -> Entry | None:
+        """An attachment or a file of settings."""
+        is_touched_since = any(d.path == file.path for r in self._decisions for d in r.deltas)
+        if now == had or (self._is_done and is_touched_since) or not self._may_return(file, had):
+            return now
+        was_back = file.restored_before is not None and file.restored_before.has_created
+        if now == file.base and not was_back and not is_touched_since:
+            return had
+        base, mine, other = map(self._objects.read_small, (file.base, had, now))
+        if mine is not None and other is not None and not self._is_done:
+            sides = FileVersion(mine, file.writer, 0), FileVersion(other, self._context.member, 1)
+            if len(merged := combine(file.path, base, *sides, "note")) == 1:
+                return had._replace(blob=self._objects.add(merged[file.path]))
+        self._lost_files.append(LostFile(file.path, had, now and now.blob))
+        return now
+
+    def _may_return(self, file: Dropped, had: Entry) -> bool:
+        check, data = self._context.check, self._objects.read_small(had)
+        if data is None:
+            return check.by_chunks(file.path, self._objects.chunks(had)) is None
+        return check.by_content(file.path, self._objects.read_small(file.merged), data) is None
+
+    def _repaired_note(
+        self, file: Dropped, had: Entry, whole: Loss, now: Entry | None
+    ) -> Entry | None:
+        loss = whole.without_credentials()
+        if loss != whole:
+            self._context.tell(
+                f"The merge {self._merge.id[:8]} dropped a credential from {file.path}. That stays "
+                "out. It is still in the history, so revoke it."
+            )
+        # What someone had before their eyes and deleted or reworded since, stays so.
+        since = line_changes(self._context, self._later, {file.path})
+        if now is None and since.has_deleted and file.merged is None:
+            return None
+        loss = loss.giving_up(lambda unit: is_among(unit, since.removed))
+        before = file.restored_before.added if file.restored_before else set()
+        first_time = loss.giving_up(lambda unit: is_among(unit, before))
+        text = unmarked_text(self._context, file.merged_path, now, self._tip)
+        style, side = self._context.merge_style(file.path), Side(text, self._context.member, 1)
+        if self._is_done or self._objects.is_large(now):
+            repaired = text
+        elif now == file.base and first_time == whole and _keeps_all(whole, text):
+            return had
+        elif now:
+            repaired = bring_back_undisputed(first_time, side, file.writer, style)
+        else:
+            repaired = _note_anew(file, first_time)
+        self._note_what_is_left(file, loss, before, side._replace(text=repaired), style)
+        return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
+
+    def _note_what_is_left(
+        self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: str
+    ) -> None:
+        shown = " ".join(map(words_of, units_of(now.text)))
+        loss = loss.giving_up(lambda unit: words_of(unit) in shown) if now.text else loss
+        if file.is_settled:
+            loss = loss.giving_up(lambda unit: not is_among(unit, back_before))
+        if loss.lost_units() and bring_back(loss, now, file.writer, style) != now.text:
+            self._lost_texts.append(self._ledger.lost_text(file.path, file.writer, loss))
+
+    def _report(self) -> None:
+        merge, merger = self._merge.id, self._context.author(self._merge)
+        writers = " and ".join(sorted({each.writer for each in self._dropped}))
+        is_left = bool(self._lost_files or self._lost_texts)
+        has_restored = not is_left if self._is_done else bool(self._files)
+        if has_restored:
+            paths = [each.path for each in self._dropped]
+            self._context.tell(
+                f"The merge {merge[:8]} by {merger} dropped work of {writers} in {_listed(paths)}. "
+                "Sync has restored what merges cleanly. Obsidian Git on a phone makes such a merge "
+                "after a conflict; pulling before typing avoids it."
+            )
+        if is_left:
+            paths = [*(file.path for file in self._lost_files), *(t.path for t in self._lost_texts)]
+            summary = (
+                f"The merge {merge[:8]} by {merger} left out changes by {writers} to "
+                f"{_listed(paths)}, which both sides had changed or which were dropped before."
+            )
+            files, texts = self._lost_files, self._lost_texts
+            self._ledger.add(Item(_ledger_id(merge), MERGE, merger, summary, files, texts))
+            for record in self._later:
+                if _ledger_id(merge) in record.listed(RESTORED) | record.listed(DISMISSED):
+                    self._ledger.follow(record)
+
+
+def _has_newer_work(file: Dropped) -> bool:
+    """Whether some of what was dropped had not been brought back before."""
+    before = file.restored_before
+    if before is None:
+        return False
+    if file.loss:
+        return not all(is_among(unit, before.added) for unit in file.loss.lost_units())
+    return not before.has_created and not before.added
+
+
+def _keeps_all(loss: Loss, text: str) -> bool:
+    """Whether all that the side had removed from this text is to be removed again."""
+    return set(units_of(text)) <= {*units_of(loss.rest), "\n"}
+
+
+def _note_anew(file: Dropped, loss: Loss) -> str:
+    """The text of a note that is gone, if it comes back by itself, and else nothing."""
+    lost = loss.lost_units()
+    was_back = file.restored_before is not None and file.restored_before.has_created
+    is_new = file.base is None and file.merged is None and not was_back
+    has_new_entries = file.merged is None and any(map(is_entry, lost)) and not was_back
+    return loss.had if lost and (is_new or has_new_entries) else ""
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {counted(len(paths) - 3, 'more file')}" if len(paths) > 3 else ""
+    return ", ".join(paths[:3]) + more

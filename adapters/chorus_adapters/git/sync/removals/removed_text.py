@@ -1,0 +1,363 @@
+"""Finding the commits that took text out by accident, or that took out another member's."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.merge.logs import removed_entries
+from chorus.model.merge.repair.losses import Loss, loss_of_units, units_of, words_of
+from chorus.model.merge.repair.old_copies import (
+    Effect,
+    OldCopy,
+    Revision,
+    effect_of,
+    find_old_copy,
+    others_text_taken,
+)
+from chorus.model.note import Note
+from chorus.model.paths import is_note, is_private
+from chorus.model.text import counted, decode, one_line, shorten
+from chorus_adapters.git.clone.moves import has_moved, telling_lines
+from chorus_adapters.git.plumbing.records import (
+    CLONE,
+    FILE,
+    RESTORED,
+    SEEN,
+    Delta,
+    Entry,
+    Record,
+    as_pathspec,
+    is_file,
+    read_diff,
+    read_log,
+)
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.removals.deletions import large_deletion
+from chorus_adapters.git.sync.removals.ledger import (
+    ENTRIES,
+    OLD_COPY,
+    SETTINGS,
+    Item,
+    Ledger,
+    LostFile,
+)
+from chorus_adapters.git.sync.removals.line_changes import is_meant, removal_id
+
+# The other operations only add, or remove exactly what their member asked for.
+_MAY_REMOVE = {None, "hand-edit", "edit", "sync"}
+_COMMITS_BACK = 1000  # how old an editor's copy can be and still be recognised
+_REVISIONS_BACK = 200
+_STATES_BACK = 100
+_FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
+
+
+def note_removals(context: Context, ledger: Ledger, records: list[Record]) -> None:
+    """Put what these commits removed into the ledger, and take out what they close.
+
+    A large deletion is left out, since on its way to the remote it needs a confirmation instead.
+    """
+    _note(context, ledger, records)
+
+
+def note_arrivals(context: Context, ledger: Ledger, records: list[Record]) -> None:
+    """As `note_removals`, for commits from the remote, and with their large deletions."""
+    start = records[0].parents[0] if records and records[0].parents else None
+    deleted = _note(context, ledger, records, with_large=True)
+    if start and len(records) > 1:  # Many small deletions add up.
+        deltas = read_diff(context.checkout.git, start, records[-1].id)
+        if large := large_deletion(context, "What came in", start, deltas, deleted):
+            ledger.add(large._replace(member=context.author(records[-1])))
+
+
+def _note(
+    context: Context, ledger: Ledger, records: list[Record], *, with_large: bool = False
+) -> set[str]:
+    """Returns the paths that went in large deletions."""
+    history = _NoteHistory(context, records)
+    deleted: set[str] = set()
+    for record in records:
+        is_plain = len(record.parents) == 1 and record.operation in _MAY_REMOVE
+        items = []
+        # A commit that restores only repeats the removals of others.
+        if is_plain and not record.listed(RESTORED):
+            editor = context.author(record)
+            large = large_deletion(context, editor, record.parents[0], record.deltas)
+            in_bulk = {file.path for file in large.files} if large else set()
+            deleted |= in_bulk
+            items = list(_Commit(context, ledger, history, record, in_bulk).removals())
+            items += [large] if large and with_large else []
+        for item in items:
+            if not ledger.find(item.id):
+                ledger.add(item)
+        ledger.follow(record, but={item.id for item in items})
+    return deleted
+
+
+class _NoteHistory:
+    """The earlier changes of the notes that some commits edit by hand, read in one go."""
+
+    def __init__(self, context: Context, records: list[Record]) -> None:
+        self._git, self._objects = context.checkout.git, context.checkout.objects
+        self._records = records
+        self._effects: dict[Delta, Effect] = {}
+
+    @cached_property
+    def _parents(self) -> dict[str, list[str]]:
+        """The recent commits, newest first."""
+        count = f"--max-count={len(self._records) + _COMMITS_BACK}"
+        tips = {record.id for record in self._records}
+        tips -= {parent for record in self._records for parent in record.parents}
+        lines = self._git.text("rev-list", "--topo-order", "--parents", count, *tips, "--")
+        return {commit: parents for commit, *parents in map(str.split, lines.split("\n"))}
+
+    @cached_property
+    def _changes(self) -> dict[str, list[tuple[Record, Delta]]]:
+        """For each path, the commits that changed it, newest first. Merges only pass changes on."""
+        edited = {d.old_path for r in self._records if r.is_by_hand for d in r.deltas if d.old}
+        ids = "".join(f"{commit}\n" for commit in self._parents).encode()
+        options = ("--no-walk=unsorted", "--no-merges", "--stdin")
+        changes: dict[str, list[tuple[Record, Delta]]] = {}
+        for record in read_log(self._git, *options, "--", *as_pathspec(sorted(edited)), feed=ids):
+            for delta in record.deltas:
+                changes.setdefault(delta.path, []).append((record, delta))
+        return changes
+
+    def before(self, save: Record, path: str) -> list[tuple[Record, Delta]]:
+        """The changes of a note that led up to a commit, newest first."""
+        ancestors = self.ancestors(save.id)
+        changes = (each for each in self._changes.get(path, ()) if each[0].id in ancestors)
+        return [each for each in changes if each[1].new][:_REVISIONS_BACK]
+
+    @cached_property
+    def _checked_out(self) -> list[str]:
+        """The commits that this clone has lately had, newest first, also those since rebased."""
+        count = f"--max-count={len(self._records) + _STATES_BACK}"
+        return decode(self._git.attempt("rev-list", "-g", count, "HEAD", "--").output).split()
+
+    def versions_here(self, save: Record, path: str) -> Iterator[str]:
+        """What a note has been in this clone before a save, if the save was made here."""
+        if len(save.deltas) > _FILES_OF_A_SAVE or save.id not in self._checked_out:
+            return
+        start = self._checked_out.index(save.id) + 1
+        known = set()
+        for commit in self._checked_out[start : start + _STATES_BACK]:
+            blob = self._objects.id_at(commit, path)
+            if blob and blob not in known:
+                known.add(blob)
+                yield decode(self._objects.read_small(Entry(FILE, blob)) or b"")
+
+    def effect(self, delta: Delta) -> Effect:
+        if delta not in self._effects:
+            old, new = map(self._objects.read_small, (delta.old, delta.new))
+            self._effects[delta] = effect_of(old, new or b"")
+        return self._effects[delta]
+
+    def ancestors(self, commit: str) -> set[str]:
+        found: set[str] = set()
+        waiting = list(self._parents.get(commit, ()))
+        while waiting:
+            if (parent := waiting.pop()) not in found:
+                found.add(parent)
+                waiting += self._parents.get(parent, ())
+        return found
+
+    def came_later(self, record: Record, save: Record) -> bool:
+        """Whether a commit that stands before a save in history was made without its knowledge."""
+        if (seen := save.trailer(SEEN) or "") in self._parents:
+            return record.id != seen and record.id not in self.ancestors(seen)
+        return record.time > save.time
+
+
+class _Commit:
+    """What one commit removed."""
+
+    def __init__(
+        self,
+        context: Context,
+        ledger: Ledger,
+        history: _NoteHistory,
+        record: Record,
+        known: set[str],
+    ) -> None:
+        self._context, self._ledger, self._history = context, ledger, history
+        self._record = record
+        self._editor = context.author(record)
+        self._deltas = [d for d in record.deltas if is_file(d.old) and d.path not in known]
+
+    def removals(self) -> Iterator[Item]:
+        yield from self._broken_settings()
+        yield from map(self._old_canvas_item, filter(self._is_old_canvas, self._deltas))
+        notes = [delta for delta in self._deltas if self._loses_lines(delta)]
+        copies = {delta: copy for delta in notes if (copy := self._old_copy(delta))}
+        entries = {delta: loss for delta in notes if (loss := self._others_entries(delta))}
+        # A note that only went back may be a deletion on purpose. Several at once are not.
+        deleted = [delta for delta in notes if copies and self._deletes_new_note(delta)]
+        is_accident = any(copy.has_typing for copy in copies.values()) or (
+            len(copies) + len(deleted) > 1
+            and any(self._writer(delta) != self._editor for delta in copies)
+        )
+        for delta in notes:
+            if is_accident and delta in copies:
+                yield self._old_copy_item(delta, copies[delta].loss)
+            elif delta in entries:
+                loss = copies[delta].loss if delta in copies else self._with(entries[delta], delta)
+                yield self._entries_item(delta, entries[delta], loss)
+            elif is_accident and delta in deleted:
+                yield self._old_copy_item(delta, Loss(self._texts(delta)[0], ""))
+
+    def _broken_settings(self) -> Iterator[Item]:
+        problem_in, read = self._context.rules.settings_problem, self._context.checkout.objects
+        for delta in self._deltas:
+            if delta.old and delta.new and delta.path.startswith("_agent/"):
+                problem = problem_in(delta.path, read.read_small(delta.new) or b"")
+                if problem and not problem_in(delta.path, read.read_small(delta.old) or b""):
+                    summary = f"A change by {self._editor} broke {delta.path}: {problem}"
+                    file = LostFile(delta.path, delta.old, delta.new.blob)
+                    yield Item(self._id(delta), SETTINGS, self._editor, summary, [file], [])
+
+    def _is_old_canvas(self, delta: Delta) -> bool:
+        """Whether a save of a canvas adds cards, and lacks all that another member just added."""
+        if not delta.path.endswith(".canvas") or not delta.new or not self._record.is_by_hand:
+            return False
+        before, after = map(_card_ids, self._texts(delta))
+        if not before - after or not after - before or self._writer(delta) == self._editor:
+            return False
+        _, last_change = self._history.before(self._record, delta.old_path)[0]
+        earlier, later = map(_card_ids, self._texts(last_change))
+        return bool(earlier and later - earlier) and after.isdisjoint(later - earlier)
+
+    def _old_canvas_item(self, delta: Delta) -> Item:
+        summary = (
+            f"A save by {self._editor} looks like an old copy of {delta.path}: it took out the "
+            f"newest cards of {self._writer(delta)}."
+        )
+        files = [LostFile(delta.path, delta.old, delta.new.blob)] if delta.old and delta.new else []
+        return Item(self._id(delta), OLD_COPY, self._editor, summary, files, [])
+
+    def _texts(self, delta: Delta) -> tuple[str, str]:
+        read = self._context.checkout.objects.read_small
+        return decode(read(delta.old) or b""), decode(read(delta.new) or b"")
+
+    def _loses_lines(self, delta: Delta) -> bool:
+        if not is_note(delta.path) or is_private(delta.path):
+            return False
+        if self._context.checkout.objects.is_large(delta.new):
+            return False
+        before, after = (text.split("\n") for text in self._texts(delta))
+        return len(after) < len(before) or not set(before) <= set(after)
+
+    @cached_property
+    def _added_by_path(self) -> dict[str, set[str]]:
+        added = {}
+        for delta in self._record.deltas:
+            if delta.new and is_note(delta.path):
+                before, after = (set(map(words_of, units_of(text))) for text in self._texts(delta))
+                added[delta.path] = after - before
+        return added
+
+    @cached_property
+    def _added(self) -> set[str]:
+        """The words of all that the commit added. Text that is among them has only moved."""
+        return set().union(*self._added_by_path.values())
+
+    def _old_copy(self, delta: Delta) -> OldCopy | None:
+        if not self._record.is_by_hand or not delta.new:
+            return None
+        versions = self._history.versions_here(self._record, delta.old_path)
+        return find_old_copy(*self._texts(delta), self._revisions(delta), versions, self._added)
+
+    def _revisions(self, delta: Delta) -> list[Revision]:
+        earlier = self._history.before(self._record, delta.old_path)
+        return [self._revision(*each) for each in earlier]
+
+    def _revision(self, record: Record, delta: Delta) -> Revision:
+        is_own = self._context.author(record) == self._editor
+        clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
+
+        def earlier() -> set[str]:
+            # These stand on commits that the editor need not have seen with them.
+            is_out_of_order = (
+                record.was_replayed if is_own else self._history.came_later(record, self._record)
+            )
+            is_restoring = bool(record.listed(RESTORED))
+            return set() if is_out_of_order or is_restoring else self._history.ancestors(record.id)
+
+        return Revision(
+            record.id,
+            partial(self._history.effect, delta),
+            earlier,
+            is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
+            is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
+            is_meant=partial(is_meant, self._context, record, delta),
+        )
+
+    def _writer(self, delta: Delta) -> str:
+        """Who last changed the note before this commit."""
+        earlier = self._history.before(self._record, delta.old_path)
+        return self._context.author(earlier[0][0]) if earlier else self._editor
+
+    def _deletes_new_note(self, delta: Delta) -> bool:
+        if delta.new or self._writer(delta) == self._editor:
+            return False
+        lost = telling_lines(self._context.checkout.objects.read_small(delta.old))
+        return not has_moved(lost, {words.encode(errors="replace") for words in self._added})
+
+    def _others_entries(self, delta: Delta) -> Loss | None:
+        before, after = self._texts(delta)
+        gone = [entry for entry in removed_entries(before, after) if entry.member != self._editor]
+        if not gone:
+            return None
+        lines = Note(delta.path, before).lines
+        members = {entry.member for entry in gone}
+        members = set(filter(self._context.rules.is_member, members))
+        lost = {words_of("".join(lines[e.start : e.end])) for e in gone if e.member in members}
+        # An entry is not lost where it now stands in a conflict, or under another entry.
+        added_here = " ".join(self._added_by_path.get(delta.path, ()))
+        lost = {words for words in lost if words not in self._added and words not in added_here}
+        return loss_of_units(before, lambda unit: words_of(unit) in lost) if lost else None
+
+    def _with(self, entries: Loss, delta: Delta) -> Loss:
+        """The lost entries, with what else of other people the same save by hand took out."""
+        if not self._record.is_by_hand or not delta.new:
+            return entries
+        lost = set(entries.lost_units())
+        return others_text_taken(*self._texts(delta), self._revisions(delta), self._added, lost)
+
+    def _old_copy_item(self, delta: Delta, loss: Loss) -> Item:
+        lost = loss.lost_units()
+        summary = (
+            f"A save by {self._editor} looks like an old copy of {delta.path}: it took out "
+            f"{counted(len(lost), 'line')}{_example(lost)}."
+        )
+        if not delta.new:
+            summary = f"A save of old copies by {self._editor} also deleted {delta.path}."
+        return self._item(OLD_COPY, delta, self._writer(delta), loss, summary)
+
+    def _entries_item(self, delta: Delta, entries: Loss, loss: Loss) -> Item:
+        lost = entries.lost_units()
+        members = sorted({entry.member for entry in map(parse_entry, lost) if entry})
+        what = "1 entry" if len(lost) == 1 else f"{len(lost):,} entries"
+        summary = (
+            f"An edit by {self._editor} removed {what} of {', '.join(members)} from "
+            f"{delta.path}{_example(lost)}."
+        )
+        return self._item(ENTRIES, delta, " and ".join(members), loss, summary)
+
+    def _item(self, kind: str, delta: Delta, writer: str, loss: Loss, summary: str) -> Item:
+        text = self._ledger.lost_text(delta.path, writer, loss)
+        return Item(self._id(delta), kind, self._editor, summary, [], [text])
+
+    def _id(self, delta: Delta) -> str:
+        return removal_id(self._context, self._record, delta)
+
+
+def _card_ids(canvas: str) -> set[str]:
+    return set(re.findall(r'(?<!\\)"id"\s*:\s*"([^"]*)"', canvas))
+
+
+def _example(units: list[str]) -> str:
+    entries = [entry.text for entry in map(parse_entry, units) if entry]
+    words = one_line(mask_credentials((entries or units or [""])[-1]))
+    return f' ("{shorten(words, 80)}")' if words else ""

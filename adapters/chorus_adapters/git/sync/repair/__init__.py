@@ -1,0 +1,1 @@
+"""Repairing what another git left in the clone or in its history."""

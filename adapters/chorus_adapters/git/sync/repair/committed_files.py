@@ -1,0 +1,116 @@
+"""Repairing what other tools committed, before it reaches the live files."""
+
+from chorus.model.merge.files import FileVersion, combine, is_mergeable
+from chorus.model.merge.repair.union import mend_union
+from chorus.model.paths import beside, folder_of, is_note
+from chorus.model.text import decode, encode
+from chorus_adapters.git.plumbing.command import fields
+from chorus_adapters.git.plumbing.names import (
+    folder_twins,
+    named_like_folders,
+    respelled,
+    safe_name,
+    twins,
+)
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import Entry, is_file, read_diff, read_tree
+from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
+
+
+class Mending:
+    def __init__(self, context: Context, tip: str, theirs: str | None) -> None:
+        self._context = context
+        self._git, self._objects = context.checkout.git, context.checkout.objects
+        self._tip, self._theirs = tip, theirs
+        self._files: Files = {}
+
+    def run(self, since: str | None) -> str:
+        """The tip, or a commit on it that mends what has changed after `since`, or ever."""
+        if since:
+            deltas = read_diff(self._git, since, self._tip)
+            changed = {delta.path: delta.new for delta in deltas if delta.new}
+            has_new_names = any(not d.old or d.path != d.old_path for d in deltas)
+        else:
+            changed, has_new_names = self._marked(), True
+        for path, entry in changed.items():
+            self._mend_text(path, entry)
+        if has_new_names:
+            self._mend_names()
+        if not self._files:
+            return self._tip
+        return self._context.write(self._tip, [self._context.draft("mend", self._files)])
+
+    def _marked(self) -> dict[str, Entry]:
+        found = self._git.attempt("grep", "-lzIF", "--no-color", OPENING, self._tip, "--")
+        paths = [name.partition(":")[2] for name in fields(found.output)]
+        return read_tree(self._git, self._tip, paths)
+
+    def _mend_text(self, path: str, entry: Entry) -> None:
+        if not is_file(entry) or self._objects.is_large(entry):
+            return
+        data, style = self._objects.read(entry), self._context.merge_style(path)
+        files = {path: data}
+        if clean := without_committed_markers(self._context, path, data, self._tip):
+            files = dict(clean)
+            self._context.tell(f"{path} was committed with conflict markers. They are merged now.")
+        if style == "log" and is_note(path) and is_mergeable(files[path]):
+            files[path] = encode(mend_union(decode(files[path]), style))
+        if files != {path: data}:
+            self._put(files, entry.mode)
+
+    def _mend_names(self) -> None:
+        tree = read_tree(self._git, self._tip) | {p: e for p, e in self._files.items() if e}
+        for path in [path for path in tree if safe_name(path) != path]:
+            target = beside(safe_name(path), "renamed", encode(path))
+            self._files |= {path: None, target: tree.pop(path)}
+            self._context.tell(
+                f"{path!r} is not a safe name for a file on every disk, so it is now {target}."
+            )
+        for group in twins(tree):
+            shared = read_tree(self._git, self._theirs, group)
+            kept, *others = sorted(group, key=lambda path: path not in shared)
+            for path in others:
+                # Two members made one note. Twins that one person made are two notes.
+                is_one_note = kept in shared and path not in shared and is_note(path)
+                self._separate(path, tree[path], kept, tree[kept] if is_one_note else None)
+        self._mend_folders({path: entry for path, entry in (tree | self._files).items() if entry})
+
+    def _mend_folders(self, tree: dict[str, Entry]) -> None:
+        for path, folder in named_like_folders(tree).items():
+            target = beside(path, "twin", encode(path))
+            tree[target] = tree.pop(path)
+            self._files |= {path: None, target: tree[target]}
+            self._context.tell(
+                f"On macOS and Windows {path} has the name of the folder {folder}: "
+                f"renamed to {target}."
+            )
+        if groups := folder_twins(tree):
+            shared = read_tree(self._git, self._theirs)
+            for path, target in respelled(tree, groups, shared).items():
+                self._files |= {path: None, target: tree[path]}
+                old, new = folder_of(path), folder_of(target)
+                self._context.tell(
+                    f"On macOS and Windows {old} is the same folder as {new}: merged into it."
+                )
+
+    def _separate(self, path: str, entry: Entry, twin: str, into: Entry | None) -> None:
+        self._files[path] = None
+        is_large = self._objects.is_large(entry) or self._objects.is_large(into)
+        if is_file(entry) and is_file(into) and not is_large:
+            ours = self._version(path, entry)
+            theirs = self._version(twin, self._files.get(twin) or into)
+            self._put(combine(twin, None, ours, theirs, self._context.merge_style(twin)), into.mode)
+            outcome = "merged into it"
+        else:
+            target = beside(path, "twin", encode(path))
+            self._files[target], outcome = entry, f"renamed to {target}"
+        self._context.tell(f"On macOS and Windows {path} is the same file as {twin}: {outcome}.")
+
+    def _version(self, path: str, entry: Entry) -> FileVersion:
+        record = self._context.last_change(self._tip, path)
+        member, time = (self._context.author(record), record.time) if record else (UNKNOWN, 0)
+        return FileVersion(self._objects.read(entry), member, time)
+
+    def _put(self, files: dict[str, bytes], mode: str) -> None:
+        self._files |= {path: Entry(mode, self._objects.add(data)) for path, data in files.items()}

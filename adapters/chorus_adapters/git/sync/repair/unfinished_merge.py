@@ -1,0 +1,150 @@
+"""Completing a merge or a rebase that another git left behind. Nothing is ever aborted."""
+
+import time
+from contextlib import suppress
+
+from chorus.errors import GitError
+from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.repair.origin import Origin
+from chorus.model.text import decode
+from chorus_adapters.disk.steps import Edit
+from chorus_adapters.git.plumbing.command import fields
+from chorus_adapters.git.plumbing.conversion import Conversion
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import FILE, Entry, files_after, is_file, parse_deltas
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
+from chorus_adapters.git.sync.markers import without_markers
+
+GRACE_SECONDS = 1.0
+_OTHER_SIDE = {
+    "merge": "MERGE_HEAD",
+    "rebase": "REBASE_HEAD",
+    "cherry-pick": "CHERRY_PICK_HEAD",
+    "revert": "REVERT_HEAD",
+}
+
+Stages = dict[int, Entry]  # 1 is the base, 2 is HEAD's and 3 is the other side's
+
+
+def complete_unfinished(context: Context) -> None:
+    checkout = context.checkout
+    deadline = time.monotonic() + 5 * GRACE_SECONDS
+    while checkout.layout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    with checkout.write_lock():
+        while command := checkout.layout.unfinished():
+            if command == "merge":
+                with checkout.exclusive():
+                    _complete_merge(context)
+            else:
+                _continue(context, command)
+            context.tell(f"Completed the git {command} that was left unfinished in the vault.")
+
+
+def _is_fresh(context: Context) -> bool:
+    """The git that began it may still be at work."""
+    with suppress(FileNotFoundError):
+        changed = (context.checkout.layout.git_dir / "index").stat().st_mtime
+        return abs(time.time() - changed) < GRACE_SECONDS
+    return False
+
+
+def _complete_merge(context: Context) -> None:
+    checkout, git = context.checkout, context.checkout.git
+    head, merge_head = checkout.layout.head(), checkout.layout.git_dir / "MERGE_HEAD"
+    others = merge_head.read_text(encoding="utf-8").split() if merge_head.exists() else []
+    # After a kill, the merge may be committed already.
+    if head and others and git.text("rev-list", "-1", *others, f"^{head}"):
+        _resolve(context, None, others[0])
+        staged = parse_deltas(git.run("diff-index", "--cached", "--raw", "-z", head, "--"))
+        merge = context.draft("complete a merge", files_after(staged))
+        new = context.write(None, [merge._replace(parents=(head, *others))])
+        checkout.advance(head, new, {}, [])
+    if (checkout.layout.git_dir / "MERGE_AUTOSTASH").exists():
+        context.tell("That merge had set edits aside. Run `git stash pop` in the vault for them.")
+    git.run("merge", "--quit")
+
+
+def _continue(context: Context, command: str) -> None:
+    checkout, git, layout = context.checkout, context.checkout.git, context.checkout.layout
+    place = (layout.head(), other := layout.resolve(_OTHER_SIDE[command]))
+    said = "it was paused on purpose"
+    if not (layout.git_dir / "rebase-merge" / "amend").exists():
+        with checkout.exclusive():
+            _resolve(context, place[0], other)
+            with checkout.index_copy() as env:
+                git.run("add", "--update", env=env)  # git goes on only in a clean work tree
+        env = {"GIT_COMMITTER_NAME": context.member}
+        env["GIT_COMMITTER_EMAIL"] = checkout.objects.email(context.member)
+        result = git.attempt("-c", "commit.gpgSign=false", command, "--continue", env=env)
+        said = " ".join(result.errors.split())[:200]
+    if checkout.layout.unfinished() and place == (
+        layout.head(),
+        layout.resolve(_OTHER_SIDE[command]),
+    ):
+        raise GitError(
+            f"A git {command} is unfinished in the vault ({said}). "
+            f"Run `git {command} --continue` there, then `chorus sync`."
+        )
+
+
+def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
+    """Settle every unmerged path, live and in the index. Without `ours`, it is the member's."""
+    checkout, unmerged = context.checkout, _unmerged(context)
+    conversion = Conversion(checkout.git, checkout.objects, unmerged)
+    files: Files = {}
+    edits = []
+    for path, stages in unmerged.items():
+        if any(map(checkout.objects.is_large, stages.values())) or conversion.is_in_lfs(path):
+            # One version is kept here. The check of merges then reports the other.
+            files[path] = stages.get(2) or stages.get(3)
+            continue
+        live, files[path] = checkout.live(path), None
+        mode = next(iter(stages.values())).mode if len(stages) > 1 else FILE
+        member = context.author_at(ours, path) if ours else context.member
+        members = member, context.author_at(theirs, path)
+        settled = _settled(context, path, stages, live, members)
+        if len(settled) > 1:
+            context.tell(both_kept(path))
+        elif settled and stages.keys() in ({1, 2}, {1, 3}):
+            context.tell(edit_kept(path))
+        for name, data in settled.items():
+            files[name] = Entry(mode, conversion.stored(name, data))
+            edits.append(Edit(name, checkout.live(name) if name != path else live, data, members))
+    if files:
+        context.write(None, [context.draft("resolve", files)])  # only to store the blobs
+        head = checkout.layout.head()
+        checkout.advance(head, head, files, [edit for edit in edits if edit.old != edit.new])
+
+
+def _settled(
+    context: Context, path: str, stages: Stages, live: bytes | None, members: tuple[str, str]
+) -> dict[str, bytes]:
+    if live is None:
+        return {}
+    objects, style = context.checkout.objects, context.merge_style(path)
+    if not (is_file(stages.get(2)) and is_file(stages.get(3))):
+        return without_markers(path, live, style, members, None) or {path: live}
+    base = objects.read_small(stages.get(1))
+    ours = FileVersion(objects.read(stages[2]), members[0], 1)
+    theirs = FileVersion(objects.read(stages[3]), members[1], 0)
+    marked = objects.find(f"AUTO_MERGE:{path}") or b""
+    if live.replace(b"\r\n", b"\n") != marked.replace(b"\r\n", b"\n"):  # the member worked on it
+        origin = Origin(*map(decode, (base or b"", ours.data, theirs.data)))
+        return without_markers(path, live, style, members, origin) or {path: live}
+    merged = combine(path, base, ours, theirs, style)
+    conversion = Conversion(context.checkout.git, objects, merged)
+    return {
+        name: conversion.live(name, Entry(FILE, objects.add(data)), live)
+        for name, data in merged.items()
+    }
+
+
+def _unmerged(context: Context) -> dict[str, Stages]:
+    unmerged: dict[str, Stages] = {}
+    for line in fields(context.checkout.git.run("ls-files", "--unmerged", "-z")):
+        facts, _, path = line.partition("\t")
+        mode, blob, stage = facts.split()
+        unmerged.setdefault(path, {})[int(stage)] = Entry(mode, blob)
+    return unmerged

@@ -1,0 +1,320 @@
+"""One sync: gather, fetch, rebase, bring the live files up to date, push.
+
+The clone moves to the rebased commit before it is pushed. A push whose answer is lost then
+needs no repair: the next fetch finds the clone's own commits on the remote.
+"""
+
+import math
+import random
+import time
+from contextlib import closing
+
+from chorus.errors import GitError, PushRejected, Unreachable
+from chorus.model.text import counted
+from chorus.ports.sync import SyncOutcome
+from chorus.trace import trace
+from chorus_adapters.git.clone.damage import repair_clone
+from chorus_adapters.git.plumbing.layout import Upstream
+from chorus_adapters.git.plumbing.records import RESTORED, Record, read_diff, read_range
+from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.sync import lfs
+from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.gather import Gathering
+from chorus_adapters.git.sync.rebase import rebased
+from chorus_adapters.git.sync.removals.deletions import require_small_deletion
+from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Item, Ledger
+from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
+from chorus_adapters.git.sync.removals.removed_text import note_arrivals, note_removals
+from chorus_adapters.git.sync.repair.committed_files import Mending
+from chorus_adapters.git.sync.repair.unfinished_merge import complete_unfinished
+from chorus_adapters.git.sync.size_limit import SizeSearch
+from chorus_adapters.git.sync.strip_commits import Withholding
+from chorus_adapters.git.sync.update_files import update_files
+
+ATTEMPTS = 12
+BACKOFF_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 16.0
+_REMOVALS_TOLD = 5
+
+
+class SyncRun:
+    def __init__(
+        self, context: Context, timeout: float, patience: float | None, *, gather: bool, yes: bool
+    ) -> None:
+        self._context = context
+        self._checkout = context.checkout
+        self._git, self._layout = self._checkout.git, self._checkout.layout
+        self._timeout, self._patience = timeout, patience
+        self._deadline = math.inf if patience is None else time.monotonic() + patience
+        self._gathering = Gathering(context, yes=yes) if gather else None
+        self._yes = yes
+        # The last commit that a sync has looked over, whatever tool made it.
+        self._examined_file = self._layout.work / "examined"
+        self._examined: str | None = None
+        # Unshared commits up to this one have passed the check of what leaves the machine.
+        self._checked: str | None = None
+        self._last_fetched: str | None = None
+        self._pulled = self._pushed = 0
+        self._arrived: dict[str, None] = {}
+        self._hand_edits: dict[str, None] = {}
+
+    def run(self, *, push: bool) -> SyncOutcome:
+        self._prepare()
+        if upstream := self._layout.upstream():
+            url = self._git.settings.get(f"remote.{upstream.remote}.url", upstream.remote)
+            remote = Remote(self._git, url, self._timeout, self._deadline)
+            self._exchange(remote, upstream, push)
+            lfs.download(self._context, remote, self._deadline)
+        else:
+            self._take_in(None, is_shared=False)
+            if self._gathering and self._gathering.commits:
+                self._context.tell(
+                    "Your files are committed, and stay on this machine: the vault has no remote. "
+                    "To share it, run `chorus init --remote URL`."
+                )
+        notices = tuple(self._context.notices)
+        hand_edits = tuple(self._hand_edits if self._pushed else ())
+        return SyncOutcome(self._pulled, self._pushed, tuple(self._arrived), hand_edits, notices)
+
+    def _prepare(self) -> None:
+        with self._checkout.write_lock(self._patience):
+            for notice in self._checkout.repairs + repair_clone(self._git, thorough=True):
+                self._context.tell(notice)
+        if self._gathering and self._layout.unfinished():
+            if self._layout.branch():
+                require_branch(self._context)
+            complete_unfinished(self._context)
+        require_ready(self._context)
+        self._last_fetched = self._layout.shared_head()
+        if self._gathering:
+            self._gathering.run(self._patience)
+        if self._yes:
+            self._confirm_deletions()
+        if self._examined_file.exists():
+            commit = self._examined_file.read_text(encoding="utf-8", errors="replace")
+            is_there = commit == self._layout.head() or (
+                commit.isalnum() and self._git.attempt("cat-file", "-e", commit).status == 0
+            )
+            self._examined = commit if is_there else None
+
+    def _confirm_deletions(self) -> None:
+        ledger = Ledger(self._context)
+        for item in ledger.open_items():
+            if item.kind == FILES and item.member == self._context.member:
+                ledger.close(item.id, dismissed_by=item.member)
+        ledger.save()
+
+    def _exchange(self, remote: Remote, upstream: Upstream, push: bool) -> None:
+        sizes = SizeSearch(self._context)
+        lost_races = 0
+        while True:
+            theirs = self._fetch(remote, upstream)
+            tip = self._take_in(theirs, is_shared=True)
+            try:
+                is_done = tip is None or tip == theirs or not push
+                if is_done:
+                    sizes.require_proof()
+                is_done = is_done or self._push(remote, upstream, theirs, tip or "")
+            except PushRejected as refusal:
+                self._checked = None
+                if self._gathering:
+                    self._gathering.commits.clear()  # The limit on size may change.
+                if sizes.try_smaller(refusal, theirs, tip or ""):
+                    continue
+                if sizes.give_up() and self._gathering:
+                    self._gathering.run(self._patience)
+                raise sizes.first_refusal or refusal from None
+            if not is_done:
+                lost_races += 1
+                self._pause(lost_races)
+            elif sizes.settle() and self._gathering:
+                self._gathering.run(self._patience)
+            else:
+                return
+
+    def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
+        theirs, rewritten = remote.fetch(upstream)
+        if rewritten:
+            self._context.tell(
+                "The remote's history was rewritten. What this clone had is kept, and is "
+                "shared again. To drop it instead, join afresh in a new folder."
+            )
+        head = self._layout.head()
+        # Where a merge starts below a shallow clone's cut, git cannot tell old commits from new.
+        is_shallow = theirs and head and self._layout.shallow_commits()
+        if is_shallow and (rewritten or self._has_merge(f"{head}...{theirs}")):
+            trace("a merge has reached this shallow clone: fetching the whole history")
+            theirs = remote.fetch(upstream, "--unshallow").head
+        return theirs
+
+    def _has_merge(self, commits: str) -> bool:
+        return bool(self._git.text("rev-list", "--merges", "-1", commits, "--"))
+
+    def _pause(self, lost_races: int) -> None:
+        longest = min(_LONGEST_PAUSE_SECONDS, BACKOFF_SECONDS * 2 ** (lost_races - 1))
+        pause = random.uniform(0, longest)
+        if lost_races >= ATTEMPTS or time.monotonic() + pause > self._deadline:
+            raise Unreachable(
+                "Other members kept pushing first. Your work is safe on this machine, but not "
+                "shared yet. Run `chorus sync` again."
+            )
+        trace(f"someone else pushed first: waiting {pause:.1f} s")
+        time.sleep(pause)
+
+    def _push(self, remote: Remote, upstream: Upstream, theirs: str | None, tip: str) -> bool:
+        outgoing = read_range(self._git, tip, theirs) if theirs and not self._yes else []
+        if any(record.is_by_hand or record.is_merge for record in outgoing):
+            # What sync itself deletes again, another member had deleted before.
+            again = {d.path for r in outgoing if r.listed(RESTORED) for d in r.deltas}
+            deltas = [d for d in read_diff(self._git, theirs, tip) if d.path not in again]
+            require_small_deletion(self._context, theirs, deltas)
+        count = len(outgoing) or int(
+            self._git.text("rev-list", "--count", f"{theirs}..{tip}" if theirs else tip, "--")
+        )
+        is_pushed = remote.push(upstream, tip)
+        self._pushed += count if is_pushed else 0
+        return is_pushed
+
+    def _take_in(self, theirs: str | None, *, is_shared: bool) -> str | None:
+        """Returns the commit that holds both sides and is fit to be pushed."""
+        is_current = self._layout.head() == theirs == self._examined
+        if is_current and not self._layout.has_set_aside():
+            return theirs
+        if self._gathering and self._layout.unfinished():
+            complete_unfinished(self._context)
+        ledger = Ledger(self._context)
+        with self._checkout.exclusive(self._patience):
+            require_ready(self._context)
+            outgoing = self._outgoing(theirs) if is_shared else []
+            head = self._layout.head()
+            incoming = read_range(self._git, theirs, head)
+            trace(f"{len(outgoing)} commits to share, and {len(incoming)} to take in")
+            own, others = self._unexamined(head, theirs, outgoing, incoming)
+            # What the remote's merges dropped is put back first, since local work builds on it.
+            redone = (
+                unshared_repairs(self._context, outgoing, theirs) if theirs and incoming else {}
+            )
+            merges = [*redone.values(), *others]
+            # Only before the replay can this clone tell which versions its editor has seen.
+            note_removals(self._context, ledger, own)
+            ledger.save(prune=False)
+            up_to_date = {item.id for item in ledger.find("") if item.kind != MERGE}
+            has_merge = any(each.is_merge for each in (*merges, *own))
+            if has_merge:  # A repair has to know which removals may be accidents.
+                note_arrivals(self._context, ledger, others)
+            onto = theirs and repair_merges(self._context, ledger, merges, theirs)
+            arriving = incoming + read_range(self._git, onto, theirs)
+            tip = head
+            if arriving:
+                tip = (
+                    rebased(self._context, outgoing, arriving, redone.keys()) if outgoing else onto
+                )
+            if tip is None:
+                return None
+            tip = repair_merges(self._context, ledger, own, tip)
+            tip = Mending(self._context, tip, theirs).run(self._examined)
+            deltas = read_diff(self._git, head, tip)
+            update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
+        with closing(self._checkout.objects):
+            if not has_merge:
+                note_arrivals(self._context, ledger, others)
+            # The remote's commits were judged without what this clone has done meanwhile.
+            for record in outgoing if others or has_merge else ():
+                ledger.follow(record, but=up_to_date)
+            self._report_removals(ledger)
+        self._examined = self._checked = tip
+        self._examined_file.write_text(tip, encoding="utf-8")
+        self._pulled += len(incoming)
+        self._arrived |= _added(incoming)
+        self._hand_edits |= _edited_by_hand(outgoing)
+        return tip
+
+    def _outgoing(self, theirs: str | None) -> list[Record]:
+        outgoing = read_range(self._git, self._layout.head(), theirs)
+        ids = [record.id for record in outgoing]
+        checked = set(ids[: ids.index(self._checked) + 1] if self._checked in ids else ())
+        checked |= self._gathering.commits if self._gathering else set()
+        if not Withholding(self._context, theirs).run(outgoing, checked):
+            return outgoing
+        if self._gathering:
+            self._gathering.run_locked()
+        return read_range(self._git, self._layout.head(), theirs)
+
+    def _unexamined(
+        self, head: str | None, theirs: str | None, outgoing: list[Record], incoming: list[Record]
+    ) -> tuple[list[Record], list[Record]]:
+        """The commits that no sync here has looked at: unshared ones, and the remote's.
+
+        Plain git may have pulled since the last sync. A first sync takes what the clone has as
+        settled, however old merges in it look.
+        """
+        since = self._examined
+        if since is None:
+            return (outgoing if theirs else []), (incoming if head else [])
+        if since == head:
+            return [], incoming
+        recent = read_range(self._git, head, since)
+        self._tell_of_dropped_commits(since, head, recent + incoming)
+        unshared = {record.id for record in outgoing} if theirs else {each.id for each in recent}
+        own = [record for record in recent if record.id in unshared]
+        return own, [record for record in recent if record.id not in unshared] + incoming
+
+    def _tell_of_dropped_commits(self, since: str, head: str | None, now: list[Record]) -> None:
+        """A reset by plain git drops commits, and so does its rebase after a forced push."""
+        kept = set(map(_identity, now))
+        before = read_range(self._git, since, head)
+        dropped = [r for r in before if _identity(r) not in kept and r.operation != "sync"]
+        if dropped := [record for record in dropped if record.deltas and not record.is_merge]:
+            self._context.tell(
+                f"Another git has taken {counted(len(dropped), 'commit')} out of this clone's "
+                f"history. If that was not meant, run `git merge {since[:12]}` in the vault, and "
+                "sync again."
+            )
+
+    def _report_removals(self, ledger: Ledger) -> None:
+        ledger.save()
+        new = ledger.new_items()
+        for item in new[:_REMOVALS_TOLD]:
+            self._context.tell(_notice(item))
+        if more := len(new[_REMOVALS_TOLD:]):
+            self._context.tell(
+                f"{more:,} more removals may be accidents. `chorus sync` lists them."
+            )
+
+
+def require_ready(context: Context) -> None:
+    if command := context.checkout.layout.unfinished():
+        raise GitError(f"A git {command} is unfinished in the vault. Run `chorus sync`.")
+    require_branch(context)
+
+
+def require_branch(context: Context) -> None:
+    layout = context.checkout.layout
+    branch = layout.branch()
+    recorded = layout.settings.get("chorus.branch") or branch
+    if branch is None or branch != recorded:
+        raise GitError(
+            f"The vault is on {f'the branch {branch}' if branch else 'no branch'}, and CHORUS "
+            f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first. "
+            "What was written meanwhile stays where it is, until you merge it with git."
+        )
+
+
+def _identity(record: Record) -> str:
+    """What a rebase leaves of a commit."""
+    return record.operation_id or f"{record.email} {record.date}"
+
+
+def _notice(item: Item) -> str:
+    restore = f"`chorus sync --restore {item.id}`"
+    if item.dismissed_by:
+        return f"{item.summary} {item.dismissed_by} says that it was meant. If not, run {restore}."
+    return f"{item.summary} Run {restore}, or if it was meant `chorus sync --dismiss {item.id}`."
+
+
+def _edited_by_hand(records: list[Record]) -> dict[str, None]:
+    return {delta.path: None for each in records if each.is_by_hand for delta in each.deltas}
+
+
+def _added(records: list[Record]) -> dict[str, None]:
+    return {delta.path: None for record in records for delta in record.deltas if not delta.old}

@@ -1,0 +1,88 @@
+"""Finding out, from its refusals, how large a file the remote accepts.
+
+No host says so beforehand, and each words its refusal differently. So after a refusal that may
+be about size, the largest files are held back, and the push is tried again without them.
+"""
+
+import re
+
+from chorus.errors import PushRejected
+from chorus.model.paths import is_note
+from chorus.trace import trace
+from chorus_adapters.git.clone.outgoing import NOTE_ALWAYS_SHARED, SIZE_SETTING
+from chorus_adapters.git.plumbing.records import read_range
+from chorus_adapters.git.plumbing.remote import ABOUT_SIZE
+from chorus_adapters.git.sync.context import Context
+
+_SMALLEST_LIMIT = 64 * 1024
+_OTHER_CAUSE = re.compile(
+    r"protected|sign(ed|ature)|permission|not allowed|denied|workflow|secret|cannot update", re.I
+)
+
+
+class SizeSearch:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._check = context.check
+        self._limit_before: int | None = None
+        self._notices_before: list[str] = []
+        self._refused: int | None = None  # the size of the largest file in the last refused push
+        self.first_refusal: PushRejected | None = None
+
+    def try_smaller(self, refusal: PushRejected, theirs: str | None, tip: str) -> bool:
+        """Lower the limit for another try. False if size cannot be the cause."""
+        reason = str(refusal.facts.get("reason", ""))
+        if _OTHER_CAUSE.search(reason) and not ABOUT_SIZE.search(reason):
+            return False
+        largest = self._largest_file(theirs, tip)
+        if largest <= _SMALLEST_LIMIT or largest > self._check.size_limit:
+            return False
+        if self.first_refusal is None:
+            self.first_refusal = refusal
+            self._limit_before = self._check.size_limit
+            self._notices_before = list(self._context.notices)
+        self._refused = largest
+        self._check.size_limit = max(_SMALLEST_LIMIT, largest // 2)
+        trace(f"the push was refused: trying without files over {self._check.size_limit} bytes")
+        return True
+
+    def require_proof(self) -> None:
+        """With nothing left to push, only the remote's words can show that size was the cause."""
+        refusal = self.first_refusal
+        if refusal and not ABOUT_SIZE.search(str(refusal.facts.get("reason", ""))):
+            raise refusal
+
+    def settle(self) -> bool:
+        """After a push that went through, remember what was too large. True if anything was.
+
+        Files under that size were held back only as a guess, and now get their own try.
+        """
+        if self._refused is None:
+            return False
+        self._check.size_limit = self._refused - 1
+        self._context.checkout.git.run("config", SIZE_SETTING, str(self._check.size_limit))
+        # What is still held is named again. A file that is only in history would not be.
+        self._context.notices[:] = [
+            notice
+            for notice in self._context.notices
+            if notice in self._notices_before or SIZE_SETTING not in notice
+        ]
+        self._refused = self.first_refusal = None
+        return True
+
+    def give_up(self) -> bool:
+        """Go back to the limit as it was, since size was not the cause. True if it had changed."""
+        if self.first_refusal is None or self._limit_before is None:
+            return False
+        self._check.size_limit = self._limit_before
+        self._context.notices[:] = self._notices_before
+        return True
+
+    def _largest_file(self, theirs: str | None, tip: str) -> int:
+        checkout = self._context.checkout
+        deltas = (d for record in read_range(checkout.git, tip, theirs) for d in record.deltas)
+        new = (d for d in deltas if d.new and (not d.old or d.old.blob != d.new.blob))
+        sizes = [(delta.path, checkout.objects.size(delta.new)) for delta in new]
+        checkout.objects.close()
+        may_be_held = (n for path, n in sizes if n > NOTE_ALWAYS_SHARED or not is_note(path))
+        return max(may_be_held, default=0)

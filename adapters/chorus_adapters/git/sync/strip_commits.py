@@ -1,0 +1,146 @@
+"""Taking what must stay on this machine out of commits that are not pushed yet.
+
+Other gits commit without a check, and so did earlier releases for some of it.
+"""
+
+from chorus.trace import trace
+from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines
+from chorus_adapters.git.clone.outgoing import Hold, Reason, clean_message, tracked_by_mistake
+from chorus_adapters.git.plumbing.objects import Draft, Files, redraft
+from chorus_adapters.git.plumbing.records import (
+    SYMLINK,
+    Delta,
+    Entry,
+    Record,
+    files_after,
+    is_file,
+    read_diff,
+    read_tree,
+)
+from chorus_adapters.git.sync.context import Context
+
+
+class Withholding:
+    """Rewrites the commits without those changes. The live files stay, as pending hand edits."""
+
+    def __init__(self, context: Context, shared: str | None) -> None:
+        self._context = context
+        self._checkout = context.checkout
+        self._objects = context.checkout.objects
+        self._shared = shared
+        # For each path and version that is held, the last version that was not.
+        self._last_clean: dict[tuple[str, Entry | None], Entry | None] = {}
+        self._holds: dict[str, Hold] = {}
+
+    def run(self, outgoing: list[Record], checked: set[str]) -> bool:
+        """Say whether the branch was rewritten. The commits in `checked` are known to be clean."""
+        unchecked = [record for record in outgoing if record.id not in checked]
+        by_name = self._holds_by_name(unchecked)
+        drafts: list[Draft] = []
+        places: dict[str, str | int] = {}
+        for record in outgoing:
+            is_suspect = record.id not in checked or bool(places)
+            held = self._held_deltas(record, by_name) if is_suspect else []
+            message = clean_message(record.message) if is_suspect else record.message
+            if message != record.message:
+                self._context.tell(
+                    "An unshared commit's message held a credential or the name of a private "
+                    "file. That was taken out of it."
+                )
+            if held or message != record.message or places.keys() & set(record.parents):
+                parents = tuple(places.get(parent, parent) for parent in record.parents)
+                files = self._files(record, held)
+                if files or len(parents) != 1 or not record.deltas:
+                    places[record.id] = len(drafts)
+                    drafts.append(redraft(record, files)._replace(parents=parents, message=message))
+                else:
+                    places[record.id] = parents[0]
+        if places:
+            tip = places[outgoing[-1].id]
+            new = tip if isinstance(tip, str) else self._context.write(None, drafts)
+            trace(f"rewrote {len(places)} unshared commits without {len(self._holds)} files")
+            self._replace(outgoing[-1].id, new)
+        return bool(places)
+
+    def _holds_by_name(self, records: list[Record]) -> dict[str, Hold]:
+        written = [delta for record in records for delta in record.deltas if delta.new]
+        new = {delta.path for delta in written if not delta.old or delta.old_path != delta.path}
+        return self._context.check.by_name({delta.path for delta in written}, new=new)
+
+    def _held_deltas(self, record: Record, by_name: dict[str, Hold]) -> list[Delta]:
+        # What a merge took unchanged from its other parent was judged there, or is shared.
+        paths = [delta.path for delta in record.deltas]
+        merged_in = (
+            read_tree(self._checkout.git, record.parents[1], paths) if record.is_merge else {}
+        )
+        held = []
+        for delta in record.deltas:
+            is_known = (delta.path, delta.new) in self._last_clean
+            if delta.new is None or (merged_in.get(delta.path) == delta.new and not is_known):
+                continue
+            clean = self._last_clean.get((delta.old_path, delta.old), delta.old)
+            if hold := by_name.get(delta.path) or self._hold_for(delta.path, clean, delta.new):
+                self._last_clean[delta.path, delta.new] = clean
+                self._holds[delta.path] = hold
+                held.append(delta)
+        return held + self._halves_of_held_moves(record, held)
+
+    def _hold_for(self, path: str, clean: Entry | None, new: Entry) -> Hold | None:
+        check, objects = self._context.check, self._objects
+        if new.mode == SYMLINK and new != clean:
+            return check.by_target(path, objects.read_small(new) or b"")
+        if not is_file(new) or (clean and clean.blob == new.blob):
+            return None
+        if hold := check.by_size(path, objects.size(new)):
+            return hold
+        if (after := objects.read_small(new)) is None:
+            return check.by_chunks(path, objects.chunks(new))
+        before = objects.read_small(clean) or b""
+        hold = check.by_content(path, before, after)
+        if hold and hold.reason is Reason.CREDENTIAL and self._shared:
+            # A merge may have brought it from the remote.
+            shared = objects.find(f"{self._shared}:{path}") or b""
+            return check.by_content(path, b"\n" + before + b"\n" + shared, after)
+        return hold
+
+    def _halves_of_held_moves(self, record: Record, held: list[Delta]) -> list[Delta]:
+        """The deletions of a commit that only moved text into a file that is held."""
+        targets = [delta for delta in held if not self._holds[delta.path].is_for_good]
+        read = self._objects.read_small
+        gained = set().union(*(telling_lines(read(delta.new)) for delta in targets))
+        return [
+            delta
+            for delta in (record.deltas if targets else ())
+            if delta.new is None
+            if has_moved(telling_lines(read(delta.old)), gained)
+            or any(has_same_name(delta.path, target.path) for target in targets)
+        ]
+
+    def _files(self, record: Record, held: list[Delta]) -> Files:
+        skipped = set(held)
+        files = files_after(delta for delta in record.deltas if delta not in skipped)
+        # A merge must not take back what the other side wrote in a file that is held.
+        for parent in record.parents[1:2]:
+            paths = [delta.path for delta in held]
+            theirs = read_tree(self._checkout.git, parent, paths)
+            for path in set(paths) & theirs.keys():
+                files[path] = self._last_clean.get((path, theirs[path]), theirs[path])
+        return files
+
+    def _replace(self, old: str, new: str) -> None:
+        files = files_after(read_diff(self._checkout.git, old, new))
+        self._checkout.advance(old, new, files, [])
+        local = {path for path, hold in self._holds.items() if hold.is_for_good}
+        if tracked := local & read_tree(self._checkout.git, new, sorted(local)).keys():
+            self._context.tell(tracked_by_mistake(tracked))
+        if untracked := sorted(local - tracked):
+            more = f" and {len(untracked) - 1:,} more" if untracked[1:] else ""
+            self._context.tell(
+                f"Another git had committed {untracked[0]}{more}, which should stay on one "
+                "machine. The unshared commits were rewritten without that. No file changed."
+            )
+        for path, hold in self._holds.items():
+            if path in local:
+                continue
+            gone = f"In an unshared commit, {hold.cause}. That version was left out."
+            self._context.tell(hold.notice if path in files else gone)

@@ -1,0 +1,282 @@
+"""Bringing the live files from one commit to another, keeping every uncommitted edit."""
+
+import errno
+import os
+from collections.abc import Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from chorus.errors import GitError
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.paths import beside, folder_of
+from chorus.model.text import same_file_key
+from chorus_adapters.disk.files import FileFailed, naming_failures, size_of, stamp_of
+from chorus_adapters.disk.spelling import composed
+from chorus_adapters.disk.steps import Edit, StreamedEdit
+from chorus_adapters.disk.swap import with_save
+from chorus_adapters.git.clone import set_aside
+from chorus_adapters.git.clone.hand_edits import note_merge_into_draft
+from chorus_adapters.git.plumbing.conversion import Conversion
+from chorus_adapters.git.plumbing.ignoring import ignore_rules
+from chorus_adapters.git.plumbing.names import folders_of, safe_name
+from chorus_adapters.git.plumbing.records import (
+    EXECUTABLE,
+    SUBMODULE,
+    Delta,
+    Entry,
+    Record,
+    files_after,
+    read_tree,
+)
+from chorus_adapters.git.sync import lfs
+from chorus_adapters.git.sync.changes import Changes
+from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.sync.file_merge import both_kept
+from chorus_adapters.git.sync.markers import without_live_markers
+
+_NOTICES = 5
+
+
+def update_files(
+    context: Context,
+    head: str | None,
+    tip: str | None,
+    deltas: list[Delta],
+    records: list[Record],
+    seen: str | None = None,
+) -> None:
+    """Move the clone from `head` to `tip`, which differ by `deltas`. Needs the exclusive lock.
+
+    A file that cannot be written is set aside, and each later call tries it again.
+    `records` tell who changed each file, and `seen` is the last shared commit before them.
+    """
+    checkout = context.checkout
+    aside = set_aside.SetAside(checkout)
+    if head == tip and not deltas and not aside.files:
+        return
+    deltas = _with_retries(context, tip, deltas, aside.files)
+    arrival = _Arrival(context, tip, Changes(records, deltas), aside, seen)
+    while True:
+        try:
+            checkout.advance(head, tip, files_after(deltas), arrival.edits(), arrival.respelled())
+            break
+        except FileFailed as failure:
+            if not arrival.give_up(failure.path, failure.strerror or "it cannot be written"):
+                raise
+    aside.save(arrival.behind)
+    aside.hide_from_git(read_tree(checkout.git, tip, list(arrival.behind)).keys() & arrival.behind)
+    for path, behind in list(arrival.behind.items())[:_NOTICES]:
+        context.tell(set_aside.notice(path, behind))
+    if (more := len(arrival.behind) - _NOTICES) > 0:
+        context.tell(f"{more:,} more files are set aside. `chorus doctor` counts them.")
+
+
+def _with_retries(
+    context: Context, tip: str | None, deltas: list[Delta], behind: dict[str, set_aside.Behind]
+) -> list[Delta]:
+    """Add the files that were set aside, each from the version that the disk still has."""
+    if not behind:
+        return deltas
+    tangled = [delta for delta in deltas if {delta.path, delta.old_path} & behind.keys()]
+    old = {d.path: None for d in tangled} | {d.old_path: d.old for d in tangled}
+    old |= {path: each.entry for path, each in behind.items()}
+    new = read_tree(context.checkout.git, tip, list(old))
+    others = [delta for delta in deltas if not {delta.path, delta.old_path} & behind.keys()]
+    return others + [Delta(path, path, entry, new.get(path)) for path, entry in old.items()]
+
+
+class _Arrival:
+    def __init__(
+        self,
+        context: Context,
+        tip: str | None,
+        changes: Changes,
+        aside: set_aside.SetAside,
+        seen: str | None,
+    ) -> None:
+        self._context, self._checkout = context, context.checkout
+        self._root, self._objects = context.checkout.layout.root, context.checkout.objects
+        self._tip, self._changes, self._aside, self._seen = tip, changes, aside, seen
+        self._spelling = self._checkout.spelling()
+        gone = [path for path, entry in changes.after.items() if not entry]
+        self._leaving = {same_file_key(path): path for path in gone}
+        # When the group stops tracking a private file or a program's own, it stays on this disk.
+        self._local = context.check.by_name(gone, new=())
+        safe = (path for path in changes.after if safe_name(path) == path)
+        self._conversion = Conversion(self._checkout.git, self._objects, safe)
+        self._deltas = self._on_this_disk(changes.deltas())
+        self.behind: dict[str, set_aside.Behind] = {}
+        for path in self._unshared_namesakes():
+            self.give_up(path, "you have a file of that name, which stays on this machine")
+
+    def _unshared_namesakes(self) -> set[str]:
+        """The new paths where the member has a file that must not be merged into a shared one."""
+        taken = {
+            delta.path
+            for delta in self._deltas
+            if delta.new and (not delta.old or delta.path != delta.old_path)
+            if os.path.isfile(self._root / delta.path)
+            if same_file_key(delta.path) not in self._leaving
+            if not self._holds(delta.path, delta.new)
+        }
+        holds = self._context.check.by_name(taken, new=())
+        rules = ignore_rules(self._checkout.git, taken)
+        return {*holds, *(path for path, rule in rules.items() if not rule.is_exception)}
+
+    def give_up(self, path: str, cause: str) -> bool:
+        """Set aside the change that touches this path. False if there is none left to."""
+        for delta in self._deltas:
+            if path in (delta.path, delta.old_path) and delta.path not in self.behind:
+                self.behind[delta.path] = set_aside.Behind(None, cause)
+                self.behind[delta.old_path] = set_aside.Behind(delta.old, cause)
+                return True
+        return False
+
+    def edits(self) -> Iterator[Edit | StreamedEdit]:
+        for delta in self._deltas:
+            try:
+                yield from () if delta.path in self.behind else self._edits_of(delta)
+            except FileFailed as failure:
+                self.give_up(delta.path, failure.strerror or "it cannot be read")
+            except GitError as error:  # A filter of the member's own has failed on this file.
+                self.give_up(delta.path, error.cause)
+        # Before the branch moves: after a kill, these files must not look edited by hand.
+        if self.behind:
+            self._aside.save(self._aside.files | self.behind)
+
+    def respelled(self) -> list[str]:
+        """The folders that only change their letter case."""
+        if not self._spelling.ignores_case:
+            return []
+        left = {same_file_key(f): f for path in self._leaving.values() for f in folders_of(path)}
+        come = {folder_of(path) for path, entry in self._changes.after.items() if entry}
+        return sorted(
+            folder
+            for folder in {each for folder in come for each in folders_of(f"{folder}/")}
+            if composed(left.get(same_file_key(folder), folder)) != composed(folder)
+        )
+
+    def _on_this_disk(self, deltas: list[Delta]) -> list[Delta]:
+        """The deltas as they bear on the disk. A path that is another's file is never deleted."""
+        by_path: dict[str, Delta] = {}
+        for delta in deltas:
+            old, new = _on_disk(delta.old_path, delta.old), _on_disk(delta.path, delta.new)
+            if delta.old_path in self._local:
+                delta, old = delta._replace(old_path=delta.path), None
+            if old or new:
+                by_path[delta.path] = delta._replace(old=old, new=new)
+        for delta in list(by_path.values()):
+            if delta.old and (twin := self._staying_twin(delta.old_path)):
+                del by_path[delta.path]
+                if delta.new:
+                    by_path[delta.path] = Delta(delta.path, delta.path, None, delta.new)
+                by_path[twin] = self._twin_delta(twin, delta.old, by_path.get(twin))
+        return list(by_path.values())
+
+    @cached_property
+    def _staying(self) -> dict[str, tuple[str, Entry]]:
+        """The files that are tracked both before and after, by the key that twins share."""
+        before = self._changes.before
+        tree = read_tree(self._checkout.git, self._tip)
+        return {same_file_key(p): (p, e) for p, e in tree.items() if before.get(p, e) is not None}
+
+    def _staying_twin(self, path: str) -> str | None:
+        if self._changes.after.get(path) or not self._spelling.ignores_case:
+            return None
+        twin, _ = self._staying.get(same_file_key(path), (None, None))
+        return twin if twin and self._spelling.is_same_file(path, twin) else None
+
+    def _twin_delta(self, path: str, leaving: Entry, own: Delta | None) -> Delta:
+        """One file stood for two paths, and may hold the content of either."""
+        _, entry = self._staying[same_file_key(path)]
+        is_leaving = self._conversion.stored_file(path) == leaving.blob
+        return Delta(path, path, leaving if is_leaving else own.old if own else entry, entry)
+
+    def _edits_of(self, delta: Delta) -> list[Edit | StreamedEdit]:
+        with naming_failures(delta.path):
+            for path in {delta.path, delta.old_path}:
+                self._checkout.require_room(path)
+            if self._is_streamed(delta):
+                return list(self._streamed_edits(delta))
+            edits = self._merged_edits(delta)
+            return [edit for edit in edits if edit.old != edit.new or edit.executable is not None]
+
+    def _is_streamed(self, delta: Delta) -> bool:
+        if self._conversion.is_in_lfs(delta.path):
+            return True
+        sizes = [size_of(self._root / path) for path in (delta.path, delta.old_path)]
+        return max(*sizes, *map(self._objects.size, (delta.old, delta.new))) > NOTE_BYTES
+
+    def _streamed_edits(self, delta: Delta) -> Iterator[StreamedEdit]:
+        """A large file is never merged: a version of the member's own stays, beside the new one."""
+        path, old_path, old, new = delta
+        members = self._members(path)
+        is_unchanged = old is not None and self._holds(old_path, old)
+        if is_unchanged and (path != old_path or not new):
+            yield StreamedEdit(old_path, None, stamp_of(self._root / old_path), members)
+        if new:
+            file = self._root / path
+            is_free = is_unchanged and self._spelling.is_same_file(path, old_path)
+            if file.is_file() and not is_free and not self._holds(path, new):
+                file.rename(self._root / beside(path, members[0], os.urandom(4)))
+                self._context.tell(both_kept(path))
+            lfs.note_if_pointer(self._checkout.layout, self._objects.read_small(new))
+            fill = partial(self._copy, new)
+            yield StreamedEdit(path, fill, stamp_of(file), members, _executable(delta))
+
+    def _copy(self, entry: Entry, file: Path) -> None:
+        try:
+            self._objects.copy_to(entry, file)
+        except GitError as error:  # As when git has too little memory for this one file.
+            raise OSError(errno.ENOMEM, error.cause) from error
+
+    def _holds(self, path: str, entry: Entry) -> bool:
+        file = self._root / path
+        is_plain_file = file.is_file() and not file.is_symlink()
+        return is_plain_file and self._conversion.stored_file(path) == entry.blob
+
+    def _merged_edits(self, delta: Delta) -> Iterator[Edit]:
+        path, old_path, old, _ = delta
+        previous = self._checkout.live(old_path) if old else None
+        moves = path != old_path
+        in_the_way = self._untracked(path) if moves or not old else None
+        edit = self._edit(delta, previous or in_the_way)
+        edits = [edit._replace(old=in_the_way if moves or not old else previous)]
+        if old and previous is not None:
+            if moves:
+                yield Edit(old_path, previous, None, edit.members, edit.style, moved_to=path)
+            base = self._conversion.live(old_path, old, previous)
+            if previous != base and self._conversion.stored(old_path, previous) != old.blob:
+                note_merge_into_draft(self._checkout.layout, self._seen)
+                clean = without_live_markers(self._context, old_path, previous)
+                saved = clean[old_path] if len(clean) == 1 else previous
+                edits = list(with_save(edits[0], base, saved))
+        if in_the_way:
+            edits[:1] = with_save(edits[0], None, in_the_way)
+        yield from edits
+
+    def _edit(self, delta: Delta, like: bytes | None) -> Edit:
+        data = self._conversion.live(delta.path, delta.new, like) if delta.new else None
+        lfs.note_if_pointer(self._checkout.layout, data)
+        style, members = self._context.merge_style(delta.path), self._members(delta.path)
+        return Edit(delta.path, None, data, members, style, executable=_executable(delta))
+
+    def _members(self, path: str) -> tuple[str, str]:
+        record = self._changes.authors.get(path)
+        return self._context.member, self._context.author(record) if record else UNKNOWN
+
+    def _untracked(self, path: str) -> bytes | None:
+        """Where case is ignored, a file that is leaving answers to its new name as well."""
+        leaving = self._leaving.get(same_file_key(path))
+        if leaving and self._spelling.is_same_file(leaving, path):
+            return None
+        return self._checkout.live(path)
+
+
+def _executable(delta: Delta) -> bool | None:
+    was, now = (bool(entry and entry.mode == EXECUTABLE) for entry in (delta.old, delta.new))
+    return now if now or was else None
+
+
+def _on_disk(path: str, entry: Entry | None) -> Entry | None:
+    return entry if entry and entry.mode != SUBMODULE and safe_name(path) == path else None

@@ -1,0 +1,46 @@
+"""Making sure that an edit is on the server, whatever became of the request that carried it."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from chorus.errors import StorageError
+from chorus.model.merge.files import FileVersion, combine
+from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.queue import Edit
+
+_ROUNDS = 5
+
+
+def land(client: Client, edit: Edit, member: str, style: Callable[[str], str]) -> bytes | None:
+    """Read, write if need be, and read again. Returns what the file holds in the end."""
+    for _ in range(_ROUNDS):
+        live = client.get(edit.path)
+        if _has_landed(edit, live):
+            return live
+        if edit.after is None:
+            client.delete(edit.path)
+        elif live is None or live == edit.before:
+            client.put(edit.path, edit.after)
+        else:
+            mine, theirs = FileVersion(edit.after, member, 0), FileVersion(live, "others", 1)
+            merged = combine(edit.path, edit.before, mine, theirs, style(edit.path))
+            for path, data in merged.items():
+                client.put(path, data)
+            edit = Edit(edit.path, live, merged[edit.path])
+    raise StorageError(f"{edit.path} keeps being overwritten. Close it in Obsidian, and try again.")
+
+
+def _has_landed(edit: Edit, live: bytes | None) -> bool:
+    """Also where others have added to it since. An edit of theirs beats a delete of mine."""
+    if edit.after is None:
+        return live is None or live != edit.before
+    if live is None or live in (edit.before, edit.after):
+        return live == edit.after
+    before, after, now = (_lines(data) for data in (edit.before or b"", edit.after, live))
+    has_added = all(now[line] >= after[line] for line in after - before)
+    return has_added and all(now[line] <= after[line] for line in before - after)
+
+
+def _lines(data: bytes) -> Counter[bytes]:
+    """But for the date, which any later change moves."""
+    return Counter(line for line in data.splitlines() if line and not line.startswith(b"updated:"))

@@ -1,0 +1,115 @@
+"""Commands that read the memory."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from chorus.cli.command import Command, argument, flag, memory, repeated, text
+from chorus.cli.output import Line, Verbatim, faint, place, strong, warning, who
+
+if TYPE_CHECKING:
+    from chorus.ops.find.load import Loaded
+    from chorus.ops.find.read import Read
+    from chorus.ops.find.recall import Hit, Recalled
+
+_PRIVATE = "private: on this machine alone, so do not repeat it to the group"
+
+
+def _load(args: Namespace) -> Loaded:
+    return memory(args).load(
+        all_members=args.all_members, budget=args.budget, sync=not args.no_sync
+    )
+
+
+def _show_markdown(markdown: str) -> Iterator[Line]:
+    for line in markdown.removesuffix("\n").split("\n"):
+        yield Verbatim([strong(line) if line.startswith("#") else line])
+
+
+def _recall(args: Namespace) -> Recalled:
+    return memory(args).recall(
+        text(" ".join(args.query)),
+        author=args.author,
+        kind=args.kind,
+        tag=args.tag,
+        since=args.since,
+        limit=args.limit,
+    )
+
+
+def _show_hits(recalled: Recalled, args: Namespace) -> Iterator[Line]:
+    if not recalled.hits:
+        is_filtered = args.author or args.kind or args.tag or args.since
+        yield f"Nothing found. Try other words{', or fewer filters' if is_filtered else ''}."
+    for number, hit in enumerate(recalled.hits):
+        if number:
+            yield ""
+        yield from _show_hit(hit)
+
+
+def _show_hit(hit: Hit) -> Iterator[Line]:
+    by = [f"by {hit.author}"] if hit.author else []
+    by += [f"line by {hit.line_author}"] if hit.line_author else []
+    about = ", ".join(str(part) for part in (hit.kind, hit.date) if part)
+    heading = f" > {hit.heading}" if hit.heading and hit.heading != hit.title else ""
+    yield [strong(hit.title), heading, who(f"  {', '.join(by)}" * bool(by)), faint(f"  {about}")]
+    yield ["  ", place(f"{hit.path}:{hit.line}")]
+    if hit.private:
+        yield ["  ", warning(_PRIVATE)]
+    if hit.superseded:
+        yield ["  ", warning("superseded" + (f" by {hit.superseded_by}" * bool(hit.superseded_by)))]
+    if hit.conflict:
+        yield ["  ", warning("has an open conflict: see `chorus conflicts`")]
+    yield from (f"  {line}" for line in hit.snippet.split("\n") if line.strip())
+
+
+def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
+    yield from _show_markdown(note.text)
+    yield from ("", [faint("Path: "), place(note.path)])
+    if note.private:
+        yield [warning(_PRIVATE)]
+    for label, paths in (("Links", note.links), ("Backlinks", note.backlinks)):
+        if paths:
+            more = f", and {len(paths) - 20} more" if len(paths) > 20 else ""
+            yield [faint(f"{label}: "), ", ".join(paths[:20]), more]
+
+
+COMMANDS = (
+    Command(
+        "load",
+        "Get the context to start a session with",
+        ["chorus load", "chorus load --all-members --budget 4000"],
+        [
+            flag("--all-members", "add each member's scope and last session"),
+            argument("--budget", "default: 2000", type=int, default=2000, metavar="TOKENS"),
+            flag("--no-sync", "do not take in what others shared first"),
+        ],
+        _load,
+        lambda loaded, args: _show_markdown(loaded.text),
+    ),
+    Command(
+        "recall",
+        "Search the memory by words or a whole question",
+        ['chorus recall "which database did we pick?"', "chorus recall billing --author bob"],
+        [
+            argument("query", "words in any script, or - for standard input", nargs="+"),
+            argument("--author", "notes and lines by this member", metavar="MEMBER"),
+            argument("--kind", "notes of this kind"),
+            repeated("--tag", "notes with this tag", "TAG"),
+            argument("--since", "notes changed on or after this day", metavar="DATE"),
+            argument("--limit", "how many hits (default: 10)", type=int, default=10, metavar="N"),
+        ],
+        _recall,
+        _show_hits,
+    ),
+    Command(
+        "read",
+        "Show a note or one section, with its links and backlinks",
+        ['chorus read "Acme Corp"', 'chorus read "Acme Corp#Billing"'],
+        [argument("note", "a path, title, alias or [[wikilink]], with #Heading for one section")],
+        lambda args: memory(args).read(args.note),
+        _show_note,
+    ),
+)

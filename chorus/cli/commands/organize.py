@@ -1,0 +1,162 @@
+"""Commands that keep the memory in order."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chorus.cli.command import NOTE, Command, argument, flag, memory, optional, standard_input
+from chorus.cli.commands.write import done, item_line
+from chorus.cli.output import Line, faint, good, place, who
+from chorus.errors import LimitExceeded, UsageError
+from chorus.model.jsonfile import parse_json
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.text import counted
+
+if TYPE_CHECKING:
+    from chorus.ops.organize.history import Changes
+    from chorus.ops.organize.reflect import Reflected
+    from chorus.ops.organize.rename import Moved
+    from chorus.ops.organize.triage import Triaged
+    from chorus.ops.organize.undo import Undone
+
+PREVIEW = faint("That was a preview. Run it again with --apply.")
+
+
+def _show_triaged(triaged: Triaged, args: Namespace) -> Iterator[Line]:
+    if triaged.path:
+        verb = "Discarded, and noted in " if triaged.to == "discard" else "Moved to "
+        yield [good(verb), place(triaged.path)]
+        return
+    for item in triaged.items:
+        yield item_line(item)
+        yield [faint(f"          likely: {', '.join(item.homes)}")]
+    hint = "Route one with `chorus triage ID --to KIND|NOTE|preference|discard`."
+    yield [faint(hint)] if triaged.items else "Both inboxes are empty."
+
+
+def _reflect(args: Namespace) -> Reflected:
+    from_file = args.file not in (None, "-")
+    if args.file is None and sys.stdin.isatty():
+        raise UsageError("Give a JSON file of proposals, or pipe them in. See `chorus reflect -h`.")
+    data = _file_bytes(Path(args.file)) if from_file else standard_input()
+    proposals = parse_json(data, args.file if from_file else "Standard input", UsageError)
+    return memory(args).reflect(proposals, apply=args.apply)
+
+
+def _file_bytes(file: Path) -> bytes:
+    if not file.is_file():
+        raise UsageError(f"{file} is not a file. Give a JSON file, or - for standard input.")
+    if file.stat().st_size > NOTE_BYTES:
+        raise LimitExceeded(f"{file} is larger than the limit of 10 MB. Split it.")
+    return file.read_bytes()
+
+
+def _show_reflected(reflected: Reflected, args: Namespace) -> Iterator[Line]:
+    for outcome in reflected.proposals:
+        yield [good(f"{outcome.action:<7}"), place(outcome.path), faint(f"  {outcome.title}")]
+    if not reflected.proposals:
+        yield "There were no proposals."
+    elif not reflected.applied:
+        yield [PREVIEW]
+
+
+def _show_moved(moved: Moved, args: Namespace) -> Iterator[Line]:
+    mended = f"; links mended in {counted(len(moved.mended), 'file')}" if moved.mended else ""
+    yield [good("Now at "), place(moved.path), mended]
+
+
+def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
+    names = [change.member or change.author or "-" for change in listed.changes]
+    width = max(map(len, names), default=0)
+    for change, name in zip(listed.changes, names, strict=True):
+        when = (change.time or ("before the clone" if change.commit else "not committed"))[
+            :16
+        ].replace("T", " ")
+        start = [faint(f"{(change.commit or '')[:8]:<8} {when:<16} "), who(f"{name:<{width}} ")]
+        yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
+    if not listed.changes:
+        yield "No commit has touched this yet."
+
+
+def _show_undone(undone: Undone, args: Namespace) -> Iterator[Line]:
+    yield [good("Undid "), undone.changes[0].summary]
+    yield from ([place(f"  {path}")] for path in undone.paths)
+
+
+COMMANDS = (
+    Command(
+        "triage",
+        "List both inboxes with likely homes, or route one item",
+        ["chorus triage", 'chorus triage 3f9a1c20 --to decision --title "Use Postgres"'],
+        [
+            optional("id", "an item's id, or its first four characters or more"),
+            argument("--to", "a kind, a note, preference or discard", metavar="HOME"),
+            argument("--title", "for a new note (default: the item's first words)"),
+        ],
+        lambda args: memory(args).triage(args.id, args.to, args.title),
+        _show_triaged,
+    ),
+    Command(
+        "reflect",
+        "Preview or apply a JSON list of proposals: {kind, title, body}",
+        ["chorus reflect proposals.json", "chorus reflect --apply < proposals.json"],
+        [optional("file", "default: standard input"), flag("--apply", "apply all, or none")],
+        _reflect,
+        _show_reflected,
+    ),
+    Command(
+        "rollup",
+        "Write or complete the group's rollup of a period",
+        ["chorus rollup week", "chorus rollup month --date 2026-01-15"],
+        [
+            argument("period", "week, month, quarter or year"),
+            argument("--date", "a day in the period (default: today)"),
+        ],
+        lambda args: memory(args).rollup(args.period, args.date),
+        done("Rolled up in"),
+    ),
+    Command(
+        "rename",
+        "Give a note a new title, and mend every link",
+        ['chorus rename "Acme Corp" "Acme Group"'],
+        [
+            NOTE,
+            argument("title", "the new title; the old one stays as an alias"),
+            flag("--force", "pass the duplicate gate; never overwrites"),
+        ],
+        lambda args: memory(args).rename(args.note, args.title, force=args.force),
+        _show_moved,
+    ),
+    Command(
+        "merge",
+        "Move a note's text into another, and mend every link",
+        ['chorus merge "ACME Inc" --into "Acme Corp"'],
+        [NOTE, argument("--into", "the note that stays", required=True, metavar="NOTE")],
+        lambda args: memory(args).merge(args.note, args.into),
+        _show_moved,
+    ),
+    Command(
+        "history",
+        "Show who changed what and when, down to the line",
+        ["chorus history", 'chorus history "Acme Corp" --blame'],
+        [
+            optional("note", "only this note, across renames"),
+            flag("--blame", "who wrote each line"),
+            argument("--limit", "how many (default: 50)", type=int, default=50, metavar="N"),
+        ],
+        lambda args: memory(args).history(args.note, blame=args.blame, limit=args.limit),
+        _show_history,
+    ),
+    Command(
+        "undo",
+        "Take back my last operation, keeping what others added since",
+        ["chorus undo"],
+        [],
+        lambda args: memory(args).undo(),
+        _show_undone,
+    ),
+)

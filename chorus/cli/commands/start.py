@@ -1,0 +1,177 @@
+"""Commands that set a machine up."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from chorus.api import Chorus
+from chorus.cli import output
+from chorus.cli.command import Command, argument, confirming, flag, optional, text
+from chorus.cli.commands import find, share, write
+from chorus.cli.output import Line, faint, good, place, strong, warning, who
+
+if TYPE_CHECKING:
+    from chorus.setup.configure import Settings
+    from chorus.setup.demo import Demo
+    from chorus.setup.init import Ready
+
+_GROUP = argument("--group", "the group's name", metavar="NAME")
+_PLACES = (
+    argument("--remote", "the group's git URL", metavar="URL"),
+    argument("--backend", "git (default), folder or rest", metavar="NAME"),
+    argument("--endpoint", "the address of Obsidian's Local REST API", metavar="URL"),
+    argument("--key", "its API key, or - for standard input", metavar="KEY"),
+)
+
+
+def _places(args: Namespace) -> dict[str, str | None]:
+    return {"backend": args.backend, "endpoint": args.endpoint, "key": text(args.key)}
+
+
+def _init(args: Namespace) -> Ready:
+    places = _places(args)
+    return confirming(
+        args,
+        lambda yes: Chorus.init(
+            args.path or args.vault,
+            group=args.group,
+            member=args.member,
+            remote=args.remote,
+            yes=yes,
+            timezone=args.timezone,
+            progress=output.progress(),
+            **places,
+        ),
+    )
+
+
+def _join(args: Namespace) -> Ready:
+    path = args.path or args.vault
+    return Chorus.join(args.url, path, member=args.member, progress=output.progress())
+
+
+def _show_ready(ready: Ready, args: Namespace) -> Iterator[Line]:
+    yield [good("Ready: "), who(ready.member), f" in {ready.group}, at ", place(ready.vault)]
+    if ready.shared and ready.remote:
+        yield f"Others join with: chorus join {shlex.quote(ready.remote)} --member NAME"
+    yield [faint('Next: chorus load, or chorus capture decision "…" --body "…"')]
+
+
+def _config_set(args: Namespace) -> Settings:
+    named = ("member", "group", "vault", "remote", "source", "verify")
+    return Chorus.config_set(**{name: getattr(args, name) for name in named}, **_places(args))
+
+
+def _show_settings(shown: Settings, args: Namespace) -> Iterator[Line]:
+    for name, setting in shown.settings.items():
+        value = "-" if setting.value is None else str(setting.value)
+        yield [f"{name:<19}", strong(value), faint(f"  ({setting.origin})")]
+    yield [faint(f"The config file is {shown.file}")]
+
+
+def _completion(args: Namespace) -> None:
+    from chorus.cli.completion import script
+
+    output.write([script(args.shell)], sys.stdout)
+
+
+def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:
+    shows = {c.name: c.show for c in (*find.COMMANDS, *write.COMMANDS, *share.COMMANDS)}
+    for step in demo.steps:
+        if step.caption:
+            yield from ("", [strong(step.caption)])
+        yield [who(f"{step.member:>5}"), faint(" $ "), step.command]
+        if step.result is None:
+            yield ["        ", warning((step.error or "").partition(". Add to it")[0])]
+        elif (name := step.command.split()[1]) == "read":
+            entries = step.result.as_dict()["text"].split("\n")
+            yield from (f"        {line}" for line in entries if line.startswith("- "))
+        else:
+            for line in filter(None, shows[name](step.result, args)):
+                yield ["        ", *([line] if isinstance(line, str) else line)]
+    yield ""
+    yield ["Open ", place(demo.vaults["alice"]), " in Obsidian to look around."]
+    yield [faint("Start your own: chorus init PATH --group GROUP --member NAME")]
+
+
+COMMANDS = (
+    Command(
+        "demo",
+        "Watch two members write at once, sync and recall",
+        ["chorus demo"],
+        [optional("dir", "a new or empty folder (default: a temporary one)")],
+        lambda args: Chorus.demo(args.dir),
+        _show_demo,
+    ),
+    Command(
+        "init",
+        "Make a vault, or adopt an Obsidian vault without changing its notes",
+        [
+            "chorus init team-vault --group acme --member alice",
+            "chorus init ~/Notes --group acme --member alice --remote git@example.com:vault.git",
+        ],
+        [
+            optional("path", "the vault's folder (default: this one)"),
+            _GROUP,
+            *_PLACES,
+            argument("--timezone", "the group's, such as Europe/Berlin", metavar="ZONE"),
+            flag("--yes", "share the files that are already there"),
+        ],
+        _init,
+        _show_ready,
+    ),
+    Command(
+        "join",
+        "Clone the group's vault and become a member",
+        ["chorus join git@example.com:vault.git --member bob"],
+        [
+            argument("url", "the group's git URL"),
+            optional("path", "where to put the clone (default: ~/chorus/GROUP)"),
+        ],
+        _join,
+        _show_ready,
+    ),
+    Command(
+        "trust",
+        "Accept the REST server's self-signed certificate on this machine",
+        ["chorus trust --endpoint https://127.0.0.1:27124"],
+        [
+            argument("--endpoint", "default: the one that is set", metavar="URL"),
+            flag("--yes", "accept a certificate that has changed"),
+        ],
+        lambda args: confirming(args, lambda yes: Chorus.trust(yes=yes, endpoint=args.endpoint)),
+        lambda trusted, args: [[good("Trusted "), f"the certificate {trusted.fingerprint}"]],
+    ),
+    Command(
+        "config show",
+        "Show each setting and where it came from",
+        ["chorus config show"],
+        [],
+        lambda args: Chorus.config_show(vault=args.vault, member=args.member),
+        _show_settings,
+    ),
+    Command(
+        "config set",
+        "Save settings for this machine; an empty value removes one",
+        ["chorus config set --member alice --vault ~/chorus/acme"],
+        [
+            _GROUP,
+            *_PLACES,
+            argument("--verify", "TLS checking: on, off or a certificate file", metavar="HOW"),
+            argument("--source", "the git URL or wheel to install CHORUS from", metavar="URL"),
+        ],
+        _config_set,
+        _show_settings,
+    ),
+    Command(
+        "completion",
+        "Print a script that completes commands and flags in your shell",
+        ["chorus completion bash > ~/.local/share/bash-completion/completions/chorus"],
+        [argument("shell", "bash, zsh or fish", choices=("bash", "zsh", "fish"))],
+        _completion,
+    ),
+)

@@ -1,0 +1,182 @@
+"""Commands that add to the memory."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from chorus.cli.command import (
+    BODY,
+    NOTE,
+    TEXT,
+    Command,
+    argument,
+    flag,
+    memory,
+    optional,
+    repeated,
+    text,
+)
+from chorus.cli.output import Line, faint, good, place, strong, who
+from chorus.errors import UsageError
+from chorus.model.text import counted, one_line
+
+if TYPE_CHECKING:
+    from chorus.ops.result import Written
+    from chorus.ops.write.capture import Captured
+    from chorus.ops.write.inbox import Item, Items
+    from chorus.ops.write.save import Saved
+    from chorus.ops.write.scope import Scope
+
+
+def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
+    """Shows a result that has a `path`, and perhaps `changed`."""
+
+    def show(result: Any, args: Namespace) -> Iterator[Line]:
+        changed = getattr(result, "changed", True)
+        yield [good(f"{verb} ") if changed else faint("Nothing to change in "), place(result.path)]
+
+    return show
+
+
+def _capture(args: Namespace) -> Captured:
+    return memory(args).capture(
+        args.kind,
+        text(args.title),
+        text(args.body),
+        tags=args.tag,
+        aliases=args.alias,
+        supersedes=args.supersedes,
+        force=args.force,
+    )
+
+
+def _edit(args: Namespace) -> Written:
+    pairs = [pair.partition("=") for pair in args.set]
+    if not all(sign for _, sign, _ in pairs):
+        raise UsageError("Write --set as KEY=VALUE, such as --set status=done.")
+    values = {**dict.fromkeys(args.unset), **{key: value for key, _, value in pairs}}
+    return memory(args).edit(args.note, set=values, old=text(args.old), new=text(args.new))
+
+
+def _show_items(listed: Items, args: Namespace) -> Iterator[Line]:
+    yield from map(item_line, listed.items) if listed.items else ["Both inboxes are empty."]
+
+
+def item_line(item: Item) -> Line:
+    age = "" if item.age_days is None else f", {counted(item.age_days, 'day')} old"
+    inbox = "group" if item.inbox == "group" else "mine"
+    by = f"[{item.member}] " if item.member else ""
+    return [place(item.id), "  ", who(by), one_line(item.text), faint(f"  ({inbox}{age})")]
+
+
+def _show_scope(scope: Scope, args: Namespace) -> Iterator[Line]:
+    if scope.scope is None:
+        yield 'No scope is set. Set one with `chorus scope "…"`.'
+    else:
+        yield [good("Scope set: " * scope.changed), strong(scope.scope)]
+
+
+def _show_saved(saved: Saved, args: Namespace) -> Iterator[Line]:
+    yield [good("Saved and shared " if saved.shared else "Saved "), place(saved.path)]
+
+
+COMMANDS = (
+    Command(
+        "capture",
+        "Make a new note, unless its subject already has one",
+        [
+            'chorus capture decision "Use Postgres" --body "We need row locks."',
+            'chorus capture company "Acme Corp" --alias Acme --tag customer',
+        ],
+        [
+            argument(
+                "kind",
+                "project, area, decision, person, company, concept, reference, meeting, "
+                "semantic, episodic, working, skill, or one of the group's own",
+            ),
+            argument("title", "up to 200 characters"),
+            BODY,
+            repeated("--tag", "a tag", "TAG"),
+            repeated("--alias", "another name for the subject", "NAME"),
+            argument("--supersedes", "the note that this one replaces", metavar="NOTE"),
+            flag("--force", "pass the duplicate gate; never overwrites"),
+        ],
+        _capture,
+        done("Captured"),
+    ),
+    Command(
+        "append",
+        "Add text to a note, under your name",
+        ['chorus append "Acme Corp" "Net 45 from January." --heading Billing'],
+        [NOTE, TEXT, argument("--heading", "the section, made if need be (default: the last)")],
+        lambda args: memory(args).append(args.note, text(args.text), args.heading),
+        done("Added to"),
+    ),
+    Command(
+        "edit",
+        "Change a property, or one exact passage",
+        [
+            'chorus edit "Use Postgres" --set status=proposed --set tags=database,infra',
+            'chorus edit "Use Postgres" --old "row locks" --new "row locks and JSONB"',
+        ],
+        [
+            NOTE,
+            repeated("--set", "a property; a list is written a,b", "KEY=VALUE"),
+            repeated("--unset", "a property to remove", "KEY"),
+            argument("--old", "a passage that stands once in the note", metavar="TEXT"),
+            argument("--new", "what replaces it", metavar="TEXT"),
+        ],
+        _edit,
+        done("Edited"),
+    ),
+    Command(
+        "log",
+        "Add a line to today's Agent Log",
+        ['chorus log "shipped the importer"'],
+        [TEXT],
+        lambda args: memory(args).log(text(args.text)),
+        done("Logged in"),
+    ),
+    Command(
+        "inbox add",
+        "Note a thought now, to triage later",
+        ['chorus inbox add "ask Acme about SSO"', 'chorus inbox add --group "renew the domain"'],
+        [TEXT, flag("--group", "to the group's inbox instead of mine")],
+        lambda args: memory(args).inbox_add(text(args.text), group=args.group),
+        done("Added to"),
+    ),
+    Command(
+        "inbox list",
+        "List my inbox and the group's",
+        ["chorus inbox list"],
+        [],
+        lambda args: memory(args).inbox_list(),
+        _show_items,
+    ),
+    Command(
+        "scope",
+        "Show or set what I am working on",
+        ["chorus scope", 'chorus scope "Migrating billing to Postgres"'],
+        [optional("text", "the new scope, or - for standard input")],
+        lambda args: memory(args).scope(text(args.text)),
+        _show_scope,
+    ),
+    Command(
+        "prefer",
+        "Add to my preferences, which the whole group can read",
+        ['chorus prefer "Alice wants answers in bullet points."'],
+        [TEXT],
+        lambda args: memory(args).prefer(text(args.text)),
+        done("Added to"),
+    ),
+    Command(
+        "save",
+        "End a session: write its log, then sync",
+        ['chorus save "Chose the database" --body "Next: write the migration."'],
+        [argument("summary", "one line"), BODY, flag("--no-sync", "do not share yet")],
+        lambda args: memory(args).save(text(args.summary), text(args.body), sync=not args.no_sync),
+        _show_saved,
+    ),
+)

@@ -1,0 +1,136 @@
+"""The one detector of credentials, for writes, sync and lint. It never returns the value."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+OVERRIDE = "chorus:allow-secret"
+OVERRIDE_HINT = f"If it is not a real credential, put {OVERRIDE} on the same line."
+MASK = "[credential removed]"
+
+
+class Credential(NamedTuple):
+    kind: str  # reads after "holds": "a GitHub token"
+    line: int
+
+
+class _Found(NamedTuple):
+    kind: str
+    start: int  # offsets in the text
+    end: int
+    label: int  # where the words that gave it away start, which may be on an earlier line
+
+
+_START = r"(?<![A-Za-z0-9])"
+_VALUE = r"""[^\s"'`<>,;]"""
+# Each pattern runs only on a text that holds one of its cues, which is far quicker to learn.
+_PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
+    ("an AWS access key", ("akia", "asia"), r"(?:AKIA|ASIA)([A-Z0-9]{16})(?![A-Za-z0-9])"),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_([A-Za-z0-9]{30,})"),
+    ("a GitHub token", ("github_pat_",), r"github_pat_(\w{40,})"),
+    ("a GitLab token", ("glpat-",), r"glpat-([\w-]{20,})"),
+    ("a Slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-(\d[A-Za-z0-9-]{15,})"),
+    ("a Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/T\w+/B\w+/(\w{20,})"),
+    ("a Stripe key", ("k_live_", "whsec_"), r"(?:[sr]k_live|whsec)_([A-Za-z0-9]{16,})"),
+    ("an API key", ("sk-",), r"sk-(?=(?:[A-Za-z0-9]*+[_-]){0,30}?[A-Za-z0-9]{20})([\w-]{32,})"),
+    ("a Google API key", ("aiza",), r"AIza([\w-]{35})"),
+    ("a Google client secret", ("gocspx-",), r"GOCSPX-([\w-]{24,})"),
+    ("an npm token", ("npm_",), r"npm_([A-Za-z0-9]{36})"),
+    ("a PyPI token", ("pypi-ag",), r"pypi-Ag([\w-]{50,})"),
+    ("a Hugging Face token", ("hf_",), r"hf_([A-Za-z0-9]{34,})"),
+    ("a SendGrid key", ("sg.",), r"SG\.([\w-]{22}\.[\w-]{43})"),
+    ("an Azure storage key", ("accountkey=",), r"AccountKey=([A-Za-z0-9+/]{60,})=*"),
+    ("a signed web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.([\w-]{20,})"),
+    (
+        "a private key",
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:[\s>]|\\n|[\w-]{1,20}: .{0,80}+){0,200}+([A-Za-z0-9+/]{16,}+)=*+"
+        r"(?:(?:[\s>]|\\n)++[A-Za-z0-9+/=]{16,}+)*+"
+        r"(?:(?:[\s>A-Za-z0-9+/=]|\\n){0,100}+-----END [A-Z ]{0,40}-----)?",
+    ),
+)
+_IN_URL = rf"://[^\s/:@]{{0,100}}+:((?:(?![/@]){_VALUE}){{4,200}}+)@(?!localhost|127\.0\.0\.1)"
+# Every label and command that `secret_labels` knows holds one of these.
+_LABEL_CUES = (
+    *("pass", "pw", "secret", "token", "key", "credential", "login", "bearer", "authorization"),
+    *("identified by", "curl", "mysql", "contraseña", "пароль", "密码", "パスワード"),
+)
+_PLACEHOLDER = re.compile(
+    r"example|sample|dummy|placeholder|redacted|change_?me|your[_-]|xxxx|\.\.\.|…|\*\*\*|^[$%{\[(]"
+    r"|^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|postgres|admin|root|guest|test)$",
+    re.IGNORECASE,
+)
+
+
+def find_credentials(text: str) -> list[Credential]:
+    """One for each line that holds a credential, unless it or its label's line has the override."""
+    return _by_line(text, known=None)
+
+
+def new_credentials(before: str, after: str) -> list[Credential]:
+    """Those on lines that `before` did not have: what is in history already cannot be held back."""
+    return _by_line(after, known=before)
+
+
+def mask_credentials(text: str) -> str:
+    """The text with `MASK` in the place of each credential. The override does not apply here."""
+    pieces = []
+    done = 0
+    for found in sorted(_search(text), key=lambda found: found.start):
+        if found.start >= done:
+            pieces += [text[done : found.start], MASK]
+        done = max(done, found.end)
+    return "".join(pieces) + text[done:]
+
+
+def _search(text: str) -> Iterator[_Found]:
+    yield from _search_plain(text)
+    if "\\n" in text:  # As JSON writes a line break, for instance on a canvas card.
+        yield from _search_plain(text.replace("\\n", " \n"))
+
+
+def _search_plain(text: str) -> Iterator[_Found]:
+    # Only this letter grows in lower case, which would shift every offset after it.
+    lowered = text.replace("İ", "I").lower()
+    for kind, cues, pattern in _PATTERNS:
+        # One character is quicker to look for, and many cues end in a rare one.
+        if any(cue[-1] in lowered and cue in lowered for cue in cues):
+            matches = re.finditer(_START + pattern, text)
+            yield from (_Found(kind, *m.span(), m.start()) for m in matches if _is_real(m[1]))
+    if "://" in text and "@" in text:
+        matches = re.finditer(_IN_URL, text)
+        kind = "a password in a URL"
+        yield from (_Found(kind, *m.span(1), m.start()) for m in matches if _is_real(m[1]))
+    if any(cue in lowered for cue in _LABEL_CUES):
+        # Imported late, since compiling its patterns would slow the start of every command.
+        from chorus.model.credentials.labels import labelled_values
+
+        for label, start, end in labelled_values(text, lowered):
+            kind = "a bearer token" if lowered.startswith("bearer", label) else "a password or key"
+            yield _Found(kind, start, end, label)
+
+
+def _by_line(text: str, known: str | None) -> list[Credential]:
+    """Leaves out what is overridden, and what stands wholly on lines of the `known` text."""
+    everything = list(_search(text))
+    if not everything:
+        return []
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    lines = text.split("\n")
+    old = {line.strip() for line in known.split("\n")} if known else set()
+    is_allowed = [OVERRIDE in line for line in lines]
+    is_old = [line.strip() in old for line in lines]
+    kinds: dict[int, str] = {}
+    for found in everything:
+        label, first, last = (
+            bisect_left(breaks, at) for at in (found.label, found.start, found.end)
+        )
+        if not (is_allowed[label] or is_allowed[first] or all(is_old[first : last + 1])):
+            kinds.setdefault(first, found.kind)
+    return [Credential(kinds[at], at + 1) for at in sorted(kinds)]
+
+
+def _is_real(value: str) -> bool:
+    return len(set(value)) > 3 and not _PLACEHOLDER.search(value)

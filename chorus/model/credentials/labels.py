@@ -1,0 +1,247 @@
+"""Finds random values that a label, such as `password` or `token`, marks as secret.
+
+Every search from a label is bounded, or ends at the next label, so the time stays linear.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from chorus.model.credentials.values import Span, secret_at
+
+
+class Labelled(NamedTuple):
+    label: int  # offsets in the text
+    start: int
+    end: int
+
+
+class _Label(NamedTuple):
+    start: int
+    end: int
+    is_password: bool
+    is_everyday_word: bool  # as `pass` is: only a sign such as `=` makes it a label
+
+
+# These patterns read the text in lower case.
+_LABEL = re.compile(
+    r"pass(?:words?|wort|wd|[ _-]?phrase|code)?|pwd?|пароль|密码|パスワード|contraseña|mot de passe"
+    r"|secret(?:[ _-]?(?:access[ _-]?)?key|s)?|tokens?|keys?|credentials?|login|bearer|basic"
+    r"|identified by"
+)
+_EVERYDAY_WORDS = ("pass", "pw", "pwd", "login")
+_NOT_PASSWORDS = ("secret", "token", "key", "credential", "login", "bearer", "basic")
+_KEY_KINDS = re.compile(
+    r"(?:api|access|account|app|auth|chorus|client|encryption|licen[cs]e|master|private|recovery"
+    r"|shared|signing|subscription|wi-?fi)[ _-]?$"
+)
+# What stands before a token that is no secret, or before the word in an AWS resource's name.
+_NOT_SECRET = re.compile(
+    r"(?:public|publishable)(?:[\w-]*| api )$|\d{12}:$"
+    r"|(?<![a-z])(?:public|publishable|pub|design|next|(?:next)?page|pagination|continuation|cursor|allow"
+    r"|cache|idempotency|primary|foreign|partition|sort|site)[ _-]?$"
+)
+_ABOUT_A_SECRET = re.compile(
+    r"[_-]?(?:ids?|name|ref|arn|hash|sha\d*|digest|file|path|ur[li]|type|address|version"
+    r"|format|pattern|regex|prefix)(?![a-z])"
+)
+
+_REACH = 120  # characters before a label that are read
+_SPACE = r"[^\S\n]"
+_MARKS = r"""(?:[*_`"'\]]|</[a-z]{1,6}>){0,4}+"""
+_WORDS = rf"(?:{_SPACE}[^\s:=|]{{1,40}}){{1,6}}?"
+# What may stand between a label and its sign: `_PROD`, ` (staging)`, ` for the old database`.
+_DETAIL = (
+    rf"(?:[_-][a-z0-9]{{1,20}}+){{0,3}}?{_MARKS}"
+    rf"(?: ?\([^()\n]{{1,40}}\)| (?:for|of|to|on|in|at){_WORDS}"
+    rf"| (?:prod|production|staging|dev|test|value))??{_MARKS}"
+)
+_SIGN = rf"{_SPACE}{{0,80}}+(?::=|=>|: ?str(?:ing)? =|::?|=(?!=)|[：|→\t]|(?<= )(?:->|[-–—])(?= ))"
+_VERB = (
+    r" (?:is|was|are|has been|will be|to|as)(?: (?:now|still|set|reset|changed|to)){0,3}(?::|\b)"
+)
+_GAP = rf"(?:[*_]{{1,3}}(?={_SPACE}|$))?{_SPACE}{{0,80}}+[“‘«]?"
+_AFTER_SIGN = re.compile(rf"{_DETAIL}{_SIGN}{_GAP}", re.MULTILINE)
+_AFTER_VERB = re.compile(rf"{_DETAIL}{_VERB}{_GAP}", re.MULTILINE)
+_AFTER_SPACE = re.compile(rf"{_MARKS}(?:{_SPACE}{{1,80}}+[“‘«]?|>(?=[^\n]{{1,300}}</))|[是为は]")
+_AFTER_DETAIL = re.compile(rf"{_DETAIL}:?{_MARKS}{_SPACE}*+(?=\||$|%%|<!--|#)", re.MULTILINE)
+_USER = re.compile(r"[`\"']?[\w.@-]{1,40}+`?(?::| / )")
+_BEFORE_LABEL = re.compile(r"(?<!\S)\S++ is (?:the|my|our) (?:[\w-]+ ){0,3}$")
+
+_LINE_END = re.compile(rf"(?:[|>][+-]?|\\)?{_SPACE}*+(?:(?:%%|<!--|#).{{0,200}}+)?\n")
+_TITLE_START = re.compile(
+    r"(?:\A|\n)(?:(?:#+|[> ]+\[!\w+\][+-]?) [\w ]*"
+    r"|[-*> ]*\*\*[\w ]*|[-*> ]*(?:name: [\"']?)?\w*)\Z"
+)
+_LINE_START = re.compile(
+    r"(?:(?:[ \t>\r]*+(?:```|~~~)\w*+\r?|[ \t>\r]*+)\n){0,3}+"
+    r"[ \t>]*+(?P<bullet>(?:[-*+]|\d+[.)]) +)?(?:value: +)?(?![A-Z_]{3,}=|[a-z_]{3,}=)"
+)
+_ITEM_NAME = re.compile(r"[\w .@*()-]{1,40}:\** +")
+_DELIMITER_ROW = re.compile(r"[ \t>|:]*+-[ \t|:-]*+\r?\n")
+_CELL_START = re.compile(r"(?:\\.|[^|\n])*+\|")
+_PADDING = re.compile(rf"{_SPACE}*+")
+
+# Commands that take a password without naming it. The value starts where the pattern ends.
+_COMMANDS = {
+    "curl": r"""(?<!\S)(?:-[a-z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[^\s:]{0,80}+:""",
+    "mysql": r"(?<!\S)-p(?=\S)",
+    "sshpass": r"sshpass -p ?",
+}
+
+
+def labelled_values(text: str, lowered: str) -> Iterator[Labelled]:
+    """Each secret value with its label. `lowered` is the text in lower case, and as long."""
+    labels = list(_labels(text, lowered))
+    limits = [label.start for label in labels[1:]] + [len(text)]
+    for label, limit in zip(labels, limits, strict=False):
+        for start, end in _values_of(label, text, lowered, limit):
+            yield Labelled(label.start, start, end)
+    if "|" in text:
+        yield from _in_columns(labels, text, lowered)
+    yield from _in_commands(text, lowered)
+
+
+def _labels(text: str, lowered: str) -> Iterator[_Label]:
+    for found in _LABEL.finditer(lowered):
+        word, (start, end) = found[0], found.span()
+        goes_on = "a" <= lowered[end : end + 1] <= "z"
+        if goes_on or _ABOUT_A_SECRET.match(lowered, end):
+            continue
+        before = lowered[max(0, start - 40) : start]
+        if _is_label(text[start:end], before):
+            is_everyday_word = word in _EVERYDAY_WORDS and not before.endswith(("-", "_"))
+            yield _Label(start, end, not word.startswith(_NOT_PASSWORDS), is_everyday_word)
+
+
+def _is_label(written: str, before: str) -> bool:
+    """Whether a word means a secret, going by what stands before it."""
+    word = written.lower()
+    if word in _EVERYDAY_WORDS:
+        starts_a_word = not before[-1:].isalpha() or written[0].isupper()
+        return starts_a_word and not before.endswith(("by", "com"))
+    if word == "basic":
+        return "authorization" in before
+    if word.startswith(_NOT_PASSWORDS) and _NOT_SECRET.search(before):
+        return False
+    if word.startswith("key"):
+        is_variable = written == "KEY" and before.endswith("_")
+        return is_variable or _KEY_KINDS.search(before) is not None
+    return True
+
+
+def _values_of(label: _Label, text: str, lowered: str, limit: int) -> Iterator[Span]:
+    """The values that belong to a label. `limit` is where the next label starts."""
+    sign = _AFTER_SIGN.match(lowered, label.end)
+    verb = None if label.is_everyday_word else _AFTER_VERB.match(lowered, label.end)
+    for joint in filter(None, (sign, verb)):
+        if "|" in joint[0]:
+            yield from _in_row(label, text, joint.end(), limit)
+        elif span := _value_at(label, text, joint.end()):
+            yield span
+        elif line_end := _LINE_END.match(text, joint.end()):
+            yield from _below(label, text, line_end.end(), limit)
+    if not sign and not label.is_everyday_word:
+        yield from _under_title(label, text, lowered, limit)
+        yield from _in_prose(label, text, lowered)
+
+
+def _under_title(label: _Label, text: str, lowered: str, limit: int) -> Iterator[Span]:
+    """The values below a line that is only a label, such as a heading."""
+    alone = _AFTER_DETAIL.match(lowered, label.end)
+    line_end = _LINE_END.match(text, alone.end()) if alone else None
+    if line_end and _TITLE_START.search(lowered[max(0, label.start - _REACH) : label.start]):
+        yield from _below(label, text, line_end.end(), limit)
+
+
+def _in_prose(label: _Label, text: str, lowered: str) -> Iterator[Span]:
+    """The value right after a label with no sign, or before it: "… is the password"."""
+    space = _AFTER_SPACE.match(lowered, label.end)
+    if space and (span := _value_at(label, text, space.end())):
+        is_flag = text[label.start - 1 : label.start] == "-"
+        # Small letters alone are more likely the sentence's next word, in another language.
+        if is_flag or not re.fullmatch("[a-z]+", text[span[0] : span[1]]):
+            yield span
+    if label.is_password:
+        said = _BEFORE_LABEL.search(lowered, max(0, label.start - _REACH), label.start)
+        if said and (span := _value_at(label, text, said.start())):
+            yield span
+
+
+def _value_at(label: _Label, text: str, start: int) -> Span | None:
+    """The value may follow a user's name, as in `Login: admin / value`."""
+    is_login = text[label.start : label.end].lower().startswith(("login", "credential"))
+    if is_login and (user := _USER.match(text, start)):
+        start = user.end()
+    return secret_at(text, start, len(text), is_password=label.is_password)
+
+
+def _below(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
+    """The value on the next line with words, and those in a list that starts there."""
+    while line := _LINE_START.match(text, start):
+        span = _value_at(label, text, line.end())
+        if not span and line["bullet"] and label.is_password:
+            name = _ITEM_NAME.match(text, line.end())
+            span = name and _value_at(label, text, name.end())
+        if span:
+            yield span
+        start = text.find("\n", line.end(), limit) + 1
+        if not start or not (span or line["bullet"]) or text[start : start + 1] in "\r\n":
+            return
+
+
+def _in_row(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
+    """The value in the cell after a label. A row of passwords may have one in each cell."""
+    while True:
+        yield from _in_cell(label, text, start)
+        cell = _CELL_START.match(text, start, max(start, limit))
+        if not cell or not label.is_password:
+            return
+        start = cell.end()
+
+
+def _in_cell(label: _Label, text: str, start: int) -> Iterator[Span]:
+    padding = _PADDING.match(text, start)
+    start = padding.end() if padding else start
+    # In a padded table, a bar with no space before it is taken for part of the value.
+    is_padded = text[start - 1 : start].isspace()
+    cell = None if is_padded else _CELL_START.match(text, start, start + 300)
+    end = cell.end() - 1 if cell else len(text)
+    if span := secret_at(text, start, end, is_password=label.is_password):
+        yield span
+
+
+def _in_columns(labels: list[_Label], text: str, lowered: str) -> Iterator[Labelled]:
+    """The values in those columns of a table whose heads end in a label."""
+    heads = {label.start: label for label in labels if _AFTER_DETAIL.match(lowered, label.end)}
+    columns: dict[int, _Label] = {}
+    for row in re.finditer(r"^[^|\n]*+\|.*\n?", text, re.MULTILINE) if heads else ():
+        is_head = _DELIMITER_ROW.match(text, row.end())
+        if is_head:
+            columns = {}
+        for column, (start, end) in enumerate(_cells(row) if is_head or columns else ()):
+            if is_head:
+                for at in filter(heads.__contains__, range(start, end)):
+                    columns[column] = heads[at]
+            elif label := columns.get(column):
+                yield from (Labelled(label.start, *span) for span in _in_cell(label, text, start))
+        if not _CELL_START.match(text, row.end()):
+            columns = {}
+
+
+def _cells(row: re.Match[str]) -> Iterator[Span]:
+    """The span of each cell in the text. A bar at the start of the row is optional."""
+    bars = [row.start() + bar.start() for bar in re.finditer(r"(?<!\\)\|", row[0])]
+    if not row[0].lstrip(" \t>").startswith("|"):
+        bars.insert(0, row.start() - 1)
+    return ((before + 1, after) for before, after in pairwise([*bars, row.end()]))
+
+
+def _in_commands(text: str, lowered: str) -> Iterator[Labelled]:
+    for name, option in _COMMANDS.items():
+        # A command runs to the end of its line, and on over lines that end in a backslash.
+        for command in re.finditer(rf"{name}(?:\\\r?\n|.)*+", lowered):
+            for found in re.compile(option).finditer(lowered, *command.span()):
+                if span := secret_at(text, found.end(), len(text), is_password=True):
+                    yield Labelled(command.start(), *span)

@@ -1,0 +1,83 @@
+"""Where the value that follows a label ends, and whether it is a secret or only names one."""
+
+import re
+
+from chorus.model.credentials.randomness import looks_random
+
+Span = tuple[int, int]
+
+_SHORTEST = 10
+_ENOUGH = 64  # characters to judge a value by
+_RUN = re.compile(r"[!-~]{10,300}")
+# Quotes, emphasis and brackets around a value.
+_OPENING = re.compile(r"(?:b(?=[\"']))?((?:\*\*?|==|[`\"'(]){0,4})")
+# Each place where a closing quote may end: before the last punctuation, or before the next setting.
+_AFTER_CLOSING = re.compile(
+    r"""(?=[.,;:!?)\]}>|*/]{0,8}$|[,;)\]}]{1,8}["'][\w-]+["']:|[,;](?:[A-Z]?[a-z_]{2,}+)++[=:])"""
+)
+# What follows a value without a space: the next setting, a closing tag, or a file's extension.
+_WHAT_FOLLOWS = re.compile(
+    r"[;&,](?:[A-Z]?[a-z_]{2,}+)++=|</[a-z]{2}|<br|\\n$|\.(?:md|txt|json|png|pdf|canvas)\b|/\w+\.md\b"
+)
+_REFERENCE = re.compile(
+    r"""
+      [a-z][a-z0-9+]+:// | arn:aws | (?:sha|md)\d+[:-]      # an address, or a digest
+    | (?:~|\.\.?|/[a-z]{3,}|/Users)/ | [A-Z]:\\[A-Z][a-z]   # a path
+    | !?\[\[ | \[[^\]]*\]\( | \{\{ | \$[{(][\w{]{3}         # a link, or a template
+    | \{[a-z_]{3,}[.(\[}]                                   # a field of a format string
+    | \$[A-Z0-9_]+$ | %[A-Z0-9_]+%$ | <[a-z0-9_-]+>$        # a variable
+    | \$(?:2[aby]|argon2\w+|[156])\$ | ENC\[                # hashed or encrypted
+    | [\w.+-]+@[a-z0-9.-]+\.[a-z]{2,}$                      # an email address
+    | \d{4}-\d\d-\d\d(?:T|$) | v?\d+\.\d+\.\d               # a date, or a version
+    | \(?(?:r|f|rf|fr)["'] | \[["']                         # a pattern, or a list in code
+    | [a-z_]{2,}(?:[A-Z][a-z]+)*(?:\.[A-Za-z_]{2,})*        # a call, or an index
+      [(\[](?:["')*]|r["']|[a-z_]{3}|\w{1,2}[)\]])
+    """,
+    re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(
+    r"example|sample|dummy|placeholder|redacted|change_?me|your[_-]|xxxx|\.\.\.|\*\*\*"
+    r"|1password|0123456|1234567|abcdefg",
+    re.IGNORECASE,
+)
+
+
+def secret_at(text: str, start: int, end: int, *, is_password: bool) -> Span | None:
+    """The span of the value that starts here, if it seems to be a secret."""
+    run = _RUN.match(text, start, end)
+    if run is None or _REFERENCE.match(run[0]):
+        return None
+    first, last = _bounds(run[0])
+    return (start + first, start + last) if _is_secret(run[0][first:last], is_password) else None
+
+
+def _bounds(run: str) -> Span:
+    """Where the value lies in a run without spaces, inside its quotes and punctuation."""
+    first = 0
+    if (opening := _OPENING.match(run)) and opening[1]:
+        first = opening.end()
+        closing = opening[1][::-1].replace("(", ")")
+        for after in _AFTER_CLOSING.finditer(run, first):
+            if run.endswith(closing, first, after.start()):
+                return first, after.start() - len(closing)
+    if follows := _WHAT_FOLLOWS.search(run):
+        return first, follows.start()
+    last = len(run.rstrip(".,;:)]}\"'`*|"))
+    # A generated value may itself start or end with such marks.
+    return (first, last) if last - first >= _SHORTEST else (0, len(run))
+
+
+def _is_secret(value: str, is_password: bool) -> bool:
+    if len(value) < _SHORTEST or len(set(value)) <= 4:
+        return False
+    if _PLACEHOLDER.search(value) or _REFERENCE.match(value):
+        return False
+    return looks_random(value[:_ENOUGH]) or (is_password and _is_made_up(value))
+
+
+def _is_made_up(value: str) -> bool:
+    """People make passwords from a word with digits inside. A name has separators or capitals."""
+    if re.search(r"[-_/.:(\[]|[a-z][0-9]*[A-Z][a-z]|^OAuth", value):
+        return False
+    joints = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value)
+    return len(joints) >= (3 if value.islower() else 2)

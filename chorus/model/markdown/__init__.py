@@ -1,0 +1,1 @@
+"""A note's body: its blocks, sections, entries, links and conflicts."""

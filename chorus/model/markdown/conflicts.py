@@ -1,0 +1,149 @@
+"""The callout that keeps both sides of a disagreement, and settling it.
+
+> [!conflict] alice and bob changed this differently
+> Keep one version with `chorus conflicts NOTE --keep NAME`, or edit this by hand.
+>
+> > [!quote] alice
+> > We ship on Monday.
+>
+> > [!quote] bob
+> > We ship on Friday.
+
+One blank line after the callout is part of it. Where one member wrote both versions, on two
+machines, the second is named `alice.2`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from typing import NamedTuple
+
+from chorus.model.markdown.code import code_lines
+from chorus.model.properties import frontmatter
+from chorus.model.properties.keys import replace_key
+from chorus.model.text import newline_of, one_line, split_lines, with_newline
+
+OPENING = "> [!conflict]"
+# Stands between a quote and a callout after it, which would otherwise read as one.
+SEPARATOR = "<!-- conflict -->"
+# The key of a conflict over a whole frontmatter, which could not be merged key by key.
+ALL_KEYS = "*"
+
+_HINT = "> Keep one version with `chorus conflicts NOTE --keep NAME`, or edit this by hand."
+_REMOVED = " (removed this)"
+_VERSION = "> > [!quote] "
+_PROPERTY = re.compile(r" set the property `(.*)` differently\s*$")
+
+
+class Version(NamedTuple):
+    member: str
+    text: str  # whole lines; empty if the member removed the passage
+
+
+class Conflict(NamedTuple):
+    line: int  # in the file, from 1
+    versions: tuple[Version, ...]
+    key: str | None = None  # set if the versions are a property's lines
+
+
+class _Callout(NamedTuple):
+    conflict: Conflict
+    start: int  # lines of the body, from 0
+    end: int
+    remarks: str  # what people typed into the callout outside its versions
+
+
+def render(versions: Sequence[Version], key: str | None = None) -> str:
+    """The callout, with LF endings. `key` names the property that the versions set."""
+    named = _named_apart(versions)
+    *others, last = (version.member for version in named)
+    names = " and ".join(filter(None, [", ".join(others), last]))
+    what = "changed this" if key is None else f"set the property `{key}`"
+    lines = [f"{OPENING} {names} {what} differently\n", f"{_HINT}\n"]
+    for member, text in named:
+        lines += [">\n", f"{_VERSION}{member}{'' if text else _REMOVED}\n"]
+        whole = split_lines(text if text.endswith("\n") or not text else f"{text}\n")
+        lines += [f"> > {line}" if line.strip("\r\n") else f"> >{line}" for line in whole]
+    return "".join(lines) + "\n"
+
+
+def _named_apart(versions: Sequence[Version]) -> list[Version]:
+    named: dict[str, str] = {}
+    for member, text in versions:
+        name = one_line(member) or "unknown"
+        first = re.sub(r"\.\d+$", "", name)
+        names = chain([name], (f"{first}.{number}" for number in count(2)))
+        named[next(free for free in names if free not in named)] = text
+    return [Version(*version) for version in named.items()]
+
+
+def find_conflicts(text: str) -> list[Conflict]:
+    if OPENING not in text:
+        return []
+    parts = frontmatter.split(text)
+    first_line = parts.head.count("\n") + 1
+    return [
+        c.conflict._replace(line=first_line + c.start) for c in _callouts(split_lines(parts.body))
+    ]
+
+
+def callout_spans(lines: list[str]) -> list[tuple[int, int]]:
+    """Where each conflict starts and ends among a body's lines."""
+    return [(callout.start, callout.end) for callout in _callouts(lines)]
+
+
+def settle(text: str, keep: str) -> str:
+    """The note with this member's version in place of each conflict that names them."""
+    # A version may itself hold an older conflict, which the next round finds.
+    while (settled := _settle_outermost(text, keep)) != text:
+        text = settled
+    return text
+
+
+def _settle_outermost(text: str, keep: str) -> str:
+    parts = frontmatter.split(text)
+    lines = split_lines(parts.body)
+    for conflict, start, end, remarks in reversed(list(_callouts(lines))):
+        kept = next((v.text for v in conflict.versions if v.member == keep), None)
+        if kept is None:
+            continue
+        if conflict.key is not None:
+            parts, kept = _with_key(parts, conflict.key, kept, newline_of(text)), ""
+        elif end == len(lines) and lines[-1].strip() and not remarks:
+            kept = kept.removesuffix("\n").removesuffix("\r")  # The note had no final newline.
+        is_separated = start > 0 and lines[start - 1].strip() == SEPARATOR
+        lines[start - is_separated : end] = [kept + remarks]
+    return parts.head + "".join(lines)
+
+
+def _with_key(parts: frontmatter.Parts, key: str, lines: str, newline: str) -> frontmatter.Parts:
+    if lines and not parts.closing:
+        fence = with_newline("---\n", newline)
+        parts = parts._replace(opening=parts.opening + fence, closing=fence)
+    return parts._replace(block=lines if key == ALL_KEYS else replace_key(parts.block, key, lines))
+
+
+def _callouts(lines: list[str]) -> Iterator[_Callout]:
+    starts = [at for at, line in enumerate(lines) if line.startswith(OPENING)]
+    in_code = code_lines(lines) if starts else []
+    for start in starts:
+        if not in_code[start] and (callout := _read(lines, start)).conflict.versions:
+            yield callout
+
+
+def _read(lines: list[str], start: int) -> _Callout:
+    versions: list[tuple[str, list[str]]] = []
+    remarks = []
+    end = start + 1
+    while end < len(lines) and (line := lines[end])[0] == ">" and not line.startswith(OPENING):
+        if line.startswith(_VERSION) and not lines[end - 1].startswith("> >"):
+            versions.append((line[len(_VERSION) :].rstrip().removesuffix(_REMOVED), []))
+        elif versions and line.startswith("> >"):
+            versions[-1][1].append(line[3:].removeprefix(" "))
+        elif line.rstrip() not in (">", _HINT):
+            remarks.append(line)
+        end += 1
+    end += end < len(lines) and not lines[end].strip()
+    named = _PROPERTY.search(lines[start])
+    found = tuple(Version(member, "".join(text)) for member, text in versions)
+    return _Callout(Conflict(0, found, named[1] if named else None), start, end, "".join(remarks))

@@ -1,0 +1,184 @@
+"""Entries: the attributed list items that members add to notes.
+
+- 14:05 [alice] a line in a daily note
+- 2026-01-02 14:05 [alice] an inbox item
+- 2026-01-02 [alice] text appended to a note,
+  whose further lines are indented
+
+CHORUS writes them so. It reads whatever renders the same: any bullet or checkbox, any spacing, and
+characters that do not show.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from chorus.model.markdown.code import closing_fence, code_lines, without_code
+from chorus.model.names import MEMBER_PATTERN
+from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
+
+BULLET = r"(?:[-*+]|\d{1,9}[.)])"
+
+_STAMP = r"(?:(\d{4}-\d\d-\d\d)\s*+)?(?:(\d?\d:\d\d)\s*+)?(?<=\s)(?=\[)"
+_ENTRY = re.compile(
+    rf"{BULLET}[ \t]\s*+(?:\[[^\]\n]\]\s++)?(?=\d){_STAMP}\[({MEMBER_PATTERN})\](?:\s|$)(.*)"
+)
+# Quick to test, and true of every entry.
+_MAY_BE_ENTRY = re.compile(
+    rf" {{0,3}}{BULLET}[ \t][^a-zA-Z\[\d]*+(?:\d[^a-zA-Z\[]*+\[|\[.{{1,3}}\])"
+)
+_ITEM_START = re.compile(rf"( {{0,3}}){BULLET}(?:[ \t]{{1,4}}(?=\S)|\s)")
+_MAY_HOLD_A_BULLET = re.compile(r"^[^a-zA-Z\n]*?[-*+•.)](?![!-~])", re.MULTILINE)
+_BLANK = re.compile(r"\n[^\S\n]++(?=\n|\Z)")
+_LOOKS_LIKE_A_CONFLICT = re.compile(
+    r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE | re.MULTILINE
+)
+
+
+class Entry(NamedTuple):
+    day: str  # YYYY-MM-DD, or empty
+    time: str  # HH:MM, or empty
+    member: str
+    text: str
+    start: int  # its lines, from 0
+    end: int
+
+
+def format_entry(stamp: str, member: str, text: str) -> str:
+    """`stamp` is a day, a time or both; `text` went through `as_text`."""
+    first, newline, rest = text.partition("\n")
+    # A fence, heading or table means nothing unless it starts its line.
+    if newline and re.match(r"\s|```|~~~|#+ |[-*+] |\d+[.)] |[|>]", first):
+        first, rest = "", text
+    indented = _BLANK.sub("\n", (newline + rest).replace("\n", "\n  "))
+    return f"- {stamp} [{member}] {first}".rstrip() + indented + "\n"
+
+
+def parse_entry(line: str) -> Entry | None:
+    """The entry that starts at the margin of this line, with the text of its first line."""
+    line = line.partition("\n")[0]
+    if found := _ENTRY.match(line):
+        text = found[4]
+    elif _MAY_BE_ENTRY.match(line) and (found := _ENTRY.match(without_invisible(line))):
+        # The text keeps its own invisible characters, since emoji and some scripts need them.
+        brackets = found.string.count("]", 0, found.start(4))
+        text = re.sub(rf"^{INVISIBLE}*\s?", "", line.split("]", brackets)[-1])
+    else:
+        return None
+    time = found[2].zfill(5) if found[2] else ""
+    return Entry(found[1] or "", time, found[3], text.rstrip(), 0, 1)
+
+
+def find_entries(lines: list[str]) -> list[Entry]:
+    """The entries outside code. One that is nested in another item is part of that item."""
+    candidates = (at for at, line in enumerate(lines) if "]" in line and _MAY_BE_ENTRY.match(line))
+    found = {at: entry for at in candidates if (entry := parse_entry(lines[at].lstrip(" ")))}
+    if not found:
+        return []
+    in_code = code_lines(lines)
+    nested = _nested_items(lines) if any(lines[at][0] == " " for at in found) else set()
+    starts = [at for at in found if not in_code[at] and at not in nested]
+    entries = []
+    for start, following in pairwise([*starts, len(lines)]):
+        day, time, member, text, _, _ = found[start]
+        end = following if following == start + 1 else item_end(lines, start, following)
+        if end > start + 1:
+            text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
+        entries.append(Entry(day, time, member, text, start, end))
+    return entries
+
+
+def _nested_items(lines: list[str]) -> set[int]:
+    """The lines that start an item inside another, by being indented as far as its words."""
+    nested = set()
+    words_at = 0  # in the item that is open
+    for at, line in enumerate(lines):
+        if item := _ITEM_START.match(line):
+            if 0 < words_at <= len(item[1]):
+                nested.add(at)
+            else:
+                words_at = len(item[0].expandtabs(4))
+        elif line[:1].strip() and (line[0] == "#" or not lines[at - 1].strip()):
+            words_at = 0
+    return nested
+
+
+def _further_lines(lines: list[str], start: int, end: int) -> list[str]:
+    """An item's lines after the first, without the indentation that puts them under it."""
+    item = _ITEM_START.match(lines[start])
+    indentation = " " * len(item[0]) if item else "  "
+    rest = (line.rstrip("\r\n") for line in lines[start + 1 : end])
+    return [
+        line.removeprefix(indentation if line.startswith(indentation) else "  ") for line in rest
+    ]
+
+
+def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
+    """Those of `after` that are new. One that was only reworded keeps its stamp and member."""
+    old, new = list(before), list(after)
+    known = {entry[:4] for entry in old}
+    surplus = Counter(entry[:3] for entry in new)
+    surplus.subtract(entry[:3] for entry in old)
+    added = []
+    for entry in new:
+        if entry[:4] not in known and surplus[entry[:3]] > 0:
+            surplus[entry[:3]] -= 1
+            added.append(entry)
+    return added
+
+
+def item_end(lines: list[str], start: int, limit: int | None = None) -> int:
+    """One past the last line of the list item that starts here, and at most `limit`."""
+    deeper = (" ", "\t")
+    if indentation := len(lines[start]) - len(lines[start].lstrip(" ")):
+        deeper = (" " * (indentation + 1), "\t")
+    end = start + 1
+    for at in range(end, len(lines) if limit is None else limit):
+        if lines[at].strip():
+            if not lines[at].startswith(deeper):
+                break
+            end = at + 1
+    return end
+
+
+def as_text(text: str) -> str:
+    """A member's words, made unable to pass for an entry or a conflict, or to swallow the next."""
+    safe = printable(text).strip("\n").rstrip()
+    if _LOOKS_LIKE_A_CONFLICT.search(safe):
+        lines = split_lines(safe)
+        flagged = zip(lines, code_lines(lines), strict=True)
+        safe = "".join(line if is_code else _without_conflict(line) for line, is_code in flagged)
+    safe = _without_entries(safe)
+    fence = closing_fence(safe)
+    return _without_open_comments(f"{safe}\n{fence}" if fence else safe)
+
+
+def as_line(text: str) -> str:
+    """As `as_text`, for logs: plain git merges those line by line."""
+    return _without_open_comments(_without_entries(_without_conflict(one_line(text))))
+
+
+def _without_entries(text: str) -> str:
+    if not _MAY_HOLD_A_BULLET.search(text):
+        return text
+    # Imported late, since most texts hold no list and reading needs none of it.
+    from chorus.model.markdown.lookalikes import escape_lookalikes
+
+    return "".join(escape_lookalikes(split_lines(text)))
+
+
+def _without_open_comments(text: str) -> str:
+    """A comment left open would hide what others add below it."""
+    if "<!--" not in text and "%%" not in text:
+        return text
+    prose = without_code(text)
+    cuts = [found.start() for found in re.finditer(r"(?<!\\)<!--", prose)]
+    if prose.count("%%") % 2:
+        cuts = sorted([*cuts, prose.rindex("%%") + 1])
+    return "\\".join(text[a:b] for a, b in zip([0, *cuts], [*cuts, len(text)], strict=True))
+
+
+def _without_conflict(line: str) -> str:
+    return _LOOKS_LIKE_A_CONFLICT.sub(lambda m: f"\\{m[1]}" if m[1] else f"{m[0]}\\", line)

@@ -1,0 +1,175 @@
+"""List items that a reader would take for a member's entry.
+
+`entries` finds the entries that CHORUS counts. A reader is easier to fool: an item may be nested or
+quoted, or spell the name with capitals, emphasis or HTML. The guards use this wider view.
+"""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from chorus.model.markdown.code import code_lines
+from chorus.model.text import INVISIBLE, without_invisible
+
+_BLANK = rf"(?:[^\S\n]|{INVISIBLE})"
+# What comes before a line's words: indentation, quote marks, bullets and a checkbox.
+_PREFIX = re.compile(
+    rf"(?:{_BLANK}|>|(?P<bullet>[-*+•]|\d{{1,9}}[.)])(?={_BLANK}|$))*(?:\[[^\]\n]\]{_BLANK}++)?"
+)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%|</?[a-zA-Z][^<>]*+>", re.DOTALL)
+_LINK = re.compile(
+    r"(?<!\\)!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]"
+    r"""|(?<!\\)!?\[((?:\\.|[^\[\]\\])*+)\]\((?:<[^<>]*+>|[^\s()]*+)(?: "[^"]*+")?\)"""
+)
+_MARKUP = re.compile(r"[\\*_~=`]")
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
+_STAMP_AND_NAME = r"((?:\d{4}-\d\d?-\d\d?|\d\d?:\d\d)[\d :T-]{0,20}+)\[ ?([\w-]++) ?\]"
+_AT_START = re.compile(rf"[#> ]*+(?:\[.\] ?)?{_STAMP_AND_NAME}")
+_ANYWHERE = re.compile(_STAMP_AND_NAME)
+_UP_TO_THE_NAME = re.compile(r"\d[^\[\\`<]*+(?=\[(?!\[))")
+
+_FENCE = re.compile(r"([ \t>]*+)(`{3,}+(?!.*`)|~{3,}+)(.*)")
+# After one of these, Markdown readers may disagree about what is code.
+_UNCLEAR = re.compile(r"(?:[\s>*+-]|\d+[.)])*+(?:```|~~~|<|\$\$)|.*%%")
+_NEW_BLOCK = re.compile(r"#{1,6}[ \t]|>|`{3,}+(?!.*`)|~~~|<!--|(?:[-*_] *){3,}\r?$")
+_NEW_ITEM = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|\r?$)")
+
+
+class Signature(NamedTuple):
+    stamp: str
+    name: str  # in lower case
+
+
+class Claim(NamedTuple):
+    """What an item says in someone's name, whatever its bullet, checkbox and indentation."""
+
+    signature: Signature
+    shown: str
+    source: str  # with its markup, which may strike out or hide a word
+
+
+class _Item(NamedTuple):
+    line: int
+    prefix: re.Match[str]
+    stamp: str
+    name: str  # as written
+    column: int  # of its bullet
+    quotes: int  # how many `>` it stands in
+
+
+def escape_lookalikes(lines: list[str]) -> list[str]:
+    """The lines, with each item that reads as an entry made plain text.
+
+    The bullet gets a backslash too, since one before the name alone does not show once rendered.
+    """
+    escaped = list(lines)
+    for item in _items(lines):
+        line = lines[item.line]
+        if stamp := _UP_TO_THE_NAME.match(line, item.prefix.end()):
+            line = f"{line[: stamp.end()]}\\{line[stamp.end() :]}"
+        mark = item.prefix.end("bullet") - 1
+        escaped[item.line] = f"{line[:mark]}\\{line[mark:]}"
+    return escaped
+
+
+def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[Claim]:
+    """What each item that reads as an entry says, with all the lines that render as part of it."""
+    items = {item.line: item for item in _items(lines) if is_name(item.name)}
+    words: dict[int, list[str]] = {at: [] for at in items}
+    open_items: list[_Item] = []
+    follows_text = False
+    for at, line in enumerate(lines if items else ()):
+        prefix = _prefix(line)
+        text = line[prefix.end() :] if prefix["bullet"] else line.lstrip(" \t>")
+        if line.strip(" \t>\r\n"):
+            while open_items and not _continues(open_items[-1], line, follows_text):
+                open_items.pop()
+            if at in items:
+                open_items.append(items[at])
+            if open_items:
+                words[open_items[-1].line].append(text)
+        follows_text = bool(text.strip("\r\n")) and not _NEW_BLOCK.match(text)
+    return Counter(_claim(items[at], " ".join(words[at])) for at in items)
+
+
+def signatures(lines: list[str]) -> Counter[Signature]:
+    """Each stamp with a name after it, wherever it stands: in an item, a sentence or code."""
+    # One may run over two lines, and a stray comment mark must not hide those on later lines.
+    return _signatures_in(lines) | _signatures_in(["".join(lines)])
+
+
+def _signatures_in(texts: list[str]) -> Counter[Signature]:
+    found = (each for text in texts for each in _ANYWHERE.findall(_shown(text)))
+    return Counter(_signature(stamp, name) for stamp, name in found)
+
+
+def _signature(stamp: str, name: str) -> Signature:
+    return Signature(stamp.strip(), name.lower())
+
+
+def _claim(item: _Item, text: str) -> Claim:
+    shown = _AT_START.sub("", _shown(text), count=1)
+    source = " ".join(text.partition("]")[2].split())
+    return Claim(_signature(item.stamp, item.name), shown, source)
+
+
+def _prefix(line: str) -> re.Match[str]:
+    found = _PREFIX.match(line)
+    assert found is not None  # The pattern also matches nothing.
+    return found
+
+
+def _items(lines: list[str]) -> Iterator[_Item]:
+    """The stamp and the name may stand on an item's later lines, so all up to the next count."""
+    prefixes = [_prefix(line) for line in lines]
+    starts = [at for at, prefix in enumerate(prefixes) if prefix["bullet"]]
+    in_code = _surely_code(lines) if starts else []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        prefix = prefixes[start]
+        if in_code[start] or lines[start][prefix.end() : prefix.end() + 1].isalpha():
+            continue
+        text = "".join(lines[at][prefixes[at].end() :] for at in range(start, end))
+        if found := _AT_START.match(_shown(text)):
+            margin = lines[start][: prefix.start("bullet")].expandtabs(4)
+            yield _Item(start, prefix, found[1], found[2], len(margin), margin.count(">"))
+
+
+def _shown(text: str) -> str:
+    """Roughly what a reader sees of some Markdown, on one line."""
+    text = _LINK.sub(r"\1\2", _HIDDEN.sub("", text))
+    text = without_invisible(html.unescape(_MARKUP.sub("", text)))
+    return " ".join(_DASHES.sub("-", unicodedata.normalize("NFKC", text)).split())
+
+
+def _continues(item: _Item, line: str, follows_text: bool) -> bool:
+    """A line belongs to an item if it is indented under it, or goes on with its paragraph."""
+    quotes = re.match(rf"(?:[ \t]*>){{0,{item.quotes}}}[ \t]*", line)
+    margin = quotes[0] if quotes else ""
+    if len(margin.expandtabs(4)) > item.column:
+        return True
+    starts_a_block = _NEW_ITEM.match(line, len(margin)) or _NEW_BLOCK.match(line, len(margin))
+    return follows_text and not starts_a_block
+
+
+def _surely_code(lines: list[str]) -> list[bool]:
+    """For each line, whether every reader takes it for fenced code. Doubt counts as no."""
+    sure = [False] * len(lines)
+    opening = None
+    for at, (line, is_code) in enumerate(zip(lines, code_lines(lines), strict=True)):
+        fence = _FENCE.match(line)
+        if opening is None:
+            opening = fence
+            if not fence and _UNCLEAR.match(line):
+                break
+        elif not line.startswith(opening[1]) and line.strip() != opening[1].strip():
+            break
+        elif fence and fence[2].startswith(opening[2]) and not fence[3].strip():
+            if fence[1] != opening[1]:
+                break
+            opening = None
+        else:
+            sure[at] = is_code
+    return sure

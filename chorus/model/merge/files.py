@@ -1,0 +1,49 @@
+"""Two versions of any one file, made into files that hold both."""
+
+from typing import NamedTuple
+
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.settings import merge_settings
+from chorus.model.merge.sides import Side
+from chorus.model.paths import beside, is_note, is_private
+from chorus.model.text import decode, encode, is_text
+
+
+class FileVersion(NamedTuple):
+    data: bytes
+    member: str
+    time: int
+
+
+def is_mergeable(data: bytes) -> bool:
+    return is_text(data) and len(data) <= NOTE_BYTES
+
+
+def combine(
+    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: str
+) -> dict[str, bytes]:
+    """One merged file, or else theirs at `path` and ours beside it."""
+    if ours.data in (base, theirs.data):
+        return {path: theirs.data}
+    if theirs.data == base:
+        return {path: ours.data}
+    merged = _merged(path, base, ours, theirs, style)
+    if merged is None:
+        return {path: theirs.data, beside(path, ours.member, ours.data): ours.data}
+    return {path: encode(merged)}
+
+
+def _merged(
+    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: str
+) -> str | None:
+    if not (is_mergeable(ours.data) and is_mergeable(theirs.data)):
+        return None
+    # A private note must not be merged into a shared one of the same name.
+    if base is None and is_private(path):
+        return None
+    before = None if base is None else decode(base)
+    mine, other = (Side(decode(each.data), each.member, each.time) for each in (ours, theirs))
+    if is_note(path):
+        return merge_note(before, mine, other, style)
+    return merge_settings(path, before, mine.text, other.text)

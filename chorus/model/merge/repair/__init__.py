@@ -1,0 +1,1 @@
+"""Repairing what other tools did to a note: conflict markers, doubled lines and lost text."""

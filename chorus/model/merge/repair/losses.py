@@ -1,0 +1,256 @@
+"""Text that a later version of a note has lost, and bringing it back.
+
+A loss is kept as two versions of the note: the one that had the text, and the same without it.
+Bringing the text back is then an ordinary three-way merge with whatever the note says by now.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from chorus.model.credentials.detector import find_credentials
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.merge.diff import Hunk, diff
+from chorus.model.merge.endings import plain
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
+from chorus.model.merge.units import is_entry, is_item, split_units, unticked
+from chorus.model.properties import frontmatter
+from chorus.model.text import split_lines
+
+_REWORDED = 0.6  # how alike two lines must be for one to count as an edit of the other
+_COMPARED_CHARS = 400
+_COMPARED_UNITS = 500
+_TRIAL_MERGES = 50
+
+Test = Callable[[str], bool]
+
+
+class Loss(NamedTuple):
+    had: str  # the note when it had the text
+    rest: str  # the same without that text; empty if nothing of the note was kept
+
+    def lost_units(self) -> list[str]:
+        """The lines, entries and code blocks that are gone."""
+        lacking = Counter(units_of(self.had)) - Counter(units_of(self.rest))
+        return [unit for unit in lacking.elements() if unit.strip()]
+
+    def giving_up(self, is_given_up: Test) -> "Loss":
+        """The same loss, less the units that must not come back."""
+        rest, had = units_of(self.rest), units_of(self.had)
+        kept = []
+        for hunk in _pieces(rest, had):
+            new = had[hunk.new_start : hunk.new_end]
+            wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
+            if wanted == new or any(map(str.strip, wanted)):
+                kept.append((hunk, wanted))
+        return self._replace(had=_applied(rest, kept))
+
+    def without_credentials(self) -> "Loss":
+        """The same loss, less each entry, block or paragraph that holds a credential."""
+        unsafe = set(_units_with_credentials(self.had))
+        return self.giving_up(unsafe.__contains__) if unsafe else self
+
+
+def units_of(text: str) -> list[str]:
+    """A note cut into the lines of its frontmatter, and the units of its body."""
+    return list(_units(text))
+
+
+# Checking one merge or one save looks at the same few versions, and their lines, many times.
+@lru_cache(maxsize=16)
+def _units(text: str) -> tuple[str, ...]:
+    parts = frontmatter.split(plain(text))
+    return (*split_lines(parts.head), *split_units(parts.body))
+
+
+@lru_cache(maxsize=32768)
+def words_of(unit: str) -> str:
+    """A unit without what indenting, quoting or wrapping it would change."""
+    lines = (line.lstrip("> \t") for line in unit.split("\n"))
+    return " ".join(" ".join(lines).split())
+
+
+def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
+    """Whether one of the candidates, which went through `words_of`, is an edit of the unit."""
+    words = words_of(unit)
+    if entry := parse_entry(words):
+        # All entries look alike at their start, so only the words under one stamp are compared.
+        others = filter(None, map(parse_entry, candidates))
+        words, candidates = entry.text, [other.text for other in others if other[:3] == entry[:3]]
+    starts = list(map(_compared, candidates[:_COMPARED_UNITS]))
+    alike = process.extractOne(
+        _compared(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
+    )
+    return alike is not None or any(words in other for other in candidates[:_COMPARED_UNITS])
+
+
+def _compared(words: str) -> str:
+    """All tasks look alike at their start, so the checkbox is left out."""
+    return unticked(words[:_COMPARED_CHARS]).removeprefix("- ")
+
+
+def find_loss(
+    base: str,
+    had: str,
+    now: str,
+    *,
+    is_kept: Test = lambda unit: False,
+    was_removed: Test = lambda unit: True,
+) -> Loss | None:
+    """Find the changes from `base` to `had` that `now` does not show.
+
+    `is_kept` vouches for an added unit that `now` has in another form. `was_removed` says
+    whether a unit that `had` lacks was taken out on purpose, and so should go again.
+    """
+    was, has = units_of(base), units_of(had)
+    expected, present = Counter(map(words_of, has)), Counter(map(words_of, units_of(now)))
+    lacking, extra = expected - present, present - expected
+    # Words that are there in another form are not lost, unless that is the form they had before.
+    other_forms = set(map(_bare, extra.keys() - map(words_of, was)))
+    rest: list[str] = []
+    done = 0
+    for hunk in diff(was, has):
+        new = has[hunk.new_start : hunk.new_end]
+        missing = [
+            _take(lacking, unit)
+            and unticked(words_of(unit)) not in other_forms
+            and not is_kept(unit)
+            for unit in new
+        ]
+        old = [u for u in was[hunk.start : hunk.end] if not extra[words_of(u)] or was_removed(u)]
+        rest += has[done : hunk.new_start] + _before_the_change(old, new, missing, extra)
+        done = hunk.new_end
+    rest += has[done:]
+    return None if rest == has else Loss("".join(has), "".join(rest))
+
+
+def _bare(words: str) -> str:
+    """A unit's words without a tick, or without the stamp that a merge has credited them with."""
+    entry = parse_entry(words)
+    return entry.text if entry else unticked(words)
+
+
+def _take(counts: Counter[str], unit: str) -> bool:
+    """Count one copy of the unit off, if there is one."""
+    words = words_of(unit)
+    is_there = bool(words) and counts[words] > 0
+    counts[words] -= is_there
+    return is_there
+
+
+def _before_the_change(
+    old: list[str], new: list[str], missing: list[bool], extra: Counter[str]
+) -> list[str]:
+    """One changed passage, with those parts of the change undone that were lost."""
+    lingering = [_take(extra, unit) for unit in old]
+    if not any(missing) and not any(lingering):
+        return new
+    lost = [words_of(unit) for unit, is_lost in zip(new, missing, strict=True) if is_lost]
+    if lost and len(lost) == sum(bool(words_of(unit)) for unit in new):
+        return old
+    replaced = [
+        unit
+        for unit, lingers in zip(old, lingering, strict=True)
+        if lingers or (unit.strip() and is_reworded(unit, lost))
+    ]
+    # The blank line above a lost unit is lost with it.
+    below = [*missing[1:], False]
+    kept = [
+        unit
+        for unit, is_lost, next_is_lost in zip(new, missing, below, strict=False)
+        if not is_lost and (unit.strip() or not next_is_lost)
+    ]
+    return replaced + kept
+
+
+def loss_of_units(had: str, is_lost: Test) -> Loss:
+    """The loss of just these units of a note."""
+    units = units_of(had)
+    return Loss("".join(units), "".join(unit for unit in units if not is_lost(unit)))
+
+
+def bring_back(loss: Loss, now: Side, member: str, style: str) -> str:
+    """Put the lost text into the note as it is now. A passage changed since becomes a conflict.
+
+    `member` wrote the lost text. What is already back is not added again.
+    """
+    still = find_loss(loss.rest, loss.had, now.text) if loss.rest else loss
+    if still is None:
+        return now.text
+    return merge_note(still.rest, now._replace(time=1), Side(still.had, member, 0), style)
+
+
+def bring_back_undisputed(loss: Loss, now: Side, member: str, style: str) -> str:
+    """As `bring_back`, but leaving out each passage that would become a conflict."""
+    known = {
+        conflict.versions for text in (now.text, loss.had) for conflict in find_conflicts(text)
+    }
+    rest, had = units_of(loss.rest), units_of(loss.had)
+
+    def merged(pieces: list[Hunk]) -> str | None:
+        changes = [(piece, had[piece.new_start : piece.new_end]) for piece in sorted(pieces)]
+        text = bring_back(Loss(_applied(rest, changes), loss.rest), now, member, style)
+        return text if all(found.versions in known for found in find_conflicts(text)) else None
+
+    pieces = list(_pieces(rest, had))
+    if (text := merged(pieces)) is not None:
+        return text
+    additions = [piece for piece in pieces if piece.start == piece.end]
+    trials = [[piece] for piece in pieces]
+    if merged(additions) is not None:
+        trials = [additions, *([piece] for piece in pieces if piece not in additions)]
+    chosen: list[Hunk] = []
+    best = now.text
+    for trial in trials[:_TRIAL_MERGES]:
+        if trial and (text := merged(chosen + trial)) is not None:
+            chosen, best = chosen + trial, text
+    return best
+
+
+def _pieces(rest: list[str], had: list[str]) -> Iterator[Hunk]:
+    """The lost changes. Entries that were added below a changed passage are a piece apart."""
+    for hunk in diff(rest, had):
+        stamps = {entry[:3] for entry in map(parse_entry, rest[hunk.start : hunk.end]) if entry}
+        cut = hunk.new_end
+        while cut > hunk.new_start and _is_new_entry_or_blank(had[cut - 1], stamps):
+            cut -= 1
+        has_entries = any(map(str.strip, had[cut : hunk.new_end]))
+        if has_entries and (hunk.start < hunk.end or cut > hunk.new_start):
+            yield hunk._replace(new_end=cut)
+            yield Hunk(hunk.end, hunk.end, cut, hunk.new_end)
+        else:
+            yield hunk
+
+
+def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> bool:
+    entry = parse_entry(unit)
+    return entry[:3] not in old_stamps if entry else not unit.strip()
+
+
+def _applied(units: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for hunk, new in changes:
+        pieces += units[done : hunk.start] + new
+        done = hunk.end
+    return "".join(pieces + units[done:])
+
+
+def _units_with_credentials(text: str) -> Iterator[str]:
+    """A key may run on over the lines of its paragraph, so those go with it."""
+    lines = {found.line for found in find_credentials(plain(text))}
+    first, in_paragraph = 1, False
+    for unit in units_of(text) if lines else ():
+        following = first + unit.count("\n")
+        starts_anew = not unit.strip() or is_item(unit) or unit.startswith(("#", "---\n"))
+        is_found = not lines.isdisjoint(range(first, following))
+        if is_found or (in_paragraph and not starts_anew):
+            yield unit
+        in_paragraph = (is_found and not is_entry(unit)) or (in_paragraph and not starts_anew)
+        first = following

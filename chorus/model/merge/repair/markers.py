@@ -1,0 +1,143 @@
+"""Conflict markers that git left in a note: finding them, and merging what they hold."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chorus.model.markdown.code import code_lines
+from chorus.model.merge.endings import plain
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.origin import Bases, Origin
+from chorus.model.merge.sides import Side
+from chorus.model.merge.units import has_words, heading_of, is_item, split_units
+from chorus.model.properties import frontmatter
+from chorus.model.text import BOM, split_lines
+
+_MARKER = re.compile(r"\ufeff?(<{7,}|\|{7,}|>{7,})(?:[ \t].*)?\s*$|(={7,})\s*$")
+# Stands for a passage that both sides changed, where the markers do not say what it was.
+_UNKNOWN_BASE = "\0" * 40 + "0\n"
+
+_Cut = tuple[str | None, str, str]  # a stretch of the note: its base if known, ours and theirs
+
+
+class _Region(NamedTuple):
+    """The lines of one conflict's markers, from 0. With no base, `bars` is `middle`."""
+
+    start: int
+    bars: int
+    middle: int
+    end: int
+
+
+def has_markers(text: str) -> bool:
+    return bool(marker_lines(text))
+
+
+def marker_lines(text: str) -> list[int]:
+    """The lines, from 1, of each complete set of markers outside code."""
+    regions = _regions(split_lines(text)) if "<<<<<<<" in text else []
+    return sorted({at + 1 for region in regions for at in region})
+
+
+def resolve_markers(
+    text: str, style: str, ours_member: str, theirs_member: str, origin: Origin | None = None
+) -> str:
+    """The note as our own merge would have left it."""
+    # Markers that were committed and merged again lie within each other; the inner go first.
+    while "<<<<<<<" in text and (regions := _regions(lines := split_lines(text))):
+        base, ours, theirs = _three_texts(lines, regions, origin)
+        bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
+        sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
+        # Sorting a log would shuffle the outer markers along with its entries.
+        text = merge_note(base, *sides, "note" if has_markers(ours) else style)
+    return text
+
+
+def own_side(text: str, theirs: str) -> str | None:
+    """The note with our side of each passage, if `theirs` holds every other side word for word."""
+    lines, kept = split_lines(text), plain(theirs)
+    regions = _regions(lines)
+    if any(plain("".join(lines[each.middle + 1 : each.end])) not in kept for each in regions):
+        return None
+    return _three_texts(lines, regions, None)[1]
+
+
+def _regions(lines: list[str]) -> list[_Region]:
+    """Theirs may leave a fence open that ours does not, so code is judged on our text alone."""
+    candidates = _candidates(lines)
+    ours = list(lines)
+    for region in candidates:
+        ours[region.bars : region.end + 1] = ["\n"] * (region.end + 1 - region.bars)
+    in_code = code_lines(ours)
+    return [region for region in candidates if not in_code[region.start]]
+
+
+def _candidates(lines: list[str]) -> list[_Region]:
+    regions = []
+    start, size, bars = -1, 0, -1
+    middles: list[int] = []
+    for at, line in enumerate(lines):
+        found = _MARKER.match(line)
+        marks = found[1] or found[2] if found else ""
+        if marks.startswith("<"):
+            start, size, bars, middles = at, len(marks), -1, []
+        elif marks == "|" * size and size and bars < 0:
+            bars, middles = at, []
+        elif marks == "=" * size and size:
+            middles.append(at)
+        elif marks == ">" * size and middles:
+            # A title of seven letters is underlined by what looks like the middle marker.
+            middle = min(middles, key=lambda n: _is_underlined(lines[n - 1], size))
+            regions.append(_Region(start, middle if bars < 0 else bars, middle, at))
+            size, middles = 0, []
+    return regions
+
+
+def _is_underlined(line: str, size: int) -> bool:
+    return len(line.strip()) == size and has_words(line)
+
+
+def _three_texts(
+    lines: list[str], regions: list[_Region], origin: Origin | None
+) -> tuple[str, str, str]:
+    cuts: list[_Cut] = []
+    done = 0
+    for start, bars, middle, end in regions:
+        common = "".join(lines[done:start])
+        base = "".join(lines[bars + 1 : middle]) if bars < middle else None
+        ours, theirs = "".join(lines[start + 1 : bars]), "".join(lines[middle + 1 : end])
+        cuts += [(common, common, common), (base, ours, theirs)]
+        done = end + 1
+    rest = "".join(lines[done:])
+    cuts.append((rest, rest, rest))
+    ours, theirs = "".join(cut[1] for cut in cuts), "".join(cut[2] for cut in cuts)
+    if origin:
+        cuts = list(_with_bases(cuts, Bases(origin, split_lines(ours))))
+    return _base(cuts, len(frontmatter.split(ours).head)), ours, theirs
+
+
+def _with_bases(cuts: list[_Cut], bases: Bases) -> Iterator[_Cut]:
+    end = 0
+    for base, ours, theirs in cuts:
+        start, end = end, end + len(split_lines(ours))
+        yield bases.of(start, end, theirs) if base is None else base, ours, theirs
+
+
+def _base(cuts: list[_Cut], body_start: int) -> str:
+    """Without a recorded base, lists count as added to, and prose as changed by both."""
+    pieces = []
+    offset = 0
+    for base, ours, theirs in cuts:
+        if not base and offset < body_start <= offset + len(ours):
+            return ""  # The markers span the frontmatter's end: both created the note.
+        if base is None:
+            is_prose = offset >= body_start and _has_own_prose(ours, theirs)
+            base = _UNKNOWN_BASE if is_prose and _has_own_prose(theirs, ours) else ""
+        pieces.append(base)
+        offset += len(ours)
+    return "".join(pieces)
+
+
+def _has_own_prose(text: str, other: str) -> bool:
+    own = set(split_units(text, is_item)) - set(split_units(other, is_item))
+    return any(has_words(u) and not is_item(u.lstrip()) and not heading_of(u) for u in own)

@@ -1,0 +1,209 @@
+"""Telling an editor's save of an old copy of a note from ordinary editing.
+
+Such a save takes back the note's latest changes, all of them and exactly, and adds new typing.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence, Set
+from typing import NamedTuple
+
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.merge.diff import diff
+from chorus.model.merge.repair.losses import (
+    Loss,
+    find_loss,
+    is_reworded,
+    loss_of_units,
+    units_of,
+    words_of,
+)
+from chorus.model.merge.units import is_callout, is_entry
+from chorus.model.note import Note
+from chorus.model.patches import changed_parts
+
+# Tools change these lines on every save, so they tell nothing of who saw what.
+_DATE_OF_CHANGE = re.compile(r"(?:updated|modified):", re.IGNORECASE)
+
+
+class Effect(NamedTuple):
+    """What a change did to a note's lines, each as `words_of` gives it."""
+
+    brought: Counter[str]
+    took: Counter[str]
+
+
+class Revision(NamedTuple):
+    """One earlier change of the note. Its parts are worked out only if they are needed."""
+
+    id: str
+    effect: Callable[[], Effect]
+    # The ids of the revisions that an editor has surely seen, if it has seen this one.
+    earlier: Callable[[], Set[str]]
+    is_own_typing: bool  # typed in the same editor, which cannot have missed it
+    is_typed_here: bool  # surely made in the same clone, and not on a phone
+    is_meant: Callable[[], bool]  # whether its removals were on purpose, as far as is known
+
+
+class OldCopy(NamedTuple):
+    loss: Loss
+    has_typing: bool
+
+
+def effect_of(old: bytes | None, new: bytes) -> Effect:
+    """For a new note only its entries count, since an editor may make the rest from a template."""
+    if old is None:
+        return Effect(_count("".join(filter(is_entry, units_of(_text(new))))), Counter())
+    parts = list(changed_parts(old, new))
+    was = _count("\n".join(_text(part.old) for part in parts))
+    now = _count("\n".join(_text(part.new) for part in parts))
+    return Effect(now - was, was - now)
+
+
+def find_old_copy(
+    before: str,
+    after: str,
+    revisions: Sequence[Revision],
+    versions: Iterable[str],
+    moved_away: set[str],
+) -> OldCopy | None:
+    """Check whether the save from `before` to `after` went back to an earlier version.
+
+    `revisions` led to `before`, newest first. `versions` are what the note has lately been on
+    the editor's machine, where that is known. `moved_away` holds the words of the units that the
+    same save added, in any note.
+    """
+    was, now = _count(before), _count(after)
+    save = Effect(now - was, was - now)
+    undone = _undone(save, revisions) if save.took else None
+    if save.took and (undone is None or undone.brought != save.took):
+        undone = _undone_since_version(was, now, versions, revisions) or undone
+    if undone is None:
+        return None
+    lost, returned = undone
+    typing = list((save.brought - returned).elements())
+    moved = (unit for unit in units_of(before) if words_of(unit) in moved_away or is_callout(unit))
+    # A conflict that is gone was settled, and text that stands elsewhere was moved.
+    gone = lost - _count("".join(moved))
+    if not _is_accident(gone, save.took - lost, typing):
+        return None
+    loss = find_loss(
+        after,
+        before,
+        after,
+        is_kept=lambda unit: words_of(unit) in moved_away or not _count(unit) & lost,
+        was_removed=lambda unit: _was_removed(_count(unit) - was, returned, revisions),
+    )
+    return loss and OldCopy(loss, bool(typing) or _date_went_back(before, after))
+
+
+def others_text_taken(
+    before: str, after: str, revisions: Sequence[Revision], moved_away: set[str], entries: set[str]
+) -> Loss:
+    """Find what a save took out besides these entries, of what came from other clones.
+
+    The save may be an old copy that only its own clone can recognise. Whoever restores it must
+    get back the same.
+    """
+    was, now = units_of(before), units_of(after)
+    took = _count(before) - _count(after)
+    from_others: set[str] = set()
+    for revision in reversed(revisions):
+        brought = revision.effect().brought.keys() & took.keys()
+        is_own = revision.is_own_typing and revision.is_typed_here
+        from_others = from_others - brought if is_own else from_others | brought
+    edited: set[str] = set()
+    for hunk in diff(was, now):
+        old = [u for u in was[hunk.start : hunk.end] if u.strip() and not is_callout(u)]
+        new = [words_of(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
+        if len(old) == len(new):
+            edited.update(words_of(unit) for unit in old if is_reworded(unit, new))
+
+    def is_kept(unit: str) -> bool:
+        is_taken = not from_others.isdisjoint(_count(unit))
+        is_elsewhere = words_of(unit) in moved_away or words_of(unit) in edited
+        return unit not in entries and (is_elsewhere or not is_taken)
+
+    loss = find_loss(after, before, after, is_kept=is_kept, was_removed=lambda unit: False)
+    return loss or loss_of_units(before, entries.__contains__)
+
+
+def _was_removed(
+    lines: Counter[str], returned: Counter[str], revisions: Sequence[Revision]
+) -> bool:
+    """Whether someone had deleted these lines on purpose, before the old copy brought them back."""
+
+    def is_deleted(line: str) -> bool:
+        for revision in revisions:
+            brought, took = revision.effect()
+            if (line in brought or line in took) and revision.is_meant():
+                return line in took
+        return False
+
+    return lines <= returned and all(map(is_deleted, lines))
+
+
+def _undone(save: Effect, revisions: Iterable[Revision]) -> Effect | None:
+    """Go back as far as the save did. Returns the combined effect of the revisions on the way."""
+    total = Effect(Counter(), Counter())
+    seen: set[str] = set()
+    furthest = None
+    is_own_typing = True
+    for revision in (each for each in revisions if each.id not in seen):
+        effect = revision.effect()
+        brought, took = total.brought + effect.brought, total.took + effect.took
+        further = Effect(brought - took, took - brought)
+        if further.brought - save.took:  # The save has kept something of this revision.
+            seen |= revision.earlier()
+            continue
+        total = further
+        is_own_typing &= revision.is_own_typing or not effect.brought
+        if total.brought and total.took <= save.brought and not is_own_typing:
+            furthest = total
+    return furthest
+
+
+def _undone_since_version(
+    was: Counter[str], now: Counter[str], versions: Iterable[str], revisions: Sequence[Revision]
+) -> Effect | None:
+    """As `_undone`, by finding the very version that the save only adds to."""
+    kept = was & now
+    version = next((each for each in map(_count, versions) if kept <= each <= now), None)
+    if version is None:
+        return None
+    own_typing: Counter[str] = Counter()
+    for revision in revisions:
+        own_typing.update(revision.effect().brought if revision.is_own_typing else ())
+    return Effect(was - version, version - was) if was - version - own_typing else None
+
+
+def _count(text: str) -> Counter[str]:
+    lines = (line for line in text.split("\n") if not _DATE_OF_CHANGE.match(line))
+    return Counter(filter(None, map(words_of, lines)))
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def _is_accident(gone: Counter[str], older: Counter[str], typing: list[str]) -> bool:
+    """Rule out what people do on purpose. `older` lines went too, with no revision undone."""
+    if older.total() > len(typing):
+        return False  # A whole passage was deleted, and the newest lines happened to be in it.
+    joined = " ".join(typing)
+    rewrapped = [words for words in gone if words in joined]
+    # One typed line can be the edit of only one other.
+    edited = [words for words in gone if words not in joined and _is_edited(words, typing)]
+    return (len(rewrapped) + min(len(edited), len(typing))) * 2 < len(gone)
+
+
+def _is_edited(words: str, typing: list[str]) -> bool:
+    if entry := parse_entry(words):
+        return any(other[:3] == entry[:3] for other in filter(None, map(parse_entry, typing)))
+    return is_reworded(words, typing)
+
+
+def _date_went_back(before: str, after: str) -> bool:
+    """Nobody sets `updated` back by hand, so that shows an old copy even without typing."""
+    was, now = Note("", before).updated, Note("", after).updated
+    return was is not None and now is not None and now < was

@@ -1,0 +1,169 @@
+"""Writing properties. An edit splices one value, so every other byte stays as typed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from chorus.errors import InvalidNote
+from chorus.model.properties import frontmatter
+from chorus.model.properties.values import (
+    Identity,
+    Scalar,
+    Text,
+    Typed,
+    as_read,
+    as_yaml,
+    identities,
+    identity,
+    quoted,
+    typed,
+)
+from chorus.model.text import newline_of, with_newline
+
+__all__ = ["Scalar", "Text", "Typed", "Value", "render", "set_property", "typed"]
+
+# Of ruamel.yaml, which most calls do not need, and so is imported where it is used.
+Node = Any
+Value = Scalar | Sequence[Scalar]
+
+
+def render(properties: Mapping[str, Value]) -> str:
+    """A whole new frontmatter, fences included."""
+    lines = (f"{as_yaml(key)}:{_value(value)}\n" for key, value in properties.items())
+    return f"---\n{''.join(lines)}---\n"
+
+
+def set_property(text: str, key: str, value: Value) -> str:
+    """The note with one property set. Raises `InvalidNote` where that cannot be done safely."""
+    from ruamel.yaml.error import YAMLError
+
+    parts = frontmatter.split(text)
+    newline = newline_of(text)
+    if not parts.closing:
+        return parts.opening + with_newline(render({key: value}), newline) + parts.body
+    before = frontmatter.read(parts.block)
+    # Reading gives only text, so it cannot tell whether a list's items have the right types.
+    if isinstance(value, Scalar) and before.get(key) == as_read(value):
+        return text
+    if before.get(key) == value and not any(isinstance(item, Text) for item in _items(value)):
+        return text
+    try:
+        start, end, insert = _splice(parts.block, key, value)
+        block = parts.block[:start] + with_newline(insert, newline) + parts.block[end:]
+        after = frontmatter.read(block)
+        if _holds(after.get(key), value) and after == {**before, key: after[key]}:
+            return parts._replace(block=block).head + parts.body
+    except (YAMLError, InvalidNote):
+        pass
+    raise InvalidNote(f"`{key}` cannot be changed without disturbing other properties")
+
+
+def _items(value: Value) -> Sequence[Scalar]:
+    return [value] if isinstance(value, Scalar) else value
+
+
+def _holds(found: object, value: Value) -> bool:
+    """Whether a property that was read back is the value, in any spelling."""
+    if isinstance(value, Scalar):
+        if found == as_read(value):
+            return True
+        return isinstance(found, str) and identity(value) in identities(found, is_quoted=False)
+    return isinstance(found, list) and len(found) == len(value) and all(map(_holds, found, value))
+
+
+def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
+    """The span of the block to replace, and what goes there."""
+    from ruamel.yaml import YAML
+
+    root = YAML(typ="base", pure=True).compose(block)
+    if root is not None and root.id != "mapping":
+        raise InvalidNote("the two YAML parsers read this differently")
+    pairs = root.value if root is not None else []
+    found = [(name, node) for name, node in pairs if name.value == key]
+    if found:
+        return _replacement(block, *found[-1], value)
+    if root is not None and root.flow_style:
+        at = _end_of(block, pairs[-1][1]) if pairs else root.end_mark.index - 1
+        return at, at, f"{', ' if pairs else ''}{quoted(key)}: {_flow(value)}"
+    indent = " " * (root.start_mark.column if root is not None else 0)
+    entry = f"{as_yaml(key)}:{_value(value)}".replace("\n", "\n" + indent)
+    return len(block), len(block), f"{indent}{entry}\n"
+
+
+def _replacement(block: str, name: Node, node: Node, value: Value) -> tuple[int, int, str]:
+    colon = block.index(":", name.end_mark.index) + 1
+    if _is_empty(node):
+        return colon, colon, _value(value)
+    start, end = node.start_mark.index, _end_of(block, node)
+    if isinstance(value, Scalar) or not value:
+        on_its_own_line = node.start_mark.line != name.start_mark.line
+        return (colon, end, _value(value)) if on_its_own_line else (start, end, _flow(value))
+    if node.id != "sequence":
+        rest_of_line = block[end:].partition("\n")[0]
+        return (start, end, _flow(value)) if rest_of_line.strip() else (colon, end, _value(value))
+    return _list_replacement(block, node, value)
+
+
+def _list_replacement(block: str, node: Node, items: Sequence[Scalar]) -> tuple[int, int, str]:
+    """Items that are already there keep their spelling, and in a block list their comments."""
+    old = [_identities(item) for item in node.value]
+    grows = 0 < len(old) <= len(items) and all(
+        identity(item) in known for item, known in zip(items, old, strict=False)
+    )
+    spellings = {} if grows else _spellings(block, node, old)
+    new = items[len(old) :] if grows else items
+    written = [spellings.get(identity(item)) or as_yaml(item) for item in new]
+    start, end = node.start_mark.index, _end_of(block, node)
+    if node.flow_style and grows:
+        at = _end_of(block, node.value[-1])
+        return at, at, "".join(f", {item}" for item in written)
+    if node.flow_style:
+        return start, end, f"[{', '.join(written)}]"
+    line_start = block.rfind("\n", 0, node.value[0].start_mark.index) + 1
+    dash = block.index("-", line_start)
+    bullet = f"\n{block[line_start:dash]}- "
+    end = _end_of_line(block, end)
+    if grows:
+        return end, end, "".join(bullet + item for item in written)
+    return dash, end, "- " + bullet.join(written)
+
+
+def _identities(node: Node) -> set[Identity]:
+    return identities(node.value, is_quoted=bool(node.style)) if node.id == "scalar" else set()
+
+
+def _spellings(block: str, node: Node, old: list[set[Identity]]) -> dict[Identity, str]:
+    """How a list writes each of its one-line items. Anchors and their aliases cannot be moved."""
+    spellings: dict[Identity, str] = {}
+    for item, known in zip(node.value, old, strict=True):
+        if item.anchor is None and item.start_mark.line == item.end_mark.line:
+            end = item.end_mark.index
+            end = end if node.flow_style else _end_of_line(block, end)
+            for each in known:
+                spellings.setdefault(each, block[item.start_mark.index : end])
+    return spellings
+
+
+def _end_of_line(block: str, at: int) -> int:
+    end = block.index("\n", at)
+    return end - 1 if block[end - 1] == "\r" else end
+
+
+def _is_empty(node: Node) -> bool:
+    return not node.value and node.id == "scalar" and not node.style
+
+
+def _end_of(block: str, node: Node) -> int:
+    """Where a value's own text ends. The parser's mark runs on over comments and blank lines."""
+    while node.id != "scalar" and not node.flow_style:
+        node = node.value[-1][1] if node.id == "mapping" else node.value[-1]
+    return len(block[: node.end_mark.index].rstrip())
+
+
+def _value(value: Value) -> str:
+    if isinstance(value, Scalar) or not value:
+        return f" {_flow(value)}"
+    return "".join(f"\n  - {as_yaml(item)}" for item in value)
+
+
+def _flow(value: Value) -> str:
+    return as_yaml(value) if isinstance(value, Scalar) else f"[{', '.join(map(as_yaml, value))}]"

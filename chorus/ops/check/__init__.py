@@ -1,0 +1,13 @@
+"""Operations that check the whole vault, and repair it."""
+
+from typing import TYPE_CHECKING
+
+from chorus.lazy import submodules
+
+if TYPE_CHECKING:
+    from chorus.ops.check import health as health
+    from chorus.ops.check import lint as lint
+    from chorus.ops.check import migrate as migrate
+    from chorus.ops.check import sweep as sweep
+else:
+    __getattr__ = submodules(__name__)

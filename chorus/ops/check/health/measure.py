@@ -1,0 +1,114 @@
+"""Counting what is active, stale, orphaned, doubled or in dispute."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from chorus.model.days import find_day
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.note import Note
+from chorus.ops.check.lint.duplicates import Duplicates
+from chorus.ops.result import Result
+from chorus.ops.write import inbox
+from chorus.vault import Vault
+from chorus.vault.survey import Survey
+
+RECENT_DAYS = 30
+STALE_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Activity:
+    member: str
+    notes: int  # created, ever
+    lines: int  # added, ever
+    recent: int  # both, in the last 30 days
+    last_active: date | None
+
+
+@dataclass(frozen=True)
+class InboxAge:
+    inbox: str  # a member, or "group"
+    items: int
+    oldest_days: int | None
+
+
+@dataclass(frozen=True)
+class Health(Result):
+    notes: int
+    kinds: dict[str, int]  # agent-written notes
+    members: tuple[Activity, ...]
+    inboxes: tuple[InboxAge, ...]
+    stale: tuple[str, ...]  # active projects and working notes, unchanged for 90 days
+    orphans: tuple[str, ...]  # captured notes with no link in or out
+    duplicates: tuple[tuple[str, str], ...]
+    conflicts: tuple[str, ...]
+    path: str | None = None  # of the written report
+
+
+class _Tally:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.vault = survey.vault
+        self.notes = 0
+        self.kinds: Counter[str] = Counter()
+        self.created: dict[str, list[date | None]] = defaultdict(list)
+        self.added: dict[str, list[date | None]] = defaultdict(list)
+        self.linked: set[str | None] = set()
+        self.unlinking: list[str] = []
+        self.stale: list[str] = []
+        self.conflicts: list[str] = []
+        self.duplicates = Duplicates(survey)
+
+    def add(self, note: Note) -> None:
+        route = self.vault.routes.match(note.path)
+        if route is not None and route.scaffolding:
+            return
+        self.notes += 1
+        self.duplicates.add(note)
+        self.conflicts += [note.path] if find_conflicts(note.text) else []
+        # A rollup repeats what the daily notes say, and links to every new note.
+        if route is None or route.written_by != "rollup":
+            self.linked |= {self.survey.resolver.resolve(x.target, note.path) for x in note.links}
+            for entry in note.entries:
+                self.added[entry.member].append(find_day(entry.day) or note.created)
+        if note.author and note.kind in self.vault.routes.capturable() and not note.value("member"):
+            self._add_captured(note, note.author)
+
+    def _add_captured(self, note: Note, author: str) -> None:
+        self.kinds[note.kind] += 1
+        self.created[author].append(find_day(note.value("created")))
+        self.unlinking += [] if note.links else [note.path]
+        is_live = note.kind == "working" or note.value("status").lower() == "active"
+        if is_live and note.updated and (self.vault.today - note.updated).days > STALE_DAYS:
+            self.stale.append(note.path)
+
+    def activity(self, member: str) -> Activity:
+        days = list(filter(None, self.created[member] + self.added[member]))
+        recent = sum(day > self.vault.today - timedelta(RECENT_DAYS) for day in days)
+        counts = len(self.created[member]), len(self.added[member])
+        return Activity(member, *counts, recent, max(days, default=None))
+
+
+def measure(vault: Vault) -> Health:
+    tally = _Tally(Survey(vault))
+    for path, data in tally.survey.files("Measuring", notes_only=True):
+        if isinstance(data, bytes):
+            tally.add(Note.decode(path, data))
+    members = vault.roster.members
+    return Health(
+        tally.notes,
+        dict(tally.kinds.most_common()),
+        tuple(map(tally.activity, members)),
+        tuple(_inbox_age(vault, owner) for owner in (*members, None)),
+        tuple(tally.stale),
+        tuple(path for path in tally.unlinking if path not in tally.linked),
+        tuple((card.path, twin.path) for card, twin in tally.duplicates.pairs()),
+        tuple(tally.conflicts),
+    )
+
+
+def _inbox_age(vault: Vault, owner: str | None) -> InboxAge:
+    items = inbox.items_of(vault, owner)
+    ages = [item.age_days for item in items if item.age_days is not None]
+    return InboxAge(owner or inbox.GROUP, len(items), max(ages, default=None))

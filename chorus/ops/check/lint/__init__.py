@@ -1,0 +1,100 @@
+"""Checking a vault. It needs no member, and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from chorus.errors import ConfigError, NoVault
+from chorus.model.markdown.links import wikilink
+from chorus.model.note import Note
+from chorus.model.paths import MARKER, is_note
+from chorus.model.text import fold
+from chorus.ops.check.lint.audit import commit_faults
+from chorus.ops.check.lint.duplicates import Duplicates
+from chorus.ops.check.lint.files import content_faults, name_faults
+from chorus.ops.check.lint.notes import note_faults
+from chorus.ops.check.lint.rules import ERROR, Fault, Finding, Tuning, read_tuning
+from chorus.ops.result import Result
+from chorus.vault import Vault, gate
+from chorus.vault.survey import Survey
+from chorus_routing import GROUP_ROUTING, Routes
+
+
+@dataclass(frozen=True)
+class Linted(Result):
+    findings: tuple[Finding, ...]
+    errors: int
+    warnings: int
+    passed: bool
+
+
+def lint(
+    vault: Vault, within: str = "", commits: str | None = None, strict: bool = False
+) -> Linted:
+    """`within` narrows the findings to one file or folder."""
+    tuning, faults = _settings(vault)
+    faults += commit_faults(vault, commits, tuning.hosts) if commits else ()
+    faults += _vault_faults(Survey(vault))
+    inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
+    findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
+    errors = sum(finding.severity == ERROR for finding in findings)
+    passed = not (findings if strict else errors)
+    return Linted(tuple(findings), errors, len(findings) - errors, passed)
+
+
+def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
+    """Bad settings are a finding, and the rest is checked by the built-in ones."""
+    tuning, faults = Tuning({}, [], []), []
+    try:
+        routes = vault.routes
+    except ConfigError as error:
+        vault.routes = routes = Routes()
+        faults.append(_invalid(GROUP_ROUTING, error.message))
+    try:
+        tuning = read_tuning(routes)
+    except ConfigError as error:
+        faults.append(_invalid(GROUP_ROUTING, error.message))
+    for route, other in routes.overlaps():
+        faults.append(_invalid(GROUP_ROUTING, f"The kinds {route.kind} and {other.kind} overlap."))
+    try:
+        vault.marker.zone  # noqa: B018
+    except NoVault:
+        raise
+    except ConfigError as error:
+        faults.append(_invalid(MARKER, error.message))
+    return tuning, faults
+
+
+def _invalid(path: str, message: str) -> Fault:
+    return Fault("invalid-routing", path, 1, message, "Every member's writes depend on this file.")
+
+
+def _vault_faults(survey: Survey) -> Iterator[Fault]:
+    yield from name_faults(survey)
+    duplicates = Duplicates(survey)
+    faults: list[Fault] = []
+    named: dict[str, set[str]] = defaultdict(set)
+    for path, data in survey.files("Checking", notes_only=False):
+        yield from content_faults(path, data)
+        if is_note(path) and isinstance(data, bytes):
+            note = Note.decode(path, data)
+            faults += note_faults(survey, note)
+            duplicates.add(note)
+            for name in (note.title, *note.aliases):
+                named[fold(name)].add(path)
+    yield from (_with_meant_file(fault, named) for fault in faults)
+    for card, twin in duplicates.pairs():
+        fix = (
+            f"Run `chorus merge {gate.quoted(card.path)} --into {gate.quoted(twin.path)}`, "
+            "or if they differ link the other note in a `distinct_from` property."
+        )
+        message = f"This is the same entity as {gate.describe(twin)}."
+        yield Fault("duplicate-entity", card.path, 1, message, fix)
+
+
+def _with_meant_file(fault: Fault, named: dict[str, set[str]]) -> Fault:
+    paths = named.get(fold(fault.target), ()) if fault.target else ()
+    if len(paths) != 1:
+        return fault
+    link = wikilink(min(paths), fault.target)
+    return fault._replace(fix=f"Obsidian follows no title or alias: write {link}.")

@@ -1,0 +1,159 @@
+"""Whether commits were written only as their member, and only in that member's namespace."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from chorus.model.credentials.detector import new_credentials
+from chorus.model.markdown.code import closing_fence
+from chorus.model.markdown.entries import added_entries
+from chorus.model.note import Note
+from chorus.model.patches import changed_parts, changes_more_than_its_date
+from chorus.model.paths import MARKER, is_note
+from chorus.model.text import without_invisible
+from chorus.ops.check.lint.files import ROTATE
+from chorus.ops.check.lint.rules import Fault
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault
+
+# These put words where they were not, under the name of whoever first wrote them.
+_QUOTING = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
+_CONTEXT_BYTES = 4096  # above a change, in which the label of a credential may stand
+
+Versions = tuple[FileChange, Note, Note]
+
+
+class _Edit(NamedTuple):
+    file: FileChange
+    old: bytes
+    new: bytes
+
+
+def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fault]:
+    commits = list(reversed(vault.history.commits(revisions)))
+    for commit, edits in _with_edits(vault, commits):
+        if len(commit.parents) > 1:
+            yield from _dropped_work(vault, commit)
+        yield from _secrets(commit, edits)
+        # A first commit brings in what many wrote before there was a history.
+        if commit.files and commit.parents and vault.roster.member_of(commit.author) not in hosts:
+            yield from _authorship(vault, commit, edits)
+
+
+def _with_edits(vault: Vault, commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[_Edit]]]:
+    """Each commit with the notes that it changed. One git process reads them all."""
+
+    def audited(commit: Commit) -> list[FileChange]:
+        return [f for f in commit.files if is_note(f.path) or vault.routes.owner(f.path)]
+
+    places = (
+        place
+        for commit in commits
+        for file in audited(commit)
+        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
+    )
+    data = vault.history.files_at(places)
+    for commit in commits:
+        yield (
+            commit,
+            [_Edit(file, next(data) or b"", next(data) or b"") for file in audited(commit)],
+        )
+
+
+def _dropped_work(vault: Vault, merge: Commit) -> Iterator[Fault]:
+    ledger = vault.backend.removals
+    who = vault.roster.member_of(merge.author) or merge.author.name
+    for path, is_back in ledger.dropped_by(merge.id) if ledger else ():
+        message = f"The merge {merge.id[:8]} by {who} left out changes that one side had made."
+        fix = "Run `chorus sync` in a member's clone, which restores or reports them."
+        fix = "A later sync has dealt with that." if is_back else fix
+        yield Fault("dropped-work", path, 1, message, fix, mild=is_back)
+
+
+def _secrets(commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
+    for file, old, new in edits:
+        for part in changed_parts(old, new, context=_CONTEXT_BYTES):
+            for found in new_credentials(_text(part.old), _text(part.new)):
+                message = f"Commit {commit.id[:8]} added {found.kind}."
+                yield Fault("secret", file.path, part.line + found.line, message, ROTATE)
+
+
+def _may_be_foreign(vault: Vault, edit: _Edit, member: str) -> bool:
+    """A quick look at the changed lines, so that a long note is not parsed for each commit."""
+    if edit.file.status != "changed" or vault.routes.owner(edit.file.path) not in (None, member):
+        return True
+    others = [f"[{name}]" for name in vault.roster.members if name != member]
+    for part in changed_parts(edit.old, edit.new):
+        if part.is_head and changes_more_than_its_date(part):
+            return True
+        old, new = _text(part.old), _text(part.new)
+        # Removing a fence, or adding one alone, may uncover an entry further down.
+        moves_a_fence = "```" in old or "~~~" in old or closing_fence(new)
+        if moves_a_fence or any(name in without_invisible(old + new) for name in others):
+            return True
+    return False
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
+    member = vault.roster.member_of(commit.author)
+    by_email = vault.roster.member_of(commit.author._replace(member=None, name=""))
+    if member is None or by_email not in (None, member):
+        whose = f"is {by_email}'s, not {member}'s" if member else "belongs to no one member"
+        message = f"Commit {commit.id[:8]} is by <{commit.author.email}>, which {whose}."
+        fix = "List the address under `git_emails` in its member's public note."
+        yield Fault("unknown-identity", edits[0].file.path if edits else MARKER, 1, message, fix)
+    if member is None or commit.operation == "sync":
+        return
+    suspects = [edit for edit in edits if _may_be_foreign(vault, edit, member)]
+    versions = [(f, Note.decode(f.path, old), Note.decode(f.path, new)) for f, old, new in suspects]
+    who = f"Commit {commit.id[:8]} by {member}"
+    fix = f"Check it with `git show {commit.id[:8]}`, and revert it if it is wrong."
+    for file, before, after in versions:
+        owners = {vault.routes.owner(path) for path in (file.path, file.old_path) if path}
+        for owner in sorted(filter(None, owners - {member})):
+            if file.status != "changed" or _without_links(before) != _without_links(after):
+                yield Fault(
+                    "foreign-namespace", file.path, 1, f"{who} changes {owner}'s file.", fix
+                )
+    if commit.operation not in _QUOTING:
+        for path, line, what, name in _forgeries(vault, commit, member, versions):
+            yield Fault("forged-author", path, line, f"{who} adds {what} in {name}'s name.", fix)
+
+
+def _without_links(note: Note) -> str:
+    """A rename may mend links anywhere, and that changes nothing else."""
+    cuts = [0, *(at for link in note.links for at in (link.start, link.close or link.end))]
+    spans = zip(cuts[::2], [*cuts[1::2], len(note.text)], strict=True)
+    return "".join(note.text[start:end] for start, end in spans)
+
+
+def _forgeries(
+    vault: Vault, commit: Commit, member: str, versions: list[Versions]
+) -> Iterator[tuple[str, int, str, str]]:
+    moved_lines = {entry[:4] for _, before, _ in versions for entry in before.entries}
+    moved_notes = {before.author for file, before, _ in versions if file.status == "deleted"}
+    for file, before, after in versions:
+        added = [
+            entry
+            for entry in added_entries(before.entries, after.entries)
+            if entry.member != member and entry[:4] not in moved_lines
+            if entry.member in vault.roster.members
+        ]
+        is_forged = after.author not in (None, member, before.author, *moved_notes)
+        earlier = _earlier(vault, commit, file) if added or is_forged else []
+        if after.author and is_forged and after.author not in {note.author for note in earlier}:
+            yield file.path, 1, "a note", after.author
+        restored = {entry[:4] for note in earlier for entry in note.entries}
+        for entry in added:
+            if entry[:4] not in restored:
+                yield file.path, after.first_line + entry.start, "a line", entry.member
+
+
+def _earlier(vault: Vault, commit: Commit, file: FileChange) -> list[Note]:
+    """Putting back what a member did write is no forgery."""
+    commits = vault.history.commits(commit.parents[0], path=file.old_path or file.path, limit=200)
+    places = [(each.id, changed.path) for each in commits for changed in each.files]
+    return [Note.decode(file.path, data) for data in vault.history.files_at(places) if data]

@@ -1,0 +1,54 @@
+"""The rules about a file's name and bytes, whether or not it is a note."""
+
+from collections.abc import Iterator
+
+from chorus.errors import ChorusError, LimitExceeded
+from chorus.model.credentials.detector import OVERRIDE_HINT, find_credentials
+from chorus.model.names import portability_problem
+from chorus.model.paths import is_note
+from chorus.model.text import fold, saving_problem
+from chorus.ops.check.lint.rules import Fault
+from chorus.vault.survey import Survey
+
+ROTATE = f"Revoke it, since history keeps it, then remove it. {OVERRIDE_HINT}"
+
+
+def name_faults(survey: Survey) -> Iterator[Fault]:
+    spellings: dict[str, str] = {}
+    for path in survey.paths:
+        problem = portability_problem(path) or _twin(path, spellings)
+        if problem:
+            yield Fault("unportable-name", path, 1, f"{problem}.", "Rename it.")
+        if successor := survey.vault.routes.successor(path, "MEMBER"):
+            message = f"Schema 5 keeps this at {successor}."
+            yield Fault(
+                "retired-path", path, 1, message, "Its owner runs `chorus migrate --apply`."
+            )
+
+
+def _twin(path: str, spellings: dict[str, str]) -> str | None:
+    """Checks the folders too: `Notes/a.md` and `notes/b.md` share one on macOS and Windows."""
+    parts = path.split("/")
+    for depth in range(1, len(parts) + 1):
+        name = "/".join(parts[:depth])
+        if (first := spellings.setdefault(fold(name), name)) != name:
+            return f"macOS and Windows cannot tell {name} from {first}"
+    return None
+
+
+def content_faults(path: str, data: bytes | ChorusError) -> Iterator[Fault]:
+    if isinstance(data, LimitExceeded):
+        message = "It is past the limit of 10 MB, so recall and lint skip it."
+        yield Fault("over-limit", path, 1, message, "Split it.")
+    elif isinstance(data, ChorusError):
+        yield Fault("unreadable", path, 1, data.message, "Make it a readable file.")
+    elif is_note(path) or b"\0" not in data:
+        for found in find_credentials(data.decode(errors="replace")):
+            yield Fault("secret", path, found.line, f"This line holds {found.kind}.", ROTATE)
+        yield from _encoding(path, data) if is_note(path) else ()
+
+
+def _encoding(path: str, data: bytes) -> Iterator[Fault]:
+    if problem := saving_problem(data):
+        how, line = problem
+        yield Fault("unreadable", path, line, f"This is not saved {how}.", f"Save the note {how}.")

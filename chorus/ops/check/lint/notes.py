@@ -1,0 +1,145 @@
+"""The rules that one note decides."""
+
+import re
+from collections.abc import Iterator
+
+from chorus.errors import LimitExceeded
+from chorus.model.markdown.code import code_lines, headings
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.entries import BULLET, parse_entry
+from chorus.model.markdown.sections import AGENT_LOG, heading_key
+from chorus.model.merge.repair.markers import marker_lines
+from chorus.model.note import Note
+from chorus.model.properties import frontmatter
+from chorus.ops.check.lint.rules import Fault
+from chorus.ops.organize.rollup import GENERATED_HEADINGS
+from chorus.vault.gate import quoted
+from chorus.vault.survey import Survey
+from chorus_routing import Route
+
+_PLACEHOLDER = re.compile(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
+_SWEEP = "Run `chorus sweep --apply`"
+
+
+def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
+    route = survey.vault.routes.match(note.path)
+    yield from _frontmatter(note)
+    yield from _conflicts(note)
+    if route is None or route.merge != "generated":
+        yield from _links(survey, note)
+    if note.agent_written:
+        yield from _agent_note(survey, note, route)
+    if route is not None and route.is_shared_log:
+        yield from _shared_log(note, route)
+    # In a person's own note, `- 10:00 [lunch] …` is their own notation.
+    if note.agent_written or (route is not None and route.is_shared_log):
+        yield from _unknown_members(survey, note)
+
+
+def _frontmatter(note: Note) -> Iterator[Fault]:
+    block = note.parts.block
+    mild = re.search(r"(?im)^agent_written: *true", block) is None
+    if isinstance(note.problem, LimitExceeded):
+        yield Fault("over-limit", note.path, 1, _sentence(note.problem.message), "Shorten it.")
+    elif note.problem and not _is_template(note) and not marker_lines(note.parts.head):
+        line = note.problem.facts.get("line")
+        fix = "Correct it; a value that holds `: ` or starts with a sign needs quotes."
+        at = line if isinstance(line, int) else 1
+        yield Fault(
+            "invalid-frontmatter", note.path, at, _sentence(note.problem.message), fix, mild
+        )
+    elif not note.problem and len(re.findall(r"(?m)^[^\s#-]", block)) > len(note.properties):
+        for key, at in frontmatter.repeated_keys(block):
+            message = f"The property `{key}` stands twice."
+            yield Fault("invalid-frontmatter", note.path, at, message, "Keep one of them.", mild)
+
+
+def _is_template(note: Note) -> bool:
+    """Its frontmatter is valid once Obsidian has filled the placeholders in."""
+    return Note(note.path, _PLACEHOLDER.sub("x", note.parts.head)).problem is None
+
+
+def _conflicts(note: Note) -> Iterator[Fault]:
+    for line in marker_lines(note.text)[:1]:
+        fix = "Run `chorus sync`, which merges the two sides."
+        yield Fault("conflict-marker", note.path, line, "Git left conflict markers here.", fix)
+    for conflict in find_conflicts(note.text):
+        members = " and ".join(version.member for version in conflict.versions)
+        fix = f"Run `chorus conflicts {quoted(note.path)} --keep MEMBER`, or edit the note."
+        yield Fault("open-conflict", note.path, conflict.line, f"{members} disagree here.", fix)
+
+
+def _links(survey: Survey, note: Note) -> Iterator[Fault]:
+    line, counted = 1, 0
+    for link in note.links:
+        if not survey.resolver.resolve(link.target, note.path) and not _PLACEHOLDER.search(
+            link.target
+        ):
+            line += note.text.count("\n", counted, link.start)
+            counted = link.start
+            message, fix = f"No file is called {link.target!r}.", "Add it, or correct the link."
+            yield Fault("broken-link", note.path, line, message, fix, target=link.target)
+
+
+def _agent_note(survey: Survey, note: Note, route: Route | None) -> Iterator[Fault]:
+    routes = survey.vault.routes
+    if route is None and routes.successor(note.path, "") is None:
+        known = note.kind in routes.capturable()
+        fix = f"{_SWEEP}." if known else "Move it into the folder of its kind, or add a route."
+        yield Fault("unrouted", note.path, 1, "No route leads to this agent-written note.", fix)
+    if note.author is None and not (route and route.is_shared_log):
+        fix = "Whoever wrote it adds `author: NAME`; `chorus history` shows who committed it."
+        yield Fault("missing-author", note.path, 1, "This agent-written note has no author.", fix)
+    for key in missing_fields(note, route):
+        fix = f"{_SWEEP}, or `chorus edit {quoted(note.path)} --set {key}=…`."
+        yield Fault("missing-field", note.path, 1, f"The property `{key}` is missing.", fix)
+
+
+def missing_fields(note: Note, route: Route | None) -> list[str]:
+    required = route.required if route else ()
+    return [key for key in required if key != "author" and not note.value(key)]
+
+
+def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
+    """Where a log shares its note with people's prose, only the log's own sections count."""
+    logged = {"log": (AGENT_LOG,), "rollup": GENERATED_HEADINGS}.get(route.written_by)
+    keys = {heading_key(title) for title in logged or ()}
+    starts = {heading.line: heading_key(heading.title) for heading in headings(note.lines)}
+    logs = [at for at, key in starts.items() if key == heading_key(AGENT_LOG)]
+    for at in logs[1:]:
+        message = f"The heading {AGENT_LOG} stands a second time."
+        yield Fault("duplicate-heading", note.path, note.first_line + at, message, f"{_SWEEP}.")
+    inside = logged is None
+    for at, (line, is_code) in enumerate(zip(note.lines, code_lines(note.lines), strict=True)):
+        if at in starts:
+            inside = logged is None or starts[at] in keys
+        elif (
+            inside
+            and not is_code
+            and re.match(rf"{BULLET}[ \t]+\S", line)
+            and not parse_entry(line)
+        ):
+            stamp = "HH:MM" if route.written_by == "log" else "YYYY-MM-DD HH:MM"
+            fix = f"Whoever wrote it starts it with `- {stamp} [name]`."
+            yield Fault(
+                "unattributed-line",
+                note.path,
+                note.first_line + at,
+                "This line names no member.",
+                fix,
+            )
+
+
+def _unknown_members(survey: Survey, note: Note) -> Iterator[Fault]:
+    named = {entry.member: note.first_line + entry.start for entry in reversed(note.entries)}
+    if note.author:
+        found = re.search(r"(?im)^author:", note.parts.head)
+        named[note.author] = note.text.count("\n", 0, found.start() if found else 0) + 1
+    for name, line in named.items():
+        if name not in survey.vault.roster.members:
+            fix = "Correct the name, or have them run `chorus join`."
+            yield Fault("unknown-member", note.path, line, f"{name!r} is not a member.", fix)
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."

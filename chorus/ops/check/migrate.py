@@ -1,0 +1,76 @@
+"""Schema 4 to 5: one person's state moves into their namespace, as one all-or-nothing change."""
+
+from dataclasses import dataclass
+
+from chorus.errors import Unsupported
+from chorus.model.markdown.sections import append_block
+from chorus.model.paths import MARKER
+from chorus.model.text import with_newline
+from chorus.ops.result import Result
+from chorus.vault import Vault
+from chorus.vault.draft import Draft
+from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.scaffold import MANAGED_BY, plan_scaffold
+
+OLDEST_SCHEMA = 4
+
+
+@dataclass(frozen=True)
+class Move:
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Migrated(Result):
+    moves: tuple[Move, ...]
+    mended: tuple[str, ...]  # the notes whose links change
+    applied: bool
+    needed: bool  # whether there was anything to do
+
+
+def migrate(vault: Vault, apply: bool = False) -> Migrated:
+    current = vault.routes.schema_version
+    if vault.marker.schema_version < OLDEST_SCHEMA:
+        raise Unsupported(
+            f"This vault has schema {vault.marker.schema_version}, and only schema 4 can be "
+            "migrated. Bring it to schema 4 with the tool that made it."
+        )
+    if vault.marker.schema_version > current:
+        vault.marker.check_writable(current)
+
+    def plan(draft: Draft) -> Migrated:
+        successors = {
+            p: vault.routes.successor(p, vault.member) for p in sorted(vault.store.scan())
+        }
+        moves = {old: new for old, new in successors.items() if new}
+        mended = plan_mending(vault, draft, moves) if moves else []
+        for old, new in moves.items():
+            _plan_arrival(draft, old, new)
+        if vault.marker.schema_version < current:
+            _plan_marker(vault, draft, current)
+            plan_scaffold(vault, draft, vault.marker.timezone)
+        listed = tuple(Move(*pair) for pair in moves.items())
+        return Migrated(listed, tuple(mended), apply, needed=bool(draft.changes()))
+
+    return vault.write("migrate", f"to schema {current}", plan, apply=apply)
+
+
+def _plan_arrival(draft: Draft, old: str, new: str) -> None:
+    """Where the member already has the new file, the old one's text joins it."""
+    if draft.data(new) in (None, draft.data(old)):
+        plan_move(draft, old, new)
+        return
+    note = draft.note(old)
+    properties = f"````yaml\n{note.parts.block}````\n\n" if note.parts.block.strip() else ""
+    text = with_newline(properties + note.body.strip("\r\n"), "\n")
+    draft.put(new, append_block(draft.note(new).text, text, "From schema 4"))
+    draft.put(old, None)
+
+
+def _plan_marker(vault: Vault, draft: Draft, version: int) -> None:
+    draft.set(MARKER, "schema_version", version)
+    draft.set(MARKER, "managed_by", MANAGED_BY)
+    for key, value in (("group", vault.marker.group), ("timezone", vault.marker.timezone)):
+        if not draft.note(MARKER).value(key):
+            draft.set(MARKER, key, value)

@@ -1,0 +1,128 @@
+"""The repairs that need no judgement. It never guesses an author, or touches people's own notes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from chorus.errors import InvalidNote, LimitExceeded
+from chorus.model.markdown.code import headings
+from chorus.model.markdown.links import retarget
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.merge.repair.markers import has_markers
+from chorus.model.merge.repair.union import mend_union
+from chorus.model.note import Note
+from chorus.model.paths import file_name, is_private, stem
+from chorus.model.properties.editing import Value
+from chorus.ops.check.lint import lint
+from chorus.ops.check.lint.notes import missing_fields
+from chorus.ops.result import Result
+from chorus.vault import Vault
+from chorus.vault.draft import Draft
+from chorus.vault.moving import plan_mending, plan_move
+from chorus_routing import Route
+
+_MECHANICAL = {
+    "duplicate-heading",
+    "invalid-frontmatter",
+    "missing-field",
+    "broken-link",
+    "unrouted",
+}
+
+
+@dataclass(frozen=True)
+class Repair:
+    rule: str
+    path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Swept(Result):
+    repairs: tuple[Repair, ...]
+    applied: bool
+
+
+def sweep(vault: Vault, apply: bool = False) -> Swept:
+    faults: dict[str, set[str]] = {}
+    for finding in lint(vault).findings:
+        if finding.rule in _MECHANICAL and vault.routes.owner(finding.path) in (None, vault.member):
+            faults.setdefault(finding.path, set()).add(finding.rule)
+
+    def plan(draft: Draft) -> tuple[Repair, ...]:
+        repairs: list[Repair] = []
+        resolver = Resolver(vault.store.paths())
+        for path, rules in faults.items():
+            try:
+                repairs += _plan_repairs(vault, draft, path, rules, resolver)
+            except (InvalidNote, LimitExceeded) as error:
+                vault.notify(error.message)
+        return tuple(repairs)
+
+    return Swept(vault.write("sweep", "", plan, apply=apply), apply)
+
+
+def _plan_repairs(
+    vault: Vault, draft: Draft, path: str, rules: set[str], resolver: Resolver
+) -> Iterator[Repair]:
+    note, route = draft.note(path), vault.routes.match(path)
+    is_log = route is not None and route.is_shared_log
+    if not (note.agent_written or is_log) or note.problem or has_markers(note.text):
+        return
+    for rule in sorted(rules & {"duplicate-heading", "invalid-frontmatter"}):
+        if draft.put(path, mend_union(note.text, vault.routes.merge_style(path))):
+            yield Repair(rule, path, "Join what a merge doubled.")
+    if "broken-link" in rules and note.agent_written:
+        yield from _plan_links(vault, draft, path, resolver)
+    home = _home(vault, draft, note, resolver) if "unrouted" in rules else None
+    final_route = vault.routes.match(home) if home else route
+    for key in missing_fields(note, final_route) if note.agent_written else ():
+        if value := _known_value(vault, note, final_route, key):
+            draft.set(path, key, value)
+            yield Repair("missing-field", path, f"Set `{key}` to {value}.")
+    if home:
+        plan_mending(vault, draft, {path: home})
+        plan_move(draft, path, home)
+        yield Repair("unrouted", path, f"Move it to {home}.")
+
+
+def _plan_links(vault: Vault, draft: Draft, path: str, resolver: Resolver) -> Iterator[Repair]:
+    """A link that gives the title or an alias of exactly one note."""
+    note = draft.note(path)
+    moves = []
+    for link in note.links:
+        if not resolver.resolve(link.target, path):
+            cards = [c for c in vault.index.named(link.target) if not is_private(c.path)]
+            if len(cards) == 1:
+                moves.append((link, cards[0].path))
+                yield Repair("broken-link", path, f"Point {link.target!r} at {cards[0].path}.")
+    draft.put(path, retarget(note.text, moves, keep_words=True))
+
+
+def _home(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | None:
+    """Its kind's folder, if moving there changes no link in anybody's own note."""
+    if note.kind not in vault.routes.capturable():
+        return None
+    route = vault.routes[note.kind]
+    home = route.fill(slug=stem(note.path), member=vault.member, day=note.created or vault.today)
+    if vault.routes.match(home) != route or draft.data(draft.spelled(home)) is not None:
+        return None
+    is_unique = resolver.candidates(file_name(note.path)) == [note.path]
+    for source in filter(None, map(vault.note, vault.index.linking_to(note.path))):
+        by_path = any(link.target.count("/") for link in source.links)
+        if not source.agent_written and (by_path or not is_unique):
+            return None
+    return home
+
+
+def _known_value(vault: Vault, note: Note, route: Route | None, key: str) -> Value | None:
+    if key == "type":
+        return route.kind if route else None
+    if key == "title":
+        return next((h.title for h in headings(note.lines)[:1] if h.level == 1), stem(note.path))
+    history = vault.backend.history
+    commits = history.commits(path=note.path) if history and key in ("created", "updated") else ()
+    if not commits:
+        return note.created if key == "updated" else None
+    commit = commits[-1] if key == "created" else commits[0]
+    return datetime.fromtimestamp(commit.time, vault.marker.zone).date()

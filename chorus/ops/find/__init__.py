@@ -1,0 +1,12 @@
+"""Operations that read the memory."""
+
+from typing import TYPE_CHECKING
+
+from chorus.lazy import submodules
+
+if TYPE_CHECKING:
+    from chorus.ops.find import load as load
+    from chorus.ops.find import read as read
+    from chorus.ops.find import recall as recall
+else:
+    __getattr__ = submodules(__name__)

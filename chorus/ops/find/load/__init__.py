@@ -1,0 +1,50 @@
+"""What an agent needs to know at a cold start, within a budget of tokens."""
+
+from dataclasses import dataclass
+
+from chorus.errors import ReadOnly, UsageError
+from chorus.model.text import counted
+from chorus.ops.find.load.budget import Section, fit, render
+from chorus.ops.find.load.parts import parts
+from chorus.ops.result import Result
+from chorus.ops.share.sync import open_removals, try_sync, unshared
+from chorus.vault import Vault, onboarding
+
+# Seconds that the start of a session may spend on the network.
+_PATIENCE = 5
+
+
+@dataclass(frozen=True)
+class Loaded(Result):
+    member: str
+    group: str
+    sections: tuple[Section, ...]
+    left_out: tuple[str, ...]  # names of the sections that were cut or dropped
+    unshared: int
+
+    @property
+    def text(self) -> str:
+        """The sections as Markdown, for an agent's context."""
+        return render(self.sections, self.left_out)
+
+
+def load(vault: Vault, all_members: bool = False, budget: int = 2000, sync: bool = True) -> Loaded:
+    member = vault.member
+    if budget < 1:
+        raise UsageError("The budget must be at least 1 token. The default is 2000.")
+    if sync:
+        try_sync(vault, gather=False, push=False, patience=min(_PATIENCE, vault.config.timeout))
+    try:
+        vault.marker.check_writable(vault.routes.schema_version)
+        if not onboarding.is_onboarded(vault):
+            onboarding.onboard(vault)
+    except ReadOnly as error:
+        vault.notify(error.message)
+    untold = [r for r in open_removals(vault) if not any(r.id in each for each in vault.notices)]
+    if untold:
+        vault.notify(
+            f"{counted(len(untold), 'removal')} may be an accident, such as: {untold[-1].summary} "
+            "`chorus sync` lists them, to restore or dismiss."
+        )
+    sections, left_out = fit(parts(vault, all_members), budget)
+    return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))

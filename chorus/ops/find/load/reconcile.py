@@ -1,0 +1,45 @@
+"""What in my own state has gone stale."""
+
+import re
+from collections.abc import Sequence
+
+from chorus.model.names import unaccented
+from chorus.model.paths import file_name
+from chorus.model.text import counted
+from chorus.ops.write.inbox import Item
+from chorus.ops.write.scope import Scope
+from chorus.vault import Vault, sessions
+
+AGING_DAYS = 7
+_SESSIONS_TO_DRIFT = 3
+
+
+def reconcile(vault: Vault, scope: Scope, inbox: Sequence[Item]) -> list[str]:
+    lines = []
+    if ages := [item.age_days for item in inbox if (item.age_days or 0) >= AGING_DAYS]:
+        lines.append(
+            f"- Aging in the inbox: {counted(len(ages), 'item')}, the oldest for "
+            f"{max(filter(None, ages))} days. Run `chorus triage`."
+        )
+    if _has_drifted(vault, scope):
+        lines.append(
+            f"- The scope has drifted: the last {_SESSIONS_TO_DRIFT} sessions were about other "
+            'things. If it has changed, run `chorus scope "…"`.'
+        )
+    return lines
+
+
+def _has_drifted(vault: Vault, scope: Scope) -> bool:
+    paths = sessions.session_paths(vault, vault.member)
+    recent = [path for path in paths if file_name(path) >= (scope.since or "")][
+        -_SESSIONS_TO_DRIFT:
+    ]
+    if not scope.scope or len(recent) < _SESSIONS_TO_DRIFT:
+        return False
+    told = " ".join(note.body for note in filter(None, map(vault.note, recent)))
+    return not stems(scope.scope) & stems(told)
+
+
+def stems(text: str) -> set[str]:
+    """Short words are mostly grammar. Scripts without spaces are compared by pairs of signs."""
+    return set(re.findall(r"\b[a-zа-я]{4,5}|[^\W\da-zа-я]{2}", unaccented(text))) - {"with", "from"}

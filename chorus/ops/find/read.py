@@ -1,0 +1,73 @@
+"""A note, or one section of it, with its links and backlinks."""
+
+import re
+from dataclasses import dataclass
+
+from chorus.errors import LimitExceeded, NotFound
+from chorus.model.markdown.code import headings
+from chorus.model.markdown.links import find_links
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.markdown.sections import section_text
+from chorus.model.note import Note
+from chorus.model.paths import is_private
+from chorus.model.text import BOM
+from chorus.ops.result import Result
+from chorus.vault import Vault
+from chorus.vault.lookup import find_place
+
+
+@dataclass(frozen=True)
+class Read(Result):
+    path: str
+    title: str
+    author: str | None
+    heading: str | None
+    text: str
+    links: tuple[str, ...]  # paths of the files that the text links to
+    backlinks: tuple[str, ...]
+    private: bool = False  # it is on this machine alone, and must not be repeated to the group
+
+
+def read(vault: Vault, note: str) -> Read:
+    path, heading = find_place(vault, note)
+    found = vault.note(path)
+    if found is None:
+        raise NotFound(f"{path} is not a note that can be read. Run `chorus recall` to find it.")
+    if isinstance(found.problem, LimitExceeded) and not found.text:
+        raise found.problem
+    if found.problem:
+        vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
+    text = _part(found, heading) if heading else found.text.removeprefix(BOM)
+    targets = [link.target for link in find_links(text) if link.target]
+    resolver = Resolver(vault.index.files(targets))
+    links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
+    author = next((card.author for card in vault.index.cards([path])), None)
+    sources = backlinks(vault, path)
+    return Read(path, found.title, author, heading, text, tuple(links), sources, is_private(path))
+
+
+def _part(note: Note, heading: str) -> str:
+    if heading.startswith("^"):
+        block = re.search(rf"^.* {re.escape(heading)}[ \t\r]*$", note.body, re.MULTILINE)
+        text = block[0] if block else None
+    else:
+        text = section_text(note.text, heading, with_heading=True)
+    if text is None:
+        titles = ", ".join(found.title for found in headings(note.lines)[:20])
+        choice = f"Its headings are: {titles}." if titles else "Read the whole note instead."
+        raise NotFound(f"{note.path} has no heading {heading!r}. {choice}")
+    return text
+
+
+def backlinks(vault: Vault, path: str) -> tuple[str, ...]:
+    sources = sorted(set(vault.index.linking_to(path)) - {path})
+    namesakes = vault.index.files([path])
+    if len(namesakes) < 2:
+        return tuple(sources)
+    resolver = Resolver(namesakes)
+    notes = filter(None, map(vault.note, sources))
+    return tuple(
+        note.path
+        for note in notes
+        if any(resolver.resolve(link.target, note.path) == path for link in note.links)
+    )

@@ -1,0 +1,86 @@
+"""Who changed what and when, down to the line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from chorus.errors import NotFound, UsageError
+from chorus.model.markdown.entries import find_entries
+from chorus.model.paths import check_visible, is_note
+from chorus.ops.result import Result
+from chorus.ports.history import Commit, Identity
+from chorus.vault import Vault
+from chorus.vault.lookup import find_note
+
+
+@dataclass(frozen=True)
+class Change:
+    """A commit, or with `blame` one line. An uncommitted line has no commit, member or time."""
+
+    commit: str | None
+    member: str | None
+    author: str | None  # the name in git, which is all there is for a stranger
+    time: str | None  # ISO 8601, in the group's time zone
+    operation: str | None = None
+    summary: str = ""
+    paths: tuple[str, ...] = ()
+    line: int | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Changes(Result):
+    path: str | None
+    changes: tuple[Change, ...]
+
+
+def history(vault: Vault, note: str | None = None, blame: bool = False, limit: int = 50) -> Changes:
+    if limit < 1:
+        raise UsageError("Give a --limit of 1 or more.")
+    if blame and note is None:
+        raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
+    commits = vault.history.commits
+    if note is None:
+        return Changes(None, tuple(change_of(vault, each) for each in commits(limit=limit)))
+    path = find_note(vault, note) if blame else _present_or_deleted(vault, note)
+    if blame:
+        return Changes(path, tuple(_lines(vault, path)))
+    return Changes(path, tuple(change_of(vault, each) for each in commits(path=path, limit=limit)))
+
+
+def _present_or_deleted(vault: Vault, note: str) -> str:
+    try:
+        return find_note(vault, note)
+    except NotFound:
+        if not is_note(note):
+            raise
+        check_visible(note)
+        if not vault.history.commits(path=note, limit=1):
+            raise
+        return note
+
+
+def change_of(vault: Vault, commit: Commit) -> Change:
+    paths = tuple(file.path for file in commit.files)
+    who = _who(vault, commit.author, commit.time)
+    return Change(commit.id, *who, commit.operation, commit.subject, paths)
+
+
+def _lines(vault: Vault, path: str) -> Iterator[Change]:
+    """An entry names its own member, who is not always the one whose commit last moved it."""
+    blamed = vault.history.blame(path)
+    entries = find_entries([f"{line.text}\n" for line in blamed])
+    named = {at: entry.member for entry in entries for at in range(entry.start, entry.end)}
+    for at, line in enumerate(blamed):
+        member, author, time = _who(vault, line.author, line.time)
+        member = named.get(at, member)
+        yield Change(line.commit, member, author, time, paths=(path,), line=at + 1, text=line.text)
+
+
+def _who(
+    vault: Vault, identity: Identity | None, seconds: int | None
+) -> tuple[str | None, str | None, str | None]:
+    if identity is None or seconds is None:
+        return None, None, None
+    time = datetime.fromtimestamp(seconds, vault.marker.zone).isoformat()
+    return vault.roster.member_of(identity), identity.name, time

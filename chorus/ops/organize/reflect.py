@@ -1,0 +1,126 @@
+"""An agent's proposals at the end of a session: previewed, or applied all or none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from chorus.errors import ChorusError, InvalidProposals, SecretFound, Unreachable, UsageError
+from chorus.model.entities import Likeness, likeness
+from chorus.model.jsonfile import lower_keys
+from chorus.model.text import counted, one_line
+from chorus.ops.result import Result
+from chorus.ops.write import capture
+from chorus.ops.write.append import plan_append
+from chorus.ops.write.prefer import plan_preference
+from chorus.vault import Vault, gate, guards, inputs
+from chorus.vault.draft import Draft
+
+PREFERENCE = "preference"
+MOST_PROPOSALS = 200
+_KEYS = ("kind", "title", "body", "tags", "aliases")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: str  # create, append, prefer, or skip if the memory has it already
+    path: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Reflected(Result):
+    proposals: tuple[Outcome, ...]
+    applied: bool
+
+
+def reflect(
+    vault: Vault, proposals: Sequence[Mapping[str, object]], apply: bool = False
+) -> Reflected:
+    if not isinstance(proposals, list | tuple) or len(proposals) > MOST_PROPOSALS:
+        raise UsageError(
+            f"Give a JSON list of at most {MOST_PROPOSALS} proposals, like "
+            '[{"kind": "decision", "title": "…", "body": "…"}].'
+        )
+
+    vault.build_index()
+
+    def plan(draft: Draft) -> tuple[Outcome, ...]:
+        outcomes: list[Outcome] = []
+        problems: dict[int, ChorusError] = {}
+        for position, proposal in enumerate(proposals, 1):
+            try:
+                fields = _fields(vault, proposal)
+                outcomes.append(_plan_one(vault, draft, fields, outcomes, len(proposals)))
+            except Unreachable:
+                raise
+            except ChorusError as error:
+                problems[position] = error
+        if problems:
+            raise _refusal(problems)
+        return tuple(outcomes)
+
+    return Reflected(
+        vault.write("reflect", counted(len(proposals), "proposal"), plan, apply=apply), apply
+    )
+
+
+def _refusal(problems: dict[int, ChorusError]) -> ChorusError:
+    listing = "".join(f"\n  proposal {n}: {error.message}" for n, error in problems.items())
+    only_secrets = all(isinstance(error, SecretFound) for error in problems.values())
+    failure = SecretFound if only_secrets else InvalidProposals
+    return failure(f"Nothing was applied. Correct these:{listing}", positions=list(problems))
+
+
+def _fields(vault: Vault, proposal: object) -> dict[str, list[str]]:
+    fields = {}
+    given = lower_keys(proposal, "A proposal", UsageError)
+    _check_keys(vault, given)
+    for key, value in given.items():
+        items = value if isinstance(value, list) and key in ("tags", "aliases") else [value]
+        if key in _KEYS:
+            if not all(isinstance(item, str | None) for item in items):
+                raise UsageError(f'Its "{key}" is not text. Put it in quotes.')
+            fields[key] = [item for item in items if item and item.strip()]
+            guards.check_credentials("", "\n".join(fields[key]))
+    return fields
+
+
+def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
+    """Words under a wrong key must not vanish while an empty note is made."""
+    for key in (key for key, value in given.items() if value and key not in _KEYS):
+        name = one_line(key)[:40]
+        if isinstance(given[key], str | list | dict) and not given.get("body"):
+            raise UsageError(f'Its "{name}" would be lost. Put the text under "body".')
+        vault.notify(f'"{name}" is not stored. A proposal has: {", ".join(_KEYS)}.')
+
+
+def _plan_one(
+    vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome], batch: int
+) -> Outcome:
+    kind, title, body = ("".join(fields.get(key, ())) for key in ("kind", "title", "body"))
+    if kind.strip().lower() == PREFERENCE:
+        words = inputs.passage(vault, body or title, "body")
+        written = plan_preference(vault, draft, words, batch=batch)
+        return Outcome("prefer" if written.changed else "skip", written.path, PREFERENCE, title)
+    new = capture.prepare(
+        vault, kind, title, body, fields.get("tags", ()), fields.get("aliases", ())
+    )
+    kind = new.route.kind
+    path = _existing(vault, new, earlier)
+    if path is None:
+        return Outcome("create", capture.plan_note(vault, draft, new), kind, new.title)
+    is_known = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
+    is_new = bool(new.body) and not is_known
+    added = is_new and plan_append(vault, draft, path, new.body, batch=batch)
+    return Outcome("append" if added else "skip", path, kind, new.title)
+
+
+def _existing(vault: Vault, new: capture.NewNote, earlier: list[Outcome]) -> str | None:
+    if vault.config.dup_gate == "off":
+        return None
+    for other in earlier:
+        is_same = likeness(new.title, new.route.kind, other.title, other.kind) is Likeness.SAME
+        if is_same and other.kind != PREFERENCE:
+            return other.path
+    same, _ = gate.matches(vault, new.route.kind, [new.title, *new.aliases])
+    return same[0].path if same else None

@@ -1,0 +1,107 @@
+"""A new name for a note. Links follow, and the old name stays as an alias."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from chorus.errors import Duplicate, UsageError
+from chorus.model.markdown.code import headings
+from chorus.model.markdown.entries import as_line
+from chorus.model.names import portability_problem
+from chorus.model.note import Note
+from chorus.model.paths import file_name, stem
+from chorus.model.text import fold
+from chorus.ops.result import Result
+from chorus.ops.write.capture import file_names
+from chorus.vault import Vault, gate, guards, inputs, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.lookup import find_note
+from chorus.vault.moving import plan_mending, plan_move
+
+
+@dataclass(frozen=True)
+class Moved(Result):
+    path: str
+    old_path: str
+    mended: tuple[str, ...]  # the notes whose links were changed
+
+
+def rename(vault: Vault, note: str, title: str, force: bool = False) -> Moved:
+    old, name = find_note(vault, note), inputs.title(title)
+
+    def plan(draft: Draft) -> Moved:
+        before = draft.note(old)
+        check_movable(vault, before)
+        _check_gate(vault, before, name, force)
+        new = _new_path(vault, draft, before, name)
+        mended = plan_mending(vault, draft, {old: new}) if new != old else []
+        if new != old:
+            plan_move(draft, old, new)
+        if name != before.title:
+            _plan_title(draft, new, before, name)
+            seeds.touch(vault, draft, new)
+        return Moved(new, old, tuple(mended))
+
+    return vault.write("rename", f"{stem(old)} to {name}", plan)
+
+
+def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
+    kind = note.kind if note.kind in vault.routes.capturable() else ""
+    try:
+        gate.check(vault, kind, [title], force=force, ignoring=[note.path])
+    except Duplicate as error:
+        existing = str(error.facts["path"])
+        raise Duplicate(
+            f"{title!r} already has a note: {existing}. If they are one thing, run "
+            f"`chorus merge {gate.quoted(note.path)} --into {gate.quoted(existing)}`, "
+            "or else pass --force.",
+            **error.facts,
+        ) from None
+
+
+def check_movable(vault: Vault, note: Note) -> None:
+    guards.check_owner(note.path, vault.routes, vault.member)
+    route = vault.routes.match(note.path)
+    is_fixed = route is not None and route.written_by not in ("capture", "hand")
+    if is_fixed or (note.agent_written and note.value("member")):
+        raise UsageError(
+            f"CHORUS finds {note.path} by its path, so it stays there. "
+            f"To give it another name, run `chorus edit {gate.quoted(note.path)} --set aliases=…`."
+        )
+
+
+def _new_path(vault: Vault, draft: Draft, note: Note, title: str) -> str:
+    """In the same folder. A person's own note is named as Obsidian would name it."""
+    folder = note.path.removesuffix(file_name(note.path))
+    typed = " ".join(re.sub(r'[\\/:*?"<>|#^\[\]]', " ", title).split()).strip(". ")
+    as_typed = not note.agent_written and typed and not portability_problem(f"{typed}.md")
+    for name in [typed] if as_typed else file_names(title, vault.member):
+        path = f"{folder}{name}.md"
+        if fold(path) == fold(note.path):
+            return note.path
+        route = vault.routes.match(path)
+        is_reserved = route is not None and route.written_by not in ("capture", "hand")
+        if not is_reserved and draft.data(draft.spelled(path)) is None:
+            return path
+    raise UsageError(f"{folder}{typed}.md is taken. Choose another title, or merge the two.")
+
+
+def _plan_title(draft: Draft, path: str, before: Note, title: str) -> None:
+    note = draft.note(path)
+    for heading in headings(note.lines)[:1]:
+        if heading.level == 1 and heading.title == before.title:
+            lines = list(note.lines)
+            lines[heading.line] = lines[heading.line].replace(heading.title, as_line(title), 1)
+            draft.put(path, note.parts.head + "".join(lines))
+    if before.value("title") or stem(path) != title:
+        draft.set(path, "title", title)
+    plan_listed(draft, path, "aliases", [before.title])
+
+
+def plan_listed(draft: Draft, path: str, key: str, values: Iterable[str]) -> None:
+    """Add to a list property what it lacks."""
+    note = draft.note(path)
+    present = note.listed(key)
+    known = {fold(value) for value in present} | ({fold(note.title)} if key == "aliases" else set())
+    if added := [value for value in dict.fromkeys(values) if fold(value) not in known]:
+        draft.set(path, key, present + added)

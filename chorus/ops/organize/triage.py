@@ -1,0 +1,168 @@
+"""Giving inbox items a home."""
+
+import re
+from dataclasses import dataclass
+
+from chorus.errors import Duplicate, NotFound, NotOwner, UnknownKind, UsageError
+from chorus.model.markdown.entries import as_line, format_entry
+from chorus.model.markdown.inbox_items import open_items, without_item
+from chorus.model.markdown.links import wikilink
+from chorus.model.markdown.sections import append_block
+from chorus.model.names import unaccented
+from chorus.model.paths import is_private
+from chorus.model.text import one_line, shorten
+from chorus.ops.find.load.reconcile import stems
+from chorus.ops.find.recall import recall
+from chorus.ops.result import Result
+from chorus.ops.write import capture
+from chorus.ops.write.append import plan_append
+from chorus.ops.write.inbox import Item, inbox_list
+from chorus.ops.write.prefer import plan_preference
+from chorus.vault import Vault, gate, inputs
+from chorus.vault.draft import Draft
+from chorus.vault.lookup import find_note
+from chorus_scaffold import seed
+
+PREFERENCE, DISCARD = "preference", "discard"
+
+_SUGGESTED_FOR = 50  # items; each suggestion is a search
+_SHORTEST_ID = 4
+_CUES = {
+    PREFERENCE: r"\b(prefers?|likes|dislikes|always|never)\b",
+    "decision": r"\b(decided|agreed|chose|decision)\b",
+    "meeting": r"\b(met|meeting|call with)\b",
+    "reference": r"https?://",
+}
+
+
+@dataclass(frozen=True)
+class OpenItem(Item):
+    homes: tuple[str, ...]  # likely values for `to`
+
+
+@dataclass(frozen=True)
+class Triaged(Result):
+    items: tuple[OpenItem, ...]  # when listing
+    path: str | None = None  # where the item went; for a discarded one, the processing log
+    id: str | None = None
+    to: str | None = None
+
+
+def triage(
+    vault: Vault, id: str | None = None, to: str | None = None, title: str | None = None
+) -> Triaged:
+    if id is None and to is None:
+        items = enumerate(inbox_list(vault).items)
+        return Triaged(tuple(_with_homes(vault, item, n < _SUGGESTED_FOR) for n, item in items))
+    if not id or not to:
+        raise UsageError("Give both the item's id and --to KIND, preference, NOTE or discard.")
+    home = _home(vault, to)
+
+    def plan(draft: Draft) -> Triaged:
+        item = _find_item(vault, id)
+        path = _plan_home(vault, draft, item, home, title)
+        inbox = draft.note(item.path)
+        listed = next(each for each in open_items(inbox) if each.id == item.id)
+        draft.put(item.path, without_item(inbox, listed))
+        record = _plan_record(vault, draft, item, path)
+        return Triaged((), path or record, item.id, home)
+
+    return vault.write("triage", f"{id} to {home}", plan)
+
+
+def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
+    homes = [home for home, cue in _CUES.items() if re.search(cue, item.text, re.IGNORECASE)]
+    if item.member != vault.member and PREFERENCE in homes:
+        homes.remove(PREFERENCE)
+    notes = _notes_about(vault, item.text[:500]) if search else []
+    return OpenItem(**vars(item), homes=tuple(notes[:2] + homes) or ("semantic",))
+
+
+def _notes_about(vault: Vault, text: str) -> list[str]:
+    """Those that the text names, then those that share more with it than one chance word."""
+    words = stems(text)
+    named, alike = [], []
+    for hit in recall(vault, text, limit=12).hits:
+        for card in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
+            if any(_mentions(text, name) for name in gate.names_of(card)):
+                named.append(card.path)
+            elif len(words & stems(f"{hit.title} {hit.snippet}")) >= min(2, len(words) or 1):
+                alike.append(card.path)
+    return named + alike
+
+
+def _mentions(text: str, name: str) -> bool:
+    bounded = rf"(?<![a-z0-9]){re.escape(unaccented(name))}(?![a-z0-9])"
+    return re.search(bounded, unaccented(text)) is not None
+
+
+def _home(vault: Vault, to: str) -> str:
+    if to.strip().lower() in (PREFERENCE, DISCARD, *vault.routes.capturable()):
+        return to.strip().lower()
+    try:
+        return find_note(vault, to)
+    except NotFound:
+        raise UnknownKind(
+            f"{to[:80]!r} is neither a note nor a kind. Use a note's name, {PREFERENCE}, "
+            f"{DISCARD}, or one of: {', '.join(vault.routes.capturable())}."
+        ) from None
+
+
+def _find_item(vault: Vault, id: str) -> Item:
+    start = id.strip().lower()
+    found = [item for item in inbox_list(vault).items if item.id.startswith(start)]
+    if len(start) < _SHORTEST_ID or len({item.id for item in found}) > 1:
+        raise UsageError(f"Give more of the id than {start!r}. `chorus triage` lists the ids.")
+    if not found:
+        raise NotFound(
+            f"No open item has the id {id[:40]!r}. Someone may have triaged it already: "
+            "run `chorus triage` to list the rest."
+        )
+    return found[0]
+
+
+def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | None) -> str | None:
+    if home == DISCARD:
+        return None
+    is_theirs = item.member not in (None, vault.member)
+    text = inputs.body(vault, item.text, path=home)
+    if is_theirs:
+        text += ("\n\n" if "\n" in text else " ") + f"(from {item.member})"
+    if home == PREFERENCE:
+        if is_theirs:
+            raise NotOwner(f"That item is {item.member}'s. Leave it for them to make a preference.")
+        return plan_preference(vault, draft, text).path
+    if home in vault.routes.capturable():
+        return _plan_new_note(vault, draft, item, home, title, text)
+    plan_append(vault, draft, home, text)
+    return home
+
+
+def _plan_new_note(
+    vault: Vault, draft: Draft, item: Item, kind: str, title: str | None, text: str
+) -> str:
+    words = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", item.text[:1000].partition("\n")[0])
+    new = capture.prepare(vault, kind, title or shorten(one_line(words), 80), text)
+    try:
+        gate.check(vault, kind, [new.title], force=False)
+    except Duplicate as error:
+        existing = str(error.facts["path"])
+        raise Duplicate(
+            f"{new.title!r} already has a note: {existing}. Add the item to it with "
+            f"`chorus triage {item.id} --to {gate.quoted(existing)}`, or give another --title.",
+            **error.facts,
+        ) from None
+    return capture.plan_note(vault, draft, new)
+
+
+def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> str:
+    """The line holds the item's words, so that even a discarded one can be found again."""
+    path = vault.routes["processing-log"].fill(day=vault.today)
+    place = "a private note" if home and is_private(home) else wikilink(home or "")
+    what = f"{item.id} from {item.member}" if item.member else item.id
+    line = as_line(
+        f"moved {what} to {place}: {item.text}" if home else f"discarded {what}: {item.text}"
+    )
+    entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, line)
+    draft.put(path, append_block(draft.text(path) or seed("shared/processing-log.md"), entry))
+    return path

@@ -1,0 +1,142 @@
+"""Taking back my last operation by a new commit, keeping what was added since."""
+
+from dataclasses import dataclass
+
+from chorus.errors import GitError, InvalidNote, NotFound
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
+from chorus.model.properties import frontmatter
+from chorus.model.text import newline_of, split_lines, with_newline
+from chorus.ops.organize.history import Change, change_of
+from chorus.ops.result import Result
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault
+from chorus.vault.draft import Draft
+from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
+from chorus.vault.moving import plan_mending, plan_move
+
+_MERGED_AS = {"state": "note", "generated": "note"}
+
+
+@dataclass(frozen=True)
+class Undone(Result):
+    changes: tuple[Change, ...]  # the operation that was taken back
+    paths: tuple[str, ...]
+
+
+def undo(vault: Vault) -> Undone:
+    target, later = last_operation(vault.history, vault.member)
+    writes = LocalWrites(vault.config.state, vault.member)
+    local = writes.last()
+    if local and local.operation_id != (target.operation_id if target else None):
+        local = None  # A committed operation came after it.
+    if local and not local.is_part_of_it:
+        return _undo_local(vault, local, writes)
+    if target is None:
+        raise NotFound(
+            f"{vault.member} has no operation to undo. `chorus history` shows what there is."
+        )
+    if not target.parents:
+        raise GitError(
+            f"This clone is shallow, so it cannot tell what your last operation ({target.subject}) "
+            "changed. Nothing was undone. Run `git fetch --unshallow` in the vault, then try again."
+        )
+    undone = _undo_commit(vault, target, later, local)
+    if local:
+        writes.drop_last()
+    return undone
+
+
+def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:
+    """Take back a write that made no commit. One that has nothing left is only forgotten."""
+
+    def plan(draft: Draft) -> tuple[str, ...]:
+        _plan_local(vault, draft, local)
+        return tuple(change.path for change in draft.changes())
+
+    paths = vault.write("undo", "", plan)
+    writes.drop_last()
+    if not paths:
+        raise NotFound(f"Nothing is left of your last operation ({local.subject}) to undo.")
+    name = local.subject.partition(":")[0]
+    change = Change(None, vault.member, vault.member, local.time, name, local.subject, paths)
+    return Undone((change,), paths)
+
+
+def _plan_local(vault: Vault, draft: Draft, local: LocalWrite) -> None:
+    for path, before, after in local.files:
+        _plan_revert(vault, draft, FileChange("changed", path, None), before, after)
+
+
+def _undo_commit(
+    vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None
+) -> Undone:
+    places = (
+        place
+        for file in target.files
+        for place in ((f"{target.id}^", file.old_path or file.path), (target.id, file.path))
+    )
+    texts = [
+        None if data is None else data.decode(errors="replace")
+        for data in vault.history.files_at(places)
+    ]
+
+    def plan(draft: Draft) -> tuple[str, ...]:
+        for file, before, after in zip(target.files, texts[::2], texts[1::2], strict=True):
+            _plan_revert(vault, draft, file._replace(path=_now_at(file.path, later)), before, after)
+        for file in target.files:
+            _plan_move_back(vault, draft, file._replace(path=_now_at(file.path, later)))
+        if local:
+            _plan_local(vault, draft, local)
+        if not draft.changes():
+            raise NotFound(f"Nothing is left of your last operation ({target.subject}) to undo.")
+        return tuple(change.path for change in draft.changes())
+
+    return Undone((change_of(vault, target),), vault.write("undo", target.subject, plan))
+
+
+def _now_at(path: str, later: list[Commit]) -> str:
+    for commit in later:
+        path = next((file.path for file in commit.files if file.old_path == path), path)
+    return path
+
+
+def _plan_revert(
+    vault: Vault, draft: Draft, file: FileChange, before: str | None, after: str | None
+) -> None:
+    live = draft.text(file.path)
+    if live is None or after is None:
+        if live is None and after is None:
+            draft.put(file.path, before, carried=True)
+    elif with_newline(live, "\n") == with_newline(after, "\n"):
+        draft.put(file.path, before and with_newline(before, newline_of(live)), carried=True)
+    else:
+        style = vault.routes.merge_style(file.path)
+        mine = Side(_skeleton(after) if before is None else before, vault.member, 0)
+        # In the styles where the newest version wins, nothing would be taken back.
+        merged = merge_note(after, Side(live, "later", 1), mine, _MERGED_AS.get(style, style))
+        if len(find_conflicts(merged)) > len(find_conflicts(before or "")) + len(
+            find_conflicts(live)
+        ):
+            raise InvalidNote(
+                f"What you wrote in {file.path} has been changed since, so nothing was undone. "
+                "Use `chorus edit` instead."
+            )
+        draft.put(file.path, merged, carried=True)
+        if before is None:
+            vault.notify(f"{file.path} stays, with what was added to it since.")
+
+
+def _skeleton(text: str) -> str:
+    """What is left of a new note without my words, for others' additions to stand in."""
+    parts = frontmatter.split(text)
+    lines = split_lines(parts.body)
+    last = max((at for at, line in enumerate(lines) if line.startswith("#")), default=-1)
+    return parts.head + "".join(x for x in lines[: last + 1] if x[0] in "#\r\n")
+
+
+def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:
+    if file.old_path and draft.data(file.path) is not None and draft.data(file.old_path) is None:
+        plan_mending(vault, draft, {file.path: file.old_path})
+        plan_move(draft, file.path, file.old_path)

@@ -1,0 +1,12 @@
+"""Operations that keep members' copies of the vault in step."""
+
+from typing import TYPE_CHECKING
+
+from chorus.lazy import submodules
+
+if TYPE_CHECKING:
+    from chorus.ops.share import conflicts as conflicts
+    from chorus.ops.share import sync as sync
+    from chorus.ops.share import watch as watch
+else:
+    __getattr__ = submodules(__name__)

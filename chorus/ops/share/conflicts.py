@@ -1,0 +1,56 @@
+"""Passages that two members changed differently: listing and settling them."""
+
+from dataclasses import dataclass
+
+from chorus.errors import NotFound, UsageError
+from chorus.model.markdown.conflicts import Version, find_conflicts, settle
+from chorus.ops.result import Result
+from chorus.vault import Vault, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.lookup import find_note
+
+
+@dataclass(frozen=True)
+class OpenConflict:
+    path: str
+    line: int
+    members: tuple[str, ...]
+    versions: tuple[Version, ...]
+
+
+@dataclass(frozen=True)
+class Conflicts(Result):
+    conflicts: tuple[OpenConflict, ...]  # those still open
+    settled: int = 0
+
+
+def conflicts(vault: Vault, note: str | None = None, keep: str | None = None) -> Conflicts:
+    if note is None:
+        if keep is not None:
+            raise UsageError("Say which note to settle: `chorus conflicts NOTE --keep MEMBER`.")
+        return Conflicts(open_conflicts(vault, sorted(vault.index.conflicted())))
+    path = find_note(vault, note)
+    settled = vault.write("settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
+    return Conflicts(open_conflicts(vault, [path]), settled)
+
+
+def open_conflicts(vault: Vault, paths: list[str]) -> tuple[OpenConflict, ...]:
+    return tuple(
+        OpenConflict(note.path, found.line, tuple(v.member for v in found.versions), found.versions)
+        for note in filter(None, map(vault.note, paths))
+        for found in find_conflicts(note.text)
+    )
+
+
+def _plan(vault: Vault, draft: Draft, path: str, keep: str) -> int:
+    text = draft.note(path).text
+    found = find_conflicts(text)
+    members = sorted({version.member for each in found for version in each.versions})
+    if not found:
+        raise NotFound(f"{path} has no open conflict. Run `chorus conflicts` to list them.")
+    if keep not in members:
+        raise UsageError(f"No version in {path} is {keep}'s. Keep one of: {', '.join(members)}.")
+    settled = settle(text, keep)
+    draft.put(path, settled)
+    seeds.touch(vault, draft, path)
+    return len(found) - len(find_conflicts(settled))

@@ -1,0 +1,196 @@
+"""Taking in what others shared, and sharing mine."""
+
+from dataclasses import dataclass
+
+from chorus.errors import (
+    AuthFailed,
+    ChorusError,
+    ConfigError,
+    LimitExceeded,
+    NeedsConfirmation,
+    Unreachable,
+    UsageError,
+)
+from chorus.model.paths import is_note, owner_of
+from chorus.model.text import counted
+from chorus.ops.result import Result
+from chorus.ports.removals import Removal
+from chorus.ports.sync import SyncOutcome
+from chorus.vault import Vault, gate
+
+_DUPLICATES_SHOWN = 10
+_NOTHING = SyncOutcome(0, 0, (), (), ())
+
+
+@dataclass(frozen=True)
+class Synced(Result):
+    pulled: int  # commits
+    pushed: int
+    conflicts: tuple[str, ...]  # paths of the notes with an open conflict
+    duplicates: tuple[tuple[str, str], ...]  # pairs of notes that were made apart
+    shared: bool = False  # whether the group has all of my changes now
+    removals: tuple[Removal, ...] = ()  # those that wait for `restore` or `dismiss`
+
+
+def sync(
+    vault: Vault,
+    *,
+    yes: bool = False,
+    gather: bool = True,
+    restore: bool | str = False,
+    dismiss: bool | str = False,
+) -> Synced:
+    if restore is not False and dismiss is not False and True in (restore, dismiss):
+        raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
+    earlier = _close_removals(vault, restore, dismiss, yes=yes, gather=gather)
+    # A backend without a ledger of its own may still know how to restore.
+    restores = bool(restore) and vault.backend.removals is None
+    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes, restore=restores)
+    if outcome is None:
+        vault.notify(vault.backend.without_sync)
+        outcome = _NOTHING
+    outcome = outcome._replace(
+        pulled=earlier.pulled + outcome.pulled, arrived=earlier.arrived + outcome.arrived
+    )
+    duplicates: tuple[tuple[str, str], ...] = ()
+    conflicts: tuple[str, ...] = ()
+    if not _tell_if_broken(vault):
+        duplicates, conflicts = _duplicates(vault, outcome), tuple(sorted(vault.index.conflicted()))
+    shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
+    removals = tuple(open_removals(vault))
+    return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
+
+
+def open_removals(vault: Vault) -> list[Removal]:
+    return vault.backend.removals.open() if vault.backend.removals else []
+
+
+def _close_removals(
+    vault: Vault, restore: bool | str, dismiss: bool | str, *, yes: bool, gather: bool
+) -> SyncOutcome:
+    """Restore or dismiss, after taking in whether another member has already. Works offline."""
+    ledger = vault.backend.removals
+    if restore is False and dismiss is False:
+        return _NOTHING
+    if ledger is None or _has_newer_schema(vault):
+        if dismiss is not False or vault.backend.sync is None:
+            vault.notify("No removal is open: only a git clone keeps a list of them.")
+        return _NOTHING
+    # Without an id, only what the member has been told of is dismissed.
+    known = {removal.id for removal in ledger.open()}
+    outcome, failure = None, None
+    try:
+        outcome = _run(vault, gather=gather, push=False, patience=None, yes=yes)
+    except NeedsConfirmation:
+        pass  # The deletion is in the ledger now. If it stays, the second sync stops at it.
+    except (Unreachable, AuthFailed) as error:
+        failure = error
+    # The member is already doing what these notices would advise.
+    vault.notices[:] = [n for n in vault.notices if restore is not True or "--restore" not in n]
+    try:
+        if restore is not False:
+            vault.notify(*ledger.restore(vault.member, None if restore is True else restore))
+        if dismiss is not False:
+            told = [removal.id for removal in ledger.open() if removal.id in known]
+            vault.notify(*ledger.dismiss(vault.member, told if dismiss is True else [dismiss]))
+    finally:
+        vault.files_changed()
+    if failure:
+        raise failure
+    return outcome or _NOTHING
+
+
+def _has_newer_schema(vault: Vault) -> bool:
+    try:
+        return vault.marker.schema_version > vault.usable_routes.schema_version
+    except ConfigError:
+        return False  # Sync is how the correction of a broken marker arrives.
+
+
+def _tell_if_broken(vault: Vault) -> bool:
+    """Say so if the marker or the routing file cannot be used."""
+    try:
+        vault.marker.zone, vault.routes  # noqa: B018
+    except (ConfigError, LimitExceeded) as error:
+        vault.notify(f"The vault is synced, but nothing can be written to it. {error.message}")
+        return True
+    return False
+
+
+def has_group(vault: Vault) -> bool:
+    """Git with no remote, or no repository, shares with nobody, although nothing waits."""
+    history = vault.backend.history
+    return history.shared_head() is not None if history else vault.config.backend != "git"
+
+
+def try_sync(
+    vault: Vault, *, gather: bool, push: bool, patience: float | None = None, yes: bool = False
+) -> SyncOutcome | None:
+    """Sync on behalf of another operation, which goes on whatever happens here."""
+    try:
+        outcome = _run(vault, gather=gather, push=push, patience=patience, yes=yes)
+    except ChorusError as error:
+        vault.notify(*error.notices, f"Not synced. {error.message}")
+        return None
+    if outcome and not _tell_if_broken(vault):
+        _duplicates(vault, outcome)
+    return outcome
+
+
+def unshared(vault: Vault) -> int:
+    """How many of my changes the group lacks, which the member is also told."""
+    waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
+    if waiting:
+        vault.notify(
+            f"Not shared yet: {counted(waiting, 'change')}, safe on this machine. "
+            "Run `chorus sync` to share."
+        )
+    return waiting
+
+
+def _run(
+    vault: Vault,
+    *,
+    gather: bool,
+    push: bool,
+    patience: float | None,
+    yes: bool,
+    restore: bool = False,
+) -> SyncOutcome | None:
+    if vault.backend.sync is None:
+        return None
+    if _has_newer_schema(vault):
+        gather = push = restore = False
+        vault.notify("This vault has a newer schema, so nothing is shared. Upgrade CHORUS.")
+    try:
+        outcome = vault.backend.sync.run(
+            vault.member, gather=gather, push=push, patience=patience, yes=yes, restore=restore
+        )
+    finally:
+        vault.files_changed()
+    vault.notify(*outcome.notices)
+    for path in outcome.hand_edits:
+        if (owner := owner_of(path)) not in (None, vault.member):
+            vault.notify(
+                f"You shared a hand edit of {path}, which is {owner}'s own. Unless it only mended "
+                "a link, tell them: the vault's CI will report it."
+            )
+    return outcome
+
+
+def _duplicates(vault: Vault, outcome: SyncOutcome) -> tuple[tuple[str, str], ...]:
+    """The gate could not see the notes that have only just arrived."""
+    arrived = set(filter(is_note, outcome.arrived))
+    if not arrived or vault.config.dup_gate == "off":
+        return ()
+    pairs = []
+    for card in vault.index.cards(arrived):
+        if gate.is_entity(vault, card):
+            same, _ = gate.matches(vault, gate.kind_of(vault, card), gate.names_of(card), arrived)
+            pairs += [(card, old) for old in same if card.agent_written or old.agent_written]
+    for new, old in pairs[:_DUPLICATES_SHOWN]:
+        vault.notify(
+            f"Possible duplicate: {gate.describe(new)} and {gate.describe(old)}. To make them "
+            f"one, run `chorus merge {gate.quoted(new.path)} --into {gate.quoted(old.path)}`."
+        )
+    return tuple((new.path, old.path) for new, old in pairs)

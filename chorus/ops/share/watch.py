@@ -1,0 +1,75 @@
+"""Keeping a clone in step for as long as the member wants."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from chorus.errors import ChorusError, ConfigError, UsageError
+from chorus.ops.result import Result
+from chorus.ops.share.sync import Synced
+from chorus.vault import Vault
+
+# Obsidian saves every two seconds while someone types.
+QUIET_SECONDS = 3.0
+_LONGEST_PAUSE_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class Looked(Result):
+    stamp: int  # changes when any file does
+
+
+def look(vault: Vault) -> Looked:
+    return Looked(hash(frozenset(vault.store.scan().items())))
+
+
+def watch(
+    sync_once: Callable[[bool], Synced],
+    vault_stamp: Callable[[], object],
+    interval: float,
+    sleep: Callable[[float], None] = time.sleep,
+) -> Iterator[Synced | ChorusError]:
+    """Sync now, then when edits have settled and every `interval` seconds. Yields what is news.
+
+    `sync_once` is told whether the files are at rest. Only bad settings end the loop.
+    """
+    if not 0 < interval < math.inf:
+        raise UsageError("The interval must be a number of seconds above 0, such as 10.")
+    pause, is_settled = interval, True
+    last: tuple[object, ...] | None = None
+    while True:
+        # Taken first, so that an edit made during the sync brings on the next one.
+        stamp = vault_stamp() if is_settled else None
+        outcome = _attempt(sync_once, is_settled)
+        if isinstance(outcome, ChorusError):
+            pause = min(pause * 2, max(interval, _LONGEST_PAUSE_SECONDS))
+            state: tuple[object, ...] = (outcome.code,)
+        else:
+            pause, state = interval, (outcome.conflicts, outcome.notices)
+        if state != last or (isinstance(outcome, Synced) and outcome.pulled + outcome.pushed):
+            yield outcome
+        last = state
+        is_settled = _await_turn(vault_stamp, stamp, pause, sleep)
+
+
+def _attempt(sync_once: Callable[[bool], Synced], is_settled: bool) -> Synced | ChorusError:
+    try:
+        return sync_once(is_settled)
+    except ConfigError:
+        raise
+    except ChorusError as error:
+        return error
+
+
+def _await_turn(
+    vault_stamp: Callable[[], object], synced: object, pause: float, sleep: Callable[[float], None]
+) -> bool:
+    """Whether the files came to rest. Someone who keeps typing still gets the others' notes."""
+    step, last = min(QUIET_SECONDS, pause), vault_stamp()
+    for _ in range(math.ceil(pause / step)):
+        sleep(step)
+        before, last = last, vault_stamp()
+        if last == before != synced:
+            break
+    return last == before

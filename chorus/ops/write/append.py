@@ -1,0 +1,57 @@
+"""Attributed text at the end of a note, or of one of its sections."""
+
+import re
+
+from chorus.model.markdown.entries import as_line, find_entries, format_entry
+from chorus.model.markdown.repeats import told_apart, without_block_id
+from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
+from chorus.model.text import split_lines
+from chorus.ops.result import Written
+from chorus.vault import Vault, inputs, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.lookup import find_place
+
+_TASK = re.compile(r"[-*+] \[.\] ")
+
+
+def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Written:
+    path, named_heading = find_place(vault, note)
+    words = inputs.passage(vault, text, path=path)
+    if heading := heading or named_heading:
+        heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
+    changed = vault.write(
+        "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
+    )
+    if successor := vault.index.successor(path):
+        vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
+    return Written(path, changed)
+
+
+def plan_append(
+    vault: Vault, draft: Draft, path: str, text: str, heading: str | None = None, *, batch: int = 1
+) -> bool:
+    """Add an entry, unless the call is a repeat. `batch` is how many entries the call may add."""
+    note = draft.note(path)
+    lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
+    # Obsidian shows a checkbox only at the start of a line.
+    text = f"\n{text}" if _TASK.match(text) else text
+    entry = format_entry(_stamp(vault, path, heading), vault.member, text)
+    [new] = find_entries(split_lines(entry))[:1]
+    mine = [old for old in find_entries(lines) if old.member == new.member]
+    # On a later day, or after something else, the same words are a new statement.
+    if any((old.day, without_block_id(old.text)) == (new.day, new.text) for old in mine[-batch:]):
+        return False
+    if vault.routes.merge_style(path) != "note":
+        entry = told_apart(entry, note.text)
+    draft.put(path, append_block(note.text, entry, heading))
+    seeds.touch(vault, draft, path)
+    return True
+
+
+def _stamp(vault: Vault, path: str, heading: str | None) -> str:
+    """Lines in a log sort by time, so they carry it."""
+    route = vault.routes.match(path)
+    in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
+    if in_agent_log and path == vault.routes["daily"].fill(day=vault.today):
+        return f"{vault.now:%H:%M}"
+    return f"{vault.now:%Y-%m-%d %H:%M}" if route and route.merge != "note" else f"{vault.today}"

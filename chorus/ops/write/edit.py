@@ -1,0 +1,216 @@
+"""Changing a property, or one exact passage, and no other byte."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from functools import partial
+
+from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
+from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
+from chorus.model.markdown.code import closing_fence
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.entries import BULLET, Entry
+from chorus.model.markdown.lookalikes import Claim, Signature, claims, signatures
+from chorus.model.merge.repair.markers import has_markers
+from chorus.model.names import MEMBER_PATTERN, clean_tag
+from chorus.model.note import Note
+from chorus.model.properties.editing import Scalar, Text, Typed, Value, typed
+from chorus.model.properties.keys import split_keys
+from chorus.model.text import newline_of, offset_with_crlf, one_line, printable, with_newline
+from chorus.ops.result import Written
+from chorus.vault import Vault, inputs, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.lookup import find_note
+
+_TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
+# One item of a list typed as `a, "b, c", [[d, e]]`.
+_TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
+_TICKED = re.compile(rf"(?m)^([ \t]*+{BULLET}[ \t]++\[)[^\]\n](?=\]\s)")
+
+
+def edit(
+    vault: Vault,
+    note: str,
+    set: Mapping[str, Value | None] | None = None,
+    old: str | None = None,
+    new: str | None = None,
+) -> Written:
+    if (old is None) != (new is None) or old == "" or (not set and old is None):
+        raise UsageError(
+            "Say what to change: --set KEY=VALUE, --unset KEY, or --old TEXT with --new TEXT."
+        )
+    path = find_note(vault, note)
+    check_length("new passage", new or "", NOTE_BYTES)
+    replacement = inputs.with_working_links(vault, printable(new or ""), path=path)
+
+    def plan(draft: Draft) -> bool:
+        before = draft.note(path)
+        if old is not None:
+            draft.put(path, _replaced(before, old, replacement))
+        for key, value in (set or {}).items():
+            name = inputs.title(key, "property name")
+            if value is None:
+                draft.put(path, _without_property(draft.note(path), name))
+            else:
+                draft.set(path, name, _value(vault, before, name, value))
+        after = draft.note(path)
+        _check_author(vault.member, before, after)
+        _check_entries(vault, before, after)
+        _check_structure(before, after)
+        changed = after.text != before.text
+        if changed and after.value("updated") == before.value("updated"):
+            seeds.touch(vault, draft, path)
+        return changed
+
+    return Written(path, vault.write("edit", path, plan))
+
+
+def _replaced(note: Note, old: str, new: str) -> str:
+    """The passage may be given with LF where the file has CRLF."""
+    old, head, text = (with_newline(each, "\n") for each in (old, note.parts.head, note.text))
+    # A title stands in the properties too, and the passage that a reader means is in the body.
+    after = len(head) if text.find(old, len(head)) >= 0 else 0
+    times = text.count(old, after)
+    if not times:
+        raise NotFound(f"That passage is not in {note.path}. Copy it exactly from `chorus read`.")
+    if times > 1:
+        raise Ambiguous(
+            f"That passage stands {times} times in {note.path}. Give more of its surroundings."
+        )
+    at = text.index(old, after)
+    start, end = (offset_with_crlf(note.text, offset) for offset in (at, at + len(old)))
+    return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
+
+
+def _without_property(note: Note, name: str) -> str:
+    key = note.key(name)
+    block = "".join(piece.text for piece in split_keys(note.parts.block) if piece.key != key)
+    after = Note(note.path, note.parts._replace(block=block).head + note.body)
+    rest = {other: value for other, value in note.properties.items() if other != key}
+    if note.problem or after.problem or after.properties != rest:
+        raise InvalidNote(f"`{name}` cannot be removed from {note.path} safely. Use an editor.")
+    return after.text
+
+
+def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
+    """What to write for a given value. Text is read as a person would have meant it."""
+    is_text_list = key.lower() in _TEXT_LISTS
+    if isinstance(value, list | tuple):
+        items = [_given_item(key, item) for item in value]
+    elif isinstance(value, str):
+        check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
+        text = one_line(value)
+        in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
+        was_list = isinstance(note.properties.get(note.key(key)), list)
+        if key.lower() == "title":
+            return inputs.title(text)
+        if not (is_text_list or was_list or in_brackets):
+            return typed(inputs.with_working_links(vault, text))
+        items = _typed_items(in_brackets[1] if in_brackets else text)
+    elif is_text_list:
+        items = [_given_item(key, value)]
+    else:
+        is_whole = isinstance(value, float) and f"{value}".endswith(".0")
+        return typed(f"{value}".removesuffix(".0")) if is_whole else _given_item(key, value)
+    if key.lower() == "tags":
+        return [clean_tag(str(item)) for item in items]
+    if is_text_list:
+        items = [str(item) for item in items]
+    return [_with_working_links(vault, item) for item in items]
+
+
+def _given_item(key: str, item: object) -> Scalar:
+    """A value from a program, which keeps the type that it came with."""
+    if isinstance(item, str):
+        return item if isinstance(item, Typed) else Text(one_line(item))
+    is_too_large = isinstance(item, int) and item.bit_length() > 64
+    if not isinstance(item, int | float | date) or is_too_large:
+        raise UsageError(
+            f"`{key}` cannot hold that. Give text, a number, a date or a list of those."
+        )
+    return item
+
+
+def _typed_items(text: str) -> list[Scalar]:
+    """The items of a list typed with commas. One in quotes is text, whatever it looks like."""
+    items: list[Scalar] = []
+    for found in _TYPED_ITEM.finditer(text):
+        item = found[0].strip()
+        if found[1]:
+            items.append(Text(item[1:-1]))
+        elif re.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0", item):
+            items.append(Typed(item))  # Other numbers that end in 0, such as 3.10, are versions.
+        elif item:
+            items.append(typed(item))
+    return items
+
+
+def _with_working_links(vault: Vault, item: Scalar) -> Scalar:
+    if isinstance(item, str) and "[" in item:
+        return inputs.with_working_links(vault, item)
+    return item
+
+
+def _check_author(member: str, before: Note, after: Note) -> None:
+    was, now = ((note.agent_written, note.author) for note in (before, after))
+    # A note that lost its author can be claimed, by that author alone.
+    is_claim = before.author is None and now in ((True, member), (False, None))
+    if was != now and not is_claim and after.problem is None:
+        raise NotOwner(
+            f"A note's author is its creator, and never changes. {before.path} was left as it "
+            "is. To add your own words, use `chorus append`."
+        )
+
+
+def _check_entries(vault: Vault, before: Note, after: Note) -> None:
+    """Refuse an edit after which another member seems to say something that they did not."""
+    if before.body == after.body:
+        return
+    said = Counter(map(_said, after.entries)) - Counter(map(_said, before.entries))
+    was, now = (claims(note.lines, partial(_is_name, vault)) for note in (before, after))
+    names = [name for _, _, name, _ in said]
+    names += [claim.signature.name for claim in now - was]
+    names += [signature.name for signature in _disguised(before, after, was, now)]
+    if others := [name for name in names if name != vault.member]:
+        raise NotOwner(
+            f"That edit would put words in {others[0]}'s name. Remove their line, or add your "
+            "correction with `chorus append`."
+        )
+
+
+def _is_name(vault: Vault, word: str) -> bool:
+    """Whether a word in brackets reads as a member's name. A label such as [WIP] does not."""
+    has_greek_or_cyrillic = re.search("[\u0370-\u052f]", word)
+    mixes_alphabets = has_greek_or_cyrillic and re.search("[a-zA-Z]", word)
+    if mixes_alphabets or re.fullmatch(MEMBER_PATTERN, word):
+        return True
+    return word.lower() in vault.roster.members
+
+
+def _disguised(
+    before: Note, after: Note, was: Counter[Claim], now: Counter[Claim]
+) -> list[Signature]:
+    """The entries that still stand, but in a form in which a second edit could reword them."""
+    lost = Counter(claim.signature for claim in was.elements())
+    lost -= Counter(claim.signature for claim in now.elements())
+    if not lost:
+        return []
+    removed = signatures(before.lines)
+    removed.subtract(signatures(after.lines))
+    return [signature for signature, count in lost.items() if removed[signature] < count]
+
+
+def _said(entry: Entry) -> tuple[str, str, str, str]:
+    """Ticking a task changes nobody's words."""
+    return entry.day, entry.time, entry.member, _TICKED.sub(r"\1 ", entry.text)
+
+
+def _check_structure(before: Note, after: Note) -> None:
+    if after.problem and not before.problem:
+        raise InvalidNote(f"After that edit {after.problem.message}, so it was not made.")
+    adds_conflict = len(find_conflicts(after.text)) > len(find_conflicts(before.text))
+    if adds_conflict or (has_markers(after.text) and not has_markers(before.text)):
+        raise InvalidNote("That edit would look like a conflict. Put it in a code block.")
+    if closing_fence(after.body) and not closing_fence(before.body):
+        raise InvalidNote("That edit would leave a code block open. Add its closing fence.")

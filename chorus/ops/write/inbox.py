@@ -1,0 +1,72 @@
+"""Quick captures, in my inbox or the group's."""
+
+from dataclasses import dataclass
+
+from chorus.model.days import find_day
+from chorus.model.markdown.entries import format_entry
+from chorus.model.markdown.inbox_items import open_items
+from chorus.model.markdown.sections import append_block
+from chorus.model.note import Note
+from chorus.ops.result import Result
+from chorus.vault import Vault, inputs, seeds
+from chorus.vault.draft import Draft
+from chorus_scaffold import seed
+
+GROUP = "group"
+MEMBER = "member"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str
+    member: str | None  # who added it; None for a line typed into the group inbox by hand
+    inbox: str  # "member" or "group"
+    path: str
+    age_days: int | None
+
+
+@dataclass(frozen=True)
+class Items(Result):
+    items: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class Added(Result):
+    path: str
+    changed: bool
+    id: str
+
+
+def inbox_add(vault: Vault, text: str, group: bool = False) -> Added:
+    words = inputs.passage(vault, text)
+
+    def plan(draft: Draft) -> Added:
+        path = vault.routes["group-inbox"].path if group else seeds.own_file(vault, draft, "inbox")
+        before = draft.text(path) or seed("shared/group-inbox.md")
+        entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, words)
+        after = append_block(before, entry)
+        *earlier, new = open_items(Note(path, after))
+        for item in earlier:
+            if (item.member, item.text) == (new.member, new.text):
+                return Added(path, False, item.id)
+        return Added(path, draft.put(path, after), new.id)
+
+    return vault.write("inbox", "for the group" if group else "", plan)
+
+
+def inbox_list(vault: Vault) -> Items:
+    return Items((*items_of(vault, vault.member), *items_of(vault, None)))
+
+
+def items_of(vault: Vault, owner: str | None) -> list[Item]:
+    """The open items of a member's inbox, or with None of the group's."""
+    path = vault.routes["inbox"].fill(member=owner) if owner else vault.routes["group-inbox"].path
+    note = vault.note(path)
+    items = []
+    for item in open_items(note) if note else ():
+        day = find_day(item.day or item.text[:12])
+        age = max(0, (vault.today - day).days) if day else None
+        inbox = MEMBER if owner else GROUP
+        items.append(Item(item.id, item.text, item.member or owner, inbox, path, age))
+    return items

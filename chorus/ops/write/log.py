@@ -1,0 +1,55 @@
+"""A line in today's Agent Log."""
+
+from datetime import datetime, timedelta
+
+from chorus.model.markdown.entries import format_entry
+from chorus.model.markdown.sections import AGENT_LOG, append_block, find_section
+from chorus.model.note import Note
+from chorus.model.text import newline_of, with_newline
+from chorus.ops.result import Written
+from chorus.vault import Vault, inputs
+from chorus.vault.draft import Draft
+from chorus_scaffold import seed
+
+# The same words within this time are a repeated call, and after it a new event.
+REPEAT_WINDOW = timedelta(hours=1)
+
+
+def log(vault: Vault, text: str) -> Written:
+    line = inputs.line(vault, text)
+    return vault.write("log", line, lambda draft: plan_log(vault, draft, line))
+
+
+def plan_log(vault: Vault, draft: Draft, line: str) -> Written:
+    path = vault.routes["daily"].fill(day=vault.today)
+    if _is_repeat(vault, draft, line):
+        return Written(path, False)
+    note = Note(path, draft.text(path) or seed("shared/daily.md"))
+    time = f"{vault.now:%H:%M}"
+    draft.put(path, _in_time_order(note, time, format_entry(time, vault.member, line)))
+    return Written(path, True)
+
+
+def _is_repeat(vault: Vault, draft: Draft, line: str) -> bool:
+    now = vault.now.replace(tzinfo=None)
+    earliest, latest = (f"{now + sign * REPEAT_WINDOW:%Y-%m-%d %H:%M}" for sign in (-1, 1))
+    for day in {datetime.fromisoformat(earliest).date(), vault.today}:
+        path = vault.routes["daily"].fill(day=day)
+        for entry in Note.decode(path, draft.data(path) or b"").entries:
+            is_same = (entry.member, entry.text) == (vault.member, line)
+            if is_same and earliest < f"{day} {entry.time}" < latest:
+                return True
+    return False
+
+
+def _in_time_order(note: Note, time: str, entry: str) -> str:
+    """Last, unless a later line is there: clocks differ, and queued lines arrive late."""
+    section = find_section(note.lines, AGENT_LOG)
+    logged = [e for e in note.entries if section and section.start < e.start < section.own_end]
+    at = None
+    while logged and logged[-1].time > time:
+        at = logged.pop().start
+    if at is None:
+        return append_block(note.text, entry, AGENT_LOG)
+    lines = [*note.lines[:at], with_newline(entry, newline_of(note.text)), *note.lines[at:]]
+    return note.parts.head + "".join(lines)

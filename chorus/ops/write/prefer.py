@@ -1,0 +1,16 @@
+"""How agents should behave for me."""
+
+from chorus.ops.result import Written
+from chorus.ops.write.append import plan_append
+from chorus.vault import Vault, inputs, seeds
+from chorus.vault.draft import Draft
+
+
+def prefer(vault: Vault, text: str) -> Written:
+    words = inputs.passage(vault, text, "preference")
+    return vault.write("prefer", "", lambda draft: plan_preference(vault, draft, words))
+
+
+def plan_preference(vault: Vault, draft: Draft, words: str, *, batch: int = 1) -> Written:
+    path = seeds.own_file(vault, draft, "preferences")
+    return Written(path, plan_append(vault, draft, path, words, "Preferences", batch=batch))

@@ -1,0 +1,83 @@
+"""The end of a session: its log, the heartbeat and a line in the Agent Log, then sync."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from chorus.errors import InvalidNote
+from chorus.model.limits import TITLE_CHARS
+from chorus.model.markdown.entries import as_line
+from chorus.model.markdown.links import wikilink
+from chorus.model.properties.editing import Typed
+from chorus.model.text import one_line, shorten
+from chorus.ops.result import Result
+from chorus.ops.share.sync import has_group, try_sync, unshared
+from chorus.ops.write.capture import file_names
+from chorus.ops.write.log import REPEAT_WINDOW, plan_log
+from chorus.vault import Vault, inputs, seeds, sessions
+from chorus.vault.draft import Draft
+
+
+@dataclass(frozen=True)
+class Saved(Result):
+    path: str
+    changed: bool
+    shared: bool  # whether the group has everything now
+
+
+def save(vault: Vault, summary: str, body: str = "", sync: bool = True) -> Saved:
+    line = inputs.line(vault, summary, "summary")
+    title = shorten(one_line(summary), TITLE_CHARS)
+    parts = [
+        f"# {as_line(title)}",
+        line if len(line) > len(title) else "",
+        inputs.body(vault, body),
+    ]
+    content = "\n\n".join(filter(None, parts))
+    path, changed = vault.write("save", title, lambda draft: _plan(vault, draft, title, content))
+    synced = try_sync(vault, gather=True, push=True) if sync else None
+    waiting = unshared(vault)
+    went_out = not waiting and (synced is not None or not vault.backend.sync)
+    return Saved(path, changed, shared=went_out and has_group(vault))
+
+
+def _plan(vault: Vault, draft: Draft, title: str, content: str) -> tuple[str, bool]:
+    if repeated := _repeated(vault, content):
+        return repeated, False
+    route = vault.routes["session"]
+    fixed = {"member": vault.member, "time": f"{vault.now:%H%M}"}
+    names = file_names(title[:60], vault.member)
+    paths = (route.fill(slug=name, day=vault.today, **fixed) for name in names)
+    path = next(path for path in paths if draft.data(path) is None)
+    draft.put(path, seeds.new_note(vault, "session", title, content))
+    _plan_heartbeat(vault, draft, wikilink(path, title))
+    plan_log(vault, draft, as_line(f"saved a session: {wikilink(path, title)}"))
+    return path, True
+
+
+def _repeated(vault: Vault, content: str) -> str | None:
+    last = sessions.last_session(vault, vault.member)
+    heartbeat = sessions.heartbeat_of(vault, vault.member)
+    if not last or not heartbeat or last.body.replace("\r\n", "\n").strip() != content:
+        return None
+    try:
+        age = vault.now.replace(tzinfo=None) - datetime.fromisoformat(heartbeat.value("at")[:19])
+    except ValueError:
+        return None
+    return last.path if abs(age) < REPEAT_WINDOW else None
+
+
+def _plan_heartbeat(vault: Vault, draft: Draft, link: str) -> None:
+    """`seen` is the newest shared commit so far: the next load reports what came after it."""
+    path = seeds.own_path(vault, "heartbeat")
+    history = vault.backend.history
+    seen = (history.shared_head() or history.head()) if history else None
+    at = Typed(f"{vault.now:%Y-%m-%dT%H:%M:%S}")
+    fresh = {"session": link, "at": at, "seen": seen or ""}
+    try:
+        if draft.data(path) is None:
+            draft.put(path, seeds.heartbeat(vault))
+        for key in filter(fresh.get, fresh):
+            draft.set(path, key, fresh[key])
+        seeds.touch(vault, draft, path)
+    except InvalidNote as error:
+        vault.notify(error.message)

@@ -1,0 +1,83 @@
+"""Members' text on its way into a note."""
+
+from collections.abc import Iterable
+
+from chorus.errors import LimitExceeded, UsageError
+from chorus.model.limits import NOTE_BYTES, TITLE_CHARS, check_length
+from chorus.model.markdown.entries import as_line, as_text
+from chorus.model.markdown.links import find_links, retarget
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.names import slug
+from chorus.model.paths import is_private, stem
+from chorus.model.text import fold, one_line
+from chorus.vault import Vault
+
+
+def title(text: str, what: str = "title") -> str:
+    check_length(what, text.strip(), TITLE_CHARS)
+    return _required(" ".join(one_line(text).split()), what)
+
+
+def listed(values: str | Iterable[str] | None) -> list[str]:
+    return [values] if isinstance(values, str) else list(values or ())
+
+
+def body(vault: Vault, text: str, *, path: str = "") -> str:
+    """`path` is the note that the text is for, where that may be a private one."""
+    return with_working_links(vault, as_text(_within_limit(text)), path=path)
+
+
+def passage(vault: Vault, text: str, what: str = "text", *, path: str = "") -> str:
+    return _required(body(vault, text, path=path), what)
+
+
+def line(vault: Vault, text: str, what: str = "text") -> str:
+    return _required(with_working_links(vault, as_line(_within_limit(text))), what)
+
+
+def _required(text: str, what: str) -> str:
+    if not text.strip():
+        raise UsageError(f"The {what} is empty. Give some words.")
+    return text
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > NOTE_BYTES:
+        raise LimitExceeded("The text is larger than a note's limit of 10 MB. Split it.")
+    return text
+
+
+def with_working_links(vault: Vault, text: str, *, path: str = "") -> str:
+    """Obsidian follows file names, so `[[Acme Corp]]` is stored as `[[acme-corp|Acme Corp]]`."""
+    vault.typed.append(text)
+    text = f"\n{text}"  # So that a leading rule is not taken for frontmatter.
+    links = [link for link in find_links(text) if link.close and link.target]
+    if links:
+        names = {link.target for link in links}
+        files = vault.index.files(names)
+        meant = {name: _meant(vault, name, files, is_shared=not is_private(path)) for name in names}
+        moves = [(link, target) for link in links if (target := meant[link.target])]
+        text = retarget(text, moves, keep_words=True)
+    return text[1:]
+
+
+def _meant(vault: Vault, name: str, files: list[str], *, is_shared: bool) -> str | None:
+    """The path that a link should get, or None if it stays as typed."""
+    visible = [path for path in files if not (is_shared and is_private(path))]
+    if Resolver(visible).resolve(name):
+        return None
+    named = vault.index.named(name.removesuffix(".md"))
+    cards = [card for card in named if not (is_shared and is_private(card.path))]
+    if not cards and (named or Resolver(files).resolve(name)):
+        vault.notify(
+            f"[[{name}]] leads only to a private note, so it stays as you typed it. Others will "
+            "see those words, and cannot follow the link."
+        )
+        return None
+    if cards:
+        return min(cards, key=lambda card: (card.superseded, card.path)).path
+    is_path_or_attachment = "/" in name or (name.rpartition(".")[2].isalpha() and "." in name)
+    if is_path_or_attachment or slug(name) == fold(name):
+        return None
+    # The name that `capture` will give it, once someone writes that note.
+    return f"{slug(stem(name))}.md"

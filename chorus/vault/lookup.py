@@ -1,0 +1,94 @@
+"""From what a member calls a note (path, title, alias or wikilink) to its path."""
+
+import os
+from pathlib import Path
+
+from chorus.errors import Ambiguous, NotFound, UnsafePath, UsageError
+from chorus.model.limits import QUERY_CHARS, check_length
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.names import slug
+from chorus.model.paths import check_visible, is_note, without_extension
+from chorus.vault import Vault
+
+_LISTED = 10
+
+
+def find_note(vault: Vault, name: str) -> str:
+    return find_place(vault, name)[0]
+
+
+def find_place(vault: Vault, name: str) -> tuple[str, str | None]:
+    """The note's path, and the heading if the name is `NOTE#Heading`."""
+    check_length("name of the note", name, QUERY_CHARS)
+    name = _target(vault, name.strip())
+    if not name:
+        raise UsageError("The name of the note is empty. Give its path, title or alias.")
+    # A title may hold `#` itself, as in "C# SDK", so the longest reading goes first.
+    cuts = [at for at, character in enumerate(name) if character == "#" and at][:8]
+    for cut in [len(name), *reversed(cuts)]:
+        if path := _find(vault, name[:cut].strip()):
+            return path, name[cut + 1 :].strip() or None
+    raise _not_found(vault, name[: cuts[0]] if cuts and name[cuts[0] + 1 :][:1] != " " else name)
+
+
+def _target(vault: Vault, name: str) -> str:
+    if name.lstrip("!").startswith("[[") and name.endswith("]]"):
+        return name.lstrip("!")[2:-2].partition("|")[0].removesuffix("\\").strip()
+    root = vault.config.vault
+    if root and "\0" not in name and os.path.isabs(name):
+        resolved = Path(os.path.realpath(name))
+        return resolved.relative_to(root).as_posix() if resolved.is_relative_to(root) else name
+    return name.removeprefix("./")
+
+
+def _find(vault: Vault, name: str) -> str | None:
+    path = name.replace("\\", "/")
+    if not _is_visible(path):
+        return _only(vault, name, [card.path for card in vault.index.named(name)])
+    if is_note(path) and len(path) < 1000 and _exists(vault, path):
+        return path
+    linked = Resolver(vault.index.files([path])).candidates(path)
+    named = [card.path for card in vault.index.named(without_extension(name))]
+    found = [each for each in dict.fromkeys(linked + named) if is_note(each)]
+    if not found and "/" not in path:
+        found = [card.path for card in vault.index.named(slug(name))]
+    return _only(vault, name, found)
+
+
+def _exists(vault: Vault, path: str) -> bool:
+    """In this very spelling, which a disk that ignores case would not tell by opening it."""
+    folder, _, name = path.rpartition("/")
+    return name in vault.store.names(folder)
+
+
+def _is_visible(path: str) -> bool:
+    try:
+        check_visible(path)
+    except UnsafePath:
+        return False
+    return True
+
+
+def _only(vault: Vault, name: str, paths: list[str]) -> str | None:
+    if len(paths) > 1:
+        current = [card.path for card in vault.index.cards(paths) if not card.superseded]
+        paths = current if len(current) == 1 else sorted(paths)
+    if len(paths) > 1:
+        more = f"\n  … and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
+        listing = "".join(f"\n  {path}" for path in paths[:_LISTED])
+        raise Ambiguous(
+            f"{name!r} could be {len(paths)} notes. Give one of these paths:{listing}{more}",
+            candidates=paths,
+        )
+    return paths[0] if paths else None
+
+
+def _not_found(vault: Vault, name: str) -> NotFound:
+    if "/" in name or "\\" in name or name.endswith(".md"):
+        check_visible(name)
+    close = [card.path for card in vault.index.lookalikes([without_extension(name)[-200:]])][:3]
+    guess = f" Did you mean {' or '.join(close)}?" if close else ""
+    return NotFound(
+        f"No note is called {name[:200]!r}.{guess} "
+        "Find it with `chorus recall`, or make it with `chorus capture`."
+    )
