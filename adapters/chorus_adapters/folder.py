@@ -12,10 +12,10 @@ from chorus_adapters.disk.reader import FolderReader
 class FolderStore(FolderReader):
     @contextmanager
     def lock(self) -> Iterator[None]:
-        from chorus_adapters.disk.lock import write_turn
+        from chorus_adapters.disk.lock import locked_for_writing
         from chorus_adapters.disk.swap import Swap
 
-        with write_turn(self._state, self._work_folder(), self._holder) as is_new:
+        with locked_for_writing(self._state, self._work_folder(), self._holder) as is_new:
             if is_new:
                 with disk_errors("finish an interrupted write"):
                     Swap(self._root, self._work_folder()).recover()

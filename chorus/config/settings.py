@@ -15,7 +15,7 @@ from chorus.model.names import check_member
 _LARGEST = 1_000_000
 
 
-class Setting(NamedTuple):
+class SettingRule(NamedTuple):
     variable: str
     parse: Callable[[str], object]
     expected: str
@@ -73,23 +73,25 @@ _TEXT = _matching(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _SECONDS = "a number of seconds above 0, up to a million"
 
 SETTINGS = {
-    "member": Setting("CHORUS_MEMBER", check_member, "a name such as alice"),
-    "group": Setting("CHORUS_GROUP", _TEXT, "one line of at most 200 characters"),
-    "vault": Setting("CHORUS_VAULT", _path, "a folder"),
-    "remote": Setting("CHORUS_REMOTE", _git_url, "a git URL or the path of a repository"),
-    "source": Setting("CHORUS_SOURCE", _git_url, "a git URL or a wheel"),
-    "backend": Setting("CHORUS_BACKEND", _word(r"[\w.-]+"), "git, folder or rest"),
-    "endpoint": Setting("CHORUS_BASE", _endpoint, "a URL that starts with https://"),
-    "key": Setting("CHORUS_KEY", _matching(r"[!-~]+"), "the key alone, with no spaces"),
-    "verify": Setting("CHORUS_VERIFY", _verify, "on, off or a certificate file"),
-    "timeout": Setting("CHORUS_TIMEOUT", _positive(float), _SECONDS),
-    "workers": Setting("CHORUS_WORKERS", _positive(int), "a whole number above 0"),
-    "lock_ttl": Setting("CHORUS_LOCK_TTL", _positive(float), _SECONDS),
-    "client": Setting("CHORUS_CLIENT", _word(r"[a-z0-9_.-]{1,40}"), "a short name, no spaces"),
-    "dup_gate": Setting("CHORUS_DUP_GATE", _word("block|warn|off"), "block, warn or off"),
-    "reflect_min_turns": Setting("CHORUS_REFLECT_MIN_TURNS", int, "a whole number"),
-    "half_life": Setting("CHORUS_FRESH_HALF_LIFE", _positive(float), "a number of days above 0"),
-    "today": Setting("CHORUS_TODAY", _day, "a date such as 2026-01-31"),
+    "member": SettingRule("CHORUS_MEMBER", check_member, "a name such as alice"),
+    "group": SettingRule("CHORUS_GROUP", _TEXT, "one line of at most 200 characters"),
+    "vault": SettingRule("CHORUS_VAULT", _path, "a folder"),
+    "remote": SettingRule("CHORUS_REMOTE", _git_url, "a git URL or the path of a repository"),
+    "source": SettingRule("CHORUS_SOURCE", _git_url, "a git URL or a wheel"),
+    "backend": SettingRule("CHORUS_BACKEND", _word(r"[\w.-]+"), "git, folder or rest"),
+    "endpoint": SettingRule("CHORUS_BASE", _endpoint, "a URL that starts with https://"),
+    "key": SettingRule("CHORUS_KEY", _matching(r"[!-~]+"), "the key alone, with no spaces"),
+    "verify": SettingRule("CHORUS_VERIFY", _verify, "on, off or a certificate file"),
+    "timeout": SettingRule("CHORUS_TIMEOUT", _positive(float), _SECONDS),
+    "workers": SettingRule("CHORUS_WORKERS", _positive(int), "a whole number above 0"),
+    "lock_ttl": SettingRule("CHORUS_LOCK_TTL", _positive(float), _SECONDS),
+    "client": SettingRule("CHORUS_CLIENT", _word(r"[a-z0-9_.-]{1,40}"), "a short name, no spaces"),
+    "dup_gate": SettingRule("CHORUS_DUP_GATE", _word("block|warn|off"), "block, warn or off"),
+    "reflect_min_turns": SettingRule("CHORUS_REFLECT_MIN_TURNS", int, "a whole number"),
+    "half_life": SettingRule(
+        "CHORUS_FRESH_HALF_LIFE", _positive(float), "a number of days above 0"
+    ),
+    "today": SettingRule("CHORUS_TODAY", _day, "a date such as 2026-01-31"),
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from chorus.errors import ChorusError, Locked, NotFound, StorageError, UsageError
 from chorus.model.text import counted
 from chorus.ops.result import Result, Written
-from chorus.ports.outbox import PASSING, Outbox, Request
+from chorus.ports.outbox import TRANSIENT, Outbox, Request
 from chorus.vault import Vault, guards
 
 R = TypeVar("R", bound=Result)
@@ -93,7 +93,7 @@ def _replay_one(vault: Vault, outbox: Outbox, request: Request) -> None:
         moment = datetime.fromisoformat(request.time).astimezone(vault.marker.zone)
         with closing(vault.as_of(request.member, moment)) as then, outbox.performing(request):
             getattr(module, request.operation)(then, **request.arguments)
-    except PASSING:
+    except TRANSIENT:
         raise
     except (ChorusError, AttributeError, TypeError, ValueError) as error:  # Files get edited.
         if not outbox.outage():

@@ -11,7 +11,7 @@ from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate, Weight
 
 
-class Card(NamedTuple):
+class NoteSummary(NamedTuple):
     """What the index knows of a note without opening it."""
 
     path: str
@@ -24,10 +24,10 @@ class Card(NamedTuple):
     superseded: bool
 
 
-class Page(NamedTuple):
+class NoteText(NamedTuple):
     """What a hit shows of a note."""
 
-    card: Card
+    card: NoteSummary
     kind: str  # the `type` property, or else the kind that is routed to its path
     head: str  # the frontmatter with its fences
     body: str
@@ -54,13 +54,13 @@ class Index(Protocol):
     def files(self, names: Iterable[str]) -> list[str]:
         """Paths of the files, notes or not, that a link to any of these names could mean."""
 
-    def cards(self, paths: Iterable[str] | None = None) -> list[Card]:
+    def cards(self, paths: Iterable[str] | None = None) -> list[NoteSummary]:
         """The cards of these notes, or of all."""
 
-    def named(self, name: str) -> list[Card]:
+    def named(self, name: str) -> list[NoteSummary]:
         """Notes whose file name, title or alias is this, apart from case and accents."""
 
-    def lookalikes(self, names: Iterable[str]) -> list[Card]:
+    def lookalikes(self, names: Iterable[str]) -> list[NoteSummary]:
         """Notes with a name filed under one of the `entities.probe_keys` of any of these."""
 
     def linking_to(self, path: str) -> list[str]:
@@ -78,5 +78,10 @@ class Index(Protocol):
     def successor(self, path: str) -> str | None:
         """The note that this one's `superseded_by` points to."""
 
-    def page(self, path: str, filters: Filters) -> Page | None:
+    def page(self, path: str, filters: Filters) -> NoteText | None:
         """The note as it was indexed, if it passes the filters."""
+
+
+# The names under which these were first released.
+Card = NoteSummary
+Page = NoteText

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol
 from chorus.errors import AuthFailed, Locked, Unreachable, Untrusted
 
 # These are no fault of a request, which just goes on waiting.
-PASSING = (AuthFailed, Locked, Untrusted)
+TRANSIENT = (AuthFailed, Locked, Untrusted)
+PASSING = TRANSIENT  # The name under which it was first released.
 
 
 class Request(NamedTuple):

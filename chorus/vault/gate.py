@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from chorus.errors import Duplicate
 from chorus.model.entities import Likeness, likeness
 from chorus.model.paths import is_private, stem
-from chorus.ports.index import Card
+from chorus.ports.index import NoteSummary
 from chorus.vault import Vault
 
 
-def names_of(card: Card) -> list[str]:
+def names_of(card: NoteSummary) -> list[str]:
     """An agent's file name only repeats its title, less some meaning."""
     return [card.title, *card.aliases, *([] if card.agent_written else [stem(card.path)])]
 
 
-def is_entity(vault: Vault, card: Card) -> bool:
+def is_entity(vault: Vault, card: NoteSummary) -> bool:
     """Logs, sessions, templates and superseded notes stand for no entity."""
     route = vault.routes.match(card.path)
     if route is not None and route.written_by != "capture" and route.kind != "group-profile":
@@ -23,14 +23,14 @@ def is_entity(vault: Vault, card: Card) -> bool:
     return not card.superseded and not in_templates and not vault.routes.owner(card.path)
 
 
-def kind_of(vault: Vault, card: Card) -> str:
+def kind_of(vault: Vault, card: NoteSummary) -> str:
     if card.kind in vault.routes.capturable():
         return card.kind
     route = vault.routes.match(card.path)
     return route.kind if route and route.kind != "reference" else ""
 
 
-def compare(vault: Vault, kind: str, names: Sequence[str], card: Card) -> Likeness:
+def compare(vault: Vault, kind: str, names: Sequence[str], card: NoteSummary) -> Likeness:
     other_kind = kind_of(vault, card)
     found = (likeness(name, kind, other, other_kind) for name in names for other in names_of(card))
     return max(found, key=lambda each: each.value)
@@ -38,9 +38,9 @@ def compare(vault: Vault, kind: str, names: Sequence[str], card: Card) -> Likene
 
 def matches(
     vault: Vault, kind: str, names: Sequence[str], ignoring: Iterable[str] = ()
-) -> tuple[list[Card], list[Card]]:
+) -> tuple[list[NoteSummary], list[NoteSummary]]:
     """The notes that are this entity, and those that are near it."""
-    found: dict[Likeness, list[Card]] = {each: [] for each in Likeness}
+    found: dict[Likeness, list[NoteSummary]] = {each: [] for each in Likeness}
     ignored = set(ignoring)
     for card in sorted(vault.index.lookalikes(names), key=lambda card: card.path):
         if card.path not in ignored and is_entity(vault, card):
@@ -54,7 +54,7 @@ def matches(
 
 def check(
     vault: Vault, kind: str, names: Sequence[str], *, force: bool, ignoring: Iterable[str] = ()
-) -> list[Card]:
+) -> list[NoteSummary]:
     """Raise `Duplicate`, or return the notes to warn about."""
     if vault.config.dup_gate == "off":
         return []
@@ -64,7 +64,7 @@ def check(
     return (same + near)[:3]
 
 
-def duplicate(title: str, card: Card) -> Duplicate:
+def duplicate(title: str, card: NoteSummary) -> Duplicate:
     return Duplicate(
         f"{title!r} already has a note: {describe(card)}. "
         f'Add to it with `chorus append {quoted(card.path)} "…"`, '
@@ -74,7 +74,7 @@ def duplicate(title: str, card: Card) -> Duplicate:
     )
 
 
-def describe(card: Card) -> str:
+def describe(card: NoteSummary) -> str:
     return f"{card.path} ({card.title!r}{f', by {card.author}' if card.author else ''})"
 
 

@@ -16,7 +16,7 @@ _held: set[tuple[int, Path]] = set()
 
 
 @contextmanager
-def turn(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
+def locked(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
     """Hold the lock in `file`. Yields False if this thread held it already."""
     key = (threading.get_ident(), file)
     if key in _held:
@@ -38,11 +38,13 @@ def turn(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
 
 
 @contextmanager
-def write_turn(state: Path, work: Path, holder: str, wait: float | None = None) -> Iterator[bool]:
+def locked_for_writing(
+    state: Path, work: Path, holder: str, wait: float | None = None
+) -> Iterator[bool]:
     """The second lock, beside the journal, also binds writers with another state folder."""
     with (
-        turn(state / "write.lock", holder, wait),
-        turn(work / "write.lock", holder, wait) as is_new,
+        locked(state / "write.lock", holder, wait),
+        locked(work / "write.lock", holder, wait) as is_new,
     ):
         yield is_new
 

@@ -38,7 +38,7 @@ class StreamedEdit(NamedTuple):
     executable: bool | None = None
 
 
-class Step(NamedTuple):
+class StagedEdit(NamedTuple):
     """An edit whose new bytes wait in a slot, until they trade places with the live file."""
 
     path: str
@@ -57,7 +57,7 @@ class Stage:
         self._root = root
         self._folder = folder
 
-    def prepare(self, edit: Edit | StreamedEdit, write: Write) -> Step:
+    def prepare(self, edit: Edit | StreamedEdit, write: Write) -> StagedEdit:
         """Do all that needs disk space or permission, so that landing only has to rename."""
         with naming_failures(edit.path):
             self.require_room(edit.path)
@@ -71,14 +71,18 @@ class Stage:
                 _set_mode(slot, self._root / edit.path, edit.executable)
         version = None if edit.new is None else version_of(edit.new)
         size = len(edit.new or b"")
-        return Step(edit.path, slot.name, version, size, edit.members, edit.style, edit.moved_to)
+        return StagedEdit(
+            edit.path, slot.name, version, size, edit.members, edit.style, edit.moved_to
+        )
 
-    def _prepare_streamed(self, edit: StreamedEdit, slot: Path) -> Step:
+    def _prepare_streamed(self, edit: StreamedEdit, slot: Path) -> StagedEdit:
         if edit.fill is not None:
             edit.fill(slot)
             _set_mode(slot, self._root / edit.path, edit.executable)
         version = stamp_of(slot)
-        return Step(edit.path, slot.name, version, 0, edit.members, "", None, True, edit.stamp)
+        return StagedEdit(
+            edit.path, slot.name, version, 0, edit.members, "", None, True, edit.stamp
+        )
 
     def require_room(self, path: str) -> None:
         """Raise the error that writing to this path would meet, where that can be foreseen."""
@@ -89,7 +93,7 @@ class Stage:
         if not os.access(folder, os.W_OK):
             raise PermissionError(errno.EACCES, "Permission denied", str(folder))
 
-    def has_landed(self, step: Step) -> bool:
+    def has_landed(self, step: StagedEdit) -> bool:
         slot = self._folder / step.slot
         if step.version is None:
             return os.path.lexists(slot)
@@ -99,7 +103,7 @@ class Stage:
             stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
         )
 
-    def land(self, step: Step) -> None:
+    def land(self, step: StagedEdit) -> None:
         if self.has_landed(step):
             return
         live, slot = self._root / step.path, self._folder / step.slot
@@ -112,7 +116,7 @@ class Stage:
                     os.replace(live, slot)
                 self._prune(step.path)
 
-    def keep_displaced(self, step: Step) -> None:
+    def keep_displaced(self, step: StagedEdit) -> None:
         """Move a file that a streamed step did not expect back into the vault, beside its place."""
         displaced = self._displaced_file(step)
         if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
@@ -120,7 +124,7 @@ class Stage:
             kept.parent.mkdir(parents=True, exist_ok=True)
             os.replace(displaced, kept)
 
-    def undoing(self, step: Step) -> Edit | StreamedEdit:
+    def undoing(self, step: StagedEdit) -> Edit | StreamedEdit:
         """The edit that takes back a step which has landed."""
         if not step.is_streamed:
             return Edit(step.path, self.live(step.path), self.displaced(step), step.members)
@@ -128,15 +132,15 @@ class Stage:
         fill = (lambda slot: shutil.copy2(old, slot)) if old.exists() else None
         return StreamedEdit(step.path, fill, step.version, step.members)
 
-    def base(self, step: Step) -> bytes | None:
+    def base(self, step: StagedEdit) -> bytes | None:
         file = self._folder / f"{step.slot}.base"
         return file.read_bytes() if file.exists() else None
 
-    def displaced(self, step: Step) -> bytes | None:
+    def displaced(self, step: StagedEdit) -> bytes | None:
         """What was in the live file when the step landed."""
         return read_settled(self._displaced_file(step))
 
-    def _displaced_file(self, step: Step) -> Path:
+    def _displaced_file(self, step: StagedEdit) -> Path:
         slot = self._folder / step.slot
         return slot if os.path.lexists(slot) else slot.with_suffix(".aside")
 

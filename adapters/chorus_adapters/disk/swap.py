@@ -17,31 +17,33 @@ from typing import Any
 from chorus.errors import UnsafePath
 from chorus.model.paths import beside, check_inside, is_note
 from chorus_adapters.disk.files import version_of
-from chorus_adapters.disk.steps import Edit, Stage, Step, StreamedEdit, Write, write_durably
+from chorus_adapters.disk.steps import Edit, Stage, StagedEdit, StreamedEdit, Write, write_durably
 
 RESCUE_SECONDS = 5.0
 # Waiting for the disk on each file of a large pull would keep other writers out for too long.
 _FLUSHED_FILES = 200
+
+_FOLLOW_UP = "sequel"  # The key under which every release has kept it in the journal.
 
 
 class Swap:
     """`work` is a folder on the vault's disk that git and Obsidian do not see."""
 
     def __init__(
-        self, root: Path, work: Path, conclude: Callable[[Any], None] = lambda sequel: None
+        self, root: Path, work: Path, after_swap: Callable[[Any], None] = lambda follow_up: None
     ) -> None:
         self._folder = work / "swap"
         self._journal = self._folder / "journal.json"
         self._stage = Stage(root, self._folder)
-        self._conclude = conclude
+        self._after_swap = after_swap
         self.live = self._stage.live
         self.require_room = self._stage.require_room
 
-    def run(self, edits: Iterable[Edit | StreamedEdit], sequel: object = None) -> None:
-        """Make all the edits or none, then pass `sequel`, which is JSON data, to `conclude`."""
+    def run(self, edits: Iterable[Edit | StreamedEdit], follow_up: object = None) -> None:
+        """Make all the edits or none, then pass the JSON data `follow_up` to `after_swap`."""
         self._folder.mkdir(parents=True)
         try:
-            steps = self._decide(edits, sequel)
+            steps = self._decide(edits, follow_up)
         finally:
             if not self._journal.exists():
                 self._clear()
@@ -51,7 +53,7 @@ class Swap:
             with suppress(OSError):  # then the journal stays, for the next writer
                 self._finish(self._decide(self._undone(steps), None), None)
             raise
-        self._close(steps, sequel)
+        self._close(steps, follow_up)
 
     def is_interrupted(self) -> bool:
         return self._folder.exists()
@@ -63,21 +65,21 @@ class Swap:
             self._finish(*decided)
         self._clear()
 
-    def _read_journal(self) -> tuple[list[Step], object] | None:
+    def _read_journal(self) -> tuple[list[StagedEdit], object] | None:
         """None unless it is whole and harmless: it may have come with a copied folder."""
         try:
             journal = json.loads(self._journal.read_bytes())
-            steps = [Step(*step) for step in journal["steps"]]
+            steps = [StagedEdit(*step) for step in journal["steps"]]
             for step in steps:
                 for path in (step.path, step.slot, step.moved_to or step.path):
                     check_inside(path)
         except (FileNotFoundError, ValueError, TypeError, KeyError, UnsafePath):
             return None
-        return steps, journal.get("sequel")
+        return steps, journal.get(_FOLLOW_UP)
 
     def _decide(
-        self, edits: Iterable[Edit | StreamedEdit], sequel: object, write: Write = write_durably
-    ) -> list[Step]:
+        self, edits: Iterable[Edit | StreamedEdit], follow_up: object, write: Write = write_durably
+    ) -> list[StagedEdit]:
         steps = [
             self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
             for count, edit in enumerate(edits)
@@ -85,26 +87,26 @@ class Swap:
         # Deletions go first: one may free a name for a folder, or for another letter case.
         steps.sort(key=lambda step: step.version is not None)
         draft = self._journal.with_suffix(".draft")
-        write(draft, json.dumps({"steps": steps, "sequel": sequel}).encode())
+        write(draft, json.dumps({"steps": steps, _FOLLOW_UP: follow_up}).encode())
         os.replace(draft, self._journal)
         return steps
 
-    def _land(self, steps: list[Step]) -> None:
+    def _land(self, steps: list[StagedEdit]) -> None:
         for step in steps:
             self._stage.land(step)
 
-    def _finish(self, steps: list[Step], sequel: object) -> None:
+    def _finish(self, steps: list[StagedEdit], follow_up: object) -> None:
         self._land(steps)
-        self._close(steps, sequel)
+        self._close(steps, follow_up)
 
-    def _close(self, steps: list[Step], sequel: object) -> None:
-        steps = self._rescue(steps, sequel)
-        if sequel is not None:
-            self._conclude(sequel)
+    def _close(self, steps: list[StagedEdit], follow_up: object) -> None:
+        steps = self._rescue(steps, follow_up)
+        if follow_up is not None:
+            self._after_swap(follow_up)
             self._rescue(steps, None)  # a slow editor has had a little longer by now
         self._clear()
 
-    def _rescue(self, steps: list[Step], sequel: object) -> list[Step]:
+    def _rescue(self, steps: list[StagedEdit], follow_up: object) -> list[StagedEdit]:
         """Merge back the saves that these steps displaced. Returns the last steps taken."""
         deadline = time.monotonic() + RESCUE_SECONDS
         while edits := [
@@ -114,11 +116,11 @@ class Swap:
             if edit.old != edit.new
         ]:
             # Without waiting for the disk, so as to be done before the editor's next save.
-            steps = self._decide(edits, sequel, Path.write_bytes)
+            steps = self._decide(edits, follow_up, Path.write_bytes)
             self._land(steps)
         return steps
 
-    def _late_save(self, step: Step, *, is_last: bool) -> Iterable[Edit]:
+    def _late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[Edit]:
         if step.is_streamed:
             self._stage.keep_displaced(step)
             return []
@@ -134,7 +136,7 @@ class Swap:
             return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
         return with_save(edit, base, saved)
 
-    def _undone(self, steps: list[Step]) -> Iterator[Edit | StreamedEdit]:
+    def _undone(self, steps: list[StagedEdit]) -> Iterator[Edit | StreamedEdit]:
         return map(self._stage.undoing, filter(self._stage.has_landed, steps))
 
     def _clear(self) -> None:
@@ -159,7 +161,7 @@ def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
 
 
 def _appended_in_turn(
-    step: Step, base: bytes | None, saved: bytes, live: bytes | None
+    step: StagedEdit, base: bytes | None, saved: bytes, live: bytes | None
 ) -> bytes | None:
     """No merge is needed where a program only adds lines, before the swap and after it."""
     if not (base and live and base.endswith(b"\n") and saved.startswith(base)):

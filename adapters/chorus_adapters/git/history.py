@@ -14,7 +14,7 @@ from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:
     from chorus_adapters.git.plumbing.command import Git
-    from chorus_adapters.git.plumbing.records import Delta, Record
+    from chorus_adapters.git.plumbing.records import CommitRecord, Delta
 
 
 class GitHistory:
@@ -58,7 +58,7 @@ class GitHistory:
         commits = [_commit(record) for record in self._without_cut(records)]
         return self._across_renames(commits, path, limit) if path else commits
 
-    def _without_cut(self, records: list["Record"]) -> list["Record"]:
+    def _without_cut(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
         """Where a shallow clone's history ends, a commit seems to have added every file."""
         cut = Layout(self._root).shallow_commits()
         return [each._replace(deltas=[]) if each.id in cut else each for each in records]
@@ -110,11 +110,11 @@ class GitHistory:
 
         return blame(self._git(), path)
 
-    def _additions(self, revisions: str) -> list["Record"]:
+    def _additions(self, revisions: str) -> list["CommitRecord"]:
         order = ("--reverse", "--topo-order", "--diff-filter=AR")
         return self._log(*order, "--end-of-options", revisions, "--")
 
-    def _log(self, *arguments: str) -> list["Record"]:
+    def _log(self, *arguments: str) -> list["CommitRecord"]:
         from chorus_adapters.git.plumbing.records import read_log
 
         return read_log(self._git(), *arguments)
@@ -125,7 +125,7 @@ class GitHistory:
         return Git(Layout(self._root))
 
 
-def _commit(record: "Record") -> Commit:
+def _commit(record: "CommitRecord") -> Commit:
     return Commit(
         record.id,
         record.parents,

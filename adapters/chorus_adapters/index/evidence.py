@@ -34,17 +34,19 @@ class Examiner:
             " FROM cards JOIN texts USING (id) WHERE id = ?",
             (number,),
         ).fetchone()
-        guest = None if creator == self._author else self._author
-        evidence = self._evidence(names, labels, body, guest)
-        if meaning and not guest:
+        other_author = None if creator == self._author else self._author
+        evidence = self._evidence(names, labels, body, other_author)
+        if meaning and not other_author:
             evidence = evidence._replace(meaning=max(meaning[0], 0), meant_piece=meaning[1])
         days, backlinks = self._days(number), self._backlinks(path)
         return Candidate(path, evidence, days, backlinks, scaffolding, superseded)
 
-    def _evidence(self, names: str, labels: str, body: str, guest: str | None) -> Evidence:
-        texts = (searchable(piece.text) for piece in pieces(body, guest))
+    def _evidence(self, names: str, labels: str, body: str, other_author: str | None) -> Evidence:
+        texts = (searchable(piece.text) for piece in pieces(body, other_author))
         # Properties are the creator's words.
-        found = self._scratch.places(chain((names, "" if guest else labels), texts), self._terms)
+        found = self._scratch.places(
+            chain((names, "" if other_author else labels), texts), self._terms
+        )
         return Evidence(
             {term: [at - 2 for at in places if at >= 2] for term, places in found.items()},
             frozenset(term for term, places in found.items() if 0 in places[:2]),

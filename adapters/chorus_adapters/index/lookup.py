@@ -9,7 +9,7 @@ from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
 from chorus.model.search.words import name_key
 from chorus.model.text import fold
-from chorus.ports.index import Card, Page
+from chorus.ports.index import NoteSummary, NoteText
 
 # Any number of values as one parameter.
 ANY = "(SELECT value FROM json_each(?))"
@@ -37,10 +37,12 @@ def files(db: sqlite3.Connection, names: Iterable[str]) -> list[str]:
     return [path for (path,) in found]
 
 
-def cards(db: sqlite3.Connection, condition: str, values: Sequence[object] = ()) -> list[Card]:
+def cards(
+    db: sqlite3.Connection, condition: str, values: Sequence[object] = ()
+) -> list[NoteSummary]:
     found = db.execute(f"SELECT {_CARD} FROM cards WHERE {condition} ORDER BY path", values)
     return [
-        Card(
+        NoteSummary(
             *(path, title, kind, author, tuple(aliases.split("\n")) if aliases else ()),
             *(date.fromordinal(updated) if updated else None, bool(by_agent), bool(superseded)),
         )
@@ -48,7 +50,9 @@ def cards(db: sqlite3.Connection, condition: str, values: Sequence[object] = ())
     ]
 
 
-def cards_with(db: sqlite3.Connection, sorts: list[str], values: Iterable[str]) -> list[Card]:
+def cards_with(
+    db: sqlite3.Connection, sorts: list[str], values: Iterable[str]
+) -> list[NoteSummary]:
     condition = f"id IN (SELECT id FROM facts WHERE sort IN {ANY} AND value IN {ANY})"
     return cards(db, condition, (many(sorts), many(values)))
 
@@ -76,14 +80,14 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
     return " AND ".join(conditions), values
 
 
-def page(db: sqlite3.Connection, path: str, filters: Filters) -> Page | None:
+def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None:
     condition, values = passing(filters)
     for card in cards(db, f"path = ? AND {condition}", (path, *values)):
         route, head, body, conflict = db.execute(
             "SELECT route, head, body, conflict FROM notes JOIN texts USING (id) WHERE path = ?",
             (path,),
         ).fetchone()
-        return Page(card, card.kind or route, head, body, bool(conflict))
+        return NoteText(card, card.kind or route, head, body, bool(conflict))
     return None
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from chorus.errors import StorageError
 from chorus.model.search.question import Filters, Question
 from chorus.ports.history import History
-from chorus.ports.index import Card, Matches, Page
+from chorus.ports.index import Matches, NoteSummary, NoteText
 from chorus.ports.progress import Progress, no_progress
 from chorus.ports.store import Store
 from chorus_adapters.disk.digest import digest_of
@@ -18,10 +18,10 @@ from chorus_adapters.index import database, lookup
 T = TypeVar("T")
 
 # Seconds to wait for the lock. Its holder may be indexing a very large vault for the first time.
-PATIENCE = 120.0
+LOCK_TIMEOUT = 120.0
 
 
-class _Sight(NamedTuple):
+class _Snapshot(NamedTuple):
     """The vault at one moment."""
 
     stamps: Mapping[str, str]
@@ -68,15 +68,15 @@ class SqliteIndex:
     def files(self, names: Iterable[str]) -> list[str]:
         return self._ask(lookup.files, list(names))
 
-    def cards(self, paths: Iterable[str] | None = None) -> list[Card]:
+    def cards(self, paths: Iterable[str] | None = None) -> list[NoteSummary]:
         if paths is None:
             return self._ask(lookup.cards, "1")
         return self._ask(lookup.cards, f"path IN {lookup.ANY}", (lookup.many(paths),))
 
-    def named(self, name: str) -> list[Card]:
+    def named(self, name: str) -> list[NoteSummary]:
         return self._ask(lookup.cards_with, ["name", "alias"], [lookup.name_value(name)])
 
-    def lookalikes(self, names: Iterable[str]) -> list[Card]:
+    def lookalikes(self, names: Iterable[str]) -> list[NoteSummary]:
         from chorus.model.entities import probe_keys  # Recall has no use for the gate.
 
         keys = {key for name in names for key in probe_keys(name)}
@@ -111,7 +111,7 @@ class SqliteIndex:
     def successor(self, path: str) -> str | None:
         return self._ask(lookup.successor, path)
 
-    def page(self, path: str, filters: Filters) -> Page | None:
+    def page(self, path: str, filters: Filters) -> NoteText | None:
         return self._ask(lookup.page, path, filters)
 
     def _ask(self, question: Callable[..., T], *arguments: object) -> T:
@@ -146,33 +146,33 @@ class SqliteIndex:
         known = self._db and database.setting(self._db, "digest")
         if self._db and (early := self._early_digest()) and known == f"{self._head()} {early}":
             return self._db
-        sight = self._look()
-        if self._db and known == sight.digest:
+        snapshot = self._look()
+        if self._db and known == snapshot.digest:
             return self._db
         self.close()  # Whoever holds the lock may be replacing the file.
         with self._lock():
             self._db = database.open_current(self._file) or database.create(self._file)
             latest = database.setting(self._db, "digest")
-            if latest != sight.digest:
+            if latest != snapshot.digest:
                 # What another process indexed meanwhile may be newer than what we saw.
-                self._catch_up(self._db, sight if latest == known else self._look())
+                self._catch_up(self._db, snapshot if latest == known else self._look())
         return self._db
 
-    def _look(self) -> _Sight:
+    def _look(self) -> _Snapshot:
         head, stamps = self._head(), self._store.scan()
-        return _Sight(stamps, head, f"{head} {digest_of(stamps)}")
+        return _Snapshot(stamps, head, f"{head} {digest_of(stamps)}")
 
     def _head(self) -> str | None:
         return self._history.head() if self._history else None
 
-    def _catch_up(self, db: sqlite3.Connection, sight: _Sight) -> None:
+    def _catch_up(self, db: sqlite3.Connection, snapshot: _Snapshot) -> None:
         from chorus_adapters.index.catch_up import CatchUp
 
         catch_up = CatchUp(db, self._store, self._route_of, self._progress)
-        is_whole = catch_up.with_files(sight.stamps)
-        if self._history and sight.head:
-            is_whole &= catch_up.with_history(self._history, sight.head)
-        catch_up.finish(sight.digest if is_whole else None)
+        is_whole = catch_up.with_files(snapshot.stamps)
+        if self._history and snapshot.head:
+            is_whole &= catch_up.with_history(self._history, snapshot.head)
+        catch_up.finish(snapshot.digest if is_whole else None)
 
     def _embed(self) -> None:
         from chorus_adapters.index import meaning
@@ -183,6 +183,6 @@ class SqliteIndex:
                 meaning.catch_up(db, self._progress)
 
     def _lock(self) -> AbstractContextManager[object]:
-        from chorus_adapters.disk.lock import turn  # An unchanged vault needs no lock.
+        from chorus_adapters.disk.lock import locked  # An unchanged vault needs no lock.
 
-        return turn(self._file.with_suffix(".lock"), self._holder, PATIENCE)
+        return locked(self._file.with_suffix(".lock"), self._holder, LOCK_TIMEOUT)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chorus.model.search.question import Hint, Term
 from chorus.model.search.ranking import Weight, weight_of
-from chorus.model.search.spelling import may_be_a_typo, slips
+from chorus.model.search.spelling import may_be_a_typo, typos_of
 from chorus_adapters.index.database import setting
 from chorus_adapters.index.lookup import ANY, many
 from chorus_adapters.index.scratch import Scratch, expression
@@ -78,7 +78,7 @@ def _count(db: sqlite3.Connection, term: Term) -> int:
 
 def _guess(db: sqlite3.Connection, scratch: Scratch, word: str) -> Term | None:
     """The start of a longer word, such as `kube`, or else a slip of the fingers."""
-    stems = scratch.stems([word, *slips(word)])
+    stems = scratch.stems([word, *typos_of(word)])
     start = Term((f"{word}*",), _GUESS)
     if len(stems[word]) >= len(word) - 1 and _count(db, start):
         return start

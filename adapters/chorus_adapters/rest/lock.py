@@ -22,7 +22,7 @@ FOLDER = "_agent/locks"
 _REREADS = 10
 
 
-class Claim(NamedTuple):
+class LockClaim(NamedTuple):
     owner: str
     time: float  # on the server's clock
     number: int | None
@@ -42,9 +42,9 @@ class VaultLock:
     @contextmanager
     def held(self) -> Iterator[bool]:
         """Yields False if it was held already. In an outage only this machine is kept out."""
-        from chorus_adapters.disk.lock import turn
+        from chorus_adapters.disk.lock import locked
 
-        with turn(self._state / "write.lock", self._owner) as is_new:
+        with locked(self._state / "write.lock", self._owner) as is_new:
             try:
                 if is_new and not self._client.outage:
                     with suppress(Unreachable):
@@ -127,12 +127,12 @@ class VaultLock:
 
     def _write(self) -> None:
         self._renewed = time.monotonic()
-        self._put(self._name, Claim(self._owner, self._client.now(), self._number))
+        self._put(self._name, LockClaim(self._owner, self._client.now(), self._number))
 
-    def _put(self, name: str, claim: Claim) -> None:
+    def _put(self, name: str, claim: LockClaim) -> None:
         self._client.put(f"{FOLDER}/{name}", json.dumps(claim._asdict()).encode())
 
-    def _read(self, name: str) -> Claim | None:
+    def _read(self, name: str) -> LockClaim | None:
         """One that is being written reads well a moment later. A damaged one is dated, to lapse."""
         for _ in range(_REREADS):
             data = self._client.get(f"{FOLDER}/{name}")
@@ -140,13 +140,13 @@ class VaultLock:
                 return None
             with suppress(ValueError, KeyError, TypeError, OverflowError):
                 fields = json.loads(data)
-                claim = Claim(
+                claim = LockClaim(
                     str(fields["owner"]), float(fields["time"]), int(fields["number"] or 0)
                 )
                 if claim.time < self._client.now() + self._ttl + 1:
                     return claim
             time.sleep(0.1)
-        self._put(name, claim := Claim(name, self._client.now(), None))
+        self._put(name, claim := LockClaim(name, self._client.now(), None))
         return claim
 
     def _release(self) -> None:

@@ -21,7 +21,7 @@ FORMAT = 1
 _ASKED = ("member", "operation", "arguments", "time")
 
 
-class Edit(NamedTuple):
+class QueuedEdit(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
@@ -58,7 +58,7 @@ class Queue:
         finally:
             self.current = None
 
-    def keep(self, request: Request, edits: Sequence[Edit] | None = None) -> None:
+    def keep(self, request: Request, edits: Sequence[QueuedEdit] | None = None) -> None:
         file = self._file(request)
         if self.current and self.current.id == request.id:
             self.current = None
@@ -78,7 +78,7 @@ class Queue:
         if self._file(request).exists():
             self.keep(request._replace(error=error))
 
-    def edits(self, request: Request) -> list[Edit]:
+    def edits(self, request: Request) -> list[QueuedEdit]:
         return _edits(_load(self._file(request)) or {})
 
     def elsewhere(self) -> Iterator[str]:
@@ -138,9 +138,9 @@ def _load(file: Path) -> dict[str, Any] | None:
     return dict(entry) if entry.get("format") == FORMAT and entry.keys() >= set(_ASKED) else {}
 
 
-def _edits(entry: dict[str, Any]) -> list[Edit]:
+def _edits(entry: dict[str, Any]) -> list[QueuedEdit]:
     listed = entry.get("edits", ())
-    return [Edit(str(e["path"]), _data(e["before"]), _data(e["after"])) for e in listed]
+    return [QueuedEdit(str(e["path"]), _data(e["before"]), _data(e["after"])) for e in listed]
 
 
 def _request(id: str, entry: dict[str, Any]) -> Request:

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from chorus.errors import ChorusError, SecretFound, StaleVersion, Unreachable
 from chorus.model.paths import is_hidden
-from chorus.ports.outbox import PASSING, Request
+from chorus.ports.outbox import TRANSIENT, Request
 from chorus.ports.store import Change, Operation
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.lock import VaultLock
 from chorus_adapters.rest.mirror import Mirror
-from chorus_adapters.rest.queue import Edit, Queue
+from chorus_adapters.rest.queue import Queue, QueuedEdit
 from chorus_adapters.rest.reader import RestReader
 from chorus_adapters.rest.verified_write import land
 
@@ -66,7 +66,7 @@ class RestStore(RestReader):
         """What is about to be changed is read from the server's disk, which no listing lags."""
         return None if self._is_locked else super()._cached(path)
 
-    def _checked(self, changes: Sequence[Change]) -> list[Edit]:
+    def _checked(self, changes: Sequence[Change]) -> list[QueuedEdit]:
         blobs = [self.read(change.path) for change in changes]
         with suppress(Unreachable):
             if not self._client.outage and not self._lock.confirm():
@@ -75,30 +75,31 @@ class RestStore(RestReader):
             if change.expect != (blob and blob.version):
                 raise StaleVersion(f"{change.path} changed while it was being written. Try again.")
         edits = (
-            Edit(c.path, b.data if b else None, c.data) for c, b in zip(changes, blobs, strict=True)
+            QueuedEdit(c.path, b.data if b else None, c.data)
+            for c, b in zip(changes, blobs, strict=True)
         )
         # A moved note arrives before it leaves.
         return sorted(edits, key=lambda edit: edit.after is None)
 
-    def _refuse_key(self, edits: list[Edit]) -> None:
+    def _refuse_key(self, edits: list[QueuedEdit]) -> None:
         key = self._client.key.encode()
         added = ((e.after or b"").count(key) > (e.before or b"").count(key) for e in edits)
         if len(key) >= _TELLING_KEY and any(added):
             raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
 
-    def _hold(self, request: Request | None, edits: list[Edit]) -> None:
+    def _hold(self, request: Request | None, edits: list[QueuedEdit]) -> None:
         if request:
             self._queue.keep(request)
         self._mirror.queue((edit.path, edit.after) for edit in edits)
 
-    def _send(self, request: Request, edits: list[Edit]) -> None:
+    def _send(self, request: Request, edits: list[QueuedEdit]) -> None:
         self._queue.keep(request, edits)
         try:
             self._finish(request, edits)
         except Unreachable:
             self._hold(None, edits)
         except ChorusError as error:
-            self._queue.fail(request, None if isinstance(error, PASSING) else error.message)
+            self._queue.fail(request, None if isinstance(error, TRANSIENT) else error.message)
             kept = "The change is kept for `chorus sync` to finish, so do not repeat it."
             raise type(error)(f"{error.message} {kept}", **error.facts) from None
 
@@ -112,12 +113,12 @@ class RestStore(RestReader):
             except Unreachable as error:
                 if self._client.only_that_hung():
                     self._queue.fail(request, error.message)
-            except PASSING:
+            except TRANSIENT:
                 raise
             except ChorusError as error:
                 self._queue.fail(request, error.message)
 
-    def _finish(self, request: Request, edits: list[Edit]) -> None:
+    def _finish(self, request: Request, edits: list[QueuedEdit]) -> None:
         for done, edit in enumerate(edits):
             try:
                 if done:

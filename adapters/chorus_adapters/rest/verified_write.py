@@ -6,12 +6,14 @@ from collections.abc import Callable
 from chorus.errors import StorageError
 from chorus.model.merge.files import FileVersion, combine
 from chorus_adapters.rest.client import Client
-from chorus_adapters.rest.queue import Edit
+from chorus_adapters.rest.queue import QueuedEdit
 
 _ROUNDS = 5
 
 
-def land(client: Client, edit: Edit, member: str, style: Callable[[str], str]) -> bytes | None:
+def land(
+    client: Client, edit: QueuedEdit, member: str, style: Callable[[str], str]
+) -> bytes | None:
     """Read, write if need be, and read again. Returns what the file holds in the end."""
     for _ in range(_ROUNDS):
         live = client.get(edit.path)
@@ -26,11 +28,11 @@ def land(client: Client, edit: Edit, member: str, style: Callable[[str], str]) -
             merged = combine(edit.path, edit.before, mine, theirs, style(edit.path))
             for path, data in merged.items():
                 client.put(path, data)
-            edit = Edit(edit.path, live, merged[edit.path])
+            edit = QueuedEdit(edit.path, live, merged[edit.path])
     raise StorageError(f"{edit.path} keeps being overwritten. Close it in Obsidian, and try again.")
 
 
-def _has_landed(edit: Edit, live: bytes | None) -> bool:
+def _has_landed(edit: QueuedEdit, live: bytes | None) -> bool:
     """Also where others have added to it since. An edit of theirs beats a delete of mine."""
     if edit.after is None:
         return live is None or live != edit.before

@@ -15,7 +15,7 @@ class Credential(NamedTuple):
     line: int
 
 
-class _Found(NamedTuple):
+class _Match(NamedTuple):
     kind: str
     start: int  # offsets in the text
     end: int
@@ -85,31 +85,31 @@ def mask_credentials(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _search(text: str) -> Iterator[_Found]:
+def _search(text: str) -> Iterator[_Match]:
     yield from _search_plain(text)
     if "\\n" in text:  # As JSON writes a line break, for instance on a canvas card.
         yield from _search_plain(text.replace("\\n", " \n"))
 
 
-def _search_plain(text: str) -> Iterator[_Found]:
+def _search_plain(text: str) -> Iterator[_Match]:
     # Only this letter grows in lower case, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
     for kind, cues, pattern in _PATTERNS:
         # One character is quicker to look for, and many cues end in a rare one.
         if any(cue[-1] in lowered and cue in lowered for cue in cues):
             matches = re.finditer(_START + pattern, text)
-            yield from (_Found(kind, *m.span(), m.start()) for m in matches if _is_real(m[1]))
+            yield from (_Match(kind, *m.span(), m.start()) for m in matches if _is_real(m[1]))
     if "://" in text and "@" in text:
         matches = re.finditer(_IN_URL, text)
         kind = "a password in a URL"
-        yield from (_Found(kind, *m.span(1), m.start()) for m in matches if _is_real(m[1]))
+        yield from (_Match(kind, *m.span(1), m.start()) for m in matches if _is_real(m[1]))
     if any(cue in lowered for cue in _LABEL_CUES):
         # Imported late, since compiling its patterns would slow the start of every command.
         from chorus.model.credentials.labels import labelled_values
 
         for label, start, end in labelled_values(text, lowered):
             kind = "a bearer token" if lowered.startswith("bearer", label) else "a password or key"
-            yield _Found(kind, start, end, label)
+            yield _Match(kind, start, end, label)
 
 
 def _by_line(text: str, known: str | None) -> list[Credential]:

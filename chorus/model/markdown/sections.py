@@ -12,7 +12,7 @@ AGENT_LOG = "Agent Log"
 _PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
 
 
-class Section(NamedTuple):
+class SectionLines(NamedTuple):
     """Lines of a body, from 0: the heading, its first subheading or end, and its end."""
 
     start: int
@@ -25,14 +25,14 @@ def heading_key(title: str) -> str:
     return " ".join(_PUNCTUATION.sub(" ", fold(title)).split())
 
 
-def find_section(lines: list[str], title: str) -> Section | None:
+def find_section(lines: list[str], title: str) -> SectionLines | None:
     """`title` may be a trail, `Plan#Risks`, for a heading beneath another."""
     found, trail = headings(lines), [part for part in title.split("#") if part]
     whole = _find(found, len(lines), [title])
     return whole if whole or trail == [title] else _find(found, len(lines), trail)
 
 
-def _find(candidates: list[Heading], end: int, trail: list[str]) -> Section | None:
+def _find(candidates: list[Heading], end: int, trail: list[str]) -> SectionLines | None:
     section = None
     for title in trail:
         wanted = heading_key(title)
@@ -43,7 +43,7 @@ def _find(candidates: list[Heading], end: int, trail: list[str]) -> Section | No
         later = [h for h in candidates if h.line > found.line]
         end = next((h.line for h in later if h.level <= found.level), end)
         candidates = [h for h in later if h.line < end]
-        section = Section(found.line, candidates[0].line if candidates else end, end)
+        section = SectionLines(found.line, candidates[0].line if candidates else end, end)
     return section
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus.model.markdown.conflicts import SEPARATOR
-from chorus.model.merge.changes import Change, Changes
+from chorus.model.merge.changes import BodyChanges, Replacement
 from chorus.model.merge.disputes import Members, resolve
 from chorus.model.merge.logs import under_one_heading
 from chorus.model.merge.sides import changed, is_disputed, numbered
@@ -18,7 +18,7 @@ class _Passage(NamedTuple):
 
     start: int
     end: int
-    changes: tuple[list[Change], list[Change]]
+    changes: tuple[list[Replacement], list[Replacement]]
 
 
 def merge_body(base: str, first: str, second: str, members: Members, rules: Rules) -> str:
@@ -32,7 +32,7 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         return first
     if agreed and _already_has(other, one, was):
         return second
-    sides = Changes(was, one, rules, agreed), Changes(was, other, rules, agreed)
+    sides = BodyChanges(was, one, rules, agreed), BodyChanges(was, other, rules, agreed)
     for side, opposite in (sides[::-1], sides):
         side.follow_moves(opposite)
     for side, opposite in (sides[::-1], sides):
@@ -51,7 +51,7 @@ def _already_has(side: list[str], other: list[str], base: list[str]) -> bool:
 
 
 def _merged(
-    base: list[str], sides: tuple[Changes, Changes], members: Members, rules: Rules
+    base: list[str], sides: tuple[BodyChanges, BodyChanges], members: Members, rules: Rules
 ) -> Iterator[str]:
     passages = {passage.start: passage for passage in _passages(sides)}
     first, second = (side.added for side in sides)
@@ -66,7 +66,7 @@ def _merged(
             yield base[at]
 
 
-def _passages(sides: tuple[Changes, Changes]) -> list[_Passage]:
+def _passages(sides: tuple[BodyChanges, BodyChanges]) -> list[_Passage]:
     passages: list[_Passage] = []
     for change, side in sorted((c, n) for n, changes in enumerate(sides) for c in changes.replaced):
         if not passages or passages[-1].end <= change.start:
@@ -80,7 +80,7 @@ def _passages(sides: tuple[Changes, Changes]) -> list[_Passage]:
 def _merged_passage(
     base: list[str],
     passage: _Passage,
-    sides: tuple[Changes, Changes],
+    sides: tuple[BodyChanges, BodyChanges],
     members: Members,
     rules: Rules,
 ) -> list[str]:

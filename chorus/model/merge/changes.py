@@ -8,7 +8,7 @@ from chorus.model.merge.pairing import likeness, pair_up
 from chorus.model.merge.units import Rules, has_words, heading_of, is_callout
 
 
-class Change(NamedTuple):
+class Replacement(NamedTuple):
     """`base[start:end]` became `units`. A removal is always of one unit."""
 
     start: int
@@ -17,12 +17,12 @@ class Change(NamedTuple):
     is_edit: bool = False  # one unit became another that is like it
 
 
-class Changes:
+class BodyChanges:
     def __init__(self, base: list[str], side: list[str], rules: Rules, agreed: set[str]) -> None:
         """`agreed` are the units that both sides have and the base has not."""
         self._base, self._side, self._rules, self._agreed = base, side, rules, agreed
         self.added: dict[int, list[str]] = {}  # by the base unit that they stand before
-        self.replaced: list[Change] = []
+        self.replaced: list[Replacement] = []
         hunks = diff(base, side)
         self.moved = self._moved(hunks)
         for hunk in hunks:
@@ -41,7 +41,9 @@ class Changes:
         for gap in between(pair_up(hunk, self._score), hunk):
             self._take_unpaired(gap)
             if gap.end < hunk.end:
-                self.replaced.append(Change(gap.end, gap.end + 1, [self._side[gap.new_end]], True))
+                self.replaced.append(
+                    Replacement(gap.end, gap.end + 1, [self._side[gap.new_end]], True)
+                )
 
     def _score(self, i: int, j: int) -> float:
         old, new = self._base[i], self._side[j]
@@ -57,7 +59,7 @@ class Changes:
         if new_start < new_end and any(map(has_words, self._base[start:end])):
             self._remove(gap.start, start)
             self._add(start, gap.new_start, new_start)
-            self.replaced.append(Change(start, end, self._side[new_start:new_end]))
+            self.replaced.append(Replacement(start, end, self._side[new_start:new_end]))
             self._remove(end, gap.end)
             self._add(gap.end, new_end, gap.new_end)
         else:
@@ -84,7 +86,7 @@ class Changes:
         return unit in self.moved or self._rules.is_record(unit)
 
     def _remove(self, start: int, end: int) -> None:
-        self.replaced += [Change(at, at + 1, []) for at in range(start, end)]
+        self.replaced += [Replacement(at, at + 1, []) for at in range(start, end)]
 
     def _add(self, at: int, start: int, end: int) -> None:
         if start < end:
@@ -94,7 +96,7 @@ class Changes:
         for at, units in self.added.items():
             self.added[at] = [new for unit in units for new in instead.get(unit, [unit])]
 
-    def follow_moves(self, other: "Changes") -> None:
+    def follow_moves(self, other: "BodyChanges") -> None:
         """What the other side did to a unit is done to it in the place where this side put it."""
         done = {at: change for change in other.replaced for at in range(change.start, change.end)}
         instead: dict[str, list[str]] = {}
@@ -108,7 +110,7 @@ class Changes:
         for unit in instead:
             other.moved.pop(unit, None)  # Where both moved it, it stays where the other put it.
 
-    def drop_copies(self, other: "Changes") -> None:
+    def drop_copies(self, other: "BodyChanges") -> None:
         """Where lines moved, one addition that both sides made can seem to be in two places."""
         if not (self.moved or other.moved):
             return

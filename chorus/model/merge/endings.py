@@ -4,7 +4,7 @@ from chorus.model.merge.diff import diff
 from chorus.model.text import BOM, newline_of, split_lines
 
 
-def plain(text: str) -> str:
+def with_plain_endings(text: str) -> str:
     """With LF endings, a final newline and no BOM."""
     text = text.removeprefix(BOM).replace("\r\n", "\n")
     return text if ends_its_line(text) else f"{text}\n"
@@ -14,7 +14,7 @@ def ends_its_line(text: str) -> bool:
     return text.endswith("\n") or text in ("", BOM)
 
 
-def dressed(merged: str, like: str, *, final_newline: bool) -> str:
+def with_endings_of(merged: str, like: str, *, final_newline: bool) -> str:
     """A plain text with the BOM and endings of `like`, line for line where those are mixed."""
     if not final_newline:
         merged = merged.removesuffix("\n")

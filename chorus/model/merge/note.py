@@ -3,7 +3,7 @@
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
-from chorus.model.merge.endings import dressed, ends_its_line, plain
+from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.header import merge_header, with_callouts, with_later_values
 from chorus.model.merge.logs import tidy_log
 from chorus.model.merge.sides import Side, changed, is_disputed
@@ -24,10 +24,10 @@ def merge_note(base: str | None, ours: Side, theirs: Side, style: str) -> str:
     if theirs.text in (base, ours.text):
         return ours.text
     first, second = sorted((theirs, ours), key=lambda side: side.time)
-    first, second = (side._replace(text=plain(side.text)) for side in (first, second))
-    merged = _merge(plain(base or ""), first, second, style)
+    first, second = (side._replace(text=with_plain_endings(side.text)) for side in (first, second))
+    merged = _merge(with_plain_endings(base or ""), first, second, style)
     endings = (ends_its_line(text) for text in (base or "", ours.text, theirs.text))
-    return dressed(merged, ours.text, final_newline=changed(*endings))
+    return with_endings_of(merged, ours.text, final_newline=changed(*endings))
 
 
 def _merge(base: str, first: Side, second: Side, style: str) -> str:

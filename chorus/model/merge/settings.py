@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import PurePosixPath
 
-from chorus.model.merge.endings import dressed, ends_its_line, plain
+from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.sides import changed, is_disputed, merge_set, numbered, weave
 from chorus.model.text import split_lines
 
@@ -18,13 +18,15 @@ class _Disagreement(Exception):
 def merge_settings(path: str, base: str | None, ours: str, theirs: str) -> str | None:
     """None where no rule can merge the file, so both versions must be kept."""
     name = PurePosixPath(path).name.lower()
-    texts = plain(base or ""), plain(ours), plain(theirs)
+    texts = with_plain_endings(base or ""), with_plain_endings(ours), with_plain_endings(theirs)
     if name in (".gitignore", ".gitattributes"):
         was, one, other = (numbered(split_lines(text)) for text in texts)
         merged: str | None = "".join(line for line, _ in merge_set(was, one, other))
     else:
         merged = _merge_json(*texts) if name.endswith(".json") else None
-    return None if merged is None else dressed(merged, ours, final_newline=ends_its_line(ours))
+    return (
+        None if merged is None else with_endings_of(merged, ours, final_newline=ends_its_line(ours))
+    )
 
 
 def _merge_json(base: str, ours: str, theirs: str) -> str | None:

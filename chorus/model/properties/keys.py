@@ -9,14 +9,14 @@ _KEY = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#][^\n]*?):(?=\s|$)""")
 _ITEM_AT_MARGIN = re.compile(r"-(?:\s|$)")
 
 
-class Piece(NamedTuple):
+class KeyLines(NamedTuple):
     """A key with its value, or one line that belongs to no key, such as a comment."""
 
     key: str | None
     text: str
 
 
-def split_keys(block: str) -> list[Piece]:
+def split_keys(block: str) -> list[KeyLines]:
     """Joined, the pieces are the block."""
     pieces: list[tuple[str | None, list[str]]] = []
     loose: list[str] = []  # Comments and blank lines are a key's only if its value goes on.
@@ -32,12 +32,12 @@ def split_keys(block: str) -> list[Piece]:
         else:
             loose.append(line)
     pieces += [(None, [other]) for other in loose]
-    return [Piece(key, "".join(lines)) for key, lines in pieces]
+    return [KeyLines(key, "".join(lines)) for key, lines in pieces]
 
 
 def replace_key(block: str, key: str, text: str) -> str:
     """The block with `text` in place of a key's lines, or at its end if the key is gone."""
     pieces = split_keys(block)
     at = max((at for at, piece in enumerate(pieces) if piece.key == key), default=len(pieces))
-    pieces[at : at + 1] = [Piece(key, text)]
+    pieces[at : at + 1] = [KeyLines(key, text)]
     return "".join(piece.text for piece in pieces)

@@ -62,7 +62,7 @@ class Ranked(NamedTuple):
     by_property: bool = False  # a tag or property answers better than any piece
 
 
-class Occasion(NamedTuple):
+class QueryTime(NamedTuple):
     """The times that matter to a question."""
 
     period: Period | None
@@ -78,7 +78,7 @@ def weight_of(notes_with_term: int, notes: int) -> Weight:
 
 
 def rank(
-    candidates: Sequence[Candidate], weights: Sequence[Weight], coverage: float, occasion: Occasion
+    candidates: Sequence[Candidate], weights: Sequence[Weight], coverage: float, occasion: QueryTime
 ) -> list[Ranked]:
     """Best first. `weights` has each term's worth."""
     wholes = _scaled([_note_score(c.evidence, weights) for c in candidates])
@@ -89,7 +89,7 @@ def rank(
     ranked = []
     for at, candidate in enumerate(candidates):
         relevance = (wholes[at] + passages[at]) / 2 + meaning * candidate.evidence.meaning
-        score, piece = _nudged(relevance, candidate, occasion), best[at][1]
+        score, piece = _boosted(relevance, candidate, occasion), best[at][1]
         by_property = _is_by_property(candidate.evidence, weights)
         ranked.append(Ranked(candidate.path, score, piece, by_property))
     return sorted(ranked, key=lambda hit: (-hit.score, hit.path))
@@ -143,7 +143,7 @@ def _reach(places: Sequence[int], holding: set[int]) -> dict[int, float]:
     return worths
 
 
-def _nudged(score: float, candidate: Candidate, occasion: Occasion) -> float:
+def _boosted(score: float, candidate: Candidate, occasion: QueryTime) -> float:
     if occasion.period:
         score += _PERIOD * max(map(occasion.period.closeness, candidate.days), default=0)
     score *= 1 + _FRESHNESS * _freshness(candidate.days, occasion)
@@ -154,7 +154,7 @@ def _nudged(score: float, candidate: Candidate, occasion: Occasion) -> float:
     return score + candidate.claim * (0.05 if candidate.scaffolding else _CLAIM)
 
 
-def _freshness(days: Sequence[date], occasion: Occasion) -> float:
+def _freshness(days: Sequence[date], occasion: QueryTime) -> float:
     if not days or occasion.half_life <= 0:
         return 0.0
     return math.pow(0.5, max((occasion.today - max(days)).days, 0) / occasion.half_life)

@@ -10,7 +10,7 @@ def may_be_a_typo(word: str) -> bool:
     return _SHORTEST <= len(word) <= _LONGEST and word.isalpha() and not is_unspaced(word[0])
 
 
-def slips(word: str) -> list[str]:
+def typos_of(word: str) -> list[str]:
     """The words that are one swapped, missing, extra or wrong letter away, likeliest first."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     letters = _alphabet(word)

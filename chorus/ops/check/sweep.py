@@ -9,7 +9,7 @@ from chorus.model.markdown.code import headings
 from chorus.model.markdown.links import retarget
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.merge.repair.markers import has_markers
-from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.repair.union import repair_union
 from chorus.model.note import Note
 from chorus.model.paths import file_name, is_private, stem
 from chorus.model.properties.editing import Value
@@ -70,7 +70,7 @@ def _plan_repairs(
     if not (note.agent_written or is_log) or note.problem or has_markers(note.text):
         return
     for rule in sorted(rules & {"duplicate-heading", "invalid-frontmatter"}):
-        if draft.put(path, mend_union(note.text, vault.routes.merge_style(path))):
+        if draft.put(path, repair_union(note.text, vault.routes.merge_style(path))):
             yield Repair(rule, path, "Join what a merge doubled.")
     if "broken-link" in rules and note.agent_written:
         yield from _plan_links(vault, draft, path, resolver)

@@ -11,10 +11,10 @@ from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.paths import is_private
 from chorus.model.search.passages import Passage, passage_at, property_with
 from chorus.model.search.question import Filters, Question, read_question
-from chorus.model.search.ranking import Candidate, Occasion, Ranked, below_successors, rank
+from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
 from chorus.model.text import one_line
 from chorus.ops.result import Result
-from chorus.ports.index import Index, Page
+from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
 from chorus_routing import Routes
 
@@ -70,7 +70,7 @@ def recall(
     for notice in matches.notices:
         vault.notify(notice)
     today = vault.config.today or datetime.date.today()
-    occasion = Occasion(question.period, today, vault.config.half_life)
+    occasion = QueryTime(question.period, today, vault.config.half_life)
     successors = _successors(vault.index, matches.candidates)
     ranked = rank(matches.candidates, matches.weights, matches.coverage, occasion)
     ranked = below_successors(ranked, successors)
@@ -114,16 +114,16 @@ def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]
     return successors
 
 
-def _passage(page: Page, ranked: Ranked, question: Question, filters: Filters) -> Passage:
-    guest = None if page.card.author == filters.author else filters.author
+def _passage(page: NoteText, ranked: Ranked, question: Question, filters: Filters) -> Passage:
+    other_author = None if page.card.author == filters.author else filters.author
     if ranked.by_property:
         words = (form for term in question.terms for form in term.forms)
         if found := property_with(page.head, words):
             return found
-    return passage_at(page.body, ranked.piece, guest)
+    return passage_at(page.body, ranked.piece, other_author)
 
 
-def _hit(page: Page, ranked: Ranked, passage: Passage, successor: str | None) -> Hit:
+def _hit(page: NoteText, ranked: Ranked, passage: Passage, successor: str | None) -> Hit:
     card = page.card
     entry = passage.entry
     return Hit(

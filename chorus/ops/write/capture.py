@@ -11,7 +11,7 @@ from chorus.model.names import clean_tag, fingerprint, slug
 from chorus.model.paths import is_private
 from chorus.model.properties.editing import Value
 from chorus.ops.result import Result
-from chorus.ports.index import Card
+from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, inputs, require_member, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -50,7 +50,7 @@ def capture(
     names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
     vault.build_index()
 
-    def plan(draft: Draft) -> tuple[str, list[Card]]:
+    def plan(draft: Draft) -> tuple[str, list[NoteSummary]]:
         similar = gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)
         return plan_note(vault, draft, new), similar
 
@@ -60,7 +60,7 @@ def capture(
     return Captured(path, tuple(card.path for card in similar))
 
 
-def _similar_notice(path: str, card: Card) -> str:
+def _similar_notice(path: str, card: NoteSummary) -> str:
     if is_private(card.path):
         return f"You have a private note on this too: {card.path}. Nothing of it was shared."
     return (

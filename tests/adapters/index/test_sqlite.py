@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from chorus.errors import Locked, StorageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.search.question import Filters, read_question
-from chorus_adapters.disk.lock import turn
+from chorus_adapters.disk.lock import locked
 from chorus_adapters.folder import FolderStore
 from chorus_adapters.index import catch_up, sqlite
 from tests.team import write
@@ -132,9 +132,9 @@ def test_a_reader_waits_for_neither_the_lock_nor_a_writer(folder):
 
 
 def test_a_writer_that_gets_no_turn_names_the_holder(folder, monkeypatch):
-    monkeypatch.setattr(sqlite, "PATIENCE", 0.05)
+    monkeypatch.setattr(sqlite, "LOCK_TIMEOUT", 0.05)
     folder.write("b.md", "new")
-    with turn(folder.state / "index.lock", "bob-cli-7"), ThreadPoolExecutor() as pool:
+    with locked(folder.state / "index.lock", "bob-cli-7"), ThreadPoolExecutor() as pool:
         waiting = pool.submit(folder.index)
         with pytest.raises(Locked, match="bob-cli-7"):
             waiting.result()

@@ -9,7 +9,7 @@ from chorus.model.markdown.conflicts import find_conflicts, settle
 from chorus.model.merge.logs import removed_entries
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.markers import has_markers, marker_lines, resolve_markers
-from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.settings import merge_settings
 from chorus.model.merge.sides import Side
 
@@ -80,7 +80,7 @@ def test_markers_within_markers_are_resolved():
 @pytest.mark.parametrize("flags", [[], ["--diff3"]])
 def test_a_union_of_two_new_daily_notes_is_mended(git_merge, flags):
     union = git_merge("", day(LATE), day(EARLY, created="2026-01-01"), "--union", *flags)
-    assert mend_union(union, "log") == day(EARLY, LATE, created="2026-01-01")
+    assert repair_union(union, "log") == day(EARLY, LATE, created="2026-01-01")
 
 
 @pytest.mark.parametrize(
@@ -94,23 +94,23 @@ def test_a_union_of_two_new_daily_notes_is_mended(git_merge, flags):
     ],
 )
 def test_what_a_union_doubled_stands_once(text):
-    assert mend_union(text, "log") == day(EARLY, LATE)
+    assert repair_union(text, "log") == day(EARLY, LATE)
 
 
 def test_a_doubled_key_with_two_values_keeps_both():
-    mended = mend_union("---\nmood: calm\nmood: busy\n---\nBody\n", "log")
+    mended = repair_union("---\nmood: calm\nmood: busy\n---\nBody\n", "log")
     assert len(find_conflicts(mended)) == 1
     assert settle(mended, "second") == "---\nmood: busy\n---\nBody\n"
 
 
 def test_a_clean_note_is_not_mended():
     text = day(EARLY, LATE, LATE.replace("10", "11"), "```\n## Agent Log\n# Day\n```\n---\nend")
-    assert mend_union(text.replace("\n", "\r\n"), "log") == text.replace("\n", "\r\n")
+    assert repair_union(text.replace("\n", "\r\n"), "log") == text.replace("\n", "\r\n")
 
 
 def test_a_title_that_a_person_typed_twice_is_not_a_doubled_header():
     text = f"# Call\nDana\n\n# Call\nEli\n\n## Agent Log\n\n{EARLY}"
-    assert mend_union(text, "log") == text
+    assert repair_union(text, "log") == text
 
 
 def test_removed_entries_are_named_and_reworded_ones_are_not():
@@ -137,5 +137,5 @@ def test_settings_that_no_rule_can_merge_are_left_to_the_caller(path, theirs):
 
 
 def test_a_note_that_was_tripled_is_mended_in_one_pass():
-    mended = mend_union("\na\n# T\n- 10:00 [al] x\n# T\n# T\n- 10:00 [al] x", "log")
-    assert mend_union(mended, "log") == mended
+    mended = repair_union("\na\n# T\n- 10:00 [al] x\n# T\n# T\n- 10:00 [al] x", "log")
+    assert repair_union(mended, "log") == mended

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.markers import has_markers, resolve_markers
-from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.sides import Side
 
 SHAPES = [
@@ -118,8 +118,8 @@ def test_any_frontmatter_merges_and_a_new_value_shows(base, ours, theirs):
 
 @given(texts, texts, any_style)
 def test_mending_twice_is_mending_once(first, second, style):
-    mended = mend_union(f"{first}\n{second}", style)
-    assert mend_union(mended, style) == mended
+    mended = repair_union(f"{first}\n{second}", style)
+    assert repair_union(mended, style) == mended
 
 
 @given(texts, texts, texts, styles)

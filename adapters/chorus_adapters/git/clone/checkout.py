@@ -9,7 +9,7 @@ from typing import Any
 
 from chorus.errors import ChorusError, ConfigError
 from chorus_adapters.disk.files import disk_errors
-from chorus_adapters.disk.lock import write_turn
+from chorus_adapters.disk.lock import locked_for_writing
 from chorus_adapters.disk.spelling import Spelling
 from chorus_adapters.disk.steps import Edit, StreamedEdit
 from chorus_adapters.disk.swap import Swap
@@ -29,7 +29,7 @@ class Checkout:
             )
         self.git = Git(self.layout)
         self.objects = Objects(self.git)
-        self._swap = Swap(self.layout.root, self.layout.work, self._conclude)
+        self._swap = Swap(self.layout.root, self.layout.work, self._after_swap)
         self.live = self._swap.live
         self.require_room = self._swap.require_room
         self.repairs: list[str] = []  # what was mended in `.git`, for the member to hear of
@@ -42,7 +42,7 @@ class Checkout:
     @contextmanager
     def write_lock(self, wait: float | None = None) -> Iterator[None]:
         """Keep other CHORUS processes out, and finish what a killed one left."""
-        with write_turn(self._state, self.layout.work, self._holder, wait) as is_new:
+        with locked_for_writing(self._state, self.layout.work, self._holder, wait) as is_new:
             if is_new:
                 with disk_errors("finish an interrupted write"):
                     self._recover(wait)
@@ -104,7 +104,7 @@ class Checkout:
             with index_lock(self.layout, wait):
                 self._swap.recover()
 
-    def _conclude(self, move: dict[str, Any]) -> None:
+    def _after_swap(self, move: dict[str, Any]) -> None:
         try:
             with disk_errors("commit"):
                 self._record(move)

@@ -29,7 +29,7 @@ from chorus_adapters.git.plumbing.records import (
     EXECUTABLE,
     FILE,
     SUBMODULE,
-    Entry,
+    TreeEntry,
     read_tree,
     read_with_folders,
 )
@@ -97,11 +97,11 @@ def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list
     return notices
 
 
-def _spelled(checkout: Checkout, path: str, tracked: dict[str, Entry]) -> str:
+def _spelled(checkout: Checkout, path: str, tracked: dict[str, TreeEntry]) -> str:
     return path if path in tracked else name_in_git(checkout, path, tracked)
 
 
-def _refuse_submodules(edits: list[Edit], committed: dict[str, Entry]) -> None:
+def _refuse_submodules(edits: list[Edit], committed: dict[str, TreeEntry]) -> None:
     for edit in edits:
         for folder in folders_of(edit.path):
             if folder in committed and committed[folder].mode == SUBMODULE:
@@ -112,7 +112,7 @@ def _refuse_submodules(edits: list[Edit], committed: dict[str, Entry]) -> None:
 
 
 def _kept_local(
-    checkout: Checkout, paths: list[str], committed: dict[str, Entry]
+    checkout: Checkout, paths: list[str], committed: dict[str, TreeEntry]
 ) -> tuple[set[str], list[str]]:
     """The paths that are written but not committed, and a notice for those that may surprise."""
     new = [path for path in paths if path not in committed]
@@ -139,20 +139,22 @@ def _kept_local(
 
 
 def _entries(
-    checkout: Checkout, edits: list[Edit], committed: dict[str, Entry]
+    checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
 ) -> tuple[Files, Files]:
     """The files as git would store them before the edits, and after."""
     conversion = Conversion(checkout.git, checkout.objects, (edit.path for edit in edits))
 
-    def entry(path: str, data: bytes | None) -> Entry | None:
+    def entry(path: str, data: bytes | None) -> TreeEntry | None:
         mode = EXECUTABLE if path in committed and committed[path].mode == EXECUTABLE else FILE
-        return None if data is None else Entry(mode, conversion.stored(path, data))
+        return None if data is None else TreeEntry(mode, conversion.stored(path, data))
 
     before = {edit.path: entry(edit.path, edit.old) for edit in edits}
     return before, {edit.path: entry(edit.path, edit.new) for edit in edits}
 
 
-def _refuse_credentials(checkout: Checkout, edits: list[Edit], committed: dict[str, Entry]) -> None:
+def _refuse_credentials(
+    checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
+) -> None:
     check = OutgoingCheck(checkout.git)
     for edit in edits:
         before = checkout.objects.read_small(committed.get(edit.path))
@@ -165,7 +167,7 @@ def _refuse_credentials(checkout: Checkout, edits: list[Edit], committed: dict[s
 
 
 def _source_of_held_move(
-    checkout: Checkout, typed: list[Edit], committed: dict[str, Entry]
+    checkout: Checkout, typed: list[Edit], committed: dict[str, TreeEntry]
 ) -> str | None:
     """Find a note from which text was moved by hand into a file that sync holds back."""
     read = checkout.objects.read_small

@@ -13,14 +13,14 @@ from chorus_adapters.git.clone.outgoing import OutgoingCheck, clean_message
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
 from chorus_adapters.git.plumbing.names import twins
-from chorus_adapters.git.plumbing.objects import Draft, Files
+from chorus_adapters.git.plumbing.objects import Files, NewCommit
 from chorus_adapters.git.plumbing.records import (
     CLONE,
     EXECUTABLE,
     FILE,
     SEEN,
     SYMLINK,
-    Entry,
+    TreeEntry,
     entry_of,
     read_tree,
 )
@@ -30,7 +30,7 @@ _DRAFTS_SINCE = "drafts-since"
 
 
 class Changed(NamedTuple):
-    committed: Entry | None
+    committed: TreeEntry | None
     mode: str | None  # of the live file; None if it is gone
 
 
@@ -64,7 +64,7 @@ def read_status(checkout: Checkout) -> Status:
     return status._replace(changed=_each_file_once(checkout, status.changed))
 
 
-def _changed(committed: Entry | None, mode: str) -> Changed:
+def _changed(committed: TreeEntry | None, mode: str) -> Changed:
     return Changed(committed, None if mode == _ABSENT else mode)
 
 
@@ -123,7 +123,7 @@ def name_in_git(checkout: Checkout, path: str, tracked: Iterable[str]) -> str:
     return spelling.on_disk(path)
 
 
-def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[str]) -> Draft:
+def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[str]) -> NewCommit:
     """Plan the commit of a hand edit. Its trailers let every clone check it for an old copy."""
     summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
     trailers = {CLONE: _clone_id(checkout.layout)}

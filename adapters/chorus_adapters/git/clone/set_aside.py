@@ -13,13 +13,13 @@ from chorus_adapters.disk.steps import write_durably
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.plumbing.command import joined
 from chorus_adapters.git.plumbing.layout import Layout
-from chorus_adapters.git.plumbing.records import Entry
+from chorus_adapters.git.plumbing.records import TreeEntry
 
 _FILE = "set-aside.json"
 
 
 class Behind(NamedTuple):
-    entry: Entry | None  # the version that the file on disk still is, or was made from
+    entry: TreeEntry | None  # the version that the file on disk still is, or was made from
     cause: str
 
 
@@ -50,7 +50,9 @@ def read_set_aside(layout: Layout) -> dict[str, Behind]:
         saved = json.loads((layout.work / _FILE).read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
-    return {path: Behind(entry and Entry(*entry), cause) for path, (entry, cause) in saved.items()}
+    return {
+        path: Behind(entry and TreeEntry(*entry), cause) for path, (entry, cause) in saved.items()
+    }
 
 
 def write_set_aside(layout: Layout, files: dict[str, Behind]) -> None:

@@ -14,7 +14,7 @@ from chorus.ports.history import BlamedLine, Identity
 from chorus_adapters.disk.files import disk_errors, real_path
 from chorus_adapters.git.plumbing.command import Git, failure
 from chorus_adapters.git.plumbing.objects import Objects
-from chorus_adapters.git.plumbing.records import Delta, Record, is_file, read_log
+from chorus_adapters.git.plumbing.records import CommitRecord, Delta, is_file, read_log
 
 _WORTH_A_SHORTCUT = 20  # commits
 # These change several files without moving text between them.
@@ -51,9 +51,9 @@ def _blame_by_git(git: Git, path: str, *commit: str) -> list[str]:
     return re.findall(r"^([0-9a-f]{40,64}) \d", result.output.decode("utf-8", "replace"), re.M)
 
 
-def _ordinary_commits(git: Git, path: str) -> list[tuple[Record, Delta]]:
+def _ordinary_commits(git: Git, path: str) -> list[tuple[CommitRecord, Delta]]:
     """The commits since the last that merged, made or may have moved the text. Oldest first."""
-    found: list[tuple[Record, Delta]] = []
+    found: list[tuple[CommitRecord, Delta]] = []
     for record in read_log(git, "--full-diff", "--topo-order", "HEAD", "--", path):
         delta = next((each for each in record.deltas if each.path == path == each.old_path), None)
         if delta is None or not (is_file(delta.old) and is_file(delta.new)):
@@ -66,7 +66,7 @@ def _ordinary_commits(git: Git, path: str) -> list[tuple[Record, Delta]]:
 
 
 def _blame_by_changes(
-    git: Git, path: str, latest: list[tuple[Record, Delta]], live: bytes
+    git: Git, path: str, latest: list[tuple[CommitRecord, Delta]], live: bytes
 ) -> list[str]:
     first, _ = latest[0]
     commits = _blame_by_git(git, path, first.parents[0])
@@ -89,7 +89,7 @@ def _apply(commits: list[str], old: bytes, new: bytes, commit: str) -> None:
             commits[part.line + hunk.start : part.line + hunk.end] = added
 
 
-def _origins(git: Git, commits: set[str], known: list[Record]) -> dict[str, Origin]:
+def _origins(git: Git, commits: set[str], known: list[CommitRecord]) -> dict[str, Origin]:
     unknown = commits - {record.id for record in known}
     ids = "".join(f"{commit}\n" for commit in unknown if commit.strip("0"))
     more = read_log(git, "--no-walk", "--no-patch", "--stdin", feed=ids.encode()) if ids else []

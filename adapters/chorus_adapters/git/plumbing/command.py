@@ -38,7 +38,7 @@ _SETTINGS = (
 _DAMAGED_OBJECTS = re.compile(r"object file \S+ is empty|(?:loose|packed) object .* is corrupt")
 
 
-class Result(NamedTuple):
+class GitResult(NamedTuple):
     status: int | None  # None: it ran out of time
     output: bytes
     errors: str
@@ -65,12 +65,12 @@ class Git:
         feed: bytes = b"",
         env: Mapping[str, str] = {},
         into: BinaryIO | None = None,
-    ) -> Result:
+    ) -> GitResult:
         """Run git and return how it ended. With `into`, its output goes to that file."""
         began = time.monotonic()
         with self.started(*arguments, env=env, into=into) as process:
             output, errors = process.communicate(feed)
-        return _traced(Result(process.returncode, output or b"", _text(errors)), began)
+        return _traced(GitResult(process.returncode, output or b"", _text(errors)), began)
 
     def over_network(
         self,
@@ -80,7 +80,7 @@ class Git:
         env: Mapping[str, str] = {},
         feed: bytes = b"",
         into: BinaryIO | None = None,
-    ) -> Result:
+    ) -> GitResult:
         """Gives up at the deadline, or when git has reported no progress for `silence` seconds."""
         began = time.monotonic()
         # In a session of its own, ssh has no terminal to ask on, and can be ended with git.
@@ -184,7 +184,7 @@ def _text(output: bytes) -> str:
     return output.decode("utf-8", "replace")
 
 
-def _traced(result: Result, began: float) -> Result:
+def _traced(result: GitResult, began: float) -> GitResult:
     ending = "ran out of time" if result.status is None else f"exit {result.status}"
     errors = f": {result.errors[-1000:]}" if result.status != 0 and result.errors else ""
     trace(f"  {ending} after {(time.monotonic() - began) * 1000:.0f} ms{errors}")
@@ -193,18 +193,18 @@ def _traced(result: Result, began: float) -> Result:
 
 def _await(
     process: "subprocess.Popen[bytes]", feed: bytes, silence: float, deadline: float
-) -> Result:
+) -> GitResult:
     heard = b""
     unsent: bytes | None = feed
     while (left := deadline - time.monotonic()) > 0:
         try:
             output, errors = process.communicate(unsent, timeout=min(silence, left))
-            return Result(process.returncode, output or b"", _text(errors))
+            return GitResult(process.returncode, output or b"", _text(errors))
         except subprocess.TimeoutExpired as waiting:
             if (waiting.stderr or b"") == heard:
                 break
             heard, unsent = waiting.stderr or b"", None
-    return Result(None, b"", "")
+    return GitResult(None, b"", "")
 
 
 def _end_family(process: "subprocess.Popen[bytes]") -> None:

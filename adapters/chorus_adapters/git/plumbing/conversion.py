@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from chorus.model.text import is_text
 from chorus_adapters.git.plumbing.command import Git, fields, joined
 from chorus_adapters.git.plumbing.objects import Objects
-from chorus_adapters.git.plumbing.records import SYMLINK, Entry
+from chorus_adapters.git.plumbing.records import SYMLINK, TreeEntry
 
 _FILTERS = {"filter", "ident", "working-tree-encoding"}
 _KEPT_IN_MEMORY = 256 * 1024  # bytes; a larger file goes to git at once
@@ -45,7 +45,7 @@ class Conversion:
     def is_in_lfs(self, path: str) -> bool:
         return self._attribute(path, "filter") == "lfs"
 
-    def live(self, path: str, entry: Entry, like: bytes | None) -> bytes:
+    def live(self, path: str, entry: TreeEntry, like: bytes | None) -> bytes:
         """The entry as a file, with the line endings of the file `like` that it replaces."""
         # An LFS file stays a pointer here. It is downloaded later, when no write has to wait.
         if self._is_filtered(path) and entry.mode != SYMLINK and not self.is_in_lfs(path):

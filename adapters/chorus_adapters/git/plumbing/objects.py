@@ -14,21 +14,28 @@ from chorus.model.limits import NOTE_BYTES
 from chorus.model.text import encode, one_line, shorten
 from chorus.ports.store import Operation
 from chorus_adapters.git.plumbing.command import Git, failure
-from chorus_adapters.git.plumbing.records import ID, MEMBER, OPERATION, SUBMODULE, Entry, Record
+from chorus_adapters.git.plumbing.records import (
+    ID,
+    MEMBER,
+    OPERATION,
+    SUBMODULE,
+    CommitRecord,
+    TreeEntry,
+)
 
-Files = dict[str, Entry | None]  # None deletes
+Files = dict[str, TreeEntry | None]  # None deletes
 
 _SCRATCH = "refs/chorus/scratch"
 _HELD_IN_MEMORY = 64 * 1024 * 1024  # bytes of new blobs, before they are written ahead of a commit
 _CHUNK_BYTES = 4 * 1024 * 1024
 
 
-class Draft(NamedTuple):
+class NewCommit(NamedTuple):
     """A commit to be written. A parent is an id, or the position of an earlier draft."""
 
     author: str
     message: str
-    files: Mapping[str, Entry | None]
+    files: Mapping[str, TreeEntry | None]
     parents: tuple[str | int, ...] | None = None  # None: the commit before
     made_at: int = 0  # when it was first committed, if it is being replayed
 
@@ -64,7 +71,7 @@ class Objects:
         _, found = self._ask("info", f"{commit}:{path}")
         return found.id if found and found.kind == "blob" else None
 
-    def size(self, entry: Entry | None) -> int:
+    def size(self, entry: TreeEntry | None) -> int:
         """The size of a file in bytes, without reading it. 0 if there is none."""
         if entry is None or entry.mode == SUBMODULE:
             return 0
@@ -73,7 +80,7 @@ class Objects:
         _, found = self._ask("info", entry.blob)
         return found.size if found else 0
 
-    def is_large(self, entry: Entry | None) -> bool:
+    def is_large(self, entry: TreeEntry | None) -> bool:
         """Whether the file is past the limit of a note, and so is streamed and never merged."""
         return self.size(entry) > NOTE_BYTES
 
@@ -96,27 +103,27 @@ class Objects:
         found = re.fullmatch(r"(\w+) (\w+) (\d+)\n", answer.decode("ascii", "replace"))
         return answers, _Found(found[1], found[2], int(found[3])) if found else None
 
-    def chunks(self, entry: Entry) -> Iterator[bytes]:
+    def chunks(self, entry: TreeEntry) -> Iterator[bytes]:
         """Read a file of any size piece by piece."""
         with self._git.started("cat-file", "blob", entry.blob) as process:
             assert process.stdout is not None
             while chunk := process.stdout.read(_CHUNK_BYTES):
                 yield chunk
 
-    def copy_to(self, entry: Entry, file: Path) -> None:
+    def copy_to(self, entry: TreeEntry, file: Path) -> None:
         """Stream a file of any size from the object store to the disk."""
         with file.open("wb") as stream:
             result = self._git.attempt("cat-file", "blob", entry.blob, into=stream)
         if result.status != 0:
             raise failure("cat-file", result.errors)
 
-    def read(self, entry: Entry) -> bytes:
+    def read(self, entry: TreeEntry) -> bytes:
         data = self.find(entry.blob)
         if data is None:
             raise failure("cat-file", f"object {entry.blob} cannot be read")
         return data
 
-    def read_small(self, entry: Entry | None) -> bytes | None:
+    def read_small(self, entry: TreeEntry | None) -> bytes | None:
         """Read a file, or return None if there is none or it is too large to be a note."""
         if entry is None or entry.mode == SUBMODULE or self.is_large(entry):
             return None
@@ -136,15 +143,15 @@ class Objects:
         self._unwritten_bytes += len(data)
         return blob
 
-    def draft(self, operation: Operation, files: Files, more: Mapping[str, str] = {}) -> Draft:
+    def draft(self, operation: Operation, files: Files, more: Mapping[str, str] = {}) -> NewCommit:
         """Plan the commit of an operation. `more` holds further trailers."""
         subject = shorten(one_line(f"{operation.name}: {operation.summary}").removesuffix(":"), 100)
         trailers = {MEMBER: operation.member, OPERATION: operation.name, ID: os.urandom(12).hex()}
         lines = "".join(f"{key}: {value}\n" for key, value in {**trailers, **more}.items())
         author = self._signature(operation.member, int(time.time()))
-        return Draft(author, f"{subject}\n\n{lines}", files)
+        return NewCommit(author, f"{subject}\n\n{lines}", files)
 
-    def write(self, onto: str | None, drafts: Sequence[Draft], member: str) -> str:
+    def write(self, onto: str | None, drafts: Sequence[NewCommit], member: str) -> str:
         """Write the commits, with one process for any number of them. Returns the last id."""
         commits = self._commits(onto, drafts, member)
         return self._import([*self._blobs(drafts), *commits])
@@ -164,7 +171,9 @@ class Objects:
     def _signature(self, member: str, seconds: int) -> str:
         return f"{member} <{self.email(member)}> {seconds} {time.strftime('%z')}"
 
-    def _commits(self, onto: str | None, drafts: Sequence[Draft], member: str) -> Iterator[bytes]:
+    def _commits(
+        self, onto: str | None, drafts: Sequence[NewCommit], member: str
+    ) -> Iterator[bytes]:
         now = int(time.time())
         for at, draft in enumerate(drafts):
             before = (at - 1,) if at else (onto,) if onto else ()
@@ -184,7 +193,7 @@ class Objects:
         # Emptied again, the scratch branch is never written.
         yield encode(f"\nget-mark :{len(drafts)}\nreset {_SCRATCH}\n\ndone\n")
 
-    def _blobs(self, drafts: Sequence[Draft]) -> Iterator[bytes]:
+    def _blobs(self, drafts: Sequence[NewCommit]) -> Iterator[bytes]:
         """Git stores each blob as a change to the one before, so a file's versions go together."""
         files = sorted((each for draft in drafts for each in draft.files.items()), key=_path)
         for blob in dict.fromkeys(entry.blob for _, entry in files if entry):
@@ -192,17 +201,17 @@ class Objects:
                 yield _blob(self._unwritten[blob])
 
 
-def redraft(record: Record, files: Files) -> Draft:
+def redraft(record: CommitRecord, files: Files) -> NewCommit:
     """The same commit, by the same author at the same time, with other contents."""
     author = f"{record.name} <{record.email}> {record.date}".lstrip()
-    return Draft(author, record.message, files, made_at=max(1, record.time))
+    return NewCommit(author, record.message, files, made_at=max(1, record.time))
 
 
 def quoted(path: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
 
 
-def _path(file: tuple[str, Entry | None]) -> str:
+def _path(file: tuple[str, TreeEntry | None]) -> str:
     return file[0]
 
 
@@ -214,6 +223,6 @@ def _data(data: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(data), data)
 
 
-def _file_commands(files: Mapping[str, Entry | None]) -> Iterator[str]:
+def _file_commands(files: Mapping[str, TreeEntry | None]) -> Iterator[str]:
     yield from (f"D {quoted(path)}\n" for path, entry in files.items() if not entry)
     yield from (f"M {e.mode} {e.blob} {quoted(path)}\n" for path, e in files.items() if e)

@@ -20,7 +20,7 @@ _COMMAND_LINE_CHARS = 8000
 _RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """A file in a tree."""
 
     mode: str
@@ -30,11 +30,11 @@ class Entry(NamedTuple):
 class Delta(NamedTuple):
     path: str
     old_path: str  # the same, unless renamed
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
-class Record(NamedTuple):
+class CommitRecord(NamedTuple):
     id: str
     parents: tuple[str, ...]
     name: str
@@ -83,22 +83,22 @@ class Record(NamedTuple):
         return found[1] if found else None
 
 
-def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[Record]:
+def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]:
     layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
     options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
     parts = iter(fields(git.run("log", *_RAW, *options, *arguments, feed=feed)))
-    records: list[Record] = []
+    records: list[CommitRecord] = []
     for part in parts:
         if (part := part.lstrip("\n")).startswith(":"):
             records[-1].deltas.append(_delta(part, parts))
         elif part:
             parents, name, email, date, message, committed = (next(parts) for _ in range(6))
             facts = (name, email, date, message, int(committed or 0))
-            records.append(Record(part, tuple(parents.split()), *facts, []))
+            records.append(CommitRecord(part, tuple(parents.split()), *facts, []))
     return [_with_its_renames(record) for record in records]
 
 
-def _with_its_renames(record: Record) -> Record:
+def _with_its_renames(record: CommitRecord) -> CommitRecord:
     """Add the renames that git misses, because too much of a short note changed with its name."""
     gone = [delta for delta in record.deltas if delta.new is None]
     come = [delta for delta in record.deltas if delta.old is None]
@@ -113,7 +113,7 @@ def _with_its_renames(record: Record) -> Record:
     return record._replace(deltas=[*(d for d in record.deltas if d not in paired), *renames])
 
 
-def read_range(git: Git, tip: str | None, without: str | None) -> list[Record]:
+def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRecord]:
     """The commits that only `tip` has, oldest first. A merge's deltas are to its first parent."""
     if tip is None or tip == without:
         return []
@@ -136,7 +136,7 @@ def parse_deltas(output: bytes) -> list[Delta]:
     return [_delta(part, parts) for part in parts]
 
 
-def read_tree(git: Git, commit: str | None, paths: list[str] | None = None) -> dict[str, Entry]:
+def read_tree(git: Git, commit: str | None, paths: list[str] | None = None) -> dict[str, TreeEntry]:
     """The commit's files: at least those at `paths`, or all."""
     if commit is None or paths == []:
         return {}
@@ -148,7 +148,7 @@ def as_pathspec(paths: list[str]) -> list[str]:
     return paths if sum(map(len, paths)) < _COMMAND_LINE_CHARS else []
 
 
-def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[str, Entry]:
+def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[str, TreeEntry]:
     """As `read_tree`, and also each submodule that stands where one of the paths needs a folder."""
     folders = sorted({path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"})
     if commit is None or sum(map(len, paths + folders)) > _COMMAND_LINE_CHARS:
@@ -156,30 +156,30 @@ def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[st
     return _parse_tree(git.run("ls-tree", "-z", commit, "--", *paths, *folders))
 
 
-def _parse_tree(output: bytes) -> dict[str, Entry]:
+def _parse_tree(output: bytes) -> dict[str, TreeEntry]:
     tree = {}
     for line in fields(output):
         facts, _, path = line.partition("\t")
         if not facts.startswith(_FOLDER):
-            tree[path] = Entry(facts[:6], facts.rpartition(" ")[2])
+            tree[path] = TreeEntry(facts[:6], facts.rpartition(" ")[2])
     return tree
 
 
-def is_file(entry: Entry | None) -> TypeGuard[Entry]:
+def is_file(entry: TreeEntry | None) -> TypeGuard[TreeEntry]:
     return entry is not None and entry.mode in (FILE, EXECUTABLE)
 
 
-def files_after(deltas: Iterable[Delta]) -> dict[str, Entry | None]:
+def files_after(deltas: Iterable[Delta]) -> dict[str, TreeEntry | None]:
     """What the deltas leave at each path that they touch."""
-    files: dict[str, Entry | None] = {}
+    files: dict[str, TreeEntry | None] = {}
     for delta in deltas:
         files.setdefault(delta.old_path, None)
         files[delta.path] = delta.new
     return files
 
 
-def entry_of(mode: str, blob: str) -> Entry | None:
-    return None if mode == "000000" else Entry(mode, blob)
+def entry_of(mode: str, blob: str) -> TreeEntry | None:
+    return None if mode == "000000" else TreeEntry(mode, blob)
 
 
 def _delta(header: str, parts: Iterator[str]) -> Delta:

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from chorus.errors import AuthFailed, ChorusError, GitError, PushRejected, Unreachable
 from chorus.model.text import one_line
 from chorus.trace import without_logins
-from chorus_adapters.git.plumbing.command import Git, Result, failure, is_disk_full
+from chorus_adapters.git.plumbing.command import Git, GitResult, failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Upstream
 from chorus_adapters.git.plumbing.locks import outwait_ref_locks
 
@@ -124,7 +124,7 @@ class Remote:
                 reason="it cannot update its branch",
             )
 
-    def call(self, *arguments: str, feed: bytes = b"", into: BinaryIO | None = None) -> Result:
+    def call(self, *arguments: str, feed: bytes = b"", into: BinaryIO | None = None) -> GitResult:
         """Run a git command that may use the network."""
         has_own_ssh = {"GIT_SSH", "GIT_SSH_COMMAND"} & set(os.environ)
         batch = not has_own_ssh and "core.sshcommand" not in self._git.settings
@@ -138,7 +138,7 @@ class Remote:
             into=into,
         )
 
-    def _explained(self, result: Result) -> ChorusError:
+    def _explained(self, result: GitResult) -> ChorusError:
         url, said = without_logins(self._url), gist(result.errors)
         if is_disk_full(said) or re.search(
             "cannot lock ref|insufficient perm|is (empty|corrupt)", said

@@ -1,21 +1,21 @@
 """What one side has done since the last commit that both sides have."""
 
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import Delta, Record, files_after
+from chorus_adapters.git.plumbing.records import CommitRecord, Delta, files_after
 
 
-class Changes:
+class SideChanges:
     """A rename counts only within one commit: short notes look too alike to be paired later."""
 
-    def __init__(self, records: list[Record], deltas: list[Delta]) -> None:
+    def __init__(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
         self.before: Files = {}
         self.after: Files = {}
-        self.authors: dict[str, Record] = {}  # the last commit to touch each path
-        self.creators: dict[str, Record] = {}
+        self.authors: dict[str, CommitRecord] = {}  # the last commit to touch each path
+        self.creators: dict[str, CommitRecord] = {}
         self._origins: dict[str, str] = {}
         self.add(records, deltas)
 
-    def add(self, records: list[Record], deltas: list[Delta]) -> None:
+    def add(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
         """`deltas` are what the records come to."""
         for record in records:
             for delta in record.deltas:
@@ -41,7 +41,7 @@ class Changes:
         pairs = ((old, moves.get(old, old)) for old in self.after if old not in targets)
         return [Delta(new, old, self.before[old], self.after[new]) for old, new in pairs]
 
-    def _credit(self, record: Record, delta: Delta) -> None:
+    def _credit(self, record: CommitRecord, delta: Delta) -> None:
         if len(record.parents) < 2 or delta.path not in self.authors:  # a merge only passes on
             self.authors[delta.path] = record
         if not delta.old:

@@ -8,14 +8,14 @@ from chorus.ports.sync import VaultRules
 from chorus.trace import trace
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
-from chorus_adapters.git.plumbing.objects import Draft, Files
-from chorus_adapters.git.plumbing.records import Record, read_log
+from chorus_adapters.git.plumbing.objects import Files, NewCommit
+from chorus_adapters.git.plumbing.records import CommitRecord, read_log
 
 UNKNOWN = "remote"  # stands for the other side where no commit names its member
 
 
 @dataclass(frozen=True)
-class Context:
+class SyncContext:
     checkout: Checkout
     member: str
     rules: VaultRules
@@ -34,7 +34,7 @@ class Context:
     def merge_style(self, path: str) -> str:
         return self.rules.merge_style(path)
 
-    def author(self, record: Record) -> str:
+    def author(self, record: CommitRecord) -> str:
         identity = record.author
         return identity.member or self.rules.member_of(identity) or record.name or UNKNOWN
 
@@ -43,16 +43,16 @@ class Context:
         record = self.last_change(commit, path) if commit else None
         return self.author(record) if record else UNKNOWN
 
-    def last_change(self, commit: str, path: str) -> Record | None:
+    def last_change(self, commit: str, path: str) -> CommitRecord | None:
         return next(iter(read_log(self.checkout.git, "-1", "--no-patch", commit, "--", path)), None)
 
     def merge_base(self, ours: str, theirs: str) -> str | None:
         return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
 
-    def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> Draft:
+    def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> NewCommit:
         """A commit by sync itself, which may carry any member's lines."""
         operation = Operation("sync", self.member, summary)
         return self.checkout.objects.draft(operation, files, trailers)
 
-    def write(self, onto: str | None, drafts: list[Draft]) -> str:
+    def write(self, onto: str | None, drafts: list[NewCommit]) -> str:
         return self.checkout.objects.write(onto, drafts, self.member)

@@ -8,42 +8,42 @@ from chorus.model.paths import beside, is_note, is_private
 from chorus.model.text import is_text
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import Entry, Record, is_file
-from chorus_adapters.git.sync.changes import Changes
-from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.plumbing.records import CommitRecord, TreeEntry, is_file
+from chorus_adapters.git.sync.changes import SideChanges
+from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import without_committed_markers
 
-Ours = tuple[str, Entry]  # a side's path for the file, and its version
-Theirs = tuple[str, Entry | None]
+Ours = tuple[str, TreeEntry]  # a side's path for the file, and its version
+Theirs = tuple[str, TreeEntry | None]
 
 
 class _Side(NamedTuple):
     path: str
-    entry: Entry
-    creator: Record | None
-    last_change: Record | None
+    entry: TreeEntry
+    creator: CommitRecord | None
+    last_change: CommitRecord | None
 
 
 class _Note(NamedTuple):
     """A note that both sides changed. It may have many local versions to merge with `theirs`."""
 
     path: str
-    base: Entry | None
+    base: TreeEntry | None
     theirs: Ours
 
 
 class FileMerge:
     """Merges files for a replay. Notes are put off until `finish`, which merges each only once."""
 
-    def __init__(self, context: Context, ours: Changes, theirs: Changes) -> None:
+    def __init__(self, context: SyncContext, ours: SideChanges, theirs: SideChanges) -> None:
         self._context = context
         self._objects = context.checkout.objects
         self._ours, self._theirs = ours, theirs
-        self._known: dict[tuple[str, Entry | None, Ours, Theirs], Files] = {}
+        self._known: dict[tuple[str, TreeEntry | None, Ours, Theirs], Files] = {}
         # Each note's local versions in order, by the stand-in for their merged blob.
         self._put_off: dict[_Note, dict[str, _Side]] = {}
 
-    def __call__(self, path: str, base: Entry | None, ours: Ours, theirs: Theirs) -> Files:
+    def __call__(self, path: str, base: TreeEntry | None, ours: Ours, theirs: Theirs) -> Files:
         key = (path, base, ours, theirs)
         if key not in self._known:
             self._known[key] = self._merge(*key)
@@ -56,7 +56,7 @@ class FileMerge:
             blobs |= self._merge_versions(note, versions)
         return blobs
 
-    def _merge(self, path: str, base: Entry | None, ours: Ours, theirs: Theirs) -> Files:
+    def _merge(self, path: str, base: TreeEntry | None, ours: Ours, theirs: Theirs) -> Files:
         mine, other = ours[1], theirs[1]
         if other is None or other in (base, mine):
             return {path: mine}
@@ -71,13 +71,13 @@ class FileMerge:
         if self._is_merged_as_note(path, mine, other):
             stand_in = f"to be merged {len(self._known)}"
             self._put_off.setdefault(note, {})[stand_in] = side
-            return {path: Entry(mode, stand_in)}
+            return {path: TreeEntry(mode, stand_in)}
         merged = self._combine(note, side)
         if len(merged) > 1:
             self._context.tell(both_kept(path))
-        return {name: Entry(mode, self._objects.add(data)) for name, data in merged.items()}
+        return {name: TreeEntry(mode, self._objects.add(data)) for name, data in merged.items()}
 
-    def _is_merged_as_note(self, path: str, *entries: Entry) -> bool:
+    def _is_merged_as_note(self, path: str, *entries: TreeEntry) -> bool:
         texts = (self._objects.read(entry) for entry in entries)
         return is_note(path) and not is_private(path) and all(map(is_text, texts))
 
@@ -107,7 +107,7 @@ class FileMerge:
             self._context.merge_style(note.path),
         )
 
-    def _version(self, side: _Side, base: Entry | None) -> FileVersion:
+    def _version(self, side: _Side, base: TreeEntry | None) -> FileVersion:
         # Of two notes made apart, the earlier one's creator stays the author.
         record = side.last_change if base else side.creator
         data = self._objects.read(side.entry)
@@ -116,13 +116,13 @@ class FileMerge:
         unmarked = self._unmarked(side.path, data, side.last_change)
         return FileVersion(unmarked, self._context.author(record), record.time)
 
-    def _unmarked(self, path: str, data: bytes, record: Record) -> bytes:
+    def _unmarked(self, path: str, data: bytes, record: CommitRecord) -> bytes:
         pulled = self._context.checkout.layout.shared_head()
         clean = without_committed_markers(self._context, path, data, record.id, pulled)
         return clean[path] if len(clean) == 1 else data
 
 
-def _side(changes: Changes, path: str, entry: Entry) -> _Side:
+def _side(changes: SideChanges, path: str, entry: TreeEntry) -> _Side:
     return _Side(path, entry, changes.creators.get(path), changes.authors.get(path))
 
 

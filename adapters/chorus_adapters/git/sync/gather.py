@@ -28,8 +28,8 @@ from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import SYMLINK, Delta, Entry
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.plumbing.records import SYMLINK, Delta, TreeEntry
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
 
@@ -40,7 +40,7 @@ _NOTICES = 10
 class Gathering:
     """Gathers the hand edits of one sync, as often as it needs."""
 
-    def __init__(self, context: Context, *, yes: bool) -> None:
+    def __init__(self, context: SyncContext, *, yes: bool) -> None:
         self._context = context
         self._checkout = context.checkout
         self._root = context.checkout.layout.root
@@ -143,7 +143,7 @@ class Gathering:
         if isinstance(stored, Hold):
             self._holds[path] = stored
             return {}
-        return {path: Entry(each.mode, stored)}
+        return {path: TreeEntry(each.mode, stored)}
 
     def _is_evicted(self, path: str) -> bool:
         """To free space, iCloud puts a placeholder where a file was. That is no deletion."""
@@ -193,7 +193,7 @@ class Gathering:
                 self._context.tell(waiting_notice(path))
         return waiting
 
-    def _is_held_elsewhere(self, path: str, old: Entry, held: list[str]) -> bool:
+    def _is_held_elsewhere(self, path: str, old: TreeEntry, held: list[str]) -> bool:
         size = self._checkout.objects.size(old)
         return any(has_same_name(path, p) or 0 < size == size_of(self._root / p) for p in held)
 

@@ -13,9 +13,9 @@ from chorus_adapters.disk.files import size_of, stamp_of
 from chorus_adapters.disk.steps import StreamedEdit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
-from chorus_adapters.git.plumbing.records import Entry, read_tree
+from chorus_adapters.git.plumbing.records import TreeEntry, read_tree
 from chorus_adapters.git.plumbing.remote import Remote, gist
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 
 _POINTER_START = b"version https://git-lfs.github.com/spec/"
 _POINTER_BYTES = 1024
@@ -33,7 +33,7 @@ def expect_pointers(layout: Layout) -> None:
     _flag(layout).touch()
 
 
-def download(context: Context, remote: Remote, deadline: float) -> None:
+def download(context: SyncContext, remote: Remote, deadline: float) -> None:
     """Replace each pointer by its file. One that fails is named, and tried again next time."""
     layout = context.checkout.layout
     if not _flag(layout).exists():
@@ -74,7 +74,7 @@ def _is_pointer(data: bytes) -> bool:
     return len(data) < _POINTER_BYTES and data.startswith(_POINTER_START)
 
 
-def _pointers(context: Context) -> dict[str, Entry]:
+def _pointers(context: SyncContext) -> dict[str, TreeEntry]:
     checkout = context.checkout
     env = {"GIT_LITERAL_PATHSPECS": "0"}
     in_lfs = fields(checkout.git.run("ls-files", "-z", "--", ":(attr:filter=lfs)", env=env))
@@ -85,7 +85,7 @@ def _pointers(context: Context) -> dict[str, Entry]:
 
 
 def _download_one(
-    context: Context, remote: Remote, path: str, entry: Entry, *, is_standard: bool
+    context: SyncContext, remote: Remote, path: str, entry: TreeEntry, *, is_standard: bool
 ) -> str | None:
     """Returns why it failed, if it did."""
     checkout = context.checkout

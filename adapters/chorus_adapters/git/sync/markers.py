@@ -12,7 +12,7 @@ from chorus.model.merge.sides import Side
 from chorus.model.paths import is_note
 from chorus.model.text import decode, encode, split_lines
 from chorus_adapters.git.plumbing.records import read_log
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 
 OPENING = "<<<<<<<"
 _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
@@ -43,7 +43,7 @@ def without_markers(
     return combine(path, None, ours, FileVersion(_HUNK.sub(rb"\2", data), members[1], 0), style)
 
 
-def without_live_markers(context: Context, path: str, data: bytes) -> dict[str, bytes]:
+def without_live_markers(context: SyncContext, path: str, data: bytes) -> dict[str, bytes]:
     """Obsidian Git on a phone leaves markers with no other sign of a merge."""
     if not _is_marked(path, data):
         return {}
@@ -53,7 +53,7 @@ def without_live_markers(context: Context, path: str, data: bytes) -> dict[str, 
 
 
 def without_committed_markers(
-    context: Context, path: str, data: bytes, commit: str, pulled: str | None = None
+    context: SyncContext, path: str, data: bytes, commit: str, pulled: str | None = None
 ) -> dict[str, bytes]:
     """`pulled` is taken for the other side, if the commit that brought the markers is no merge."""
     if not _is_marked(path, data):
@@ -66,7 +66,7 @@ def without_committed_markers(
 
 
 def _cleared_in_history(
-    context: Context, path: str, data: bytes, commit: str, pulled: str | None
+    context: SyncContext, path: str, data: bytes, commit: str, pulled: str | None
 ) -> dict[str, bytes]:
     search = ("-1", "--diff-merges=first-parent", "-G^(<<<<<<<|>>>>>>>)", commit, "--", path)
     record = next(iter(read_log(context.checkout.git, *search)), None)
@@ -84,7 +84,7 @@ def _is_marked(path: str, data: bytes) -> bool:
     return path.endswith(_OBSIDIAN_AND_GIT_FILES) and bool(_HUNK.search(data))
 
 
-def _cleared(context: Context, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
+def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
     origin = _origin(context, path, pull.ours, pull.theirs)
     # The other side of such a pull is still to be merged, and twice could double it.
     is_pending = is_note(path) and not pull.is_recorded
@@ -97,7 +97,12 @@ def _cleared(context: Context, path: str, data: bytes, pull: _Pull) -> dict[str,
 
 
 def _merged_anew(
-    context: Context, path: str, text: str, pull: _Pull, origin: Origin, members: tuple[str, str]
+    context: SyncContext,
+    path: str,
+    text: str,
+    pull: _Pull,
+    origin: Origin,
+    members: tuple[str, str],
 ) -> str:
     """Merge again where a side had markers already, since git then tears the old ones apart."""
     commits = (context.merge_base(pull.ours or "", pull.theirs or ""), pull.ours, pull.theirs)
@@ -115,7 +120,7 @@ def _merged_anew(
     return bring_back(typed, Side(merged, members[1], 1), members[0], style)
 
 
-def _origin(context: Context, path: str, ours: str | None, theirs: str | None) -> Origin | None:
+def _origin(context: SyncContext, path: str, ours: str | None, theirs: str | None) -> Origin | None:
     base = context.merge_base(ours, theirs) if ours and theirs else None
     if base in (None, ours, theirs):  # then no merge of these two made the markers
         return None

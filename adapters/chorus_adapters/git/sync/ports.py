@@ -11,7 +11,7 @@ from chorus.ports.sync import SyncOutcome, VaultRules
 from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:
-    from chorus_adapters.git.sync.context import Context
+    from chorus_adapters.git.sync.context import SyncContext
 
 _SYNC_WAIT_SECONDS = 120.0
 
@@ -83,27 +83,27 @@ class GitSync:
         with closing(context.checkout.objects):
             return audit_merge(context, merge)
 
-    def _context(self, member: str) -> "Context":
+    def _context(self, member: str) -> "SyncContext":
         from chorus_adapters.git.clone.checkout import Checkout
         from chorus_adapters.git.clone.outgoing import OutgoingCheck
-        from chorus_adapters.git.sync.context import Context
+        from chorus_adapters.git.sync.context import SyncContext
 
         checkout = Checkout(self._root, self._state, self._holder)
         check = OutgoingCheck(checkout.git, self._rules.settings_problem)
-        return Context(checkout, member, self._rules, check)
+        return SyncContext(checkout, member, self._rules, check)
 
     @contextmanager
-    def _syncing(self, member: str, patience: float | None = None) -> Iterator["Context"]:
+    def _syncing(self, member: str, patience: float | None = None) -> Iterator["SyncContext"]:
         """Hold the sync lock. An error takes along the notices that came before it."""
         from chorus_adapters.disk.files import disk_errors
-        from chorus_adapters.disk.lock import turn
+        from chorus_adapters.disk.lock import locked
 
         context = self._context(member)
         lock = context.checkout.layout.work / "sync.lock"
         wait = _SYNC_WAIT_SECONDS if patience is None else patience
         try:
             with (
-                turn(lock, self._holder, wait),
+                locked(lock, self._holder, wait),
                 disk_errors("sync"),
                 closing(context.checkout.objects),
             ):

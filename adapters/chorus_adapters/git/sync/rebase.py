@@ -16,19 +16,22 @@ from chorus_adapters.git.plumbing.records import (
     DISMISSED,
     ID,
     RESTORED,
+    CommitRecord,
     Delta,
-    Entry,
-    Record,
+    TreeEntry,
     files_after,
     read_diff,
 )
-from chorus_adapters.git.sync.changes import Changes
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.changes import SideChanges
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import FileMerge, edit_kept
 
 
 def rebased(
-    context: Context, outgoing: list[Record], incoming: list[Record], redone: Set[str]
+    context: SyncContext,
+    outgoing: list[CommitRecord],
+    incoming: list[CommitRecord],
+    redone: Set[str],
 ) -> str:
     """Write a commit that holds both sides' work and descends from the remote's tip.
 
@@ -38,7 +41,7 @@ def rebased(
     base = context.merge_base(ours, theirs)
     if any(record.is_merge for record in outgoing):
         trace("the unshared history holds a merge, which a replay would undo: merging instead")
-        replay = Replay(context, base, theirs, incoming)
+        replay = Rebase(context, base, theirs, incoming)
         replay.step(read_diff(context.checkout.git, base, ours), outgoing)
         merge = context.draft("merge", replay.finish()[0])
         return context.write(None, [merge._replace(parents=(theirs, ours))])
@@ -50,7 +53,7 @@ def rebased(
         records = list(run)
         trace(f"{'skipping' if is_shared else 'replaying'} {len(records)} commits on {tip[:8]}")
         if not is_shared:
-            tip = _replayed(context, records, Replay(context, base, tip, incoming), tip)
+            tip = _replayed(context, records, Rebase(context, base, tip, incoming), tip)
         base = records[-1].id
     return tip
 
@@ -58,11 +61,11 @@ def rebased(
 class _SharedWork:
     """What the remote has already, although under other commit ids."""
 
-    def __init__(self, incoming: list[Record]) -> None:
+    def __init__(self, incoming: list[CommitRecord]) -> None:
         self._operations = {record.trailer(ID) for record in incoming} - {None}
         self._restored = {id for record in incoming for id in record.listed(RESTORED)}
 
-    def holds(self, record: Record) -> bool:
+    def holds(self, record: CommitRecord) -> bool:
         """Another git may have pushed this very commit, or another clone restored the same."""
         restored = record.listed(RESTORED)
         return record.trailer(ID) in self._operations or (
@@ -70,7 +73,9 @@ class _SharedWork:
         )
 
 
-def _replayed(context: Context, records: list[Record], replay: "Replay", onto: str) -> str:
+def _replayed(
+    context: SyncContext, records: list[CommitRecord], replay: "Rebase", onto: str
+) -> str:
     for record in records:
         replay.step(record.deltas, [record])
     drafts = [
@@ -81,13 +86,13 @@ def _replayed(context: Context, records: list[Record], replay: "Replay", onto: s
     return context.write(onto, drafts) if drafts else onto
 
 
-class Replay:
+class Rebase:
     def __init__(
-        self, context: Context, base: str | None, onto: str, incoming: list[Record]
+        self, context: SyncContext, base: str | None, onto: str, incoming: list[CommitRecord]
     ) -> None:
         self._context = context
         deltas = read_diff(context.checkout.git, base, onto)
-        self._ours, self._theirs = Changes([], []), Changes(incoming, deltas)
+        self._ours, self._theirs = SideChanges([], []), SideChanges(incoming, deltas)
         present = [path for path, entry in self._theirs.after.items() if entry]
         self._their_moves = self._theirs.moves()
         self._their_folders = {str(f) for path in present for f in PurePosixPath(path).parents}
@@ -96,7 +101,7 @@ class Replay:
         self._merged: Files = {}
         self._steps: list[Files] = []
 
-    def step(self, deltas: list[Delta], records: list[Record]) -> None:
+    def step(self, deltas: list[Delta], records: list[CommitRecord]) -> None:
         """Take in the next local commit."""
         self._ours.add(records, deltas)
         files = files_after(deltas)
@@ -125,13 +130,13 @@ class Replay:
             commits.append(changed)
         return commits
 
-    def _remote(self, path: str) -> Entry | None:
+    def _remote(self, path: str) -> TreeEntry | None:
         return self._theirs.after.get(path, self._ours.before.get(path))
 
     def _is_contested(self, path: str) -> bool:
         return path in self._contested or path in self._theirs.after or self._free(path) != path
 
-    def _merge_contested(self) -> Iterator[tuple[str, Entry | None]]:
+    def _merge_contested(self) -> Iterator[tuple[str, TreeEntry | None]]:
         """Each file is followed from where it was, to where either side has moved it."""
         our_moves = {
             old: path

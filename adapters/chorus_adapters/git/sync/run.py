@@ -15,20 +15,20 @@ from chorus.ports.sync import SyncOutcome
 from chorus.trace import trace
 from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.layout import Upstream
-from chorus_adapters.git.plumbing.records import RESTORED, Record, read_diff, read_range
+from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, read_diff, read_range
 from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.sync import lfs
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
-from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Item, Ledger
+from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
 from chorus_adapters.git.sync.removals.removed_text import note_arrivals, note_removals
-from chorus_adapters.git.sync.repair.committed_files import Mending
+from chorus_adapters.git.sync.repair.committed_files import FileRepair
 from chorus_adapters.git.sync.repair.unfinished_merge import complete_unfinished
 from chorus_adapters.git.sync.size_limit import SizeSearch
-from chorus_adapters.git.sync.strip_commits import Withholding
+from chorus_adapters.git.sync.strip_commits import CommitStripper
 from chorus_adapters.git.sync.update_files import update_files
 
 ATTEMPTS = 12
@@ -39,13 +39,19 @@ _REMOVALS_TOLD = 5
 
 class SyncRun:
     def __init__(
-        self, context: Context, timeout: float, patience: float | None, *, gather: bool, yes: bool
+        self,
+        context: SyncContext,
+        timeout: float,
+        wait_limit: float | None,
+        *,
+        gather: bool,
+        yes: bool,
     ) -> None:
         self._context = context
         self._checkout = context.checkout
         self._git, self._layout = self._checkout.git, self._checkout.layout
-        self._timeout, self._patience = timeout, patience
-        self._deadline = math.inf if patience is None else time.monotonic() + patience
+        self._timeout, self._wait_limit = timeout, wait_limit
+        self._deadline = math.inf if wait_limit is None else time.monotonic() + wait_limit
         self._gathering = Gathering(context, yes=yes) if gather else None
         self._yes = yes
         # The last commit that a sync has looked over, whatever tool made it.
@@ -77,7 +83,7 @@ class SyncRun:
         return SyncOutcome(self._pulled, self._pushed, tuple(self._arrived), hand_edits, notices)
 
     def _prepare(self) -> None:
-        with self._checkout.write_lock(self._patience):
+        with self._checkout.write_lock(self._wait_limit):
             for notice in self._checkout.repairs + repair_clone(self._git, thorough=True):
                 self._context.tell(notice)
         if self._gathering and self._layout.unfinished():
@@ -87,7 +93,7 @@ class SyncRun:
         require_ready(self._context)
         self._last_fetched = self._layout.shared_head()
         if self._gathering:
-            self._gathering.run(self._patience)
+            self._gathering.run(self._wait_limit)
         if self._yes:
             self._confirm_deletions()
         if self._examined_file.exists():
@@ -122,13 +128,13 @@ class SyncRun:
                 if sizes.try_smaller(refusal, theirs, tip or ""):
                     continue
                 if sizes.give_up() and self._gathering:
-                    self._gathering.run(self._patience)
+                    self._gathering.run(self._wait_limit)
                 raise sizes.first_refusal or refusal from None
             if not is_done:
                 lost_races += 1
                 self._pause(lost_races)
             elif sizes.settle() and self._gathering:
-                self._gathering.run(self._patience)
+                self._gathering.run(self._wait_limit)
             else:
                 return
 
@@ -183,7 +189,7 @@ class SyncRun:
         if self._gathering and self._layout.unfinished():
             complete_unfinished(self._context)
         ledger = Ledger(self._context)
-        with self._checkout.exclusive(self._patience):
+        with self._checkout.exclusive(self._wait_limit):
             require_ready(self._context)
             outgoing = self._outgoing(theirs) if is_shared else []
             head = self._layout.head()
@@ -212,7 +218,7 @@ class SyncRun:
             if tip is None:
                 return None
             tip = repair_merges(self._context, ledger, own, tip)
-            tip = Mending(self._context, tip, theirs).run(self._examined)
+            tip = FileRepair(self._context, tip, theirs).run(self._examined)
             deltas = read_diff(self._git, head, tip)
             update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
         with closing(self._checkout.objects):
@@ -229,20 +235,24 @@ class SyncRun:
         self._hand_edits |= _edited_by_hand(outgoing)
         return tip
 
-    def _outgoing(self, theirs: str | None) -> list[Record]:
+    def _outgoing(self, theirs: str | None) -> list[CommitRecord]:
         outgoing = read_range(self._git, self._layout.head(), theirs)
         ids = [record.id for record in outgoing]
         checked = set(ids[: ids.index(self._checked) + 1] if self._checked in ids else ())
         checked |= self._gathering.commits if self._gathering else set()
-        if not Withholding(self._context, theirs).run(outgoing, checked):
+        if not CommitStripper(self._context, theirs).run(outgoing, checked):
             return outgoing
         if self._gathering:
             self._gathering.run_locked()
         return read_range(self._git, self._layout.head(), theirs)
 
     def _unexamined(
-        self, head: str | None, theirs: str | None, outgoing: list[Record], incoming: list[Record]
-    ) -> tuple[list[Record], list[Record]]:
+        self,
+        head: str | None,
+        theirs: str | None,
+        outgoing: list[CommitRecord],
+        incoming: list[CommitRecord],
+    ) -> tuple[list[CommitRecord], list[CommitRecord]]:
         """The commits that no sync here has looked at: unshared ones, and the remote's.
 
         Plain git may have pulled since the last sync. A first sync takes what the clone has as
@@ -259,7 +269,9 @@ class SyncRun:
         own = [record for record in recent if record.id in unshared]
         return own, [record for record in recent if record.id not in unshared] + incoming
 
-    def _tell_of_dropped_commits(self, since: str, head: str | None, now: list[Record]) -> None:
+    def _tell_of_dropped_commits(
+        self, since: str, head: str | None, now: list[CommitRecord]
+    ) -> None:
         """A reset by plain git drops commits, and so does its rebase after a forced push."""
         kept = set(map(_identity, now))
         before = read_range(self._git, since, head)
@@ -282,13 +294,13 @@ class SyncRun:
             )
 
 
-def require_ready(context: Context) -> None:
+def require_ready(context: SyncContext) -> None:
     if command := context.checkout.layout.unfinished():
         raise GitError(f"A git {command} is unfinished in the vault. Run `chorus sync`.")
     require_branch(context)
 
 
-def require_branch(context: Context) -> None:
+def require_branch(context: SyncContext) -> None:
     layout = context.checkout.layout
     branch = layout.branch()
     recorded = layout.settings.get("chorus.branch") or branch
@@ -300,21 +312,21 @@ def require_branch(context: Context) -> None:
         )
 
 
-def _identity(record: Record) -> str:
+def _identity(record: CommitRecord) -> str:
     """What a rebase leaves of a commit."""
     return record.operation_id or f"{record.email} {record.date}"
 
 
-def _notice(item: Item) -> str:
+def _notice(item: LedgerItem) -> str:
     restore = f"`chorus sync --restore {item.id}`"
     if item.dismissed_by:
         return f"{item.summary} {item.dismissed_by} says that it was meant. If not, run {restore}."
     return f"{item.summary} Run {restore}, or if it was meant `chorus sync --dismiss {item.id}`."
 
 
-def _edited_by_hand(records: list[Record]) -> dict[str, None]:
+def _edited_by_hand(records: list[CommitRecord]) -> dict[str, None]:
     return {delta.path: None for each in records if each.is_by_hand for delta in each.deltas}
 
 
-def _added(records: list[Record]) -> dict[str, None]:
+def _added(records: list[CommitRecord]) -> dict[str, None]:
     return {delta.path: None for record in records for delta in record.deltas if not delta.old}

@@ -12,7 +12,7 @@ from chorus.trace import trace
 from chorus_adapters.git.clone.outgoing import NOTE_ALWAYS_SHARED, SIZE_SETTING
 from chorus_adapters.git.plumbing.records import read_range
 from chorus_adapters.git.plumbing.remote import ABOUT_SIZE
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 
 _SMALLEST_LIMIT = 64 * 1024
 _OTHER_CAUSE = re.compile(
@@ -21,7 +21,7 @@ _OTHER_CAUSE = re.compile(
 
 
 class SizeSearch:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SyncContext) -> None:
         self._context = context
         self._check = context.check
         self._limit_before: int | None = None

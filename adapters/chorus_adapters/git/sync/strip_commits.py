@@ -6,37 +6,37 @@ Other gits commit without a check, and so did earlier releases for some of it.
 from chorus.trace import trace
 from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines
 from chorus_adapters.git.clone.outgoing import Hold, Reason, clean_message, tracked_by_mistake
-from chorus_adapters.git.plumbing.objects import Draft, Files, redraft
+from chorus_adapters.git.plumbing.objects import Files, NewCommit, redraft
 from chorus_adapters.git.plumbing.records import (
     SYMLINK,
+    CommitRecord,
     Delta,
-    Entry,
-    Record,
+    TreeEntry,
     files_after,
     is_file,
     read_diff,
     read_tree,
 )
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 
 
-class Withholding:
+class CommitStripper:
     """Rewrites the commits without those changes. The live files stay, as pending hand edits."""
 
-    def __init__(self, context: Context, shared: str | None) -> None:
+    def __init__(self, context: SyncContext, shared: str | None) -> None:
         self._context = context
         self._checkout = context.checkout
         self._objects = context.checkout.objects
         self._shared = shared
         # For each path and version that is held, the last version that was not.
-        self._last_clean: dict[tuple[str, Entry | None], Entry | None] = {}
+        self._last_clean: dict[tuple[str, TreeEntry | None], TreeEntry | None] = {}
         self._holds: dict[str, Hold] = {}
 
-    def run(self, outgoing: list[Record], checked: set[str]) -> bool:
+    def run(self, outgoing: list[CommitRecord], checked: set[str]) -> bool:
         """Say whether the branch was rewritten. The commits in `checked` are known to be clean."""
         unchecked = [record for record in outgoing if record.id not in checked]
         by_name = self._holds_by_name(unchecked)
-        drafts: list[Draft] = []
+        drafts: list[NewCommit] = []
         places: dict[str, str | int] = {}
         for record in outgoing:
             is_suspect = record.id not in checked or bool(places)
@@ -62,12 +62,12 @@ class Withholding:
             self._replace(outgoing[-1].id, new)
         return bool(places)
 
-    def _holds_by_name(self, records: list[Record]) -> dict[str, Hold]:
+    def _holds_by_name(self, records: list[CommitRecord]) -> dict[str, Hold]:
         written = [delta for record in records for delta in record.deltas if delta.new]
         new = {delta.path for delta in written if not delta.old or delta.old_path != delta.path}
         return self._context.check.by_name({delta.path for delta in written}, new=new)
 
-    def _held_deltas(self, record: Record, by_name: dict[str, Hold]) -> list[Delta]:
+    def _held_deltas(self, record: CommitRecord, by_name: dict[str, Hold]) -> list[Delta]:
         # What a merge took unchanged from its other parent was judged there, or is shared.
         paths = [delta.path for delta in record.deltas]
         merged_in = (
@@ -85,7 +85,7 @@ class Withholding:
                 held.append(delta)
         return held + self._halves_of_held_moves(record, held)
 
-    def _hold_for(self, path: str, clean: Entry | None, new: Entry) -> Hold | None:
+    def _hold_for(self, path: str, clean: TreeEntry | None, new: TreeEntry) -> Hold | None:
         check, objects = self._context.check, self._objects
         if new.mode == SYMLINK and new != clean:
             return check.by_target(path, objects.read_small(new) or b"")
@@ -103,7 +103,7 @@ class Withholding:
             return check.by_content(path, b"\n" + before + b"\n" + shared, after)
         return hold
 
-    def _halves_of_held_moves(self, record: Record, held: list[Delta]) -> list[Delta]:
+    def _halves_of_held_moves(self, record: CommitRecord, held: list[Delta]) -> list[Delta]:
         """The deletions of a commit that only moved text into a file that is held."""
         targets = [delta for delta in held if not self._holds[delta.path].is_for_good]
         read = self._objects.read_small
@@ -116,7 +116,7 @@ class Withholding:
             or any(has_same_name(delta.path, target.path) for target in targets)
         ]
 
-    def _files(self, record: Record, held: list[Delta]) -> Files:
+    def _files(self, record: CommitRecord, held: list[Delta]) -> Files:
         skipped = set(held)
         files = files_after(delta for delta in record.deltas if delta not in skipped)
         # A merge must not take back what the other side wrote in a file that is held.

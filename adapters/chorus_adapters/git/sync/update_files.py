@@ -22,15 +22,15 @@ from chorus_adapters.git.plumbing.names import folders_of, safe_name
 from chorus_adapters.git.plumbing.records import (
     EXECUTABLE,
     SUBMODULE,
+    CommitRecord,
     Delta,
-    Entry,
-    Record,
+    TreeEntry,
     files_after,
     read_tree,
 )
 from chorus_adapters.git.sync import lfs
-from chorus_adapters.git.sync.changes import Changes
-from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.sync.changes import SideChanges
+from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept
 from chorus_adapters.git.sync.markers import without_live_markers
 
@@ -38,11 +38,11 @@ _NOTICES = 5
 
 
 def update_files(
-    context: Context,
+    context: SyncContext,
     head: str | None,
     tip: str | None,
     deltas: list[Delta],
-    records: list[Record],
+    records: list[CommitRecord],
     seen: str | None = None,
 ) -> None:
     """Move the clone from `head` to `tip`, which differ by `deltas`. Needs the exclusive lock.
@@ -55,7 +55,7 @@ def update_files(
     if head == tip and not deltas and not aside.files:
         return
     deltas = _with_retries(context, tip, deltas, aside.files)
-    arrival = _Arrival(context, tip, Changes(records, deltas), aside, seen)
+    arrival = _FileUpdate(context, tip, SideChanges(records, deltas), aside, seen)
     while True:
         try:
             checkout.advance(head, tip, files_after(deltas), arrival.edits(), arrival.respelled())
@@ -72,7 +72,7 @@ def update_files(
 
 
 def _with_retries(
-    context: Context, tip: str | None, deltas: list[Delta], behind: dict[str, set_aside.Behind]
+    context: SyncContext, tip: str | None, deltas: list[Delta], behind: dict[str, set_aside.Behind]
 ) -> list[Delta]:
     """Add the files that were set aside, each from the version that the disk still has."""
     if not behind:
@@ -85,12 +85,12 @@ def _with_retries(
     return others + [Delta(path, path, entry, new.get(path)) for path, entry in old.items()]
 
 
-class _Arrival:
+class _FileUpdate:
     def __init__(
         self,
-        context: Context,
+        context: SyncContext,
         tip: str | None,
-        changes: Changes,
+        changes: SideChanges,
         aside: set_aside.SetAside,
         seen: str | None,
     ) -> None:
@@ -174,7 +174,7 @@ class _Arrival:
         return list(by_path.values())
 
     @cached_property
-    def _staying(self) -> dict[str, tuple[str, Entry]]:
+    def _staying(self) -> dict[str, tuple[str, TreeEntry]]:
         """The files that are tracked both before and after, by the key that twins share."""
         before = self._changes.before
         tree = read_tree(self._checkout.git, self._tip)
@@ -186,7 +186,7 @@ class _Arrival:
         twin, _ = self._staying.get(same_file_key(path), (None, None))
         return twin if twin and self._spelling.is_same_file(path, twin) else None
 
-    def _twin_delta(self, path: str, leaving: Entry, own: Delta | None) -> Delta:
+    def _twin_delta(self, path: str, leaving: TreeEntry, own: Delta | None) -> Delta:
         """One file stood for two paths, and may hold the content of either."""
         _, entry = self._staying[same_file_key(path)]
         is_leaving = self._conversion.stored_file(path) == leaving.blob
@@ -224,13 +224,13 @@ class _Arrival:
             fill = partial(self._copy, new)
             yield StreamedEdit(path, fill, stamp_of(file), members, _executable(delta))
 
-    def _copy(self, entry: Entry, file: Path) -> None:
+    def _copy(self, entry: TreeEntry, file: Path) -> None:
         try:
             self._objects.copy_to(entry, file)
         except GitError as error:  # As when git has too little memory for this one file.
             raise OSError(errno.ENOMEM, error.cause) from error
 
-    def _holds(self, path: str, entry: Entry) -> bool:
+    def _holds(self, path: str, entry: TreeEntry) -> bool:
         file = self._root / path
         is_plain_file = file.is_file() and not file.is_symlink()
         return is_plain_file and self._conversion.stored_file(path) == entry.blob
@@ -278,5 +278,5 @@ def _executable(delta: Delta) -> bool | None:
     return now if now or was else None
 
 
-def _on_disk(path: str, entry: Entry | None) -> Entry | None:
+def _on_disk(path: str, entry: TreeEntry | None) -> TreeEntry | None:
     return entry if entry and entry.mode != SUBMODULE and safe_name(path) == path else None

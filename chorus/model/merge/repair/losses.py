@@ -16,7 +16,7 @@ from chorus.model.credentials.detector import find_credentials
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import Hunk, diff
-from chorus.model.merge.endings import plain
+from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.units import is_entry, is_item, split_units, unticked
@@ -65,7 +65,7 @@ def units_of(text: str) -> list[str]:
 # Checking one merge or one save looks at the same few versions, and their lines, many times.
 @lru_cache(maxsize=16)
 def _units(text: str) -> tuple[str, ...]:
-    parts = frontmatter.split(plain(text))
+    parts = frontmatter.split(with_plain_endings(text))
     return (*split_lines(parts.head), *split_units(parts.body))
 
 
@@ -244,7 +244,7 @@ def _applied(units: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
 
 def _units_with_credentials(text: str) -> Iterator[str]:
     """A key may run on over the lines of its paragraph, so those go with it."""
-    lines = {found.line for found in find_credentials(plain(text))}
+    lines = {found.line for found in find_credentials(with_plain_endings(text))}
     first, in_paragraph = 1, False
     for unit in units_of(text) if lines else ():
         following = first + unit.count("\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus.model.markdown.code import code_lines
-from chorus.model.merge.endings import plain
+from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.origin import Bases, Origin
 from chorus.model.merge.sides import Side
@@ -55,9 +55,12 @@ def resolve_markers(
 
 def own_side(text: str, theirs: str) -> str | None:
     """The note with our side of each passage, if `theirs` holds every other side word for word."""
-    lines, kept = split_lines(text), plain(theirs)
+    lines, kept = split_lines(text), with_plain_endings(theirs)
     regions = _regions(lines)
-    if any(plain("".join(lines[each.middle + 1 : each.end])) not in kept for each in regions):
+    if any(
+        with_plain_endings("".join(lines[each.middle + 1 : each.end])) not in kept
+        for each in regions
+    ):
         return None
     return _three_texts(lines, regions, None)[1]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chorus.model.merge.diff import Hunk, diff
-from chorus.model.merge.endings import plain
+from chorus.model.merge.endings import with_plain_endings
 from chorus.model.text import split_lines
 
 
@@ -23,7 +23,7 @@ class Bases:
 
     def __init__(self, origin: Origin, ours: Sequence[str]) -> None:
         self._base, *sides = map(_lines, origin)
-        self._ours = [plain(line) for line in ours]
+        self._ours = [with_plain_endings(line) for line in ours]
         counts = Counter(self._base)
         self._removed = {line for side in sides for line in counts - Counter(side)}
         self._hunks = diff(self._base, self._ours)
@@ -45,4 +45,4 @@ class Bases:
 
 
 def _lines(text: str) -> list[str]:
-    return split_lines(plain(text))
+    return split_lines(with_plain_endings(text))

@@ -1,7 +1,7 @@
 """Undoing what git's union merge doubles: a key, a heading, a whole header, an entry."""
 
 from chorus.model.markdown.conflicts import Version, render
-from chorus.model.merge.endings import dressed, ends_its_line, plain
+from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.header import merge_header
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
@@ -16,7 +16,7 @@ _FIRST, _SECOND = "first", "second"
 _FENCE = "---\n"
 
 
-def mend_union(text: str, style: str) -> str:
+def repair_union(text: str, style: str) -> str:
     """The note itself if nothing in it is doubled or out of order."""
     # Joining two copies of a note can bring a third to light, and each pass shortens the text.
     mended = _mended_once(text, style)
@@ -26,7 +26,7 @@ def mend_union(text: str, style: str) -> str:
 
 
 def _mended_once(text: str, style: str) -> str:
-    original = plain(text)
+    original = with_plain_endings(text)
     notes = [original]
     while halves := _halves(notes[-1], style):
         notes[-1:] = halves
@@ -36,7 +36,11 @@ def _mended_once(text: str, style: str) -> str:
     parts = frontmatter.split(_each_key_once(mended))
     body = tidy_log(parts.body) if style == "log" else parts.body
     mended = parts.head + (each_entry_once(body) if style in ("log", "list") else body)
-    return text if mended == original else dressed(mended, text, final_newline=ends_its_line(text))
+    return (
+        text
+        if mended == original
+        else with_endings_of(mended, text, final_newline=ends_its_line(text))
+    )
 
 
 def _halves(text: str, style: str) -> tuple[str, str] | None:

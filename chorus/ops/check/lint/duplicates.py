@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from chorus.model.entities import Likeness, lookup_keys
 from chorus.model.note import Note
 from chorus.model.paths import folder_of
-from chorus.ports.index import Card
+from chorus.ports.index import NoteSummary
 from chorus.vault import gate
 from chorus.vault.survey import Survey
 
@@ -19,7 +19,7 @@ class Duplicates:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._cards: list[Card] = []
+        self._cards: list[NoteSummary] = []
         self._distinct: set[frozenset[str | None]] = set()
 
     def add(self, note: Note) -> None:
@@ -30,9 +30,9 @@ class Duplicates:
             other = self._survey.resolver.resolve(name.strip("[]").partition("|")[0], note.path)
             self._distinct.add(frozenset((note.path, other)))
 
-    def pairs(self) -> Iterator[tuple[Card, Card]]:
+    def pairs(self) -> Iterator[tuple[NoteSummary, NoteSummary]]:
         """People repeat a name across folders on purpose, so their notes meet only within one."""
-        filed: dict[tuple[str | None, str], list[Card]] = defaultdict(list)
+        filed: dict[tuple[str | None, str], list[NoteSummary]] = defaultdict(list)
         for card in sorted(self._cards, key=lambda card: (card.agent_written, card.path)):
             keys = {
                 key for name in gate.names_of(card) for key in lookup_keys(name) if key[:1] != "-"
@@ -49,7 +49,7 @@ class Duplicates:
                 filed[None, key].append(card)
                 filed[folder, key].append(card)
 
-    def _same(self, card: Card, other: Card) -> bool:
+    def _same(self, card: NoteSummary, other: NoteSummary) -> bool:
         vault = self._survey.vault
         if frozenset((card.path, other.path)) in self._distinct:
             return False
@@ -60,12 +60,12 @@ class Duplicates:
         return found is Likeness.SAME
 
 
-def _path(card: Card) -> str:
+def _path(card: NoteSummary) -> str:
     return card.path
 
 
-def card_of(note: Note) -> Card:
-    return Card(
+def card_of(note: Note) -> NoteSummary:
+    return NoteSummary(
         note.path,
         note.title,
         note.kind,

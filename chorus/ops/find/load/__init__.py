@@ -11,7 +11,7 @@ from chorus.ops.share.sync import open_removals, try_sync, unshared
 from chorus.vault import Vault, onboarding
 
 # Seconds that the start of a session may spend on the network.
-_PATIENCE = 5
+_NETWORK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ def load(vault: Vault, all_members: bool = False, budget: int = 2000, sync: bool
     if budget < 1:
         raise UsageError("The budget must be at least 1 token. The default is 2000.")
     if sync:
-        try_sync(vault, gather=False, push=False, patience=min(_PATIENCE, vault.config.timeout))
+        try_sync(
+            vault, gather=False, push=False, patience=min(_NETWORK_SECONDS, vault.config.timeout)
+        )
     try:
         vault.marker.check_writable(vault.routes.schema_version)
         if not onboarding.is_onboarded(vault):

@@ -8,15 +8,15 @@ from chorus.model.paths import MARKER, file_name, is_note
 from chorus.model.properties import frontmatter
 from chorus.model.text import decode
 from chorus_adapters.git.plumbing.records import Delta, read_tree
-from chorus_adapters.git.sync.context import Context
-from chorus_adapters.git.sync.removals.ledger import FILES, Item, Ledger, LostFile
+from chorus_adapters.git.sync.context import SyncContext
+from chorus_adapters.git.sync.removals.ledger import FILES, Ledger, LedgerItem, LostFile
 
 # A deletion is large if it takes this many files and this share of the vault, or very many.
 _MANY, _SHARE, _VERY_MANY = 10, 0.2, 200
 _OWN_FOLDER = "_agent/"
 
 
-def require_small_deletion(context: Context, before: str | None, deltas: list[Delta]) -> None:
+def require_small_deletion(context: SyncContext, before: str | None, deltas: list[Delta]) -> None:
     """Stop a large deletion on its way out. `deltas` lead on from the commit `before`."""
     if item := large_deletion(context, context.member, before, deltas):
         ledger = Ledger(context)
@@ -30,12 +30,12 @@ def require_small_deletion(context: Context, before: str | None, deltas: list[De
 
 
 def large_deletion(
-    context: Context,
+    context: SyncContext,
     member: str,
     before: str | None,
     deltas: list[Delta],
     known: Collection[str] = (),
-) -> Item | None:
+) -> LedgerItem | None:
     """Describe what the deltas delete or empty, if that is a lot. `known` paths do not count."""
     deltas = [half for delta in deltas for half in _halves_if_own_file(delta)]
     suspects = [delta for delta in deltas if delta.old and delta.path not in known]
@@ -67,7 +67,7 @@ def large_deletion(
     example = f"{MARKER}, which makes it a vault" if is_vital else gone[0].path
     summary = f"{member} {verbs} {len(gone):,} of the vault's {total:,} files, such as {example}."
     id = fingerprint(*sorted(f"{file.path} {file.entry.blob}" for file in gone))
-    return Item(id, FILES, member, summary, gone, [])
+    return LedgerItem(id, FILES, member, summary, gone, [])
 
 
 def _halves_if_own_file(delta: Delta) -> list[Delta]:
@@ -86,7 +86,7 @@ def _inside_own_folder(path: str) -> str | None:
     return None if start < 0 else _OWN_FOLDER + path[start + len(_OWN_FOLDER) :]
 
 
-def _is_emptied(context: Context, delta: Delta) -> bool:
+def _is_emptied(context: SyncContext, delta: Delta) -> bool:
     read = context.checkout.objects.read_small
     new = read(delta.new)
     if new is None or not is_blank(delta.path, new):

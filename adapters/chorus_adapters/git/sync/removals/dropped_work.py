@@ -25,16 +25,16 @@ from chorus.model.text import decode, is_text
 from chorus_adapters.git.clone.moves import telling_lines
 from chorus_adapters.git.plumbing.records import (
     RESTORED,
+    CommitRecord,
     Delta,
-    Entry,
-    Record,
+    TreeEntry,
     files_after,
     is_file,
     read_diff,
     read_range,
 )
-from chorus_adapters.git.sync.changes import Changes
-from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.sync.changes import SideChanges
+from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import without_committed_markers
 from chorus_adapters.git.sync.removals.line_changes import (
     LineChanges,
@@ -52,9 +52,9 @@ class Dropped(NamedTuple):
 
     path: str
     writer: str
-    base: Entry | None
-    had: Entry | None  # None: the side had deleted the file
-    merged: Entry | None
+    base: TreeEntry | None
+    had: TreeEntry | None  # None: the side had deleted the file
+    merged: TreeEntry | None
     merged_path: str  # another path, if the side's rename was dropped
     is_blind: bool  # the merge took no file as this side had it
     loss: Loss | None = None  # for a note
@@ -62,14 +62,16 @@ class Dropped(NamedTuple):
     restored_before: LineChanges | None = None  # what had already been brought back once
 
 
-def unmarked_text(context: Context, path: str, entry: Entry | None, commit: str | None) -> str:
+def unmarked_text(
+    context: SyncContext, path: str, entry: TreeEntry | None, commit: str | None
+) -> str:
     """A note as of a commit, with its conflict markers merged. To add to them would tear them."""
     data = context.checkout.objects.read_small(entry) or b""
     clean = without_committed_markers(context, path, data, commit) if commit else {}
     return decode(clean.get(path, data))
 
 
-def find_dropped(context: Context, merge: Record) -> list[Dropped]:
+def find_dropped(context: SyncContext, merge: CommitRecord) -> list[Dropped]:
     if merge.operation == "sync" and merge.message.startswith("sync: merge\n"):
         return []  # Sync made this one by its own rules, from the two sides alone.
     dropped: list[Dropped] = []
@@ -86,7 +88,7 @@ class _MergeSide:
     """One parent of a merge, compared with the merge's result."""
 
     def __init__(
-        self, context: Context, merge: Record, base: str | None, side: str, other: str
+        self, context: SyncContext, merge: CommitRecord, base: str | None, side: str, other: str
     ) -> None:
         self._context = context
         self._git, self._objects = context.checkout.git, context.checkout.objects
@@ -103,23 +105,23 @@ class _MergeSide:
             yield from filter(None, map(self._dropped, suspects))
 
     @cached_property
-    def _records(self) -> list[Record]:
+    def _records(self) -> list[CommitRecord]:
         return read_range(self._git, self._side, self._other)
 
     @cached_property
-    def _changes(self) -> Changes:
-        return Changes(self._records, self._own)
+    def _changes(self) -> SideChanges:
+        return SideChanges(self._records, self._own)
 
     @cached_property
-    def _other_records(self) -> list[Record]:
+    def _other_records(self) -> list[CommitRecord]:
         return read_range(self._git, self._other, self._side)
 
     @cached_property
-    def _other_changes(self) -> Changes:
+    def _other_changes(self) -> SideChanges:
         deltas = read_diff(self._git, self._base, self._other, renames=False)
-        return Changes(self._other_records, deltas)
+        return SideChanges(self._other_records, deltas)
 
-    def _merged(self, path: str) -> Entry | None:
+    def _merged(self, path: str) -> TreeEntry | None:
         return self._differs.get(path, self._changes.after.get(path))
 
     def _dropped(self, delta: Delta) -> Dropped | None:
@@ -156,7 +158,7 @@ class _MergeSide:
         commits = (record for record in self._records if not record.is_merge)
         return any(d.path == path and not d.new for record in commits for d in record.deltas)
 
-    def _is_elsewhere(self, entry: Entry) -> bool:
+    def _is_elsewhere(self, entry: TreeEntry) -> bool:
         """Whether the merge has the file under a name that it gave it by itself."""
         lines = telling_lines(self._objects.read_small(entry))
         made = self._made_by_the_merge
@@ -173,7 +175,7 @@ class _MergeSide:
         )
         return {entry.blob: telling_lines(self._objects.read_small(entry)) for entry in own}
 
-    def _text(self, entry: Entry | None) -> str | None:
+    def _text(self, entry: TreeEntry | None) -> str | None:
         """A note's text, which is empty where there is no file. None if it is not text."""
         data = self._objects.read_small(entry) if is_file(entry) else b""
         return decode(data) if data is not None and is_text(data) else None

@@ -19,8 +19,8 @@ from chorus.model.text import decode, encode
 from chorus.ports.removals import Removal
 from chorus_adapters.disk.files import size_of, version_of
 from chorus_adapters.disk.steps import write_durably
-from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, Delta, Entry, Record
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, CommitRecord, Delta, TreeEntry
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
 
 ENTRIES, OLD_COPY, MERGE, FILES, SETTINGS = "entries", "old-copy", "merge", "files", "settings"
@@ -33,7 +33,7 @@ class LostFile(NamedTuple):
     """A whole file that was deleted, emptied or replaced."""
 
     path: str
-    entry: Entry  # the file as it was
+    entry: TreeEntry  # the file as it was
     replaced_by: str | None = None  # the blob that took its place
     moved_to: str | None = None  # where it went, if it is of no use there
 
@@ -48,7 +48,7 @@ class LostText(NamedTuple):
     counts: dict[str, int]  # how often each lost unit stood in the note, by its fingerprint
 
 
-class Item(NamedTuple):
+class LedgerItem(NamedTuple):
     id: str
     kind: str
     member: str
@@ -65,7 +65,7 @@ class Item(NamedTuple):
 class Ledger:
     """Only a process that holds the sync lock may change it."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SyncContext) -> None:
         self._context = context
         self._folder = context.checkout.layout.work / "removals"
         self._file = self._folder / "ledger.json"
@@ -81,16 +81,16 @@ class Ledger:
         self._saved_suspects = list(self._suspects)
         context.suspects.update(self._suspects)
 
-    def find(self, start: str) -> list[Item]:
+    def find(self, start: str) -> list[LedgerItem]:
         """The items, open or dismissed, whose id starts so."""
         return [item for item in self._items.values() if item.id.startswith(start)]
 
-    def open_items(self) -> list[Item]:
+    def open_items(self) -> list[LedgerItem]:
         """Those that nobody has dismissed, and whose text is still missing from the live files."""
         is_missing = self._missing_test()
         return [item for item in self._items.values() if not item.dismissed_by and is_missing(item)]
 
-    def add(self, item: Item) -> None:
+    def add(self, item: LedgerItem) -> None:
         self._items[item.id] = item
         # Taking items out is what an inbox is for, so there it counts as meant until restored.
         styles = {self._context.merge_style(text.path) for text in item.texts}
@@ -112,7 +112,7 @@ class Ledger:
         if item and dismissed_by:
             self._items[id] = item._replace(dismissed_by=dismissed_by)
 
-    def follow(self, record: Record, but: Set[str] = frozenset()) -> None:
+    def follow(self, record: CommitRecord, but: Set[str] = frozenset()) -> None:
         """Take in what a later commit does to the items: close them, or change their notes.
 
         The notes of the items with the ids in `but` are not followed.
@@ -128,7 +128,7 @@ class Ledger:
                 texts = [self._after(record, changed.get(text.path), text) for text in item.texts]
                 self.add(item._replace(texts=texts))
 
-    def _after(self, record: Record, delta: Delta | None, text: LostText) -> LostText:
+    def _after(self, record: CommitRecord, delta: Delta | None, text: LostText) -> LostText:
         """What a commit deletes had been back, and is then no longer this item's to restore."""
         if delta is None:
             return text
@@ -163,7 +163,7 @@ class Ledger:
             _replace(self._suspects_file, "\n".join(suspects).encode())
             self._saved_suspects = suspects
 
-    def new_items(self) -> list[Item]:
+    def new_items(self) -> list[LedgerItem]:
         """The items that have come in, or were opened again, since the list was read."""
         return [
             item
@@ -176,7 +176,7 @@ class Ledger:
         self._unsaved_texts[name := version_of(data)] = data
         return name
 
-    def _missing_test(self) -> Callable[[Item], bool]:
+    def _missing_test(self) -> Callable[[LedgerItem], bool]:
         checkout = self._context.checkout
 
         @cache
@@ -200,22 +200,24 @@ class Ledger:
                 return checkout.objects.id_of(data) != file.entry.blob
             return file.replaced_by in {checkout.objects.id_of(x) for x in (data, _with_lf(data))}
 
-        def is_missing(item: Item) -> bool:
+        def is_missing(item: LedgerItem) -> bool:
             return any(is_gone(file, item.kind) for file in item.files) or any(
                 Counter(text.counts) - counts(text.path) for text in item.texts
             )
 
         return is_missing
 
-    def _read(self) -> dict[str, Item]:
+    def _read(self) -> dict[str, LedgerItem]:
         try:
             saved = json.loads(self._file.read_bytes())
         except (FileNotFoundError, ValueError):
             return {}
-        items = (Item(*fields) for fields in saved)
+        items = (LedgerItem(*fields) for fields in saved)
         return {
             item.id: item._replace(
-                files=[LostFile(path, Entry(*entry), *more) for path, entry, *more in item.files],
+                files=[
+                    LostFile(path, TreeEntry(*entry), *more) for path, entry, *more in item.files
+                ],
                 texts=[LostText(*text) for text in item.texts],
             )
             for item in items

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from chorus.model.names import fingerprint
 from chorus.model.patches import changed_parts
 from chorus.model.text import decode
-from chorus_adapters.git.plumbing.records import RESTORED, Delta, Record
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, Delta
+from chorus_adapters.git.sync.context import SyncContext
 
 
 class LineChanges(NamedTuple):
@@ -23,7 +23,9 @@ class LineChanges(NamedTuple):
     has_deleted: bool
 
 
-def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -> LineChanges:
+def line_changes(
+    context: SyncContext, records: Iterable[CommitRecord], paths: set[str]
+) -> LineChanges:
     """Sum up what some commits, oldest first, did to a file.
 
     A merge may be faulty, so of a merge only the lines count that neither parent had.
@@ -54,7 +56,7 @@ def line_changes(context: Context, records: Iterable[Record], paths: set[str]) -
     return LineChanges(added, removed, removed_again, has_created, has_deleted)
 
 
-def is_meant(context: Context, record: Record, delta: Delta) -> bool:
+def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
     """Whether a commit's author chose to remove what it removes from a file.
 
     A commit that restores only repeats the removals of others.
@@ -64,7 +66,7 @@ def is_meant(context: Context, record: Record, delta: Delta) -> bool:
     return not context.suspects or removal_id(context, record, delta) not in context.suspects
 
 
-def removal_id(context: Context, record: Record, delta: Delta) -> str:
+def removal_id(context: SyncContext, record: CommitRecord, delta: Delta) -> str:
     """Name a commit's removal from a file by what a rebase leaves unchanged.
 
     So every clone gives it the same id.

@@ -20,15 +20,15 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import (
     DISMISSED,
     RESTORED,
-    Entry,
-    Record,
+    CommitRecord,
+    TreeEntry,
     read_log,
     read_range,
     read_tree,
 )
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.dropped_work import Dropped, find_dropped, unmarked_text
-from chorus_adapters.git.sync.removals.ledger import MERGE, Item, Ledger, LostFile, LostText
+from chorus_adapters.git.sync.removals.ledger import MERGE, Ledger, LedgerItem, LostFile, LostText
 from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
 
 
@@ -42,7 +42,9 @@ def _ledger_id(merge: str) -> str:
     return fingerprint(merge)
 
 
-def repair_merges(context: Context, ledger: Ledger, records: list[Record], tip: str) -> str:
+def repair_merges(
+    context: SyncContext, ledger: Ledger, records: list[CommitRecord], tip: str
+) -> str:
     """Check the merges among these commits. Returns the tip, or a repair on top of it."""
     for merge in (record for record in records if record.is_merge):
         if dropped := find_dropped(context, merge):
@@ -51,7 +53,9 @@ def repair_merges(context: Context, ledger: Ledger, records: list[Record], tip: 
     return tip
 
 
-def unshared_repairs(context: Context, outgoing: list[Record], theirs: str) -> dict[str, Record]:
+def unshared_repairs(
+    context: SyncContext, outgoing: list[CommitRecord], theirs: str
+) -> dict[str, CommitRecord]:
     """The local commits that repair one of the remote's merges, each with that merge.
 
     When the remote moves on they are made anew and not replayed, since it may have got the same
@@ -66,7 +70,7 @@ def unshared_repairs(context: Context, outgoing: list[Record], theirs: str) -> d
     return repairs
 
 
-def audit_merge(context: Context, merge: str) -> list[DroppedWork]:
+def audit_merge(context: SyncContext, merge: str) -> list[DroppedWork]:
     """The files in which a merge dropped work, and whether a later commit has dealt with that."""
     git = context.checkout.git
     [record] = read_log(git, "-1", "--no-patch", merge, "--")
@@ -78,7 +82,12 @@ def audit_merge(context: Context, merge: str) -> list[DroppedWork]:
 
 class _Repair:
     def __init__(
-        self, context: Context, ledger: Ledger, merge: Record, dropped: list[Dropped], tip: str
+        self,
+        context: SyncContext,
+        ledger: Ledger,
+        merge: CommitRecord,
+        dropped: list[Dropped],
+        tip: str,
     ) -> None:
         self._context, self._ledger, self._merge, self._tip = context, ledger, merge, tip
         self._objects = context.checkout.objects
@@ -132,7 +141,9 @@ class _Repair:
         elif repaired != now:
             self._files[file.path] = repaired
 
-    def _repaired_file(self, file: Dropped, had: Entry, now: Entry | None) -> Entry | None:
+    def _repaired_file(
+        self, file: Dropped, had: TreeEntry, now: TreeEntry | None
+    ) -> TreeEntry | None:
         """An attachment or a file of settings."""
         is_touched_since = any(d.path == file.path for r in self._decisions for d in r.deltas)
         if now == had or (self._is_done and is_touched_since) or not self._may_return(file, had):
@@ -148,15 +159,15 @@ class _Repair:
         self._lost_files.append(LostFile(file.path, had, now and now.blob))
         return now
 
-    def _may_return(self, file: Dropped, had: Entry) -> bool:
+    def _may_return(self, file: Dropped, had: TreeEntry) -> bool:
         check, data = self._context.check, self._objects.read_small(had)
         if data is None:
             return check.by_chunks(file.path, self._objects.chunks(had)) is None
         return check.by_content(file.path, self._objects.read_small(file.merged), data) is None
 
     def _repaired_note(
-        self, file: Dropped, had: Entry, whole: Loss, now: Entry | None
-    ) -> Entry | None:
+        self, file: Dropped, had: TreeEntry, whole: Loss, now: TreeEntry | None
+    ) -> TreeEntry | None:
         loss = whole.without_credentials()
         if loss != whole:
             self._context.tell(
@@ -212,7 +223,7 @@ class _Repair:
                 f"{_listed(paths)}, which both sides had changed or which were dropped before."
             )
             files, texts = self._lost_files, self._lost_texts
-            self._ledger.add(Item(_ledger_id(merge), MERGE, merger, summary, files, texts))
+            self._ledger.add(LedgerItem(_ledger_id(merge), MERGE, merger, summary, files, texts))
             for record in self._later:
                 if _ledger_id(merge) in record.listed(RESTORED) | record.listed(DISMISSED):
                     self._ledger.follow(record)

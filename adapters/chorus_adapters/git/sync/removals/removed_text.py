@@ -25,22 +25,22 @@ from chorus_adapters.git.plumbing.records import (
     FILE,
     RESTORED,
     SEEN,
+    CommitRecord,
     Delta,
-    Entry,
-    Record,
+    TreeEntry,
     as_pathspec,
     is_file,
     read_diff,
     read_log,
 )
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.deletions import large_deletion
 from chorus_adapters.git.sync.removals.ledger import (
     ENTRIES,
     OLD_COPY,
     SETTINGS,
-    Item,
     Ledger,
+    LedgerItem,
     LostFile,
 )
 from chorus_adapters.git.sync.removals.line_changes import is_meant, removal_id
@@ -53,7 +53,7 @@ _STATES_BACK = 100
 _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
-def note_removals(context: Context, ledger: Ledger, records: list[Record]) -> None:
+def note_removals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
     """Put what these commits removed into the ledger, and take out what they close.
 
     A large deletion is left out, since on its way to the remote it needs a confirmation instead.
@@ -61,7 +61,7 @@ def note_removals(context: Context, ledger: Ledger, records: list[Record]) -> No
     _note(context, ledger, records)
 
 
-def note_arrivals(context: Context, ledger: Ledger, records: list[Record]) -> None:
+def note_arrivals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
     """As `note_removals`, for commits from the remote, and with their large deletions."""
     start = records[0].parents[0] if records and records[0].parents else None
     deleted = _note(context, ledger, records, with_large=True)
@@ -72,7 +72,7 @@ def note_arrivals(context: Context, ledger: Ledger, records: list[Record]) -> No
 
 
 def _note(
-    context: Context, ledger: Ledger, records: list[Record], *, with_large: bool = False
+    context: SyncContext, ledger: Ledger, records: list[CommitRecord], *, with_large: bool = False
 ) -> set[str]:
     """Returns the paths that went in large deletions."""
     history = _NoteHistory(context, records)
@@ -98,7 +98,7 @@ def _note(
 class _NoteHistory:
     """The earlier changes of the notes that some commits edit by hand, read in one go."""
 
-    def __init__(self, context: Context, records: list[Record]) -> None:
+    def __init__(self, context: SyncContext, records: list[CommitRecord]) -> None:
         self._git, self._objects = context.checkout.git, context.checkout.objects
         self._records = records
         self._effects: dict[Delta, Effect] = {}
@@ -113,18 +113,18 @@ class _NoteHistory:
         return {commit: parents for commit, *parents in map(str.split, lines.split("\n"))}
 
     @cached_property
-    def _changes(self) -> dict[str, list[tuple[Record, Delta]]]:
+    def _changes(self) -> dict[str, list[tuple[CommitRecord, Delta]]]:
         """For each path, the commits that changed it, newest first. Merges only pass changes on."""
         edited = {d.old_path for r in self._records if r.is_by_hand for d in r.deltas if d.old}
         ids = "".join(f"{commit}\n" for commit in self._parents).encode()
         options = ("--no-walk=unsorted", "--no-merges", "--stdin")
-        changes: dict[str, list[tuple[Record, Delta]]] = {}
+        changes: dict[str, list[tuple[CommitRecord, Delta]]] = {}
         for record in read_log(self._git, *options, "--", *as_pathspec(sorted(edited)), feed=ids):
             for delta in record.deltas:
                 changes.setdefault(delta.path, []).append((record, delta))
         return changes
 
-    def before(self, save: Record, path: str) -> list[tuple[Record, Delta]]:
+    def before(self, save: CommitRecord, path: str) -> list[tuple[CommitRecord, Delta]]:
         """The changes of a note that led up to a commit, newest first."""
         ancestors = self.ancestors(save.id)
         changes = (each for each in self._changes.get(path, ()) if each[0].id in ancestors)
@@ -136,7 +136,7 @@ class _NoteHistory:
         count = f"--max-count={len(self._records) + _STATES_BACK}"
         return decode(self._git.attempt("rev-list", "-g", count, "HEAD", "--").output).split()
 
-    def versions_here(self, save: Record, path: str) -> Iterator[str]:
+    def versions_here(self, save: CommitRecord, path: str) -> Iterator[str]:
         """What a note has been in this clone before a save, if the save was made here."""
         if len(save.deltas) > _FILES_OF_A_SAVE or save.id not in self._checked_out:
             return
@@ -146,7 +146,7 @@ class _NoteHistory:
             blob = self._objects.id_at(commit, path)
             if blob and blob not in known:
                 known.add(blob)
-                yield decode(self._objects.read_small(Entry(FILE, blob)) or b"")
+                yield decode(self._objects.read_small(TreeEntry(FILE, blob)) or b"")
 
     def effect(self, delta: Delta) -> Effect:
         if delta not in self._effects:
@@ -163,7 +163,7 @@ class _NoteHistory:
                 waiting += self._parents.get(parent, ())
         return found
 
-    def came_later(self, record: Record, save: Record) -> bool:
+    def came_later(self, record: CommitRecord, save: CommitRecord) -> bool:
         """Whether a commit that stands before a save in history was made without its knowledge."""
         if (seen := save.trailer(SEEN) or "") in self._parents:
             return record.id != seen and record.id not in self.ancestors(seen)
@@ -175,10 +175,10 @@ class _Commit:
 
     def __init__(
         self,
-        context: Context,
+        context: SyncContext,
         ledger: Ledger,
         history: _NoteHistory,
-        record: Record,
+        record: CommitRecord,
         known: set[str],
     ) -> None:
         self._context, self._ledger, self._history = context, ledger, history
@@ -186,7 +186,7 @@ class _Commit:
         self._editor = context.author(record)
         self._deltas = [d for d in record.deltas if is_file(d.old) and d.path not in known]
 
-    def removals(self) -> Iterator[Item]:
+    def removals(self) -> Iterator[LedgerItem]:
         yield from self._broken_settings()
         yield from map(self._old_canvas_item, filter(self._is_old_canvas, self._deltas))
         notes = [delta for delta in self._deltas if self._loses_lines(delta)]
@@ -207,7 +207,7 @@ class _Commit:
             elif is_accident and delta in deleted:
                 yield self._old_copy_item(delta, Loss(self._texts(delta)[0], ""))
 
-    def _broken_settings(self) -> Iterator[Item]:
+    def _broken_settings(self) -> Iterator[LedgerItem]:
         problem_in, read = self._context.rules.settings_problem, self._context.checkout.objects
         for delta in self._deltas:
             if delta.old and delta.new and delta.path.startswith("_agent/"):
@@ -215,7 +215,7 @@ class _Commit:
                 if problem and not problem_in(delta.path, read.read_small(delta.old) or b""):
                     summary = f"A change by {self._editor} broke {delta.path}: {problem}"
                     file = LostFile(delta.path, delta.old, delta.new.blob)
-                    yield Item(self._id(delta), SETTINGS, self._editor, summary, [file], [])
+                    yield LedgerItem(self._id(delta), SETTINGS, self._editor, summary, [file], [])
 
     def _is_old_canvas(self, delta: Delta) -> bool:
         """Whether a save of a canvas adds cards, and lacks all that another member just added."""
@@ -228,13 +228,13 @@ class _Commit:
         earlier, later = map(_card_ids, self._texts(last_change))
         return bool(earlier and later - earlier) and after.isdisjoint(later - earlier)
 
-    def _old_canvas_item(self, delta: Delta) -> Item:
+    def _old_canvas_item(self, delta: Delta) -> LedgerItem:
         summary = (
             f"A save by {self._editor} looks like an old copy of {delta.path}: it took out the "
             f"newest cards of {self._writer(delta)}."
         )
         files = [LostFile(delta.path, delta.old, delta.new.blob)] if delta.old and delta.new else []
-        return Item(self._id(delta), OLD_COPY, self._editor, summary, files, [])
+        return LedgerItem(self._id(delta), OLD_COPY, self._editor, summary, files, [])
 
     def _texts(self, delta: Delta) -> tuple[str, str]:
         read = self._context.checkout.objects.read_small
@@ -272,7 +272,7 @@ class _Commit:
         earlier = self._history.before(self._record, delta.old_path)
         return [self._revision(*each) for each in earlier]
 
-    def _revision(self, record: Record, delta: Delta) -> Revision:
+    def _revision(self, record: CommitRecord, delta: Delta) -> Revision:
         is_own = self._context.author(record) == self._editor
         clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
 
@@ -325,7 +325,7 @@ class _Commit:
         lost = set(entries.lost_units())
         return others_text_taken(*self._texts(delta), self._revisions(delta), self._added, lost)
 
-    def _old_copy_item(self, delta: Delta, loss: Loss) -> Item:
+    def _old_copy_item(self, delta: Delta, loss: Loss) -> LedgerItem:
         lost = loss.lost_units()
         summary = (
             f"A save by {self._editor} looks like an old copy of {delta.path}: it took out "
@@ -335,7 +335,7 @@ class _Commit:
             summary = f"A save of old copies by {self._editor} also deleted {delta.path}."
         return self._item(OLD_COPY, delta, self._writer(delta), loss, summary)
 
-    def _entries_item(self, delta: Delta, entries: Loss, loss: Loss) -> Item:
+    def _entries_item(self, delta: Delta, entries: Loss, loss: Loss) -> LedgerItem:
         lost = entries.lost_units()
         members = sorted({entry.member for entry in map(parse_entry, lost) if entry})
         what = "1 entry" if len(lost) == 1 else f"{len(lost):,} entries"
@@ -345,9 +345,9 @@ class _Commit:
         )
         return self._item(ENTRIES, delta, " and ".join(members), loss, summary)
 
-    def _item(self, kind: str, delta: Delta, writer: str, loss: Loss, summary: str) -> Item:
+    def _item(self, kind: str, delta: Delta, writer: str, loss: Loss, summary: str) -> LedgerItem:
         text = self._ledger.lost_text(delta.path, writer, loss)
-        return Item(self._id(delta), kind, self._editor, summary, [], [text])
+        return LedgerItem(self._id(delta), kind, self._editor, summary, [], [text])
 
     def _id(self, delta: Delta) -> str:
         return removal_id(self._context, self._record, delta)

@@ -13,18 +13,18 @@ from chorus_adapters.git.plumbing.records import (
     FILE,
     RESTORED,
     Delta,
-    Entry,
+    TreeEntry,
     read_diff,
     read_tree,
 )
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.deletions import is_blank
 from chorus_adapters.git.sync.removals.ledger import (
     MERGE,
     OLD_COPY,
     SETTINGS,
-    Item,
     Ledger,
+    LedgerItem,
     LostFile,
     LostText,
 )
@@ -33,7 +33,7 @@ from chorus_adapters.git.sync.update_files import update_files
 _SHORTEST_ID = 4
 
 
-def restore(context: Context, id: str | None) -> None:
+def restore(context: SyncContext, id: str | None) -> None:
     """Restore one removal, or all that are open. Each is a commit. Needs the sync lock."""
     ledger = Ledger(context)
     items = [_named(ledger, id)] if id is not None else ledger.open_items()
@@ -47,7 +47,7 @@ def restore(context: Context, id: str | None) -> None:
     ledger.save()
 
 
-def dismiss(context: Context, ids: list[str]) -> None:
+def dismiss(context: SyncContext, ids: list[str]) -> None:
     """Close removals for every member, by a commit that changes no file. Needs the sync lock."""
     checkout, ledger = context.checkout, Ledger(context)
     items = [item for item in (_named(ledger, id) for id in ids) if not item.dismissed_by]
@@ -65,7 +65,7 @@ def dismiss(context: Context, ids: list[str]) -> None:
     context.tell(f"Dismissed {what}, for every member. The text stays in the history.")
 
 
-def _named(ledger: Ledger, id: str) -> Item:
+def _named(ledger: Ledger, id: str) -> LedgerItem:
     start = id.strip().lower()
     found = ledger.find(start) if len(start) >= _SHORTEST_ID else []
     if len(found) != 1:
@@ -78,7 +78,7 @@ def _named(ledger: Ledger, id: str) -> Item:
 
 
 class _Restoring:
-    def __init__(self, context: Context, ledger: Ledger, item: Item) -> None:
+    def __init__(self, context: SyncContext, ledger: Ledger, item: LedgerItem) -> None:
         self._context, self._ledger, self._item = context, ledger, item
         self._checkout, self._objects = context.checkout, context.checkout.objects
         self._head = context.checkout.layout.head()
@@ -126,7 +126,7 @@ class _Restoring:
         if self._tree.get(path) != file.entry:
             self._files[path] = file.entry
         if is_gone or self._item.kind == SETTINGS:
-            there = None if data is None else Entry(FILE, self._objects.add(data))
+            there = None if data is None else TreeEntry(FILE, self._objects.add(data))
             self._on_disk[path] = Delta(path, path, there, file.entry)
         if is_gone and (place := file.moved_to):  # The move was never committed.
             self._on_disk[place] = Delta(place, place, file.entry, None)
@@ -154,4 +154,4 @@ class _Restoring:
         restored = bring_back(loss, side, text.writer, style) if now.strip() else loss.had
         if restored.strip() and restored != now and not self._objects.is_large(committed):
             mode = committed.mode if committed else FILE
-            self._files[text.path] = Entry(mode, self._objects.add(encode(restored)))
+            self._files[text.path] = TreeEntry(mode, self._objects.add(encode(restored)))

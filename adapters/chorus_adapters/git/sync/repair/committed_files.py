@@ -1,7 +1,7 @@
 """Repairing what other tools committed, before it reaches the live files."""
 
 from chorus.model.merge.files import FileVersion, combine, is_mergeable
-from chorus.model.merge.repair.union import mend_union
+from chorus.model.merge.repair.union import repair_union
 from chorus.model.paths import beside, folder_of, is_note
 from chorus.model.text import decode, encode
 from chorus_adapters.git.plumbing.command import fields
@@ -13,13 +13,13 @@ from chorus_adapters.git.plumbing.names import (
     twins,
 )
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import Entry, is_file, read_diff, read_tree
-from chorus_adapters.git.sync.context import UNKNOWN, Context
+from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
+from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
 
 
-class Mending:
-    def __init__(self, context: Context, tip: str, theirs: str | None) -> None:
+class FileRepair:
+    def __init__(self, context: SyncContext, tip: str, theirs: str | None) -> None:
         self._context = context
         self._git, self._objects = context.checkout.git, context.checkout.objects
         self._tip, self._theirs = tip, theirs
@@ -41,12 +41,12 @@ class Mending:
             return self._tip
         return self._context.write(self._tip, [self._context.draft("mend", self._files)])
 
-    def _marked(self) -> dict[str, Entry]:
+    def _marked(self) -> dict[str, TreeEntry]:
         found = self._git.attempt("grep", "-lzIF", "--no-color", OPENING, self._tip, "--")
         paths = [name.partition(":")[2] for name in fields(found.output)]
         return read_tree(self._git, self._tip, paths)
 
-    def _mend_text(self, path: str, entry: Entry) -> None:
+    def _mend_text(self, path: str, entry: TreeEntry) -> None:
         if not is_file(entry) or self._objects.is_large(entry):
             return
         data, style = self._objects.read(entry), self._context.merge_style(path)
@@ -55,7 +55,7 @@ class Mending:
             files = dict(clean)
             self._context.tell(f"{path} was committed with conflict markers. They are merged now.")
         if style == "log" and is_note(path) and is_mergeable(files[path]):
-            files[path] = encode(mend_union(decode(files[path]), style))
+            files[path] = encode(repair_union(decode(files[path]), style))
         if files != {path: data}:
             self._put(files, entry.mode)
 
@@ -76,7 +76,7 @@ class Mending:
                 self._separate(path, tree[path], kept, tree[kept] if is_one_note else None)
         self._mend_folders({path: entry for path, entry in (tree | self._files).items() if entry})
 
-    def _mend_folders(self, tree: dict[str, Entry]) -> None:
+    def _mend_folders(self, tree: dict[str, TreeEntry]) -> None:
         for path, folder in named_like_folders(tree).items():
             target = beside(path, "twin", encode(path))
             tree[target] = tree.pop(path)
@@ -94,7 +94,7 @@ class Mending:
                     f"On macOS and Windows {old} is the same folder as {new}: merged into it."
                 )
 
-    def _separate(self, path: str, entry: Entry, twin: str, into: Entry | None) -> None:
+    def _separate(self, path: str, entry: TreeEntry, twin: str, into: TreeEntry | None) -> None:
         self._files[path] = None
         is_large = self._objects.is_large(entry) or self._objects.is_large(into)
         if is_file(entry) and is_file(into) and not is_large:
@@ -107,10 +107,12 @@ class Mending:
             self._files[target], outcome = entry, f"renamed to {target}"
         self._context.tell(f"On macOS and Windows {path} is the same file as {twin}: {outcome}.")
 
-    def _version(self, path: str, entry: Entry) -> FileVersion:
+    def _version(self, path: str, entry: TreeEntry) -> FileVersion:
         record = self._context.last_change(self._tip, path)
         member, time = (self._context.author(record), record.time) if record else (UNKNOWN, 0)
         return FileVersion(self._objects.read(entry), member, time)
 
     def _put(self, files: dict[str, bytes], mode: str) -> None:
-        self._files |= {path: Entry(mode, self._objects.add(data)) for path, data in files.items()}
+        self._files |= {
+            path: TreeEntry(mode, self._objects.add(data)) for path, data in files.items()
+        }

@@ -11,8 +11,8 @@ from chorus_adapters.disk.steps import Edit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import FILE, Entry, files_after, is_file, parse_deltas
-from chorus_adapters.git.sync.context import Context
+from chorus_adapters.git.plumbing.records import FILE, TreeEntry, files_after, is_file, parse_deltas
+from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
 from chorus_adapters.git.sync.markers import without_markers
 
@@ -24,10 +24,10 @@ _OTHER_SIDE = {
     "revert": "REVERT_HEAD",
 }
 
-Stages = dict[int, Entry]  # 1 is the base, 2 is HEAD's and 3 is the other side's
+Stages = dict[int, TreeEntry]  # 1 is the base, 2 is HEAD's and 3 is the other side's
 
 
-def complete_unfinished(context: Context) -> None:
+def complete_unfinished(context: SyncContext) -> None:
     checkout = context.checkout
     deadline = time.monotonic() + 5 * GRACE_SECONDS
     while checkout.layout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
@@ -42,7 +42,7 @@ def complete_unfinished(context: Context) -> None:
             context.tell(f"Completed the git {command} that was left unfinished in the vault.")
 
 
-def _is_fresh(context: Context) -> bool:
+def _is_fresh(context: SyncContext) -> bool:
     """The git that began it may still be at work."""
     with suppress(FileNotFoundError):
         changed = (context.checkout.layout.git_dir / "index").stat().st_mtime
@@ -50,7 +50,7 @@ def _is_fresh(context: Context) -> bool:
     return False
 
 
-def _complete_merge(context: Context) -> None:
+def _complete_merge(context: SyncContext) -> None:
     checkout, git = context.checkout, context.checkout.git
     head, merge_head = checkout.layout.head(), checkout.layout.git_dir / "MERGE_HEAD"
     others = merge_head.read_text(encoding="utf-8").split() if merge_head.exists() else []
@@ -66,7 +66,7 @@ def _complete_merge(context: Context) -> None:
     git.run("merge", "--quit")
 
 
-def _continue(context: Context, command: str) -> None:
+def _continue(context: SyncContext, command: str) -> None:
     checkout, git, layout = context.checkout, context.checkout.git, context.checkout.layout
     place = (layout.head(), other := layout.resolve(_OTHER_SIDE[command]))
     said = "it was paused on purpose"
@@ -89,7 +89,7 @@ def _continue(context: Context, command: str) -> None:
         )
 
 
-def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
+def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None:
     """Settle every unmerged path, live and in the index. Without `ours`, it is the member's."""
     checkout, unmerged = context.checkout, _unmerged(context)
     conversion = Conversion(checkout.git, checkout.objects, unmerged)
@@ -110,7 +110,7 @@ def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
         elif settled and stages.keys() in ({1, 2}, {1, 3}):
             context.tell(edit_kept(path))
         for name, data in settled.items():
-            files[name] = Entry(mode, conversion.stored(name, data))
+            files[name] = TreeEntry(mode, conversion.stored(name, data))
             edits.append(Edit(name, checkout.live(name) if name != path else live, data, members))
     if files:
         context.write(None, [context.draft("resolve", files)])  # only to store the blobs
@@ -119,7 +119,7 @@ def _resolve(context: Context, ours: str | None, theirs: str | None) -> None:
 
 
 def _settled(
-    context: Context, path: str, stages: Stages, live: bytes | None, members: tuple[str, str]
+    context: SyncContext, path: str, stages: Stages, live: bytes | None, members: tuple[str, str]
 ) -> dict[str, bytes]:
     if live is None:
         return {}
@@ -136,15 +136,15 @@ def _settled(
     merged = combine(path, base, ours, theirs, style)
     conversion = Conversion(context.checkout.git, objects, merged)
     return {
-        name: conversion.live(name, Entry(FILE, objects.add(data)), live)
+        name: conversion.live(name, TreeEntry(FILE, objects.add(data)), live)
         for name, data in merged.items()
     }
 
 
-def _unmerged(context: Context) -> dict[str, Stages]:
+def _unmerged(context: SyncContext) -> dict[str, Stages]:
     unmerged: dict[str, Stages] = {}
     for line in fields(context.checkout.git.run("ls-files", "--unmerged", "-z")):
         facts, _, path = line.partition("\t")
         mode, blob, stage = facts.split()
-        unmerged.setdefault(path, {})[int(stage)] = Entry(mode, blob)
+        unmerged.setdefault(path, {})[int(stage)] = TreeEntry(mode, blob)
     return unmerged
