@@ -36,7 +36,7 @@ def _give_head_start(words: list[str]) -> None:
     after_flag = words[words.index("--vault") + 1 :] if "--vault" in words else []
     with suppress(ChorusError, OSError):
         config = resolve(vault=next(iter(after_flag), None))
-        if config.vault and config.backend in ("git", "folder"):
+        if config.vault and config.uses_folder:
             head_start.begin(config.vault)
 
 

@@ -3,28 +3,76 @@
 from __future__ import annotations
 
 import dataclasses
-import datetime
+import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from types import MethodType
+from typing import TYPE_CHECKING, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from chorus import ops, setup, wiring
 from chorus.config import Config, resolve
-from chorus.config.reminders import Reminders
 from chorus.errors import ChorusError
-from chorus.ops.result import Result, Written
+from chorus.ops.result import Result
 from chorus.ports.progress import Progress, no_progress
 from chorus.setup.first_use import opened
-from chorus.vault.inputs import listed
 
 if TYPE_CHECKING:
-    from chorus.errors import ChorusError
-    from chorus.model.properties.editing import Value
+    from chorus.ops.operation import VaultOperation
     from chorus.vault import Vault
 
+P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
 Folder = str | os.PathLike[str]
+
+
+_DECLARATIONS: dict[str, Callable[[], type[VaultOperation[Result]]]] = {}
+
+
+def declaration_of(name: str) -> type[VaultOperation[Result]] | None:
+    """Find the operation behind the method of that name."""
+    return _DECLARATIONS[name]() if name in _DECLARATIONS else None
+
+
+class _Method(Generic[P, R]):
+    """A method of `Chorus` that takes an operation's fields as its arguments, and runs it.
+
+    The operation is imported when the method is first used, so a cold call pays for only one.
+    """
+
+    def __init__(self, find_declaration: Callable[[], Callable[P, VaultOperation[R]]]) -> None:
+        self._find_declaration = find_declaration
+
+    def __set_name__(self, owner: type[Chorus], name: str) -> None:
+        self._name = name
+        _DECLARATIONS[name] = cast("Callable[[], type[VaultOperation[R]]]", self._find_declaration)
+
+    @overload
+    def __get__(self, memory: None, owner: type) -> Callable[Concatenate[Chorus, P], R]: ...
+
+    @overload
+    def __get__(self, memory: Chorus, owner: type) -> Callable[P, R]: ...
+
+    def __get__(self, memory: Chorus | None, owner: type) -> Callable[..., R]:
+        return self._function if memory is None else MethodType(self._function, memory)
+
+    @cached_property
+    def _function(self) -> Callable[Concatenate[Chorus, P], R]:
+        name, declaration = self._name, self._find_declaration()
+
+        def method(memory: Chorus, /, *arguments: P.args, **keywords: P.kwargs) -> R:
+            return memory._run(name, declaration(*arguments, **keywords))
+
+        # So that `help` and other tools show the operation's own arguments, result and text.
+        declared = _DECLARATIONS[name]()
+        fields = inspect.signature(declaration).parameters.values()
+        parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD), *fields]
+        result = declared.run.__annotations__["return"]
+        vars(method)["__signature__"] = inspect.Signature(parameters, return_annotation=result)
+        method.__name__, method.__qualname__ = name, f"Chorus.{name}"
+        method.__doc__ = declared.__doc__
+        return method
 
 
 class Chorus:
@@ -114,197 +162,50 @@ class Chorus:
         """Accept the REST server's self-signed certificate. `yes` confirms a changed one."""
         return setup.trust.trust(resolve(**settings), yes=yes)
 
-    def load(
-        self, *, all_members: bool = False, budget: int = 2000, sync: bool = True
-    ) -> ops.find.load.Loaded:
-        """The context for a cold start, within `budget` tokens."""
-        return self._run(ops.find.load.load, all_members=all_members, budget=budget, sync=sync)
+    load = _Method(lambda: ops.find.load.LoadOperation)
+    recall = _Method(lambda: ops.find.recall.RecallOperation)
+    read = _Method(lambda: ops.find.read.ReadOperation)
 
-    def recall(
-        self,
-        query: str,
-        *,
-        author: str | None = None,
-        kind: str | None = None,
-        tag: str | Sequence[str] | None = None,
-        since: str | datetime.date | None = None,
-        limit: int = 10,
-    ) -> ops.find.recall.Recalled:
-        """Search by plain words or a whole question."""
-        filters = {"author": author, "kind": kind, "tag": tag, "since": since}
-        return self._run(ops.find.recall.recall, query=query, limit=limit, **filters)
+    capture = _Method(lambda: ops.write.capture.CaptureOperation)
+    append = _Method(lambda: ops.write.append.AppendOperation)
+    edit = _Method(lambda: ops.write.edit.EditOperation)
+    log = _Method(lambda: ops.write.log.LogOperation)
+    inbox_add = _Method(lambda: ops.write.inbox.InboxAddOperation)
+    inbox_list = _Method(lambda: ops.write.inbox.InboxListOperation)
+    scope = _Method(lambda: ops.write.scope.ScopeOperation)
+    prefer = _Method(lambda: ops.write.prefer.PreferOperation)
+    save = _Method(lambda: ops.write.save.SaveOperation)
 
-    def read(self, note: str) -> ops.find.read.Read:
-        """A note, or with `NOTE#Heading` one section, with its links and backlinks."""
-        return self._run(ops.find.read.read, note=note)
+    sync = _Method(lambda: ops.share.sync.SyncOperation)
+    conflicts = _Method(lambda: ops.share.conflicts.ConflictsOperation)
 
-    def capture(
-        self,
-        kind: str,
-        title: str,
-        body: str = "",
-        *,
-        tags: str | Iterable[str] = (),
-        aliases: str | Iterable[str] = (),
-        supersedes: str | None = None,
-        force: bool = False,
-    ) -> ops.write.capture.Captured:
-        """Make a note. Raises `Duplicate` if its entity has one, unless `force`."""
-        return self._write(
-            ops.write.capture.capture,
-            kind=kind,
-            title=title,
-            body=body or "",
-            tags=listed(tags),
-            aliases=listed(aliases),
-            supersedes=supersedes,
-            force=force,
-        )
+    triage = _Method(lambda: ops.organize.triage.TriageOperation)
+    reflect = _Method(lambda: ops.organize.reflect.ReflectOperation)
+    rollup = _Method(lambda: ops.organize.rollup.RollupOperation)
+    rename = _Method(lambda: ops.organize.rename.RenameOperation)
+    merge = _Method(lambda: ops.organize.merge.MergeOperation)
+    history = _Method(lambda: ops.organize.history.HistoryOperation)
+    undo = _Method(lambda: ops.organize.undo.UndoOperation)
 
-    def append(self, note: str, text: str, heading: str | None = None) -> Written:
-        """Add attributed text, making the heading if need be. Repeating it changes nothing."""
-        return self._write(ops.write.append.append, note=note, text=text, heading=heading)
-
-    def edit(
-        self,
-        note: str,
-        *,
-        set: Mapping[str, Value | None] | None = None,
-        old: str | None = None,
-        new: str | None = None,
-    ) -> Written:
-        """Set properties (None removes one), or replace the one passage `old` by `new`."""
-        return self._write(ops.write.edit.edit, note=note, set=dict(set or {}), old=old, new=new)
-
-    def log(self, text: str) -> Written:
-        """Add a line to today's Agent Log."""
-        return self._write(ops.write.log.log, text=text)
-
-    def inbox_add(self, text: str, *, group: bool = False) -> ops.write.inbox.Added:
-        """Capture a thought in my inbox, or in the group's."""
-        return self._write(ops.write.inbox.inbox_add, text=text, group=group)
-
-    def inbox_list(self) -> ops.write.inbox.Items:
-        """The open items of my inbox and the group's."""
-        return self._run(ops.write.inbox.inbox_list)
-
-    def scope(self, text: str | None = None) -> ops.write.scope.Scope:
-        """Show my scope, or set it and move the old one to its history."""
-        return (self._run if text is None else self._write)(ops.write.scope.scope, text=text)
-
-    def prefer(self, text: str) -> Written:
-        """Add to my preferences, which the whole group can read."""
-        return self._write(ops.write.prefer.prefer, text=text)
-
-    def save(self, summary: str, body: str = "", *, sync: bool = True) -> ops.write.save.Saved:
-        """End a session: its log, the heartbeat and an Agent Log line, then sync."""
-        saved = self._write(ops.write.save.save, summary=summary, body=body or "", sync=sync)
-        Reminders(self._config).note_save()
-        return saved
-
-    def sync(
-        self,
-        *,
-        yes: bool = False,
-        gather: bool = True,
-        restore: bool | str = False,
-        dismiss: bool | str = False,
-    ) -> ops.share.sync.Synced:
-        """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion.
-
-        `restore` puts back the reported removal with that id, or with True all of them.
-        `dismiss` closes it, or them, for every member.
-        """
-        return self._run(
-            ops.share.sync.sync, yes=yes, gather=gather, restore=restore, dismiss=dismiss
-        )
+    lint = _Method(lambda: ops.check.lint.LintOperation)
+    sweep = _Method(lambda: ops.check.sweep.SweepOperation)
+    health = _Method(lambda: ops.check.health.HealthOperation)
+    migrate = _Method(lambda: ops.check.migrate.MigrateOperation)
 
     def watch(self, interval: float = 10) -> Iterator[ops.share.sync.Synced | ChorusError]:
         """Sync for as long as the caller iterates. A failure is yielded, and tried again."""
         return ops.share.watch.watch(
             lambda settled: self.sync(gather=settled),
-            lambda: self._run(ops.share.watch.look).stamp,
+            lambda: wiring.run(self._config, ops.share.watch.look).stamp,
             interval,
         )
 
-    def conflicts(
-        self, note: str | None = None, keep: str | None = None
-    ) -> ops.share.conflicts.Conflicts:
-        """List the open conflicts, or settle a note's by keeping one member's versions."""
-        return (self._write if keep else self._run)(
-            ops.share.conflicts.conflicts, note=note, keep=keep
-        )
-
-    def triage(
-        self, id: str | None = None, to: str | None = None, title: str | None = None
-    ) -> ops.organize.triage.Triaged:
-        """List both inboxes, or send an item `to` a kind, a NOTE, "preference" or "discard"."""
-        return (self._write if id else self._run)(
-            ops.organize.triage.triage, id=id, to=to, title=title
-        )
-
-    def reflect(
-        self, proposals: Sequence[Mapping[str, object]], *, apply: bool = False
-    ) -> ops.organize.reflect.Reflected:
-        """Preview proposals of `kind`, `title` and `body`, or apply all of them or none."""
-        run = self._write if apply else self._run
-        return run(ops.organize.reflect.reflect, proposals=proposals, apply=apply)
-
-    def rollup(self, period: str, date: str | datetime.date | None = None) -> Written:
-        """Write or complete the rollup of the week, month, quarter or year around a date."""
-        return self._write(ops.organize.rollup.rollup, period=period, day=date and str(date))
-
-    def rename(self, note: str, title: str, *, force: bool = False) -> ops.organize.rename.Moved:
-        """Give a note a new title and file name, and mend every link."""
-        return self._write(ops.organize.rename.rename, note=note, title=title, force=force)
-
-    def merge(self, note: str, into: str) -> ops.organize.rename.Moved:
-        """Move a note's text into another, and mend every link."""
-        return self._write(ops.organize.merge.merge, note=note, into=into)
-
-    def history(
-        self, note: str | None = None, *, blame: bool = False, limit: int = 50
-    ) -> ops.organize.history.Changes:
-        """The newest changes of the vault or a note, or with `blame` who wrote each line."""
-        return self._run(ops.organize.history.history, note=note, blame=blame, limit=limit)
-
-    def undo(self) -> ops.organize.undo.Undone:
-        """Take back my last operation. Calling it again takes back the one before."""
-        return self._run(ops.organize.undo.undo)
-
-    def lint(
-        self, path: str = "", *, commits: str | None = None, strict: bool = False
-    ) -> ops.check.lint.Linted:
-        """Check the vault, or one `path` in it, and audit a range of `commits`."""
-        return self._run(
-            ops.check.lint.lint, within=path.strip("/"), commits=commits, strict=strict
-        )
-
-    def sweep(self, *, apply: bool = False) -> ops.check.sweep.Swept:
-        """Preview, or make, the mechanical repairs of what lint finds."""
-        return (self._write if apply else self._run)(ops.check.sweep.sweep, apply=apply)
-
-    def health(self, *, write: bool = False) -> ops.check.health.Health:
-        """The state of the vault, with `write` also as a note."""
-        return (self._write if write else self._run)(ops.check.health.health, write=write)
-
-    def migrate(self, *, apply: bool = False) -> ops.check.migrate.Migrated:
-        """Preview, or make, the move from schema 4 to 5."""
-        return self._run(ops.check.migrate.migrate, apply=apply)
-
-    def _write(self, operation: Callable[..., R], **arguments: Any) -> R:
-        """An operation that may wait in a backend's queue, so its arguments must suit JSON."""
-        return self._perform(operation, arguments, writes=True)
-
-    def _run(self, operation: Callable[..., R], **arguments: Any) -> R:
-        return self._perform(operation, arguments, writes=False)
-
-    def _perform(self, operation: Callable[..., R], arguments: dict[str, Any], writes: bool) -> R:
-        def perform(vault: Vault) -> R:
+    def _run(self, name: str, operation: VaultOperation[R]) -> R:
+        def run(vault: Vault) -> R:
             if outbox := vault.backend.outbox:
-                return ops.queueing.perform(vault, outbox, operation, arguments, writes=writes)
-            return operation(vault, **arguments)
+                return ops.queueing.run(vault, outbox, name, operation, declaration_of)
+            return operation.run(vault)
 
-        result = wiring.run(self._config, perform, self._progress)
+        result = wiring.run(self._config, run, self._progress)
         untold, self._untold = self._untold, []
         return dataclasses.replace(result, notices=(*untold, *result.notices))

@@ -51,16 +51,30 @@ class Config(NamedTuple):
         return f"Config(member={self.member!r}, vault={self.vault!r}, backend={self.backend!r})"
 
     @property
+    def uses_git(self) -> bool:
+        return self.backend == "git"
+
+    @property
+    def uses_folder(self) -> bool:
+        """Whether the vault is a folder on this machine, with or without git."""
+        return self.backend in ("git", "folder")
+
+    @property
+    def uses_server(self) -> bool:
+        """Whether the vault is reached through Obsidian's REST plugin."""
+        return self.backend == "rest"
+
+    @property
     def state(self) -> Path:
         """This machine's folder for this vault's index, locks and queue."""
-        remote = self.backend == "rest" or self.vault is None
+        remote = self.uses_server or self.vault is None
         location = (self.endpoint or self.backend) if remote else str(self.vault)
         return (self.state_root or state_root()) / _state_name(location)
 
     @property
     def place(self) -> str:
         """Where the vault is, as a member would name it."""
-        return str(self.endpoint if self.backend == "rest" else self.vault)
+        return str(self.endpoint if self.uses_server else self.vault)
 
     @property
     def trusted_file(self) -> Path:

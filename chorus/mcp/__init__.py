@@ -9,9 +9,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
-from chorus.api import Chorus
+from chorus.api import Chorus, declaration_of
 from chorus.mcp.background import BackgroundSync
-from chorus.mcp.tools import DESTRUCTIVE, READ_ONLY, TOOLS, Tools, with_notices
+from chorus.mcp.tools import TOOLS, Tools, with_notices
+from chorus.ops.operation import Effect
 from chorus.version import __version__
 
 INSTRUCTIONS = """\
@@ -87,9 +88,11 @@ def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -
     """A server with all the tools, not yet running."""
     tools = Tools(open_memory, background)
     server = _Server(background)
-    for name in TOOLS:
+    for name, operation in TOOLS.items():
+        declaration = declaration_of(operation)
+        effect = declaration.effect if declaration else None
         hints = ToolAnnotations(
-            read_only_hint=name in READ_ONLY, destructive_hint=name in DESTRUCTIVE
+            read_only_hint=effect is Effect.READS, destructive_hint=effect is Effect.CHANGES
         )
         method = getattr(tools, name)
         description = " ".join(method.__doc__.split())

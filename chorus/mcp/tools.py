@@ -12,17 +12,19 @@ from mcp.server.mcpserver.exceptions import ToolError
 from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp.background import BackgroundSync
+from chorus.model.notices import NoticeCode, code_of
 from chorus.model.properties.editing import Typed
 from chorus.ops.result import Result
 
 R = TypeVar("R", bound=Result)
 
-TOOLS = (
-    *("load", "recall", "read", "capture", "append", "edit", "log", "inbox", "triage"),
-    *("scope", "prefer", "reflect", "save", "sync", "conflicts"),
-)
-READ_ONLY = {"recall", "read"}
-DESTRUCTIVE = {"edit", "triage", "conflicts"}
+# Each tool, with the operation that says what it can do to the vault.
+TOOLS = {
+    **{name: name for name in ("load", "recall", "read", "capture", "append", "edit", "log")},
+    "inbox": "inbox_add",
+    **{name: name for name in ("triage", "scope", "prefer", "reflect", "save", "sync")},
+    "conflicts": "conflicts",
+}
 
 # Seconds that a call lingers for a sync that is about to finish. It never waits for a slow one.
 _LINGER = 2
@@ -44,7 +46,10 @@ class Tools:
         loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
         if loaded.unshared:
             self._background.request()
-        return with_notices(loaded.text, self._background.news(loaded.notices))
+        notices = self._background.news(loaded.notices)
+        if NoticeCode.REMOVAL in map(code_of, notices):
+            notices = [n for n in notices if code_of(n) is not NoticeCode.OPEN_REMOVALS]
+        return with_notices(loaded.text, notices)
 
     def recall(
         self,
@@ -130,7 +135,7 @@ class Tools:
         saved = self._call(lambda m: m.save(summary, body, sync=False))
         syncing = self._background.request(gather=True)
         if wait([syncing], _LINGER).done and not syncing.exception() and syncing.result().shared:
-            notices = tuple(n for n in saved.notices if not n.startswith("Not shared yet"))
+            notices = tuple(n for n in saved.notices if code_of(n) is not NoticeCode.NOT_SHARED)
             saved = replace(saved, shared=True, notices=notices)
         return self._compact(saved)
 

@@ -49,14 +49,14 @@ def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
 def _group(config: Config) -> str:
     if config.group:
         return config.group
-    if is_vault(config.vault) or config.backend == "rest":
+    if is_vault(config.vault) or config.uses_server:
         with closing(wiring.open_vault(config)) as vault:
             return vault.marker.group
     raise ConfigError("A build needs the name of the group. Pass --group NAME.")
 
 
 def _place(config: Config, bake_key: bool) -> dict[str, str]:
-    if config.endpoint and (config.backend == "rest" or bake_key):
+    if config.endpoint and (config.uses_server or bake_key):
         if bake_key and not config.key:
             raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
         place = {"backend": "rest", "endpoint": config.endpoint}

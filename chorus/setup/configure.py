@@ -62,8 +62,8 @@ def set_settings(values: Mapping[str, object]) -> Settings:
 
 def remember(config: Config, group: str, *, save_config: bool) -> None:
     """Make this vault the machine's default, and note in the clone whose it is."""
-    backend = None if config.backend == "git" else config.backend
-    is_local = config.backend != "rest" and config.vault is not None
+    backend = None if config.uses_git else config.backend
+    is_local = not config.uses_server and config.vault is not None
     if is_local and config.vault:
         update_settings(clone_file(config.vault), {"member": config.member, "backend": backend})
     if save_config:

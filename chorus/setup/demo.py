@@ -2,19 +2,23 @@
 
 import shlex
 import tempfile
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from chorus import ops, wiring
+from chorus import wiring
 from chorus.config import Config
 from chorus.errors import Duplicate, ReadOnly, UsageError
+from chorus.ops.find.read import ReadOperation
+from chorus.ops.find.recall import RecallOperation
+from chorus.ops.operation import VaultOperation
 from chorus.ops.result import Result, Written
+from chorus.ops.share.sync import SyncOperation
+from chorus.ops.write.capture import CaptureOperation
+from chorus.ops.write.log import LogOperation
 from chorus.ports.progress import no_progress
 from chorus.setup.init import init
 from chorus.setup.join import join
-from chorus.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -80,12 +84,10 @@ def _bob_writes(bob: Config) -> list[Step]:
 def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
     log = f"{daily}#Agent Log"
     return [
-        _step(
-            alice, ["sync"], ops.share.sync.sync, "Both began today's note. Sync merges the two."
-        ),
-        _step(bob, ["sync"], ops.share.sync.sync),
-        _step(alice, ["sync"], ops.share.sync.sync),
-        _step(alice, ["read", log], lambda vault: ops.find.read.read(vault, log)),
+        _step(alice, ["sync"], SyncOperation(), "Both began today's note. Sync merges the two."),
+        _step(bob, ["sync"], SyncOperation()),
+        _step(alice, ["sync"], SyncOperation()),
+        _step(alice, ["read", log], ReadOperation(log)),
         _recall(bob, "which database did we pick?", "Each recalls what the other learned."),
         _recall(alice, "when does Acme pay?"),
         _capture(
@@ -96,29 +98,23 @@ def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
 
 def _capture(config: Config, kind: str, title: str, body: str, caption: str = "") -> Step:
     words = ["capture", kind, title, *(["--body", body] if body else [])]
-    return _step(
-        config, words, lambda vault: ops.write.capture.capture(vault, kind, title, body), caption
-    )
+    return _step(config, words, CaptureOperation(kind, title, body), caption)
 
 
 def _log(config: Config, text: str) -> Step:
-    return _step(config, ["log", text], lambda vault: ops.write.log.log(vault, text))
+    return _step(config, ["log", text], LogOperation(text))
 
 
 def _recall(config: Config, query: str, caption: str = "") -> Step:
-    def recall(vault: Vault) -> Result:
-        return ops.find.recall.recall(
-            vault, query, author=None, kind=None, tag=None, since=None, limit=1
-        )
-
+    recall = RecallOperation(query, limit=1)
     return _step(config, ["recall", query, "--limit", "1"], recall, caption)
 
 
 def _step(
-    config: Config, words: list[str], operation: Callable[[Vault], Result], caption: str = ""
+    config: Config, words: list[str], operation: VaultOperation[Result], caption: str = ""
 ) -> Step:
     member, command = config.member or "", shlex.join(["chorus", *words])
     try:
-        return Step(caption, member, command, wiring.run(config, operation))
+        return Step(caption, member, command, wiring.run(config, operation.run))
     except Duplicate as error:
         return Step(caption, member, command, None, error.message)

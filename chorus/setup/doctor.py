@@ -49,7 +49,7 @@ def doctor(settings: Callable[[], Config]) -> Diagnosis:
         _attempt("member", lambda: require_member(config)),
         _passed("backend", config.backend),
     ]
-    if config.backend == "git":
+    if config.uses_git:
         checks.append(_attempt("git", lambda: _git(config)))
     try:
         return wiring.run(config, lambda vault: _diagnose(vault, checks))
@@ -72,7 +72,7 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
     if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
         found += _guarded("clone", _clone(vault))
         found += _guarded("removals", _removals(vault))
-    elif config.backend == "git" and not vault.backend.history:
+    elif config.uses_git and not vault.backend.history:
         fix = "Commit with the repository around it, or if there is none run `chorus init`."
         found.append(_warned("clone", "It is no git repository of its own: nothing syncs.", fix))
     found += _obsidian_git(vault)

@@ -17,9 +17,9 @@ def home_of(group: str) -> Path:
 
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
     """The settings to work with, and what the member should be told."""
-    if config.backend not in {"git", "folder"} or is_joined_clone(config.vault):
+    if not config.uses_folder or is_joined_clone(config.vault):
         return config, ()
-    if config.backend == "git" and config.remote and not is_vault(config.vault):
+    if config.uses_git and config.remote and not is_vault(config.vault):
         home = config.vault or (home_of(config.group) if config.group else None)
         if is_vault(home):
             return config._replace(vault=home), ()

@@ -36,7 +36,7 @@ class Ready(Result):
 def located(**arguments: object) -> Config:
     """With no place given, `init` means this folder, and not the config file's vault."""
     config = resolve(**arguments)
-    if config.origins.get("vault", FILE) != FILE or config.backend not in {"git", "folder"}:
+    if config.origins.get("vault", FILE) != FILE or not config.uses_folder:
         return config
     if config.origins.get("endpoint", FILE) != FILE:
         return resolve(**{**arguments, "backend": "rest"})
@@ -53,7 +53,7 @@ def init(
 ) -> Ready:
     zone = str(find_zone(timezone, "given with --timezone")) if timezone else _local_zone()
     wiring.run(config, lambda vault: _rehearse(vault, zone))
-    notices = _prepare_git(config, yes) if config.backend == "git" else []
+    notices = _prepare_git(config, yes) if config.uses_git else []
 
     def found(vault: Vault) -> Ready:
         vault.notify(*notices)
@@ -83,7 +83,7 @@ def _local_zone() -> str:
 
 def _rehearse(vault: Vault, zone: str) -> Result:
     """Meet every refusal before the first file is made."""
-    if vault.config.backend in {"git", "folder"}:
+    if vault.config.uses_folder:
         _check_writable(vault.config)
     _scaffold(vault, zone, apply=False)
     return Result()

@@ -81,6 +81,11 @@ class Vault:
         self.notices += [notice for notice in notices if notice not in self.notices]
 
     @property
+    def is_replay(self) -> bool:
+        """Whether the operation was asked for earlier, and has waited in a queue."""
+        return self._moment is not None
+
+    @property
     def member(self) -> str:
         return require_member(self.config)
 

@@ -65,7 +65,7 @@ def test_the_sync_tool_passes_on_an_earlier_warning(alice, deletion_on_its_way):
 
     first, second = session(script, "--vault", alice.root)
     assert sum(WARNING in notice for notice in first["notices"]) == 1
-    assert WARNING not in str(second)
+    assert "notices" not in second
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chorus import ops, wiring
+from chorus import wiring
 from chorus.config import resolve
 from chorus.errors import Ambiguous, ChorusError, InvalidNote, NotFound, NotOwner, UnsafePath
 
@@ -15,7 +15,7 @@ TYPED = (
 def log_at(member, moment, text):
     at = datetime.fromisoformat(moment).replace(tzinfo=UTC)
     config = resolve(vault=member.root, member=member.name)
-    return wiring.run(config, lambda vault: ops.log.log(vault, text), moment=at)
+    return wiring.run(config, LogOperation(text).run, moment=at)
 
 
 def test_edits_change_only_the_bytes_that_they_are_about(alice):

@@ -6,6 +6,7 @@ from chorus.errors import Unsupported
 from chorus.model.markdown.sections import append_block
 from chorus.model.paths import MARKER
 from chorus.model.text import with_newline
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -29,31 +30,43 @@ class Migrated(Result):
     needed: bool  # whether there was anything to do
 
 
-def migrate(vault: Vault, apply: bool = False) -> Migrated:
-    current = vault.routes.schema_version
-    if vault.marker.schema_version < OLDEST_SCHEMA:
-        raise Unsupported(
-            f"This vault has schema {vault.marker.schema_version}, and only schema 4 can be "
-            "migrated. Bring it to schema 4 with the tool that made it."
-        )
-    if vault.marker.schema_version > current:
-        vault.marker.check_writable(current)
+@dataclass(frozen=True, kw_only=True)
+class MigrateOperation(VaultOperation[Migrated]):
+    """Preview, or make, the move from schema 4 to 5."""
 
-    def plan(draft: Draft) -> Migrated:
-        successors = {
-            p: vault.routes.successor(p, vault.member) for p in sorted(vault.store.scan())
-        }
-        moves = {old: new for old, new in successors.items() if new}
-        mended = plan_mending(vault, draft, moves) if moves else []
-        for old, new in moves.items():
-            _plan_arrival(draft, old, new)
-        if vault.marker.schema_version < current:
-            _plan_marker(vault, draft, current)
-            plan_scaffold(vault, draft, vault.marker.timezone)
-        listed = tuple(Move(*pair) for pair in moves.items())
-        return Migrated(listed, tuple(mended), apply, needed=bool(draft.changes()))
+    effect = Effect.CHANGES
 
-    return vault.write("migrate", f"to schema {current}", plan, apply=apply)
+    apply: bool = False
+
+    @property
+    def may_wait(self) -> bool:
+        return False
+
+    def run(self, vault: Vault) -> Migrated:
+        current = vault.routes.schema_version
+        if vault.marker.schema_version < OLDEST_SCHEMA:
+            raise Unsupported(
+                f"This vault has schema {vault.marker.schema_version}, and only schema 4 can be "
+                "migrated. Bring it to schema 4 with the tool that made it."
+            )
+        if vault.marker.schema_version > current:
+            vault.marker.check_writable(current)
+
+        def plan(draft: Draft) -> Migrated:
+            successors = {
+                p: vault.routes.successor(p, vault.member) for p in sorted(vault.store.scan())
+            }
+            moves = {old: new for old, new in successors.items() if new}
+            mended = plan_mending(vault, draft, moves) if moves else []
+            for old, new in moves.items():
+                _plan_arrival(draft, old, new)
+            if vault.marker.schema_version < current:
+                _plan_marker(vault, draft, current)
+                plan_scaffold(vault, draft, vault.marker.timezone)
+            listed = tuple(Move(*pair) for pair in moves.items())
+            return Migrated(listed, tuple(mended), self.apply, needed=bool(draft.changes()))
+
+        return vault.write("migrate", f"to schema {current}", plan, apply=self.apply)
 
 
 def _plan_arrival(draft: Draft, old: str, new: str) -> None:

@@ -13,8 +13,9 @@ from chorus.model.merge.repair.union import repair_union
 from chorus.model.note import Note
 from chorus.model.paths import file_name, is_private, stem
 from chorus.model.properties.editing import Value
-from chorus.ops.check.lint import lint
+from chorus.ops.check.lint import LintOperation
 from chorus.ops.check.lint.notes import missing_fields
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -43,23 +44,38 @@ class Swept(Result):
     applied: bool
 
 
-def sweep(vault: Vault, apply: bool = False) -> Swept:
-    faults: dict[str, set[str]] = {}
-    for finding in lint(vault).findings:
-        if finding.rule in _MECHANICAL and vault.routes.owner(finding.path) in (None, vault.member):
-            faults.setdefault(finding.path, set()).add(finding.rule)
+@dataclass(frozen=True, kw_only=True)
+class SweepOperation(VaultOperation[Swept]):
+    """Preview, or make, the mechanical repairs of what lint finds."""
 
-    def plan(draft: Draft) -> tuple[Repair, ...]:
-        repairs: list[Repair] = []
-        resolver = Resolver(vault.store.paths())
-        for path, rules in faults.items():
-            try:
-                repairs += _plan_repairs(vault, draft, path, rules, resolver)
-            except (InvalidNote, LimitExceeded) as error:
-                vault.notify(error.message)
-        return tuple(repairs)
+    effect = Effect.CHANGES
 
-    return Swept(vault.write("sweep", "", plan, apply=apply), apply)
+    apply: bool = False
+
+    @property
+    def may_wait(self) -> bool:
+        return self.apply
+
+    def run(self, vault: Vault) -> Swept:
+        faults: dict[str, set[str]] = {}
+        for finding in LintOperation().run(vault).findings:
+            if finding.rule in _MECHANICAL and vault.routes.owner(finding.path) in (
+                None,
+                vault.member,
+            ):
+                faults.setdefault(finding.path, set()).add(finding.rule)
+
+        def plan(draft: Draft) -> tuple[Repair, ...]:
+            repairs: list[Repair] = []
+            resolver = Resolver(vault.store.paths())
+            for path, rules in faults.items():
+                try:
+                    repairs += _plan_repairs(vault, draft, path, rules, resolver)
+                except (InvalidNote, LimitExceeded) as error:
+                    vault.notify(error.message)
+            return tuple(repairs)
+
+        return Swept(vault.write("sweep", "", plan, apply=self.apply), self.apply)
 
 
 def _plan_repairs(

@@ -11,6 +11,7 @@ from chorus.model.markdown.sections import section_text
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.text import BOM
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.lookup import find_place
@@ -28,22 +29,34 @@ class Read(Result):
     private: bool = False  # it is on this machine alone, and must not be repeated to the group
 
 
-def read(vault: Vault, note: str) -> Read:
-    path, heading = find_place(vault, note)
-    found = vault.note(path)
-    if found is None:
-        raise NotFound(f"{path} is not a note that can be read. Run `chorus recall` to find it.")
-    if isinstance(found.problem, LimitExceeded) and not found.text:
-        raise found.problem
-    if found.problem:
-        vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
-    text = _part(found, heading) if heading else found.text.removeprefix(BOM)
-    targets = [link.target for link in find_links(text) if link.target]
-    resolver = Resolver(vault.index.files(targets))
-    links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
-    author = next((card.author for card in vault.index.cards([path])), None)
-    sources = backlinks(vault, path)
-    return Read(path, found.title, author, heading, text, tuple(links), sources, is_private(path))
+@dataclass(frozen=True)
+class ReadOperation(VaultOperation[Read]):
+    """A note, or with `NOTE#Heading` one section, with its links and backlinks."""
+
+    effect = Effect.READS
+
+    note: str
+
+    def run(self, vault: Vault) -> Read:
+        path, heading = find_place(vault, self.note)
+        found = vault.note(path)
+        if found is None:
+            raise NotFound(
+                f"{path} is not a note that can be read. Run `chorus recall` to find it."
+            )
+        if isinstance(found.problem, LimitExceeded) and not found.text:
+            raise found.problem
+        if found.problem:
+            vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
+        text = _part(found, heading) if heading else found.text.removeprefix(BOM)
+        targets = [link.target for link in find_links(text) if link.target]
+        resolver = Resolver(vault.index.files(targets))
+        links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
+        author = next((card.author for card in vault.index.cards([path])), None)
+        sources = backlinks(vault, path)
+        return Read(
+            path, found.title, author, heading, text, tuple(links), sources, is_private(path)
+        )
 
 
 def _part(note: Note, heading: str) -> str:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 
 from chorus.errors import UnknownKind, UsageError
@@ -13,6 +13,7 @@ from chorus.model.search.passages import Passage, passage_at, property_with
 from chorus.model.search.question import Filters, Question, read_question
 from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
 from chorus.model.text import one_line
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
@@ -45,41 +46,50 @@ class Recalled(Result):
     hits: tuple[Hit, ...]
 
 
-def recall(
-    vault: Vault,
-    query: str,
-    *,
-    author: str | None = None,
-    kind: str | None = None,
-    tag: str | Sequence[str] | None = None,
-    since: str | datetime.date | None = None,
-    limit: int = 10,
-) -> Recalled:
-    check_length("query", query, QUERY_CHARS)
-    if limit < 1:
-        raise UsageError(f"A limit of {limit} leaves no room for a hit. Ask for 1 or more.")
-    filters = Filters(_plain(author), _plain(kind), _tags(tag), given_day(since))
-    index = vault.index  # First, so that a remote store's listing also vouches for the marker.
-    question = read_question(one_line(query), lambda: vault.today)
-    limit = min(limit, 1_000_000)
-    matches = index.search(question, filters, limit + _RUNNERS_UP)
-    if filters.kind and not matches.candidates:
-        _check_kind(vault, filters.kind)
-    if filters.author and not matches.candidates:
-        _check_author(vault, filters.author)
-    for notice in matches.notices:
-        vault.notify(notice)
-    today = vault.config.today or datetime.date.today()
-    occasion = QueryTime(question.period, today, vault.config.half_life)
-    successors = _successors(vault.index, matches.candidates)
-    ranked = rank(matches.candidates, matches.weights, matches.coverage, occasion)
-    ranked = below_successors(ranked, successors)
-    pages = ((each, page) for each in ranked if (page := vault.index.page(each.path, filters)))
-    hits = (
-        _hit(page, each, _passage(page, each, question, filters), successors.get(each.path))
-        for each, page in islice(pages, limit)
-    )
-    return Recalled(hits=tuple(hits))
+@dataclass(frozen=True)
+class RecallOperation(VaultOperation[Recalled]):
+    """Search by plain words or a whole question."""
+
+    effect = Effect.READS
+
+    query: str
+    _: KW_ONLY
+    author: str | None = None
+    kind: str | None = None
+    tag: str | Sequence[str] | None = None
+    since: str | datetime.date | None = None
+    limit: int = 10
+
+    def run(self, vault: Vault) -> Recalled:
+        check_length("query", self.query, QUERY_CHARS)
+        if self.limit < 1:
+            raise UsageError(
+                f"A limit of {self.limit} leaves no room for a hit. Ask for 1 or more."
+            )
+        filters = Filters(
+            _plain(self.author), _plain(self.kind), _tags(self.tag), given_day(self.since)
+        )
+        index = vault.index  # First, so that a remote store's listing also vouches for the marker.
+        question = read_question(one_line(self.query), lambda: vault.today)
+        limit = min(self.limit, 1_000_000)
+        matches = index.search(question, filters, limit + _RUNNERS_UP)
+        if filters.kind and not matches.candidates:
+            _check_kind(vault, filters.kind)
+        if filters.author and not matches.candidates:
+            _check_author(vault, filters.author)
+        for notice in matches.notices:
+            vault.notify(notice)
+        today = vault.config.today or datetime.date.today()
+        occasion = QueryTime(question.period, today, vault.config.half_life)
+        successors = _successors(vault.index, matches.candidates)
+        ranked = rank(matches.candidates, matches.weights, matches.coverage, occasion)
+        ranked = below_successors(ranked, successors)
+        pages = ((each, page) for each in ranked if (page := vault.index.page(each.path, filters)))
+        hits = (
+            _hit(page, each, _passage(page, each, question, filters), successors.get(each.path))
+            for each, page in islice(pages, limit)
+        )
+        return Recalled(hits=tuple(hits))
 
 
 def _plain(word: str | None) -> str | None:

@@ -1,12 +1,13 @@
 """Who changed what and when, down to the line."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 
 from chorus.errors import NotFound, UsageError
 from chorus.model.markdown.entries import find_entries
 from chorus.model.paths import check_visible, is_note
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.history import Commit, Identity
 from chorus.vault import Vault
@@ -34,18 +35,33 @@ class Changes(Result):
     changes: tuple[Change, ...]
 
 
-def history(vault: Vault, note: str | None = None, blame: bool = False, limit: int = 50) -> Changes:
-    if limit < 1:
-        raise UsageError("Give a --limit of 1 or more.")
-    if blame and note is None:
-        raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
-    commits = vault.history.commits
-    if note is None:
-        return Changes(None, tuple(change_of(vault, each) for each in commits(limit=limit)))
-    path = find_note(vault, note) if blame else _present_or_deleted(vault, note)
-    if blame:
-        return Changes(path, tuple(_lines(vault, path)))
-    return Changes(path, tuple(change_of(vault, each) for each in commits(path=path, limit=limit)))
+@dataclass(frozen=True)
+class HistoryOperation(VaultOperation[Changes]):
+    """The newest changes of the vault or a note, or with `blame` who wrote each line."""
+
+    effect = Effect.READS
+
+    note: str | None = None
+    _: KW_ONLY
+    blame: bool = False
+    limit: int = 50
+
+    def run(self, vault: Vault) -> Changes:
+        if self.limit < 1:
+            raise UsageError("Give a --limit of 1 or more.")
+        if self.blame and self.note is None:
+            raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
+        commits = vault.history.commits
+        if self.note is None:
+            return Changes(
+                None, tuple(change_of(vault, each) for each in commits(limit=self.limit))
+            )
+        path = find_note(vault, self.note) if self.blame else _present_or_deleted(vault, self.note)
+        if self.blame:
+            return Changes(path, tuple(_lines(vault, path)))
+        return Changes(
+            path, tuple(change_of(vault, each) for each in commits(path=path, limit=self.limit))
+        )
 
 
 def _present_or_deleted(vault: Vault, note: str) -> str:

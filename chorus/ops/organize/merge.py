@@ -1,5 +1,7 @@
 """Two notes for one entity become one. Every line keeps its author, and every link follows."""
 
+from dataclasses import dataclass
+
 from chorus.errors import InvalidNote, UsageError
 from chorus.model.markdown.code import headings
 from chorus.model.markdown.entries import as_line, format_entry
@@ -7,6 +9,7 @@ from chorus.model.markdown.sections import append_block, find_section
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.properties.keys import split_keys
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.organize.rename import Moved, check_movable, plan_listed
 from chorus.vault import Vault, guards, seeds
 from chorus.vault.draft import Draft
@@ -17,29 +20,38 @@ from chorus.vault.moving import plan_mending
 _ACCOUNTED_FOR = {"type", "title", "created", "updated", "agent_written", "aliases", "tags"}
 
 
-def merge(vault: Vault, note: str, into: str) -> Moved:
-    source, target = find_note(vault, note), find_note(vault, into)
-    if source == target:
-        raise UsageError(f"Both names mean {source}. Name two different notes.")
-    if is_private(source) != is_private(target):
-        raise UsageError("One note is private and the other is shared. Move one of them first.")
-    guards.check_owner(target, vault.routes, vault.member)
+@dataclass(frozen=True)
+class MergeOperation(VaultOperation[Moved]):
+    """Move a note's text into another, and mend every link."""
 
-    def plan(draft: Draft) -> Moved:
-        check_movable(vault, draft.note(source))
-        mended = plan_mending(vault, draft, {source: target})
-        gone = draft.note(source)
-        if gone.problem:
-            raise InvalidNote(f"In {source}, {gone.problem.message}. Correct that first.")
-        author = next((card.author for card in vault.index.cards([source])), None)
-        draft.put(target, _with_body_of(vault, draft.note(target), gone, author))
-        plan_listed(draft, target, "aliases", [gone.title, *gone.aliases])
-        plan_listed(draft, target, "tags", gone.listed("tags", r"[,\s]"))
-        seeds.touch(vault, draft, target)
-        draft.put(source, None)
-        return Moved(target, source, tuple(path for path in mended if path != target))
+    effect = Effect.CHANGES
 
-    return vault.write("merge", f"{source} into {target}", plan)
+    note: str
+    into: str
+
+    def run(self, vault: Vault) -> Moved:
+        source, target = find_note(vault, self.note), find_note(vault, self.into)
+        if source == target:
+            raise UsageError(f"Both names mean {source}. Name two different notes.")
+        if is_private(source) != is_private(target):
+            raise UsageError("One note is private and the other is shared. Move one of them first.")
+        guards.check_owner(target, vault.routes, vault.member)
+
+        def plan(draft: Draft) -> Moved:
+            check_movable(vault, draft.note(source))
+            mended = plan_mending(vault, draft, {source: target})
+            gone = draft.note(source)
+            if gone.problem:
+                raise InvalidNote(f"In {source}, {gone.problem.message}. Correct that first.")
+            author = next((card.author for card in vault.index.cards([source])), None)
+            draft.put(target, _with_body_of(vault, draft.note(target), gone, author))
+            plan_listed(draft, target, "aliases", [gone.title, *gone.aliases])
+            plan_listed(draft, target, "tags", gone.listed("tags", r"[,\s]"))
+            seeds.touch(vault, draft, target)
+            draft.put(source, None)
+            return Moved(target, source, tuple(path for path in mended if path != target))
+
+        return vault.write("merge", f"{source} into {target}", plan)
 
 
 def _with_body_of(vault: Vault, kept: Note, gone: Note, author: str | None) -> str:

@@ -1,12 +1,13 @@
 """An agent's proposals at the end of a session: previewed, or applied all or none."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import ChorusError, InvalidProposals, SecretFound, Unreachable, UsageError
 from chorus.model.entities import Likeness, likeness
 from chorus.model.jsonfile import lower_keys
 from chorus.model.text import counted, one_line
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write import capture
 from chorus.ops.write.append import plan_append
@@ -33,35 +34,50 @@ class Reflected(Result):
     applied: bool
 
 
-def reflect(
-    vault: Vault, proposals: Sequence[Mapping[str, object]], apply: bool = False
-) -> Reflected:
-    if not isinstance(proposals, list | tuple) or len(proposals) > MOST_PROPOSALS:
-        raise UsageError(
-            f"Give a JSON list of at most {MOST_PROPOSALS} proposals, like "
-            '[{"kind": "decision", "title": "…", "body": "…"}].'
+@dataclass(frozen=True)
+class ReflectOperation(VaultOperation[Reflected]):
+    """Preview proposals of `kind`, `title` and `body`, or apply all of them or none."""
+
+    effect = Effect.ADDS
+
+    proposals: Sequence[Mapping[str, object]]
+    _: KW_ONLY
+    apply: bool = False
+
+    @property
+    def may_wait(self) -> bool:
+        return self.apply
+
+    def run(self, vault: Vault) -> Reflected:
+        if not isinstance(self.proposals, list | tuple) or len(self.proposals) > MOST_PROPOSALS:
+            raise UsageError(
+                f"Give a JSON list of at most {MOST_PROPOSALS} proposals, like "
+                '[{"kind": "decision", "title": "…", "body": "…"}].'
+            )
+
+        vault.build_index()
+
+        def plan(draft: Draft) -> tuple[Outcome, ...]:
+            outcomes: list[Outcome] = []
+            problems: dict[int, ChorusError] = {}
+            for position, proposal in enumerate(self.proposals, 1):
+                try:
+                    fields = _fields(vault, proposal)
+                    outcomes.append(_plan_one(vault, draft, fields, outcomes, len(self.proposals)))
+                except Unreachable:
+                    raise
+                except ChorusError as error:
+                    problems[position] = error
+            if problems:
+                raise _refusal(problems)
+            return tuple(outcomes)
+
+        return Reflected(
+            vault.write(
+                "reflect", counted(len(self.proposals), "proposal"), plan, apply=self.apply
+            ),
+            self.apply,
         )
-
-    vault.build_index()
-
-    def plan(draft: Draft) -> tuple[Outcome, ...]:
-        outcomes: list[Outcome] = []
-        problems: dict[int, ChorusError] = {}
-        for position, proposal in enumerate(proposals, 1):
-            try:
-                fields = _fields(vault, proposal)
-                outcomes.append(_plan_one(vault, draft, fields, outcomes, len(proposals)))
-            except Unreachable:
-                raise
-            except ChorusError as error:
-                problems[position] = error
-        if problems:
-            raise _refusal(problems)
-        return tuple(outcomes)
-
-    return Reflected(
-        vault.write("reflect", counted(len(proposals), "proposal"), plan, apply=apply), apply
-    )
 
 
 def _refusal(problems: dict[int, ChorusError]) -> ChorusError:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import Duplicate, UsageError
 from chorus.model.markdown.code import headings
@@ -11,6 +11,7 @@ from chorus.model.names import portability_problem
 from chorus.model.note import Note
 from chorus.model.paths import file_name, stem
 from chorus.model.text import fold
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write.capture import file_names
 from chorus.vault import Vault, gate, guards, inputs, seeds
@@ -26,23 +27,34 @@ class Moved(Result):
     mended: tuple[str, ...]  # the notes whose links were changed
 
 
-def rename(vault: Vault, note: str, title: str, force: bool = False) -> Moved:
-    old, name = find_note(vault, note), inputs.title(title)
+@dataclass(frozen=True)
+class RenameOperation(VaultOperation[Moved]):
+    """Give a note a new title and file name, and mend every link."""
 
-    def plan(draft: Draft) -> Moved:
-        before = draft.note(old)
-        check_movable(vault, before)
-        _check_gate(vault, before, name, force)
-        new = _new_path(vault, draft, before, name)
-        mended = plan_mending(vault, draft, {old: new}) if new != old else []
-        if new != old:
-            plan_move(draft, old, new)
-        if name != before.title:
-            _plan_title(draft, new, before, name)
-            seeds.touch(vault, draft, new)
-        return Moved(new, old, tuple(mended))
+    effect = Effect.CHANGES
 
-    return vault.write("rename", f"{stem(old)} to {name}", plan)
+    note: str
+    title: str
+    _: KW_ONLY
+    force: bool = False
+
+    def run(self, vault: Vault) -> Moved:
+        old, name = find_note(vault, self.note), inputs.title(self.title)
+
+        def plan(draft: Draft) -> Moved:
+            before = draft.note(old)
+            check_movable(vault, before)
+            _check_gate(vault, before, name, self.force)
+            new = _new_path(vault, draft, before, name)
+            mended = plan_mending(vault, draft, {old: new}) if new != old else []
+            if new != old:
+                plan_move(draft, old, new)
+            if name != before.title:
+                _plan_title(draft, new, before, name)
+                seeds.touch(vault, draft, new)
+            return Moved(new, old, tuple(mended))
+
+        return vault.write("rename", f"{stem(old)} to {name}", plan)
 
 
 def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:

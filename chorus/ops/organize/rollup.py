@@ -1,8 +1,11 @@
 """One note for the group's week, month, quarter or year. What people wrote in it stays."""
 
 import calendar
-from collections.abc import Iterator
+import datetime
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any, Self
 
 from chorus.errors import UsageError
 from chorus.model.days import find_day, given_day
@@ -12,6 +15,7 @@ from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.properties.editing import render
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -21,24 +25,40 @@ PERIODS = ("week", "month", "quarter", "year")
 GENERATED_HEADINGS = NEW_NOTES, TIMELINE = ("New notes", "Timeline")
 
 
-def rollup(vault: Vault, period: str, day: str | date | None = None) -> Written:
-    period = period.strip().lower()
-    if period not in PERIODS:
-        raise UsageError(f"{period[:40]!r} is not a period. Use one of: {', '.join(PERIODS)}.")
-    name, first, last = _span(period, given_day(day) or vault.today)
-    path = vault.routes[period].fill(period=name)
+@dataclass(frozen=True)
+class RollupOperation(VaultOperation[Written]):
+    """Write or complete the rollup of the week, month, quarter or year around a date."""
 
-    def plan(draft: Draft) -> bool:
-        header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
-        text = draft.text(path) or header
-        known = Note(path, text).entries
-        for heading, found in ((NEW_NOTES, _new_notes), (TIMELINE, _timeline)):
-            wanted = sorted(found(vault, first, last), key=lambda entry: entry[:2])
-            if missing := added_entries(known, wanted):
-                text = append_block(text, "".join(map(_bullet, missing)), heading)
-        return draft.put(path, text)
+    effect = Effect.ADDS
 
-    return Written(path, vault.write("rollup", name, plan))
+    period: str
+    date: str | datetime.date | None = None
+
+    def as_queued(self) -> dict[str, object]:
+        return {"period": self.period, "day": self.date and str(self.date)}
+
+    @classmethod
+    def from_queued(cls, arguments: Mapping[str, Any]) -> Self:
+        return cls(arguments["period"], arguments.get("day"))
+
+    def run(self, vault: Vault) -> Written:
+        period = self.period.strip().lower()
+        if period not in PERIODS:
+            raise UsageError(f"{period[:40]!r} is not a period. Use one of: {', '.join(PERIODS)}.")
+        name, first, last = _span(period, given_day(self.date) or vault.today)
+        path = vault.routes[period].fill(period=name)
+
+        def plan(draft: Draft) -> bool:
+            header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
+            text = draft.text(path) or header
+            known = Note(path, text).entries
+            for heading, found in ((NEW_NOTES, _new_notes), (TIMELINE, _timeline)):
+                wanted = sorted(found(vault, first, last), key=lambda entry: entry[:2])
+                if missing := added_entries(known, wanted):
+                    text = append_block(text, "".join(map(_bullet, missing)), heading)
+            return draft.put(path, text)
+
+        return Written(path, vault.write("rollup", name, plan))
 
 
 def _span(period: str, day: date) -> tuple[str, date, date]:

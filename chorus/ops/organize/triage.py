@@ -12,11 +12,12 @@ from chorus.model.names import unaccented
 from chorus.model.paths import is_private
 from chorus.model.text import one_line, shorten
 from chorus.ops.find.load.reconcile import stems
-from chorus.ops.find.recall import recall
+from chorus.ops.find.recall import RecallOperation
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write import capture
 from chorus.ops.write.append import plan_append
-from chorus.ops.write.inbox import Item, inbox_list
+from chorus.ops.write.inbox import InboxListOperation, Item
 from chorus.ops.write.prefer import plan_preference
 from chorus.vault import Vault, gate, inputs
 from chorus.vault.draft import Draft
@@ -48,26 +49,38 @@ class Triaged(Result):
     to: str | None = None
 
 
-def triage(
-    vault: Vault, id: str | None = None, to: str | None = None, title: str | None = None
-) -> Triaged:
-    if id is None and to is None:
-        items = enumerate(inbox_list(vault).items)
-        return Triaged(tuple(_with_homes(vault, item, n < _SUGGESTED_FOR) for n, item in items))
-    if not id or not to:
-        raise UsageError("Give both the item's id and --to KIND, preference, NOTE or discard.")
-    home = _home(vault, to)
+@dataclass(frozen=True)
+class TriageOperation(VaultOperation[Triaged]):
+    """List both inboxes, or send an item `to` a kind, a NOTE, "preference" or "discard"."""
 
-    def plan(draft: Draft) -> Triaged:
-        item = _find_item(vault, id)
-        path = _plan_home(vault, draft, item, home, title)
-        inbox = draft.note(item.path)
-        listed = next(each for each in open_items(inbox) if each.id == item.id)
-        draft.put(item.path, without_item(inbox, listed))
-        record = _plan_record(vault, draft, item, path)
-        return Triaged((), path or record, item.id, home)
+    effect = Effect.CHANGES
 
-    return vault.write("triage", f"{id} to {home}", plan)
+    id: str | None = None
+    to: str | None = None
+    title: str | None = None
+
+    @property
+    def may_wait(self) -> bool:
+        return bool(self.id)
+
+    def run(self, vault: Vault) -> Triaged:
+        if self.id is None and self.to is None:
+            items = enumerate(InboxListOperation().run(vault).items)
+            return Triaged(tuple(_with_homes(vault, item, n < _SUGGESTED_FOR) for n, item in items))
+        if not self.id or not self.to:
+            raise UsageError("Give both the item's id and --to KIND, preference, NOTE or discard.")
+        id, home = self.id, _home(vault, self.to)
+
+        def plan(draft: Draft) -> Triaged:
+            item = _find_item(vault, id)
+            path = _plan_home(vault, draft, item, home, self.title)
+            inbox = draft.note(item.path)
+            listed = next(each for each in open_items(inbox) if each.id == item.id)
+            draft.put(item.path, without_item(inbox, listed))
+            record = _plan_record(vault, draft, item, path)
+            return Triaged((), path or record, item.id, home)
+
+        return vault.write("triage", f"{self.id} to {home}", plan)
 
 
 def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
@@ -82,7 +95,7 @@ def _notes_about(vault: Vault, text: str) -> list[str]:
     """Those that the text names, then those that share more with it than one chance word."""
     words = stems(text)
     named, alike = [], []
-    for hit in recall(vault, text, limit=12).hits:
+    for hit in RecallOperation(text, limit=12).run(vault).hits:
         for card in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
             if any(_mentions(text, name) for name in gate.names_of(card)):
                 named.append(card.path)
@@ -110,7 +123,7 @@ def _home(vault: Vault, to: str) -> str:
 
 def _find_item(vault: Vault, id: str) -> Item:
     start = id.strip().lower()
-    found = [item for item in inbox_list(vault).items if item.id.startswith(start)]
+    found = [item for item in InboxListOperation().run(vault).items if item.id.startswith(start)]
     if len(start) < _SHORTEST_ID or len({item.id for item in found}) > 1:
         raise UsageError(f"Give more of the id than {start!r}. `chorus triage` lists the ids.")
     if not found:

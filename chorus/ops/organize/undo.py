@@ -8,6 +8,7 @@ from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.properties import frontmatter
 from chorus.model.text import newline_of, split_lines, with_newline
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.organize.history import Change, change_of
 from chorus.ops.result import Result
 from chorus.ports.history import Commit, FileChange
@@ -25,27 +26,38 @@ class Undone(Result):
     paths: tuple[str, ...]
 
 
-def undo(vault: Vault) -> Undone:
-    target, later = last_operation(vault.history, vault.member)
-    writes = LocalWrites(vault.config.state, vault.member)
-    local = writes.last()
-    if local and local.operation_id != (target.operation_id if target else None):
-        local = None  # A committed operation came after it.
-    if local and not local.is_part_of_it:
-        return _undo_local(vault, local, writes)
-    if target is None:
-        raise NotFound(
-            f"{vault.member} has no operation to undo. `chorus history` shows what there is."
-        )
-    if not target.parents:
-        raise GitError(
-            f"This clone is shallow, so it cannot tell what your last operation ({target.subject}) "
-            "changed. Nothing was undone. Run `git fetch --unshallow` in the vault, then try again."
-        )
-    undone = _undo_commit(vault, target, later, local)
-    if local:
-        writes.drop_last()
-    return undone
+@dataclass(frozen=True)
+class UndoOperation(VaultOperation[Undone]):
+    """Take back my last operation. Calling it again takes back the one before."""
+
+    effect = Effect.CHANGES
+
+    @property
+    def may_wait(self) -> bool:
+        return False
+
+    def run(self, vault: Vault) -> Undone:
+        target, later = last_operation(vault.history, vault.member)
+        writes = LocalWrites(vault.config.state, vault.member)
+        local = writes.last()
+        if local and local.operation_id != (target.operation_id if target else None):
+            local = None  # A committed operation came after it.
+        if local and not local.is_part_of_it:
+            return _undo_local(vault, local, writes)
+        if target is None:
+            raise NotFound(
+                f"{vault.member} has no operation to undo. `chorus history` shows what there is."
+            )
+        if not target.parents:
+            raise GitError(
+                "This clone is shallow, so it cannot tell what your last operation "
+                f"({target.subject}) changed. Nothing was undone. Run `git fetch --unshallow` in "
+                "the vault, then try again."
+            )
+        undone = _undo_commit(vault, target, later, local)
+        if local:
+            writes.drop_last()
+        return undone
 
 
 def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from chorus.errors import NotFound, UsageError
 from chorus.model.markdown.conflicts import Version, find_conflicts, settle
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
@@ -24,14 +25,27 @@ class Conflicts(Result):
     settled: int = 0
 
 
-def conflicts(vault: Vault, note: str | None = None, keep: str | None = None) -> Conflicts:
-    if note is None:
-        if keep is not None:
-            raise UsageError("Say which note to settle: `chorus conflicts NOTE --keep MEMBER`.")
-        return Conflicts(open_conflicts(vault, sorted(vault.index.conflicted())))
-    path = find_note(vault, note)
-    settled = vault.write("settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
-    return Conflicts(open_conflicts(vault, [path]), settled)
+@dataclass(frozen=True)
+class ConflictsOperation(VaultOperation[Conflicts]):
+    """List the open conflicts, or settle a note's by keeping one member's versions."""
+
+    effect = Effect.CHANGES
+
+    note: str | None = None
+    keep: str | None = None
+
+    @property
+    def may_wait(self) -> bool:
+        return bool(self.keep)
+
+    def run(self, vault: Vault) -> Conflicts:
+        if self.note is None:
+            if self.keep is not None:
+                raise UsageError("Say which note to settle: `chorus conflicts NOTE --keep MEMBER`.")
+            return Conflicts(open_conflicts(vault, sorted(vault.index.conflicted())))
+        path, keep = find_note(vault, self.note), self.keep
+        settled = vault.write("settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
+        return Conflicts(open_conflicts(vault, [path]), settled)
 
 
 def open_conflicts(vault: Vault, paths: list[str]) -> tuple[OpenConflict, ...]:

@@ -11,8 +11,10 @@ from chorus.errors import (
     Unreachable,
     UsageError,
 )
+from chorus.model.notices import Notice, NoticeCode, code_of
 from chorus.model.paths import is_note, owner_of
 from chorus.model.text import counted
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.removals import Removal
 from chorus.ports.sync import SyncOutcome
@@ -32,33 +34,56 @@ class Synced(Result):
     removals: tuple[Removal, ...] = ()  # those that wait for `restore` or `dismiss`
 
 
-def sync(
-    vault: Vault,
-    *,
-    yes: bool = False,
-    gather: bool = True,
-    restore: bool | str = False,
-    dismiss: bool | str = False,
-) -> Synced:
-    if restore is not False and dismiss is not False and True in (restore, dismiss):
-        raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
-    earlier = _close_removals(vault, restore, dismiss, yes=yes, gather=gather)
-    # A backend without a ledger of its own may still know how to restore.
-    restores = bool(restore) and vault.backend.removals is None
-    outcome = _run(vault, gather=gather, push=True, patience=None, yes=yes, restore=restores)
-    if outcome is None:
-        vault.notify(vault.backend.without_sync)
-        outcome = _NOTHING
-    outcome = outcome._replace(
-        pulled=earlier.pulled + outcome.pulled, arrived=earlier.arrived + outcome.arrived
-    )
-    duplicates: tuple[tuple[str, str], ...] = ()
-    conflicts: tuple[str, ...] = ()
-    if not _tell_if_broken(vault):
-        duplicates, conflicts = _duplicates(vault, outcome), tuple(sorted(vault.index.conflicted()))
-    shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
-    removals = tuple(open_removals(vault))
-    return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
+@dataclass(frozen=True, kw_only=True)
+class SyncOperation(VaultOperation[Synced]):
+    """Pull, merge and push. `gather` commits hand edits; `yes` confirms a large deletion.
+
+    `restore` puts back the reported removal with that id, or with True all of them.
+    `dismiss` closes it, or them, for every member.
+    """
+
+    effect = Effect.ADDS
+
+    yes: bool = False
+    gather: bool = True
+    restore: bool | str = False
+    dismiss: bool | str = False
+
+    @property
+    def may_wait(self) -> bool:
+        return False
+
+    def run(self, vault: Vault) -> Synced:
+        if (
+            self.restore is not False
+            and self.dismiss is not False
+            and True in (self.restore, self.dismiss)
+        ):
+            raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
+        earlier = _close_removals(
+            vault, self.restore, self.dismiss, yes=self.yes, gather=self.gather
+        )
+        # A backend without a ledger of its own may still know how to restore.
+        restores = bool(self.restore) and vault.backend.removals is None
+        outcome = _run(
+            vault, gather=self.gather, push=True, patience=None, yes=self.yes, restore=restores
+        )
+        if outcome is None:
+            vault.notify(vault.backend.without_sync)
+            outcome = _NOTHING
+        outcome = outcome._replace(
+            pulled=earlier.pulled + outcome.pulled, arrived=earlier.arrived + outcome.arrived
+        )
+        duplicates: tuple[tuple[str, str], ...] = ()
+        conflicts: tuple[str, ...] = ()
+        if not _tell_if_broken(vault):
+            duplicates, conflicts = (
+                _duplicates(vault, outcome),
+                tuple(sorted(vault.index.conflicted())),
+            )
+        shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
+        removals = tuple(open_removals(vault))
+        return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
 
 
 def open_removals(vault: Vault) -> list[Removal]:
@@ -85,8 +110,8 @@ def _close_removals(
         pass  # The deletion is in the ledger now. If it stays, the second sync stops at it.
     except (Unreachable, AuthFailed) as error:
         failure = error
-    # The member is already doing what these notices would advise.
-    vault.notices[:] = [n for n in vault.notices if restore is not True or "--restore" not in n]
+    if restore is True:  # The member is already doing what these notices would advise.
+        vault.notices[:] = [n for n in vault.notices if code_of(n) is not NoticeCode.REMOVAL]
     try:
         if restore is not False:
             vault.notify(*ledger.restore(vault.member, None if restore is True else restore))
@@ -120,7 +145,7 @@ def _tell_if_broken(vault: Vault) -> bool:
 def has_group(vault: Vault) -> bool:
     """Git with no remote, or no repository, shares with nobody, although nothing waits."""
     history = vault.backend.history
-    return history.shared_head() is not None if history else vault.config.backend != "git"
+    return history.shared_head() is not None if history else not vault.config.uses_git
 
 
 def try_sync(
@@ -141,10 +166,11 @@ def unshared(vault: Vault) -> int:
     """How many of my changes the group lacks, which the member is also told."""
     waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
     if waiting:
-        vault.notify(
+        text = (
             f"Not shared yet: {counted(waiting, 'change')}, safe on this machine. "
             "Run `chorus sync` to share."
         )
+        vault.notify(Notice(text, NoticeCode.NOT_SHARED))
     return waiting
 
 

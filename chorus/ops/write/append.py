@@ -1,11 +1,13 @@
 """Attributed text at the end of a note, or of one of its sections."""
 
 import re
+from dataclasses import dataclass
 
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
 from chorus.model.text import split_lines
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
@@ -14,17 +16,30 @@ from chorus.vault.lookup import find_place
 _TASK = re.compile(r"[-*+] \[.\] ")
 
 
-def append(vault: Vault, note: str, text: str, heading: str | None = None) -> Written:
-    path, named_heading = find_place(vault, note)
-    words = inputs.passage(vault, text, path=path)
-    if heading := heading or named_heading:
-        heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
-    changed = vault.write(
-        "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
-    )
-    if successor := vault.index.successor(path):
-        vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
-    return Written(path, changed)
+@dataclass(frozen=True)
+class AppendOperation(VaultOperation[Written]):
+    """Add attributed text, making the heading if need be. Repeating it changes nothing."""
+
+    effect = Effect.ADDS
+
+    note: str
+    text: str
+    heading: str | None = None
+
+    def result_if_note_is_unknown(self) -> Written:
+        return Written(self.note, True)
+
+    def run(self, vault: Vault) -> Written:
+        path, named_heading = find_place(vault, self.note)
+        words = inputs.passage(vault, self.text, path=path)
+        if heading := self.heading or named_heading:
+            heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
+        changed = vault.write(
+            "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
+        )
+        if successor := vault.index.successor(path):
+            vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
+        return Written(path, changed)
 
 
 def plan_append(

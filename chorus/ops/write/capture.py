@@ -1,7 +1,7 @@
 """A new note at its routed path."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from chorus.errors import UsageError
@@ -10,6 +10,7 @@ from chorus.model.markdown.links import wikilink
 from chorus.model.names import clean_tag, fingerprint, slug
 from chorus.model.paths import is_private
 from chorus.model.properties.editing import Value
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, inputs, require_member, seeds
@@ -33,31 +34,44 @@ class NewNote(NamedTuple):
     supersedes: str | None = None
 
 
-def capture(
-    vault: Vault,
-    kind: str,
-    title: str,
-    body: str = "",
-    tags: str | Iterable[str] = (),
-    aliases: str | Iterable[str] = (),
-    supersedes: str | None = None,
-    force: bool = False,
-) -> Captured:
-    require_member(vault.config)
-    new = prepare(vault, kind, title, body, tags, aliases)
-    new = new._replace(supersedes=find_note(vault, supersedes) if supersedes else None)
+@dataclass(frozen=True)
+class CaptureOperation(VaultOperation[Captured]):
+    """Make a note. Raises `Duplicate` if its entity has one, unless `force`."""
 
-    names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
-    vault.build_index()
+    effect = Effect.ADDS
 
-    def plan(draft: Draft) -> tuple[str, list[NoteSummary]]:
-        similar = gate.check(vault, new.route.kind, names, force=force, ignoring=ignoring)
-        return plan_note(vault, draft, new), similar
+    kind: str
+    title: str
+    body: str = ""
+    _: KW_ONLY
+    tags: str | Iterable[str] = ()
+    aliases: str | Iterable[str] = ()
+    supersedes: str | None = None
+    force: bool = False
 
-    path, similar = vault.write("capture", f"{new.route.kind}: {new.title}", plan)
-    for card in similar:
-        vault.notify(_similar_notice(path, card))
-    return Captured(path, tuple(card.path for card in similar))
+    def __post_init__(self) -> None:
+        # An iterator can be read only once, and the queue needs a list.
+        object.__setattr__(self, "tags", inputs.listed(self.tags))
+        object.__setattr__(self, "aliases", inputs.listed(self.aliases))
+
+    def run(self, vault: Vault) -> Captured:
+        require_member(vault.config)
+        new = prepare(vault, self.kind, self.title, self.body or "", self.tags, self.aliases)
+        new = new._replace(
+            supersedes=find_note(vault, self.supersedes) if self.supersedes else None
+        )
+
+        names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
+        vault.build_index()
+
+        def plan(draft: Draft) -> tuple[str, list[NoteSummary]]:
+            similar = gate.check(vault, new.route.kind, names, force=self.force, ignoring=ignoring)
+            return plan_note(vault, draft, new), similar
+
+        path, similar = vault.write("capture", f"{new.route.kind}: {new.title}", plan)
+        for card in similar:
+            vault.notify(_similar_notice(path, card))
+        return Captured(path, tuple(card.path for card in similar))
 
 
 def _similar_notice(path: str, card: NoteSummary) -> str:

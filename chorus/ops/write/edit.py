@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from functools import partial
 
@@ -18,6 +19,7 @@ from chorus.model.note import Note
 from chorus.model.properties.editing import Scalar, Text, Typed, Value, typed
 from chorus.model.properties.keys import split_keys
 from chorus.model.text import newline_of, offset_with_crlf, one_line, printable, with_newline
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
@@ -29,41 +31,57 @@ _TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]
 _TICKED = re.compile(rf"(?m)^([ \t]*+{BULLET}[ \t]++\[)[^\]\n](?=\]\s)")
 
 
-def edit(
-    vault: Vault,
-    note: str,
-    set: Mapping[str, Value | None] | None = None,
-    old: str | None = None,
-    new: str | None = None,
-) -> Written:
-    if (old is None) != (new is None) or old == "" or (not set and old is None):
-        raise UsageError(
-            "Say what to change: --set KEY=VALUE, --unset KEY, or --old TEXT with --new TEXT."
-        )
-    path = find_note(vault, note)
-    check_length("new passage", new or "", NOTE_BYTES)
-    replacement = inputs.with_working_links(vault, printable(new or ""), path=path)
+@dataclass(frozen=True)
+class EditOperation(VaultOperation[Written]):
+    """Set properties (None removes one), or replace the one passage `old` by `new`."""
 
-    def plan(draft: Draft) -> bool:
-        before = draft.note(path)
-        if old is not None:
-            draft.put(path, _replaced(before, old, replacement))
-        for key, value in (set or {}).items():
-            name = inputs.title(key, "property name")
-            if value is None:
-                draft.put(path, _without_property(draft.note(path), name))
-            else:
-                draft.set(path, name, _value(vault, before, name, value))
-        after = draft.note(path)
-        _check_author(vault.member, before, after)
-        _check_entries(vault, before, after)
-        _check_structure(before, after)
-        changed = after.text != before.text
-        if changed and after.value("updated") == before.value("updated"):
-            seeds.touch(vault, draft, path)
-        return changed
+    effect = Effect.CHANGES
 
-    return Written(path, vault.write("edit", path, plan))
+    note: str
+    _: KW_ONLY
+    set: Mapping[str, Value | None] | None = None
+    old: str | None = None
+    new: str | None = None
+
+    def as_queued(self) -> dict[str, object]:
+        return super().as_queued() | {"set": dict(self.set or {})}
+
+    def result_if_note_is_unknown(self) -> Written:
+        return Written(self.note, True)
+
+    def run(self, vault: Vault) -> Written:
+        if (
+            (self.old is None) != (self.new is None)
+            or self.old == ""
+            or (not self.set and self.old is None)
+        ):
+            raise UsageError(
+                "Say what to change: --set KEY=VALUE, --unset KEY, or --old TEXT with --new TEXT."
+            )
+        path = find_note(vault, self.note)
+        check_length("new passage", self.new or "", NOTE_BYTES)
+        replacement = inputs.with_working_links(vault, printable(self.new or ""), path=path)
+
+        def plan(draft: Draft) -> bool:
+            before = draft.note(path)
+            if self.old is not None:
+                draft.put(path, _replaced(before, self.old, replacement))
+            for key, value in (self.set or {}).items():
+                name = inputs.title(key, "property name")
+                if value is None:
+                    draft.put(path, _without_property(draft.note(path), name))
+                else:
+                    draft.set(path, name, _value(vault, before, name, value))
+            after = draft.note(path)
+            _check_author(vault.member, before, after)
+            _check_entries(vault, before, after)
+            _check_structure(before, after)
+            changed = after.text != before.text
+            if changed and after.value("updated") == before.value("updated"):
+                seeds.touch(vault, draft, path)
+            return changed
+
+        return Written(path, vault.write("edit", path, plan))
 
 
 def _replaced(note: Note, old: str, new: str) -> str:

@@ -1,12 +1,13 @@
 """Quick captures, in my inbox or the group's."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.model.days import find_day
 from chorus.model.markdown.entries import format_entry
 from chorus.model.markdown.inbox_items import open_items
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
@@ -38,25 +39,45 @@ class Added(Result):
     id: str
 
 
-def inbox_add(vault: Vault, text: str, group: bool = False) -> Added:
-    words = inputs.passage(vault, text)
+@dataclass(frozen=True)
+class InboxAddOperation(VaultOperation[Added]):
+    """Capture a thought in my inbox, or in the group's."""
 
-    def plan(draft: Draft) -> Added:
-        path = vault.routes["group-inbox"].path if group else seeds.own_file(vault, draft, "inbox")
-        before = draft.text(path) or seed("shared/group-inbox.md")
-        entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, words)
-        after = append_block(before, entry)
-        *earlier, new = open_items(Note(path, after))
-        for item in earlier:
-            if (item.member, item.text) == (new.member, new.text):
-                return Added(path, False, item.id)
-        return Added(path, draft.put(path, after), new.id)
+    effect = Effect.ADDS
 
-    return vault.write("inbox", "for the group" if group else "", plan)
+    text: str
+    _: KW_ONLY
+    group: bool = False
+
+    def run(self, vault: Vault) -> Added:
+        words = inputs.passage(vault, self.text)
+
+        def plan(draft: Draft) -> Added:
+            path = (
+                vault.routes["group-inbox"].path
+                if self.group
+                else seeds.own_file(vault, draft, "inbox")
+            )
+            before = draft.text(path) or seed("shared/group-inbox.md")
+            entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, words)
+            after = append_block(before, entry)
+            *earlier, new = open_items(Note(path, after))
+            for item in earlier:
+                if (item.member, item.text) == (new.member, new.text):
+                    return Added(path, False, item.id)
+            return Added(path, draft.put(path, after), new.id)
+
+        return vault.write("inbox", "for the group" if self.group else "", plan)
 
 
-def inbox_list(vault: Vault) -> Items:
-    return Items((*items_of(vault, vault.member), *items_of(vault, None)))
+@dataclass(frozen=True)
+class InboxListOperation(VaultOperation[Items]):
+    """The open items of my inbox and the group's."""
+
+    effect = Effect.READS
+
+    def run(self, vault: Vault) -> Items:
+        return Items((*items_of(vault, vault.member), *items_of(vault, None)))
 
 
 def items_of(vault: Vault, owner: str | None) -> list[Item]:

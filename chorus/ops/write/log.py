@@ -1,11 +1,13 @@
 """A line in today's Agent Log."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from chorus.model.markdown.entries import format_entry
 from chorus.model.markdown.sections import AGENT_LOG, append_block, find_section
 from chorus.model.note import Note
 from chorus.model.text import newline_of, with_newline
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs
 from chorus.vault.draft import Draft
@@ -15,9 +17,17 @@ from chorus_scaffold import seed
 REPEAT_WINDOW = timedelta(hours=1)
 
 
-def log(vault: Vault, text: str) -> Written:
-    line = inputs.line(vault, text)
-    return vault.write("log", line, lambda draft: plan_log(vault, draft, line))
+@dataclass(frozen=True)
+class LogOperation(VaultOperation[Written]):
+    """Add a line to today's Agent Log."""
+
+    effect = Effect.ADDS
+
+    text: str
+
+    def run(self, vault: Vault) -> Written:
+        line = inputs.line(vault, self.text)
+        return vault.write("log", line, lambda draft: plan_log(vault, draft, line))
 
 
 def plan_log(vault: Vault, draft: Draft, line: str) -> Written:

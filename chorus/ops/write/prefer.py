@@ -1,14 +1,25 @@
 """How agents should behave for me."""
 
+from dataclasses import dataclass
+
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.ops.write.append import plan_append
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 
 
-def prefer(vault: Vault, text: str) -> Written:
-    words = inputs.passage(vault, text, "preference")
-    return vault.write("prefer", "", lambda draft: plan_preference(vault, draft, words))
+@dataclass(frozen=True)
+class PreferOperation(VaultOperation[Written]):
+    """Add to my preferences, which the whole group can read."""
+
+    effect = Effect.ADDS
+
+    text: str
+
+    def run(self, vault: Vault) -> Written:
+        words = inputs.passage(vault, self.text, "preference")
+        return vault.write("prefer", "", lambda draft: plan_preference(vault, draft, words))
 
 
 def plan_preference(vault: Vault, draft: Draft, words: str, *, batch: int = 1) -> Written:

@@ -1,14 +1,16 @@
 """The end of a session: its log, the heartbeat and a line in the Agent Log, then sync."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 
+from chorus.config.reminders import Reminders
 from chorus.errors import InvalidNote
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
 from chorus.model.properties.editing import Typed
 from chorus.model.text import one_line, shorten
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.share.sync import has_group, try_sync, unshared
 from chorus.ops.write.capture import file_names
@@ -24,20 +26,35 @@ class Saved(Result):
     shared: bool  # whether the group has everything now
 
 
-def save(vault: Vault, summary: str, body: str = "", sync: bool = True) -> Saved:
-    line = inputs.line(vault, summary, "summary")
-    title = shorten(one_line(summary), TITLE_CHARS)
-    parts = [
-        f"# {as_line(title)}",
-        line if len(line) > len(title) else "",
-        inputs.body(vault, body),
-    ]
-    content = "\n\n".join(filter(None, parts))
-    path, changed = vault.write("save", title, lambda draft: _plan(vault, draft, title, content))
-    synced = try_sync(vault, gather=True, push=True) if sync else None
-    waiting = unshared(vault)
-    went_out = not waiting and (synced is not None or not vault.backend.sync)
-    return Saved(path, changed, shared=went_out and has_group(vault))
+@dataclass(frozen=True)
+class SaveOperation(VaultOperation[Saved]):
+    """End a session: its log, the heartbeat and an Agent Log line, then sync."""
+
+    effect = Effect.ADDS
+
+    summary: str
+    body: str = ""
+    _: KW_ONLY
+    sync: bool = True
+
+    def run(self, vault: Vault) -> Saved:
+        line = inputs.line(vault, self.summary, "summary")
+        title = shorten(one_line(self.summary), TITLE_CHARS)
+        parts = [
+            f"# {as_line(title)}",
+            line if len(line) > len(title) else "",
+            inputs.body(vault, self.body or ""),
+        ]
+        content = "\n\n".join(filter(None, parts))
+        path, changed = vault.write(
+            "save", title, lambda draft: _plan(vault, draft, title, content)
+        )
+        if not vault.is_replay:
+            Reminders(vault.config).note_save()
+        synced = try_sync(vault, gather=True, push=True) if self.sync else None
+        waiting = unshared(vault)
+        went_out = not waiting and (synced is not None or not vault.backend.sync)
+        return Saved(path, changed, shared=went_out and has_group(vault))
 
 
 def _plan(vault: Vault, draft: Draft, title: str, content: str) -> tuple[str, bool]:

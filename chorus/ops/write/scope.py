@@ -6,6 +6,7 @@ from chorus.model.markdown.entries import find_entries, format_entry
 from chorus.model.markdown.sections import append_block, find_section, replace_section
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
@@ -22,11 +23,23 @@ class Scope(Result):
     changed: bool = False
 
 
-def scope(vault: Vault, text: str | None = None) -> Scope:
-    if text is None:
-        return scope_of(vault, vault.member)
-    words = inputs.passage(vault, text, "scope")
-    return vault.write("scope", "", lambda draft: _plan(vault, draft, words))
+@dataclass(frozen=True)
+class ScopeOperation(VaultOperation[Scope]):
+    """Show my scope, or set it and move the old one to its history."""
+
+    effect = Effect.ADDS
+
+    text: str | None = None
+
+    @property
+    def may_wait(self) -> bool:
+        return self.text is not None
+
+    def run(self, vault: Vault) -> Scope:
+        if self.text is None:
+            return scope_of(vault, vault.member)
+        words = inputs.passage(vault, self.text, "scope")
+        return vault.write("scope", "", lambda draft: _plan(vault, draft, words))
 
 
 def scope_of(vault: Vault, member: str) -> Scope:

@@ -20,6 +20,7 @@ from chorus.model.credentials.detector import (
     mask_credentials,
     new_credentials,
 )
+from chorus.model.notices import Notice, NoticeCode
 from chorus.model.patches import changed_parts
 from chorus.model.paths import folder_of, is_note, is_private, original_name
 from chorus.model.text import counted, decode, encode, is_text
@@ -63,7 +64,8 @@ class Hold(NamedTuple):
 
     @property
     def notice(self) -> str:
-        return f"{self.cause}, so it was held back. {self.fix}"
+        code = NoticeCode.TOO_LARGE if self.reason is Reason.TOO_LARGE else None
+        return Notice(f"{self.cause}, so it was held back. {self.fix}", code)
 
 
 class OutgoingCheck:

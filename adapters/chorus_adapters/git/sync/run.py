@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 
 from chorus.errors import GitError, PushRejected, Unreachable
+from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ports.sync import SyncOutcome
 from chorus.trace import trace
@@ -287,7 +288,7 @@ class SyncRun:
         ledger.save()
         new = ledger.new_items()
         for item in new[:_REMOVALS_TOLD]:
-            self._context.tell(_notice(item))
+            self._context.tell(Notice(_notice(item), NoticeCode.REMOVAL))
         if more := len(new[_REMOVALS_TOLD:]):
             self._context.tell(
                 f"{more:,} more removals may be accidents. `chorus sync` lists them."

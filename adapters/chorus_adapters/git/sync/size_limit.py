@@ -7,6 +7,7 @@ be about size, the largest files are held back, and the push is tried again with
 import re
 
 from chorus.errors import PushRejected
+from chorus.model.notices import NoticeCode, code_of
 from chorus.model.paths import is_note
 from chorus.trace import trace
 from chorus_adapters.git.clone.outgoing import NOTE_ALWAYS_SHARED, SIZE_SETTING
@@ -65,7 +66,7 @@ class SizeSearch:
         self._context.notices[:] = [
             notice
             for notice in self._context.notices
-            if notice in self._notices_before or SIZE_SETTING not in notice
+            if notice in self._notices_before or code_of(notice) is not NoticeCode.TOO_LARGE
         ]
         self._refused = self.first_refusal = None
         return True

@@ -1,26 +1,39 @@
 """The state of the vault."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from chorus.ops.check.health.measure import Health, measure
 from chorus.ops.check.health.report import report
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 
-__all__ = ["Health", "health"]
+__all__ = ["Health", "HealthOperation"]
 
 
-def health(vault: Vault, write: bool = False) -> Health:
-    found = measure(vault)
-    if not write:
-        return found
-    # One note for each member, of which the newest version wins, so that it never conflicts.
-    path = vault.routes["health"].fill(slug=f"health-by-{vault.member}")
+@dataclass(frozen=True, kw_only=True)
+class HealthOperation(VaultOperation[Health]):
+    """The state of the vault, with `write` also as a note."""
 
-    def plan(draft: Draft) -> None:
-        title = f"Vault health, by {vault.member}"
-        text = seeds.new_note(vault, "health", title, report(found, vault.today))
-        draft.put(path, text)
+    effect = Effect.ADDS
 
-    vault.write("health", "", plan)
-    return replace(found, path=path)
+    write: bool = False
+
+    @property
+    def may_wait(self) -> bool:
+        return self.write
+
+    def run(self, vault: Vault) -> Health:
+        found = measure(vault)
+        if not self.write:
+            return found
+        # One note for each member, of which the newest version wins, so that it never conflicts.
+        path = vault.routes["health"].fill(slug=f"health-by-{vault.member}")
+
+        def plan(draft: Draft) -> None:
+            title = f"Vault health, by {vault.member}"
+            text = seeds.new_note(vault, "health", title, report(found, vault.today))
+            draft.put(path, text)
+
+        vault.write("health", "", plan)
+        return replace(found, path=path)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import ConfigError, NoVault
 from chorus.model.markdown.links import wikilink
@@ -14,6 +14,7 @@ from chorus.ops.check.lint.duplicates import Duplicates
 from chorus.ops.check.lint.files import content_faults, name_faults
 from chorus.ops.check.lint.notes import note_faults
 from chorus.ops.check.lint.rules import ERROR, Fault, Finding, Tuning, read_tuning
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, gate
 from chorus.vault.survey import Survey
@@ -28,18 +29,27 @@ class Linted(Result):
     passed: bool
 
 
-def lint(
-    vault: Vault, within: str = "", commits: str | None = None, strict: bool = False
-) -> Linted:
-    """`within` narrows the findings to one file or folder."""
-    tuning, faults = _settings(vault)
-    faults += commit_faults(vault, commits, tuning.hosts) if commits else ()
-    faults += _vault_faults(Survey(vault))
-    inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
-    findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
-    errors = sum(finding.severity == ERROR for finding in findings)
-    passed = not (findings if strict else errors)
-    return Linted(tuple(findings), errors, len(findings) - errors, passed)
+@dataclass(frozen=True)
+class LintOperation(VaultOperation[Linted]):
+    """Check the vault, or one `path` in it, and audit a range of `commits`."""
+
+    effect = Effect.READS
+
+    path: str = ""
+    _: KW_ONLY
+    commits: str | None = None
+    strict: bool = False
+
+    def run(self, vault: Vault) -> Linted:
+        within = self.path.strip("/")
+        tuning, faults = _settings(vault)
+        faults += commit_faults(vault, self.commits, tuning.hosts) if self.commits else ()
+        faults += _vault_faults(Survey(vault))
+        inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
+        findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
+        errors = sum(finding.severity == ERROR for finding in findings)
+        passed = not (findings if self.strict else errors)
+        return Linted(tuple(findings), errors, len(findings) - errors, passed)
 
 
 def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from chorus.errors import ReadOnly, UsageError
+from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ops.find.load.budget import Section, fit, render
 from chorus.ops.find.load.parts import parts
+from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals, try_sync, unshared
 from chorus.vault import Vault, onboarding
@@ -28,25 +30,48 @@ class Loaded(Result):
         return render(self.sections, self.left_out)
 
 
-def load(vault: Vault, all_members: bool = False, budget: int = 2000, sync: bool = True) -> Loaded:
-    member = vault.member
-    if budget < 1:
-        raise UsageError("The budget must be at least 1 token. The default is 2000.")
-    if sync:
-        try_sync(
-            vault, gather=False, push=False, patience=min(_NETWORK_SECONDS, vault.config.timeout)
-        )
-    try:
-        vault.marker.check_writable(vault.routes.schema_version)
-        if not onboarding.is_onboarded(vault):
-            onboarding.onboard(vault)
-    except ReadOnly as error:
-        vault.notify(error.message)
-    untold = [r for r in open_removals(vault) if not any(r.id in each for each in vault.notices)]
-    if untold:
-        vault.notify(
+@dataclass(frozen=True, kw_only=True)
+class LoadOperation(VaultOperation[Loaded]):
+    """The context for a cold start, within `budget` tokens."""
+
+    effect = Effect.ADDS
+
+    all_members: bool = False
+    budget: int = 2000
+    sync: bool = True
+
+    @property
+    def may_wait(self) -> bool:
+        return False
+
+    def run(self, vault: Vault) -> Loaded:
+        member = vault.member
+        if self.budget < 1:
+            raise UsageError("The budget must be at least 1 token. The default is 2000.")
+        if self.sync:
+            try_sync(
+                vault,
+                gather=False,
+                push=False,
+                patience=min(_NETWORK_SECONDS, vault.config.timeout),
+            )
+        try:
+            vault.marker.check_writable(vault.routes.schema_version)
+            if not onboarding.is_onboarded(vault):
+                onboarding.onboard(vault)
+        except ReadOnly as error:
+            vault.notify(error.message)
+        _remind_of_removals(vault)
+        sections, left_out = fit(parts(vault, self.all_members), self.budget)
+        return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))
+
+
+def _remind_of_removals(vault: Vault) -> None:
+    """Name the open removals that this load's own sync has not just reported."""
+    told = " ".join(vault.notices)
+    if untold := [removal for removal in open_removals(vault) if removal.id not in told]:
+        reminder = (
             f"{counted(len(untold), 'removal')} may be an accident, such as: {untold[-1].summary} "
             "`chorus sync` lists them, to restore or dismiss."
         )
-    sections, left_out = fit(parts(vault, all_members), budget)
-    return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))
+        vault.notify(Notice(reminder, NoticeCode.OPEN_REMOVALS))

@@ -1,0 +1,28 @@
+"""Notices: what a member should know of an operation, each with its next step."""
+
+from enum import Enum, auto
+from typing import Self
+
+
+class NoticeCode(Enum):
+    """What a notice is about, for the code that has to tell notices apart."""
+
+    NOT_SHARED = auto()
+    REMOVAL = auto()  # A sync has found a removal that may be an accident.
+    OPEN_REMOVALS = auto()  # A reminder of those that an earlier sync found.
+    TOO_LARGE = auto()
+
+
+class Notice(str):
+    """A notice with a code. To a program it is plain text, like any other notice."""
+
+    code: NoticeCode | None
+
+    def __new__(cls, text: str, code: NoticeCode | None = None) -> Self:
+        notice = super().__new__(cls, text)
+        notice.code = code
+        return notice
+
+
+def code_of(notice: str) -> NoticeCode | None:
+    return notice.code if isinstance(notice, Notice) else None

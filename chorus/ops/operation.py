@@ -1,0 +1,53 @@
+"""How an operation is declared.
+
+Each operation is a frozen dataclass. Its fields are the arguments of its method in `Chorus`, and
+what the offline queue stores. Its docstring is that method's, and `effect` gives an MCP client
+its hints. Programs and stored queues rely on the fields, so they are only ever added to.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from chorus.ops.result import Result
+from chorus.vault import Vault
+
+R_co = TypeVar("R_co", bound=Result, covariant=True)
+
+
+class Effect(Enum):
+    """The most that an operation can do to the vault."""
+
+    READS = auto()
+    ADDS = auto()
+    CHANGES = auto()  # It may replace or remove what a member wrote.
+
+
+class VaultOperation(ABC, Generic[R_co]):
+    effect: ClassVar[Effect]
+
+    @abstractmethod
+    def run(self, vault: Vault) -> R_co:
+        """Do the work. It never prints, and it fails only with a `ChorusError`."""
+
+    @property
+    def may_wait(self) -> bool:
+        """Whether this call is a write that can wait in a queue while the vault is out of reach."""
+        return self.effect is not Effect.READS
+
+    def as_queued(self) -> dict[str, object]:
+        """The arguments to store in the queue, as JSON."""
+        return dict(vars(self))
+
+    @classmethod
+    def from_queued(cls, arguments: Mapping[str, Any]) -> Self:
+        """Make the operation again from what `as_queued` gave, in this or an earlier release."""
+        return cls(**arguments)
+
+    def result_if_note_is_unknown(self) -> R_co | None:
+        """What to answer when the write is queued for a note that this machine has not seen.
+
+        None means that such a write is refused.
+        """
+        return None
