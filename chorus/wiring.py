@@ -14,9 +14,8 @@ from chorus.errors import ChorusError, ConfigError, NoVault
 from chorus.ops.result import Result
 from chorus.ports.backend import Backend
 from chorus.ports.progress import Progress, no_progress
-from chorus.ports.sync import VaultRules
 from chorus.vault import Vault
-from chorus.vault.settings_files import settings_problem
+from chorus.vault.rules import GroupRules
 
 if TYPE_CHECKING:
     from chorus.ports.index import Index
@@ -25,6 +24,12 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Result)
 
 ENTRY_POINTS = "chorus.backends"
+
+_NO_GIT = "The folder backend uses no git: sharing the folder is up to you."
+_NOT_A_CLONE = (
+    "This vault is not a git repository of its own, so CHORUS only writes its files. "
+    "Commit them with the repository around it, or if there is none run `chorus init`."
+)
 
 
 def run(
@@ -50,22 +55,20 @@ def run(
 def open_vault(
     config: Config, progress: Progress = no_progress, moment: datetime | None = None
 ) -> Vault:
-    vault: Vault = Vault(
-        config, _open_backend(config, lambda: vault), _open_index, progress, moment
-    )
-    return vault
+    backend, rules = _open_backend(config)
+    index = _open_index(config, backend, rules, progress)
+    return Vault(config, backend, rules, index, progress, moment)
 
 
-def _open_backend(config: Config, vault: Callable[[], Vault]) -> Backend:
-    if config.backend == "folder":
-        return _folder(config, "The folder backend uses no git: sharing the folder is up to you.")
-    if config.backend == "git":
-        return _git(config, vault)
-    if config.backend == "rest":
+def _open_backend(config: Config) -> tuple[Backend, GroupRules]:
+    if config.uses_git and os.path.exists(folder_of(config) / ".git"):
+        return _git(config)
+    if config.uses_server:
         from chorus_adapters.rest.backend import open_rest
 
-        return open_rest(config, lambda path: vault().routes.merge_style(path))
-    return _registered(config)
+        return open_rest(config, GroupRules)
+    backend = _folder(config) if config.uses_folder else _registered(config)
+    return backend, GroupRules(backend.store)
 
 
 def folder_of(config: Config) -> Path:
@@ -89,34 +92,23 @@ def fetch_certificate(config: Config) -> str:
     return tls.fetch_certificate(config.endpoint or "", config.timeout)
 
 
-def _folder(config: Config, without_sync: str) -> Backend:
+def _folder(config: Config) -> Backend:
     from chorus_adapters.folder import FolderStore
 
     store = FolderStore(folder_of(config), config.state, config.holder)
-    return Backend(store, without_sync=without_sync)
+    return Backend(store, without_sync=_NOT_A_CLONE if config.uses_git else _NO_GIT)
 
 
-def _git(config: Config, vault: Callable[[], Vault]) -> Backend:
-    root = folder_of(config)
-    if not os.path.exists(root / ".git"):
-        return _folder(
-            config,
-            "This vault is not a git repository of its own, so CHORUS only writes its files. "
-            "Commit them with the repository around it, or if there is none run `chorus init`.",
-        )
+def _git(config: Config) -> tuple[Backend, GroupRules]:
     from chorus_adapters.git.history import GitHistory
     from chorus_adapters.git.store import GitStore
     from chorus_adapters.git.sync.ports import GitSync
 
-    rules = VaultRules(
-        merge_style=lambda path: vault().usable_routes.merge_style(path),
-        member_of=lambda identity: vault().roster.member_of(identity),
-        is_member=lambda name: vault().roster.has(name),
-        settings_problem=settings_problem,
-    )
+    root = folder_of(config)
     store = GitStore(root, config.state, config.holder)
+    rules = GroupRules(store)
     sync = GitSync(root, config.state, config.holder, rules, timeout=config.timeout)
-    return Backend(store, GitHistory(root), sync, removals=sync, notices=store.notices)
+    return Backend(store, GitHistory(root), sync, removals=sync, notices=store.notices), rules
 
 
 def _registered(config: Config) -> Backend:
@@ -130,21 +122,16 @@ def _registered(config: Config) -> Backend:
     return backend
 
 
-def _open_index(vault: Vault) -> Index:
+def _open_index(config: Config, backend: Backend, rules: GroupRules, progress: Progress) -> Index:
     from chorus_adapters.disk import head_start
     from chorus_adapters.index.sqlite import SqliteIndex
 
-    def route_of(path: str) -> tuple[str, bool] | None:
-        route = vault.routes.match(path)
-        return (route.kind, route.scaffolding) if route else None
-
-    config = vault.config
     return SqliteIndex(
-        vault.store,
-        vault.backend.history,
+        backend.store,
+        backend.history,
         config.state,
         config.holder,
-        route_of=route_of,
-        progress=vault.progress,
+        route_of=rules.route_of,
+        progress=progress,
         early_digest=lambda: head_start.take(config.vault) if config.vault else None,
     )

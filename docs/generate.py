@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from chorus.cli.command import COMMON
 from chorus.cli.commands import GROUPS
-from chorus.cli.parser import COMMON
 from chorus.ops.check.lint.rules import RULES
 from chorus_routing import Routes
 

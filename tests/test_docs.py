@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from chorus import errors
+from chorus.cli.command import COMMON
 from chorus.cli.commands import COMMANDS
-from chorus.cli.parser import COMMON
 from chorus.config.settings import SETTINGS
 from docs.generate import PAGES, text_of
 

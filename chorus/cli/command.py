@@ -47,6 +47,13 @@ def repeated(name: str, help: str, metavar: str) -> Argument:
     return argument(name, f"{help}; may be repeated", action="append", default=[], metavar=metavar)
 
 
+# Every command takes these.
+COMMON = (
+    argument("--vault", "the vault's folder", metavar="PATH"),
+    argument("--member", "who is writing", metavar="ID"),
+    flag("--json", "print one JSON object"),
+    flag("--trace", "show each git call and decision, without credentials"),
+)
 NOTE = argument("note", "a path, title, alias or [[wikilink]]")
 TEXT = argument("text", "the words, or - for standard input")
 BODY = argument("--body", "Markdown, or - for standard input", default="", metavar="TEXT")

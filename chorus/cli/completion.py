@@ -1,9 +1,8 @@
 """Shell completion scripts, written out from the commands so that a Tab starts no Python."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from chorus.cli.commands import COMMANDS
-from chorus.cli.parser import COMMON
+from chorus.cli.command import COMMON, Command
 
 _BASH = """\
 _chorus() {
@@ -18,28 +17,28 @@ complete -o default -F _chorus chorus"""
 _ZSH = "autoload -U +X compinit bashcompinit && compinit -i && bashcompinit\n"
 
 
-def script(shell: str) -> str:
+def script(shell: str, commands: Mapping[str, Command]) -> str:
     if shell == "fish":
-        return "\n".join(_fish())
+        return "\n".join(_fish(commands))
     cases = (
         f'    "{typed} "{"*" * bool(typed)}) words="{" ".join(words)}" ;;'
-        for typed, words in _choices()
+        for typed, words in _choices(commands)
     )
     return _ZSH * (shell == "zsh") + _BASH % "\n".join(cases)
 
 
-def _fish() -> Iterator[str]:
-    for typed, words in _choices():
+def _fish(commands: Mapping[str, Command]) -> Iterator[str]:
+    for typed, words in _choices(commands):
         seen = " && ".join(f"__fish_seen_subcommand_from {word}" for word in typed.split())
         yield f"complete -c chorus -n '{seen or '__fish_use_subcommand'}' -a '{' '.join(words)}'"
 
 
-def _choices() -> Iterator[tuple[str, list[str]]]:
+def _choices(commands: Mapping[str, Command]) -> Iterator[tuple[str, list[str]]]:
     """What has been typed and what may follow, the longest beginnings first."""
-    for name, command in COMMANDS.items():
+    for name, command in commands.items():
         names = (argument.name for argument in (*command.arguments, *COMMON))
         yield name, [flag for flag in names if flag.startswith("-")]
-    families = [name.split() for name in COMMANDS if " " in name]
+    families = [name.split() for name in commands if " " in name]
     for family in dict.fromkeys(first for first, _ in families):
         yield family, [second for first, second in families if first == family]
-    yield "", list(dict.fromkeys(name.split()[0] for name in COMMANDS))
+    yield "", list(dict.fromkeys(name.split()[0] for name in commands))

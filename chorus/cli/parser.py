@@ -6,18 +6,12 @@ import sys
 from typing import NoReturn
 
 from chorus.cli import output
-from chorus.cli.command import Command, argument, flag
+from chorus.cli.command import COMMON, Command
 from chorus.cli.commands import COMMANDS, GROUPS
 from chorus.cli.output import Line, faint, place, strong
 from chorus.errors import UsageError
 from chorus.version import __version__
 
-COMMON = (
-    argument("--vault", "the vault's folder", metavar="PATH"),
-    argument("--member", "who is writing", metavar="ID"),
-    flag("--json", "print one JSON object"),
-    flag("--trace", "show each git call and decision, without credentials"),
-)
 # What other tools call a command.
 _HABITS = {
     **dict.fromkeys(("search", "find", "grep"), "recall"),
@@ -87,6 +81,7 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
     for name, help, options in (*command.arguments, *COMMON):
         shown = {} if name.startswith("-") else {"metavar": name.upper()}
         parser.add_argument(name, help=help, **{**shown, **options})
+    parser.set_defaults(all_commands=COMMANDS)
     return parser
 
 

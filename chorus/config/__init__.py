@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from chorus.config.files import config_file, read_settings, state_root
 from chorus.config.settings import SETTINGS, parse_setting
-from chorus.errors import ConfigError
+from chorus.errors import ConfigError, NoVault
 from chorus.model.paths import MARKER
 
 ARGUMENT = "argument"
@@ -180,3 +180,15 @@ def is_vault(folder: Path | None) -> bool:
 def is_joined_clone(folder: Path | None) -> bool:
     """Whether `init` or `join` set this clone up. It can sync even after its marker is deleted."""
     return folder is not None and os.path.isfile(folder / ".git" / _CLONE_FILE)
+
+
+def no_vault_at(place: object, *, is_clone: bool = False) -> NoVault:
+    """The error for a place that has no marker."""
+    if is_clone:
+        return NoVault(
+            f"{place} has lost its marker, {MARKER}. Run `chorus sync --restore` to get it back."
+        )
+    return NoVault(
+        f"{place} is not a CHORUS vault: it has no {MARKER}. "
+        "Run `chorus init` to make it one, or `chorus join URL` to get your group's."
+    )

@@ -85,7 +85,7 @@ def _replay_one(
         if not operation or not operation.may_wait:
             raise UsageError(f"This CHORUS has no operation {request.operation!r}. Upgrade it.")
         moment = datetime.fromisoformat(request.time).astimezone(vault.marker.zone)
-        with closing(vault.as_of(request.member, moment)) as then, outbox.performing(request):
+        with closing(vault.for_replay(request.member, moment)) as then, outbox.performing(request):
             operation.run(then)
     except TRANSIENT:
         raise

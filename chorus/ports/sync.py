@@ -1,19 +1,6 @@
 """Keeping a clone in step with the group."""
 
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
-
-from chorus.ports.history import Identity
-
-
-class VaultRules(NamedTuple):
-    """What a sync must know of the vault. Each also works where the vault's settings are broken."""
-
-    merge_style: Callable[[str], str]  # of a path
-    member_of: Callable[[Identity], str | None]
-    is_member: Callable[[str], bool]
-    # For a path and its content: why the vault cannot be used with that file, if so.
-    settings_problem: Callable[[str, bytes], str | None]
 
 
 class SyncOutcome(NamedTuple):

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 from chorus import setup, wiring
-from chorus.config import Config, is_joined_clone, is_vault
+from chorus.config import Config, is_joined_clone, is_vault, no_vault_at
 from chorus.config.files import config_file, read_settings
 from chorus.model.names import slug
 from chorus.ports.progress import Progress
-from chorus.vault import no_vault_at
 
 
 def home_of(group: str) -> Path:

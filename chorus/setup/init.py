@@ -22,6 +22,7 @@ from chorus.setup.configure import remember
 from chorus.vault import Vault
 from chorus.vault.marker import find_zone
 from chorus.vault.scaffold import IGNORED, plan_scaffold
+from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _scaffold(vault: Vault, zone: str, *, apply: bool) -> None:
     else:
         now = datetime.now(find_zone(zone, ""))
         vault.now = datetime.combine(vault.config.today or now.date(), now.timetz())
-    vault.write("init", group or "", lambda draft: plan_scaffold(vault, draft, zone), apply=apply)
+    write(vault, "init", group or "", lambda draft: plan_scaffold(vault, draft, zone), apply=apply)
 
 
 def _check_writable(config: Config) -> None:

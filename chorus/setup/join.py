@@ -16,7 +16,8 @@ from chorus.model.paths import MARKER
 from chorus.ports.progress import Progress
 from chorus.setup.first_use import home_of
 from chorus.setup.init import Ready, finish
-from chorus.vault import Vault, onboarding, require_member
+from chorus.vault import Vault, require_member
+from chorus.vault.writing import onboard
 
 
 def unattached(config: Config) -> Config:
@@ -41,7 +42,7 @@ def join(config: Config, url: str, progress: Progress, *, save_config: bool = Tr
     def enter(vault: Vault) -> Ready:
         vault.notify(*notices)
         try:
-            onboarding.onboard(vault)
+            onboard(vault)
         except ReadOnly as error:
             vault.notify(error.message)
         return finish(vault, gather=False, save_config=save_config)

@@ -5,11 +5,10 @@ from datetime import UTC, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from chorus.config import Config, is_joined_clone
+from chorus.config import Config, is_joined_clone, no_vault_at
 from chorus.errors import ConfigError, ReadOnly
 from chorus.model.note import Note
 from chorus.model.paths import MARKER
-from chorus.vault import no_vault_at
 
 
 class Marker(NamedTuple):

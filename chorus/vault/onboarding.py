@@ -12,10 +12,6 @@ def is_onboarded(vault: Vault) -> bool:
     return vault.member in vault.roster.members
 
 
-def onboard(vault: Vault) -> None:
-    vault.notify(*vault.write("onboard", vault.member, lambda draft: plan(vault, draft)))
-
-
 def plan(vault: Vault, draft: Draft) -> list[str]:
     """Add what the member lacks, and return what they should be told."""
     for kind in ("preferences", "scope", "inbox"):

@@ -3,6 +3,7 @@
 import json
 
 from chorus.config.source import install_source
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import MARKER, without_extension
 from chorus.model.properties.editing import Value, render
 from chorus.model.text import newline_of, with_newline
@@ -28,7 +29,7 @@ def adopted_routing(vault: Vault) -> bytes:
 def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
     is_new = not vault.store.names("")
     routing = adopted_routing(vault)
-    vault.routes = routes = Routes(routing)
+    vault.rules.routes = routes = Routes(routing)
     files: dict[str, str | bytes] = {
         MARKER: _marker(vault, timezone),
         GROUP_ROUTING: routing,
@@ -53,7 +54,7 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
     _add_lines(draft, ".gitignore", ignore_rules(), first=has_exceptions)
     _add_lines(draft, ".gitignore", _ALWAYS_IGNORED, first=False)
     _add_lines(draft, ".gitattributes", ["* text=auto"], first=True)
-    logs = [f"{route.glob()} merge=union" for route in routes if route.merge == "log"]
+    logs = [f"{route.glob()} merge=union" for route in routes if route.merge == MergeStyle.LOG]
     _add_lines(draft, ".gitattributes", logs, first=False)
     onboarding.plan(vault, draft)
 

@@ -1,6 +1,7 @@
 """The write path: lock, plan, guard, onboard, apply."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from chorus.errors import StaleVersion
@@ -19,7 +20,13 @@ _ATTEMPTS = 20
 _FOUNDING = {"init", "migrate"}
 
 
-def write(vault: Vault, name: str, summary: str, plan: Callable[[Draft], T], *, apply: bool) -> T:
+def write(
+    vault: Vault, name: str, summary: str, plan: Callable[[Draft], T], *, apply: bool = True
+) -> T:
+    """Run `plan` and make its changes as one unit, or with `apply` off only check them.
+
+    The plan may run again if a file changes under it, so it must have no other effect.
+    """
     operation = Operation(name, vault.member, _subject(summary))
     if not apply:
         return _checked(vault, plan)[0]
@@ -34,6 +41,11 @@ def write(vault: Vault, name: str, summary: str, plan: Callable[[Draft], T], *, 
             finally:
                 vault.files_changed()
     raise StaleVersion("A note kept changing while it was being written. Try again in a moment.")
+
+
+def onboard(vault: Vault) -> None:
+    """Give the member the files that they lack."""
+    vault.notify(*write(vault, "onboard", vault.member, partial(onboarding.plan, vault)))
 
 
 def _attempt(vault: Vault, operation: Operation, plan: Callable[[Draft], T]) -> T:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from chorus.model.days import format_moment
+from chorus.model.merge.style import MergeStyle
 from chorus.model.names import MEMBER_PATTERN
 
 PLACEHOLDER = re.compile(r"<(\w+)>")
@@ -26,7 +27,7 @@ class Route(NamedTuple):
     about: str = ""
     written_by: str = "capture"
     owner: str = "group"  # or member
-    merge: str = "note"  # or log, list, state, generated
+    merge: MergeStyle = MergeStyle.NOTE
     required: tuple[str, ...] = ()
     status: str = ""  # of a new note
     scaffolding: bool = False
@@ -40,7 +41,7 @@ class Route(NamedTuple):
     @property
     def is_shared_log(self) -> bool:
         """Each of its lines has an author, so the file has none."""
-        return self.owner == "group" and self.merge in {"log", "list"}
+        return self.owner == "group" and self.merge in {MergeStyle.LOG, MergeStyle.LIST}
 
     def fill(self, *, day: date | None = None, **segments: str) -> str:
         if day is not None:

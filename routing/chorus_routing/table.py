@@ -10,6 +10,7 @@ from typing import Any
 
 from chorus.errors import UnknownKind
 from chorus.model.jsonfile import parse_object
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import owner_of
 from chorus_routing.additions import add_kinds
 from chorus_routing.route import PLACEHOLDER, SEGMENTS, Route
@@ -59,9 +60,9 @@ class Routes:
         found = pattern.fullmatch(path)
         return routes[found.lastindex - 1] if found and found.lastindex else None
 
-    def merge_style(self, path: str) -> str:
+    def merge_style(self, path: str) -> MergeStyle:
         route = self.match(path)
-        return route.merge if route else "note"
+        return route.merge if route else MergeStyle.NOTE
 
     @staticmethod
     def owner(path: str) -> str | None:
@@ -88,7 +89,11 @@ class Routes:
 
 
 def _route(kind: str, fields: dict[str, Any]) -> Route:
-    return Route(kind, **{**fields, "required": tuple(fields["required"])})
+    typed: dict[str, Any] = {
+        "required": tuple(fields["required"]),
+        "merge": MergeStyle(fields["merge"]),
+    }
+    return Route(kind, **(fields | typed))
 
 
 def _specificity(route: Route) -> tuple[bool, int]:

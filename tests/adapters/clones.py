@@ -4,11 +4,11 @@ import os
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from chorus.ports.store import Change, Operation
-from chorus.ports.sync import VaultRules
 from chorus_adapters.git.history import GitHistory
 from chorus_adapters.git.repository import GitRepository
 from chorus_adapters.git.store import GitStore
@@ -63,7 +63,7 @@ class Clone:
             self.root,
             self.state,
             f"{member}-test-1",
-            VaultRules(
+            SimpleNamespace(
                 merge_style=lambda path: "log" if path.startswith("daily/") else "note",
                 member_of=lambda identity: identity.member,
                 is_member=lambda name: True,

@@ -9,6 +9,7 @@ import pytest
 from chorus.config import resolve
 from chorus.errors import LimitExceeded, StaleVersion, UnsafePath
 from chorus.ports.store import Change, Operation
+from chorus.vault.rules import GroupRules
 from chorus_adapters.folder import FolderStore
 from chorus_adapters.git.store import GitStore
 from chorus_adapters.rest.backend import open_rest
@@ -37,7 +38,7 @@ def rest_backend(tmp_path):
 
         def open_store():
             config = resolve(**server.settings)._replace(state_root=tmp_path / str(next(machines)))
-            backend = open_rest(config, lambda path: "note")
+            backend, _ = open_rest(config, GroupRules)
             opened.callback(backend.close)
             return backend.store
 

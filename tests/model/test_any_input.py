@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from chorus.errors import ChorusError, ConfigError, UnsafePath
 from chorus.model.credentials.detector import find_credentials
 from chorus.model.days import find_day
+from chorus.model.inbox import open_items, without_item
 from chorus.model.markdown.code import without_code
-from chorus.model.markdown.inbox_items import open_items, without_item
 from chorus.model.note import Note
 from chorus.model.paths import check_visible
 from chorus.model.properties.editing import set_property

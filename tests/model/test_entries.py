@@ -8,8 +8,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from chorus.model.inbox import open_items
 from chorus.model.markdown.entries import as_line, as_text, find_entries, format_entry, parse_entry
-from chorus.model.markdown.inbox_items import open_items
 from chorus.model.note import Note
 from chorus.model.text import split_lines
 

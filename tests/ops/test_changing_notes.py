@@ -6,6 +6,7 @@ import pytest
 from chorus import wiring
 from chorus.config import resolve
 from chorus.errors import Ambiguous, ChorusError, InvalidNote, NotFound, NotOwner, UnsafePath
+from chorus.ops.write.log import LogOperation
 
 TYPED = (
     "\ufeff---\r\nz: 1 # why\r\nt: 12:30\r\nn: no\r\nid: 0123\r\n---\r\n# Plan\r\n\r\nOne.\r\nTwo."

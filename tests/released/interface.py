@@ -13,8 +13,8 @@ import chorus
 import chorus.ports
 import chorus_adapters
 from chorus import Chorus, errors
+from chorus.cli.command import COMMON
 from chorus.cli.commands import COMMANDS
-from chorus.cli.parser import COMMON
 from chorus.config import Config
 from chorus.config.settings import SETTINGS
 from chorus.mcp.tools import TOOLS, Tools

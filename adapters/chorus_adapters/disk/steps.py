@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside
 from chorus_adapters.disk.files import naming_failures, stamp_of, version_of
 from chorus_adapters.disk.live import put, read_settled
@@ -23,7 +24,7 @@ class Edit(NamedTuple):
     old: bytes | None
     new: bytes | None
     members: tuple[str, str]  # whom to name for such a save, and for `new`
-    style: str = "note"
+    style: MergeStyle = MergeStyle.NOTE
     moved_to: str | None = None  # where a save to this deleted file belongs
     executable: bool | None = None  # None: as it is
 
@@ -46,7 +47,7 @@ class StagedEdit(NamedTuple):
     version: str | None
     size: int
     members: tuple[str, str]
-    style: str
+    style: MergeStyle
     moved_to: str | None
     is_streamed: bool = False  # then `version` is a stamp, as is `expected`
     expected: str | None = None
@@ -81,7 +82,7 @@ class Stage:
             _set_mode(slot, self._root / edit.path, edit.executable)
         version = stamp_of(slot)
         return StagedEdit(
-            edit.path, slot.name, version, 0, edit.members, "", None, True, edit.stamp
+            edit.path, slot.name, version, 0, edit.members, MergeStyle.NOTE, None, True, edit.stamp
         )
 
     def require_room(self, path: str) -> None:

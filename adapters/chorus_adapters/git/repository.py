@@ -15,7 +15,8 @@ from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
 from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
-from chorus_adapters.git.plumbing.command import Git, failure, fields, is_disk_full
+from chorus_adapters.git.plumbing.command import Git, fields
+from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
 from chorus_adapters.git.plumbing.records import read_tree
 from chorus_adapters.git.plumbing.remote import Remote

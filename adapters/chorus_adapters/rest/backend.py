@@ -1,15 +1,20 @@
 """The REST backend, put together."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from chorus.config import Config
 from chorus.ports.backend import Backend
+from chorus.ports.rules import VaultRules
+from chorus.ports.store import Store
 from chorus.ports.sync import SyncOutcome
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.lock import VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue
 from chorus_adapters.rest.store import RestStore
+
+Rules = TypeVar("Rules", bound=VaultRules)
 
 
 class RestSync:
@@ -29,15 +34,17 @@ class RestSync:
         return len(self._queue.waiting())
 
 
-def open_rest(config: Config, merge_style: Callable[[str], str]) -> Backend:
+def open_rest(config: Config, read_rules: Callable[[Store], Rules]) -> tuple[Backend, Rules]:
+    """Connect the parts. `read_rules` gives the vault's rules, as read from a store."""
     client = Client(config)
     queue = Queue(config.state, config.endpoint or "", lambda: client.outage)
     mirror = Mirror(config.state / "mirror.sqlite")
     lock = VaultLock(client, config.state, config.holder, config.lock_ttl, config.timeout)
-    store = RestStore(client, mirror, queue, lock, config.workers, merge_style)
+    store = RestStore(client, mirror, queue, lock, config.workers)
+    store.rules = rules = read_rules(store)
 
     def close() -> None:
         client.close()
         mirror.close()
 
-    return Backend(store, sync=RestSync(client, queue), outbox=queue, close=close)
+    return Backend(store, sync=RestSync(client, queue), outbox=queue, close=close), rules

@@ -1,25 +1,28 @@
 """The writing half of the REST store: lock, record, write, verify. In an outage, queue."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 from chorus.errors import ChorusError, SecretFound, StaleVersion, Unreachable
 from chorus.model.paths import is_hidden
 from chorus.ports.outbox import TRANSIENT, Request
+from chorus.ports.rules import VaultRules
 from chorus.ports.store import Change, Operation
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.lock import VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue, QueuedEdit
 from chorus_adapters.rest.reader import RestReader
-from chorus_adapters.rest.verified_write import land
+from chorus_adapters.rest.verified_write import write_and_verify
 
 # A key much shorter than the plugin's own could be any word.
 _TELLING_KEY = 16
 
 
 class RestStore(RestReader):
+    rules: VaultRules  # They are read through this very store, and so are set once it exists.
+
     def __init__(
         self,
         client: Client,
@@ -27,12 +30,10 @@ class RestStore(RestReader):
         queue: Queue,
         lock: VaultLock,
         workers: int,
-        merge_style: Callable[[str], str],
     ) -> None:
         super().__init__(client, mirror, workers)
         self._queue = queue
         self._lock = lock
-        self._merge_style = merge_style
         self._is_locked = False
 
     @contextmanager
@@ -123,7 +124,7 @@ class RestStore(RestReader):
             try:
                 if done:
                     self._lock.confirm()
-                data = land(self._client, edit, request.member, self._merge_style)
+                data = write_and_verify(self._client, edit, request.member, self.rules.merge_style)
             except ChorusError:
                 # What has landed is the group's now, to move or change.
                 self._queue.keep(request, edits[done:])

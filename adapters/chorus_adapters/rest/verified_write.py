@@ -5,19 +5,20 @@ from collections.abc import Callable
 
 from chorus.errors import StorageError
 from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.style import MergeStyle
 from chorus_adapters.rest.client import Client
 from chorus_adapters.rest.queue import QueuedEdit
 
 _ROUNDS = 5
 
 
-def land(
-    client: Client, edit: QueuedEdit, member: str, style: Callable[[str], str]
+def write_and_verify(
+    client: Client, edit: QueuedEdit, member: str, style: Callable[[str], MergeStyle]
 ) -> bytes | None:
     """Read, write if need be, and read again. Returns what the file holds in the end."""
     for _ in range(_ROUNDS):
         live = client.get(edit.path)
-        if _has_landed(edit, live):
+        if _is_on_the_server(edit, live):
             return live
         if edit.after is None:
             client.delete(edit.path)
@@ -32,7 +33,7 @@ def land(
     raise StorageError(f"{edit.path} keeps being overwritten. Close it in Obsidian, and try again.")
 
 
-def _has_landed(edit: QueuedEdit, live: bytes | None) -> bool:
+def _is_on_the_server(edit: QueuedEdit, live: bytes | None) -> bool:
     """Also where others have added to it since. An edit of theirs beats a delete of mine."""
     if edit.after is None:
         return live is None or live != edit.before

@@ -76,7 +76,7 @@ def _show_settings(shown: Settings, args: Namespace) -> Iterator[Line]:
 def _completion(args: Namespace) -> None:
     from chorus.cli.completion import script
 
-    output.write([script(args.shell)], sys.stdout)
+    output.write([script(args.shell, args.all_commands)], sys.stdout)
 
 
 def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:

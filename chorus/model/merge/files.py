@@ -6,6 +6,7 @@ from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.settings import merge_settings
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside, is_note, is_private
 from chorus.model.text import decode, encode, is_text
 
@@ -21,7 +22,7 @@ def is_mergeable(data: bytes) -> bool:
 
 
 def combine(
-    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: str
+    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: MergeStyle
 ) -> dict[str, bytes]:
     """One merged file, or else theirs at `path` and ours beside it."""
     if ours.data in (base, theirs.data):
@@ -35,7 +36,7 @@ def combine(
 
 
 def _merged(
-    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: str
+    path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: MergeStyle
 ) -> str | None:
     if not (is_mergeable(ours.data) and is_mergeable(theirs.data)):
         return None

@@ -8,14 +8,15 @@ from chorus.model.merge.header import merge_header, with_callouts, with_later_va
 from chorus.model.merge.logs import tidy_log
 from chorus.model.merge.sides import Side, changed, is_disputed
 from chorus.model.merge.state import newest_heartbeat, tidy_history, with_one_scope
+from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import RULES
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter
 
-_TIDY = {"log": tidy_log, "state": tidy_history}
+_TIDY = {MergeStyle.LOG: tidy_log, MergeStyle.STATE: tidy_history}
 
 
-def merge_note(base: str | None, ours: Side, theirs: Side, style: str) -> str:
+def merge_note(base: str | None, ours: Side, theirs: Side, style: MergeStyle) -> str:
     """Both sides' changes in one text, with our line endings. `base` is None for a new note.
 
     It never fails: where the sides really disagree, a callout holds both versions.
@@ -30,12 +31,12 @@ def merge_note(base: str | None, ours: Side, theirs: Side, style: str) -> str:
     return with_endings_of(merged, ours.text, final_newline=changed(*endings))
 
 
-def _merge(base: str, first: Side, second: Side, style: str) -> str:
+def _merge(base: str, first: Side, second: Side, style: MergeStyle) -> str:
     if not is_disputed(base, first.text, second.text):
         return changed(base, first.text, second.text)
-    if style == "generated":
+    if style == MergeStyle.GENERATED:
         return second.text
-    if style == "state":
+    if style == MergeStyle.STATE:
         if heartbeat := newest_heartbeat(first, second):
             return heartbeat
         first, second = with_one_scope(base, first, second)
@@ -45,8 +46,8 @@ def _merge(base: str, first: Side, second: Side, style: str) -> str:
     return _merge_parts(base, first, second, style)
 
 
-def _merge_parts(base: str, first: Side, second: Side, style: str) -> str:
-    rules = RULES.get(style, RULES["note"])
+def _merge_parts(base: str, first: Side, second: Side, style: MergeStyle) -> str:
+    rules = RULES.get(style, RULES[MergeStyle.NOTE])
     members = first.member, second.member
     was, one, other = map(frontmatter.split, (base, first.text, second.text))
     by_agents = Note("", one.head).agent_written

@@ -8,6 +8,7 @@ from chorus.model.markdown.code import HEADING, code_lines
 from chorus.model.markdown.conflicts import OPENING, callout_spans
 from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.markdown.sections import heading_key
+from chorus.model.merge.style import MergeStyle
 from chorus.model.text import split_lines
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
@@ -56,10 +57,10 @@ class Rules(NamedTuple):
 
 
 RULES = {
-    "note": Rules(is_entry, records_clash=True),
-    "log": Rules(is_entry),
-    "list": Rules(is_item),
-    "state": Rules(is_item, has_callouts=False),
+    MergeStyle.NOTE: Rules(is_entry, records_clash=True),
+    MergeStyle.LOG: Rules(is_entry),
+    MergeStyle.LIST: Rules(is_item),
+    MergeStyle.STATE: Rules(is_item, has_callouts=False),
 }
 
 

@@ -12,6 +12,7 @@ from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.moving import plan_mending, plan_move
 from chorus.vault.scaffold import MANAGED_BY, plan_scaffold
+from chorus.vault.writing import write
 
 OLDEST_SCHEMA = 4
 
@@ -66,7 +67,7 @@ class MigrateOperation(VaultOperation[Migrated]):
             listed = tuple(Move(*pair) for pair in moves.items())
             return Migrated(listed, tuple(mended), self.apply, needed=bool(draft.changes()))
 
-        return vault.write("migrate", f"to schema {current}", plan, apply=self.apply)
+        return write(vault, "migrate", f"to schema {current}", plan, apply=self.apply)
 
 
 def _plan_arrival(draft: Draft, old: str, new: str) -> None:

@@ -20,6 +20,7 @@ from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.writing import write
 from chorus_routing import Route
 
 _MECHANICAL = {
@@ -75,7 +76,7 @@ class SweepOperation(VaultOperation[Swept]):
                     vault.notify(error.message)
             return tuple(repairs)
 
-        return Swept(vault.write("sweep", "", plan, apply=self.apply), self.apply)
+        return Swept(write(vault, "sweep", "", plan, apply=self.apply), self.apply)
 
 
 def _plan_repairs(

@@ -15,6 +15,7 @@ from chorus.vault import Vault, guards, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
 from chorus.vault.moving import plan_mending
+from chorus.vault.writing import write
 
 # These are carried over in another form, or describe only the note that goes.
 _ACCOUNTED_FOR = {"type", "title", "created", "updated", "agent_written", "aliases", "tags"}
@@ -51,7 +52,7 @@ class MergeOperation(VaultOperation[Moved]):
             draft.put(source, None)
             return Moved(target, source, tuple(path for path in mended if path != target))
 
-        return vault.write("merge", f"{source} into {target}", plan)
+        return write(vault, "merge", f"{source} into {target}", plan)
 
 
 def _with_body_of(vault: Vault, kept: Note, gone: Note, author: str | None) -> str:

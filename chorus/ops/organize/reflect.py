@@ -14,6 +14,7 @@ from chorus.ops.write.append import plan_append
 from chorus.ops.write.prefer import plan_preference
 from chorus.vault import Vault, gate, guards, inputs
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 
 PREFERENCE = "preference"
 MOST_PROPOSALS = 200
@@ -73,8 +74,8 @@ class ReflectOperation(VaultOperation[Reflected]):
             return tuple(outcomes)
 
         return Reflected(
-            vault.write(
-                "reflect", counted(len(self.proposals), "proposal"), plan, apply=self.apply
+            write(
+                vault, "reflect", counted(len(self.proposals), "proposal"), plan, apply=self.apply
             ),
             self.apply,
         )

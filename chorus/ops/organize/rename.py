@@ -18,6 +18,7 @@ from chorus.vault import Vault, gate, guards, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
 from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class RenameOperation(VaultOperation[Moved]):
                 seeds.touch(vault, draft, new)
             return Moved(new, old, tuple(mended))
 
-        return vault.write("rename", f"{stem(old)} to {name}", plan)
+        return write(vault, "rename", f"{stem(old)} to {name}", plan)
 
 
 def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:

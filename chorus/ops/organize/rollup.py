@@ -19,6 +19,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
@@ -58,7 +59,7 @@ class RollupOperation(VaultOperation[Written]):
                     text = append_block(text, "".join(map(_bullet, missing)), heading)
             return draft.put(path, text)
 
-        return Written(path, vault.write("rollup", name, plan))
+        return Written(path, write(vault, "rollup", name, plan))
 
 
 def _span(period: str, day: date) -> tuple[str, date, date]:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from chorus.errors import Duplicate, NotFound, NotOwner, UnknownKind, UsageError
+from chorus.model.inbox import open_items, without_item
 from chorus.model.markdown.entries import as_line, format_entry
-from chorus.model.markdown.inbox_items import open_items, without_item
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block
 from chorus.model.names import unaccented
@@ -22,6 +22,7 @@ from chorus.ops.write.prefer import plan_preference
 from chorus.vault import Vault, gate, inputs
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.writing import write
 from chorus_scaffold import seed
 
 PREFERENCE, DISCARD = "preference", "discard"
@@ -80,7 +81,7 @@ class TriageOperation(VaultOperation[Triaged]):
             record = _plan_record(vault, draft, item, path)
             return Triaged((), path or record, item.id, home)
 
-        return vault.write("triage", f"{self.id} to {home}", plan)
+        return write(vault, "triage", f"{self.id} to {home}", plan)
 
 
 def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:

@@ -6,6 +6,7 @@ from chorus.errors import GitError, InvalidNote, NotFound
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.properties import frontmatter
 from chorus.model.text import newline_of, split_lines, with_newline
 from chorus.ops.operation import Effect, VaultOperation
@@ -16,8 +17,9 @@ from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
 from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.writing import write
 
-_MERGED_AS = {"state": "note", "generated": "note"}
+_MERGED_AS = {MergeStyle.STATE: MergeStyle.NOTE, MergeStyle.GENERATED: MergeStyle.NOTE}
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:
         _plan_local(vault, draft, local)
         return tuple(change.path for change in draft.changes())
 
-    paths = vault.write("undo", "", plan)
+    paths = write(vault, "undo", "", plan)
     writes.drop_last()
     if not paths:
         raise NotFound(f"Nothing is left of your last operation ({local.subject}) to undo.")
@@ -105,7 +107,7 @@ def _undo_commit(
             raise NotFound(f"Nothing is left of your last operation ({target.subject}) to undo.")
         return tuple(change.path for change in draft.changes())
 
-    return Undone((change_of(vault, target),), vault.write("undo", target.subject, plan))
+    return Undone((change_of(vault, target),), write(vault, "undo", target.subject, plan))
 
 
 def _now_at(path: str, later: list[Commit]) -> str:

@@ -9,6 +9,7 @@ from chorus.ops.result import Result
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ConflictsOperation(VaultOperation[Conflicts]):
                 raise UsageError("Say which note to settle: `chorus conflicts NOTE --keep MEMBER`.")
             return Conflicts(open_conflicts(vault, sorted(vault.index.conflicted())))
         path, keep = find_note(vault, self.note), self.keep
-        settled = vault.write("settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
+        settled = write(vault, "settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
         return Conflicts(open_conflicts(vault, [path]), settled)
 
 

@@ -127,7 +127,7 @@ def _close_removals(
 
 def _has_newer_schema(vault: Vault) -> bool:
     try:
-        return vault.marker.schema_version > vault.usable_routes.schema_version
+        return vault.marker.schema_version > vault.rules.usable_routes.schema_version
     except ConfigError:
         return False  # Sync is how the correction of a broken marker arrives.
 

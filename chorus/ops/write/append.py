@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
+from chorus.model.merge.style import MergeStyle
 from chorus.model.text import split_lines
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_place
+from chorus.vault.writing import write
 
 _TASK = re.compile(r"[-*+] \[.\] ")
 
@@ -34,8 +36,8 @@ class AppendOperation(VaultOperation[Written]):
         words = inputs.passage(vault, self.text, path=path)
         if heading := self.heading or named_heading:
             heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
-        changed = vault.write(
-            "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
+        changed = write(
+            vault, "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
         )
         if successor := vault.index.successor(path):
             vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
@@ -56,7 +58,7 @@ def plan_append(
     # On a later day, or after something else, the same words are a new statement.
     if any((old.day, without_block_id(old.text)) == (new.day, new.text) for old in mine[-batch:]):
         return False
-    if vault.routes.merge_style(path) != "note":
+    if vault.routes.merge_style(path) != MergeStyle.NOTE:
         entry = told_apart(entry, note.text)
     draft.put(path, append_block(note.text, entry, heading))
     seeds.touch(vault, draft, path)
@@ -69,4 +71,8 @@ def _stamp(vault: Vault, path: str, heading: str | None) -> str:
     in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
     if in_agent_log and path == vault.routes["daily"].fill(day=vault.today):
         return f"{vault.now:%H:%M}"
-    return f"{vault.now:%Y-%m-%d %H:%M}" if route and route.merge != "note" else f"{vault.today}"
+    return (
+        f"{vault.now:%Y-%m-%d %H:%M}"
+        if route and route.merge != MergeStyle.NOTE
+        else f"{vault.today}"
+    )

@@ -16,6 +16,7 @@ from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, inputs, require_member, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.writing import write
 from chorus_routing import Route
 
 
@@ -68,7 +69,7 @@ class CaptureOperation(VaultOperation[Captured]):
             similar = gate.check(vault, new.route.kind, names, force=self.force, ignoring=ignoring)
             return plan_note(vault, draft, new), similar
 
-        path, similar = vault.write("capture", f"{new.route.kind}: {new.title}", plan)
+        path, similar = write(vault, "capture", f"{new.route.kind}: {new.title}", plan)
         for card in similar:
             vault.notify(_similar_notice(path, card))
         return Captured(path, tuple(card.path for card in similar))

@@ -24,6 +24,7 @@ from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.writing import write
 
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
 # One item of a list typed as `a, "b, c", [[d, e]]`.
@@ -81,7 +82,7 @@ class EditOperation(VaultOperation[Written]):
                 seeds.touch(vault, draft, path)
             return changed
 
-        return Written(path, vault.write("edit", path, plan))
+        return Written(path, write(vault, "edit", path, plan))
 
 
 def _replaced(note: Note, old: str, new: str) -> str:

@@ -3,14 +3,15 @@
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.model.days import find_day
+from chorus.model.inbox import open_items
 from chorus.model.markdown.entries import format_entry
-from chorus.model.markdown.inbox_items import open_items
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 from chorus_scaffold import seed
 
 GROUP = "group"
@@ -67,7 +68,7 @@ class InboxAddOperation(VaultOperation[Added]):
                     return Added(path, False, item.id)
             return Added(path, draft.put(path, after), new.id)
 
-        return vault.write("inbox", "for the group" if self.group else "", plan)
+        return write(vault, "inbox", "for the group" if self.group else "", plan)
 
 
 @dataclass(frozen=True)

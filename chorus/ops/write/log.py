@@ -11,6 +11,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 from chorus_scaffold import seed
 
 # The same words within this time are a repeated call, and after it a new event.
@@ -27,7 +28,7 @@ class LogOperation(VaultOperation[Written]):
 
     def run(self, vault: Vault) -> Written:
         line = inputs.line(vault, self.text)
-        return vault.write("log", line, lambda draft: plan_log(vault, draft, line))
+        return write(vault, "log", line, lambda draft: plan_log(vault, draft, line))
 
 
 def plan_log(vault: Vault, draft: Draft, line: str) -> Written:

@@ -7,6 +7,7 @@ from chorus.ops.result import Written
 from chorus.ops.write.append import plan_append
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class PreferOperation(VaultOperation[Written]):
 
     def run(self, vault: Vault) -> Written:
         words = inputs.passage(vault, self.text, "preference")
-        return vault.write("prefer", "", lambda draft: plan_preference(vault, draft, words))
+        return write(vault, "prefer", "", lambda draft: plan_preference(vault, draft, words))
 
 
 def plan_preference(vault: Vault, draft: Draft, words: str, *, batch: int = 1) -> Written:

@@ -17,6 +17,7 @@ from chorus.ops.write.capture import file_names
 from chorus.ops.write.log import REPEAT_WINDOW, plan_log
 from chorus.vault import Vault, inputs, seeds, sessions
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class SaveOperation(VaultOperation[Saved]):
             inputs.body(vault, self.body or ""),
         ]
         content = "\n\n".join(filter(None, parts))
-        path, changed = vault.write(
-            "save", title, lambda draft: _plan(vault, draft, title, content)
+        path, changed = write(
+            vault, "save", title, lambda draft: _plan(vault, draft, title, content)
         )
         if not vault.is_replay:
             Reminders(vault.config).note_save()

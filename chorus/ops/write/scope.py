@@ -10,6 +10,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 
 SCOPE = "Scope"
 HISTORY = "Scope History"
@@ -39,7 +40,7 @@ class ScopeOperation(VaultOperation[Scope]):
         if self.text is None:
             return scope_of(vault, vault.member)
         words = inputs.passage(vault, self.text, "scope")
-        return vault.write("scope", "", lambda draft: _plan(vault, draft, words))
+        return write(vault, "scope", "", lambda draft: _plan(vault, draft, words))
 
 
 def scope_of(vault: Vault, member: str) -> Scope:

@@ -1,7 +1,10 @@
 """Finding lost text, and bringing it back."""
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from chorus.model.markdown.conflicts import Version, find_conflicts, render
-from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.repair.losses import Loss, bring_back, find_loss
 from chorus.model.merge.sides import Side
 
 
@@ -14,3 +17,23 @@ def test_words_that_came_back_as_an_entry_are_not_added_again():
 def test_a_members_further_versions_are_numbered_once():
     [conflict] = find_conflicts(render([Version(name, "x\n") for name in ("al", "al.2", "al.2")]))
     assert [version.member for version in conflict.versions] == ["al", "al.2", "al.3"]
+
+
+def test_a_line_that_the_lost_side_had_only_moved_stays():
+    base = "- 10:00 [al] one\n- 10:01 [al] two\n\nA middle.\n\nAn end.\n"
+    had = "- 10:00 [al] one\nNew words.\n\nA middle.\n\nAn end.\n- 10:01 [al] two\n"
+    now = base + "\nFrom the phone.\n"
+    restored = bring_back(find_loss(base, had, now), Side(now, "alice", 1), "bob", "note")
+    assert [restored.count(words) for words in ("two", "New words", "phone")] == [1, 1, 1]
+
+
+LINES = [f"- 10:0{n} [al] entry {n}\n" for n in range(4)] + [f"Line {w}.\n\n" for w in "abcd"]
+notes = st.lists(st.sampled_from(LINES), unique=True, min_size=1).map("".join)
+
+
+@given(notes, notes, notes)
+def test_bringing_back_never_takes_out_what_both_versions_have(base, had, now):
+    if loss := find_loss(base, had, now):
+        restored = bring_back(loss, Side(now, "alice", 1), "bob", "note")
+        in_both = [line.strip() for line in LINES if line in had and line in now]
+        assert [line for line in in_both if line not in restored] == []

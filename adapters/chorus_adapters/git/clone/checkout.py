@@ -14,7 +14,8 @@ from chorus_adapters.disk.spelling import Spelling
 from chorus_adapters.disk.steps import Edit, StreamedEdit
 from chorus_adapters.disk.swap import Swap
 from chorus_adapters.git.clone.damage import repair_clone
-from chorus_adapters.git.plumbing.command import Git, failure, joined
+from chorus_adapters.git.plumbing.command import Git, joined
+from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout
 from chorus_adapters.git.plumbing.locks import index_lock, outwait_ref_locks, release_index_lock
 from chorus_adapters.git.plumbing.objects import Files, Objects

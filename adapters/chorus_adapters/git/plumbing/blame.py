@@ -12,7 +12,8 @@ from chorus.model.patches import changed_parts
 from chorus.model.text import split_lines
 from chorus.ports.history import BlamedLine, Identity
 from chorus_adapters.disk.files import disk_errors, real_path
-from chorus_adapters.git.plumbing.command import Git, failure
+from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.objects import Objects
 from chorus_adapters.git.plumbing.records import CommitRecord, Delta, is_file, read_log
 

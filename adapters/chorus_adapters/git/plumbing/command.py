@@ -1,41 +1,16 @@
-"""Running git so that it never prompts, and never runs what a vault contains."""
+"""Running git commands in one clone, and waiting for what they print."""
 
-import os
-import re
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
-from chorus.errors import ChorusError, GitError, NoGit, ReadOnly, StorageError
 from chorus.model.text import decode, encode
 from chorus.trace import trace
-from chorus_adapters.disk.files import DISK_FULL
+from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.layout import Layout
-
-NO_GIT = "Git was not found. Install git 2.38 or newer, or set CHORUS_BACKEND=folder."
-
-_ENVIRONMENT = {
-    "LC_ALL": "C",
-    "LANGUAGE": "C",
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GIT_EDITOR": "true",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_LITERAL_PATHSPECS": "1",
-    "GIT_LFS_FORCE_PROGRESS": "1",  # or a long transfer would look like a remote gone silent
-}
-_SETTINGS = (
-    *("core.fsmonitor=false", "protocol.ext.allow=never", "log.showSignature=false"),
-    # With these, git streams a large file and never maps all of it into memory.
-    *("core.bigFileThreshold=32m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"),
-)
-_DAMAGED_OBJECTS = re.compile(r"object file \S+ is empty|(?:loose|packed) object .* is corrupt")
+from chorus_adapters.git.plumbing.process import end_with_children, started
 
 
 class GitResult(NamedTuple):
@@ -89,7 +64,7 @@ class Git:
                 return _traced(_await(process, feed, silence, deadline), began)
             finally:
                 if process.poll() is None:
-                    _end_family(process)
+                    end_with_children(process)
 
     @property
     def settings(self) -> dict[str, str]:
@@ -103,32 +78,7 @@ class Git:
         into: BinaryIO | None = None,
         **options: Any,
     ) -> Iterator["subprocess.Popen[bytes]"]:
-        trace(f"git {' '.join(arguments)}")
-        layout = self.layout
-        # A configured hooks folder may lie in the vault. The clone's own is never synced.
-        settings = (*_SETTINGS, f"core.hooksPath={layout.common_dir / 'hooks'}")
-        command = [*(part for each in settings for part in ("-c", each)), *arguments]
-        place = {
-            "GIT_DIR": str(layout.git_dir),
-            "GIT_WORK_TREE": str(layout.root),
-            "GIT_INDEX_FILE": str(layout.git_dir / "index"),
-        }
-        # Only to overrule a git that called us: naming the folder skips git's check of its owner.
-        place = {name: value for name, value in place.items() if name in os.environ}
-        place["GIT_CEILING_DIRECTORIES"] = str(layout.root.parent)
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": into or subprocess.PIPE}
-        try:
-            process = subprocess.Popen(
-                [_git_program(), *command],
-                cwd=layout.root,
-                env={**os.environ, **_ENVIRONMENT, **place, **env},
-                stderr=subprocess.PIPE,
-                **pipes,
-                **options,
-            )
-        except FileNotFoundError:
-            raise NoGit(NO_GIT) from None
-        with process:
+        with started(self.layout, arguments, env, into, **options) as process:
             yield process
 
 
@@ -140,44 +90,6 @@ def fields(output: bytes) -> list[str]:
 def joined(parts: Iterable[str]) -> bytes:
     """Input for `-z`."""
     return encode("".join(f"{part}\0" for part in parts))
-
-
-def is_disk_full(errors: str) -> bool:
-    return any(words in errors for words in ("No space left", "quota exceeded", "Out of diskspace"))
-
-
-def failure(command: str, errors: str) -> ChorusError:
-    if is_disk_full(errors):
-        return StorageError(DISK_FULL)
-    said = " ".join(errors.split())[:400] or "no reason given"
-    if (
-        "Permission denied" in errors
-        or "insufficient permission" in errors
-        or "Read-only" in errors
-    ):
-        return ReadOnly(f"The vault's .git folder is read-only ({said}). Check its permissions.")
-    if "dubious ownership" in errors:
-        return GitError(f"Git does not trust this clone, which belongs to another user ({said}).")
-    if _DAMAGED_OBJECTS.search(errors):
-        return GitError(
-            f"This clone's history is damaged ({said}). Your notes are unharmed. Run `chorus join "
-            "URL NEW-FOLDER`, and copy into it the notes that you have not shared yet."
-        )
-    return GitError(
-        f"git {command} failed ({said}). Run `chorus doctor` to check this clone, "
-        "or repeat the command with --trace to see each step."
-    )
-
-
-def _git_program() -> str:
-    """Find git on the PATH. Windows would first try the current folder, which may be a vault."""
-    if sys.platform != "win32":
-        return "git"
-    folders = (folder for folder in os.get_exec_path() if os.path.isabs(folder))
-    programs = (os.path.join(folder, "git.exe") for folder in folders)
-    if program := next(filter(os.path.isfile, programs), None):
-        return program
-    raise NoGit(NO_GIT)
 
 
 def _text(output: bytes) -> str:
@@ -205,16 +117,3 @@ def _await(
                 break
             heard, unsent = waiting.stderr or b"", None
     return GitResult(None, b"", "")
-
-
-def _end_family(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-        return
-    # Asked first, git removes its lock files.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.2)
-        os.killpg(process.pid, signal.SIGKILL)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chorus_adapters.git.plumbing.command import Git, failure, fields, joined
+from chorus_adapters.git.plumbing.command import Git, fields, joined
+from chorus_adapters.git.plumbing.failures import failure
 
 
 class IgnoreRule(NamedTuple):

@@ -1,10 +1,12 @@
 """What can be read straight from a clone's `.git`, far quicker than starting git."""
 
-import os
 import re
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from chorus.model.text import decode
+from chorus_adapters.git.plumbing.failures import failure
 
 COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 BRANCHES = "refs/heads/"
@@ -82,9 +84,10 @@ class Layout:
     @cached_property
     def settings(self) -> dict[str, str]:
         """Git's configuration from every level, as git itself reads it. Keys are in lower case."""
-        from chorus_adapters.git.plumbing.command import Git, fields
-
-        pairs = (each.partition("\n") for each in fields(Git(self).run("config", "--list", "-z")))
+        status, output, errors = self._run("config", "--list", "-z")
+        if status != 0:
+            raise failure("config", errors)
+        pairs = (each.partition("\n") for each in output.split("\0")[:-1])
         return {key: value if has_value else "true" for key, has_value, value in pairs}
 
     def is_on(self, key: str, *, default: bool = False) -> bool:
@@ -106,9 +109,14 @@ class Layout:
         return (self.common_dir / "reftable").is_dir()
 
     def _ask(self, *arguments: str) -> str | None:
-        from chorus_adapters.git.plumbing.command import Git
+        return self._run(*arguments)[1].strip() or None
 
-        return os.fsdecode(Git(self).attempt(*arguments).output).strip() or None
+    def _run(self, *arguments: str) -> tuple[int, str, str]:
+        from chorus_adapters.git.plumbing.process import started  # A recall starts no git.
+
+        with started(self, arguments) as process:
+            output, errors = process.communicate()
+        return process.returncode, decode(output), errors.decode(errors="replace")
 
 
 def _text(file: Path) -> str:

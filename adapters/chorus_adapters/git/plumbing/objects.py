@@ -13,7 +13,8 @@ from typing import IO, NamedTuple
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.text import encode, one_line, shorten
 from chorus.ports.store import Operation
-from chorus_adapters.git.plumbing.command import Git, failure
+from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.records import (
     ID,
     MEMBER,

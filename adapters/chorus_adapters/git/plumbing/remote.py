@@ -9,7 +9,8 @@ from typing import BinaryIO, NamedTuple
 from chorus.errors import AuthFailed, ChorusError, GitError, PushRejected, Unreachable
 from chorus.model.text import one_line
 from chorus.trace import without_logins
-from chorus_adapters.git.plumbing.command import Git, GitResult, failure, is_disk_full
+from chorus_adapters.git.plumbing.command import Git, GitResult
+from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Upstream
 from chorus_adapters.git.plumbing.locks import outwait_ref_locks
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from chorus.model.merge.style import MergeStyle
+from chorus.ports.rules import VaultRules
 from chorus.ports.store import Operation
-from chorus.ports.sync import VaultRules
 from chorus.trace import trace
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
@@ -31,7 +32,7 @@ class SyncContext:
             trace(f"notice: {notice}")
             self.notices.append(notice)
 
-    def merge_style(self, path: str) -> str:
+    def merge_style(self, path: str) -> MergeStyle:
         return self.rules.merge_style(path)
 
     def author(self, record: CommitRecord) -> str:

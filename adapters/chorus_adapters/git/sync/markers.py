@@ -9,6 +9,7 @@ from chorus.model.merge.repair.losses import Loss, bring_back
 from chorus.model.merge.repair.markers import has_markers, own_side, resolve_markers
 from chorus.model.merge.repair.origin import Origin
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note
 from chorus.model.text import decode, encode, split_lines
 from chorus_adapters.git.plumbing.records import read_log
@@ -32,7 +33,7 @@ class _Pull(NamedTuple):
 
 
 def without_markers(
-    path: str, data: bytes, style: str, members: tuple[str, str], origin: Origin | None
+    path: str, data: bytes, style: MergeStyle, members: tuple[str, str], origin: Origin | None
 ) -> dict[str, bytes]:
     """The files that replace this one, or none if it has no markers."""
     if not _is_marked(path, data):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from chorus.errors import ChorusError
 from chorus.ports.removals import DroppedWork, Removal
-from chorus.ports.sync import SyncOutcome, VaultRules
+from chorus.ports.rules import VaultRules
+from chorus.ports.sync import SyncOutcome
 from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:

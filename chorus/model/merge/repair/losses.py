@@ -19,6 +19,7 @@ from chorus.model.merge.diff import Hunk, diff
 from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import is_entry, is_item, split_units, unticked
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
@@ -113,6 +114,12 @@ def find_loss(
     lacking, extra = expected - present, present - expected
     # Words that are there in another form are not lost, unless that is the form they had before.
     other_forms = set(map(_bare, extra.keys() - map(words_of, was)))
+
+    def was_taken_out(unit: str) -> bool:
+        """Whether the side removed this unit, on purpose, and did not only move it."""
+        words = words_of(unit)
+        return not words or (was_removed(unit) if extra[words] else not expected[words])
+
     rest: list[str] = []
     done = 0
     for hunk in diff(was, has):
@@ -123,7 +130,7 @@ def find_loss(
             and not is_kept(unit)
             for unit in new
         ]
-        old = [u for u in was[hunk.start : hunk.end] if not extra[words_of(u)] or was_removed(u)]
+        old = list(filter(was_taken_out, was[hunk.start : hunk.end]))
         rest += has[done : hunk.new_start] + _before_the_change(old, new, missing, extra)
         done = hunk.new_end
     rest += has[done:]
@@ -175,7 +182,7 @@ def loss_of_units(had: str, is_lost: Test) -> Loss:
     return Loss("".join(units), "".join(unit for unit in units if not is_lost(unit)))
 
 
-def bring_back(loss: Loss, now: Side, member: str, style: str) -> str:
+def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
     """Put the lost text into the note as it is now. A passage changed since becomes a conflict.
 
     `member` wrote the lost text. What is already back is not added again.
@@ -183,10 +190,18 @@ def bring_back(loss: Loss, now: Side, member: str, style: str) -> str:
     still = find_loss(loss.rest, loss.had, now.text) if loss.rest else loss
     if still is None:
         return now.text
-    return merge_note(still.rest, now._replace(time=1), Side(still.had, member, 0), style)
+    sides = now._replace(time=1), Side(still.had, member, 0)
+    merged = merge_note(still.rest, *sides, style)
+    in_both = set(map(words_of, units_of(now.text))) & set(map(words_of, units_of(still.had)))
+    if gone := in_both.difference(map(words_of, units_of(merged))):
+        shown = words_of(merged)
+        if any(words not in shown for words in gone):  # So merge only the additions.
+            lost = set(still.lost_units())
+            return merge_note(loss_of_units(still.had, lost.__contains__).rest, *sides, style)
+    return merged
 
 
-def bring_back_undisputed(loss: Loss, now: Side, member: str, style: str) -> str:
+def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
     """As `bring_back`, but leaving out each passage that would become a conflict."""
     known = {
         conflict.versions for text in (now.text, loss.had) for conflict in find_conflicts(text)

@@ -9,6 +9,7 @@ from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.origin import Bases, Origin
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import has_words, heading_of, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import BOM, split_lines
@@ -40,7 +41,7 @@ def marker_lines(text: str) -> list[int]:
 
 
 def resolve_markers(
-    text: str, style: str, ours_member: str, theirs_member: str, origin: Origin | None = None
+    text: str, style: MergeStyle, ours_member: str, theirs_member: str, origin: Origin | None = None
 ) -> str:
     """The note as our own merge would have left it."""
     # Markers that were committed and merged again lie within each other; the inner go first.
@@ -49,7 +50,7 @@ def resolve_markers(
         bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
         sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
         # Sorting a log would shuffle the outer markers along with its entries.
-        text = merge_note(base, *sides, "note" if has_markers(ours) else style)
+        text = merge_note(base, *sides, MergeStyle.NOTE if has_markers(ours) else style)
     return text
 
 

@@ -6,6 +6,7 @@ from chorus.model.merge.header import merge_header
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import heading_of, is_entry, split_units
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter
@@ -16,7 +17,7 @@ _FIRST, _SECOND = "first", "second"
 _FENCE = "---\n"
 
 
-def repair_union(text: str, style: str) -> str:
+def repair_union(text: str, style: MergeStyle) -> str:
     """The note itself if nothing in it is doubled or out of order."""
     # Joining two copies of a note can bring a third to light, and each pass shortens the text.
     mended = _mended_once(text, style)
@@ -25,7 +26,7 @@ def repair_union(text: str, style: str) -> str:
     return mended
 
 
-def _mended_once(text: str, style: str) -> str:
+def _mended_once(text: str, style: MergeStyle) -> str:
     original = with_plain_endings(text)
     notes = [original]
     while halves := _halves(notes[-1], style):
@@ -34,8 +35,10 @@ def _mended_once(text: str, style: str) -> str:
     for note in notes[1:]:
         mended = merge_note(None, Side(mended, _FIRST, 0), Side(note, _SECOND, 1), style)
     parts = frontmatter.split(_each_key_once(mended))
-    body = tidy_log(parts.body) if style == "log" else parts.body
-    mended = parts.head + (each_entry_once(body) if style in ("log", "list") else body)
+    body = tidy_log(parts.body) if style == MergeStyle.LOG else parts.body
+    mended = parts.head + (
+        each_entry_once(body) if style in (MergeStyle.LOG, MergeStyle.LIST) else body
+    )
     return (
         text
         if mended == original
@@ -43,7 +46,7 @@ def _mended_once(text: str, style: str) -> str:
     )
 
 
-def _halves(text: str, style: str) -> tuple[str, str] | None:
+def _halves(text: str, style: MergeStyle) -> tuple[str, str] | None:
     """The two notes in one whose opening heading comes again, with its properties or without."""
     parts = frontmatter.split(text)
     units = split_units(parts.body)
@@ -53,7 +56,9 @@ def _halves(text: str, style: str) -> tuple[str, str] | None:
     again = units.index(title, units.index(title) + 1)
     start, block = _spilled_header(units, again, parts.block)
     both_log = any(map(is_entry, units[:again])) and any(map(is_entry, units[again:]))
-    if not block and not (style in ("log", "list") and title.startswith("# ") and both_log):
+    if not block and not (
+        style in (MergeStyle.LOG, MergeStyle.LIST) and title.startswith("# ") and both_log
+    ):
         return None
     end = units.index(_FENCE, start + 1) + 1 if block else again
     head = f"{_FENCE}{block}{_FENCE}" if block else parts.head

@@ -7,6 +7,7 @@ from chorus.ops.check.health.report import report
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.writing import write
 
 __all__ = ["Health", "HealthOperation"]
 
@@ -35,5 +36,5 @@ class HealthOperation(VaultOperation[Health]):
             text = seeds.new_note(vault, "health", title, report(found, vault.today))
             draft.put(path, text)
 
-        vault.write("health", "", plan)
+        write(vault, "health", "", plan)
         return replace(found, path=path)

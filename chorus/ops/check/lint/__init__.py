@@ -58,7 +58,7 @@ def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
     try:
         routes = vault.routes
     except ConfigError as error:
-        vault.routes = routes = Routes()
+        vault.rules.routes = routes = Routes()
         faults.append(_invalid(GROUP_ROUTING, error.message))
     try:
         tuning = read_tuning(routes)

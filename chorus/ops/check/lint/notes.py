@@ -9,6 +9,7 @@ from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import BULLET, parse_entry
 from chorus.model.markdown.sections import AGENT_LOG, heading_key
 from chorus.model.merge.repair.markers import marker_lines
+from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter
 from chorus.ops.check.lint.rules import Fault
@@ -25,7 +26,7 @@ def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
     route = survey.vault.routes.match(note.path)
     yield from _frontmatter(note)
     yield from _conflicts(note)
-    if route is None or route.merge != "generated":
+    if route is None or route.merge != MergeStyle.GENERATED:
         yield from _links(survey, note)
     if note.agent_written:
         yield from _agent_note(survey, note, route)

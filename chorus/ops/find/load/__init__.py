@@ -58,7 +58,9 @@ class LoadOperation(VaultOperation[Loaded]):
         try:
             vault.marker.check_writable(vault.routes.schema_version)
             if not onboarding.is_onboarded(vault):
-                onboarding.onboard(vault)
+                from chorus.vault.writing import onboard  # Most loads write nothing.
+
+                onboard(vault)
         except ReadOnly as error:
             vault.notify(error.message)
         _remind_of_removals(vault)

@@ -20,6 +20,7 @@ from chorus.model.merge.repair.losses import (
     words_of,
 )
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note
 from chorus.model.text import decode, is_text
 from chorus_adapters.git.clone.moves import telling_lines
@@ -189,7 +190,7 @@ class _MergeSide:
         if had is None or merged is None:
             return True
         sides = FileVersion(had, file.writer, 0), FileVersion(merged, UNKNOWN, 1)
-        return combine(file.path, base, *sides, "note") != {file.path: merged}
+        return combine(file.path, base, *sides, MergeStyle.NOTE) != {file.path: merged}
 
     def _dropped_text(self, note: Dropped, paths: set[str]) -> Dropped | None:
         other = self._other_changes.after.get(note.merged_path, note.base)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.repair.losses import Loss, units_of, words_of
+from chorus.model.merge.style import MergeStyle
 from chorus.model.names import fingerprint
 from chorus.model.text import decode, encode
 from chorus.ports.removals import Removal
@@ -94,7 +95,7 @@ class Ledger:
         self._items[item.id] = item
         # Taking items out is what an inbox is for, so there it counts as meant until restored.
         styles = {self._context.merge_style(text.path) for text in item.texts}
-        if item.kind == OLD_COPY or (item.kind == ENTRIES and styles != {"list"}):
+        if item.kind == OLD_COPY or (item.kind == ENTRIES and styles != {MergeStyle.LIST}):
             self._suspect(item.id)
 
     def _suspect(self, id: str) -> None:

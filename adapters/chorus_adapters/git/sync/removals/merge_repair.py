@@ -11,6 +11,7 @@ from chorus.model.merge.repair.losses import (
     words_of,
 )
 from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import is_entry
 from chorus.model.names import fingerprint
 from chorus.model.text import counted, encode
@@ -154,7 +155,7 @@ class _Repair:
         base, mine, other = map(self._objects.read_small, (file.base, had, now))
         if mine is not None and other is not None and not self._is_done:
             sides = FileVersion(mine, file.writer, 0), FileVersion(other, self._context.member, 1)
-            if len(merged := combine(file.path, base, *sides, "note")) == 1:
+            if len(merged := combine(file.path, base, *sides, MergeStyle.NOTE)) == 1:
                 return had._replace(blob=self._objects.add(merged[file.path]))
         self._lost_files.append(LostFile(file.path, had, now and now.blob))
         return now
@@ -195,7 +196,7 @@ class _Repair:
         return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
 
     def _note_what_is_left(
-        self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: str
+        self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: MergeStyle
     ) -> None:
         shown = " ".join(map(words_of, units_of(now.text)))
         loss = loss.giving_up(lambda unit: words_of(unit) in shown) if now.text else loss

@@ -2,6 +2,7 @@
 
 from chorus.model.merge.files import FileVersion, combine, is_mergeable
 from chorus.model.merge.repair.union import repair_union
+from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside, folder_of, is_note
 from chorus.model.text import decode, encode
 from chorus_adapters.git.plumbing.command import fields
@@ -54,7 +55,7 @@ class FileRepair:
         if clean := without_committed_markers(self._context, path, data, self._tip):
             files = dict(clean)
             self._context.tell(f"{path} was committed with conflict markers. They are merged now.")
-        if style == "log" and is_note(path) and is_mergeable(files[path]):
+        if style == MergeStyle.LOG and is_note(path) and is_mergeable(files[path]):
             files[path] = encode(repair_union(decode(files[path]), style))
         if files != {path: data}:
             self._put(files, entry.mode)

@@ -1,0 +1,25 @@
+"""What adapters need to know of the vault that they serve."""
+
+from typing import Protocol
+
+from chorus.model.merge.style import MergeStyle
+from chorus.ports.history import Identity
+
+
+class VaultRules(Protocol):
+    """All but `route_of` also work while the vault's own settings are broken."""
+
+    def merge_style(self, path: str) -> MergeStyle:
+        """How two versions of this file are merged."""
+
+    def route_of(self, path: str) -> tuple[str, bool] | None:
+        """The kind of note that belongs at this path, and whether CHORUS itself keeps it."""
+
+    def member_of(self, identity: Identity) -> str | None:
+        """The member who made a commit, where that is known."""
+
+    def is_member(self, name: str) -> bool:
+        """Whether the group has a member of this name now."""
+
+    def settings_problem(self, path: str, data: bytes) -> str | None:
+        """Say why the vault could not be used with this content in this file, if so."""

@@ -1,0 +1,73 @@
+"""What a vault's own files say about it: its routes, its members and its marker."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from chorus.errors import ConfigError, LimitExceeded
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.merge.style import MergeStyle
+from chorus.model.paths import MARKER
+from chorus.ports.history import Identity
+from chorus.ports.store import Store
+from chorus_routing import GROUP_ROUTING, Routes
+
+if TYPE_CHECKING:
+    from chorus.vault.roster import Roster
+
+
+class GroupRules:
+    """Reads each part from the store when it is first needed. Adapters know it as `VaultRules`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def forget(self) -> None:
+        """Drop what was read, because the files may have changed."""
+        for name in ("routes", "usable_routes", "roster"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def routes(self) -> Routes:
+        """Raises `ConfigError` while the group's routing file is broken."""
+        additions = self._store.read(GROUP_ROUTING, limit=NOTE_BYTES)
+        return Routes(additions.data if additions else b"")
+
+    @cached_property
+    def usable_routes(self) -> Routes:
+        """The group's routes, or the built-in ones while its routing file is broken."""
+        try:
+            return self.routes
+        except (ConfigError, LimitExceeded):
+            return Routes()
+
+    @cached_property
+    def roster(self) -> "Roster":
+        from chorus.vault.roster import Roster  # A recall needs no roster.
+
+        return Roster(self._store, self.usable_routes)
+
+    def merge_style(self, path: str) -> MergeStyle:
+        return self.usable_routes.merge_style(path)
+
+    def route_of(self, path: str) -> tuple[str, bool] | None:
+        route = self.routes.match(path)
+        return (route.kind, route.scaffolding) if route else None
+
+    def member_of(self, identity: Identity) -> str | None:
+        return self.roster.member_of(identity)
+
+    def is_member(self, name: str) -> bool:
+        return self.roster.has(name)
+
+    def settings_problem(self, path: str, data: bytes) -> str | None:
+        try:
+            if path == GROUP_ROUTING:
+                Routes(data)
+            elif path == MARKER:
+                from chorus.model.note import Note  # A recall needs no YAML.
+                from chorus.vault.marker import parse_marker
+
+                parse_marker(Note.decode(path, data), "").zone  # noqa: B018
+        except ConfigError as error:
+            return f"{error.cause}."
+        return None
