@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from chorus.model.markdown.code import code_lines
-from chorus.model.markdown.entries import BULLET, item_end, parse_entry
+from chorus.model.markdown.blocks import BULLET, Kind
+from chorus.model.markdown.entries import item_end, parse_entry
+from chorus.model.markdown.tasks import is_closed
 from chorus.model.names import fingerprint
 from chorus.model.note import Note
 
-_OPEN_ITEM = re.compile(rf"{BULLET}[ \t]++(?!\[[xX-]\])(?:\[ \] *)?(.*)")
+_MARKER = re.compile(rf" *{BULLET}[ \t]*+(?:\[ \] *)?")
 
 
 class ListItem(NamedTuple):
@@ -25,14 +26,15 @@ def open_items(note: Note) -> list[ListItem]:
     """Every unticked item. Its id comes from its words, so it is the same in every clone."""
     items = []
     seen: Counter[str] = Counter()
-    for start, is_code in enumerate(code_lines(note.lines)):
-        found = None if is_code else _OPEN_ITEM.match(note.lines[start])
-        if found is None:
+    for block in note.blocks:
+        start, line = block.line, note.lines[block.line]
+        if block.kind is not Kind.ITEM or is_closed(line):
             continue
-        end = item_end(note.lines, start)
-        entry = parse_entry(note.lines[start])
-        rest = [line.rstrip().removeprefix("  ") for line in note.lines[start + 1 : end]]
-        text = "\n".join([entry.text if entry else found[1].rstrip(), *rest]).strip("\n")
+        end = item_end(note.lines, start, block.end_line)
+        entry = parse_entry(line)
+        first = entry.text if entry else _MARKER.sub("", line, count=1).rstrip()
+        rest = [each.rstrip().removeprefix("  ") for each in note.lines[start + 1 : end]]
+        text = "\n".join([first, *rest]).strip("\n")
         member, day = (entry.member, entry.day) if entry else (None, "")
         identity = fingerprint(note.path, member or "", day, text)
         seen[identity] += 1

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from chorus.errors import ChorusError, InvalidNote, LimitExceeded
 from chorus.model.days import find_day
+from chorus.model.markdown.blocks import Block, parse
 from chorus.model.markdown.code import inline_tags, without_code
 from chorus.model.markdown.entries import Entry, find_entries
 from chorus.model.markdown.links import Link, links_in
@@ -64,6 +65,11 @@ class Note:
         """The body's lines. Line `i` is line `first_line + i` of the file."""
         return split_lines(self.body)
 
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The body's blocks at the top of its tree."""
+        return parse(self.body)
+
     @property
     def first_line(self) -> int:
         return self.parts.head.count("\n") + 1
@@ -115,7 +121,7 @@ class Note:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return find_entries(self.lines)
+        return find_entries(self.lines, self.blocks)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -123,4 +129,4 @@ class Note:
 
     @cached_property
     def _prose(self) -> str:
-        return without_code(self.body)
+        return without_code(self.body, self.blocks)

@@ -12,6 +12,7 @@ INVISIBLE = (
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 
+_CHUNK_CHARS = 100_000
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
@@ -38,8 +39,12 @@ def split_lines(text: str) -> list[str]:
 
 
 def each_line(text: str) -> Iterator[str]:
-    """As `split_lines`, without holding them all."""
-    return (found[0] for found in _LINE.finditer(text))
+    """As `split_lines`, without holding all the lines of a long text at once."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK_CHARS) + 1 or len(text)
+        yield from _LINE.findall(text, start, end)
+        start = end
 
 
 def newline_of(text: str) -> str:

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chorus.model.days import find_day, format_moment
-from chorus.model.markdown.code import closing_fence, headings
+from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.entries import as_text, find_entries, format_entry
-from chorus.model.markdown.sections import append_block, section_text
+from chorus.model.markdown.sections import append_block, headings, section_text
 from chorus.model.merge.repair.markers import has_markers
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter

@@ -12,18 +12,17 @@ characters that do not show.
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
+from chorus.model.markdown.blocks import BULLET, Block, Kind, each_block
 from chorus.model.markdown.code import closing_fence, code_lines, without_code
+from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.names import MEMBER_PATTERN
 from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
 
-BULLET = r"(?:[-*+]|\d{1,9}[.)])"
-
 _STAMP = r"(?:(\d{4}-\d\d-\d\d)\s*+)?(?:(\d?\d:\d\d)\s*+)?(?<=\s)(?=\[)"
 _ENTRY = re.compile(
-    rf"{BULLET}[ \t]\s*+(?:\[[^\]\n]\]\s++)?(?=\d){_STAMP}\[({MEMBER_PATTERN})\](?:\s|$)(.*)"
+    rf"{BULLET}[ \t]\s*+(?:{CHECKBOX}\s++)?(?=\d){_STAMP}\[({MEMBER_PATTERN})\](?:\s|$)(.*)"
 )
 # Quick to test, and true of every entry.
 _MAY_BE_ENTRY = re.compile(
@@ -44,6 +43,16 @@ class Entry(NamedTuple):
     text: str
     start: int  # its lines, from 0
     end: int
+
+    @property
+    def signature(self) -> tuple[str, str, str]:
+        """When and by whom it was added, which rewording it does not change."""
+        return self.day, self.time, self.member
+
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        """All of it but its place."""
+        return self.day, self.time, self.member, self.text
 
 
 def format_entry(stamp: str, member: str, text: str) -> str:
@@ -71,38 +80,22 @@ def parse_entry(line: str) -> Entry | None:
     return Entry(found[1] or "", time, found[3], text.rstrip(), 0, 1)
 
 
-def find_entries(lines: list[str]) -> list[Entry]:
-    """The entries outside code. One that is nested in another item is part of that item."""
-    candidates = (at for at, line in enumerate(lines) if "]" in line and _MAY_BE_ENTRY.match(line))
-    found = {at: entry for at in candidates if (entry := parse_entry(lines[at].lstrip(" ")))}
-    if not found:
+def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> list[Entry]:
+    """The entries of a body. One that is nested in another item is part of that item.
+
+    `blocks` are the body's, if they are known.
+    """
+    if blocks is None and not any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines):
         return []
-    in_code = code_lines(lines)
-    nested = _nested_items(lines) if any(lines[at][0] == " " for at in found) else set()
-    starts = [at for at in found if not in_code[at] and at not in nested]
     entries = []
-    for start, following in pairwise([*starts, len(lines)]):
-        day, time, member, text, _, _ = found[start]
-        end = following if following == start + 1 else item_end(lines, start, following)
-        if end > start + 1:
-            text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
-        entries.append(Entry(day, time, member, text, start, end))
+    for block in each_block("".join(lines)) if blocks is None else blocks:
+        line = lines[block.line]
+        if block.kind is Kind.ITEM and "]" in line and (entry := parse_entry(line.lstrip(" "))):
+            start, end, text = block.line, item_end(lines, block.line, block.end_line), entry.text
+            if end > start + 1:
+                text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
+            entries.append(Entry(entry.day, entry.time, entry.member, text, start, end))
     return entries
-
-
-def _nested_items(lines: list[str]) -> set[int]:
-    """The lines that start an item inside another, by being indented as far as its words."""
-    nested = set()
-    words_at = 0  # in the item that is open
-    for at, line in enumerate(lines):
-        if item := _ITEM_START.match(line):
-            if 0 < words_at <= len(item[1]):
-                nested.add(at)
-            else:
-                words_at = len(item[0].expandtabs(4))
-        elif line[:1].strip() and (line[0] == "#" or not lines[at - 1].strip()):
-            words_at = 0
-    return nested
 
 
 def _further_lines(lines: list[str], start: int, end: int) -> list[str]:
@@ -118,19 +111,22 @@ def _further_lines(lines: list[str], start: int, end: int) -> list[str]:
 def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
     """Those of `after` that are new. One that was only reworded keeps its stamp and member."""
     old, new = list(before), list(after)
-    known = {entry[:4] for entry in old}
-    surplus = Counter(entry[:3] for entry in new)
-    surplus.subtract(entry[:3] for entry in old)
+    known = {entry.identity for entry in old}
+    surplus = Counter(entry.signature for entry in new)
+    surplus.subtract(entry.signature for entry in old)
     added = []
     for entry in new:
-        if entry[:4] not in known and surplus[entry[:3]] > 0:
-            surplus[entry[:3]] -= 1
+        if entry.identity not in known and surplus[entry.signature] > 0:
+            surplus[entry.signature] -= 1
             added.append(entry)
     return added
 
 
 def item_end(lines: list[str], start: int, limit: int | None = None) -> int:
-    """One past the last line of the list item that starts here, and at most `limit`."""
+    """One past the last line that is indented under the item that starts here, up to `limit`.
+
+    A line at the margin right below an item renders as part of it, but may be someone else's.
+    """
     deeper = (" ", "\t")
     if indentation := len(lines[start]) - len(lines[start].lstrip(" ")):
         deeper = (" " * (indentation + 1), "\t")

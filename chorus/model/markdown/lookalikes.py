@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from chorus.model.markdown.code import code_lines
+from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.text import INVISIBLE, without_invisible
 
 _BLANK = rf"(?:[^\S\n]|{INVISIBLE})"
 # What comes before a line's words: indentation, quote marks, bullets and a checkbox.
 _PREFIX = re.compile(
-    rf"(?:{_BLANK}|>|(?P<bullet>[-*+•]|\d{{1,9}}[.)])(?={_BLANK}|$))*(?:\[[^\]\n]\]{_BLANK}++)?"
+    rf"(?:{_BLANK}|>|(?P<bullet>[-*+•]|\d{{1,9}}[.)])(?={_BLANK}|$))*(?:{CHECKBOX}{_BLANK}++)?"
 )
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%|</?[a-zA-Z][^<>]*+>", re.DOTALL)
 _LINK = re.compile(
@@ -27,7 +28,7 @@ _LINK = re.compile(
 _MARKUP = re.compile(r"[\\*_~=`]")
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _STAMP_AND_NAME = r"((?:\d{4}-\d\d?-\d\d?|\d\d?:\d\d)[\d :T-]{0,20}+)\[ ?([\w-]++) ?\]"
-_AT_START = re.compile(rf"[#> ]*+(?:\[.\] ?)?{_STAMP_AND_NAME}")
+_AT_START = re.compile(rf"[#> ]*+(?:{CHECKBOX} ?)?{_STAMP_AND_NAME}")
 _ANYWHERE = re.compile(_STAMP_AND_NAME)
 _UP_TO_THE_NAME = re.compile(r"\d[^\[\\`<]*+(?=\[(?!\[))")
 

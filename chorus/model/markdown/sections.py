@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from chorus.model.markdown.code import Heading, closing_fence, headings
+from chorus.model.markdown.blocks import Block, Kind, each_block
+from chorus.model.markdown.code import closing_fence
 from chorus.model.properties import frontmatter
 from chorus.model.text import fold, newline_of, split_lines, with_newline
 
@@ -12,12 +13,36 @@ AGENT_LOG = "Agent Log"
 _PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
 
 
-class SectionLines(NamedTuple):
-    """Lines of a body, from 0: the heading, its first subheading or end, and its end."""
+class Heading(NamedTuple):
+    level: int
+    title: str
+    line: int  # from 0
+    end: int  # the line after it; an underlined heading has two or more
 
-    start: int
-    own_end: int
+
+class SectionLines(NamedTuple):
+    """Where a section lies among the lines of a body, counted from 0."""
+
+    start: int  # its heading
+    text_start: int  # the line below its heading
+    own_end: int  # its first subheading, or else its end
     end: int
+
+
+def headings(lines: list[str]) -> list[Heading]:
+    """The headings of a body. One inside a list item or a quote is part of that."""
+    body = "".join(lines)
+    found = (block for block in each_block(body) if block.kind is Kind.HEADING)
+    return [Heading(each.level, title_of(body, each), each.line, each.end_line) for each in found]
+
+
+def title_of(body: str, heading: Block) -> str:
+    """A heading's words, without the marks around them."""
+    text = body[heading.content : heading.end].strip()
+    if heading.end_line > heading.line + 1:
+        return " ".join(line.strip() for line in text.split("\n")[:-1])
+    unclosed = text.rstrip("#")
+    return unclosed.rstrip() if unclosed.endswith(" ") else text
 
 
 def heading_key(title: str) -> str:
@@ -43,7 +68,9 @@ def _find(candidates: list[Heading], end: int, trail: list[str]) -> SectionLines
         later = [h for h in candidates if h.line > found.line]
         end = next((h.line for h in later if h.level <= found.level), end)
         candidates = [h for h in later if h.line < end]
-        section = SectionLines(found.line, candidates[0].line if candidates else end, end)
+        section = SectionLines(
+            found.line, found.end, candidates[0].line if candidates else end, end
+        )
     return section
 
 
@@ -52,7 +79,7 @@ def section_text(text: str, title: str, *, with_heading: bool = False) -> str | 
     section = find_section(lines, title)
     if section is None:
         return None
-    return "".join(lines[section.start + (not with_heading) : section.end])
+    return "".join(lines[section.start if with_heading else section.text_start : section.end])
 
 
 def append_block(text: str, block: str, heading: str | None = None) -> str:
@@ -87,7 +114,7 @@ def replace_section(text: str, heading: str, content: str) -> str:
     section = find_section(lines, heading)
     if section is None:
         return append_block(text, content, heading)
-    before, after = "".join(lines[: section.start + 1]), "".join(lines[section.own_end :])
+    before, after = "".join(lines[: section.text_start]), "".join(lines[section.own_end :])
     opening = "\n" if before.endswith("\n") else "\n\n"
     middle = opening + content.rstrip("\n") + ("\n\n" if after else "\n")
     return parts.head + before + with_newline(middle, newline_of(text)) + after

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from chorus.model.markdown.conflicts import OPENING, Version, render
+from chorus.model.markdown.tasks import without_checkbox
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import Clash, changed, is_disputed, merge_set
-from chorus.model.merge.units import Rules, holds, unticked
+from chorus.model.merge.units import Rules, holds
 from chorus.model.merge.words import merge_lines
 
 Members = tuple[str, str]
@@ -18,7 +19,7 @@ def resolve(
     if not is_disputed(was, one, other):
         return changed(base, first, second)
     if not one or not other:
-        if unticked(one or other) == unticked(was):
+        if without_checkbox(one or other) == without_checkbox(was):
             return []  # Ticked on one side and removed on the other: both are done with it.
     elif extended := _extended(base, first, second):
         return extended

@@ -97,13 +97,15 @@ def each_entry_once(body: str) -> str:
 def removed_entries(before: str, after: str) -> list[Entry]:
     """The entries of a note that an edit took out. One that was reworded is still there."""
     was, now = (Note("", text).entries for text in (before, after))
-    old, kept = {entry[:4] for entry in was}, {entry[:4] for entry in now}
+    old, kept = {entry.identity for entry in was}, {entry.identity for entry in now}
     reworded: dict[tuple[str, str, str], list[str]] = {}
     for entry in now:
-        if entry[:4] not in old:
-            reworded.setdefault(entry[:3], []).append(entry.text)
-    gone = (entry for entry in was if entry[:4] not in kept)
-    return [entry for entry in gone if not _take_alike(reworded.get(entry[:3], []), entry.text)]
+        if entry.identity not in old:
+            reworded.setdefault(entry.signature, []).append(entry.text)
+    gone = (entry for entry in was if entry.identity not in kept)
+    return [
+        entry for entry in gone if not _take_alike(reworded.get(entry.signature, []), entry.text)
+    ]
 
 
 def _take_alike(texts: list[str], text: str) -> bool:

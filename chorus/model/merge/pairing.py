@@ -6,8 +6,9 @@ from collections.abc import Callable
 from rapidfuzz.distance import Indel
 
 from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.tasks import without_checkbox
 from chorus.model.merge.diff import Hunk, Match
-from chorus.model.merge.units import Rules, has_words, is_callout, unticked
+from chorus.model.merge.units import Rules, has_words, is_callout
 
 _COMPARED_CHARS = 400
 _COMPARISONS = 2500
@@ -19,7 +20,7 @@ def likeness(old: str, new: str, rules: Rules) -> float:
     """From 0 to 1: how surely `new` is an edit of `old`."""
     if not has_words(old) or is_callout(old) != is_callout(new):
         return 0
-    old, new = unticked(old[:_COMPARED_CHARS]), unticked(new[:_COMPARED_CHARS])
+    old, new = without_checkbox(old[:_COMPARED_CHARS]), without_checkbox(new[:_COMPARED_CHARS])
     if rules.is_record(old):
         return _record_likeness(old, new, rules)
     score = Indel.normalized_similarity(old, new)
@@ -32,7 +33,7 @@ def _record_likeness(old: str, new: str, rules: Rules) -> float:
     """Records share their stamps and much of their spelling, so their words are compared."""
     before, after = parse_entry(old), parse_entry(new)
     if before and after:
-        if before[:3] != after[:3]:
+        if before.signature != after.signature:
             return 0
         if rules.records_clash:
             return Indel.normalized_similarity(old, new)

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from chorus.model.markdown.code import HEADING, code_lines
+from chorus.model.markdown.blocks import BULLET
+from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import OPENING, callout_spans
 from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.markdown.sections import heading_key
 from chorus.model.merge.style import MergeStyle
 from chorus.model.text import split_lines
 
-_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
-_TICK = re.compile(r"^([ \t]*(?:[-*+]|\d{1,9}[.)]) )\[.\] ")
+_ITEM = re.compile(rf"{BULLET}[ \t]")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _WORD = re.compile(r"\w")
 
 
@@ -32,13 +33,9 @@ def has_words(unit: str) -> bool:
     return _WORD.search(unit) is not None
 
 
-def unticked(unit: str) -> str:
-    return _TICK.sub(r"\1", unit)
-
-
 def heading_of(unit: str) -> tuple[int, str] | None:
     """A heading's level, and its title as Obsidian compares it."""
-    found = HEADING.match(unit)
+    found = _HEADING.match(unit)
     return (len(found[1]), heading_key(found[2]) or found[2]) if found else None
 
 

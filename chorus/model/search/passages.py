@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from chorus.model.markdown.code import headings
 from chorus.model.markdown.entries import Entry, find_entries
+from chorus.model.markdown.sections import headings
 from chorus.model.search.words import words_of
 from chorus.model.text import each_line, one_line, shorten, split_lines
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from chorus.errors import InvalidNote, LimitExceeded
-from chorus.model.markdown.code import headings
 from chorus.model.markdown.links import retarget
 from chorus.model.markdown.resolver import Resolver
+from chorus.model.markdown.sections import headings
 from chorus.model.merge.repair.markers import has_markers
 from chorus.model.merge.repair.union import repair_union
 from chorus.model.note import Note

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from chorus.errors import LimitExceeded, NotFound
-from chorus.model.markdown.code import headings
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
-from chorus.model.markdown.sections import section_text
+from chorus.model.markdown.sections import headings, section_text
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.text import BOM

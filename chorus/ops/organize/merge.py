@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from chorus.errors import InvalidNote, UsageError
-from chorus.model.markdown.code import headings
 from chorus.model.markdown.entries import as_line, format_entry
-from chorus.model.markdown.sections import append_block, find_section
+from chorus.model.markdown.sections import append_block, find_section, headings
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.properties.keys import split_keys
@@ -77,6 +76,9 @@ def _sections(note: Note) -> list[tuple[str, str]]:
     """The opening text, then each heading's line with what stands under it."""
     found = headings(note.lines)
     lines = [line.replace("\r\n", "\n") for line in note.lines]
+    for underlined in (heading for heading in found if heading.end > heading.line + 1):
+        whole = "".join(lines[underlined.line : underlined.end])
+        lines[underlined.line : underlined.end] = [whole] + [""] * (whole.count("\n") - 1)
     if found and found[0].level == 1 and found[0].title == note.title:
         lines[found.pop(0).line] = ""
     cuts = [heading.line for heading in found]

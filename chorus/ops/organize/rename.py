@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import Duplicate, UsageError
-from chorus.model.markdown.code import headings
 from chorus.model.markdown.entries import as_line
+from chorus.model.markdown.sections import headings
 from chorus.model.names import portability_problem
 from chorus.model.note import Note
 from chorus.model.paths import file_name, stem

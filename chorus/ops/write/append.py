@@ -1,11 +1,11 @@
 """Attributed text at the end of a note, or of one of its sections."""
 
-import re
 from dataclasses import dataclass
 
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
+from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.style import MergeStyle
 from chorus.model.text import split_lines
 from chorus.ops.operation import Effect, VaultOperation
@@ -14,8 +14,6 @@ from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_place
 from chorus.vault.writing import write
-
-_TASK = re.compile(r"[-*+] \[.\] ")
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def plan_append(
     note = draft.note(path)
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
     # Obsidian shows a checkbox only at the start of a line.
-    text = f"\n{text}" if _TASK.match(text) else text
+    text = f"\n{text}" if is_task(text) else text
     entry = format_entry(_stamp(vault, path, heading), vault.member, text)
     [new] = find_entries(split_lines(entry))[:1]
     mine = [old for old in find_entries(lines) if old.member == new.member]

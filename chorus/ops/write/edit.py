@@ -11,8 +11,9 @@ from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
 from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import find_conflicts
-from chorus.model.markdown.entries import BULLET, Entry
+from chorus.model.markdown.entries import Entry
 from chorus.model.markdown.lookalikes import Claim, Signature, claims, signatures
+from chorus.model.markdown.tasks import with_empty_checkboxes
 from chorus.model.merge.repair.markers import has_markers
 from chorus.model.names import MEMBER_PATTERN, clean_tag
 from chorus.model.note import Note
@@ -29,7 +30,6 @@ from chorus.vault.writing import write
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
 # One item of a list typed as `a, "b, c", [[d, e]]`.
 _TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
-_TICKED = re.compile(rf"(?m)^([ \t]*+{BULLET}[ \t]++\[)[^\]\n](?=\]\s)")
 
 
 @dataclass(frozen=True)
@@ -222,7 +222,7 @@ def _disguised(
 
 def _said(entry: Entry) -> tuple[str, str, str, str]:
     """Ticking a task changes nobody's words."""
-    return entry.day, entry.time, entry.member, _TICKED.sub(r"\1 ", entry.text)
+    return entry.day, entry.time, entry.member, with_empty_checkboxes(entry.text)
 
 
 def _check_structure(before: Note, after: Note) -> None:

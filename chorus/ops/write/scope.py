@@ -53,7 +53,7 @@ def _current(text: str) -> str:
     """What stands under the heading, up to the next heading of any level."""
     lines = split_lines(frontmatter.split(text).body.replace("\r\n", "\n"))
     section = find_section(lines, SCOPE)
-    own = lines[section.start + 1 : section.own_end] if section else []
+    own = lines[section.text_start : section.own_end] if section else []
     return "".join(own).strip("\n").rstrip()
 
 

@@ -15,12 +15,13 @@ from rapidfuzz.distance import Indel
 from chorus.model.credentials.detector import find_credentials
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.tasks import without_checkbox
 from chorus.model.merge.diff import Hunk, diff
 from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
-from chorus.model.merge.units import is_entry, is_item, split_units, unticked
+from chorus.model.merge.units import is_entry, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
@@ -83,7 +84,10 @@ def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
     if entry := parse_entry(words):
         # All entries look alike at their start, so only the words under one stamp are compared.
         others = filter(None, map(parse_entry, candidates))
-        words, candidates = entry.text, [other.text for other in others if other[:3] == entry[:3]]
+        words, candidates = (
+            entry.text,
+            [other.text for other in others if other.signature == entry.signature],
+        )
     starts = list(map(_compared, candidates[:_COMPARED_UNITS]))
     alike = process.extractOne(
         _compared(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
@@ -93,7 +97,7 @@ def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
 
 def _compared(words: str) -> str:
     """All tasks look alike at their start, so the checkbox is left out."""
-    return unticked(words[:_COMPARED_CHARS]).removeprefix("- ")
+    return without_checkbox(words[:_COMPARED_CHARS]).removeprefix("- ")
 
 
 def find_loss(
@@ -126,7 +130,7 @@ def find_loss(
         new = has[hunk.new_start : hunk.new_end]
         missing = [
             _take(lacking, unit)
-            and unticked(words_of(unit)) not in other_forms
+            and without_checkbox(words_of(unit)) not in other_forms
             and not is_kept(unit)
             for unit in new
         ]
@@ -140,7 +144,7 @@ def find_loss(
 def _bare(words: str) -> str:
     """A unit's words without a tick, or without the stamp that a merge has credited them with."""
     entry = parse_entry(words)
-    return entry.text if entry else unticked(words)
+    return entry.text if entry else without_checkbox(words)
 
 
 def _take(counts: Counter[str], unit: str) -> bool:
@@ -231,7 +235,9 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
 def _pieces(rest: list[str], had: list[str]) -> Iterator[Hunk]:
     """The lost changes. Entries that were added below a changed passage are a piece apart."""
     for hunk in diff(rest, had):
-        stamps = {entry[:3] for entry in map(parse_entry, rest[hunk.start : hunk.end]) if entry}
+        stamps = {
+            entry.signature for entry in map(parse_entry, rest[hunk.start : hunk.end]) if entry
+        }
         cut = hunk.new_end
         while cut > hunk.new_start and _is_new_entry_or_blank(had[cut - 1], stamps):
             cut -= 1
@@ -245,7 +251,7 @@ def _pieces(rest: list[str], had: list[str]) -> Iterator[Hunk]:
 
 def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> bool:
     entry = parse_entry(unit)
-    return entry[:3] not in old_stamps if entry else not unit.strip()
+    return entry.signature not in old_stamps if entry else not unit.strip()
 
 
 def _applied(units: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:

@@ -199,7 +199,9 @@ def _is_accident(gone: Counter[str], older: Counter[str], typing: list[str]) -> 
 
 def _is_edited(words: str, typing: list[str]) -> bool:
     if entry := parse_entry(words):
-        return any(other[:3] == entry[:3] for other in filter(None, map(parse_entry, typing)))
+        return any(
+            other.signature == entry.signature for other in filter(None, map(parse_entry, typing))
+        )
     return is_reworded(words, typing)
 
 

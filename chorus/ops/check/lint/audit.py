@@ -133,22 +133,22 @@ def _without_links(note: Note) -> str:
 def _forgeries(
     vault: Vault, commit: Commit, member: str, versions: list[Versions]
 ) -> Iterator[tuple[str, int, str, str]]:
-    moved_lines = {entry[:4] for _, before, _ in versions for entry in before.entries}
+    moved_lines = {entry.identity for _, before, _ in versions for entry in before.entries}
     moved_notes = {before.author for file, before, _ in versions if file.status == "deleted"}
     for file, before, after in versions:
         added = [
             entry
             for entry in added_entries(before.entries, after.entries)
-            if entry.member != member and entry[:4] not in moved_lines
+            if entry.member != member and entry.identity not in moved_lines
             if entry.member in vault.roster.members
         ]
         is_forged = after.author not in (None, member, before.author, *moved_notes)
         earlier = _earlier(vault, commit, file) if added or is_forged else []
         if after.author and is_forged and after.author not in {note.author for note in earlier}:
             yield file.path, 1, "a note", after.author
-        restored = {entry[:4] for note in earlier for entry in note.entries}
+        restored = {entry.identity for note in earlier for entry in note.entries}
         for entry in added:
-            if entry[:4] not in restored:
+            if entry.identity not in restored:
                 yield file.path, after.first_line + entry.start, "a line", entry.member
 
 

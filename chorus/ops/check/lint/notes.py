@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from chorus.errors import LimitExceeded
-from chorus.model.markdown.code import code_lines, headings
+from chorus.model.markdown.blocks import BULLET
+from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import find_conflicts
-from chorus.model.markdown.entries import BULLET, parse_entry
-from chorus.model.markdown.sections import AGENT_LOG, heading_key
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.sections import AGENT_LOG, heading_key, headings
 from chorus.model.merge.repair.markers import marker_lines
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note

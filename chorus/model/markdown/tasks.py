@@ -1,0 +1,32 @@
+"""Tasks: list items that start with a checkbox."""
+
+import re
+
+from chorus.model.markdown.blocks import BULLET
+
+# Any one character may stand in the box: themes and plugins use `[/]`, `[-]`, `[?]` and more.
+CHECKBOX = r"\[[^\]\n]\]"
+
+_TASK_LINE = re.compile(rf"^([ \t>]*+{BULLET}[ \t]++)({CHECKBOX})(?:[ \t]|(?=\r?$))", re.MULTILINE)
+_CLOSED = "xX-"  # done, or given up
+
+
+def is_task(line: str) -> bool:
+    return _TASK_LINE.match(line) is not None
+
+
+def is_closed(line: str) -> bool:
+    """Whether the line is a task that is done or was given up."""
+    task = _TASK_LINE.match(line)
+    return task is not None and task[2][1] in _CLOSED
+
+
+def without_checkbox(text: str) -> str:
+    """The text with its first line's checkbox taken out, so that ticking does not change it."""
+    task = _TASK_LINE.match(text)
+    return task[1] + text[task.end() :] if task else text
+
+
+def with_empty_checkboxes(text: str) -> str:
+    """The text with each of its tasks open."""
+    return _TASK_LINE.sub(lambda task: task[0].replace(task[2], "[ ]", 1), text)
