@@ -15,6 +15,7 @@ from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
 from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
+from chorus_adapters.git.gitpython import add_origin, create_repo, git_version
 from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
@@ -35,9 +36,12 @@ class GitRepository:
         self._timeout = timeout
 
     def require_git(self) -> None:
-        version = Git(Layout(Path(tempfile.gettempdir()))).text("version")
-        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
-            raise NoGit(f"CHORUS needs git 2.38 or newer, and found {version}. Upgrade git.")
+        version = git_version(Path(tempfile.gettempdir()))
+        if version < _OLDEST:
+            found = ".".join(map(str, version))
+            raise NoGit(
+                f"CHORUS needs git 2.38 or newer, and found git version {found}. Upgrade git."
+            )
 
     def is_nested(self) -> bool:
         root = self._root.resolve()
@@ -67,7 +71,7 @@ class GitRepository:
         git = Git(Layout(self._root))
         existing = self.remote()
         if remote and not existing:
-            git.run("remote", "add", "--", "origin", _located(remote))
+            add_origin(self._root, _located(remote))
         for key, value in _wanted_settings(git).items():
             git.run("config", "--", key, value)
         if remote and existing and existing not in (remote, _located(remote)):
@@ -98,20 +102,20 @@ class GitRepository:
         return list(problems(Git(Layout(self._root))))
 
     def create_bare(self) -> None:
-        with _scratch_repository() as git, disk_errors(f"create {self._root}"):
-            git.run("symbolic-ref", "HEAD", BRANCHES + "main")
-            git.run("config", "core.bare", "true")
-            shutil.copytree(git.layout.git_dir, self._root)
+        with _temporary_folder() as folder, disk_errors(f"create {self._root}"):
+            with create_repo(folder, use_template=False) as repo, repo.config_writer() as config:
+                config.set_value("core", "bare", "true")
+            shutil.copytree(repo.git_dir, self._root)
 
     def _create(self) -> None:
         with disk_errors(f"create {self._root}"):
             (self._root / ".git").mkdir(parents=True, exist_ok=True)
-        Git(Layout(self._root)).run("init", "-q", "-b", "main")
+        create_repo(self._root).close()
 
     def _download(self, url: str) -> None:
         self._create()
+        add_origin(self._root, url)
         git = Git(Layout(self._root))
-        git.run("remote", "add", "--", "origin", url)
         remote = Remote(git, url, self._timeout)
         names, default = remote.branches()
         if branch := next((name for name in (default, "main", *names) if name in names), None):
@@ -160,11 +164,16 @@ def _located(url: str) -> str:
 
 
 @contextmanager
-def _scratch_repository() -> Iterator[Git]:
+def _temporary_folder() -> Iterator[Path]:
     with disk_errors("make a temporary folder"), tempfile.TemporaryDirectory() as folder:
-        git = Git(Layout(Path(folder)))
-        git.run("init", "-q", "--template=")
-        yield git
+        yield Path(folder)
+
+
+@contextmanager
+def _scratch_repository() -> Iterator[Git]:
+    with _temporary_folder() as folder:
+        create_repo(folder, use_template=False).close()
+        yield Git(Layout(folder))
 
 
 @contextmanager
