@@ -11,7 +11,7 @@ from chorus import Chorus
 from chorus.config.files import config_file
 from chorus.mcp.background import BackgroundSync
 from chorus.mcp.tools import Tools
-from tests.team import git
+from tests.team import git, sync_all
 
 
 def session(script, *words):
@@ -147,3 +147,29 @@ def test_list_items_keep_their_types(alice):
 
     assert 'ids: [1, 2, 3, 0.5, true, "4"]\ndays: [2026-03-04, 2026-03-05]\n' in alice.text("n.md")
     assert '- "2026-03-04"' in alice.text("n.md")
+
+
+def test_sync_restores_one_removal_and_dismisses_another_for_everyone(alice, bob):
+    daily = bob.log("began the day").path
+    inbox = bob.inbox_add("order cables", group=True).path
+    sync_all(bob, alice)
+    old_copies = {path: alice.text(path) for path in (daily, inbox)}
+    bob.log("signed the lease")
+    bob.inbox_add("renew the domain", group=True)
+    sync_all(bob, alice)
+    for path, text in old_copies.items():
+        alice.write(path, f"{text}\nTyped into an old copy.\n")
+
+    async def script(call, client):
+        ids = {each["paths"][0]: each["id"] for each in (await call("sync"))["removals"]}
+        assert set(ids) == {daily, inbox}
+        assert "not-found" in await call("sync", restore="no-such-id", fails=True)
+        restored = await call("sync", restore=ids[daily])
+        assert [each["id"] for each in restored["removals"]] == [ids[inbox]]
+        assert (await call("sync", dismiss=ids[inbox]))["removals"] == []
+
+    session(script, "--vault", alice.root, "--member", "alice")
+    assert bob.sync().removals == ()
+    assert bob.text(daily).count("signed the lease") == 1
+    assert "renew the domain" not in bob.text(inbox)
+    assert all("Typed into an old copy." in bob.text(path) for path in old_copies)
