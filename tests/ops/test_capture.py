@@ -132,3 +132,13 @@ def test_a_newer_schema_is_read_only(alice):
         alice.capture("project", "x")
     assert "Upgrade" in alice.load().notices[0]
     assert alice.recall("alice").hits
+
+
+@pytest.mark.parametrize("newline", ["\\n", "\n"])
+def test_a_body_that_looks_like_frontmatter_stays_in_the_body(alice, newline):
+    body = newline.join(["---", "mood: calm", "---", "Words"])
+    path = alice.capture("concept", "Fences", body).path
+    _, properties, rest = alice.text(path).split("---\n", 2)
+
+    assert "mood" not in properties
+    assert body in rest

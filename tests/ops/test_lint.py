@@ -233,3 +233,19 @@ def test_a_vault_gets_a_workflow_that_installs_from_the_source(tmp_path):
         ]
         assert job["env"]["DEFAULT_SOURCE"] == "git+https://example.com/chorus.git"
         assert "chorus lint . --format github --commits" in job["steps"][-1]["run"]
+
+
+def test_a_link_by_title_is_told_which_file_it_means(alice):
+    alice.capture("company", "Acme Corp", aliases=["The customer"])
+    alice.write("a.md", "[[the customer]] and [[Nobody]]")
+    named, other = alice.lint().findings
+    assert "[[resources/companies/acme-corp|the customer]]" in named.fix
+    assert "acme" not in other.fix
+
+
+def test_errors_are_not_buried_under_warnings(alice):
+    alice.write("a.md", "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n")
+    alice.write("b.md", "".join(f"[[Missing {n}]]\n" for n in range(30)))
+    lines = alice.cli("lint").out.splitlines()
+    assert "conflict-marker" in lines[30]
+    assert lines[-1] == "1 error, 30 warnings (30 broken-link, 1 conflict-marker)"

@@ -137,3 +137,7 @@ def test_doctor_finds_obsidian_git_settings_that_lose_data(alice, settings):
     assert Chorus.doctor().passed
     alice.write(file, json.dumps(settings))
     assert failures(Chorus.doctor()).keys() == {"obsidian-git"}
+
+
+def test_migrate_says_when_there_is_nothing_to_do(alice):
+    assert "--apply" not in alice.cli("migrate").out

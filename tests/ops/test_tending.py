@@ -135,3 +135,16 @@ def test_health_finds_what_needs_tending_and_its_note_never_conflicts(alice, bob
     bob.health(write=True)
     sync_all(alice, bob)
     assert not alice.conflicts().conflicts
+
+
+def test_likely_homes_are_the_notes_that_an_item_names_and_no_chance_matches(alice):
+    acme = alice.capture("company", "Acme Corp", aliases=["Acme"]).path
+    alice.capture("person", "Kim", "Kim wants a call.")
+    alice.inbox_add("Acme wants invoices in euros")
+    alice.inbox_add("call the bank about our overdraft")
+    assert [item.homes for item in alice.triage().items] == [(acme,), ("semantic",)]
+
+
+def test_the_start_of_an_id_is_enough(alice):
+    item = alice.inbox_add("Ship on Fridays")
+    assert alice.triage(item.id[:4], "discard").id == item.id
