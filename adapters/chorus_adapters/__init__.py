@@ -1,1 +1,1 @@
-"""The ports of `chorus.ports`, implemented. Each adapter is imported only when it is used."""
+"""These packages implement the ports of `chorus.ports`. Each is imported only when it is used."""

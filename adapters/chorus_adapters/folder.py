@@ -1,4 +1,4 @@
-"""The store for a folder without git. What only writing needs is imported on demand."""
+"""Store a vault in a plain folder, without git. What only writing needs is imported on demand."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +10,8 @@ from chorus_adapters.disk.reader import FolderReader
 
 
 class FolderStore(FolderReader):
+    """This implements `Store` by replacing files under a journal."""
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         from chorus_adapters.disk.lock import locked_for_writing
@@ -30,7 +32,10 @@ class FolderStore(FolderReader):
                 Swap(self._root, self._work_folder()).run(edits)
 
     def _work_folder(self) -> Path:
-        """On the vault's own disk, where a rename is atomic. It tells any git to ignore it."""
+        """Create and return the folder for the journal and the lock, which git is told to ignore.
+
+        It lies on the vault's own disk, where a rename is atomic.
+        """
         work = self._root / ".chorus"
         ignore = work / ".gitignore"
         with disk_errors("write to the vault"):

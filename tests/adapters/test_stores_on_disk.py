@@ -62,7 +62,7 @@ def test_dot_files_are_written_and_not_listed(store):
 def test_git_sees_no_working_files(store, root, mocker):
     seen = []
     before_next(
-        mocker, "land", lambda: seen.append(git(root, "ls-files", "-o", "--exclude-standard"))
+        mocker, "apply", lambda: seen.append(git(root, "ls-files", "-o", "--exclude-standard"))
     )
     write(store, {"a.md": "a"})
     assert seen == [""]
@@ -144,7 +144,7 @@ def test_a_full_disk_changes_nothing(store, mocker, module, function):
 def test_a_save_that_races_a_write_is_kept(store, root, mocker, disk, before, new):
     write(store, {"a.md": before})
     saved = "Saved.\n\n" + (before or "")
-    before_next(mocker, "land", lambda: (root / "a.md").write_bytes(saved.encode()))
+    before_next(mocker, "apply", lambda: (root / "a.md").write_bytes(saved.encode()))
     write(store, {"a.md": new})
     text = contents(store)["a.md"]
     assert (text.count("Saved."), text.count("Ours.")) == (1, 1 if new else 0)
@@ -153,7 +153,7 @@ def test_a_save_that_races_a_write_is_kept(store, root, mocker, disk, before, ne
 def test_an_editor_that_outruns_every_merge_has_its_save_kept_apart(store, root, mocker):
     write(store, {"a.md": NOTE})
     mocker.patch("chorus_adapters.disk.swap.RESCUE_SECONDS", -1)
-    before_next(mocker, "land", lambda: (root / "a.md").write_bytes(b"Saved."))
+    before_next(mocker, "apply", lambda: (root / "a.md").write_bytes(b"Saved."))
     write(store, {"a.md": "Ours."})
     assert sorted(contents(store).values()) == ["Ours.", "Saved."]
 

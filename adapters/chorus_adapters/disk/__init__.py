@@ -1,4 +1,4 @@
-"""Reading and safely replacing the files of a vault on a local disk.
+"""Read and safely replace the files of a vault on a local disk.
 
 The folder backend and the git backend both build on this.
 """

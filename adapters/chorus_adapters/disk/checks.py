@@ -1,4 +1,4 @@
-"""What must hold before a store makes a set of changes."""
+"""Check a set of changes before a store writes them to disk."""
 
 import os
 from collections.abc import Sequence
@@ -13,14 +13,18 @@ from chorus_adapters.disk.steps import Edit
 
 
 def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Edit]:
-    """The changes that change something, each at the file that it really means."""
-    edits = [_checked(root, change, member) for change in changes]
+    """Check each change and turn it into an edit of the real file.
+
+    Changes that change nothing are left out.
+    """
+    edits = [_checked_edit(root, change, member) for change in changes]
     return [edit for edit in edits if edit.old != edit.new]
 
 
-def _checked(root: Path, change: Change, member: str) -> Edit:
+def _checked_edit(root: Path, change: Change, member: str) -> Edit:
+    """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only."""
     path = real_path(root, change.path)
-    if (owner_of(path), is_private(path)) != (owner_of(change.path), is_private(change.path)):
+    if owner_of(path) != owner_of(change.path) or is_private(path) != is_private(change.path):
         raise UnsafePath(
             f"{change.path} is a symbolic link to {path}, which has other writers or readers. "
             "Name that note itself, or replace the link by a file."
@@ -32,7 +36,8 @@ def _checked(root: Path, change: Change, member: str) -> Edit:
             "Rename the one that is there."
         )
     old = read_settled(file)
-    if change.expect != (None if old is None else version_of(old)):
+    version = None if old is None else version_of(old)
+    if change.expect != version:
         raise StaleVersion(f"{path} changed while it was being written. Try again.", path=path)
     if old not in (None, change.data) and not os.access(file, os.W_OK):
         raise ReadOnly(f"{path} is read-only. Make it writable, then try again.")

@@ -1,4 +1,4 @@
-"""Where a vault path lies on disk, and what a disk's failures mean to a member."""
+"""Find a vault's files on disk, and turn the disk's failures into clear errors."""
 
 import errno
 import os
@@ -13,13 +13,17 @@ DISK_FULL = "The disk is full. Free some space, then run the command again. No n
 
 
 def version_of(data: bytes) -> str:
+    """Return a file's version, which is the hash of its bytes."""
     import hashlib  # A recall on an unchanged vault reads no file.
 
     return hashlib.sha256(data).hexdigest()
 
 
 def stamp_of(file: Path) -> str | None:
-    """A text that changes when the file does, and survives a rename. It reads no content."""
+    """Return a text that changes when the file does, or None if there is no file.
+
+    It is made of size and time, so it survives a rename and reads no content.
+    """
     try:
         status = file.lstat()
     except (FileNotFoundError, NotADirectoryError):
@@ -28,7 +32,7 @@ def stamp_of(file: Path) -> str | None:
 
 
 def size_of(file: Path) -> int:
-    """The size in bytes, or 0 if there is no such file."""
+    """Return the size in bytes, or 0 if there is no such file."""
     try:
         return file.lstat().st_size
     except OSError:
@@ -55,7 +59,10 @@ def naming_failures(path: str) -> Iterator[None]:
 
 
 def real_path(root: Path, path: str) -> str:
-    """The vault path that `path` means once symbolic links are followed."""
+    """Follow symbolic links, and return the vault path that they lead to.
+
+    A link that leaves the vault's notes raises `UnsafePath`.
+    """
     check_inside(path)
     top = Path(os.path.realpath(root))
     target = Path(os.path.realpath(top / path))
@@ -71,22 +78,22 @@ def real_path(root: Path, path: str) -> str:
 
 @contextmanager
 def disk_errors(action: str) -> Iterator[None]:
-    """`action` reads after "could not": `write a.md`."""
+    """Turn an `OSError` into a `ChorusError`.
+
+    `action` follows "Could not" in the message, as in `write a.md`.
+    """
     try:
         yield
     except OSError as error:
-        raise _explained(error, action) from error
+        raise _as_chorus_error(error, action) from error
 
 
-def _explained(error: OSError, action: str) -> ChorusError:
+def _as_chorus_error(error: OSError, action: str) -> ChorusError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return StorageError(f"Could not {action}. {DISK_FULL}")
     cause = f"Could not {action}: {error.strerror or error}"
     cause += f" ({error.filename})." if error.filename else "."
-    if isinstance(error, PermissionError) or error.errno in (
-        errno.EROFS,
-        errno.EACCES,
-        errno.EPERM,
-    ):
+    is_denied = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+    if is_denied or isinstance(error, PermissionError):
         return ReadOnly(f"{cause} It is read-only or closed to you. Check its permissions.")
     return StorageError(f"{cause} Check that file and its disk, then run the command again.")

@@ -1,4 +1,4 @@
-"""Reading and replacing a file that an editor may be saving at the same moment."""
+"""Read and replace a file that an editor may be saving at the same moment."""
 
 import ctypes
 import os
@@ -16,30 +16,37 @@ _SMALL_BYTES = 16 * 1024 * 1024
 
 
 def read_settled(file: Path) -> bytes | None:
-    """The bytes once no save is under way. A symbolic link reads as its target's name."""
+    """Read a file once no save is under way, or return None if there is none.
+
+    A symbolic link reads as its target's name.
+    """
     if file.is_symlink():
         return os.fsencode(os.readlink(file))
     deadline = time.monotonic() + _SAVE_SECONDS
     while file.is_file():
         with suppress(FileNotFoundError), file.open("rb") as stream:
-            alone = _keep_writers_out(stream.fileno())
+            has_no_writer = _keep_writers_out(stream.fileno())
             data = stream.read()
             age = time.time() - os.fstat(stream.fileno()).st_mtime
             # An editor empties a file first, and fills it a moment later.
-            if (alone and (data or age > _JUST_EMPTIED_SECONDS)) or time.monotonic() > deadline:
+            was_just_emptied = not data and age <= _JUST_EMPTIED_SECONDS
+            if (has_no_writer and not was_just_emptied) or time.monotonic() > deadline:
                 return data
         time.sleep(0.002)
     return None
 
 
 def is_being_written(file: Path) -> bool:
-    """Whether a program has the file open for writing. Only Linux can tell."""
+    """Return whether a program has the file open for writing. Only Linux can tell."""
     with file.open("rb") as stream:
         return not _keep_writers_out(stream.fileno())
 
 
 def _keep_writers_out(descriptor: int) -> bool:
-    """False if the file is open for writing. Only Linux can tell; the lease ends on close."""
+    """Make writers wait until the file is closed, or return False if one has it open.
+
+    This takes a lease, which only Linux has. Elsewhere it does nothing and returns True.
+    """
     if sys.platform == "linux":
         import fcntl
 
@@ -57,10 +64,11 @@ def put(staged: Path, live: Path, aside: Path) -> None:
     if not os.path.lexists(live) and _create(staged, live):
         return
     if not _exchange(staged, live):
-        _replace_keeping(staged, live, aside)
+        _replace_and_keep_old(staged, live, aside)
 
 
 def _create(staged: Path, live: Path) -> bool:
+    """Move `staged` to a path that is free. Return False if a file has appeared there."""
     try:
         os.link(staged, live)
     except FileExistsError:
@@ -84,7 +92,8 @@ def _exchange(first: Path, second: Path) -> bool:
     return hasattr(libc, "renamex_np") and libc.renamex_np(one, other, swap) == 0
 
 
-def _replace_keeping(staged: Path, live: Path, aside: Path) -> None:
+def _replace_and_keep_old(staged: Path, live: Path, aside: Path) -> None:
+    """Replace the live file, and keep the old one at `aside` as a hard link."""
     aside.unlink(missing_ok=True)
     if live.is_symlink():
         aside.write_bytes(os.fsencode(os.readlink(live)))
@@ -94,12 +103,13 @@ def _replace_keeping(staged: Path, live: Path, aside: Path) -> None:
         except FileNotFoundError:
             pass
         except OSError:
-            _replace_copying(staged, live, aside)
+            _replace_and_copy_old(staged, live, aside)
             return
     _replace(staged, live)
 
 
-def _replace_copying(staged: Path, live: Path, aside: Path) -> None:
+def _replace_and_copy_old(staged: Path, live: Path, aside: Path) -> None:
+    """Replace the live file, and copy the old one to `aside`, on a disk without hard links."""
     if sys.platform == "win32":  # where an open file cannot be replaced
         shutil.copy2(live, aside)
         _replace(staged, live)

@@ -1,4 +1,7 @@
-"""Taking turns. The system frees a lock when its holder dies, so none is ever stale."""
+"""Lock a vault against other processes on this machine.
+
+The system frees a lock when its holder dies, so none is ever stale.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -27,13 +30,13 @@ def locked(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]
     try:
         # The name only improves a message, and a full disk must not keep recovery out.
         with suppress(OSError):
-            _name_file(file).unlink(missing_ok=True)
-            _name_file(file).write_text(holder, encoding="utf-8")
+            _holder_file(file).unlink(missing_ok=True)
+            _holder_file(file).write_text(holder, encoding="utf-8")
         yield True
     finally:
         _held.discard(key)
         with suppress(OSError):
-            _name_file(file).unlink()
+            _holder_file(file).unlink()
         lock.release()
 
 
@@ -41,7 +44,11 @@ def locked(file: Path, holder: str, wait: float | None = None) -> Iterator[bool]
 def locked_for_writing(
     state: Path, work: Path, holder: str, wait: float | None = None
 ) -> Iterator[bool]:
-    """The second lock, beside the journal, also binds writers with another state folder."""
+    """Hold the vault's write lock. Yields False if this thread held it already.
+
+    There are two lock files. The one beside the journal also keeps out writers that use another
+    state folder.
+    """
     with (
         locked(state / "write.lock", holder, wait),
         locked(work / "write.lock", holder, wait) as is_new,
@@ -65,12 +72,13 @@ def _acquire(file: Path, wait: float) -> FileLock:
     return lock
 
 
-def _name_file(file: Path) -> Path:
+def _holder_file(file: Path) -> Path:
     return file.with_suffix(".holder")
 
 
 def _holder(file: Path) -> str:
+    """Return the name that the lock's holder has left, for an error message."""
     with suppress(OSError):
-        if name := _name_file(file).read_text(encoding="utf-8", errors="replace"):
+        if name := _holder_file(file).read_text(encoding="utf-8", errors="replace"):
             return name
     return "another process"

@@ -1,4 +1,4 @@
-"""The reading half of a store on disk. It takes no lock and creates nothing."""
+"""Read a vault's files from disk. Reading takes no lock and creates nothing."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +13,8 @@ from chorus_adapters.disk.files import disk_errors, real_path, version_of
 
 
 class FolderReader:
+    """This implements the reading methods of `Store` for the folder store and the git store."""
+
     def __init__(self, root: Path, state: Path, holder: str) -> None:
         self._root = root
         self._state = state
@@ -34,7 +36,7 @@ class FolderReader:
                 return []
             with os.scandir(place) as entries:
                 visible = [e for e in entries if e.name[0] != "." and as_unicode(e.name) == e.name]
-            return sorted(entry.name + "/" * os.path.isdir(entry) for entry in visible)
+            return sorted(f"{e.name}/" if os.path.isdir(e) else e.name for e in visible)
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
         return self._read(os.path.join(self._root, real_path(self._root, path)), path, limit)

@@ -1,4 +1,4 @@
-"""How a disk spells a path, where it takes `Plan.md` and `plan.md` for one file."""
+"""Find how a disk spells a path, where it takes `Plan.md` and `plan.md` for one file."""
 
 import os
 import unicodedata
@@ -9,10 +9,13 @@ from chorus.model.text import same_file_key
 
 
 class Spelling:
-    """The names on a disk, read once for each folder. Make a new one after files have changed."""
+    """This reads the names on a disk, once for each folder.
+
+    Make a new one after files have changed.
+    """
 
     def __init__(self, root: Path, probe: Path) -> None:
-        """`probe` is any file on that disk whose name has a letter."""
+        """Look at the disk under `root`. `probe` is any file on it whose name has a letter."""
         self._root = root
         self._probe = probe
         self._listings: dict[str, dict[str, str]] = {}
@@ -22,10 +25,10 @@ class Spelling:
         return os.path.lexists(self._probe.with_name(self._probe.name.swapcase()))
 
     def on_disk(self, path: str) -> str:
-        """The path in the letter case that the disk shows, as far as it exists.
+        """Return the path in the letter case that the disk shows, as far as it exists.
 
-        A name that differs only in Unicode form stays as given: macOS programs mix the two
-        forms freely, so that is never a rename.
+        A name that differs only in Unicode form stays as given: macOS programs mix the two forms
+        freely, so that is never a rename.
         """
         if not self.ignores_case:
             return path
@@ -69,5 +72,5 @@ class Spelling:
 
 
 def composed(text: str) -> str:
-    """Unicode's form NFC, in which git on macOS and Obsidian everywhere give names."""
+    """Return the text in Unicode's form NFC, in which Obsidian and git on macOS give names."""
     return unicodedata.normalize("NFC", text)

@@ -1,4 +1,7 @@
-"""One file's part in a swap. Each action can be repeated after a kill."""
+"""Stage and apply the edit of one file, as a step of `swap`.
+
+Each action can be repeated after the process is killed.
+"""
 
 import errno
 import os
@@ -18,7 +21,10 @@ Write = Callable[[Path, bytes], object]
 
 
 class Edit(NamedTuple):
-    """Turn `old` into `new`, where None is no file. A save made since `old` is merged in."""
+    """An edit turns `old` into `new`, where None is no file.
+
+    A save made since `old` is merged in.
+    """
 
     path: str
     old: bytes | None
@@ -30,7 +36,10 @@ class Edit(NamedTuple):
 
 
 class StreamedEdit(NamedTuple):
-    """Replace or delete a file that is too large to hold in memory, and so is never merged."""
+    """A streamed edit replaces or deletes a file that is too large for memory.
+
+    Such a file is never merged.
+    """
 
     path: str
     fill: Callable[[Path], object] | None  # writes the new content to a file; None deletes
@@ -40,7 +49,10 @@ class StreamedEdit(NamedTuple):
 
 
 class StagedEdit(NamedTuple):
-    """An edit whose new bytes wait in a slot, until they trade places with the live file."""
+    """A staged edit has its new bytes in a temporary file, its slot.
+
+    The slot later trades places with the live file.
+    """
 
     path: str
     slot: str
@@ -54,12 +66,17 @@ class StagedEdit(NamedTuple):
 
 
 class Stage:
+    """The stage is a folder that holds new files before a swap, and the replaced ones after it."""
+
     def __init__(self, root: Path, folder: Path) -> None:
         self._root = root
         self._folder = folder
 
     def prepare(self, edit: Edit | StreamedEdit, write: Write) -> StagedEdit:
-        """Do all that needs disk space or permission, so that landing only has to rename."""
+        """Write an edit's new bytes to a slot.
+
+        All that needs disk space or permission happens here, so that `apply` only has to rename.
+        """
         with naming_failures(edit.path):
             self.require_room(edit.path)
             slot = self._folder / os.urandom(8).hex()
@@ -82,7 +99,15 @@ class Stage:
             _set_mode(slot, self._root / edit.path, edit.executable)
         version = stamp_of(slot)
         return StagedEdit(
-            edit.path, slot.name, version, 0, edit.members, MergeStyle.NOTE, None, True, edit.stamp
+            edit.path,
+            slot.name,
+            version,
+            size=0,
+            members=edit.members,
+            style=MergeStyle.NOTE,
+            moved_to=None,
+            is_streamed=True,
+            expected=edit.stamp,
         )
 
     def require_room(self, path: str) -> None:
@@ -94,18 +119,19 @@ class Stage:
         if not os.access(folder, os.W_OK):
             raise PermissionError(errno.EACCES, "Permission denied", str(folder))
 
-    def has_landed(self, step: StagedEdit) -> bool:
+    def is_applied(self, step: StagedEdit) -> bool:
+        """Return whether the step has been applied, going by what its slot holds now."""
         slot = self._folder / step.slot
         if step.version is None:
             return os.path.lexists(slot)
         if slot.is_symlink() or not slot.exists():
             return True
-        return step.version != (
-            stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
-        )
+        in_slot = stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
+        return in_slot != step.version
 
-    def land(self, step: StagedEdit) -> None:
-        if self.has_landed(step):
+    def apply(self, step: StagedEdit) -> None:
+        """Put the staged file in its place or delete the live one, unless that is done already."""
+        if self.is_applied(step):
             return
         live, slot = self._root / step.path, self._folder / step.slot
         with naming_failures(step.path):
@@ -115,7 +141,7 @@ class Stage:
             elif not self._obstacle(step.path) and (live.is_symlink() or live.is_file()):
                 with suppress(FileNotFoundError):
                     os.replace(live, slot)
-                self._prune(step.path)
+                self._remove_empty_folders(step.path)
 
     def keep_displaced(self, step: StagedEdit) -> None:
         """Move a file that a streamed step did not expect back into the vault, beside its place."""
@@ -125,8 +151,8 @@ class Stage:
             kept.parent.mkdir(parents=True, exist_ok=True)
             os.replace(displaced, kept)
 
-    def undoing(self, step: StagedEdit) -> Edit | StreamedEdit:
-        """The edit that takes back a step which has landed."""
+    def undo_edit(self, step: StagedEdit) -> Edit | StreamedEdit:
+        """Return the edit that takes back a step which has been applied."""
         if not step.is_streamed:
             return Edit(step.path, self.live(step.path), self.displaced(step), step.members)
         old = self._displaced_file(step)
@@ -134,11 +160,12 @@ class Stage:
         return StreamedEdit(step.path, fill, step.version, step.members)
 
     def base(self, step: StagedEdit) -> bytes | None:
+        """Return the bytes that the step expected to replace."""
         file = self._folder / f"{step.slot}.base"
         return file.read_bytes() if file.exists() else None
 
     def displaced(self, step: StagedEdit) -> bytes | None:
-        """What was in the live file when the step landed."""
+        """Return what the live file really held when the step was applied."""
         return read_settled(self._displaced_file(step))
 
     def _displaced_file(self, step: StagedEdit) -> Path:
@@ -146,31 +173,36 @@ class Stage:
         return slot if os.path.lexists(slot) else slot.with_suffix(".aside")
 
     def live(self, path: str) -> bytes | None:
+        """Return what the vault's file holds now."""
         return None if self._obstacle(path) else read_settled(self._root / path)
 
     def _folders(self, path: str) -> list[Path]:
-        """Innermost first, without the root."""
+        """Return the folders above a path, innermost first and without the root."""
         return [self._root / folder for folder in Path(path).parents[:-1]]
 
     def _obstacle(self, path: str) -> Path | None:
-        """A file or a symbolic link that stands where the path needs a folder."""
+        """Find a file or a symbolic link that stands where the path needs a folder."""
         folders = reversed(self._folders(path))
         return next((each for each in folders if each.is_symlink() or each.is_file()), None)
 
     def _clear_way(self, path: str) -> None:
+        """Create the path's folders, renaming whatever stands in their way or in the file's."""
         live = self._root / path
         is_folder = live.is_dir() and not live.is_symlink()
-        if obstacle := self._obstacle(path) or (live if is_folder else None):
+        obstacle = self._obstacle(path) or (live if is_folder else None)
+        if obstacle:
             obstacle.rename(obstacle.with_name(beside(obstacle.name, "kept", os.urandom(4))))
         live.parent.mkdir(parents=True, exist_ok=True)
 
-    def _prune(self, path: str) -> None:
+    def _remove_empty_folders(self, path: str) -> None:
+        """Remove the folders above a deleted file, as far as they are empty."""
         with suppress(OSError):
             for folder in self._folders(path):
                 folder.rmdir()
 
 
 def write_durably(file: Path, data: bytes) -> None:
+    """Write a file, and wait until it is on the disk."""
     with file.open("wb") as stream:
         stream.write(data)
         stream.flush()
@@ -178,10 +210,12 @@ def write_durably(file: Path, data: bytes) -> None:
 
 
 def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:
-    mode = stat.S_IMODE(
-        (live if live.is_file() and not live.is_symlink() else staged).stat().st_mode
-    )
-    if executable is not None:
-        mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    """Give the staged file the permissions of the live file that it replaces."""
+    model = live if live.is_file() and not live.is_symlink() else staged
+    mode = stat.S_IMODE(model.stat().st_mode)
+    if executable:
+        mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
+    elif executable is not None:
+        mode &= ~0o111
     with suppress(PermissionError):  # some disks keep no modes
         staged.chmod(mode)

@@ -1,8 +1,8 @@
-"""Changing many live files as one, under a journal.
+"""Change many files of the vault all at once or not at all, under a journal.
 
-New bytes are staged first. Writing the journal decides the swap: a kill before it changes
-nothing, and after it the next writer finishes the job. Each file that is replaced is kept
-and looked at afterwards, so that a save which raced us is merged back in.
+New bytes are staged first. Writing the journal decides the swap: a kill before it changes nothing,
+and after it the next writer finishes the job. Each file that is replaced is kept and looked at
+afterwards, so that a save which raced us is merged back in.
 """
 
 import json
@@ -27,7 +27,10 @@ _FOLLOW_UP = "sequel"  # The key under which every release has kept it in the jo
 
 
 class Swap:
-    """`work` is a folder on the vault's disk that git and Obsidian do not see."""
+    """A swap replaces files under a journal in `work`.
+
+    That is a folder on the vault's disk which git and Obsidian do not see.
+    """
 
     def __init__(
         self, root: Path, work: Path, after_swap: Callable[[Any], None] = lambda follow_up: None
@@ -43,22 +46,23 @@ class Swap:
         """Make all the edits or none, then pass the JSON data `follow_up` to `after_swap`."""
         self._folder.mkdir(parents=True)
         try:
-            steps = self._decide(edits, follow_up)
+            steps = self._write_journal(edits, follow_up)
         finally:
             if not self._journal.exists():
                 self._clear()
         try:
-            self._land(steps)
+            self._apply(steps)
         except OSError:
             with suppress(OSError):  # then the journal stays, for the next writer
-                self._finish(self._decide(self._undone(steps), None), None)
+                self._finish(self._write_journal(self._undo_edits(steps), None), None)
             raise
-        self._close(steps, follow_up)
+        self._clean_up(steps, follow_up)
 
     def is_interrupted(self) -> bool:
         return self._folder.exists()
 
     def recover(self) -> None:
+        """Finish a swap whose journal was written before a kill, and discard any other."""
         if self._folder.is_symlink():
             self._folder.unlink()
         if decided := self._read_journal():
@@ -66,7 +70,10 @@ class Swap:
         self._clear()
 
     def _read_journal(self) -> tuple[list[StagedEdit], object] | None:
-        """None unless it is whole and harmless: it may have come with a copied folder."""
+        """Return the journal's steps and follow-up, or None unless it is whole and harmless.
+
+        It is checked because it may have come with a copied folder.
+        """
         try:
             journal = json.loads(self._journal.read_bytes())
             steps = [StagedEdit(*step) for step in journal["steps"]]
@@ -77,9 +84,10 @@ class Swap:
             return None
         return steps, journal.get(_FOLLOW_UP)
 
-    def _decide(
+    def _write_journal(
         self, edits: Iterable[Edit | StreamedEdit], follow_up: object, write: Write = write_durably
     ) -> list[StagedEdit]:
+        """Stage the edits and write the journal, after which the swap counts as decided."""
         steps = [
             self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
             for count, edit in enumerate(edits)
@@ -91,36 +99,39 @@ class Swap:
         os.replace(draft, self._journal)
         return steps
 
-    def _land(self, steps: list[StagedEdit]) -> None:
+    def _apply(self, steps: list[StagedEdit]) -> None:
         for step in steps:
-            self._stage.land(step)
+            self._stage.apply(step)
 
     def _finish(self, steps: list[StagedEdit], follow_up: object) -> None:
-        self._land(steps)
-        self._close(steps, follow_up)
+        self._apply(steps)
+        self._clean_up(steps, follow_up)
 
-    def _close(self, steps: list[StagedEdit], follow_up: object) -> None:
-        steps = self._rescue(steps, follow_up)
+    def _clean_up(self, steps: list[StagedEdit], follow_up: object) -> None:
+        """Merge back any saves that raced the swap, run the follow-up, and remove the journal."""
+        steps = self._merge_late_saves(steps, follow_up)
         if follow_up is not None:
             self._after_swap(follow_up)
-            self._rescue(steps, None)  # a slow editor has had a little longer by now
+            self._merge_late_saves(steps, None)  # a slow editor has had a little longer by now
         self._clear()
 
-    def _rescue(self, steps: list[StagedEdit], follow_up: object) -> list[StagedEdit]:
+    def _merge_late_saves(self, steps: list[StagedEdit], follow_up: object) -> list[StagedEdit]:
         """Merge back the saves that these steps displaced. Returns the last steps taken."""
         deadline = time.monotonic() + RESCUE_SECONDS
-        while edits := [
-            edit
-            for step in steps
-            for edit in self._late_save(step, is_last=time.monotonic() > deadline)
-            if edit.old != edit.new
-        ]:
+        while True:
+            edits: list[Edit] = []
+            for step in steps:
+                is_last = time.monotonic() > deadline
+                restoring = self._edits_for_late_save(step, is_last=is_last)
+                edits += [edit for edit in restoring if edit.old != edit.new]
+            if not edits:
+                return steps
             # Without waiting for the disk, so as to be done before the editor's next save.
-            steps = self._decide(edits, follow_up, Path.write_bytes)
-            self._land(steps)
-        return steps
+            steps = self._write_journal(edits, follow_up, Path.write_bytes)
+            self._apply(steps)
 
-    def _late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[Edit]:
+    def _edits_for_late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[Edit]:
+        """Return the edits that restore a save which this step replaced, if there was one."""
         if step.is_streamed:
             self._stage.keep_displaced(step)
             return []
@@ -130,14 +141,14 @@ class Swap:
         path = step.moved_to or step.path
         live = self.live(path)
         edit = Edit(path, live, live, step.members, step.style)
-        if appended := _appended_in_turn(step, base, saved, live):
+        if appended := _join_appended_lines(step, base, saved, live):
             return [edit._replace(new=appended)]
         if is_last:  # the editor outruns every merge
             return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
         return with_save(edit, base, saved)
 
-    def _undone(self, steps: list[StagedEdit]) -> Iterator[Edit | StreamedEdit]:
-        return map(self._stage.undoing, filter(self._stage.has_landed, steps))
+    def _undo_edits(self, steps: list[StagedEdit]) -> Iterator[Edit | StreamedEdit]:
+        return map(self._stage.undo_edit, filter(self._stage.is_applied, steps))
 
     def _clear(self) -> None:
         self._journal.unlink(missing_ok=True)
@@ -145,28 +156,34 @@ class Swap:
 
 
 def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
-    """The edit, changed to keep what a person made of `base`. Their save beats a deletion."""
+    """Yield the edit, changed to keep what a person saved on top of `base`.
+
+    Their save wins over a deletion.
+    """
     if edit.new is None:
         yield edit._replace(new=saved)
         return
     from chorus.model.merge.files import FileVersion, combine  # Most writes need no merge.
 
     now = int(time.time())
-    ours, theirs = (
-        FileVersion(saved, edit.members[0], now),
-        FileVersion(edit.new, edit.members[1], now - 1),
-    )
+    ours = FileVersion(saved, edit.members[0], now)
+    theirs = FileVersion(edit.new, edit.members[1], now - 1)
     for path, data in combine(edit.path, base, ours, theirs, edit.style).items():
         yield edit._replace(new=data) if path == edit.path else Edit(path, None, data, edit.members)
 
 
-def _appended_in_turn(
+def _join_appended_lines(
     step: StagedEdit, base: bytes | None, saved: bytes, live: bytes | None
 ) -> bytes | None:
-    """No merge is needed where a program only adds lines, before the swap and after it."""
+    """Join lines that a program appended before and after the swap, which needs no merge.
+
+    Returns None if the file was changed in any other way.
+    """
     if not (base and live and base.endswith(b"\n") and saved.startswith(base)):
         return None
-    ours, missed, since = live[: step.size], saved[len(base) :], live[step.size :]
+    ours = live[: step.size]
+    missed = saved[len(base) :]  # appended to the old file, just before the swap
+    since = live[step.size :]  # appended to the new file
     is_whole = ours.endswith(b"\n") and missed.endswith(b"\n") and missed not in live
     is_ours = is_note(step.path) and version_of(ours) == step.version
     return ours + missed + since if is_whole and is_ours else None

@@ -65,7 +65,7 @@ def test_a_save_during_the_swap_is_kept(alice, bob, mocker, path):
     alice.write({"plan.md": None, "moved.md": NOTE, "other.md": None, "new.md": "New.\n"})
     alice.sync()
     saved = bob.files().get(path, b"") + b"- 11:00 [bob] saved late\n"
-    before_first(mocker, Stage, "land", lambda: bob.save(path, saved))
+    before_first(mocker, Stage, "apply", lambda: bob.save(path, saved))
     bob.sync()
     converge(bob, alice)
     assert alice.text("moved.md" if path == "plan.md" else path).count("saved late") == 1
