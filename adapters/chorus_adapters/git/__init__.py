@@ -1,1 +1,1 @@
-"""A vault as a git clone: one commit for each operation, its history, and sync."""
+"""Keep a vault in a git clone, with one commit for each operation, a history, and sync."""

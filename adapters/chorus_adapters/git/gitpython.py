@@ -41,7 +41,7 @@ class _Runner(git.Git):
 class _Repo(git.Repo):
     """A `Repo` uses our runner here, and takes a `$` in its path literally."""
 
-    GitCommandWrapperType = _Runner
+    GitCommandWrapperType: Any = _Runner
 
     def __init__(self, path: Path, **options: Any) -> None:
         super().__init__(path, expand_vars=False, **options)

@@ -1,4 +1,4 @@
-"""A clone's history. Git is started only for what its files do not say outright."""
+"""Read a clone's history. Git is started only for what the files in `.git` do not say outright."""
 
 import os
 import re
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class GitHistory:
+    """This implements the `History` port, where its methods are described."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
@@ -46,25 +48,30 @@ class GitHistory:
         options = [] if limit is None else [f"--max-count={limit}"]
         options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"] if without else []
         try:
-            records = self._log(
-                *options, "--end-of-options", revisions, "--", *filter(None, [path])
-            )
+            paths = [path] if path else []
+            records = self._log(*options, "--end-of-options", revisions, "--", *paths)
         except GitError as error:
             if not re.search("bad revision|bad object|Invalid|ambiguous|option", error.message):
                 raise
             raise UsageError(
                 f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
             ) from None
-        commits = [_commit(record) for record in self._without_cut(records)]
-        return self._across_renames(commits, path, limit) if path else commits
+        commits = [_commit(record) for record in self._without_shallow_changes(records)]
+        return self._follow_renames(commits, path, limit) if path else commits
 
-    def _without_cut(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
-        """Where a shallow clone's history ends, a commit seems to have added every file."""
+    def _without_shallow_changes(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
+        """Drop the changes of the oldest commits of a shallow clone.
+
+        Those commits seem to have added every file.
+        """
         cut = Layout(self._root).shallow_commits()
         return [each._replace(deltas=[]) if each.id in cut else each for each in records]
 
-    def _across_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
-        """Git's own `--follow` takes a new note for a copy of any that looks like it."""
+    def _follow_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
+        """Continue a file's history under its earlier names.
+
+        Git's own `--follow` takes a new note for a copy of any that looks like it.
+        """
         for at, commit in enumerate(commits):
             if commit.parents and FileChange("added", path, None) in commit.files:
                 [whole] = self.commits(commit.id, limit=1)
@@ -86,7 +93,7 @@ class GitHistory:
                 raise
             return self.creators(None)  # a rebase has replaced that commit
         creators: dict[str, Identity] = {}
-        for record in self._without_cut(records):
+        for record in self._without_shallow_changes(records):
             is_restoring = record.trailer(RESTORED) is not None
             if is_restoring and since:
                 return self.creators(None)  # brought back, so its creator is further back
@@ -141,5 +148,6 @@ def _commit(record: "CommitRecord") -> Commit:
 def _file_change(delta: "Delta") -> FileChange:
     if delta.path != delta.old_path:
         return FileChange("renamed", delta.path, delta.old_path)
-    status = "added" if not delta.old else "changed" if delta.new else "deleted"
-    return FileChange(status, delta.path, None)
+    if not delta.old:
+        return FileChange("added", delta.path, None)
+    return FileChange("changed" if delta.new else "deleted", delta.path, None)

@@ -1,4 +1,4 @@
-"""Making a folder into a clone that CHORUS and plain git can both work in."""
+"""Make a folder into a clone that CHORUS and plain git can both work in."""
 
 import os
 import re
@@ -31,6 +31,8 @@ _SETTINGS = {
 
 
 class GitRepository:
+    """This implements the `Repository` port, where its methods are described."""
+
     def __init__(self, root: Path, timeout: float) -> None:
         self._root = root.absolute()
         self._timeout = timeout
@@ -56,14 +58,14 @@ class GitRepository:
 
     def remote_is_empty(self, url: str) -> bool:
         with _scratch_repository() as git:
-            return not Remote(git, _located(url), self._timeout).branches()[0]
+            return not Remote(git, _absolute_address(url), self._timeout).branches()[0]
 
     def clone(self, url: str) -> None:
         with disk_errors(f"clone into {self._root}"):
             if self._root.exists() and (self._root.is_file() or any(self._root.iterdir())):
                 raise UsageError(f"{self._root} is not empty. Give a new or an empty folder.")
             with _removed_on_failure(self._root):
-                self._download(_located(url))
+                self._download(_absolute_address(url))
 
     def prepare(self, remote: str | None) -> list[str]:
         if not Layout(self._root).exists():
@@ -71,10 +73,10 @@ class GitRepository:
         git = Git(Layout(self._root))
         existing = self.remote()
         if remote and not existing:
-            add_origin(self._root, _located(remote))
+            add_origin(self._root, _absolute_address(remote))
         for key, value in _wanted_settings(git).items():
             git.run("config", "--", key, value)
-        if remote and existing and existing not in (remote, _located(remote)):
+        if remote and existing and existing not in (remote, _absolute_address(remote)):
             return [
                 f"The vault keeps its remote {without_logins(existing)}. "
                 f"To change it, run `git remote set-url origin {without_logins(remote)}` there."
@@ -113,6 +115,7 @@ class GitRepository:
         create_repo(self._root).close()
 
     def _download(self, url: str) -> None:
+        """Clone step by step, since `git clone` gives up on a name that this disk cannot hold."""
         self._create()
         add_origin(self._root, url)
         git = Git(Layout(self._root))
@@ -144,7 +147,7 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
 
 
 def _wanted_settings(git: Git) -> dict[str, str]:
-    """Those that the clone lacks. A choice that the member has made stays."""
+    """Return the git settings to write. A default yields to a choice that the member has made."""
     layout = git.layout
     defaults = {"pull.rebase": "false"}  # without it, a plain `git pull` asks how to merge
     if branch := layout.branch():
@@ -156,8 +159,11 @@ def _wanted_settings(git: Git) -> dict[str, str]:
     return missing | _SETTINGS
 
 
-def _located(url: str) -> str:
-    """A relative path means the same later, when git runs in the vault."""
+def _absolute_address(url: str) -> str:
+    """Check a git address, and make it absolute if it is a path.
+
+    Git later runs in the vault, where a relative path would mean another place.
+    """
     if url.startswith("-") or "\n" in url:
         raise UsageError(f"{without_logins(url)!r} is not a git address. Give a URL or a folder.")
     return url if re.match(r"[^/\\]{2,}:", url) else os.path.abspath(os.path.expanduser(url))
@@ -171,6 +177,7 @@ def _temporary_folder() -> Iterator[Path]:
 
 @contextmanager
 def _scratch_repository() -> Iterator[Git]:
+    """Yield a temporary repository, for git commands that need one before the vault is one."""
     with _temporary_folder() as folder:
         create_repo(folder, use_template=False).close()
         yield Git(Layout(folder))
@@ -178,11 +185,13 @@ def _scratch_repository() -> Iterator[Git]:
 
 @contextmanager
 def _removed_on_failure(root: Path) -> Iterator[None]:
+    """If the block fails, remove the folders that it created or empty the one that it filled."""
     created = [folder for folder in (root, *root.parents) if not folder.exists()]
     try:
         yield
     except BaseException:
-        for each in created[-1:] or list(root.iterdir()):
+        ours = [created[-1]] if created else list(root.iterdir())
+        for each in ours:
             if each.is_file():
                 each.unlink()
             shutil.rmtree(each, ignore_errors=True)

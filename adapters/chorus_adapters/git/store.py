@@ -1,4 +1,4 @@
-"""The store for a git clone. What only writing needs is imported on demand."""
+"""Store a vault in a git clone. What only writing needs is imported on demand."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -9,6 +9,8 @@ from chorus_adapters.disk.reader import FolderReader
 
 
 class GitStore(FolderReader):
+    """This implements `Store` by making one commit for each operation."""
+
     def __init__(self, root: Path, state: Path, holder: str) -> None:
         super().__init__(root, state, holder)
         self.notices: list[str] = []

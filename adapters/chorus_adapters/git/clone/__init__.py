@@ -1,1 +1,1 @@
-"""The member's own clone: committing a write, and keeping files, branch and index in step."""
+"""Commit writes in the member's own clone, and keep its files, branch and index in step."""

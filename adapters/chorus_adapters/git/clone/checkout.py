@@ -1,4 +1,4 @@
-"""The live clone. Its files, its branch and git's index move together, under one journal."""
+"""Change a clone's files, its branch and git's index together, under one journal."""
 
 import os
 import shutil
@@ -22,6 +22,8 @@ from chorus_adapters.git.plumbing.objects import Files, Objects
 
 
 class Checkout:
+    """A checkout is the member's working clone, with the locks and the journal that guard it."""
+
     def __init__(self, root: Path, state: Path, holder: str) -> None:
         self.layout = Layout(root)
         if not self.layout.exists():
@@ -33,7 +35,7 @@ class Checkout:
         self._swap = Swap(self.layout.root, self.layout.work, self._after_swap)
         self.live = self._swap.live
         self.require_room = self._swap.require_room
-        self.repairs: list[str] = []  # what was mended in `.git`, for the member to hear of
+        self.repairs: list[str] = []  # what was repaired in `.git`, for the member to hear of
         self._state = state
         self._holder = holder
 
@@ -51,7 +53,7 @@ class Checkout:
 
     @contextmanager
     def exclusive(self, wait: float | None = None) -> Iterator[None]:
-        """Keep other gits out as well. Never to be held over the network."""
+        """Take the write lock and git's index lock. Never hold them during a network call."""
         with (
             self.write_lock(wait),
             disk_errors("write to the vault"),
@@ -72,9 +74,10 @@ class Checkout:
 
         `respelled` are folders whose letter case changes, which moving their files does not do.
         """
-        absent = "0 " + "0" * len(new or "0" * 40)
-        entries = sorted(files.items(), key=lambda item: item[1] is not None)
-        index = [f"{' '.join(entry) if entry else absent}\t{path}" for path, entry in entries]
+        no_blob = "0" * (len(new) if new else 40)
+        deleted = [f"0 {no_blob}\t{path}" for path, entry in files.items() if not entry]
+        written = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in files.items() if entry]
+        index = deleted + written  # as `git update-index --index-info` reads them
         move = {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
         self._swap.run(edits, {**move, "respelled": list(respelled)})
 
@@ -84,7 +87,7 @@ class Checkout:
 
     @contextmanager
     def index_copy(self) -> Iterator[dict[str, str]]:
-        """The environment in which git changes a copy of the index, which then replaces it."""
+        """Yield an environment in which git changes a copy of the index, which then replaces it."""
         index = self.layout.git_dir / "index"
         copy = self.layout.work / f"index-{os.urandom(4).hex()}"
         try:
@@ -108,19 +111,20 @@ class Checkout:
     def _after_swap(self, move: dict[str, Any]) -> None:
         try:
             with disk_errors("commit"):
-                self._record(move)
+                self._update_branch_and_index(move)
         except ChorusError as error:
             error.message += " The change is in the notes, and the next write or sync commits it."
             error.args = (error.message,)
             raise
 
-    def _record(self, move: dict[str, Any]) -> None:
+    def _update_branch_and_index(self, move: dict[str, Any]) -> None:
+        """Move the branch and update git's index, once the files have been swapped."""
         # If another git has moved on since a kill, the files count as hand edits.
         if self.layout.branch() != move["branch"]:
             return
         for folder in move.get("respelled", ()):
             self.spelling().respell_folder(folder)
-        if self.layout.head() == move["old"] != move["new"]:
+        if move["old"] != move["new"] and self.layout.head() == move["old"]:
             self._move_branch(move["branch"], move["old"], move["new"])
         if self.layout.head() == move["new"] and move["index"]:
             with self.index_copy() as env:

@@ -1,4 +1,4 @@
-"""One operation as one commit, which holds what the operation wrote and nothing else."""
+"""Turn one operation into one commit, which holds what the operation wrote and nothing else."""
 
 from collections.abc import Sequence
 
@@ -66,20 +66,21 @@ def _require_branch(checkout: Checkout) -> None:
 
 
 def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list[str]:
+    """Commit the edits. Earlier hand edits of the same files get a commit of their own first."""
     git, objects, member = checkout.git, checkout.objects, operation.member
     committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
     if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
         commit_respellings(checkout, member)
         committed = read_tree(git, checkout.layout.head())
-        edits = [edit._replace(path=_spelled(checkout, edit.path, committed)) for edit in edits]
+        edits = [edit._replace(path=_path_in_git(checkout, edit.path, committed)) for edit in edits]
     _refuse_submodules(edits, committed)
-    local, notices = _kept_local(checkout, [edit.path for edit in edits], committed)
+    local, notices = _paths_kept_local(checkout, [edit.path for edit in edits], committed)
     shared = [edit for edit in edits if edit.path not in local]
     if not shared:
         checkout.edit(edits)
         return notices
     head = checkout.layout.head()
-    before, after = _entries(checkout, shared, committed)
+    before, after = _tree_entries(checkout, shared, committed)
     pending = {path: entry for path, entry in before.items() if entry != committed.get(path)}
     drafts = []
     if pending:
@@ -97,7 +98,7 @@ def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list
     return notices
 
 
-def _spelled(checkout: Checkout, path: str, tracked: dict[str, TreeEntry]) -> str:
+def _path_in_git(checkout: Checkout, path: str, tracked: dict[str, TreeEntry]) -> str:
     return path if path in tracked else name_in_git(checkout, path, tracked)
 
 
@@ -111,10 +112,13 @@ def _refuse_submodules(edits: list[Edit], committed: dict[str, TreeEntry]) -> No
                 )
 
 
-def _kept_local(
+def _paths_kept_local(
     checkout: Checkout, paths: list[str], committed: dict[str, TreeEntry]
 ) -> tuple[set[str], list[str]]:
-    """The paths that are written but not committed, and a notice for those that may surprise."""
+    """Find the paths that are written but not committed.
+
+    Also returns notices for those that may surprise the member.
+    """
     new = [path for path in paths if path not in committed]
     holds = OutgoingCheck(checkout.git).by_name(paths, new=new)
     for hold in holds.values():
@@ -138,10 +142,10 @@ def _kept_local(
     return local, notices[:3]
 
 
-def _entries(
+def _tree_entries(
     checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
 ) -> tuple[Files, Files]:
-    """The files as git would store them before the edits, and after."""
+    """Return the files as git would store them before the edits, and after them."""
     conversion = Conversion(checkout.git, checkout.objects, (edit.path for edit in edits))
 
     def entry(path: str, data: bytes | None) -> TreeEntry | None:
@@ -155,6 +159,7 @@ def _entries(
 def _refuse_credentials(
     checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
 ) -> None:
+    """Refuse the write if it would also commit a hand edit that holds a credential."""
     check = OutgoingCheck(checkout.git)
     for edit in edits:
         before = checkout.objects.read_small(committed.get(edit.path))
@@ -190,7 +195,7 @@ def _source_of_held_move(
 
 
 def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:
-    """The old places of notes that were moved here by hand, so that git sees one rename."""
+    """Find the old places of notes that were moved here by hand, so that git sees one rename."""
     if not arrived:
         return {}
     deleted = fields(checkout.git.run("ls-files", "--deleted", "-z"))

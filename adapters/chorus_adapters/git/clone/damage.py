@@ -1,4 +1,4 @@
-"""What a crash or a power cut leaves broken in `.git`, and that can be rebuilt without loss."""
+"""Find and repair what a crash or a power cut breaks in `.git`, where that loses nothing."""
 
 import hashlib
 import re
@@ -16,6 +16,8 @@ _OTHER_LOCKS = ("config.lock", "packed-refs.lock", "shallow.lock")
 
 
 class Damage(NamedTuple):
+    """A damage names one broken thing, and knows how to repair it."""
+
     what: str  # reads before "was damaged"
     repair: Callable[[], object]
 
@@ -30,13 +32,13 @@ def repair_clone(git: Git, *, thorough: bool) -> list[str]:
 
 
 def find_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
-    """Look at what a write needs, or with `thorough` at all that a sync needs."""
+    """Yield the damage to what a write needs, or with `thorough` to all that a sync needs."""
     layout = git.layout
     if _is_blank(layout.git_dir / "HEAD"):
         yield Damage("Git's file HEAD", lambda: _repair_head(git))
     if not (layout.common_dir / "reftable").is_dir():
         yield from _reference_damage(git, thorough=thorough)
-    if not _is_index_whole(layout, thorough=thorough):
+    if not _is_index_intact(layout, thorough=thorough):
         yield Damage("Git's index", lambda: _rebuild_index(git))
     for name in _OTHER_LOCKS if thorough else ():
         if is_abandoned(lock := layout.common_dir / name):
@@ -44,7 +46,7 @@ def find_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
 
 
 def _is_blank(file: Path) -> bool:
-    """A file that was being written when the power went is empty, or full of zeros."""
+    """Return whether a file is empty or full of zeros, as after a power cut during a write."""
     try:
         return not file.read_bytes().strip(b"\0\n ")
     except OSError:
@@ -58,10 +60,14 @@ def _repair_head(git: Git) -> None:
 
 
 def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
-    """A branch is set to the last commit in its log. Any other reference is fetched again."""
+    """Yield the broken references.
+
+    A branch is set to the last commit in its log. Any other reference is fetched again.
+    """
     folder = git.layout.common_dir
     packed = folder / "packed-refs"
-    if thorough and packed.is_file() and (data := packed.read_bytes())[-1:] not in (b"", b"\n"):
+    data = packed.read_bytes() if thorough and packed.is_file() else b""
+    if data and not data.endswith(b"\n"):
         whole_lines = data[: data.rfind(b"\n") + 1]
         yield Damage("Git's file packed-refs", partial(packed.write_bytes, whole_lines))
     branch = git.layout.branch()
@@ -76,11 +82,16 @@ def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
         if commit and not _BAD_NAME.search(name):
             yield Damage(f"Git's reference {name}", partial(_write_reference, file, commit))
         elif file.is_file() and name != f"{BRANCHES}{branch}":
-            yield Damage(f"Git's reference {name}", partial(_put_away, git.layout, file))
+            yield Damage(
+                f"Git's reference {name}", partial(_move_to_damaged_folder, git.layout, file)
+            )
 
 
 def _is_reference(name: str, file: Path) -> bool:
-    """Cloud drives and file managers leave files among the references, and git stops at those."""
+    """Return whether git can get past this file in `refs/`.
+
+    Cloud drives and file managers leave files among the references, and git stops at those.
+    """
     try:
         text = file.read_text(encoding="ascii", errors="replace").strip()
     except OSError:
@@ -94,13 +105,14 @@ def _write_reference(file: Path, commit: str) -> None:
     file.write_bytes(f"{commit}\n".encode())
 
 
-def _put_away(layout: Layout, file: Path) -> None:
+def _move_to_damaged_folder(layout: Layout, file: Path) -> None:
     folder = layout.work / "damaged"
     folder.mkdir(parents=True, exist_ok=True)
     file.replace(folder / file.name)
 
 
 def _last_logged(git: Git, reference: str) -> str | None:
+    """Return the newest commit in a reference's log that still exists."""
     log = git.layout.common_dir / "logs" / reference
     lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if log.exists() else []
     for line in reversed(lines):
@@ -110,7 +122,7 @@ def _last_logged(git: Git, reference: str) -> str | None:
     return None
 
 
-def _is_index_whole(layout: Layout, *, thorough: bool) -> bool:
+def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
     try:
         with (layout.git_dir / "index").open("rb") as index:
             data = index.read() if thorough else index.read(32)
@@ -129,7 +141,7 @@ def _is_index_whole(layout: Layout, *, thorough: bool) -> bool:
 
 
 def _rebuild_index(git: Git) -> None:
-    """The index only repeats the last commit and the files, so nothing is lost with it."""
+    """Rebuild git's index. It only repeats the last commit and the files, so nothing is lost."""
     layout = git.layout
     fresh = layout.work / "index-rebuilt"
     fresh.unlink(missing_ok=True)

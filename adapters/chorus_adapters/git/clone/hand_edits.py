@@ -1,4 +1,4 @@
-"""What the member has changed by hand and not yet committed, and the commit that holds it."""
+"""Find what the member has changed by hand and not yet committed, and plan its commit."""
 
 import os
 from collections.abc import Iterable
@@ -30,11 +30,15 @@ _DRAFTS_SINCE = "drafts-since"
 
 
 class Changed(NamedTuple):
+    """This describes one file that differs from the last commit."""
+
     committed: TreeEntry | None
     mode: str | None  # of the live file; None if it is gone
 
 
 class Status(NamedTuple):
+    """This holds what `git status` reports."""
+
     changed: dict[str, Changed]
     ignored: list[str]  # files, and folders with a final `/`
     repositories: list[str]  # folders that have a `.git` of their own
@@ -61,7 +65,7 @@ def read_status(checkout: Checkout) -> Status:
             path = line[2:]
             committed = status.changed[path].committed if path in status.changed else None
             status.changed[path] = Changed(committed, _live_mode(checkout.layout, path))
-    return status._replace(changed=_each_file_once(checkout, status.changed))
+    return status._replace(changed=_without_case_twins(checkout, status.changed))
 
 
 def _changed(committed: TreeEntry | None, mode: str) -> Changed:
@@ -76,7 +80,7 @@ def _live_mode(layout: Layout, path: str) -> str:
     return EXECUTABLE if keeps_modes and os.access(file, os.X_OK) else FILE
 
 
-def _each_file_once(checkout: Checkout, changed: dict[str, Changed]) -> dict[str, Changed]:
+def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict[str, Changed]:
     """Leave out what only seems changed, because this disk holds two paths as one file."""
     spelling = checkout.spelling()
     if not changed or not spelling.ignores_case:
@@ -113,7 +117,7 @@ def commit_respellings(checkout: Checkout, member: str) -> None:
 
 
 def name_in_git(checkout: Checkout, path: str, tracked: Iterable[str]) -> str:
-    """The path under which git keeps this file, on a disk that takes several for it."""
+    """Return the path under which git keeps this file, on a disk that ignores letter case."""
     spelling = checkout.spelling()
     shown = composed(spelling.on_disk(path))
     known = (each for each in tracked if composed(each) == shown)
@@ -127,29 +131,31 @@ def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[s
     """Plan the commit of a hand edit. Its trailers let every clone check it for an old copy."""
     summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
     trailers = {CLONE: _clone_id(checkout.layout)}
-    if seen := _read(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():
+    if seen := _read_id(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():
         trailers[SEEN] = seen
     return checkout.objects.draft(Operation("hand-edit", member, summary), files, trailers)
 
 
 def note_merge_into_draft(layout: Layout, seen: str | None) -> None:
     """Remember the last commit that the member's editor can have seen, before others came."""
-    if seen and not _read(layout, _DRAFTS_SINCE):
+    if seen and not _read_id(layout, _DRAFTS_SINCE):
         (layout.work / _DRAFTS_SINCE).write_text(seen, encoding="utf-8")
 
 
 def forget_drafts(layout: Layout) -> None:
+    """Forget the commit that `note_merge_into_draft` remembered."""
     (layout.work / _DRAFTS_SINCE).unlink(missing_ok=True)
 
 
 def _clone_id(layout: Layout) -> str:
-    if not (known := _read(layout, "clone-id")):
+    """Return this clone's random id, creating it on first use."""
+    if not (known := _read_id(layout, "clone-id")):
         known = os.urandom(4).hex()
         (layout.work / "clone-id").write_text(known, encoding="utf-8")
     return known
 
 
-def _read(layout: Layout, name: str) -> str | None:
+def _read_id(layout: Layout, name: str) -> str | None:
     with suppress(OSError, ValueError):
         text = (layout.work / name).read_text(encoding="ascii")
         return text if text.isalnum() else None

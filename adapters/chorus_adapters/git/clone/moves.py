@@ -1,4 +1,4 @@
-"""Recognising a move by hand, which git sees as text that goes here and comes there.
+"""Recognise a move by hand, which git sees as a deletion here and an addition there.
 
 The two halves must be shared together: the first alone would be a deletion for everyone.
 """
@@ -10,13 +10,13 @@ _SHORTEST_LINE = 4  # A rule or a fence stands in too many notes to tell anythin
 
 
 def telling_lines(data: bytes | None) -> set[bytes]:
-    """The lines by which a file's text can be recognised elsewhere."""
+    """Return the lines by which a file's text can be recognised elsewhere."""
     lines = (line.strip() for line in (data or b"").split(b"\n"))
     return {line for line in lines if len(line) >= _SHORTEST_LINE}
 
 
 def has_moved(lost: set[bytes], gained: set[bytes]) -> bool:
-    """Whether at least half of what one file lost is what another gained."""
+    """Return whether at least half of what one file lost is what another gained."""
     return bool(lost) and len(lost & gained) * 2 >= len(lost)
 
 

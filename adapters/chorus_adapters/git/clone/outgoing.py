@@ -1,7 +1,7 @@
-"""The one check on what may leave this machine.
+"""Decide what may leave this machine.
 
-Writes, hand edits, commits by other gits and restored text all pass through it. It judges a
-file's name, its size and its content, and a commit's message.
+Writes, hand edits, commits by other gits and restored text all pass through it. It judges a file's
+name, its size and its content, and a commit's message.
 """
 
 import codecs
@@ -34,7 +34,7 @@ SIZE_SETTING = "chorus.maxFileSize"
 DEFAULT_SIZE_LIMIT = 100 * 2**20  # GitHub's, and the lowest among the common hosts
 
 _CONTEXT_BYTES = 4096  # around a change, in which the label of a credential may stand
-_NAMED = 5
+_MAX_NAMED = 5
 NOTE_ALWAYS_SHARED = 2**20
 _PRIVATE_PATH = re.compile(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
 
@@ -51,7 +51,7 @@ class Reason(Enum):
 
 
 class Hold(NamedTuple):
-    """Why a file's change stays on this machine."""
+    """A hold says why a file's change stays on this machine."""
 
     reason: Reason
     cause: str = ""  # a clause that names the file
@@ -59,7 +59,7 @@ class Hold(NamedTuple):
 
     @property
     def is_for_good(self) -> bool:
-        """Whether the file is not meant to be shared at all, and so has nothing to be fixed."""
+        """Return whether the file is never meant to be shared, so that nothing needs fixing."""
         return self.reason in (Reason.PRIVATE, Reason.TOOL_FILE)
 
     @property
@@ -69,6 +69,8 @@ class Hold(NamedTuple):
 
 
 class OutgoingCheck:
+    """Each `by_` method judges one side of a file, and returns a `Hold` if it must stay here."""
+
     def __init__(
         self, git: Git, settings_problem: Callable[[str, bytes], str | None] = lambda *_: None
     ) -> None:
@@ -77,7 +79,7 @@ class OutgoingCheck:
 
     @cached_property
     def size_limit(self) -> int:
-        """The largest file that is shared, in bytes."""
+        """Return the largest file that is shared, in bytes."""
         if SIZE_SETTING.lower() not in self._git.settings:
             return DEFAULT_SIZE_LIMIT
         return int(self._git.text("config", "--type=int", SIZE_SETTING))
@@ -85,11 +87,11 @@ class OutgoingCheck:
     def by_name(self, paths: Iterable[str], *, new: Collection[str]) -> dict[str, Hold]:
         """Find the paths that stay here whatever they hold. `new` ones are not in history yet."""
         holds = {path: hold for path in paths if (hold := _hold_for_name(path, path in new))}
-        allowed = self._in_shared_folders(holds) | self._taken_back_in(holds)
+        allowed = self._in_shared_folders(holds) | self._unignored(holds)
         return {path: hold for path, hold in holds.items() if path not in allowed}
 
     def _in_shared_folders(self, holds: dict[str, Hold]) -> set[str]:
-        """The files in a hidden folder that the group shares already."""
+        """Find the held files that lie in a hidden folder which the group shares already."""
         folders = {
             path: unknown_hidden_folder(path) or ""
             for path, hold in holds.items()
@@ -101,8 +103,8 @@ class OutgoingCheck:
         known = set(map(unknown_hidden_folder, shared))
         return {path for path, folder in folders.items() if folder in known}
 
-    def _taken_back_in(self, holds: dict[str, Hold]) -> set[str]:
-        """The files of other programs that a `!` rule of the vault asks to share."""
+    def _unignored(self, holds: dict[str, Hold]) -> set[str]:
+        """Find the files of other programs that a `!` rule of the vault asks to share."""
         parts = {
             path: tool_part(path) or unknown_hidden_folder(path) or path
             for path, hold in holds.items()
@@ -118,6 +120,7 @@ class OutgoingCheck:
         return {path for path, part in parts.items() if {path, part} & exceptions}
 
     def by_size(self, path: str, size: int) -> Hold | None:
+        """Hold a file that is larger than the remote is taken to accept."""
         if size <= self.size_limit or (is_note(path) and size <= NOTE_ALWAYS_SHARED):
             return None
         return Hold(
@@ -138,7 +141,7 @@ class OutgoingCheck:
             return None
         for part in changed_parts(before, after, context=_CONTEXT_BYTES):
             if found := new_credentials(decode(part.old), decode(part.new)):
-                return _credential(path, found[0].kind, part.line + found[0].line)
+                return _credential_hold(path, found[0].kind, part.line + found[0].line)
         return None
 
     def by_target(self, path: str, target: bytes) -> Hold | None:
@@ -151,27 +154,27 @@ class OutgoingCheck:
         return None
 
     def by_chunks(self, path: str, chunks: Iterator[bytes]) -> Hold | None:
-        """As `by_content`, for a file that is too large to hold in memory."""
+        """Judge the content of a file that is too large to hold in memory."""
         first_line, overlap = 0, b""
         for chunk in chunks:
             if not is_text(chunk):
                 return None
             text = overlap + chunk
             if found := find_credentials(decode(text)):
-                return _credential(path, found[0].kind, first_line + found[0].line)
+                return _credential_hold(path, found[0].kind, first_line + found[0].line)
             overlap = text[-_CONTEXT_BYTES:]
             first_line += text.count(b"\n") - overlap.count(b"\n")
         return None
 
 
 def clean_message(message: str) -> str:
-    """A commit's message without credentials, and without the names of private files."""
+    """Remove credentials and the names of private files from a commit's message."""
     return mask_credentials(_PRIVATE_PATH.sub("a private file", message))
 
 
 def tracked_by_mistake(paths: Collection[str]) -> str:
-    """The notice for files that git tracks although they are meant to stay on one machine."""
-    named = sorted(paths)[:_NAMED]
+    """Return the notice for tracked files that are meant to stay on one machine."""
+    named = sorted(paths)[:_MAX_NAMED]
     more = f" and {len(paths) - len(named):,} more" if len(paths) > len(named) else ""
     return (
         f"Git tracks {counted(len(paths), 'file')} that should stay on one machine: "
@@ -215,7 +218,7 @@ def _as_plain_text(path: str, data: bytes) -> bytes:
     return encode("\n".join([",".join(heads), *lines]))
 
 
-def _credential(path: str, kind: str, line: int) -> Hold:
+def _credential_hold(path: str, kind: str, line: int) -> Hold:
     fix = f"Remove it, then run `chorus sync`. {OVERRIDE_HINT}"
     return Hold(Reason.CREDENTIAL, f"{path} holds {kind} on line {line}", fix)
 

@@ -1,4 +1,4 @@
-"""What in a clone gets in the way of sync, each with its fix."""
+"""Find what in a clone gets in the way of sync, for `doctor`."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -16,21 +16,22 @@ from chorus_adapters.git.plumbing.locks import is_abandoned, is_ours, removal_co
 Problem = tuple[str, str]
 
 _SYNC_REPAIRS = "Run `chorus sync`, which repairs it."
-_NAMED = 20
+_MAX_NAMED = 20
 
 
 def problems(git: Git) -> Iterator[Problem]:
+    """Yield each problem with its fix. Nothing is changed."""
     damage = [
         (f"{each.what} is damaged.", _SYNC_REPAIRS) for each in find_damage(git, thorough=True)
     ]
     yield from damage
-    yield from _index_lock(git)
+    yield from _lock_problems(git)
     if not damage:  # Git itself may not run until that is repaired.
-        yield from _state(git)
-        yield from _files(git)
+        yield from _state_problems(git)
+        yield from _file_problems(git)
 
 
-def _index_lock(git: Git) -> Iterator[Problem]:
+def _lock_problems(git: Git) -> Iterator[Problem]:
     lock = git.layout.git_dir / "index.lock"
     if is_ours(lock) or is_abandoned(lock):
         yield "Git's index is locked.", _SYNC_REPAIRS
@@ -39,7 +40,7 @@ def _index_lock(git: Git) -> Iterator[Problem]:
         yield "Another git program has locked the index.", fix
 
 
-def _state(git: Git) -> Iterator[Problem]:
+def _state_problems(git: Git) -> Iterator[Problem]:
     layout = git.layout
     recorded = git.settings.get("chorus.branch")
     if command := layout.unfinished():
@@ -60,7 +61,7 @@ def _state(git: Git) -> Iterator[Problem]:
         yield problem, "Correct that, or have a member rename it, then run `chorus sync`."
 
 
-def _files(git: Git) -> Iterator[Problem]:
+def _file_problems(git: Git) -> Iterator[Problem]:
     tracked = fields(git.run("ls-files", "-z"))
     if held := OutgoingCheck(git).by_name(tracked, new=()):
         places = " ".join(map(shlex.quote, _places(held)))
@@ -85,8 +86,8 @@ def _files(git: Git) -> Iterator[Problem]:
 
 
 def _places(paths: Iterable[str]) -> list[str]:
-    """The folders and files that hold these paths, as few as can be."""
+    """Return as few folders and files as cover these paths."""
     places = {
         path.partition("/")[0] if is_private(path) else tool_part(path) or path for path in paths
     }
-    return sorted(places)[:_NAMED]
+    return sorted(places)[:_MAX_NAMED]

@@ -1,6 +1,7 @@
-"""Files that came from the remote and could not be written here. The rest syncs without them.
+"""Keep track of files that came from the remote and could not be written here.
 
-Such a file on disk is missing or out of date, which must never be taken for a hand edit.
+The rest of the vault syncs without them. Such a file on disk is missing or out of date, which must
+never be taken for a hand edit.
 """
 
 import json
@@ -19,16 +20,21 @@ _FILE = "set-aside.json"
 
 
 class Behind(NamedTuple):
+    """This says which version a set-aside file is stuck at, and why."""
+
     entry: TreeEntry | None  # the version that the file on disk still is, or was made from
     cause: str
 
 
 class SetAside:
+    """This holds a clone's list of set-aside files."""
+
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self.files = read_set_aside(checkout.layout)
 
     def refuse_writes(self, paths: Iterable[str]) -> None:
+        """Refuse to write to a set-aside file, since the write would build on an old version."""
         for path in paths:
             if path in self.files and not is_private(path):
                 raise StorageError(f"Nothing was written. {notice(path, self.files[path])}")

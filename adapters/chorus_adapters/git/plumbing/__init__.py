@@ -1,1 +1,1 @@
-"""Running git and reading what it prints. Nothing here knows what a vault is for."""
+"""Run git and read what it prints. Nothing here knows what a vault is for."""

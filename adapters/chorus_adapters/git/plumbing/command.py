@@ -1,4 +1,4 @@
-"""Running git commands in one clone, and waiting for what they print."""
+"""Run git commands in one clone, and wait for what they print."""
 
 import subprocess
 import time
@@ -20,15 +20,18 @@ class GitResult(NamedTuple):
 
 
 class Git:
-    """Runs git in one clone."""
+    """This runs git in one clone."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
 
     def run(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
+        """Run git and return its output. A failure raises a `ChorusError`."""
         result = self.attempt(*arguments, feed=feed, env=env)
         if result.status != 0:
-            raise failure(arguments[2 if arguments[0].startswith("-") else 0], result.errors)
+            # The command may follow one option with its value, as in `-c key=value`.
+            command = arguments[2] if arguments[0].startswith("-") else arguments[0]
+            raise failure(command, result.errors)
         return result.output
 
     def text(self, *arguments: str) -> str:
@@ -56,12 +59,15 @@ class Git:
         feed: bytes = b"",
         into: BinaryIO | None = None,
     ) -> GitResult:
-        """Gives up at the deadline, or when git has reported no progress for `silence` seconds."""
+        """Run a git command that uses the network.
+
+        It is stopped at the deadline, or when it has reported no progress for `silence` seconds.
+        """
         began = time.monotonic()
         # In a session of its own, ssh has no terminal to ask on, and can be ended with git.
         with self.started(*arguments, env=env, into=into, start_new_session=True) as process:
             try:
-                return _traced(_await(process, feed, silence, deadline), began)
+                return _traced(_wait_for(process, feed, silence, deadline), began)
             finally:
                 if process.poll() is None:
                     end_with_children(process)
@@ -83,12 +89,12 @@ class Git:
 
 
 def fields(output: bytes) -> list[str]:
-    """The parts of `-z` output."""
+    """Split the output of a command that was run with `-z`."""
     return decode(output).split("\0")[:-1]
 
 
 def joined(parts: Iterable[str]) -> bytes:
-    """Input for `-z`."""
+    """Join texts into the input of a command that is run with `-z`."""
     return encode("".join(f"{part}\0" for part in parts))
 
 
@@ -103,9 +109,10 @@ def _traced(result: GitResult, began: float) -> GitResult:
     return result
 
 
-def _await(
+def _wait_for(
     process: "subprocess.Popen[bytes]", feed: bytes, silence: float, deadline: float
 ) -> GitResult:
+    """Wait for git for as long as it reports progress and the deadline has not passed."""
     heard = b""
     unsent: bytes | None = feed
     while (left := deadline - time.monotonic()) > 0:

@@ -1,4 +1,4 @@
-"""Between a live file's bytes and git's: line endings, and filters such as Git LFS."""
+"""Convert between a file's bytes on disk and in git: line endings, and filters such as Git LFS."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,10 @@ _KEPT_IN_MEMORY = 256 * 1024  # bytes; a larger file goes to git at once
 
 
 class Conversion:
-    """The common cases are done here, since asking git takes a process for each file."""
+    """This converts the given paths by their git attributes.
+
+    The common cases are done here, since asking git takes a process for each file.
+    """
 
     def __init__(self, git: Git, objects: Objects, paths: Iterable[str]) -> None:
         self._git = git
@@ -24,7 +27,7 @@ class Conversion:
             self._attributes.setdefault(path, {})[name] = value
 
     def stored(self, path: str, data: bytes) -> str:
-        """The id of the blob that `git add` would make."""
+        """Store the bytes as `git add` would, and return the blob's id."""
         if len(data) < _KEPT_IN_MEMORY and not self._is_filtered(path):
             if b"\r\n" not in data:
                 return self._objects.add(data)
@@ -34,11 +37,11 @@ class Conversion:
         return self._git.run(*command, feed=data).decode().strip()
 
     def stored_file(self, path: str) -> str:
-        """As `stored`, for a live file of any size, which git reads by itself."""
+        """Store a live file of any size, which git reads by itself, and return the blob's id."""
         with (self._git.layout.root / path).open("rb") as file:
-            is_as_it_is = not is_text(file.read(8000)) and not self._is_filtered(path)
+            needs_no_conversion = not is_text(file.read(8000)) and not self._is_filtered(path)
         # To look for line endings, git would take all of the file into memory.
-        options = ["--no-filters"] if is_as_it_is else []
+        options = ["--no-filters"] if needs_no_conversion else []
         command = ("-c", "core.safecrlf=false", "hash-object", "-w", *options, "--", path)
         return self._git.run(*command).decode().strip()
 
@@ -46,7 +49,7 @@ class Conversion:
         return self._attribute(path, "filter") == "lfs"
 
     def live(self, path: str, entry: TreeEntry, like: bytes | None) -> bytes:
-        """The entry as a file, with the line endings of the file `like` that it replaces."""
+        """Return an entry's bytes for the disk, with the line endings of the file `like`."""
         # An LFS file stays a pointer here. It is downloaded later, when no write has to wait.
         if self._is_filtered(path) and entry.mode != SYMLINK and not self.is_in_lfs(path):
             return self._git.run("cat-file", "--filters", f"--path={path}", entry.blob)

@@ -1,4 +1,4 @@
-"""Turning what a failed git printed into an error that names the next step."""
+"""Turn what a failed git printed into an error that names the next step."""
 
 import re
 
@@ -13,14 +13,11 @@ def is_disk_full(errors: str) -> bool:
 
 
 def failure(command: str, errors: str) -> ChorusError:
+    """Return the error for a git command that failed with these messages."""
     if is_disk_full(errors):
         return StorageError(DISK_FULL)
     said = " ".join(errors.split())[:400] or "no reason given"
-    if (
-        "Permission denied" in errors
-        or "insufficient permission" in errors
-        or "Read-only" in errors
-    ):
+    if re.search("Permission denied|insufficient permission|Read-only", errors):
         return ReadOnly(f"The vault's .git folder is read-only ({said}). Check its permissions.")
     if "dubious ownership" in errors:
         return GitError(f"Git does not trust this clone, which belongs to another user ({said}).")

@@ -1,4 +1,4 @@
-"""Which rule, if any, makes git ignore a path."""
+"""Ask git which rule, if any, makes it ignore a path."""
 
 import os
 from collections.abc import Iterable
@@ -14,19 +14,19 @@ class IgnoreRule(NamedTuple):
 
     @property
     def is_exception(self) -> bool:
-        """A rule that starts with `!` takes a path back in."""
+        """Return whether the rule starts with `!`, and so stops a path from being ignored."""
         return self.pattern.startswith("!")
 
     @property
     def is_global(self) -> bool:
-        """Whether it is one of the member's rules for all repositories, and not this vault's."""
-        return not self.source.endswith("info/exclude") and (
-            os.path.isabs(self.source) or not self.source.endswith(".gitignore")
-        )
+        """Return whether the rule is the member's for all repositories, and not this vault's."""
+        if self.source.endswith("info/exclude"):
+            return False
+        return os.path.isabs(self.source) or not self.source.endswith(".gitignore")
 
 
 def ignore_rules(git: Git, paths: Iterable[str]) -> dict[str, IgnoreRule]:
-    """The rule that decides each path, for those that have one. It may be an exception."""
+    """Return the rule that decides each path, for those that have one. It may be an exception."""
     # This command takes no pathspec options, so `./` is what keeps a leading colon literal.
     feed, env = joined(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
     if not feed:

@@ -1,4 +1,4 @@
-"""What can be read straight from a clone's `.git`, far quicker than starting git."""
+"""Read a clone's state straight from `.git`, which is far quicker than starting git."""
 
 import re
 from functools import cached_property
@@ -20,6 +20,8 @@ _UNFINISHED = {
 
 
 class Upstream(NamedTuple):
+    """An upstream is the remote and the branch there that a clone syncs with."""
+
     remote: str
     branch: str
 
@@ -29,12 +31,14 @@ class Upstream(NamedTuple):
 
 
 class Layout:
+    """A layout knows a clone's folders, branch, references and settings."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.absolute()
         # In a linked work tree or a submodule, `.git` is a file that names the real folder.
-        pointer = _text(self.root / ".git").removeprefix("gitdir: ")
+        pointer = _read_text(self.root / ".git").removeprefix("gitdir: ")
         self.git_dir = self.root / (pointer or ".git")
-        self.common_dir = self.git_dir / _text(self.git_dir / "commondir")
+        self.common_dir = self.git_dir / _read_text(self.git_dir / "commondir")
         self.work = self.git_dir / "chorus"
 
     def exists(self) -> bool:
@@ -45,23 +49,25 @@ class Layout:
         return self.resolve(BRANCHES + branch if branch else "HEAD")
 
     def branch(self) -> str | None:
-        """The branch that is checked out, which may have no commit yet."""
+        """Return the branch that is checked out, which may have no commit yet."""
         if self._has_reftable():
-            return self._ask("symbolic-ref", "-q", "--short", "HEAD")
-        head = _text(self.git_dir / "HEAD")
+            return self._git_output("symbolic-ref", "-q", "--short", "HEAD")
+        head = _read_text(self.git_dir / "HEAD")
         return head.removeprefix(f"ref: {BRANCHES}") if head.startswith("ref: ") else None
 
     def resolve(self, ref: str) -> str | None:
+        """Return the commit that a reference names, or None if it names none."""
         if self._has_reftable():
-            return self._ask("rev-parse", "-q", "--verify", ref)
-        if loose := _text((self.common_dir if "/" in ref else self.git_dir) / ref):
+            return self._git_output("rev-parse", "-q", "--verify", ref)
+        folder = self.common_dir if "/" in ref else self.git_dir
+        if loose := _read_text(folder / ref):
             return loose if COMMIT_ID.fullmatch(loose) else None
-        packed = _text(self.common_dir / "packed-refs")
+        packed = _read_text(self.common_dir / "packed-refs")
         found = re.search(rf"^(\w+) {re.escape(ref)}$", packed, re.MULTILINE)
         return found[1] if found else None
 
     def upstream(self) -> Upstream | None:
-        """Where the current branch is shared, or None without a remote."""
+        """Return where the current branch is shared, or None without a remote."""
         branch = self.branch()
         if branch is None:
             return None
@@ -73,17 +79,18 @@ class Layout:
         return Upstream(remote, theirs) if remote else None
 
     def shared_head(self) -> str | None:
+        """Return the newest commit that is known to be on the remote."""
         upstream = self.upstream()
         return self.resolve(upstream.tracking_ref) if upstream else None
 
     def unfinished(self) -> str | None:
-        """The git command that someone has begun here and not completed."""
+        """Return the git command that someone has begun here and not completed."""
         found = (name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists())
         return next(found, None)
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """Git's configuration from every level, as git itself reads it. Keys are in lower case."""
+        """Return git's configuration from every level, as git reads it. Keys are in lower case."""
         status, output, errors = self._run("config", "--list", "-z")
         if status != 0:
             raise failure("config", errors)
@@ -91,24 +98,24 @@ class Layout:
         return {key: value if has_value else "true" for key, has_value, value in pairs}
 
     def is_on(self, key: str, *, default: bool = False) -> bool:
-        """A setting that is true or false, in any of git's spellings."""
+        """Read a setting that is true or false, in any of git's spellings."""
         value = self.settings.get(key)
         return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
 
     def has_removals(self) -> bool:
-        return _text(self.work / "removals" / "ledger.json") not in ("", "[]")
+        return _read_text(self.work / "removals" / "ledger.json") not in ("", "[]")
 
     def has_set_aside(self) -> bool:
         return (self.work / "set-aside.json").exists()
 
     def shallow_commits(self) -> set[str]:
-        """The commits of a shallow clone whose parents were not fetched."""
-        return set(_text(self.common_dir / "shallow").split())
+        """Return the commits of a shallow clone whose parents were not fetched."""
+        return set(_read_text(self.common_dir / "shallow").split())
 
     def _has_reftable(self) -> bool:
         return (self.common_dir / "reftable").is_dir()
 
-    def _ask(self, *arguments: str) -> str | None:
+    def _git_output(self, *arguments: str) -> str | None:
         return self._run(*arguments)[1].strip() or None
 
     def _run(self, *arguments: str) -> tuple[int, str, str]:
@@ -119,7 +126,7 @@ class Layout:
         return process.returncode, decode(output), errors.decode(errors="replace")
 
 
-def _text(file: Path) -> str:
+def _read_text(file: Path) -> str:
     try:
         return file.read_text(encoding="utf-8", errors="surrogateescape").strip()
     except OSError:

@@ -1,4 +1,4 @@
-"""Git's own lock files, which we share with every other git in the clone."""
+"""Take and clean up git's own lock files, which every git in the clone shares."""
 
 import os
 import shlex
@@ -23,7 +23,7 @@ def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
     """Keep other gits from staging, committing or merging. Needs the vault's write lock."""
     lock = layout.git_dir / "index.lock"
     deadline = time.monotonic() + (INDEX_WAIT_SECONDS if wait is None else wait)
-    while not _take(lock, layout.work / "index.claim"):
+    while not _try_to_lock(lock, layout.work / "index.claim"):
         if is_abandoned(lock):
             trace(f"removing {lock.name}, which a crashed git left")
             lock.unlink(missing_ok=True)
@@ -41,7 +41,10 @@ def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
 
 
 def is_abandoned(lock: Path) -> bool:
-    """Whether a git that crashed left this lock. No git at work keeps one untouched for so long."""
+    """Return whether a git that crashed left this lock.
+
+    No git at work keeps one untouched for so long.
+    """
     try:
         age = time.time() - lock.stat().st_mtime
         return age > _ABANDONED_AFTER_SECONDS and not is_being_written(lock)
@@ -50,6 +53,7 @@ def is_abandoned(lock: Path) -> bool:
 
 
 def is_ours(lock: Path) -> bool:
+    """Return whether CHORUS made this lock file."""
     try:
         return lock.stat().st_size == len(_OURS) and lock.read_bytes() == _OURS
     except FileNotFoundError:
@@ -66,7 +70,8 @@ def release_index_lock(layout: Layout) -> None:
         lock.unlink(missing_ok=True)
 
 
-def _take(lock: Path, claim: Path) -> bool:
+def _try_to_lock(lock: Path, claim: Path) -> bool:
+    """Create the lock file with our mark in it. Return False if it exists."""
     if not claim.exists() or claim.read_bytes() != _OURS:
         claim.write_bytes(_OURS)
     try:
@@ -83,7 +88,10 @@ def _take(lock: Path, claim: Path) -> bool:
 
 
 def outwait_ref_locks(layout: Layout, ref: str) -> None:
-    """Git holds a ref's lock for an instant, so one that stays was left by a killed git."""
+    """Wait for the locks on a reference to go, and remove any that stays.
+
+    Git holds one for an instant only, so one that stays was left by a killed git.
+    """
     for lock in (layout.git_dir / "HEAD.lock", layout.common_dir / f"{ref}.lock"):
         with suppress(FileNotFoundError):
             first = lock.stat()

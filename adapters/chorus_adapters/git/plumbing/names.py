@@ -1,4 +1,4 @@
-"""Names that a tree can hold and a disk cannot."""
+"""Deal with names that a git tree can hold and a disk cannot."""
 
 import re
 import sys
@@ -19,7 +19,10 @@ _NOT_ON_WINDOWS = re.compile(
 
 
 def safe_name(path: str) -> str:
-    """The path itself, if writing to it stays in the vault and out of `.git`."""
+    """Return a form of the path that this disk can hold, inside the vault and outside `.git`.
+
+    A path that is safe already comes back unchanged.
+    """
     return "/".join(map(_safe_part, path.split("/")))
 
 
@@ -35,7 +38,7 @@ def _safe_part(part: str) -> str:
 
 
 def _shortened(name: str) -> str:
-    """No common disk holds a name of more than 255 bytes."""
+    """Shorten a name of more than 255 bytes, which no common disk can hold."""
     if len(name) < 64 or len(name.encode()) <= 255:
         return name
     start = name.encode()[:200].decode(errors="ignore")
@@ -43,7 +46,7 @@ def _shortened(name: str) -> str:
 
 
 def twins(paths: Iterable[str]) -> list[list[str]]:
-    """The sorted groups of paths that are one file on macOS and Windows."""
+    """Return the sorted groups of paths that are one file on macOS and Windows."""
     groups: dict[str, list[str]] = {}
     for path in paths:
         groups.setdefault(same_file_key(path), []).append(path)
@@ -51,11 +54,12 @@ def twins(paths: Iterable[str]) -> list[list[str]]:
 
 
 def folder_twins(paths: Iterable[str]) -> list[list[str]]:
+    """Return the groups of folders that are one folder on macOS and Windows."""
     return twins(_folder_sizes(paths))
 
 
 def named_like_folders(paths: Collection[str]) -> dict[str, str]:
-    """The files that cannot stand beside a folder on macOS and Windows, each with that folder."""
+    """Map each file that clashes with a folder on macOS and Windows to that folder."""
     folders = {same_file_key(folder): folder for folder in _folder_sizes(paths)}
     return {path: folders[same_file_key(path)] for path in paths if same_file_key(path) in folders}
 
@@ -63,7 +67,10 @@ def named_like_folders(paths: Collection[str]) -> dict[str, str]:
 def respelled(
     paths: Iterable[str], groups: list[list[str]], shared: Iterable[str]
 ) -> dict[str, str]:
-    """New paths by old. Of each group of twin folders, the one with most shared files stays."""
+    """Map old paths to new ones, so that each group of twin folders has one spelling.
+
+    The spelling with the most shared files stays.
+    """
     sizes = _folder_sizes(shared)
     names: dict[str, str] = {}
     for group in groups:
@@ -77,9 +84,10 @@ def respelled(
 
 
 def _folder_sizes(paths: Iterable[str]) -> Counter[str]:
+    """Count the files below each folder."""
     return Counter(folder for path in paths for folder in folders_of(path))
 
 
 def folders_of(path: str) -> Iterator[str]:
-    """The folders that lead to a path, outermost first."""
+    """Return the folders that lead to a path, outermost first."""
     return accumulate(path.split("/")[:-1], "{}/{}".format)

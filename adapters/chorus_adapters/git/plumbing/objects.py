@@ -1,4 +1,4 @@
-"""Reading blobs and writing commits in the object store. No branch or live file changes here."""
+"""Read blobs and write commits in git's object store. No branch or live file changes here."""
 
 import hashlib
 import os
@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -32,7 +33,10 @@ _CHUNK_BYTES = 4 * 1024 * 1024
 
 
 class NewCommit(NamedTuple):
-    """A commit to be written. A parent is an id, or the position of an earlier draft."""
+    """This describes a commit to be written.
+
+    A parent is an id, or the position of an earlier draft.
+    """
 
     author: str
     message: str
@@ -41,13 +45,15 @@ class NewCommit(NamedTuple):
     made_at: int = 0  # when it was first committed, if it is being replayed
 
 
-class _Found(NamedTuple):
+class _ObjectInfo(NamedTuple):
     id: str
     kind: str
     size: int
 
 
 class Objects:
+    """This reads through one `git cat-file` process, and writes through `git fast-import`."""
+
     def __init__(self, git: Git) -> None:
         self._git = git
         self._unwritten: dict[str, bytes] = {}
@@ -68,12 +74,12 @@ class Objects:
         return data if found and found.kind == "blob" else None
 
     def id_at(self, commit: str, path: str) -> str | None:
-        """The id of a file's blob in a commit."""
+        """Return the id of a file's blob in a commit."""
         _, found = self._ask("info", f"{commit}:{path}")
         return found.id if found and found.kind == "blob" else None
 
     def size(self, entry: TreeEntry | None) -> int:
-        """The size of a file in bytes, without reading it. 0 if there is none."""
+        """Return the size of a file in bytes without reading it, or 0 if there is none."""
         if entry is None or entry.mode == SUBMODULE:
             return 0
         if entry.blob in self._unwritten:
@@ -82,10 +88,10 @@ class Objects:
         return found.size if found else 0
 
     def is_large(self, entry: TreeEntry | None) -> bool:
-        """Whether the file is past the limit of a note, and so is streamed and never merged."""
+        """Return whether the file is too large for a note, and so is streamed and never merged."""
         return self.size(entry) > NOTE_BYTES
 
-    def _ask(self, command: str, name: str) -> tuple[IO[bytes], _Found | None]:
+    def _ask(self, command: str, name: str) -> tuple[IO[bytes], _ObjectInfo | None]:
         """Ask the one `cat-file` process. Returns its output, and the object if there is one."""
         if self._reader is None:
             started = self._git.started("cat-file", "--batch-command")
@@ -102,7 +108,7 @@ class Objects:
             self.close()
             raise failure("cat-file", errors)
         found = re.fullmatch(r"(\w+) (\w+) (\d+)\n", answer.decode("ascii", "replace"))
-        return answers, _Found(found[1], found[2], int(found[3])) if found else None
+        return answers, _ObjectInfo(found[1], found[2], int(found[3])) if found else None
 
     def chunks(self, entry: TreeEntry) -> Iterator[bytes]:
         """Read a file of any size piece by piece."""
@@ -131,13 +137,14 @@ class Objects:
         return self.read(entry)
 
     def id_of(self, data: bytes) -> str:
+        """Return the id that git would give to a blob of these bytes."""
         algorithm = self._git.settings.get("extensions.objectformat", "sha1")
         return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
 
     def add(self, data: bytes) -> str:
         """Return the id of a blob, which is written with the first commit that holds it."""
         if self._unwritten_bytes > _HELD_IN_MEMORY:
-            self._import([*map(_blob, self._unwritten.values()), b"done\n"])
+            self._fast_import([*map(_blob, self._unwritten.values()), b"done\n"])
             self._unwritten, self._unwritten_bytes = {}, 0
         blob = self.id_of(data)
         self._unwritten[blob] = data
@@ -155,9 +162,10 @@ class Objects:
     def write(self, onto: str | None, drafts: Sequence[NewCommit], member: str) -> str:
         """Write the commits, with one process for any number of them. Returns the last id."""
         commits = self._commits(onto, drafts, member)
-        return self._import([*self._blobs(drafts), *commits])
+        return self._fast_import([*self._blobs(drafts), *commits])
 
-    def _import(self, stream: list[bytes]) -> str:
+    def _fast_import(self, stream: list[bytes]) -> str:
+        """Feed a stream to `git fast-import`, and return what it prints."""
         # Case matters: one of two names that differ only in case must not replace the other.
         command = ("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done")
         result = self._git.attempt(*command, "--date-format=raw-permissive", feed=b"".join(stream))
@@ -175,10 +183,13 @@ class Objects:
     def _commits(
         self, onto: str | None, drafts: Sequence[NewCommit], member: str
     ) -> Iterator[bytes]:
+        """Yield the `fast-import` commands that write the commits."""
         now = int(time.time())
         for at, draft in enumerate(drafts):
-            before = (at - 1,) if at else (onto,) if onto else ()
-            parents = before if draft.parents is None else draft.parents
+            parents = draft.parents
+            if parents is None:
+                previous = at - 1 if at else onto or None
+                parents = () if previous is None else (previous,)
             if not parents:
                 yield encode(f"reset {_SCRATCH}\n")
             yield encode(f"commit {_SCRATCH}\nmark :{at + 1}\n")
@@ -195,25 +206,27 @@ class Objects:
         yield encode(f"\nget-mark :{len(drafts)}\nreset {_SCRATCH}\n\ndone\n")
 
     def _blobs(self, drafts: Sequence[NewCommit]) -> Iterator[bytes]:
-        """Git stores each blob as a change to the one before, so a file's versions go together."""
-        files = sorted((each for draft in drafts for each in draft.files.items()), key=_path)
+        """Yield the new blobs, with each file's versions together.
+
+        Git stores each blob as a change to the one before.
+        """
+        files = sorted(
+            (each for draft in drafts for each in draft.files.items()), key=itemgetter(0)
+        )
         for blob in dict.fromkeys(entry.blob for _, entry in files if entry):
             if blob in self._unwritten:
                 yield _blob(self._unwritten[blob])
 
 
 def redraft(record: CommitRecord, files: Files) -> NewCommit:
-    """The same commit, by the same author at the same time, with other contents."""
+    """Plan the same commit, by the same author at the same time, with other contents."""
     author = f"{record.name} <{record.email}> {record.date}".lstrip()
     return NewCommit(author, record.message, files, made_at=max(1, record.time))
 
 
 def quoted(path: str) -> str:
+    """Quote a path for `git fast-import`."""
     return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
-
-
-def _path(file: tuple[str, TreeEntry | None]) -> str:
-    return file[0]
 
 
 def _blob(data: bytes) -> bytes:

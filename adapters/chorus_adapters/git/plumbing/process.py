@@ -1,4 +1,4 @@
-"""Starting git so that it never prompts, and never runs what a vault contains."""
+"""Start git so that it never prompts, and never runs what a vault contains."""
 
 import os
 import signal

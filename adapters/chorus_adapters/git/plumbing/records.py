@@ -1,4 +1,4 @@
-"""Commits and their changes, as git prints them."""
+"""Read commits, trees and diffs from what git prints."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,13 +21,15 @@ _RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "-
 
 
 class TreeEntry(NamedTuple):
-    """A file in a tree."""
+    """An entry is one file in a git tree."""
 
     mode: str
     blob: str
 
 
 class Delta(NamedTuple):
+    """A delta is the change of one file. None stands for no file."""
+
     path: str
     old_path: str  # the same, unless renamed
     old: TreeEntry | None
@@ -35,6 +37,8 @@ class Delta(NamedTuple):
 
 
 class CommitRecord(NamedTuple):
+    """A record holds one commit and its changes, as `git log` gives them."""
+
     id: str
     parents: tuple[str, ...]
     name: str
@@ -46,6 +50,7 @@ class CommitRecord(NamedTuple):
 
     @property
     def was_replayed(self) -> bool:
+        """Return whether a rebase has rewritten the commit since it was first made."""
         return self.committed > self.time
 
     @property
@@ -70,20 +75,22 @@ class CommitRecord(NamedTuple):
 
     @property
     def is_by_hand(self) -> bool:
-        """Whether it holds what a person typed, committed by sync or by any other git."""
+        """Return whether it holds what a person typed, committed by sync or by any other git."""
         return self.operation in (None, "hand-edit") and not self.is_merge
 
     def listed(self, key: str) -> set[str]:
-        """The values of a trailer that holds several."""
+        """Return the values of a trailer that holds several."""
         return set(filter(None, (self.trailer(key) or "").split(",")))
 
     def trailer(self, key: str) -> str | None:
+        """Return the value of a `Key: value` line in the message's last paragraph."""
         _, gap, last_paragraph = self.message.rstrip().rpartition("\n\n")
         found = re.search(rf"^{key}: (\S+)$", last_paragraph, re.MULTILINE) if gap else None
         return found[1] if found else None
 
 
 def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]:
+    """Run `git log` with these arguments, and parse each commit with its changes."""
     layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
     options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
     parts = iter(fields(git.run("log", *_RAW, *options, *arguments, feed=feed)))
@@ -100,21 +107,24 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]
 
 def _with_its_renames(record: CommitRecord) -> CommitRecord:
     """Add the renames that git misses, because too much of a short note changed with its name."""
-    gone = [delta for delta in record.deltas if delta.new is None]
-    come = [delta for delta in record.deltas if delta.old is None]
-    if not gone or not come:
+    deleted = [delta for delta in record.deltas if delta.new is None]
+    added = [delta for delta in record.deltas if delta.old is None]
+    if not deleted or not added:
         return record
-    respelled = {same_file_key(delta.path): delta for delta in gone}
-    sources = {new: old for new in come if (old := respelled.pop(same_file_key(new.path), None))}
-    if len(gone) == len(come) == 1 and record.operation in ("rename", "undo"):
-        sources = {come[0]: gone[0]}
+    respelled = {same_file_key(delta.path): delta for delta in deleted}
+    sources = {new: old for new in added if (old := respelled.pop(same_file_key(new.path), None))}
+    if len(deleted) == len(added) == 1 and record.operation in ("rename", "undo"):
+        sources = {added[0]: deleted[0]}
     paired = {*sources, *sources.values()}
     renames = [new._replace(old_path=old.path, old=old.old) for new, old in sources.items()]
     return record._replace(deltas=[*(d for d in record.deltas if d not in paired), *renames])
 
 
 def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRecord]:
-    """The commits that only `tip` has, oldest first. A merge's deltas are to its first parent."""
+    """Read the commits that only `tip` has, oldest first.
+
+    A merge's deltas are to its first parent.
+    """
     if tip is None or tip == without:
         return []
     order = ("--reverse", "--topo-order", "--diff-merges=first-parent")
@@ -122,7 +132,7 @@ def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRec
 
 
 def read_diff(git: Git, old: str | None, new: str, *, renames: bool = True) -> list[Delta]:
-    """What changed between two commits. None is the state before the first commit."""
+    """Return what changed between two commits. None is the state before the first commit."""
     if old == new:
         return []
     if old is None:
@@ -137,19 +147,22 @@ def parse_deltas(output: bytes) -> list[Delta]:
 
 
 def read_tree(git: Git, commit: str | None, paths: list[str] | None = None) -> dict[str, TreeEntry]:
-    """The commit's files: at least those at `paths`, or all."""
+    """Read a commit's files: at least those at `paths`, or all."""
     if commit is None or paths == []:
         return {}
     return _parse_tree(git.run("ls-tree", "-r", "-z", commit, "--", *as_pathspec(paths or [])))
 
 
 def as_pathspec(paths: list[str]) -> list[str]:
-    """The paths, or none, which git takes for all, if a command line cannot hold them."""
+    """Return the paths, or an empty list if they are too long for a command line.
+
+    Git takes an empty list for all paths.
+    """
     return paths if sum(map(len, paths)) < _COMMAND_LINE_CHARS else []
 
 
 def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[str, TreeEntry]:
-    """As `read_tree`, and also each submodule that stands where one of the paths needs a folder."""
+    """Read these files of a commit, and any submodule that stands where one needs a folder."""
     folders = sorted({path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"})
     if commit is None or sum(map(len, paths + folders)) > _COMMAND_LINE_CHARS:
         return read_tree(git, commit)
@@ -170,7 +183,7 @@ def is_file(entry: TreeEntry | None) -> TypeGuard[TreeEntry]:
 
 
 def files_after(deltas: Iterable[Delta]) -> dict[str, TreeEntry | None]:
-    """What the deltas leave at each path that they touch."""
+    """Return what the deltas leave at each path that they touch."""
     files: dict[str, TreeEntry | None] = {}
     for delta in deltas:
         files.setdefault(delta.old_path, None)

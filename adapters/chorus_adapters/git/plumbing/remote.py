@@ -1,4 +1,4 @@
-"""Talking to the remote, and saying why it did not work."""
+"""Fetch from the remote and push to it, and explain why that failed."""
 
 import math
 import os
@@ -44,7 +44,7 @@ _PREAMBLE = re.compile(
 # Git's advice, from here on, is about a terminal or about the wrong machine.
 _ADVICE = re.compile("Please make sure|Another git process")
 # A race is lost to someone's push. If none shows after this many tries, it was no race.
-_REFUSALS = 5
+_MAX_REFUSALS = 5
 _SAFE = "Your work is safe on this machine, but not shared yet."
 
 
@@ -54,6 +54,8 @@ class Fetched(NamedTuple):
 
 
 class Remote:
+    """This runs git's network commands for one URL, within a timeout and a deadline."""
+
     def __init__(self, git: Git, url: str, timeout: float, deadline: float = math.inf) -> None:
         self._git = git
         self._url = url
@@ -62,16 +64,17 @@ class Remote:
         self._refusals: Counter[str | None] = Counter()  # by the remote's head at the time
 
     def branches(self) -> tuple[list[str], str | None]:
-        """The remote's branches, and the one that it calls its default."""
+        """Return the remote's branches, and the one that it calls its default."""
         result = self.call("ls-remote", "--symref", "--", self._url, "HEAD", f"{BRANCHES}*")
         if result.status != 0:
-            raise self._explained(result)
+            raise self._error_for(result)
         listing = os.fsdecode(result.output)
         default = re.search(rf"^ref: {BRANCHES}(.+)\tHEAD", listing, re.MULTILINE)
         names = re.findall(rf"^\w+\t{BRANCHES}(.+)", listing, re.MULTILINE)
         return names, default[1] if default else None
 
     def fetch(self, upstream: Upstream, *more: str) -> Fetched:
+        """Fetch the upstream branch. `more` holds further options for git."""
         options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         refspec = f"+{BRANCHES}{upstream.branch}:{upstream.tracking_ref}"
         for _ in range(5):  # another git here may be fetching too
@@ -84,15 +87,18 @@ class Remote:
                 return Fetched(None, False)
             if not _RACE.search(result.errors) and not self._forget_lost_commit(result.errors):
                 break
-        raise self._explained(result)
+        raise self._error_for(result)
 
     def _forget_lost_commit(self, errors: str) -> bool:
-        """After a crash, git's note of the remote's tip may name a commit that was never stored."""
+        """Delete a remote-tracking reference that git calls bad, and return whether that was done.
+
+        After a crash it may name a commit that was never stored.
+        """
         found = re.search(r"bad object (refs/remotes/\S+)", errors)
         return bool(found and self._git.attempt("update-ref", "-d", found[1]).status == 0)
 
     def push(self, upstream: Upstream, commit: str) -> bool:
-        """False if someone else pushed first."""
+        """Push a commit to the upstream branch. Return False if someone else pushed first."""
         options = ("--porcelain", "--progress", "--no-follow-tags", "--no-recurse-submodules")
         refspec = f"{commit}:{BRANCHES}{upstream.branch}"
         result = self.call("push", *options, "--", upstream.remote, refspec)
@@ -100,24 +106,25 @@ class Remote:
         if result.status == 0:
             return True
         if _RACE.search(answer):
-            self._require_movement(upstream, answer)
+            self._count_refusal(upstream, answer)
             return False
         # The clone's own pre-push hook fails without a word from git, where a network never does.
         is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
         if "[remote rejected]" in answer or is_hook or ABOUT_SIZE.search(gist(answer)):
             if is_hook and "[remote rejected]" not in answer and _NETWORK.search(answer):
-                raise self._explained(result)  # The hook of Git LFS could not upload.
+                raise self._error_for(result)  # The hook of Git LFS could not upload.
             raise PushRejected(
                 f"The push to {without_logins(self._url)} was rejected ({gist(answer)}). "
                 f"{_SAFE} Do what that asks, or ask whoever runs the remote. Then sync again.",
                 reason=gist(answer),
             )
-        raise self._explained(result)
+        raise self._error_for(result)
 
-    def _require_movement(self, upstream: Upstream, answer: str) -> None:
+    def _count_refusal(self, upstream: Upstream, answer: str) -> None:
+        """Raise `PushRejected` if pushes keep losing a race although the remote never moves."""
         head = self._git.layout.resolve(upstream.tracking_ref)
         self._refusals[head] += 1
-        if self._refusals[head] >= _REFUSALS:
+        if self._refusals[head] >= _MAX_REFUSALS:
             raise PushRejected(
                 f"The remote {without_logins(self._url)} cannot update its branch "
                 f"({gist(answer)}). {_SAFE} If `chorus sync` keeps failing so, tell whoever runs "
@@ -139,11 +146,11 @@ class Remote:
             into=into,
         )
 
-    def _explained(self, result: GitResult) -> ChorusError:
+    def _error_for(self, result: GitResult) -> ChorusError:
+        """Return the error that fits a failed network command."""
         url, said = without_logins(self._url), gist(result.errors)
-        if is_disk_full(said) or re.search(
-            "cannot lock ref|insufficient perm|is (empty|corrupt)", said
-        ):
+        is_local_fault = re.search("cannot lock ref|insufficient perm|is (empty|corrupt)", said)
+        if is_local_fault or is_disk_full(said):
             return failure("fetch", said)
         has_host = re.match(r"(?!file:)[^/\\]{2,}:", self._url)
         is_no_repository = "not appear to be a git" in result.errors
@@ -172,7 +179,7 @@ class Remote:
 
 
 def gist(errors: str) -> str:
-    """Git's reasons for a failure on one line, without its progress and its advice."""
+    """Put git's reasons for a failure on one line, without its progress and its advice."""
     lines = re.split(r"[\r\n]", _ADVICE.split(without_logins(errors))[0])
     said = (one_line(_PREAMBLE.sub("", line)).strip() for line in lines)
     reasons = (re.sub(r"^\((.*)\)$|\.$", r"\1", each) for each in said if not _NOISE.match(each))
