@@ -1,1 +1,1 @@
-"""A vault served by Obsidian's Local REST API plugin, versions 3 to 5."""
+"""Reach a vault through Obsidian's Local REST API plugin, versions 3 to 5."""

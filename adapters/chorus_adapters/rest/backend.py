@@ -1,4 +1,4 @@
-"""The REST backend, put together."""
+"""Put the REST backend together from its client, lock, mirror, queue and store."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,7 +18,11 @@ Rules = TypeVar("Rules", bound=VaultRules)
 
 
 class RestSync:
-    """Writes go straight to the server, and the queue is replayed before every operation."""
+    """This implements `Sync` by checking the connection and reporting on the queue.
+
+    Nothing else is left to do: writes go straight to the server, and the queue is replayed before
+    every operation.
+    """
 
     def __init__(self, client: Client, queue: Queue) -> None:
         self._client = client
@@ -27,7 +31,7 @@ class RestSync:
     def run(self, member: str, **options: object) -> SyncOutcome:
         if outage := self._queue.outage():
             raise outage
-        self._client.greet()
+        self._client.check_connection()
         return SyncOutcome(0, self._queue.finished, (), (), tuple(self._queue.elsewhere()))
 
     def unshared(self) -> int:

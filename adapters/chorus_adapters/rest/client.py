@@ -1,4 +1,4 @@
-"""The few requests that mean the same in versions 3 to 5 of the plugin."""
+"""Send the few requests that mean the same in versions 3 to 5 of the plugin."""
 
 import json
 import random
@@ -32,7 +32,10 @@ class Answer(NamedTuple):
 
 
 class Client:
-    """After one `Unreachable`, `outage` is set and the store stops asking."""
+    """The client talks to one server.
+
+    After one `Unreachable`, `outage` is set and the store stops asking.
+    """
 
     def __init__(self, config: Config) -> None:
         if not config.endpoint or not config.key:
@@ -44,7 +47,7 @@ class Client:
         self.key = config.key
         self._endpoint = config.endpoint
         self._timeout = config.timeout
-        self._skew: float | None = None
+        self._clock_offset: float | None = None
         self._http = tls.connection(config.endpoint, tls.context(config))
         self._http.headers["Authorization"] = f"Bearer {config.key}"
         self._http.timeout = httpx.Timeout(
@@ -55,33 +58,45 @@ class Client:
         self._http.close()
 
     def now(self) -> float:
-        """The server's clock, to the second, which is the one that all members share."""
-        if self._skew is None:
-            self.greet()
-        return time.time() + (self._skew or 0)
+        """Return the time on the server's clock, to the second. All members share that clock."""
+        if self._clock_offset is None:
+            self.check_connection()
+        return time.time() + (self._clock_offset or 0)
 
-    def only_that_hung(self) -> bool:
-        """Version 3 never answers a request that it fails on. That is no outage, and ends here."""
+    def recover_from_hang(self) -> bool:
+        """Clear the outage if only one request hung, and return whether the server is reachable.
+
+        Version 3 never answers a request that it fails on.
+        """
         if self.outage and self.outage.facts["hung"]:
             with suppress(Unreachable):
                 self.get(MARKER)
                 self.outage = None
         return self.outage is None
 
-    def greet(self) -> None:
-        """This route answers 200 to a wrong key too."""
+    def check_connection(self) -> None:
+        """Check the connection and the key.
+
+        The status cannot tell, since a wrong key gets 200 too.
+        """
         greeting = self._json(self._send("GET", "/"), dict)
         if not greeting.get("authenticated"):
             raise self._wrong_key()
 
     def get(self, path: str, limit: int | None = None) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file."""
         answer = self._send("GET", _address(path), limit=limit)
         # 400 is a path beneath a file, and JSON is a folder's listing.
         is_listing = answer.status == 200 and answer.is_json and not path.lower().endswith(".json")
-        return None if answer.status in (400, 404) or is_listing else self._done(answer, path).data
+        if answer.status in (400, 404) or is_listing:
+            return None
+        return self._require_success(answer, path).data
 
     def put(self, path: str, data: bytes) -> None:
-        """Text reaches Obsidian's index at once, but loses a BOM and fails on unindexed files."""
+        """Write a file, as text where that is safe and otherwise as bytes.
+
+        Text reaches Obsidian's index at once, but loses a BOM and fails on unindexed files.
+        """
         is_text = not is_hidden(path) and data.decode("utf-8-sig", "ignore").encode() == data
         answer = self._send("PUT", _address(path), data, _TEXT if is_text else _BYTES)
         if answer.status == 500 and is_text and data:
@@ -91,39 +106,42 @@ class Client:
                 f"The server will not create {path}: it reads a folder called heading, block or "
                 "frontmatter as a command. Rename that folder."
             )
-        self._done(answer, path)
+        self._require_success(answer, path)
 
     def delete(self, path: str) -> None:
         answer = self._send("DELETE", _address(path) + "?permanent=true")
         if answer.status != 404:
-            self._done(answer, path)
+            self._require_success(answer, path)
 
     def names(self, folder: str) -> list[str]:
-        """An empty folder and a missing one are both 404."""
+        """List a folder. The server answers 404 for an empty one as for a missing one."""
         answer = self._send("GET", f"{_address(folder)}/" if folder else "/vault/")
         if answer.status in (400, 404):
             return []
         return [str(name) for name in self._json(answer, dict).get("files", ())]
 
     def stamps(self) -> dict[str, str]:
-        """Of every note, in one request."""
+        """Return the stamp of every note, with one request."""
         logic = "application/vnd.olrapi.jsonlogic+json"
         found = self._json(self._send("POST", "/search/", b'{"var":"stat"}', logic), list)
         try:
             return {x["filename"]: f"{x['result']['size']} {x['result']['mtime']}" for x in found}
         except (KeyError, TypeError):
-            raise self._stranger() from None
+            raise self._wrong_server() from None
 
     def _send(
         self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
     ) -> Answer:
+        """Send a request, and repeat it after a passing failure."""
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                answer = self._exchange(method, address, data, kind, limit)
+                answer = self._send_once(method, address, data, kind, limit)
                 if answer.status not in (500, *_UNAVAILABLE) or attempt == _ATTEMPTS:
                     return self._checked(answer)
             except httpx.TimeoutException:
-                raise self._down(f"did not answer within {self._timeout:g} s", hung=True) from None
+                raise self._record_outage(
+                    f"did not answer within {self._timeout:g} s", hung=True
+                ) from None
             except httpx.InvalidURL:
                 raise ConfigError(
                     f"{self._endpoint} is not a usable address. Correct it."
@@ -131,13 +149,14 @@ class Client:
             except httpx.RequestError as error:
                 tls.raise_if_untrusted(error, self._endpoint)
                 if isinstance(error, httpx.ConnectError) and attempt > 1:
-                    raise self._down("cannot be reached") from None
+                    raise self._record_outage("cannot be reached") from None
             time.sleep(random.uniform(0, 0.005 * 2**attempt))
-        raise self._down("keeps dropping the connection")
+        raise self._record_outage("keeps dropping the connection")
 
-    def _exchange(
+    def _send_once(
         self, method: str, address: str, data: bytes, kind: str, limit: int | None
     ) -> Answer:
+        """Send a request once, and read the answer within a limit of size and time."""
         request: dict[str, Any] = (
             {"content": data, "headers": {"Content-Type": kind}} if kind else {}
         )
@@ -154,15 +173,20 @@ class Client:
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("The answer only trickles.")
         date = parsedate_tz(response.headers.get("Date", ""))
-        self._skew = mktime_tz(date) + 0.5 - time.time() if date else self._skew or 0.0
+        if date:
+            # The header is cut to whole seconds, so it is half a second early on average.
+            self._clock_offset = mktime_tz(date) + 0.5 - time.time()
+        elif self._clock_offset is None:
+            self._clock_offset = 0.0
         is_json = response.headers.get("Content-Type", "").startswith("application/json")
         return Answer(response.status_code, bytes(body), is_json)
 
     def _checked(self, answer: Answer) -> Answer:
+        """Raise for an answer that means a wrong key, an outage or a redirect."""
         if answer.status in (401, 403):
             raise self._wrong_key()
         if answer.status in _UNAVAILABLE:
-            raise self._down(f"is unavailable ({answer.status})")
+            raise self._record_outage(f"is unavailable ({answer.status})")
         if 300 <= answer.status < 400:
             raise ConfigError(
                 f"{self._endpoint} redirects elsewhere, and the key follows no redirect. "
@@ -170,7 +194,7 @@ class Client:
             )
         return answer
 
-    def _done(self, answer: Answer, what: str) -> Answer:
+    def _require_success(self, answer: Answer, what: str) -> Answer:
         if answer.status >= 400:
             said = one_line(answer.data.decode(errors="replace").replace(self.key, "…"))[:200]
             raise StorageError(
@@ -180,16 +204,17 @@ class Client:
 
     def _json(self, answer: Answer, shape: type) -> Any:
         if answer.status == 404:
-            raise self._stranger()
+            raise self._wrong_server()
         try:
-            value = json.loads(self._done(answer, "a listing").data)
+            value = json.loads(self._require_success(answer, "a listing").data)
         except ValueError:
             value = None
         if not isinstance(value, shape):
-            raise self._stranger()
+            raise self._wrong_server()
         return value
 
-    def _down(self, how: str, *, hung: bool = False) -> Unreachable:
+    def _record_outage(self, how: str, *, hung: bool = False) -> Unreachable:
+        """Record an outage, and return its error."""
         self.outage = Unreachable(
             f"The server at {self._endpoint} {how}. Check that Obsidian is open there.", hung=hung
         )
@@ -201,13 +226,16 @@ class Client:
             "API settings in Obsidian, and run `chorus config set --key -`."
         )
 
-    def _stranger(self) -> ConfigError:
+    def _wrong_server(self) -> ConfigError:
         return ConfigError(
             f"{self._endpoint} is not Obsidian's Local REST API. Check the endpoint."
         )
 
 
 def _address(path: str) -> str:
-    """Older versions of the plugin do not keep a path inside the vault themselves."""
+    """Return a file's URL path, after checking that it lies in the vault.
+
+    Older versions of the plugin do not keep a path inside the vault themselves.
+    """
     check_inside(path)
     return "/vault/" + quote(unicodedata.normalize("NFC", path), errors="replace")

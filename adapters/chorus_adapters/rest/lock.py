@@ -1,8 +1,8 @@
-"""The vault lock, on a server that has no conditional write.
+"""Lock the vault on a server that has no conditional write.
 
-This is Lamport's bakery algorithm. Each contender writes a claim file of its own, which nobody
-else writes to. One that then finds itself alone holds the lock. Otherwise it draws a number
-higher than all it sees, and waits for every claim that has a lower one or none yet.
+This is Lamport's bakery algorithm. Each contender writes a claim file of its own, which nobody else
+writes to. One that then finds itself alone holds the lock. Otherwise it draws a number higher than
+all it sees, and waits for every claim that has a lower one or none yet.
 """
 
 import json
@@ -23,12 +23,16 @@ _REREADS = 10
 
 
 class LockClaim(NamedTuple):
+    """A claim is what one contender's lock file holds."""
+
     owner: str
     time: float  # on the server's clock
     number: int | None
 
 
 class VaultLock:
+    """This takes and releases the lock for one process. A claim expires after `ttl` seconds."""
+
     def __init__(self, client: Client, state: Path, owner: str, ttl: float, wait: float) -> None:
         self._client = client
         self._state = state
@@ -41,7 +45,11 @@ class VaultLock:
 
     @contextmanager
     def held(self) -> Iterator[bool]:
-        """Yields False if it was held already. In an outage only this machine is kept out."""
+        """Hold the lock.
+
+        Yields False if it was held already. In an outage only this machine's other processes are
+        kept out.
+        """
         from chorus_adapters.disk.lock import locked
 
         with locked(self._state / "write.lock", self._owner) as is_new:
@@ -55,7 +63,7 @@ class VaultLock:
                     self._release()
 
     def confirm(self) -> bool:
-        """Whether the lock was held throughout. If not, it is taken again."""
+        """Return whether the lock was held throughout. If not, it is taken again."""
         if self._renew() and self._client.get(f"{FOLDER}/{self._name}") is not None:
             return True
         self._acquire()
@@ -63,22 +71,25 @@ class VaultLock:
 
     def _acquire(self) -> None:
         deadline = time.monotonic() + self._wait
-        while not self._try(deadline):
+        while not self._try_to_acquire(deadline):
             pass
 
-    def _try(self, deadline: float) -> bool:
-        """False if my own claim lapsed while I waited."""
-        self._claim_anew()
-        others = self._others(deadline)
+    def _try_to_acquire(self, deadline: float) -> bool:
+        """Make a claim and wait for its turn. Return False if it expired meanwhile."""
+        self._new_claim()
+        others = self._other_claims(deadline)
         if others:
             claims = filter(None, map(self._read, others))
             self._number = 1 + max((claim.number or 0 for claim in claims), default=0)
             self._write()
-            others = self._others(deadline)
-        return all(self._await(name, deadline) for name in others)
+            others = self._other_claims(deadline)
+        return all(self._wait_behind(name, deadline) for name in others)
 
-    def _claim_anew(self) -> None:
-        """A claim that this machine recorded is a dead process's, since I hold its local lock."""
+    def _new_claim(self) -> None:
+        """Write a new claim, after deleting any that this machine left.
+
+        We hold the machine's local lock, so a recorded claim can only be a dead process's.
+        """
         record = self._state / "claim"
         with disk_errors("lock the vault"):
             if record.exists() and (left := record.read_text(encoding="utf-8")):
@@ -87,16 +98,24 @@ class VaultLock:
             record.write_text(self._name, encoding="utf-8")
         self._write()
 
-    def _others(self, deadline: float) -> list[str]:
-        """Obsidian lists a file a little late. A claim counts only from when it shows."""
+    def _other_claims(self, deadline: float) -> list[str]:
+        """Wait until our own claim is listed, and return the others.
+
+        Obsidian lists a file a little late, and a claim counts only from when it shows.
+        """
         pause = 0.005
         while self._name not in (names := self._client.names(FOLDER)):
             if time.monotonic() > deadline:
                 raise Locked("The server does not list the vault lock. Restart Obsidian there.")
-            time.sleep(pause := min(pause * 2, 0.25))
+            pause = min(pause * 2, 0.25)
+            time.sleep(pause)
         return [name for name in names if name != self._name and name.endswith(".lock")]
 
-    def _await(self, name: str, deadline: float) -> bool:
+    def _wait_behind(self, name: str, deadline: float) -> bool:
+        """Wait until another claim is gone or behind ours.
+
+        Return False if ours expired meanwhile.
+        """
         pause = 0.005
         while claim := self._read(name):
             if claim.number and (claim.number, name) > (self._number or 0, self._name):
@@ -113,11 +132,15 @@ class VaultLock:
                 )
             if not self._renew():
                 return False
-            time.sleep(random.uniform(0.5, 1) * (pause := min(pause * 1.5, 0.2)))
+            pause = min(pause * 1.5, 0.2)
+            time.sleep(random.uniform(0.5, 1) * pause)
         return True
 
     def _renew(self) -> bool:
-        """A claim that may have been reclaimed is never written again."""
+        """Renew our claim if that is due, and return whether it is still valid.
+
+        One that may have been reclaimed is never written again.
+        """
         age = time.monotonic() - self._renewed
         if self._ttl / 3 < age < self._ttl:
             if self._client.get(f"{FOLDER}/{self._name}") is None:
@@ -133,7 +156,11 @@ class VaultLock:
         self._client.put(f"{FOLDER}/{name}", json.dumps(claim._asdict()).encode())
 
     def _read(self, name: str) -> LockClaim | None:
-        """One that is being written reads well a moment later. A damaged one is dated, to lapse."""
+        """Read a claim, or return None if it is gone.
+
+        One that is being written reads well a moment later. A damaged one is rewritten with the
+        current time, so that it expires.
+        """
         for _ in range(_REREADS):
             data = self._client.get(f"{FOLDER}/{name}")
             if data is None:
@@ -146,11 +173,15 @@ class VaultLock:
                 if claim.time < self._client.now() + self._ttl + 1:
                     return claim
             time.sleep(0.1)
-        self._put(name, claim := LockClaim(name, self._client.now(), None))
+        claim = LockClaim(name, self._client.now(), None)
+        self._put(name, claim)
         return claim
 
     def _release(self) -> None:
-        """If this fails, this machine's next write removes the claim, or else its TTL does."""
+        """Delete our claim.
+
+        If this fails, this machine's next write removes the claim, or else its TTL does.
+        """
         name, self._name = self._name, ""
         if not self._client.outage:
             with suppress(ChorusError):

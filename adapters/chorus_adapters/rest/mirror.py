@@ -1,4 +1,7 @@
-"""What this machine last saw of the vault, and what it has queued on top. It is disposable."""
+"""Keep a local copy of the vault as this machine last saw it, with its queued writes on top.
+
+The copy saves requests and answers reads in an outage. It can be deleted at any time.
+"""
 
 import json
 import sqlite3
@@ -24,6 +27,8 @@ _LAG_SECONDS = 10
 
 
 class Mirror:
+    """The mirror is an SQLite file, which is opened on first use."""
+
     def __init__(self, file: Path) -> None:
         self._file = file
         self._db: sqlite3.Connection | None = None
@@ -33,8 +38,8 @@ class Mirror:
             self._db.close()
             self._db = None
 
-    def saw(self, path: str, data: bytes | None, stamp: str | None) -> None:
-        """Without a stamp, the one that the same bytes had before still holds."""
+    def record_read(self, path: str, data: bytes | None, stamp: str | None) -> None:
+        """Record a file as it was read. Without a stamp, the same bytes keep the one they had."""
         if data is None:
             self._run("DELETE FROM seen WHERE path = ?", path)
             return
@@ -43,18 +48,22 @@ class Mirror:
             row = (path, stamp or version_of(data), data)
             self._run("REPLACE INTO seen (path, stamp, data) VALUES (?, ?, ?)", *row)
 
-    def wrote(self, path: str, data: bytes | None) -> None:
-        self.saw(path, data, None)
+    def record_write(self, path: str, data: bytes | None) -> None:
+        """Record a file that this machine has written, which the server may list only later."""
+        self.record_read(path, data, None)
         version = None if data is None else version_of(data)
         self._run("REPLACE INTO written VALUES (?, ?, ?)", path, version, time.time())
 
-    def saw_folder(self, folder: str, names: list[str]) -> None:
+    def record_folder(self, folder: str, names: list[str]) -> None:
         self._run("REPLACE INTO folders VALUES (?, ?)", folder, json.dumps(names))
 
-    def saw_listing(
+    def record_listing(
         self, listed: Mapping[str, str], exists: Callable[[str], bool]
     ) -> dict[str, str]:
-        """The stamps, which show this machine's own writes even while the listing lags."""
+        """Record the server's listing, and return the stamps.
+
+        They show this machine's own writes even while the listing lags.
+        """
         stamps = dict(listed)
         for path, version, when in self._run("SELECT * FROM written"):
             if path in stamps:
@@ -63,17 +72,19 @@ class Mirror:
                 if exists(path):
                     stamps[path] = version
                 else:
-                    self.wrote(path, None)  # Someone has moved it already.
+                    self.record_write(path, None)  # Someone has moved it already.
         for (path,) in self._run("SELECT path FROM seen"):
             if is_note(path) and path not in stamps:
-                self.saw(path, None, None)
+                self.record_read(path, None, None)
         return stamps
 
     def unchanged(self, path: str, stamp: str) -> bytes | None:
+        """Return the copy of a file if it has this stamp."""
         found = self._run("SELECT data FROM seen WHERE path = ? AND stamp = ?", path, stamp)
         return found[0][0] if found else None
 
     def queue(self, files: Iterable[tuple[str, bytes | None]]) -> None:
+        """Lay the files of a queued write over the copy, so that reads show them."""
         for path, data in files:
             stamp = None if data is None else version_of(data)
             self._run("REPLACE INTO queued VALUES (?, ?, ?)", path, stamp, data)
@@ -98,6 +109,10 @@ class Mirror:
         return sorted(known.union(json.loads(listed[0][0]) if listed else ()))
 
     def _run(self, statement: str, *values: object) -> list[Any]:
+        """Run one statement.
+
+        After a failure it tries once more, with a new file if this one is corrupt.
+        """
         for is_retry in (False, True):
             try:
                 return self._open().execute(statement, values).fetchall()

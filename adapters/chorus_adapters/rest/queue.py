@@ -1,4 +1,6 @@
-"""The offline queue: a JSON file for each operation, replaced whole and flushed to the disk.
+"""Queue operations while the server is out of reach.
+
+Each is a JSON file, which is replaced whole and flushed to the disk.
 
 Just before an operation's first request, its file gains `edits`, the files before and after. From
 then on it is finished from those and never run again, so a lost answer cannot apply it twice.
@@ -18,7 +20,7 @@ from chorus.ports.outbox import Request
 from chorus_adapters.disk.files import disk_errors
 
 FORMAT = 1
-_ASKED = ("member", "operation", "arguments", "time")
+_REQUEST_FIELDS = ("member", "operation", "arguments", "time")
 
 
 class QueuedEdit(NamedTuple):
@@ -28,6 +30,8 @@ class QueuedEdit(NamedTuple):
 
 
 class Queue:
+    """This implements the `Outbox` port for one endpoint."""
+
     def __init__(
         self, state: Path, endpoint: str, outage: Callable[[], Unreachable | None]
     ) -> None:
@@ -42,7 +46,7 @@ class Queue:
         return [_request(id, entry) for id, entry in entries if entry is not None]
 
     def new_id(self) -> str:
-        """Later than the last even if the clock was set back."""
+        """Return an id that sorts after all others, even if the clock was set back."""
         numbers = (file.stem.partition("-")[0] for file in self._files())
         last = max(map(int, filter(str.isdecimal, numbers)), default=0)
         return f"{max(time.time_ns(), last + 1):020}-{os.urandom(4).hex()}"
@@ -59,6 +63,7 @@ class Queue:
             self.current = None
 
     def keep(self, request: Request, edits: Sequence[QueuedEdit] | None = None) -> None:
+        """Save a request, with its `edits` if it is about to be sent."""
         file = self._file(request)
         if self.current and self.current.id == request.id:
             self.current = None
@@ -82,7 +87,10 @@ class Queue:
         return _edits(_load(self._file(request)) or {})
 
     def elsewhere(self) -> Iterator[str]:
-        """A queue belongs to one endpoint, and a corrected address must not hide it."""
+        """Yield a notice for each other endpoint that has queued changes.
+
+        A corrected address must not hide what waits for the old one.
+        """
         for folder in sorted(self._folder.parents[1].glob("*/queue")):
             files = sorted(folder.glob("*.json")) if folder != self._folder else []
             if files:
@@ -97,7 +105,8 @@ class Queue:
     def finish(self, request: Request) -> None:
         with disk_errors("update the queue"), suppress(FileNotFoundError):
             self._file(request).unlink()
-            self.finished += request.operation != "onboard"
+            if request.operation != "onboard":
+                self.finished += 1
 
     def place(self, request: Request) -> str:
         return str(self._file(request))
@@ -110,6 +119,7 @@ class Queue:
 
 
 def _save(file: Path, text: str) -> None:
+    """Replace a file in one step, and wait until it is on the disk."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")
     # A byte that is not UTF-8 becomes an escape that JSON reads back.
@@ -127,7 +137,7 @@ def _save(file: Path, text: str) -> None:
 
 
 def _load(file: Path) -> dict[str, Any] | None:
-    """None if it is gone, and empty if it cannot be read."""
+    """Read a queue file. The result is None if it is gone, and empty if it cannot be read."""
     try:
         entry = json.loads(file.read_bytes())
         _edits(entry)
@@ -135,7 +145,11 @@ def _load(file: Path) -> dict[str, Any] | None:
         return None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
-    return dict(entry) if entry.get("format") == FORMAT and entry.keys() >= set(_ASKED) else {}
+    return (
+        dict(entry)
+        if entry.get("format") == FORMAT and entry.keys() >= set(_REQUEST_FIELDS)
+        else {}
+    )
 
 
 def _edits(entry: dict[str, Any]) -> list[QueuedEdit]:
@@ -146,7 +160,9 @@ def _edits(entry: dict[str, Any]) -> list[QueuedEdit]:
 def _request(id: str, entry: dict[str, Any]) -> Request:
     if not entry:
         return Request(id, "?", "?", {}, "", "Its file is damaged, or from a newer CHORUS.")
-    return Request(id, *(entry[name] for name in _ASKED))._replace(error=entry.get("error"))
+    return Request(id, *(entry[name] for name in _REQUEST_FIELDS))._replace(
+        error=entry.get("error")
+    )
 
 
 def _text(data: bytes | None) -> str | None:

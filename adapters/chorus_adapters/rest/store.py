@@ -1,26 +1,43 @@
-"""The writing half of the REST store: lock, record, write, verify. In an outage, queue."""
+"""Read and write a vault's files on the REST server.
 
-from collections.abc import Iterator, Sequence
+A write takes the lock, records its edits in the queue, sends them and reads them back. In an
+outage, reads come from the mirror and writes stay in the queue.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from chorus.errors import ChorusError, SecretFound, StaleVersion, Unreachable
-from chorus.model.paths import is_hidden
+from chorus.errors import (
+    ChorusError,
+    LimitExceeded,
+    SecretFound,
+    StaleVersion,
+    StorageError,
+    Unreachable,
+    UnsafePath,
+)
+from chorus.model.paths import MARKER, check_inside, is_hidden, is_note, is_private
 from chorus.ports.outbox import TRANSIENT, Request
 from chorus.ports.rules import VaultRules
-from chorus.ports.store import Change, Operation
+from chorus.ports.store import Blob, Change, Operation
+from chorus_adapters.disk.files import version_of
 from chorus_adapters.rest.client import Client
-from chorus_adapters.rest.lock import VaultLock
+from chorus_adapters.rest.lock import FOLDER, VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue, QueuedEdit
-from chorus_adapters.rest.reader import RestReader
 from chorus_adapters.rest.verified_write import write_and_verify
 
+# Lets a machine that has never reached the server queue its writes. The real one judges the replay.
+_ASSUMED_MARKER = b"---\nschema_version: 5\n---\n"
 # A key much shorter than the plugin's own could be any word.
-_TELLING_KEY = 16
+_MIN_KEY_LENGTH = 16
 
 
-class RestStore(RestReader):
+class RestStore:
+    """This implements the `Store` port, where its methods are described."""
+
     rules: VaultRules  # They are read through this very store, and so are set once it exists.
 
     def __init__(
@@ -31,10 +48,72 @@ class RestStore(RestReader):
         lock: VaultLock,
         workers: int,
     ) -> None:
-        super().__init__(client, mirror, workers)
+        self._client = client
+        self._mirror = mirror
+        self._workers = workers
+        # From the last listing. A note whose stamp is unchanged needs no request.
+        self._stamps: dict[str, str] = {}
         self._queue = queue
         self._lock = lock
         self._is_locked = False
+
+    def scan(self) -> Mapping[str, str]:
+        if not self._client.outage:
+            with suppress(Unreachable):
+                listed = {p: s for p, s in self._client.stamps().items() if _is_shared(p)}
+                self._stamps = self._mirror.record_listing(listed, self._exists)
+                return dict(self._stamps)
+        self._stamps = {}
+        return {path: stamp for path, stamp in self._mirror.stamps().items() if is_note(path)}
+
+    def paths(self) -> list[str]:
+        """List every file, folder by folder, since the one listing request knows only notes."""
+        found: list[str] = []
+        folders = [""]
+        for folder in folders:
+            for name in self.names(folder):
+                if name.endswith("/"):
+                    folders.append(folder + name)
+                else:
+                    found.append(folder + name)
+        return sorted({*found, *self.scan()})
+
+    def names(self, folder: str) -> list[str]:
+        folder = folder.rstrip("/")
+        if not self._client.outage:
+            with suppress(Unreachable):
+                names = self._client.names(folder)
+                self._mirror.record_folder(folder, names)
+                return _shared_names(folder, names)
+        return _shared_names(folder, self._mirror.names(folder))
+
+    def read(self, path: str, *, limit: int | None = None) -> Blob | None:
+        check_inside(path)
+        if is_private(path):
+            return None
+        data = self._cached(path)
+        return self._as_blob(path, self._fetch(path, limit) if data is None else data, limit)
+
+    def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
+        size = 4 * self._workers
+        with ThreadPoolExecutor(self._workers) as pool:
+            for start in range(0, len(paths), size):
+                batch = {path: self._cached(path) for path in paths[start : start + size]}
+                fetching = {
+                    p: pool.submit(self._fetch, p, limit) for p in batch if batch[p] is None
+                }
+                for path in paths[start : start + size]:
+                    try:
+                        data = fetching[path].result() if path in fetching else batch[path]
+                        # The mirror's older bytes must not pass for those that were just listed.
+                        is_cut_off = (
+                            self._client.outage and path in fetching and path in self._stamps
+                        )
+                        yield (
+                            self._client.outage if is_cut_off else self._as_blob(path, data, limit)
+                        )
+                    except (LimitExceeded, StorageError, UnsafePath) as error:
+                        yield error
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -51,54 +130,79 @@ class RestStore(RestReader):
 
     def apply(self, changes: Sequence[Change], operation: Operation) -> None:
         with self.lock():
-            edits = self._checked(changes)
+            edits = self._checked_edits(changes)
             self._refuse_key(edits)
             asked = self._queue.current if operation.name != "onboard" else None
             if outage := self._client.outage:
                 if asked is None and operation.name != "onboard":
                     raise outage
-                self._hold(asked, edits)
+                self._queue_for_later(asked, edits)
             else:
                 now = datetime.now(UTC).isoformat()
                 own = Request(self._queue.new_id(), operation.member, operation.name, {}, now)
                 self._send(asked or own, edits)
 
-    def _cached(self, path: str) -> bytes | None:
-        """What is about to be changed is read from the server's disk, which no listing lags."""
-        return None if self._is_locked else super()._cached(path)
+    def _exists(self, path: str) -> bool:
+        return self._client.get(path) is not None
 
-    def _checked(self, changes: Sequence[Change]) -> list[QueuedEdit]:
+    def _cached(self, path: str) -> bytes | None:
+        """Return the mirror's copy of a file, if the last listing showed it unchanged.
+
+        The listing may lag, so under the lock every file is read from the server's disk.
+        """
+        if self._is_locked or path not in self._stamps:
+            return None
+        return self._mirror.unchanged(path, self._stamps[path])
+
+    def _fetch(self, path: str, limit: int | None) -> bytes | None:
+        with suppress(Unreachable):
+            return None if self._client.outage else self._client.get(path, limit)
+        return None
+
+    def _as_blob(self, path: str, data: bytes | None, limit: int | None) -> Blob | None:
+        """Record fetched bytes in the mirror and return them. An outage returns the mirror's."""
+        if self._client.outage:
+            data = self._mirror.read(path) or data or (_ASSUMED_MARKER if path == MARKER else None)
+        elif not is_hidden(path):
+            self._mirror.record_read(path, data, self._stamps.get(path))
+        if data is not None and limit is not None and len(data) > limit:
+            raise LimitExceeded(f"{path} is larger than the limit of {limit / 2**20:.3g} MB.")
+        return None if data is None else Blob(data, version_of(data))
+
+    def _checked_edits(self, changes: Sequence[Change]) -> list[QueuedEdit]:
+        """Turn changes into edits, after checking that their files and the lock are as expected."""
         blobs = [self.read(change.path) for change in changes]
         with suppress(Unreachable):
             if not self._client.outage and not self._lock.confirm():
                 raise StaleVersion("The vault's lock lapsed meanwhile. Try again.")
+        edits = []
         for change, blob in zip(changes, blobs, strict=True):
             if change.expect != (blob and blob.version):
                 raise StaleVersion(f"{change.path} changed while it was being written. Try again.")
-        edits = (
-            QueuedEdit(c.path, b.data if b else None, c.data)
-            for c, b in zip(changes, blobs, strict=True)
-        )
-        # A moved note arrives before it leaves.
+            edits.append(QueuedEdit(change.path, blob.data if blob else None, change.data))
+        # Deletions go last, so that a moved note is at its new path before it leaves the old.
         return sorted(edits, key=lambda edit: edit.after is None)
 
     def _refuse_key(self, edits: list[QueuedEdit]) -> None:
+        """Refuse edits that would write the server's own key into the vault."""
         key = self._client.key.encode()
         added = ((e.after or b"").count(key) > (e.before or b"").count(key) for e in edits)
-        if len(key) >= _TELLING_KEY and any(added):
+        if len(key) >= _MIN_KEY_LENGTH and any(added):
             raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
 
-    def _hold(self, request: Request | None, edits: list[QueuedEdit]) -> None:
+    def _queue_for_later(self, request: Request | None, edits: list[QueuedEdit]) -> None:
+        """Queue a request for later, and show its edits in the mirror meanwhile."""
         if request:
             self._queue.keep(request)
         self._mirror.queue((edit.path, edit.after) for edit in edits)
 
     def _send(self, request: Request, edits: list[QueuedEdit]) -> None:
+        """Record the edits in the queue and then write them, so that a failure can be finished."""
         self._queue.keep(request, edits)
         try:
-            self._finish(request, edits)
+            self._write_edits(request, edits)
         except Unreachable:
-            self._hold(None, edits)
+            self._queue_for_later(None, edits)
         except ChorusError as error:
             self._queue.fail(request, None if isinstance(error, TRANSIENT) else error.message)
             kept = "The change is kept for `chorus sync` to finish, so do not repeat it."
@@ -110,16 +214,17 @@ class RestStore(RestReader):
             edits = [] if request.error or self._client.outage else self._queue.edits(request)
             try:
                 if edits:
-                    self._finish(request, edits)
+                    self._write_edits(request, edits)
             except Unreachable as error:
-                if self._client.only_that_hung():
+                if self._client.recover_from_hang():
                     self._queue.fail(request, error.message)
             except TRANSIENT:
                 raise
             except ChorusError as error:
                 self._queue.fail(request, error.message)
 
-    def _finish(self, request: Request, edits: list[QueuedEdit]) -> None:
+    def _write_edits(self, request: Request, edits: list[QueuedEdit]) -> None:
+        """Write the edits one by one, and remove the request from the queue."""
         for done, edit in enumerate(edits):
             try:
                 if done:
@@ -131,5 +236,18 @@ class RestStore(RestReader):
                 raise
             self._stamps.pop(edit.path, None)
             if not is_hidden(edit.path):
-                self._mirror.wrote(edit.path, data)
+                self._mirror.record_write(edit.path, data)
         self._queue.finish(request)
+
+
+def _shared_names(folder: str, names: list[str]) -> list[str]:
+    return sorted(name for name in names if _is_shared(f"{folder}/{name}".lstrip("/")))
+
+
+def _is_shared(path: str) -> bool:
+    """Return whether a listed path lies in the vault and is not hidden, private or a lock."""
+    try:
+        check_inside(path.rstrip("/"))
+    except UnsafePath:
+        return False
+    return not is_hidden(path) and not is_private(path) and not path.startswith(f"{FOLDER}/")

@@ -1,4 +1,4 @@
-"""Connecting: checking the server's certificate, and fetching a self-signed one to trust."""
+"""Connect to the server over TLS, and fetch its self-signed certificate for `chorus trust`."""
 
 import re
 import ssl
@@ -13,7 +13,10 @@ _THIS_MACHINE = re.compile(r"(?i)https?://(127(\.\d+){3}|localhost|\[::1\])([:/]
 
 
 def connection(endpoint: str, verify: ssl.SSLContext | bool) -> httpx.Client:
-    """A proxy's loopback is not this machine's, so only other hosts are reached through one."""
+    """Return an HTTP client for the endpoint.
+
+    Only other hosts are reached through a proxy, whose loopback address is not this machine's.
+    """
     try:
         return httpx.Client(
             verify=verify, follow_redirects=False, trust_env=not _THIS_MACHINE.match(endpoint)
@@ -26,6 +29,7 @@ def connection(endpoint: str, verify: ssl.SSLContext | bool) -> httpx.Client:
 
 
 def context(config: Config) -> ssl.SSLContext | bool:
+    """Return how to verify the server's certificate, or False if checking is off."""
     if config.verify is False:
         return False
     try:
@@ -38,6 +42,7 @@ def context(config: Config) -> ssl.SSLContext | bool:
 
 
 def raise_if_untrusted(error: BaseException | None, endpoint: str) -> None:
+    """Raise a clear error if a failed request was caused by TLS."""
     while error is not None and not isinstance(error, ssl.SSLError):
         error = error.__cause__ or error.__context__
     if isinstance(error, ssl.SSLCertVerificationError):
@@ -61,7 +66,7 @@ def _problem(code: int) -> str:
 
 
 def fetch_certificate(endpoint: str, timeout: float) -> str:
-    """Unverified, as it must be, and therefore without the key."""
+    """Download the server's certificate. This cannot be verified, so the key is not sent."""
     try:
         with connection(endpoint, verify=False) as http:
             text = http.get(f"{endpoint}/obsidian-local-rest-api.crt", timeout=timeout).text

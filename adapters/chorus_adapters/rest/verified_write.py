@@ -1,4 +1,4 @@
-"""Making sure that an edit is on the server, whatever became of the request that carried it."""
+"""Make sure that an edit is on the server, whatever became of the request that carried it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -34,7 +34,10 @@ def write_and_verify(
 
 
 def _is_on_the_server(edit: QueuedEdit, live: bytes | None) -> bool:
-    """Also where others have added to it since. An edit of theirs beats a delete of mine."""
+    """Return whether the live file holds the edit, even if others have added to it since.
+
+    A deletion counts as done if someone else has changed the file, since their edit wins.
+    """
     if edit.after is None:
         return live is None or live != edit.before
     if live is None or live in (edit.before, edit.after):
@@ -45,5 +48,5 @@ def _is_on_the_server(edit: QueuedEdit, live: bytes | None) -> bool:
 
 
 def _lines(data: bytes) -> Counter[bytes]:
-    """But for the date, which any later change moves."""
+    """Count a file's lines, leaving out `updated:`, which any later change moves."""
     return Counter(line for line in data.splitlines() if line and not line.startswith(b"updated:"))
