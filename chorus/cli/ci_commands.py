@@ -1,4 +1,4 @@
-"""Keeps a CI runner from taking printed text, such as a file's name, for one of its commands.
+"""Keep a CI runner from taking printed text, such as a file's name, for one of its commands.
 
 GitHub's runner obeys a line that starts with `::` after any white space, and `##[` anywhere in a
 line. Gitea's obeys both at the start of a line. Other hosts use `##vso[` and the like.
@@ -13,10 +13,10 @@ _HASHES = re.compile(rf"#({_SKIPPED}#[a-z]*+{_SKIPPED})(?=\[)")
 
 
 def escape_text(text: str) -> str:
-    """The text with a backslash in each thing that would be a command."""
+    """Put a backslash into each thing that a runner would obey."""
     return _HASHES.sub(r"#\1\\", _LEADING_COLONS.sub(r"\1\\", text))
 
 
 def escape_json(text: str) -> str:
-    """The same for one line of JSON, which still decodes to the same values."""
+    """Escape one line of JSON for a runner, so that it still decodes to the same values."""
     return _HASHES.sub(lambda found: found[0].replace("#", r"\u0023"), text)

@@ -1,4 +1,4 @@
-"""What a command is made of, and what its `run` may ask for."""
+"""Declare commands and their arguments, and provide what every command needs when it runs."""
 
 import sys
 from argparse import Namespace
@@ -22,6 +22,11 @@ class Argument(NamedTuple):
 
 
 class Command(NamedTuple):
+    """A command has help texts, arguments and three functions.
+
+    `run` calls the API, `show` turns its result into lines, and `status` into an exit status.
+    """
+
     name: str  # one word, or two
     summary: str
     examples: Sequence[str]
@@ -60,11 +65,12 @@ BODY = argument("--body", "Markdown, or - for standard input", default="", metav
 
 
 def memory(args: Namespace) -> Chorus:
+    """Open the vault that the command line names."""
     return Chorus.open(args.vault, args.member, progress=output.progress())
 
 
 def text(value: T) -> T | str:
-    """An argument's text, from standard input if it is `-`."""
+    """Return an argument's text, which is read from standard input if it is `-`."""
     if value != "-":
         return value
     try:

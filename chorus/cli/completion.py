@@ -1,4 +1,4 @@
-"""Shell completion scripts, written out from the commands so that a Tab starts no Python."""
+"""Generate shell completion scripts. They list every command, so a Tab starts no Python."""
 
 from collections.abc import Iterator, Mapping
 
@@ -20,11 +20,12 @@ _ZSH = "autoload -U +X compinit bashcompinit && compinit -i && bashcompinit\n"
 def script(shell: str, commands: Mapping[str, Command]) -> str:
     if shell == "fish":
         return "\n".join(_fish(commands))
-    cases = (
-        f'    "{typed} "{"*" * bool(typed)}) words="{" ".join(words)}" ;;'
-        for typed, words in _choices(commands)
-    )
-    return _ZSH * (shell == "zsh") + _BASH % "\n".join(cases)
+    cases = []
+    for typed, words in _choices(commands):
+        pattern = f'"{typed} "*' if typed else '" "'
+        cases.append(f'    {pattern}) words="{" ".join(words)}" ;;')
+    bash = _BASH % "\n".join(cases)
+    return _ZSH + bash if shell == "zsh" else bash
 
 
 def _fish(commands: Mapping[str, Command]) -> Iterator[str]:
@@ -34,7 +35,7 @@ def _fish(commands: Mapping[str, Command]) -> Iterator[str]:
 
 
 def _choices(commands: Mapping[str, Command]) -> Iterator[tuple[str, list[str]]]:
-    """What has been typed and what may follow, the longest beginnings first."""
+    """Yield what may have been typed with the words that can follow, longest first."""
     for name, command in commands.items():
         names = (argument.name for argument in (*command.arguments, *COMMON))
         yield name, [flag for flag in names if flag.startswith("-")]

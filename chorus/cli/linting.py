@@ -1,4 +1,4 @@
-"""`lint` takes a path on the disk, and speaks to CI as well as to people."""
+"""Run `chorus lint` on a path on the disk, and print its findings for a person or for CI."""
 
 import os
 from argparse import Namespace
@@ -20,14 +20,14 @@ _NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.js
 
 
 def run(args: Namespace) -> Linted:
-    vault, within = _place(args.path, args.vault)
+    vault, within = _vault_and_part(args.path, args.vault)
     args.root = resolve(vault=vault).vault
     memory = Chorus.open(vault, args.member, progress=output.progress())
     return memory.lint(within, commits=args.commits, strict=args.strict)
 
 
-def _place(path: str | None, vault: str | None) -> tuple[str | Path | None, str]:
-    """The vault, and the part of it to report on."""
+def _vault_and_part(path: str | None, vault: str | None) -> tuple[str | Path | None, str]:
+    """Return the vault, and the part of it to report on."""
     if path is None:
         return vault, ""
     given = Path(os.path.realpath(path))
@@ -64,17 +64,23 @@ def show(linted: Linted, args: Namespace) -> Iterator[Line]:
         yield [faint(f"If links to unwritten notes are on purpose, add {_NO_LINK_CHECK}.")]
     if len(linted.findings) > _MANY:
         summary += f" ({', '.join(f'{n} {rule}' for rule, n in rules.most_common())})"
-    yield [(good if linted.passed else bad)(summary if linted.findings else "No findings.")]
+    style = good if linted.passed else bad
+    yield [style(summary if linted.findings else "No findings.")]
 
 
 def _prefix(root: Path | None) -> str:
-    """An annotation's path is relative to the checkout, of which the vault may be a subfolder."""
+    """Return the path from the current folder to the vault.
+
+    An annotation's path is relative to the checkout, of which the vault may be a subfolder.
+    """
     here = Path(os.path.realpath("."))
-    is_below = root is not None and root.is_relative_to(here)
-    return "".join(f"{part}/" for part in root.relative_to(here).parts) if root and is_below else ""
+    if root is None or not root.is_relative_to(here):
+        return ""
+    return "".join(f"{part}/" for part in root.relative_to(here).parts)
 
 
 def _annotation(finding: Finding, prefix: str) -> str:
+    """Format a finding as a command that makes GitHub Actions annotate the line."""
     file = _escaped(prefix + finding.path).replace(":", "%3A").replace(",", "%2C")
     message = _escaped(f"{finding.message} {finding.fix}")
     command = f"{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"

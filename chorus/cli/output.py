@@ -1,4 +1,7 @@
-"""Colour on a terminal, plain text in a pipe. Results go to stdout, and the rest to stderr."""
+"""Print in colour on a terminal, and as plain text in a pipe.
+
+Results go to standard output, and everything else to standard error.
+"""
 
 import io
 import json
@@ -22,7 +25,7 @@ Line = str | Sequence[str | Styled]
 
 
 class Verbatim(list[str | Styled]):
-    """A line that is printed as it is. In any other, what CI would obey is escaped."""
+    """Such a line is printed as it is. In any other, what CI would obey is escaped."""
 
 
 def strong(text: str) -> Styled:
@@ -60,6 +63,7 @@ def use_utf8() -> None:
 
 
 def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -> None:
+    """Print a result, as JSON or as lines followed by its notices."""
     if as_json:
         _write_json(result.as_dict())
     else:
@@ -68,6 +72,7 @@ def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -
 
 
 def fail(error: ChorusError, as_json: bool) -> int:
+    """Print an error, and return its exit status."""
     if as_json:
         described = {"code": error.code, "message": error.message, **plain(error.facts)}
         _write_json({"error": described})
@@ -103,7 +108,10 @@ def _for_pipe(line: Line) -> str:
 
 
 def _for_terminal(line: Line) -> list[tuple[str, str]]:
-    """What members wrote must not steer the terminal, nor a CI runner that provides one."""
+    """Return a line's spans without control characters.
+
+    What members wrote must not steer the terminal, nor a CI runner that provides one.
+    """
     spans = [(printable(text), style) for text, style in _spans(line)]
     if isinstance(line, Verbatim):
         return spans
@@ -116,6 +124,7 @@ def _spans(line: Line) -> list[Styled]:
 
 
 def progress() -> Progress | None:
+    """Return a callback that draws a progress bar, or None if nobody is looking."""
     if not sys.stderr.isatty():
         return None
 
@@ -128,7 +137,10 @@ def progress() -> Progress | None:
 
 
 def confirm(question: str, notices: Iterable[str] = ()) -> bool:
-    """False where nobody can be asked. A refusal ends the command."""
+    """Ask the person at the terminal, or return False if there is none.
+
+    A refusal ends the command.
+    """
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     from chorus.cli import terminal

@@ -1,4 +1,7 @@
-"""All use of `rich`, which is imported only when a person is looking."""
+"""Draw colours, prompts and progress bars with `rich`.
+
+This module is imported only on a terminal, since that import is slow.
+"""
 
 import atexit
 from typing import TextIO

@@ -1,4 +1,4 @@
-"""Every command, grouped as the help shows them."""
+"""List every command, grouped as the help shows them."""
 
 from chorus.cli.commands import agents, check, find, organize, share, start, write
 

@@ -1,4 +1,4 @@
-"""Commands that connect agents."""
+"""These commands connect agents: `mcp`, `hook` and `build`."""
 
 from argparse import Namespace
 

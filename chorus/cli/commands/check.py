@@ -1,4 +1,4 @@
-"""Commands that check the vault or this machine, and repair what is mechanical."""
+"""These commands check the vault or this machine, and make mechanical repairs."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from chorus.setup.doctor import Diagnosis
 
 _APPLY = flag("--apply", "make the changes (default: preview)")
-_LISTED = 10
+_MAX_LISTED = 10
 
 
 def _lint(args: Namespace) -> Linted:
@@ -63,9 +63,9 @@ def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
         ("No links in or out", health.orphans),
     ):
         yield [f"{title}: ", warning(str(len(paths))) if paths else good("none")]
-        yield from ([place(f"  {path}")] for path in paths[:_LISTED])
-        if len(paths) > _LISTED:
-            yield [faint(f"  … and {len(paths) - _LISTED:,} more, which --json lists")]
+        yield from ([place(f"  {path}")] for path in paths[:_MAX_LISTED])
+        if len(paths) > _MAX_LISTED:
+            yield [faint(f"  … and {len(paths) - _MAX_LISTED:,} more, which --json lists")]
     if health.path:
         yield [good("Written to "), place(health.path)]
 

@@ -1,4 +1,4 @@
-"""Commands that keep the memory in order."""
+"""These commands sort, rename, merge and review what the memory holds."""
 
 from __future__ import annotations
 
@@ -73,9 +73,8 @@ def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
     names = [change.member or change.author or "-" for change in listed.changes]
     width = max(map(len, names), default=0)
     for change, name in zip(listed.changes, names, strict=True):
-        when = (change.time or ("before the clone" if change.commit else "not committed"))[
-            :16
-        ].replace("T", " ")
+        no_time = "before the clone" if change.commit else "not committed"
+        when = change.time[:16].replace("T", " ") if change.time else no_time
         start = [faint(f"{(change.commit or '')[:8]:<8} {when:<16} "), who(f"{name:<{width}} ")]
         yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
     if not listed.changes:

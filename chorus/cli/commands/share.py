@@ -1,4 +1,4 @@
-"""Commands that keep members in step."""
+"""These commands keep members in step: `sync` and `conflicts`."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
 
 
 def _sync(args: Namespace) -> Synced | None:
-    closing = {"restore": args.restore, "dismiss": args.dismiss}
+    removal_options = {"restore": args.restore, "dismiss": args.dismiss}
     if not args.watch:
-        return confirming(args, lambda yes: memory(args).sync(yes=yes, **closing))
-    if args.yes or any(closing.values()):
+        return confirming(args, lambda yes: memory(args).sync(yes=yes, **removal_options))
+    if args.yes or any(removal_options.values()):
         raise UsageError(
             "--yes, --restore and --dismiss are for one sync. Run that first, then --watch."
         )
@@ -70,6 +70,7 @@ def _show_conflicts(listed: Conflicts, args: Namespace) -> Iterator[Line]:
 
 
 def _one_or_all(name: str, help: str) -> Argument:
+    """Declare an option that takes an id, and means all when it is given alone."""
     return argument(name, help, nargs="?", const=True, default=False, metavar="ID")
 
 

@@ -1,4 +1,4 @@
-"""Commands that set a machine up."""
+"""These commands set up a machine and its vault."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from chorus.setup.init import Ready
 
 _GROUP = argument("--group", "the group's name", metavar="NAME")
-_PLACES = (
+_BACKEND_ARGUMENTS = (
     argument("--remote", "the group's git URL", metavar="URL"),
     argument("--backend", "git (default), folder or rest", metavar="NAME"),
     argument("--endpoint", "the address of Obsidian's Local REST API", metavar="URL"),
@@ -28,12 +28,12 @@ _PLACES = (
 )
 
 
-def _places(args: Namespace) -> dict[str, str | None]:
+def _backend_settings(args: Namespace) -> dict[str, str | None]:
     return {"backend": args.backend, "endpoint": args.endpoint, "key": text(args.key)}
 
 
 def _init(args: Namespace) -> Ready:
-    places = _places(args)
+    places = _backend_settings(args)
     return confirming(
         args,
         lambda yes: Chorus.init(
@@ -63,7 +63,9 @@ def _show_ready(ready: Ready, args: Namespace) -> Iterator[Line]:
 
 def _config_set(args: Namespace) -> Settings:
     named = ("member", "group", "vault", "remote", "source", "verify")
-    return Chorus.config_set(**{name: getattr(args, name) for name in named}, **_places(args))
+    return Chorus.config_set(
+        **{name: getattr(args, name) for name in named}, **_backend_settings(args)
+    )
 
 
 def _show_settings(shown: Settings, args: Namespace) -> Iterator[Line]:
@@ -80,6 +82,7 @@ def _completion(args: Namespace) -> None:
 
 
 def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:
+    """Show each step of the demo as a command with its output."""
     shows = {c.name: c.show for c in (*find.COMMANDS, *write.COMMANDS, *share.COMMANDS)}
     for step in demo.steps:
         if step.caption:
@@ -117,7 +120,7 @@ COMMANDS = (
         [
             optional("path", "the vault's folder (default: this one)"),
             _GROUP,
-            *_PLACES,
+            *_BACKEND_ARGUMENTS,
             argument("--timezone", "the group's, such as Europe/Berlin", metavar="ZONE"),
             flag("--yes", "share the files that are already there"),
         ],
@@ -160,7 +163,7 @@ COMMANDS = (
         ["chorus config set --member alice --vault ~/chorus/acme"],
         [
             _GROUP,
-            *_PLACES,
+            *_BACKEND_ARGUMENTS,
             argument("--verify", "TLS checking: on, off or a certificate file", metavar="HOW"),
             argument("--source", "the git URL or wheel to install CHORUS from", metavar="URL"),
         ],
