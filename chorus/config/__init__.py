@@ -1,4 +1,8 @@
-"""Settings, each from the first of: argument, per-member build, environment, clone, config file."""
+"""Work out the settings to use.
+
+Each comes from the first of these that has it: an argument, a per-member build, the environment,
+the clone and the config file.
+"""
 
 import os
 import zlib
@@ -21,12 +25,14 @@ DEFAULT = "default"
 
 _CLONE_FILE = "chorus-clone.json"
 # These describe the config file's own vault, and must not leak into another one.
-_OF_ONE_VAULT = ("group", "remote", "backend", "endpoint", "key")
+_PER_VAULT_SETTINGS = ("group", "remote", "backend", "endpoint", "key")
 
 Layer = tuple[str, Mapping[str, object]]
 
 
 class Config(NamedTuple):
+    """This holds the value of every setting, and in `origins` where each came from."""
+
     origins: Mapping[str, str]
     member: str | None = None
     group: str | None = None
@@ -56,41 +62,41 @@ class Config(NamedTuple):
 
     @property
     def uses_folder(self) -> bool:
-        """Whether the vault is a folder on this machine, with or without git."""
+        """Return whether the vault is a folder on this machine, with or without git."""
         return self.backend in ("git", "folder")
 
     @property
     def uses_server(self) -> bool:
-        """Whether the vault is reached through Obsidian's REST plugin."""
+        """Return whether the vault is reached through Obsidian's REST plugin."""
         return self.backend == "rest"
 
     @property
     def state(self) -> Path:
-        """This machine's folder for this vault's index, locks and queue."""
+        """Return this machine's folder for the vault's index, locks and queue."""
         remote = self.uses_server or self.vault is None
         location = (self.endpoint or self.backend) if remote else str(self.vault)
         return (self.state_root or state_root()) / _state_name(location)
 
     @property
     def place(self) -> str:
-        """Where the vault is, as a member would name it."""
+        """Return where the vault is, as a member would name it."""
         return str(self.endpoint if self.uses_server else self.vault)
 
     @property
     def trusted_file(self) -> Path:
-        """Where `chorus trust` keeps the server's certificate."""
+        """Return where `chorus trust` keeps the server's certificate."""
         return self.state / "certificate.pem"
 
     @property
     def certificate(self) -> Path | None:
-        """The one certificate to accept from the server. None leaves it to the system's."""
+        """Return the one certificate to accept from the server. None leaves it to the system's."""
         if isinstance(self.verify, Path):
             return self.verify
         return self.trusted_file if self.verify and self.trusted_file.exists() else None
 
     @property
     def holder(self) -> str:
-        """How this process names itself in a lock."""
+        """Return how this process names itself in a lock."""
         return f"{self.member or 'reader'}-{self.client}-{os.getpid()}"
 
 
@@ -100,30 +106,31 @@ def _state_name(location: str) -> str:
 
 
 def clone_file(vault: Path) -> Path:
-    """Where a clone remembers who joined it. Inside `.git`, that moves with the folder."""
+    """Return where a clone remembers who joined it. Inside `.git`, that moves with the folder."""
     if os.path.isdir(vault / ".git"):
         return vault / ".git" / _CLONE_FILE
     return state_root() / _state_name(str(vault)) / "clone.json"
 
 
 def resolve(**arguments: object) -> Config:
+    """Combine all sources of settings, with `arguments` winning over the rest."""
     if unknown := arguments.keys() - SETTINGS.keys():
         raise ConfigError(f"{min(unknown)!r} is not a setting. Use one of: {', '.join(SETTINGS)}.")
     layers: list[Layer] = [(ARGUMENT, arguments)]
     baked = _baked()
     layers.append((BUILD, baked))
     layers += [(s.variable, {name: os.environ.get(s.variable)}) for name, s in SETTINGS.items()]
-    if not _first("vault", layers):
+    if not _first_value("vault", layers):
         layers.append((NEAREST, {"vault": _nearest_vault()}))
     saved = read_settings(config_file())
     if any(baked.get(name) not in (None, saved.get(name)) for name in ("remote", "endpoint")):
         # The build is for another group than the one whose vault the file names.
-        saved = _without(saved, "vault", *_OF_ONE_VAULT)
-    vault, _ = _first("vault", [*layers, (FILE, saved)]) or (None, None)
+        saved = _without(saved, "vault", *_PER_VAULT_SETTINGS)
+    vault, _ = _first_value("vault", [*layers, (FILE, saved)]) or (None, None)
     if vault is not None:
         layers.append((CLONE, read_settings(clone_file(vault))))
     layers.append((FILE, _applicable(saved, vault)))
-    found = {name: hit for name in SETTINGS if (hit := _first(name, layers))}
+    found = {name: hit for name in SETTINGS if (hit := _first_value(name, layers))}
     if "backend" not in found and "endpoint" in found and "vault" not in found:
         found["backend"] = ("rest", "an endpoint and no vault")
     origins = {name: origin for name, (_, origin) in found.items()}
@@ -131,7 +138,10 @@ def resolve(**arguments: object) -> Config:
 
 
 def _baked() -> dict[str, object]:
-    """A plugin's launcher names the file. A certificate in it lies beside that file."""
+    """Read the settings of a per-member build, from the file that its launcher names.
+
+    A certificate that they name lies beside that file.
+    """
     file = os.environ.get("CHORUS_BAKED")
     baked = read_settings(Path(file)) if file else {}
     if file and str(baked.get("verify")).endswith(".pem"):
@@ -140,20 +150,21 @@ def _baked() -> dict[str, object]:
 
 
 def _applicable(saved: dict[str, object], vault: Path | None) -> dict[str, object]:
-    """The config file's settings, less those of a vault other than the one in use."""
-    saved_vault = _first("vault", [(FILE, saved)])
+    """Return the config file's settings, without those of a vault other than the one in use."""
+    saved_vault = _first_value("vault", [(FILE, saved)])
     if saved_vault is None and vault is not None and saved.get("backend") == "rest":
         return _without(saved, "group", "backend")
     if saved_vault is None or saved_vault[0] == vault:
         return saved
-    return _without(saved, *_OF_ONE_VAULT)
+    return _without(saved, *_PER_VAULT_SETTINGS)
 
 
 def _without(settings: dict[str, object], *names: str) -> dict[str, object]:
     return {name: value for name, value in settings.items() if name not in names}
 
 
-def _first(name: str, layers: list[Layer]) -> tuple[Any, str] | None:
+def _first_value(name: str, layers: list[Layer]) -> tuple[Any, str] | None:
+    """Return a setting's parsed value and its origin, from the first layer that has it."""
     for origin, values in layers:
         value = values.get(name)
         if value is not None and str(value).strip():
@@ -170,6 +181,7 @@ def _nearest_vault() -> Path | None:
 
 
 def vault_around(path: Path) -> Path | None:
+    """Find the nearest vault at or above a path."""
     return next((f for f in (path, *path.parents) if is_vault(f) or is_joined_clone(f)), None)
 
 
@@ -178,12 +190,15 @@ def is_vault(folder: Path | None) -> bool:
 
 
 def is_joined_clone(folder: Path | None) -> bool:
-    """Whether `init` or `join` set this clone up. It can sync even after its marker is deleted."""
+    """Return whether `init` or `join` set this clone up.
+
+    It can sync even after its marker is deleted.
+    """
     return folder is not None and os.path.isfile(folder / ".git" / _CLONE_FILE)
 
 
 def no_vault_at(place: object, *, is_clone: bool = False) -> NoVault:
-    """The error for a place that has no marker."""
+    """Return the error for a place that has no marker."""
     if is_clone:
         return NoVault(
             f"{place} has lost its marker, {MARKER}. Run `chorus sync --restore` to get it back."

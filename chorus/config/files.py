@@ -1,4 +1,4 @@
-"""The JSON files that hold settings on this machine."""
+"""Read and write the JSON files that hold settings on this machine."""
 
 import json
 import os

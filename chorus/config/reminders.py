@@ -1,4 +1,4 @@
-"""What this machine remembers of agents' sessions, to suggest saving once and only if need be."""
+"""Remember when sessions started and were saved, so that the Stop hook reminds only once."""
 
 import time
 from contextlib import suppress
@@ -11,13 +11,17 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Reminders:
-    """Empty files whose times tell. Losing them costs at most one reminder."""
+    """Each event is recorded as the time of an empty file.
+
+    Losing them costs at most one reminder.
+    """
 
     def __init__(self, config: Config) -> None:
         self._folder = config.state / "reminders"
         self._member = config.member
 
     def note_start(self, session: str) -> None:
+        """Record that a session has started, and delete the records that are a month old."""
         self._create(self._file("started", session))
         with suppress(OSError):
             for file in self._folder.iterdir():
@@ -39,7 +43,10 @@ class Reminders:
         return _time_of(self._file("reminded", session)) is not None
 
     def claim(self, session: str) -> bool:
-        """True for one caller only, and for none if that cannot be recorded."""
+        """Record that a session is being reminded.
+
+        This returns True for one caller only, and for none if it cannot be recorded.
+        """
         return self._create(self._file("reminded", session))
 
     def _file(self, event: str, name: str) -> Path:

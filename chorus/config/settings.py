@@ -1,4 +1,4 @@
-"""Each setting's variable, and the values that it takes."""
+"""Define each setting's environment variable, and the values that it accepts."""
 
 import os
 import re
@@ -16,6 +16,8 @@ _LARGEST = 1_000_000
 
 
 class SettingRule(NamedTuple):
+    """A rule parses one setting. `expected` describes a valid value, for the error message."""
+
     variable: str
     parse: Callable[[str], object]
     expected: str
@@ -48,7 +50,10 @@ def _path(text: str) -> Path:
 
 
 def _git_url(text: str) -> str:
-    """A local path becomes absolute, since git would read it from inside the vault."""
+    """Check a git address.
+
+    A local path becomes absolute, since git would read it from inside the vault.
+    """
     _matching(r"(?!-|\w+::)[^\x00-\x1f]+")(text)
     return text if re.match(r"[^/\\]{2,}:", text) else os.path.abspath(os.path.expanduser(text))
 
@@ -96,6 +101,7 @@ SETTINGS = {
 
 
 def parse_setting(name: str, text: str, origin: str) -> object:
+    """Parse a setting's text. The error does not repeat a value that may hold a credential."""
     setting = SETTINGS[name]
     try:
         return setting.parse(text)
@@ -107,5 +113,5 @@ def parse_setting(name: str, text: str, origin: str) -> object:
 
 
 def without_password(url: str) -> str:
-    """A URL that is safe to show, or to write where others read."""
+    """Remove the login from an HTTP URL, so that it is safe to show or to share."""
     return re.sub(r"(?i)^((?:git\+)?https?://)[^/]*@", r"\1", url)

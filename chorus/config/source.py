@@ -1,4 +1,4 @@
-"""Where CHORUS can be installed from. It is on no package index, so never by its name."""
+"""Find where CHORUS can be installed from. It is on no package index, so its name will not do."""
 
 import json
 import os
@@ -12,11 +12,12 @@ DISTRIBUTION = "chorus-memory"
 
 
 def install_source(configured: str | None) -> str:
-    """What to give to pip: the setting, or else where the running copy came from, or nothing."""
+    """Return what to give to pip: the setting, else this copy's origin, else an empty text."""
     return without_password(_requirement(configured) if configured else _own_origin())
 
 
 def _requirement(source: str) -> str:
+    """Turn a path or a git address into the form that pip takes."""
     if source.startswith("git+") or source.endswith((".whl", ".tar.gz", ".zip")):
         return source
     if os.path.isabs(source):
@@ -27,6 +28,7 @@ def _requirement(source: str) -> str:
 
 
 def _own_origin() -> str:
+    """Return the URL from which pip installed the running copy."""
     try:
         recorded = metadata.distribution(DISTRIBUTION).read_text("direct_url.json")
     except metadata.PackageNotFoundError:
