@@ -1,4 +1,7 @@
-"""Claude Code's hooks. Whatever happens they end soon and with status 0, since 2 would block."""
+"""Answer Claude Code's hooks.
+
+Whatever happens, they end soon and with status 0, since 2 would block the session.
+"""
 
 import json
 import os
@@ -21,14 +24,15 @@ _TOO_SLOW = {"SessionStart": "CHORUS took too long to load here. Call its load t
 
 
 def run(event: str, settings: dict[str, object]) -> None:
+    """Answer one event on standard output, or give up at its deadline."""
     if event not in EVENTS:
         sys.stderr.write(f"chorus hook: give one of {', '.join(EVENTS)}.\n")
         return
-    said: list[str | None] = []
-    worker = threading.Thread(target=lambda: said.append(_answer(event, settings)), daemon=True)
+    answers: list[str | None] = []
+    worker = threading.Thread(target=lambda: answers.append(_answer(event, settings)), daemon=True)
     worker.start()
     worker.join(_DEADLINE_SECONDS[event])
-    if text := (said[0] if said else _TOO_SLOW.get(event)):
+    if text := (answers[0] if answers else _TOO_SLOW.get(event)):
         specific = {"hookEventName": event, "additionalContext": text}
         sys.stdout.write(json.dumps({"hookSpecificOutput": specific}) + "\n")
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""The member's context, within what Claude Code takes in whole."""
+"""Load the member's context at the start of a session, within the size that Claude Code accepts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from chorus.model.text import shorten
 
 # Past 10,000 UTF-16 units Claude Code shows the model only the first 2 KB. A token of the budget
 # is at most four units, and a character at most two.
-_MOST_UNITS = 9_900
+_MAX_UNITS = 9_900
 _BUDGET_TOKENS = 2000
 _ERROR_CHARS = 900
 _NOTICE_CHARS = 3500
@@ -31,17 +31,20 @@ def context(payload: dict[str, Any], settings: dict[str, object]) -> str:
 
 
 def _with_notices(text: str, notices: Sequence[str]) -> str:
-    """Where both do not fit, the text gives way: it can be loaded again, and a warning cannot."""
+    """Add the notices to the text, cutting the text if both do not fit.
+
+    It can be loaded again, and a warning cannot.
+    """
     lines = [f"\nNote: {notice}" for notice in notices]
     if sum(map(len, lines)) > _NOTICE_CHARS:
         lines = [shorten(line, max(_NOTICE_CHARS // len(lines), 80)) for line in lines]
-    told = shorten("".join(lines), _NOTICE_CHARS)
-    room = _MOST_UNITS - _units(told)
-    if _units(text) > room:
+    notes_text = shorten("".join(lines), _NOTICE_CHARS)
+    room = _MAX_UNITS - _utf16_length(notes_text)
+    if _utf16_length(text) > room:
         start = text.encode("utf-16-le", "replace")[: 2 * (room - len(_CUT))]
         text = start.decode("utf-16-le", "ignore").rpartition("\n")[0] + _CUT
-    return text + told
+    return text + notes_text
 
 
-def _units(text: str) -> int:
+def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2

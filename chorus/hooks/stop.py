@@ -1,4 +1,4 @@
-"""One suggestion to reflect and save, in a session that is long enough and not saved."""
+"""Suggest reflecting and saving, once, in a session that is long enough and not yet saved."""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""What a session's transcript tells. Its format is unofficial, so odd lines are passed over."""
+"""Read a Claude Code transcript, to count its turns and to see whether it was saved.
+
+The format is unofficial, so odd lines are skipped.
+"""
 
 import json
 import os
@@ -26,7 +29,10 @@ class Transcript(NamedTuple):
 
 
 def read_transcript(file: str, enough: int) -> Transcript:
-    """A transcript may have tens of megabytes, so only lines that could matter are parsed."""
+    """Read a transcript, counting no more than `enough` turns.
+
+    A transcript may have tens of megabytes, so only lines that could matter are parsed.
+    """
     turns, started = 0, None
     if not os.path.isfile(file):
         return Transcript(0, False, None)
@@ -34,13 +40,11 @@ def read_transcript(file: str, enough: int) -> Transcript:
         for line in lines:
             if turns < max(1, enough) and b'"user"' in line and b'"tool_use_id"' not in line:
                 row = _row(line)
-                turns += _is_human(row)
+                if _is_human(row):
+                    turns += 1
                 started = started or _time(row)
-            if (
-                b"save" in line
-                and b'"tool_use"' in line
-                and any(map(_is_save, _blocks(_row(line))))
-            ):
+            may_be_save = b"save" in line and b'"tool_use"' in line
+            if may_be_save and any(map(_is_save, _blocks(_row(line)))):
                 return Transcript(turns, True, started)
     return Transcript(turns, False, started)
 
@@ -64,6 +68,7 @@ def _blocks(row: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _is_human(row: dict[str, Any]) -> bool:
+    """Return whether a row is a message that a person typed."""
     origin = _object(row.get("origin")).get("kind", "human")
     if row.get("type") != "user" or origin != "human" or any(map(row.get, _NOT_HUMAN)):
         return False
