@@ -1,4 +1,4 @@
-"""The MCP server: the operations as tools, over stdio."""
+"""Serve the operations as MCP tools, over standard input and output."""
 
 import asyncio
 from collections.abc import Callable
@@ -24,6 +24,8 @@ message says `chorus append`, use the tool of that name."""
 
 
 class _Server(MCPServer):
+    """This extends the SDK's server with smaller schemas, stricter arguments and sync's notices."""
+
     def __init__(self, background: BackgroundSync) -> None:
         super().__init__(
             "chorus", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
@@ -31,7 +33,7 @@ class _Server(MCPServer):
         self._background = background
 
     async def list_tools(self) -> list[Tool]:
-        """Without the titles and defaults that every session would pay tokens for."""
+        """List the tools, without the titles and defaults that would cost every session tokens."""
         tools = await super().list_tools()
         for tool in tools:
             tool.input_schema.pop("title", None)
@@ -54,7 +56,10 @@ class _Server(MCPServer):
                 await asyncio.sleep(0)
 
     async def _checked_call(self, name: str, arguments: dict[str, Any], context: Any) -> Any:
-        """The SDK would drop an unknown argument, and with it the words that were to be kept."""
+        """Call a tool, refusing arguments that are unknown or of the wrong type.
+
+        The SDK would drop an unknown argument, and with it the words that were to be kept.
+        """
         takes = list(signature(getattr(Tools, name)).parameters)[1:] if name in TOOLS else None
         if takes is not None and (unknown := [key[:40] for key in arguments if key not in takes]):
             raise _wrong_call(name, f"It takes no {', '.join(unknown)}", takes)
@@ -74,7 +79,10 @@ def _wrong_call(name: str, problem: str, takes: list[str]) -> ToolError:
 
 
 def serve(open_memory: Callable[[], Chorus]) -> None:
-    """The vault is opened for each call, so that mending the settings needs no restart."""
+    """Run the server until the client leaves.
+
+    The vault is opened for each call, so that correcting the settings needs no restart.
+    """
     background = BackgroundSync(open_memory)
     server = make_server(open_memory, background)
     background.request()
@@ -85,7 +93,7 @@ def serve(open_memory: Callable[[], Chorus]) -> None:
 
 
 def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -> MCPServer:
-    """A server with all the tools, not yet running."""
+    """Build a server with all the tools, without starting it."""
     tools = Tools(open_memory, background)
     server = _Server(background)
     for name, operation in TOOLS.items():
@@ -96,7 +104,8 @@ def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -
         )
         method = getattr(tools, name)
         description = " ".join(method.__doc__.split())
-        server.tool(name, description=description, annotations=hints, structured_output=False)(
-            method
+        register = server.tool(
+            name, description=description, annotations=hints, structured_output=False
         )
+        register(method)
     return server

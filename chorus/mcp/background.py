@@ -1,4 +1,4 @@
-"""Syncing beside the calls, so that none of them depends on the network."""
+"""Sync in a background thread, so that no tool call depends on the network."""
 
 import asyncio
 import threading
@@ -19,7 +19,7 @@ _FRESH_SECONDS = 60
 
 @dataclass
 class _Call:
-    """A tool call, with the notices that it has taken for its answer."""
+    """This holds the notices that one tool call has taken for its answer."""
 
     notices: list[str] = field(default_factory=list)
     is_cancelled: bool = False
@@ -37,7 +37,7 @@ class BackgroundSync:
     def __init__(self, open_memory: Callable[[], Chorus]) -> None:
         self._open_memory = open_memory
         self._worker = ThreadPoolExecutor(1)
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._next: Future[Synced] | None = None
         self._gather = False
         self._requested = 0.0
@@ -45,7 +45,8 @@ class BackgroundSync:
         self._failure: str | None = None  # why the last sync failed, until that is told
 
     def request(self, *, gather: bool = False) -> Future[Synced]:
-        with self._guard:
+        """Ask for a sync, and return its future. `gather` also commits hand edits."""
+        with self._lock:
             self._gather |= gather
             self._requested = time.monotonic()
             if self._next is None:
@@ -57,16 +58,17 @@ class BackgroundSync:
         return self._worker.submit(self._run, gather=True, restore=restore, dismiss=dismiss)
 
     def keep_fresh(self) -> None:
+        """Ask for a sync if none was asked for in the last minute."""
         if time.monotonic() - self._requested > _FRESH_SECONDS:
             self.request()
 
     def news(self, own: Iterable[str] = (), error: str | None = None) -> list[str]:
-        """The notices for an answer: the call's `own`, then what syncs have said meanwhile.
+        """Take the notices for an answer: the call's `own`, then what syncs have said meanwhile.
 
         A failed sync is left out if the answer already gives the same message as its `error`.
         """
         call = _current_call.get(_Call())
-        with self._guard:
+        with self._lock:
             if call.is_cancelled:
                 self._notices += own
                 return []
@@ -79,13 +81,13 @@ class BackgroundSync:
 
     @contextmanager
     def keeping_news_if_cancelled(self) -> Iterator[None]:
-        """Around a call. Nobody reads a cancelled call's answer, so its notices are put back."""
+        """Put a call's notices back if it is cancelled, since nobody reads its answer then."""
         call = _Call()
         token = _current_call.set(call)
         try:
             yield
         except asyncio.CancelledError:
-            with self._guard:
+            with self._lock:
                 call.is_cancelled = True
                 self._notices = [*call.notices, *self._notices]
             raise
@@ -96,7 +98,7 @@ class BackgroundSync:
         self._worker.shutdown()
 
     def _sync(self) -> Synced:
-        with self._guard:
+        with self._lock:
             gather, self._gather, self._next = self._gather, False, None
         return self._run(gather=gather)
 
@@ -118,6 +120,6 @@ class BackgroundSync:
         return synced
 
     def _record(self, notices: Iterable[str], failure: str | None) -> None:
-        with self._guard:
+        with self._lock:
             self._notices = list(dict.fromkeys([*self._notices, *notices]))
             self._failure = failure

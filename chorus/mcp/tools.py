@@ -1,4 +1,4 @@
-"""The tools. A docstring is what the agent reads, so each word of it costs tokens."""
+"""Define the MCP tools. An agent reads each tool's docstring, so every word of it costs tokens."""
 
 import json
 import re
@@ -26,23 +26,28 @@ TOOLS = {
     "conflicts": "conflicts",
 }
 
-# Seconds that a call lingers for a sync that is about to finish. It never waits for a slow one.
-_LINGER = 2
-_LINGER_FOR_SYNC = 8
+# Seconds that a call waits for a sync that is about to finish. It never waits for a slow one.
+_WAIT_SECONDS = 2
+_SYNC_WAIT_SECONDS = 8
 # A default for arguments that stay typed `str`: the SDK parses text given for `str | None` as JSON.
 _UNSET: Any = None
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 
 
 class Tools:
+    """Each public method is one tool, which calls the Python API and returns compact text."""
+
     def __init__(self, open_memory: Callable[[], Chorus], background: BackgroundSync) -> None:
         self._open_memory = open_memory
         self._background = background
 
     def load(self, all_members: bool = False, budget: int = 2000) -> str:
-        """Start of a session: your member's preferences, scope and last session, today's log and
-        what others changed. all_members adds everyone's scope. budget is in tokens."""
-        wait([self._background.request()], _LINGER)
+        """Call first.
+
+        Returns your member's preferences, scope and last session, today's log and what others
+        changed. all_members adds everyone's scope. budget is in tokens.
+        """
+        wait([self._background.request()], _WAIT_SECONDS)
         loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
         if loaded.unshared:
             self._background.request()
@@ -134,7 +139,11 @@ class Tools:
         """End of a session: a one-line summary, and in body what is open and what comes next."""
         saved = self._call(lambda m: m.save(summary, body, sync=False))
         syncing = self._background.request(gather=True)
-        if wait([syncing], _LINGER).done and not syncing.exception() and syncing.result().shared:
+        if (
+            wait([syncing], _WAIT_SECONDS).done
+            and not syncing.exception()
+            and syncing.result().shared
+        ):
             notices = tuple(n for n in saved.notices if code_of(n) is not NoticeCode.NOT_SHARED)
             saved = replace(saved, shared=True, notices=notices)
         return self._compact(saved)
@@ -146,7 +155,7 @@ class Tools:
             syncing = self._background.close_removal(restore or False, dismiss or False)
         else:
             syncing = self._background.request(gather=True)
-        if not wait([syncing], _LINGER_FOR_SYNC).done:
+        if not wait([syncing], _SYNC_WAIT_SECONDS).done:
             return self._compact(Result(notices=("The remote is slow. The sync goes on.",)))
         return self._compact(self._call(lambda _: syncing.result()))
 
@@ -156,10 +165,12 @@ class Tools:
         return (self._write if keep else self._read)(lambda m: m.conflicts(note, keep))
 
     def _read(self, operation: Callable[[Chorus], Result]) -> str:
+        """Run an operation that only reads, and keep the clone fresh in the background."""
         self._background.keep_fresh()
         return self._compact(self._call(operation))
 
     def _write(self, operation: Callable[[Chorus], Result]) -> str:
+        """Run an operation that writes, and share it in the background."""
         result = self._call(operation)
         self._background.request()
         return self._compact(result)
@@ -172,6 +183,7 @@ class Tools:
             raise ToolError(with_notices(f"{error.code}: {error.message}", notices)) from error
 
     def _compact(self, result: Result) -> str:
+        """Return a result as short JSON, with the notices of background syncs added."""
         data = {key: _pruned(value) for key, value in result.as_dict().items()}
         data["notices"] = self._background.news(result.notices) or None
         shown = {key: value for key, value in data.items() if value is not None}
@@ -179,19 +191,19 @@ class Tools:
 
 
 def with_notices(text: str, notices: list[str]) -> str:
-    """An answer in plain text, with a line for each notice below it."""
+    """Add a line for each notice below an answer in plain text."""
     return "\n".join([text, *(f"Note: {notice}" for notice in notices)])
 
 
 def _with_dates(value: Any) -> Any:
-    """JSON has no dates, so in a list the text of one stands for it."""
+    """Mark the items of a list that look like dates as dates, since JSON has no such type."""
     if not isinstance(value, list):
         return value
     return [Typed(x) if isinstance(x, str) and _DATE.fullmatch(x) else x for x in value]
 
 
 def _pruned(value: Any) -> Any:
-    """Inside a list, what is unset or false goes without saying."""
+    """Drop the nested keys whose value is None or False, to save tokens."""
     if isinstance(value, list):
         return [_pruned(item) for item in value]
     if isinstance(value, dict):
