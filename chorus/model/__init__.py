@@ -1,1 +1,1 @@
-"""Pure functions over the text of notes. Nothing here touches a disk, a clock or a network."""
+"""These pure functions work on the text of notes. None touches a disk, a clock or a network."""

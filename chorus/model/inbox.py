@@ -1,4 +1,4 @@
-"""The items of an inbox: entries, and list items that people typed."""
+"""Find the items of an inbox note, which are entries and list items that people typed."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ class ListItem(NamedTuple):
 
 
 def open_items(note: Note) -> list[ListItem]:
-    """Every unticked item. Its id comes from its words, so it is the same in every clone."""
+    """Return every unticked item. Its id comes from its words, so every clone has the same."""
     items = []
     seen: Counter[str] = Counter()
     for block in note.blocks:

@@ -1,4 +1,4 @@
-"""JSON as people save it, with errors that say where to look."""
+"""Parse JSON as people save it, with errors that say where to look."""
 
 import json
 from typing import Any
@@ -7,6 +7,7 @@ from chorus.errors import ConfigError, UsageError
 
 
 def parse_json(data: bytes | str, name: str, failure: type[UsageError] = ConfigError) -> Any:
+    """Parse JSON. A problem raises `failure`, with a message that calls the input `name`."""
     try:
         return json.loads(data.removeprefix("\ufeff") if isinstance(data, str) else data)
     except json.JSONDecodeError as error:
@@ -19,7 +20,7 @@ def parse_json(data: bytes | str, name: str, failure: type[UsageError] = ConfigE
 
 
 def parse_object(data: bytes, name: str) -> dict[str, Any]:
-    """A settings file. An empty one sets nothing, and the case of its keys does not matter."""
+    """Parse a settings file. An empty one sets nothing, and its keys may be in any case."""
     settings = parse_json(data, name) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}
     return lower_keys(settings, name)
 

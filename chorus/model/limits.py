@@ -1,4 +1,4 @@
-"""The sizes past which input is refused."""
+"""Define the sizes past which input is refused."""
 
 from chorus.errors import LimitExceeded
 

@@ -1,11 +1,11 @@
-"""Notices: what a member should know of an operation, each with its next step."""
+"""Define notices, which tell a member what they should know of an operation and what to do next."""
 
 from enum import Enum, auto
 from typing import Self
 
 
 class NoticeCode(Enum):
-    """What a notice is about, for the code that has to tell notices apart."""
+    """A code says what a notice is about, for the parts of CHORUS that tell notices apart."""
 
     NOT_SHARED = auto()
     REMOVAL = auto()  # A sync has found a removal that may be an accident.
@@ -14,7 +14,7 @@ class NoticeCode(Enum):
 
 
 class Notice(str):
-    """A notice with a code. To a program it is plain text, like any other notice."""
+    """This is a notice with a code. To a program it is plain text, like any other notice."""
 
     code: NoticeCode | None
 

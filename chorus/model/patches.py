@@ -1,4 +1,4 @@
-"""Comparing two versions of a note at the cost of what changed, and not of its whole length.
+"""Compare two versions of a note in a time that depends on the change, not on the note's length.
 
 A long note that grows by a line in each of many commits would otherwise cost quadratic time.
 """
@@ -12,7 +12,7 @@ _UPDATED = re.compile(rb"^updated:.*\n", re.MULTILINE)
 
 
 class ChangedPart(NamedTuple):
-    """Whole lines of two versions, from the first that differs to the last."""
+    """A part holds whole lines of two versions, from the first that differs to the last."""
 
     line: int  # where it starts in the new version, from 0
     old: bytes
@@ -54,7 +54,7 @@ def changes_more_than_its_date(part: ChangedPart) -> bool:
 
 
 def common_start(one: bytes, other: bytes) -> int:
-    """The length of the start that both have, found by halving so that C does the comparing."""
+    """Return the length of the common prefix. It halves the range, so that C does the comparing."""
     low, high = 0, min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2
@@ -66,12 +66,13 @@ def common_start(one: bytes, other: bytes) -> int:
 
 
 def _split(note: bytes) -> tuple[bytes, bytes]:
-    """The frontmatter and the body, which one operation often changes together."""
+    """Split a note into its frontmatter and its body, which one operation often both changes."""
     found = _HEAD.match(note)
     return (found[0], note[found.end() :]) if found else (b"", note)
 
 
 def _undone(merged: bytes, new: bytes, old: bytes, disputed: Set[bytes]) -> bytes | None:
+    """Undo one change in the frontmatter or in the body, or return None if that is not certain."""
     if new == old:
         return merged
     start = new.rfind(b"\n", 0, common_start(new, old)) + 1

@@ -1,4 +1,8 @@
-"""Lines as editors count them. `str.splitlines` also breaks at form feeds and U+2028."""
+"""Decode, split and clean up text.
+
+Lines are counted as editors count them, whereas `str.splitlines` also breaks at form feeds and
+U+2028.
+"""
 
 import re
 import unicodedata
@@ -20,7 +24,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
-    """Reversible, so that bytes which are not UTF-8 survive a merge."""
+    """Decode UTF-8 reversibly, so that bytes which are not UTF-8 survive a merge."""
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -29,17 +33,17 @@ def encode(text: str) -> bytes:
 
 
 def is_text(data: bytes) -> bool:
-    """Git's own test."""
+    """Return whether the data is text and not binary, by git's own test."""
     return b"\0" not in data[:8000]
 
 
 def split_lines(text: str) -> list[str]:
-    """The lines with their endings, so that joining them gives the text back."""
+    """Split a text into lines with their endings, so that joining them gives it back."""
     return _LINE.findall(text)
 
 
 def each_line(text: str) -> Iterator[str]:
-    """As `split_lines`, without holding all the lines of a long text at once."""
+    """Yield what `split_lines` returns, without holding all the lines of a long text at once."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _CHUNK_CHARS) + 1 or len(text)
@@ -48,7 +52,7 @@ def each_line(text: str) -> Iterator[str]:
 
 
 def newline_of(text: str) -> str:
-    """The ending of the first line, which lines added to the text should share."""
+    """Return the ending of the first line, which lines added to the text should share."""
     end = text.find("\n")
     return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
 
@@ -58,7 +62,7 @@ def with_newline(text: str, newline: str) -> str:
 
 
 def offset_with_crlf(text: str, offset: int) -> int:
-    """Where a place in `with_newline(text, "\\n")` lies in the text itself."""
+    """Return where a place in `with_newline(text, "\\n")` lies in the text itself."""
     for ending in re.finditer("\r\n", text):
         if ending.start() >= offset:
             break
@@ -67,12 +71,12 @@ def offset_with_crlf(text: str, offset: int) -> int:
 
 
 def printable(text: str) -> str:
-    """The text with LF endings and without characters that steer a terminal or break YAML."""
+    """Return the text with LF endings, and without what would steer a terminal or break YAML."""
     return _CONTROL.sub("", _BREAK.sub("\n", text)).removeprefix(BOM)
 
 
 def without_invisible(text: str) -> str:
-    """The text without the characters that a reader cannot see."""
+    """Return the text without the characters that a reader cannot see."""
     return re.sub(INVISIBLE, "", text)
 
 
@@ -83,12 +87,15 @@ def one_line(text: str) -> str:
 
 
 def as_unicode(text: str) -> str:
-    """Python keeps bytes that are not UTF-8 as lone surrogates, which nothing else can store."""
+    """Replace lone surrogates, in which Python keeps bytes that are not UTF-8.
+
+    Nothing else can store them.
+    """
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def saving_problem(data: bytes) -> tuple[str, int] | None:
-    """How a note should have been saved, if it was not, and the line that shows it."""
+    """Return how a note should have been saved, if it was not, and the line that shows it."""
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -101,12 +108,15 @@ def saving_problem(data: bytes) -> tuple[str, int] | None:
 
 
 def fold(text: str) -> str:
-    """The form in which macOS, Windows and Obsidian compare names."""
+    """Return the form in which macOS, Windows and Obsidian compare names."""
     return unicodedata.normalize("NFC", text).lower()
 
 
 def same_file_key(path: str) -> str:
-    """A key that two paths share if any disk takes them for one file. It is wider than `fold`."""
+    """Return a key that two paths share if any disk takes them for one file.
+
+    It joins more paths than `fold` does.
+    """
     return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).casefold()
 
 
@@ -115,4 +125,5 @@ def shorten(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 note" or "2 notes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,7 +1,7 @@
-"""Files that other programs leave in a vault, and that are not the group's to share.
+"""Recognise the files that other programs leave in a vault, which are not the group's to share.
 
-Many hold copies or names of private notes: a sync tool's old versions, an editor's swap file,
-a plugin's search index, Obsidian's list of open files.
+Many hold copies or names of private notes: a sync tool's old versions, an editor's swap file, a
+plugin's search index, Obsidian's list of open files.
 """
 
 import re
@@ -43,12 +43,12 @@ _SETTING = _matcher(tuple(pattern.rstrip("/") for pattern in _IN_SETTINGS))
 
 
 def ignore_rules() -> list[str]:
-    """The lines of a `.gitignore` that keep plain git from sharing these files too."""
+    """Return the lines of a `.gitignore` that keep plain git from sharing these files too."""
     return [*_ANYWHERE, *(f".obsidian*/{pattern}" for pattern in _IN_SETTINGS)]
 
 
 def tool_part(path: str) -> str | None:
-    """The start of the path that belongs to another program, such as `.stversions`, if any."""
+    """Return the start of the path that is another program's, such as `.stversions`, if any."""
     names = path.split("/")
     for depth, name in enumerate(names):
         pattern = _FILE if depth == len(names) - 1 else _FOLDER
@@ -59,7 +59,7 @@ def tool_part(path: str) -> str | None:
 
 
 def unknown_hidden_folder(path: str) -> str | None:
-    """The first hidden folder of the path that no team is known to share, if any."""
+    """Return the first hidden folder of the path that no team is known to share, if any."""
     folders = path.split("/")[:-1]
     for depth, name in enumerate(folders):
         if _SHARED_HIDDEN.fullmatch(name):
@@ -70,6 +70,6 @@ def unknown_hidden_folder(path: str) -> str | None:
 
 
 def is_copy_of_private(path: str) -> bool:
-    """Whether the path is a program's copy of `private/`, as in `.stversions/private/a.md`."""
+    """Return whether a program has copied the file from `private/` to a hidden folder."""
     folders = path.lower().split("/")[:-1]
     return "private" in folders[1:] and folders[0].startswith(".")

@@ -1,1 +1,1 @@
-"""Finding passwords, keys and tokens in text, so that they are never shared."""
+"""Find passwords, keys and tokens in text, so that they are never shared."""

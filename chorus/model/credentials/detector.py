@@ -1,4 +1,4 @@
-"""The one detector of credentials, for writes, sync and lint. It never returns the value."""
+"""Detect credentials for writes, sync and lint alike. The value itself is never returned."""
 
 import re
 from bisect import bisect_left
@@ -52,7 +52,7 @@ _PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ),
 )
 _IN_URL = rf"://[^\s/:@]{{0,100}}+:((?:(?![/@]){_VALUE}){{4,200}}+)@(?!localhost|127\.0\.0\.1)"
-# Every label and command that `secret_labels` knows holds one of these.
+# Every label and command that `labels` knows holds one of these.
 _LABEL_CUES = (
     *("pass", "pw", "secret", "token", "key", "credential", "login", "bearer", "authorization"),
     *("identified by", "curl", "mysql", "contraseña", "пароль", "密码", "パスワード"),
@@ -65,17 +65,20 @@ _PLACEHOLDER = re.compile(
 
 
 def find_credentials(text: str) -> list[Credential]:
-    """One for each line that holds a credential, unless it or its label's line has the override."""
+    """Find each line that holds a credential, unless it or its label's line has the override."""
     return _by_line(text, known=None)
 
 
 def new_credentials(before: str, after: str) -> list[Credential]:
-    """Those on lines that `before` did not have: what is in history already cannot be held back."""
+    """Find the credentials on lines that `before` did not have.
+
+    What is in history already cannot be held back.
+    """
     return _by_line(after, known=before)
 
 
 def mask_credentials(text: str) -> str:
-    """The text with `MASK` in the place of each credential. The override does not apply here."""
+    """Replace each credential by `MASK`. The override does not apply here."""
     pieces = []
     done = 0
     for found in sorted(_search(text), key=lambda found: found.start):
@@ -113,7 +116,10 @@ def _search_plain(text: str) -> Iterator[_Match]:
 
 
 def _by_line(text: str, known: str | None) -> list[Credential]:
-    """Leaves out what is overridden, and what stands wholly on lines of the `known` text."""
+    """Return one credential for each line that has any.
+
+    Those with the override are left out, and so are those wholly on lines of the `known` text.
+    """
     everything = list(_search(text))
     if not everything:
         return []
@@ -133,4 +139,5 @@ def _by_line(text: str, known: str | None) -> list[Credential]:
 
 
 def _is_real(value: str) -> bool:
+    """Return whether a value is more than a placeholder, such as `xxxx` or `your_token`."""
     return len(set(value)) > 3 and not _PLACEHOLDER.search(value)

@@ -1,4 +1,4 @@
-"""Finds random values that a label, such as `password` or `token`, marks as secret.
+"""Find random values that a label, such as `password` or `token`, marks as secret.
 
 Every search from a label is bounded, or ends at the next label, so the time stays linear.
 """
@@ -47,7 +47,7 @@ _ABOUT_A_SECRET = re.compile(
     r"|format|pattern|regex|prefix)(?![a-z])"
 )
 
-_REACH = 120  # characters before a label that are read
+_LOOKBEHIND_CHARS = 120  # characters before a label that are read
 _SPACE = r"[^\S\n]"
 _MARKS = r"""(?:[*_`"'\]]|</[a-z]{1,6}>){0,4}+"""
 _WORDS = rf"(?:{_SPACE}[^\s:=|]{{1,40}}){{1,6}}?"
@@ -92,7 +92,7 @@ _COMMANDS = {
 
 
 def labelled_values(text: str, lowered: str) -> Iterator[Labelled]:
-    """Each secret value with its label. `lowered` is the text in lower case, and as long."""
+    """Yield each secret value with its label. `lowered` is the text in lower case, and as long."""
     labels = list(_labels(text, lowered))
     limits = [label.start for label in labels[1:]] + [len(text)]
     for label, limit in zip(labels, limits, strict=False):
@@ -116,7 +116,7 @@ def _labels(text: str, lowered: str) -> Iterator[_Label]:
 
 
 def _is_label(written: str, before: str) -> bool:
-    """Whether a word means a secret, going by what stands before it."""
+    """Return whether a word means a secret, going by what stands before it."""
     word = written.lower()
     if word in _EVERYDAY_WORDS:
         starts_a_word = not before[-1:].isalpha() or written[0].isupper()
@@ -132,7 +132,7 @@ def _is_label(written: str, before: str) -> bool:
 
 
 def _values_of(label: _Label, text: str, lowered: str, limit: int) -> Iterator[Span]:
-    """The values that belong to a label. `limit` is where the next label starts."""
+    """Yield the values that belong to a label. `limit` is where the next label starts."""
     sign = _AFTER_SIGN.match(lowered, label.end)
     verb = None if label.is_everyday_word else _AFTER_VERB.match(lowered, label.end)
     for joint in filter(None, (sign, verb)):
@@ -148,15 +148,17 @@ def _values_of(label: _Label, text: str, lowered: str, limit: int) -> Iterator[S
 
 
 def _under_title(label: _Label, text: str, lowered: str, limit: int) -> Iterator[Span]:
-    """The values below a line that is only a label, such as a heading."""
+    """Yield the values below a line that is only a label, such as a heading."""
     alone = _AFTER_DETAIL.match(lowered, label.end)
     line_end = _LINE_END.match(text, alone.end()) if alone else None
-    if line_end and _TITLE_START.search(lowered[max(0, label.start - _REACH) : label.start]):
+    if line_end and _TITLE_START.search(
+        lowered[max(0, label.start - _LOOKBEHIND_CHARS) : label.start]
+    ):
         yield from _below(label, text, line_end.end(), limit)
 
 
 def _in_prose(label: _Label, text: str, lowered: str) -> Iterator[Span]:
-    """The value right after a label with no sign, or before it: "… is the password"."""
+    """Yield the value right after a label with no sign, or before it: "… is the password"."""
     space = _AFTER_SPACE.match(lowered, label.end)
     if space and (span := _value_at(label, text, space.end())):
         is_flag = text[label.start - 1 : label.start] == "-"
@@ -164,13 +166,16 @@ def _in_prose(label: _Label, text: str, lowered: str) -> Iterator[Span]:
         if is_flag or not re.fullmatch("[a-z]+", text[span[0] : span[1]]):
             yield span
     if label.is_password:
-        said = _BEFORE_LABEL.search(lowered, max(0, label.start - _REACH), label.start)
+        said = _BEFORE_LABEL.search(lowered, max(0, label.start - _LOOKBEHIND_CHARS), label.start)
         if said and (span := _value_at(label, text, said.start())):
             yield span
 
 
 def _value_at(label: _Label, text: str, start: int) -> Span | None:
-    """The value may follow a user's name, as in `Login: admin / value`."""
+    """Return the span of a secret value that starts here.
+
+    The value may follow a user's name, as in `Login: admin / value`.
+    """
     is_login = text[label.start : label.end].lower().startswith(("login", "credential"))
     if is_login and (user := _USER.match(text, start)):
         start = user.end()
@@ -178,7 +183,7 @@ def _value_at(label: _Label, text: str, start: int) -> Span | None:
 
 
 def _below(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
-    """The value on the next line with words, and those in a list that starts there."""
+    """Yield the value on the next line with words, and those in a list that starts there."""
     while line := _LINE_START.match(text, start):
         span = _value_at(label, text, line.end())
         if not span and line["bullet"] and label.is_password:
@@ -192,7 +197,7 @@ def _below(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
 
 
 def _in_row(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
-    """The value in the cell after a label. A row of passwords may have one in each cell."""
+    """Yield the value in the cell after a label. A row of passwords may have one in each cell."""
     while True:
         yield from _in_cell(label, text, start)
         cell = _CELL_START.match(text, start, max(start, limit))
@@ -213,7 +218,7 @@ def _in_cell(label: _Label, text: str, start: int) -> Iterator[Span]:
 
 
 def _in_columns(labels: list[_Label], text: str, lowered: str) -> Iterator[Labelled]:
-    """The values in those columns of a table whose heads end in a label."""
+    """Yield the values in those columns of a table whose heads end in a label."""
     heads = {label.start: label for label in labels if _AFTER_DETAIL.match(lowered, label.end)}
     columns: dict[int, _Label] = {}
     for row in re.finditer(r"^[^|\n]*+\|.*\n?", text, re.MULTILINE) if heads else ():
@@ -231,7 +236,7 @@ def _in_columns(labels: list[_Label], text: str, lowered: str) -> Iterator[Label
 
 
 def _cells(row: re.Match[str]) -> Iterator[Span]:
-    """The span of each cell in the text. A bar at the start of the row is optional."""
+    """Return the span of each cell in the text. A bar at the start of the row is optional."""
     bars = [row.start() + bar.start() for bar in re.finditer(r"(?<!\\)\|", row[0])]
     if not row[0].lstrip(" \t>").startswith("|"):
         bars.insert(0, row.start() - 1)
@@ -239,6 +244,7 @@ def _cells(row: re.Match[str]) -> Iterator[Span]:
 
 
 def _in_commands(text: str, lowered: str) -> Iterator[Labelled]:
+    """Yield the passwords that are given to commands such as `curl -u` and `mysql -p`."""
     for name, option in _COMMANDS.items():
         # A command runs to the end of its line, and on over lines that end in a backslash.
         for command in re.finditer(rf"{name}(?:\\\r?\n|.)*+", lowered):

@@ -1,4 +1,4 @@
-"""Tells a generated value from a word, a name or a piece of code.
+"""Tell a generated value from a word, a name or a piece of code.
 
 A name such as `k8s-db-creds-v2` mixes letters and digits just as a password does. What sets it
 apart is that it is made of a few pieces, and that those are spelled like words.
@@ -44,7 +44,7 @@ _LONG_PART = 12
 
 
 def looks_random(value: str) -> bool:
-    """Whether a value of printable ASCII seems to come from a random generator."""
+    """Return whether a value of printable ASCII seems to come from a random generator."""
     parts = [part for part in re.split(f"[{_SEPARATORS}]", value.lstrip("@$")) if part]
     if _LICENCE_KEY.fullmatch(value):
         return _is_noise("".join(parts))
@@ -70,17 +70,18 @@ def _is_word(part: str) -> bool:
 
 
 def _rare_pairs(text: str) -> int:
+    """Count the neighbouring letters that seldom follow each other in words."""
     pairs = pairwise(text.lower())
     return sum(a.isalpha() and b.isalpha() and b not in _FOLLOWERS[a] for a, b in pairs)
 
 
 def _are_groups(parts: list[str]) -> bool:
-    """Some generators cut a password into groups of one length."""
+    """Return whether the parts all have one length, as some generators cut a password."""
     return len(parts) >= 3 and len(parts[0]) >= 4 and len(set(map(len, parts))) == 1
 
 
 def _is_noise(value: str) -> bool:
-    """Whether the value is less likely as a name than as characters drawn at random."""
+    """Return whether the value is less likely as a name than as characters drawn at random."""
     if value.isdigit():
         return len(value) >= _LONG_PART
     if not value.islower() and not value.isupper() and _is_camel_case(value):
@@ -91,7 +92,7 @@ def _is_noise(value: str) -> bool:
 
 
 def _is_camel_case(value: str) -> bool:
-    """Whether it is words and abbreviations, each begun by a capital: K8sDbCredsV2."""
+    """Return whether it is words and abbreviations, each begun by a capital: K8sDbCredsV2."""
     parts = re.split(r"(?<=[a-z0-9])(?=[A-Z])", value)
     if not all(_is_word(part) or _HUMP.fullmatch(part) for part in parts):
         return False
@@ -106,6 +107,7 @@ def _alphabet_size(value: str) -> int:
 
 
 def _bits_as_name(value: str) -> float:
+    """Return how surprising the value would be as a name, in bits."""
     pieces = _PIECE.findall(value)
     joints = sum(a.isalnum() and b.isalnum() for a, b in pairwise(pieces))
     return joints * _JOINT + sum(map(_bits_of_piece, pieces))

@@ -1,4 +1,4 @@
-"""Where the value that follows a label ends, and whether it is a secret or only names one."""
+"""Find where the value after a label ends, and decide whether it is a secret or only names one."""
 
 import re
 
@@ -7,7 +7,7 @@ from chorus.model.credentials.randomness import looks_random
 Span = tuple[int, int]
 
 _SHORTEST = 10
-_ENOUGH = 64  # characters to judge a value by
+_JUDGED_CHARS = 64  # characters to judge a value by
 _RUN = re.compile(r"[!-~]{10,300}")
 # Quotes, emphasis and brackets around a value.
 _OPENING = re.compile(r"(?:b(?=[\"']))?((?:\*\*?|==|[`\"'(]){0,4})")
@@ -43,7 +43,7 @@ _PLACEHOLDER = re.compile(
 
 
 def secret_at(text: str, start: int, end: int, *, is_password: bool) -> Span | None:
-    """The span of the value that starts here, if it seems to be a secret."""
+    """Return the span of the value that starts here, if it seems to be a secret."""
     run = _RUN.match(text, start, end)
     if run is None or _REFERENCE.match(run[0]):
         return None
@@ -52,7 +52,7 @@ def secret_at(text: str, start: int, end: int, *, is_password: bool) -> Span | N
 
 
 def _bounds(run: str) -> Span:
-    """Where the value lies in a run without spaces, inside its quotes and punctuation."""
+    """Return where the value lies in a run without spaces, inside its quotes and punctuation."""
     first = 0
     if (opening := _OPENING.match(run)) and opening[1]:
         first = opening.end()
@@ -72,11 +72,14 @@ def _is_secret(value: str, is_password: bool) -> bool:
         return False
     if _PLACEHOLDER.search(value) or _REFERENCE.match(value):
         return False
-    return looks_random(value[:_ENOUGH]) or (is_password and _is_made_up(value))
+    return looks_random(value[:_JUDGED_CHARS]) or (is_password and _is_made_up(value))
 
 
 def _is_made_up(value: str) -> bool:
-    """People make passwords from a word with digits inside. A name has separators or capitals."""
+    """Return whether a value looks like a password that a person chose.
+
+    People make passwords from a word with digits inside. A name has separators or capitals.
+    """
     if re.search(r"[-_/.:(\[]|[a-z][0-9]*[A-Z][a-z]|^OAuth", value):
         return False
     joints = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value)

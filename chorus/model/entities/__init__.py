@@ -1,4 +1,4 @@
-"""Whether two names mean one entity."""
+"""Decide whether two names mean the same entity, for the duplicate gate."""
 
 import difflib
 import re
@@ -14,13 +14,18 @@ _ANY_KIND_WORD = frozenset[str]().union(*vocabulary.KIND_WORDS.values())
 
 
 class Likeness(Enum):
+    """This says how alike two names are. A higher value means more alike."""
+
     DIFFERENT = 0
     NEAR = 1
     SAME = 2
 
 
 def likeness(name: str, kind: str, other_name: str, other_kind: str) -> Likeness:
-    """An empty kind is unknown, as on most of people's own notes."""
+    """Compare two names, each with its kind of note.
+
+    An empty kind is unknown, as on most of people's own notes.
+    """
     kinds_agree = kind == other_kind or not kind or not other_kind
     pairs = product(map(words_of, spellings(name)), map(words_of, spellings(other_name)))
     found = (_likeness(a, b, (kind or other_kind) if kinds_agree else None) for a, b in pairs)
@@ -28,6 +33,7 @@ def likeness(name: str, kind: str, other_name: str, other_kind: str) -> Likeness
 
 
 def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
+    """Compare one spelling of each name. `kind` is None if their kinds differ."""
     if _joined(a) == _joined(b):
         return Likeness.SAME
     # Across kinds, "Project Acme" may well stand beside the company "Acme Inc".
@@ -43,27 +49,29 @@ def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
     if any(_tells_apart(word) for word in only_a + only_b):
         return Likeness.DIFFERENT
     if len(only_a) == len(only_b) == 1 and len(a) == len(b):
-        is_slip = kind not in {"person", "company"} and _is_slip(only_a[0], only_b[0])
-        is_near = _is_close(only_a[0], only_b[0], kind)
-        return same if is_slip else Likeness.NEAR if is_near else Likeness.DIFFERENT
+        if kind not in {"person", "company"} and _is_typo(only_a[0], only_b[0]):
+            return same
+        return Likeness.NEAR if _is_close(only_a[0], only_b[0], kind) else Likeness.DIFFERENT
     if len(only_a + only_b) == 1:
         longer = a if only_a else b
-        is_middle_initial = len((only_a + only_b)[0]) == 1 and (only_a + only_b)[0] in longer[1:-1]
+        [extra] = only_a + only_b
+        is_middle_initial = len(extra) == 1 and extra in longer[1:-1]
         return same if kind == "person" and is_middle_initial else Likeness.NEAR
     return Likeness.NEAR if sorted(a) == sorted(b) else Likeness.DIFFERENT
 
 
 def _joined(words: Words) -> str:
-    """Spacing is no difference, except between numbers: "1 23" is not "12 3"."""
+    """Join words without spaces, except between numbers: "1 23" is not "12 3"."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
 def _titles_differ(a: Words, b: Words) -> bool:
-    """Mr Okafor is not Mrs Okafor."""
+    """Return whether the names start with different titles, as Mr and Mrs Okafor do."""
     return a[0] != b[0] and {a[0], b[0]} <= vocabulary.GENDERED
 
 
 def _is_reordered(a: Words, b: Words) -> bool:
+    """Return whether the names have the same words, in an order that means the same."""
     if sorted(a) != sorted(b) or vocabulary.DIRECTIONS & set(a):
         return False
     moved = [at for at, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
@@ -77,15 +85,20 @@ def _is_initials(short: Words, long: Words) -> bool:
 
 
 def _is_numeronym(short: str, long: str) -> bool:
+    """Return whether one word abbreviates the other as k8s does Kubernetes."""
     return short == f"{long[:1]}{len(long) - 2}{long[-1:]}"
 
 
 def _tells_apart(word: str) -> bool:
+    """Return whether a word, such as a number or "not", is enough to make names differ."""
     return word in vocabulary.CONTRASTS or any(character.isdigit() for character in word)
 
 
-def _is_slip(x: str, y: str) -> bool:
-    """A doubled letter, or two that changed places, in a word too long to be another word."""
+def _is_typo(x: str, y: str) -> bool:
+    """Return whether two words differ only by a doubled letter or two swapped ones.
+
+    They must be so long that the typo cannot be another word.
+    """
     if min(len(x), len(y)) < 8:
         return False
     undoubled = {re.sub(r"(.)\1", r"\1", word) for word in (x, y)}
@@ -101,19 +114,19 @@ def _is_close(x: str, y: str, kind: str | None) -> bool:
 
 
 def lookup_keys(name: str) -> set[str]:
-    """Coarse keys under which an index files a name."""
+    """Return the coarse keys under which an index files a name."""
     whole, shortened = _keys(name)
     return whole | {f"-{key}" for key in shortened}
 
 
 def probe_keys(name: str) -> set[str]:
-    """The keys under which the names that are the same or near were filed."""
+    """Return the keys to look up, to find the names that are the same or near."""
     whole, shortened = _keys(name)
     return whole | shortened | {f"-{key}" for key in whole}
 
 
 def _keys(name: str) -> tuple[set[str], set[str]]:
-    """Keys of the whole name, and of the name less one word."""
+    """Return the keys of the whole name, and those of the name with one word left out."""
     whole: set[str] = set()
     shortened: set[str] = set()
     for words in map(words_of, spellings(name)):

@@ -1,4 +1,4 @@
-"""Words that decorate a name without changing what it names."""
+"""List the words that decorate a name without changing what it names."""
 
 
 def _words(text: str) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""A name reduced to the words that say which entity it is."""
+"""Reduce a name to the words that say which entity it is."""
 
 import re
 import unicodedata
@@ -26,13 +26,14 @@ _PLAIN_FORMS = (
 
 
 def spellings(name: str) -> set[str]:
-    """Müller is also written Mueller."""
+    """Return the name in lower case, with and without umlauts spelled out: Müller, Mueller."""
     lowered = unicodedata.normalize("NFC", name[:300]).lower()
     return {lowered, lowered.translate(_UMLAUTS)}
 
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
+    """Split a name into words, with one spelling for numbers, dates and abbreviations."""
     text = spell_symbols(unaccented(_without_own_initials(name)))
     for pattern, plain in _PLAIN_FORMS:
         text = pattern.sub(plain, text)
@@ -49,7 +50,7 @@ def words_of(name: str) -> Words:
 
 
 def _without_own_initials(name: str) -> str:
-    """`Single sign-on (SSO)` says one thing twice."""
+    """Drop initials that only repeat the name, as in `Single sign-on (SSO)`."""
     found = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name) if name.endswith(")") else None
     return found[1] if found and found[2].lower() == initials(words_of(found[1])) else name
 
@@ -59,6 +60,7 @@ def initials(words: Words) -> str:
 
 
 def _with_one_date(name: str, words: list[str]) -> Words:
+    """Replace the words of a date by one word, however the date is written."""
     words = [_MONTHS.get(word, word) for word in words]
     day = find_day(name)
     if day is None:
@@ -73,7 +75,10 @@ def _with_one_date(name: str, words: list[str]) -> Words:
 
 
 def essence(words: Words, kind: str) -> Words:
-    """Without what a name of this kind may be decorated with. An empty kind could be any."""
+    """Drop the words that only decorate a name of this kind, such as Dr or Inc.
+
+    An empty kind could be any.
+    """
     kept = [word for word in words if word not in vocabulary.FILLERS]
     if kind in {"person", ""}:
         kept = _trimmed(kept, vocabulary.HONORIFICS, vocabulary.POST_NOMINALS)
@@ -97,7 +102,10 @@ def _trimmed(words: list[str], front: frozenset[str], back: frozenset[str]) -> l
 
 
 def _without_articles(words: list[str]) -> list[str]:
-    """`A` is an article in "Adopt a style guide", and a label in "Plan A" and "Series A round"."""
+    """Drop the articles.
+
+    `A` is an article in "Adopt a style guide", and a label in "Plan A" and "Series A round".
+    """
     return [
         word
         for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
@@ -107,7 +115,7 @@ def _without_articles(words: list[str]) -> list[str]:
 
 @lru_cache(maxsize=16384)
 def _root(word: str, kind: str) -> str:
-    """One form for singular and plural, and for British and American spelling."""
+    """Return one form for singular and plural, and for British and American spelling."""
     if len(word) < 4 or not word.isalpha() or word in vocabulary.CONTRASTS:
         return word
     word = re.sub(r"(?<=..)ies$", "y", word)

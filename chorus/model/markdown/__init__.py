@@ -1,1 +1,1 @@
-"""A note's body: its blocks, sections, entries, links and conflicts."""
+"""Read and change a note's body: its blocks, sections, entries, links and conflicts."""

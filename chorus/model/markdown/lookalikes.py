@@ -1,4 +1,4 @@
-"""List items that a reader would take for a member's entry.
+"""Find the list items that a reader would take for a member's entry.
 
 `entries` finds the entries that CHORUS counts. A reader is easier to fool: an item may be nested or
 quoted, or spell the name with capitals, emphasis or HTML. The guards use this wider view.
@@ -40,12 +40,14 @@ _NEW_ITEM = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|\r?$)")
 
 
 class Signature(NamedTuple):
+    """A signature is the time stamp and the member's name that open an entry."""
+
     stamp: str
     name: str  # in lower case
 
 
 class Claim(NamedTuple):
-    """What an item says in someone's name, whatever its bullet, checkbox and indentation."""
+    """A claim is what an item says in someone's name, without its bullet, checkbox or indent."""
 
     signature: Signature
     shown: str
@@ -62,7 +64,7 @@ class _Item(NamedTuple):
 
 
 def escape_lookalikes(lines: list[str]) -> list[str]:
-    """The lines, with each item that reads as an entry made plain text.
+    """Turn each item that reads as an entry into plain text.
 
     The bullet gets a backslash too, since one before the name alone does not show once rendered.
     """
@@ -77,7 +79,7 @@ def escape_lookalikes(lines: list[str]) -> list[str]:
 
 
 def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[Claim]:
-    """What each item that reads as an entry says, with all the lines that render as part of it."""
+    """Count what the items that read as entries say, each with all the lines that belong to it."""
     items = {item.line: item for item in _items(lines) if is_name(item.name)}
     words: dict[int, list[str]] = {at: [] for at in items}
     open_items: list[_Item] = []
@@ -97,13 +99,13 @@ def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[Claim]:
 
 
 def signatures(lines: list[str]) -> Counter[Signature]:
-    """Each stamp with a name after it, wherever it stands: in an item, a sentence or code."""
+    """Count each stamp with a name after it, whether in an item, a sentence or code."""
     # One may run over two lines, and a stray comment mark must not hide those on later lines.
     return _signatures_in(lines) | _signatures_in(["".join(lines)])
 
 
 def _signatures_in(texts: list[str]) -> Counter[Signature]:
-    found = (each for text in texts for each in _ANYWHERE.findall(_shown(text)))
+    found = (each for text in texts for each in _ANYWHERE.findall(_rendered(text)))
     return Counter(_signature(stamp, name) for stamp, name in found)
 
 
@@ -112,7 +114,7 @@ def _signature(stamp: str, name: str) -> Signature:
 
 
 def _claim(item: _Item, text: str) -> Claim:
-    shown = _AT_START.sub("", _shown(text), count=1)
+    shown = _AT_START.sub("", _rendered(text), count=1)
     source = " ".join(text.partition("]")[2].split())
     return Claim(_signature(item.stamp, item.name), shown, source)
 
@@ -124,7 +126,10 @@ def _prefix(line: str) -> re.Match[str]:
 
 
 def _items(lines: list[str]) -> Iterator[_Item]:
-    """The stamp and the name may stand on an item's later lines, so all up to the next count."""
+    """Yield the items that read as entries.
+
+    The stamp and the name may stand on an item's later lines, so all up to the next item count.
+    """
     prefixes = [_prefix(line) for line in lines]
     starts = [at for at, prefix in enumerate(prefixes) if prefix["bullet"]]
     in_code = _surely_code(lines) if starts else []
@@ -133,20 +138,20 @@ def _items(lines: list[str]) -> Iterator[_Item]:
         if in_code[start] or lines[start][prefix.end() : prefix.end() + 1].isalpha():
             continue
         text = "".join(lines[at][prefixes[at].end() :] for at in range(start, end))
-        if found := _AT_START.match(_shown(text)):
+        if found := _AT_START.match(_rendered(text)):
             margin = lines[start][: prefix.start("bullet")].expandtabs(4)
             yield _Item(start, prefix, found[1], found[2], len(margin), margin.count(">"))
 
 
-def _shown(text: str) -> str:
-    """Roughly what a reader sees of some Markdown, on one line."""
+def _rendered(text: str) -> str:
+    """Return roughly what a reader sees of some Markdown, on one line."""
     text = _LINK.sub(r"\1\2", _HIDDEN.sub("", text))
     text = without_invisible(html.unescape(_MARKUP.sub("", text)))
     return " ".join(_DASHES.sub("-", unicodedata.normalize("NFKC", text)).split())
 
 
 def _continues(item: _Item, line: str, follows_text: bool) -> bool:
-    """A line belongs to an item if it is indented under it, or goes on with its paragraph."""
+    """Return whether a line is indented under an item, or goes on with its paragraph."""
     quotes = re.match(rf"(?:[ \t]*>){{0,{item.quotes}}}[ \t]*", line)
     margin = quotes[0] if quotes else ""
     if len(margin.expandtabs(4)) > item.column:
@@ -156,7 +161,7 @@ def _continues(item: _Item, line: str, follows_text: bool) -> bool:
 
 
 def _surely_code(lines: list[str]) -> list[bool]:
-    """For each line, whether every reader takes it for fenced code. Doubt counts as no."""
+    """Tell for each line whether every reader takes it for fenced code. Doubt counts as no."""
     sure = [False] * len(lines)
     opening = None
     for at, (line, is_code) in enumerate(zip(lines, code_lines(lines), strict=True)):

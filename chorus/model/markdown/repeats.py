@@ -1,4 +1,4 @@
-"""A line that a member says again in a log, on purpose and within the same minute.
+"""Keep a line that a member logs twice, on purpose and within the same minute.
 
 Merging keeps one copy of two equal log lines, since git's union merge doubles them. So the second
 gets a block id, which Obsidian does not show.
