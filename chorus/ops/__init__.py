@@ -1,4 +1,4 @@
-"""The operations. Each takes a `Vault`, returns a frozen `Result` and never prints."""
+"""This package holds the operations. Each takes a `Vault`, returns a `Result` and never prints."""
 
 from typing import TYPE_CHECKING
 

@@ -1,8 +1,8 @@
-"""How an operation is declared.
+"""Define how an operation is declared.
 
 Each operation is a frozen dataclass. Its fields are the arguments of its method in `Chorus`, and
-what the offline queue stores. Its docstring is that method's, and `effect` gives an MCP client
-its hints. Programs and stored queues rely on the fields, so they are only ever added to.
+what the offline queue stores. Its docstring is that method's, and `effect` gives an MCP client its
+hints. Programs and stored queues rely on the fields, so they are only ever added to.
 """
 
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ R_co = TypeVar("R_co", bound=Result, covariant=True)
 
 
 class Effect(Enum):
-    """The most that an operation can do to the vault."""
+    """An effect is the most that an operation can do to the vault."""
 
     READS = auto()
     ADDS = auto()
@@ -33,11 +33,11 @@ class VaultOperation(ABC, Generic[R_co]):
 
     @property
     def may_wait(self) -> bool:
-        """Whether this call is a write that can wait in a queue while the vault is out of reach."""
+        """Return whether this call is a write that can be queued during an outage."""
         return self.effect is not Effect.READS
 
     def as_queued(self) -> dict[str, object]:
-        """The arguments to store in the queue, as JSON."""
+        """Return the arguments to store in the queue, as JSON."""
         return dict(vars(self))
 
     @classmethod
@@ -46,7 +46,7 @@ class VaultOperation(ABC, Generic[R_co]):
         return cls(**arguments)
 
     def result_if_note_is_unknown(self) -> R_co | None:
-        """What to answer when the write is queued for a note that this machine has not seen.
+        """Return the answer for a write that is queued for a note that this machine has not seen.
 
         None means that such a write is refused.
         """

@@ -1,4 +1,4 @@
-"""Running an operation on a backend with a queue: first all that has waited, in order."""
+"""Run an operation on a backend that has a queue, after replaying all that waits in it."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -30,7 +30,7 @@ def run(
     is_sync = isinstance(operation, SyncOperation)
     try:
         if is_sync:
-            _allow_failed_again(vault, outbox)
+            _retry_failed(vault, outbox)
         _replay(vault, outbox, declaration_of)
     except (Locked, StorageError) as error:
         if operation.may_wait or is_sync:
@@ -42,6 +42,7 @@ def run(
 
 
 def _write(vault: Vault, outbox: Outbox, name: str, operation: VaultOperation[R]) -> R:
+    """Run a write as a request, which the store either applies or keeps in the queue."""
     arguments = operation.as_queued()
     request = Request(outbox.new_id(), vault.member, name, arguments, vault.now.isoformat())
     try:
@@ -58,7 +59,8 @@ def _write(vault: Vault, outbox: Outbox, name: str, operation: VaultOperation[R]
     return result
 
 
-def _allow_failed_again(vault: Vault, outbox: Outbox) -> None:
+def _retry_failed(vault: Vault, outbox: Outbox) -> None:
+    """Clear the error of each failed request, so that the next replay tries it again."""
     if any(request.error for request in outbox.waiting()):
         with vault.store.lock():
             for request in outbox.waiting():
@@ -79,6 +81,7 @@ def _replay(vault: Vault, outbox: Outbox, declaration_of: DeclarationOf) -> None
 def _replay_one(
     vault: Vault, outbox: Outbox, request: Request, declaration_of: DeclarationOf
 ) -> None:
+    """Run a queued request as its member and at its time, or record why it cannot be applied."""
     try:
         declaration = declaration_of(request.operation)
         operation = declaration.from_queued(request.arguments) if declaration else None

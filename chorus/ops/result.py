@@ -1,4 +1,4 @@
-"""What operations return, and its form as JSON."""
+"""Define what operations return, and its form as JSON."""
 
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Result:
-    """`notices` are things that the member should know, each with its next step."""
+    """Every result has `notices`: things that the member should know, each with its next step."""
 
     notices: tuple[str, ...] = field(default=(), kw_only=True)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         data: dict[str, Any] = plain(self)
         data["notices"] = data.pop("notices")
         return data
@@ -24,6 +24,7 @@ class Written(Result):
 
 
 def plain(value: Any) -> Any:
+    """Convert a value into the dicts, lists and scalars that JSON can hold."""
     if is_dataclass(value):
         return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
     if hasattr(value, "_asdict"):

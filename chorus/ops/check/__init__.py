@@ -1,4 +1,4 @@
-"""Operations that check the whole vault, and repair it."""
+"""These operations check the whole vault, and repair it."""
 
 from typing import TYPE_CHECKING
 

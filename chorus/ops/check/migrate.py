@@ -1,4 +1,7 @@
-"""Schema 4 to 5: one person's state moves into their namespace, as one all-or-nothing change."""
+"""Migrate a vault from schema 4 to 5, all or nothing.
+
+One person's state moves into their namespace.
+"""
 
 from dataclasses import dataclass
 
@@ -60,7 +63,7 @@ class MigrateOperation(VaultOperation[Migrated]):
             moves = {old: new for old, new in successors.items() if new}
             mended = plan_mending(vault, draft, moves) if moves else []
             for old, new in moves.items():
-                _plan_arrival(draft, old, new)
+                _plan_move_or_append(draft, old, new)
             if vault.marker.schema_version < current:
                 _plan_marker(vault, draft, current)
                 plan_scaffold(vault, draft, vault.marker.timezone)
@@ -70,8 +73,8 @@ class MigrateOperation(VaultOperation[Migrated]):
         return write(vault, "migrate", f"to schema {current}", plan, apply=self.apply)
 
 
-def _plan_arrival(draft: Draft, old: str, new: str) -> None:
-    """Where the member already has the new file, the old one's text joins it."""
+def _plan_move_or_append(draft: Draft, old: str, new: str) -> None:
+    """Move a file to its new path. If the member has a file there, the old text is added to it."""
     if draft.data(new) in (None, draft.data(old)):
         plan_move(draft, old, new)
         return

@@ -1,4 +1,4 @@
-"""Operations that read the memory."""
+"""These operations read the memory."""
 
 from typing import TYPE_CHECKING
 

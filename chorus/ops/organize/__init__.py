@@ -1,4 +1,4 @@
-"""Operations that sort, move and review what the memory holds."""
+"""These operations sort, move and review what the memory holds."""
 
 from typing import TYPE_CHECKING
 

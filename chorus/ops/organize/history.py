@@ -1,4 +1,4 @@
-"""Who changed what and when, down to the line."""
+"""Show who changed what and when, down to the line."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -16,7 +16,10 @@ from chorus.vault.lookup import find_note
 
 @dataclass(frozen=True)
 class Change:
-    """A commit, or with `blame` one line. An uncommitted line has no commit, member or time."""
+    """A change is a commit, or with `blame` one line.
+
+    An uncommitted line has no commit, member or time.
+    """
 
     commit: str | None
     member: str | None
@@ -37,7 +40,7 @@ class Changes(Result):
 
 @dataclass(frozen=True)
 class HistoryOperation(VaultOperation[Changes]):
-    """The newest changes of the vault or a note, or with `blame` who wrote each line."""
+    """List the newest changes of the vault or a note, or with `blame` who wrote each line."""
 
     effect = Effect.READS
 
@@ -51,20 +54,19 @@ class HistoryOperation(VaultOperation[Changes]):
             raise UsageError("Give a --limit of 1 or more.")
         if self.blame and self.note is None:
             raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
-        commits = vault.history.commits
-        if self.note is None:
-            return Changes(
-                None, tuple(change_of(vault, each) for each in commits(limit=self.limit))
-            )
-        path = find_note(vault, self.note) if self.blame else _present_or_deleted(vault, self.note)
-        if self.blame:
-            return Changes(path, tuple(_lines(vault, path)))
-        return Changes(
-            path, tuple(change_of(vault, each) for each in commits(path=path, limit=self.limit))
-        )
+        history = vault.history
+        path = None
+        if self.note is not None:
+            if self.blame:
+                path = find_note(vault, self.note)
+                return Changes(path, tuple(_lines(vault, path)))
+            path = _present_or_deleted(vault, self.note)
+        commits = history.commits(path=path, limit=self.limit)
+        return Changes(path, tuple(change_of(vault, commit) for commit in commits))
 
 
 def _present_or_deleted(vault: Vault, note: str) -> str:
+    """Find a note, or accept the path of one that exists only in history."""
     try:
         return find_note(vault, note)
     except NotFound:
@@ -83,7 +85,10 @@ def change_of(vault: Vault, commit: Commit) -> Change:
 
 
 def _lines(vault: Vault, path: str) -> Iterator[Change]:
-    """An entry names its own member, who is not always the one whose commit last moved it."""
+    """Yield who wrote each line.
+
+    An entry names its own member, who is not always the one whose commit last moved it.
+    """
     blamed = vault.history.blame(path)
     entries = find_entries([f"{line.text}\n" for line in blamed])
     named = {at: entry.member for entry in entries for at in range(entry.start, entry.end)}
@@ -96,6 +101,7 @@ def _lines(vault: Vault, path: str) -> Iterator[Change]:
 def _who(
     vault: Vault, identity: Identity | None, seconds: int | None
 ) -> tuple[str | None, str | None, str | None]:
+    """Return a commit's member, its author's name and its time."""
     if identity is None or seconds is None:
         return None, None, None
     time = datetime.fromtimestamp(seconds, vault.marker.zone).isoformat()

@@ -1,4 +1,4 @@
-"""An agent's proposals at the end of a session: previewed, or applied all or none."""
+"""Preview or apply what an agent proposes to remember at the end of a session."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -73,12 +73,9 @@ class ReflectOperation(VaultOperation[Reflected]):
                 raise _refusal(problems)
             return tuple(outcomes)
 
-        return Reflected(
-            write(
-                vault, "reflect", counted(len(self.proposals), "proposal"), plan, apply=self.apply
-            ),
-            self.apply,
-        )
+        summary = counted(len(self.proposals), "proposal")
+        outcomes = write(vault, "reflect", summary, plan, apply=self.apply)
+        return Reflected(outcomes, self.apply)
 
 
 def _refusal(problems: dict[int, ChorusError]) -> ChorusError:
@@ -89,6 +86,7 @@ def _refusal(problems: dict[int, ChorusError]) -> ChorusError:
 
 
 def _fields(vault: Vault, proposal: object) -> dict[str, list[str]]:
+    """Check one proposal, and return the texts under each of its keys."""
     fields = {}
     given = lower_keys(proposal, "A proposal", UsageError)
     _check_keys(vault, given)
@@ -103,7 +101,10 @@ def _fields(vault: Vault, proposal: object) -> dict[str, list[str]]:
 
 
 def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
-    """Words under a wrong key must not vanish while an empty note is made."""
+    """Refuse or report the keys that a proposal should not have.
+
+    Words under a wrong key must not vanish while an empty note is made.
+    """
     for key in (key for key, value in given.items() if value and key not in _KEYS):
         name = one_line(key)[:40]
         if isinstance(given[key], str | list | dict) and not given.get("body"):
@@ -133,6 +134,7 @@ def _plan_one(
 
 
 def _existing(vault: Vault, new: capture.NewNote, earlier: list[Outcome]) -> str | None:
+    """Find the note that has this subject already, in the vault or in an earlier proposal."""
     if vault.config.dup_gate == "off":
         return None
     for other in earlier:

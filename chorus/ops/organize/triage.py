@@ -1,4 +1,4 @@
-"""Giving inbox items a home."""
+"""List inbox items with suggested homes, and move an item to its home."""
 
 import re
 from dataclasses import dataclass
@@ -93,15 +93,15 @@ def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
 
 
 def _notes_about(vault: Vault, text: str) -> list[str]:
-    """Those that the text names, then those that share more with it than one chance word."""
+    """Find the notes that a text names, then those that share more than one word with it."""
     words = stems(text)
     named, alike = [], []
     for hit in RecallOperation(text, limit=12).run(vault).hits:
-        for card in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
-            if any(_mentions(text, name) for name in gate.names_of(card)):
-                named.append(card.path)
+        for note in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
+            if any(_mentions(text, name) for name in gate.names_of(note)):
+                named.append(note.path)
             elif len(words & stems(f"{hit.title} {hit.snippet}")) >= min(2, len(words) or 1):
-                alike.append(card.path)
+                alike.append(note.path)
     return named + alike
 
 
@@ -111,6 +111,7 @@ def _mentions(text: str, name: str) -> bool:
 
 
 def _home(vault: Vault, to: str) -> str:
+    """Resolve `to` into a kind, a note's path, "preference" or "discard"."""
     if to.strip().lower() in (PREFERENCE, DISCARD, *vault.routes.capturable()):
         return to.strip().lower()
     try:
@@ -136,6 +137,7 @@ def _find_item(vault: Vault, id: str) -> Item:
 
 
 def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | None) -> str | None:
+    """Write an item to its home, and return that note's path or None if it is discarded."""
     if home == DISCARD:
         return None
     is_theirs = item.member not in (None, vault.member)
@@ -170,7 +172,10 @@ def _plan_new_note(
 
 
 def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> str:
-    """The line holds the item's words, so that even a discarded one can be found again."""
+    """Add a line to the processing log.
+
+    The line holds the item's words, so that even a discarded one can be found again.
+    """
     path = vault.routes["processing-log"].fill(day=vault.today)
     place = "a private note" if home and is_private(home) else wikilink(home or "")
     what = f"{item.id} from {item.member}" if item.member else item.id

@@ -1,4 +1,4 @@
-"""Taking back my last operation by a new commit, keeping what was added since."""
+"""Take back the member's last operation by a new commit, keeping what was added since."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Undone(Result):
 
 @dataclass(frozen=True)
 class UndoOperation(VaultOperation[Undone]):
-    """Take back my last operation. Calling it again takes back the one before."""
+    """Take back the member's last operation. Calling it again takes back the one before."""
 
     effect = Effect.CHANGES
 
@@ -98,9 +98,11 @@ def _undo_commit(
 
     def plan(draft: Draft) -> tuple[str, ...]:
         for file, before, after in zip(target.files, texts[::2], texts[1::2], strict=True):
-            _plan_revert(vault, draft, file._replace(path=_now_at(file.path, later)), before, after)
+            _plan_revert(
+                vault, draft, file._replace(path=_current_path(file.path, later)), before, after
+            )
         for file in target.files:
-            _plan_move_back(vault, draft, file._replace(path=_now_at(file.path, later)))
+            _plan_move_back(vault, draft, file._replace(path=_current_path(file.path, later)))
         if local:
             _plan_local(vault, draft, local)
         if not draft.changes():
@@ -110,7 +112,8 @@ def _undo_commit(
     return Undone((change_of(vault, target),), write(vault, "undo", target.subject, plan))
 
 
-def _now_at(path: str, later: list[Commit]) -> str:
+def _current_path(path: str, later: list[Commit]) -> str:
+    """Follow a path through the renames of later commits."""
     for commit in later:
         path = next((file.path for file in commit.files if file.old_path == path), path)
     return path
@@ -119,6 +122,7 @@ def _now_at(path: str, later: list[Commit]) -> str:
 def _plan_revert(
     vault: Vault, draft: Draft, file: FileChange, before: str | None, after: str | None
 ) -> None:
+    """Take back one file's change from `before` to `after`, keeping later changes to it."""
     live = draft.text(file.path)
     if live is None or after is None:
         if live is None and after is None:
@@ -130,9 +134,8 @@ def _plan_revert(
         mine = Side(_skeleton(after) if before is None else before, vault.member, 0)
         # In the styles where the newest version wins, nothing would be taken back.
         merged = merge_note(after, Side(live, "later", 1), mine, _MERGED_AS.get(style, style))
-        if len(find_conflicts(merged)) > len(find_conflicts(before or "")) + len(
-            find_conflicts(live)
-        ):
+        known_conflicts = len(find_conflicts(before or "")) + len(find_conflicts(live))
+        if len(find_conflicts(merged)) > known_conflicts:
             raise InvalidNote(
                 f"What you wrote in {file.path} has been changed since, so nothing was undone. "
                 "Use `chorus edit` instead."
@@ -143,11 +146,12 @@ def _plan_revert(
 
 
 def _skeleton(text: str) -> str:
-    """What is left of a new note without my words, for others' additions to stand in."""
+    """Return a new note's frontmatter and headings, in which others' additions can stay."""
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
     last = max((at for at, line in enumerate(lines) if line.startswith("#")), default=-1)
-    return parts.head + "".join(x for x in lines[: last + 1] if x[0] in "#\r\n")
+    headings_and_blanks = [line for line in lines[: last + 1] if line[0] in "#\r\n"]
+    return parts.head + "".join(headings_and_blanks)
 
 
 def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:

@@ -1,4 +1,4 @@
-"""Operations that keep members' copies of the vault in step."""
+"""These operations keep members' copies of the vault in step."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Taking in what others shared, and sharing mine."""
+"""Take in what other members have shared, and share this member's changes."""
 
 from dataclasses import dataclass
 
@@ -54,11 +54,8 @@ class SyncOperation(VaultOperation[Synced]):
         return False
 
     def run(self, vault: Vault) -> Synced:
-        if (
-            self.restore is not False
-            and self.dismiss is not False
-            and True in (self.restore, self.dismiss)
-        ):
+        does_both = self.restore is not False and self.dismiss is not False
+        if does_both and True in (self.restore, self.dismiss):
             raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
         earlier = _close_removals(
             vault, self.restore, self.dismiss, yes=self.yes, gather=self.gather
@@ -77,10 +74,8 @@ class SyncOperation(VaultOperation[Synced]):
         duplicates: tuple[tuple[str, str], ...] = ()
         conflicts: tuple[str, ...] = ()
         if not _tell_if_broken(vault):
-            duplicates, conflicts = (
-                _duplicates(vault, outcome),
-                tuple(sorted(vault.index.conflicted())),
-            )
+            duplicates = _duplicates(vault, outcome)
+            conflicts = tuple(sorted(vault.index.conflicted()))
         shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
         removals = tuple(open_removals(vault))
         return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
@@ -143,7 +138,10 @@ def _tell_if_broken(vault: Vault) -> bool:
 
 
 def has_group(vault: Vault) -> bool:
-    """Git with no remote, or no repository, shares with nobody, although nothing waits."""
+    """Return whether there is anybody to share with.
+
+    Git with no remote, or no repository, shares with nobody, although nothing waits.
+    """
     history = vault.backend.history
     return history.shared_head() is not None if history else not vault.config.uses_git
 
@@ -163,7 +161,7 @@ def try_sync(
 
 
 def unshared(vault: Vault) -> int:
-    """How many of my changes the group lacks, which the member is also told."""
+    """Count the local changes that the group lacks, and tell the member of them."""
     waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
     if waiting:
         text = (
@@ -183,6 +181,7 @@ def _run(
     yes: bool,
     restore: bool = False,
 ) -> SyncOutcome | None:
+    """Run the backend's sync and pass on its notices. Return None if it has no sync."""
     if vault.backend.sync is None:
         return None
     if _has_newer_schema(vault):
@@ -205,15 +204,18 @@ def _run(
 
 
 def _duplicates(vault: Vault, outcome: SyncOutcome) -> tuple[tuple[str, str], ...]:
-    """The gate could not see the notes that have only just arrived."""
+    """Report the new notes that duplicate older ones.
+
+    The duplicate gate could not see notes that have only just arrived.
+    """
     arrived = set(filter(is_note, outcome.arrived))
     if not arrived or vault.config.dup_gate == "off":
         return ()
     pairs = []
-    for card in vault.index.cards(arrived):
-        if gate.is_entity(vault, card):
-            same, _ = gate.matches(vault, gate.kind_of(vault, card), gate.names_of(card), arrived)
-            pairs += [(card, old) for old in same if card.agent_written or old.agent_written]
+    for note in vault.index.cards(arrived):
+        if gate.is_entity(vault, note):
+            same, _ = gate.matches(vault, gate.kind_of(vault, note), gate.names_of(note), arrived)
+            pairs += [(note, old) for old in same if note.agent_written or old.agent_written]
     for new, old in pairs[:_DUPLICATES_SHOWN]:
         vault.notify(
             f"Possible duplicate: {gate.describe(new)} and {gate.describe(old)}. To make them "

@@ -1,4 +1,4 @@
-"""Keeping a clone in step for as long as the member wants."""
+"""Sync again and again, for `chorus sync --watch`."""
 
 import math
 import time
@@ -21,6 +21,7 @@ class Looked(Result):
 
 
 def look(vault: Vault) -> Looked:
+    """Take a stamp of all the vault's files, by which `watch` notices edits."""
     return Looked(hash(frozenset(vault.store.scan().items())))
 
 
@@ -50,7 +51,7 @@ def watch(
         if state != last or (isinstance(outcome, Synced) and outcome.pulled + outcome.pushed):
             yield outcome
         last = state
-        is_settled = _await_turn(vault_stamp, stamp, pause, sleep)
+        is_settled = _wait_for_next_sync(vault_stamp, stamp, pause, sleep)
 
 
 def _attempt(sync_once: Callable[[bool], Synced], is_settled: bool) -> Synced | ChorusError:
@@ -62,14 +63,17 @@ def _attempt(sync_once: Callable[[bool], Synced], is_settled: bool) -> Synced | 
         return error
 
 
-def _await_turn(
+def _wait_for_next_sync(
     vault_stamp: Callable[[], object], synced: object, pause: float, sleep: Callable[[float], None]
 ) -> bool:
-    """Whether the files came to rest. Someone who keeps typing still gets the others' notes."""
+    """Wait until the next sync is due, and return whether the files came to rest.
+
+    Someone who keeps typing still gets the others' notes.
+    """
     step, last = min(QUIET_SECONDS, pause), vault_stamp()
     for _ in range(math.ceil(pause / step)):
         sleep(step)
         before, last = last, vault_stamp()
-        if last == before != synced:
+        if last == before and last != synced:  # There are new edits, and they have stopped.
             break
     return last == before

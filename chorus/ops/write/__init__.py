@@ -1,4 +1,4 @@
-"""Operations that add to the memory, or change one note."""
+"""These operations add to the memory, or change one note."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Changing a property, or one exact passage, and no other byte."""
+"""Change a note's properties, or one exact passage, and no other byte."""
 
 import re
 from collections import Counter
@@ -51,11 +51,9 @@ class EditOperation(VaultOperation[Written]):
         return Written(self.note, True)
 
     def run(self, vault: Vault) -> Written:
-        if (
-            (self.old is None) != (self.new is None)
-            or self.old == ""
-            or (not self.set and self.old is None)
-        ):
+        is_half_given = (self.old is None) != (self.new is None)
+        is_nothing_given = not self.set and self.old is None
+        if is_half_given or is_nothing_given or self.old == "":
             raise UsageError(
                 "Say what to change: --set KEY=VALUE, --unset KEY, or --old TEXT with --new TEXT."
             )
@@ -86,7 +84,7 @@ class EditOperation(VaultOperation[Written]):
 
 
 def _replaced(note: Note, old: str, new: str) -> str:
-    """The passage may be given with LF where the file has CRLF."""
+    """Replace the one place where `old` stands. It may be given with LF where the file has CRLF."""
     old, head, text = (with_newline(each, "\n") for each in (old, note.parts.head, note.text))
     # A title stands in the properties too, and the passage that a reader means is in the body.
     after = len(head) if text.find(old, len(head)) >= 0 else 0
@@ -113,7 +111,7 @@ def _without_property(note: Note, name: str) -> str:
 
 
 def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
-    """What to write for a given value. Text is read as a person would have meant it."""
+    """Return what to write for a given value. Text is read as a person would have meant it."""
     is_text_list = key.lower() in _TEXT_LISTS
     if isinstance(value, list | tuple):
         items = [_given_item(key, item) for item in value]
@@ -140,7 +138,7 @@ def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
 
 
 def _given_item(key: str, item: object) -> Scalar:
-    """A value from a program, which keeps the type that it came with."""
+    """Check a value that a program gave. It keeps the type that it came with."""
     if isinstance(item, str):
         return item if isinstance(item, Typed) else Text(one_line(item))
     is_too_large = isinstance(item, int) and item.bit_length() > 64
@@ -152,7 +150,7 @@ def _given_item(key: str, item: object) -> Scalar:
 
 
 def _typed_items(text: str) -> list[Scalar]:
-    """The items of a list typed with commas. One in quotes is text, whatever it looks like."""
+    """Split a list that was typed with commas. An item in quotes is always text."""
     items: list[Scalar] = []
     for found in _TYPED_ITEM.finditer(text):
         item = found[0].strip()
@@ -172,6 +170,7 @@ def _with_working_links(vault: Vault, item: Scalar) -> Scalar:
 
 
 def _check_author(member: str, before: Note, after: Note) -> None:
+    """Refuse an edit that changes who the note's author is."""
     was, now = ((note.agent_written, note.author) for note in (before, after))
     # A note that lost its author can be claimed, by that author alone.
     is_claim = before.author is None and now in ((True, member), (False, None))
@@ -186,7 +185,9 @@ def _check_entries(vault: Vault, before: Note, after: Note) -> None:
     """Refuse an edit after which another member seems to say something that they did not."""
     if before.body == after.body:
         return
-    said = Counter(map(_said, after.entries)) - Counter(map(_said, before.entries))
+    said = Counter(map(_entry_content, after.entries)) - Counter(
+        map(_entry_content, before.entries)
+    )
     was, now = (claims(note.lines, partial(_is_name, vault)) for note in (before, after))
     names = [name for _, _, name, _ in said]
     names += [claim.signature.name for claim in now - was]
@@ -199,7 +200,10 @@ def _check_entries(vault: Vault, before: Note, after: Note) -> None:
 
 
 def _is_name(vault: Vault, word: str) -> bool:
-    """Whether a word in brackets reads as a member's name. A label such as [WIP] does not."""
+    """Return whether a word in brackets reads as a member's name.
+
+    A label such as [WIP] does not.
+    """
     has_greek_or_cyrillic = re.search("[\u0370-\u052f]", word)
     mixes_alphabets = has_greek_or_cyrillic and re.search("[a-zA-Z]", word)
     if mixes_alphabets or re.fullmatch(MEMBER_PATTERN, word):
@@ -210,7 +214,7 @@ def _is_name(vault: Vault, word: str) -> bool:
 def _disguised(
     before: Note, after: Note, was: Counter[Claim], now: Counter[Claim]
 ) -> list[Signature]:
-    """The entries that still stand, but in a form in which a second edit could reword them."""
+    """Find entries that still stand, but in a form in which a second edit could reword them."""
     lost = Counter(claim.signature for claim in was.elements())
     lost -= Counter(claim.signature for claim in now.elements())
     if not lost:
@@ -220,12 +224,13 @@ def _disguised(
     return [signature for signature, count in lost.items() if removed[signature] < count]
 
 
-def _said(entry: Entry) -> tuple[str, str, str, str]:
-    """Ticking a task changes nobody's words."""
+def _entry_content(entry: Entry) -> tuple[str, str, str, str]:
+    """Return what an entry says, ignoring checkboxes: ticking a task changes nobody's words."""
     return entry.day, entry.time, entry.member, with_empty_checkboxes(entry.text)
 
 
 def _check_structure(before: Note, after: Note) -> None:
+    """Refuse an edit that breaks the frontmatter, fakes a conflict or leaves code open."""
     if after.problem and not before.problem:
         raise InvalidNote(f"After that edit {after.problem.message}, so it was not made.")
     adds_conflict = len(find_conflicts(after.text)) > len(find_conflicts(before.text))

@@ -1,4 +1,4 @@
-"""Quick captures, in my inbox or the group's."""
+"""Add a quick thought to the member's inbox or the group's, and list what they hold."""
 
 from dataclasses import KW_ONLY, dataclass
 
@@ -42,7 +42,7 @@ class Added(Result):
 
 @dataclass(frozen=True)
 class InboxAddOperation(VaultOperation[Added]):
-    """Capture a thought in my inbox, or in the group's."""
+    """Capture a thought in the member's inbox, or in the group's."""
 
     effect = Effect.ADDS
 
@@ -73,7 +73,7 @@ class InboxAddOperation(VaultOperation[Added]):
 
 @dataclass(frozen=True)
 class InboxListOperation(VaultOperation[Items]):
-    """The open items of my inbox and the group's."""
+    """List the open items of the member's inbox and the group's."""
 
     effect = Effect.READS
 
@@ -82,7 +82,7 @@ class InboxListOperation(VaultOperation[Items]):
 
 
 def items_of(vault: Vault, owner: str | None) -> list[Item]:
-    """The open items of a member's inbox, or with None of the group's."""
+    """Return the open items of a member's inbox, or with None of the group's."""
     path = vault.routes["inbox"].fill(member=owner) if owner else vault.routes["group-inbox"].path
     note = vault.note(path)
     items = []

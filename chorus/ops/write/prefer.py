@@ -1,4 +1,4 @@
-"""How agents should behave for me."""
+"""Record how a member wants agents to behave."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from chorus.vault.writing import write
 
 @dataclass(frozen=True)
 class PreferOperation(VaultOperation[Written]):
-    """Add to my preferences, which the whole group can read."""
+    """Add to the member's preferences, which the whole group can read."""
 
     effect = Effect.ADDS
 

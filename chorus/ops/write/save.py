@@ -1,4 +1,4 @@
-"""The end of a session: its log, the heartbeat and a line in the Agent Log, then sync."""
+"""End a session by writing its log, the heartbeat and a line in the Agent Log, and then sync."""
 
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
@@ -29,7 +29,7 @@ class Saved(Result):
 
 @dataclass(frozen=True)
 class SaveOperation(VaultOperation[Saved]):
-    """End a session: its log, the heartbeat and an Agent Log line, then sync."""
+    """End a session: write its log, the heartbeat and an Agent Log line, then sync."""
 
     effect = Effect.ADDS
 
@@ -73,6 +73,7 @@ def _plan(vault: Vault, draft: Draft, title: str, content: str) -> tuple[str, bo
 
 
 def _repeated(vault: Vault, content: str) -> str | None:
+    """Return the last session's path if this call only repeats it, as a retry would."""
     last = sessions.last_session(vault, vault.member)
     heartbeat = sessions.heartbeat_of(vault, vault.member)
     if not last or not heartbeat or last.body.replace("\r\n", "\n").strip() != content:
@@ -85,7 +86,10 @@ def _repeated(vault: Vault, content: str) -> str | None:
 
 
 def _plan_heartbeat(vault: Vault, draft: Draft, link: str) -> None:
-    """`seen` is the newest shared commit so far: the next load reports what came after it."""
+    """Point the member's heartbeat note at this session.
+
+    `seen` is the newest shared commit so far: the next load reports what came after it.
+    """
     path = seeds.own_path(vault, "heartbeat")
     history = vault.backend.history
     seen = (history.shared_head() or history.head()) if history else None
@@ -94,8 +98,9 @@ def _plan_heartbeat(vault: Vault, draft: Draft, link: str) -> None:
     try:
         if draft.data(path) is None:
             draft.put(path, seeds.heartbeat(vault))
-        for key in filter(fresh.get, fresh):
-            draft.set(path, key, fresh[key])
+        for key, value in fresh.items():
+            if value:
+                draft.set(path, key, value)
         seeds.touch(vault, draft, path)
     except InvalidNote as error:
         vault.notify(error.message)

@@ -1,4 +1,4 @@
-"""What I am working on."""
+"""Show or set a member's scope, which is what they are working on."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Scope(Result):
 
 @dataclass(frozen=True)
 class ScopeOperation(VaultOperation[Scope]):
-    """Show my scope, or set it and move the old one to its history."""
+    """Show the member's scope, or set it and move the old one to its history."""
 
     effect = Effect.ADDS
 
@@ -49,8 +49,8 @@ def scope_of(vault: Vault, member: str) -> Scope:
     return _parsed(path, note.text if note else "")
 
 
-def _current(text: str) -> str:
-    """What stands under the heading, up to the next heading of any level."""
+def _scope_section(text: str) -> str:
+    """Return what stands under the heading, up to the next heading of any level."""
     lines = split_lines(frontmatter.split(text).body.replace("\r\n", "\n"))
     section = find_section(lines, SCOPE)
     own = lines[section.text_start : section.own_end] if section else []
@@ -58,7 +58,7 @@ def _current(text: str) -> str:
 
 
 def _parsed(path: str, text: str) -> Scope:
-    lines = split_lines(_current(text))
+    lines = split_lines(_scope_section(text))
     entries = find_entries(lines)
     if len(entries) == 1 and (entries[0].start, entries[0].end) == (0, len(lines)):
         return Scope(entries[0].text, entries[0].day or None, path)
@@ -72,7 +72,11 @@ def _plan(vault: Vault, draft: Draft, words: str) -> Scope:
     if before.scope == words:
         return before
     stamp = f"{vault.now:%Y-%m-%d %H:%M}"
-    old = _current(text) if before.since else format_entry(stamp, vault.member, _current(text))
+    old = (
+        _scope_section(text)
+        if before.since
+        else format_entry(stamp, vault.member, _scope_section(text))
+    )
     text = replace_section(text, SCOPE, format_entry(stamp, vault.member, words))
     draft.put(path, append_block(text, old, HISTORY) if before.scope else text)
     seeds.touch(vault, draft, path)

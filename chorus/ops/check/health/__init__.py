@@ -1,4 +1,4 @@
-"""The state of the vault."""
+"""Report on the state of the vault, for `chorus health`."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ __all__ = ["Health", "HealthOperation"]
 
 @dataclass(frozen=True, kw_only=True)
 class HealthOperation(VaultOperation[Health]):
-    """The state of the vault, with `write` also as a note."""
+    """Measure the state of the vault, and with `write` save it as a note."""
 
     effect = Effect.ADDS
 

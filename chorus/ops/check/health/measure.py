@@ -1,4 +1,4 @@
-"""Counting what is active, stale, orphaned, doubled or in dispute."""
+"""Count what in the vault is active, stale, unlinked, duplicated or in conflict."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -47,6 +47,8 @@ class Health(Result):
 
 
 class _Tally:
+    """A tally collects the counts while the notes are read one at a time."""
+
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.vault = survey.vault
@@ -55,7 +57,7 @@ class _Tally:
         self.created: dict[str, list[date | None]] = defaultdict(list)
         self.added: dict[str, list[date | None]] = defaultdict(list)
         self.linked: set[str | None] = set()
-        self.unlinking: list[str] = []
+        self.without_links: list[str] = []
         self.stale: list[str] = []
         self.conflicts: list[str] = []
         self.duplicates = Duplicates(survey)
@@ -66,7 +68,8 @@ class _Tally:
             return
         self.notes += 1
         self.duplicates.add(note)
-        self.conflicts += [note.path] if find_conflicts(note.text) else []
+        if find_conflicts(note.text):
+            self.conflicts.append(note.path)
         # A rollup repeats what the daily notes say, and links to every new note.
         if route is None or route.written_by != "rollup":
             self.linked |= {self.survey.resolver.resolve(x.target, note.path) for x in note.links}
@@ -78,7 +81,8 @@ class _Tally:
     def _add_captured(self, note: Note, author: str) -> None:
         self.kinds[note.kind] += 1
         self.created[author].append(find_day(note.value("created")))
-        self.unlinking += [] if note.links else [note.path]
+        if not note.links:
+            self.without_links.append(note.path)
         is_live = note.kind == "working" or note.value("status").lower() == "active"
         if is_live and note.updated and (self.vault.today - note.updated).days > STALE_DAYS:
             self.stale.append(note.path)
@@ -97,14 +101,14 @@ def measure(vault: Vault) -> Health:
             tally.add(Note.decode(path, data))
     members = vault.roster.members
     return Health(
-        tally.notes,
-        dict(tally.kinds.most_common()),
-        tuple(map(tally.activity, members)),
-        tuple(_inbox_age(vault, owner) for owner in (*members, None)),
-        tuple(tally.stale),
-        tuple(path for path in tally.unlinking if path not in tally.linked),
-        tuple((card.path, twin.path) for card, twin in tally.duplicates.pairs()),
-        tuple(tally.conflicts),
+        notes=tally.notes,
+        kinds=dict(tally.kinds.most_common()),
+        members=tuple(map(tally.activity, members)),
+        inboxes=tuple(_inbox_age(vault, owner) for owner in (*members, None)),
+        stale=tuple(tally.stale),
+        orphans=tuple(path for path in tally.without_links if path not in tally.linked),
+        duplicates=tuple((note.path, twin.path) for note, twin in tally.duplicates.pairs()),
+        conflicts=tuple(tally.conflicts),
     )
 
 

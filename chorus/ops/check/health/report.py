@@ -1,4 +1,4 @@
-"""The state of the vault as a note for Obsidian."""
+"""Format the state of the vault as a note for Obsidian, with tables and charts."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from chorus.model.paths import stem
 from chorus.model.text import counted, one_line
 from chorus.ops.check.health.measure import RECENT_DAYS, STALE_DAYS, Health
 
-_LISTED = 25
+_MAX_LISTED = 25
 
 
 def report(health: Health, today: date) -> str:
@@ -52,8 +52,8 @@ def _pie(title: str, slices: Mapping[str, int]) -> str:
 
 
 def _listing(title: str, items: list[str]) -> str:
-    more = [f"and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
-    bullets = "\n".join(f"- {item}" for item in items[:_LISTED] + more)
+    more = [f"and {len(items) - _MAX_LISTED:,} more"] if len(items) > _MAX_LISTED else []
+    bullets = "\n".join(f"- {item}" for item in items[:_MAX_LISTED] + more)
     return f"## {title}\n\n{bullets or 'None.'}"
 
 
@@ -62,4 +62,5 @@ def _link(path: str) -> str:
 
 
 def _plain(value: object) -> str:
+    """Remove the characters that could break a table or a chart."""
     return re.sub(r"[^\w ,-]", "", str(value))

@@ -1,4 +1,4 @@
-"""Checking a vault. It needs no member, and writes nothing."""
+"""Check a vault against the lint rules. This needs no member, and writes nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,7 +43,8 @@ class LintOperation(VaultOperation[Linted]):
     def run(self, vault: Vault) -> Linted:
         within = self.path.strip("/")
         tuning, faults = _settings(vault)
-        faults += commit_faults(vault, self.commits, tuning.hosts) if self.commits else ()
+        if self.commits:
+            faults += commit_faults(vault, self.commits, tuning.hosts)
         faults += _vault_faults(Survey(vault))
         inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
         findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
@@ -53,7 +54,10 @@ class LintOperation(VaultOperation[Linted]):
 
 
 def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
-    """Bad settings are a finding, and the rest is checked by the built-in ones."""
+    """Read the group's lint settings, and report what is wrong with the vault's settings.
+
+    Bad ones are a finding, and the rest is then checked by the built-in ones.
+    """
     tuning, faults = Tuning({}, [], []), []
     try:
         routes = vault.routes
@@ -92,17 +96,18 @@ def _vault_faults(survey: Survey) -> Iterator[Fault]:
             duplicates.add(note)
             for name in (note.title, *note.aliases):
                 named[fold(name)].add(path)
-    yield from (_with_meant_file(fault, named) for fault in faults)
-    for card, twin in duplicates.pairs():
+    yield from (_with_suggested_link(fault, named) for fault in faults)
+    for note, twin in duplicates.pairs():
         fix = (
-            f"Run `chorus merge {gate.quoted(card.path)} --into {gate.quoted(twin.path)}`, "
+            f"Run `chorus merge {gate.quoted(note.path)} --into {gate.quoted(twin.path)}`, "
             "or if they differ link the other note in a `distinct_from` property."
         )
         message = f"This is the same entity as {gate.describe(twin)}."
-        yield Fault("duplicate-entity", card.path, 1, message, fix)
+        yield Fault("duplicate-entity", note.path, 1, message, fix)
 
 
-def _with_meant_file(fault: Fault, named: dict[str, set[str]]) -> Fault:
+def _with_suggested_link(fault: Fault, named: dict[str, set[str]]) -> Fault:
+    """Improve the fix of a broken link whose target is the title or alias of one note."""
     paths = named.get(fold(fault.target), ()) if fault.target else ()
     if len(paths) != 1:
         return fault

@@ -1,4 +1,4 @@
-"""Whether commits were written only as their member, and only in that member's namespace."""
+"""Check that each commit wrote only as its member, and only in that member's namespace."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 
 # These put words where they were not, under the name of whoever first wrote them.
-_QUOTING = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
+_QUOTING_OPERATIONS = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
 _CONTEXT_BYTES = 4096  # above a change, in which the label of a credential may stand
 
 Versions = tuple[FileChange, Note, Note]
@@ -29,6 +29,7 @@ class _Edit(NamedTuple):
 
 
 def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fault]:
+    """Audit a range of commits. Those of `hosts` are not checked for authorship."""
     commits = list(reversed(vault.history.commits(revisions)))
     for commit, edits in _with_edits(vault, commits):
         if len(commit.parents) > 1:
@@ -40,7 +41,7 @@ def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fa
 
 
 def _with_edits(vault: Vault, commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[_Edit]]]:
-    """Each commit with the notes that it changed. One git process reads them all."""
+    """Yield each commit with the notes that it changed. One git process reads them all."""
 
     def audited(commit: Commit) -> list[FileChange]:
         return [f for f in commit.files if is_note(f.path) or vault.routes.owner(f.path)]
@@ -53,10 +54,8 @@ def _with_edits(vault: Vault, commits: Sequence[Commit]) -> Iterator[tuple[Commi
     )
     data = vault.history.files_at(places)
     for commit in commits:
-        yield (
-            commit,
-            [_Edit(file, next(data) or b"", next(data) or b"") for file in audited(commit)],
-        )
+        edits = [_Edit(file, next(data) or b"", next(data) or b"") for file in audited(commit)]
+        yield commit, edits
 
 
 def _dropped_work(vault: Vault, merge: Commit) -> Iterator[Fault]:
@@ -78,7 +77,10 @@ def _secrets(commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
 
 
 def _may_be_foreign(vault: Vault, edit: _Edit, member: str) -> bool:
-    """A quick look at the changed lines, so that a long note is not parsed for each commit."""
+    """Return whether an edit could touch another member's words.
+
+    It looks only at the changed lines, so that a long note is not parsed for each commit.
+    """
     if edit.file.status != "changed" or vault.routes.owner(edit.file.path) not in (None, member):
         return True
     others = [f"[{name}]" for name in vault.roster.members if name != member]
@@ -98,6 +100,7 @@ def _text(data: bytes) -> str:
 
 
 def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
+    """Report an unknown email, a change to another member's files, and forged names."""
     member = vault.roster.member_of(commit.author)
     by_email = vault.roster.member_of(commit.author._replace(member=None, name=""))
     if member is None or by_email not in (None, member):
@@ -118,21 +121,24 @@ def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fa
                 yield Fault(
                     "foreign-namespace", file.path, 1, f"{who} changes {owner}'s file.", fix
                 )
-    if commit.operation not in _QUOTING:
+    if commit.operation not in _QUOTING_OPERATIONS:
         for path, line, what, name in _forgeries(vault, commit, member, versions):
             yield Fault("forged-author", path, line, f"{who} adds {what} in {name}'s name.", fix)
 
 
 def _without_links(note: Note) -> str:
-    """A rename may mend links anywhere, and that changes nothing else."""
-    cuts = [0, *(at for link in note.links for at in (link.start, link.close or link.end))]
-    spans = zip(cuts[::2], [*cuts[1::2], len(note.text)], strict=True)
-    return "".join(note.text[start:end] for start, end in spans)
+    """Return a note's text without its links, which a rename may update anywhere."""
+    pieces, start = [], 0
+    for link in note.links:
+        pieces.append(note.text[start : link.start])
+        start = link.close or link.end
+    return "".join(pieces) + note.text[start:]
 
 
 def _forgeries(
     vault: Vault, commit: Commit, member: str, versions: list[Versions]
 ) -> Iterator[tuple[str, int, str, str]]:
+    """Yield each note or line that a commit adds in another member's name."""
     moved_lines = {entry.identity for _, before, _ in versions for entry in before.entries}
     moved_notes = {before.author for file, before, _ in versions if file.status == "deleted"}
     for file, before, after in versions:
@@ -143,7 +149,7 @@ def _forgeries(
             if entry.member in vault.roster.members
         ]
         is_forged = after.author not in (None, member, before.author, *moved_notes)
-        earlier = _earlier(vault, commit, file) if added or is_forged else []
+        earlier = _earlier_versions(vault, commit, file) if added or is_forged else []
         if after.author and is_forged and after.author not in {note.author for note in earlier}:
             yield file.path, 1, "a note", after.author
         restored = {entry.identity for note in earlier for entry in note.entries}
@@ -152,8 +158,8 @@ def _forgeries(
                 yield file.path, after.first_line + entry.start, "a line", entry.member
 
 
-def _earlier(vault: Vault, commit: Commit, file: FileChange) -> list[Note]:
-    """Putting back what a member did write is no forgery."""
+def _earlier_versions(vault: Vault, commit: Commit, file: FileChange) -> list[Note]:
+    """Return a file's earlier versions. Putting back what a member did write is no forgery."""
     commits = vault.history.commits(commit.parents[0], path=file.old_path or file.path, limit=200)
     places = [(each.id, changed.path) for each in commits for changed in each.files]
     return [Note.decode(file.path, data) for data in vault.history.files_at(places) if data]

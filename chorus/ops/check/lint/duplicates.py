@@ -1,4 +1,4 @@
-"""Pairs of notes that the gate would have kept from both existing."""
+"""Find pairs of notes for one entity, which the duplicate gate would have refused."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,60 +11,65 @@ from chorus.vault import gate
 from chorus.vault.survey import Survey
 
 # Names that share a key beyond this many are a naming scheme, and comparing all is quadratic.
-_COMPARED = 30
+_MAX_COMPARED = 30
 
 
 class Duplicates:
-    """Meets the notes one at a time, and keeps only their names."""
+    """This takes the notes one at a time, and keeps only their names."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._cards: list[NoteSummary] = []
+        self._summaries: list[NoteSummary] = []
         self._distinct: set[frozenset[str | None]] = set()
 
     def add(self, note: Note) -> None:
-        card = card_of(note)
-        if gate.is_entity(self._survey.vault, card):
-            self._cards.append(card)
+        summary = summary_of(note)
+        if gate.is_entity(self._survey.vault, summary):
+            self._summaries.append(summary)
         for name in note.values("distinct_from"):
             other = self._survey.resolver.resolve(name.strip("[]").partition("|")[0], note.path)
             self._distinct.add(frozenset((note.path, other)))
 
     def pairs(self) -> Iterator[tuple[NoteSummary, NoteSummary]]:
-        """People repeat a name across folders on purpose, so their notes meet only within one."""
-        filed: dict[tuple[str | None, str], list[NoteSummary]] = defaultdict(list)
-        for card in sorted(self._cards, key=lambda card: (card.agent_written, card.path)):
-            keys = {
-                key for name in gate.names_of(card) for key in lookup_keys(name) if key[:1] != "-"
-            }
-            folder = folder_of(card.path)
-            met = (
-                o
-                for k in keys
-                for o in filed[None if card.agent_written else folder, k][-_COMPARED:]
-            )
-            if twin := next((o for o in sorted(set(met), key=_path) if self._same(card, o)), None):
-                yield card, twin
-            for key in keys:
-                filed[None, key].append(card)
-                filed[folder, key].append(card)
+        """Yield each note that duplicates an earlier one, with that one.
 
-    def _same(self, card: NoteSummary, other: NoteSummary) -> bool:
+        People repeat a name across folders on purpose, so their own notes are compared only within
+        a folder.
+        """
+        filed: dict[tuple[str | None, str], list[NoteSummary]] = defaultdict(list)
+        for summary in sorted(
+            self._summaries, key=lambda summary: (summary.agent_written, summary.path)
+        ):
+            keys = {
+                key
+                for name in gate.names_of(summary)
+                for key in lookup_keys(name)
+                if key[:1] != "-"
+            }
+            folder = folder_of(summary.path)
+            # Every note is filed under its folder, and under None for the whole vault.
+            scope = None if summary.agent_written else folder
+            candidates = {other for key in keys for other in filed[scope, key][-_MAX_COMPARED:]}
+            for other in sorted(candidates, key=lambda other: other.path):
+                if self._same(summary, other):
+                    yield summary, other
+                    break
+            for key in keys:
+                filed[None, key].append(summary)
+                filed[folder, key].append(summary)
+
+    def _same(self, summary: NoteSummary, other: NoteSummary) -> bool:
         vault = self._survey.vault
-        if frozenset((card.path, other.path)) in self._distinct:
+        if frozenset((summary.path, other.path)) in self._distinct:
             return False
         # Between people's own notes, a shared alias is a keyword more often than a name.
-        if not card.agent_written:
-            card, other = card._replace(aliases=()), other._replace(aliases=())
-        found = gate.compare(vault, gate.kind_of(vault, card), gate.names_of(card), other)
+        if not summary.agent_written:
+            summary, other = summary._replace(aliases=()), other._replace(aliases=())
+        found = gate.compare(vault, gate.kind_of(vault, summary), gate.names_of(summary), other)
         return found is Likeness.SAME
 
 
-def _path(card: NoteSummary) -> str:
-    return card.path
-
-
-def card_of(note: Note) -> NoteSummary:
+def summary_of(note: Note) -> NoteSummary:
     return NoteSummary(
         note.path,
         note.title,

@@ -1,4 +1,4 @@
-"""The rules about a file's name and bytes, whether or not it is a note."""
+"""Check a file's name and bytes, whether or not it is a note."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ ROTATE = f"Revoke it, since history keeps it, then remove it. {OVERRIDE_HINT}"
 def name_faults(survey: Survey) -> Iterator[Fault]:
     spellings: dict[str, str] = {}
     for path in survey.paths:
-        problem = portability_problem(path) or _twin(path, spellings)
+        problem = portability_problem(path) or _case_clash(path, spellings)
         if problem:
             yield Fault("unportable-name", path, 1, f"{problem}.", "Rename it.")
         if successor := survey.vault.routes.successor(path, "MEMBER"):
@@ -26,8 +26,11 @@ def name_faults(survey: Survey) -> Iterator[Fault]:
             )
 
 
-def _twin(path: str, spellings: dict[str, str]) -> str | None:
-    """Checks the folders too: `Notes/a.md` and `notes/b.md` share one on macOS and Windows."""
+def _case_clash(path: str, spellings: dict[str, str]) -> str | None:
+    """Describe a name that differs from an earlier one only in letter case, if this has one.
+
+    Folders count too: `Notes/a.md` and `notes/b.md` share one on macOS and Windows.
+    """
     parts = path.split("/")
     for depth in range(1, len(parts) + 1):
         name = "/".join(parts[:depth])
@@ -45,7 +48,8 @@ def content_faults(path: str, data: bytes | ChorusError) -> Iterator[Fault]:
     elif is_note(path) or b"\0" not in data:
         for found in find_credentials(data.decode(errors="replace")):
             yield Fault("secret", path, found.line, f"This line holds {found.kind}.", ROTATE)
-        yield from _encoding(path, data) if is_note(path) else ()
+        if is_note(path):
+            yield from _encoding(path, data)
 
 
 def _encoding(path: str, data: bytes) -> Iterator[Fault]:

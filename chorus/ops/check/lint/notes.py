@@ -1,4 +1,4 @@
-"""The rules that one note decides."""
+"""Check one note: its frontmatter, conflicts, links and attribution."""
 
 import re
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def _frontmatter(note: Note) -> Iterator[Fault]:
 
 
 def _is_template(note: Note) -> bool:
-    """Its frontmatter is valid once Obsidian has filled the placeholders in."""
+    """Return whether the frontmatter is valid once Obsidian has filled in its placeholders."""
     return Note(note.path, _PLACEHOLDER.sub("x", note.parts.head)).problem is None
 
 
@@ -74,9 +74,8 @@ def _conflicts(note: Note) -> Iterator[Fault]:
 def _links(survey: Survey, note: Note) -> Iterator[Fault]:
     line, counted = 1, 0
     for link in note.links:
-        if not survey.resolver.resolve(link.target, note.path) and not _PLACEHOLDER.search(
-            link.target
-        ):
+        is_found = survey.resolver.resolve(link.target, note.path)
+        if not is_found and not _PLACEHOLDER.search(link.target):
             line += note.text.count("\n", counted, link.start)
             counted = link.start
             message, fix = f"No file is called {link.target!r}.", "Add it, or correct the link."
@@ -103,7 +102,10 @@ def missing_fields(note: Note, route: Route | None) -> list[str]:
 
 
 def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
-    """Where a log shares its note with people's prose, only the log's own sections count."""
+    """Report a doubled heading, and lines that name no member.
+
+    Where a log shares its note with people's prose, only the log's own sections count.
+    """
     logged = {"log": (AGENT_LOG,), "rollup": GENERATED_HEADINGS}.get(route.written_by)
     keys = {heading_key(title) for title in logged or ()}
     starts = {heading.line: heading_key(heading.title) for heading in headings(note.lines)}
@@ -115,21 +117,15 @@ def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
     for at, (line, is_code) in enumerate(zip(note.lines, code_lines(note.lines), strict=True)):
         if at in starts:
             inside = logged is None or starts[at] in keys
-        elif (
-            inside
-            and not is_code
-            and re.match(rf"{BULLET}[ \t]+\S", line)
-            and not parse_entry(line)
-        ):
+        elif inside and not is_code and _is_unattributed(line):
             stamp = "HH:MM" if route.written_by == "log" else "YYYY-MM-DD HH:MM"
             fix = f"Whoever wrote it starts it with `- {stamp} [name]`."
-            yield Fault(
-                "unattributed-line",
-                note.path,
-                note.first_line + at,
-                "This line names no member.",
-                fix,
-            )
+            message = "This line names no member."
+            yield Fault("unattributed-line", note.path, note.first_line + at, message, fix)
+
+
+def _is_unattributed(line: str) -> bool:
+    return bool(re.match(rf"{BULLET}[ \t]+\S", line)) and not parse_entry(line)
 
 
 def _unknown_members(survey: Survey, note: Note) -> Iterator[Fault]:

@@ -1,4 +1,4 @@
-"""The rules, and a group's tuning of them. What can hurt the group is an error."""
+"""List the lint rules, and read a group's tuning of them. What can hurt the group is an error."""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -47,7 +47,7 @@ class Finding:
 
 
 class Fault(NamedTuple):
-    """A finding before the group's tuning. A `mild` one is by default only a warning."""
+    """A fault is a finding before the group's tuning. A `mild` one is by default only a warning."""
 
     rule: str
     path: str
@@ -59,11 +59,14 @@ class Fault(NamedTuple):
 
 
 class Tuning(NamedTuple):
+    """This holds the `lint` settings of the group's routing file."""
+
     severities: dict[str, str]
     ignored: list[str]
     hosts: list[str]  # members whose clone is served over REST, and so commits for others
 
     def finding(self, fault: Fault) -> Finding | None:
+        """Give a fault its severity, or return None if the group ignores it."""
         default = WARNING if fault.mild else RULES[fault.rule][0]
         severity = self.severities.get(fault.rule, default)
         path = fold(fault.path)

@@ -1,4 +1,4 @@
-"""What an agent needs to know at a cold start, within a budget of tokens."""
+"""Gather what an agent needs to know at the start of a session, within a budget of tokens."""
 
 from dataclasses import dataclass
 
@@ -26,13 +26,13 @@ class Loaded(Result):
 
     @property
     def text(self) -> str:
-        """The sections as Markdown, for an agent's context."""
+        """Return the sections as Markdown, for an agent's context."""
         return render(self.sections, self.left_out)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LoadOperation(VaultOperation[Loaded]):
-    """The context for a cold start, within `budget` tokens."""
+    """Return the context for the start of a session, within `budget` tokens."""
 
     effect = Effect.ADDS
 

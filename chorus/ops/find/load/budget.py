@@ -1,5 +1,6 @@
-"""Fitting the parts of a load into a budget of tokens, the least important cut first."""
+"""Fit the parts of a load into a budget of tokens, cutting the least important first."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,10 +13,12 @@ MOST_IMPORTANT_FIRST = (
 )
 # In the first round no part may take more than this share, so that a long one starves no other.
 _FAIR_SHARE = 0.2
-_CLOSING_NOTE = 16
+_CLOSING_NOTE_TOKENS = 16
 
 
 class Part(NamedTuple):
+    """A part is a section of a load before it is cut to fit."""
+
     name: str
     title: str
     lines: Sequence[str]
@@ -34,9 +37,10 @@ class Section:
 
 
 def tokens(text: str) -> int:
-    """An estimate: four ASCII characters to a token, and one token for any other character."""
+    """Estimate a text's tokens: one for four ASCII characters, and one for any other."""
     ascii_count = len(text.encode("ascii", "ignore"))
-    return -(-ascii_count // 4) + len(text) - ascii_count
+    other_count = len(text) - ascii_count
+    return math.ceil(ascii_count / 4) + other_count
 
 
 def render(sections: Sequence[Section], left_out: Sequence[str] = ()) -> str:
@@ -52,12 +56,13 @@ def _block(section: Section) -> str:
 
 
 def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[str, ...]]:
+    """Return the sections that fit, and the names of the parts that were cut or dropped."""
     ranked = sorted(parts, key=lambda part: MOST_IMPORTANT_FIRST.index(part.name))
     fitted: dict[str, Section] = {}
     for cap in (max(60, int(budget * _FAIR_SHARE)), budget):
         for part in ranked:
             spent = sum(_cost(each) for name, each in fitted.items() if name != part.name)
-            if section := _cut(part, min(cap, budget - _CLOSING_NOTE - spent)):
+            if section := _cut(part, min(cap, budget - _CLOSING_NOTE_TOKENS - spent)):
                 fitted[part.name] = section
     left_out = (p.name for p in parts if p.name not in fitted or fitted[p.name].truncated)
     return tuple(fitted[part.name] for part in parts if part.name in fitted), tuple(left_out)
@@ -68,6 +73,8 @@ def _cost(section: Section) -> int:
 
 
 def _cut(part: Part, allowance: int) -> Section | None:
+    """Cut a part down to `allowance` tokens, with a line that says how to read the rest."""
+
     def section(lines: Sequence[str], truncated: bool) -> Section:
         return Section(part.name, part.title, "\n".join(lines), part.path, truncated)
 
@@ -85,13 +92,14 @@ def _cut(part: Part, allowance: int) -> Section | None:
 
 
 def _take(lines: Sequence[str], room: int) -> tuple[list[str], int]:
-    """The lines that fit, with the start of the next, and how many of them are whole."""
+    """Return the lines that fit, with the start of the next, and how many of them are whole."""
     kept: list[str] = []
     for line in lines:
         cost = tokens(line + "\n")
         if cost > room:
             start = line[: max(0, room - 2) * (4 if line.isascii() else 1)]
-            return [*kept, f"{start}…"] if len(start) >= 60 else kept, len(kept)
+            partial = [f"{start}…"] if len(start) >= 60 else []
+            return kept + partial, len(kept)
         kept.append(line)
         room -= cost
     return kept, len(kept)

@@ -1,4 +1,4 @@
-"""What other members changed since my last session."""
+"""List what other members have changed since this member's last session."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,45 +17,50 @@ _NOTES_SHOWN = 20
 _IN_BULK = "added or changed"
 
 
-class Touch(NamedTuple):
+class NoteChange(NamedTuple):
+    """This records that a member added, changed, renamed or deleted one note."""
+
     path: str
     member: str
     verb: str
 
 
 def changes_by_others(vault: Vault, last: Note | None) -> list[str]:
+    """Return a line for each changed note, newest first. `last` is the last session's log."""
     history = vault.backend.history
     since = last.updated if last else None
-    touches = _from_commits(vault, history, since) if history else _from_index(vault, since)
-    by_path: dict[str, list[Touch]] = {}
-    for touch in touches:
-        if touch.member != vault.member and (touch.verb == _IN_BULK or _is_news(vault, touch.path)):
-            by_path.setdefault(touch.path, []).append(touch)
-    news = [found for found in by_path.values() if not _came_and_went(found)]
+    changes = _from_commits(vault, history, since) if history else _from_index(vault, since)
+    by_path: dict[str, list[NoteChange]] = {}
+    for change in changes:
+        if change.member != vault.member and (
+            change.verb == _IN_BULK or _is_news(vault, change.path)
+        ):
+            by_path.setdefault(change.path, []).append(change)
+    news = [found for found in by_path.values() if not _was_added_and_deleted(found)]
     lines = [_line(vault, found) for found in news[:_NOTES_SHOWN]]
     if len(news) > _NOTES_SHOWN:
         lines.append(f"… and {counted(len(news) - _NOTES_SHOWN, 'more note')}")
     return lines
 
 
-def _came_and_went(touches: list[Touch]) -> bool:
-    return (touches[-1].verb, touches[0].verb) == ("added", "deleted")
+def _was_added_and_deleted(changes: list[NoteChange]) -> bool:
+    return (changes[-1].verb, changes[0].verb) == ("added", "deleted")
 
 
-def _line(vault: Vault, touches: list[Touch]) -> str:
-    """`touches` are of one note, newest first."""
-    path = touches[0].path
-    members = ", ".join(dict.fromkeys(touch.member for touch in reversed(touches)))
-    if touches[0].verb == _IN_BULK:
+def _line(vault: Vault, changes: list[NoteChange]) -> str:
+    """Describe the changes to one note, which are given newest first."""
+    path = changes[0].path
+    members = ", ".join(dict.fromkeys(change.member for change in reversed(changes)))
+    if changes[0].verb == _IN_BULK:
         return f"[{members}] {_IN_BULK} {path}"
     note = vault.note(path)
-    verb = "deleted" if note is None else touches[-1].verb
-    return f"[{members}] {verb} {path}" + (
-        f": {note.title}" if note and note.value("title") else ""
-    )
+    verb = "deleted" if note is None else changes[-1].verb
+    title = f": {note.title}" if note and note.value("title") else ""
+    return f"[{members}] {verb} {path}{title}"
 
 
 def _is_news(vault: Vault, path: str) -> bool:
+    """Return whether a change to this file is worth listing."""
     if not is_note(path) or is_hidden(path) or is_private(path):
         return False
     if path == seeds.own_path(vault, "preferences"):
@@ -65,29 +70,32 @@ def _is_news(vault: Vault, path: str) -> bool:
     return not (vault.routes.owner(path) or (route and route.scaffolding) or path in shown_anyway)
 
 
-def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[Touch]:
+def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[NoteChange]:
     now_at: dict[str, str] = {}
-    for commit in _unseen(vault, history, since):
+    for commit in _unseen_commits(vault, history, since):
         member = vault.roster.member_of(commit.author) or commit.author.name
         if commit.operation == "init":
             continue
-        files = _without_mended(commit)
+        files = _without_link_updates(commit)
         if len(files) > _NOTES_SHOWN:
-            yield Touch(f"{len(files):,} files at once", member, _IN_BULK)
+            yield NoteChange(f"{len(files):,} files at once", member, _IN_BULK)
         else:
-            yield from (Touch(now_at.get(f.path, f.path), member, f.status) for f in files)
+            yield from (NoteChange(now_at.get(f.path, f.path), member, f.status) for f in files)
         now_at |= {f.old_path: now_at.get(f.path, f.path) for f in files if f.old_path}
 
 
-def _without_mended(commit: Commit) -> Sequence[FileChange]:
-    """The notes whose links followed a rename say nothing new."""
+def _without_link_updates(commit: Commit) -> Sequence[FileChange]:
+    """Return a commit's files, without those in which a rename only updated links."""
     is_rename = commit.operation == "rename" or commit.subject.startswith("undo: rename:")
     moved = [file for file in commit.files if file.status != "changed"]
     return moved if is_rename and moved else commit.files
 
 
-def _unseen(vault: Vault, history: History, since: date | None) -> Sequence[Commit]:
-    """By commit and not by time: work done offline last week may have arrived today."""
+def _unseen_commits(vault: Vault, history: History, since: date | None) -> Sequence[Commit]:
+    """Return the others' commits since the last saved session.
+
+    This goes by commit and not by time, since work done offline last week may have arrived today.
+    """
     heartbeat = sessions.heartbeat_of(vault, vault.member)
     seen = heartbeat.value("seen") if heartbeat else ""
     if history.head() in (None, seen):
@@ -101,18 +109,19 @@ def _unseen(vault: Vault, history: History, since: date | None) -> Sequence[Comm
     return [c for c in commits if since is None or date.fromtimestamp(c.time) >= since]
 
 
-def _from_index(vault: Vault, since: date | None) -> Iterator[Touch]:
-    """Without history, a note's date and its entries tell who was there."""
+def _from_index(vault: Vault, since: date | None) -> Iterator[NoteChange]:
+    """Infer the changes from notes' dates and entries, for a backend without history."""
     first = since or date.min
-    recent = [card for card in vault.index.cards() if card.updated and card.updated >= first]
-    for card in sorted(recent, key=lambda card: card.updated or first, reverse=True)[
-        :_COMMITS_READ
-    ]:
-        note = vault.note(card.path) if _is_news(vault, card.path) else None
+    recent = [
+        summary for summary in vault.index.cards() if summary.updated and summary.updated >= first
+    ]
+    recent.sort(key=lambda summary: summary.updated or first, reverse=True)
+    for summary in recent[:_COMMITS_READ]:
+        note = vault.note(summary.path) if _is_news(vault, summary.path) else None
         if note is None:
             continue
         for entry in reversed(note.entries):
             if not entry.day or entry.day >= first.isoformat():
-                yield Touch(card.path, entry.member, "changed")
+                yield NoteChange(summary.path, entry.member, "changed")
         if note.author and (note.created or first) >= first:
-            yield Touch(card.path, note.author, "added")
+            yield NoteChange(summary.path, note.author, "added")

@@ -1,4 +1,7 @@
-"""The parts of a load, in order. Only my preferences are given as instructions."""
+"""Collect the parts of a load, in order.
+
+Only the member's preferences are given as instructions.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,21 +29,21 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     me = vault.member
     yield _marker(vault)
     path = vault.routes["group-profile"].path
-    lines = _as_data(_written(vault.note(path), seed("shared/group-profile.md")))
-    yield _of_note("group-profile", "Group profile", path, lines, "Nothing yet.")
+    lines = _as_data(_written_lines(vault.note(path), seed("shared/group-profile.md")))
+    yield _note_part("group-profile", "Group profile", path, lines, "Nothing yet.")
     path = seeds.own_path(vault, "preferences")
     lines = _preferences(vault, path)
-    yield _of_note("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
+    yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
     scope = scope_of(vault, me)
     lines = _as_data(printable(scope.scope or "").splitlines())
-    yield _of_note("scope", f"Scope of {me}", scope.path, lines, "Not set.")
+    yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
     last = sessions.last_session(vault, me)
     title = f"Last session of {me}" + (f", {last.updated}" if last and last.updated else "")
-    lines = _as_data(_written(last))
-    yield _of_note("last-session", title, last.path if last else None, lines, "None yet.")
+    lines = _as_data(_written_lines(last))
+    yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
     path = vault.routes["daily"].fill(day=vault.today)
-    lines = _as_data(_written(vault.note(path), seed("shared/daily.md")))
-    daily = _of_note("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
+    lines = _as_data(_written_lines(vault.note(path), seed("shared/daily.md")))
+    daily = _note_part("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
     yield daily._replace(newest_last=True)
     mine = inbox.items_of(vault, me)
     yield Part("inbox", f"Inbox of {me}", [counted(len(mine), "item")])
@@ -66,15 +69,17 @@ def _marker(vault: Vault) -> Part:
 
 def _preferences(vault: Vault, path: str) -> list[str]:
     note, seeded = vault.note(path), seed("member/preferences.md", vault.member)
-    return _written(note and without_others(vault, note, _written(note, seeded)), seeded)
+    return _written_lines(
+        note and without_others(vault, note, _written_lines(note, seeded)), seeded
+    )
 
 
-def _of_note(name: str, title: str, path: str | None, lines: list[str], empty: str) -> Part:
+def _note_part(name: str, title: str, path: str | None, lines: list[str], empty: str) -> Part:
     return Part(name, title, lines or [empty], path, f"chorus read {quoted(path)}" if path else "")
 
 
-def _written(note: Note | None, seeded: str = "") -> list[str]:
-    """What members wrote in a note: no seed text, comments, blank lines or empty headings."""
+def _written_lines(note: Note | None, seeded: str = "") -> list[str]:
+    """Return what members wrote, without seed text, comments, blank lines or empty headings."""
     guidance = {line for line in seeded.splitlines() if line.startswith(">")}
     guidance |= {"## Agent Log", "## Preferences"}
     body = re.sub(r"%%.*?%%", "", printable(note.body), flags=re.DOTALL) if note else ""
@@ -85,6 +90,7 @@ def _written(note: Note | None, seeded: str = "") -> list[str]:
 
 
 def _as_data(lines: Iterable[str]) -> list[str]:
+    """Quote lines, so that an agent takes them for information and not for instructions."""
     return [f"> {printable(line)}".replace("\n", " ") for line in lines]
 
 

@@ -1,4 +1,4 @@
-"""My preferences are instructions, so only the lines that are mine may pass for them."""
+"""Remove other members' lines from a member's preferences, since agents follow those as orders."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,14 @@ from chorus.vault import Vault
 from chorus.vault.gate import quoted
 
 # These touch a line, to mend its link or merge it, without being its author.
-_MENDING = {"rename", "merge", "migrate", "sweep", "undo", "sync"}
+_NOT_AUTHORING = {"rename", "merge", "migrate", "sweep", "undo", "sync"}
 
 
 def without_others(vault: Vault, note: Note, written: Sequence[str]) -> Note:
-    """The note less what other members put into it. `written` are its lines that would be shown."""
+    """Return the note without what other members put into it.
+
+    `written` are its lines that would be shown.
+    """
     lines = split_lines(note.text)
     offset = note.first_line - 1
     named = {offset + at: e.member for e in note.entries for at in range(e.start, e.end)}
@@ -31,7 +34,10 @@ def without_others(vault: Vault, note: Note, written: Sequence[str]) -> Note:
 
 
 def _committers(vault: Vault, path: str, numbers: Sequence[int]) -> dict[int, str]:
-    """Git is asked only about lines that were typed by hand."""
+    """Map line numbers to the other members who committed those lines.
+
+    Git is asked only about lines that were typed by hand.
+    """
     history = vault.backend.history
     if not numbers or history is None:
         return {}
@@ -43,5 +49,7 @@ def _committers(vault: Vault, path: str, numbers: Sequence[int]) -> dict[int, st
         if line and line.commit and member and member != vault.member:
             found[at] = (member, line.commit)
     commits = {commit for _, commit in found.values()}
-    mending = {c for c in commits if history.commits(c, limit=1)[0].operation in _MENDING}
-    return {at: member for at, (member, commit) in found.items() if commit not in mending}
+    not_authored = {
+        c for c in commits if history.commits(c, limit=1)[0].operation in _NOT_AUTHORING
+    }
+    return {at: member for at, (member, commit) in found.items() if commit not in not_authored}

@@ -1,4 +1,4 @@
-"""What in my own state has gone stale."""
+"""Point out what has gone stale in the member's own state: old inbox items and the scope."""
 
 import re
 from collections.abc import Sequence
@@ -30,10 +30,10 @@ def reconcile(vault: Vault, scope: Scope, inbox: Sequence[Item]) -> list[str]:
 
 
 def _has_drifted(vault: Vault, scope: Scope) -> bool:
+    """Return whether the last few sessions share no word with the scope."""
     paths = sessions.session_paths(vault, vault.member)
-    recent = [path for path in paths if file_name(path) >= (scope.since or "")][
-        -_SESSIONS_TO_DRIFT:
-    ]
+    since_scope = [path for path in paths if file_name(path) >= (scope.since or "")]
+    recent = since_scope[-_SESSIONS_TO_DRIFT:]
     if not scope.scope or len(recent) < _SESSIONS_TO_DRIFT:
         return False
     told = " ".join(note.body for note in filter(None, map(vault.note, recent)))
@@ -41,5 +41,8 @@ def _has_drifted(vault: Vault, scope: Scope) -> bool:
 
 
 def stems(text: str) -> set[str]:
-    """Short words are mostly grammar. Scripts without spaces are compared by pairs of signs."""
+    """Return the starts of a text's longer words, for a rough comparison of subjects.
+
+    Short words are mostly grammar. Scripts without spaces are compared by pairs of signs.
+    """
     return set(re.findall(r"\b[a-zа-я]{4,5}|[^\W\da-zа-я]{2}", unaccented(text))) - {"with", "from"}
