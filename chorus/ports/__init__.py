@@ -1,1 +1,1 @@
-"""What operations need from the outside world. `chorus_adapters` provides it."""
+"""The ports say what operations need from the outside world. `chorus_adapters` provides it."""

@@ -1,4 +1,4 @@
-"""What a backend provides. Only the store is required."""
+"""Define what a backend provides. Only the store is required."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from chorus.ports.sync import Sync
 
 
 class Backend(NamedTuple):
+    """A backend bundles a store with whichever other ports it supports."""
+
     store: Store
     history: History | None = None
     sync: Sync | None = None

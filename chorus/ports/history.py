@@ -1,11 +1,11 @@
-"""Who changed what and when. Only a backend on git has a history."""
+"""Define how to ask who changed what and when. Only a backend on git has a history."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 
 class Identity(NamedTuple):
-    """A commit's author. `member` is set where CHORUS made the commit."""
+    """An identity is a commit's author. `member` is set where CHORUS made the commit."""
 
     member: str | None
     name: str
@@ -38,13 +38,13 @@ class BlamedLine(NamedTuple):
 
 class History(Protocol):
     def head(self) -> str | None:
-        """The newest commit. Cheap enough to ask on every recall."""
+        """Return the newest commit. This is cheap enough to ask on every recall."""
 
     def shared_head(self) -> str | None:
-        """The newest commit taken in from the remote, whose id no rebase changes."""
+        """Return the newest commit taken in from the remote, whose id no rebase changes."""
 
     def email(self) -> str | None:
-        """The address under which plain git commits in this clone."""
+        """Return the address under which plain git commits in this clone."""
 
     def commits(
         self,
@@ -54,16 +54,16 @@ class History(Protocol):
         limit: int | None = None,
         without: str | None = None,
     ) -> Sequence[Commit]:
-        """Newest first, following `path` across renames. A bad range raises `UsageError`.
+        """List commits, newest first, following `path` across renames.
 
-        `without` names a member whose CHORUS commits are left out.
+        A bad range raises `UsageError`. `without` names a member whose CHORUS commits are left out.
         """
 
     def creators(self, since: str | None) -> dict[str, Identity]:
-        """Who added each file that was added or renamed after commit `since`, or ever."""
+        """Return who added each file that was added or renamed after commit `since`, or ever."""
 
     def files_at(self, places: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
-        """For each commit and path, the file as it was then."""
+        """Yield, for each commit and path, the file as it was then."""
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
-        """Each line of the live file, with the commit that last changed it."""
+        """Return each line of the live file, with the commit that last changed it."""

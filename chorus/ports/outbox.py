@@ -1,4 +1,4 @@
-"""Operations that wait for a store that cannot be reached."""
+"""Define the queue in which operations wait while a store cannot be reached."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -12,6 +12,8 @@ PASSING = TRANSIENT  # The name under which it was first released.
 
 
 class Request(NamedTuple):
+    """A request is one call of an operation, as the queue stores it."""
+
     id: str  # sorts in the order of asking
     member: str
     operation: str
@@ -22,16 +24,16 @@ class Request(NamedTuple):
 
 class Outbox(Protocol):
     def outage(self) -> Unreachable | None:
-        """Why the store has been answering from its local copy, if it has."""
+        """Return why the store has been answering from its local copy, if it has."""
 
     def waiting(self) -> list[Request]:
-        """Oldest first. Taking the store's lock finishes those that were half applied."""
+        """List the requests, oldest first. Taking the store's lock finishes half-applied ones."""
 
     def new_id(self) -> str:
-        """An id later than all that are waiting."""
+        """Return an id later than all that are waiting."""
 
     def performing(self, request: Request) -> AbstractContextManager[object]:
-        """Within this, the store applies the request exactly once or keeps it."""
+        """Open a block in which the store applies the request exactly once, or keeps it."""
 
     def keep(self, request: Request) -> None:
         """Add a request."""
@@ -43,4 +45,4 @@ class Outbox(Protocol):
         """Forget a request that was applied."""
 
     def place(self, request: Request) -> str:
-        """Where a person finds it."""
+        """Return where a person finds the request, such as a file's path."""

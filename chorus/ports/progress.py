@@ -1,4 +1,4 @@
-"""How long work tells a front end how far it has come."""
+"""Define how long work tells a front end how far it has come."""
 
 from collections.abc import Callable
 

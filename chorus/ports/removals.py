@@ -1,4 +1,4 @@
-"""The ledger of removals that may be accidents. Each stays until it is restored or dismissed."""
+"""Define the ledger of removals that may be accidents. Each stays until restored or dismissed."""
 
 from typing import NamedTuple, Protocol
 
@@ -12,7 +12,7 @@ class Removal(NamedTuple):
 
 
 class DroppedWork(NamedTuple):
-    """What a merge commit left out of one file."""
+    """This names a file whose changes a merge commit left out."""
 
     path: str
     is_back: bool  # a later commit has restored or dismissed it
@@ -20,7 +20,7 @@ class DroppedWork(NamedTuple):
 
 class RemovalLedger(Protocol):
     def open(self) -> list[Removal]:
-        """The removals that this clone has reported, and whose text is still missing."""
+        """Return the removals that this clone has reported, and whose text is still missing."""
 
     def restore(self, member: str, id: str | None) -> list[str]:
         """Commit what one removal took, or with None all open ones. Returns notices.
@@ -32,4 +32,4 @@ class RemovalLedger(Protocol):
         """Close these removals for the whole group, leaving the text out. Returns notices."""
 
     def dropped_by(self, merge: str) -> list[DroppedWork]:
-        """What a merge commit left out of its parents' changes. Writes nothing."""
+        """Return what a merge commit left out of its parents' changes. Writes nothing."""

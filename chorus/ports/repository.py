@@ -1,4 +1,4 @@
-"""Setting a vault up as a git clone."""
+"""Define how a vault is set up as a git clone."""
 
 from typing import Protocol
 
@@ -8,25 +8,25 @@ class Repository(Protocol):
         """Raise `NoGit` unless a git that is new enough is installed."""
 
     def is_nested(self) -> bool:
-        """Whether the vault, which need not exist yet, is only a part of a larger repository."""
+        """Return whether the vault, which need not exist yet, lies inside a larger repository."""
 
     def remote(self) -> str | None:
-        """The URL that the clone syncs with."""
+        """Return the URL that the clone syncs with."""
 
     def remote_is_empty(self, url: str) -> bool:
-        """Whether nothing was ever pushed there."""
+        """Return whether nothing was ever pushed there."""
 
     def clone(self, url: str) -> None:
-        """Into an absent or empty folder. A failure leaves nothing behind."""
+        """Clone into an absent or empty folder. A failure leaves nothing behind."""
 
     def prepare(self, remote: str | None) -> list[str]:
         """Make the folder a clone, or complete its settings. Returns notices. Safe to repeat."""
 
     def would_share(self, ignore: list[str]) -> list[str]:
-        """The files that a push would share, given these further ignore patterns."""
+        """Return the files that a push would share, given these further ignore patterns."""
 
     def problems(self) -> list[tuple[str, str]]:
-        """What in the clone's state or settings gets in the way of sync, each with its fix."""
+        """List what in the clone gets in the way of sync, each with its fix."""
 
     def create_bare(self) -> None:
         """Make the folder an empty repository for clones to push to."""

@@ -1,4 +1,4 @@
-"""What adapters need to know of the vault that they serve."""
+"""Define what adapters need to know of the vault that they serve."""
 
 from typing import Protocol
 
@@ -7,19 +7,22 @@ from chorus.ports.history import Identity
 
 
 class VaultRules(Protocol):
-    """All but `route_of` also work while the vault's own settings are broken."""
+    """These questions are answered from the vault's own settings.
+
+    All but `route_of` also work while those are broken.
+    """
 
     def merge_style(self, path: str) -> MergeStyle:
-        """How two versions of this file are merged."""
+        """Return how two versions of this file are merged."""
 
     def route_of(self, path: str) -> tuple[str, bool] | None:
-        """The kind of note that belongs at this path, and whether CHORUS itself keeps it."""
+        """Return the kind of note that belongs at this path, and whether CHORUS itself keeps it."""
 
     def member_of(self, identity: Identity) -> str | None:
-        """The member who made a commit, where that is known."""
+        """Return the member who made a commit, where that is known."""
 
     def is_member(self, name: str) -> bool:
-        """Whether the group has a member of this name now."""
+        """Return whether the group has a member of this name now."""
 
     def settings_problem(self, path: str, data: bytes) -> str | None:
         """Say why the vault could not be used with this content in this file, if so."""

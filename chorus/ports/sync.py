@@ -1,4 +1,4 @@
-"""Keeping a clone in step with the group."""
+"""Define how a clone is kept in step with the group."""
 
 from typing import NamedTuple, Protocol
 
@@ -32,4 +32,4 @@ class Sync(Protocol):
         """
 
     def unshared(self) -> int:
-        """How many local changes the group has not got yet. Uses no network."""
+        """Count the local changes that the group has not got yet, without using the network."""
