@@ -1,4 +1,4 @@
-"""Operations that come before a vault can be opened, or that bring their own."""
+"""These operations run before a vault can be opened, or bring their own."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""A plugin archive with one member's settings, and the engine, baked in."""
+"""Build a plugin archive that holds one member's settings and a copy of CHORUS."""
 
 import json
 import os
@@ -32,7 +32,7 @@ class Built(Result):
 
 def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
     member = check_member(label)
-    baked = {"member": member, "group": _group(config), **_place(config, bake_key)}
+    baked = {"member": member, "group": _group(config), **_backend_settings(config, bake_key)}
     path = folder.absolute() / f"chorus-memory-{member}.plugin"
     try:
         _write(path, _contents(config, baked))
@@ -55,20 +55,24 @@ def _group(config: Config) -> str:
     raise ConfigError("A build needs the name of the group. Pass --group NAME.")
 
 
-def _place(config: Config, bake_key: bool) -> dict[str, str]:
+def _backend_settings(config: Config, bake_key: bool) -> dict[str, str]:
+    """Return the settings by which the member reaches the vault: a remote or an endpoint."""
     if config.endpoint and (config.uses_server or bake_key):
         if bake_key and not config.key:
             raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
         place = {"backend": "rest", "endpoint": config.endpoint}
-        place |= {"key": config.key} if bake_key and config.key else {}
-        return place | ({"verify": _CERTIFICATE} if config.certificate else {})
+        if bake_key and config.key:
+            place["key"] = config.key
+        if config.certificate:
+            place["verify"] = _CERTIFICATE
+        return place
     if bake_key:
         raise ConfigError(
             "Only the REST backend has a key. Give an --endpoint, or drop --bake-key."
         )
-    remote = config.remote or (
-        wiring.open_repository(config).remote() if is_vault(config.vault) else None
-    )
+    remote = config.remote
+    if not remote and is_vault(config.vault):
+        remote = wiring.open_repository(config).remote()
     if remote is None:
         raise ConfigError("A build needs the group's remote. Pass --remote URL or --endpoint URL.")
     # A password in the URL is the builder's own.
@@ -90,6 +94,7 @@ def _contents(config: Config, baked: dict[str, str]) -> Iterator[tuple[str, byte
 
 
 def _write(path: Path, contents: Iterator[tuple[str, bytes]]) -> None:
+    """Write the archive in one step, readable only by its owner since it may hold a key."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)

@@ -1,4 +1,4 @@
-"""Showing and saving this machine's settings."""
+"""Show and save this machine's settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def _shown(name: str, value: object) -> str | float | bool | None:
 
 
 def set_settings(values: Mapping[str, object]) -> Settings:
-    """An empty text removes a setting."""
+    """Save settings in the config file. An empty text removes one."""
     given = {name: str(value).strip() for name, value in values.items() if value is not None}
     if not given or not set(given) <= set(SETTINGS):
         raise UsageError(f"Say what to set, as in --member alice. Settings: {', '.join(SETTINGS)}.")

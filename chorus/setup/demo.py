@@ -1,4 +1,4 @@
-"""Two members and a local remote, writing at once, syncing and recalling."""
+"""Play a demo in which two members write at once, sync through a local remote and recall."""
 
 import shlex
 import tempfile

@@ -1,4 +1,4 @@
-"""The running copy of CHORUS as an archive that any Python can import, with no installer."""
+"""Pack the running copy of CHORUS into an archive that any Python can import, with no installer."""
 
 import io
 import re
@@ -27,6 +27,7 @@ def engine_archive() -> bytes:
 
 
 def server_requirement() -> str:
+    """Return the pip requirement for the MCP SDK, which the archive leaves out."""
     return next(text for name, text in _requirements(DISTRIBUTION) if name == _SERVER)
 
 
@@ -43,7 +44,7 @@ def _own_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _dependency_files() -> Iterator[tuple[str, bytes]]:
-    """Each comes with its metadata, which holds its licence."""
+    """Yield the files of all dependencies, with the metadata that holds their licences."""
     names = [name for name, _ in _requirements(DISTRIBUTION) if name != _SERVER]
     for name in names:
         names += [needed for needed, _ in _requirements(name) if needed not in names]
@@ -54,7 +55,7 @@ def _dependency_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _requirements(distribution: str) -> Iterator[tuple[str, str]]:
-    """The name and the whole text of each requirement that holds on every system."""
+    """Yield the name and the whole text of each requirement that holds on every system."""
     try:
         requirements = metadata.requires(distribution) or ()
     except metadata.PackageNotFoundError:

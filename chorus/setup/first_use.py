@@ -1,4 +1,4 @@
-"""From settings to a vault that can be opened, joining the group's if there is only a remote."""
+"""Make sure that the settings lead to a vault, joining the group's if they name only a remote."""
 
 import os
 from pathlib import Path
@@ -11,11 +11,12 @@ from chorus.ports.progress import Progress
 
 
 def home_of(group: str) -> Path:
+    """Return the default folder for a group's clone."""
     return Path(os.path.realpath(Path.home() / "chorus" / slug(group)))
 
 
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
-    """The settings to work with, and what the member should be told."""
+    """Return the settings to work with, and what the member should be told."""
     if not config.uses_folder or is_joined_clone(config.vault):
         return config, ()
     if config.uses_git and config.remote and not is_vault(config.vault):

@@ -1,4 +1,4 @@
-"""Getting the group's vault, and becoming a member of it."""
+"""Clone the group's vault, and become a member of it."""
 
 import os
 import shutil
@@ -21,7 +21,10 @@ from chorus.vault.writing import onboard
 
 
 def unattached(config: Config) -> Config:
-    """Joining makes a new clone: the vault around us or in the config file is another one."""
+    """Drop a vault that came from the working folder or the config file.
+
+    Joining makes a new clone, so that vault is another one.
+    """
     if config.origins.get("vault") in {FILE, NEAREST}:
         group = None if config.origins.get("group") == FILE else config.group
         return config._replace(vault=None, group=group)
@@ -31,7 +34,7 @@ def unattached(config: Config) -> Config:
 def join(config: Config, url: str, progress: Progress, *, save_config: bool = True) -> Ready:
     require_member(config)
     try:
-        root = _cloned(config, url)
+        root = _get_clone(config, url)
     except OSError as error:
         raise ReadOnly(
             f"Cannot write to {error.filename}: {error.strerror}. Choose another folder."
@@ -50,8 +53,11 @@ def join(config: Config, url: str, progress: Progress, *, save_config: bool = Tr
     return wiring.run(config, enter, progress)
 
 
-def _cloned(config: Config, url: str) -> Path:
-    """Into the given folder, or `~/chorus/<group>`, whose name only the clone may tell."""
+def _get_clone(config: Config, url: str) -> Path:
+    """Clone into the given folder or `~/chorus/<group>`, and return it.
+
+    The group's name may be known only once the clone is there.
+    """
     root = config.vault or (home_of(config.group) if config.group else None)
     if root is not None and root.exists():
         return _into_existing(config, root, url)
@@ -71,6 +77,7 @@ def _cloned(config: Config, url: str) -> Path:
 
 
 def _into_existing(config: Config, root: Path, url: str) -> Path:
+    """Use a folder that exists, if it is empty or already a clone of this URL."""
     repository = wiring.open_repository(config._replace(vault=root))
     is_clone = (root / MARKER).is_file() and (root / ".git").exists()
     if is_clone and (remote := repository.remote()):
@@ -86,7 +93,7 @@ def _into_existing(config: Config, root: Path, url: str) -> Path:
 
 
 def _address(url: str) -> str:
-    """One repository has many spellings."""
+    """Return a form of a git address in which its usual spellings are equal."""
     return (os.path.realpath(url) if os.path.isdir(url) else url).rstrip("/").removesuffix(".git")
 
 
@@ -105,7 +112,7 @@ def _clone(config: Config, root: Path, url: str) -> Path:
 
 
 def _remove(folder: Path) -> None:
-    """Windows will not delete git's read-only objects as they are."""
+    """Delete a folder, with git's read-only objects, which Windows would refuse to delete."""
 
     def retry(remove: Callable[[str], object], path: str, _: object) -> None:
         os.chmod(path, stat.S_IWRITE)

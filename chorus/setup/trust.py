@@ -1,4 +1,4 @@
-"""Trusting the self-signed certificate of a Local REST API server, on this machine."""
+"""Trust the self-signed certificate of a Local REST API server, on this machine."""
 
 import hashlib
 import ssl
