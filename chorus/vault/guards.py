@@ -1,4 +1,4 @@
-"""What no operation may write."""
+"""Refuse what no operation may write."""
 
 from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
 from chorus.model.credentials.detector import OVERRIDE_HINT, new_credentials
@@ -10,6 +10,7 @@ from chorus_routing import Routes
 
 
 def check(draft: Draft, routes: Routes, member: str) -> None:
+    """Check a planned write for others' files, unrouted paths, size limits and credentials."""
     changes = draft.changes()
     # A move takes its lines from the file that goes.
     gone = "\n".join(_text(draft.original(path)) for path, data, _ in changes if data is None)
@@ -48,6 +49,7 @@ def _check_limits(path: str, before: str, data: bytes) -> None:
 
 
 def check_credentials(before: str, after: str) -> None:
+    """Refuse a text that adds a credential."""
     if found := new_credentials(before, after):
         # The path stays out of the message: it may be made from a title that holds the value.
         raise SecretFound(

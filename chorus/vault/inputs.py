@@ -1,4 +1,4 @@
-"""Members' text on its way into a note."""
+"""Check and clean the text that a member gives, before it goes into a note."""
 
 from collections.abc import Iterable
 
@@ -14,6 +14,7 @@ from chorus.vault import Vault
 
 
 def title(text: str, what: str = "title") -> str:
+    """Return a title on one line, refusing one that is empty or too long."""
     check_length(what, text.strip(), TITLE_CHARS)
     return _required(" ".join(one_line(text).split()), what)
 
@@ -23,15 +24,17 @@ def listed(values: str | Iterable[str] | None) -> list[str]:
 
 
 def body(vault: Vault, text: str, *, path: str = "") -> str:
-    """`path` is the note that the text is for, where that may be a private one."""
+    """Prepare Markdown for a note. `path` names that note, where it may be a private one."""
     return with_working_links(vault, as_text(_within_limit(text)), path=path)
 
 
 def passage(vault: Vault, text: str, what: str = "text", *, path: str = "") -> str:
+    """Prepare Markdown as `body` does, and refuse it if it is empty."""
     return _required(body(vault, text, path=path), what)
 
 
 def line(vault: Vault, text: str, what: str = "text") -> str:
+    """Prepare a text as one line, and refuse it if it is empty."""
     return _required(with_working_links(vault, as_line(_within_limit(text))), what)
 
 
@@ -48,34 +51,39 @@ def _within_limit(text: str) -> str:
 
 
 def with_working_links(vault: Vault, text: str, *, path: str = "") -> str:
-    """Obsidian follows file names, so `[[Acme Corp]]` is stored as `[[acme-corp|Acme Corp]]`."""
+    """Point the links in a text at the notes that they name.
+
+    Obsidian follows file names, so `[[Acme Corp]]` is stored as `[[acme-corp|Acme Corp]]`.
+    """
     vault.typed.append(text)
     text = f"\n{text}"  # So that a leading rule is not taken for frontmatter.
     links = [link for link in find_links(text) if link.close and link.target]
     if links:
         names = {link.target for link in links}
         files = vault.index.files(names)
-        meant = {name: _meant(vault, name, files, is_shared=not is_private(path)) for name in names}
+        meant = {
+            name: _link_target(vault, name, files, is_shared=not is_private(path)) for name in names
+        }
         moves = [(link, target) for link in links if (target := meant[link.target])]
         text = retarget(text, moves, keep_words=True)
     return text[1:]
 
 
-def _meant(vault: Vault, name: str, files: list[str], *, is_shared: bool) -> str | None:
-    """The path that a link should get, or None if it stays as typed."""
+def _link_target(vault: Vault, name: str, files: list[str], *, is_shared: bool) -> str | None:
+    """Return the path that a link should get, or None if it stays as typed."""
     visible = [path for path in files if not (is_shared and is_private(path))]
     if Resolver(visible).resolve(name):
         return None
     named = vault.index.named(name.removesuffix(".md"))
-    cards = [card for card in named if not (is_shared and is_private(card.path))]
-    if not cards and (named or Resolver(files).resolve(name)):
+    notes = [note for note in named if not (is_shared and is_private(note.path))]
+    if not notes and (named or Resolver(files).resolve(name)):
         vault.notify(
             f"[[{name}]] leads only to a private note, so it stays as you typed it. Others will "
             "see those words, and cannot follow the link."
         )
         return None
-    if cards:
-        return min(cards, key=lambda card: (card.superseded, card.path)).path
+    if notes:
+        return min(notes, key=lambda note: (note.superseded, note.path)).path
     is_path_or_attachment = "/" in name or (name.rpartition(".")[2].isalpha() and "." in name)
     if is_path_or_attachment or slug(name) == fold(name):
         return None

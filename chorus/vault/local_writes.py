@@ -1,4 +1,4 @@
-"""A short list of the writes that made no commit, such as those to `private/`, for `undo`.
+"""Remember the last writes that made no commit, such as those to `private/`, for `undo`.
 
 Without it, `undo` would pass over such a write and take back the shared one before it.
 """
@@ -33,6 +33,8 @@ class LocalWrite(NamedTuple):
 
 
 class LocalWrites:
+    """This keeps one member's list in a file in the state folder."""
+
     def __init__(self, state: Path, member: str) -> None:
         self._file = state / f"local-writes-{member}.json"
 

@@ -1,4 +1,4 @@
-"""From what a member calls a note (path, title, alias or wikilink) to its path."""
+"""Find a note's path from what a member calls it: a path, title, alias or wikilink."""
 
 import os
 from pathlib import Path
@@ -10,15 +10,16 @@ from chorus.model.names import slug
 from chorus.model.paths import check_visible, is_note, without_extension
 from chorus.vault import Vault
 
-_LISTED = 10
+_MAX_LISTED = 10
 
 
 def find_note(vault: Vault, name: str) -> str:
+    """Return the path of the note with this name. Raises `NotFound` or `Ambiguous`."""
     return find_place(vault, name)[0]
 
 
 def find_place(vault: Vault, name: str) -> tuple[str, str | None]:
-    """The note's path, and the heading if the name is `NOTE#Heading`."""
+    """Return the note's path, and the heading if the name is `NOTE#Heading`."""
     check_length("name of the note", name, QUERY_CHARS)
     name = _target(vault, name.strip())
     if not name:
@@ -28,10 +29,12 @@ def find_place(vault: Vault, name: str) -> tuple[str, str | None]:
     for cut in [len(name), *reversed(cuts)]:
         if path := _find(vault, name[:cut].strip()):
             return path, name[cut + 1 :].strip() or None
-    raise _not_found(vault, name[: cuts[0]] if cuts and name[cuts[0] + 1 :][:1] != " " else name)
+    has_heading = bool(cuts) and not name.startswith("# ", cuts[0])
+    raise _not_found(vault, name[: cuts[0]] if has_heading else name)
 
 
 def _target(vault: Vault, name: str) -> str:
+    """Strip a name of wikilink brackets, or of the vault's own folder."""
     if name.lstrip("!").startswith("[[") and name.endswith("]]"):
         return name.lstrip("!")[2:-2].partition("|")[0].removesuffix("\\").strip()
     root = vault.config.vault
@@ -44,19 +47,22 @@ def _target(vault: Vault, name: str) -> str:
 def _find(vault: Vault, name: str) -> str | None:
     path = name.replace("\\", "/")
     if not _is_visible(path):
-        return _only(vault, name, [card.path for card in vault.index.named(name)])
+        return _only_match(vault, name, [note.path for note in vault.index.named(name)])
     if is_note(path) and len(path) < 1000 and _exists(vault, path):
         return path
     linked = Resolver(vault.index.files([path])).candidates(path)
-    named = [card.path for card in vault.index.named(without_extension(name))]
+    named = [note.path for note in vault.index.named(without_extension(name))]
     found = [each for each in dict.fromkeys(linked + named) if is_note(each)]
     if not found and "/" not in path:
-        found = [card.path for card in vault.index.named(slug(name))]
-    return _only(vault, name, found)
+        found = [note.path for note in vault.index.named(slug(name))]
+    return _only_match(vault, name, found)
 
 
 def _exists(vault: Vault, path: str) -> bool:
-    """In this very spelling, which a disk that ignores case would not tell by opening it."""
+    """Return whether a file exists in exactly this spelling.
+
+    Opening it would not tell, on a disk that ignores case.
+    """
     folder, _, name = path.rpartition("/")
     return name in vault.store.names(folder)
 
@@ -69,13 +75,14 @@ def _is_visible(path: str) -> bool:
     return True
 
 
-def _only(vault: Vault, name: str, paths: list[str]) -> str | None:
+def _only_match(vault: Vault, name: str, paths: list[str]) -> str | None:
+    """Return the one match, preferring a note that is not superseded. Several raise `Ambiguous`."""
     if len(paths) > 1:
-        current = [card.path for card in vault.index.cards(paths) if not card.superseded]
+        current = [note.path for note in vault.index.cards(paths) if not note.superseded]
         paths = current if len(current) == 1 else sorted(paths)
     if len(paths) > 1:
-        more = f"\n  … and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
-        listing = "".join(f"\n  {path}" for path in paths[:_LISTED])
+        more = f"\n  … and {len(paths) - _MAX_LISTED} more" if len(paths) > _MAX_LISTED else ""
+        listing = "".join(f"\n  {path}" for path in paths[:_MAX_LISTED])
         raise Ambiguous(
             f"{name!r} could be {len(paths)} notes. Give one of these paths:{listing}{more}",
             candidates=paths,
@@ -86,7 +93,7 @@ def _only(vault: Vault, name: str, paths: list[str]) -> str | None:
 def _not_found(vault: Vault, name: str) -> NotFound:
     if "/" in name or "\\" in name or name.endswith(".md"):
         check_visible(name)
-    close = [card.path for card in vault.index.lookalikes([without_extension(name)[-200:]])][:3]
+    close = [note.path for note in vault.index.lookalikes([without_extension(name)[-200:]])][:3]
     guess = f" Did you mean {' or '.join(close)}?" if close else ""
     return NotFound(
         f"No note is called {name[:200]!r}.{guess} "

@@ -1,4 +1,4 @@
-"""The marker note: the vault's schema, group and time zone."""
+"""Read the marker note, which gives the vault's schema, group and time zone."""
 
 import re
 from datetime import UTC, tzinfo
@@ -21,6 +21,7 @@ class Marker(NamedTuple):
         return find_zone(self.timezone, f"in {MARKER}")
 
     def check_writable(self, supported: int) -> None:
+        """Refuse to write to a vault whose schema is not the supported one."""
         if self.schema_version > supported:
             raise ReadOnly(
                 f"This vault has schema {self.schema_version} and this CHORUS knows {supported}, "
@@ -49,6 +50,7 @@ def parse_marker(note: Note, default_group: str) -> Marker:
 
 
 def find_zone(name: str, where: str) -> tzinfo:
+    """Find a time zone by its name in any letter case. `where` says where the name stood."""
     if name.upper() == "UTC":
         return UTC
     try:

@@ -1,4 +1,4 @@
-"""A member's first files: their namespace and their public note."""
+"""Create a member's first files: their namespace and their public note."""
 
 import difflib
 
@@ -23,6 +23,7 @@ def plan(vault: Vault, draft: Draft) -> list[str]:
 
 
 def _plan_public_note(vault: Vault, draft: Draft) -> None:
+    """Create the member's public note, or add their name and email to an agent's note on them."""
     member = vault.member
     email = vault.backend.history.email() if vault.backend.history else None
     for path in map(draft.spelled, vault.roster.public_note_paths(member)):

@@ -1,4 +1,4 @@
-"""Keeping what is in `private/` out of shared files and commit messages.
+"""Keep what is in `private/` out of shared files and commit messages.
 
 A member's own words are never refused. This guards against what CHORUS itself would copy.
 """
@@ -13,11 +13,11 @@ from chorus.model.paths import is_note, is_private, stem, without_extension
 from chorus.model.text import fold
 from chorus.vault.draft import Draft
 
-_TELLING_LINE = 20  # characters; a shorter line may stand in two notes by chance
+_MIN_COPIED_LINE = 20  # characters; a shorter line may stand in two notes by chance
 
 
 def private_notes(draft: Draft) -> list[Note]:
-    """Each version of the private notes that a plan has read or written."""
+    """Return each version of the private notes that a plan has read or written."""
     paths = [path for path in draft.paths() if is_private(path)]
     versions = ((path, data) for path in paths for data in {draft.original(path), draft.data(path)})
     return [Note.decode(path, data) for path, data in versions if data is not None]
@@ -35,9 +35,9 @@ def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
     for path, data, _ in draft.changes():
         if data is None or is_private(path) or not is_note(path):
             continue
-        before = _parts((draft.original(path) or b"").decode(errors="replace"))
-        added = _parts(data.decode(errors="replace")) - before
-        copied = (x for x in added if x in targets or (x in lines and len(x) >= _TELLING_LINE))
+        before = _lines_and_links((draft.original(path) or b"").decode(errors="replace"))
+        added = _lines_and_links(data.decode(errors="replace")) - before
+        copied = (x for x in added if x in targets or (x in lines and len(x) >= _MIN_COPIED_LINE))
         if path not in draft.carried and any(fold(each) not in own_words for each in copied):
             raise UsageError(
                 f"Nothing was written: {path} is shared, and would have got the name or the text "
@@ -46,7 +46,7 @@ def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
 
 
 def without_private_names(summary: str, draft: Draft) -> str:
-    """A commit's summary, or nothing if it names a private note that the plan touched."""
+    """Return a commit's summary, or nothing if it names a private note that the plan touched."""
     for note in private_notes(draft):
         names = (stem(note.path), note.title, *note.aliases)
         if any(fold(name) in fold(summary) for name in names):
@@ -54,7 +54,7 @@ def without_private_names(summary: str, draft: Draft) -> str:
     return summary
 
 
-def _parts(text: str) -> Counter[str]:
-    """A text's lines, and the targets of its links."""
+def _lines_and_links(text: str) -> Counter[str]:
+    """Count a text's lines, and the targets of its links."""
     targets = (fold(without_extension(link.target)) for link in find_links(text))
     return Counter([*targets, *(line.strip() for line in text.split("\n"))])

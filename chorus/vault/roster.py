@@ -1,4 +1,4 @@
-"""Who the members are, and which git identities are theirs."""
+"""Find out who the members are, and which git identities are theirs."""
 
 import re
 from functools import cached_property
@@ -11,6 +11,8 @@ from chorus_routing import Routes
 
 
 class Roster:
+    """The roster reads the members from their folders, and their emails from their public notes."""
+
     def __init__(self, store: Store, routes: Routes) -> None:
         self._store = store
         self._routes = routes
@@ -21,17 +23,20 @@ class Roster:
         return [name[:-1] for name in names if re.fullmatch(f"{MEMBER_PATTERN}/", name)]
 
     def has(self, name: str) -> bool:
-        """Whether this is a member now. One may have arrived since `members` was read."""
+        """Return whether this is a member now. One may have arrived since `members` was read."""
         return f"{name}/" in self._store.names(self._routes["preferences"].folder)
 
     def public_note_paths(self, member: str) -> list[str]:
-        """The second is for a vault where someone's own note already has the member's name."""
+        """Return the two paths at which a member's public note may be.
+
+        The second is for a vault where someone's own note already has the member's name.
+        """
         person = self._routes["person"]
         names = (member, f"{member}-member")
         return [person.fill(slug=name, member=member, date="members") for name in names]
 
     def member_of(self, identity: Identity) -> str | None:
-        """The member who made a commit, where that is known."""
+        """Return the member who made a commit, where that is known."""
         named = identity.name.lower() if identity.name.lower() in self.members else None
         return identity.member or self._by_email.get(identity.email.lower()) or named
 
@@ -42,7 +47,7 @@ class Roster:
 
     @cached_property
     def _by_email(self) -> dict[str, str | None]:
-        """An address that two members share names neither."""
+        """Map each email address to its member. An address that two members share names neither."""
         found: dict[str, str | None] = {}
         for member in self.members:
             for email in set(self.emails(member)):

@@ -1,4 +1,4 @@
-"""Finding a member's saved sessions."""
+"""Find a member's saved sessions."""
 
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
@@ -7,7 +7,7 @@ from chorus.vault import Vault
 
 
 def session_paths(vault: Vault, member: str) -> list[str]:
-    """Oldest first: their names start with their time."""
+    """List a member's session logs, oldest first. Their names start with their time."""
     folder = f"{vault.routes['session'].folder}/{member}"
     return [f"{folder}/{name}" for name in vault.store.names(folder) if is_note(name)]
 
@@ -17,17 +17,12 @@ def heartbeat_of(vault: Vault, member: str) -> Note | None:
 
 
 def last_session(vault: Vault, member: str) -> Note | None:
-    """Through the heartbeat, else the newest in the member's folder."""
+    """Return the session that the heartbeat links to, or else the member's newest."""
     paths = session_paths(vault, member)
     heartbeat = heartbeat_of(vault, member)
     for link in find_links(heartbeat.text) if heartbeat else ():
-        pointed = [
-            p for p in paths if f"/{without_extension(p)}".endswith(f"/{_bare(link.target)}")
-        ]
+        ending = "/" + without_extension(link.target).lstrip("/")
+        pointed = [path for path in paths if f"/{without_extension(path)}".endswith(ending)]
         if pointed:
             return vault.note(pointed[-1])
     return vault.note(paths[-1]) if paths else None
-
-
-def _bare(target: str) -> str:
-    return without_extension(target).lstrip("/")

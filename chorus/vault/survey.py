@@ -1,4 +1,4 @@
-"""One pass over every shared file, for lint, sweep and health. It needs no index."""
+"""Read every shared file once, for lint, sweep and health. This needs no index."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -25,7 +25,7 @@ class Survey:
         return Resolver(self.paths)
 
     def files(self, task: str, *, notes_only: bool) -> Iterator[tuple[str, bytes | ChorusError]]:
-        """Each file that may hold text, with its bytes or with why they cannot be had."""
+        """Yield each file that may hold text, with its bytes or the error in reading it."""
         paths = [
             p for p in self.paths if is_note(p) or not (notes_only or p.lower().endswith(_MEDIA))
         ]
