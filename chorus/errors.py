@@ -1,10 +1,16 @@
-"""Every expected failure. A message says what went wrong, then what to do next."""
+"""Define an error for every expected failure.
+
+A message says what went wrong, then what to do next.
+"""
 
 import re
 
 
 class ChorusError(Exception):
-    """Base of all errors. `code` is stable for programs; `exit_code` is the command's status."""
+    """All our errors derive from this.
+
+    `code` is stable for programs, and `exit_code` is the command's status.
+    """
 
     code = "failed"
     exit_code = 1
@@ -16,12 +22,12 @@ class ChorusError(Exception):
 
     @property
     def cause(self) -> str:
-        """The message's first sentence, without the next step."""
+        """Return the message's first sentence, without the next step."""
         return re.split(r"\. (?=[A-Z])", self.message, maxsplit=1)[0].removesuffix(".")
 
     @property
     def notices(self) -> list[str]:
-        """What the member should know of the steps that came before the failure."""
+        """Return what the member should know of the steps that came before the failure."""
         notices = self.facts.get("notices")
         return notices if isinstance(notices, list) else []
 
@@ -31,7 +37,7 @@ class ChorusError(Exception):
 
 
 class UsageError(ChorusError):
-    """An argument that cannot be used as given."""
+    """An argument cannot be used as given."""
 
     code = "usage"
     exit_code = 2
@@ -58,7 +64,7 @@ class UnknownKind(UsageError):
 
 
 class UnsafePath(UsageError):
-    """A path that leaves the vault or enters one of its hidden folders."""
+    """A path leaves the vault or enters one of its hidden folders."""
 
     code = "unsafe-path"
 
@@ -92,7 +98,7 @@ class Ambiguous(ChorusError):
 
 
 class InvalidNote(ChorusError):
-    """A note that cannot be changed safely as it stands."""
+    """A note cannot be changed safely as it stands."""
 
     code = "invalid-note"
 

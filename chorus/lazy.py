@@ -1,4 +1,4 @@
-"""Submodules imported on first use, so that a cold call pays only for what it runs."""
+"""Import submodules on first use, so that a cold call pays only for what it runs."""
 
 import importlib
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from types import ModuleType
 
 
 def submodules(package: str) -> Callable[[str], ModuleType]:
-    """A `__getattr__` for the package."""
+    """Return a `__getattr__` for the package, which imports the submodule that is asked for."""
 
     def load(name: str) -> ModuleType:
         try:

@@ -1,4 +1,4 @@
-"""A log of each git call and each decision of a sync, for a member to attach to a report.
+"""Log each git call and each decision of a sync, for a member to attach to a report.
 
 `CHORUS_TRACE=1` writes it to standard error. Any other value names a file to append it to.
 """
@@ -20,28 +20,28 @@ _LONGEST_LINE = 2000
 # A name may hold spaces, so all that follows the folder goes.
 _PRIVATE_NAME = re.compile(r"(?<![\w/-])(private/).+", re.IGNORECASE)
 
-_is_asked_for = False
+_is_flag_set = False
 
 
 @contextmanager
 def tracing(is_on: bool) -> Iterator[None]:
     """Trace to standard error for a while, as `--trace` does."""
-    global _is_asked_for
-    _is_asked_for = is_on
+    global _is_flag_set
+    _is_flag_set = is_on
     try:
         yield
     finally:
-        _is_asked_for = False
+        _is_flag_set = False
 
 
 def trace(message: str) -> None:
     """Write one line if tracing is on, without credentials and without private names."""
-    target = "1" if _is_asked_for else os.environ.get(VARIABLE, "")
+    target = "1" if _is_flag_set else os.environ.get(VARIABLE, "")
     if target.lower() in _OFF:
         return
     now = time.time()
     clock = time.strftime("%H:%M:%S", time.localtime(now)) + f".{int(now % 1 * 1000):03}"
-    line = f"trace {clock} [{os.getpid()}] {_fit_to_share(message)}\n"
+    line = f"trace {clock} [{os.getpid()}] {_redacted(message)}\n"
     with suppress(OSError):  # A log that cannot be written must not fail the sync.
         if target.lower() in _TO_STANDARD_ERROR:
             sys.stderr.write(line)
@@ -50,7 +50,7 @@ def trace(message: str) -> None:
                 file.write(line)
 
 
-def _fit_to_share(message: str) -> str:
+def _redacted(message: str) -> str:
     from chorus.model.credentials.detector import mask_credentials  # Only a traced call needs it.
 
     lines = (_PRIVATE_NAME.sub(r"\1…", line) for line in re.split(r"[\r\n]", message))
