@@ -97,13 +97,13 @@ def _vault_faults(survey: Survey) -> Iterator[Fault]:
             for name in (note.title, *note.aliases):
                 named[fold(name)].add(path)
     yield from (_with_suggested_link(fault, named) for fault in faults)
-    for note, twin in duplicates.pairs():
+    for duplicate, twin in duplicates.pairs():
         fix = (
-            f"Run `chorus merge {gate.quoted(note.path)} --into {gate.quoted(twin.path)}`, "
+            f"Run `chorus merge {gate.quoted(duplicate.path)} --into {gate.quoted(twin.path)}`, "
             "or if they differ link the other note in a `distinct_from` property."
         )
         message = f"This is the same entity as {gate.describe(twin)}."
-        yield Fault("duplicate-entity", note.path, 1, message, fix)
+        yield Fault("duplicate-entity", duplicate.path, 1, message, fix)
 
 
 def _with_suggested_link(fault: Fault, named: dict[str, set[str]]) -> Fault:
