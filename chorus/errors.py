@@ -44,22 +44,32 @@ class UsageError(ChorusError):
 
 
 class ConfigError(UsageError):
+    """A setting of this machine or of the vault is missing or not valid."""
+
     code = "config"
 
 
 class NoMember(ConfigError):
+    """The operation needs a member's name, and none is set."""
+
     code = "no-member"
 
 
 class NoVault(ConfigError):
+    """No vault is set, or the place that is set is not one."""
+
     code = "no-vault"
 
 
 class NoGit(ConfigError):
+    """Git is not installed, or is too old."""
+
     code = "no-git"
 
 
 class UnknownKind(UsageError):
+    """No route is defined for this kind of note."""
+
     code = "unknown-kind"
 
 
@@ -70,6 +80,8 @@ class UnsafePath(UsageError):
 
 
 class LimitExceeded(UsageError):
+    """A text or a file is past one of the size limits."""
+
     code = "limit"
 
 
@@ -80,6 +92,8 @@ class NeedsConfirmation(UsageError):
 
 
 class InvalidProposals(UsageError):
+    """Some proposals cannot be used, so none was applied."""
+
     code = "invalid-proposals"
 
 
@@ -90,10 +104,14 @@ class Unsupported(UsageError):
 
 
 class NotFound(ChorusError):
+    """No note, passage or item matches what was asked for."""
+
     code = "not-found"
 
 
 class Ambiguous(ChorusError):
+    """More than one note or passage matches what was asked for."""
+
     code = "ambiguous"
 
 
@@ -104,14 +122,20 @@ class InvalidNote(ChorusError):
 
 
 class NotOwner(ChorusError):
+    """The write would change another member's files or words."""
+
     code = "not-owner"
 
 
 class SecretFound(ChorusError):
+    """The write holds a credential, so it was refused."""
+
     code = "secret"
 
 
 class ReadOnly(ChorusError):
+    """A file cannot be written, or the vault has a schema that this release cannot write."""
+
     code = "read-only"
 
 
@@ -122,6 +146,8 @@ class StorageError(ChorusError):
 
 
 class Locked(ChorusError):
+    """Another process held a lock for longer than we wait."""
+
     code = "locked"
 
 
@@ -132,10 +158,14 @@ class StaleVersion(ChorusError):
 
 
 class GitError(ChorusError):
+    """Git failed, or the clone is in a state that does not allow the operation."""
+
     code = "git"
 
 
 class Duplicate(ChorusError):
+    """The subject has a note already, whose path is in `facts["path"]`."""
+
     code = "duplicate"
     exit_code = 3
 

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Argument(NamedTuple):
+    """This describes one argument of a command. `options` are passed on to argparse."""
+
     name: str
     help: str
     options: dict[str, Any]
@@ -41,6 +43,7 @@ def argument(name: str, help: str, **options: Any) -> Argument:
 
 
 def optional(name: str, help: str) -> Argument:
+    """Declare a positional argument that may be left out."""
     return argument(name, help, nargs="?")
 
 
@@ -80,6 +83,7 @@ def text(value: T) -> T | str:
 
 
 def standard_input() -> bytes:
+    """Read all of standard input, up to the size limit of a note."""
     data = sys.stdin.buffer.read(NOTE_BYTES + 1)
     if len(data) > NOTE_BYTES:
         raise LimitExceeded("Standard input is larger than the limit of 10 MB. Split it.")

@@ -18,6 +18,7 @@ _ZSH = "autoload -U +X compinit bashcompinit && compinit -i && bashcompinit\n"
 
 
 def script(shell: str, commands: Mapping[str, Command]) -> str:
+    """Return the completion script for bash, zsh or fish."""
     if shell == "fish":
         return "\n".join(_fish(commands))
     cases = []

@@ -20,6 +20,7 @@ _NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.js
 
 
 def run(args: Namespace) -> Linted:
+    """Lint the vault that the command line names, or the one that holds its path."""
     vault, within = _vault_and_part(args.path, args.vault)
     args.root = resolve(vault=vault).vault
     memory = Chorus.open(vault, args.member, progress=output.progress())
@@ -42,6 +43,7 @@ def _vault_and_part(path: str | None, vault: str | None) -> tuple[str | Path | N
 
 
 def show(linted: Linted, args: Namespace) -> Iterator[Line]:
+    """Yield a line for each finding, then a summary."""
     # A terminal shows the end of a long list, and GitHub only its first annotations.
     errors_last = args.format != "github"
     for finding in sorted(linted.findings, key=lambda f: (f.severity == ERROR) == errors_last):

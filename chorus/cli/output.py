@@ -17,6 +17,8 @@ from chorus.ports.progress import Progress
 
 
 class Styled(NamedTuple):
+    """This is a piece of a line, with the name of the `rich` style to show it in."""
+
     text: str
     style: str
 
@@ -37,10 +39,12 @@ def faint(text: str) -> Styled:
 
 
 def place(text: str) -> Styled:
+    """Style a path."""
     return Styled(text, "cyan")
 
 
 def who(text: str) -> Styled:
+    """Style a member's name."""
     return Styled(text, "magenta")
 
 
@@ -92,6 +96,7 @@ def _write_json(data: object) -> None:
 
 
 def write(lines: Iterable[Line], stream: TextIO) -> None:
+    """Print lines, in colour if the stream is a terminal."""
     if stream.isatty():
         from chorus.cli import terminal
 

@@ -26,6 +26,7 @@ _bar = Progress(
 
 
 def paint(lines: list[list[tuple[str, str]]], stream: TextIO) -> None:
+    """Print lines, each of which is a list of texts with their styles."""
     _end_bar()
     if lines:
         text = Text("\n").join(Text.assemble(*line) for line in lines)
@@ -40,6 +41,7 @@ def ask(question: str) -> bool:
 
 
 def advance(task: str, done: int, total: int) -> None:
+    """Update the progress bar, which appears only for long tasks."""
     if done >= total:
         _end_bar()
     elif total >= _WORTH_A_BAR:

@@ -15,11 +15,13 @@ def config_file() -> Path:
 
 
 def state_root() -> Path:
+    """Return the folder that holds this machine's state for all vaults."""
     path = os.environ.get("CHORUS_STATE_DIR") or "~/.chorus-memory"
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def read_settings(path: Path) -> dict[str, object]:
+    """Read a settings file. A missing one sets nothing."""
     try:
         settings = parse_object(path.read_bytes(), str(path))
     except (FileNotFoundError, NotADirectoryError):

@@ -19,6 +19,7 @@ _CUT = "\n\nThe rest is left out, to make room for the notes below. Call the loa
 
 
 def context(payload: dict[str, Any], settings: dict[str, object]) -> str:
+    """Return the text to add to the session: the loaded memory, or why it is not loaded."""
     try:
         config = resolve(**settings)
         loaded = Chorus(config).load(budget=_BUDGET_TOKENS)

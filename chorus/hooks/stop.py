@@ -15,6 +15,7 @@ SUGGESTION = (
 
 
 def reminder(payload: dict[str, Any], settings: dict[str, object]) -> str | None:
+    """Return the suggestion if it is due, and otherwise None."""
     file = payload.get("transcript_path")
     if payload.get("stop_hook_active") or not isinstance(file, str):
         return None

@@ -45,4 +45,5 @@ def open_items(note: Note) -> list[ListItem]:
 
 
 def without_item(note: Note, item: ListItem) -> str:
+    """Return the note's text with this item removed."""
     return note.parts.head + "".join(note.lines[: item.start] + note.lines[item.end :])

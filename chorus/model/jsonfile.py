@@ -26,6 +26,7 @@ def parse_object(data: bytes, name: str) -> dict[str, Any]:
 
 
 def lower_keys(value: object, name: str, failure: type[UsageError] = ConfigError) -> dict[str, Any]:
+    """Check that a JSON value is an object, and return it with its keys in lower case."""
     if not isinstance(value, dict):
         raise failure(f'{name} must be a JSON object, like {{"name": "value"}}. Correct it.')
     return {str(key).strip().lower(): item for key, item in value.items()}

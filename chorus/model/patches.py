@@ -50,6 +50,7 @@ def changed_parts(old: bytes, new: bytes, *, context: int = 0) -> Iterator[Chang
 
 
 def changes_more_than_its_date(part: ChangedPart) -> bool:
+    """Return whether a part changes anything but the `updated` property."""
     return _UPDATED.sub(b"", part.old) != _UPDATED.sub(b"", part.new)
 
 

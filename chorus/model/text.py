@@ -29,6 +29,7 @@ def decode(data: bytes) -> str:
 
 
 def encode(text: str) -> bytes:
+    """Turn a text from `decode` back into the same bytes."""
     return text.encode("utf-8", "surrogateescape")
 
 
@@ -58,6 +59,7 @@ def newline_of(text: str) -> str:
 
 
 def with_newline(text: str, newline: str) -> str:
+    """Give every line of the text this ending."""
     return text.replace("\r\n", "\n").replace("\n", newline)
 
 
@@ -81,6 +83,7 @@ def without_invisible(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Join a text's lines with spaces, dropping control characters."""
     if text.isprintable():
         return text.strip()
     return " ".join(part.strip() for part in printable(text).split("\n") if part.strip())
@@ -121,6 +124,7 @@ def same_file_key(path: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
+    """Cut a text to at most `limit` characters, ending it with `…` if it was longer."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 

@@ -25,6 +25,8 @@ class Effect(Enum):
 
 
 class VaultOperation(ABC, Generic[R_co]):
+    """Every operation on an open vault derives from this, and names its result's type."""
+
     effect: ClassVar[Effect]
 
     @abstractmethod

@@ -19,6 +19,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Written(Result):
+    """This names the note that was written to. `changed` is False if it needed no change."""
+
     path: str
     changed: bool
 

@@ -37,6 +37,8 @@ class BlamedLine(NamedTuple):
 
 
 class History(Protocol):
+    """A history answers questions about a vault's commits. It changes nothing."""
+
     def head(self) -> str | None:
         """Return the newest commit. This is cheap enough to ask on every recall."""
 

@@ -23,6 +23,8 @@ class Request(NamedTuple):
 
 
 class Outbox(Protocol):
+    """An outbox keeps requests on this machine until they have been applied."""
+
     def outage(self) -> Unreachable | None:
         """Return why the store has been answering from its local copy, if it has."""
 

@@ -7,4 +7,4 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(task: str, done: int, total: int) -> None:
-    pass
+    """Ignore the progress. This is the default where nobody is watching."""

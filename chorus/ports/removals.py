@@ -4,6 +4,8 @@ from typing import NamedTuple, Protocol
 
 
 class Removal(NamedTuple):
+    """A removal is text or files that one change took out, perhaps by accident."""
+
     id: str  # the same in every clone
     kind: str  # entries, old-copy, merge, files or settings
     member: str  # whose change removed it
@@ -19,6 +21,8 @@ class DroppedWork(NamedTuple):
 
 
 class RemovalLedger(Protocol):
+    """The ledger lists the open removals, and restores or dismisses them."""
+
     def open(self) -> list[Removal]:
         """Return the removals that this clone has reported, and whose text is still missing."""
 

@@ -4,6 +4,8 @@ from typing import Protocol
 
 
 class Repository(Protocol):
+    """A repository is the git side of a vault's folder, for `init`, `join` and `doctor`."""
+
     def require_git(self) -> None:
         """Raise `NoGit` unless a git that is new enough is installed."""
 

@@ -14,6 +14,8 @@ from chorus.errors import ChorusError
 
 
 class Blob(NamedTuple):
+    """A blob is a file's bytes with their version."""
+
     data: bytes
     version: str
 
@@ -41,6 +43,8 @@ class Operation(NamedTuple):
 
 
 class Store(Protocol):
+    """A store reads and writes the files of one vault."""
+
     def scan(self) -> Mapping[str, str]:
         """Return a stamp by path for every note that Obsidian shows, and perhaps other files."""
 

@@ -12,6 +12,8 @@ class SyncOutcome(NamedTuple):
 
 
 class Sync(Protocol):
+    """This exchanges changes between one member's copy and the group's."""
+
     def run(
         self,
         member: str,

@@ -31,6 +31,7 @@ class Built(Result):
 
 
 def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
+    """Write the plugin archive for the member `label` into `folder`."""
     member = check_member(label)
     baked = {"member": member, "group": _group(config), **_backend_settings(config, bake_key)}
     path = folder.absolute() / f"chorus-memory-{member}.plugin"

@@ -23,6 +23,7 @@ class Settings(Result):
 
 
 def show(config: Config) -> Settings:
+    """Return each setting with its origin, without the key or any password."""
     settings = {
         name: Setting(_shown(name, getattr(config, name)), config.origins.get(name, DEFAULT))
         for name in SETTINGS

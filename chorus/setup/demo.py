@@ -38,6 +38,7 @@ class Demo(Result):
 
 
 def demo(folder: Path | None = None) -> Demo:
+    """Play the demo in a new or empty folder, and return its steps."""
     root = _empty_folder(folder)
     remote = str(root / "remote.git")
     alice, bob = (

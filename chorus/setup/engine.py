@@ -18,6 +18,7 @@ _OF_THIS_INSTALL = ("RECORD", "direct_url.json")
 
 
 def engine_archive() -> bytes:
+    """Return a zip of CHORUS and its pure-Python dependencies."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in dict([*_own_files(), *_dependency_files()]).items():
@@ -32,6 +33,7 @@ def server_requirement() -> str:
 
 
 def source_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and bytes of each file below a folder, except compiled ones."""
     for file in sorted(folder.rglob("*")):
         if file.is_file() and file.suffix not in _NOT_PORTABLE:
             yield file.relative_to(folder).as_posix(), file.read_bytes()

@@ -32,6 +32,7 @@ def unattached(config: Config) -> Config:
 
 
 def join(config: Config, url: str, progress: Progress, *, save_config: bool = True) -> Ready:
+    """Clone the vault unless it is there already, add the member's files, and sync."""
     require_member(config)
     try:
         root = _get_clone(config, url)

@@ -17,6 +17,7 @@ class Trusted(Result):
 
 
 def trust(config: Config, *, yes: bool) -> Trusted:
+    """Fetch and save the server's certificate. Replacing a different one needs `yes`."""
     if not (config.endpoint or "").lower().startswith("https:"):
         raise ConfigError(
             "There is no HTTPS endpoint to trust. Pass --endpoint https://HOST:27124."

@@ -27,6 +27,7 @@ def check(draft: Draft, routes: Routes, member: str) -> None:
 
 
 def check_owner(path: str, routes: Routes, member: str) -> None:
+    """Refuse a write to another member's own files."""
     owner = routes.owner(path)
     if owner not in (None, member):
         raise NotOwner(

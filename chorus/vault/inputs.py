@@ -20,6 +20,7 @@ def title(text: str, what: str = "title") -> str:
 
 
 def listed(values: str | Iterable[str] | None) -> list[str]:
+    """Accept one text, several or none, and return them as a list."""
     return [values] if isinstance(values, str) else list(values or ())
 
 

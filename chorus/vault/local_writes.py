@@ -25,6 +25,8 @@ class LocalFile(NamedTuple):
 
 
 class LocalWrite(NamedTuple):
+    """This records one write that made no commit, with each file before and after."""
+
     subject: str
     time: str
     files: list[LocalFile]

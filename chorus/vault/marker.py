@@ -35,6 +35,7 @@ class Marker(NamedTuple):
 
 
 def read_marker(note: Note | None, config: Config) -> Marker:
+    """Parse the marker note, or raise `NoVault` if there is none."""
     if note is None:
         raise no_vault_at(config.place, is_clone=is_joined_clone(config.vault))
     return parse_marker(note, config.group or "the group")

@@ -13,6 +13,7 @@ def session_paths(vault: Vault, member: str) -> list[str]:
 
 
 def heartbeat_of(vault: Vault, member: str) -> Note | None:
+    """Return the member's heartbeat, a note that links to their last session."""
     return vault.note(vault.routes["heartbeat"].fill(member=member))
 
 

@@ -16,6 +16,8 @@ _MEDIA = (
 
 
 class Survey:
+    """A survey lists the shared files once, and resolves links among them."""
+
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.paths = [path for path in vault.store.paths() if not is_private(path)]

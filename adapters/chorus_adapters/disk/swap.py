@@ -59,6 +59,7 @@ class Swap:
         self._clean_up(steps, follow_up)
 
     def is_interrupted(self) -> bool:
+        """Return whether an earlier swap left its folder behind, and so needs `recover`."""
         return self._folder.exists()
 
     def recover(self) -> None:

@@ -24,6 +24,8 @@ _REQUEST_FIELDS = ("member", "operation", "arguments", "time")
 
 
 class QueuedEdit(NamedTuple):
+    """This holds one file's bytes before and after an operation. None stands for no file."""
+
     path: str
     before: bytes | None
     after: bytes | None

@@ -22,6 +22,7 @@ _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
 
 
 def _sync(args: Namespace) -> Synced | None:
+    """Sync once, or with `--watch` keep syncing and print each outcome as it comes."""
     removal_options = {"restore": args.restore, "dismiss": args.dismiss}
     if not args.watch:
         return confirming(args, lambda yes: memory(args).sync(yes=yes, **removal_options))

@@ -95,6 +95,7 @@ def _search(text: str) -> Iterator[_Match]:
 
 
 def _search_plain(text: str) -> Iterator[_Match]:
+    """Yield the known token formats, the passwords in URLs, and the labelled random values."""
     # Only this letter grows in lower case, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
     for kind, cues, pattern in _PATTERNS:

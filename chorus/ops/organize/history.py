@@ -79,6 +79,7 @@ def _present_or_deleted(vault: Vault, note: str) -> str:
 
 
 def change_of(vault: Vault, commit: Commit) -> Change:
+    """Describe a commit for the member, with its time in the group's time zone."""
     paths = tuple(file.path for file in commit.files)
     who = _who(vault, commit.author, commit.time)
     return Change(commit.id, *who, commit.operation, commit.subject, paths)

@@ -23,6 +23,8 @@ _KEYS = ("kind", "title", "body", "tags", "aliases")
 
 @dataclass(frozen=True)
 class Outcome:
+    """An outcome says what became, or would become, of one proposal."""
+
     action: str  # create, append, prefer, or skip if the memory has it already
     path: str
     kind: str
@@ -115,6 +117,7 @@ def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
 def _plan_one(
     vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome], batch: int
 ) -> Outcome:
+    """Plan one proposal as a preference, a new note, or an addition to its subject's note."""
     kind, title, body = ("".join(fields.get(key, ())) for key in ("kind", "title", "body"))
     if kind.strip().lower() == PREFERENCE:
         words = inputs.passage(vault, body or title, "body")

@@ -157,6 +157,7 @@ def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | N
 def _plan_new_note(
     vault: Vault, draft: Draft, item: Item, kind: str, title: str | None, text: str
 ) -> str:
+    """Plan a new note for an item, unless its subject has one already."""
     words = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", item.text[:1000].partition("\n")[0])
     new = capture.prepare(vault, kind, title or shorten(one_line(words), 80), text)
     try:

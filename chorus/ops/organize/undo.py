@@ -86,6 +86,7 @@ def _plan_local(vault: Vault, draft: Draft, local: LocalWrite) -> None:
 def _undo_commit(
     vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None
 ) -> Undone:
+    """Take back a commit, and the private part of the same operation if it had one."""
     places = (
         place
         for file in target.files

@@ -82,6 +82,7 @@ class SyncOperation(VaultOperation[Synced]):
 
 
 def open_removals(vault: Vault) -> list[Removal]:
+    """List the reported removals that nobody has restored or dismissed yet."""
     return vault.backend.removals.open() if vault.backend.removals else []
 
 

@@ -24,5 +24,6 @@ class PreferOperation(VaultOperation[Written]):
 
 
 def plan_preference(vault: Vault, draft: Draft, words: str, *, batch: int = 1) -> Written:
+    """Plan the addition of one entry to the member's preferences."""
     path = seeds.own_file(vault, draft, "preferences")
     return Written(path, plan_append(vault, draft, path, words, "Preferences", batch=batch))

@@ -44,6 +44,7 @@ class ScopeOperation(VaultOperation[Scope]):
 
 
 def scope_of(vault: Vault, member: str) -> Scope:
+    """Read a member's current scope."""
     path = vault.routes["scope"].fill(member=member)
     note = vault.note(path)
     return _parsed(path, note.text if note else "")
@@ -66,6 +67,7 @@ def _parsed(path: str, text: str) -> Scope:
 
 
 def _plan(vault: Vault, draft: Draft, words: str) -> Scope:
+    """Plan the new scope, and move the old one under the heading for its history."""
     path = seeds.own_file(vault, draft, "scope")
     text = draft.note(path).text
     before = _parsed(path, text)

@@ -123,6 +123,7 @@ def _last_logged(git: Git, reference: str) -> str | None:
 
 
 def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
+    """Check the header of git's index, and with `thorough` also its checksum."""
     try:
         with (layout.git_dir / "index").open("rb") as index:
             data = index.read() if thorough else index.read(32)

@@ -25,6 +25,7 @@ def has_same_name(path: str, other: str) -> bool:
 
 
 def waiting_notice(path: str) -> str:
+    """Return the notice for a change that waits because the other half of its move is held back."""
     return (
         f"The change to {path} waits, since its text moved into a file that is held back. "
         "The others keep it as it was."

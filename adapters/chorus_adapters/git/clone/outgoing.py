@@ -184,6 +184,7 @@ def tracked_by_mistake(paths: Collection[str]) -> str:
 
 
 def _hold_for_name(path: str, is_new: bool) -> Hold | None:
+    """Judge a path by its name alone. Some names matter only while they are new to history."""
     if is_private(path) or is_copy_of_private(path):
         return Hold(Reason.PRIVATE)
     if tool_part(original_name(path)):

@@ -41,6 +41,7 @@ def _lock_problems(git: Git) -> Iterator[Problem]:
 
 
 def _state_problems(git: Git) -> Iterator[Problem]:
+    """Yield the problems with the clone's branch, settings and history."""
     layout = git.layout
     recorded = git.settings.get("chorus.branch")
     if command := layout.unfinished():
@@ -62,6 +63,7 @@ def _state_problems(git: Git) -> Iterator[Problem]:
 
 
 def _file_problems(git: Git) -> Iterator[Problem]:
+    """Yield the problems with which files git tracks or ignores."""
     tracked = fields(git.run("ls-files", "-z"))
     if held := OutgoingCheck(git).by_name(tracked, new=()):
         places = " ".join(map(shlex.quote, _places(held)))

@@ -71,6 +71,7 @@ def write_set_aside(layout: Layout, files: dict[str, Behind]) -> None:
 
 
 def notice(path: str, behind: Behind) -> str:
+    """Tell the member why a file is set aside, and what to do."""
     return (
         f"{path} could not be brought up to date on this machine ({behind.cause}), so it is set "
         "aside. Correct that, or have a member rename it, then run `chorus sync`."

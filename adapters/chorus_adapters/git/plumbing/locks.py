@@ -61,6 +61,7 @@ def is_ours(lock: Path) -> bool:
 
 
 def removal_command(file: Path) -> str:
+    """Return the shell command with which a member can delete this file."""
     return f'del "{file}"' if os.name == "nt" else f"rm {shlex.quote(str(file))}"
 
 

@@ -142,6 +142,7 @@ def read_diff(git: Git, old: str | None, new: str, *, renames: bool = True) -> l
 
 
 def parse_deltas(output: bytes) -> list[Delta]:
+    """Parse the output of a diff that was run with `--raw -z`."""
     parts = iter(fields(output))
     return [_delta(part, parts) for part in parts]
 
@@ -179,6 +180,7 @@ def _parse_tree(output: bytes) -> dict[str, TreeEntry]:
 
 
 def is_file(entry: TreeEntry | None) -> TypeGuard[TreeEntry]:
+    """Return whether an entry is an ordinary file, and not a link or a submodule."""
     return entry is not None and entry.mode in (FILE, EXECUTABLE)
 
 
@@ -192,6 +194,7 @@ def files_after(deltas: Iterable[Delta]) -> dict[str, TreeEntry | None]:
 
 
 def entry_of(mode: str, blob: str) -> TreeEntry | None:
+    """Make an entry from git's mode and id, or return None for the mode of a missing file."""
     return None if mode == "000000" else TreeEntry(mode, blob)
 
 

@@ -95,6 +95,7 @@ class _Tally:
 
 
 def measure(vault: Vault) -> Health:
+    """Read every shared note once, and return the counts."""
     tally = _Tally(Survey(vault))
     for path, data in tally.survey.files("Measuring", notes_only=True):
         if isinstance(data, bytes):

@@ -13,6 +13,7 @@ _MAX_LISTED = 25
 
 
 def report(health: Health, today: date) -> str:
+    """Return the body of the health note."""
     members = [(a.member, a.notes, a.lines, a.recent, a.last_active or "") for a in health.members]
     inboxes = [
         (i.inbox, i.items, "" if i.oldest_days is None else i.oldest_days) for i in health.inboxes

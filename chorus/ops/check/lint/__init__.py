@@ -84,6 +84,7 @@ def _invalid(path: str, message: str) -> Fault:
 
 
 def _vault_faults(survey: Survey) -> Iterator[Fault]:
+    """Check every file's name and content, and then look for duplicates among the notes."""
     yield from name_faults(survey)
     duplicates = Duplicates(survey)
     faults: list[Fault] = []

@@ -14,6 +14,7 @@ ROTATE = f"Revoke it, since history keeps it, then remove it. {OVERRIDE_HINT}"
 
 
 def name_faults(survey: Survey) -> Iterator[Fault]:
+    """Report names that other systems cannot hold, and files at retired paths."""
     spellings: dict[str, str] = {}
     for path in survey.paths:
         problem = portability_problem(path) or _case_clash(path, spellings)
@@ -40,6 +41,7 @@ def _case_clash(path: str, spellings: dict[str, str]) -> str | None:
 
 
 def content_faults(path: str, data: bytes | ChorusError) -> Iterator[Fault]:
+    """Report a file that is too large, cannot be read or holds a credential."""
     if isinstance(data, LimitExceeded):
         message = "It is past the limit of 10 MB, so recall and lint skip it."
         yield Fault("over-limit", path, 1, message, "Split it.")

@@ -24,6 +24,7 @@ _SWEEP = "Run `chorus sweep --apply`"
 
 
 def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
+    """Apply every rule that concerns this kind of note."""
     route = survey.vault.routes.match(note.path)
     yield from _frontmatter(note)
     yield from _conflicts(note)
@@ -39,6 +40,7 @@ def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
 
 
 def _frontmatter(note: Note) -> Iterator[Fault]:
+    """Report frontmatter that is too large, is not valid YAML or repeats a key."""
     block = note.parts.block
     mild = re.search(r"(?im)^agent_written: *true", block) is None
     if isinstance(note.problem, LimitExceeded):
@@ -97,6 +99,7 @@ def _agent_note(survey: Survey, note: Note, route: Route | None) -> Iterator[Fau
 
 
 def missing_fields(note: Note, route: Route | None) -> list[str]:
+    """List the properties that the note's route requires and the note lacks, except `author`."""
     required = route.required if route else ()
     return [key for key in required if key != "author" and not note.value(key)]
 

@@ -38,6 +38,8 @@ RULES = {
 
 @dataclass(frozen=True)
 class Finding:
+    """A finding is one broken rule, with its place and its fix."""
+
     rule: str
     severity: str
     path: str
@@ -77,6 +79,7 @@ class Tuning(NamedTuple):
 
 
 def read_tuning(routes: Routes) -> Tuning:
+    """Read and check the `lint` settings of the group's routing file."""
     where = f'"lint" in {GROUP_ROUTING}'
     settings = lower_keys(routes.settings.get("lint") or {}, where)
     given = lower_keys(settings.get("rules") or {}, f'"rules" of {where}')

@@ -18,6 +18,8 @@ _NETWORK_SECONDS = 5
 
 @dataclass(frozen=True)
 class Loaded(Result):
+    """This is the context that `load` returns, in sections."""
+
     member: str
     group: str
     sections: tuple[Section, ...]

@@ -44,6 +44,7 @@ def tokens(text: str) -> int:
 
 
 def render(sections: Sequence[Section], left_out: Sequence[str] = ()) -> str:
+    """Join the sections into Markdown, with a last line on those that were dropped."""
     blocks = [_block(section) for section in sections]
     dropped = len(set(left_out) - {section.name for section in sections})
     if dropped:

@@ -22,6 +22,7 @@ from chorus_scaffold import seed
 
 
 def parts(vault: Vault, all_members: bool) -> list[Part]:
+    """Return the parts that have something to say, in the order in which they are shown."""
     return [part for part in _parts(vault, all_members) if part.lines]
 
 

@@ -15,6 +15,7 @@ _SESSIONS_TO_DRIFT = 3
 
 
 def reconcile(vault: Vault, scope: Scope, inbox: Sequence[Item]) -> list[str]:
+    """Return a reminder for old inbox items, and one for a scope that looks out of date."""
     lines = []
     if ages := [item.age_days for item in inbox if (item.age_days or 0) >= AGING_DAYS]:
         lines.append(
