@@ -1,9 +1,11 @@
-"""Dates as people spell them."""
+"""Reads dates as people spell them, in text and in the names of daily notes."""
 
 import re
 from datetime import date
 
 from chorus.errors import UsageError
+from chorus.model.calendar.formats import DateFormat
+from chorus.model.text import fold
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -19,13 +21,13 @@ _NUMERIC = r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
 
 
 def month_number(word: str) -> int | None:
-    """From an English month's name, whole or cut to three letters or more."""
+    """The number of an English month, whose name may be cut to three letters or more."""
     found = (n for n, name in enumerate(MONTHS, 1) if name.lower().startswith(word.lower()))
     return next(found, None) if len(word) >= 3 else None
 
 
 def find_day(text: str) -> date | None:
-    """The date that a text names. `01/02/2026` could be two days, and is none."""
+    """The date that a text names. One such as `01/02/2026` could be two days, so it is ignored."""
     text = text[:300].lower()
     if not _YEAR.search(text):
         return None
@@ -49,7 +51,7 @@ def find_day(text: str) -> date | None:
 
 
 def given_day(given: str | date | None) -> date | None:
-    """A date that a member gave as an argument, which must be a clear one."""
+    """Read a date that a member gave as an argument. An unclear one is a usage error."""
     if not isinstance(given, str):
         return given
     if found := find_day(given):
@@ -65,35 +67,19 @@ def _valid(year: str, month: int, day: str) -> date | None:
 
 
 def format_moment(day: date, pattern: str) -> str:
-    """Spell a day by a Moment.js pattern, as Obsidian names daily notes."""
-    week_year, week, _ = day.isocalendar()
-    suffix = {1: "st", 2: "nd", 3: "rd"}.get(day.day if day.day < 20 else day.day % 10, "th")
-    month, weekday = MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
-    # Moment's default week starts on Sunday, and belongs to the year of its Saturday.
-    saturday = date.fromordinal(day.toordinal() + 6 - day.isoweekday() % 7)
-    local_week = (saturday.timetuple().tm_yday - 1) // 7 + 1
-    tokens = {
-        "YYYY": f"{day.year}",
-        "YY": f"{day.year % 100:02}",
-        "Q": f"{(day.month + 2) // 3}",
-        "MMMM": month,
-        "MMM": month[:3],
-        "MM": f"{day.month:02}",
-        "M": f"{day.month}",
-        "DDDD": f"{day:%j}",
-        "DD": f"{day.day:02}",
-        "Do": f"{day.day}{suffix}",
-        "D": f"{day.day}",
-        "dddd": weekday,
-        "ddd": weekday[:3],
-        "dd": weekday[:2],
-        "GGGG": f"{week_year}",
-        "WW": f"{week:02}",
-        "W": f"{week}",
-        "gggg": f"{saturday.year}",
-        "ww": f"{local_week:02}",
-        "w": f"{local_week}",
-    }
-    return re.sub(
-        r"\[([^\]]*)\]|" + "|".join(tokens), lambda m: tokens.get(m[0], m[1] or ""), pattern
-    )
+    """Spell a day in English by a Moment.js pattern."""
+    return DateFormat(pattern).spell(day)
+
+
+def day_of_path(path: str, folder: str, names: DateFormat) -> date | None:
+    """The day that a path stands for, where daily notes lie in `folder` and are named by `names`.
+
+    A name counts in any language, since members' Obsidians may differ in that.
+    """
+    path, start = fold(path), fold(f"{folder}/") if folder else ""
+    if not (path.startswith(start) and path.endswith(".md")):
+        return None
+    name = path[len(start) : -len(".md")]
+    # Every name has a year, and so most of a vault's files need no closer look.
+    in_language = names.in_language_of(name) if re.search(r"\d\d", name) else None
+    return in_language.day_named(name) if in_language else None

@@ -1,4 +1,4 @@
-"""Member names, file names and tags that are safe on every system."""
+"""Makes and checks member names, file names and tags, so that they are safe on every system."""
 
 import re
 import unicodedata
@@ -18,6 +18,7 @@ _UNACCENTED = str.maketrans(
 
 
 def check_member(name: str) -> str:
+    """Return a valid member name, or raise `ConfigError` with one that would do."""
     if re.fullmatch(MEMBER_PATTERN, name) and len(name) <= MEMBER_CHARS and name not in _DEVICES:
         return name
     suggestion = re.sub(r"[^a-z0-9]+", "-", unaccented(name))[:MEMBER_CHARS].strip("-")
@@ -29,7 +30,7 @@ def check_member(name: str) -> str:
 
 
 def unaccented(text: str) -> str:
-    """Case and the accents of Latin, Greek and Cyrillic letters folded away."""
+    """The text in lower case, without the accents of Latin, Greek and Cyrillic letters."""
     if text.isascii():
         return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
@@ -37,7 +38,7 @@ def unaccented(text: str) -> str:
 
 
 def spell_symbols(text: str) -> str:
-    """Keep `C++` and `C#` apart from `C` where punctuation is about to be dropped."""
+    """Write `+` and `#` as words, so that `C++` and `C#` differ from `C` without punctuation."""
     text = re.sub(r"(?<=\w)\++(?!\w)", lambda run: " plus" * len(run[0]) + " ", text)
     return re.sub(r"(?<=[^\W\d])#(?!\w)", " sharp ", text)
 
@@ -62,7 +63,7 @@ def _slug_character(character: str) -> str:
 
 
 def fingerprint(*parts: str) -> str:
-    """A short id that depends on content alone: two clones never mint one for different things."""
+    """A short id that depends on the content alone, and so is the same in every clone."""
     import hashlib  # Not needed to recall, where every import counts.
 
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:8]
@@ -83,6 +84,7 @@ def portability_problem(path: str) -> str | None:
 
 
 def clean_tag(tag: str) -> str:
+    """A tag as Obsidian takes it: without its `#`, and with hyphens for spaces."""
     cleaned = re.sub(r"\s+", "-", one_line(tag).lstrip("#").strip())
     if not cleaned or cleaned.isdigit() or re.search(r"[!-,.:-@\[-^`{-~]", cleaned):
         raise UsageError(

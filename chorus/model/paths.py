@@ -1,4 +1,4 @@
-"""Vault paths: relative, with `/`, and never hidden or outside."""
+"""Works with paths in a vault, which are relative to its folder and written with `/`."""
 
 import re
 import zlib
@@ -18,7 +18,7 @@ def is_note(path: str) -> bool:
 
 
 def is_private(path: str) -> bool:
-    """In any letter case, since macOS and Windows see one folder in `Private` and `private`."""
+    """Whether a path is in `private/`. Case is ignored, as macOS and Windows ignore it."""
     return path[: len(PRIVATE)].lower() == PRIVATE
 
 
@@ -46,7 +46,7 @@ def stem(path: str) -> str:
 
 
 def is_hidden(path: str) -> bool:
-    """Obsidian does not show dot files, nor anything under a dot folder."""
+    """Whether Obsidian hides a path, because its name or a folder's starts with a dot."""
     return path.startswith(".") or "/." in path
 
 
@@ -55,7 +55,7 @@ def check_inside(path: str) -> None:
     parts = path.replace("\\", "/").split("/")
     # Windows drops trailing dots and spaces, and knows `.git` by its short name too.
     trimmed = [part.rstrip(". ").lower() for part in parts]
-    on_a_drive = parts[0][1:] == ":"
+    on_a_drive = parts[0][1:] == ":"  # such as `C:`
     if "\0" in path or on_a_drive or {"", ".git", "git~1"} & set(trimmed):
         raise UnsafePath(
             f"{path!r} is outside the vault. Give a path relative to the vault's folder, "
@@ -64,7 +64,7 @@ def check_inside(path: str) -> None:
 
 
 def check_visible(path: str) -> None:
-    """Refuse a path that a member's text may not name."""
+    """Refuse a path that is outside the vault, hidden from Obsidian or not valid Unicode."""
     check_inside(path)
     if as_unicode(path) != path:
         raise UnsafePath(f"The name {path!r} is not UTF-8, so it names no note. Rename the file.")

@@ -1,4 +1,4 @@
-"""Checks of this machine, each failure with its fix."""
+"""Checks this machine's setup, and gives the fix for each failure."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,7 +12,8 @@ from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals
-from chorus.vault import Vault, onboarding, require_member
+from chorus.vault import Vault, onboarding, periodic_routes, require_member
+from chorus.vault.periodic_notes import note_path
 
 OK, WARN, FAIL = "ok", "warn", "fail"
 
@@ -41,6 +42,7 @@ class Diagnosis(Result):
 
 
 def doctor(settings: Callable[[], Config]) -> Diagnosis:
+    """Run every check. `settings` gives the configuration, which may itself be what fails."""
     try:
         config = settings()
     except ChorusError as error:
@@ -76,6 +78,8 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
         fix = "Commit with the repository around it, or if there is none run `chorus init`."
         found.append(_warned("clone", "It is no git repository of its own: nothing syncs.", fix))
     found += _obsidian_git(vault)
+    if usable.ok:
+        found += _periodic_notes(vault)
     found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
     if vault.backend.outbox:
         found.append(_attempt("server", lambda: _server(vault)))
@@ -84,7 +88,7 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
 
 
 def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
-    """A check that fails with an error must not hide those before it, or after."""
+    """Turn an error into a failed check, so that it does not hide the other checks."""
     try:
         yield from checks
     except ChorusError as error:
@@ -123,7 +127,23 @@ def _clone(vault: Vault) -> Iterator[Check]:
     )
 
 
+def _periodic_notes(vault: Vault) -> Iterator[Check]:
+    """Warn where `log` or `rollup` would write other notes than Obsidian opens."""
+    name = "periodic-notes"
+    try:
+        found = periodic_routes.differences(vault.store, vault.routes)
+    except ChorusError as error:
+        yield _warned(name, error.message, "Until then, CHORUS keeps to the recorded folders.")
+        return
+    follow = "Run `chorus sweep --apply` to follow Obsidian, or change the setting there."
+    for each in found:
+        yield _warned(name, each.message, "Change that in Obsidian." if each.problem else follow)
+    if not found:
+        yield _passed(name, f"today's is {note_path(vault, 'daily', vault.today)}")
+
+
 def _obsidian_git(vault: Vault) -> Iterator[Check]:
+    """Check the settings of the Obsidian Git plugin, some of which lose teammates' work."""
     name = "obsidian-git"
     try:
         blob = vault.store.read(_OBSIDIAN_GIT)
@@ -143,6 +163,7 @@ def _obsidian_git(vault: Vault) -> Iterator[Check]:
 
 
 def _harms(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
+    """Each harmful setting of Obsidian Git, with what to change."""
     if settings.get("syncmethod") == "reset":
         yield "syncMethod is reset, which deletes teammates' new lines.", "pull by Merge."
     if (strategy := settings.get("mergestrategy") or "none") != "none":
@@ -193,6 +214,6 @@ def _warned(name: str, message: str, fix: str) -> Check:
 
 
 def _failed(name: str, error: ChorusError) -> Check:
-    """An error's first sentence is its cause, and the rest its next step."""
+    """Make a check of an error, whose first sentence is the cause and whose rest is the fix."""
     cause, *rest = re.split(r"(?<=\.) (?=[A-Z])", error.message, maxsplit=1)
     return Check(name, FAIL, False, cause, "".join(rest) or "Correct that, and run this again.")

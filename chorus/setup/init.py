@@ -1,4 +1,4 @@
-"""Making a vault, or adopting one without changing a byte of its notes."""
+"""Makes a vault, or adopts one without changing a byte of its notes."""
 
 import os
 from collections import Counter
@@ -35,7 +35,7 @@ class Ready(Result):
 
 
 def located(**arguments: object) -> Config:
-    """With no place given, `init` means this folder, and not the config file's vault."""
+    """The settings for `init`. With no place given it means this folder, not the saved vault."""
     config = resolve(**arguments)
     if config.origins.get("vault", FILE) != FILE or not config.uses_folder:
         return config
@@ -52,20 +52,21 @@ def init(
     yes: bool = False,
     save_config: bool = True,
 ) -> Ready:
+    """Check that all will work, set up git, write the vault's files, and share them."""
     zone = str(find_zone(timezone, "given with --timezone")) if timezone else _local_zone()
-    wiring.run(config, lambda vault: _rehearse(vault, zone))
+    wiring.run(config, lambda vault: _dry_run(vault, zone))
     notices = _prepare_git(config, yes) if config.uses_git else []
 
-    def found(vault: Vault) -> Ready:
+    def create(vault: Vault) -> Ready:
         vault.notify(*notices)
         _scaffold(vault, zone, apply=True)
         return finish(vault, gather=True, save_config=save_config)
 
-    return wiring.run(config, found, progress)
+    return wiring.run(config, create, progress)
 
 
 def finish(vault: Vault, *, gather: bool, save_config: bool) -> Ready:
-    """Save the settings and share: the last step of `init` and `join`."""
+    """Save the settings and sync, which is the last step of both `init` and `join`."""
     config = vault.config
     remote = wiring.open_repository(config).remote() if vault.backend.history else None
     remember(config._replace(remote=remote), vault.marker.group, save_config=save_config)
@@ -82,8 +83,8 @@ def _local_zone() -> str:
         return "UTC"
 
 
-def _rehearse(vault: Vault, zone: str) -> Result:
-    """Meet every refusal before the first file is made."""
+def _dry_run(vault: Vault, zone: str) -> Result:
+    """Raise any error that the real run would, before the first file is made."""
     if vault.config.uses_folder:
         _check_writable(vault.config)
     _scaffold(vault, zone, apply=False)
@@ -114,6 +115,7 @@ def _check_writable(config: Config) -> None:
 
 
 def _prepare_git(config: Config, yes: bool) -> list[str]:
+    """Make the folder a repository with its remote. Returns what the member should be told."""
     repository = wiring.open_repository(config)
     repository.require_git()
     if repository.is_nested():
@@ -137,6 +139,7 @@ def _has_content(repository: Repository, url: str) -> bool:
 
 
 def _take_remote(config: Config, repository: Repository, url: str) -> None:
+    """Clone a remote that has content, which only an empty folder can do."""
     root = wiring.folder_of(config)
     if root.exists() and any(root.iterdir()):
         raise UsageError(
@@ -147,6 +150,7 @@ def _take_remote(config: Config, repository: Repository, url: str) -> None:
 
 
 def _confirm_sharing(files: Sequence[str], remote: str) -> None:
+    """Ask before existing files are shared. A long list is summed up by its top folders."""
     if not files:
         return
     tops = Counter("".join(path.partition("/")[:2]) for path in sorted(files))

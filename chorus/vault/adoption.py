@@ -1,59 +1,63 @@
-"""Routes into the folders that a vault already has, so that no parallel tree grows."""
+"""Finds the folders that a vault already has, so that CHORUS does not grow a tree beside them."""
 
 import re
 
-from chorus.errors import ConfigError
-from chorus.model.jsonfile import parse_object
+from chorus.model.calendar.formats import DateFormat
+from chorus.model.paths import without_extension
+from chorus.model.templates import in_usual_folder
 from chorus.model.text import fold
 from chorus.ports.store import Store
 from chorus_routing import Route, Routes
-from chorus_routing.route import ISO_DAY
+from chorus_routing.additions import Kinds
 
-DAILY_SETTINGS = ".obsidian/daily-notes.json"
-
-Kinds = dict[str, dict[str, str]]
-
-_DAILY_FOLDERS = ("daily", "daily notes", "dailies")
+# Other names under which a folder is found in the vault's root.
+_NAMES_AT_ROOT = {
+    "daily": ("daily", "daily notes", "dailies"),
+    "week": ("weekly", "weekly notes"),
+    "month": ("monthly", "monthly notes"),
+    "quarter": ("quarterly", "quarterly notes"),
+    "year": ("yearly", "yearly notes"),
+}
 
 
 def existing_folders(store: Store) -> Kinds:
+    """A path for each kind whose notes the vault already keeps in another folder."""
     kinds: Kinds = {}
     for route in Routes():
         if route.folder and not route.path.startswith("_agent/"):
-            folder = _home(store, route)
-            if folder != route.folder:
+            folder = _folder_for(store, route)
+            # Obsidian puts daily notes in the root until it is told otherwise.
+            if route.kind == "daily" and _count_days(store, "") > _count_days(store, folder):
+                kinds[route.kind] = {"path": "<date>.md"}
+            elif folder != route.folder:
                 kinds[route.kind] = {"path": folder + route.path.removeprefix(route.folder)}
-    return kinds | _daily_notes(store)
+    return kinds
 
 
-def _home(store: Store, route: Route) -> str:
+def existing_template_folder(store: Store) -> str | None:
+    """A folder in the vault's root with a name such as `Templates`."""
+    return next((name[:-1] for name in store.names("") if in_usual_folder(name)), None)
+
+
+def _folder_for(store: Store, route: Route) -> str:
     first, _, rest = route.folder.partition("/")
-    parent = _folder(store, "", first)
+    parent = _find_folder(store, "", first)
     if not rest:
         return parent or first
-    inside = _folder(store, parent, rest) if parent else None
-    names = _DAILY_FOLDERS if route.kind == "daily" else (rest,) * (first == "resources")
-    at_root = next(filter(None, (_folder(store, "", name) for name in names)), None)
-    return f"{parent}/{inside}" if inside else at_root or f"{parent or first}/{rest}"
+    if parent and (inside := _find_folder(store, parent, rest)):
+        return f"{parent}/{inside}"
+    names = (rest,) if first == "resources" else _NAMES_AT_ROOT.get(route.kind, ())
+    at_root = (_find_folder(store, "", name) for name in names)
+    return next(filter(None, at_root), f"{parent or first}/{rest}")
 
 
-def _folder(store: Store, parent: str, name: str) -> str | None:
-    """The folder of that name in any case, also behind a sorting prefix such as `01 - `."""
+def _find_folder(store: Store, parent: str, name: str) -> str | None:
+    """The folder of that name in any letter case, also behind a sorting prefix such as `01 - `."""
     folders = [each[:-1] for each in store.names(parent) if each.endswith("/") and "<" not in each]
     alike = [each for each in folders if re.sub(r"^[\W\d_]+", "", fold(each)) == name]
     return name if name in folders else next(iter(alike), None)
 
 
-def _daily_notes(store: Store) -> Kinds:
-    blob = store.read(DAILY_SETTINGS)
-    if blob is None:
-        return {}
-    try:
-        settings = parse_object(blob.data, DAILY_SETTINGS)
-    except ConfigError as error:
-        raise ConfigError(f"{error.message} It says where daily notes go.") from error
-    folder = str(settings.get("folder") or "").strip().strip("/")
-    daily = {"path": f"{folder}/<date>.md".lstrip("/")}
-    if (pattern := str(settings.get("format") or ISO_DAY).strip()) != ISO_DAY:
-        daily["date_format"] = pattern
-    return {"daily": daily}
+def _count_days(store: Store, folder: str) -> int:
+    names = map(without_extension, store.names(folder))
+    return sum(DateFormat().first_day(name) is not None for name in names)

@@ -19,8 +19,8 @@ def is_entity(vault: Vault, card: NoteSummary) -> bool:
     route = vault.routes.match(card.path)
     if route is not None and route.written_by != "capture" and route.kind != "group-profile":
         return False
-    in_templates = "templates" in card.path.lower().split("/")[:-1]
-    return not card.superseded and not in_templates and not vault.routes.owner(card.path)
+    is_template = vault.rules.is_template(card.path)
+    return not card.superseded and not is_template and not vault.routes.owner(card.path)
 
 
 def kind_of(vault: Vault, card: NoteSummary) -> str:

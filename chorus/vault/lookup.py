@@ -79,6 +79,7 @@ def _only_match(vault: Vault, name: str, paths: list[str]) -> str | None:
     """Return the one match, preferring a note that is not superseded. Several raise `Ambiguous`."""
     if len(paths) > 1:
         current = [note.path for note in vault.index.cards(paths) if not note.superseded]
+        current = [path for path in current if not vault.rules.is_template(path)] or current
         paths = current if len(current) == 1 else sorted(paths)
     if len(paths) > 1:
         more = f"\n  … and {len(paths) - _MAX_LISTED} more" if len(paths) > _MAX_LISTED else ""

@@ -1,5 +1,6 @@
-"""What a vault's own files say about it: its routes, its members and its marker."""
+"""Reads what a vault's own files say about it: its routes, members, templates and marker."""
 
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ from chorus.errors import ConfigError, LimitExceeded
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import MARKER
+from chorus.model.templates import Templates
 from chorus.ports.history import Identity
 from chorus.ports.store import Store
 from chorus_routing import GROUP_ROUTING, Routes
@@ -23,12 +25,12 @@ class GroupRules:
 
     def forget(self) -> None:
         """Drop what was read, because the files may have changed."""
-        for name in ("routes", "usable_routes", "roster"):
+        for name in ("routes", "usable_routes", "roster", "templates"):
             vars(self).pop(name, None)
 
     @cached_property
     def routes(self) -> Routes:
-        """Raises `ConfigError` while the group's routing file is broken."""
+        """The group's routes. This raises `ConfigError` while its routing file is broken."""
         additions = self._store.read(GROUP_ROUTING, limit=NOTE_BYTES)
         return Routes(additions.data if additions else b"")
 
@@ -45,6 +47,26 @@ class GroupRules:
         from chorus.vault.roster import Roster  # A recall needs no roster.
 
         return Roster(self._store, self.usable_routes)
+
+    @cached_property
+    def templates(self) -> Templates:
+        """The places that Obsidian's settings or the group's routes name as templates."""
+        from chorus.vault import obsidian
+
+        routes = self.usable_routes
+        recorded = routes.settings.get("templates")
+        folders = (
+            [obsidian.as_path(each) for each in recorded] if isinstance(recorded, list) else []
+        )
+        folders += obsidian.template_folders(self._store)
+        files = (route.template for route in routes if route.template)
+        return Templates(tuple(dict.fromkeys(filter(None, folders))), tuple(files))
+
+    def is_template(self, path: str) -> bool:
+        return self.templates.holds(path)
+
+    def day_of(self, path: str) -> date | None:
+        return self.usable_routes.day_of(path)
 
     def merge_style(self, path: str) -> MergeStyle:
         return self.usable_routes.merge_style(path)

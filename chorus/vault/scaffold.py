@@ -1,16 +1,17 @@
-"""The files of a schema-5 vault. Only what is missing is added, and no note is changed."""
+"""Adds the files that a schema-5 vault lacks. It changes no note that is already there."""
 
 import json
 
 from chorus.config.source import install_source
 from chorus.model.merge.style import MergeStyle
-from chorus.model.paths import MARKER, without_extension
+from chorus.model.paths import MARKER, is_private, without_extension
 from chorus.model.properties.editing import Value, render
 from chorus.model.text import newline_of, with_newline
 from chorus.model.tool_files import ignore_rules
-from chorus.vault import Vault, onboarding, seeds
-from chorus.vault.adoption import DAILY_SETTINGS, existing_folders
+from chorus.vault import Vault, obsidian, onboarding, periodic_routes, seeds
+from chorus.vault.adoption import existing_folders, existing_template_folder
 from chorus.vault.draft import Draft
+from chorus.vault.periodic_routes import as_json
 from chorus_routing import GROUP_ROUTING, Routes
 from chorus_scaffold import seed, seed_names
 
@@ -23,10 +24,18 @@ def adopted_routing(vault: Vault) -> bytes:
     """The group's routing file as it is, or as adopting this vault would write it."""
     if blob := vault.store.read(GROUP_ROUTING):
         return blob.data
-    return _json({"kinds": existing_folders(vault.store)}).encode()
+    settings: dict[str, object] = {"kinds": existing_folders(vault.store)}
+    if folders := _shared_template_folders(vault):
+        settings["templates"] = folders
+    routing = as_json(settings).encode()
+    found = periodic_routes.differences(vault.store, Routes(routing))
+    vault.notify(*(each.message for each in found if each.problem))
+    usable = [each for each in found if not each.problem]
+    return periodic_routes.with_routes(routing, usable, keep_earlier=False)
 
 
 def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
+    """Plan the vault's own files, git's rules for it, and the member's first files."""
     is_new = not vault.store.names("")
     routing = adopted_routing(vault)
     vault.rules.routes = routes = Routes(routing)
@@ -40,7 +49,7 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
             f"{routes['base'].folder}/{name}": seed(f"bases/{name}") for name in seed_names("bases")
         },
         **_guide(vault, draft),
-        **_obsidian_settings(routes),
+        **_obsidian_settings(vault),
         **_workflows(vault),
     }
     if is_new:
@@ -54,9 +63,25 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
     _add_lines(draft, ".gitignore", ignore_rules(), first=has_exceptions)
     _add_lines(draft, ".gitignore", _ALWAYS_IGNORED, first=False)
     _add_lines(draft, ".gitattributes", ["* text=auto"], first=True)
+    _plan_union_merges(draft, routes)
+    onboarding.plan(vault, draft)
+
+
+def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
+    """Plan a changed routing file, and bring what is derived from it up to date."""
+    after = Routes(routing)
+    draft.put(GROUP_ROUTING, routing)
+    _plan_union_merges(draft, after)
+    old, new = (f"Today's log is `{_daily_path(routes)}`" for routes in (before, after))
+    for path in (after["guide"].path, after["fallback-guide"].path):
+        if guide := draft.data(path):
+            draft.put(path, guide.replace(old.encode(), new.encode()))
+
+
+def _plan_union_merges(draft: Draft, routes: Routes) -> None:
+    """Tell plain git to keep both sides' lines in the logs."""
     logs = [f"{route.glob()} merge=union" for route in routes if route.merge == MergeStyle.LOG]
     _add_lines(draft, ".gitattributes", logs, first=False)
-    onboarding.plan(vault, draft)
 
 
 def _marker(vault: Vault, timezone: str) -> str:
@@ -76,32 +101,47 @@ def _group_profile(vault: Vault) -> str:
 def _templates(routes: Routes) -> dict[str, str]:
     folder = routes["template"].folder
     templates = {f"{folder}/{name}": seed(f"templates/{name}") for name in seed_names("templates")}
-    # Byte for byte what `log` starts a day with, so that git's union merge sees one header.
-    return templates | {_daily_template(routes): seed("shared/daily.md")}
+    # Obsidian and `log` start a day from the same text, so that git's union merge sees one header.
+    return templates | {Routes()["daily"].template: seed("shared/daily.md")}
 
 
 def _guide(vault: Vault, draft: Draft) -> dict[str, str]:
+    """The rules for agents. Where the vault has an AGENTS.md of its own, they go elsewhere."""
     routes = vault.routes
     path = routes["guide"].path
-    if b"CHORUS" not in (draft.data(draft.spelled(path)) or b"CHORUS"):
+    existing = draft.data(draft.spelled(path))
+    if existing and b"CHORUS" not in existing:
         path = routes["fallback-guide"].path
         vault.notify(f"Your AGENTS.md is as it was. Point it to {path}, the rules for this vault.")
     kinds = "\n".join(
         f"| {k} | `{routes[k].path}` | {routes[k].about} |" for k in routes.capturable()
     )
-    daily = routes["daily"].path.replace("<date>", routes["daily"].date_format)
+    daily = _daily_path(routes)
     return {path: seed("shared/guide.md").replace("{{KINDS}}", kinds).replace("{{DAILY}}", daily)}
 
 
-def _daily_template(routes: Routes) -> str:
-    return routes["template"].fill(slug="daily-template")
+def _daily_path(routes: Routes) -> str:
+    return routes["daily"].path.replace("<date>", routes["daily"].date_format)
 
 
-def _obsidian_settings(routes: Routes) -> dict[str, str]:
-    daily = routes["daily"]
-    template = without_extension(_daily_template(routes))
-    settings = {"folder": daily.folder, "format": daily.date_format, "template": template}
-    return {DAILY_SETTINGS: _json(settings)}
+def _obsidian_settings(vault: Vault) -> dict[str, str]:
+    """Point the Daily notes and Templates plugins at the group's folders."""
+    daily = vault.routes["daily"]
+    daily_notes = {
+        "folder": daily.folder,
+        "format": daily.file_names.pattern,
+        "template": without_extension(daily.template),
+    }
+    own = next(iter(_shared_template_folders(vault)), None) or existing_template_folder(vault.store)
+    return {
+        obsidian.DAILY_SETTINGS: as_json(daily_notes),
+        obsidian.TEMPLATE_SETTINGS: as_json({"folder": own or vault.routes["template"].folder}),
+    }
+
+
+def _shared_template_folders(vault: Vault) -> list[str]:
+    folders = dict.fromkeys(obsidian.template_folders(vault.store))
+    return [folder for folder in folders if not is_private(f"{folder}/")]
 
 
 def _workflows(vault: Vault) -> dict[str, str]:
@@ -112,7 +152,7 @@ def _workflows(vault: Vault) -> dict[str, str]:
 
 
 def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> None:
-    """Later rules win in git's files, so a general one goes `first`, above the owner's own."""
+    """Add the lines that a file of git's lacks. Later rules win, so general ones go `first`."""
     text = draft.text(path) or ""
     present = {line.strip("\ufeff \t\r") for line in text.split("\n")}
     missing = "".join(f"{line}\n" for line in lines if line not in present)
@@ -121,7 +161,3 @@ def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> Non
         draft.put(path, missing + text)
     elif missing:
         draft.put(path, text + ("" if text[-1:] in ("", "\n") else newline_of(text)) + missing)
-
-
-def _json(settings: object) -> str:
-    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"

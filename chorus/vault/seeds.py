@@ -1,4 +1,4 @@
-"""New notes, with the frontmatter that every agent-written note carries."""
+"""Writes new notes, with the properties that every agent-written note has."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,6 +19,7 @@ def new_note(
     body: str,
     more: Mapping[str, Value] | None = None,
 ) -> str:
+    """The text of a new note by this member. Empty values in `more` are left out."""
     stamped: dict[str, Value] = {
         "type": kind,
         "title": title,
@@ -32,11 +33,12 @@ def new_note(
 
 
 def own_path(vault: Vault, kind: str) -> str:
+    """The path of this member's own file of a kind, such as their inbox."""
     return vault.routes[kind].fill(member=vault.member)
 
 
 def own_file(vault: Vault, draft: Draft, kind: str) -> str:
-    """The path of my preferences, scope or inbox, seeded in the draft if it is missing."""
+    """The path of the member's preferences, scope or inbox. A missing one is added to the draft."""
     path = own_path(vault, kind)
     if draft.data(path) is None:
         title = _TITLES[kind].format(vault.member)
@@ -50,9 +52,9 @@ def heartbeat(vault: Vault) -> str:
 
 
 def touch(vault: Vault, draft: Draft, path: str) -> None:
-    """Date a change. People's own notes get no property that they did not ask for."""
+    """Set `updated` on an agent-written note. People's own notes get no property unasked."""
     note = draft.note(path)
     if note.agent_written and note.key("updated") in note.properties:
-        # A date is not worth refusing the change for, where odd YAML will not take it.
+        # If unusual YAML cannot take the date, the change itself should still be made.
         with suppress(InvalidNote):
             draft.set(path, "updated", vault.today)

@@ -1,4 +1,4 @@
-"""A group's own kinds. They come from other people, so each is checked before it is used."""
+"""Reads a group's own kinds. They come from other people, so each is checked before it is used."""
 
 import re
 import unicodedata
@@ -6,49 +6,68 @@ from datetime import date
 from typing import Any
 
 from chorus.errors import ConfigError, UnsafePath
-from chorus.model.days import format_moment
+from chorus.model.calendar.formats import WEEK_STARTS, DateFormat
+from chorus.model.calendar.languages import ENGLISH, known_language, languages
 from chorus.model.jsonfile import lower_keys
 from chorus.model.names import portability_problem
 from chorus.model.paths import check_visible
 from chorus.model.text import as_unicode
-from chorus_routing.route import PLACEHOLDER
+from chorus_routing.route import PERIODIC_KINDS, PLACEHOLDER
 
-Kinds = dict[str, dict[str, Any]]
+Fields = dict[str, Any]
+Kinds = dict[str, Fields]
 
-_TEXT_FIELDS = ("path", "about", "status", "date_format", "merge")
+# The fields that say where a periodic note is, and so are kept of its earlier places.
+PLACE_FIELDS = ("path", "date_format", "language", "week_start")
+MOST_EARLIER_PLACES = 10
+
+_TEXT_FIELDS = (*PLACE_FIELDS, "about", "status", "merge", "template", "set_in")
 # Every path is matched against every route, at a cost that grows with each wildcard.
-_LONGEST = {"path": 200, "date_format": 60}
+_LONGEST = {"path": 200, "date_format": 60, "template": 400}
 _MOST_PLACEHOLDERS = 4
 
 
 def add_kinds(built_in: Kinds, additions: object, file: str) -> Kinds:
+    """The built-in kinds with the group's laid over them. A bad one raises `ConfigError`."""
     kinds = dict(built_in)
     for kind, given in lower_keys(additions or {}, f'"kinds" in {file}').items():
         where = f'The kind "{kind[:80]}" in {file}'
-        fields = _fields(lower_keys({"path": given} if isinstance(given, str) else given, where))
-        problem = _unreadable(fields) or _problem(kind, fields, built_in.get(kind, {}))
-        if problem:
-            raise ConfigError(f"{where} {problem}. Correct it and try again.")
-        kinds[kind] = {**built_in.get(kind, {}), **fields}
+        own = built_in.get(kind, {})
+        given = lower_keys({"path": given} if isinstance(given, str) else given, where)
+        kinds[kind] = _checked(kind, given, own, where)
+        earlier = given.get("earlier")
+        if kind in PERIODIC_KINDS and isinstance(earlier, list):
+            places = (lower_keys(place, where) for place in earlier[-MOST_EARLIER_PLACES:])
+            kinds[kind]["earlier"] = [_checked(kind, place, own, where) for place in places]
     return kinds
 
 
-def _fields(given: dict[str, Any]) -> dict[str, Any]:
-    fields: dict[str, Any] = {
-        key: str(given[key]).strip() for key in _TEXT_FIELDS if given.get(key)
-    }
+def _checked(kind: str, given: Fields, built_in: Fields, where: str) -> Fields:
+    fields = _fields(kind, given)
+    if problem := _unreadable(fields) or _problem(kind, fields, built_in):
+        raise ConfigError(f"{where} {problem}. Correct it and try again.")
+    return {**built_in, **fields}
+
+
+def _fields(kind: str, given: Fields) -> Fields:
+    """The fields that mean something, each in one spelling."""
+    fields: Fields = {key: str(given[key]).strip() for key in _TEXT_FIELDS if given.get(key)}
+    if kind in PERIODIC_KINDS[1:] and isinstance(given.get("folder"), str):
+        fields["path"] = f"{given['folder'].strip().strip('/')}/<period>.md".lstrip("/")
     if "path" in fields:
         path = unicodedata.normalize("NFC", fields["path"].replace("\\", "/"))
         fields["path"] = PLACEHOLDER.sub(lambda found: found[0].lower(), path)
-    if "merge" in fields:
-        fields["merge"] = fields["merge"].lower()
+    for key in fields.keys() & {"merge", "week_start"}:
+        fields[key] = fields[key].lower()
+    if "language" in fields:
+        fields["language"] = known_language(fields["language"]) or fields["language"]
     if required := given.get("required"):
         names = required if isinstance(required, list) else str(required).split(",")
         fields["required"] = [str(name).strip() for name in names if name]
     return fields
 
 
-def _unreadable(fields: dict[str, Any]) -> str | None:
+def _unreadable(fields: Fields) -> str | None:
     for key, value in fields.items():
         text = "".join(value)
         if as_unicode(text) != text:
@@ -57,11 +76,15 @@ def _unreadable(fields: dict[str, Any]) -> str | None:
             return f'has a "{key}" of more than {_LONGEST[key]} characters'
     if len(PLACEHOLDER.findall(fields.get("path", ""))) > _MOST_PLACEHOLDERS:
         return f'has more than {_MOST_PLACEHOLDERS} placeholders in its "path"'
+    if "language" in fields and fields["language"] not in languages():
+        return f'has a "language" other than {", ".join(sorted(languages()))}'
+    if fields.get("week_start", "monday") not in WEEK_STARTS:
+        return 'has a "week_start" that is no weekday, such as monday'
     return None
 
 
-def _problem(kind: str, fields: dict[str, Any], built_in: dict[str, Any]) -> str | None:
-    path = fields.get("path", built_in.get("path", ""))
+def _problem(kind: str, fields: Fields, built_in: Fields) -> str | None:
+    path: str = fields.get("path") or built_in.get("path") or ""
     used = set(PLACEHOLDER.findall(path))
     if not re.fullmatch(r"\w[\w-]{0,60}", kind):
         return "needs a name of letters, digits and hyphens"
@@ -75,8 +98,11 @@ def _problem(kind: str, fields: dict[str, Any], built_in: dict[str, Any]) -> str
             return "has a fixed path, which cannot be moved"
         if used != set(PLACEHOLDER.findall(built_in["path"])) or path[-3:] != ".md":
             return f'needs a "path" of the same shape as "{built_in["path"]}"'
-    day = format_moment(date(2026, 1, 1), fields.get("date_format", "YYYY"))
-    return _unsafe(PLACEHOLDER.sub("x", path.replace("<date>", day)))
+    day = "2026"
+    if "date_format" in fields:
+        names = DateFormat(fields["date_format"], fields.get("language", ENGLISH))
+        day = names.spell(date(2026, 1, 1))
+    return _unsafe(PLACEHOLDER.sub("x", path.replace("<date>", day).replace("<period>", day)))
 
 
 def _unsafe(sample: str) -> str | None:

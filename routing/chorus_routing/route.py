@@ -1,23 +1,25 @@
-"""One kind of file: its path pattern, its owner and how it merges."""
+"""A route says where one kind of file lives, who writes it and how it merges."""
 
 import re
-from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from chorus.model.days import format_moment
+from chorus.model.calendar.formats import ISO_DAY, DateFormat
+from chorus.model.calendar.languages import ENGLISH
+from chorus.model.days import day_of_path
 from chorus.model.merge.style import MergeStyle
 from chorus.model.names import MEMBER_PATTERN
 
 PLACEHOLDER = re.compile(r"<(\w+)>")
+# What each placeholder matches, apart from those that depend on the route's date format.
 SEGMENTS = {
     "slug": r"[^/]+",
     "member": MEMBER_PATTERN,
     "time": r"\d{4}",
     "month": r"\d{4}-\d\d",
-    "period": r"\d{4}(?:-[^/]+)?",
 }
-ISO_DAY = "YYYY-MM-DD"
+# The kinds that have one note for each day, week and so on.
+PERIODIC_KINDS = ("daily", "week", "month", "quarter", "year")
 _SAMPLE_DAY = date(2026, 11, 20)
 
 
@@ -31,7 +33,11 @@ class Route(NamedTuple):
     required: tuple[str, ...] = ()
     status: str = ""  # of a new note
     scaffolding: bool = False
-    date_format: str = ISO_DAY  # as in Obsidian's daily-note settings
+    date_format: str = ISO_DAY  # a Moment.js pattern for `<date>` or `<period>`
+    language: str = ENGLISH
+    week_start: str = ""
+    template: str = ""  # the note that a new daily note or rollup starts from
+    set_in: str = ""  # the plugin of Obsidian whose settings the route was taken from
 
     @property
     def folder(self) -> str:
@@ -39,19 +45,39 @@ class Route(NamedTuple):
         return self.path.partition("<")[0].rpartition("/")[0]
 
     @property
+    def names(self) -> DateFormat:
+        """How a day is spelled in this route's paths."""
+        return DateFormat(self.date_format, self.language, self.week_start)
+
+    @property
+    def file_names(self) -> DateFormat:
+        """For a periodic kind, how a day is spelled as all that lies between folder and `.md`."""
+        inside = self.path.removeprefix(self.folder).removeprefix("/").removesuffix(".md")
+        before, _, after = PLACEHOLDER.split(inside, maxsplit=1)
+        escaped = ("".join(f"\\{sign}" for sign in text) for text in (before, after))
+        return self.names._replace(pattern=self.date_format.join(escaped))
+
+    @property
     def is_shared_log(self) -> bool:
-        """Each of its lines has an author, so the file has none."""
+        """Whether each line of the file has its own author, so that the file has none."""
         return self.owner == "group" and self.merge in {MergeStyle.LOG, MergeStyle.LIST}
 
     def fill(self, *, day: date | None = None, **segments: str) -> str:
+        """The path with its placeholders filled in."""
         if day is not None:
-            spelled = format_moment(day, self.date_format)
-            segments = {"date": spelled, "month": f"{day:%Y-%m}", **segments}
+            spelled = self.names.spell(day)
+            segments = {"date": spelled, "period": spelled, "month": f"{day:%Y-%m}", **segments}
         return PLACEHOLDER.sub(lambda found: segments[found[1]], self.path)
 
+    def day_of(self, path: str) -> date | None:
+        """For the daily route, the day that a path stands for."""
+        return day_of_path(path, self.folder, self.file_names)
+
     def regex(self) -> str:
-        """Matches this route's paths. A captured note may be filed in a subfolder."""
-        segments = {**SEGMENTS, "date": self._day_shape(r"\d+", r"[^/]+?", re.escape)}
+        """A pattern for this route's paths. A captured note may be filed in a subfolder."""
+        segments = dict(SEGMENTS)
+        if "<date>" in self.path or "<period>" in self.path:
+            segments["date"] = segments["period"] = self.names.regex()
         if self.written_by == "capture" and self.path.endswith("/<slug>.md"):
             segments["slug"] = ".+"
         pieces = PLACEHOLDER.split(self.path)
@@ -60,15 +86,19 @@ class Route(NamedTuple):
     def glob(self) -> str:
         """This route as a `.gitattributes` pattern."""
         pieces = PLACEHOLDER.split(self.path)
-        wildcards = {"date": self._day_shape("[0-9]*", "*", _literal)}
+        wildcards = {"date": self._day_glob()}
         return "/" + "".join(
             wildcards.get(p, "*") if at % 2 else _literal(p) for at, p in enumerate(pieces)
         )
 
-    def _day_shape(self, digits: str, letters: str, literal: Callable[[str], str]) -> str:
-        runs = re.findall(r"\d+|[A-Za-z]+|.", format_moment(_SAMPLE_DAY, self.date_format))
+    def _day_glob(self) -> str:
+        sample = self.names.spell(_SAMPLE_DAY)
+        # In the vault's root, `2026-03-04 Meeting.md` is as likely as a daily note.
+        if not self.folder and self.date_format == ISO_DAY:
+            return re.sub(r"\d", "[0-9]", sample)
+        parts = re.findall(r"([0-9]+)|([A-Za-z\x80-\U0010ffff]+)|(.)", sample)
         return "".join(
-            digits if run.isdigit() else letters if run.isalpha() else literal(run) for run in runs
+            "[0-9]*" if digits else "*" if word else _literal(sign) for digits, word, sign in parts
         )
 
 

@@ -26,15 +26,20 @@ def _built_in() -> dict[str, Any]:
 
 
 class Routes:
+    """All routes by their kind. `additions` is the content of the group's routing file."""
+
     def __init__(self, additions: bytes = b"") -> None:
         table = _built_in()
         self.schema_version: int = table["schema_version"]
         self.retired: dict[str, str] = table["retired"]
         self.settings = parse_object(additions, GROUP_ROUTING)
         kinds = add_kinds(table["kinds"], self.settings.get("kinds"), GROUP_ROUTING)
-        self._routes = {
-            kind: _route(kind, {**table["defaults"], **fields}) for kind, fields in kinds.items()
-        }
+        self._routes = {kind: _route(kind, fields) for kind, fields in kinds.items()}
+        self._earlier = [
+            _route(kind, place)
+            for kind, fields in kinds.items()
+            for place in reversed(fields.get("earlier", []))
+        ]
 
     def __iter__(self) -> Iterator[Route]:
         return iter(self._routes.values())
@@ -42,10 +47,20 @@ class Routes:
     def __getitem__(self, kind: str) -> Route:
         return self._routes[kind]
 
+    def places(self, kind: str) -> list[Route]:
+        """A kind's route, followed by those that it had before its notes went elsewhere."""
+        return [self[kind], *(route for route in self._earlier if route.kind == kind)]
+
+    def day_of(self, path: str) -> date | None:
+        """The day whose daily note this path is, if it is one."""
+        return next(filter(None, (route.day_of(path) for route in self.places("daily"))), None)
+
     def capturable(self) -> list[str]:
+        """The kinds that `capture` can make."""
         return [route.kind for route in self if route.written_by == "capture"]
 
     def for_capture(self, kind: str) -> Route:
+        """The route of a kind that a member named. Raises `UnknownKind` if it has none."""
         route = self._routes.get(kind.strip().lower())
         if route is None or route.written_by != "capture":
             raise UnknownKind(
@@ -66,6 +81,7 @@ class Routes:
 
     @staticmethod
     def owner(path: str) -> str | None:
+        """The member who alone may write this path, if there is one."""
         return owner_of(path)
 
     def successor(self, path: str, member: str) -> str | None:
@@ -77,24 +93,24 @@ class Routes:
         return None
 
     def overlaps(self) -> list[tuple[Route, Route]]:
-        """Each route whose own paths are taken for another's, with that other."""
-        segments = {"slug": "sample", "member": "alice", "time": "0930", "period": "2026"}
+        """The pairs of routes in which the first one's paths are taken for the second one's."""
+        segments = {"slug": "sample", "member": "alice", "time": "0930"}
         taken = ((r, self.match(r.fill(day=date(2026, 1, 2), **segments))) for r in self)
-        return [(route, other) for route, other in taken if other and other is not route]
+        return [(route, other) for route, other in taken if other and other.kind != route.kind]
 
     @cached_property
     def _matcher(self) -> tuple[re.Pattern[str], list[Route]]:
-        routes = sorted(self, key=_specificity, reverse=True)
+        routes = sorted([*self, *self._earlier], key=_specificity, reverse=True)
         return re.compile("|".join(f"({r.regex()})" for r in routes), re.IGNORECASE), routes
 
 
 def _route(kind: str, fields: dict[str, Any]) -> Route:
-    typed: dict[str, Any] = {
-        "required": tuple(fields["required"]),
-        "merge": MergeStyle(fields["merge"]),
-    }
-    return Route(kind, **(fields | typed))
+    fields = _built_in()["defaults"] | fields
+    fields.pop("earlier", None)
+    fields |= {"required": tuple(fields["required"]), "merge": MergeStyle(fields["merge"])}
+    return Route(kind, **fields)
 
 
 def _specificity(route: Route) -> tuple[bool, int]:
+    """A path without a free name comes first, and then the one with more fixed text."""
     return "<slug>" not in route.path, len(PLACEHOLDER.sub("", route.path))

@@ -1,4 +1,4 @@
-"""Which parts of a note's body are code. Links, tags and conflict markers there are only text."""
+"""Finds the code in a note's body. Links, tags and conflict markers there are only text."""
 
 import io
 import re
@@ -25,7 +25,7 @@ def code_blocks(body: str, blocks: Iterable[Block] | None = None) -> Iterator[Bl
 
 
 def _fenced_inside(body: str, outer: Block) -> Iterator[Block]:
-    """Obsidian reads fenced code in a comment, where plugins such as Kanban keep their data."""
+    """The fenced code inside a comment, where plugins such as Kanban keep their data."""
     start = body.index("\n", outer.start) + 1
     inside = body[start : outer.end]
     for block in walk(each_block(inside)):
@@ -54,7 +54,7 @@ def closing_fence(text: str) -> str:
 
 
 def without_code(body: str, blocks: Iterable[Block] | None = None) -> str:
-    """The body with code and HTML comments turned to NULs, each character in its place."""
+    """The body with NULs in place of its code and HTML comments, so that no offset changes."""
     pieces, done = [], 0
     for block in code_blocks(body, blocks):
         pieces += [body[done : block.start], _blank(body[block.start : block.end])]

@@ -1,4 +1,4 @@
-"""Which file a link means, by Obsidian's rules. Titles and aliases play no part."""
+"""Finds the file that a link opens, by Obsidian's rules. Titles and aliases play no part."""
 
 import posixpath
 from collections import defaultdict
@@ -9,6 +9,8 @@ from chorus.model.text import fold
 
 
 class Resolver:
+    """Resolves links among a given set of files."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, dict[str, str]] = defaultdict(dict)
         for path in paths:

@@ -1,10 +1,10 @@
-"""The repairs that need no judgement. It never guesses an author, or touches people's own notes."""
+"""Makes the repairs that need no judgement. It guesses no author, and edits nobody's own notes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from chorus.errors import InvalidNote, LimitExceeded
+from chorus.errors import ConfigError, InvalidNote, LimitExceeded
 from chorus.model.markdown.links import retarget
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.markdown.sections import headings
@@ -17,11 +17,12 @@ from chorus.ops.check.lint import LintOperation
 from chorus.ops.check.lint.notes import missing_fields
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.vault import Vault
+from chorus.vault import Vault, periodic_routes
 from chorus.vault.draft import Draft
 from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.scaffold import plan_new_routing
 from chorus.vault.writing import write
-from chorus_routing import Route
+from chorus_routing import GROUP_ROUTING, Route
 
 _MECHANICAL = {
     "duplicate-heading",
@@ -60,14 +61,12 @@ class SweepOperation(VaultOperation[Swept]):
     def run(self, vault: Vault) -> Swept:
         faults: dict[str, set[str]] = {}
         for finding in LintOperation().run(vault).findings:
-            if finding.rule in _MECHANICAL and vault.routes.owner(finding.path) in (
-                None,
-                vault.member,
-            ):
+            may_write = vault.routes.owner(finding.path) in (None, vault.member)
+            if finding.rule in _MECHANICAL and may_write:
                 faults.setdefault(finding.path, set()).add(finding.rule)
 
         def plan(draft: Draft) -> tuple[Repair, ...]:
-            repairs: list[Repair] = []
+            repairs = _plan_periodic_routes(vault, draft)
             resolver = Resolver(vault.store.paths())
             for path, rules in faults.items():
                 try:
@@ -77,6 +76,23 @@ class SweepOperation(VaultOperation[Swept]):
             return tuple(repairs)
 
         return Swept(write(vault, "sweep", "", plan, apply=self.apply), self.apply)
+
+
+def _plan_periodic_routes(vault: Vault, draft: Draft) -> list[Repair]:
+    """Follow Obsidian's settings for periodic notes. The notes that exist stay where they are."""
+    try:
+        found = periodic_routes.differences(vault.store, vault.routes)
+    except (ConfigError, LimitExceeded) as error:
+        vault.notify(error.message)
+        return []
+    vault.notify(*(each.message for each in found if each.problem))
+    adopted = [each for each in found if not each.problem]
+    if adopted:
+        before = draft.data(GROUP_ROUTING) or b""
+        after = periodic_routes.with_routes(before, adopted, keep_earlier=True)
+        plan_new_routing(draft, vault.routes, after)
+    messages = (f"{each.message} Follow Obsidian from now on." for each in adopted)
+    return [Repair("periodic-notes", GROUP_ROUTING, message) for message in messages]
 
 
 def _plan_repairs(
@@ -91,7 +107,7 @@ def _plan_repairs(
             yield Repair(rule, path, "Join what a merge doubled.")
     if "broken-link" in rules and note.agent_written:
         yield from _plan_links(vault, draft, path, resolver)
-    home = _home(vault, draft, note, resolver) if "unrouted" in rules else None
+    home = _routed_path(vault, draft, note, resolver) if "unrouted" in rules else None
     final_route = vault.routes.match(home) if home else route
     for key in missing_fields(note, final_route) if note.agent_written else ():
         if value := _known_value(vault, note, final_route, key):
@@ -104,7 +120,7 @@ def _plan_repairs(
 
 
 def _plan_links(vault: Vault, draft: Draft, path: str, resolver: Resolver) -> Iterator[Repair]:
-    """A link that gives the title or an alias of exactly one note."""
+    """Mend each broken link that gives the title or an alias of exactly one shared note."""
     note = draft.note(path)
     moves = []
     for link in note.links:
@@ -116,8 +132,8 @@ def _plan_links(vault: Vault, draft: Draft, path: str, resolver: Resolver) -> It
     draft.put(path, retarget(note.text, moves, keep_words=True))
 
 
-def _home(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | None:
-    """Its kind's folder, if moving there changes no link in anybody's own note."""
+def _routed_path(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | None:
+    """The note's path in its kind's folder, if moving there changes no link in people's notes."""
     if note.kind not in vault.routes.capturable():
         return None
     route = vault.routes[note.kind]
@@ -133,6 +149,7 @@ def _home(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | N
 
 
 def _known_value(vault: Vault, note: Note, route: Route | None, key: str) -> Value | None:
+    """The value of a missing property, where the note's path, heading or history tells it."""
     if key == "type":
         return route.kind if route else None
     if key == "title":

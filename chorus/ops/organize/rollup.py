@@ -1,4 +1,4 @@
-"""One note for the group's week, month, quarter or year. What people wrote in it stays."""
+"""Sums up the group's week, month, quarter or year in one note. What people wrote there stays."""
 
 import calendar
 import datetime
@@ -13,13 +13,15 @@ from chorus.model.markdown.entries import Entry, added_entries, as_line, format_
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
-from chorus.model.paths import is_private
+from chorus.model.paths import is_private, stem
 from chorus.model.properties.editing import render
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
+from chorus.vault.periodic_notes import daily_notes, note_path, text_of_new_note
 from chorus.vault.writing import write
+from chorus_routing import Route
 from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
@@ -46,47 +48,45 @@ class RollupOperation(VaultOperation[Written]):
         period = self.period.strip().lower()
         if period not in PERIODS:
             raise UsageError(f"{period[:40]!r} is not a period. Use one of: {', '.join(PERIODS)}.")
-        name, first, last = _span(period, given_day(self.date) or vault.today)
-        path = vault.routes[period].fill(period=name)
+        first, last = _span(vault.routes[period], given_day(self.date) or vault.today)
+        name = stem(vault.routes[period].fill(day=first))
 
-        def plan(draft: Draft) -> bool:
+        def plan(draft: Draft) -> Written:
+            path = draft.spelled(note_path(vault, period, first))
             header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
-            text = draft.text(path) or header
+            text = draft.text(path) or text_of_new_note(vault, period, first) or header
             known = Note(path, text).entries
             for heading, found in ((NEW_NOTES, _new_notes), (TIMELINE, _timeline)):
-                wanted = sorted(found(vault, first, last), key=lambda entry: entry[:2])
+                wanted = sorted(found(vault, first, last), key=lambda each: (each.day, each.time))
                 if missing := added_entries(known, wanted):
                     text = append_block(text, "".join(map(_bullet, missing)), heading)
-            return draft.put(path, text)
+            return Written(path, draft.put(path, text))
 
-        return Written(path, write(vault, "rollup", name, plan))
+        return write(vault, "rollup", name, plan)
 
 
-def _span(period: str, day: date) -> tuple[str, date, date]:
-    """The period's name, and its first and last day."""
-    if period == "week":
-        year, week, weekday = day.isocalendar()
-        monday = day - timedelta(weekday - 1)
-        return f"{year}-W{week:02}", monday, monday + timedelta(6)
-    months = {"month": 1, "quarter": 3, "year": 12}[period]
+def _span(route: Route, day: date) -> tuple[date, date]:
+    """The first and the last day of the period around a day."""
+    if route.kind == "week":
+        first = route.names.week_of(day)
+        return first, first + timedelta(6)
+    months = {"month": 1, "quarter": 3, "year": 12}[route.kind]
     start = day.month - (day.month - 1) % months
     end = start + months - 1
-    name = {"month": f"{day:%Y-%m}", "quarter": f"{day.year}-Q{end // 3}"}.get(
-        period, f"{day.year}"
-    )
-    last = date(day.year, end, calendar.monthrange(day.year, end)[1])
-    return name, date(day.year, start, 1), last
+    return date(day.year, start, 1), date(day.year, end, calendar.monthrange(day.year, end)[1])
 
 
 def _timeline(vault: Vault, first: date, last: date) -> Iterator[Entry]:
-    for offset in range((last - first).days + 1):
-        day = first + timedelta(offset)
-        note = vault.note(vault.routes["daily"].fill(day=day))
+    """The lines that members logged on these days."""
+    days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
+    for day, path in daily_notes(vault, days):
+        note = vault.note(path)
         timed = (entry for entry in (note.entries if note else ()) if entry.time)
         yield from (entry._replace(day=entry.day or f"{day}") for entry in timed)
 
 
 def _new_notes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
+    """A line for each shared note that was captured on these days."""
     for card in sorted(vault.index.cards(), key=lambda card: card.path):
         is_captured = card.agent_written and card.kind in vault.routes.capturable()
         if not is_captured or is_private(card.path) or (card.updated or first) < first:

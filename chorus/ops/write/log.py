@@ -1,4 +1,4 @@
-"""A line in today's Agent Log."""
+"""Adds a line to the Agent Log of today's daily note."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,6 +11,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs
 from chorus.vault.draft import Draft
+from chorus.vault.periodic_notes import daily_notes, note_path, text_of_new_note
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 
@@ -32,20 +33,23 @@ class LogOperation(VaultOperation[Written]):
 
 
 def plan_log(vault: Vault, draft: Draft, line: str) -> Written:
-    path = vault.routes["daily"].fill(day=vault.today)
-    if _is_repeat(vault, draft, line):
+    """Plan the line, unless the call is a repeat. A new day's note starts from its template."""
+    path = draft.spelled(note_path(vault, "daily", vault.today))
+    if _is_repeat(vault, draft, line, path):
         return Written(path, False)
-    note = Note(path, draft.text(path) or seed("shared/daily.md"))
+    text = draft.text(path) or text_of_new_note(vault, "daily", vault.today)
+    note = Note(path, text or seed("shared/daily.md"))
     time = f"{vault.now:%H:%M}"
     draft.put(path, _in_time_order(note, time, format_entry(time, vault.member, line)))
     return Written(path, True)
 
 
-def _is_repeat(vault: Vault, draft: Draft, line: str) -> bool:
+def _is_repeat(vault: Vault, draft: Draft, line: str, todays_path: str) -> bool:
+    """Whether the member logged these words within the hour, perhaps before midnight."""
     now = vault.now.replace(tzinfo=None)
     earliest, latest = (f"{now + sign * REPEAT_WINDOW:%Y-%m-%d %H:%M}" for sign in (-1, 1))
-    for day in {datetime.fromisoformat(earliest).date(), vault.today}:
-        path = vault.routes["daily"].fill(day=day)
+    days = sorted({datetime.fromisoformat(earliest).date(), vault.today})
+    for day, path in {(vault.today, todays_path), *daily_notes(vault, days)}:
         for entry in Note.decode(path, draft.data(path) or b"").entries:
             is_same = (entry.member, entry.text) == (vault.member, line)
             if is_same and earliest < f"{day} {entry.time}" < latest:
@@ -54,7 +58,7 @@ def _is_repeat(vault: Vault, draft: Draft, line: str) -> bool:
 
 
 def _in_time_order(note: Note, time: str, entry: str) -> str:
-    """Last, unless a later line is there: clocks differ, and queued lines arrive late."""
+    """The note with the entry above any later ones: clocks differ, and queued lines come late."""
     section = find_section(note.lines, AGENT_LOG)
     logged = [e for e in note.entries if section and section.start < e.start < section.own_end]
     at = None

@@ -45,7 +45,7 @@ def _frontmatter(note: Note) -> Iterator[Fault]:
     mild = re.search(r"(?im)^agent_written: *true", block) is None
     if isinstance(note.problem, LimitExceeded):
         yield Fault("over-limit", note.path, 1, _sentence(note.problem.message), "Shorten it.")
-    elif note.problem and not _is_template(note) and not marker_lines(note.parts.head):
+    elif note.problem and not _is_valid_once_filled(note) and not marker_lines(note.parts.head):
         line = note.problem.facts.get("line")
         fix = "Correct it; a value that holds `: ` or starts with a sign needs quotes."
         at = line if isinstance(line, int) else 1
@@ -58,7 +58,7 @@ def _frontmatter(note: Note) -> Iterator[Fault]:
             yield Fault("invalid-frontmatter", note.path, at, message, "Keep one of them.", mild)
 
 
-def _is_template(note: Note) -> bool:
+def _is_valid_once_filled(note: Note) -> bool:
     """Return whether the frontmatter is valid once Obsidian has filled in its placeholders."""
     return Note(note.path, _PLACEHOLDER.sub("x", note.parts.head)).problem is None
 

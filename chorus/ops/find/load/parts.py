@@ -18,6 +18,7 @@ from chorus.ops.write import inbox
 from chorus.ops.write.scope import scope_of
 from chorus.vault import Vault, seeds, sessions
 from chorus.vault.gate import quoted
+from chorus.vault.periodic_notes import note_path
 from chorus_scaffold import seed
 
 
@@ -42,7 +43,7 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     title = f"Last session of {me}" + (f", {last.updated}" if last and last.updated else "")
     lines = _as_data(_written_lines(last))
     yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
-    path = vault.routes["daily"].fill(day=vault.today)
+    path = note_path(vault, "daily", vault.today)
     lines = _as_data(_written_lines(vault.note(path), seed("shared/daily.md")))
     daily = _note_part("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
     yield daily._replace(newest_last=True)

@@ -1,0 +1,1 @@
+"""How Obsidian names its daily, weekly and other periodic notes."""

@@ -1,0 +1,231 @@
+"""Moment.js date formats, such as `YYYY/MM-DD dddd`: from a day to a name, and back."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from chorus.model.calendar.languages import ENGLISH, Language, languages
+from chorus.model.text import fold
+
+ISO_DAY = "YYYY-MM-DD"
+# In Moment's order, in which Sunday is 0.
+WEEK_STARTS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+
+_LITERAL = r"\[[^\[\]]*\]|\\."
+_TOKEN = re.compile(
+    rf"{_LITERAL}|Mo|M{{1,4}}|Do|DDDo|D{{1,4}}|d{{1,4}}|[wW]o|ww?|WW?|Qo?|YYYY|YY?|gggg|gg|GGGG|GG"
+    r"|[eEaA]|hh?|HH?|kk?|mm?|ss?|."
+)
+_SHORTHAND = re.compile(rf"{_LITERAL}|LL?|ll?")
+_TIME_TOKENS = {"a", "A", "h", "hh", "H", "HH", "k", "kk", "m", "mm", "s", "ss"}
+_NAME_TOKENS = {"MMMM", "MMM", "dddd", "ddd", "dd", "Do"}
+# Each token that is a number, with the fewest and the most digits that it has.
+_DIGITS = {
+    **dict.fromkeys(("YYYY", "Y", "gggg", "GGGG"), (4, 4)),
+    **dict.fromkeys(("YY", "gg", "GG", "MM", "DD", "ww", "WW"), (2, 2)),
+    **dict.fromkeys(("HH", "hh", "kk", "mm", "ss"), (2, 2)),
+    **dict.fromkeys(("M", "D", "w", "W", "H", "h", "k", "m", "s"), (1, 2)),
+    **dict.fromkeys(("Q", "d", "e", "E"), (1, 1)),
+    "DDD": (1, 3),
+    "DDDD": (3, 3),
+}
+_ORDINALS = {"Mo", "Qo", "wo", "Wo", "DDDo"}
+_MONTH_AFTER_DAY = re.compile(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
+
+
+class DateFormat(NamedTuple):
+    """A Moment.js pattern, with the language and the week that it is read in."""
+
+    pattern: str = ISO_DAY
+    language: str = ENGLISH
+    week_start: str = ""  # one of `WEEK_STARTS`, or empty for the language's own
+
+    def spell(self, day: date) -> str:
+        """The name of a day. Unless it is a `datetime`, its time counts as midnight."""
+        if self.pattern == ISO_DAY and self.language == ENGLISH:
+            return day.isoformat()[:10]
+        text = "".join(self._spell_token(token, day) for token in _tokens(self))
+        return self._in_own_signs(text)
+
+    def first_day(self, name: str) -> date | None:
+        """The first day that has this name, in any letter case, if there is one."""
+        found = _compiled(self).fullmatch(name := fold(name))
+        if found is None:
+            return None
+        likely = self._likely_days(dict(zip(_tokens(self), found.groups(), strict=True)))
+        return next((day for day in likely if fold(self.spell(day)) == name), None)
+
+    def day_named(self, name: str) -> date | None:
+        """The one day that has this name. A name such as `2026-03` is many days', and none's."""
+        day = self.first_day(name)
+        return day if day and self.spell(day + timedelta(1)) != self.spell(day) else None
+
+    def in_language_of(self, name: str) -> "DateFormat | None":
+        """This format in the language that a name is written in, trying its own first."""
+        if not self.has_words:
+            return self if self.first_day(name) else None
+        others = (self._replace(language=code) for code in languages())
+        return next((each for each in (self, *others) if each.first_day(name)), None)
+
+    def regex(self) -> str:
+        """A pattern without groups that matches every name, and little else."""
+        if self.pattern == ISO_DAY:
+            return r"\d{4}-\d\d-\d\d"
+        return "".join(f"(?:{self._token_regex(token)})" for token in _tokens(self))
+
+    def expanded(self) -> str:
+        """The pattern with the shorthands `L`, `LL`, `l` and `ll` written out."""
+        formats = self._words.formats
+        return _SHORTHAND.sub(lambda found: formats.get(found[0], found[0]), self.pattern)
+
+    @property
+    def has_words(self) -> bool:
+        """Whether the names hold words, or a date in the order that the language likes."""
+        return self.expanded() != self.pattern or not _NAME_TOKENS.isdisjoint(_tokens(self))
+
+    @property
+    def has_local_week(self) -> bool:
+        """Whether the names depend on the day with which a week starts."""
+        return not {"w", "ww", "wo", "gg", "gggg", "e"}.isdisjoint(_tokens(self))
+
+    @property
+    def has_time(self) -> bool:
+        """Whether the name changes during a day."""
+        return not _TIME_TOKENS.isdisjoint(_tokens(self))
+
+    def week_of(self, day: date) -> date:
+        """The first day of the week around a day. ISO weeks, `W`, always start on Monday."""
+        is_iso = any(token in ("W", "WW", "Wo") for token in _tokens(self))
+        first_weekday = 1 if is_iso else self._first_weekday
+        return day - timedelta((day.isoweekday() - first_weekday) % 7)
+
+    @property
+    def _words(self) -> Language:
+        return languages()[self.language]
+
+    @property
+    def _first_weekday(self) -> int:
+        return WEEK_STARTS.index(self.week_start) if self.week_start else self._words.first_weekday
+
+    def _in_own_signs(self, text: str) -> str:
+        return text.translate(str.maketrans("0123456789,", self._words.signs))
+
+    def _spell_token(self, token: str, day: date) -> str:
+        if token in _DIGITS:
+            number = self._number(token[0] if token[:3] != "DDD" else "DDD", day)
+            width = _DIGITS[token][0]
+            return f"{number % 100 if token in ('YY', 'gg', 'GG') else number:0{width}}"
+        if token in _NAME_TOKENS:
+            position = {"M": day.month - 1, "d": day.weekday(), "D": day.day - 1}[token[0]]
+            return self._names(token)[position]
+        if token in _ORDINALS:
+            return _english_ordinal(self._number(token[:-1], day))
+        if token in ("a", "A"):
+            half = "am" if self._number("H", day) < 12 else "pm"
+            return half if token == "a" else half.upper()
+        return _literal(token)
+
+    def _number(self, token: str, day: date) -> int:
+        if token in ("g", "w"):
+            year, week = self._local_week(day)
+            return year if token == "g" else week
+        time = day if isinstance(day, datetime) else datetime.min
+        return {
+            "Y": day.year,
+            "Q": (day.month + 2) // 3,
+            "M": day.month,
+            "D": day.day,
+            "DDD": day.timetuple().tm_yday,
+            "G": day.isocalendar().year,
+            "W": day.isocalendar().week,
+            "d": day.isoweekday() % 7,
+            "E": day.isoweekday(),
+            "e": (day.isoweekday() - self._first_weekday) % 7,
+            "H": time.hour,
+            "h": time.hour % 12 or 12,
+            "k": time.hour or 24,
+            "m": time.minute,
+            "s": time.second,
+        }[token]
+
+    def _local_week(self, day: date) -> tuple[int, int]:
+        """The year that a day's week belongs to, and the week's number in it."""
+
+        def first_week(year: int) -> int:
+            inside = date(year, 1, 1).toordinal() + 6 + self._first_weekday - self._words.first_week
+            return inside - (inside - self._first_weekday) % 7
+
+        years = (day.year + 1, day.year, day.year - 1)
+        year = next(year for year in years if first_week(year) <= day.toordinal())
+        return year, (day.toordinal() - first_week(year)) // 7 + 1
+
+    def _names(self, token: str) -> list[str]:
+        """Some languages change a month's name after a day, or between hyphens."""
+        names, pattern = self._words.names, self.expanded()
+        if f"-{token}-" in names and f"-{token}-" in pattern:
+            return names[f"-{token}-"]
+        if day := _MONTH_AFTER_DAY.search(pattern):
+            return names.get(f"{day[1]} {token}", names[token])
+        return names[token]
+
+    def _token_regex(self, token: str) -> str:
+        if token in _DIGITS:
+            return r"\d{{{},{}}}".format(*_DIGITS[token])
+        if token in _NAME_TOKENS:
+            return "|".join(re.escape(fold(name)) for name in self._names(token))
+        if token in _ORDINALS or token in ("a", "A"):
+            return r"\d{0,3}[a-z]{2}"
+        return re.escape(fold(self._in_own_signs(_literal(token))))
+
+    def _likely_days(self, parts: dict[str, str]) -> Iterator[date]:
+        """The days that a name with these parts could stand for, in order."""
+
+        def number(*tokens: str) -> int:
+            return next((int(parts[token]) for token in tokens if token in parts), 0)
+
+        year = number("YYYY", "Y", "GGGG", "gggg")
+        if not year and not {"YY", "GG", "gg"}.isdisjoint(parts):
+            short = number("YY", "GG", "gg")
+            year = short + (1900 if short > 68 else 2000)
+        if not 1000 <= year <= 2999:
+            return
+        month, day = number("MM", "M"), number("DD", "D")
+        # A week may begin in the year before its own, and end in the year after.
+        first, last = date(year - 1, 12, 20).toordinal(), date(year + 1, 1, 12).toordinal()
+        if about := number("DDDD", "DDD") or 7 * number("ww", "w", "WW", "W"):
+            first, last = first + about - 7, first + about + 28
+        if day:
+            for each_year in (year, year - 1, year + 1):
+                for each_month in [month] if month else range(1, 13):
+                    try:
+                        yield date(each_year, each_month, day)
+                    except ValueError:
+                        continue
+        else:
+            days = map(date.fromordinal, range(first, last))
+            yield from (each for each in days if month in (0, each.month))
+
+
+@lru_cache(maxsize=256)
+def _tokens(date_format: DateFormat) -> list[str]:
+    return _TOKEN.findall(date_format.expanded())
+
+
+@lru_cache(maxsize=256)
+def _compiled(date_format: DateFormat) -> re.Pattern[str]:
+    """Matches a folded name, with one group for each token."""
+    groups = (f"({date_format._token_regex(token)})" for token in _tokens(date_format))
+    return re.compile("".join(groups))
+
+
+def _literal(token: str) -> str:
+    if len(token) == 1:
+        return token
+    return token[1:-1] if token[0] == "[" else token[1:]
+
+
+def _english_ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"

@@ -1,0 +1,138 @@
+"""Reads what Obsidian and its plugins have been told about periodic notes and templates."""
+
+from typing import Any, NamedTuple
+
+from chorus.errors import ChorusError, ConfigError
+from chorus.model.calendar.formats import ISO_DAY, WEEK_STARTS
+from chorus.model.calendar.languages import known_language
+from chorus.model.jsonfile import parse_json, parse_object
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.text import as_unicode
+from chorus.ports.store import Store
+
+DAILY_SETTINGS = ".obsidian/daily-notes.json"
+TEMPLATE_SETTINGS = ".obsidian/templates.json"
+
+# The plugins that name periodic notes, by their ids. Only the first is part of Obsidian.
+DAILY_NOTES, PERIODIC_NOTES, CALENDAR = "daily-notes", "periodic-notes", "calendar"
+
+# For each kind, its key in Periodic Notes before and since version 1, and its default format.
+_PERIODS = {
+    "daily": ("daily", "day", ISO_DAY),
+    "week": ("weekly", "week", "gggg-[W]ww"),
+    "month": ("monthly", "month", "YYYY-MM"),
+    "quarter": ("quarterly", "quarter", "YYYY-[Q]Q"),
+    "year": ("yearly", "year", "YYYY"),
+}
+
+Settings = dict[str, Any]  # with keys in lower case
+
+
+class PeriodicSettings(NamedTuple):
+    """Where Obsidian puts the notes of one period, and what it starts them from."""
+
+    plugin: str
+    folder: str  # empty for the vault's root
+    pattern: str
+    template: str  # as a link would name it, or empty
+
+
+def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
+    """The settings of each kind that has some. Periodic Notes overrules the other two plugins.
+
+    Raises `ConfigError` if a file is broken, since a guess would start a second set of notes.
+    """
+    found = {}
+    if (core := _read(store, DAILY_SETTINGS)) is not None:
+        found["daily"] = _settings("daily", DAILY_NOTES, core)
+    calendar = _plugin(store, CALENDAR) or {}
+    weekly = {key: calendar.get(f"weeklynote{key}") for key in ("folder", "format", "template")}
+    if calendar.get("showweeklynote") or any(weekly.values()):
+        found["week"] = _settings("week", CALENDAR, weekly)
+    periodic = _plugin(store, PERIODIC_NOTES) or {}
+    active_set = _active_set(periodic)
+    for kind, (old_key, key, _) in _PERIODS.items():
+        given = _lowered(active_set.get(key) if active_set else periodic.get(old_key))
+        if given.get("enabled"):
+            found[kind] = _settings(kind, PERIODIC_NOTES, given)
+    return found
+
+
+def has_plugin(store: Store, plugin: str) -> bool:
+    """Whether this machine has a plugin's settings. Git shares only those of Obsidian's own."""
+    return plugin not in (PERIODIC_NOTES, CALENDAR) or bool(store.read(_plugin_file(plugin)))
+
+
+def chosen_language_and_week(store: Store) -> tuple[str, str]:
+    """The language and the first weekday that the plugins are set to. Each may be empty."""
+    sources = (_hint(store, ".obsidian/app.json"), _plugin(store, CALENDAR) or {})
+    codes = (known_language(_text(each.get("localeoverride"))) for each in sources)
+    starts = (_text(each.get("weekstart")) for each in sources)
+    return next(filter(None, codes), ""), next((day for day in starts if day in WEEK_STARTS), "")
+
+
+def template_folders(store: Store) -> list[str]:
+    """The folders set in the Templates and Templater plugins."""
+    core = _hint(store, TEMPLATE_SETTINGS).get("folder")
+    templater = _hint(store, _plugin_file("templater-obsidian")).get("templates_folder")
+    return [folder for folder in map(as_path, (core, templater)) if folder]
+
+
+def as_path(value: object) -> str:
+    """A path from a settings file, without the spaces and slashes that Obsidian ignores."""
+    names = _text(value).replace("\\", "/").split("/")
+    return "/".join(name for name in names if name not in ("", "."))
+
+
+def _settings(kind: str, plugin: str, given: Settings) -> PeriodicSettings:
+    pattern = _text(given.get("format")).removesuffix(".md").strip("/") or _PERIODS[kind][2]
+    template = as_path(given.get("templatepath") or given.get("template"))
+    return PeriodicSettings(plugin, as_path(given.get("folder")), pattern, template)
+
+
+def _active_set(periodic: Settings) -> Settings:
+    """Since version 1, Periodic Notes keeps several sets of settings, and uses one of them."""
+    listed = periodic.get("calendarsets")
+    sets = [_lowered(each) for each in listed] if isinstance(listed, list) else []
+    active = (each for each in sets if each.get("id") == periodic.get("activecalendarset"))
+    return next(active, sets[0] if sets else {})
+
+
+def _plugin(store: Store, plugin: str) -> Settings | None:
+    """A community plugin's settings, unless it is missing or turned off."""
+    if not has_plugin(store, plugin):
+        return None
+    list_file = ".obsidian/community-plugins.json"
+    if blob := store.read(list_file, limit=NOTE_BYTES):
+        enabled = parse_json(blob.data, list_file)
+        if isinstance(enabled, list) and plugin not in enabled:
+            return None
+    return _read(store, _plugin_file(plugin))
+
+
+def _plugin_file(plugin: str) -> str:
+    return f".obsidian/plugins/{plugin}/data.json"
+
+
+def _read(store: Store, path: str) -> Settings | None:
+    blob = store.read(path, limit=NOTE_BYTES)
+    try:
+        return parse_object(blob.data, path) if blob else None
+    except ConfigError as error:
+        raise ConfigError(f"{error.message} It says where daily notes go.") from error
+
+
+def _hint(store: Store, path: str) -> Settings:
+    """Settings that CHORUS can do without, and so are empty if they cannot be read."""
+    try:
+        return _read(store, path) or {}
+    except ChorusError:
+        return {}
+
+
+def _lowered(value: object) -> Settings:
+    return {key.lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    return as_unicode(value).strip() if isinstance(value, str) else ""

@@ -1,0 +1,212 @@
+"""Keeps the routes of daily notes and rollups in step with Obsidian's settings.
+
+The settings of community plugins stay on one machine, so the group's routing file records them.
+"""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+from chorus.errors import ConfigError
+from chorus.model.calendar.formats import DateFormat
+from chorus.model.calendar.languages import ENGLISH, languages
+from chorus.model.jsonfile import parse_json
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.paths import is_note, is_private, owner_of, without_extension
+from chorus.model.text import fold
+from chorus.ports.store import Store
+from chorus.vault import obsidian
+from chorus_routing import GROUP_ROUTING, PERIODIC_KINDS, Route, Routes
+from chorus_routing.additions import MOST_EARLIER_PLACES, PLACE_FIELDS, Fields
+
+_NAMES = dict(
+    zip(PERIODIC_KINDS, ("daily", "weekly", "monthly", "quarterly", "yearly"), strict=True)
+)
+_RECORDED = (*PLACE_FIELDS, "template", "set_in")
+# Enough names to tell their language, and few enough to try every language on.
+_SAMPLE_SIZE = 60
+_SAMPLE_DAY = date(2026, 1, 2)
+
+
+class Difference(NamedTuple):
+    """A kind for which Obsidian's settings say something other than the group's route."""
+
+    recorded: Route
+    wanted: Route
+    problem: str | None  # why CHORUS cannot follow the settings, if it cannot
+
+    @property
+    def message(self) -> str:
+        notes = f"{_NAMES[self.wanted.kind]} notes"
+        if self.problem:
+            return f"Obsidian's {notes} {self.problem}, so CHORUS uses {_place(self.recorded)}."
+        if _place(self.recorded) != _place(self.wanted):
+            return (
+                f"Obsidian keeps {notes} in {_place(self.wanted)}, "
+                f"but CHORUS writes them to {_place(self.recorded)}."
+            )
+        return (
+            f"Obsidian starts {notes} from {self.wanted.template or 'no template'}, "
+            f"but CHORUS uses {self.recorded.template or 'none'}."
+        )
+
+
+def differences(store: Store, routes: Routes) -> list[Difference]:
+    """Compare the routes with Obsidian's settings on this machine."""
+    found = []
+    language = routes["daily"].language
+    for kind, settings in obsidian.periodic_settings(store).items():
+        recorded = routes[kind]
+        # A member without the plugin would otherwise undo what its user has recorded.
+        if obsidian.has_plugin(store, recorded.set_in):
+            wanted = _wanted_route(store, recorded, settings, language)
+            language = wanted.language if kind == "daily" else language
+            problem = _problem(wanted)
+            if problem or (_place(wanted), wanted.template) != (
+                _place(recorded),
+                recorded.template,
+            ):
+                found.append(Difference(recorded, wanted, problem))
+    return found
+
+
+def with_routes(routing: bytes, adopted: list[Difference], *, keep_earlier: bool) -> bytes:
+    """The group's routing file with the wanted routes in it, and all else as it was.
+
+    With `keep_earlier`, the notes at a kind's former place go on counting as that kind.
+    """
+    settings = parse_json(routing, GROUP_ROUTING) if routing.strip() else {}
+    kinds = _part(settings, "kinds")
+    for recorded, wanted, _ in adopted:
+        fields = _part(kinds, wanted.kind)
+        earlier = [_as_fields(old, PLACE_FIELDS) for old in Routes(routing).places(wanted.kind)]
+        is_moved = keep_earlier and _place(recorded) != _place(wanted)
+        earlier = earlier[0 if is_moved else 1 :][:MOST_EARLIER_PLACES]
+        for key in [key for key in fields if key.lower() in (*_RECORDED, "folder", "earlier")]:
+            del fields[key]
+        fields |= _as_fields(wanted, _RECORDED) | ({"earlier": earlier[::-1]} if earlier else {})
+        if _shares_its_path(wanted, Routes(routing)):
+            # Version 1.0 takes two rollups with one `path` for an error, and ignores `folder`.
+            fields.pop("path", None)
+            fields["folder"] = wanted.folder
+        routing = as_json(settings).encode()
+    return routing
+
+
+def as_json(settings: object) -> str:
+    """The text of a settings file."""
+    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+
+
+def _wanted_route(
+    store: Store, recorded: Route, settings: obsidian.PeriodicSettings, daily_language: str
+) -> Route:
+    """The route that the settings describe. What they leave open stays as it is recorded."""
+    chosen_language, week_start = obsidian.chosen_language_and_week(store)
+    known_language = daily_language if recorded.language == ENGLISH else recorded.language
+    names = DateFormat(settings.pattern, chosen_language or known_language)
+    if names.has_words:
+        names = _in_language_of_notes(store, settings.folder, names)
+    if not names.has_local_week:
+        week_start = ""
+        names = names if names.has_words else names._replace(language=ENGLISH)
+    elif not obsidian.has_plugin(store, obsidian.CALENDAR):
+        week_start = week_start or recorded.week_start
+    placeholder = "<date>" if recorded.kind == "daily" else "<period>"
+    return recorded._replace(
+        path=f"{settings.folder}/{placeholder}.md".lstrip("/"),
+        # Written out, since version 1.0 does not know the shorthands.
+        date_format=names.expanded(),
+        language=names.language,
+        week_start=week_start,
+        template=_template_path(store, settings.template) or Routes()[recorded.kind].template,
+        set_in="" if settings.plugin == obsidian.DAILY_NOTES else settings.plugin,
+    )
+
+
+def _in_language_of_notes(store: Store, folder: str, names: DateFormat) -> DateFormat:
+    """Obsidian keeps its language outside the vault, so the names of the notes have to tell it."""
+    depth = names.spell(_SAMPLE_DAY).count("/")
+    dated = [name for name in _names_below(store, folder, depth) if any(map(str.isdigit, name))]
+    sample = dated[:: -(len(dated) // _SAMPLE_SIZE + 1)]
+
+    def count(each: DateFormat) -> int:
+        return sum(each.first_day(name) is not None for name in sample)
+
+    if count(names) == len(sample):
+        return names
+    return max([names, *(names._replace(language=code) for code in languages())], key=count)
+
+
+def _names_below(store: Store, folder: str, depth: int) -> Iterator[str]:
+    """The notes that lie `depth` folders below a folder, each by its path from there."""
+    if _is_usable_folder(folder):
+        for name in store.names(folder):
+            if depth == 0 and is_note(name):
+                yield without_extension(name)
+            elif depth and name.endswith("/"):
+                inside = f"{folder}/{name[:-1]}".lstrip("/")
+                yield from (name + rest for rest in _names_below(store, inside, depth - 1))
+
+
+def _is_usable_folder(folder: str) -> bool:
+    return not any(name.startswith(".") for name in folder.split("/")) and ":" not in folder
+
+
+def _template_path(store: Store, link: str) -> str | None:
+    """The shared note that a setting means. Obsidian finds it as it would follow a link."""
+    if not link or not _is_usable_folder(link):
+        return None
+    path = link if is_note(link) else f"{link}.md"
+    folder, _, name = path.rpartition("/")
+    if name not in store.names(folder):
+        path = Resolver(store.paths()).resolve(link) or path
+    return None if is_private(path) else path
+
+
+def _problem(route: Route) -> str | None:
+    if is_private(route.path) or owner_of(route.path):
+        return "are in a folder that is not the whole group's"
+    if route.names.has_time:
+        return f"have a time of day in their format, {route.date_format}"
+    try:
+        Routes(as_json({"kinds": {route.kind: _as_fields(route, _RECORDED)}}).encode())
+    except ConfigError:
+        return f"have a path that is hidden, too long or not safe on every system, {route.path}"
+    return None
+
+
+def _place(route: Route) -> str:
+    """Where a route's notes are, in words. Two routes with the same words name the same files."""
+    names = route.names
+    details = [names.expanded()]
+    details += [f"language {names.language}"] if names.language != ENGLISH else []
+    details += [f"weeks from {names.week_start.title()}"] if names.week_start else []
+    name = route.path.removeprefix(route.folder).lstrip("/")
+    details += [name] if name not in ("<date>.md", "<period>.md") else []
+    folder = f"{route.folder}/" if route.folder else "the vault's root"
+    return f"{folder} ({', '.join(details)})"
+
+
+def _as_fields(route: Route, keys: tuple[str, ...]) -> Fields:
+    """Those of a route's fields that differ from the built-in ones."""
+    built_in = Routes()[route.kind]
+    return {
+        key: getattr(route, key) for key in keys if getattr(route, key) != getattr(built_in, key)
+    }
+
+
+def _shares_its_path(route: Route, routes: Routes) -> bool:
+    return any(
+        other.kind != route.kind and fold(other.path) == fold(route.path) for other in routes
+    )
+
+
+def _part(settings: dict[str, Any], name: str) -> dict[str, Any]:
+    """The object under a key in any letter case. It is added if it is missing."""
+    key = next((key for key in settings if key.strip().lower() == name), name)
+    if not isinstance(settings.get(key), dict):
+        settings[key] = {}
+    part: dict[str, Any] = settings[key]
+    return part
