@@ -29,6 +29,10 @@ class Draft:
         blob = self._found[path]
         return blob.data if blob else None
 
+    def take_as_absent(self, path: str) -> None:
+        """Plan as if no file had this path, which on some disks is another file's in other case."""
+        self._found[path] = None
+
     def paths(self) -> list[str]:
         """Every path that the plan has read or written."""
         return list(self._found)

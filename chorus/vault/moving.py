@@ -1,14 +1,33 @@
-"""Mending every link when notes move. Code is left alone."""
+"""Plans the moving of notes, and the mending of every link that would break by it."""
 
-import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
-from chorus.errors import InvalidNote, LimitExceeded
-from chorus.model.markdown.links import Link, find_links, retarget
-from chorus.model.markdown.resolver import Resolver
-from chorus.model.paths import file_name, is_private
+from chorus.errors import InvalidNote, LimitExceeded, UsageError
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.mending.files import mend_file, mend_links_alone
+from chorus.model.mending.moves import Moves, NewHeading
+from chorus.model.paths import file_name, folder_of, is_note, is_private, stem
+from chorus.model.text import fold, same_file_key
+from chorus.ports.store import Blob
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
+
+_MOST_NAMED = 10
+
+
+def is_free(vault: Vault, draft: Draft, new: str, old: str) -> bool:
+    """Whether a note can move from `old` to `new`, which may differ in letter case alone."""
+    if same_file_key(new) != same_file_key(old):
+        return draft.data(draft.spelled(new)) is None
+    if file_name(new) in vault.store.names(folder_of(new)):
+        return False
+    # Where the disk ignores case, the note answers to its new name already.
+    if vault.backend.outbox and vault.store.read(new):
+        raise UsageError(f"The server cannot change only the case of {old}. Rename it in Obsidian.")
+    draft.take_as_absent(new)
+    return True
 
 
 def plan_move(draft: Draft, old: str, new: str) -> None:
@@ -16,69 +35,78 @@ def plan_move(draft: Draft, old: str, new: str) -> None:
     draft.put(old, None)
 
 
-def plan_mending(vault: Vault, draft: Draft, moves: Mapping[str, str]) -> list[str]:
-    """Before the notes move, make each link mean afterwards what it means now.
+def plan_mending(
+    vault: Vault,
+    draft: Draft,
+    moves: Mapping[str, str],
+    headings: Mapping[str, NewHeading] | None = None,
+) -> list[str]:
+    """Make each link mean, after the notes have moved, what it means now. Call it before they do.
 
-    That covers links to them, their own relative links, and bare links that a new name would
-    capture. Returns the paths that change.
+    That covers links to them and to their changed `headings`, their own relative links, and short
+    links that a new name would capture. A notice names what cannot be mended.
+    Returns the paths that change.
     """
     paths = set(vault.store.paths())
     # Seen from a shared note, as in every other clone, private notes do not exist.
     shared_moves = {old: new for old, new in moves.items() if not is_private(old)}
-    views = {
-        True: _View(paths, moves),
-        False: _View({path for path in paths if not is_private(path)}, shared_moves),
-    }
-    linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
-    mended = []
-    for source in sorted(set(moves).union(*linking)):
+    all_files = Moves(paths, moves, headings or {})
+    shared_files = Moves({x for x in paths if not is_private(x)}, shared_moves, headings or {})
+    mended, unmended = [], []
+    for source in sorted(_possible_sources(vault, paths, moves)):
         try:
             text = draft.text(source) or ""
         except (InvalidNote, LimitExceeded) as error:
             vault.notify(f"Its links were not mended: {error.message}")
             continue
-        if changes := views[is_private(source)].changes(text, source):
-            draft.put(source, retarget(text, changes, keep_words=True), carried=True)
+        is_anothers = vault.routes.owner(source) not in (None, vault.member)
+        mend = mend_links_alone if is_anothers and is_note(source) else mend_file
+        new_text, left = mend(text, source, all_files if is_private(source) else shared_files)
+        if left:
+            unmended.append(f"{moves.get(source, source)} (in {left[0]})")
+        if new_text != text:
+            draft.put(source, new_text, carried=True)
             mended.append(moves.get(source, source))
-        elif moves != shared_moves and views[True].changes(text, source):
+        elif moves != shared_moves and mend(text, source, all_files).text != text:
             vault.notify(f"{source} is shared, so its link to the private note stays as it was.")
-    for path in sorted(path for path in paths if path.lower().endswith(".canvas")):
-        if _mend_canvas(draft, path, moves if is_private(path) else shared_moves):
-            mended.append(path)
+    _tell_of_unmended(vault, unmended, moves)
     return mended
 
 
-class _View:
-    """What links mean before some notes move, and after."""
-
-    def __init__(self, paths: set[str], moves: Mapping[str, str]) -> None:
-        self._moves = moves
-        self._before = Resolver(paths)
-        self._after = Resolver(paths - set(moves) | set(moves.values()))
-
-    def changes(self, text: str, source: str) -> list[tuple[Link, str]]:
-        """The links of a note that need another target, each with that target."""
-        changes = []
-        for link in find_links(text):
-            meant = self._before.resolve(link.target, source) if link.target else None
-            goal = self._moves.get(meant or "", meant)
-            if goal and self._after.resolve(link.target, self._moves.get(source, source)) != goal:
-                is_unique = self._after.candidates(file_name(goal)) == [goal]
-                stays_bare = "/" not in link.target and is_unique
-                changes.append((link, file_name(goal) if stays_bare else goal))
-        return changes
+def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -> set[str]:
+    """The files that may hold a link to mend. The index knows only those that Obsidian counts."""
+    linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
+    sources = set(moves).union(*linking)
+    others = {path for path in paths if path.lower().endswith((".canvas", ".base"))}
+    # A note that keeps its file name is not worth reading the whole vault for.
+    if any(file_name(old) != file_name(new) or old == new for old, new in moves.items()):
+        others |= set(filter(is_note, paths))
+    names = {stem(path) for path in (*moves, *moves.values())}
+    return sources | set(_files_naming(vault, sorted(others - sources), names))
 
 
-def _mend_canvas(draft: Draft, path: str, moves: Mapping[str, str]) -> bool:
-    try:
-        data = mended = draft.data(path) or b""
-    except LimitExceeded:
-        return False
-    for old, new in moves.items():
-        for key in (b'"file":', b'"file": '):
-            mended = mended.replace(key + _as_json(old), key + _as_json(new))
-    return mended != data and draft.put(path, mended, carried=True)
+def _files_naming(vault: Vault, paths: list[str], names: set[str]) -> Iterator[str]:
+    """The files in which one of these names may be written, if only with escapes."""
+    words = {max(re.split(r"['\"]", fold(name)), key=len) for name in names}
+    for path, blob in zip(paths, vault.store.read_many(paths, limit=NOTE_BYTES), strict=True):
+        if isinstance(blob, Blob):
+            text = blob.data.decode(errors="replace")
+            is_escaped = "\\u" in text and not is_note(path)
+            text = fold(unquote(text))
+            if is_escaped or any(word in text for word in words):
+                yield path
+        elif blob is not None and not is_note(path):
+            vault.notify(f"Its links were not checked: {blob.message}")
 
 
-def _as_json(path: str) -> bytes:
-    return json.dumps(path, ensure_ascii=False).encode()
+def _tell_of_unmended(vault: Vault, places: list[str], moves: Mapping[str, str]) -> None:
+    if places:
+        more = f", and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+        listed = ", ".join(places[:_MOST_NAMED])
+        vault.notify(f"The old name may still be used by {listed}{more}. Check that by hand.")
+    for route in vault.routes:
+        if moves.get(route.template, route.template) != route.template:
+            vault.notify(
+                f"{route.template} was the template of the {route.kind} notes. Choose the new "
+                "one in Obsidian's settings, then run `chorus sweep --apply`."
+            )

@@ -12,7 +12,7 @@ LINKS = (
 )
 MENDED = (
     '\ufeff---\r\nsee: "[[big-a|acme]]"\r\n---\r\n'
-    "[[big-a|acme]] [[resources/companies/big-a.md#Terms|terms]] ![[big-a#^id]] [a](resources/companies/big-a.md)\r\n"
+    "[[big-a|acme]] [[resources/companies/big-a.md#Terms|terms]] ![[big-a#^id]] [a](../resources/companies/big-a.md)\r\n"
     "| [[big-a\\|x]] | [[big-a\\|acme]] |\r\n"
     "`[[acme]]`\r\n```\r\n[[acme]]\r\n```\r\n[[acme-two]]"
 )

@@ -135,3 +135,15 @@ def test_on_any_disk_an_edit_follows_a_note_that_was_respelled_and_added_to(team
     sync_all(carol, bob)
     assert named(team.shared_files(), "plan.md") == ["Plan.md"]
     assert [bob.text("Plan.md").count(words) for words in ("The plan", "Bob", "Carol")] == [1] * 3
+
+
+def test_rename_and_its_undo_change_letter_case_alone(alice, bob):
+    assert alice.rename("plan", "Plan").path == "Plan.md"
+    assert alice.git("status", "--porcelain") == ""
+    sync_all(alice, bob)
+    for member in (alice, bob):
+        assert [path for path in member.files() if path.lower() == "plan.md"] == ["Plan.md"]
+        assert member.text("Plan.md") == NOTE
+    alice.undo()
+    assert alice.files()["plan.md"] == NOTE.encode()
+    assert alice.git("status", "--porcelain") == ""

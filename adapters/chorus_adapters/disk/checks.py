@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chorus.errors import ReadOnly, StaleVersion, StorageError, UnsafePath
 from chorus.model.paths import is_private, owner_of
+from chorus.model.text import same_file_key
 from chorus.ports.store import Change
 from chorus_adapters.disk.files import real_path, version_of
 from chorus_adapters.disk.live import read_settled
@@ -17,11 +18,12 @@ def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Ed
 
     Changes that change nothing are left out.
     """
-    edits = [_checked_edit(root, change, member) for change in changes]
+    leaving = {same_file_key(change.path) for change in changes if change.data is None}
+    edits = [_checked_edit(root, change, member, leaving) for change in changes]
     return [edit for edit in edits if edit.old != edit.new]
 
 
-def _checked_edit(root: Path, change: Change, member: str) -> Edit:
+def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) -> Edit:
     """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only."""
     path = real_path(root, change.path)
     if owner_of(path) != owner_of(change.path) or is_private(path) != is_private(change.path):
@@ -36,6 +38,9 @@ def _checked_edit(root: Path, change: Change, member: str) -> Edit:
             "Rename the one that is there."
         )
     old = read_settled(file)
+    # Where case is ignored, a file that only changes its case answers to its new name already.
+    if old is not None and same_file_key(path) in leaving and change.expect is None:
+        old = old if file.name in os.listdir(file.parent) else None
     version = None if old is None else version_of(old)
     if change.expect != version:
         raise StaleVersion(f"{path} changed while it was being written. Try again.", path=path)

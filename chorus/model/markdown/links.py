@@ -1,57 +1,90 @@
-"""The links in a note, with the place of each target so that it can be mended alone."""
+"""Finds the links in a note, each with its place, so that one can be changed and nothing else."""
 
+import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from chorus.model.markdown.blocks import Kind, each_block, walk
 from chorus.model.markdown.code import without_code
-from chorus.model.paths import without_extension
+from chorus.model.paths import is_note, without_extension
 from chorus.model.properties import frontmatter
 
 _WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]\n]{1,1000}+)\]\]")
+_TITLE = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\([^()\n]{0,500}+\))"""
 _MARKDOWN_LINK = re.compile(
-    r"(?<!\\)\]\((?:<([^<>\n\0]{1,2000}+)>|((?:[^\s()\0]|\([^\s()]{0,200}+\)){1,2000}+))"
-    r"""(?: +"[^"\n]{0,500}+")?\)"""
+    r"(?<!\\)\]\( {0,9}+(?:<([^<>\n\0]{1,2000}+)>"
+    r"|((?:\\[()]|[^\s()\0]|\([^\s()]{0,200}+\)){1,2000}+))"
+    rf"(?: ++{_TITLE})? {{0,9}}+\)"
 )
 _DEFINITION = re.compile(
-    r"^\[[^\]^\n]{1,200}\]: +(?:<([^<>\n]+\.md)>|(\S+\.md\b\S*))", re.MULTILINE
+    r"^ {0,3}\[[^\]^\n]{1,200}\]: +(?:<([^<>\n]+\.md\b[^<>\n]*)>|(\S+\.md\b\S*))", re.MULTILINE
 )
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_ESCAPED = re.compile(r"\\([()\[\]<>_*])")
+# Obsidian does not decode signs such as `%26`, so no more is encoded than has to be.
+_ENDS_AN_ADDRESS = re.compile(r"""[\s%<>"\\\[\]|^#`]""")
 
 
 class Link(NamedTuple):
+    """A link in a text. Its places are offsets in that text."""
+
     target: str  # without heading or label; empty for a link within the note
-    start: int  # the target's span in the note's text
+    start: int  # where the target is written
     end: int
     close: int  # where `]]` stands; 0 in a Markdown link
     labelled: bool
     embed: bool
+    heading: str = ""  # all that follows the first `#`, such as `Plan#Risks` or `^id`
+    heading_end: int = 0  # where that ends; the same as `end` if there is none
+    quote: str = ""  # in YAML, the quotation mark around the value that holds the link
+
+
+class NewLink(NamedTuple):
+    """What a link is to say. With `keep_words`, it goes on showing what was written."""
+
+    link: Link
+    target: str
+    heading: str
+    keep_words: bool = False
 
 
 def find_links(text: str) -> list[Link]:
-    """Links in the body and in quoted properties, in order. Code holds none."""
+    """The links that Obsidian sees, in order: those in quoted properties and outside of code."""
     parts = frontmatter.split(text)
     return links_in(parts.head + without_code(parts.body), len(parts.head))
 
 
 def links_in(prose: str, body_start: int) -> list[Link]:
     """As `find_links`, for a note whose code is already blanked."""
-    links = [*_wikilinks(prose), *_markdown_links(prose)]
-    return sorted(
-        (link for link in links if link.start >= body_start or _is_quoted(prose, link)),
-        key=lambda link: link.start,
-    )
+    links = []
+    for link in written_links(prose):
+        if link.start >= body_start:
+            links.append(link)
+        elif mark := quote_around(prose, link):
+            links.append(in_quotes(link, mark))
+    return links
+
+
+def written_links(text: str) -> list[Link]:
+    """All that is written like a link, in order, wherever it stands."""
+    return sorted([*_wikilinks(text), *_markdown_links(text)], key=lambda link: link.start)
 
 
 def _wikilinks(prose: str) -> Iterator[Link]:
     for found in _WIKILINK.finditer(prose):
         address, pipe, _ = found[1].partition("|")
-        target = (address.removesuffix("\\") if pipe else address).partition("#")[0]
-        if "\0" not in target:
+        address = address.removesuffix("\\") if pipe else address
+        typed, sign, heading = address.partition("#")
+        if "\0" not in typed:
+            target = typed.strip()
+            start = found.start(1) + len(typed) - len(typed.lstrip())
+            end = start + len(target)
+            heading_end = found.start(1) + len(address) if sign else end
             embed = prose[found.start() - 1 : found.start()] == "!"
-            start = found.start(1)
-            yield Link(target.strip(), start, start + len(target), found.end(1), bool(pipe), embed)
+            yield Link(target, start, end, found.end(1), bool(pipe), embed, heading, heading_end)
 
 
 def _markdown_links(prose: str) -> Iterator[Link]:
@@ -59,25 +92,61 @@ def _markdown_links(prose: str) -> Iterator[Link]:
         for found in pattern.finditer(prose) if sign in prose else ():
             group = 1 if found[1] else 2
             if not _URL.match(found[group]):
-                target = found[group].partition("#")[0]
-                start = found.start(group)
-                yield Link(unquote(target), start, start + len(target), 0, True, False)
+                typed, _, heading = found[group].partition("#")
+                start, heading_end = found.span(group)
+                target, heading = _decoded(typed), _decoded(heading)
+                yield Link(target, start, start + len(typed), 0, True, False, heading, heading_end)
 
 
-def _is_quoted(prose: str, link: Link) -> bool:
-    """Unquoted, YAML reads `[[Note]]` as a nested list, and Obsidian sees no link."""
+def _decoded(address: str) -> str:
+    return unquote(_ESCAPED.sub(r"\1", address) if "\\" in address else address)
+
+
+def quote_around(head: str, link: Link) -> str:
+    """The quotation mark of a property that is this link and nothing else, or else nothing.
+
+    Without quotes, YAML reads `[[Note]]` as a nested list, and Obsidian sees no link.
+    """
     if link.close:
-        return prose[link.start - 3] in "\"'" and prose[link.close + 2] in "\"'"
-    return re.match(r"[^\s)]*\)[\"']", prose[link.end : link.end + 500]) is not None
+        before, after = head[head.rindex("[[", 0, link.start) - 1], head[link.close + 2]
+        return after if before == after and after in "\"'" else ""
+    found = re.match(r"[^\s)]*\)([\"'])", head[link.end : link.end + 500])
+    return found[1] if found else ""
+
+
+def in_quotes(link: Link, mark: str) -> Link:
+    """The link as it reads inside a YAML value that has this quotation mark."""
+    target, heading = (_unescaped(text, mark) for text in (link.target, link.heading))
+    return link._replace(target=target, heading=heading, quote=mark)
+
+
+def _unescaped(text: str, mark: str) -> str:
+    if mark == "'":
+        return text.replace("''", "'")
+    try:
+        return str(json.loads(f'"{text}"')) if mark and "\\" in text else text
+    except ValueError:
+        return text
+
+
+def _escaped(text: str, mark: str) -> str:
+    if mark == "'":
+        return text.replace("'", "''")
+    return text.replace("\\", "\\\\").replace('"', '\\"') if mark else text
 
 
 def wikilink(path: str, label: str = "") -> str:
-    """A link by full path, whose meaning no later namesake can change."""
-    if re.search(r"[\[\]|#^]", path):
+    """A link by full path, so that no later note of the same name can change its meaning."""
+    if not fits_a_wikilink(path):
         return f"[{_as_label(label or path)}]({quote(path)})"
     target = without_extension(path)
     shown = _as_label(label)
     return f"[[{target}|{shown}]]" if shown and shown != target else f"[[{target}]]"
+
+
+def fits_a_wikilink(path: str) -> bool:
+    """Whether a path is free of the signs that mean something between `[[` and `]]`."""
+    return re.search(r"[\[\]|#^]", path) is None
 
 
 def _as_label(text: str) -> str:
@@ -86,17 +155,76 @@ def _as_label(text: str) -> str:
 
 def retarget(text: str, moves: Iterable[tuple[Link, str]], *, keep_words: bool = False) -> str:
     """Point each link at a path. With `keep_words`, it goes on showing what was written."""
+    changes = [
+        NewLink(link, with_extension_of(link, path), link.heading, keep_words)
+        for link, path in moves
+    ]
+    return rewrite_links(text, changes)
+
+
+def with_extension_of(link: Link, path: str) -> str:
+    """The path with `.md` if the link was written with it, and otherwise without."""
+    return path if is_note(link.target) else without_extension(path)
+
+
+def rewrite_links(text: str, changes: Iterable[NewLink]) -> str:
+    """The text with these links changed, which must be in order. All else stays as it is."""
     pieces = []
     done = 0
-    for link, path in moves:
-        had_extension = link.target.lower().endswith(".md")
-        target = path if had_extension else without_extension(path)
-        pieces += [text[done : link.start], target if link.close else quote(target)]
+    tables = _Tables(text)
+    for link, target, heading, keep_words in changes:
+        if link.start < done:  # It lies inside the link before it.
+            continue
+        pieces += [text[done : link.start], _written_target(text, link, target)]
         done = link.end
+        if heading != link.heading:
+            pieces.append("#" + "#".join(_written(text, link, x) for x in heading.split("#")))
+            done = link.heading_end
         if keep_words and not link.labelled and not link.embed:
-            line_start = text.rfind("\n", max(0, link.start - 10_000), link.start) + 1
-            in_table = text[line_start : line_start + 20].lstrip(" >").startswith("|")
-            shown = text[link.start : link.close].replace("#", " > ")
-            pieces += [text[done : link.close], "\\|" if in_table else "|", shown]
+            shown = text[link.start : link.close].replace("#", " > ").strip()
+            pipe = "\\|" if not link.quote and tables.holds(link.start) else "|"
+            pieces += [text[done : link.close], pipe, shown]
             done = link.close
     return "".join(pieces) + text[done:]
+
+
+def _written_target(text: str, link: Link, target: str) -> str:
+    """The new target, in which each name that the old one had too is spelled as before."""
+    typed = dict(zip(link.target.split("/"), text[link.start : link.end].split("/"), strict=False))
+    if link.target.count("/") != text.count("/", link.start, link.end):
+        typed = {}
+    return "/".join(typed.get(name) or _written(text, link, name) for name in target.split("/"))
+
+
+def _written(text: str, link: Link, name: str) -> str:
+    """One name of a path, or one heading, as it has to be written in this link."""
+    if not link.close:
+        typed = text[link.start : link.heading_end]
+        keeps_spaces = text[link.start - 1] == "<" and "%20" not in typed
+        name = _ENDS_AN_ADDRESS.sub(
+            lambda sign: " " if keeps_spaces and sign[0] == " " else quote(sign[0]), name
+        )
+        if not keeps_spaces:
+            name = name.replace("(", "%28").replace(")", "%29")
+        if re.search(r"%[89A-Fa-f]\w", typed):  # Its writer encodes letters beyond ASCII.
+            name = "".join(sign if sign.isascii() else quote(sign) for sign in name)
+    return _escaped(name, link.quote)
+
+
+class _Tables:
+    """Tells where a note has a table, in which a link's `|` would end a cell."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._edges: list[int] | None = None  # where each table starts and ends
+
+    def holds(self, offset: int) -> bool:
+        line_start = self._text.rfind("\n", max(0, offset - 10_000), offset) + 1
+        if self._text[line_start : line_start + 20].lstrip(" >").startswith("|"):
+            return True
+        if self._edges is None:
+            parts = frontmatter.split(self._text)
+            blocks = walk(each_block(parts.body)) if "|" in parts.body else ()
+            tables = (block for block in blocks if block.kind is Kind.TABLE)
+            self._edges = [len(parts.head) + at for x in tables for at in (x.start, x.end)]
+        return bisect_right(self._edges, offset) % 2 == 1

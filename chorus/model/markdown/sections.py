@@ -1,9 +1,11 @@
-"""The part of a note under one heading: finding it and adding to it."""
+"""Finds the part of a note under one heading, as Obsidian sees it, and adds text to it."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from chorus.model.markdown.blocks import Block, Kind, each_block
+from chorus.model.markdown.blocks import Block, Kind, each_block, parse
 from chorus.model.markdown.code import closing_fence
 from chorus.model.properties import frontmatter
 from chorus.model.text import fold, newline_of, split_lines, with_newline
@@ -11,6 +13,14 @@ from chorus.model.text import fold, newline_of, split_lines, with_newline
 AGENT_LOG = "Agent Log"
 
 _PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
+_BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]))\^([A-Za-z0-9-]++)\s*+\Z")
+# What a heading may hold beside its words: a comment, a tag, a block id, a link's address.
+_NOT_ITS_WORDS = re.compile(
+    r"%%[^%]*+%%|<[^<>]*+>|\s#[^\s#\d]\S*+|\s\^[A-Za-z0-9-]++$|\{#[^{}]*+\}"
+    r"|\[\[[^\[\]|]*+\||\]\([^()]*+\)|_"
+)
+# Plugins such as Waypoint rewrite all that stands above a comment like `%% End Waypoint %%`.
+_ENDS_GENERATED_TEXT = re.compile(r"\s*%%[^\n]{0,80}?\bend\b[^\n]{0,80}%%\s*", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -46,35 +56,64 @@ def title_of(body: str, heading: Block) -> str:
 
 
 def heading_key(title: str) -> str:
-    """Obsidian compares headings without case, reading most punctuation as a space."""
+    """The form in which Obsidian compares headings: lower case, with most punctuation as spaces."""
     return " ".join(_PUNCTUATION.sub(" ", fold(title)).split())
 
 
+def heading_in_link(title: str) -> str:
+    """A heading as it is written after the `#` of a link, without the signs that would end it."""
+    return " ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", title).split())
+
+
+def find_heading(candidates: list[Heading], title: str) -> Heading | None:
+    """The heading that a title means. `Notes` also finds `📝 Notes` and `Notes ^abc`."""
+    key = heading_key(title)
+    alike = [each for each in candidates if heading_key(each.title) == key]
+    if alike:
+        return next((each for each in alike if fold(each.title) == fold(title)), alike[0])
+    # One of the two must be plain, since `✅ Tasks` and `❌ Tasks` are different sections.
+    words = _words_of(title)
+    alike = [
+        each
+        for each in candidates
+        if words and _words_of(each.title) == words and words in (key, heading_key(each.title))
+    ]
+    is_clear = len({heading_key(each.title) for each in alike}) == 1
+    return alike[0] if is_clear else None
+
+
+def _words_of(title: str) -> str:
+    """As `heading_key`, without emoji and whatever else only decorates a heading."""
+    words = _NOT_ITS_WORDS.sub(" ", title)
+    if not words.isascii():
+        words = re.sub("[0-9#*]?\ufe0f?\u20e3|[\ufe0e\ufe0f\u200d]", "", words)
+        words = "".join(x for x in words if unicodedata.category(x) not in ("So", "Sk"))
+    return heading_key(words)
+
+
 def find_section(lines: list[str], title: str) -> SectionLines | None:
-    """`title` may be a trail, `Plan#Risks`, for a heading beneath another."""
+    """The section under a heading. `Plan#Risks` means the heading Risks beneath Plan."""
     found, trail = headings(lines), [part for part in title.split("#") if part]
-    whole = _find(found, len(lines), [title])
-    return whole if whole or trail == [title] else _find(found, len(lines), trail)
+    whole = _follow(found, len(lines), [title])
+    return whole if whole or trail == [title] else _follow(found, len(lines), trail)
 
 
-def _find(candidates: list[Heading], end: int, trail: list[str]) -> SectionLines | None:
+def _follow(candidates: list[Heading], end: int, trail: list[str]) -> SectionLines | None:
     section = None
     for title in trail:
-        wanted = heading_key(title)
-        alike = [h for h in candidates if heading_key(h.title) == wanted]
-        if not alike:
+        found = find_heading(candidates, title)
+        if found is None:
             return None
-        found = next((h for h in alike if fold(h.title) == fold(title)), alike[0])
-        later = [h for h in candidates if h.line > found.line]
-        end = next((h.line for h in later if h.level <= found.level), end)
-        candidates = [h for h in later if h.line < end]
-        section = SectionLines(
-            found.line, found.end, candidates[0].line if candidates else end, end
-        )
+        later = [each for each in candidates if each.line > found.line]
+        end = next((each.line for each in later if each.level <= found.level), end)
+        candidates = [each for each in later if each.line < end]
+        own_end = candidates[0].line if candidates else end
+        section = SectionLines(found.line, found.end, own_end, end)
     return section
 
 
 def section_text(text: str, title: str, *, with_heading: bool = False) -> str | None:
+    """The text of a note's section with its subsections, or None if it has no such heading."""
     lines = split_lines(frontmatter.split(text).body)
     section = find_section(lines, title)
     if section is None:
@@ -82,14 +121,39 @@ def section_text(text: str, title: str, *, with_heading: bool = False) -> str | 
     return "".join(lines[section.start if with_heading else section.text_start : section.end])
 
 
+def block_ids(body: str) -> dict[str, tuple[int, int]]:
+    """Where the block of each `^id` starts and ends in a body. The ids are in lower case."""
+    found = list(_named_blocks(body, parse(body))) if "^" in body else []
+    return {name.lower(): (start, end) for name, start, end in reversed(found)}
+
+
+def _named_blocks(body: str, blocks: list[Block]) -> Iterator[tuple[str, int, int]]:
+    for at, block in enumerate(blocks):
+        # An item's id ends its first paragraph, and names it with all that is nested under it.
+        own = block.children[0] if block.kind is Kind.ITEM and block.children else block
+        has_words = own.kind in (Kind.PARAGRAPH, Kind.HEADING, Kind.TABLE, Kind.QUOTE)
+        if has_words and (found := _BLOCK_ID.search(body, own.content, own.end)):
+            first = at
+            # An id on a line of its own names the block above it, which may be a whole list.
+            if block.kind is Kind.PARAGRAPH and found.start() == block.content and at:
+                first -= 1
+                while first and blocks[first].kind is blocks[first - 1].kind is Kind.ITEM:
+                    first -= 1
+            yield found[1], blocks[first].start, block.end
+        yield from _named_blocks(body, block.children)
+
+
 def append_block(text: str, block: str, heading: str | None = None) -> str:
     """Add lines at the end of the note or of a section, making its heading if need be."""
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
     section = find_section(lines, heading) if heading else None
-    if heading and section is None:
-        block = f"## {heading}\n\n{block}"
     at = section.own_end if section else len(lines)
+    if heading and section is None:
+        at, heading_line = _place_of_new_heading(lines, heading)
+        block = f"{heading_line}\n\n{block}"
+    if at == len(lines):
+        at = _above_last_comments(parts.body, at)
     while at and not lines[at - 1].strip():
         at -= 1
     before, after = parts.head + "".join(lines[:at]), "".join(lines[at:])
@@ -98,8 +162,31 @@ def append_block(text: str, block: str, heading: str | None = None) -> str:
         added += f"{fence}\n\n"
     elif at and not _continues_list(lines, at, block):
         added += "\n"
-    added += block.rstrip("\n") + ("\n\n" if after.startswith("#") else "\n")
+    touches_next_block = at < len(lines) and lines[at].strip()
+    added += block.rstrip("\n") + ("\n\n" if touches_next_block else "\n")
     return before + with_newline(added, newline_of(text)) + after
+
+
+def _place_of_new_heading(lines: list[str], heading: str) -> tuple[int, str]:
+    """Where a new heading goes, and its line. `Plan#Risks` goes beneath Plan, if that is there."""
+    parent_title, _, title = heading.rpartition("#")
+    parent = find_section(lines, parent_title) if parent_title and title[:1].strip() else None
+    if parent is None:
+        return len(lines), f"## {heading}"
+    level = next(each.level for each in headings(lines) if each.line == parent.start)
+    return parent.end, f"{'#' * min(level + 1, 6)} {title}"
+
+
+def _above_last_comments(body: str, end: int) -> int:
+    """The line of the `%%` comments that end a note. Plugins such as Kanban need theirs last."""
+    if not body.rstrip().endswith("%%"):
+        return end
+    for block in reversed(parse(body)):
+        is_comment = block.kind is Kind.COMMENT and body.startswith("%%", block.content)
+        if not is_comment or _ENDS_GENERATED_TEXT.fullmatch(body, block.start, block.end):
+            break
+        end = block.line
+    return end
 
 
 def _continues_list(lines: list[str], at: int, block: str) -> bool:

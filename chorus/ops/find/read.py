@@ -1,12 +1,11 @@
-"""A note, or one section of it, with its links and backlinks."""
+"""Reads a note, or one section or block of it, with its links and backlinks."""
 
-import re
 from dataclasses import dataclass
 
 from chorus.errors import LimitExceeded, NotFound
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
-from chorus.model.markdown.sections import headings, section_text
+from chorus.model.markdown.sections import block_ids, headings, section_text
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.text import BOM
@@ -59,11 +58,13 @@ class ReadOperation(VaultOperation[Read]):
 
 
 def _part(note: Note, heading: str) -> str:
+    """The section under a heading, or for `^id` the block that has that id."""
     if heading.startswith("^"):
-        block = re.search(rf"^.* {re.escape(heading)}[ \t\r]*$", note.body, re.MULTILINE)
-        text = block[0] if block else None
-    else:
-        text = section_text(note.text, heading, with_heading=True)
+        span = block_ids(note.body).get(heading[1:].lower())
+        if span is None:
+            raise NotFound(f"{note.path} has no block {heading!r}. Read the whole note instead.")
+        return note.body[span[0] : span[1]].rstrip("\r\n")
+    text = section_text(note.text, heading, with_heading=True)
     if text is None:
         titles = ", ".join(found.title for found in headings(note.lines)[:20])
         choice = f"Its headings are: {titles}." if titles else "Read the whole note instead."
@@ -72,6 +73,7 @@ def _part(note: Note, heading: str) -> str:
 
 
 def backlinks(vault: Vault, path: str) -> tuple[str, ...]:
+    """The notes that link to this one, and not to another of the same name."""
     sources = sorted(set(vault.index.linking_to(path)) - {path})
     namesakes = vault.index.files([path])
     if len(namesakes) < 2:

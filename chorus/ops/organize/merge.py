@@ -1,15 +1,27 @@
-"""Two notes for one entity become one. Every line keeps its author, and every link follows."""
+"""Makes one note of two. Every line keeps its author, and every link follows."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import count
 
 from chorus.errors import InvalidNote, UsageError
+from chorus.model.markdown.code import without_code
 from chorus.model.markdown.entries import as_line, format_entry
-from chorus.model.markdown.sections import append_block, find_section, headings
+from chorus.model.markdown.links import wikilink
+from chorus.model.markdown.sections import (
+    Heading,
+    append_block,
+    block_ids,
+    find_heading,
+    headings,
+)
+from chorus.model.mending.headings import renamed_headings
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.properties.keys import split_keys
 from chorus.ops.operation import Effect, VaultOperation
-from chorus.ops.organize.rename import Moved, check_movable, plan_listed
+from chorus.ops.organize.rename import Moved, check_movable, plan_listed, title_heading
 from chorus.vault import Vault, guards, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -18,6 +30,8 @@ from chorus.vault.writing import write
 
 # These are carried over in another form, or describe only the note that goes.
 _ACCOUNTED_FOR = {"type", "title", "created", "updated", "agent_written", "aliases", "tags"}
+_FOOTNOTE_LABEL = re.compile(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
+_BLOCK_ID = re.compile(r"(?<=[\s\]]\^)[A-Za-z0-9-]+(?=[ \t\r]*$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -38,11 +52,14 @@ class MergeOperation(VaultOperation[Moved]):
         guards.check_owner(target, vault.routes, vault.member)
 
         def plan(draft: Draft) -> Moved:
-            check_movable(vault, draft.note(source))
-            mended = plan_mending(vault, draft, {source: target})
-            gone = draft.note(source)
+            gone, kept = draft.note(source), draft.note(target)
+            check_movable(vault, gone)
             if gone.problem:
                 raise InvalidNote(f"In {source}, {gone.problem.message}. Correct that first.")
+            ids = _new_labels(block_ids(gone.body), block_ids(kept.body))
+            new_headings = {source: renamed_headings(_new_titles(gone, kept), ids)}
+            mended = plan_mending(vault, draft, {source: target}, new_headings)
+            gone = _relabelled(draft.note(source), kept, ids)
             author = next((card.author for card in vault.index.cards([source])), None)
             draft.put(target, _with_body_of(vault, draft.note(target), gone, author))
             plan_listed(draft, target, "aliases", [gone.title, *gone.aliases])
@@ -54,45 +71,95 @@ class MergeOperation(VaultOperation[Moved]):
         return write(vault, "merge", f"{source} into {target}", plan)
 
 
+def _opening_title(gone: Note) -> str:
+    """The heading under which a note's opening text stands after the merge."""
+    return as_line(f"From {gone.title}")
+
+
+def _new_titles(gone: Note, kept: Note) -> dict[str, str]:
+    """For each heading of the note that goes, the heading under which its text will stand."""
+    titles = {}
+    own = headings(kept.lines)
+    for heading in headings(gone.lines):
+        if heading == title_heading(gone):
+            titles[heading.title] = _opening_title(gone)
+        elif joined := find_heading(own, heading.title):
+            titles.setdefault(heading.title, joined.title)
+    return titles
+
+
+def _new_labels(labels: Collection[str], taken: Collection[str]) -> dict[str, str]:
+    """A free label for each one that both notes use."""
+    used = {*labels, *taken}
+    return {
+        label: next(f"{label}-{n}" for n in count(2) if f"{label}-{n}" not in used)
+        for label in labels
+        if label in taken
+    }
+
+
+def _relabelled(gone: Note, kept: Note, ids: dict[str, str]) -> Note:
+    """The note with footnotes and block ids that cannot be mistaken for the kept note's."""
+    own, taken = (
+        set(_FOOTNOTE_LABEL.findall(without_code(note.body).lower())) for note in (gone, kept)
+    )
+    body = _with_labels(gone.body, _FOOTNOTE_LABEL, _new_labels(own, taken))
+    return Note(gone.path, gone.parts.head + _with_labels(f"\n{body}", _BLOCK_ID, ids)[1:])
+
+
+def _with_labels(body: str, pattern: re.Pattern[str], labels: dict[str, str]) -> str:
+    prose = without_code(body)
+
+    def new_label(found: re.Match[str]) -> str:
+        is_code = prose[found.start()] == "\0"
+        return found[0] if is_code else labels.get(found[0].lower(), found[0])
+
+    return pattern.sub(new_label, body)
+
+
 def _with_body_of(vault: Vault, kept: Note, gone: Note, author: str | None) -> str:
-    """A section joins the one of the same heading, so that no heading stands twice."""
+    """The kept note with the other's text. A section joins the one that has its heading."""
     stamp = f"{gone.created or vault.today}"
     said = f"wrote in {gone.title}:" if author else f"merged in {gone.title}:"
     credit = format_entry(stamp, author or vault.member, as_line(said))
-    (_, opening), *sections = _sections(gone)
+    opening, sections = _sections(gone)
     opening = "\n\n".join(filter(None, [opening, _other_properties(kept, gone)]))
-    text = append_block(kept.text, f"{credit}\n{opening}", as_line(f"From {gone.title}"))
+    text = append_block(kept.text, f"{credit}\n{opening}", _opening_title(gone))
+    own = headings(kept.lines)
     for heading, content in sections:
-        title = headings([heading])[0].title
         credited = content if not content or _is_entries(content) else f"{credit}\n{content}"
-        if not find_section(kept.lines, title):
-            text = append_block(text, f"{heading.rstrip()}\n\n{credited}")
+        joined = find_heading(own, heading.title)
+        if joined is None:
+            written = _joined(gone.lines[heading.line : heading.end]).rstrip()
+            text = append_block(text, f"{written}\n\n{credited}")
         elif content:
-            text = append_block(text, credited, title)
+            text = append_block(text, credited, joined.title)
     return text
 
 
-def _sections(note: Note) -> list[tuple[str, str]]:
-    """The opening text, then each heading's line with what stands under it."""
-    found = headings(note.lines)
-    lines = [line.replace("\r\n", "\n") for line in note.lines]
-    for underlined in (heading for heading in found if heading.end > heading.line + 1):
-        whole = "".join(lines[underlined.line : underlined.end])
-        lines[underlined.line : underlined.end] = [whole] + [""] * (whole.count("\n") - 1)
-    if found and found[0].level == 1 and found[0].title == note.title:
-        lines[found.pop(0).line] = ""
-    cuts = [heading.line for heading in found]
-    spans = zip([-1, *cuts], [*cuts, len(lines)], strict=True)
-    return [(lines[a] if a >= 0 else "", "".join(lines[a + 1 : b]).strip("\n")) for a, b in spans]
+def _sections(note: Note) -> tuple[str, list[tuple[Heading, str]]]:
+    """A note's opening text without its title, and each further heading with its own text."""
+    found, lines = headings(note.lines), list(note.lines)
+    if title := title_heading(note):
+        found.remove(title)
+        lines[title.line : title.end] = [""] * (title.end - title.line)
+    starts = [*(heading.line for heading in found), len(lines)]
+    sections = [(x, _joined(lines[x.end : end])) for x, end in zip(found, starts[1:], strict=True)]
+    return _joined(lines[: starts[0]]), sections
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(lines).replace("\r\n", "\n").strip("\n")
 
 
 def _is_entries(content: str) -> bool:
+    """Whether a text is all entries, each of which names its member already."""
     note = Note("", f"\n{content}")
     return sum(entry.end - entry.start for entry in note.entries) == len(note.lines) - 1
 
 
 def _other_properties(kept: Note, gone: Note) -> str:
-    """As text, since the kept note's own values stand."""
+    """The properties in which the notes differ, as text, since the kept note's own stand."""
     accounted = _ACCOUNTED_FOR | ({"author"} if gone.agent_written else set())
     lines = "".join(
         lines
@@ -100,4 +167,9 @@ def _other_properties(kept: Note, gone: Note) -> str:
         if key is None
         or (key not in accounted and gone.properties.get(key) != kept.properties.get(key))
     )
-    return f"````yaml\n{lines}````" if lines.strip() else ""
+    if not lines.strip():
+        return ""
+    # Code holds no links, so those of the properties are repeated below it.
+    targets = (link.target for link in Note("", f"---\n{lines}---\n").links if link.target)
+    links = ", ".join(map(wikilink, dict.fromkeys(targets)))
+    return f"````yaml\n{lines}````" + (f"\n\nThese properties link to {links}." if links else "")

@@ -1,12 +1,14 @@
-"""A new name for a note. Links follow, and the old name stays as an alias."""
+"""Gives a note a new name. Links follow, and the old name stays as an alias."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import Duplicate, UsageError
 from chorus.model.markdown.entries import as_line
-from chorus.model.markdown.sections import headings
+from chorus.model.markdown.sections import Heading, headings
+from chorus.model.mending.headings import renamed_headings
 from chorus.model.names import portability_problem
 from chorus.model.note import Note
 from chorus.model.paths import file_name, stem
@@ -17,7 +19,7 @@ from chorus.ops.write.capture import file_names
 from chorus.vault import Vault, gate, guards, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
-from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.moving import is_free, plan_mending, plan_move
 from chorus.vault.writing import write
 
 
@@ -47,7 +49,11 @@ class RenameOperation(VaultOperation[Moved]):
             check_movable(vault, before)
             _check_gate(vault, before, name, self.force)
             new = _new_path(vault, draft, before, name)
-            mended = plan_mending(vault, draft, {old: new}) if new != old else []
+            heading = title_heading(before)
+            titles = {heading.title: as_line(name)} if heading and name != before.title else {}
+            mended = []
+            if new != old or titles:
+                mended = plan_mending(vault, draft, {old: new}, {old: renamed_headings(titles)})
             if new != old:
                 plan_move(draft, old, new)
             if name != before.title:
@@ -59,6 +65,7 @@ class RenameOperation(VaultOperation[Moved]):
 
 
 def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
+    """Refuse a title that is another note's, and point to `merge` instead."""
     kind = note.kind if note.kind in vault.routes.capturable() else ""
     try:
         gate.check(vault, kind, [title], force=force, ignoring=[note.path])
@@ -73,6 +80,7 @@ def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
 
 
 def check_movable(vault: Vault, note: Note) -> None:
+    """Refuse a note that is another member's, or that CHORUS finds by its path."""
     guards.check_owner(note.path, vault.routes, vault.member)
     route = vault.routes.match(note.path)
     is_fixed = route is not None and route.written_by not in ("capture", "hand")
@@ -84,35 +92,42 @@ def check_movable(vault: Vault, note: Note) -> None:
 
 
 def _new_path(vault: Vault, draft: Draft, note: Note, title: str) -> str:
-    """In the same folder. A person's own note is named as Obsidian would name it."""
+    """The note's new path in the same folder. A person's own is named as Obsidian would do it."""
     folder = note.path.removesuffix(file_name(note.path))
     typed = " ".join(re.sub(r'[\\/:*?"<>|#^\[\]]', " ", title).split()).strip(". ")
     as_typed = not note.agent_written and typed and not portability_problem(f"{typed}.md")
     for name in [typed] if as_typed else file_names(title, vault.member):
         path = f"{folder}{name}.md"
-        if fold(path) == fold(note.path):
+        is_respelled = unicodedata.normalize("NFC", path) != unicodedata.normalize("NFC", note.path)
+        if fold(path) == fold(note.path) and not (as_typed and is_respelled):
             return note.path
         route = vault.routes.match(path)
         is_reserved = route is not None and route.written_by not in ("capture", "hand")
-        if not is_reserved and draft.data(draft.spelled(path)) is None:
+        if not is_reserved and is_free(vault, draft, path, note.path):
             return path
     raise UsageError(f"{folder}{typed}.md is taken. Choose another title, or merge the two.")
 
 
+def title_heading(note: Note) -> Heading | None:
+    """The note's first heading, if it only repeats the note's title."""
+    first = next(iter(headings(note.lines)), None)
+    return first if first and first.level == 1 and first.title == note.title else None
+
+
 def _plan_title(draft: Draft, path: str, before: Note, title: str) -> None:
+    """Put the new title in the first heading and the properties, and the old among the aliases."""
     note = draft.note(path)
-    for heading in headings(note.lines)[:1]:
-        if heading.level == 1 and heading.title == before.title:
-            lines = list(note.lines)
-            lines[heading.line] = lines[heading.line].replace(heading.title, as_line(title), 1)
-            draft.put(path, note.parts.head + "".join(lines))
+    if title_heading(before):
+        heading, lines = headings(note.lines)[0], list(note.lines)
+        lines[heading.line] = lines[heading.line].replace(heading.title, as_line(title), 1)
+        draft.put(path, note.parts.head + "".join(lines))
     if before.value("title") or stem(path) != title:
         draft.set(path, "title", title)
     plan_listed(draft, path, "aliases", [before.title])
 
 
 def plan_listed(draft: Draft, path: str, key: str, values: Iterable[str]) -> None:
-    """Add to a list property what it lacks."""
+    """Add to a list property those of the values that it lacks."""
     note = draft.note(path)
     present = note.listed(key)
     known = {fold(value) for value in present} | ({fold(note.title)} if key == "aliases" else set())

@@ -16,7 +16,7 @@ from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
-from chorus.vault.moving import plan_mending, plan_move
+from chorus.vault.moving import is_free, plan_mending, plan_move
 from chorus.vault.writing import write
 
 _MERGED_AS = {MergeStyle.STATE: MergeStyle.NOTE, MergeStyle.GENERATED: MergeStyle.NOTE}
@@ -156,6 +156,7 @@ def _skeleton(text: str) -> str:
 
 
 def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:
-    if file.old_path and draft.data(file.path) is not None and draft.data(file.old_path) is None:
+    is_there = draft.data(file.path) is not None
+    if file.old_path and is_there and is_free(vault, draft, file.old_path, file.path):
         plan_mending(vault, draft, {file.path: file.old_path})
         plan_move(draft, file.path, file.old_path)

@@ -1,7 +1,8 @@
-"""Attributed text at the end of a note, or of one of its sections."""
+"""Adds text in a member's name at the end of a note, or of one of its sections."""
 
 from dataclasses import dataclass
 
+from chorus.errors import UsageError
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
@@ -33,6 +34,8 @@ class AppendOperation(VaultOperation[Written]):
         path, named_heading = find_place(vault, self.note)
         words = inputs.passage(vault, self.text, path=path)
         if heading := self.heading or named_heading:
+            if heading.strip().startswith("^"):
+                raise UsageError(f"{heading[:80]!r} names a block. Give a heading to append under.")
             heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
         changed = write(
             vault, "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
@@ -64,13 +67,10 @@ def plan_append(
 
 
 def _stamp(vault: Vault, path: str, heading: str | None) -> str:
-    """Lines in a log sort by time, so they carry it."""
+    """The day or time that starts the entry. Lines in a log sort by time, so they carry it."""
     route = vault.routes.match(path)
     in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
-    if in_agent_log and path == vault.routes["daily"].fill(day=vault.today):
+    if in_agent_log and vault.routes.day_of(path) == vault.today:
         return f"{vault.now:%H:%M}"
-    return (
-        f"{vault.now:%Y-%m-%d %H:%M}"
-        if route and route.merge != MergeStyle.NOTE
-        else f"{vault.today}"
-    )
+    is_log = route is not None and route.merge != MergeStyle.NOTE
+    return f"{vault.now:%Y-%m-%d %H:%M}" if is_log else f"{vault.today}"

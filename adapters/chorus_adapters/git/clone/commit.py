@@ -6,6 +6,7 @@ from chorus.errors import GitError, SecretFound, UsageError
 from chorus.model.credentials.detector import OVERRIDE_HINT
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import is_note, is_private
+from chorus.model.text import same_file_key
 from chorus.ports.store import Change, Operation
 from chorus_adapters.disk.checks import checked_edits
 from chorus_adapters.disk.files import size_of
@@ -72,7 +73,14 @@ def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list
     if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
         commit_respellings(checkout, member)
         committed = read_tree(git, checkout.layout.head())
-        edits = [edit._replace(path=_path_in_git(checkout, edit.path, committed)) for edit in edits]
+        # A note that changes only its letter case keeps the spelling that it is given.
+        leaving = {same_file_key(edit.path) for edit in edits if edit.new is None}
+        edits = [
+            edit
+            if edit.new is not None and same_file_key(edit.path) in leaving
+            else edit._replace(path=_path_in_git(checkout, edit.path, committed))
+            for edit in edits
+        ]
     _refuse_submodules(edits, committed)
     local, notices = _paths_kept_local(checkout, [edit.path for edit in edits], committed)
     shared = [edit for edit in edits if edit.path not in local]

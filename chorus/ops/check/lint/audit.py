@@ -131,7 +131,7 @@ def _without_links(note: Note) -> str:
     pieces, start = [], 0
     for link in note.links:
         pieces.append(note.text[start : link.start])
-        start = link.close or link.end
+        start = link.close or link.heading_end
     return "".join(pieces) + note.text[start:]
 
 

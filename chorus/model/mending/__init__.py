@@ -1,0 +1,1 @@
+"""Keeps links working when notes move or their headings change."""

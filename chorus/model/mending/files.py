@@ -1,0 +1,249 @@
+"""Mends the links in one file: a note, a canvas or a base. Only the links' own bytes change."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import yaml
+
+from chorus.errors import InvalidNote, LimitExceeded
+from chorus.model.markdown.code import code_blocks, without_code
+from chorus.model.markdown.links import (
+    Link,
+    NewLink,
+    find_links,
+    fits_a_wikilink,
+    in_quotes,
+    quote_around,
+    rewrite_links,
+    written_links,
+)
+from chorus.model.mending.moves import Moves
+from chorus.model.properties import frontmatter
+from chorus.model.text import fold
+
+# Fenced blocks whose links are live: Dataview's queries, and the Admonition plugin's text.
+_WITH_LINKS = re.compile(r"dataview|ad-[\w-]+")
+# Fenced blocks that may name a note in ways that only their plugin can read.
+_QUERIES = ("dataview", "dataviewjs", "base", "query", "tasks")
+_FENCE_LINE = re.compile(r"[^`~\n]*+(?:`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n")
+_INLINE_QUERY = re.compile(r"(?<!`)`\$?=[^`\n]{1,1000}+`")
+_BASE_LINK = re.compile(r"""\b(?:link|hasLink|file)\( *\\?(["'])([^"\\\[\]#\n]{1,500}?)\\?\1""")
+# A name in quotes or brackets, or after one of the words with which a search asks for a file.
+_NAME_IN_QUERY = re.compile(
+    r""""([^"\n]{1,500}+)"|'([^'\n]{1,500}+)'|\[\[([^\[\]|#\n]{1,500}+)"""
+    r"|\b(?:path|file|filename)(?::| includes )([^\n\"']{1,500}+)"
+)
+_ADDRESS = re.compile(
+    r"""\b(?:href|src)=["']([^"'#\n]{1,1000}+)|obsidian://[^\s)]{0,500}?\bfile=([^\s&#)>]{1,1000}+)"""
+)
+_CANVAS_VALUE = re.compile(r'"(file|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
+
+
+class Mended(NamedTuple):
+    text: str
+    # The kinds of place, such as "a query", in which the file still names a note's old path.
+    left: tuple[str, ...] = ()
+
+
+def mend_file(text: str, path: str, moves: Moves) -> Mended:
+    """Mend a note, a `.canvas` or a `.base`."""
+    if path.lower().endswith(".canvas"):
+        return _mend_canvas(text, path, moves)
+    if path.lower().endswith(".base"):
+        return _mend_base(text, path, moves)
+    parts = frontmatter.split(text)
+    block = _mend_yaml(parts.block, written_links(parts.block), path, moves)
+    body = _mend_markdown(parts.body, path, moves)
+    return Mended(parts._replace(block=block.text).head + body.text, block.left + body.left)
+
+
+def mend_links_alone(text: str, path: str, moves: Moves) -> Mended:
+    """Mend only what Obsidian counts as a link, as is allowed in another member's own files."""
+    changes = filter(None, (moves.new_link(link, path) for link in find_links(text)))
+    mended, whole = rewrite_links(text, changes), mend_file(text, path, moves)
+    return Mended(mended, whole.left or (("a query or a property",) * (whole.text != mended)))
+
+
+def _mend_markdown(body: str, path: str, moves: Moves) -> Mended:
+    """The fenced blocks that hold live links are mended apart from the text around them."""
+    pieces, done = [], 0
+    for language, start, end in _fenced_blocks(body):
+        if language in _QUERIES or _WITH_LINKS.fullmatch(language):
+            pieces += [
+                Mended(body[done:start]),
+                _mend_block(body[start:end], language, path, moves),
+            ]
+            done = end
+    body = "".join(piece.text for piece in pieces) + body[done:]
+    left = [place for piece in pieces for place in piece.left]
+    prose = without_code(body)
+    changes = [*_new_links(written_links(prose), path, moves)]
+    for start, end in _inline_queries(body):
+        links = (_shifted(link, start) for link in written_links(body[start:end]))
+        changes += _without_labels(_new_links(list(links), path, moves))
+    if any(_is_left_behind(unquote(a or b), path, moves) for a, b in _ADDRESS.findall(prose)):
+        left.append("HTML or an obsidian:// address")
+    usable = [change for change in changes if _can_be_written(change)]
+    left += ["a link that cannot hold the new name"] * (len(usable) < len(changes))
+    usable.sort(key=lambda change: change.link.start)
+    # The newline keeps a rule at the top of the body from being taken for frontmatter.
+    moved_down = [change._replace(link=_shifted(change.link, 1)) for change in usable]
+    return Mended(rewrite_links(f"\n{body}", moved_down)[1:], tuple(left))
+
+
+def _fenced_blocks(body: str) -> Iterator[tuple[str, int, int]]:
+    """The language of each fenced block, and where its lines start and end, fences apart."""
+    for block in code_blocks(body):
+        if opening := _FENCE_LINE.match(body, block.start, block.end):
+            last_line = body.rfind("\n", 0, block.end - 1) + 1
+            end = block.end if block.fence else max(last_line, opening.end())
+            yield opening[1].lower(), opening.end(), end
+
+
+def _inline_queries(body: str) -> Iterator[tuple[int, int]]:
+    """Where Dataview's inline queries stand, such as `= [[Apollo]].status`."""
+    found = [query.span() for query in _INLINE_QUERY.finditer(body)]
+    edges = [at for block in code_blocks(body) for at in (block.start, block.end)] if found else []
+    return (span for span in found if bisect_right(edges, span[0]) % 2 == 0)
+
+
+def _mend_block(text: str, language: str, path: str, moves: Moves) -> Mended:
+    if language == "base":
+        return _mend_base(text, path, moves)
+    if language.startswith("ad-"):
+        changes = _new_links(written_links(without_code(text)), path, moves)
+        return Mended(rewrite_links(text, filter(_can_be_written, changes)))
+    if language == "dataview":
+        changes = _without_labels(_new_links(written_links(text), path, moves))
+        text = rewrite_links(text, filter(_can_be_written, changes))
+    return Mended(text, _left_in_query(text, path, moves))
+
+
+def _mend_base(text: str, path: str, moves: Moves) -> Mended:
+    """A base is YAML, whose formulas name notes as in `link("Apollo")`."""
+    calls = (
+        Link(found[2], *found.span(2), found.end(2), True, False, "", found.end(2))
+        for found in _BASE_LINK.finditer(text)
+    )
+    links = sorted([*written_links(text), *calls], key=lambda link: link.start)
+    mended = _mend_yaml(text, links, path, moves, is_base=True)
+    return Mended(mended.text, _left_in_query(mended.text, path, moves))
+
+
+def _mend_yaml(
+    text: str, links: list[Link], path: str, moves: Moves, *, is_base: bool = False
+) -> Mended:
+    """A change is made only if YAML reads the same keys and lists afterwards."""
+    changes = _new_links(_with_quotes(text, links), path, moves)
+    if not changes:
+        return Mended(text)
+    if is_base:
+        changes = _without_labels(changes)
+    else:  # A value that is not in quotes shows no label.
+        changes = [x if x.link.quote else x._replace(keep_words=False) for x in changes]
+    usable = [x for x in changes if _can_be_written(x) and not _ends_a_formula(text, x, is_base)]
+    mended = rewrite_links(text, usable)
+    if _shape(mended) != _shape(text):
+        usable = [change for change in usable if change.link.quote]
+        mended = rewrite_links(text, usable)
+    return Mended(mended, ("a property",) * (len(usable) < len(changes)))
+
+
+def _ends_a_formula(text: str, change: NewLink, is_base: bool) -> bool:
+    """Whether a new name has the quotation mark that is around the old one in a base's formula."""
+    return is_base and text[change.link.start - 1] == "'" and "'" in change.target
+
+
+def _with_quotes(text: str, links: list[Link]) -> list[Link]:
+    """Each link with the quotation mark of the YAML value around it."""
+    if not links:
+        return []
+    try:
+        frontmatter.read(text)
+        tokens = [x for x in yaml.scan(text, yaml.BaseLoader) if isinstance(x, yaml.ScalarToken)]
+    except (InvalidNote, LimitExceeded, yaml.YAMLError):  # As in many templates.
+        padded = f"\n{text}\n"
+        return [in_quotes(link, quote_around(padded, _shifted(link, 1))) for link in links]
+    quoted = [token for token in tokens if token.style in ("'", '"')]
+    edges = [mark.index for token in quoted for mark in (token.start_mark, token.end_mark)]
+    places = (divmod(bisect_right(edges, link.start), 2) for link in links)
+    return [
+        in_quotes(link, quoted[number].style or "") if is_inside else link
+        for link, (number, is_inside) in zip(links, places, strict=True)
+    ]
+
+
+def _shape(text: str) -> list[type] | None:
+    """The order of the lists, maps and values in YAML, or None if it is not valid."""
+    try:
+        frontmatter.read(text)
+        return [type(event) for event in yaml.parse(text, yaml.BaseLoader)]
+    except (InvalidNote, LimitExceeded, yaml.YAMLError):
+        return None
+
+
+def _mend_canvas(text: str, path: str, moves: Moves) -> Mended:
+    """A canvas is JSON. A file card names a note by its path, and a text card is Markdown."""
+    try:
+        nodes = json.loads(text.removeprefix("\ufeff"))["nodes"]
+        files_with_subpath = iter([node.get("file") for node in nodes if "subpath" in node])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Mended(text, ("JSON that cannot be read",) * bool(_left_in_query(text, path, moves)))
+    new_paths = {fold(old): new for old, new in moves.moves.items()}
+    left: list[str] = []
+
+    def mend_value(found: re.Match[str]) -> str:
+        value = new = json.loads(found[2])
+        if found[1] == "file":
+            new = new_paths.get(fold(value), value)
+        elif found[1] == "text":
+            new, left_in_card = _mend_markdown(value, path, moves)
+            left.extend(left_in_card)
+        elif isinstance(file := next(files_with_subpath, None), str) and value.startswith("#"):
+            new = "#" + moves.new_heading(file, value[1:])
+        if new == value:
+            return found[0]
+        is_escaped = found[2].isascii() and not value.isascii()
+        return found[0].removesuffix(found[2]) + json.dumps(new, ensure_ascii=is_escaped)
+
+    return Mended(_CANVAS_VALUE.sub(mend_value, text), tuple(left))
+
+
+def _new_links(links: list[Link], path: str, moves: Moves) -> list[NewLink]:
+    return list(filter(None, (moves.new_link(link, path) for link in links)))
+
+
+def _without_labels(changes: list[NewLink]) -> list[NewLink]:
+    """A query shows no link, so there are no words to keep."""
+    return [change._replace(keep_words=False) for change in changes]
+
+
+def _can_be_written(change: NewLink) -> bool:
+    return not change.link.close or fits_a_wikilink(change.target)
+
+
+def _shifted(link: Link, by: int) -> Link:
+    return link._replace(
+        start=link.start + by,
+        end=link.end + by,
+        close=link.close and link.close + by,
+        heading_end=link.heading_end + by,
+    )
+
+
+def _left_in_query(text: str, path: str, moves: Moves) -> tuple[str, ...]:
+    """Whether a query still names a moved note. It may be looking for the word, so it is kept."""
+    names = ("".join(groups).strip() for groups in _NAME_IN_QUERY.findall(text))
+    inner = re.findall(r'"([^"\n]{1,500}+)"', text)  # YAML may have one quote within another.
+    return ("a query",) * any(_is_left_behind(name, path, moves) for name in (*names, *inner))
+
+
+def _is_left_behind(name: str, path: str, moves: Moves) -> bool:
+    """Whether a name opens a moved note now, and will not do so afterwards."""
+    link = Link(name, 0, 0, 1, True, False)
+    is_moved = bool(name) and moves.meant_by(name, path) in moves.moves
+    return is_moved and moves.new_link(link, path) is not None
