@@ -68,7 +68,8 @@ def routing_map():
     return [
         "# Routing map",
         NOTICE,
-        "These routes are built in. A vault's `_agent/routing.json` may move them or add kinds.",
+        "These routes are built in. A vault's `_agent/routing.json` may move them or add kinds. "
+        "Daily notes and rollups go where Obsidian's settings put them, if it has any.",
         "## Kinds to capture",
         table(("Kind", "Path", "For"), captured),
         "## Other files",

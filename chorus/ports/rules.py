@@ -1,5 +1,6 @@
 """Define what adapters need to know of the vault that they serve."""
 
+from datetime import date
 from typing import Protocol
 
 from chorus.model.merge.style import MergeStyle
@@ -17,6 +18,12 @@ class VaultRules(Protocol):
 
     def route_of(self, path: str) -> tuple[str, bool] | None:
         """Return the kind of note that belongs at this path, and whether CHORUS itself keeps it."""
+
+    def is_template(self, path: str) -> bool:
+        """Whether a note is a form to fill in, and so says nothing itself."""
+
+    def day_of(self, path: str) -> date | None:
+        """The day whose daily note this path is, if it is one."""
 
     def member_of(self, identity: Identity) -> str | None:
         """Return the member who made a commit, where that is known."""

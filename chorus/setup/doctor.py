@@ -129,7 +129,7 @@ def _clone(vault: Vault) -> Iterator[Check]:
 
 def _periodic_notes(vault: Vault) -> Iterator[Check]:
     """Warn where `log` or `rollup` would write other notes than Obsidian opens."""
-    name = "periodic-notes"
+    name = "daily-notes"
     try:
         found = periodic_routes.differences(vault.store, vault.routes)
     except ChorusError as error:

@@ -10,6 +10,7 @@ from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import check_visible, is_private
 from chorus.model.text import BOM, fold, saving_problem
 from chorus.vault import Vault
+from chorus.vault.draft import Draft
 from chorus_routing import Route, Routes
 
 # For each folder that has been listed, its names by their folded form.
@@ -19,7 +20,16 @@ Listings = dict[str, dict[str, str]]
 def note_path(vault: Vault, kind: str, day: date) -> str:
     """The path of the note for the period that starts on a day, whether it exists or not."""
     route = vault.routes[kind]
-    return next(iter(_existing(vault, route, day, {})), route.fill(day=day))
+    usual = route.fill(day=day)
+    if vault.store.read(usual):  # That is quicker than listing years of notes.
+        return usual
+    return next(iter(_existing(vault, route, day, {})), usual)
+
+
+def path_to_write(vault: Vault, draft: Draft, kind: str, day: date) -> str:
+    """As `note_path`. A new note goes into the folders that exist, in whatever letter case."""
+    path = note_path(vault, kind, day)
+    return path if draft.data(path) is not None else draft.spelled(path)
 
 
 def daily_notes(vault: Vault, days: list[date]) -> list[tuple[date, str]]:

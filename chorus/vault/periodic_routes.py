@@ -86,9 +86,9 @@ def with_routes(routing: bytes, adopted: list[Difference], *, keep_earlier: bool
         for key in [key for key in fields if key.lower() in (*_RECORDED, "folder", "earlier")]:
             del fields[key]
         fields |= _as_fields(wanted, _RECORDED) | ({"earlier": earlier[::-1]} if earlier else {})
-        if _shares_its_path(wanted, Routes(routing)):
+        if _shares_its_path(fields, kinds):
             # Version 1.0 takes two rollups with one `path` for an error, and ignores `folder`.
-            fields.pop("path", None)
+            del fields["path"]
             fields["folder"] = wanted.folder
         routing = as_json(settings).encode()
     return routing
@@ -197,10 +197,11 @@ def _as_fields(route: Route, keys: tuple[str, ...]) -> Fields:
     }
 
 
-def _shares_its_path(route: Route, routes: Routes) -> bool:
-    return any(
-        other.kind != route.kind and fold(other.path) == fold(route.path) for other in routes
-    )
+def _shares_its_path(fields: Fields, kinds: dict[str, Any]) -> bool:
+    """Whether another kind in the routing file has the same `path` as these fields."""
+    others = (each for each in kinds.values() if each is not fields)
+    paths = (each.get("path") if isinstance(each, dict) else each for each in others)
+    return "path" in fields and any(fold(str(path)) == fold(fields["path"]) for path in paths)
 
 
 def _part(settings: dict[str, Any], name: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 
 from chorus.config.source import install_source
+from chorus.model.jsonfile import parse_object
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import MARKER, is_private, without_extension
 from chorus.model.properties.editing import Value, render
@@ -76,6 +77,10 @@ def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
     for path in (after["guide"].path, after["fallback-guide"].path):
         if guide := draft.data(path):
             draft.put(path, guide.replace(old.encode(), new.encode()))
+    # The Daily notes plugin follows too if it was in step, for the members who have no other.
+    core = parse_object(draft.data(obsidian.DAILY_SETTINGS) or b"", obsidian.DAILY_SETTINGS)
+    if core == _daily_settings(before):
+        draft.put(obsidian.DAILY_SETTINGS, as_json(_daily_settings(after)))
 
 
 def _plan_union_merges(draft: Draft, routes: Routes) -> None:
@@ -126,17 +131,17 @@ def _daily_path(routes: Routes) -> str:
 
 def _obsidian_settings(vault: Vault) -> dict[str, str]:
     """Point the Daily notes and Templates plugins at the group's folders."""
-    daily = vault.routes["daily"]
-    daily_notes = {
-        "folder": daily.folder,
-        "format": daily.file_names.pattern,
-        "template": without_extension(daily.template),
-    }
     own = next(iter(_shared_template_folders(vault)), None) or existing_template_folder(vault.store)
     return {
-        obsidian.DAILY_SETTINGS: as_json(daily_notes),
+        obsidian.DAILY_SETTINGS: as_json(_daily_settings(vault.routes)),
         obsidian.TEMPLATE_SETTINGS: as_json({"folder": own or vault.routes["template"].folder}),
     }
+
+
+def _daily_settings(routes: Routes) -> dict[str, str]:
+    daily = routes["daily"]
+    template = without_extension(daily.template)
+    return {"folder": daily.folder, "format": daily.file_names.pattern, "template": template}
 
 
 def _shared_template_folders(vault: Vault) -> list[str]:

@@ -53,8 +53,8 @@ class Route(NamedTuple):
     def file_names(self) -> DateFormat:
         """For a periodic kind, how a day is spelled as all that lies between folder and `.md`."""
         inside = self.path.removeprefix(self.folder).removeprefix("/").removesuffix(".md")
-        before, _, after = PLACEHOLDER.split(inside, maxsplit=1)
-        escaped = ("".join(f"\\{sign}" for sign in text) for text in (before, after))
+        fixed_parts = PLACEHOLDER.split(inside)[::2]
+        escaped = ("".join(f"\\{sign}" for sign in text) for text in fixed_parts)
         return self.names._replace(pattern=self.date_format.join(escaped))
 
     @property

@@ -36,7 +36,13 @@ json_values = st.recursive(
     max_leaves=3,
 )
 fields = st.dictionaries(
-    st.sampled_from(["path", "required", "status", "merge", "date_format"]), json_values
+    st.sampled_from(
+        [
+            *("path", "required", "status", "merge", "date_format"),
+            *("language", "week_start", "earlier", "folder", "template"),
+        ]
+    ),
+    json_values,
 )
 
 
@@ -50,7 +56,7 @@ def test_any_frontmatter_takes_a_property_or_refuses_it(block):
             assert (after.properties, after.body) == ({**before.properties, key: value}, "Body")
 
 
-@given(st.sampled_from(["daily", "project", "session", "recipe"]), fields | json_values)
+@given(st.sampled_from(["daily", "week", "project", "session", "recipe"]), fields | json_values)
 def test_any_routing_is_refused_or_stays_in_the_vault(kind, given_fields):
     with suppress(ConfigError):
         route = Routes(json.dumps({"kinds": {kind: given_fields}}).encode())[kind]

@@ -38,7 +38,7 @@ def vault(tmp_path):
 
 def warnings(member):
     checks = member.cli("doctor", "--json").json["checks"]
-    return [x["message"] for x in checks if x["name"] == "periodic-notes" and x["status"] != "ok"]
+    return [x["message"] for x in checks if x["name"] == "daily-notes" and x["status"] != "ok"]
 
 
 @pytest.mark.parametrize(
@@ -188,16 +188,24 @@ def test_changed_settings_are_named_and_adopted_for_the_whole_group(team, alice)
 
     alice.sweep(apply=True)
     sync_all(alice, bob)
-    for member in (alice, bob):  # Bob has no such plugin, and Obsidian's own setting is unchanged.
+    for member in (alice, bob):  # Bob has no such plugin.
         assert warnings(member) == []
         assert member.sweep().repairs == ()
     assert bob.log("after the move").path == "Days/2026/03/04.md"
     assert bob.git("check-attr", "merge", "Days/2026/03/04.md").endswith("union")
+    assert json.loads(bob.text(CORE))["folder"] == "Days"
     assert "`Days/YYYY/MM/DD.md`" in bob.text("AGENTS.md")
     assert bob.files()[old] == before[old]
     rollup = bob.text(bob.rollup("week").path)
     assert "before the move" in rollup
     assert "after the move" in rollup
+
+
+def test_a_member_without_the_plugin_does_not_undo_its_settings(team):
+    team.found("alice", saved({PERIODIC: {"daily": enabled("Days")}, CORE: {"folder": "Stale"}}))
+    bob = team.join("bob").on(DAY)
+    assert bob.sweep(apply=True).repairs == ()
+    assert bob.log("x").path == "Days/2026-03-04.md"
 
 
 def test_daily_notes_in_the_root_do_not_make_logs_of_other_notes(team):

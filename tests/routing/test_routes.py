@@ -52,3 +52,9 @@ def test_the_most_specific_route_wins(path, kind):
 def test_a_groups_route_cannot_lead_astray(kinds):
     with pytest.raises(ConfigError, match=r"_agent/routing\.json"):
         Routes(f'{{"kinds": {kinds}}}'.encode())
+
+
+def test_a_format_of_many_numbers_is_matched_at_once():
+    routes = Routes(b'{"kinds": {"daily": {"date_format": "%s"}}}' % (b"MD" * 30))
+    path = f"journal/daily/{'1' * 90}x.md"
+    assert (routes.match(path), routes.day_of(path)) == (None, None)

@@ -32,6 +32,8 @@ _DIGITS = {
     "DDDD": (3, 3),
 }
 _ORDINALS = {"Mo", "Qo", "wo", "Wo", "DDDo"}
+_VARYING = {"Do", *(token for token, (fewest, most) in _DIGITS.items() if fewest < most)}
+_MOST_VARYING = 4
 _MONTH_AFTER_DAY = re.compile(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
 
 
@@ -73,7 +75,7 @@ class DateFormat(NamedTuple):
         """A pattern without groups that matches every name, and little else."""
         if self.pattern == ISO_DAY:
             return r"\d{4}-\d\d-\d\d"
-        return "".join(f"(?:{self._token_regex(token)})" for token in _tokens(self))
+        return "".join(self._regex_parts())
 
     def expanded(self) -> str:
         """The pattern with the shorthands `L`, `LL`, `l` and `ll` written out."""
@@ -170,11 +172,18 @@ class DateFormat(NamedTuple):
             return names.get(f"{day[1]} {token}", names[token])
         return names[token]
 
+    def _regex_parts(self) -> list[str]:
+        """A pattern for each token. Each one of varying length could double the time of a match."""
+        varying = sum(token in _VARYING for token in _tokens(self))
+        group = "(?:{})" if varying <= _MOST_VARYING else "(?>{})"
+        return [group.format(self._token_regex(token)) for token in _tokens(self)]
+
     def _token_regex(self, token: str) -> str:
         if token in _DIGITS:
             return r"\d{{{},{}}}".format(*_DIGITS[token])
         if token in _NAME_TOKENS:
-            return "|".join(re.escape(fold(name)) for name in self._names(token))
+            longest_first = sorted(self._names(token), key=len, reverse=True)
+            return "|".join(re.escape(fold(name)) for name in longest_first)
         if token in _ORDINALS or token in ("a", "A"):
             return r"\d{0,3}[a-z]{2}"
         return re.escape(fold(self._in_own_signs(_literal(token))))
@@ -216,8 +225,7 @@ def _tokens(date_format: DateFormat) -> list[str]:
 @lru_cache(maxsize=256)
 def _compiled(date_format: DateFormat) -> re.Pattern[str]:
     """Matches a folded name, with one group for each token."""
-    groups = (f"({date_format._token_regex(token)})" for token in _tokens(date_format))
-    return re.compile("".join(groups))
+    return re.compile("".join(f"({part})" for part in date_format._regex_parts()))
 
 
 def _literal(token: str) -> str:

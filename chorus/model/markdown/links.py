@@ -11,6 +11,7 @@ from chorus.model.markdown.blocks import Kind, each_block, walk
 from chorus.model.markdown.code import without_code
 from chorus.model.paths import is_note, without_extension
 from chorus.model.properties import frontmatter
+from chorus.model.text import as_unicode
 
 _WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]\n]{1,1000}+)\]\]")
 _TITLE = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\([^()\n]{0,500}+\))"""
@@ -124,7 +125,7 @@ def _unescaped(text: str, mark: str) -> str:
     if mark == "'":
         return text.replace("''", "'")
     try:
-        return str(json.loads(f'"{text}"')) if mark and "\\" in text else text
+        return as_unicode(json.loads(f'"{text}"')) if mark and "\\" in text else text
     except ValueError:
         return text
 

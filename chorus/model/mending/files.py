@@ -23,7 +23,7 @@ from chorus.model.markdown.links import (
 )
 from chorus.model.mending.moves import Moves
 from chorus.model.properties import frontmatter
-from chorus.model.text import fold
+from chorus.model.text import as_unicode, fold
 
 # Fenced blocks whose links are live: Dataview's queries, and the Admonition plugin's text.
 _WITH_LINKS = re.compile(r"dataview|ad-[\w-]+")
@@ -207,7 +207,7 @@ def _mend_canvas(text: str, path: str, moves: Moves) -> Mended:
             new = "#" + moves.new_heading(file, value[1:])
         if new == value:
             return found[0]
-        is_escaped = found[2].isascii() and not value.isascii()
+        is_escaped = (found[2].isascii() and not value.isascii()) or as_unicode(new) != new
         return found[0].removesuffix(found[2]) + json.dumps(new, ensure_ascii=is_escaped)
 
     return Mended(_CANVAS_VALUE.sub(mend_value, text), tuple(left))

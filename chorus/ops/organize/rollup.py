@@ -19,7 +19,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
-from chorus.vault.periodic_notes import daily_notes, note_path, text_of_new_note
+from chorus.vault.periodic_notes import daily_notes, path_to_write, text_of_new_note
 from chorus.vault.writing import write
 from chorus_routing import Route
 from chorus_scaffold import seed
@@ -52,7 +52,7 @@ class RollupOperation(VaultOperation[Written]):
         name = stem(vault.routes[period].fill(day=first))
 
         def plan(draft: Draft) -> Written:
-            path = draft.spelled(note_path(vault, period, first))
+            path = path_to_write(vault, draft, period, first)
             header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
             text = draft.text(path) or text_of_new_note(vault, period, first) or header
             known = Note(path, text).entries

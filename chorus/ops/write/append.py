@@ -70,7 +70,8 @@ def _stamp(vault: Vault, path: str, heading: str | None) -> str:
     """The day or time that starts the entry. Lines in a log sort by time, so they carry it."""
     route = vault.routes.match(path)
     in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
-    if in_agent_log and vault.routes.day_of(path) == vault.today:
+    usual_path = vault.routes["daily"].fill(day=vault.today)
+    if in_agent_log and (path == usual_path or vault.routes.day_of(path) == vault.today):
         return f"{vault.now:%H:%M}"
     is_log = route is not None and route.merge != MergeStyle.NOTE
     return f"{vault.now:%Y-%m-%d %H:%M}" if is_log else f"{vault.today}"

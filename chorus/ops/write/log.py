@@ -11,7 +11,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs
 from chorus.vault.draft import Draft
-from chorus.vault.periodic_notes import daily_notes, note_path, text_of_new_note
+from chorus.vault.periodic_notes import note_path, path_to_write, text_of_new_note
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 
@@ -34,7 +34,7 @@ class LogOperation(VaultOperation[Written]):
 
 def plan_log(vault: Vault, draft: Draft, line: str) -> Written:
     """Plan the line, unless the call is a repeat. A new day's note starts from its template."""
-    path = draft.spelled(note_path(vault, "daily", vault.today))
+    path = path_to_write(vault, draft, "daily", vault.today)
     if _is_repeat(vault, draft, line, path):
         return Written(path, False)
     text = draft.text(path) or text_of_new_note(vault, "daily", vault.today)
@@ -48,8 +48,8 @@ def _is_repeat(vault: Vault, draft: Draft, line: str, todays_path: str) -> bool:
     """Whether the member logged these words within the hour, perhaps before midnight."""
     now = vault.now.replace(tzinfo=None)
     earliest, latest = (f"{now + sign * REPEAT_WINDOW:%Y-%m-%d %H:%M}" for sign in (-1, 1))
-    days = sorted({datetime.fromisoformat(earliest).date(), vault.today})
-    for day, path in {(vault.today, todays_path), *daily_notes(vault, days)}:
+    for day in {datetime.fromisoformat(earliest).date(), vault.today}:
+        path = todays_path if day == vault.today else note_path(vault, "daily", day)
         for entry in Note.decode(path, draft.data(path) or b"").entries:
             is_same = (entry.member, entry.text) == (vault.member, line)
             if is_same and earliest < f"{day} {entry.time}" < latest:

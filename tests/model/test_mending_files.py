@@ -1,0 +1,50 @@
+import json
+
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chorus.model.markdown.links import find_links
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.mending.files import mend_file
+from chorus.model.mending.moves import Moves
+
+NOTE = """---
+a: '[[old]]'
+b: ["[[d/old|x]]", '[y](old.md)']
+---
+[[old]] ![[/d/old#H]] [y](./old.md 'z') [y](<old.md>) [y](/d/old.md#H)
+
+a | b
+--|--
+[[old]] | [y](old.md)
+"""
+names = st.text("ab é語'(),&%!{}~;=+@$_-.", min_size=1).map(lambda name: name.strip(". ") + "x")
+pieces = st.sampled_from(
+    [
+        *("[[", "]]", "old", "|", "#", "](", ")", "'", '"', "\\", "\n", "---\n", "a: ", "`", "= "),
+        *("```dataview\n", "```base\n", "```\n", 'link("', "> ", "\r\n", "\\ud800", " ", "{"),
+    ]
+)
+
+
+def moving_to(new):
+    return Moves({"d/old.md", "d/note.md"}, {"d/old.md": new}, {})
+
+
+@given(names, st.sampled_from(["", "d/", "e/f/"]))
+def test_every_link_follows_a_note_to_any_name(name, folder):
+    new = f"{folder}{name}.md"
+    mended = mend_file(NOTE, "d/note.md", moving_to(new))
+    resolver = Resolver([new, "d/note.md"])
+    opened = [resolver.resolve(link.target, "d/note.md") for link in find_links(mended.text)]
+    assert (opened, mended.left) == ([new] * 10, ())
+    assert len(yaml.safe_load(mended.text.split("---\n")[1])["b"]) == 2
+
+
+@given(st.lists(pieces).map("".join), st.sampled_from(["a.md", "a.base", "a.canvas"]))
+def test_any_text_is_taken_and_changes_only_where_it_names_the_note(text, path):
+    if path.endswith(".canvas"):
+        text = json.dumps({"nodes": [{"text": text, "file": text, "subpath": text}]})
+    mended = mend_file(text, path, moving_to("d/new.md")).text
+    assert mended == text or ("old" in text and "new" in mended)
