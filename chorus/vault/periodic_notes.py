@@ -1,5 +1,6 @@
 """Finds the note of a day, a week or another period, and starts one where there is none."""
 
+from contextlib import suppress
 from datetime import date
 
 from chorus.errors import ChorusError
@@ -21,8 +22,9 @@ def note_path(vault: Vault, kind: str, day: date) -> str:
     """The path of the note for the period that starts on a day, whether it exists or not."""
     route = vault.routes[kind]
     usual = route.fill(day=day)
-    if vault.store.read(usual):  # That is quicker than listing years of notes.
-        return usual
+    with suppress(ChorusError):  # Whoever reads the note next says what is wrong with it.
+        if vault.store.read(usual, limit=NOTE_BYTES):  # This spares a listing of years of notes.
+            return usual
     return next(iter(_existing(vault, route, day, {})), usual)
 
 

@@ -126,6 +126,18 @@ def test_a_new_day_starts_from_the_template_and_merges_with_a_teammates(team, te
     assert bob.conflicts().conflicts == ()
 
 
+def test_a_template_with_the_time_merges_with_the_note_that_obsidian_made(team):
+    template = "---\ncreated: {{date}} {{time}}\n---\n# {{title}}\n\nBegun at {{time}}.\n"
+    files = {CORE: {"template": "Day"}, "Day.md": template}
+    alice, bob = team.found("alice", saved(files)).on(DAY), team.join("bob")
+    path = alice.log("from alice").path
+    bob.write(path, f"---\ncreated: {DAY} 09:12\n---\n# {DAY}\n\nBegun at 09:12.\n\nfrom bob\n")
+    sync_all(alice, bob)
+    for words in ("created:", f"# {DAY}", "Begun at 09:12.", "from alice", "from bob"):
+        assert bob.text(path).count(words) == 1
+    assert bob.conflicts().conflicts == ()
+
+
 @pytest.mark.parametrize(
     ("files", "template"),
     [({}, "Gone"), ({"T.md": "é".encode("latin-1")}, "T"), ({}, "../outside")],

@@ -109,8 +109,9 @@ def quote_around(head: str, link: Link) -> str:
     Without quotes, YAML reads `[[Note]]` as a nested list, and Obsidian sees no link.
     """
     if link.close:
-        before, after = head[head.rindex("[[", 0, link.start) - 1], head[link.close + 2]
-        return after if before == after and after in "\"'" else ""
+        mark = head[link.close + 2 : link.close + 3]
+        opens_with_it = head.startswith(f"{mark}[[", head.rfind("[[", 0, link.start) - 1)
+        return mark if mark in ("'", '"') and opens_with_it else ""
     found = re.match(r"[^\s)]*\)([\"'])", head[link.end : link.end + 500])
     return found[1] if found else ""
 
