@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from chorus.errors import InvalidNote, LimitExceeded, UsageError
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.mending.files import mend_file, mend_links_alone
+from chorus.model.mending.files import mend_file, mend_links_alone, text_beyond_links
 from chorus.model.mending.moves import Moves, NewHeading
 from chorus.model.paths import file_name, folder_of, is_note, is_private, stem
 from chorus.model.text import fold, same_file_key
@@ -92,7 +92,7 @@ def _files_naming(vault: Vault, paths: list[str], names: set[str]) -> Iterator[s
         if isinstance(blob, Blob):
             text = blob.data.decode(errors="replace")
             is_escaped = "\\u" in text and not is_note(path)
-            text = fold(unquote(text))
+            text = fold(unquote(text_beyond_links(text) if is_note(path) else text))
             if is_escaped or any(word in text for word in words):
                 yield path
         elif blob is not None and not is_note(path):

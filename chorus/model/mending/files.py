@@ -40,6 +40,7 @@ _NAME_IN_QUERY = re.compile(
 _ADDRESS = re.compile(
     r"""\b(?:href|src)=["']([^"'#\n]{1,1000}+)|obsidian://[^\s)]{0,500}?\bfile=([^\s&#)>]{1,1000}+)"""
 )
+_QUERY_OR_ADDRESS_SIGNS = ("```", "~~~", "`=", "`$=", "href=", "src=", "obsidian://")
 _CANVAS_VALUE = re.compile(r'"(file|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
 
 
@@ -59,6 +60,12 @@ def mend_file(text: str, path: str, moves: Moves) -> Mended:
     block = _mend_yaml(parts.block, written_links(parts.block), path, moves)
     body = _mend_markdown(parts.body, path, moves)
     return Mended(parts._replace(block=block.text).head + body.text, block.left + body.left)
+
+
+def text_beyond_links(text: str) -> str:
+    """The part of a note that may name another in a way that Obsidian counts as no link."""
+    has_query_or_address = any(sign in text for sign in _QUERY_OR_ADDRESS_SIGNS)
+    return text if has_query_or_address else frontmatter.split(text).block
 
 
 def mend_links_alone(text: str, path: str, moves: Moves) -> Mended:
