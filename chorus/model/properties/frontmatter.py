@@ -1,21 +1,21 @@
-"""Finding and reading a note's properties. Scalars stay text, so `007` and `12:30` mean that."""
+"""Finding and reading a note's properties. Single values stay text, so `007` and `12:30` mean that.
+
+Nearly all frontmatter is what Obsidian writes: one value or one list for each key. That is read
+here, because importing PyYAML would take a fifth of a recall's time. All else goes to `full_yaml`.
+"""
 
 import re
 from typing import NamedTuple
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
-
-from chorus.errors import InvalidNote, LimitExceeded
-from chorus.model.limits import FRONTMATTER_BYTES, FRONTMATTER_DEPTH
+from chorus.errors import LimitExceeded
+from chorus.model.limits import FRONTMATTER_BYTES
 from chorus.model.text import BOM, as_unicode
 
 Properties = dict[str, object]
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_TOO_DEEP = "the frontmatter is nested deeper than the limit of 50 levels"
+_KEY = re.compile(r"(\w(?:[\w -]{0,100}\w)?):(?: +|$)")
 
 
 class Parts(NamedTuple):
@@ -44,61 +44,59 @@ def read(block: str) -> Properties:
     """Raises `InvalidNote` with the note's `line` as a fact, or `LimitExceeded`."""
     if len(block.encode(errors="replace")) > FRONTMATTER_BYTES:
         raise LimitExceeded("the frontmatter is larger than the limit of 256 KB")
-    block = as_unicode(block)
-    try:
-        _check_shape(block)
-        properties = YAMLHandler().load(block, Loader=_LOADER)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "it holds a control character"
-        if "nesting depth" in problem:  # libyaml's own limit, met while it looks ahead
-            raise LimitExceeded(_TOO_DEEP) from error
-        raise InvalidNote(
-            f"the frontmatter is not valid YAML ({problem})", line=mark.line + 2 if mark else 1
-        ) from error
-    if properties is not None and not isinstance(properties, dict):
-        raise InvalidNote("the frontmatter is not a list of `key: value` lines", line=2)
-    return properties or {}
+    if (properties := _read_simple(block)) is not None:
+        return properties
+    from chorus.model.properties import full_yaml
+
+    return full_yaml.read(as_unicode(block))
 
 
-def _check_shape(block: str) -> None:
-    """Measure depth and alias expansion from parser events, before anything is built."""
-    could_be_deep = sum(map(block.count, "[{-:?")) > FRONTMATTER_DEPTH
-    if not could_be_deep and not ("&" in block and "*" in block):
-        return
-    size = 0
-    anchored: dict[str | None, tuple[int, int]] = {}  # The size and height of what each names.
-    opened: list[tuple[str | None, int]] = []
-    heights = [0]  # Of the tallest item so far, in the document and in each open collection.
-    for event in yaml.parse(block, Loader=_LOADER):
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, size))
-            heights.append(0)
-            size += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, start), height = opened.pop(), heights.pop() + 1
-            anchored[anchor] = size - start, height
-            heights[-1] = max(heights[-1], height)
-        elif isinstance(event, yaml.ScalarEvent):
-            anchored[event.anchor] = len(event.value) or 1, 0
-            size += anchored[event.anchor][0]
-        elif isinstance(event, yaml.AliasEvent):
-            repeated, height = anchored.get(event.anchor, (1, 0))
-            size += repeated
-            heights[-1] = max(heights[-1], height)
-        if len(opened) + heights[-1] > FRONTMATTER_DEPTH:
-            raise LimitExceeded(_TOO_DEEP)
-        if size > FRONTMATTER_BYTES:
-            raise LimitExceeded("the frontmatter's aliases expand past the limit of 256 KB")
+def _read_simple(block: str) -> Properties | None:
+    """Read a block in which each key has one value or one flat list. Any other gives None."""
+    properties: Properties = {}
+    open_key = None  # the key that a list may follow
+    items: list[str] = []
+    bullet = ""
+    for line in block.replace("\r\n", "\n").split("\n"):
+        if not line.isprintable():
+            return None
+        if key := _KEY.match(line):
+            rest = line[key.end() :].rstrip(" ")
+            value = _simple_list(rest) if rest.startswith("[") else _simple_value(rest)
+            if value is None:
+                return None
+            properties[key[1]] = value
+            open_key, items, bullet = None if rest else key[1], [], ""
+        elif open_key and line.lstrip(" ").startswith("- "):
+            bullet = bullet or line[: line.index("-") + 2]
+            item = _simple_value(line.removeprefix(bullet).strip(" "))
+            if item is None or not line.startswith(bullet):
+                return None
+            items.append(item)
+            properties[open_key] = items
+        elif line:
+            return None
+    return properties
 
 
-def repeated_keys(block: str) -> list[tuple[str, int]]:
-    """Each key of a readable block that stands a second time, with the note's line."""
-    root = yaml.compose(block, Loader=_LOADER)
-    seen: set[str] = set()
-    repeated = []
-    for key, _ in root.value if isinstance(root, yaml.MappingNode) else ():
-        if key.value in seen:
-            repeated.append((key.value, key.start_mark.line + 2))
-        seen.add(key.value)
-    return repeated
+def _simple_value(text: str) -> str | None:
+    """The value, if it is plain or quoted text in which no character has a meaning to YAML."""
+    if not text:
+        return ""
+    if text[0] in "\"'":
+        inside = text[1:-1]
+        is_closed = len(text) > 1 and text[-1] == text[0]
+        return inside if is_closed and text[0] not in inside and "\\" not in inside else None
+    is_plain = text[0].isalnum() and ": " not in text and " #" not in text and text[-1] != ":"
+    return text if is_plain else None
+
+
+def _simple_list(text: str) -> list[str] | None:
+    """The items of `[one, two]`, if each is plain text."""
+    if text == "[]":
+        return []
+    inside = text[1:-1]
+    if text[-1] != "]" or any(mark in inside for mark in "[]{}:#?"):
+        return None
+    items = [item.strip(" ") for item in inside.split(",")]
+    return items if all(item[:1].isalnum() for item in items) else None
