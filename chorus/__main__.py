@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from chorus.errors import ChorusError
 
-_ONLY_READING = (["recall"], ["read"], ["load", "--no-sync"])
+# These ask the index before they change any file, so a walk of the vault made early still holds.
+_ASK_THE_INDEX = (["recall"], ["read"], ["load", "--no-sync"], ["capture"], ["append"], ["forget"])
 
 
 def main() -> int:
@@ -17,13 +18,13 @@ def main() -> int:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
     # Imports make many objects and no garbage.
     gc.set_threshold(50_000)
-    only_reads = any(words[:1] == each[:1] and set(each) <= set(words) for each in _ONLY_READING)
-    if only_reads:
+    asks_index = any(words[:1] == each[:1] and set(each) <= set(words) for each in _ASK_THE_INDEX)
+    if asks_index:
         _give_head_start(words)
     from chorus import cli
 
     status = cli.main(words)
-    if only_reads and status == 0:
+    if asks_index and status == 0:
         os._exit(0)  # All is flushed and closed, and Python's own teardown takes 10 ms.
     return status
 

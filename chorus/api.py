@@ -168,6 +168,7 @@ class Chorus:
 
     capture = _Method(lambda: ops.write.capture.CaptureOperation)
     append = _Method(lambda: ops.write.append.AppendOperation)
+    forget = _Method(lambda: ops.write.forget.ForgetOperation)
     edit = _Method(lambda: ops.write.edit.EditOperation)
     log = _Method(lambda: ops.write.log.LogOperation)
     inbox_add = _Method(lambda: ops.write.inbox.InboxAddOperation)

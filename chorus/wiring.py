@@ -15,6 +15,7 @@ from chorus.ops.result import Result
 from chorus.ports.backend import Backend
 from chorus.ports.progress import Progress, no_progress
 from chorus.vault import Vault
+from chorus.vault.places import VaultPlaces
 from chorus.vault.rules import GroupRules
 
 if TYPE_CHECKING:
@@ -93,22 +94,33 @@ def fetch_certificate(config: Config) -> str:
 
 
 def _folder(config: Config) -> Backend:
+    from chorus_adapters.disk.worktree import FolderWorktree
     from chorus_adapters.folder import FolderStore
 
-    store = FolderStore(folder_of(config), config.state, config.holder)
-    return Backend(store, without_sync=_NOT_A_CLONE if config.uses_git else _NO_GIT)
+    root = folder_of(config)
+    return Backend(
+        FolderStore(root, config.state, config.holder),
+        without_sync=_NOT_A_CLONE if config.uses_git else _NO_GIT,
+        worktree=FolderWorktree(root),
+    )
 
 
 def _git(config: Config) -> tuple[Backend, GroupRules]:
+    from chorus_adapters.disk.worktree import FolderWorktree
     from chorus_adapters.git.history import GitHistory
     from chorus_adapters.git.store import GitStore
     from chorus_adapters.git.sync.ports import GitSync
 
     root = folder_of(config)
-    store = GitStore(root, config.state, config.holder)
+    store = GitStore(root, config.state, config.holder, config.today)
     rules = GroupRules(store)
-    sync = GitSync(root, config.state, config.holder, rules, timeout=config.timeout)
-    return Backend(store, GitHistory(root), sync, removals=sync, notices=store.notices), rules
+    sync = GitSync(
+        root, config.state, config.holder, rules, timeout=config.timeout, today=config.today
+    )
+    history = GitHistory(root)
+    worktree = FolderWorktree(root, history.uncommitted)
+    backend = Backend(store, history, sync, removals=sync, notices=store.notices, worktree=worktree)
+    return backend, rules
 
 
 def _registered(config: Config) -> Backend:
@@ -127,11 +139,10 @@ def _open_index(config: Config, backend: Backend, rules: GroupRules, progress: P
     from chorus_adapters.index.sqlite import SqliteIndex
 
     return SqliteIndex(
-        backend.store,
-        backend.history,
+        backend,
         config.state,
         config.holder,
-        route_of=rules.route_of,
+        VaultPlaces(rules),
         progress=progress,
         early_digest=lambda: head_start.take(config.vault) if config.vault else None,
     )

@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import fmean
 
 from chorus import Chorus
-from chorus.model.search.english import STOP_WORDS
-from chorus.model.search.words import words_of
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS as STOP_WORDS
+from chorus.model.language.words import words_of
 from eval import corpus, peers
 
 DEPTH = 10

@@ -10,7 +10,7 @@ from chorus.model.limits import NOTE_BYTES, QUERY_CHARS, TITLE_CHARS
 from chorus.model.markdown.entries import as_text
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
-from chorus.model.search.passages import passage_at
+from chorus.model.search.passages import pieces
 from tests.team import process
 
 
@@ -95,7 +95,7 @@ def test_no_parser_is_quadratic_on_a_repeated_mark(unit):
     assert (note.links, note.tags, note.entries, find_credentials(text)) == ([], [], [], [])
     assert as_text(text).endswith("last")
     assert append_block(text, "new", "Heading").endswith("## Heading\n\nnew\n")
-    assert len(passage_at(text, 0).text) <= 500
+    assert max(len(piece.text) for piece in pieces(text)) <= 400
 
 
 def test_a_long_passage_is_found_or_missed_in_a_long_note(alice):

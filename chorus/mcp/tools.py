@@ -21,6 +21,7 @@ R = TypeVar("R", bound=Result)
 # Each tool, with the operation that says what it can do to the vault.
 TOOLS = {
     **{name: name for name in ("load", "recall", "read", "capture", "append", "edit", "log")},
+    "forget": "forget",
     "inbox": "inbox_add",
     **{name: name for name in ("triage", "scope", "prefer", "reflect", "save", "sync")},
     "conflicts": "conflicts",
@@ -64,16 +65,18 @@ class Tools:
         tag: str = _UNSET,
         since: str = _UNSET,
         limit: int = 5,
+        as_of: str = _UNSET,
+        all: bool = False,
     ) -> str:
-        """Search the team's memory by words or a whole question. Each hit has its author and best
-        passage. since is a date, YYYY-MM-DD."""
-        return self._read(
-            lambda m: m.recall(query, author=author, kind=kind, tag=tag, since=since, limit=limit)
-        )
+        """Search the team's memory by words or a whole question. Each hit shows the newest
+        statement that answers, with its author and date. confidence "none": the team has not
+        recorded this. since, as_of (what was true then): YYYY-MM-DD. all adds retracted ones."""
+        filters = {"author": author, "kind": kind, "tag": tag, "since": since, "as_of": as_of}
+        return self._read(lambda m: m.recall(query, limit=limit, all=all, **filters))
 
-    def read(self, note: str) -> str:
+    def read(self, note: str, as_of: str = _UNSET) -> str:
         """A note with its links and backlinks, or one section with "Note#Heading"."""
-        return self._read(lambda m: m.read(note))
+        return self._read(lambda m: m.read(note, as_of=as_of))
 
     def capture(
         self,
@@ -94,10 +97,24 @@ class Tools:
             lambda m: m.capture(kind, title, body, supersedes=supersedes, force=force, **more)
         )
 
-    def append(self, note: str, text: str, heading: str = _UNSET) -> str:
-        """Add text to a note under your member's name, making the heading if need be. With no
-        heading it joins the note's last section."""
-        return self._write(lambda m: m.append(note, text, heading))
+    def append(
+        self,
+        note: str,
+        text: str,
+        heading: str = _UNSET,
+        replaces: str = _UNSET,
+        effective: str = _UNSET,
+    ) -> str:
+        """Add text to a note under your member's name. If a fact changed, give words of the old
+        statement in replaces, and in effective the day, if earlier. Check `related` in the
+        answer: replace what your text contradicts."""
+        return self._write(
+            lambda m: m.append(note, text, heading, replaces=replaces, effective=effective)
+        )
+
+    def forget(self, note: str, text: str = _UNSET, reason: str = _UNSET) -> str:
+        """Retract a note, or its statement with the words text, as wrong. Erases nothing."""
+        return self._write(lambda m: m.forget(note, text=text, reason=reason))
 
     def edit(
         self, note: str, set: dict[str, Any] = _UNSET, old: str = _UNSET, new: str = _UNSET
@@ -203,9 +220,11 @@ def _with_dates(value: Any) -> Any:
 
 
 def _pruned(value: Any) -> Any:
-    """Drop the nested keys whose value is None or False, to save tokens."""
+    """Drop the nested keys whose value is None, False or empty, to save tokens."""
     if isinstance(value, list):
         return [_pruned(item) for item in value]
     if isinstance(value, dict):
-        return {k: _pruned(v) for k, v in value.items() if v is not None and v is not False}
+        return {
+            k: _pruned(v) for k, v in value.items() if v is not False and v not in (None, [], {})
+        }
     return value

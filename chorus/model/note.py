@@ -12,9 +12,8 @@ from chorus.model.markdown.entries import Entry, find_entries
 from chorus.model.markdown.links import Link, links_in
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
-from chorus.model.text import one_line, split_lines
-
-_NULLS = {"", "~", "null", "Null", "NULL"}
+from chorus.model.properties.values import texts_of
+from chorus.model.text import split_lines
 
 
 class Note:
@@ -48,7 +47,13 @@ class Note:
         if (found := self.properties.get(self.key(name))) is None:
             return []
         items = found if isinstance(found, list) else [found]
-        return [one_line(x) for x in items if isinstance(x, str) and x.strip() not in _NULLS]
+        return [text for item in items if isinstance(item, str) for text in texts_of(item)]
+
+    @cached_property
+    def property_texts(self) -> dict[str, list[str]]:
+        """Each property that is set, with all its single values."""
+        found = {key: list(texts_of(value)) for key, value in self.properties.items()}
+        return {key: texts for key, texts in found.items() if texts}
 
     def listed(self, name: str, separator: str = ",") -> list[str]:
         """A list property, also where it was typed as one string."""
@@ -114,6 +119,15 @@ class Note:
     @property
     def superseded(self) -> bool:
         return self.value("status").lower() == "superseded" or bool(self.value("superseded_by"))
+
+    @property
+    def retracted(self) -> bool:
+        """Whether a member has taken the whole note back as wrong."""
+        return self.value("status").lower() == "retracted"
+
+    @property
+    def archived(self) -> bool:
+        return self.value("status").lower() == "archived"
 
     @cached_property
     def links(self) -> list[Link]:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from chorus.model.text import split_lines
+
 _HEAD = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n.*?^---[ \t]*\r?\n", re.DOTALL | re.MULTILINE)
 _UPDATED = re.compile(rb"^updated:.*\n", re.MULTILINE)
 
@@ -93,3 +95,27 @@ def _without_common_end(one: bytes, other: bytes) -> tuple[bytes, bytes]:
     same = common_start((b"\n" + one)[::-1], (b"\n" + other)[::-1])
     ending = (b"\n" + one)[len(one) + 1 - same :].partition(b"\n")[2]
     return one[: len(one) - len(ending)], other[: len(other) - len(ending)]
+
+
+def with_change(text: str, before: str, after: str) -> str:
+    """Make in `text` the change that led from `before` to `after`, as far as its lines are there.
+
+    Nothing else in the text is touched, and there is no conflict: new lines always go in.
+    """
+    import difflib  # Few calls need it.
+
+    old, new, lines = split_lines(before), split_lines(after), split_lines(text)
+    place_of = {}
+    for block in difflib.SequenceMatcher(None, old, lines).get_matching_blocks():
+        place_of.update({block.a + step: block.b + step for step in range(block.size)})
+    opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    for tag, start, end, new_start, new_end in reversed(opcodes):
+        if tag == "equal":
+            continue
+        above = next((place_of[at] for at in reversed(range(start)) if at in place_of), -1)
+        for at in sorted(
+            (place_of[at] for at in range(start, end) if at in place_of), reverse=True
+        ):
+            del lines[at]
+        lines[above + 1 : above + 1] = new[new_start:new_end]
+    return "".join(lines)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from chorus.ports.history import History
 from chorus.ports.outbox import Outbox
 from chorus.ports.removals import RemovalLedger
-from chorus.ports.store import Store
+from chorus.ports.store import Store, Worktree
 from chorus.ports.sync import Sync
 
 
@@ -24,3 +24,4 @@ class Backend(NamedTuple):
     removals: RemovalLedger | None = None
     # What the store has had to say during the operation. It adds to this as it goes.
     notices: Sequence[str] = ()
+    worktree: Worktree | None = None

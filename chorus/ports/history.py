@@ -1,6 +1,7 @@
 """Define how to ask who changed what and when. Only a backend on git has a history."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
 from typing import NamedTuple, Protocol
 
 
@@ -27,6 +28,15 @@ class Commit(NamedTuple):
     subject: str
     files: tuple[FileChange, ...]  # none for a merge, or where a shallow clone's history ends
     operation_id: str | None = None  # unlike `id`, a rebase keeps it
+    utc_offset: int = 0  # of its author's clock, in seconds
+
+    @property
+    def day(self) -> date:
+        """The day on which it was authored, where its author was."""
+        last_second = 253_402_300_799  # of the year 9999; a commit may claim any time
+        return datetime.fromtimestamp(
+            min(max(self.time + self.utc_offset, 0), last_second), UTC
+        ).date()
 
 
 class BlamedLine(NamedTuple):

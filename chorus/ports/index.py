@@ -3,12 +3,41 @@
 Every question is answered from the files as they are at the last `refresh`.
 """
 
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple, Protocol
 
+from chorus.model.search.evidence import Weight
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.ranking import Candidate, Weight
+from chorus.model.search.ranking import Candidate
+from chorus.model.statements.endings import Said
+
+
+class Place(NamedTuple):
+    """What a note's path says about it in this vault."""
+
+    kind: str = ""  # that is routed to the path
+    is_scaffolding: bool = False  # CHORUS keeps this file for its own use.
+    is_template: bool = False
+    day: date | None = None  # that a daily note is for
+    boilerplate: str = ""  # a pattern for the lines that CHORUS itself writes in such a note
+
+    @property
+    def key(self) -> str:
+        """A short text that changes when the place does."""
+        return "" if self == _NOWHERE else f"{zlib.crc32(repr(self).encode()):x}"
+
+
+_NOWHERE = Place()
+
+
+class Places(Protocol):
+    def place_of(self, path: str) -> Place:
+        """What the vault's routes and Obsidian's settings make of a path."""
+
+    def places_version(self) -> str:
+        """A text that changes when any path's place may have."""
 
 
 class NoteSummary(NamedTuple):
@@ -22,6 +51,8 @@ class NoteSummary(NamedTuple):
     updated: date | None
     agent_written: bool
     superseded: bool
+    retracted: bool = False
+    untouched: bool = False  # CHORUS wrote it and nobody has changed it, so it is no memory.
 
 
 class NoteText(NamedTuple):
@@ -32,13 +63,23 @@ class NoteText(NamedTuple):
     head: str  # the frontmatter with its fences
     body: str
     conflict: bool
+    properties: Mapping[str, Sequence[str]] = {}
+    names: str = ""  # its title, file name and aliases, folded for searching
+    labels: str = ""  # its tags, folder and properties, likewise
+    link_targets: Sequence[str] = ()  # of its first links, as they are written
+    day: date | None = None  # its own, or else that of the commit which added it
+    reworded: Mapping[int, Said] = {}  # by key, the statements that later commits added or changed
+    unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
 
 
 class Matches(NamedTuple):
     candidates: Sequence[Candidate]
-    weights: Sequence[Weight]  # of the terms that the candidates' evidence numbers
+    weights: Sequence[Weight]  # of the question's terms that some note holds
     coverage: float  # the share of the question that stands in any note, from 0 to 1
     notices: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # the question's words that no note has, folded
+    total: float = 0  # the worth of all the question's words, known or not
+    rarest: float = 0  # the worth of a word that one note has
 
 
 class Index(Protocol):
@@ -47,6 +88,15 @@ class Index(Protocol):
 
     def is_built(self) -> bool:
         """Whether `refresh` has only to catch up, and not to read the whole vault."""
+
+    def take_in(self, paths: Collection[str]) -> None:
+        """Catch up with these files, which were just written, if that is quick. It never fails."""
+
+    def changed_after(self, day: date) -> list[str]:
+        """The notes that were there on that day, and have gained or ended a statement since."""
+
+    def as_of(self, day: date, texts: Mapping[str, str | None]) -> "Index":
+        """A copy without the notes made after that day, and with `texts` in place of today's."""
 
     def close(self) -> None:
         """Let go of what is open. A later question opens it again."""

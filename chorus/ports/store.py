@@ -6,8 +6,9 @@ A *path* is relative to the vault, with `/`. A *version* changes whenever a file
 *stamp* is cheaper to get than a version, and may also change when the bytes did not.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from chorus.errors import ChorusError
@@ -40,6 +41,7 @@ class Operation(NamedTuple):
     name: str
     member: str
     summary: str
+    moment: datetime | None = None  # when it happens for the group, if that is known
 
 
 class Store(Protocol):
@@ -68,3 +70,13 @@ class Store(Protocol):
 
     def apply(self, changes: Sequence[Change], operation: Operation) -> None:
         """Under the lock, make all the changes or none. Raises `StaleVersion` on a mismatch."""
+
+
+class Worktree(Protocol):
+    """Shortcuts that a store on this machine's disk offers, so that the index need not scan it."""
+
+    def stamps(self, paths: Iterable[str]) -> Mapping[str, str]:
+        """What `Store.scan` would give for these paths alone."""
+
+    def uncommitted(self) -> list[str]:
+        """The committed files that may have been changed since. Without git there are none."""

@@ -14,6 +14,7 @@ from chorus.ops.find.recall import RecallOperation
 from chorus.ops.operation import VaultOperation
 from chorus.ops.result import Result, Written
 from chorus.ops.share.sync import SyncOperation
+from chorus.ops.write.append import AppendOperation
 from chorus.ops.write.capture import CaptureOperation
 from chorus.ops.write.log import LogOperation
 from chorus.ports.progress import no_progress
@@ -77,7 +78,7 @@ def _alice_writes(alice: Config) -> list[Step]:
 
 def _bob_writes(bob: Config) -> list[Step]:
     return [
-        _capture(bob, "company", "Acme Corp", "Pays invoices within 30 days."),
+        _capture(bob, "company", "Acme Corp", "Acme pays net 30."),
         _log(bob, "called Acme about billing"),
     ]
 
@@ -89,11 +90,23 @@ def _sharing(alice: Config, bob: Config, daily: str) -> list[Step]:
         _step(bob, ["sync"], SyncOperation()),
         _step(alice, ["sync"], SyncOperation()),
         _step(alice, ["read", log], ReadOperation(log)),
-        _recall(bob, "which database did we pick?", "Each recalls what the other learned."),
-        _recall(alice, "when does Acme pay?"),
+        _recall(bob, "which database did we pick?", "Bob recalls what Alice learned."),
+        *_a_fact_changes(alice, bob),
         _capture(
             alice, "company", "ACME Inc.", "", "One entity gets one note, however it is spelled."
         ),
+    ]
+
+
+def _a_fact_changes(alice: Config, bob: Config) -> list[Step]:
+    note, new, old = "Acme Corp", "Acme pays net 45.", "net 30"
+    caption = "A fact changes. Recall gives what is true now, and what it replaced."
+    replacing = AppendOperation(note, new, replaces=old)
+    return [
+        _step(alice, ["append", note, new, "--replaces", old], replacing, caption),
+        _step(alice, ["sync"], SyncOperation()),
+        _step(bob, ["sync"], SyncOperation()),
+        _recall(bob, "when does Acme pay?"),
     ]
 
 

@@ -13,6 +13,8 @@ from chorus.errors import NoMember, Unsupported
 from chorus.model.paths import MARKER
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from chorus.config import Config
     from chorus.model.note import Note
     from chorus.ports.backend import Backend
@@ -56,6 +58,7 @@ class Vault:
         self._index = index
         self._index_is_fresh = False
         self._moment = moment
+        self._past_texts: Mapping[str, str | None] = {}
 
     def close(self) -> None:
         self._index.close()
@@ -94,6 +97,16 @@ class Vault:
             self._index_is_fresh = True
         return self._index
 
+    @property
+    def index_after_write(self) -> Index:
+        """The index as this operation's write left it, with no second look at the other files."""
+        return self._index if self.backend.worktree else self.index
+
+    def use_past(self, index: Index, texts: Mapping[str, str | None]) -> None:
+        """Answer from now on with an earlier day's index, and its texts of the changed notes."""
+        self._index.close()
+        self._index, self._past_texts = index, texts
+
     def build_index(self) -> None:
         """Build the index if there is none.
 
@@ -101,6 +114,11 @@ class Vault:
         """
         if not self._index.is_built():
             self._index.refresh()
+
+    def index_written(self, paths: list[str]) -> None:
+        """Have the index take in a write at once, so that the next recall has nothing to do."""
+        self.rules.forget()
+        self._index.take_in(paths)
 
     def files_changed(self) -> None:
         """Forget what was read, after a write, a sync or a wait for the lock."""
@@ -135,6 +153,10 @@ class Vault:
         return self.config.today or self.now.date()
 
     def note(self, path: str) -> Note | None:
+        from chorus.model.note import Note
         from chorus.vault.reading import read_note
 
+        if path in self._past_texts:
+            text = self._past_texts[path]
+            return None if text is None else Note(path, text)
         return read_note(self.store, path, self.notify)

@@ -15,12 +15,13 @@ def names_of(card: NoteSummary) -> list[str]:
 
 
 def is_entity(vault: Vault, card: NoteSummary) -> bool:
-    """Logs, sessions, templates and superseded notes stand for no entity."""
+    """Logs, sessions, templates, and superseded or retracted notes stand for no entity."""
     route = vault.routes.match(card.path)
     if route is not None and route.written_by != "capture" and route.kind != "group-profile":
         return False
     is_template = vault.rules.is_template(card.path)
-    return not card.superseded and not is_template and not vault.routes.owner(card.path)
+    stands = not card.superseded and not card.retracted
+    return stands and not is_template and not vault.routes.owner(card.path)
 
 
 def kind_of(vault: Vault, card: NoteSummary) -> str:

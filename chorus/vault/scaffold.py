@@ -5,6 +5,7 @@ import json
 from chorus.config.source import install_source
 from chorus.model.jsonfile import parse_object
 from chorus.model.merge.style import MergeStyle
+from chorus.model.patches import with_change
 from chorus.model.paths import MARKER, is_private, without_extension
 from chorus.model.properties.editing import Value, render
 from chorus.model.text import newline_of, with_newline
@@ -81,6 +82,21 @@ def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
     core = parse_object(draft.data(obsidian.DAILY_SETTINGS) or b"", obsidian.DAILY_SETTINGS)
     if core == _daily_settings(before):
         draft.put(obsidian.DAILY_SETTINGS, as_json(_daily_settings(after)))
+
+
+def plan_new_guide(draft: Draft, routes: Routes) -> list[str]:
+    """Make in an earlier release's guide the changes that its seed has had. Returns its paths."""
+    earlier, current = seed("earlier/guide.md"), seed("shared/guide.md")
+    title, *_, edition = current.splitlines()
+    updated = []
+    for path in (draft.spelled(routes[kind].path) for kind in ("guide", "fallback-guide")):
+        data = draft.data(path) or b""
+        if title.encode() in data and edition.partition(".")[0].encode() not in data:
+            text = draft.text(path) or ""
+            new = with_change(with_newline(text, "\n").removesuffix("\n") + "\n", earlier, current)
+            draft.put(path, with_newline(new, newline_of(text)))
+            updated.append(path)
+    return updated
 
 
 def _plan_union_merges(draft: Draft, routes: Routes) -> None:

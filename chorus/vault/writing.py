@@ -32,6 +32,7 @@ def write(
         return _checked(vault, plan)[0]
     if name not in _FOUNDING:
         vault.marker.check_writable(vault.routes.schema_version)
+        operation = operation._replace(moment=vault.now)
     with vault.store.lock():
         for _ in range(_ATTEMPTS):
             try:
@@ -68,6 +69,7 @@ def _apply(vault: Vault, draft: Draft, operation: Operation) -> None:
     head = history.head() if history else None
     summary = privacy.without_private_names(operation.summary, draft)
     vault.store.apply(changes, operation._replace(summary=summary))
+    vault.index_written([change.path for change in changes])
     if history and operation.name not in {*_FOUNDING, "onboard", "undo"}:
         is_committed = history.head() != head
         local = [each.path for each in changes if is_private(each.path) or not is_committed]

@@ -28,7 +28,7 @@ def test_a_hit_shows_the_passage_that_answers(alice):
 def test_a_hit_shows_the_property_that_answers(alice):
     alice.write("Alien.md", "---\nyear: 1979\ndirector:\n  - Ridley Scott\n---\nScary.\n")
     hit = alice.recall("films by Ridley Scott").hits[0]
-    assert (hit.snippet, hit.line) == ("director: - Ridley Scott", 3)
+    assert (hit.snippet, hit.line) == ("director: Ridley Scott", 3)
     assert alice.recall("Alien").hits[0].snippet == "Scary."
 
 

@@ -19,6 +19,7 @@ from chorus.config import Config
 from chorus.config.settings import SETTINGS
 from chorus.mcp.tools import TOOLS, Tools
 from chorus.ops.check.lint.rules import RULES
+from chorus.ops.result import Result
 
 # Other packages implement these, so a new method would break them.
 IMPLEMENTED_ELSEWHERE = {"Store", "History", "Sync", "Outbox"}
@@ -66,7 +67,11 @@ def signature(prefix, function, *, by_position=True):
         if p.annotation is not p.empty:
             yield from (f"{prefix} {p.name} takes {each}" for each in alternatives(p.annotation))
     if whole.return_annotation is not whole.empty and not inspect.isclass(function):
-        yield f"{prefix} returns {type_name(whole.return_annotation)}"
+        returned = whole.return_annotation
+        # A result may grow into a subclass of the one that was released.
+        is_result = inspect.isclass(returned) and issubclass(returned, Result)
+        bases = returned.__mro__[1 : returned.__mro__.index(Result)] if is_result else ()
+        yield from (f"{prefix} returns {type_name(each)}" for each in (returned, *bases))
 
 
 def python_api():

@@ -1,13 +1,23 @@
-"""Hash a whole scan of the vault, so that one comparison tells whether any file changed."""
+"""One short text that stands for the stamps of all the files in a vault.
+
+It is a sum over the files, so their order does not matter, and a write can bring it up to date
+without walking the vault again.
+"""
 
 from collections.abc import Mapping
+from zlib import crc32
 
 
 def digest_of(stamps: Mapping[str, str]) -> str:
-    """Return one hash of all the paths and their stamps."""
-    from hashlib import blake2b  # After a head start, only the child process needs it.
+    return str(_sum_of(stamps))
 
-    digest = blake2b()
-    for texts in (stamps, stamps.values()):
-        digest.update("\0".join(texts).encode(errors="replace"))
-    return digest.hexdigest()
+
+def with_changes(digest: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    """The digest after the files in `old` have given way to those in `new`."""
+    return str(int(digest) - _sum_of(old) + _sum_of(new))
+
+
+def _sum_of(stamps: Mapping[str, str]) -> int:
+    # One text for all, cut again as bytes, is quicker than encoding each file's line.
+    lines = "\0".join(map("/".join, stamps.items())).encode(errors="replace")
+    return sum(map(crc32, lines.split(b"\0")))

@@ -1,11 +1,13 @@
 """The stamp of every file that Obsidian shows. Each call of CHORUS pays for this walk."""
 
 import os
+import stat
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from chorus.model.paths import is_hidden
 from chorus.model.text import as_unicode
 
 _SECOND = 1_000_000_000
@@ -29,6 +31,20 @@ def scan(root: Path) -> Mapping[str, str]:
         with suppress(OSError), _listing(os.path.join(root, folder)) as entries:
             folders += _stamp_files(folder, entries, stamps, recent, started - _COARSE_TICK)
     _settle(stamps, recent)
+    return stamps
+
+
+def stamps_of(root: Path, paths: Iterable[str]) -> Mapping[str, str]:
+    """As `scan`, for a few paths alone."""
+    stamps: dict[str, str] = {}
+    recent: dict[str, int] = {}
+    for path in paths:
+        with suppress(OSError):
+            status = os.lstat(os.path.join(root, path))
+            if stat.S_ISREG(status.st_mode) and not is_hidden(path):
+                recent[path] = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
+                stamps[path] = f"{status.st_size} {status.st_mtime_ns} {recent[path]}"
+    _settle(stamps, {path: at for path, at in recent.items() if at > time.time_ns() - _COARSE_TICK})
     return stamps
 
 

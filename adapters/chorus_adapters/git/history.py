@@ -112,6 +112,12 @@ class GitHistory:
         with closing(Objects(self._git())) as objects:
             yield from (objects.find(f"{commit}:{path}") for commit, path in places)
 
+    def uncommitted(self) -> list[str]:
+        """The files that may differ from the newest commit, judged by their size and times."""
+        from chorus_adapters.git.plumbing.command import fields
+
+        return fields(self._git().run("diff-index", "--name-only", "-z", "HEAD", "--"))
+
     def blame(self, path: str) -> Sequence[BlamedLine]:
         from chorus_adapters.git.plumbing.blame import blame
 
@@ -142,7 +148,14 @@ def _commit(record: "CommitRecord") -> Commit:
         subject=record.message.partition("\n")[0],
         files=tuple(map(_file_change, record.deltas)),
         operation_id=record.operation_id,
+        utc_offset=_seconds_of(record.date.partition(" ")[2]),
     )
+
+
+def _seconds_of(offset: str) -> int:
+    """Read an offset such as `-0530`."""
+    hours, minutes = divmod(int(offset[1:] or 0), 100)
+    return (hours * 3600 + minutes * 60) * (-1 if offset.startswith("-") else 1)
 
 
 def _file_change(delta: "Delta") -> FileChange:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from datetime import date
 from pathlib import Path
 
 from chorus.ports.store import Change, Operation
@@ -11,8 +12,9 @@ from chorus_adapters.disk.reader import FolderReader
 class GitStore(FolderReader):
     """This implements `Store` by making one commit for each operation."""
 
-    def __init__(self, root: Path, state: Path, holder: str) -> None:
+    def __init__(self, root: Path, state: Path, holder: str, today: date | None = None) -> None:
         super().__init__(root, state, holder)
+        self._today = today
         self.notices: list[str] = []
 
     def lock(self) -> AbstractContextManager[None]:
@@ -24,5 +26,5 @@ class GitStore(FolderReader):
         from chorus_adapters.git.clone.checkout import Checkout
         from chorus_adapters.git.clone.commit import commit_changes
 
-        checkout = Checkout(self._root, self._state, self._holder)
+        checkout = Checkout(self._root, self._state, self._holder, self._today)
         self.notices += commit_changes(checkout, changes, operation)

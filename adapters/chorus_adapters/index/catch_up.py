@@ -1,138 +1,146 @@
-"""Bringing the index up to the files and the history. The caller holds the lock."""
+"""Bringing the index up to the files. The caller holds the index's lock."""
 
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from chorus.errors import ChorusError, GitError, LimitExceeded, NoGit, UsageError
+from chorus.errors import ChorusError, UsageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import file_name, is_note
-from chorus.model.text import as_unicode, fold
-from chorus.ports.history import History
+from chorus.model.text import fold
+from chorus.ports.index import Places
 from chorus.ports.progress import Progress
 from chorus.ports.store import Blob, Store
-from chorus_adapters.index.database import remember, setting, transaction, tune_for_writing
-from chorus_adapters.index.templates import chosen_folder, is_template
+from chorus_adapters.index import writer
+from chorus_adapters.index.database import remember, setting, transaction
+from chorus_adapters.index.lookup import ANY, many
+from chorus_adapters.index.workers import Extracted, Job, extract_all
 
-RouteOf = Callable[[str], tuple[str, bool] | None]
+# A job ends at this many notes or bytes. A few are in memory at a time.
+_JOB_NOTES, _JOB_BYTES = 200, 500_000
+# After this many jobs the work is committed, so a first index that is cut short can go on.
+_JOBS_PER_COMMIT = 15
 
-_GROUP_ROUTES = "_agent/routing.json"
-# Each batch is committed, so a first index that is cut short goes on where it stopped.
-_BATCH = 2000
+
+class _File(NamedTuple):
+    path: str
+    stamp: str  # empty if the file could not be read, so that it is tried again
+    version: str | None
+    known_id: int | None
+    is_same: bool  # Only its stamp has changed.
+    is_extracted: bool
 
 
 class CatchUp:
     def __init__(
-        self, db: sqlite3.Connection, store: Store, route_of: RouteOf, progress: Progress
+        self, db: sqlite3.Connection, store: Store, places: Places, progress: Progress
     ) -> None:
-        self.db = db
-        self.store = store
-        self.route_of = route_of
-        self.progress = progress
-        self.templates = chosen_folder(store)
+        self._db = db
+        self._store = store
+        self._places = places
+        self._progress = progress
+        self.is_whole = True  # Every note could be read.
+        self.rewritten: list[str] = []  # the notes whose text has changed
 
-    def with_files(self, stamps: Mapping[str, str]) -> bool:
-        """Whether every note could be read. One that could not is tried again next time."""
-        tune_for_writing(self.db)
-        routes = f"{stamps.get(_GROUP_ROUTES)} {self.templates}"
-        changed, gone = self._differences(stamps)
-        with transaction(self.db):
-            remember(self.db, "digest", None)
-            for number, path in gone.items():
-                self._remove(number)
-                self.db.execute("UPDATE creators SET deleted = 1 WHERE path = ?", (path,))
-            if routes != setting(self.db, "routes"):
-                self._route([path for (path,) in self.db.execute("SELECT path FROM notes")])
-                remember(self.db, "routes", routes)
-        batches = range(0, len(changed), _BATCH)
-        failures = sum(self._take(changed, start, stamps) for start in batches)
-        return failures == 0
+    def with_all(self, stamps: Mapping[str, str]) -> None:
+        """Take in the vault, given the stamp of every file in it."""
+        self._forget_misplaced()
+        self._update(stamps, self._db.execute("SELECT id, path, stamp FROM files"))
 
-    def _differences(self, stamps: Mapping[str, str]) -> tuple[list[str], dict[int, str]]:
-        changed = dict(stamps)
-        gone = {}
-        for number, path, stamp in self.db.execute("SELECT id, path, stamp FROM files"):
+    def with_some(self, paths: Collection[str], stamps: Mapping[str, str]) -> None:
+        """Take in a few files. A path that has no stamp is gone."""
+        rows = self._db.execute(
+            f"SELECT id, path, stamp FROM files WHERE path IN {ANY}", (many(paths),)
+        )
+        self._update(stamps, rows)
+
+    def _forget_misplaced(self) -> None:
+        """After a change to the routes or templates, have the notes read again that it concerns."""
+        version = self._places.places_version()
+        if version == setting(self._db, "places"):
+            return
+        rows = self._db.execute("SELECT id, path, place FROM notes").fetchall()
+        moved = [number for number, path, old in rows if self._places.place_of(path).key != old]
+        with transaction(self._db):
+            self._db.execute(
+                f"UPDATE files SET stamp = '', version = '' WHERE id IN {ANY}", (many(moved),)
+            )
+            remember(self._db, "places", version)
+
+    def _update(self, stamps: Mapping[str, str], known: sqlite3.Cursor) -> None:
+        changed, gone = dict(stamps), []
+        for number, path, stamp in known:
             if path not in changed:
-                gone[number] = path
+                gone.append(number)
             elif changed[path] == stamp:
                 del changed[path]
-        return sorted(changed), gone
-
-    def _take(self, changed: Sequence[str], start: int, stamps: Mapping[str, str]) -> int:
-        """Index one batch, and count the notes that could not be read."""
-        batch = changed[start : start + _BATCH]
-        blobs = self.store.read_many(list(filter(is_note, batch)), limit=NOTE_BYTES)
-        failures = 0
-        with transaction(self.db):
-            for done, path in enumerate(batch, start + 1):
-                blob = next(blobs) if is_note(path) else None
-                failed = isinstance(blob, ChorusError) and not isinstance(blob, UsageError)
-                self._put(
-                    path, "" if failed else stamps[path], blob if isinstance(blob, Blob) else None
-                )
-                failures += failed
-                if done % 50 == 0 or done == len(changed):
-                    self.progress("Indexing", done, len(changed))
-        return failures
-
-    def _put(self, path: str, stamp: str, blob: Blob | None) -> None:
-        version = blob.version if blob else None
-        known = self.db.execute("SELECT id, version FROM files WHERE path = ?", (path,)).fetchone()
-        if known and known[1] == version:
-            self.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, known[0]))
+        if not changed and not gone:
             return
-        if known:
-            self._remove(known[0])
-        row = (path, fold(file_name(path)), stamp, version)
-        number = self.db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-        if blob and number:
-            self._add(number, path, blob)
+        with transaction(self._db):
+            writer.remove_notes(self._db, gone)
+            self._db.execute(f"DELETE FROM files WHERE id IN {ANY}", (many(gone),))
+            self._take(sorted(changed), stamps)
+            writer.count_notes(self._db)
 
-    def _add(self, number: int, path: str, blob: Blob) -> None:
-        # Reading notes needs YAML, which a mere commit or a touched file should not pay for.
-        from chorus.model.note import Note
-        from chorus_adapters.index.rows import add_note
+    def _take(self, paths: Sequence[str], stamps: Mapping[str, str]) -> None:
+        files_of_jobs: deque[list[_File]] = deque()
+        results = extract_all(self._jobs(paths, stamps, files_of_jobs), len(paths))
+        done, spellings = 0, set[str]()
+        for count, extracted in enumerate(results, 1):
+            files = files_of_jobs.popleft()
+            self._store_files(files, extracted)
+            spellings |= extracted.spellings
+            done += len(files)
+            if count % _JOBS_PER_COMMIT == 0 or done == len(paths):
+                writer.add_spellings(self._db, spellings)
+                spellings.clear()
+            if count % _JOBS_PER_COMMIT == 0:
+                self._db.execute("COMMIT")
+                self._db.execute("BEGIN")
+            self._progress("Indexing", done, len(paths))
 
-        note = Note.decode(path, blob.data)
-        if not isinstance(note.problem, LimitExceeded):
-            add_note(self.db, number, note)
-            self._route([path])
+    def _jobs(
+        self, paths: Sequence[str], stamps: Mapping[str, str], files_of_jobs: deque[list[_File]]
+    ) -> Iterator[Job]:
+        """Read the files. For each job that is handed out, its files go to `files_of_jobs`."""
+        blobs = self._store.read_many(list(filter(is_note, paths)), limit=NOTE_BYTES)
+        files: list[_File] = []
+        job: Job = []
+        size = 0
+        for at, path in enumerate(paths, 1):
+            blob = next(blobs) if is_note(path) else None
+            files.append(self._describe(path, stamps[path], blob))
+            if isinstance(blob, Blob) and files[-1].is_extracted:
+                job.append((path, blob.data, self._places.place_of(path)))
+                size += len(blob.data)
+            if len(files) == _JOB_NOTES or size > _JOB_BYTES or at == len(paths):
+                files_of_jobs.append(files)
+                yield job
+                files, job, size = [], [], 0
 
-    def _remove(self, number: int) -> None:
-        from chorus_adapters.index.rows import remove_note
+    def _describe(self, path: str, stamp: str, blob: Blob | ChorusError | None) -> _File:
+        # A note past the limit of size is left out for good. Any other failure may pass.
+        if isinstance(blob, ChorusError) and not isinstance(blob, UsageError):
+            self.is_whole, stamp = False, ""
+        version = blob.version if isinstance(blob, Blob) else None
+        known = self._db.execute("SELECT id, version FROM files WHERE path = ?", (path,)).fetchone()
+        is_same = known is not None and known[1] == version
+        is_extracted = version is not None and not is_same
+        return _File(path, stamp, version, known[0] if known else None, is_same, is_extracted)
 
-        remove_note(self.db, number)
-        self.db.execute("DELETE FROM files WHERE id = ?", (number,))
-
-    def _route(self, paths: Sequence[str]) -> None:
-        for path in paths:
-            kind, scaffolding = self.route_of(path) or ("", False)
-            self.db.execute(
-                "UPDATE notes SET route = ?, scaffolding = ? WHERE path = ?",
-                (kind, scaffolding or is_template(path, self.templates), path),
-            )
-
-    def with_history(self, history: History, head: str) -> bool:
-        """Git is run only while a note of people's own lacks the commit that added it."""
-        since = setting(self.db, "credited")
-        if since == head or not self.db.execute("SELECT 1 FROM notes WHERE uncredited").fetchone():
-            return True
-        try:
-            creators = history.creators(since)
-        except (GitError, NoGit):  # The notes can still be found, and history is asked again.
-            return False
-        found = ((path, c.member, c.name.lower(), c.email.lower()) for path, c in creators.items())
-        rows = ([text and as_unicode(text) for text in row] for row in found)
-        with transaction(self.db):
-            self.db.executemany("REPLACE INTO creators VALUES (?, ?, ?, ?, 0)", rows)
-            self.db.execute(
-                "UPDATE notes SET uncredited = 0"
-                " WHERE uncredited AND path IN (SELECT path FROM creators WHERE NOT deleted)"
-            )
-            remember(self.db, "credited", head)
-        return True
-
-    def finish(self, digest: str | None) -> None:
-        notes, length = self.db.execute("SELECT count(*), avg(length) FROM notes").fetchone()
-        with transaction(self.db):
-            for key, value in (("notes", notes), ("length", length), ("digest", digest)):
-                remember(self.db, key, value)
+    def _store_files(self, files: Sequence[_File], extracted: Extracted) -> None:
+        db = self._db
+        replaced = [file.known_id for file in files if file.known_id and not file.is_same]
+        if replaced:
+            writer.remove_notes(db, replaced)
+        last = db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
+        numbered = [(file.known_id or last + at, file) for at, file in enumerate(files, 1)]
+        db.executemany(
+            "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
+            [(n, f.path, fold(file_name(f.path)), f.stamp, f.version) for n, f in numbered],
+        )
+        numbers = [number for number, file in numbered if file.is_extracted]
+        records = zip(numbers, extracted.records, strict=True)
+        writer.add_records(db, [(number, record) for number, record in records if record])
+        self.rewritten += [file.path for file in files if file.is_extracted]

@@ -10,7 +10,7 @@ from pathlib import Path
 from chorus.version import __version__
 
 # Raise this when the same note would be indexed differently.
-FORMAT = 2
+FORMAT = 3
 # Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
 TOKENIZER = "tokenize='porter ascii'"
 
@@ -18,35 +18,69 @@ _SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, stamp TEXT, version TEXT);
 CREATE INDEX files_by_name ON files (name);
+-- `extract.NoteRow` says what these columns hold.
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, kind TEXT, author TEXT, aliases TEXT,
-    updated INTEGER, agent_written INTEGER, superseded INTEGER, successor TEXT, conflict INTEGER,
-    route TEXT, scaffolding INTEGER, length INTEGER, member TEXT,
-    by_commit INTEGER,  -- its author is whoever committed it first
-    uncredited INTEGER  -- and history has yet to say who that was
+    created INTEGER, first_day INTEGER, updated INTEGER, days TEXT, agent_written INTEGER,
+    superseded INTEGER, successor TEXT, conflict INTEGER, route TEXT, place TEXT,
+    is_template INTEGER, standing TEXT, is_empty INTEGER, length INTEGER, member TEXT,
+    by_commit INTEGER
 );
 CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, head TEXT, names TEXT, labels TEXT, body TEXT
+    id INTEGER PRIMARY KEY, head TEXT, names TEXT, labels TEXT, body TEXT, link_targets TEXT,
+    facts TEXT  -- its rows in `facts`, as JSON, by which they are found again to be removed
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, body, content='', {TOKENIZER});
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
+-- Every word as it is spelled, and a way to find it by any part of three letters or more.
+CREATE TABLE spellings (id INTEGER PRIMARY KEY, word TEXT UNIQUE, stem TEXT);
+CREATE INDEX spellings_by_stem ON spellings (stem);
+CREATE VIRTUAL TABLE spelling_parts USING fts5 (
+    word, content='', columnsize=0, tokenize='trigram case_sensitive 1'
+);
 -- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member or email.
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
-CREATE INDEX facts_by_note ON facts (id);
-CREATE TABLE vectors (id INTEGER PRIMARY KEY, starts BLOB, data BLOB);
-CREATE TABLE creators (
-    path TEXT PRIMARY KEY, member TEXT, name TEXT, email TEXT,
-    deleted INTEGER  -- since then, so a file at this path may be somebody else's
+-- One row for each single value. `properties.values.PropertyValue` explains the last three.
+CREATE TABLE properties (
+    id INTEGER, position INTEGER, key TEXT, text TEXT, type TEXT, meaning,
+    PRIMARY KEY (id, position)
 ) WITHOUT ROWID;
--- An address that two members list names neither.
-CREATE VIEW cards AS SELECT *, CASE WHEN by_commit THEN (
-    SELECT coalesce(
-        c.member,
-        (SELECT iif(count(DISTINCT m.member) = 1, min(m.member), NULL)
-         FROM facts f JOIN notes m USING (id) WHERE sort = 'email' AND value = c.email),
-        (SELECT value FROM facts WHERE sort = 'member' AND value = c.name)
-    ) FROM creators c WHERE c.path = notes.path
-) ELSE author END AS creator FROM notes;
+CREATE TABLE tasks (
+    id INTEGER, line INTEGER, checkbox TEXT, text TEXT, PRIMARY KEY (id, line)
+) WITHOUT ROWID;
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, starts BLOB, data BLOB);
+
+-- These four come from history. They go by path, and keep their rows when a note is deleted.
+CREATE TABLE identities (
+    id INTEGER PRIMARY KEY, member TEXT, name TEXT, email TEXT, UNIQUE (member, name, email)
+);
+CREATE TABLE creators (path TEXT PRIMARY KEY, identity INTEGER, day INTEGER) WITHOUT ROWID;
+-- Who added or reworded a statement after its note was made. An unknown identity or day is 0.
+CREATE TABLE origins (
+    path TEXT, key INTEGER, identity INTEGER, day INTEGER, PRIMARY KEY (path, key, day)
+) WITHOUT ROWID;
+-- Statements that were typed into a committed note, and are in no commit yet.
+CREATE TABLE unsaved (path TEXT, key INTEGER, PRIMARY KEY (path, key)) WITHOUT ROWID;
+
+-- The member behind each identity. An address that two members list names neither.
+CREATE VIEW authors AS SELECT id, name, coalesce(
+    nullif(member, ''),
+    (SELECT iif(count(DISTINCT m.member) = 1, min(m.member), NULL)
+     FROM facts JOIN notes m USING (id) WHERE sort = 'email' AND value = identities.email),
+    (SELECT value FROM facts WHERE sort = 'member' AND value = identities.name)
+) AS member FROM identities;
+-- A note with its author and days. Where it does not give them itself, history does.
+CREATE VIEW cards AS SELECT *,
+    iif(by_commit, (
+        SELECT authors.member FROM creators JOIN authors ON authors.id = identity
+        WHERE creators.path = notes.path
+    ), author) AS creator,
+    coalesce(created, (SELECT day FROM creators WHERE creators.path = notes.path)) AS own_day,
+    max(
+        coalesce(updated, 0),
+        coalesce(created, (SELECT day FROM creators WHERE creators.path = notes.path), 0),
+        coalesce((SELECT max(day) FROM origins WHERE origins.path = notes.path), 0)
+    ) AS last_day
+FROM notes;
 """
 _SIGNATURE = (
     zlib.crc32(f"{FORMAT}{__version__}{unicodedata.unidata_version}{_SCHEMA}".encode()) >> 1
@@ -77,6 +111,8 @@ def create(file: Path) -> sqlite3.Connection:
     db.executescript(
         f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_SIGNATURE}; COMMIT;"
     )
+    # More words are gathered in memory before they are written, which spares merging them later.
+    db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', 8000000)")
     return db
 
 
@@ -86,11 +122,12 @@ def _connect(file: Path) -> sqlite3.Connection:
 
 def tune_for_writing(db: sqlite3.Connection) -> None:
     """A power cut may cost the last batches, which the next call indexes again."""
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;")
 
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All of the block's changes or none, and one state of the index for all that it reads."""
     db.execute("BEGIN")
     with db:
         yield

@@ -1,24 +1,39 @@
-"""Questions about notes that involve no ranking."""
+"""Answering the questions about notes that involve no ranking."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from datetime import date
+from enum import Enum
 
+from chorus.model.language.words import name_key
 from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
-from chorus.model.search.words import name_key
+from chorus.model.statements.endings import Said
 from chorus.model.text import fold
 from chorus.ports.index import NoteSummary, NoteText
 
-# Any number of values as one parameter.
+# This takes any number of values as one parameter, which `many` makes.
 ANY = "(SELECT value FROM json_each(?))"
-_CARD = "path, title, kind, creator, aliases, updated, agent_written, superseded"
-_HAS = "EXISTS (SELECT 1 FROM facts f WHERE f.id = cards.id AND {})"
+_SUMMARY = "path, title, kind, creator, aliases, updated, agent_written, superseded, standing"
+_WITH_FACT = "id IN (SELECT id FROM facts WHERE sort = ? AND {})"
+
+
+class Standing(Enum):
+    """Whether a note is memory."""
+
+    CURRENT = "current"
+    ARCHIVED = "archived"
+    RETRACTED = "retracted"
+    UNTOUCHED = "untouched"  # CHORUS wrote it and nobody has changed it.
 
 
 def many(values: Iterable[object]) -> str:
     return json.dumps(list(values))
+
+
+def day_of(ordinal: int | None) -> date | None:
+    return date.fromordinal(ordinal) if ordinal else None
 
 
 def link_name(target: str) -> str:
@@ -27,7 +42,7 @@ def link_name(target: str) -> str:
 
 
 def name_value(name: str) -> str:
-    """A name made of symbols alone has no words to be known by."""
+    """The form in which a name is looked up. One made of symbols alone has no words to go by."""
     return name_key(name) or fold(name)
 
 
@@ -40,13 +55,21 @@ def files(db: sqlite3.Connection, names: Iterable[str]) -> list[str]:
 def cards(
     db: sqlite3.Connection, condition: str, values: Sequence[object] = ()
 ) -> list[NoteSummary]:
-    found = db.execute(f"SELECT {_CARD} FROM cards WHERE {condition} ORDER BY path", values)
+    found = db.execute(f"SELECT {_SUMMARY} FROM cards WHERE {condition} ORDER BY path", values)
     return [
         NoteSummary(
-            *(path, title, kind, author, tuple(aliases.split("\n")) if aliases else ()),
-            *(date.fromordinal(updated) if updated else None, bool(by_agent), bool(superseded)),
+            path=path,
+            title=title,
+            kind=kind,
+            author=author,
+            aliases=tuple(aliases.split("\n")) if aliases else (),
+            updated=day_of(updated),
+            agent_written=bool(by_agent),
+            superseded=bool(superseded) and is_superseded(db, path),
+            retracted=standing == Standing.RETRACTED.value,
+            untouched=standing == Standing.UNTOUCHED.value,
         )
-        for path, title, kind, author, aliases, updated, by_agent, superseded in found
+        for path, title, kind, author, aliases, updated, by_agent, superseded, standing in found
     ]
 
 
@@ -62,20 +85,24 @@ def has_kind(db: sqlite3.Connection, kind: str) -> bool:
 
 
 def passing(filters: Filters) -> tuple[str, list[object]]:
-    """A condition on the `cards` view, and its values."""
-    conditions = ["1"]
+    """The filters as a condition on the `cards` view, and its values."""
+    conditions = ["1" if filters.everything else "standing NOT IN ('retracted', 'archived')"]
     values: list[object] = []
     if filters.author:
-        conditions.append(f"(creator = ? OR {_HAS.format('sort = ? AND value = ?')})")
-        values += [filters.author, "entry", filters.author]
+        conditions.append(
+            f"(creator = ? OR {_WITH_FACT.format('value = ?')}"
+            " OR path IN (SELECT path FROM unsaved)"
+            " OR path IN (SELECT path FROM origins JOIN authors ON id = identity WHERE member = ?))"
+        )
+        values += [filters.author, "entry", filters.author, filters.author]
     if filters.kind:
         conditions.append("? IN (kind, iif(kind = '' OR NOT agent_written, route, ''))")
         values.append(filters.kind)
     for tag in filters.tags:  # Obsidian finds `a/b` under `a`.
-        conditions.append(_HAS.format("sort = 'tag' AND instr(value || '/', ?) = 1"))
-        values.append(f"{fold(tag)}/")
+        conditions.append(_WITH_FACT.format("instr(value || '/', ?) = 1"))
+        values += ["tag", f"{fold(tag)}/"]
     if filters.since:
-        conditions.append("updated >= ?")
+        conditions.append("last_day >= ?")
         values.append(filters.since.toordinal())
     return " AND ".join(conditions), values
 
@@ -83,12 +110,50 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
 def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None:
     condition, values = passing(filters)
     for card in cards(db, f"path = ? AND {condition}", (path, *values)):
-        route, head, body, conflict = db.execute(
-            "SELECT route, head, body, conflict FROM notes JOIN texts USING (id) WHERE path = ?",
+        number, route, conflict, own_day, head, names, labels, body, targets = db.execute(
+            "SELECT id, route, conflict, own_day, head, names, labels, body, link_targets"
+            " FROM cards JOIN texts USING (id) WHERE path = ?",
             (path,),
         ).fetchone()
-        return NoteText(card, card.kind or route, head, body, bool(conflict))
+        unsaved = db.execute("SELECT key FROM unsaved WHERE path = ?", (path,))
+        return NoteText(
+            card=card,
+            kind=card.kind or route,
+            head=head,
+            body=body,
+            conflict=bool(conflict),
+            properties=_properties(db, number),
+            names=names,
+            labels=labels,
+            link_targets=json.loads(targets),
+            day=day_of(own_day),
+            reworded=_reworded(db, path),
+            unsaved=frozenset(key for (key,) in unsaved),
+        )
     return None
+
+
+def _properties(db: sqlite3.Connection, number: int) -> dict[str, list[str]]:
+    properties: dict[str, list[str]] = {}
+    for key, text in db.execute("SELECT key, text FROM properties WHERE id = ?", (number,)):
+        properties.setdefault(key, []).append(text)
+    return properties
+
+
+def _reworded(db: sqlite3.Connection, path: str) -> dict[int, Said]:
+    """Somebody who is no member goes by their name in git, and never by the note's author's."""
+    rows = db.execute(
+        "SELECT key, coalesce(member, name), day FROM origins LEFT JOIN authors ON id = identity"
+        " WHERE path = ? ORDER BY day",
+        (path,),
+    )
+    return {key: Said(author, day_of(day)) for key, author, day in rows}
+
+
+def is_superseded(db: sqlite3.Connection, path: str) -> bool:
+    """A note that is marked as superseded is in force again once its successor is gone."""
+    named = db.execute("SELECT successor FROM notes WHERE path = ?", (path,)).fetchone()[0]
+    return not named.startswith("[[") or successor(db, path) is not None
 
 
 def successor(db: sqlite3.Connection, path: str) -> str | None:
@@ -99,4 +164,5 @@ def successor(db: sqlite3.Connection, path: str) -> str | None:
 
     target = row[0].strip("[]").partition("|")[0].partition("#")[0].strip()
     found = Resolver(files(db, [target])).resolve(target, path)
-    return None if found == path else found
+    standing = db.execute("SELECT standing FROM notes WHERE path = ?", (found,)).fetchone()
+    return None if found == path or standing == (Standing.RETRACTED.value,) else found

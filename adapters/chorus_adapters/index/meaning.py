@@ -16,7 +16,7 @@ _MISSING = "SELECT id FROM notes EXCEPT SELECT id FROM vectors"
 
 class Closeness(NamedTuple):
     cosine: float
-    piece: int | None  # where the closest stretch starts; None for the note's names
+    line: int | None  # of the body, where the closest stretch starts; None for the note's names
 
 
 def is_behind(db: sqlite3.Connection) -> bool:

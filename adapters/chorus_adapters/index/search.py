@@ -1,102 +1,160 @@
-"""Choosing the notes worth a closer look: by name, by words, by date and by meaning."""
+"""Choosing the notes that are worth a closer look: by name, by words, by date and by meaning."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
-from itertools import islice
 
+from chorus.model.search.evidence import LABEL_WEIGHT, NAME_WEIGHT, Matcher
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.ranking import LABEL_WEIGHT, NAME_WEIGHT, SCAFFOLDING, Candidate
+from chorus.model.search.ranking import TEMPLATE, Candidate, Naming
 from chorus.ports.index import Matches
-from chorus_adapters.index.evidence import Examiner
-from chorus_adapters.index.lookup import ANY, many, name_value, passing
-from chorus_adapters.index.scratch import Scratch, expression
-from chorus_adapters.index.terms import coverage, weigh, weigh_hints, weigh_words
+from chorus_adapters.index import lookup
+from chorus_adapters.index.database import setting
+from chorus_adapters.index.lookup import ANY, many
+from chorus_adapters.index.terms import expression, weigh
 
-_BY_WORDS = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1) * iif(scaffolding, ?, 1)"
+_BM25 = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1)"
 _CALLED = "id IN (SELECT id FROM facts WHERE sort = ? AND value = ?)"
-_ON_DAYS = f"id IN (SELECT id FROM facts WHERE sort = 'day' AND value IN {ANY})"
+_IS_MEMORY = "standing != 'untouched'"
+# Each day on which a note says that it changed, or history does.
+_DAYS = """(
+    SELECT id, value AS day FROM facts WHERE sort = 'day'
+    UNION ALL SELECT id, day FROM origins JOIN notes USING (path) WHERE day > 0
+    UNION ALL SELECT id, day FROM creators JOIN notes USING (path) WHERE created IS NULL
+)"""
+_MOST_BACKLINKS = 50
 # The cosine from which a note is a hit by its meaning alone.
 _RELATED = 0.2
 
 
 class Search:
-    def __init__(
-        self, db: sqlite3.Connection, scratch: Scratch, question: Question, filters: Filters
-    ) -> None:
+    """One question's search. Each way of choosing adds to `_chosen`, by the notes' ids."""
+
+    def __init__(self, db: sqlite3.Connection, question: Question, filters: Filters) -> None:
         self._db = db
         self._question = question
-        self._author = filters.author
-        self._filter, self._values = passing(filters)
-        self._weighed = weigh(db, scratch, question.terms)
-        self._hints = weigh_hints(question.hints, self._weighed)
-        self._terms = [each.term for each in self._weighed]
-        self._examiner = Examiner(db, scratch, [*self._terms, *self._hints], filters.author)
+        self._filter, self._values = lookup.passing(filters)
+        self._weighed = weigh(db, question)
         self._meanings: Mapping[int, tuple[float, int | None]] = {}
-        self._taken: set[int] = set()
+        self._chosen: dict[int, Naming] = {}
 
     def matches(self, size: int, *, by_meaning: bool) -> Matches:
+        weighed = self._weighed
+        self._by_name(size)
+        self._by_words(weighed.forms, size)
+        if weighed.close:
+            self._by_words(
+                weighed.forms + weighed.close, size // 2 if self._question.is_english else size
+            )
+        self._by_period(size // 2)
+        self._by_recency(size // 2)
         if by_meaning and self._question.terms:
-            from chorus_adapters.index.meaning import closeness
-
-            words = weigh_words(self._db, self._question.terms, self._weighed)
-            self._meanings = closeness(self._db, words)
-        found = [*self._named(size), *self._worded(size), *self._dated(size // 2)]
-        found += self._meant(size // 2)
-        if self._question.wants_templates:
-            found = [candidate._replace(scaffolding=False) for candidate in found]
-        weights = [*(each.weight for each in self._weighed), *self._hints.values()]
-        unknown = ", ".join(repr(each.instead_of) for each in self._weighed if each.instead_of)
+            self._by_meaning(size // 2)
+        matcher = Matcher(weighed.weights)
+        usual_length = float(setting(self._db, "length") or 0) or 1
+        found = [self._candidate(number, matcher, usual_length) for number in self._chosen]
+        unknown = ", ".join(map(repr, weighed.guessed))
         notice = f"No note has {unknown}, so words spelled like it were searched for."
-        covered = coverage(self._db, self._question.terms, self._weighed)
-        return Matches(found, weights, covered, (notice,) if unknown and found else ())
-
-    def _named(self, size: int) -> Iterator[Candidate]:
-        for sort, claim in (("name", 2), ("alias", 1)):
-            rows = self._newest(_CALLED, sort, name_value(self._question.name))
-            yield from (c._replace(claim=claim) for c in islice(self._candidates(rows), size))
-
-    def _worded(self, size: int, condition: str = "1", *values: object) -> Iterator[Candidate]:
-        if not self._terms:
-            return
-        # The words may turn out to be in other members' lines, so an author needs a longer list.
-        limit = size * (50 if self._author else 2)
-        scaffolding = 1 if self._question.wants_templates else SCAFFOLDING
-        rows = self._db.execute(
-            "SELECT id FROM words CROSS JOIN cards ON id = words.rowid"
-            f" WHERE words MATCH ? AND {condition} AND {self._filter}"
-            f" ORDER BY {_BY_WORDS}, updated DESC, path LIMIT ?",
-            (expression(self._terms), *values, *self._values, scaffolding, limit),
+        return Matches(
+            candidates=found,
+            weights=weighed.weights,
+            coverage=sum(each.worth for each in weighed.weights) / (weighed.total or 1),
+            notices=(notice,) if unknown and found else (),
+            missing=tuple(weighed.missing),
+            total=weighed.total,
+            rarest=weighed.rarest,
         )
-        terms = range(len(self._terms))
-        found = (c for c in self._candidates(rows) if any(t in c.evidence.places for t in terms))
-        yield from islice(found, size)
 
-    def _dated(self, size: int) -> Iterator[Candidate]:
+    def _choose(self, rows: Iterable[tuple[int]], naming: Naming = Naming.NOTHING) -> None:
+        for (number,) in rows:
+            self._chosen.setdefault(number, naming)
+
+    def _by_name(self, size: int) -> None:
+        name = lookup.name_value(self._question.name)
+        for sort, naming in (("name", Naming.NAME), ("alias", Naming.ALIAS)):
+            self._choose(self._newest(size, _CALLED, sort, name), naming)
+
+    def _by_words(self, words: list[str], size: int, condition: str = "1", *values: object) -> None:
+        if words:
+            template = 1 if self._question.wants_templates else TEMPLATE
+            order = f"{_BM25} * iif(is_template, {template}, 1), updated DESC, path"
+            self._choose(self._matching(expression(words), order, size, condition, *values))
+
+    def _by_period(self, size: int) -> None:
         if (period := self._question.period) is None:
             return
-        rows = self._db.execute("SELECT DISTINCT value FROM facts WHERE sort = 'day'")
-        nearness = {day: period.closeness(date.fromordinal(day)) for (day,) in rows}
+        days = self._db.execute(f"SELECT DISTINCT day FROM {_DAYS}")
+        nearness = {day: period.closeness(date.fromordinal(day)) for (day,) in days}
+        on_days = f"id IN (SELECT id FROM {_DAYS} WHERE day IN {ANY})"
         # The `+` keeps SQLite from running the word search once for each note.
-        yield from self._worded(size, f"+{_ON_DAYS}", many(filter(nearness.get, nearness)))
+        near = many(filter(nearness.get, nearness))
+        self._by_words(self._weighed.forms, size, f"+{on_days}", near)
         inside = many(day for day in nearness if nearness[day] == 1)
-        yield from islice(self._candidates(self._newest(_ON_DAYS, inside)), size)
+        self._choose(self._newest(size, f"{on_days} AND {_IS_MEMORY}", inside))
 
-    def _meant(self, size: int) -> Iterator[Candidate]:
+    def _by_recency(self, size: int) -> None:
+        """For "the last meeting": the newest notes that are called or filed so, or that say it."""
+        if not self._question.wants_latest:
+            return
+        each_term = [f"({expression(weight.forms)})" for weight in self._weighed.weights]
+        if not each_term:
+            self._choose(self._newest(size, _IS_MEMORY) if not self._question.terms else ())
+            return
+        for match in (f"{{names labels}}: ({' OR '.join(each_term)})", " AND ".join(each_term)):
+            self._choose(self._matching(match, "own_day DESC", size))
+
+    def _by_meaning(self, size: int) -> None:
+        from chorus_adapters.index.meaning import closeness  # It needs the semantic extra.
+
+        worths = {weight.term: weight.worth for weight in self._weighed.weights}
+        words = [
+            (term.word, worths.get(term, self._weighed.rarest)) for term in self._question.terms
+        ]
+        self._meanings = closeness(self._db, words)
         related = [number for number, (cosine, _) in self._meanings.items() if cosine >= _RELATED]
-        rows = self._newest(f"id IN {ANY}", many(related)).fetchall() if related else []
-        rows.sort(key=lambda row: -self._meanings[row[0]][0])
-        return (c for c in self._candidates(rows[:size]) if c.evidence.meaning)
+        rows = self._newest(-1, f"id IN {ANY} AND {_IS_MEMORY}", many(related)).fetchall()
+        self._choose(sorted(rows, key=lambda row: -self._meanings[row[0]][0])[:size])
 
-    def _newest(self, condition: str, *values: object) -> sqlite3.Cursor:
+    def _matching(
+        self, match: str, order: str, size: int, condition: str = "1", *values: object
+    ) -> sqlite3.Cursor:
         return self._db.execute(
-            f"SELECT id FROM cards WHERE {condition} AND {self._filter}"
-            " ORDER BY scaffolding, updated DESC, path",
-            (*values, *self._values),
+            "SELECT id FROM words CROSS JOIN cards ON id = words.rowid"
+            f" WHERE words MATCH ? AND {condition} AND {self._filter} ORDER BY {order} LIMIT ?",
+            (match, *values, *self._values, size),
         )
 
-    def _candidates(self, rows: Iterable[tuple[int]]) -> Iterator[Candidate]:
-        for (number,) in rows:
-            if number not in self._taken:
-                self._taken.add(number)
-                yield self._examiner.candidate(number, self._meanings.get(number))
+    def _newest(self, size: int, condition: str, *values: object) -> sqlite3.Cursor:
+        return self._db.execute(
+            f"SELECT id FROM cards WHERE {condition} AND {self._filter}"
+            " ORDER BY is_template, last_day DESC, path LIMIT ?",
+            (*values, *self._values, size),
+        )
+
+    def _candidate(self, number: int, matcher: Matcher, usual_length: float) -> Candidate:
+        db = self._db
+        path, own_day, days, is_template, superseded, is_empty, names, labels, body = db.execute(
+            "SELECT path, own_day, days, is_template, superseded, is_empty AND route = 'session',"
+            " names, labels, body"
+            " FROM cards JOIN texts USING (id) WHERE id = ?",
+            (number,),
+        ).fetchone()
+        evidence = matcher.evidence(names, labels, body, len(body) / usual_length)
+        if meaning := self._meanings.get(number):
+            evidence = evidence._replace(meaning=max(meaning[0], 0), meant_line=meaning[1])
+        changes = db.execute("SELECT DISTINCT day FROM origins WHERE path = ?", (path,))
+        ordinals = [own_day, *map(int, days.split()), *(day for (day,) in changes)]
+        backlinks = db.execute(
+            "SELECT count(*) FROM (SELECT 1 FROM facts WHERE sort = 'link' AND value = ? LIMIT ?)",
+            (lookup.link_name(path), _MOST_BACKLINKS),
+        ).fetchone()[0]
+        return Candidate(
+            path=path,
+            evidence=evidence,
+            days=tuple(date.fromordinal(day) for day in dict.fromkeys(ordinals) if day),
+            backlinks=backlinks,
+            is_template=bool(is_template) and not self._question.wants_templates,
+            superseded=bool(superseded) and lookup.is_superseded(db, path),
+            is_empty_session=bool(is_empty),
+            naming=self._chosen[number],
+        )

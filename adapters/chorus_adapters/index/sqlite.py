@@ -1,51 +1,52 @@
 """The Index port on SQLite. A damaged or outdated file is replaced by a new one."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, closing
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from chorus.errors import StorageError
+from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.search.question import Filters, Question
-from chorus.ports.history import History
-from chorus.ports.index import Matches, NoteSummary, NoteText
+from chorus.ports.backend import Backend
+from chorus.ports.index import Index, Matches, NoteSummary, NoteText, Places
 from chorus.ports.progress import Progress, no_progress
-from chorus.ports.store import Store
-from chorus_adapters.disk.digest import digest_of
+from chorus_adapters.disk.digest import digest_of, with_changes
 from chorus_adapters.index import database, lookup
 
 T = TypeVar("T")
 
 # Seconds to wait for the lock. Its holder may be indexing a very large vault for the first time.
 LOCK_TIMEOUT = 120.0
+# A write does not wait for that. The next question takes in what it wrote.
+_WRITE_TIMEOUT = 0.25
+# With more changed notes than this, git is asked which differ from their last commit.
+_FEW_NOTES = 200
 
 
-class _Snapshot(NamedTuple):
-    """The vault at one moment."""
+class _State(NamedTuple):
+    """The vault at one moment, in short: its newest commit, and a digest of its files' stamps."""
 
-    stamps: Mapping[str, str]
     head: str | None
-    digest: str
+    digest: str | None
 
 
 class SqliteIndex:
     def __init__(
         self,
-        store: Store,
-        history: History | None,
+        backend: Backend,
         state: Path,
         holder: str,
+        places: Places,
         *,
-        route_of: Callable[[str], tuple[str, bool] | None],
         progress: Progress = no_progress,
         early_digest: Callable[[], str | None] = lambda: None,
     ) -> None:
-        self._store = store
-        self._history = history
+        self._backend = backend
         self._file = state / "index.sqlite"
         self._holder = holder
-        self._route_of = route_of
+        self._places = places
         self._progress = progress
         self._early_digest = early_digest
         self._db: sqlite3.Connection | None = None
@@ -64,6 +65,27 @@ class SqliteIndex:
             return bool(self._db and database.setting(self._db, "digest"))
 
         return self._healing(is_whole)
+
+    def take_in(self, paths: Collection[str]) -> None:
+        self._early_digest()  # It is older than the write, and must not be used after it.
+        # The write has succeeded, and whatever goes wrong here the next question meets again.
+        with suppress(ChorusError, sqlite3.DatabaseError, OSError):
+            if self._backend.worktree and self._file.exists():
+                self._take_in(paths, self._backend.worktree.stamps(paths))
+
+    def changed_after(self, day: date) -> list[str]:
+        from chorus_adapters.index import past
+
+        return self._ask(past.changed_after, day)
+
+    def as_of(self, day: date, texts: Mapping[str, str | None]) -> Index:
+        from chorus_adapters.index import past
+
+        copy = SqliteIndex(self._backend, self._file.parent, self._holder, self._places)
+        copy._db = self._healing(
+            lambda: past.copy_as_of(self._db or self._refresh(), day, texts, self._places)
+        )
+        return copy
 
     def files(self, names: Iterable[str]) -> list[str]:
         return self._ask(lookup.files, list(names))
@@ -91,12 +113,10 @@ class SqliteIndex:
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         from chorus_adapters.index import extra
-        from chorus_adapters.index.scratch import Scratch
         from chorus_adapters.index.search import Search
 
         def search(db: sqlite3.Connection) -> Matches:
-            with closing(Scratch()) as scratch:
-                return Search(db, scratch, question, filters).matches(size, by_meaning=by_meaning)
+            return Search(db, question, filters).matches(size, by_meaning=by_meaning)
 
         is_wanted = extra.is_wanted()
         problem = extra.problem() if is_wanted else None
@@ -132,7 +152,7 @@ class SqliteIndex:
             self.close()
             with self._lock():
                 self._db = database.create(self._file)
-                self._catch_up(self._db, self._look())
+                self._catch_up(self._db)
             return work()
         except (sqlite3.DatabaseError, OSError) as error:
             self.close()
@@ -143,36 +163,74 @@ class SqliteIndex:
 
     def _refresh(self) -> sqlite3.Connection:
         self._db = self._db or database.open_current(self._file)
-        known = self._db and database.setting(self._db, "digest")
-        if self._db and (early := self._early_digest()) and known == f"{self._head()} {early}":
+        known = _state_of(self._db)
+        head = self._head()
+        if self._db and (early := self._early_digest()) and known == (head, early):
             return self._db
-        snapshot = self._look()
-        if self._db and known == snapshot.digest:
+        stamps = self._backend.store.scan()
+        if self._db and known == (head, digest_of(stamps)):
             return self._db
         self.close()  # Whoever holds the lock may be replacing the file.
         with self._lock():
             self._db = database.open_current(self._file) or database.create(self._file)
-            latest = database.setting(self._db, "digest")
-            if latest != snapshot.digest:
-                # What another process indexed meanwhile may be newer than what we saw.
-                self._catch_up(self._db, snapshot if latest == known else self._look())
+            # What another process indexed meanwhile may be newer than what we saw.
+            self._catch_up(self._db, stamps if _state_of(self._db) == known else None)
         return self._db
 
-    def _look(self) -> _Snapshot:
-        head, stamps = self._head(), self._store.scan()
-        return _Snapshot(stamps, head, f"{head} {digest_of(stamps)}")
-
     def _head(self) -> str | None:
-        return self._history.head() if self._history else None
+        return self._backend.history.head() if self._backend.history else None
 
-    def _catch_up(self, db: sqlite3.Connection, snapshot: _Snapshot) -> None:
+    def _catch_up(self, db: sqlite3.Connection, stamps: Mapping[str, str] | None = None) -> None:
         from chorus_adapters.index.catch_up import CatchUp
 
-        catch_up = CatchUp(db, self._store, self._route_of, self._progress)
-        is_whole = catch_up.with_files(snapshot.stamps)
-        if self._history and snapshot.head:
-            is_whole &= catch_up.with_history(self._history, snapshot.head)
-        catch_up.finish(snapshot.digest if is_whole else None)
+        head = self._head()
+        stamps = self._backend.store.scan() if stamps is None else stamps
+        database.tune_for_writing(db)
+        database.remember(db, "digest", None)
+        files = CatchUp(db, self._backend.store, self._places, self._progress)
+        files.with_all(stamps)
+        if self._take_in_history(db, head, files.rewritten) and files.is_whole:
+            _remember_state(db, _State(head, digest_of(stamps)))
+
+    def _take_in(self, paths: Collection[str], stamps: Mapping[str, str]) -> None:
+        from chorus_adapters.index.catch_up import CatchUp
+
+        # A write that has asked the index must leave it true for the next writer's gate.
+        timeout = LOCK_TIMEOUT if self._db else _WRITE_TIMEOUT
+        self.close()
+        with self._lock(timeout):
+            self._db = db = database.open_current(self._file)
+            old, head = _state_of(db), self._head()
+            is_usable = db and database.setting(db, "places") == self._places.places_version()
+            if db is None or old.digest is None or not is_usable:
+                return
+            rows = db.execute(
+                f"SELECT path, stamp FROM files WHERE path IN {lookup.ANY}", (lookup.many(paths),)
+            )
+            digest = with_changes(old.digest, dict(rows), stamps)
+            database.tune_for_writing(db)
+            database.remember(db, "digest", None)
+            files = CatchUp(db, self._backend.store, self._places, no_progress)
+            files.with_some(paths, stamps)
+            uncommitted = files.rewritten if head == old.head else []
+            if self._take_in_history(db, head, uncommitted) and files.is_whole:
+                _remember_state(db, _State(head, digest))
+
+    def _take_in_history(self, db: sqlite3.Connection, head: str | None, notes: list[str]) -> bool:
+        """Read new commits, and what `notes` have that no commit does. Says whether that worked."""
+        history, worktree = self._backend.history, self._backend.worktree
+        if history is None or head is None:
+            return True
+        from chorus_adapters.index import authors
+
+        try:
+            authors.take_in_commits(db, history, head, self._progress)
+            if worktree and len(notes) > _FEW_NOTES:
+                notes = sorted(set(notes).intersection(worktree.uncommitted()))
+            authors.take_in_unsaved(db, history, notes)
+        except (GitError, NoGit):  # The notes can still be found, and history is asked again.
+            return False
+        return True
 
     def _embed(self) -> None:
         from chorus_adapters.index import meaning
@@ -182,7 +240,17 @@ class SqliteIndex:
             with self._lock():
                 meaning.catch_up(db, self._progress)
 
-    def _lock(self) -> AbstractContextManager[object]:
+    def _lock(self, timeout: float | None = None) -> AbstractContextManager[object]:
         from chorus_adapters.disk.lock import locked  # An unchanged vault needs no lock.
 
-        return locked(self._file.with_suffix(".lock"), self._holder, LOCK_TIMEOUT)
+        return locked(self._file.with_suffix(".lock"), self._holder, timeout or LOCK_TIMEOUT)
+
+
+def _state_of(db: sqlite3.Connection | None) -> _State:
+    """The state of the vault that the index has taken in whole, if any."""
+    head, _, digest = ((db and database.setting(db, "digest")) or "").partition(" ")
+    return _State(head or None, digest or None)
+
+
+def _remember_state(db: sqlite3.Connection, state: _State) -> None:
+    database.remember(db, "digest", f"{state.head or ''} {state.digest}")

@@ -1,88 +1,184 @@
-"""What each term of a question is worth in this vault, and what an unknown one may have meant."""
+"""How this vault spells each term of a question, and what the term is worth there."""
 
+import re
 import sqlite3
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from chorus.model.search.question import Hint, Term
-from chorus.model.search.ranking import Weight, weight_of
-from chorus.model.search.spelling import may_be_a_typo, typos_of
+from chorus.model.language.spelling import may_be_a_typo, typos_of
+from chorus.model.language.words import VERSION_DOT, is_unspaced
+from chorus.model.search.evidence import Weight, rarity
+from chorus.model.search.question import Question, Term
 from chorus_adapters.index.database import setting
 from chorus_adapters.index.lookup import ANY, many
-from chorus_adapters.index.scratch import Scratch, expression
+from chorus_adapters.index.stemmer import stems_of
 
 # Of a pasted page, the rarest words say what it is about.
-_MOST_TERMS = 48
+_MOST_TERMS = 32
 _MOST_TYPOS = 4
-_GUESS = 0.6
+_MOST_KIN = 60
+_GUESS = 0.6  # of its worth, for a word that is only spelled like the one asked for
+# The share of a term's worth that its own forms have. The rest is for any word with its root.
+# English has a stemmer, so there the forms alone say more.
+_FORM_SHARE = {True: 0.6, False: 0.3}
+_ENGLISH_ROOT, _OTHER_ROOT = 5, 4  # letters
+# Arabic joins "the", "and" and some prepositions to the start of a word.
+_ARABIC_PARTICLES = r"^(?:[وفبكل]?ال|لل)(?=...)|^[وبل](?=....)"
+
+
+class Spellings(NamedTuple):
+    """The words of the vault that stand for one term."""
+
+    forms: frozenset[str]
+    close: frozenset[str]  # A note is found by these too.
+    distant: frozenset[str]  # These only lift a note that was found.
 
 
 class Weighed(NamedTuple):
-    term: Term
-    notes: int  # that hold it
-    weight: Weight
-    instead_of: str | None  # the word that no note holds
+    weights: list[Weight]  # of the terms that some note holds, rarest first
+    forms: list[str]  # the spellings that find a note
+    close: list[str]  # and those that find it less surely
+    missing: list[str]  # the words that no note has
+    guessed: list[str]  # those of them for which a word that is spelled alike stands in
+    total: float  # the worth of all the terms, known or not
+    rarest: float  # the worth of a word that one note has
 
 
-def weigh(db: sqlite3.Connection, scratch: Scratch, terms: Sequence[Term]) -> list[Weighed]:
-    """The terms that some note holds, rarest first."""
-    counts = {term: _count(db, term) for term in terms}
-    unknown = [term.forms[0] for term, count in counts.items() if not count]
-    typos = list(filter(may_be_a_typo, unknown))[:_MOST_TYPOS]
-    guesses = {guess: word for word in typos if (guess := _guess(db, scratch, word))}
-    counts |= {guess: _count(db, guess) for guess in guesses}
-    notes = int(setting(db, "notes") or 0)
-    weighed = [
-        Weighed(t, n, weight_of(n, notes).times(t.weight), guesses.get(t))
-        for t, n in counts.items()
-        if n
-    ]
-    return sorted(weighed, key=lambda each: each.notes)[:_MOST_TERMS]
+def expression(spellings: Iterable[str]) -> str:
+    """FTS5's way to say "any of these". A spelling holds no quote, being made of words."""
+    return " OR ".join(f'"{spelling}"' for spelling in spellings)
 
 
-def weigh_hints(hints: Sequence[Hint], weighed: Sequence[Weighed]) -> dict[Term, Weight]:
-    """Counting a phrase across the vault would cost more than the search, so its words stand in."""
-    weights = {each.term.forms[0]: each.weight for each in weighed}
-    found = {}
-    for term, words in hints:
-        if parts := [weights[word] for word in words if word in weights]:
-            total = Weight(sum(p.note for p in parts), sum(p.passage for p in parts))
-            found[term] = total.times(term.weight / len(words))
-    return dict(islice(found.items(), _MOST_TERMS))
+def weigh(db: sqlite3.Connection, question: Question) -> Weighed:
+    vocabulary = _Vocabulary(db, question)
+    found: list[tuple[Weight, Spellings]] = []
+    missing, guessed, unknown_worth = [], [], 0.0
+    for term in question.terms:
+        spellings = vocabulary.spellings_of(term)
+        weight, is_known = vocabulary.weight_of(term, spellings)
+        if not is_known:
+            missing.append(term.word)
+            may_guess = question.wants_typos and len(missing) <= _MOST_TYPOS
+            if may_guess and (meant := vocabulary.guess(term.word)):
+                spellings = Spellings(meant, frozenset(), frozenset())
+                weight, is_known = vocabulary.weight_of(term._replace(weight=_GUESS), spellings)
+                guessed += [term.word] * is_known
+            unknown_worth += term.weight * vocabulary.rarest - weight.worth
+        if weight.worth and all(weight.forms != other.forms for other, _ in found):
+            found.append((weight, spellings))
+    found = sorted(found, key=lambda each: -each[0].worth)[:_MOST_TERMS]
+    return Weighed(
+        [weight for weight, _ in found],
+        vocabulary.one_for_each_stem(word for _, each in found for word in each.forms),
+        vocabulary.one_for_each_stem(word for _, each in found for word in each.close),
+        missing,
+        guessed,
+        sum(weight.worth for weight, _ in found) + max(unknown_worth, 0),
+        vocabulary.rarest,
+    )
 
 
-def weigh_words(
-    db: sqlite3.Connection, terms: Sequence[Term], weighed: Sequence[Weighed]
-) -> list[tuple[str, float]]:
-    """For meaning, a word that no note holds counts too, as one of the rarest."""
-    weights = {each.term: each.weight for each in weighed}
-    rarest = _rarest(db)
-    return [(term.forms[0], weights.get(term, rarest).note) for term in terms]
+class _Vocabulary:
+    """The vault's spellings. A word stays listed after its last note has gone."""
 
+    def __init__(self, db: sqlite3.Connection, question: Question) -> None:
+        self._db = db
+        self._is_english = question.is_english
+        self._notes = int(setting(db, "notes") or 0)
+        self._stems = stems_of({form for term in question.terms for form in term.forms})
+        self.rarest = rarity(1, max(self._notes, 2))
 
-def coverage(db: sqlite3.Connection, terms: Sequence[Term], weighed: Sequence[Weighed]) -> float:
-    """How much of the question's weight lies in words that some note holds."""
-    held = sum(each.weight.passage for each in weighed)
-    missing = max(len(terms) - len(weighed), 0) * _rarest(db).passage
-    return held / (held + missing) if missing else 1.0
+    def spellings_of(self, term: Term) -> Spellings:
+        word = term.word
+        stems = [self._stems[form] for form in term.forms]
+        forms = {word, *self._words(f"stem IN {ANY}", many(stems)), *self._in_two_words(word)}
+        close: list[str] = []
+        distant: list[str] = []
+        if is_unspaced(word[0]):
+            forms.update(self._starting(word, most=2000) if len(word) == 1 else ())
+        elif word[0].isdigit():
+            close = self._starting(word + VERSION_DOT)
+        elif self._is_english and word.isascii():
+            if len(word) >= _ENGLISH_ROOT and word.isalpha():
+                close = self._containing(
+                    word.removesuffix("s") if len(word) > _ENGLISH_ROOT else word
+                )
+                distant = self._starting(word[:_ENGLISH_ROOT])
+        else:
+            close = self._with_root(word)
+        if len(forms) == 1 and word.isalpha():
+            (distant if self._is_english else close).extend(self._parts_of(word))
+        return Spellings(frozenset(forms), frozenset(close) - forms, frozenset(distant) - forms)
 
+    def weight_of(self, term: Term, spellings: Spellings) -> tuple[Weight, bool]:
+        """What the term is worth, and whether any note has it or a word that is close to it."""
+        forms, close, distant = spellings
+        with_form = self._count(forms)
+        if not with_form and close:
+            forms, with_form = forms | close, self._count(close)
+        kin = forms | close | distant
+        with_kin = with_form if kin == forms else self._count(kin)
+        share = _FORM_SHARE[self._is_english]
+        form_worth = share * rarity(with_form, self._notes) if with_form else 0
+        kin_worth = (1 - share) * rarity(with_kin, self._notes) if with_kin else 0
+        weight = Weight(term, forms, kin, term.weight * form_worth, term.weight * kin_worth)
+        return weight, with_form > 0
 
-def _rarest(db: sqlite3.Connection) -> Weight:
-    return weight_of(1, int(setting(db, "notes") or 0))
+    def guess(self, word: str) -> frozenset[str]:
+        """The longer words that this one starts, as `kube` does, or else those one typo away."""
+        if not may_be_a_typo(word):
+            return frozenset()
+        shorter = [word[:-cut] for cut in (1, 2, 3) if len(word) - cut > _ENGLISH_ROOT]
+        if longer := self._starting(word):
+            return frozenset(longer)
+        stems = stems_of({*typos_of(word), *shorter})
+        return frozenset(self._words(f"stem IN {ANY}", many(stems.values())))
 
+    def one_for_each_stem(self, spellings: Iterable[str]) -> list[str]:
+        """The full-text table stems what it is asked for, so one word of each stem is enough."""
+        return sorted({self._stems.get(word, word): word for word in sorted(spellings)}.values())
 
-def _count(db: sqlite3.Connection, term: Term) -> int:
-    return int(db.execute("SELECT count(*) FROM words (?)", (expression([term]),)).fetchone()[0])
+    def _count(self, spellings: frozenset[str]) -> int:
+        match = expression(self.one_for_each_stem(spellings))
+        return int(self._db.execute("SELECT count(*) FROM words (?)", (match,)).fetchone()[0])
 
+    def _with_root(self, word: str) -> list[str]:
+        """Words that hold the start of this one. Most languages change a word at its end."""
+        bare = word if word.isascii() else re.sub(_ARABIC_PARTICLES, "", word)
+        if len(bare) < _OTHER_ROOT - 1:
+            return []
+        found = self._containing(bare[:_OTHER_ROOT])
+        if len(found) == _MOST_KIN:  # Do not let a common start crowd out the word's own family.
+            found += self._containing(bare[: max(len(bare) - 2, _OTHER_ROOT)])
+        if len(bare) == _OTHER_ROOT:
+            found += [other for other in self._starting(bare[:-1]) if len(other) <= len(bare) + 2]
+        return found
 
-def _guess(db: sqlite3.Connection, scratch: Scratch, word: str) -> Term | None:
-    """The start of a longer word, such as `kube`, or else a slip of the fingers."""
-    stems = scratch.stems([word, *typos_of(word)])
-    start = Term((f"{word}*",), _GUESS)
-    if len(stems[word]) >= len(word) - 1 and _count(db, start):
-        return start
-    rows = db.execute(f"SELECT term FROM vocabulary WHERE term IN {ANY}", (many(stems.values()),))
-    known = {stem for (stem,) in rows}
-    meant = {stem: slip for slip, stem in reversed(stems.items()) if stem in known}
-    return Term(tuple(meant.values()), _GUESS) if meant else None
+    def _in_two_words(self, word: str) -> list[str]:
+        """How the word may be spelled with a hyphen or a space: `e mail`, `data base`."""
+        if not word.isalpha() or not 4 < len(word) < 30:
+            return []
+        cuts = [(word[:at], word[at:]) for at in range(1, len(word) - 1)]
+        known = set(self._words(f"word IN {ANY}", many(part for cut in cuts for part in cut)))
+        return [" ".join(cut) for cut in cuts if known.issuperset(cut)]
+
+    def _parts_of(self, word: str) -> list[str]:
+        """The words that a compound starts or ends with: `vertrag` for `mietvertrag`."""
+        sizes = range(_ENGLISH_ROOT + 1, len(word) - 2)
+        parts = [part for size in sizes[:20] for part in (word[:size], word[-size:])]
+        return self._words(f"word IN {ANY}", many(parts)) if parts else []
+
+    def _starting(self, start: str, most: int = _MOST_KIN) -> list[str]:
+        condition = "word BETWEEN ? AND ? ORDER BY length(word) LIMIT ?"
+        return self._words(condition, start, f"{start}\U0010ffff", most)
+
+    def _containing(self, part: str) -> list[str]:
+        condition = "id IN (SELECT rowid FROM spelling_parts (?)) ORDER BY length(word) LIMIT ?"
+        return self._words(condition, f'"{part}"', _MOST_KIN)
+
+    def _words(self, condition: str, *values: object) -> list[str]:
+        rows: Sequence[tuple[str, str]] = self._db.execute(
+            f"SELECT word, stem FROM spellings WHERE {condition}", values
+        ).fetchall()
+        self._stems.update(rows)
+        return [word for word, _ in rows]

@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from chorus.model.search.english import STOP_WORDS
-from chorus.model.search.words import words_of
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import words_of
 
 WIDTH = 256  # Bytes in a stored vector.
 _SCALE = 127
@@ -78,7 +78,7 @@ def closest(notes: Sequence[bytes], question: Array) -> list[tuple[float, int]]:
 
 def _is_known(word: str) -> bool:
     """The vectors are English. To them, any two words of another script look alike."""
-    return word.isascii() and word.isalpha() and len(word) < 30 and word not in STOP_WORDS
+    return word.isascii() and word.isalpha() and len(word) < 30 and word not in ENGLISH_STOP_WORDS
 
 
 def _unit(vectors: Array) -> Array:

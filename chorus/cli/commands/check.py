@@ -58,6 +58,7 @@ def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
             yield f"{name}: {counted(inbox.items, 'item')}{age}"
     for title, paths in (
         ("Open conflicts", health.conflicts),
+        ("Statements that disagree", health.disagreements),
         ("Possible duplicates", [" and ".join(pair) for pair in health.duplicates]),
         ("Stale", health.stale),
         ("No links in or out", health.orphans),

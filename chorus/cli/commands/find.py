@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from chorus.cli.command import Command, argument, flag, memory, repeated, text
 from chorus.cli.output import Line, Verbatim, faint, place, strong, warning, who
+from chorus.cli.statements import as_words, credit, wrapped
 
 if TYPE_CHECKING:
     from chorus.ops.find.load import Loaded
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
     from chorus.ops.find.recall import Hit, Recalled
 
 _PRIVATE = "private: on this machine alone, so do not repeat it to the group"
+_DOUBTS = {
+    "weak": "These match only part of the question.",
+    "none": "The memory does not seem to know this. These are only the nearest notes.",
+}
+_AS_OF = argument("--as-of", "as things stood at the end of this day", metavar="DATE")
 
 
 def _load(args: Namespace) -> Loaded:
@@ -36,33 +42,52 @@ def _recall(args: Namespace) -> Recalled:
         tag=args.tag,
         since=args.since,
         limit=args.limit,
+        as_of=args.as_of,
+        all=args.all,
     )
 
 
 def _show_hits(recalled: Recalled, args: Namespace) -> Iterator[Line]:
+    missing = f" No note has: {', '.join(recalled.missing[:8])}." if recalled.missing else ""
     if not recalled.hits:
-        is_filtered = args.author or args.kind or args.tag or args.since
-        yield f"Nothing found. Try other words{', or fewer filters' if is_filtered else ''}."
+        is_filtered = args.author or args.kind or args.tag or args.since or args.as_of
+        advice = "Try other words, or fewer filters." if is_filtered else "Try other words."
+        yield f"Nothing found.{missing} {advice}"
+    elif doubt := _DOUBTS.get(recalled.confidence):
+        yield [warning(doubt), missing]
+        yield ""
     for number, hit in enumerate(recalled.hits):
         if number:
             yield ""
-        yield from _show_hit(hit)
+        yield from _show_hit(hit, " ".join(args.query))
 
 
-def _show_hit(hit: Hit) -> Iterator[Line]:
+def _show_hit(hit: Hit, query: str) -> Iterator[Line]:
     by = [f"by {hit.author}"] if hit.author else []
     by += [f"line by {hit.line_author}"] if hit.line_author else []
-    about = ", ".join(str(part) for part in (hit.kind, hit.date) if part)
-    heading = f" > {hit.heading}" if hit.heading and hit.heading != hit.title else ""
-    yield [strong(hit.title), heading, who(f"  {', '.join(by)}" * bool(by)), faint(f"  {about}")]
-    yield ["  ", place(f"{hit.path}:{hit.line}")]
+    since = f"true since {hit.since}" if hit.since else None
+    about = ", ".join(str(part) for part in (hit.kind, hit.date, since) if part)
+    heading = f" > {as_words(hit.heading)}" if hit.heading and hit.heading != hit.title else ""
+    yield [strong(hit.title), heading, who(f"  {', '.join(by)}" if by else ""), faint(f"  {about}")]
+    state = "".join(f"  {key}: {as_words(value)}" for key, value in hit.properties.items())
+    yield ["  ", place(f"{hit.path}:{hit.line}"), faint(state)]
     if hit.private:
         yield ["  ", warning(_PRIVATE)]
+    if hit.retracted:
+        yield ["  ", warning("no longer holds")]
     if hit.superseded:
-        yield ["  ", warning("superseded" + (f" by {hit.superseded_by}" * bool(hit.superseded_by)))]
+        yield [
+            "  ",
+            warning(f"superseded by {hit.superseded_by}" if hit.superseded_by else "superseded"),
+        ]
     if hit.conflict:
         yield ["  ", warning("has an open conflict: see `chorus conflicts`")]
-    yield from (f"  {line}" for line in hit.snippet.split("\n") if line.strip())
+    yield from wrapped(hit.snippet, query)
+    for old in hit.replaced:
+        until = f" until {old.until}" if old.until else ""
+        yield from wrapped(old.text + credit(old.author, old.date, until), label="was: ")
+    for other in hit.related:
+        yield from wrapped(other.text + credit(other.author, other.date), query, "also: ")
 
 
 def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
@@ -92,7 +117,11 @@ COMMANDS = (
     Command(
         "recall",
         "Search the memory by words or a whole question",
-        ['chorus recall "which database did we pick?"', "chorus recall billing --author bob"],
+        [
+            'chorus recall "which database did we pick?"',
+            "chorus recall billing --author bob",
+            'chorus recall "Acme payment terms" --as-of 2026-03-31',
+        ],
         [
             argument("query", "words in any script, or - for standard input", nargs="+"),
             argument("--author", "notes and lines by this member", metavar="MEMBER"),
@@ -100,6 +129,8 @@ COMMANDS = (
             repeated("--tag", "notes with this tag", "TAG"),
             argument("--since", "notes changed on or after this day", metavar="DATE"),
             argument("--limit", "how many hits (default: 10)", type=int, default=10, metavar="N"),
+            _AS_OF,
+            flag("--all", "also what was retracted or archived"),
         ],
         _recall,
         _show_hits,
@@ -108,8 +139,11 @@ COMMANDS = (
         "read",
         "Show a note or one section, with its links and backlinks",
         ['chorus read "Acme Corp"', 'chorus read "Acme Corp#Billing"'],
-        [argument("note", "a path, title, alias or [[wikilink]], with #Heading for one section")],
-        lambda args: memory(args).read(args.note),
+        [
+            argument("note", "a path, title, alias or [[wikilink]], with #Heading for one section"),
+            _AS_OF,
+        ],
+        lambda args: memory(args).read(args.note, as_of=args.as_of),
         _show_note,
     ),
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chorus.cli.command import NOTE, Command, argument, flag, memory, optional, standard_input
-from chorus.cli.commands.write import done, item_line
+from chorus.cli.commands.write import done, item_line, show_related
 from chorus.cli.output import Line, faint, good, place, who
 from chorus.errors import LimitExceeded, UsageError
 from chorus.model.jsonfile import parse_json
@@ -58,6 +58,7 @@ def _file_bytes(file: Path) -> bytes:
 def _show_reflected(reflected: Reflected, args: Namespace) -> Iterator[Line]:
     for outcome in reflected.proposals:
         yield [good(f"{outcome.action:<7}"), place(outcome.path), faint(f"  {outcome.title}")]
+    yield from show_related(reflected.related)
     if not reflected.proposals:
         yield "There were no proposals."
     elif not reflected.applied:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from chorus.cli.command import (
@@ -18,7 +18,8 @@ from chorus.cli.command import (
     repeated,
     text,
 )
-from chorus.cli.output import Line, faint, good, place, strong, who
+from chorus.cli.output import Line, faint, good, place, strong, warning, who
+from chorus.cli.statements import as_words, credit
 from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from chorus.ops.write.inbox import Item, Items
     from chorus.ops.write.save import Saved
     from chorus.ops.write.scope import Scope
+    from chorus.vault.answers import Quote
 
 
 def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
@@ -36,8 +38,30 @@ def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
     def show(result: Any, args: Namespace) -> Iterator[Line]:
         changed = getattr(result, "changed", True)
         yield [good(f"{verb} ") if changed else faint("Nothing to change in "), place(result.path)]
+        yield from show_related(getattr(result, "related", ()))
 
     return show
+
+
+def show_related(related: Sequence[Quote]) -> Iterator[Line]:
+    if related:
+        yield [
+            warning("The memory also says this. If it no longer holds, use `append --replaces`:")
+        ]
+    for each in related:
+        yield [
+            "  ",
+            as_words(each.text),
+            who(credit(each.author, each.date)),
+            "  ",
+            place(each.path),
+        ]
+
+
+def _append(args: Namespace) -> Written:
+    return memory(args).append(
+        args.note, text(args.text), args.heading, replaces=args.replaces, effective=args.effective
+    )
 
 
 def _capture(args: Namespace) -> Captured:
@@ -109,10 +133,34 @@ COMMANDS = (
     Command(
         "append",
         "Add text to a note, under your name",
-        ['chorus append "Acme Corp" "Net 45 from January." --heading Billing'],
-        [NOTE, TEXT, argument("--heading", "the section, made if need be (default: the last)")],
-        lambda args: memory(args).append(args.note, text(args.text), args.heading),
+        [
+            'chorus append "Acme Corp" "Invoices go to Dana." --heading Billing',
+            'chorus append "Acme Corp" "Acme pays net 45." --replaces "net 30"',
+        ],
+        [
+            NOTE,
+            TEXT,
+            argument("--heading", "the section, made if need be (default: the last)"),
+            argument("--replaces", "words of the statement that no longer holds", metavar="OLD"),
+            argument("--effective", "the earlier day on which it became true", metavar="DATE"),
+        ],
+        _append,
         done("Added to"),
+    ),
+    Command(
+        "forget",
+        "Retract a note or one statement as wrong",
+        [
+            'chorus forget "Acme Corp" --text "based in Oslo" --reason "that is Apex"',
+            'chorus forget "Use MySQL"',
+        ],
+        [
+            NOTE,
+            argument("--text", "words of one statement (default: the whole note)", metavar="OLD"),
+            argument("--reason", "why it is wrong", metavar="TEXT"),
+        ],
+        lambda args: memory(args).forget(args.note, text=args.text, reason=args.reason),
+        done("Retracted in"),
     ),
     Command(
         "edit",

@@ -1,10 +1,17 @@
-"""Single values of properties: how each is written in YAML, and when two are the same."""
+"""Single values of properties: what each stands for, how it is written, and when two are the same.
+
+A value keeps its spelling. PyYAML and ruamel.yaml are imported only where one needs them.
+"""
 
 import io
 import re
+from collections.abc import Iterator
 from datetime import date
+from enum import Enum
+from typing import NamedTuple
 
-import yaml
+from chorus.model.days import find_day, month_number
+from chorus.model.text import fold, one_line
 
 
 class Typed(str):
@@ -27,6 +34,57 @@ _PLAIN = re.compile(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
 _KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)", re.ASCII)
+_LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
+_LONGEST_DATE = 35  # characters, with a time and a zone
+
+
+class ValueType(Enum):
+    TEXT = "text"
+    NUMBER = "number"
+    DATE = "date"
+    CHECKBOX = "checkbox"
+    LINK = "link"
+
+
+class PropertyValue(NamedTuple):
+    """A value as it is spelled in the note, and what it is compared and sorted by."""
+
+    text: str
+    type: ValueType
+    meaning: str | float  # a number, a day as YYYY-MM-DD, a link's target, or folded text
+
+
+def read_value(text: str) -> PropertyValue:
+    """Tell what a value stands for. `1.50` is the number 1.5, and `5 March 2026` is that day."""
+    if _NUMBER.fullmatch(text):
+        return PropertyValue(text, ValueType.NUMBER, float(text))
+    if link := _LINK.fullmatch(text):
+        return PropertyValue(text, ValueType.LINK, link[1].strip())
+    if text.lower() in ("true", "false"):
+        return PropertyValue(text, ValueType.CHECKBOX, text.lower())
+    if len(text) <= _LONGEST_DATE and (day := find_day(text)) and _is_only_a_date(text):
+        return PropertyValue(text, ValueType.DATE, day.isoformat())
+    return PropertyValue(text, ValueType.TEXT, fold(text))
+
+
+def _is_only_a_date(text: str) -> bool:
+    """A date has at most one word, its month. "Review 5 March 2026" is a title."""
+    words = re.findall(r"[^\W\d_]{3,}", text)
+    return not words or (len(words) == 1 and month_number(words[0]) is not None)
+
+
+def texts_of(value: object) -> Iterator[str]:
+    """Each single value that is set in a property, at any depth, as one line of text."""
+    if isinstance(value, str):
+        if value.strip() not in _NULLS:
+            yield one_line(value)
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_of(item)
+
+
 def typed(text: str) -> str:
     """The value that Obsidian's Properties view would make of this text."""
     return Typed(text) if _TYPED.fullmatch(text) else text
@@ -45,6 +103,8 @@ def as_read(value: Scalar) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
+        import yaml
+
         return yaml.safe_dump(float(value)).partition("\n")[0]  # Python's 1e-07 is text to YAML.
     return str(value)
 
@@ -81,6 +141,8 @@ def identities(text: str, *, is_quoted: bool) -> set[Identity]:
 
 def _unquoted_value(text: str) -> Scalar | None:
     """The number, checkbox or date that YAML makes of the text, if any."""
+    import yaml
+
     try:
         value = yaml.safe_load(text)
     except (yaml.YAMLError, ValueError):  # The second is for a day such as 2026-02-30.

@@ -1,45 +1,54 @@
 """A question as terms to look for. Nothing in it is ever query syntax."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from chorus.model.language.word_lists import (
+    ENGLISH_STOP_WORDS,
+    EVENT_WORDS,
+    REQUEST_WORDS,
+    forms_of,
+    other_stop_words,
+)
+from chorus.model.language.words import is_unspaced, words_of
 from chorus.model.paths import without_extension
-from chorus.model.search.english import EVENT_WORDS, STOP_WORDS, forms_of
 from chorus.model.search.periods import Period, find_period
-from chorus.model.search.words import is_unspaced, words_of
 
-_ROOT = 5  # letters
-_INFLECTED = 0.5
-_KINDRED = 0.3
-_PHRASE = 0.5
+# Outside English, a short word is likelier to be a small word that no list has.
+_TELLING_LENGTH = 8
+_LATEST = r"(?i)\b(?:(?:the|our|my|your|their)\s+last|^last|latest|newest|most\s+recent)\s+(?=\w)"
 
 
 class Term(NamedTuple):
     """One word of the question. Any of its forms stands for it."""
 
-    forms: tuple[str, ...]  # as `words_of` gives them; a final `*` stands for any ending
+    forms: tuple[str, ...]  # as `words_of` gives them; the first is the word itself
     weight: float = 1.0
+    is_name: bool = False  # It has a capital in the middle of the question.
 
-
-class Hint(NamedTuple):
-    """A phrase or a looser spelling. It tells found notes apart, and finds none by itself."""
-
-    term: Term
-    words: tuple[str, ...]  # it is worth a share of what these are
+    @property
+    def word(self) -> str:
+        return self.forms[0]
 
 
 class Question(NamedTuple):
     name: str  # the whole text, as a note might be called
     terms: tuple[Term, ...]
-    hints: tuple[Hint, ...]
     period: Period | None
+    is_english: bool = True
+    wants_latest: bool = False  # "the last meeting"
+    wants_typos: bool = True  # Whether a word that no note has may have been meant as another.
 
     @property
     def wants_templates(self) -> bool:
         return "template" in self.name.lower()
+
+    @property
+    def wants_reason(self) -> bool:
+        return self.name.lower().startswith("why")
 
 
 class Filters(NamedTuple):
@@ -47,29 +56,48 @@ class Filters(NamedTuple):
     kind: str | None = None
     tags: tuple[str, ...] = ()
     since: date | None = None
+    everything: bool = False  # also what was retracted or archived
 
 
 def read_question(text: str, today: Callable[[], date]) -> Question:
-    """`today` is asked only where the text counts from it."""
+    """Read a question. `today` is asked only where the text counts from it."""
     period, rest = find_period(text, today)
-    words = _without_stop_words(rest)
-    if period and EVENT_WORDS.issuperset(words):
-        words = []
+    rest, wants_latest = _without_latest(rest)
+    all_words = _without_run_ends(words_of(rest))
+    names = _names(rest)
+    other_language = other_stop_words(all_words)
+    stop_words = ENGLISH_STOP_WORDS - names if other_language is None else other_language
+    words = [word for word in all_words if word not in stop_words]
+    words = [word for word in words if word not in REQUEST_WORDS] or words
+    if period or wants_latest:
+        words = [word for word in words if word not in EVENT_WORDS]
     elif not words:
-        words = words_of(text)
-    words = list(dict.fromkeys(_without_run_ends(words)))
-    terms = (*map(_term, words), *_inflected(words))
-    hints = (*_phrases(words_of(rest), set(words)), *_kindred(words))
-    return Question(without_extension(text.strip()), terms, hints, period)
-
-
-def _without_stop_words(text: str) -> list[str]:
-    """IT, US and a Will in mid-sentence are names."""
-    names = (
-        [] if text.istitle() or text.isupper() else re.findall(r"(?<=\w )[A-Z]\w+|[A-Z]{2,}", text)
+        words = all_words
+    joined = _joined(all_words, set(words), rest.lower())
+    terms = tuple(
+        Term(
+            (*forms_of(word), *joined.get(word, ())),
+            1.0 if other_language is None else _weight_by_length(word),
+            word in names,
+        )
+        for word in dict.fromkeys(words)
     )
-    stop_words = STOP_WORDS.difference(map(str.lower, names))
-    return [word for word in words_of(text) if word not in stop_words]
+    name = without_extension(text.strip())
+    return Question(name, terms, period, other_language is None, wants_latest)
+
+
+def _without_latest(text: str) -> tuple[str, bool]:
+    if not any(sign in text.lower() for sign in ("last", "latest", "newest", "recent")):
+        return text, False
+    rest, count = re.subn(_LATEST, " ", text)
+    return rest, count > 0
+
+
+def _names(text: str) -> set[str]:
+    """IT, US and a Will in mid-sentence are names."""
+    if text.istitle() or text.isupper():
+        return set()
+    return {name.lower() for name in re.findall(r"(?<=\w )[A-Z]\w+|[A-Z]{2,}", text)}
 
 
 def _without_run_ends(words: list[str]) -> list[str]:
@@ -81,25 +109,16 @@ def _without_run_ends(words: list[str]) -> list[str]:
     ]
 
 
-def _term(word: str) -> Term:
-    return Term((f"{word}*",) if len(word) == 1 and is_unspaced(word) else forms_of(word))
-
-
-def _inflected(words: list[str]) -> Iterator[Term]:
-    """The stemmer knows English alone. Other alphabets, too, mostly inflect a word's end."""
-    for word in words:
-        if len(word) >= _ROOT and not word.isascii():
-            yield Term((f"{word[: max(len(word) - 2, _ROOT - 1)]}*",), _INFLECTED)
-
-
-def _phrases(words: list[str], telling: set[str]) -> Iterator[Hint]:
+def _joined(words: list[str], telling: set[str], text: str) -> dict[str, list[str]]:
+    """For each word, how it is spelled as one with its neighbour: `e-mail`, `data base`."""
+    joined: dict[str, list[str]] = {}
     for pair in dict.fromkeys(pairwise(words)):
-        if not telling.isdisjoint(pair):
-            yield Hint(Term((" ".join(pair),), _PHRASE), pair)
+        is_letters = "".join(pair).isalpha() and not is_unspaced(pair[0][0])
+        if is_letters and (telling.issuperset(pair) or "-".join(pair) in text):
+            for word in pair:
+                joined.setdefault(word, []).append("".join(pair))
+    return joined
 
 
-def _kindred(words: list[str]) -> Iterator[Hint]:
-    """Words that start alike often share a root that stemming misses: analysis, analyst."""
-    for word in words:
-        if len(word) >= _ROOT and word.isascii() and word.isalpha():
-            yield Hint(Term((f"{word[:_ROOT]}*",), _KINDRED), (word,))
+def _weight_by_length(word: str) -> float:
+    return 1.0 if is_unspaced(word[0]) else min(len(word), _TELLING_LENGTH) / _TELLING_LENGTH

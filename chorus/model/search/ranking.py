@@ -1,65 +1,58 @@
-"""How well each note answers a question: BM25 of the note and of its best passage, then nudges."""
+"""Ordering the notes that were found: by their evidence, then by date, links and standing."""
 
 import math
-from collections import defaultdict
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from enum import IntEnum
 from typing import NamedTuple
 
+from chorus.model.days import find_day
+from chorus.model.search.evidence import Evidence
 from chorus.model.search.periods import Period
 
-_K1, _B = 1.2, 0.75
-# A word in a name counts as this many lines that hold it, and one in a tag or property as this.
-NAME_WEIGHT, LABEL_WEIGHT = 5.0, 1.5
-# What a word is worth to a passage when it stands in the same piece, or one or two away.
-_REACH = (1.0, 0.7, 0.4)
-_PASSAGES = 6  # in a usual note
+# The best note by words scores about 1. These are added to that.
+_WHOLE, _PASSAGE, _SPEAKER = 0.42, 0.58, 0.3
+_NEIGHBOUR = 0.22
 _PERIOD = 0.5
+_LATEST = 1.0
 _MEANING = 1.5
 _LEAST_COVERAGE = 0.4
+# These are the most by which a score grows, as a share of it.
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
-SCAFFOLDING = 0.25
+# What is left of the score of such a note.
+TEMPLATE = 0.25
 _SUPERSEDED = 0.7
-_CLAIM = 10  # More than any note scores without one.
+_EMPTY_SESSION = 0.4
+_NAMED = 10  # More than any note scores that the question does not name.
+
+_LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
 
 
-class Weight(NamedTuple):
-    """What a term is worth to a note, and to a passage."""
+class Naming(IntEnum):
+    """What the whole question is to a note."""
 
-    note: float
-    passage: float
-
-    def times(self, share: float) -> "Weight":
-        return Weight(self.note * share, self.passage * share)
-
-
-class Evidence(NamedTuple):
-    """Where a question's terms stand in one note. Terms are known by their number."""
-
-    places: Mapping[int, Sequence[int]]  # the numbers of the pieces that hold each term
-    in_names: frozenset[int]
-    in_labels: frozenset[int]
-    length: float  # of the note, where the vault's average is 1
-    meaning: float = 0.0  # the cosine of its closest passage, with the semantic extra
-    meant_piece: int | None = None
+    NOTHING = 0
+    ALIAS = 1
+    NAME = 2
 
 
 class Candidate(NamedTuple):
     path: str
     evidence: Evidence
-    days: tuple[date, ...]  # on which it was made, changed or added to
-    backlinks: int
-    scaffolding: bool
-    superseded: bool
-    claim: int = 0  # 2 if the question is this note's name, 1 if it is an alias
+    days: tuple[date, ...]  # on which it was made, changed or added to; the first is its own
+    backlinks: int = 0
+    is_template: bool = False
+    superseded: bool = False
+    is_empty_session: bool = False  # It names what was worked on, and says nothing about it.
+    naming: Naming = Naming.NOTHING
 
 
 class Ranked(NamedTuple):
     path: str
     score: float
-    piece: int | None  # the one that answers best
-    by_property: bool = False  # a tag or property answers better than any piece
+    meant_line: int | None = None
 
 
 class QueryTime(NamedTuple):
@@ -68,96 +61,99 @@ class QueryTime(NamedTuple):
     period: Period | None
     today: date
     half_life: float
+    wants_latest: bool = False
 
 
-def weight_of(notes_with_term: int, notes: int) -> Weight:
-    """A word that every note has, such as the team's name, still tells its passages apart."""
-    wholes = max(notes, notes_with_term)
-    rarities = (math.log((n + 1) / (notes_with_term + 0.5)) for n in (wholes, wholes * _PASSAGES))
-    return Weight(*rarities)
-
-
-def rank(
-    candidates: Sequence[Candidate], weights: Sequence[Weight], coverage: float, occasion: QueryTime
-) -> list[Ranked]:
-    """Best first. `weights` has each term's worth."""
-    wholes = _scaled([_note_score(c.evidence, weights) for c in candidates])
-    best = [_best_passage(c.evidence, weights) for c in candidates]
-    passages = _scaled([score for score, _ in best])
+def rank(candidates: Sequence[Candidate], coverage: float, time: QueryTime) -> list[Ranked]:
+    """Order the notes, best first. `coverage` is the share of the question that any note has."""
+    by_words = _by_words(candidates)
+    neighbours = _best_neighbours(candidates, by_words)
+    latest = _latest(candidates, by_words, time.today) if time.wants_latest else {}
     # The best match by words may match very few of them, and then meaning is the better guide.
     meaning = _MEANING / max(coverage, _LEAST_COVERAGE)
     ranked = []
-    for at, candidate in enumerate(candidates):
-        relevance = (wholes[at] + passages[at]) / 2 + meaning * candidate.evidence.meaning
-        score, piece = _boosted(relevance, candidate, occasion), best[at][1]
-        by_property = _is_by_property(candidate.evidence, weights)
-        ranked.append(Ranked(candidate.path, score, piece, by_property))
+    for candidate, score, neighbour in zip(candidates, by_words, neighbours, strict=True):
+        score += _NEIGHBOUR * neighbour**2
+        score += meaning * candidate.evidence.meaning
+        score += _LATEST * latest.get(candidate.path, 0)
+        if time.period:
+            score += _PERIOD * max(map(time.period.closeness, candidate.days), default=0)
+        score = _adjusted(score, candidate, time)
+        ranked.append(Ranked(candidate.path, score, candidate.evidence.meant_line))
     return sorted(ranked, key=lambda hit: (-hit.score, hit.path))
 
 
-def _scaled(scores: list[float]) -> list[float]:
-    top = max(scores, default=0) or 1
-    return [score / top for score in scores]
+def _by_words(candidates: Sequence[Candidate]) -> list[float]:
+    """Each note's score by the question's words, scaled so that the best is 1."""
+    evidence = [candidate.evidence for candidate in candidates]
+    best_whole = max((each.whole for each in evidence), default=0) or 1
+    best_passage = max((each.passage for each in evidence), default=0) or 1
+    scores = [
+        _WHOLE * each.whole / best_whole
+        + (_PASSAGE * each.passage + _SPEAKER * each.speaker) / best_passage
+        for each in evidence
+    ]
+    best = max(scores, default=0) or 1
+    return [score / best for score in scores]
 
 
-def _note_score(evidence: Evidence, weights: Sequence[Weight]) -> float:
-    damping = 1 - _B + _B * evidence.length
-    score = 0.0
-    for term, (weight, _) in enumerate(weights):
-        count = len(evidence.places.get(term, ())) / damping
-        count += NAME_WEIGHT * (term in evidence.in_names)
-        count += LABEL_WEIGHT * (term in evidence.in_labels)
-        score += weight * count / (count + _K1)
-    return score
+def _best_neighbours(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[float]:
+    """For each note, the score of the one before or after it in a numbered series.
+
+    A subject often runs on from "Minutes 3" into "Minutes 4", which repeats fewer of its words.
+    """
+    places = [_place_in_series(candidate.path) for candidate in candidates]
+    score_at = dict(zip(places, scores, strict=True))
+    return [
+        max(score_at.get((series, number + step), 0) for step in (-1, 1))
+        for series, number in places
+    ]
 
 
-def _best_passage(evidence: Evidence, weights: Sequence[Weight]) -> tuple[float, int | None]:
-    """Every passage is about what the note is named for, whether it says so again or not."""
-    holding = {piece for places in evidence.places.values() for piece in places}
-    scores: dict[int, float] = defaultdict(float)
-    everywhere = 0.0
-    for term, (_, weight) in enumerate(weights):
-        given = 0.9 if term in evidence.in_names else 0.5 if term in evidence.in_labels else 0.0
-        everywhere += weight * given
-        for piece, worth in _reach(evidence.places.get(term, ()), holding).items():
-            scores[piece] += weight * worth * (1 - given)
-    best = min(scores, key=lambda piece: (-scores[piece], piece), default=None)
-    return (everywhere, evidence.meant_piece) if best is None else (everywhere + scores[best], best)
+def _place_in_series(path: str) -> tuple[str, int]:
+    """The path without its last number, and that number. Dated notes are no series."""
+    found = None if find_day(path) else _LAST_NUMBER.search(path)
+    return (f"{path[: found.start()]}/{path[found.end() :]}", int(found[0])) if found else (path, 0)
 
 
-def _is_by_property(evidence: Evidence, weights: Sequence[Weight]) -> bool:
-    """Words that are in the note's name need no showing."""
-    in_body = {term for term, places in evidence.places.items() if places}
-    labels, body = (
-        sum(weights[term].note for term in terms - evidence.in_names)
-        for terms in (evidence.in_labels, in_body)
-    )
-    return labels > body
+def _latest(
+    candidates: Sequence[Candidate], scores: Sequence[float], today: date
+) -> dict[str, float]:
+    """For "the last meeting": 1 for the newest note that fits, a half for the next, and so on.
+
+    Notes that are called or filed so come before those that only mention it.
+    """
+    past = [
+        (each, score)
+        for each, score in zip(candidates, scores, strict=True)
+        if each.days and each.days[0] <= today and not each.is_template
+    ]
+    most_named = max((each.evidence.in_names for each, _ in past), default=0)
+    if most_named >= 0.5:
+        past = [(each, score) for each, score in past if each.evidence.in_names >= 0.8 * most_named]
+    least = 0.2 if most_named == 1 else 0.5
+    fitting = [each for each, score in past if score >= least or not any(scores)]
+    fitting.sort(key=lambda each: each.days[0], reverse=True)
+    return {each.path: 1 / place for place, each in enumerate(fitting, 1)}
 
 
-def _reach(places: Sequence[int], holding: set[int]) -> dict[int, float]:
-    worths = {}
-    for distance in reversed(range(len(_REACH))):
-        near = {place + step for place in places for step in (-distance, distance)}
-        worths.update(dict.fromkeys(near & holding, _REACH[distance]))
-    return worths
-
-
-def _boosted(score: float, candidate: Candidate, occasion: QueryTime) -> float:
-    if occasion.period:
-        score += _PERIOD * max(map(occasion.period.closeness, candidate.days), default=0)
-    score *= 1 + _FRESHNESS * _freshness(candidate.days, occasion)
+def _adjusted(score: float, candidate: Candidate, time: QueryTime) -> float:
+    score *= 1 + _FRESHNESS * _freshness(candidate.days, time)
     score *= 1 + _BACKLINKS * candidate.backlinks / (candidate.backlinks + 2)
-    score *= SCAFFOLDING if candidate.scaffolding else 1
-    score *= _SUPERSEDED if candidate.superseded else 1
-    # A template is named for what it makes, and whoever asks for that wants the real thing.
-    return score + candidate.claim * (0.05 if candidate.scaffolding else _CLAIM)
+    if candidate.is_template:
+        # A template is named for what it makes, and whoever asks for that wants the real thing.
+        return score * TEMPLATE + candidate.naming * 0.05
+    if candidate.superseded:
+        score *= _SUPERSEDED
+    if candidate.is_empty_session:
+        score *= _EMPTY_SESSION
+    return score + candidate.naming * _NAMED
 
 
-def _freshness(days: Sequence[date], occasion: QueryTime) -> float:
-    if not days or occasion.half_life <= 0:
+def _freshness(days: Sequence[date], time: QueryTime) -> float:
+    if not days or time.half_life <= 0:
         return 0.0
-    return math.pow(0.5, max((occasion.today - max(days)).days, 0) / occasion.half_life)
+    return math.pow(0.5, max((time.today - max(days)).days, 0) / time.half_life)
 
 
 def below_successors(ranked: Sequence[Ranked], successors: Mapping[str, str]) -> list[Ranked]:
@@ -168,7 +164,7 @@ def below_successors(ranked: Sequence[Ranked], successors: Mapping[str, str]) ->
         while (newer := successors.get(path)) and newer not in seen:
             seen.add(newer)
             floor = hits[path].score + 0.01
-            known = hits.get(newer, Ranked(newer, floor, None))
+            known = hits.get(newer, Ranked(newer, floor))
             hits[newer] = known._replace(score=max(known.score, floor))
             path = newer
     return sorted(hits.values(), key=lambda hit: (-hit.score, hit.path))

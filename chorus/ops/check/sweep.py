@@ -20,7 +20,7 @@ from chorus.ops.result import Result
 from chorus.vault import Vault, periodic_routes
 from chorus.vault.draft import Draft
 from chorus.vault.moving import plan_mending, plan_move
-from chorus.vault.scaffold import plan_new_routing
+from chorus.vault.scaffold import plan_new_guide, plan_new_routing
 from chorus.vault.writing import write
 from chorus_routing import GROUP_ROUTING, Route
 
@@ -67,6 +67,7 @@ class SweepOperation(VaultOperation[Swept]):
 
         def plan(draft: Draft) -> tuple[Repair, ...]:
             repairs = _plan_periodic_routes(vault, draft)
+            repairs += _plan_guide(vault, draft)
             resolver = Resolver(vault.store.paths())
             for path, rules in faults.items():
                 try:
@@ -93,6 +94,15 @@ def _plan_periodic_routes(vault: Vault, draft: Draft) -> list[Repair]:
         plan_new_routing(draft, vault.routes, after)
     messages = (f"{each.message} Follow Obsidian from now on." for each in adopted)
     return [Repair("periodic-notes", GROUP_ROUTING, message) for message in messages]
+
+
+def _plan_guide(vault: Vault, draft: Draft) -> list[Repair]:
+    try:
+        paths = plan_new_guide(draft, vault.routes)
+    except (InvalidNote, LimitExceeded) as error:
+        vault.notify(error.message)
+        return []
+    return [Repair("guide", path, "Add what is new in the rules for agents.") for path in paths]
 
 
 def _plan_repairs(

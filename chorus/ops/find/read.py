@@ -1,8 +1,10 @@
 """Reads a note, or one section or block of it, with its links and backlinks."""
 
-from dataclasses import dataclass
+import datetime
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import LimitExceeded, NotFound
+from chorus.model.days import given_day
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.markdown.sections import block_ids, headings, section_text
@@ -29,14 +31,22 @@ class Read(Result):
 
 @dataclass(frozen=True)
 class ReadOperation(VaultOperation[Read]):
-    """A note, or with `NOTE#Heading` one section, with its links and backlinks."""
+    """A note, or with `NOTE#Heading` one section, with its links and backlinks.
+
+    With `as_of`, it is shown as it stood at the end of that day.
+    """
 
     effect = Effect.READS
 
     note: str
+    _: KW_ONLY
+    as_of: str | datetime.date | None = None
 
     def run(self, vault: Vault) -> Read:
-        path, heading = find_place(vault, self.note)
+        as_of = given_day(self.as_of)
+        path, heading = (
+            _place_on(vault, self.note, as_of) if as_of else find_place(vault, self.note)
+        )
         found = vault.note(path)
         if found is None:
             raise NotFound(
@@ -46,6 +56,8 @@ class ReadOperation(VaultOperation[Read]):
             raise found.problem
         if found.problem:
             vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
+        if found.retracted:
+            vault.notify(f"{path} was retracted as wrong. Do not rely on it.")
         text = _part(found, heading) if heading else found.text.removeprefix(BOM)
         targets = [link.target for link in find_links(text) if link.target]
         resolver = Resolver(vault.index.files(targets))
@@ -55,6 +67,21 @@ class ReadOperation(VaultOperation[Read]):
         return Read(
             path, found.title, author, heading, text, tuple(links), sources, is_private(path)
         )
+
+
+def _place_on(vault: Vault, name: str, day: datetime.date) -> tuple[str, str | None]:
+    """Set the vault back to a day, and find a note there by its name of then or of today."""
+    from chorus.vault.past import set_back  # Few reads need history.
+
+    try:
+        place = find_place(vault, name)
+    except NotFound:
+        place = None
+    set_back(vault, day)
+    place = place or find_place(vault, name)
+    if not vault.index.cards([place[0]]):
+        raise NotFound(f"{place[0]} was not there yet on {day}. Give a later day.")
+    return place
 
 
 def _part(note: Note, heading: str) -> str:

@@ -1,54 +1,81 @@
-"""Finding the notes that answer a question, and the passage in each that does."""
+"""Finding the notes that answer a question, and the statement in each that does."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
-from itertools import islice
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 
 from chorus.errors import UnknownKind, UsageError
-from chorus.model.days import find_day, given_day
+from chorus.model.days import given_day
+from chorus.model.language.words import words_of
 from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.paths import is_private
-from chorus.model.search.passages import Passage, passage_at, property_with
+from chorus.model.search.confidence import Confidence, judge
 from chorus.model.search.question import Filters, Question, read_question
-from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
+from chorus.model.statements.authorship import Credited
 from chorus.model.text import one_line
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
+from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
 from chorus_routing import Routes
 
-# A passage can lift a note over those that its words alone put ahead of it.
-_RUNNERS_UP = 20
+_FIRST_HITS = 3  # These have their links listed, and decide the confidence.
+_MOST_LINKS = 10
+# The properties that say where things stand.
+_STATE = frozenset(
+    """
+    assignee blocked blocked_by deadline done due lead owner owners phase priority progress
+    responsible stage state status
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Replaced:
+    """A statement that was true until a later one took over."""
+
+    text: str
+    author: str | None
+    date: datetime.date | None
+    until: datetime.date | None
 
 
 @dataclass(frozen=True)
 class Hit:
     path: str
     title: str
-    author: str | None
+    author: str | None  # of the note
     kind: str
     score: float
     snippet: str
     heading: str | None
     line: int  # where the snippet starts in the file, from 1
-    date: datetime.date | None  # of the entry shown, or else of the note's last change
-    line_author: str | None  # the member who added the snippet, if that is not `author`
+    date: datetime.date | None  # of the statement shown
+    line_author: str | None  # who made that statement, if it is not `author`
     superseded: bool
     superseded_by: str | None
     conflict: bool
     private: bool = False  # it is on this machine alone, and must not be repeated to the group
+    replaced: tuple[Replaced, ...] = ()  # what the statement took over from, newest first
+    related: tuple[Quote, ...] = ()  # the note's other standing statements on the subject
+    properties: Mapping[str, str] = field(default_factory=dict, hash=False)
+    links: tuple[str, ...] = ()  # for the first hits, the notes that they link to
+    since: datetime.date | None = None  # when it became true, if that was before `date`
+    retracted: bool = False  # the statement or its note no longer holds; only with `all`
 
 
 @dataclass(frozen=True)
 class Recalled(Result):
     hits: tuple[Hit, ...]
+    confidence: Confidence = Confidence.NONE
+    missing: tuple[str, ...] = ()  # the question's words that no note has
 
 
 @dataclass(frozen=True)
 class RecallOperation(VaultOperation[Recalled]):
-    """Search by plain words or a whole question."""
+    """Search by plain words or a whole question. `as_of` asks what was true on an earlier day."""
 
     effect = Effect.READS
 
@@ -59,6 +86,8 @@ class RecallOperation(VaultOperation[Recalled]):
     tag: str | Sequence[str] | None = None
     since: str | datetime.date | None = None
     limit: int = 10
+    as_of: str | datetime.date | None = None
+    all: bool = False
 
     def run(self, vault: Vault) -> Recalled:
         check_length("query", self.query, QUERY_CHARS)
@@ -66,30 +95,29 @@ class RecallOperation(VaultOperation[Recalled]):
             raise UsageError(
                 f"A limit of {self.limit} leaves no room for a hit. Ask for 1 or more."
             )
-        filters = Filters(
-            _plain(self.author), _plain(self.kind), _tags(self.tag), given_day(self.since)
-        )
+        author, kind = _plain(self.author), _plain(self.kind)
+        filters = Filters(author, kind, _tags(self.tag), given_day(self.since), self.all)
+        as_of = given_day(self.as_of)
+        if as_of:
+            from chorus.vault.past import set_back  # Few recalls need history.
+
+            set_back(vault, as_of)
         index = vault.index  # First, so that a remote store's listing also vouches for the marker.
-        question = read_question(one_line(self.query), lambda: vault.today)
-        limit = min(self.limit, 1_000_000)
-        matches = index.search(question, filters, limit + _RUNNERS_UP)
-        if filters.kind and not matches.candidates:
-            _check_kind(vault, filters.kind)
-        if filters.author and not matches.candidates:
-            _check_author(vault, filters.author)
-        for notice in matches.notices:
-            vault.notify(notice)
-        today = vault.config.today or datetime.date.today()
-        occasion = QueryTime(question.period, today, vault.config.half_life)
-        successors = _successors(vault.index, matches.candidates)
-        ranked = rank(matches.candidates, matches.weights, matches.coverage, occasion)
-        ranked = below_successors(ranked, successors)
-        pages = ((each, page) for each in ranked if (page := vault.index.page(each.path, filters)))
-        hits = (
-            _hit(page, each, _passage(page, each, question, filters), successors.get(each.path))
-            for each, page in islice(pages, limit)
+        question = read_question(one_line(self.query), lambda: as_of or vault.today)
+        answers = find_answers(vault, index, question, filters, min(self.limit, 1_000_000))
+        if kind and not answers.found:
+            _check_kind(vault, kind)
+        if author and not answers.found:
+            _check_author(vault, author)
+        vault.notify(*answers.matches.notices)
+        return Recalled(
+            hits=tuple(
+                _hit(found, _links(index, found.page) if number < _FIRST_HITS else ())
+                for number, found in enumerate(answers.found)
+            ),
+            confidence=confidence_of(answers, question),
+            missing=_as_typed(answers.matches.missing, self.query),
         )
-        return Recalled(hits=tuple(hits))
 
 
 def _plain(word: str | None) -> str | None:
@@ -102,53 +130,90 @@ def _tags(tag: str | Sequence[str] | None) -> tuple[str, ...]:
 
 
 def _check_kind(vault: Vault, kind: str) -> None:
-    """People's own notes may have any `type`, so a kind is unknown only if no note has it."""
+    """Refuse a kind that no route and no note has. People's own notes may have any `type`."""
     known = vault.routes.capturable()
     if kind not in known and not vault.index.has_kind(kind):
         raise UnknownKind(f"No note is of the kind {kind[:80]!r}. Use one of: {', '.join(known)}.")
 
 
 def _check_author(vault: Vault, author: str) -> None:
-    """From the index, since the roster would cost a remote store two more requests."""
+    """Say so if the author is no member. The roster would cost a remote store two more requests."""
     members = sorted(filter(None, map(Routes.owner, vault.index.files(["preferences"]))))
     if author not in members:
         vault.notify(f"{author[:80]!r} is not a member. The members are: {', '.join(members)}.")
 
 
-def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]:
-    successors: dict[str, str] = {}
-    for path in (candidate.path for candidate in candidates if candidate.superseded):
-        while path not in successors and (newer := index.successor(path)):
-            successors[path] = newer
-            path = newer
-    return successors
+def confidence_of(answers: Answers, question: Question) -> Confidence:
+    first, matches = answers.found[:_FIRST_HITS], answers.matches
+    if not first:
+        return Confidence.NONE
+    named = {each.path for each in matches.candidates if each.naming}
+    if not question.terms or first[0].ranked.path in named:
+        return Confidence.STRONG
+    shown = {each.ranked.path for each in first}
+    meanings = (each.evidence.meaning for each in matches.candidates if each.path in shown)
+    meaning = max(meanings, default=0)
+    return judge((each.worth for each in first), matches.total, matches.rarest, meaning)
 
 
-def _passage(page: NoteText, ranked: Ranked, question: Question, filters: Filters) -> Passage:
-    other_author = None if page.card.author == filters.author else filters.author
-    if ranked.by_property:
-        words = (form for term in question.terms for form in term.forms)
-        if found := property_with(page.head, words):
-            return found
-    return passage_at(page.body, ranked.piece, other_author)
+def _as_typed(missing: Sequence[str], query: str) -> tuple[str, ...]:
+    """Give each folded word back as the question spells it, where it stands alone there."""
+    typed = {}
+    for token in re.findall(r"[^\s,;:!?()\"'’/]+", query) if missing else ():
+        if len(words := words_of(token)) == 1:
+            typed[words[0]] = token.strip(".-_*`[]¿¡«»“”。？")
+    return tuple(typed.get(word, word) for word in missing)
 
 
-def _hit(page: NoteText, ranked: Ranked, passage: Passage, successor: str | None) -> Hit:
-    card = page.card
-    entry = passage.entry
+def _hit(found: Found, links: tuple[str, ...]) -> Hit:
+    page, card, answer = found.page, found.page.card, found.answer
+    shown = answer.shown if answer else None
     return Hit(
         path=card.path,
         title=card.title,
         author=card.author,
         kind=page.kind,
-        score=round(ranked.score, 4),
-        snippet=passage.text,
-        heading=passage.heading,
-        line=page.head.count("\n") + 1 + passage.line,
-        date=(find_day(entry.day) if entry and entry.day else None) or card.updated,
-        line_author=entry.member if entry and entry.member != card.author else None,
+        score=round(found.ranked.score, 4),
+        snippet=_snippet(found),
+        heading=one_line(shown.statement.heading or "") or None if shown else None,
+        line=1 + (answer.passage.line if answer else page.head.count("\n")),
+        date=shown.day if shown else page.day,
+        line_author=shown.author if shown and shown.author != card.author else None,
         superseded=card.superseded,
-        superseded_by=successor,
+        superseded_by=found.successor,
         conflict=page.conflict,
         private=is_private(card.path),
+        replaced=tuple(_replaced(card.path, each) for each in answer.replaced) if answer else (),
+        related=tuple(quote(card.path, each) for each in answer.related) if answer else (),
+        properties={
+            key: ", ".join(texts) for key, texts in page.properties.items() if key.lower() in _STATE
+        },
+        links=links,
+        since=shown.statement.since if shown else None,
+        retracted=card.retracted or (shown is not None and not shown.stands),
     )
+
+
+def _snippet(found: Found) -> str:
+    """A note that has only a title, or only links or a date, is shown with its title."""
+    if found.answer is None:
+        return found.page.card.title
+    if found.answer.is_bare:
+        return f"{found.page.card.title}: {found.answer.passage.text}"
+    return found.answer.passage.text
+
+
+def _replaced(path: str, old: Credited) -> Replaced:
+    until = old.statement.ending.day if old.statement.ending else None
+    return Replaced(quote(path, old).text, old.author, old.day, until)
+
+
+def _links(index: Index, page: NoteText) -> tuple[str, ...]:
+    if not page.link_targets:
+        return ()
+    from chorus.model.markdown.resolver import Resolver
+
+    resolver = Resolver(index.files(page.link_targets))
+    paths = (resolver.resolve(target, page.card.path) for target in page.link_targets)
+    notes = (path for path in paths if path and path != page.card.path and path.endswith(".md"))
+    return tuple(dict.fromkeys(notes))[:_MOST_LINKS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import islice
 
 from chorus.errors import ChorusError, InvalidProposals, SecretFound, Unreachable, UsageError
 from chorus.model.entities import Likeness, likeness
@@ -13,7 +14,9 @@ from chorus.ops.write import capture
 from chorus.ops.write.append import plan_append
 from chorus.ops.write.prefer import plan_preference
 from chorus.vault import Vault, gate, guards, inputs
+from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
+from chorus.vault.related import MOST, related_to
 from chorus.vault.writing import write
 
 PREFERENCE = "preference"
@@ -35,6 +38,7 @@ class Outcome:
 class Reflected(Result):
     proposals: tuple[Outcome, ...]
     applied: bool
+    related: tuple[Quote, ...] = ()  # standing statements that the texts may contradict or repeat
 
 
 @dataclass(frozen=True)
@@ -60,12 +64,15 @@ class ReflectOperation(VaultOperation[Reflected]):
 
         vault.build_index()
 
+        bodies: dict[int, str] = {}
+
         def plan(draft: Draft) -> tuple[Outcome, ...]:
             outcomes: list[Outcome] = []
             problems: dict[int, ChorusError] = {}
             for position, proposal in enumerate(self.proposals, 1):
                 try:
                     fields = _fields(vault, proposal)
+                    bodies[position] = "".join(fields.get("body", ()))
                     outcomes.append(_plan_one(vault, draft, fields, outcomes, len(self.proposals)))
                 except Unreachable:
                     raise
@@ -77,7 +84,13 @@ class ReflectOperation(VaultOperation[Reflected]):
 
         summary = counted(len(self.proposals), "proposal")
         outcomes = write(vault, "reflect", summary, plan, apply=self.apply)
-        return Reflected(outcomes, self.apply)
+        related = (
+            quote
+            for outcome, body in zip(outcomes, bodies.values(), strict=True)
+            if outcome.action in ("create", "append")
+            for quote in related_to(vault, outcome.path, outcome.title, body)
+        )
+        return Reflected(outcomes, self.apply, tuple(dict.fromkeys(islice(related, MOST))))
 
 
 def _refusal(problems: dict[int, ChorusError]) -> ChorusError:

@@ -1,48 +1,133 @@
 """Adds text in a member's name at the end of a note, or of one of its sections."""
 
-from dataclasses import dataclass
+import datetime
+import re
+from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import UsageError
+from chorus.model.days import given_day
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.style import MergeStyle
+from chorus.model.properties.values import typed
+from chorus.model.statements.endings import Ending, How, with_since
+from chorus.model.statements.find import key_of
 from chorus.model.text import split_lines
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
+from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
+from chorus.vault.ending import plan_ending, read_statements, short
 from chorus.vault.lookup import find_place
+from chorus.vault.related import related_to
 from chorus.vault.writing import write
 
 
 @dataclass(frozen=True)
-class AppendOperation(VaultOperation[Written]):
-    """Add attributed text, making the heading if need be. Repeating it changes nothing."""
+class Appended(Written):
+    related: tuple[Quote, ...] = ()  # standing statements that the text may contradict or repeat
 
-    effect = Effect.ADDS
+
+@dataclass(frozen=True)
+class AppendOperation(VaultOperation[Appended]):
+    """Add attributed text, making the heading if need be. Repeating it changes nothing.
+
+    With `replaces`, the text takes over from the one statement that holds those words. `effective`
+    is the earlier day on which it became true.
+    """
+
+    effect = Effect.ADDS  # A replaced statement stays in the note, struck through.
 
     note: str
     text: str
     heading: str | None = None
+    _: KW_ONLY
+    replaces: str | None = None
+    effective: str | datetime.date | None = None
 
-    def result_if_note_is_unknown(self) -> Written:
-        return Written(self.note, True)
+    def result_if_note_is_unknown(self) -> Appended | None:
+        return Appended(self.note, True) if self.replaces is None else None
 
-    def run(self, vault: Vault) -> Written:
+    def as_queued(self) -> dict[str, object]:
+        return {**vars(self), "effective": self.effective and str(self.effective)}
+
+    def run(self, vault: Vault) -> Appended:
+        effective = _effective_day(vault, self.effective)
         path, named_heading = find_place(vault, self.note)
         words = inputs.passage(vault, self.text, path=path)
         if heading := self.heading or named_heading:
             if heading.strip().startswith("^"):
                 raise UsageError(f"{heading[:80]!r} names a block. Give a heading to append under.")
             heading = as_line(inputs.title(heading.strip().lstrip("#"), "heading"))
-        changed = write(
-            vault, "append", path, lambda draft: plan_append(vault, draft, path, words, heading)
-        )
-        if successor := vault.index.successor(path):
+        successor = vault.index.successor(path)
+        titles = [card.title for card in vault.index.cards([path])]
+
+        def plan(draft: Draft) -> bool:
+            if self.replaces is not None:
+                return _plan_replacing(vault, draft, path, words, self.replaces, effective, heading)
+            text = with_since(words, effective) if effective else words
+            return plan_append(vault, draft, path, text, heading)
+
+        changed = write(vault, "append", path, plan)
+        if successor:
             vault.notify(f"{path} is superseded by {successor}, which recall shows first.")
-        return Written(path, changed)
+        return Appended(path, changed, related_to(vault, path, "".join(titles), words))
+
+
+def _effective_day(vault: Vault, given: str | datetime.date | None) -> datetime.date | None:
+    """The day from which the text was true, or None if that is today."""
+    day = given_day(given)
+    if day and day > vault.today:
+        raise UsageError(
+            f"{day} has not come yet, so nothing was written. Give today or an earlier day, "
+            "or say in the text itself when it will change."
+        )
+    return day if day != vault.today else None
+
+
+def _plan_replacing(
+    vault: Vault,
+    draft: Draft,
+    path: str,
+    text: str,
+    old_words: str,
+    effective: datetime.date | None,
+    heading: str | None,
+) -> bool:
+    """End the statement that holds `old_words`, and put the text right below it."""
+    statements = read_statements(vault, draft, path).under(heading)
+    if statements.is_replaced_by(old_words, text):
+        return False
+    old = statements.the_one_holding(old_words)
+    if old.statement.key == key_of(text):
+        return False
+    ending = Ending(How.REPLACED, effective or vault.today, vault.member)
+    if key := old.statement.property_name:
+        name, colon, value = text.partition(":")
+        if not colon or name.strip().lower() != key.lower() or "\n" in text or not value.strip():
+            raise UsageError(
+                f"Those words are in the property `{key}`, so nothing was written. "
+                f'Give its new value as the text "{key}: …".'
+            )
+        plan_ending(draft, statements.note, old, ending, text)
+        is_list = isinstance(statements.note.properties[key], list)
+        items = [typed(item.strip()) for item in value.split(",")]
+        draft.set(path, key, items if is_list else typed(value.strip()))
+    else:
+        text = f"\n{text}" if is_task(text) else text
+        text = with_since(text, effective) if effective else text
+        entry = format_entry(_stamp(vault, path, old.statement.heading), vault.member, text)
+        plan_ending(draft, statements.note, old, ending, entry)
+        if re.search(r"[.!?。]\s+\w|\n", old.statement.words):
+            vault.notify(
+                f"All of this statement has ended: {short(old)} "
+                "If part of it still holds, append that again."
+            )
+    seeds.touch(vault, draft, path)
+    return True
 
 
 def plan_append(

@@ -14,8 +14,10 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, inputs, require_member, seeds
+from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.related import related_to
 from chorus.vault.writing import write
 from chorus_routing import Route
 
@@ -24,6 +26,7 @@ from chorus_routing import Route
 class Captured(Result):
     path: str
     similar: tuple[str, ...]  # paths of notes with a name near this one
+    related: tuple[Quote, ...] = ()  # standing statements that the text may contradict or repeat
 
 
 class NewNote(NamedTuple):
@@ -72,7 +75,8 @@ class CaptureOperation(VaultOperation[Captured]):
         path, similar = write(vault, "capture", f"{new.route.kind}: {new.title}", plan)
         for card in similar:
             vault.notify(_similar_notice(path, card))
-        return Captured(path, tuple(card.path for card in similar))
+        related = related_to(vault, path, new.title, new.body)
+        return Captured(path, tuple(card.path for card in similar), related)
 
 
 def _similar_notice(path: str, card: NoteSummary) -> str:

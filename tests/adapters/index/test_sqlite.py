@@ -14,9 +14,12 @@ from hypothesis import strategies as st
 from chorus.errors import Locked, StorageError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.search.question import Filters, read_question
+from chorus.ports.backend import Backend
+from chorus.ports.index import Place
 from chorus_adapters.disk.lock import locked
+from chorus_adapters.disk.worktree import FolderWorktree
 from chorus_adapters.folder import FolderStore
-from chorus_adapters.index import catch_up, sqlite
+from chorus_adapters.index import catch_up, sqlite, workers
 from tests.team import write
 
 
@@ -26,14 +29,19 @@ class Folder:
         self.file = self.state / "index.sqlite"
         self.routes = {}
 
+    def place_of(self, path):
+        return Place(self.routes.get(path, ""))
+
+    def places_version(self):
+        return repr(self.routes)
+
     def write(self, path, content):
         write(self.root, path, content)
 
     def index(self, **options):
         store = FolderStore(self.root, self.state, "me")
-        index = sqlite.SqliteIndex(
-            store, None, self.state, "me", route_of=self.routes.get, **options
-        )
+        backend = Backend(store, worktree=FolderWorktree(self.root))
+        index = sqlite.SqliteIndex(backend, self.state, "me", self, **options)
         index.refresh()
         return index
 
@@ -152,9 +160,11 @@ def test_racing_writers_each_find_their_own_note(folder):
 
 def test_an_interrupted_index_goes_on_where_it_stopped(folder, monkeypatch):
     def interrupt(task, done, total):
-        raise KeyboardInterrupt
+        if done > 40:
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr(catch_up, "_BATCH", 20)
+    monkeypatch.setattr(catch_up, "_JOB_NOTES", 20)
+    monkeypatch.setattr(catch_up, "_JOBS_PER_COMMIT", 2)
     for number in range(60):
         folder.write(f"{number}.md", "walrus")
     with pytest.raises(KeyboardInterrupt):
@@ -194,7 +204,7 @@ def test_notes_are_looked_up_by_name_link_and_conflict(folder):
 
 
 def test_new_routes_reach_notes_that_did_not_change(folder):
-    folder.routes["a.md"] = ("recipe", False)
+    folder.routes["a.md"] = "recipe"
     folder.write("_agent/routing.json", "{}")
     assert folder.ask("page", "a.md", Filters(kind="recipe")).kind == "recipe"
 
@@ -208,3 +218,52 @@ def test_recall_on_an_unchanged_vault_loads_nothing_heavy(alice, monkeypatch):
     heavy = {"filelock", "git", "yaml", "frontmatter", "ruamel", "rich", "subprocess", "numpy"}
     assert "a.md" in out
     assert heavy.isdisjoint(out.split())
+
+
+@pytest.mark.parametrize("python", [sys.executable, "no such program", "false"])
+def test_workers_index_what_one_process_would_even_if_they_fail(
+    folder, monkeypatch, mocker, python
+):
+    monkeypatch.setattr(workers, "WORTH_WORKERS", 10)
+    monkeypatch.setattr(catch_up, "_JOB_NOTES", 4)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(sys, "executable", python)
+    here = mocker.spy(workers.Extractor, "run")
+    for number in range(30):
+        folder.write(f"{number}.md", f"---\naliases: [Tusk {number}]\n---\nwalruses{number}x")
+    assert folder.find("walruses7x") == ["7.md"]
+    assert [card.aliases for card in folder.ask("cards", ["29.md"])] == [("Tusk 29",)]
+    assert (here.call_count > 0) == (python in ("no such program", "false"))
+
+
+def test_properties_and_tasks_are_tables(folder):
+    head = '---\nbudget: 1.50\ndue: 5 March 2026\nowner: "[[Bob|b]]"\ndone: false\n---\n'
+    folder.write("b.md", f"{head}- [ ] call Dana\n  - [x] find her number\n```\n- [ ] no\n```\n")
+    folder.index().close()
+    with closing(sqlite3.connect(folder.file)) as db:
+        assert db.execute("SELECT key, text, type, meaning FROM properties").fetchall() == [
+            ("budget", "1.50", "number", 1.5),
+            ("due", "5 March 2026", "date", "2026-03-05"),
+            ("owner", "[[Bob|b]]", "link", "Bob"),
+            ("done", "false", "checkbox", "false"),
+        ]
+        tasks = db.execute("SELECT line, checkbox, text FROM tasks").fetchall()
+    assert tasks == [(7, " ", "call Dana"), (8, "x", "find her number")]
+
+
+def test_a_write_leaves_the_next_recall_nothing_to_index_and_no_git_to_run(alice, mocker):
+    alice.recall("walrus")
+    path = alice.capture("concept", "Tusks", "A walrus has two.").path
+    alice.edit(path, old="two", new="long ones")
+    alice.log("fed the walrus")
+    catching_up = mocker.spy(catch_up.CatchUp, "with_all")
+    starting = mocker.spy(subprocess, "Popen")
+    assert len(alice.recall("walrus").hits) == 2
+    assert (catching_up.call_count, starting.call_count) == (0, 0)
+
+
+def test_a_hand_edit_before_a_write_still_shows_after_it(alice):
+    alice.recall("walrus")
+    alice.write("a.md", "walrus")
+    alice.log("something else")
+    assert [hit.path for hit in alice.recall("walrus").hits] == ["a.md"]

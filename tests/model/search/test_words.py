@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model.search.words import words_of
+from chorus.model.language.words import words_of
 
 
 @pytest.mark.parametrize(

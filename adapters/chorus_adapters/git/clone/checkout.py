@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,14 @@ from chorus_adapters.git.plumbing.objects import Files, Objects
 class Checkout:
     """A checkout is the member's working clone, with the locks and the journal that guard it."""
 
-    def __init__(self, root: Path, state: Path, holder: str) -> None:
+    def __init__(self, root: Path, state: Path, holder: str, today: date | None = None) -> None:
         self.layout = Layout(root)
         if not self.layout.exists():
             raise ConfigError(
                 f"{root} is not a git clone. Run `chorus init` there, or set CHORUS_BACKEND=folder."
             )
         self.git = Git(self.layout)
-        self.objects = Objects(self.git)
+        self.objects = Objects(self.git, today)
         self._swap = Swap(self.layout.root, self.layout.work, self._after_swap)
         self.live = self._swap.live
         self.require_room = self._swap.require_room

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import date, datetime
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -54,8 +55,9 @@ class _ObjectInfo(NamedTuple):
 class Objects:
     """This reads through one `git cat-file` process, and writes through `git fast-import`."""
 
-    def __init__(self, git: Git) -> None:
+    def __init__(self, git: Git, today: date | None = None) -> None:
         self._git = git
+        self._today = today  # the day that new commits get, in place of the real one
         self._unwritten: dict[str, bytes] = {}
         self._unwritten_bytes = 0
         self._running = ExitStack()
@@ -156,7 +158,10 @@ class Objects:
         subject = shorten(one_line(f"{operation.name}: {operation.summary}").removesuffix(":"), 100)
         trailers = {MEMBER: operation.member, OPERATION: operation.name, ID: os.urandom(12).hex()}
         lines = "".join(f"{key}: {value}\n" for key, value in {**trailers, **more}.items())
-        author = self._signature(operation.member, int(time.time()))
+        moment = operation.moment or datetime.now().astimezone()
+        if self._today:
+            moment = datetime.combine(self._today, moment.timetz())
+        author = self._signature(operation.member, int(moment.timestamp()), f"{moment:%z}"[:5])
         return NewCommit(author, f"{subject}\n\n{lines}", files)
 
     def write(self, onto: str | None, drafts: Sequence[NewCommit], member: str) -> str:
@@ -177,8 +182,8 @@ class Objects:
         configured = re.sub(r"[<>\s]", "", self._git.settings.get("user.email", ""))
         return configured or f"{member}@chorus.invalid"
 
-    def _signature(self, member: str, seconds: int) -> str:
-        return f"{member} <{self.email(member)}> {seconds} {time.strftime('%z')}"
+    def _signature(self, member: str, seconds: int, offset: str = "") -> str:
+        return f"{member} <{self.email(member)}> {max(seconds, 0)} {offset or time.strftime('%z')}"
 
     def _commits(
         self, onto: str | None, drafts: Sequence[NewCommit], member: str

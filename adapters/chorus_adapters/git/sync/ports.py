@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,11 +20,19 @@ _SYNC_WAIT_SECONDS = 120.0
 
 class GitSync:
     def __init__(
-        self, root: Path, state: Path, holder: str, rules: VaultRules, *, timeout: float
+        self,
+        root: Path,
+        state: Path,
+        holder: str,
+        rules: VaultRules,
+        *,
+        timeout: float,
+        today: date | None = None,
     ) -> None:
         self._root, self._state, self._holder = root, state, holder
         self._rules = rules
         self._timeout = timeout
+        self._today = today
 
     def run(
         self,
@@ -89,7 +98,7 @@ class GitSync:
         from chorus_adapters.git.clone.outgoing import OutgoingCheck
         from chorus_adapters.git.sync.context import SyncContext
 
-        checkout = Checkout(self._root, self._state, self._holder)
+        checkout = Checkout(self._root, self._state, self._holder, self._today)
         check = OutgoingCheck(checkout.git, self._rules.settings_problem)
         return SyncContext(checkout, member, self._rules, check)
 

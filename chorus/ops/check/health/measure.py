@@ -6,7 +6,10 @@ from datetime import date, timedelta
 
 from chorus.model.days import find_day
 from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
+from chorus.model.statements.disagreement import disagreements
+from chorus.model.statements.find import statements_of
 from chorus.ops.check.lint.duplicates import Duplicates
 from chorus.ops.result import Result
 from chorus.ops.write import inbox
@@ -44,6 +47,7 @@ class Health(Result):
     duplicates: tuple[tuple[str, str], ...]
     conflicts: tuple[str, ...]
     path: str | None = None  # of the written report
+    disagreements: tuple[str, ...] = ()  # notes in which two standing statements disagree
 
 
 class _Tally:
@@ -52,6 +56,7 @@ class _Tally:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.vault = survey.vault
+        self.untouched = {card.path for card in self.vault.index.cards() if card.untouched}
         self.notes = 0
         self.kinds: Counter[str] = Counter()
         self.created: dict[str, list[date | None]] = defaultdict(list)
@@ -60,12 +65,16 @@ class _Tally:
         self.without_links: list[str] = []
         self.stale: list[str] = []
         self.conflicts: list[str] = []
+        self.disagreements: list[str] = []
         self.duplicates = Duplicates(survey)
 
     def add(self, note: Note) -> None:
         route = self.vault.routes.match(note.path)
-        if route is not None and route.scaffolding:
+        if (route is not None and route.scaffolding) or self._is_no_memory(note):
             return
+        is_log = route is not None and route.merge != MergeStyle.NOTE
+        if note.entries and not is_log and any(disagreements(statements_of(note))):
+            self.disagreements.append(note.path)
         self.notes += 1
         self.duplicates.add(note)
         if find_conflicts(note.text):
@@ -77,6 +86,10 @@ class _Tally:
                 self.added[entry.member].append(find_day(entry.day) or note.created)
         if note.author and note.kind in self.vault.routes.capturable() and not note.value("member"):
             self._add_captured(note, note.author)
+
+    def _is_no_memory(self, note: Note) -> bool:
+        """Whether the note was retracted, or is a seed that nobody has changed."""
+        return note.retracted or note.path in self.untouched
 
     def _add_captured(self, note: Note, author: str) -> None:
         self.kinds[note.kind] += 1
@@ -110,6 +123,7 @@ def measure(vault: Vault) -> Health:
         orphans=tuple(path for path in tally.without_links if path not in tally.linked),
         duplicates=tuple((note.path, twin.path) for note, twin in tally.duplicates.pairs()),
         conflicts=tuple(tally.conflicts),
+        disagreements=tuple(tally.disagreements),
     )
 
 

@@ -33,6 +33,7 @@ def report(health: Health, today: date) -> str:
         "## Inboxes",
         _table(("Inbox", "Items", "Oldest, in days"), inboxes),
         _listing("Open conflicts", list(map(_link, health.conflicts))),
+        _listing("Statements that disagree", list(map(_link, health.disagreements))),
         _listing(
             "Possible duplicates", [f"{_link(a)} and {_link(b)}" for a, b in health.duplicates]
         ),

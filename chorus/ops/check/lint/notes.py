@@ -12,7 +12,11 @@ from chorus.model.markdown.sections import AGENT_LOG, heading_key, headings
 from chorus.model.merge.repair.markers import marker_lines
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
-from chorus.model.properties import frontmatter
+from chorus.model.properties import full_yaml
+from chorus.model.search.passages import cut_at_word
+from chorus.model.statements.disagreement import disagreements
+from chorus.model.statements.find import statements_of
+from chorus.model.text import one_line
 from chorus.ops.check.lint.rules import Fault
 from chorus.ops.organize.rollup import GENERATED_HEADINGS
 from chorus.vault.gate import quoted
@@ -28,6 +32,8 @@ def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
     route = survey.vault.routes.match(note.path)
     yield from _frontmatter(note)
     yield from _conflicts(note)
+    if (route is None or route.merge == MergeStyle.NOTE) and not note.retracted:
+        yield from _disagreements(note)
     if route is None or route.merge != MergeStyle.GENERATED:
         yield from _links(survey, note)
     if note.agent_written:
@@ -53,7 +59,7 @@ def _frontmatter(note: Note) -> Iterator[Fault]:
             "invalid-frontmatter", note.path, at, _sentence(note.problem.message), fix, mild
         )
     elif not note.problem and len(re.findall(r"(?m)^[^\s#-]", block)) > len(note.properties):
-        for key, at in frontmatter.repeated_keys(block):
+        for key, at in full_yaml.repeated_keys(block):
             message = f"The property `{key}` stands twice."
             yield Fault("invalid-frontmatter", note.path, at, message, "Keep one of them.", mild)
 
@@ -61,6 +67,20 @@ def _frontmatter(note: Note) -> Iterator[Fault]:
 def _is_valid_once_filled(note: Note) -> bool:
     """Return whether the frontmatter is valid once Obsidian has filled in its placeholders."""
     return Note(note.path, _PLACEHOLDER.sub("x", note.parts.head)).problem is None
+
+
+def _disagreements(note: Note) -> Iterator[Fault]:
+    """Report each entry that gives another value than an earlier statement, which still stands."""
+    if not note.entries:
+        return
+    for earlier, later in disagreements(statements_of(note)):
+        old, new = (cut_at_word(one_line(each.words), 60) for each in (earlier, later))
+        message = f"{new!r} disagrees with {old!r} in line {earlier.line + 1}."
+        fix = (
+            "If one no longer holds, strike it through, or run "
+            f"`chorus forget {quoted(note.path)} --text WORDS`."
+        )
+        yield Fault("statements-disagree", note.path, later.line + 1, message, fix)
 
 
 def _conflicts(note: Note) -> Iterator[Fault]:

@@ -19,6 +19,7 @@ RULES = {
     "retired-path": (ERROR, "A file at a schema-4 path"),
     "conflict-marker": (ERROR, "Git conflict markers outside a code block"),
     "open-conflict": (WARNING, "A disagreement that nobody has settled"),
+    "statements-disagree": (WARNING, "Two standing statements of a note give different values"),
     "duplicate-heading": (WARNING, "A second Agent Log heading"),
     "unattributed-line": (WARNING, "A line in a shared log that names no member"),
     "unknown-member": (WARNING, "A note or a line in the name of someone who is not a member"),

@@ -115,6 +115,7 @@ def _from_index(vault: Vault, since: date | None) -> Iterator[NoteChange]:
     recent = [
         summary for summary in vault.index.cards() if summary.updated and summary.updated >= first
     ]
+    recent = [summary for summary in recent if not summary.retracted]
     recent.sort(key=lambda summary: summary.updated or first, reverse=True)
     for summary in recent[:_COMMITS_READ]:
         note = vault.note(summary.path) if _is_news(vault, summary.path) else None

@@ -8,7 +8,14 @@ from operator import add
 from chorus.model.names import spell_symbols, unaccented
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,10000}")  # The bound keeps memory low.
-_WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
+_PUNCTUATION_TO_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte == ord("\n") else ord(" ")
+    for byte in range(256)
+)
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
+_DOT_IN_NUMBER = re.compile(r"\.(?<=[0-9].)(?=[0-9])")
+# Letters that stand for the dot in a version number, since a dot would end the word.
+VERSION_DOT = "dot"
 # C++, C# and F# are words of their own.
 _LANGUAGES = {
     "++": (r"\+\+(?<=\b[A-Za-z]..)", "plusplus "),
@@ -26,19 +33,44 @@ _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "VARIATION", "COMBINING")
 
 
 def searchable(text: str) -> str:
-    """Case and accents folded, and each run of an unspaced script cut into overlapping pairs."""
-    for symbol, (pattern, spelled) in _LANGUAGES.items():
-        text = re.sub(pattern, spelled, text, flags=re.ASCII) if symbol in text else text
-    return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()
+    """The text as it is indexed: folded, with the parts of each `camelCase` name after the name."""
+    if _HUMP.search(text):
+        text = re.sub(r"\b[A-Za-z0-9]*[a-z][A-Z][A-Za-z0-9]*", _with_parts, text, flags=re.ASCII)
+    return _folded(_with_whole_versions(text))
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(searchable(text))
+    """The words of a text, folded as the index has them."""
+    return spaced(_folded(_with_whole_versions(text))).split()
+
+
+def spaced(folded: str) -> str:
+    """Folded text with its punctuation turned into spaces, so that `split` gives its words."""
+    return folded.encode().translate(_PUNCTUATION_TO_SPACES).decode()
 
 
 def name_key(name: str) -> str:
     """A name apart from its case, accents and punctuation."""
-    return " ".join(words_of(spell_symbols(name)))
+    return " ".join(spaced(_folded(spell_symbols(name))).split())
+
+
+def _with_parts(name: re.Match[str]) -> str:
+    return f"{name[0]} {_HUMP.sub(lambda hump: ' ' + hump[0], name[0])}"
+
+
+def _with_whole_versions(text: str) -> str:
+    """Make one word of `v1.4.21`, so that it is told from 1.21.4 and found without its `v`."""
+    if not _DOT_IN_NUMBER.search(text):
+        return text
+    text = re.sub(r"\b[vV](?=\d++\.\d)|(?<=[A-Za-z])(?=\d++\.\d)", " ", text, flags=re.ASCII)
+    return _DOT_IN_NUMBER.sub(VERSION_DOT, text)
+
+
+def _folded(text: str) -> str:
+    """Case and accents folded, and each run of an unspaced script cut into overlapping pairs."""
+    for symbol, (pattern, spelled) in _LANGUAGES.items():
+        text = re.sub(pattern, spelled, text, flags=re.ASCII) if symbol in text else text
+    return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()
 
 
 def is_unspaced(character: str) -> bool:
@@ -66,7 +98,8 @@ class _Letters(dict[int, str]):
         return self.setdefault(code, _letter(chr(code)))
 
 
-_LETTERS = _Letters()
+# Arabic and Hindi letters that writers use for one another.
+_LETTERS = _Letters(str.maketrans(dict(zip("أإآٱةىँ़", [*"ااااهيं", ""], strict=True))))
 
 
 def _letter(character: str) -> str:

@@ -1,6 +1,6 @@
 """What a word that stands in no note may have been meant to be."""
 
-from chorus.model.search.words import is_unspaced
+from chorus.model.language.words import is_unspaced
 
 _SHORTEST, _LONGEST = 4, 24
 

@@ -1,0 +1,18 @@
+"""The `Worktree` port for a vault that is a folder on this machine."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+
+class FolderWorktree:
+    def __init__(self, root: Path, uncommitted: Callable[[], list[str]] = list) -> None:
+        self._root = root
+        self._uncommitted = uncommitted
+
+    def stamps(self, paths: Iterable[str]) -> Mapping[str, str]:
+        from chorus_adapters.disk.scan import stamps_of
+
+        return stamps_of(self._root, paths)
+
+    def uncommitted(self) -> list[str]:
+        return self._uncommitted()

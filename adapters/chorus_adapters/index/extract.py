@@ -1,0 +1,213 @@
+"""Turning one note's bytes into all that the index keeps of it. Nothing here touches a disk."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from chorus.errors import LimitExceeded
+from chorus.model.days import find_day
+from chorus.model.entities import lookup_keys
+from chorus.model.language.words import searchable, spaced
+from chorus.model.markdown.blocks import Kind, walk
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.tasks import CHECKBOX
+from chorus.model.note import Note
+from chorus.model.paths import folder_of, stem
+from chorus.model.properties.values import read_value
+from chorus.model.statements.endings import STRIKE
+from chorus.model.statements.find import BOOKKEEPING, find_statements
+from chorus.model.text import fold
+from chorus.ports.index import Place
+from chorus_adapters.index.lookup import Standing, link_name, name_value
+
+# These properties are indexed as names or tags, or say nothing of what a note is about.
+_UNLABELLED = BOOKKEEPING - {"type", "date", "member"}
+# Each of their lines has an author, so the file has none.
+_SHARED_LOGS = {"daily", "group-inbox", "processing-log", "week", "month", "quarter", "year"}
+# Further words of a note are found too, but only in the very spelling that the question has.
+_MOST_SPELLINGS = 50_000
+_MOST_LINKS = 30
+_PART_CHARS = 200_000
+_ANY_TEXT = re.compile(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
+_TASK = re.compile(rf"({CHECKBOX})[ \t]+(.*)")
+
+
+class NoteRow(NamedTuple):
+    """The columns of the `notes` table, after its id."""
+
+    path: str
+    title: str
+    kind: str
+    author: str | None
+    aliases: str
+    created: int | None  # Days are ordinal numbers.
+    first_day: int | None
+    updated: int | None
+    days: str
+    agent_written: bool
+    superseded: bool
+    successor: str
+    conflict: bool
+    route: str
+    place: str
+    is_template: bool
+    standing: str
+    is_empty: bool
+    length: int
+    member: str | None
+    by_commit: bool
+
+
+class Record(NamedTuple):
+    note: NoteRow
+    head: str
+    names: str
+    labels: str
+    body: str
+    folded_body: str
+    link_targets: list[str]
+    facts: list[tuple[str, str | int]]
+    properties: list[tuple[str, str, str, str | float]]  # key, text, type and meaning
+    tasks: list[tuple[int, str, str]]  # line, what is in the checkbox, and text
+
+
+def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record | None:
+    """Read a note, and add its words to `spellings`. A note past a limit gives None."""
+    note = Note.decode(path, data)
+    if isinstance(note.problem, LimitExceeded):
+        return None
+    body = re.sub(place.boilerplate, "", note.body) if place.boilerplate else note.body
+    is_empty = not _ANY_TEXT.search(body) and not _has_own_properties(note, place)
+    standing = _standing(note, place, is_empty)
+    if standing is Standing.UNTOUCHED:
+        body = note.body
+    created = place.day or note.created
+    days = sorted(day.toordinal() for day in {created, *_later_days(note)} if day)
+    member = (note.value("member").lower() or None) if note.agent_written else None
+    names = _names(note)
+    row = NoteRow(
+        path=path,
+        title=note.title,
+        kind=note.kind.strip("[]"),  # Some people link their types: `[[Books]]`.
+        author=note.author,
+        aliases="\n".join(note.aliases),
+        created=created.toordinal() if created else None,
+        first_day=min(days, default=None),
+        updated=max(days, default=None),
+        days=" ".join(map(str, days)),
+        agent_written=note.agent_written,
+        superseded=note.superseded,
+        successor=note.value("superseded_by"),
+        conflict=bool(find_conflicts(note.text)),
+        route=place.kind,
+        place=place.key,
+        is_template=place.is_template,
+        standing=standing.value,
+        is_empty=is_empty,
+        length=len(body),
+        member=member,
+        by_commit=not note.agent_written and not {note.kind, place.kind} & _SHARED_LOGS,
+    )
+    # A slug says what its title does, and should not count twice.
+    folded_names = "\n".join(dict.fromkeys(" ".join(spaced(searchable(n)).split()) for n in names))
+    labels, folded_body = searchable("\n".join(_labels(note, place))), folded(body)
+    if standing is not Standing.UNTOUCHED:
+        spellings.update(_spellings(f"{folded_names} {labels} {folded_body}"))
+    facts: list[tuple[str, str | int]] = [("day", day) for day in days]
+    facts += set(_facts(note, names, member))
+    texts = (note.parts.head, folded_names, labels, body, folded_body)
+    targets = list(dict.fromkeys(link.target for link in note.links if link.target))[:_MOST_LINKS]
+    return Record(row, *texts, targets, facts, list(_properties(note)), list(_tasks(note, place)))
+
+
+def folded(body: str) -> str:
+    """A body as the full-text table reads it. A long one is folded in parts, to save memory."""
+    return searchable(body) if len(body) < _PART_CHARS else "".join(map(searchable, _parts(body)))
+
+
+def _parts(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find(" ", start + _PART_CHARS, start + 2 * _PART_CHARS)
+        end = start + 2 * _PART_CHARS if end < 0 else end
+        yield text[start:end]
+        start = end
+
+
+def _spellings(text: str) -> set[str]:
+    found: set[str] = set()
+    for part in _parts(text):
+        found.update(spaced(part).split())
+        if len(found) > _MOST_SPELLINGS:
+            break
+    return found
+
+
+def _has_own_properties(note: Note, place: Place) -> bool:
+    keys = {key.lower() for key in note.property_texts}
+    return not place.is_scaffolding and bool(keys - BOOKKEEPING - {"author", "status"})
+
+
+def _standing(note: Note, place: Place, is_empty: bool) -> Standing:
+    if place.boilerplate and is_empty:
+        return Standing.UNTOUCHED
+    if note.retracted:
+        return Standing.RETRACTED
+    return Standing.ARCHIVED if note.archived else Standing.CURRENT
+
+
+def _later_days(note: Note) -> Iterator[date | None]:
+    """The days on which the note says that it was changed, or that a statement began or ended."""
+    yield find_day(note.value("updated") or note.value("modified"))
+    yield find_day(note.value("retracted"))
+    yield from map(find_day, {entry.day for entry in note.entries if entry.day})
+    if STRIKE in note.body:
+        for statement in find_statements("", {}, note.body):
+            yield statement.since
+            yield statement.ending.day if statement.ending else None
+
+
+def _names(note: Note) -> dict[str, str]:
+    """Each name that the note goes by, and whether it is a "name" or an "alias"."""
+    own = dict.fromkeys([note.title, stem(note.path)], "name")
+    return dict.fromkeys(note.aliases, "alias") | own
+
+
+def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tuple[str, str]]:
+    for name, sort in names.items():
+        yield sort, name_value(name)
+        yield from (("key", key) for key in lookup_keys(name))
+    yield from (("link", link_name(link.target)) for link in note.links if link.target)
+    yield from (("tag", fold(tag)) for tag in note.tags)
+    yield from (("entry", entry.member) for entry in note.entries)
+    if member:
+        yield "member", member
+        yield from (("email", email.lower()) for email in note.listed("git_emails"))
+
+
+def _labels(note: Note, place: Place) -> Iterator[str]:
+    yield from note.tags
+    if not note.agent_written:  # People file by subject; CHORUS files by the `type` below.
+        yield folder_of(note.path)
+    if note.problem:
+        yield note.parts.block
+    for key, texts in note.property_texts.items():
+        if key.lower() not in _UNLABELLED and not place.is_scaffolding:
+            yield from texts
+            if key.lower() not in BOOKKEEPING | {"author"}:
+                yield key
+
+
+def _properties(note: Note) -> Iterator[tuple[str, str, str, str | float]]:
+    for key, texts in note.property_texts.items():
+        for value in map(read_value, texts):
+            yield key, value.text, value.type.value, value.meaning
+
+
+def _tasks(note: Note, place: Place) -> Iterator[tuple[int, str, str]]:
+    if place.is_template or not re.search(CHECKBOX, note.body):
+        return
+    for block in walk(note.blocks):
+        if block.kind is Kind.ITEM and (task := _TASK.match(note.body, block.content)):
+            yield note.first_line + block.line, task[1][1], task[2].rstrip()

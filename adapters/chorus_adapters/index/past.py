@@ -1,0 +1,59 @@
+"""A throwaway copy of the index, set back to the end of an earlier day."""
+
+import sqlite3
+from collections.abc import Mapping
+from datetime import date
+
+from chorus.model.paths import file_name
+from chorus.model.text import fold
+from chorus.ports.index import Places
+from chorus_adapters.index import writer
+from chorus_adapters.index.database import transaction
+from chorus_adapters.index.extract import extract
+from chorus_adapters.index.lookup import ANY, many
+
+# Neither the note nor its first commit has a day as early as the one asked for.
+_MADE_LATER = "min(coalesce(first_day, own_day), own_day) > ?"
+
+
+def changed_after(db: sqlite3.Connection, day: date) -> list[str]:
+    """The notes that were there on that day, and that say or show that they have changed since."""
+    rows = db.execute(
+        "SELECT path FROM cards WHERE (last_day > ? OR path IN (SELECT path FROM unsaved))"
+        f" AND NOT coalesce({_MADE_LATER}, 0)",
+        (day.toordinal(), day.toordinal()),
+    )
+    return [path for (path,) in rows]
+
+
+def copy_as_of(
+    db: sqlite3.Connection, day: date, texts: Mapping[str, str | None], places: Places
+) -> sqlite3.Connection:
+    """Copy the index without what is younger than the day, and with `texts` in place of today's."""
+    # An empty name gives a database that spills to a temporary file, and is gone when closed.
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    db.backup(copy)
+    with transaction(copy):
+        copy.execute("DELETE FROM origins WHERE day > ?", (day.toordinal(),))
+        copy.execute("DELETE FROM unsaved")
+        later = copy.execute(
+            f"SELECT id FROM cards WHERE {_MADE_LATER} OR path IN {ANY}",
+            (day.toordinal(), many(texts)),
+        )
+        numbers = [number for (number,) in later]
+        writer.remove_notes(copy, numbers)
+        copy.execute(f"DELETE FROM files WHERE id IN {ANY}", (many(numbers),))
+        spellings: set[str] = set()
+        for path, text in texts.items():
+            data = None if text is None else text.encode(errors="replace")
+            if data is not None and (
+                record := extract(path, data, places.place_of(path), spellings)
+            ):
+                row = (path, fold(file_name(path)))
+                number = copy.execute(
+                    "REPLACE INTO files VALUES (NULL, ?, ?, '', '')", row
+                ).lastrowid
+                writer.add_records(copy, [(number or 0, record)])
+        writer.add_spellings(copy, spellings)
+        writer.count_notes(copy)
+    return copy

@@ -1,0 +1,19 @@
+"""SQLite's English stemmer, which Python can reach only through a full-text table."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+
+from chorus_adapters.index.database import TOKENIZER
+
+
+def stems_of(words: Iterable[str]) -> dict[str, str]:
+    """Each word's stem, exactly as the index's own table makes it."""
+    words = list(words)
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(
+            f"CREATE VIRTUAL TABLE t USING fts5 (text, content='', columnsize=0, {TOKENIZER});"
+            "CREATE VIRTUAL TABLE stems USING fts5vocab (t, instance);"
+        )
+        db.execute("INSERT INTO t (rowid, text) VALUES (1, ?)", (" ".join(words),))
+        return {words[at]: stem for at, stem in db.execute("SELECT offset, term FROM stems")}

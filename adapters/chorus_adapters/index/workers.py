@@ -1,0 +1,125 @@
+"""Extracting many notes on every core. Run as a program, this module is one worker.
+
+A worker is a new interpreter and not a fork. So it inherits no lock, is safe to start beside
+threads, and ends by itself when its input closes, even if CHORUS was killed.
+"""
+
+import gc
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from chorus.ports.index import Place
+from chorus_adapters.index.extract import Record, extract
+
+# Starting the workers takes as long as extracting this many notes.
+WORTH_WORKERS = 1000
+# Each takes about 20 MB, and one writer cannot keep up with more.
+_MOST_WORKERS = 3
+
+Job = list[tuple[str, bytes, Place]]
+
+
+class Extracted(NamedTuple):
+    records: list[Record | None]  # one for each note of the job
+    spellings: set[str]  # may leave out those that were reported for an earlier job
+
+
+class Extractor:
+    """Extracts one job after another, and reports each spelling once."""
+
+    _MOST_REMEMBERED = 100_000
+
+    def __init__(self) -> None:
+        self._reported: set[str] = set()
+
+    def run(self, job: Job) -> Extracted:
+        spellings: set[str] = set()
+        records = [extract(*note, spellings) for note in job]
+        spellings -= self._reported
+        if len(self._reported) < self._MOST_REMEMBERED:
+            self._reported |= spellings
+        return Extracted(records, spellings)
+
+
+def extract_all(jobs: Iterable[Job], notes: int) -> Iterator[Extracted]:
+    """The results of the jobs, in order. `notes` is how many they hold together."""
+    cores = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if notes < WORTH_WORKERS or cores == 1:
+        return map(Extractor().run, jobs)
+    return _in_parallel(jobs, cores)
+
+
+def _in_parallel(jobs: Iterable[Job], count: int) -> Iterator[Extracted]:
+    from concurrent.futures import Future, ThreadPoolExecutor  # Few calls have enough to index.
+
+    with ExitStack() as stack:
+        # One thread talks to each worker, so that none waits while the caller writes.
+        workers = [stack.enter_context(_Worker()) for _ in range(count)]
+        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(count)]
+        waiting: deque[Future[Extracted]] = deque()
+        for number, job in enumerate(jobs):
+            waiting.append(threads[number % count].submit(workers[number % count].run, job))
+            if len(waiting) > 2 * count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+class _Worker:
+    """Another process that extracts. If it cannot start or dies, this process does its jobs."""
+
+    def __enter__(self) -> "_Worker":
+        import subprocess
+
+        self._stand_in = Extractor()
+        # `-P` keeps the current folder, which may be the vault, out of the module search path.
+        command = [sys.executable, "-P", "-m", __name__]
+        search_path = os.pathsep.join(path for path in sys.path if os.path.isabs(path))
+        try:
+            self._process: subprocess.Popen[bytes] | None = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": search_path},
+            )
+        except OSError:
+            self._process = None
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None
+
+    def run(self, job: Job) -> Extracted:
+        if self._process and self._process.stdin and self._process.stdout:
+            try:
+                self._process.stdin.write(pickle.dumps(job))
+                self._process.stdin.flush()
+                return Extracted(*pickle.load(self._process.stdout))
+            except (OSError, EOFError, pickle.UnpicklingError):
+                self.__exit__()
+        return self._stand_in.run(job)
+
+
+def _serve() -> None:
+    gc.disable()  # Extraction makes no cycles.
+    extractor = Extractor()
+    while True:
+        try:
+            result = extractor.run(pickle.load(sys.stdin.buffer))
+        except EOFError:
+            return
+        sys.stdout.buffer.write(pickle.dumps(tuple(result)))
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,53 @@
+"""Show statements to a person: links read as words, matches stand out and no word is cut."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from datetime import date
+
+from chorus.cli.output import Line, Styled, faint, strong
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import words_of
+
+_WIKILINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]"
+_MARKDOWN_LINK = r"!?\[([^\[\]]*+)\]\([^()]*+\)"
+_ROOT = 5  # letters that a word shares with one of the question, to count as a match
+_WIDEST = 100
+
+
+def as_words(text: str) -> str:
+    """On a terminal, give each link as its label. A pipe gets the link itself."""
+    if "[" not in text or not sys.stdout.isatty():
+        return text
+    return re.sub(_MARKDOWN_LINK, r"\1", re.sub(_WIKILINK, r"\1", text))
+
+
+def credit(author: str | None, day: date | None, more: str = "") -> str:
+    """Return ` (alice, 2026-03-02)`, or as much of it as is known."""
+    known = ", ".join(str(part) for part in (author, day) if part) + more
+    return f" ({known.strip()})" if known else ""
+
+
+def wrapped(text: str, query: str = "", label: str = "") -> Iterator[Line]:
+    """Yield a statement, indented. On a terminal it is wrapped, with its matches in bold."""
+    if not sys.stdout.isatty():
+        yield f"  {label}{text}"
+        return
+    import textwrap
+
+    columns = os.get_terminal_size(sys.stdout.fileno()).columns or 80
+    width = max(min(columns, _WIDEST) - 2 - len(label), 20)
+    lines = textwrap.wrap(as_words(text), width, break_long_words=False, break_on_hyphens=False)
+    roots = {_root(word) for word in words_of(query) if word not in ENGLISH_STOP_WORDS}
+    for number, line in enumerate(lines):
+        yield ["  ", faint(" " * len(label) if number else label), *_with_matches(line, roots)]
+
+
+def _root(word: str) -> str:
+    return word.removesuffix("s")[:_ROOT] or word
+
+
+def _with_matches(line: str, roots: set[str]) -> Iterator[str | Styled]:
+    for part in re.split(r"(\s+)", line):
+        yield part if roots.isdisjoint(map(_root, words_of(part))) else strong(part)

@@ -1,0 +1,153 @@
+"""What recall knows of particular languages: words that say nothing, and irregular forms."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from chorus.model.language.words import words_of
+
+ENGLISH_STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any anyone anything are aren as at be because been
+    before being both but by can could couldn d did didn do does doesn doing don during each
+    either ever for from had hadn has hasn have haven having he her here hers herself him himself
+    his how i if in into is isn it its itself just ll m many me might much must my myself no nor
+    not of on onto or other our ours ourselves please re s shall she should shouldn so some
+    someone something such t than that the their theirs them themselves then there these they
+    this those through to too upon us ve very was wasn we were weren what when where whether
+    which while who whom whose why will with would wouldn you your yours yourself
+    """.split()  # noqa: SIM905
+)
+
+# These only frame a request, unless they are all that it has: "summarize what Bob said about X".
+REQUEST_WORDS = frozenset(
+    """
+    according describe discuss discussed discussing discussion explain kind know likely list
+    mention mentioned opinion regard regarding remember remind said say show sort summarise
+    summarize summary talk talked talking tell think thought
+    """.split()  # noqa: SIM905
+)
+
+# Beside a period, these ask for all of it: "what happened last week?"
+EVENT_WORDS = frozenset(
+    """
+    change changed changes done going happen happened happening new news up update updated updates
+    """.split()  # noqa: SIM905
+)
+
+# The question words and commonest small words of other languages. A question word is rare in
+# notes, so it would otherwise count as telling. A language that has no list here still works.
+_OTHER_STOP_WORDS = (
+    # German
+    """
+    aber als am an auch auf aus bei das dass dem den der des die diese dieser dieses durch ein
+    eine einem einen einer eines er es fur gab gibt haben hat hatte ich ihr ihre im in ist kann
+    konnen man mit nach nicht noch oder sein seine sich sie sind uber um und uns unser unsere viel
+    viele vom von vor wann war waren warum was welche welchem welchen welcher welches wem wen wer
+    werden weshalb wessen wie wieso wir wird wo wodurch wofur woher wohin womit woraus wurde
+    wurden zu zum zur
+    """,
+    # Spanish
+    """
+    a al como con cual cuales cuando cuanta cuantas cuanto cuantos de del donde el ella en era
+    eran es esta estaba estan este fue fueron ha han hay la las le lo los mas no nos nuestra
+    nuestro o para por puede que quien quienes se ser son su sus tiene un una y
+    """,
+    # French
+    """
+    a au aux avec avons c ce ces cette combien comment d dans de des du elle en est et etait il
+    ils l la le lequel les leur n ne nos notre nous on ont ou par pas pour pourquoi qu quand que
+    quel quelle quelles quels qui quoi s sa se ses son sont sur t un une y
+    """,
+    # Portuguese
+    """
+    a ao as com como da das de do dos e em era foi foram ha na nas no nos nossa nosso o onde os ou
+    para pela pelo por porque quais qual quando quantas quanto quantos que quem sao se seu sua tem
+    um uma
+    """,
+    # Italian
+    """
+    a abbiamo al alla che chi come con cosa da dal dei del della delle di dove e era gli ha hanno
+    i il in l la le lo nel nella non nostra nostro per perche qual quale quali quando quante
+    quanti quanto si sono su un una
+    """,
+    # Dutch
+    """
+    aan bij dat de die dit een en er hebben heeft het hoe hoeveel in is met naar niet of om ons
+    onze op te van voor waar waarom wanneer was wat we welk welke werd wie wij worden wordt zijn
+    """,
+    # Turkish
+    """
+    bir bu da daha de den hangi hangisi hangisidir icin ile kac kactir kadar ki kim kimdi kimdir
+    kime kimin kimler mi mu nasil ne neden nedir neler nelerdir nerede nereden neresidir nereye
+    neydi neye neyi neyin nicin nin niye olan olarak ve veya zaman
+    """,
+    # Russian
+    """
+    а бы был была были было быть в во где для до его ее если есть же за зачем и из или их к как
+    какая какие каким какими каких каков какова каково каковы какого какое какой каком какому
+    какую кем когда кого кому который кто куда ли мы на нас наш наша наши не о об он она они от
+    откуда по почему при с сколько со у чего чем чему что чтобы это
+    """,
+    # Hindi
+    """
+    इस उस एक और कब कर करता करने कहाँ कहां का कि कितना कितनी कितने किन किया किस किसका किसकी किसके
+    किसको किसने किसे की के कैसे को कौन क्या क्यों गई गए गया जाता जाती जाते जो था थी थे द्वारा ने
+    पर में यह या लिए वह सा सी से हुआ हुई है हैं हो होता
+    """,
+    # Arabic
+    """
+    أن أو أي أين إلى التي الذي الذين به بها بم تم ذلك على عن في فيه فيها كان كانت كم كيف لا لم
+    لماذا ما ماذا ماهو ماهي متى مع من هذا هذه هل هم هو هي يتم يمكن
+    """,
+    # Chinese, in the pairs of characters that it is cut into
+    "什么 是什 么时 哪个 哪些 哪里 多少 如何 怎么 为什 是谁 我们",
+)
+
+_IRREGULAR = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, choose chose chosen, come came, deal dealt, draw drew drawn, drink drank drunk,
+    drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought,
+    find found, fly flew flown, forbid forbade forbidden, forget forgot forgotten,
+    freeze froze frozen, get got gotten, give gave given, go went gone goes, grow grew grown,
+    hang hung, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led,
+    learn learnt, leave left, lend lent, lose lost, make made, mean meant, meet met, pay paid,
+    rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, rise risen, run ran, say said,
+    see saw seen, seek sought, sell sold, send sent, shoot shot, show shown, sing sang sung,
+    sit sat, sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen,
+    stick stuck, swim swam swum, take took taken, teach taught, tell told, think thought,
+    throw threw thrown, understand understood, wake woke woken, wear wore worn, win won,
+    withdraw withdrew withdrawn, write wrote written, child children, person people, man men,
+    woman women, foot feet, tooth teeth, mouse mice, wife wives, knife knives, shelf shelves,
+    index indices, analysis analyses, criterion criteria, decide decision,
+    own owner, pay payment, choose choice
+"""
+
+
+@cache
+def _irregular_forms() -> dict[str, list[str]]:
+    forms: dict[str, list[str]] = {}
+    for group in map(str.split, _IRREGULAR.split(",")):
+        for word in group:
+            forms[word] = forms.get(word, []) + group
+    return forms
+
+
+def forms_of(word: str) -> tuple[str, ...]:
+    """The word, then the forms of it that share no stem with it: buy, bought."""
+    forms = _irregular_forms()
+    base = word if word in forms else word.removesuffix("s")
+    return tuple(dict.fromkeys([word, *forms.get(base, ())]))
+
+
+def other_stop_words(words: Sequence[str]) -> frozenset[str] | None:
+    """The stop words for a question that is not in English, or None if it seems to be English."""
+    english = sum(word in ENGLISH_STOP_WORDS for word in words)
+    is_ascii = all(map(str.isascii, words))
+    lists = (text for text in _OTHER_STOP_WORDS if text.isascii() or not is_ascii)
+    sets = (frozenset(text.split() if text.isascii() else words_of(text)) for text in lists)
+    best = max(sets, key=lambda stop_words: sum(word in stop_words for word in words))
+    found = sum(word in best for word in words)
+    # One such word may well be English too: "die cast", "LA office".
+    if found > english and (found > 1 or not is_ascii):
+        return best
+    return None if is_ascii or english else frozenset()

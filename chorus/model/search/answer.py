@@ -1,0 +1,168 @@
+"""Choosing what a hit shows of its note: the statement that answers, and what belongs beside it."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from chorus.model.search.evidence import Matcher
+from chorus.model.search.question import Filters, Question
+from chorus.model.search.snippet import Passage, Reading, snippet_around
+from chorus.model.statements.authorship import Credited, standing_successor, successors
+from chorus.model.statements.disagreement import claim_of, may_update
+from chorus.model.statements.endings import How
+from chorus.model.statements.find import Form
+
+# A statement answers too if it scores this share of the best, and is related from this one.
+_ANSWERS_TOO, _RELATED = 0.75, 0.5
+_MOST_RELATED = 3
+_MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
+_LINK_OR_DATE = re.compile(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
+_MONTHS = r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\d(?:st|nd|rd|th)"
+
+
+class Answer(NamedTuple):
+    shown: Credited
+    passage: Passage
+    replaced: Sequence[Credited]  # what the statement took over from, newest first
+    related: Sequence[Credited]  # the note's other standing statements on the subject
+    worth: float  # of the question's words that stand in or around the statement
+    is_bare: bool  # The passage is no more than a date or some links.
+
+
+class Asked(NamedTuple):
+    """A question, with all that decides which statement answers it."""
+
+    question: Question
+    filters: Filters
+    matcher: Matcher
+
+
+def answer_in(
+    credited: Sequence[Credited],
+    asked: Asked,
+    names: str,
+    labels: str,
+    chars: int,
+    meant_line: int | None = None,
+) -> Answer | None:
+    """Find what one note answers, in about `chars` characters.
+
+    `names` and `labels` are as the index has them. `meant_line` is the line of the file that is
+    closest in meaning, if a model says so. None means that the note has the question's words only
+    in statements that may not be shown, or has no statement at all.
+    """
+    reading = Reading(
+        credited, asked.matcher, names, labels, meant_line, asked.question.wants_reason
+    )
+    successor_of = successors(credited)
+    scores = _scores(credited, reading, successor_of, asked)
+    hidden_score = max(reading.scores, default=0)
+    if not scores or (hidden_score and not max(scores.values()) and not reading.named):
+        return None
+    best = max(scores, key=lambda at: (scores[at], -at))
+    updates = _updates(credited, best, scores)
+    shown = _leading(credited, scores, best, updates, asked.question)
+    passage = snippet_around(reading, shown, chars)
+    others = [at for at in scores if at not in passage.statements and credited[at].stands]
+    on_subject = [
+        at
+        for at in others
+        if at == best or at in updates or reading.is_close(scores[at], scores[best], _RELATED)
+    ]
+    on_subject.sort(key=lambda at: (at != best, at not in updates, -scores[at], -at))
+    ended = [at for at in successor_of if standing_successor(successor_of, at) == shown]
+    replaced = [credited[at] for at in ended if _how(credited[at]) is How.REPLACED]
+    replaced.sort(key=lambda each: each.true_from or date.min, reverse=True)
+    return Answer(
+        credited[shown],
+        passage,
+        replaced,
+        [credited[at] for at in on_subject[:_MOST_RELATED]],
+        max(reading.worth_around(at) for at in (best, shown, *ended)),
+        all(is_bare(credited[at]) for at in passage.statements),
+    )
+
+
+def _how(each: Credited) -> How | None:
+    return each.statement.ending.how if each.statement.ending else None
+
+
+def _scores(
+    credited: Sequence[Credited], reading: Reading, successor_of: dict[int, int], asked: Asked
+) -> dict[int, float]:
+    """The score of each statement that may be shown. A replaced one scores for its successor."""
+    scores = {
+        at: reading.scores[at] for at, each in enumerate(credited) if _passes(each, asked.filters)
+    }
+    for at in successor_of:
+        if (newest := standing_successor(successor_of, at)) in scores:
+            scores[newest] = max(scores[newest], reading.scores[at])
+            scores.pop(at, None)
+    # A date line or a bare link says too little to lead, unless the note has nothing else.
+    telling = {at: score for at, score in scores.items() if not is_bare(credited[at])}
+    if telling and (max(telling.values()) or not max(scores.values()) or reading.named):
+        scores = telling
+    # A note's properties answer only where the question asks for them, or there is no text.
+    asked_for = {
+        at: score
+        for at, score in scores.items()
+        if score or credited[at].statement.form is not Form.PROPERTY
+    }
+    return asked_for or scores
+
+
+def _passes(each: Credited, filters: Filters) -> bool:
+    is_theirs = not filters.author or each.author == filters.author
+    return is_theirs and (each.stands or filters.everything)
+
+
+def is_bare(each: Credited) -> bool:
+    """Whether a statement is no more than a date or some links."""
+    words = each.statement.words
+    if each.statement.form is Form.PROPERTY or len(words) > 300:
+        return False
+    rest = _LINK_OR_DATE.sub("", words.strip("*_"))
+    if len(rest) < 40 and re.search(r"\d{4}", rest):
+        return not any(map(str.isalpha, re.sub(_MONTHS, "", rest)))
+    return not any(map(str.isalnum, rest))
+
+
+def _updates(credited: Sequence[Credited], best: int, scores: dict[int, float]) -> set[int]:
+    """The statements from another day or member that give another value for what the best says."""
+    others = [
+        at for at in scores if credited[at].said != credited[best].said or _is_entry(credited[at])
+    ]
+    claim = claim_of(credited[best].statement) if others else None
+    if claim is None:
+        return set()
+    claims = ((at, claim_of(credited[at].statement)) for at in others[-_MOST_COMPARED:])
+    return {at for at, other in claims if other and at != best and may_update(claim, other)}
+
+
+def _is_entry(each: Credited) -> bool:
+    return each.statement.stamp is not None
+
+
+def _leading(
+    credited: Sequence[Credited],
+    scores: dict[int, float],
+    best: int,
+    updates: set[int],
+    question: Question,
+) -> int:
+    """The newest of the statements that answer, within the period if one is asked of."""
+    answering = [at for at in scores if scores[at] >= _ANSWERS_TOO * scores[best] or at in updates]
+    if period := question.period:
+        answering = [
+            at for at in answering if (day := credited[at].day) and period.closeness(day) == 1
+        ] or answering
+
+    def recency(at: int) -> tuple[bool, date, int, bool, float, int]:
+        each = credited[at]
+        # On one day, entries came after the note's own text, and in the order in which they stand.
+        order = at if _is_entry(each) else -1
+        is_property = each.statement.form is Form.PROPERTY
+        return each.stands, each.true_from or date.min, order, is_property, scores[at], -at
+
+    return max(answering, key=recency)

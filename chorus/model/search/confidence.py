@@ -1,0 +1,35 @@
+"""Judging whether the memory answers a question at all. A hit's score cannot tell."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Confidence(StrEnum):
+    STRONG = "strong"  # Most of what the question asks about stands together in one place.
+    WEAK = "weak"  # Some of it does. Read the hits before relying on them.
+    NONE = "none"  # The memory has nothing on this.
+
+
+# Shares of the worth of the question's words.
+_STRONG_SHARE, _WEAK_SHARE = 0.7, 0.36
+# A long question is never matched whole. There, this many of the rarest words are enough, or
+# as many commoner ones as weigh the same.
+_STRONG_RARE, _WEAK_RARE = 2.4, 1.1
+_LEAST_SHARE = 0.45
+# The cosine from which a sentence model's nearest passage is worth reading.
+_WEAK_MEANING = 0.45
+
+
+def judge(worths: Iterable[float], total: float, rarest: float, meaning: float = 0) -> Confidence:
+    """Judge by the best of the first hits.
+
+    `worths` are those of the words found around each hit's statement, `total` that of all the
+    question's words, known or not, and `rarest` that of a word which one note has.
+    """
+    best = max(worths, default=0)
+    share, rare = best / (total or 1), best / (rarest or 1)
+    if share >= _STRONG_SHARE or (rare >= _STRONG_RARE and share >= _LEAST_SHARE):
+        return Confidence.STRONG
+    if share >= _WEAK_SHARE or rare >= _WEAK_RARE or meaning >= _WEAK_MEANING:
+        return Confidence.WEAK
+    return Confidence.NONE

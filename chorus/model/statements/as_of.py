@@ -1,0 +1,95 @@
+"""Setting a note's text back to the end of an earlier day, by the dates that it gives itself."""
+
+from contextlib import suppress
+from datetime import date
+
+from chorus.errors import InvalidNote, LimitExceeded
+from chorus.model.days import find_day
+from chorus.model.markdown.sections import append_block
+from chorus.model.note import Note
+from chorus.model.properties.editing import set_property
+from chorus.model.properties.keys import replace_key
+from chorus.model.statements import changes
+from chorus.model.statements.find import Form, Statement, statements_of
+
+_RETRACTION = ("status", "retracted", "retracted_by", "retracted_reason")
+
+
+def as_it_stood(then: str, now: str, day: date) -> str:
+    """The note at the end of a day.
+
+    `then` is its text in history on that day, or without history its text today. `now` is its text
+    today, which may say that something was already true then.
+    """
+    if now != then:
+        then = _with_backdated(Note("", then), Note("", now), day)
+    note = Note("", then)
+    statements = statements_of(note)
+    head, body = _without_later_retraction(note, day), note.body
+    keys = {each.property_name: each for each in statements if each.form is Form.PROPERTY}
+    removed_from = len(body) + 1
+    # From the last to the first, so that the places of those still to come hold.
+    for statement in reversed(statements):
+        if statement.form is Form.PROPERTY or statement.start >= removed_from:
+            continue
+        if (began := _began(statement)) and began > day:
+            removed_from = statement.outer_start
+            body = body[: statement.outer_start] + body[statement.outer_end :]
+        elif statement.ending and statement.ending.day and statement.ending.day > day:
+            key, _, value = statement.words.partition(": ")
+            if key in keys:  # It is a property's earlier value.
+                head = _with_property(head, key, value)
+                body = body[: statement.outer_start] + body[statement.outer_end :]
+            else:
+                body = changes.reinstate(body, statement)
+    return head + body
+
+
+def _began(statement: Statement) -> date | None:
+    """The day from which the statement was true, where the note itself says."""
+    return statement.since or (statement.stamp or statement.credited).day
+
+
+def _with_property(head: str, key: str, value: str) -> str:
+    with suppress(InvalidNote, LimitExceeded):
+        return set_property(head, key, value)
+    return head
+
+
+def _without_later_retraction(note: Note, day: date) -> str:
+    """The note's frontmatter, less a retraction of the whole note that came after the day."""
+    retracted = find_day(note.value("retracted"))
+    block = note.parts.block
+    if note.retracted and retracted and retracted > day:
+        for key in _RETRACTION:
+            block = replace_key(block, note.key(key), "")
+    return note.parts._replace(block=block).head
+
+
+def _with_backdated(then: Note, now: Note, day: date) -> str:
+    """The earlier text, with the endings and entries that were written later about that time."""
+    current = statements_of(now)
+    ended = {
+        each.key: each
+        for each in current
+        if each.ending and each.ending.day and each.ending.day <= day
+    }
+    earlier = statements_of(then)
+    head, body = then.parts.head, then.body
+    for statement in reversed(earlier):
+        later = None if statement.ending else ended.get(statement.key)
+        if later and later.ending and statement.form is Form.PROPERTY:
+            key = statement.property_name or ""
+            head = _with_property(head, key, now.value(key))
+        elif later and later.ending and statement.form is not Form.VERBATIM:
+            body = changes.end(body, statement, later.ending, later.credited)
+    known = {(each.stamp, each.key) for each in earlier}
+    entries = {
+        each.outer_start: each
+        for each in current
+        if each.since and each.since <= day and (each.stamp, each.key) not in known
+    }
+    text = head + body
+    for each in entries.values():
+        text = append_block(text, now.body[each.outer_start : each.outer_end], each.heading)
+    return text

@@ -1,0 +1,131 @@
+"""Telling from their words alone that two statements give different values for one thing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import words_of
+from chorus.model.statements.find import Form, Statement
+
+# Longer texts are about too many things for their words to tell.
+_LONGEST = 400  # characters
+_MOST_COMPARED = 50  # earlier statements with each word
+_ROOT = 5  # letters, which stand for a word with any ending
+_NEGATIONS = frozenset({"not", "no", "never", "t", "cannot"})
+_CHANGE_WORDS = frozenset({"now", "new", "longer", "anymore", "instead", "changed", "moved"})
+# A number after one of these tells one thing from another, and is no value.
+_NUMBERED = frozenset(
+    {"step", "phase", "part", "issue", "pr", "ticket", "invoice", "sprint", "week"}
+)
+_LINKS_AND_DATES = r"\[\[[^\]]*\]\]|\]\([^)]*\)|https?://\S+"
+
+
+class Claim(NamedTuple):
+    """What a short statement is about, and the values that it gives."""
+
+    subject: frozenset[str]  # the roots of its words
+    numbers: frozenset[str]
+    measures: frozenset[tuple[str, str]]  # each number with the word before it: ("net", "30")
+    amounts: frozenset[tuple[str, str]]  # and with the word after it: ("day", "30")
+    is_negated: bool
+    field: tuple[str, str] | None  # the two sides of `key: value`
+
+
+def claim_of(statement: Statement) -> Claim | None:
+    """None for a task, a table row, code or a long text, which are never said to disagree."""
+    is_comparable = statement.form in (Form.TEXT, Form.PROPERTY) and not statement.label
+    if not is_comparable or len(statement.words) > _LONGEST:
+        return None
+    words = words_of(re.sub(_LINKS_AND_DATES, " ", statement.words))
+    negated = not _NEGATIONS.isdisjoint(words)
+    skipped = ENGLISH_STOP_WORDS | _CHANGE_WORDS | _NEGATIONS
+    telling = [word for word in words if word not in skipped]
+    subject, numbers, measures, amounts = set(), set(), set(), set()
+    for before, word, after in zip(["", *telling], telling, [*telling[1:], ""], strict=False):
+        if not word[0].isdigit():
+            subject.add(_root(word))
+        elif before in _NUMBERED:
+            subject.add(f"{before} {word}")
+        else:
+            numbers.add(word)
+            if before[:1].isalpha():
+                measures.add((_root(before), word))
+            if after[:1].isalpha():
+                amounts.add((_root(after), word))
+    return Claim(
+        frozenset(subject),
+        frozenset(numbers),
+        frozenset(measures),
+        frozenset(amounts),
+        negated,
+        _field(statement),
+    )
+
+
+def _root(word: str) -> str:
+    return word.removesuffix("s")[:_ROOT]
+
+
+def _field(statement: Statement) -> tuple[str, str] | None:
+    key, colon, value = statement.words.replace("::", ":").partition(": ")
+    return (" ".join(words_of(key)), " ".join(words_of(value))) if colon else None
+
+
+def disagree(first: Claim, second: Claim) -> bool:
+    """Whether two claims say nearly the same, but with another number or with a negation."""
+    shared = first.subject & second.subject
+    fewer, more = sorted((len(first.subject), len(second.subject)))
+    if not shared or _numbered(first) != _numbered(second):
+        return False
+    if first.is_negated != second.is_negated:
+        return len(shared) == fewer >= 2 and more <= fewer + 1 and first.numbers == second.numbers
+    differ = _differ(first.measures, second.measures) or _differ(first.amounts, second.amounts)
+    return differ and len(shared) >= 0.7 * fewer
+
+
+def disagreements(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    """Each standing entry that disagrees with an earlier standing statement, after that one.
+
+    Only entries are judged. A person's own list of similar lines is seldom a disagreement.
+    """
+    with_word: dict[str, list[tuple[Statement, Claim]]] = {}
+    for statement in statements:
+        if statement.ending or (claim := claim_of(statement)) is None:
+            continue
+        earlier = (
+            other
+            for word in sorted(claim.subject)
+            for other, other_claim in with_word.get(word, [])[-_MOST_COMPARED:]
+            if other.outer_start != statement.outer_start or other.form is Form.PROPERTY
+            if disagree(other_claim, claim) or _gives_another_value(other, other_claim, claim)
+        )
+        if statement.stamp and (other := next(earlier, None)):
+            yield other, statement
+        for word in claim.subject:
+            with_word.setdefault(word, []).append((statement, claim))
+
+
+def _gives_another_value(statement: Statement, claim: Claim, later: Claim) -> bool:
+    """Whether the statement is a property, and the later claim sets it to something else."""
+    fields = claim.field, later.field
+    is_same_key = fields[0] is not None and fields[1] is not None and fields[0][0] == fields[1][0]
+    return statement.form is Form.PROPERTY and is_same_key and fields[0] != fields[1]
+
+
+def may_update(first: Claim, second: Claim) -> bool:
+    """A looser test than `disagree`: both give one measure or field, with different values."""
+    if first.field and second.field and first.field[0] == second.field[0]:
+        return first.field != second.field and len(first.field[1].split()) <= 4
+    same_things = _numbered(first) == _numbered(second)
+    return disagree(first, second) or (same_things and _differ(first.measures, second.measures))
+
+
+def _numbered(claim: Claim) -> set[str]:
+    return {root for root in claim.subject if " " in root}
+
+
+def _differ(first: frozenset[tuple[str, str]], second: frozenset[tuple[str, str]]) -> bool:
+    """Whether one word stands beside a number in both, and each has a number of its own there."""
+    words_in_first = {word for word, _ in first - second}
+    return any(word in words_in_first for word, _ in second - first)

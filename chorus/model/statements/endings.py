@@ -1,0 +1,91 @@
+"""How a statement that no longer holds is written: struck through, with a remark after it.
+
+    ~~Acme pays net 30.~~ (alice, 2026-03-02; replaced 2026-09-01 by bob)
+
+    - 2026-09-01 [bob] Acme pays net 45.
+    - 2026-09-02 [bob] ~~Acme is in Oslo.~~ (retracted 2026-09-03 by carol: wrong company)
+
+The remark names the statement's author and date where no entry stamp does. A successor that became
+true before the day on which it was written starts with `(since 2026-07-01)`.
+"""
+
+import re
+from datetime import date
+from enum import Enum
+from typing import NamedTuple
+
+from chorus.model.days import find_day
+from chorus.model.names import MEMBER_PATTERN
+
+STRIKE = "~~"
+
+# These are compiled when first used, since most notes hold no ended statement.
+_DAY = r"[^();:]{0,20}?\d{4}[^();:]{0,12}?"
+REMARK = (
+    rf"(?i) *\((?:(?:(?!\d{{4}}-)(?P<author>{MEMBER_PATTERN})(?:, *|(?=;)))?(?P<said>{_DAY})?; *)?"
+    rf"(?P<how>replaced|retracted)(?: on)?(?: (?P<day>{_DAY}))?(?: by (?P<by>{MEMBER_PATTERN}))?"
+    r"(?:: *(?P<reason>.{0,1000}))?\)"
+)
+_SINCE = rf"(?i)\(since ({_DAY})\)\s*"
+
+
+class Said(NamedTuple):
+    """Who said something, and on which day. Either may be unknown."""
+
+    author: str | None = None
+    day: date | None = None
+
+
+class How(Enum):
+    REPLACED = "replaced"  # It was true, and something else is true now.
+    RETRACTED = "retracted"  # It was wrong.
+
+
+class Ending(NamedTuple):
+    how: How
+    day: date | None = None  # the first day on which it no longer held
+    member: str | None = None
+    reason: str | None = None
+
+
+def read_ending(text: str) -> tuple[str, Ending | None, Said]:
+    """Split a statement into its own words, its ending if any, and whom the remark credits.
+
+    Text that a person struck through with no remark counts as retracted on an unknown day.
+    """
+    if not text.startswith(STRIKE) or text.count(STRIKE) < 2:
+        return text, None, Said()
+    for closing in re.finditer(r"~~[ |]*(?=\()", text):
+        if remark := re.compile(REMARK + r"[ .|]*$").match(text, closing.end()):
+            day, said = (find_day(remark[name] or "") for name in ("day", "said"))
+            member, author = ((remark[name] or "").lower() or None for name in ("by", "author"))
+            ending = Ending(How(remark["how"].lower()), day, member, remark["reason"])
+            return text[: closing.start()].replace(STRIKE, ""), ending, Said(author, said)
+    not_struck = "".join(text.split(STRIKE)[::2])
+    if text.count(STRIKE) % 2 or any(map(str.isalnum, not_struck)):
+        return text, None, Said()
+    return text.replace(STRIKE, ""), Ending(How.RETRACTED), Said()
+
+
+def remark_for(ending: Ending, said: Said) -> str:
+    """The remark that follows the struck words. `said` is empty where a stamp already tells it."""
+    credit = ", ".join(str(part) for part in said if part)
+    words = f"{ending.how.value} {ending.day} by {ending.member}"
+    if credit:
+        words = f"{credit}; {words}"
+    return f" ({words}: {ending.reason})" if ending.reason else f" ({words})"
+
+
+def read_since(text: str) -> tuple[str, date | None]:
+    """Split an entry's first words into the day from which it was true, if given, and the rest."""
+    found = re.match(_SINCE, text) if text.startswith("(") else None
+    day = find_day(found[1]) if found else None
+    return (text[found.end() :], day) if found and day else (text, None)
+
+
+def with_since(text: str, day: date) -> str:
+    """An entry's text, saying from which earlier day it was true."""
+    starts_a_block = "\n" in text and not text[0].isalnum()
+    return (
+        f"(since {day})" + ("\n" if starts_a_block or text[0] in "\n-" else " ") + text.lstrip("\n")
+    )

@@ -1,0 +1,217 @@
+"""Reading a note's statements from its properties and its block tree."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from chorus.model.days import find_day
+from chorus.model.markdown.blocks import Block, Kind, cells_of, each_block
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.sections import title_of
+from chorus.model.properties.keys import split_keys
+from chorus.model.statements.endings import STRIKE, Ending, Said, read_ending, read_since
+
+if TYPE_CHECKING:
+    from chorus.model.note import Note
+
+# These properties name, file or date a note. They say nothing about its subject.
+BOOKKEEPING = frozenset(
+    """
+    agent_written alias aliases created cssclasses date git_emails member modified permalink
+    retracted retracted_by retracted_reason superseded_by supersedes tag tags title type updated
+    """.split()  # noqa: SIM905
+)
+
+_CHECKBOX = re.compile(r"\[[^\]\n]\][ \t]+")
+_BLOCK_ID = re.compile(r"\s\^[\w-]+$")
+_FORMATTING = str.maketrans("|", " ", "*_~`=\\")
+
+
+class Form(Enum):
+    TEXT = auto()  # a paragraph, or the text of a list item
+    ROW = auto()
+    PROPERTY = auto()
+    VERBATIM = auto()  # code, a formula or a comment, which cannot be struck through
+
+
+class Statement(NamedTuple):
+    form: Form
+    words: str  # without list markers, stamp or strike; a row's cells have ` | ` between them
+    line: int  # of the file, from 0
+    start: int = 0  # where its words stand in the body
+    end: int = 0
+    outer_start: int = 0  # where the outermost block around it does
+    outer_end: int = 0
+    heading: str | None = None
+    label: str = ""  # what gives its words their sense: a task's checkbox, or a table's head
+    stamp: Said | None = None  # of the entry that it is part of
+    credited: Said = Said()  # by the remark on an ended statement
+    since: date | None = None  # the day from which it was true, if earlier than its date
+    ending: Ending | None = None
+
+    @property
+    def text(self) -> str:
+        """The statement as it is shown apart from its note."""
+        if self.form is Form.ROW:
+            heads = [*self.label.split(" | "), *[""] * self.words.count(" | ")]
+            cells = zip(heads, self.words.split(" | "), strict=False)
+            return "; ".join(f"{head}: {cell}" if head else cell for head, cell in cells if cell)
+        return self.label + self.words
+
+    @property
+    def key(self) -> int:
+        """A number that stays the same when the statement is moved, reformatted or ticked."""
+        return key_of(self.words)
+
+    @property
+    def property_name(self) -> str | None:
+        return self.words.partition(": ")[0] if self.form is Form.PROPERTY else None
+
+
+def key_of(words: str) -> int:
+    plain = " ".join(words.translate(_FORMATTING).lower().split()).encode(errors="replace")
+    return zlib.crc32(plain) << 31 ^ zlib.crc32(plain[::-1])
+
+
+def find_statements(
+    head: str, properties: Mapping[str, Sequence[str]], body: str
+) -> Iterator[Statement]:
+    """A note's statements in order. `head` is its frontmatter, and `properties` what that holds."""
+    yield from _properties(head, properties)
+    reader = _BodyReader(body, head.count("\n"))
+    for block in each_block(body):
+        yield from reader.statements_of(block)
+
+
+def statements_of(note: "Note") -> list[Statement]:
+    return list(find_statements(note.parts.head, note.property_texts, note.body))
+
+
+def _properties(head: str, properties: Mapping[str, Sequence[str]]) -> Iterator[Statement]:
+    # On a note that an agent wrote, `author` is the member. On a person's, it may be a book's.
+    skipped = BOOKKEEPING | {"author"} if "agent_written" in properties else BOOKKEEPING
+    line = 0
+    for key, text in split_keys(head):
+        if key and key in properties and key.lower() not in skipped:
+            yield Statement(Form.PROPERTY, f"{key}: {', '.join(properties[key])}", line)
+        line += text.count("\n")
+
+
+class _BodyReader:
+    """Walks the blocks of a body, keeping track of the heading and the entry that it is in."""
+
+    def __init__(self, body: str, first_line: int) -> None:
+        self._body = body
+        self._first_line = first_line
+        self._heading: str | None = None
+        self._outer_start = self._outer_end = 0
+        self._stamp: Said | None = None
+        self._since: date | None = None
+
+    def statements_of(self, outer: Block) -> Iterator[Statement]:
+        if outer.kind is Kind.HEADING:
+            self._heading = title_of(self._body, outer)
+        self._outer_start, self._outer_end = outer.start, outer.end
+        self._stamp = self._since = None
+        return self._walk([outer], outer)
+
+    def _walk(self, blocks: Iterable[Block], parent: Block) -> Iterator[Statement]:
+        for block in blocks:
+            if block.kind is Kind.PARAGRAPH:
+                yield from self._paragraph(block, parent)
+            elif block.kind is Kind.TABLE:
+                yield from self._rows(block)
+            elif block.children:
+                yield from self._walk(block.children, block)
+            elif block.kind in (Kind.CODE, Kind.FORMULA, Kind.COMMENT, Kind.HTML):
+                yield from self._verbatim(block)
+
+    def _paragraph(self, block: Block, parent: Block) -> Iterator[Statement]:
+        body, start, end, label = self._body, block.content, block.end, ""
+        opens_parent = parent is not block and parent.line == block.line
+        if opens_parent and parent.kind is Kind.ITEM:
+            if box := _CHECKBOX.match(body, start):
+                start, label = box.end(), f"{box[0][:3]} "
+            if parent.start == self._outer_start and body[start : start + 1].isdigit():
+                start = self._after_stamp(parent, start)
+        elif opens_parent and parent.kind is Kind.QUOTE and body.startswith("[!", start):
+            start = self._after_callout_title(block, parent)
+        # A line at the margin below an entry renders as part of it, but may be someone else's.
+        if self._stamp and (loose := re.compile(r"\n(?=[^\s>])").search(body, start, end)):
+            outer_end, self._outer_end = self._outer_end, loose.end()
+            yield from self._text(block, start, loose.end(), label)
+            self._outer_start, self._outer_end = loose.end(), outer_end
+            self._stamp, self._since, start, label = None, None, loose.end(), ""
+        yield from self._text(block, start, end, label)
+
+    def _after_stamp(self, item: Block, start: int) -> int:
+        """Take note of the stamp, if the item is an entry, and return where its words begin."""
+        line_end = self._body.find("\n", start) + 1 or len(self._body)
+        line = self._body[item.start : line_end].rstrip()
+        entry = None if line.startswith("    ") or self._stamp else parse_entry(line.lstrip(" "))
+        if entry is None:
+            return start
+        self._stamp = Said(entry.member, find_day(entry.day))
+        words, self._since = read_since(entry.text)
+        return item.start + len(line) - len(words)
+
+    def _after_callout_title(self, block: Block, callout: Block) -> int:
+        """A callout's title is no statement, unless it is all that the callout says."""
+        if callout.end_line == block.line + 1:
+            return self._body.find("]", block.content, block.end) + 1 or block.content
+        return self._body.index("\n", block.content)
+
+    def _text(self, block: Block, start: int, end: int, label: str) -> Iterator[Statement]:
+        written = self._body[start:end]
+        start += len(written) - len(written.lstrip(" \t\r\n>"))
+        written = self._body[start:end].rstrip()
+        if "^" in written:
+            written = _BLOCK_ID.sub("", written)
+        if written:
+            lines = (line.lstrip(" \t>").rstrip() for line in written.split("\n"))
+            line = block.line + self._body.count("\n", block.start, start)
+            yield self._made(Form.TEXT, "\n".join(lines), line, start, start + len(written), label)
+
+    def _rows(self, table: Block) -> Iterator[Statement]:
+        written = [self._body[row.content : row.end].rstrip() for row in table.children]
+        head = " | ".join(cells_of(written[0]))
+        for row, text in zip(table.children[1:], written[1:], strict=True):
+            if words := " | ".join(cells_of(text)).rstrip(" |"):
+                end = row.content + len(text)
+                yield self._made(Form.ROW, words, row.line, row.content, end, head)
+
+    def _verbatim(self, block: Block) -> Iterator[Statement]:
+        lines = self._body[block.content : block.end].rstrip().replace("\r", "").split("\n")
+        is_fenced = lines[0].startswith(("```", "~~~"))
+        if is_fenced:
+            lines = lines[1:] if block.fence else lines[1:-1]
+        if (words := "\n".join(lines)).strip():
+            yield self._made(Form.VERBATIM, words, block.line + is_fenced, block.content, block.end)
+
+    def _made(
+        self, form: Form, words: str, line: int, start: int, end: int, label: str = ""
+    ) -> Statement:
+        ending, credited = None, Said()
+        if form is not Form.VERBATIM and STRIKE in words:
+            # A row may begin with empty cells.
+            struck = words.lstrip(" |")
+            plain, ending, credited = read_ending(struck)
+            words = words.removesuffix(struck) + plain
+        return Statement(
+            form,
+            words,
+            self._first_line + line,
+            start,
+            end,
+            self._outer_start,
+            self._outer_end,
+            self._heading,
+            label,
+            self._stamp,
+            credited,
+            self._since,
+            ending,
+        )

@@ -1,0 +1,76 @@
+"""Which statements one commit added or reworded, and which it only moved."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from chorus.model.note import Note
+from chorus.model.statements.find import Statement, key_of, statements_of
+
+# Of a note above this size, only the part that a commit changed is read.
+_READ_WHOLE = 4000  # characters
+_LINKS = r"\[\[[^\]]*\]\]|\]\([^)]*\)"
+
+
+class Revision(NamedTuple):
+    """One note before and after a commit. A text is empty where the file is not there."""
+
+    path: str
+    before: str
+    after: str
+
+
+class Added(NamedTuple):
+    """A statement that a note did not have before the commit."""
+
+    path: str
+    key: int
+    # The note and key that it had before, if it was only moved or had its links mended.
+    source: tuple[str, int] | None = None
+
+
+def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False) -> list[Added]:
+    """The statements that are new to each note, apart from entries, which carry their own stamp.
+
+    With `mends_links`, the commit renamed a note, so a change to links alone rewords nothing.
+    """
+    added: list[tuple[str, Statement]] = []
+    removed: dict[int, tuple[str, int]] = {}
+    for path, *texts in revisions:
+        old, new = (
+            {each.key: each for each in _unstamped(text)} for text in _changed_parts(*texts)
+        )
+        added += [(path, new[key]) for key in new.keys() - old.keys()]
+        for key in old.keys() - new.keys():
+            removed[key] = (path, key)
+            if mends_links:
+                removed.setdefault(_key_without_links(old[key]), (path, key))
+    found = []
+    for path, statement in added:
+        source = removed.get(statement.key)
+        if mends_links and not source:
+            source = removed.get(_key_without_links(statement))
+        found.append(Added(path, statement.key, source))
+    return found
+
+
+def _key_without_links(statement: Statement) -> int:
+    return key_of(re.sub(_LINKS, "[]", statement.words))
+
+
+def _unstamped(text: str) -> Iterator[Statement]:
+    return (each for each in statements_of(Note("", text)) if each.stamp is None)
+
+
+def _changed_parts(before: str, after: str) -> tuple[str, str]:
+    """Both texts, less the long start that their bodies share. Most changes are near the end."""
+    if min(len(before), len(after)) < _READ_WHOLE:
+        return before, after
+    old, new = Note("", before), Note("", after)
+    shared = os.path.commonprefix([old.body, new.body])  # noqa: RUF071
+    # Only at a heading or an item at the margin is it sure that no block is open.
+    cut = max(shared.rfind(start) for start in ("\n#", "\n- ")) + 1
+    if any(shared.count(fence, 0, cut) % 2 for fence in ("```", "~~~", "%%", "$$")):
+        return before, after
+    return f"{old.parts.head}\n{old.body[cut:]}", f"{new.parts.head}\n{new.body[cut:]}"

@@ -1,0 +1,118 @@
+"""Retracting a note or one statement as wrong. Its text stays, and says that it was retracted."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from chorus.model.markdown.entries import as_line
+from chorus.model.properties.keys import replace_key
+from chorus.model.statements import changes
+from chorus.model.statements.authorship import Credited, successors
+from chorus.model.statements.endings import Ending, How
+from chorus.model.statements.find import statements_of
+from chorus.ops.operation import Effect, VaultOperation
+from chorus.ops.result import Written
+from chorus.vault import Vault, inputs, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.ending import Statements, plan_ending, read_statements
+from chorus.vault.lookup import find_note
+from chorus.vault.writing import write
+
+_REASON_CHARS = 300
+_ERASES_NOTHING = (
+    "This erases nothing: the text stays in the note, marked as retracted, and in its history. "
+    "If it holds a credential, change that credential."
+)
+
+
+@dataclass(frozen=True)
+class ForgetOperation(VaultOperation[Written]):
+    """Retract a note as wrong, or the one statement in it that holds the words `text`."""
+
+    effect = Effect.CHANGES
+
+    note: str
+    _: KW_ONLY
+    text: str | None = None
+    reason: str | None = None
+
+    def run(self, vault: Vault) -> Written:
+        path = find_note(vault, self.note)
+        reason = inputs.line(vault, self.reason, "reason") if self.reason else None
+        ending = Ending(How.RETRACTED, vault.today, vault.member, reason and reason[:_REASON_CHARS])
+        vault.build_index()
+
+        def plan(draft: Draft) -> bool:
+            if self.text is None:
+                changed = _plan_note(vault, draft, path, ending)
+            else:
+                changed = _plan_statement(vault, draft, path, self.text, ending)
+            if changed:
+                seeds.touch(vault, draft, path)
+            return changed
+
+        changed = write(vault, "forget", path, plan)
+        vault.notify(_ERASES_NOTHING)
+        return Written(path, changed)
+
+
+def _plan_note(vault: Vault, draft: Draft, path: str, ending: Ending) -> bool:
+    if draft.note(path).retracted:
+        return False
+    draft.set(path, "status", How.RETRACTED.value)
+    draft.set(path, "retracted", vault.today)
+    draft.set(path, "retracted_by", vault.member)
+    if ending.reason:
+        draft.set(path, "retracted_reason", ending.reason)
+    for old in vault.index.linking_to(path):
+        if vault.index.successor(old) == path and vault.routes.owner(old) in (None, vault.member):
+            _plan_in_force_again(vault, draft, old)
+    return True
+
+
+def _plan_in_force_again(vault: Vault, draft: Draft, path: str) -> None:
+    """Take the marks of being superseded off a note, since its successor was wrong."""
+    note, route = draft.note(path), vault.routes.match(path)
+    status = route.status if route else None
+    block = replace_key(note.parts.block, note.key("superseded_by"), "")
+    is_marked = note.value("status").lower() == "superseded"
+    if is_marked and not status:
+        block = replace_key(block, note.key("status"), "")
+    draft.put(path, note.parts._replace(block=block).head + note.body)
+    if is_marked and status:
+        draft.set(path, "status", status)
+    seeds.touch(vault, draft, path)
+    vault.notify(f"{path} is in force again.")
+
+
+def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: Ending) -> bool:
+    statements = read_statements(vault, draft, path)
+    endings = [each.statement.ending for each in statements.holding(words)]
+    if endings and all(each and each.how is How.RETRACTED for each in endings):
+        return False
+    wrong = statements.the_one_holding(words)
+    earlier = _replaced_by(statements, wrong)
+    plan_ending(draft, statements.note, wrong, ending)
+    if earlier:
+        _plan_reinstating(vault, draft, path, earlier, wrong)
+    return True
+
+
+def _replaced_by(statements: Statements, newer: Credited) -> Credited | None:
+    """The statement that another took over from most recently."""
+    credited = statements.credited
+    found = [credited[old] for old, new in successors(credited).items() if credited[new] is newer]
+    return found[-1] if found else None
+
+
+def _plan_reinstating(
+    vault: Vault, draft: Draft, path: str, old: Credited, wrong: Credited
+) -> None:
+    note = draft.note(path)
+    was = old.statement
+    # The draft has changed, so the statement is found again by its words and its ending.
+    now = next(s for s in statements_of(note) if (s.key, s.ending) == (was.key, was.ending))
+    if key := wrong.statement.property_name:
+        draft.put(path, note.parts.head + note.body[: now.outer_start] + note.body[now.outer_end :])
+        draft.set(path, key, was.words.partition(": ")[2])
+    else:
+        draft.put(path, note.parts.head + changes.reinstate(note.body, now))
+    vault.notify(f"What it had replaced is in force again: {as_line(was.text)[:120]}")

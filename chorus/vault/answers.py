@@ -1,0 +1,128 @@
+"""From a question to the statements that answer it. Recall, hooks and writes all ask this way."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from chorus.model.search.answer import Answer, Asked, answer_in
+from chorus.model.search.evidence import Matcher
+from chorus.model.search.passages import cut_at_word
+from chorus.model.search.question import Filters, Question
+from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
+from chorus.model.statements.authorship import Credited, credit
+from chorus.model.statements.endings import Said
+from chorus.model.statements.find import Statement, find_statements
+from chorus.model.text import one_line
+from chorus.ports.index import Index, Matches, NoteText
+from chorus.vault import Vault
+
+# A passage can lift a note over those that its words alone put ahead of it.
+RUNNERS_UP = 25
+# The characters that the first hits' snippets may take, and then each further one's.
+_SNIPPET_CHARS = (1200, 600, 400, 400, 400)
+_QUOTE_CHARS = 300
+# Of a note with more characters than this, only the statements with a word of the question count.
+_HUGE, _MOST_OF_HUGE = 500_000, 3000
+_MOST_EXAMINED = 5000  # notes
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A statement, with who said it and when."""
+
+    path: str
+    text: str
+    author: str | None
+    date: datetime.date | None
+
+
+class Found(NamedTuple):
+    page: NoteText
+    ranked: Ranked
+    answer: Answer | None  # None for a note that has only a title
+    successor: str | None
+    worth: float  # of the question's words that stand in the note's name or around the statement
+
+
+class Answers(NamedTuple):
+    found: list[Found]  # best first
+    matches: Matches
+
+
+def find_answers(
+    vault: Vault,
+    index: Index,
+    question: Question,
+    filters: Filters,
+    limit: int,
+    runners_up: int = RUNNERS_UP,
+) -> Answers:
+    """The best notes for a question, each with the statement that answers."""
+    size = limit + runners_up
+    today = vault.config.today or datetime.date.today()
+    time = QueryTime(question.period, today, vault.config.half_life, question.wants_latest)
+    while True:
+        matches = index.search(question, filters, size)
+        successors = _successors(index, matches.candidates)
+        ranked = below_successors(rank(matches.candidates, matches.coverage, time), successors)
+        asked = Asked(question, filters, Matcher(matches.weights))
+        found = list(islice(_answering(vault, index, ranked, asked, successors), limit))
+        # Notes drop out where the words are in retracted statements, or in other members'.
+        if len(found) == limit or len(matches.candidates) < size or size >= _MOST_EXAMINED:
+            return Answers(found, matches)
+        size *= 6
+
+
+def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]:
+    successors: dict[str, str] = {}
+    for path in (candidate.path for candidate in candidates if candidate.superseded):
+        while path not in successors and (newer := index.successor(path)):
+            successors[path] = newer
+            path = newer
+    return successors
+
+
+def _answering(
+    vault: Vault, index: Index, ranked: Sequence[Ranked], asked: Asked, successors: dict[str, str]
+) -> Iterator[Found]:
+    count = 0
+    for each in ranked:
+        if (page := index.page(each.path, asked.filters)) is None:
+            continue
+        statements = find_statements(page.head, page.properties, page.body)
+        if len(page.body) > _HUGE:
+            statements = islice(_worth_reading(statements, asked.matcher), _MOST_OF_HUGE)
+        credited = credited_in(vault, page, statements)
+        chars = _SNIPPET_CHARS[min(count, len(_SNIPPET_CHARS) - 1)]
+        meant = None if each.meant_line is None else each.meant_line + page.head.count("\n")
+        answer = answer_in(credited, asked, page.names, page.labels, chars, meant)
+        is_theirs = asked.filters.author in (None, page.card.author)
+        if answer or (not credited and is_theirs):
+            count += 1
+            named = asked.matcher.worths_in_folded(f"{page.names} {page.labels}")
+            worth = answer.worth if answer else sum(named.values())
+            yield Found(page, each, answer, successors.get(each.path), worth)
+
+
+def _worth_reading(statements: Iterable[Statement], matcher: Matcher) -> Iterator[Statement]:
+    follows_an_ended_one = True
+    for statement in statements:
+        if follows_an_ended_one or matcher.worths(statement.words):
+            yield statement
+            follows_an_ended_one = statement.ending is not None
+
+
+def credited_in(vault: Vault, page: NoteText, statements: Iterable[Statement]) -> list[Credited]:
+    """Give a note's statements their authors and dates, by what the index knows of history."""
+    reworded = page.reworded
+    if page.unsaved:  # The next sync commits these in this member's name.
+        mine = Said(vault.config.member, vault.config.today or datetime.date.today())
+        reworded = {**reworded, **dict.fromkeys(page.unsaved, mine)}
+    return credit(statements, Said(page.card.author, page.day), reworded)
+
+
+def quote(path: str, credited: Credited) -> Quote:
+    text = cut_at_word(one_line(credited.statement.text), _QUOTE_CHARS)
+    return Quote(path, text, credited.author, credited.day)

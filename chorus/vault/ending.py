@@ -1,0 +1,129 @@
+"""Planning the end of one statement: finding it by its words, and striking it through."""
+
+from typing import NamedTuple
+
+from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
+from chorus.model.language.words import is_unspaced, words_of
+from chorus.model.markdown.entries import as_line
+from chorus.model.markdown.sections import append_block, heading_key
+from chorus.model.note import Note
+from chorus.model.properties.keys import replace_key
+from chorus.model.search.passages import cut_at_word
+from chorus.model.search.question import Filters
+from chorus.model.statements import changes
+from chorus.model.statements.authorship import Credited, credit, successors
+from chorus.model.statements.endings import STRIKE, Ending, Said, remark_for
+from chorus.model.statements.find import Form, statements_of
+from chorus.model.text import fold, one_line
+from chorus.vault import Vault
+from chorus.vault.answers import credited_in
+from chorus.vault.draft import Draft
+from chorus.vault.gate import quoted
+
+_LISTED = 5
+
+
+class Statements(NamedTuple):
+    """A note as a draft has it, with its statements' authors and dates."""
+
+    note: Note
+    credited: list[Credited]
+
+    def under(self, heading: str | None) -> "Statements":
+        """Only the statements right under a heading, if one is given."""
+        if heading is None:
+            return self
+        wanted = heading_key(heading)
+        kept = [
+            each for each in self.credited if heading_key(each.statement.heading or "") == wanted
+        ]
+        return self._replace(credited=kept)
+
+    def is_replaced_by(self, old_words: str, text: str) -> bool:
+        """Whether that very replacement was made already, so that asking again is a repeat."""
+        holding, new = self.holding(old_words), words_of(text)
+        for old, successor in successors(self.credited).items():
+            newer = self.credited[successor]
+            first = words_of(newer.statement.text)
+            is_same = new == first or ("\n\n" in text and new[: len(first)] == first)
+            if self.credited[old] in holding and newer.stands and is_same:
+                return all(not each.stands or each is newer for each in holding)
+        return False
+
+    def holding(self, words: str) -> list[Credited]:
+        """The statements, standing or ended, that hold these words in this order."""
+        wanted = " ".join(words_of(words))
+        if not wanted:
+            raise UsageError(
+                f"{words[:80]!r} has no words to find a statement by. Give a few of its words."
+            )
+        found = []
+        for each in self.credited:
+            texts = (each.statement.text, each.statement.words)
+            if any(f" {wanted} " in f" {' '.join(words_of(text))} " for text in texts) or (
+                any(map(is_unspaced, wanted)) and fold(words.strip()) in fold(texts[0])
+            ):
+                found.append(each)
+        return found
+
+    def the_one_holding(self, words: str) -> Credited:
+        """The standing statement that holds the words. Anything else is an error."""
+        path, holding = self.note.path, self.holding(words)
+        found = [each for each in holding if each.stands]
+        whole = [each for each in found if words_of(each.statement.words) == words_of(words)]
+        if len(found) == 1 or len(whole) == 1:
+            return (whole or found)[0]
+        if found:
+            texts = [short(each) for each in found[:_LISTED]]
+            raise Ambiguous(
+                f"{len(found)} statements in {path} hold {words[:80]!r}, so nothing was written. "
+                "Give more of the words of one:" + "".join(f"\n  {text}" for text in texts),
+                path=path,
+                candidates=texts,
+            )
+        ended = holding[-1].statement.ending if holding else None
+        cause = f"was {ended.how.value} already" if ended else "is not there"
+        raise NotFound(
+            f"A statement with {words[:80]!r} {cause} in {path}, so nothing was written. "
+            f"See what it says now with `chorus read {quoted(path)}`.",
+            path=path,
+        )
+
+
+def read_statements(vault: Vault, draft: Draft, path: str) -> Statements:
+    note = draft.note(path)
+    statements = statements_of(note)
+    if page := vault.index.page(path, Filters(everything=True)):
+        return Statements(note, credited_in(vault, page, statements))
+    return Statements(note, credit(statements, Said(note.author, note.created), {}))
+
+
+def short(credited: Credited) -> str:
+    return cut_at_word(one_line(credited.statement.text), 120)
+
+
+def plan_ending(
+    draft: Draft, note: Note, old: Credited, ending: Ending, successor: str = ""
+) -> None:
+    """Strike a statement through, and put the entry `successor` below it, if one is given.
+
+    A property cannot be struck through, so it is removed, and its value is recorded in the body.
+    """
+    statement, body = old.statement, note.body
+    if statement.form is Form.VERBATIM:
+        raise InvalidNote(
+            f"Those words are in code or a comment in {note.path}, which cannot be struck through. "
+            "Change them with `chorus edit`."
+        )
+    if key := statement.property_name:
+        record = f"- {STRIKE}{as_line(statement.words)}{STRIKE}{remark_for(ending, old.said)}\n"
+        draft.put(note.path, append_block(note.text, record))
+        if not successor:
+            parts = draft.note(note.path).parts
+            draft.put(
+                note.path, parts._replace(block=replace_key(parts.block, key, "")).head + parts.body
+            )
+        return
+    if successor:
+        body = changes.insert_below(body, statement, successor)
+    draft.put(note.path, note.parts.head + changes.end(body, statement, ending, old.said))

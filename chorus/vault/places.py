@@ -1,0 +1,72 @@
+"""What a path says about the note at it: its kind, its day, and which lines CHORUS wrote there."""
+
+import re
+from functools import cache
+
+from chorus.model.paths import file_name
+from chorus.ports.index import Place
+from chorus.vault.rules import GroupRules
+from chorus_routing import Route
+
+# The files under the scaffold's `vault` folder from which a note of each kind starts.
+_SEEDS = {
+    "guide": ("shared/guide.md", "earlier/guide.md"),
+    "fallback-guide": ("shared/guide.md", "earlier/guide.md"),
+    "group-profile": ("shared/group-profile.md",),
+    "group-inbox": ("shared/group-inbox.md",),
+    "person": ("member/person.md",),
+    "preferences": ("member/preferences.md",),
+    "scope": ("member/scope.md",),
+    "inbox": ("member/inbox.md",),
+    **dict.fromkeys(("week", "month", "quarter", "year"), ("shared/rollup.md",)),
+}
+_ALL_OURS = {"marker", "heartbeat", "health"}
+_ROW_OF_KINDS = r"\| \S+ \| `[^`\n]+` \|.*"
+_SAVED_A_SESSION = r"- \d\d:\d\d \[[a-z0-9-]+\] saved a session: \[\[.*\]\]"
+
+
+class VaultPlaces:
+    """Implements the index's `Places` port from the vault's routes and settings."""
+
+    def __init__(self, rules: GroupRules) -> None:
+        self._rules = rules
+
+    def place_of(self, path: str) -> Place:
+        route = self._rules.routes.match(path)
+        is_template, day = self._rules.is_template(path), self._rules.day_of(path)
+        if route is None:
+            return Place(is_template=is_template, day=day)
+        return Place(route.kind, route.scaffolding, is_template, day, _boilerplate(route, path))
+
+    def places_version(self) -> str:
+        return repr((self._rules.routes.settings.get("kinds"), self._rules.templates))
+
+
+def _boilerplate(route: Route, path: str) -> str:
+    """A pattern for the lines that CHORUS writes in such a note, which are nobody's memory."""
+    if route.kind in _ALL_OURS:
+        return r"(?m)^.+$"
+    if route.kind == "daily":
+        return rf"(?m)^{_SAVED_A_SESSION}"
+    names = _SEEDS.get(route.kind, ())
+    if route.kind == "template":
+        names = (f"templates/{file_name(path)}", "shared/daily.md")
+    # Headings stay, to say what the statements under them are, unless the note is all ours.
+    lines = [line for name in names for line in _lines_of(name, with_headings=route.scaffolding)]
+    if "guide" in route.kind:
+        lines.append(_ROW_OF_KINDS)
+    return rf"(?m)^(?:{'|'.join(dict.fromkeys(lines))})(?=[ \t\r]*$)" if lines else ""
+
+
+@cache
+def _lines_of(name: str, *, with_headings: bool) -> list[str]:
+    """A pattern for each line of a seed. Any text stands for a placeholder."""
+    from chorus_scaffold import ROOT  # A recall on an unchanged vault needs no seed.
+
+    file = ROOT / "vault" / name
+    lines = file.read_text(encoding="utf-8").split("\n") if file.is_file() else []
+    return [
+        ".{1,200}".join(map(re.escape, re.split(r"\{\{[A-Z]+\}\}", line)))
+        for line in lines
+        if line.strip() and line != "{{KINDS}}" and (with_headings or not line.startswith("#"))
+    ]

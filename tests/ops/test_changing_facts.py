@@ -1,0 +1,232 @@
+"""`append --replaces`, `forget`, and what a write says of the statements near it."""
+
+from datetime import date
+
+import pytest
+
+from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
+from chorus_scaffold import seed
+from tests.team import Member, git, sync_all
+
+MARCH, SEPTEMBER = date(2026, 3, 2), date(2026, 9, 1)
+
+
+@pytest.fixture(autouse=True)
+def by_words_alone(home, monkeypatch):
+    monkeypatch.setenv("CHORUS_SEMANTIC", "off")
+
+
+@pytest.fixture
+def acme(alice, bob):
+    body = "Acme farms walruses.\n\nAcme pays net 30."
+    path = alice.on("2026-03-02").capture("company", "Acme", body).path
+    sync_all(alice, bob)
+    return path
+
+
+def said(hit):
+    return hit.snippet, hit.line_author or hit.author, hit.date
+
+
+def test_a_replaced_statement_stays_struck_through_above_its_successor(acme, bob):
+    bob.on("2026-09-01").append(acme, "Acme pays net 45.", replaces="NET 30")
+    assert bob.text(acme).endswith(
+        "Acme farms walruses.\n\n"
+        "~~Acme pays net 30.~~ (alice, 2026-03-02; replaced 2026-09-01 by bob)\n\n"
+        "- 2026-09-01 [bob] Acme pays net 45.\n"
+    )
+    for question in ("When does Acme pay?", "net 30"):
+        hit = bob.recall(question).hits[0]
+        assert said(hit) == ("Acme pays net 45.", "bob", SEPTEMBER)
+        assert [tuple(vars(old).values()) for old in hit.replaced] == [
+            ("Acme pays net 30.", "alice", MARCH, SEPTEMBER)
+        ]
+        assert hit.related == ()
+    assert bob.lint(commits="HEAD~1..HEAD").findings == ()
+
+
+def test_the_words_of_the_first_statement_find_the_last_of_a_chain(acme, alice, bob):
+    bob.on("2026-09-01").append(acme, "Terms are six weeks.", replaces="net 30")
+    sync_all(bob, alice)
+    alice.on("2026-10-01").append(acme, "They settle up front.", replaces="six weeks")
+    hit = alice.recall("net 30").hits[0]
+    assert hit.snippet == "They settle up front."
+    assert [(old.text, old.author) for old in hit.replaced] == [
+        ("Terms are six weeks.", "bob"),
+        ("Acme pays net 30.", "alice"),
+    ]
+    sync_all(alice, bob)
+    assert bob.sync().notices == bob.lint(commits="HEAD~1..HEAD").findings == ()
+
+
+def test_replacing_again_changes_nothing(acme, bob):
+    for text in ("Acme pays net 45.", "Acme pays net 60, no longer net 45."):
+        old = "net 45" if "60" in text else "net 30"
+        assert bob.append(acme, text, replaces=old).changed
+        assert not bob.append(acme, text, replaces=old).changed
+
+
+def test_a_change_can_have_become_true_earlier(acme, bob):
+    bob.on("2026-09-01").append(
+        acme, "Acme pays net 45.", replaces="net 30", effective="1 July 2026"
+    )
+    hit = bob.recall("Acme pays").hits[0]
+    assert (hit.date, hit.since, hit.replaced[0].until) == (SEPTEMBER, *[date(2026, 7, 1)] * 2)
+    assert "net 30" in bob.recall("Acme pays", as_of="2026-06-30").hits[0].snippet
+    assert bob.recall("Acme pays", as_of="2026-07-01").hits[0].snippet == "Acme pays net 45."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"replaces": "net 3"}, NotFound, "is not there"),
+        ({"replaces": "Acme"}, Ambiguous, "Acme farms walruses"),
+        ({"replaces": "…"}, UsageError, "no words"),
+        ({"replaces": "net 30", "effective": "soon"}, UsageError, "not a date"),
+        ({"replaces": "net 30", "effective": "2999-01-01"}, UsageError, "not come yet"),
+    ],
+)
+def test_a_bad_replacement_writes_nothing(acme, bob, arguments, error, message):
+    head = git(bob.root, "rev-parse", "HEAD")
+    with pytest.raises(error, match=message):
+        bob.append(acme, "Acme pays net 45.", **arguments)
+    assert (git(bob.root, "rev-parse", "HEAD"), git(bob.root, "status", "-s")) == (head, "")
+
+
+def test_code_cannot_be_struck_through(alice):
+    alice.write("a.md", "```\nport 80\n```\n")
+    with pytest.raises(InvalidNote, match="chorus edit"):
+        alice.append("a.md", "port 81", replaces="port 80")
+
+
+def test_a_property_is_replaced_by_a_new_value_and_its_old_one_is_recorded(alice, bob):
+    alice.write("Export.md", "---\ncreated: 2026-03-02\nowner: dave\n---\nNightly.\n")
+    sync_all(alice, bob)
+    with pytest.raises(UsageError, match="owner: "):
+        bob.append("Export", "Bob has it.", replaces="dave")
+    bob.on("2026-09-01").append("Export", "owner: bob", replaces="dave")
+    hit = bob.recall("Who owns the export?").hits[0]
+    assert said(hit) == ("owner: bob", "bob", SEPTEMBER)
+    assert [(old.text, old.author) for old in hit.replaced] == [("owner: dave", "alice")]
+    bob.forget("Export", text="owner: bob")
+    assert bob.recall("Who owns the export?").hits[0].snippet == "owner: dave"
+
+
+def test_two_members_who_replace_one_statement_while_apart_get_a_conflict(acme, alice, bob):
+    alice.append(acme, "Acme pays net 45.", replaces="net 30")
+    bob.append(acme, "Acme pays net 60.", replaces="net 30")
+    sync_all(alice, bob)
+    hit = alice.recall("When does Acme pay?").hits[0]
+    shown = {(hit.snippet, hit.line_author or hit.author)} | {
+        (q.text, q.author) for q in hit.related
+    }
+    assert hit.conflict
+    assert shown == {("Acme pays net 45.", "alice"), ("Acme pays net 60.", "bob")}
+
+
+def test_a_forgotten_statement_stays_in_the_note_and_leaves_recall(acme, bob):
+    forgotten = bob.on("2026-09-01").forget(acme, text="walruses", reason="that is Apex")
+    assert "erases nothing" in forgotten.notices[-1]
+    struck = (
+        "~~Acme farms walruses.~~ (alice, 2026-03-02; retracted 2026-09-01 by bob: that is Apex)"
+    )
+    assert struck in bob.text(acme)
+    assert bob.recall("walruses").hits == ()
+    assert "walruses" not in bob.recall("What does Acme farm?").hits[0].snippet
+    [hit] = bob.recall("walruses", all=True).hits
+    assert (hit.retracted, *said(hit)) == (True, "Acme farms walruses.", "alice", MARCH)
+    assert not bob.forget(acme, text="walruses").changed
+    bob.undo()
+    assert said(bob.recall("walruses").hits[0])[1:] == ("alice", MARCH)
+
+
+def test_forgetting_a_successor_puts_what_it_replaced_in_force_again(acme, bob):
+    bob.append(acme, "Acme pays net 45.", replaces="net 30")
+    bob.forget(acme, text="net 45")
+    hit = bob.recall("When does Acme pay?").hits[0]
+    assert "net 30" in hit.snippet
+    assert (hit.line_author, hit.date, hit.replaced) == (None, MARCH, ())
+
+
+def test_a_forgotten_note_leaves_recall_and_the_gate_and_frees_what_it_superseded(alice):
+    old = alice.capture("decision", "Use MySQL", "It is the database we know.").path
+    new = alice.capture("decision", "Adopt Mongo", "A web scale database.", supersedes=old).path
+    alice.forget(new, reason="never agreed")
+    [hit] = alice.recall("database").hits
+    assert (hit.path, hit.superseded, hit.properties) == (old, False, {"status": "accepted"})
+    assert "A web scale database." in alice.text(new)
+    assert "retracted" in alice.read(new).notices[0]
+    assert [hit.retracted for hit in alice.recall("Adopt Mongo", all=True).hits] == [True]
+    assert alice.lint().findings == ()
+    assert alice.capture("decision", "Adopt Mongo", "Agreed now.").path != new
+
+
+def test_a_note_is_in_force_again_once_its_successor_is_deleted(alice):
+    old = alice.capture("decision", "Use MySQL", "We know it.").path
+    new = alice.capture("decision", "Adopt Mongo", "Web scale.", supersedes=old).path
+    (alice.root / new).unlink()
+    assert not alice.recall("MySQL").hits[0].superseded
+
+
+def test_an_archived_note_is_found_only_with_all(alice):
+    alice.write("a.md", "---\nstatus: Archived\n---\nwalrus")
+    assert (len(alice.recall("walrus").hits), len(alice.recall("walrus", all=True).hits)) == (0, 1)
+
+
+def test_a_write_names_the_statements_that_it_may_contradict(acme, bob):
+    old = (acme, "Acme pays net 30.", "alice", MARCH)
+    bob.capture("company", "Globex", "Globex makes lasers.")
+    proposal = {"kind": "semantic", "title": "Late payers", "body": "Acme pays net 90."}
+    for result in (
+        bob.reflect([proposal]),
+        bob.capture("meeting", "Call with Acme", "Acme pays net 60 from now on."),
+        bob.append(acme, "net 45"),
+    ):
+        assert old in [tuple(vars(each).values()) for each in result.related]
+        assert all("walrus" not in each.text and "45" not in each.text for each in result.related)
+    assert bob.append(acme, "Their office has a sauna.").related == ()
+    assert old[1] not in [q.text for q in bob.append(acme, "net 50", replaces="net 30").related]
+
+
+def test_a_shared_write_is_told_nothing_from_a_private_note(alice):
+    alice.write("private/acme.md", "Acme pays net 30.")
+    assert alice.capture("company", "Acme Corp", "Acme pays net 45.").related == ()
+
+
+def test_lint_and_health_point_out_statements_that_disagree(acme, bob):
+    bob.append(acme, "Acme pays net 45.")
+    [finding] = bob.lint().findings
+    assert (finding.rule, finding.severity) == ("statements-disagree", "warning")
+    assert bob.health().disagreements == (acme,)
+    bob.forget(acme, text="net 30")
+    assert bob.lint().findings == bob.health().disagreements == ()
+
+
+def test_all_of_it_works_in_a_plain_folder(tmp_path):
+    from chorus import Chorus
+
+    Chorus.init(tmp_path / "v", group="team", member="alice", backend="folder", today="2026-03-02")
+    alice, bob = (
+        Member.at(tmp_path / "v", name, backend="folder", today=day)
+        for name, day in (("alice", "2026-03-02"), ("bob", "2026-09-01"))
+    )
+    path = alice.capture("company", "Acme", "Acme pays net 30.").path
+    bob.append(path, "Acme pays net 45.", replaces="net 30")
+    assert said(bob.recall("Acme pays").hits[0]) == ("Acme pays net 45.", "bob", SEPTEMBER)
+    earlier = bob.recall("Acme pays", as_of="2026-08-31")
+    assert said(earlier.hits[0]) == ("Acme pays net 30.", "alice", MARCH)
+    assert "no git history" in earlier.notices[0]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_sweep_teaches_an_earlier_guide_the_form_and_keeps_what_people_added(alice, newline):
+    current = alice.text("AGENTS.md")
+    earlier = seed("earlier/guide.md")
+    earlier = current[: current.index("## When a fact")] + earlier[earlier.index("## Never") :]
+    ours = ("## Never\n\n", "## Never\n\n- Feed the walrus.\n")
+    alice.write("AGENTS.md", earlier.replace(*ours).replace("\n", newline))
+    assert alice.recall("reword another member's line").hits == ()
+    assert [repair.rule for repair in alice.sweep(apply=True).repairs] == ["guide"]
+    expected = current.replace(*ours).replace("\n", newline)
+    assert (alice.root / "AGENTS.md").read_bytes() == expected.encode()
+    assert alice.sweep().repairs == ()

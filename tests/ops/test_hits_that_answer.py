@@ -1,0 +1,148 @@
+"""What a hit shows, how sure recall is, and words as people type them."""
+
+from datetime import date
+
+import pytest
+
+from tests.team import sync_all
+
+
+@pytest.fixture(autouse=True)
+def by_words_alone(home, monkeypatch):
+    monkeypatch.setenv("CHORUS_SEMANTIC", "off")
+
+
+def paths(member, query, **filters):
+    return [hit.path for hit in member.recall(query, **filters).hits]
+
+
+@pytest.mark.parametrize("newer", ["net 45", "Acme now pays within six weeks."])
+def test_the_newest_statement_leads_and_the_other_side_is_beside_it(alice, bob, newer):
+    path = alice.on("2026-03-02").capture("company", "Acme", "Acme pays net 30.").path
+    sync_all(alice, bob)
+    bob.on("2026-09-01").append(path, newer)
+    bob.on("2026-09-02").append(path, "They have a sauna.")
+    hit = bob.recall("When does Acme pay?").hits[0]
+    assert (hit.snippet, hit.line_author, hit.date) == (newer, "bob", date(2026, 9, 1))
+    assert [(q.text, q.author, q.date) for q in hit.related] == [
+        ("Acme pays net 30.", "alice", date(2026, 3, 2))
+    ]
+
+
+def test_a_property_leads_over_an_older_line(alice):
+    alice.write("Export.md", "---\nowner: bob\nstatus: blocked\nsize: 3\n---\nDave owns it.\n")
+    hit = alice.recall("Who owns the export?").hits[0]
+    assert (hit.snippet, [q.text for q in hit.related]) == ("owner: bob", ["Dave owns it."])
+    assert hit.properties == {"owner": "bob", "status": "blocked"}
+
+
+def test_why_gets_the_reason_and_not_a_date_line(alice):
+    text = "# 18. Use RDS\n\nDate: 2017-08-01\n\n## Status\n\nAccepted\n\n## Context\n\n"
+    alice.write("0018-use-rds.md", text + "Patching our own servers takes a week each month.\n")
+    assert alice.recall("Why did we choose RDS?").hits[0].snippet.startswith("Patching")
+    assert not alice.recall("RDS").hits[0].snippet.startswith("Date")
+
+
+def test_the_line_after_the_one_that_matches_is_shown_too(alice):
+    filler = "Ann: Nothing of note was said here at all.\n" * 40
+    alice.write("Talk.md", f"{filler}Ann: Where is the walrus?\nBen: In the bath.\n{filler}")
+    snippet = alice.recall("Where is the walrus?").hits[0].snippet
+    assert "Ann: Where is the walrus? Ben: In the bath." in snippet
+    assert len(snippet) <= 1200
+
+
+def test_a_row_is_shown_with_its_heads_and_the_first_hits_with_their_links(alice):
+    alice.write("Oslo.md", "A city.")
+    alice.write("Terms.md", "| Firm | Days |\n|---|---|\n| Acme | 30 |\n| Apex | 45 |\n\n[[Oslo]]")
+    hit = alice.recall("Apex").hits[0]
+    assert (hit.snippet, hit.links) == ("Firm: Apex; Days: 45", ("Oslo.md",))
+
+
+def test_what_chorus_wrote_is_found_only_by_its_name(alice):
+    for question in ("Which database did we choose?", "Postgres", "agents preferences captures"):
+        recalled = alice.recall(question)
+        assert (recalled.hits, recalled.confidence) == ((), "none")
+    assert paths(alice, "AGENTS.md") == ["AGENTS.md"]
+    assert alice.health().notes == 0
+
+
+def test_what_people_add_to_a_seed_is_memory(alice):
+    alice.write("AGENTS.md", alice.text("AGENTS.md") + "\nRun the walrus linter first.\n")
+    alice.prefer("Answer in walrus puns.")
+    hits = alice.recall("walrus").hits
+    assert {hit.snippet for hit in hits} == {
+        "Run the walrus linter first.",
+        "Answer in walrus puns.",
+    }
+    assert paths(alice, "Postgres") == []
+
+
+def test_a_note_comes_before_a_session_that_only_names_its_subject(alice):
+    path = alice.capture("company", "Acme", "They pay net 30.").path
+    session = alice.save("Looked at Acme's payment terms", sync=False).path
+    assert paths(alice, "What are Acme's payment terms?") == [path, session]
+
+
+def test_recall_says_when_it_does_not_know(alice):
+    alice.capture("concept", "Travel policy", "Trains before planes.")
+    alice.capture("concept", "Expenses", "Leave receipts with Dana.")
+    alice.capture("company", "Acme", "They pay net 30.")
+    unknown = alice.recall("Our parental Sabbatical policy?")
+    assert (unknown.confidence, unknown.missing) == ("none", ("parental", "Sabbatical"))
+    assert alice.recall("Our parental leave policy?").confidence == "none"
+    assert alice.recall("When does Acme pay?").confidence == "strong"
+    assert alice.recall("Does Acme pay late?").confidence == "weak"
+
+
+def test_the_last_meeting_is_the_latest(alice):
+    for day in range(1, 29):
+        alice.write(f"Meetings/2026-01-{day:02}.md", "The meeting about the last meeting happened.")
+    alice.write("Meetings/2026-03-10.md", "We bought a walrus.")
+    alice.write("Meetings/2026-12-24.md", "An agenda.")
+    alice.write("Journal/2026-03-11.md", "No meeting today.")
+    found = paths(alice.on("2026-03-18"), "What happened at the last meeting?")
+    assert found[0] == "Meetings/2026-03-10.md"
+
+
+def test_what_changed_this_week_is_this_weeks(alice):
+    alice.write("Change the DNS.md", "---\ncreated: 2017-08-01\n---\nWhat changed is a change.")
+    alice.write("Plan.md", "---\ncreated: 2017-08-01\n---\nOld words.\n")
+    alice.on("2026-03-02").sync()
+    alice.write("Plan.md", alice.text("Plan.md") + "\nWe bought a walrus.\n")
+    alice.on("2026-03-17").sync()
+    [hit] = alice.on("2026-03-18").recall("what changed this week?").hits
+    assert hit.snippet == "We bought a walrus."
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("postgres", "We run PostgreSQL."),
+        ("postgresql", "We run Postgres."),
+        ("widgets", "Call refreshWidgets first."),
+        ("user", "Call getUserName first."),
+        ("refreshWidgets", "Call refresh_widgets first."),
+        ("1.4.21", "We pinned v1.4.21."),
+        ("v1.4", "We pinned 1.4.21."),
+        ("цена", "Наши цены выросли."),
+        ("اسفي", "مدينة آسفي"),
+        ("Vertrag", "Der Mietvertrag endet."),
+        ("Wann endet der Mietvertrag?", "Ein Vertrag."),
+        ("email", "Send an e-mail."),
+        ("e-mail", "Send an email."),
+        ("toplantı", "Toplantılarımız kısadır."),
+    ],
+)
+def test_words_are_found_as_people_type_them(alice, typed, written):
+    alice.write("wanted.md", written)
+    alice.write("other.md", "Versions 21.4.1 and 1.21, or 4 of 21.")
+    assert paths(alice, typed) == ["wanted.md"]
+
+
+def test_a_daily_note_in_nested_folders_has_its_date(alice):
+    daily = '{"path": "Days/<date>.md", "date_format": "YYYY/MM/DD"}'
+    alice.write("_agent/routing.json", f'{{"kinds": {{"daily": {daily}}}}}')
+    for day in ("2026/03/04", "2026/03/09"):
+        alice.write(f"Days/{day}.md", "walrus")
+    [hit] = alice.recall("walrus", since="2026-03-05").hits
+    assert (hit.path, hit.date) == ("Days/2026/03/09.md", date(2026, 3, 9))
