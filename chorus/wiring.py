@@ -6,6 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -21,6 +22,7 @@ from chorus.vault.rules import GroupRules
 if TYPE_CHECKING:
     from chorus.ports.index import Index
     from chorus.ports.repository import Repository
+    from chorus.ports.source import Source
 
 R = TypeVar("R", bound=Result)
 
@@ -58,7 +60,13 @@ def open_vault(
 ) -> Vault:
     backend, rules = _open_backend(config)
     index = _open_index(config, backend, rules, progress)
-    return Vault(config, backend, rules, index, progress, moment)
+    return Vault(config, backend, rules, index, progress, moment, partial(_open_source, config))
+
+
+def _open_source(config: Config, path: str) -> Source:
+    from chorus_adapters.source import FolderSource
+
+    return FolderSource(path, config.vault)
 
 
 def _open_backend(config: Config) -> tuple[Backend, GroupRules]:

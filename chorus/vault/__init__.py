@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from chorus.ports.history import History
     from chorus.ports.index import Index
     from chorus.ports.progress import Progress
+    from chorus.ports.source import OpenSource
     from chorus.vault.marker import Marker
     from chorus.vault.roster import Roster
     from chorus.vault.rules import GroupRules
@@ -47,12 +48,14 @@ class Vault:
         index: Index,
         progress: Progress,
         moment: datetime | None = None,
+        open_source: OpenSource | None = None,
     ) -> None:
         self.config = config
         self.backend = backend
         self.store = backend.store
         self.rules = rules
         self.progress = progress
+        self.open_source = open_source  # for `import`, which reads outside the vault
         self.notices: list[str] = []
         self.typed: list[str] = []  # the member's own words, which this operation is to write
         self._index = index

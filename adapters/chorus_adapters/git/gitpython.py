@@ -1,4 +1,4 @@
-"""Create and open repositories as GitPython objects, for `init`, `join`, `doctor` and `demo`.
+"""Create and open repositories as GitPython objects, for setting up a vault and for `import`.
 
 Importing GitPython takes about 100 ms and starts git, so recall, load, writes and sync never
 import this module. Every command that these objects run goes through our own runner. It is
@@ -58,13 +58,17 @@ def create_repo(root: Path, *, use_template: bool = True) -> git.Repo:
     return _Repo.init(root, expand_vars=False, initial_branch="main", quiet=True, env=env)
 
 
+def open_repo(root: Path, command: str) -> git.Repo:
+    """Open a repository. `command` is what an error says has failed."""
+    try:
+        return _Repo(root)
+    except git.InvalidGitRepositoryError:
+        raise failure(command, f"{root} is not a git repository") from None
+
+
 def add_origin(root: Path, url: str) -> None:
     """Add the remote `origin` to a clone, with the address exactly as it is given."""
-    try:
-        repo = _Repo(root)
-    except git.InvalidGitRepositoryError:
-        raise failure("remote", f"{root} is not a git repository") from None
-    with repo:
+    with open_repo(root, "remote") as repo:
         # GitPython's check can refuse an IPv6 address. Our runner already forbids `ext::`.
         origin = repo.create_remote("origin", url, allow_unsafe_protocols=True)
         if git.Git.polish_url(url) != url:  # GitPython has rewritten a `\` or a `$` in it.

@@ -1,0 +1,86 @@
+"""Ask the git repository around an imported folder who added each file, and when.
+
+One `git log` answers for all files. Asking GitPython's commit objects would start git for each.
+"""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.ports.source import Origin
+from chorus_adapters.git.gitpython import open_repo
+
+# The pattern for Markdown is no literal path, and a partial clone must not fetch for this.
+_ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "0", "GIT_NO_LAZY_FETCH": "1"}
+_LOG = ("-z", "--name-status", "-M", "--topo-order", "--root", "--format=%x01%P%x01%as%x01%aN")
+
+
+class SourceHistory(NamedTuple):
+    """This holds what git knows. Its paths are relative to the imported folder."""
+
+    identity: str  # the first commit
+    prefix: str
+    origins: dict[str, Origin]
+    ignored: set[str]  # folders end in `/`
+
+
+class _Change(NamedTuple):
+    status: str
+    old_path: str
+    path: str
+    author: str
+    day: date | None
+    has_parent: bool
+
+
+def read_history(top: Path, folder: Path) -> SourceHistory | None:
+    """Read the history of a folder in the clone at `top`. Returns None if git has none of it."""
+    prefix = "".join(f"{part}/" for part in folder.relative_to(top).parts)
+    with open_repo(top, "log") as repo:
+        if not repo.git.rev_list("--max-count=1", "--ignore-missing", "HEAD", "--"):
+            return None
+        unlisted = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = repo.git.ls_files(*unlisted).split("\0")[:-1]
+        if any(path.endswith("/") and prefix.startswith(path) for path in ignored):
+            return None
+        first = repo.git.rev_list("--max-parents=0", "--first-parent", "HEAD", "--")
+        log = repo.git.log(*_LOG, "HEAD", "--", ":(icase)*.md", env=_ENVIRONMENT)
+        is_shallow = Path(repo.common_dir, "shallow").exists()
+    origins = _origins(log, is_shallow=is_shallow)
+    return SourceHistory(
+        first,
+        prefix,
+        {path[len(prefix) :]: each for path, each in origins.items() if path.startswith(prefix)},
+        {path[len(prefix) :] for path in ignored if path.startswith(prefix)},
+    )
+
+
+def _origins(log: str, *, is_shallow: bool) -> dict[str, Origin]:
+    """Follow each file from the commit that added it, through its changes and renames."""
+    origins: dict[str, Origin] = {}
+    for change in reversed(list(_changes(log))):
+        known = origins.pop(change.old_path, None)
+        if change.status == "A":
+            # Where a shallow clone's history ends, one commit seems to have added every file.
+            is_sure = change.has_parent or not is_shallow
+            origins[change.path] = Origin(change.author if is_sure else "", change.day, None)
+        elif known and change.status != "D":
+            is_only_moved = change.status == "R100"
+            origins[change.path] = known if is_only_moved else known._replace(updated=change.day)
+    return origins
+
+
+def _changes(log: str) -> Iterator[_Change]:
+    """Yield the changes to files that the log lists, newest first."""
+    fields = iter(log.split("\0"))
+    parents = day = author = ""
+    for field in fields:
+        status = field.lstrip("\n")
+        if status.startswith("\x01"):
+            parents, day, author = status[1:].split("\x01", 2)
+        elif status:
+            old_path = next(fields)
+            path = next(fields) if status[0] == "R" else old_path
+            when = date.fromisoformat(day) if len(day) == len("2026-01-31") else None
+            yield _Change(status, old_path, path, author, when, bool(parents))

@@ -1,0 +1,1 @@
+"""Read the files that a team already has, in the formats that `import` knows."""

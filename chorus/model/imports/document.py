@@ -1,0 +1,169 @@
+"""Read one Markdown file to be imported: its text, its properties, and what any format states."""
+
+import codecs
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+import frontmatter as python_frontmatter
+from frontmatter.default_handlers import BaseHandler
+
+from chorus.errors import InvalidNote
+from chorus.model.days import find_day
+from chorus.model.limits import TITLE_CHARS
+from chorus.model.paths import stem
+from chorus.model.properties import frontmatter
+from chorus.model.properties.keys import split_keys
+from chorus.model.text import one_line, printable, shorten
+
+# Comments, and lines such as a row of badges, may stand above the title.
+_TITLE = re.compile(
+    r"(?:\s|<!--.*?-->|\[?!\[[^\n]*)*+(?:# +([^\n]+)|([^\n]+)\n={3,}[ \t]*$)", re.DOTALL | re.M
+)
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+# `Date: x`, `* Date: x`, `**Date:** x` and `| Date | x |`.
+_FIELD = re.compile(
+    r"^(?:[-*+>|] *)?[*_]{0,2}(date|status|authors?|attendees)[*_]{0,2} *[:|][*_]{0,2} *(.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEAD_CHARS = 1500
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+
+
+@dataclass(eq=False)
+class Document:
+    """A document is one source file. The reader of its format fills in what it says of itself."""
+
+    path: str  # relative to the imported folder
+    version: str  # a hash of its text, whatever its line endings
+    block: str  # its frontmatter as typed
+    properties: frontmatter.Properties  # with keys in lower case
+    body: str
+    title: str = ""
+    kind: str = ""
+    name: str = ""  # for the note's file, which may be in folders; not yet a slug
+    created: date | None = None
+    author: str = ""
+    status: str = ""
+    aliases: list[str] = field(default_factory=list)
+    number: int | None = None  # of a decision record
+    # Each of these is a link's target or a record's number.
+    supersedes: list[str | int] = field(default_factory=list)
+    superseded_by: list[str | int] = field(default_factory=list)
+    is_private: bool = False
+    remark: str = ""  # what the member should check
+
+    def values(self, key: str) -> list[str]:
+        """Return the texts under a property, whether it is a list or not."""
+        found = self.properties.get(key)
+        items = found if isinstance(found, list) else [found]
+        texts = (one_line(item) for item in items if isinstance(item, str))
+        return [text for text in texts if text not in ("", "~", "null")]
+
+    def value(self, *keys: str) -> str:
+        """Return the first text under any of these properties, or an empty one."""
+        found = (text for key in keys if key in self.properties for text in self.values(key))
+        return next(found, "")
+
+    @property
+    def head(self) -> str:
+        """Return the start of the body, up to its first section or block of code."""
+        head = self.body[:_HEAD_CHARS].partition("\n##")[0].partition("\n```")[0]
+        return without_comments(head)
+
+    def head_fields(self) -> dict[str, str]:
+        """Return the lines such as `Date: 2017-06-30` that stand above the first section."""
+        found = reversed(_FIELD.findall(self.head))
+        return {key.lower(): value.strip(" |") for key, value in found}
+
+
+class _Handler(BaseHandler):
+    """This gives python-frontmatter our own reader, which keeps `007` and `12:30` as text."""
+
+    FM_BOUNDARY = re.compile("^---$", re.MULTILINE)
+    START_DELIMITER = END_DELIMITER = "---"
+
+    def __init__(self, parts: frontmatter.Parts) -> None:
+        super().__init__()
+        self.block = parts.block
+        self._body = parts.body
+
+    def split(self, text: str) -> tuple[str, str]:
+        return self.block, self._body
+
+    def load(self, fm: str, **options: object) -> frontmatter.Properties:
+        try:
+            return frontmatter.read(fm) if fm else {}
+        except InvalidNote:
+            self.block = "".join(_quoted_if_invalid(piece.text) for piece in split_keys(fm))
+            return frontmatter.read(self.block)
+
+    def export(self, metadata: dict[str, object], **options: object) -> str:
+        return self.block
+
+
+def _quoted_if_invalid(lines: str) -> str:
+    """Quote a value such as `description: Note: slow`, which people and agents often type."""
+    try:
+        frontmatter.read(lines)
+    except InvalidNote:
+        if found := re.fullmatch(r"([\w -]+): +(.+)\n", lines):
+            return f"{found[1]}: {json.dumps(found[2].strip(), ensure_ascii=False)}\n"
+    return lines
+
+
+def read_document(path: str, data: bytes) -> Document:
+    """Read a file. Raises `InvalidNote` or `LimitExceeded`, whose message is a clause."""
+    text = printable(_decoded(data)).rstrip() + "\n"
+    parts = frontmatter.split(text)
+    handler = _Handler(parts)
+    metadata, content = python_frontmatter.parse(text, handler=handler)
+    if not content and not metadata:
+        raise InvalidNote("it is empty")
+    # The library strips the first line's indentation, which would turn code into prose.
+    indentation = parts.body[: len(parts.body) - len(parts.body.lstrip())].rpartition("\n")[2]
+    properties = {str(key).lower(): value for key, value in metadata.items()}
+    version = hashlib.sha256(text.encode()).hexdigest()[:12]
+    document = Document(path, version, handler.block, properties, indentation + content)
+    _read_common(document)
+    return document
+
+
+def _decoded(data: bytes) -> str:
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidNote("it is not saved as UTF-8") from None
+    if "\0" in text:
+        raise InvalidNote("it is not a text file")
+    return text
+
+
+def _read_common(document: Document) -> None:
+    """Fill in the title, date, author and status, where any kind of file states them."""
+    fields = document.head_fields()
+    name = stem(document.path)
+    heading = _TITLE.match(document.body)
+    title = document.value("title") or (plain(heading[1] or heading[2]) if heading else "")
+    document.title = shorten(title or one_line(name) or "Untitled", TITLE_CHARS - 20)
+    stated = [document.value("date"), document.value("created"), fields.get("date", "")]
+    days = (find_day(text) for text in (*stated, name, title) if text)
+    document.created = next(filter(None, days), None)
+    if document.created is None and any(stated):
+        document.remark = f"its date, {next(filter(None, stated))[:40]!r}, is not clear"
+    authors = ", ".join(document.values("author") or document.values("authors"))
+    document.author = plain(authors or fields.get("author") or fields.get("authors", ""))
+    document.status = document.value("status")
+
+
+def plain(markdown: str) -> str:
+    """Return the words of one line, without links, emphasis or a heading's closing marks."""
+    text = _LINK.sub(r"\1\2", without_comments(markdown)) if markdown else ""
+    return " ".join(text.replace("**", "").replace("`", "").split()).removesuffix(" #")
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text) if "-->" in text else text

@@ -1,0 +1,50 @@
+"""Read any other Markdown file, such as minutes or a note of basic-memory.
+
+A note of basic-memory is plain Markdown with a `title`, a `type` and a `permalink`. Its
+observations and relations are list items, which need no change.
+"""
+
+import re
+from collections.abc import Container
+
+from chorus.model.days import find_day
+from chorus.model.imports.document import Document
+from chorus.model.paths import folder_of, stem
+
+_MEETING = re.compile(
+    r"(?<![a-z])(?:minutes|meetings?|stand-?ups?|retro(?:spective)?s?|1-?on-?1s?)(?![a-z])"
+)
+# Every folder may have a file of these names, and agents take some of them for instructions.
+_COMMON_NAMES = {"readme", "index", "_index", "agents", "gemini", "claude"}
+_KINDS = {"organization": "company", "organisation": "company", "minutes": "meeting"}
+
+
+def is_basic_memory(document: Document) -> bool:
+    return {"permalink", "title", "type"} <= document.properties.keys()
+
+
+def read_markdown(document: Document, folder_name: str, kinds: Container[str]) -> None:
+    """Choose a file's kind and name. `folder_name` is that of the imported folder."""
+    name, folder = stem(document.path), folder_of(document.path)
+    stated = document.value("type").lower()
+    stated = _KINDS.get(stated, stated)
+    is_meeting = _is_meeting(document, folder_name)
+    document.kind = stated if stated in kinds else "meeting" if is_meeting else "reference"
+    if name.lower() in _COMMON_NAMES:
+        longer = f"{folder.rpartition('/')[2] or folder_name} {name}"
+        document.title = longer if document.title == name else document.title
+        name = longer
+    document.name = f"{folder}/{name}" if folder else name
+    # The minutes of a series share a heading, and only their dates tell them apart.
+    day = document.created
+    if day and (document.kind == "meeting" or find_day(name)) and not find_day(document.title):
+        document.title = f"{document.title} {day}"
+
+
+def _is_meeting(document: Document, folder_name: str) -> bool:
+    if "attendees" in document.properties:
+        return True
+    if document.created is None:
+        return bool(_MEETING.search(f"{folder_name}/{folder_of(document.path)}".lower()))
+    names = f"{folder_name}/{document.path} {document.title}".lower()
+    return bool(_MEETING.search(names)) or "attendees" in document.head_fields()

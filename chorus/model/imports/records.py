@@ -1,0 +1,150 @@
+"""Read decision records, as adr-tools and each version of MADR write them.
+
+adr-tools has a `Date:` line and a Status section, in which it links related records. MADR 2 has
+a list under the title, and later versions have properties. MADR 4 names a successor by number.
+"""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from chorus.model.days import find_day
+from chorus.model.imports.document import Document, plain, without_comments
+from chorus.model.paths import folder_of, stem
+
+SUPERSEDED = "superseded"
+PARTLY_SUPERSEDED = "partly superseded"
+# A record with one of these replaces no other record, or not yet.
+NOT_DECIDED = {"proposed", "draft", "pending", "rejected", "withdrawn"}
+
+_STATUSES = "|".join(sorted({*NOT_DECIDED, "accepted", "approved", "deprecated", "obsolete"}))
+_NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?:[-_. ]|$)", re.IGNORECASE)
+_FOLDER = re.compile(r"(?:^|/)(?:adrs?|decisions?|decision[-_ ]\w+)(?:/|$)", re.IGNORECASE)
+_TEMPLATE = re.compile(r"(?:0+[-_])?(?:adr[-_])?template(?:-bare)?(?:-minimal)?", re.IGNORECASE)
+_TITLE_NUMBER = re.compile(r"\[?adr[-_ #]*\d+\]?[ .:–—-]*|\d{1,5}(?:[.:]| [–—-]) +", re.IGNORECASE)
+_SECTION = re.compile(
+    r"^#{1,4} +(status|links|more information|related\b[^\n]*?):? *\n(.*?)(?=^#{1,6} |\Z)",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+_MADR_HEADING = re.compile(r"^## +decision outcome", re.IGNORECASE | re.MULTILINE)
+# What may stand before the status in its line: a bullet, a sign, a label or a date.
+_LEAD = re.compile(r"(?:[^\w\[]|_|status\b|\d{4}-\d\d-\d\d)*+", re.IGNORECASE)
+# adr-tools itself long wrote "superceded".
+_RELATION = re.compile(
+    rf"(?:(?:{_STATUSES})[\W\d]*+(?:and |then |now )*)?(?P<partly>(?:partly|partially) )?"
+    r"super[sc]ede(?P<form>d|s)\b(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_IN_PART = re.compile(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"(?:[\s,&:*_]|and\b)*+(?:\[\[(?P<note>[^\[\]|#]+)[^\[\]]*\]\]"
+    r"|\[[^\[\]]*\]\(<?(?P<link>[^()<>#?]+)[^()]*\)"
+    r"|(?:\[?(?:adr|record)[-_ ]*|\[)?#?(?P<number>\d{1,5})\b(?!-\d)\]?)",
+    re.IGNORECASE,
+)
+
+
+def is_template(path: str) -> bool:
+    """Return whether this is the blank record that both tools keep beside the real ones."""
+    return bool(_TEMPLATE.fullmatch(stem(path)))
+
+
+def number_of(path: str) -> int | None:
+    """Return the number that starts a record's file name. A date is no such number."""
+    found = _NUMBERED.match(stem(path))
+    return int(found[1]) if found and not find_day(stem(path)[:10]) else None
+
+
+def is_record(document: Document, folder_name: str) -> bool:
+    """Return whether a file is a record, going by its name, its folder and its sections."""
+    in_their_folder = _FOLDER.search(f"{folder_name}/{folder_of(document.path)}")
+    is_numbered = number_of(document.path) is not None
+    if in_their_folder and is_numbered:
+        return True
+    if not (in_their_folder or is_numbered):
+        return False
+    has_decision = re.search(r"(?im)^#+ +(?:decision|context)", document.body)
+    return bool(_MADR_HEADING.search(document.body) or (has_decision and _status_lines(document)))
+
+
+def read_record(document: Document) -> None:
+    """Fill in a record's number, title and status, and the records that it is related to."""
+    document.kind = "decision"
+    document.name = stem(document.path)
+    document.number = number_of(document.path)
+    if numbered := _TITLE_NUMBER.match(document.title):
+        document.title = document.title[numbered.end() :] or document.title
+    if document.number is not None:
+        document.aliases.append(f"ADR {document.number}")
+    status_lines = _status_lines(document)
+    document.status = _stated_status(status_lines)
+    for line in [*status_lines, *_lines(document.head), *_section_lines(document, status=False)]:
+        _read_relation(document, line)
+
+
+def read_relation_properties(document: Document) -> None:
+    """Read the `supersedes` and `superseded_by` properties, which any kind of file may have."""
+    for text in document.values("supersedes"):
+        document.supersedes += _references(text) or [text]
+    for text in document.values("superseded_by") + document.values("superseded-by"):
+        document.superseded_by += _references(text) or [text]
+
+
+def _status_lines(document: Document) -> list[str]:
+    stated = document.value("status") or document.head_fields().get("status", "")
+    return [*_lines(stated)] or [*_section_lines(document, status=True)]
+
+
+def _section_lines(document: Document, *, status: bool) -> Iterator[str]:
+    """Yield the lines of the Status section, or of those that link to other records."""
+    for heading, text in _SECTION.findall(document.body):
+        if (heading.lower() == "status") == status:
+            yield from _lines(text)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Yield each line from its first word on, without what is struck out."""
+    text = re.sub(r"~~[^~\n]*~~", "", without_comments(text)).replace("**", "")
+    for line in re.sub(r"(?<= by)\n(?=\S)", " ", text).split("\n"):
+        lead = _LEAD.match(line)
+        if words := line[lead.end() if lead else 0 :].strip():
+            yield words
+
+
+def _stated_status(lines: list[str]) -> str:
+    """Return the last usual status, since some teams keep a list, or else the team's own word."""
+    usual = (re.match(rf"(?:{_STATUSES})\b(?! *\|)", line, re.IGNORECASE) for line in lines)
+    if found := [each[0].lower() for each in usual if each]:
+        return found[-1]
+    own = plain(lines[0]).lower().rstrip(".") if lines else ""
+    return own if len(own.split()) <= 3 and "](" not in "".join(lines[:1]) else ""
+
+
+def _read_relation(document: Document, line: str) -> None:
+    found = _RELATION.match(line)
+    if not found:
+        return
+    rest = found["rest"]
+    is_partial = found["partly"] or _IN_PART.search(re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", rest))
+    if found["form"].lower() == "s":
+        document.supersedes += [] if is_partial else _references(rest)
+    elif is_partial:
+        document.status = SUPERSEDED if document.status == SUPERSEDED else PARTLY_SUPERSEDED
+    else:
+        successors = _references(re.sub(r"(?i)^[^\[]{0,40}?\bby\b", "", rest))
+        # A label with nothing after it, such as "Superseded by: none", is a template's.
+        is_blank_label = re.fullmatch(r"(?i)[ _-]by *(?:[:|]\W*(?:n/?a|none|nothing)?\W*)", rest)
+        if not is_blank_label:
+            document.status = SUPERSEDED
+            document.superseded_by += successors
+
+
+def _references(text: str) -> list[str | int]:
+    """Return the links and numbers with which a text starts. Later ones are only mentions."""
+    references: list[str | int] = []
+    position = 0
+    while found := _REFERENCE.match(text, position):
+        target = found["note"] or unquote(found["link"] or "")
+        references.append(target.strip() or int(found["number"] or 0))
+        position = found.end()
+    return references
