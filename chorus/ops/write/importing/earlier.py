@@ -1,0 +1,195 @@
+"""Find the notes that earlier imports made, and the text that each had when it was imported.
+
+All that this needs is in the notes, so it follows a rename and works for any member.
+"""
+
+import hashlib
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from chorus.model.imports.document import Document
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
+from chorus.model.merge.style import MergeStyle
+from chorus.model.note import IMPORTED_FROM, Note
+from chorus.model.paths import file_name, is_private
+from chorus.model.text import BOM, encode, fold, with_newline
+from chorus.ops.write.importing.items import UNCHANGED, UPDATE, Item
+from chorus.ports.source import Source
+from chorus.ports.store import Blob
+from chorus.vault import Vault
+
+STAMP = "import_id"
+
+_STAMP_LINE = re.compile(rf"^{STAMP}:.*\n", re.MULTILINE)
+
+
+class Stamp(NamedTuple):
+    """A stamp is an imported note's `import_id`, which is these three hashes."""
+
+    source_id: str  # of where the file is
+    version: str  # of the file's text
+    note_version: str  # of the note that was made of it
+
+    @classmethod
+    def of(cls, note: Note) -> "Stamp | None":
+        hashes = note.value(STAMP).removeprefix("v1-").split("-")
+        return cls(*hashes) if len(hashes) == len(cls._fields) else None
+
+    @property
+    def line(self) -> str:
+        return f"{STAMP}: v1-{'-'.join(self)}\n"
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(encode(text)).hexdigest()[:12]
+
+
+def without_stamp(text: str) -> str:
+    return _STAMP_LINE.sub("", with_newline(text.removeprefix(BOM), "\n"), count=1)
+
+
+def merged(base: str, live: str, new: str) -> str:
+    """Make the change from `base` to `new` in a note that members may have changed too."""
+    return merge_note(base, Side(live, "vault", 0), Side(new, "source", 1), MergeStyle.NOTE)
+
+
+class EarlierImports:
+    """This knows the vault's imported notes, for the import of one source."""
+
+    def __init__(self, vault: Vault, source: Source) -> None:
+        self._vault = vault
+        self._source = source
+        self._seen: set[str] = set()
+        self._notes: dict[str, tuple[Note, Stamp]] = {}
+        self._by_id: dict[str, str] = {}
+        self._texts_folder = vault.config.state / "imports"
+
+    def catch_up(self) -> None:
+        """Read the notes that are new since the last call. Call it first without the lock."""
+        paths = {card.path for card in self._vault.index.cards() if not card.agent_written}
+        unseen = sorted(paths - self._seen)
+        self._seen = paths
+        self._notes = {path: each for path, each in self._notes.items() if path in paths}
+        blobs = self._vault.store.read_many(unseen, limit=NOTE_BYTES)
+        for path, blob in zip(unseen, blobs, strict=True):
+            if isinstance(blob, Blob) and STAMP.encode() in blob.data:
+                note = Note.decode(path, blob.data)
+                if stamp := Stamp.of(note):
+                    self._notes[path] = note, stamp
+        self._by_id = {stamp.source_id: path for path, (_, stamp) in self._notes.items()}
+
+    def source_id(self, path: str) -> str:
+        """Return the id of a file, whichever folder above it is the one that is imported."""
+        source = self._source
+        place = f"{source.identity}/{source.prefix}" if source.identity else f"{source.folder}/"
+        return short_hash(posixpath.normpath(place + path))
+
+    def path_of(self, path: str) -> str | None:
+        """Return the note that was made of a file, which this import need not include."""
+        return self._by_id.get(self.source_id(path)) if self._by_id else None
+
+    def match(self, documents: Sequence[Document]) -> list[Item]:
+        """Return an item for each file, with its earlier note if it has one."""
+        items = [Item(document, self.source_id(document.path)) for document in documents]
+        paths = {item: self._by_id[item.source_id] for item in items if item.source_id in self._by_id}
+        paths |= self._from_a_copy([item for item in items if item not in paths], {*paths.values()})
+        for item, path in paths.items():
+            item.earlier, stamp = self._notes[path]
+            item.path, item.source_id = path, stamp.source_id
+            item.action = UNCHANGED if stamp.version == item.document.version else UPDATE
+        return items
+
+    def _from_a_copy(self, items: list[Item], taken: set[str]) -> dict[Item, str]:
+        """Match files with the notes that were imported from another copy of their folder.
+
+        A path alone proves nothing, since any two folders may have a README. A changed file
+        counts only if it has its note's title, and most of the files with a match are unchanged.
+        """
+        by_ending: dict[str, list[str]] = defaultdict(list)
+        for path, (note, stamp) in self._notes.items():
+            if path not in taken:
+                name = fold(file_name(note.value(IMPORTED_FROM)))
+                by_ending[f"{stamp.version}/{name}"].append(path)
+                by_ending[f"{note.title}/{name}"].append(path)
+        same: dict[Item, str] = {}
+        changed: dict[Item, str] = {}
+        for found, by_version in ((same, True), (changed, False)):
+            for item in (item for item in items if item not in same):
+                document = item.document
+                key = document.version if by_version else document.title
+                for path in by_ending.get(f"{key}/{fold(file_name(document.path))}", ()):
+                    if path not in taken and self._may_be_from(path, document):
+                        found[item] = path
+                        taken.add(path)
+                        break
+        return same | changed if len(same) > len(changed) else same
+
+    def _may_be_from(self, path: str, document: Document) -> bool:
+        """Return whether one of the two source paths ends with the other."""
+        earlier = fold(f"/{self._notes[path][0].value(IMPORTED_FROM)}")
+        now = fold(f"/{self._source.prefix}{document.path}")
+        return earlier.endswith(now) or now.endswith(earlier)
+
+    def imported_text(self, live: Note) -> str | None:
+        """Return the note as its last import gave it, from which to tell what members changed."""
+        stamp = Stamp.of(live)
+        if stamp is None:
+            return None
+        for text in self._versions(live, stamp):
+            if short_hash(without_stamp(text)) == stamp.note_version:
+                return text
+        return None
+
+    def _versions(self, live: Note, stamp: Stamp) -> Iterator[str]:
+        """Yield the texts that may be the imported one, the cheapest to get first."""
+        yield live.text
+        if kept := self._kept_texts.get(stamp.note_version):
+            yield kept
+        history = self._vault.backend.history
+        if history is None:
+            return
+        imported = ""
+        for commit in reversed(history.commits(path=live.path)):
+            for file in commit.files if commit.operation == "import" else ():
+                places = [(f"{commit.id}^", file.path), (commit.id, file.path)]
+                before, after = (
+                    (data or b"").decode(errors="replace") for data in history.files_at(places)
+                )
+                # A later import's commit also holds what members had added, which this leaves out.
+                if not (before and imported):
+                    imported = after
+                elif Stamp.of(Note("", before)) != Stamp.of(Note("", after)):
+                    imported = merged(before, imported, after)
+                yield imported
+
+    def keep_texts(self, items: Sequence[Item]) -> None:
+        """Keep on this machine the imported texts that git's history will not have."""
+        has_history = self._vault.backend.history is not None
+        texts = {
+            short_hash(without_stamp(item.text)): item.text
+            for item in items
+            if item.action == UPDATE or not has_history or is_private(item.path)
+        }
+        if texts:
+            file = self._texts_folder / f"{short_hash(''.join(texts))}.json"
+            # Without the file, a later import leaves a changed note alone and says so.
+            with suppress(OSError):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.touch(mode=0o600)
+                file.write_text(json.dumps(texts), encoding="utf-8")
+
+    @cached_property
+    def _kept_texts(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for file in self._texts_folder.glob("*.json"):
+            with suppress(OSError, ValueError, TypeError):
+                texts.update(json.loads(file.read_bytes()))
+        return texts

@@ -1,0 +1,28 @@
+"""Hold what an import has decided about each file."""
+
+from dataclasses import dataclass
+
+from chorus.model.imports.document import Document
+from chorus.model.note import Note
+
+CREATE = "create"
+UPDATE = "update"
+UNCHANGED = "unchanged"
+DUPLICATE = "duplicate"
+SKIP = "skip"
+
+
+@dataclass(eq=False)
+class Item:
+    """An item is one file, on its way to being a note."""
+
+    document: Document
+    source_id: str  # the same for this file in every later import
+    earlier: Note | None = None  # the note that an earlier import made of it
+    action: str = CREATE
+    path: str = ""  # in the vault
+    reason: str = ""
+    text: str = ""  # the note as the file alone gives it, without what members have added
+
+    def skip(self, reason: str) -> None:
+        self.action, self.reason = SKIP, reason

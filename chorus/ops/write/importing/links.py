@@ -1,0 +1,226 @@
+"""Point the links of imported files at their notes, and copy the attachments that they show."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from urllib.parse import unquote
+
+from chorus.errors import ChorusError
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.imports.records import number_of
+from chorus.model.markdown.code import without_code
+from chorus.model.markdown.links import Link, find_links, retarget
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.names import slug
+from chorus.model.paths import PRIVATE, file_name, folder_of, is_note, is_private
+from chorus.model.text import fold
+from chorus.ops.write.importing.earlier import EarlierImports
+from chorus.ops.write.importing.items import Item
+from chorus.ports.source import Source
+from chorus.vault import Vault, guards, inputs
+from chorus.vault.draft import Draft
+
+# A link to anything else, such as source code or a key file, is left as it is.
+_ATTACHMENT = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|bmp|svg|heic|pdf|mp3|m4a|wav|ogg|flac|mp4|mov|mkv|webm"
+    r"|docx?|xlsx?|pptx?|od[tsp]|csv|drawio|excalidraw)\b",
+    re.IGNORECASE,
+)
+# Images that Obsidian does not count as links: in HTML, and in a reference's definition.
+_OTHER_IMAGE = re.compile(
+    r"""<img\s[^<>]*?src=["']([^"'<>:]+)["']|^\[[^\]^\n]{1,200}\]: +([^\s:<>#]+)(?!\S)""", re.M
+)
+_FOLDER = "resources/attachments"
+
+
+class Links:
+    """This knows where each file of an import goes, and so where each link should lead."""
+
+    def __init__(
+        self,
+        vault: Vault,
+        draft: Draft,
+        source: Source,
+        earlier: EarlierImports,
+        items: Sequence[Item],
+    ) -> None:
+        self._vault = vault
+        self._draft = draft
+        self._source = source
+        self._earlier = earlier
+        self._items = [item for item in items if item.path]
+        self._paths = {fold(item.document.path): item.path for item in self._items}
+        self._attachments: dict[tuple[str, bool], str | None] = {}
+        self.copied: list[str] = []
+        self.broken: list[str] = []
+
+    def rewritten(self, item: Item, text: str) -> str:
+        """Return a file's text, with its links leading to what they led to before."""
+        moves = []
+        names_other_notes = False
+        for link in _links(text):
+            target = self._target(item, link)
+            if target and (is_private(item.path) or not is_private(target)):
+                moves.append(_move(link, target, item.path))
+            elif link.close and not _is_attachment(link.target):
+                names_other_notes = True
+            else:
+                self.broken.append(f"{link.target[:80]} in {item.document.path}")
+        text = retarget(text, moves, keep_words=True) if moves else text
+        if names_other_notes and not text.startswith("---"):
+            return inputs.with_working_links(self._vault, text, path=item.path)
+        return text
+
+    def rewritten_block(self, item: Item, block: str) -> str:
+        """Do the same for the lines of a frontmatter, in which only quoted links count."""
+        if "[[" not in block and "](" not in block:
+            return block
+        return self.rewritten(item, f"---\n{block}---\n").removeprefix("---\n").removesuffix("---\n")
+
+    def has_new_attachment(self, item: Item) -> bool:
+        """Return whether an unchanged file shows an attachment that its note does not."""
+        text = item.document.body
+        if item.earlier is None or not _ATTACHMENT.search(text):
+            return False
+        files = (self._attachment_file(item, link) for link in _links(text))
+        names = (self._attachment_name(file) for file in files if file)
+        return any(name and name not in unquote(item.earlier.text) for name in names)
+
+    def note_of(self, item: Item, reference: str | int) -> str | None:
+        """Return the note that a record names by a link, a title or a number."""
+        folder = folder_of(item.document.path)
+        if isinstance(reference, int):
+            return self._by_number.get((folder, reference))
+        # A published record may link to the page of another, and not to its file.
+        target = re.sub(r"\.html?$|/$", ".md", reference)
+        found = self._note_at(item, target) or self._note_at(item, file_name(target))
+        if not found and "/" not in target and (number := number_of(target)) is not None:
+            found = self._by_number.get((folder, number))
+        return found or self._note_named(item, reference)
+
+    def _target(self, item: Item, link: Link) -> str | None:
+        if file := self._attachment_file(item, link):
+            return self._copy(file, private=is_private(item.path))
+        if link.close:
+            return self._note_named(item, link.target) or self._note_at(item, link.target)
+        target = link.target.partition("?")[0]
+        return self._note_at(item, target) or self._note_by_obsidian(item, target)
+
+    def _note_at(self, item: Item, target: str) -> str | None:
+        """Find the note of the file at a path that is relative to the item's own."""
+        path = self._source_path(item, target)
+        path = path if is_note(path) else f"{path}.md"
+        return self._paths.get(fold(path)) or self._earlier.path_of(path)
+
+    def _source_path(self, item: Item, target: str) -> str:
+        if target.startswith("/"):  # From the top of the repository, as on GitHub.
+            return target[1:].removeprefix(self._source.prefix)
+        return posixpath.normpath(posixpath.join(folder_of(item.document.path), target))
+
+    def _note_by_obsidian(self, item: Item, target: str) -> str | None:
+        file = self._notes.resolve(target, item.document.path)
+        return self._paths[fold(file)] if file else None
+
+    def _note_named(self, item: Item, name: str) -> str | None:
+        """Find a note by file name as Obsidian does, or by title or permalink as agents do."""
+        return self._note_by_obsidian(item, name) or self._by_name.get(slug(name))
+
+    @cached_property
+    def _notes(self) -> Resolver:
+        return Resolver(item.document.path for item in self._items)
+
+    @cached_property
+    def _by_name(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for item in self._items:
+            document = item.document
+            names = [document.title, document.value("title"), document.value("permalink")]
+            for name in {*names, *document.values("aliases"), file_name(document.name)} - {""}:
+                found.setdefault(slug(name), item.path)
+        return found
+
+    @cached_property
+    def _by_number(self) -> dict[tuple[str, int], str | None]:
+        """Map each record's folder and number to its note. A number used twice names neither."""
+        found: dict[tuple[str, int], str | None] = {}
+        for path in filter(is_note, self._source.all_paths()):
+            if (number := number_of(path)) is not None:
+                key = folder_of(path), number
+                note = self._paths.get(fold(path)) or self._earlier.path_of(path)
+                found[key] = None if key in found else note
+        return found
+
+    def _attachment_file(self, item: Item, link: Link) -> str | None:
+        """Return the source's file that a link shows. One outside the folder is never read."""
+        target = link.target.partition("?")[0]
+        if not _is_attachment(target):
+            return None
+        path = item.document.path
+        relative = self._files.resolve(f"/{self._source_path(item, target)}", path)
+        return relative or self._files.resolve(target, path)
+
+    @cached_property
+    def _files(self) -> Resolver:
+        return Resolver(filter(_is_attachment, self._source.all_paths()))
+
+    def _attachment_name(self, file: str, data: bytes | None = None) -> str | None:
+        """Name an attachment by its content too, so that it never replaces another."""
+        try:
+            digest = hashlib.sha256(self._source.read(file) if data is None else data).hexdigest()
+        except ChorusError:
+            return None
+        name, _, extension = file_name(file).rpartition(".")
+        return f"{slug(name)}-{digest[:8]}.{extension.lower()}"
+
+    def _copy(self, file: str, *, private: bool) -> str | None:
+        """Plan the copy of an attachment, and return its path in the vault."""
+        if (file, private) not in self._attachments:
+            self._attachments[file, private] = None
+            if not private and "private" in file.lower().split("/")[:-1]:
+                return None
+            try:
+                data = self._source.read(file)
+                guards.check_credentials("", f"{file}\n{data.decode(errors='replace')}")
+            except ChorusError as error:
+                cause = "it holds a credential" if error.code == "secret" else error.message
+                self._vault.notify(f"{mask_credentials(file)} was not copied: {cause}.")
+                return None
+            folder = PRIVATE + _FOLDER if private else _FOLDER
+            path = self._draft.spelled(f"{folder}/{self._attachment_name(file, data)}")
+            if self._draft.data(path) is None:
+                self._draft.put(path, data)
+                self.copied.append(path)
+            self._attachments[file, private] = path
+        return self._attachments[file, private]
+
+
+def _is_attachment(path: str) -> bool:
+    return bool(_ATTACHMENT.fullmatch(posixpath.splitext(path)[1]))
+
+
+def _links(text: str) -> list[Link]:
+    """Return the links to other files, in order."""
+    if "]" not in text and "<img" not in text:
+        return []
+    links = [link for link in find_links(text) if link.target]
+    if "<img" in text or "]: " in text:
+        links = sorted({*links, *_other_images(text)}, key=lambda link: link.start)
+    return links
+
+
+def _other_images(text: str) -> Iterator[Link]:
+    for found in _OTHER_IMAGE.finditer(without_code(text)):
+        group = 1 if found[1] else 2
+        if _is_attachment(found[group].partition("?")[0]):
+            yield Link(unquote(found[group]), *found.span(group), 0, True, True)
+
+
+def _move(link: Link, target: str, source: str) -> tuple[Link, str]:
+    """Give a wikilink the full path, and a Markdown link a relative one, which GitHub follows."""
+    if link.close:
+        return link, target
+    relative = posixpath.relpath(f"/{target}", f"/{folder_of(source)}")
+    # `retarget` writes the extension only where the link had one.
+    return link._replace(target=target), relative if relative[0] == "." else f"./{relative}"

@@ -1,0 +1,223 @@
+"""Write the notes of an import, and update those whose files have changed.
+
+An imported note is not marked `agent_written`, and names its importer only as `imported_by`. Its
+words are someone else's, so its `author` is whoever the file or its history names.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from chorus.errors import InvalidNote, LimitExceeded, SecretFound
+from chorus.model.imports.document import Document
+from chorus.model.imports.records import NOT_DECIDED, PARTLY_SUPERSEDED, SUPERSEDED
+from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.entries import as_text
+from chorus.model.markdown.links import wikilink
+from chorus.model.note import IMPORTED_FROM, Note
+from chorus.model.paths import is_private, stem
+from chorus.model.properties.editing import Value, render
+from chorus.model.properties.keys import split_keys
+from chorus.model.properties.values import typed
+from chorus.model.text import one_line
+from chorus.ops.write.importing.earlier import (
+    STAMP,
+    EarlierImports,
+    Stamp,
+    merged,
+    short_hash,
+    without_stamp,
+)
+from chorus.ops.write.importing.items import CREATE, DUPLICATE, UNCHANGED, UPDATE, Item
+from chorus.ops.write.importing.links import Links
+from chorus.ports.source import Source
+from chorus.vault import Vault, guards
+from chorus.vault.draft import Draft
+
+# With one of these, a file could pass for a member's note. They are kept under another name.
+_RESERVED = {"agent_written", "member", "git_emails", STAMP}
+_KEY_START = re.compile(r"""^["']?""")
+
+
+class NotePlanner:
+    """This plans the text of every note that an import creates or updates."""
+
+    def __init__(
+        self,
+        vault: Vault,
+        draft: Draft,
+        source: Source,
+        earlier: EarlierImports,
+        items: Sequence[Item],
+    ) -> None:
+        self._vault = vault
+        self._draft = draft
+        self._source = source
+        self._earlier = earlier
+        self._items = [item for item in items if item.action in (CREATE, UPDATE, UNCHANGED)]
+        self._by_path = {item.path: item for item in self._items}
+        self._not_imported = {item.path for item in items if item.action == DUPLICATE}
+        self._successors: dict[str, list[str]] = defaultdict(list)
+        self._predecessors: dict[str, list[str]] = defaultdict(list)
+        self.links = Links(vault, draft, source, earlier, items)
+
+    def plan(self) -> None:
+        for item in self._items:
+            self._find_relations(item)
+            if item.action == UNCHANGED and self._may_be_copied(item):
+                item.action = UPDATE if self.links.has_new_attachment(item) else UNCHANGED
+        changed = [item for item in self._items if item.action != UNCHANGED]
+        for done, item in enumerate(changed, 1):
+            self._vault.progress("Writing notes", done, len(changed))
+            self._plan_note(item)
+        self._plan_other_ends({item.path for item in changed if item.action in (CREATE, UPDATE)})
+
+    def _may_be_copied(self, item: Item) -> bool:
+        return is_private(item.path) or not item.document.is_private
+
+    def _find_relations(self, item: Item) -> None:
+        """Record who supersedes whom. It is enough that one of the two files says so."""
+        document = item.document
+        for reference in document.superseded_by:
+            self._relate(item.path, self.links.note_of(item, reference))
+        if document.status.lower() not in NOT_DECIDED:
+            for reference in document.supersedes:
+                old = self.links.note_of(item, reference)
+                known = self._by_path.get(old or "")
+                if not known or known.document.status != PARTLY_SUPERSEDED:
+                    self._relate(old, item.path)
+
+    def _relate(self, old: str | None, new: str | None) -> None:
+        if old and new and old != new and new not in self._successors[old]:
+            # A shared note neither names a private one, nor is ended by it.
+            if is_private(old) or not is_private(new):
+                self._successors[old].append(new)
+            if is_private(new) or not is_private(old):
+                self._predecessors[new].append(old)
+
+    def _relations(self, path: str) -> dict[str, Value]:
+        """Return the properties that `capture --supersedes` would have given a note."""
+        found: dict[str, Value] = {}
+        for key, related in (("supersedes", self._predecessors), ("superseded_by", self._successors)):
+            if links := [wikilink(other, self._title(other)) for other in related.get(path, ())]:
+                found[key] = links[0] if len(links) == 1 else list(dict.fromkeys(links))
+        return {"status": SUPERSEDED, **found} if "superseded_by" in found else found
+
+    def _title(self, path: str) -> str:
+        if item := self._by_path.get(path):
+            return item.document.title
+        note = self._vault.note(path)
+        return note.title if note else stem(path)
+
+    def _plan_note(self, item: Item) -> None:
+        try:
+            item.text = self._text(item)
+            if item.action == UPDATE:
+                self._plan_update(item)
+            else:
+                self._put(item.path, item.text)
+        except SecretFound:
+            item.skip("its note would hold a credential")
+        except (InvalidNote, LimitExceeded) as error:
+            item.skip(error.message)
+        if not item.earlier and item.action != CREATE:
+            item.path = ""
+
+    def _put(self, path: str, text: str) -> None:
+        data = text.encode()
+        guards.check_file(self._draft, path, data)
+        self._draft.put(path, data)
+
+    def _plan_update(self, item: Item) -> None:
+        """Make the file's change in its note, keeping what members have changed there since."""
+        live = self._draft.note(item.path)
+        base = self._earlier.imported_text(live)
+        if base is None:
+            item.skip(
+                "both the file and its note have changed, and this machine does not have the text "
+                "that was imported. Make the change by hand, or import where it was imported before"
+            )
+            return
+        text = merged(base, live.text, item.text)
+        if without_stamp(text) == without_stamp(live.text):
+            item.action = UNCHANGED
+            return
+        self._put(item.path, text)
+        if len(find_conflicts(text)) > len(find_conflicts(live.text)):
+            item.reason = "a member changed the same passage; see `chorus conflicts`"
+
+    def _plan_other_ends(self, written: set[str]) -> None:
+        """Mark the notes of unchanged files that a written note supersedes, or is superseded by."""
+        others = {*self._successors, *self._predecessors} - written - self._not_imported
+        for path in sorted(others):
+            related = {*self._successors.get(path, ()), *self._predecessors.get(path, ())}
+            if related & written and self._draft.data(path) is not None:
+                try:
+                    changes = [self._draft.set(path, *each) for each in self._relations(path).items()]
+                except InvalidNote as error:
+                    self._vault.notify(error.message)
+                    continue
+                item = self._by_path.get(path)
+                if item and item.action == UNCHANGED and any(changes):
+                    item.action, item.reason = UPDATE, "another file says that one supersedes the other"
+
+    def _text(self, item: Item) -> str:
+        """Return the note that a file gives, with our properties above the file's own."""
+        document = item.document
+        ours = self._properties(item)
+        own = self.links.rewritten_block(item, _own_properties(document, ours))
+        body = self.links.rewritten(item, f"\n{as_text(document.body)}\n")
+        head = render(ours).removesuffix("---\n") + own
+        version = short_hash(f"{head}---\n{body}")
+        text = f"{head}{Stamp(item.source_id, document.version, version).line}---\n{body}"
+        if ("*" in own or own[:1] in "{ \t") and own and Note("", text).problem:
+            raise InvalidNote("its frontmatter cannot take more properties; write it as `key: value`")
+        return text
+
+    def _properties(self, item: Item) -> dict[str, Value]:
+        document, earlier = item.document, item.earlier
+        origin = self._source.origin(document.path)
+
+        def kept(key: str) -> str:
+            """What the first import found out stays, though this copy may have no history."""
+            return earlier.value(key) if earlier else ""
+
+        found: dict[str, Value | None] = {
+            "type": document.kind,
+            "title": document.title,
+            "author": document.author or kept("author") or one_line(origin.author),
+            "created": document.created or typed(kept("created")) or origin.created,
+            "status": document.status,
+            "aliases": document.aliases and [*_aliases(document), *document.aliases],
+        }
+        if not document.created and not document.value("updated", "modified"):
+            found["updated"] = origin.updated
+        found |= self._relations(item.path)
+        found[IMPORTED_FROM] = kept(IMPORTED_FROM) or one_line(self._source.prefix + document.path)
+        found["imported_by"] = kept("imported_by") or self._vault.member
+        return {key: value for key, value in found.items() if value}
+
+
+def _aliases(document: Document) -> list[str]:
+    return [alias for alias in document.values("aliases") if alias not in document.aliases]
+
+
+def _own_properties(document: Document, ours: dict[str, Value]) -> str:
+    """Return the file's frontmatter as typed, except for the keys that we write.
+
+    A value of which ours says less is kept too, as `original_status` for instance.
+    """
+    lines = []
+    for key, text in split_keys(document.block):
+        name = (key or "").lower()
+        if name in _RESERVED or (name in ours and _says_more(document, name, ours[name])):
+            lines.append(_KEY_START.sub(r"\g<0>original_", text, count=1))
+        elif name not in ours:
+            lines.append(text)
+    return "".join(lines)
+
+
+def _says_more(document: Document, key: str, ours: Value) -> bool:
+    if isinstance(document.properties.get(key), dict):
+        return True
+    return any(value.lower() not in str(ours).lower() for value in document.values(key))

@@ -1,0 +1,114 @@
+"""Read the files of an import, and detect their format."""
+
+from collections import Counter
+
+from chorus.errors import ChorusError, SecretFound
+from chorus.model.credentials.detector import OVERRIDE_HINT, find_credentials, mask_credentials
+from chorus.model.imports import claude, markdown, records
+from chorus.model.imports.document import Document, read_document
+from chorus.model.paths import file_name, folder_of
+from chorus.ports.source import Source
+from chorus.vault import Vault
+
+ADR, CLAUDE, BASIC_MEMORY, MARKDOWN = "adr", "claude", "basic-memory", "markdown"
+FORMATS = {
+    ADR: "decision records",
+    CLAUDE: "Claude Code's memory",
+    BASIC_MEMORY: "a basic-memory project",
+    MARKDOWN: "Markdown files",
+}
+# These formats take only their own files. The others take all, and read each as what it is.
+_NOT_OF_FORMAT = {
+    ADR: "it is not a decision record; `--from markdown` takes every file",
+    CLAUDE: "it is not one of Claude Code's files; `--from markdown` takes every file",
+}
+
+
+def read_source(
+    vault: Vault, source: Source, given: str | None
+) -> tuple[str, list[Document], dict[str, str]]:
+    """Return the format, the files to import, and the others, each with the reason."""
+    paths = source.paths()
+    left_out = dict(source.left_out())
+    reader = _Reader(vault, source, given)
+    formats: dict[Document, str] = {}
+    for done, path in enumerate(paths, 1):
+        try:
+            document = read_document(path, source.read(path))
+            _refuse_credentials(document)
+            formats[document] = reader.read(document)
+        except ChorusError as error:
+            left_out[mask_credentials(path)] = error.message
+        vault.progress("Reading", done, len(paths))
+    format = given or _detected(formats)
+    documents = []
+    for document, found in formats.items():
+        if found == CLAUDE and file_name(document.path) == claude.INDEX:
+            left_out[document.path] = "it is the index of the memories"
+        elif (found == ADR or format == ADR) and records.is_template(document.path):
+            left_out[document.path] = "it is the template of the records"
+        elif format in _NOT_OF_FORMAT and found != format:
+            left_out[document.path] = _NOT_OF_FORMAT[format]
+        else:
+            documents.append(document)
+    return format, documents, left_out
+
+
+def _detected(formats: dict[Document, str]) -> str:
+    """Return the format of most of the files."""
+    most = Counter(formats.values()).most_common(1)
+    return most[0][0] if most and most[0][1] * 2 > len(formats) else MARKDOWN
+
+
+def _refuse_credentials(document: Document) -> None:
+    """Apply the guard to one file now, since at the end it would refuse the whole import."""
+    if found := find_credentials(f"{document.path}\n{document.block}{document.body}"):
+        raise SecretFound(f"it holds {found[0].kind}. {OVERRIDE_HINT.rstrip('.')}")
+
+
+class _Reader:
+    """This gives each file to the reader of its format.
+
+    What is personal stays private whichever format was asked for.
+    """
+
+    def __init__(self, vault: Vault, source: Source, given: str | None) -> None:
+        self._source = source
+        self._given = given
+        self._kinds = set(vault.routes.capturable())
+        self._folder_name = file_name(source.folder)
+        indexes = (path for path in source.paths() if file_name(path) == claude.INDEX)
+        self._indexed_folders = set(map(folder_of, indexes))
+
+    def read(self, document: Document) -> str:
+        """Fill in what the file says of itself, and return its format."""
+        folders = f"{self._folder_name}/{document.path}".lower().split("/")[:-1]
+        document.is_private = "private" in folders
+        records.read_relation_properties(document)
+        if self._read_as_claudes(document):
+            return CLAUDE
+        if self._is_record(document):
+            records.read_record(document)
+            return ADR
+        markdown.read_markdown(document, self._folder_name, self._kinds)
+        return BASIC_MEMORY if markdown.is_basic_memory(document) else MARKDOWN
+
+    def _read_as_claudes(self, document: Document) -> bool:
+        full_path = f"{self._source.folder}/{document.path}"
+        if claude.is_instructions(full_path):
+            is_home_level = self._source.is_home_level(document.path)
+            claude.read_instructions(document, full_path, is_home_level=is_home_level)
+            return True
+        is_beside_index = folder_of(document.path) in self._indexed_folders
+        if is_beside_index or claude.in_memory_folder(full_path) or claude.is_memory(document):
+            claude.read_memory(document)
+            return True
+        document.is_private |= self._source.is_home_level(document.path)
+        return False
+
+    def _is_record(self, document: Document) -> bool:
+        if self._given == ADR:
+            has_status = document.status or "\n## status" in document.body.lower()
+            if has_status or records.number_of(document.path) is not None:
+                return True
+        return records.is_record(document, self._folder_name)
