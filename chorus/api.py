@@ -176,6 +176,7 @@ class Chorus:
     scope = _Method(lambda: ops.write.scope.ScopeOperation)
     prefer = _Method(lambda: ops.write.prefer.PreferOperation)
     save = _Method(lambda: ops.write.save.SaveOperation)
+    import_notes = _Method(lambda: ops.write.importing.ImportOperation)
 
     sync = _Method(lambda: ops.share.sync.SyncOperation)
     conflicts = _Method(lambda: ops.share.conflicts.ConflictsOperation)

@@ -3,13 +3,13 @@
 import os
 import stat
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chorus.errors import ChorusError, LimitExceeded, StorageError, UsageError
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.paths import MARKER, is_note
+from chorus.model.paths import MARKER, file_name, folder_of, is_note
 from chorus.model.text import as_unicode
 from chorus.ports.source import Origin
 
@@ -31,6 +31,10 @@ class FolderSource:
             raise UsageError(f"{given} is in the vault, so it is recalled already. Name another.")
         self._only = None if place.is_dir() else place.name
         self._root = place.parent if self._only else place
+        self._home = Path(os.path.realpath(Path.home()))
+        configured = os.environ.get("CLAUDE_CONFIG_DIR") or self._home / ".claude"
+        self._claude_home = Path(os.path.realpath(configured))
+        self._is_in_claude_home = cache(self._find_claude_home)
         self._left_out: dict[str, str] = {}
         self.notices: list[str] = []
         self.folder = self._root.as_posix().rstrip("/")
@@ -66,9 +70,21 @@ class FolderSource:
             return Origin("", None, None)
 
     def is_home_level(self, path: str) -> bool:
-        file = self._root / path
-        home = Path(os.path.realpath(Path.home()))
-        return home.is_relative_to(file.parent) or any(map(_is_claude_home, file.parents))
+        if file_name(path).lower() == "claude.md":
+            file = Path(os.path.realpath(self._root / path))
+            is_linked_to = file == Path(os.path.realpath(self._claude_home / "CLAUDE.md"))
+            if is_linked_to or self._home.is_relative_to((self._root / path).parent):
+                return True
+        return self._is_in_claude_home(folder_of(path))
+
+    def _find_claude_home(self, folder: str) -> bool:
+        place = self._root / folder
+        return any(map(self._is_claude_home, (place, *place.parents)))
+
+    def _is_claude_home(self, folder: Path) -> bool:
+        """Return whether this is a user's own Claude Code folder, or a copy of it."""
+        is_copy = folder.name == ".claude" and (folder / "projects").is_dir()
+        return is_copy or folder == self._claude_home
 
     def _read_history(self) -> "SourceHistory | None":
         tops = (each for each in (self._root, *self._root.parents) if (each / ".git").exists())
@@ -93,11 +109,13 @@ class FolderSource:
             except OSError as error:
                 self._left_out[as_unicode(folder) or "."] = f"it cannot be read ({error.strerror})"
                 continue
-            is_claudes = _is_claude_home(self._root / folder) or folder.endswith(".claude/")
+            is_claudes = self._is_claude_home(self._root / folder) or folder.endswith(".claude/")
             for entry in entries:
                 path = folder + entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    if self._is_entered(entry, path, is_claudes=is_claudes):
+                    # For one file, whose folder may be a home, only what is near it is listed.
+                    is_too_far = self._only and folder
+                    if not is_too_far and self._is_entered(entry, path, is_claudes=is_claudes):
                         folders.append(f"{path}/")
                 elif entry.name[0] != "." and self._is_taken(entry, path):
                     files.append(path)
@@ -142,10 +160,3 @@ def _existing(given: str) -> Path:
         # A file keeps its name, since `~/.claude/CLAUDE.md` is often a link into dotfiles.
         return Path(os.path.realpath(named.parent), named.name)
     raise UsageError(f"{given[:200]!r} is neither a folder nor a Markdown file. Name one of those.")
-
-
-def _is_claude_home(folder: Path) -> bool:
-    """Return whether this is a user's own Claude Code folder, or a copy of it."""
-    own = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
-    is_copy = folder.name == ".claude" and (folder / "projects").is_dir()
-    return is_copy or str(folder) == os.path.realpath(own)

@@ -13,7 +13,10 @@ from chorus.model.markdown.links import Link, links_in
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
 from chorus.model.properties.values import texts_of
-from chorus.model.text import split_lines
+from chorus.model.text import one_line, split_lines
+
+# The property in which an imported note names its file.
+IMPORTED_FROM = "imported_from"
 
 
 class Note:

@@ -22,6 +22,11 @@ def is_private(path: str) -> bool:
     return path[: len(PRIVATE)].lower() == PRIVATE
 
 
+def as_shared(path: str) -> str:
+    """The path without a leading `private/`, under which the shared folders are repeated."""
+    return path[len(PRIVATE) :] if is_private(path) else path
+
+
 def owner_of(path: str) -> str | None:
     """The member in whose namespace a path lies."""
     found = _NAMESPACE.match(fold(path))

@@ -1,6 +1,6 @@
 """Define how `import` reads a folder outside the vault. Nothing there is ever changed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple, Protocol
 
@@ -24,7 +24,7 @@ class Source(Protocol):
     identity: str
     # The folder's place in its git repository, ending in `/`. It is empty at the top.
     prefix: str
-    notices: Sequence[str]
+    notices: list[str]
 
     def paths(self) -> list[str]:
         """Return the Markdown files to import, sorted."""

@@ -1,6 +1,6 @@
 """The changes that an operation plans. It reads its own writes, and touches nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from chorus.errors import InvalidNote, LimitExceeded, NotFound
 from chorus.model.limits import NOTE_BYTES
@@ -11,11 +11,32 @@ from chorus.model.text import fold, saving_problem
 from chorus.ports.store import Blob, Change, Store
 
 
+class _Names:
+    """These are the names in one folder, to be found in any letter case. Folders end in `/`."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._exact: set[str] = set()
+        self._by_folded: dict[str, str] = {}
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self._exact.add(name)
+        self._by_folded.setdefault(fold(name), name)
+
+    def find(self, name: str) -> str | None:
+        return name if name in self._exact else self._by_folded.get(fold(name))
+
+
 class Draft:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._found: dict[str, Blob | None] = {}
         self._planned: dict[str, bytes | None] = {}
+        self._folders: dict[str, _Names] = {}  # those listed so far, with the planned names
+        self._planned_names: dict[str, list[str]] = {}  # for the folders that are not listed yet
+        # The contents that have passed the guards already, by path.
+        self.checked: dict[str, bytes] = {}
         # Paths whose content was there before: only moved, restored or with its links mended.
         self.carried: set[str] = set()
 
@@ -57,6 +78,8 @@ class Draft:
         data = content.encode() if isinstance(content, str) else content
         changed = data != self.data(path)
         self._planned[path] = data
+        if data is not None:
+            self._add_names(path)
         if carried:
             self.carried.add(path)
         return changed
@@ -73,17 +96,39 @@ class Draft:
     def spelled(self, path: str) -> str:
         """The path as it exists in any letter case, since macOS and Windows see no difference."""
         done = ""
-        *folders, name = path.split("/")
-        for part in [*(f"{folder}/" for folder in folders), name]:
-            names = [*self._store.names(done.rstrip("/")), *self._planned_names(done)]
-            alike = (other for other in names if fold(other) == fold(part))
-            done += part if part in names else next(alike, part)
+        for part in _parts(path):
+            done += self._names(done).find(part) or part
         return done
 
-    def _planned_names(self, folder: str) -> Iterator[str]:
-        for path, data in self._planned.items():
-            if data is not None and path.startswith(folder):
-                yield "".join(path.removeprefix(folder).partition("/")[:2])
+    def reserve(self, path: str) -> str | None:
+        """Claim a path for a new file. Returns it as `spelled` does, or None if it is taken.
+
+        It goes by the folder's listing and reads no file, so it suits a plan of many files.
+        """
+        check_inside(path)
+        path = self.spelled(path)
+        folder, slash, name = path.rpartition("/")
+        names = self._names(folder + slash)
+        if names.find(name) or names.find(f"{name}/"):
+            return None
+        self._found.setdefault(path, None)
+        self._add_names(path)
+        return path
+
+    def _names(self, folder: str) -> _Names:
+        if folder not in self._folders:
+            listed = self._store.names(folder.rstrip("/"))
+            self._folders[folder] = _Names([*listed, *self._planned_names.pop(folder, ())])
+        return self._folders[folder]
+
+    def _add_names(self, path: str) -> None:
+        folder = ""
+        for part in _parts(path):
+            if folder in self._folders:
+                self._folders[folder].add(part)
+            else:
+                self._planned_names.setdefault(folder, []).append(part)
+            folder += part
 
     def changes(self) -> list[Change]:
         return [
@@ -91,3 +136,8 @@ class Draft:
             for path, data in self._planned.items()
             if data != self.original(path)
         ]
+
+
+def _parts(path: str) -> list[str]:
+    *folders, name = path.split("/")
+    return [*(f"{folder}/" for folder in folders), name]

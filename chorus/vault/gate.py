@@ -1,12 +1,19 @@
 """The duplicate gate: one entity, one note."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Sequence
+from functools import cache
 
 from chorus.errors import Duplicate
-from chorus.model.entities import Likeness, likeness
+from chorus.model.entities import Likeness, likeness, lookup_keys
 from chorus.model.paths import is_private, stem
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault
+
+_VAULT = "vault"  # the scope of the notes that were there before a plan
+_MANY_NAMES = 100
+# Names that share a key beyond this many are a naming scheme, and comparing all is quadratic.
+_MOST_COMPARED = 30
 
 
 def names_of(card: NoteSummary) -> list[str]:
@@ -83,3 +90,46 @@ def quoted(path: str) -> str:
     """A path as it can be pasted into a shell."""
     safe = all(character.isalnum() or character in "/._-" for character in path)
     return path if safe else "'" + path.replace("'", "'\\''") + "'"
+
+
+class BatchGate:
+    """This is the gate for a plan of many notes. It also sees those that the plan has added.
+
+    It finds only notes that are the same entity, and asks the index once for all `names`.
+    """
+
+    def __init__(self, vault: Vault, names: Sequence[str], ignoring: Container[str] = ()) -> None:
+        self._vault = vault
+        self._filed: dict[tuple[Hashable, bool, str], list[NoteSummary]] = defaultdict(list)
+        self._keys = cache(_whole_keys)
+        # Where the plan is larger than the vault, reading all names is quicker than searching.
+        cards = vault.index.cards() if len(names) >= _MANY_NAMES else None
+        if cards is None or len(cards) > len(names):
+            cards = vault.index.lookalikes(names)
+        for card in cards:
+            if card.path not in ignoring and is_entity(vault, card):
+                self.add(card, _VAULT)
+
+    def add(self, card: NoteSummary, scope: Hashable = ()) -> None:
+        """Count in a planned note. Only later notes of the same `scope` are compared with it."""
+        if not card.superseded:
+            for key in {key for name in names_of(card) for key in self._keys(name)}:
+                self._filed[scope, is_private(card.path), key].append(card)
+
+    def same(self, new: NoteSummary, scope: Hashable = ()) -> NoteSummary | None:
+        """Return the note that has this subject. Only a private note stops a private one."""
+        if new.superseded:
+            return None
+        names, private = names_of(new), is_private(new.path)
+        keys = {key for name in names for key in self._keys(name)}
+        for place in (_VAULT, scope):
+            filed = (self._filed.get((place, private, key), ()) for key in keys)
+            cards = {card for each in filed for card in each[-_MOST_COMPARED:]}
+            for card in sorted(cards, key=lambda card: card.path):
+                if compare(self._vault, new.kind, names, card) is Likeness.SAME:
+                    return card
+        return None
+
+
+def _whole_keys(name: str) -> set[str]:
+    return {key for key in lookup_keys(name) if not key.startswith("-")}

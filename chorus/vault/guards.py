@@ -4,7 +4,7 @@ from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
 from chorus.model.credentials.detector import OVERRIDE_HINT, new_credentials
 from chorus.model.limits import NOTE_BYTES, NOTE_TOO_LARGE
 from chorus.model.note import Note
-from chorus.model.paths import is_note
+from chorus.model.paths import as_shared, is_note
 from chorus.vault.draft import Draft
 from chorus_routing import Routes
 
@@ -21,9 +21,18 @@ def check(draft: Draft, routes: Routes, member: str) -> None:
             continue
         if expect is None and path not in draft.carried:
             _check_routed(path, routes)
-        before = _text(draft.original(path))
-        _check_limits(path, before, data)
-        check_credentials(f"{before}\n{gone}", _text(data))
+        if draft.checked.get(path) is not data:
+            before = _text(draft.original(path))
+            _check_limits(path, before, data)
+            check_credentials(f"{before}\n{gone}", _text(data))
+
+
+def check_file(draft: Draft, path: str, data: bytes) -> None:
+    """Check one file's size and credentials ahead of `check`, so that a plan can do without it."""
+    before = _text(draft.original(path))
+    _check_limits(path, before, data)
+    check_credentials(before, _text(data))
+    draft.checked[path] = data
 
 
 def check_owner(path: str, routes: Routes, member: str) -> None:
@@ -37,7 +46,7 @@ def check_owner(path: str, routes: Routes, member: str) -> None:
 
 
 def _check_routed(path: str, routes: Routes) -> None:
-    if is_note(path) and routes.match(path) is None:
+    if is_note(path) and routes.match(as_shared(path)) is None:
         raise UsageError(f"No route leads to {path}. Use `chorus capture` to make a note.")
 
 

@@ -6,14 +6,33 @@ A member's own words are never refused. This guards against what CHORUS itself w
 from collections import Counter
 from collections.abc import Sequence
 
-from chorus.errors import UsageError
+from chorus.errors import Unsupported, UsageError
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private, stem, without_extension
 from chorus.model.text import fold
+from chorus.vault import Vault
 from chorus.vault.draft import Draft
 
 _MIN_COPIED_LINE = 20  # characters; a shorter line may stand in two notes by chance
+
+
+def require_private_folder(vault: Vault) -> None:
+    """Refuse a private write where `private/` would not be on this machine."""
+    if not (vault.config.uses_git or vault.config.uses_folder):
+        raise Unsupported(
+            "Nothing was written: this vault lives on a server, where everyone with the key could "
+            "read a private note. Use a git clone of the vault, or a vault of your own."
+        )
+
+
+def warn_if_folder_is_shared(vault: Vault) -> None:
+    """Tell the member of a vault without git that `private/` depends on their sync tool."""
+    if vault.config.uses_folder and not vault.config.uses_git:
+        vault.notify(
+            "CHORUS never shares private/, but a tool that syncs this folder would. "
+            "Exclude private/ in that tool."
+        )
 
 
 def private_notes(draft: Draft) -> list[Note]:

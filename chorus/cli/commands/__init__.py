@@ -1,11 +1,11 @@
 """List every command, grouped as the help shows them."""
 
-from chorus.cli.commands import agents, check, find, organize, share, start, write
+from chorus.cli.commands import agents, check, find, importing, organize, share, start, write
 
 GROUPS = {
     "Start": start.COMMANDS,
     "Find": find.COMMANDS,
-    "Write": write.COMMANDS,
+    "Write": (*write.COMMANDS, importing.IMPORT),
     "Share": share.COMMANDS,
     "Tend": organize.COMMANDS,
     "Check": check.COMMANDS,

@@ -99,7 +99,9 @@ class EarlierImports:
     def match(self, documents: Sequence[Document]) -> list[Item]:
         """Return an item for each file, with its earlier note if it has one."""
         items = [Item(document, self.source_id(document.path)) for document in documents]
-        paths = {item: self._by_id[item.source_id] for item in items if item.source_id in self._by_id}
+        paths = {
+            item: self._by_id[item.source_id] for item in items if item.source_id in self._by_id
+        }
         paths |= self._from_a_copy([item for item in items if item not in paths], {*paths.values()})
         for item, path in paths.items():
             item.earlier, stamp = self._notes[path]

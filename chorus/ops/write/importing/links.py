@@ -77,7 +77,9 @@ class Links:
         """Do the same for the lines of a frontmatter, in which only quoted links count."""
         if "[[" not in block and "](" not in block:
             return block
-        return self.rewritten(item, f"---\n{block}---\n").removeprefix("---\n").removesuffix("---\n")
+        return (
+            self.rewritten(item, f"---\n{block}---\n").removeprefix("---\n").removesuffix("---\n")
+        )
 
     def has_new_attachment(self, item: Item) -> bool:
         """Return whether an unchanged file shows an attachment that its note does not."""

@@ -98,7 +98,10 @@ class NotePlanner:
     def _relations(self, path: str) -> dict[str, Value]:
         """Return the properties that `capture --supersedes` would have given a note."""
         found: dict[str, Value] = {}
-        for key, related in (("supersedes", self._predecessors), ("superseded_by", self._successors)):
+        for key, related in (
+            ("supersedes", self._predecessors),
+            ("superseded_by", self._successors),
+        ):
             if links := [wikilink(other, self._title(other)) for other in related.get(path, ())]:
                 found[key] = links[0] if len(links) == 1 else list(dict.fromkeys(links))
         return {"status": SUPERSEDED, **found} if "superseded_by" in found else found
@@ -153,13 +156,18 @@ class NotePlanner:
             related = {*self._successors.get(path, ()), *self._predecessors.get(path, ())}
             if related & written and self._draft.data(path) is not None:
                 try:
-                    changes = [self._draft.set(path, *each) for each in self._relations(path).items()]
+                    changes = [
+                        self._draft.set(path, *each) for each in self._relations(path).items()
+                    ]
                 except InvalidNote as error:
                     self._vault.notify(error.message)
                     continue
                 item = self._by_path.get(path)
                 if item and item.action == UNCHANGED and any(changes):
-                    item.action, item.reason = UPDATE, "another file says that one supersedes the other"
+                    item.action, item.reason = (
+                        UPDATE,
+                        "another file says that one supersedes the other",
+                    )
 
     def _text(self, item: Item) -> str:
         """Return the note that a file gives, with our properties above the file's own."""
@@ -171,7 +179,9 @@ class NotePlanner:
         version = short_hash(f"{head}---\n{body}")
         text = f"{head}{Stamp(item.source_id, document.version, version).line}---\n{body}"
         if ("*" in own or own[:1] in "{ \t") and own and Note("", text).problem:
-            raise InvalidNote("its frontmatter cannot take more properties; write it as `key: value`")
+            raise InvalidNote(
+                "its frontmatter cannot take more properties; write it as `key: value`"
+            )
         return text
 
     def _properties(self, item: Item) -> dict[str, Value]:
