@@ -65,9 +65,9 @@ class FolderSource:
         if self._history and (known := self._history.origins.get(path)):
             return known
         try:
-            return Origin("", date.fromtimestamp(os.path.getmtime(f"{self.folder}/{path}")), None)
+            return Origin(None, date.fromtimestamp(os.path.getmtime(f"{self.folder}/{path}")))
         except (OSError, ValueError, OverflowError):
-            return Origin("", None, None)
+            return Origin(None, None)
 
     def is_home_level(self, path: str) -> bool:
         if file_name(path).lower() == "claude.md":

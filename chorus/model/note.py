@@ -13,7 +13,7 @@ from chorus.model.markdown.links import Link, links_in
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
 from chorus.model.properties.values import texts_of
-from chorus.model.text import one_line, split_lines
+from chorus.model.text import split_lines
 
 # The property in which an imported note names its file.
 IMPORTED_FROM = "imported_from"
@@ -98,6 +98,15 @@ class Note:
     def author(self) -> str | None:
         """On people's own notes `author` may be a book's, so it names no member there."""
         return (self.value("author").lower() or None) if self.agent_written else None
+
+    @property
+    def is_imported(self) -> bool:
+        return not self.agent_written and bool(self.value(IMPORTED_FROM))
+
+    @property
+    def credited_to(self) -> str | None:
+        """The member who wrote it, or an imported note's original author, who may be no member."""
+        return (self.value("author") or None) if self.is_imported else self.author
 
     @property
     def aliases(self) -> list[str]:

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple, Protocol
 
+from chorus.ports.history import Identity
+
 
 class Origin(NamedTuple):
     """This says where a file comes from, as far as its history or its disk can tell."""
 
-    author: str  # empty if unknown
+    author: Identity | None
     created: date | None
-    updated: date | None
+    updated: date | None = None
+    updated_by: Identity | None = None
 
 
 class Source(Protocol):

@@ -98,7 +98,7 @@ def _answering(
         chars = _SNIPPET_CHARS[min(count, len(_SNIPPET_CHARS) - 1)]
         meant = None if each.meant_line is None else each.meant_line + page.head.count("\n")
         answer = answer_in(credited, asked, page.names, page.labels, chars, meant)
-        is_theirs = asked.filters.author in (None, page.card.author)
+        is_theirs = asked.filters.author in (None, (page.card.author or "").lower())
         if answer or (not credited and is_theirs):
             count += 1
             named = asked.matcher.worths_in_folded(f"{page.names} {page.labels}")

@@ -95,7 +95,7 @@ def read_statements(vault: Vault, draft: Draft, path: str) -> Statements:
     statements = statements_of(note)
     if page := vault.index.page(path, Filters(everything=True)):
         return Statements(note, credited_in(vault, page, statements))
-    return Statements(note, credit(statements, Said(note.author, note.created), {}))
+    return Statements(note, credit(statements, Said(note.credited_to, note.created), {}))
 
 
 def short(credited: Credited) -> str:

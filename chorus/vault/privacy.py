@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from chorus.errors import Unsupported, UsageError
-from chorus.model.markdown.links import find_links
+from chorus.model.markdown.links import Link, find_links, whole_link
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private, stem, without_extension
 from chorus.model.text import fold
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
+
+LINK_REPLACEMENT = "(a private note)"
 
 _MIN_COPIED_LINE = 20  # characters; a shorter line may stand in two notes by chance
 
@@ -33,6 +35,15 @@ def warn_if_folder_is_shared(vault: Vault) -> None:
             "CHORUS never shares private/, but a tool that syncs this folder would. "
             "Exclude private/ in that tool."
         )
+
+
+def without_links(text: str, links: Sequence[Link]) -> str:
+    """Replace links to private notes, with the words that they show, which are often a title."""
+    pieces, done = [], 0
+    for start, end in sorted(whole_link(text, link) for link in links):
+        pieces += [text[done:start], LINK_REPLACEMENT] if start >= done else []
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
 
 
 def private_notes(draft: Draft) -> list[Note]:

@@ -8,12 +8,14 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from chorus.ports.history import Identity
 from chorus.ports.source import Origin
 from chorus_adapters.git.gitpython import open_repo
 
 # The pattern for Markdown is no literal path, and a partial clone must not fetch for this.
 _ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "0", "GIT_NO_LAZY_FETCH": "1"}
-_LOG = ("-z", "--name-status", "-M", "--topo-order", "--root", "--format=%x01%P%x01%as%x01%aN")
+_FIELDS = "%x01%P%x01%as%x01%aE%x01%aN"  # parents, day, email and name
+_LOG = ("-z", "--name-status", "-M", "--topo-order", "--root", f"--format={_FIELDS}")
 
 
 class SourceHistory(NamedTuple):
@@ -29,7 +31,7 @@ class _Change(NamedTuple):
     status: str
     old_path: str
     path: str
-    author: str
+    author: Identity
     day: date | None
     has_parent: bool
 
@@ -64,23 +66,25 @@ def _origins(log: str, *, is_shallow: bool) -> dict[str, Origin]:
         if change.status == "A":
             # Where a shallow clone's history ends, one commit seems to have added every file.
             is_sure = change.has_parent or not is_shallow
-            origins[change.path] = Origin(change.author if is_sure else "", change.day, None)
+            origins[change.path] = Origin(change.author if is_sure else None, change.day)
         elif known and change.status != "D":
             is_only_moved = change.status == "R100"
-            origins[change.path] = known if is_only_moved else known._replace(updated=change.day)
+            changed = known._replace(updated=change.day, updated_by=change.author)
+            origins[change.path] = known if is_only_moved else changed
     return origins
 
 
 def _changes(log: str) -> Iterator[_Change]:
     """Yield the changes to files that the log lists, newest first."""
     fields = iter(log.split("\0"))
-    parents = day = author = ""
+    parents = day = email = name = ""
     for field in fields:
         status = field.lstrip("\n")
         if status.startswith("\x01"):
-            parents, day, author = status[1:].split("\x01", 2)
+            parents, day, email, name = status[1:].split("\x01", 3)
         elif status:
             old_path = next(fields)
             path = next(fields) if status[0] == "R" else old_path
             when = date.fromisoformat(day) if len(day) == len("2026-01-31") else None
+            author = Identity(None, name, email)
             yield _Change(status, old_path, path, author, when, bool(parents))

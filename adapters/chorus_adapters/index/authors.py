@@ -97,12 +97,17 @@ def _take_in(db: sqlite3.Connection, commit: Commit, texts: Iterator[str]) -> No
     added = added_statements(revisions, mends_links=mends_links) if revisions else []
     new_notes = {file.path for file in files if file.status == "added"}
     before = {revision.path: revision.before for revision in revisions}
+    imported = _imported_changes(db, commit, revisions) if commit.operation == "import" else {}
     # A new note's own words are its author's, and need no row.
     rows = [
         (each.path, each.key, *origin)
         for each in added
         if each.source or each.path not in new_notes
-        if (origin := _origin_of_source(db, each, before) if each.source else own)
+        if (
+            origin := _origin_of_source(db, each, before)
+            if each.source
+            else imported.get(each.path, own)
+        )
     ]
     if commit.operation in _BRINGING_BACK:
         verb = "INSERT OR IGNORE"
@@ -111,6 +116,21 @@ def _take_in(db: sqlite3.Connection, commit: Commit, texts: Iterator[str]) -> No
         db.execute(f"DELETE FROM origins WHERE path IN {ANY}", (many(new_notes),))
     db.executemany(f"{verb} INTO creators VALUES (?, ?, ?)", [(path, *own) for path in new_notes])
     db.executemany("REPLACE INTO origins VALUES (?, ?, coalesce(?, 0), coalesce(?, 0))", rows)
+
+
+def _imported_changes(
+    db: sqlite3.Connection, commit: Commit, revisions: Sequence[Revision]
+) -> dict[str, _Origin]:
+    """Who made the changes that a repeated import brings, and when. It was not the importer."""
+    found: dict[str, _Origin] = {}
+    for path, before, after in revisions:
+        note = Note(path, after)
+        if before and note.is_imported:
+            name = note.value("updated_by") or note.credited_to
+            is_dated = note.updated != Note(path, before).updated
+            day = note.updated if note.updated and is_dated else commit.day
+            found[path] = _identity(db, Identity(name, name, "")) if name else None, day.toordinal()
+    return found
 
 
 def _origin_of_source(
@@ -127,8 +147,10 @@ def _origin_of_source(
     creator = db.execute("SELECT identity, day FROM creators WHERE path = ?", (path,)).fetchone()
     identity, day = creator or (None, None)
     note = Note(path, before[path])
-    if note.author:
-        identity = _identity(db, Identity(note.author, note.author, ""))
+    if name := note.credited_to:
+        identity = _identity(db, Identity(name, name, ""))
+    elif note.is_imported:
+        identity = None
     created: date | None = note.created or find_day(path)
     return identity, created.toordinal() if created else day
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from chorus.version import __version__
 
 # Raise this when the same note would be indexed differently.
-FORMAT = 3
+FORMAT = 4
 # Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
 TOKENIZER = "tokenize='porter ascii'"
 

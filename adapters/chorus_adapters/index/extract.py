@@ -86,11 +86,12 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     days = sorted(day.toordinal() for day in {created, *_later_days(note)} if day)
     member = (note.value("member").lower() or None) if note.agent_written else None
     names = _names(note)
+    names_its_author = note.agent_written or note.is_imported
     row = NoteRow(
         path=path,
         title=note.title,
         kind=note.kind.strip("[]"),  # Some people link their types: `[[Books]]`.
-        author=note.author,
+        author=note.credited_to,
         aliases="\n".join(note.aliases),
         created=created.toordinal() if created else None,
         first_day=min(days, default=None),
@@ -107,7 +108,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
         is_empty=is_empty,
         length=len(body),
         member=member,
-        by_commit=not note.agent_written and not {note.kind, place.kind} & _SHARED_LOGS,
+        by_commit=not names_its_author and not {note.kind, place.kind} & _SHARED_LOGS,
     )
     # A slug says what its title does, and should not count twice.
     folded_names = "\n".join(dict.fromkeys(" ".join(spaced(searchable(n)).split()) for n in names))
@@ -181,6 +182,8 @@ def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tu
     yield from (("link", link_name(link.target)) for link in note.links if link.target)
     yield from (("tag", fold(tag)) for tag in note.tags)
     yield from (("entry", entry.member) for entry in note.entries)
+    if note.is_imported:  # These names are spelled freely, and `--author` ignores their case.
+        yield from (("entry", note.value(key).lower()) for key in ("author", "updated_by"))
     if member:
         yield "member", member
         yield from (("email", email.lower()) for email in note.listed("git_emails"))

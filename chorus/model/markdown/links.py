@@ -164,6 +164,28 @@ def retarget(text: str, moves: Iterable[tuple[Link, str]], *, keep_words: bool =
     return rewrite_links(text, changes)
 
 
+def whole_link(text: str, link: Link) -> tuple[int, int]:
+    """Where a link starts and ends, with its brackets and the words that it shows."""
+    if link.close:
+        start, end = text.rindex("[[", 0, link.start), link.close + 2
+    elif inline := _MARKDOWN_LINK.match(text, max(0, text.rfind("](", 0, link.start))):
+        if inline.end() < link.end:  # That is an earlier link, and this is a definition.
+            return link.start, link.heading_end or link.end
+        start, end = _opening_bracket(text, inline.start()), inline.end()
+    else:
+        return link.start, link.heading_end or link.end
+    return start - (text[start - 1 : start] == "!"), end
+
+
+def _opening_bracket(text: str, closing: int) -> int:
+    depth = 0
+    for at in range(closing, max(-1, closing - 2000), -1):
+        depth += {"]": 1, "[": -1}.get(text[at], 0)
+        if not depth:
+            return at
+    return closing
+
+
 def with_extension_of(link: Link, path: str) -> str:
     """The path with `.md` if the link was written with it, and otherwise without."""
     return path if is_note(link.target) else without_extension(path)

@@ -113,7 +113,7 @@ def _scores(
 
 
 def _passes(each: Credited, filters: Filters) -> bool:
-    is_theirs = not filters.author or each.author == filters.author
+    is_theirs = not filters.author or (each.author or "").lower() == filters.author
     return is_theirs and (each.stands or filters.everything)
 
 

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 # These properties name, file or date a note. They say nothing about its subject.
 BOOKKEEPING = frozenset(
     """
-    agent_written alias aliases created cssclasses date git_emails member modified permalink
-    retracted retracted_by retracted_reason superseded_by supersedes tag tags title type updated
+    agent_written alias aliases created cssclasses date git_emails import_id imported_by
+    imported_from member modified original_title original_type permalink retracted retracted_by
+    retracted_reason superseded_by supersedes tag tags title type updated updated_by
     """.split()  # noqa: SIM905
 )
 

@@ -124,6 +124,10 @@ def _plan_revert(
     vault: Vault, draft: Draft, file: FileChange, before: str | None, after: str | None
 ) -> None:
     """Take back one file's change from `before` to `after`, keeping later changes to it."""
+    data = draft.data(file.path)
+    if before is None and data is not None and data.decode(errors="replace") == after:
+        draft.put(file.path, None, carried=True)  # It may be an attachment, which is no text.
+        return
     live = draft.text(file.path)
     if live is None or after is None:
         if live is None and after is None:

@@ -171,10 +171,12 @@ def _with_working_links(vault: Vault, item: Scalar) -> Scalar:
 
 def _check_author(member: str, before: Note, after: Note) -> None:
     """Refuse an edit that changes who the note's author is."""
-    was, now = ((note.agent_written, note.author) for note in (before, after))
+    was, now = ((note.agent_written, note.credited_to) for note in (before, after))
     # A note that lost its author can be claimed, by that author alone.
-    is_claim = before.author is None and now in ((True, member), (False, None))
-    if was != now and not is_claim and after.problem is None:
+    is_claim = before.credited_to is None and now in ((True, member), (False, None))
+    # An imported note's author is taken from its file on trust, so anyone may correct it.
+    is_correction = before.is_imported and after.is_imported
+    if was != now and not (is_claim or is_correction) and after.problem is None:
         raise NotOwner(
             f"A note's author is its creator, and never changes. {before.path} was left as it "
             "is. To add your own words, use `chorus append`."

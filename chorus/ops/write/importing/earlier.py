@@ -86,6 +86,10 @@ class EarlierImports:
                     self._notes[path] = note, stamp
         self._by_id = {stamp.source_id: path for path, (_, stamp) in self._notes.items()}
 
+    @property
+    def has_private(self) -> bool:
+        return any(map(is_private, self._notes))
+
     def source_id(self, path: str) -> str:
         """Return the id of a file, whichever folder above it is the one that is imported."""
         source = self._source

@@ -1,6 +1,5 @@
 """Point the links of imported files at their notes, and copy the attachments that they show."""
 
-import hashlib
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +18,7 @@ from chorus.model.text import fold
 from chorus.ops.write.importing.earlier import EarlierImports
 from chorus.ops.write.importing.items import Item
 from chorus.ports.source import Source
-from chorus.vault import Vault, guards, inputs
+from chorus.vault import Vault, attachments, guards, inputs, privacy
 from chorus.vault.draft import Draft
 
 # A link to anything else, such as source code or a key file, is left as it is.
@@ -32,7 +31,6 @@ _ATTACHMENT = re.compile(
 _OTHER_IMAGE = re.compile(
     r"""<img\s[^<>]*?src=["']([^"'<>:]+)["']|^\[[^\]^\n]{1,200}\]: +([^\s:<>#]+)(?!\S)""", re.M
 )
-_FOLDER = "resources/attachments"
 
 
 class Links:
@@ -50,14 +48,17 @@ class Links:
         self._draft = draft
         self._source = source
         self._earlier = earlier
-        self._items = [item for item in items if item.path]
-        self._paths = {fold(item.document.path): item.path for item in self._items}
+        self._items = [item for item in items if _home(item)]
+        self._paths = {fold(item.document.path): _home(item) for item in self._items}
+        self._has_private_files = any(map(is_private, self._paths.values())) or earlier.has_private
         self._attachments: dict[tuple[str, bool], str | None] = {}
         self.copied: list[str] = []
         self.broken: list[str] = []
 
     def rewritten(self, item: Item, text: str) -> str:
         """Return a file's text, with its links leading to what they led to before."""
+        if self._has_private_files and not is_private(item.path):
+            text = self._without_private_links(item, text)
         moves = []
         names_other_notes = False
         for link in _links(text):
@@ -72,6 +73,16 @@ class Links:
         if names_other_notes and not text.startswith("---"):
             return inputs.with_working_links(self._vault, text, path=item.path)
         return text
+
+    def _without_private_links(self, item: Item, text: str) -> str:
+        links = [link for link in _links(text) if not _is_attachment(link.target)]
+        private = [link for link in links if is_private(self._target(item, link) or "")]
+        if private:
+            self._vault.notify(
+                f"In {item.path}, which is shared, each link to a private note now reads "
+                f"{privacy.LINK_REPLACEMENT!r}."
+            )
+        return privacy.without_links(text, private)
 
     def rewritten_block(self, item: Item, block: str) -> str:
         """Do the same for the lines of a frontmatter, in which only quoted links count."""
@@ -140,7 +151,7 @@ class Links:
             document = item.document
             names = [document.title, document.value("title"), document.value("permalink")]
             for name in {*names, *document.values("aliases"), file_name(document.name)} - {""}:
-                found.setdefault(slug(name), item.path)
+                found.setdefault(slug(name), _home(item))
         return found
 
     @cached_property
@@ -167,14 +178,11 @@ class Links:
     def _files(self) -> Resolver:
         return Resolver(filter(_is_attachment, self._source.all_paths()))
 
-    def _attachment_name(self, file: str, data: bytes | None = None) -> str | None:
-        """Name an attachment by its content too, so that it never replaces another."""
+    def _attachment_name(self, file: str) -> str | None:
         try:
-            digest = hashlib.sha256(self._source.read(file) if data is None else data).hexdigest()
+            return attachments.name_for(file, self._source.read(file))
         except ChorusError:
             return None
-        name, _, extension = file_name(file).rpartition(".")
-        return f"{slug(name)}-{digest[:8]}.{extension.lower()}"
 
     def _copy(self, file: str, *, private: bool) -> str | None:
         """Plan the copy of an attachment, and return its path in the vault."""
@@ -189,13 +197,17 @@ class Links:
                 cause = "it holds a credential" if error.code == "secret" else error.message
                 self._vault.notify(f"{mask_credentials(file)} was not copied: {cause}.")
                 return None
-            folder = PRIVATE + _FOLDER if private else _FOLDER
-            path = self._draft.spelled(f"{folder}/{self._attachment_name(file, data)}")
+            path = self._draft.spelled(attachments.path_for(file, data, private=private))
             if self._draft.data(path) is None:
                 self._draft.put(path, data)
                 self.copied.append(path)
             self._attachments[file, private] = path
         return self._attachments[file, private]
+
+
+def _home(item: Item) -> str:
+    """Return an item's note. A private file that was skipped must not be named either."""
+    return item.path or (PRIVATE + item.document.path if item.document.is_private else "")
 
 
 def _is_attachment(path: str) -> bool:

@@ -30,6 +30,7 @@ from chorus.ops.write.importing.earlier import (
 )
 from chorus.ops.write.importing.items import CREATE, DUPLICATE, UNCHANGED, UPDATE, Item
 from chorus.ops.write.importing.links import Links
+from chorus.ports.history import Identity
 from chorus.ports.source import Source
 from chorus.vault import Vault, guards
 from chorus.vault.draft import Draft
@@ -195,17 +196,29 @@ class NotePlanner:
         found: dict[str, Value | None] = {
             "type": document.kind,
             "title": document.title,
-            "author": document.author or kept("author") or one_line(origin.author),
+            "author": self._author(document) or kept("author") or self._name(origin.author),
             "created": document.created or typed(kept("created")) or origin.created,
             "status": document.status,
             "aliases": document.aliases and [*_aliases(document), *document.aliases],
         }
-        if not document.created and not document.value("updated", "modified"):
+        if (earlier or not document.created) and not document.value("updated", "modified"):
             found["updated"] = origin.updated
+        if earlier:
+            found["updated_by"] = self._name(origin.updated_by)
         found |= self._relations(item.path)
         found[IMPORTED_FROM] = kept(IMPORTED_FROM) or one_line(self._source.prefix + document.path)
         found["imported_by"] = kept("imported_by") or self._vault.member
         return {key: value for key, value in found.items() if value}
+
+    def _author(self, document: Document) -> str:
+        """Return whom the file names. What is in the member's own Claude folder is theirs."""
+        if document.author:
+            return self._name(Identity(None, document.author, ""))
+        return self._vault.member if self._source.is_home_level(document.path) else ""
+
+    def _name(self, writer: Identity | None) -> str:
+        """Return a writer's name as a member, if they are one."""
+        return (self._vault.roster.member_of(writer) or one_line(writer.name)) if writer else ""
 
 
 def _aliases(document: Document) -> list[str]:

@@ -1,0 +1,18 @@
+"""Choose where the copy of an attachment goes."""
+
+import hashlib
+
+from chorus.model.names import slug
+from chorus.model.paths import PRIVATE, file_name
+
+_FOLDER = "resources/attachments"
+
+
+def name_for(file: str, data: bytes) -> str:
+    """Name an attachment by its content too, so that it never replaces another."""
+    name, _, extension = file_name(file).rpartition(".")
+    return f"{slug(name)}-{hashlib.sha256(data).hexdigest()[:8]}.{extension.lower()}"
+
+
+def path_for(file: str, data: bytes, *, private: bool = False) -> str:
+    return f"{PRIVATE if private else ''}{_FOLDER}/{name_for(file, data)}"
