@@ -179,6 +179,8 @@ class Chorus:
     import_notes = _Method(lambda: ops.write.importing.ImportOperation)
 
     sync = _Method(lambda: ops.share.sync.SyncOperation)
+    share = _Method(lambda: ops.write.share.ShareOperation)
+    members = _Method(lambda: ops.organize.members.MembersOperation)
     conflicts = _Method(lambda: ops.share.conflicts.ConflictsOperation)
 
     triage = _Method(lambda: ops.organize.triage.TriageOperation)

@@ -11,7 +11,7 @@ from mcp.types import Tool, ToolAnnotations
 
 from chorus.api import Chorus, declaration_of
 from chorus.mcp.background import BackgroundSync
-from chorus.mcp.tools import TOOLS, Tools, with_notices
+from chorus.mcp.tools import TOOLS, Tools, method_name, with_notices
 from chorus.ops.operation import Effect
 from chorus.version import __version__
 
@@ -39,6 +39,7 @@ class _Server(MCPServer):
             tool.input_schema.pop("title", None)
             for schema in tool.input_schema["properties"].values():
                 schema.pop("title", None)
+                schema.pop("additionalProperties", None)
                 if not schema.get("default"):
                     schema.pop("default", None)
         return tools
@@ -60,7 +61,11 @@ class _Server(MCPServer):
 
         The SDK would drop an unknown argument, and with it the words that were to be kept.
         """
-        takes = list(signature(getattr(Tools, name)).parameters)[1:] if name in TOOLS else None
+        takes = (
+            list(signature(getattr(Tools, method_name(name))).parameters)[1:]
+            if name in TOOLS
+            else None
+        )
         if takes is not None and (unknown := [key[:40] for key in arguments if key not in takes]):
             raise _wrong_call(name, f"It takes no {', '.join(unknown)}", takes)
         try:
@@ -99,10 +104,11 @@ def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -
     for name, operation in TOOLS.items():
         declaration = declaration_of(operation)
         effect = declaration.effect if declaration else None
+        # A tool counts as writing unless it says otherwise.
         hints = ToolAnnotations(
-            read_only_hint=effect is Effect.READS, destructive_hint=effect is Effect.CHANGES
+            read_only_hint=effect is Effect.READS or None, destructive_hint=effect is Effect.CHANGES
         )
-        method = getattr(tools, name)
+        method = getattr(tools, method_name(name))
         description = " ".join(method.__doc__.split())
         register = server.tool(
             name, description=description, annotations=hints, structured_output=False

@@ -1,6 +1,7 @@
 """Define the MCP tools. An agent reads each tool's docstring, so every word of it costs tokens."""
 
 import json
+import keyword
 import re
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -12,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp.background import BackgroundSync
+from chorus.mcp.importing import in_project, in_short
 from chorus.model.notices import NoticeCode, code_of
 from chorus.model.properties.editing import Typed
 from chorus.ops.result import Result
@@ -24,7 +26,8 @@ TOOLS = {
     "forget": "forget",
     "inbox": "inbox_add",
     **{name: name for name in ("triage", "scope", "prefer", "reflect", "save", "sync")},
-    "conflicts": "conflicts",
+    **{name: name for name in ("conflicts", "share", "members")},
+    "import": "import_notes",
 }
 
 # Seconds that a call waits for a sync that is about to finish. It never waits for a slow one.
@@ -87,15 +90,17 @@ class Tools:
         aliases: list[str] = _UNSET,
         supersedes: str = _UNSET,
         force: bool = False,
+        set: dict[str, Any] = _UNSET,
+        private: bool = False,
     ) -> str:
         """A new note on one subject. kind: project, area, decision, person, company, concept,
         reference, meeting, semantic (lasting fact), episodic (event), working (scratch), skill.
         If the subject has a note, the error names it: append there. force only if it is really
-        another subject. supersedes names a note that this replaces. Link with [[Title]]."""
-        more = {"tags": tags or (), "aliases": aliases or ()}
-        return self._write(
-            lambda m: m.capture(kind, title, body, supersedes=supersedes, force=force, **more)
-        )
+        another subject. supersedes names a note that this replaces. Link with [[Title]].
+        set: as in edit. private, in any tool: for this machine alone."""
+        more: dict[str, Any] = {"tags": tags or (), "aliases": aliases or (), "set": _values(set)}
+        more |= {"supersedes": supersedes, "force": force, "private": private}
+        return self._write(lambda m: m.capture(kind, title, body, **more))
 
     def append(
         self,
@@ -121,18 +126,17 @@ class Tools:
     ) -> str:
         """Set properties, as in {"status": "done"} (null removes one), or replace the exact
         passage old by new."""
-        values = {key: _with_dates(value) for key, value in (set or {}).items()}
-        return self._write(lambda m: m.edit(note, set=values, old=old, new=new))
+        return self._write(lambda m: m.edit(note, set=_values(set), old=old, new=new))
 
     def log(self, text: str) -> str:
         """One line in the team's timeline of today: something done or decided."""
         return self._write(lambda m: m.log(text))
 
-    def inbox(self, text: str = _UNSET, group: bool = False) -> str:
+    def inbox(self, text: str = _UNSET, group: bool = False, private: bool = False) -> str:
         """Note a thought for later in your member's inbox, or the group's. No text: list both."""
         if text is None:
             return self._read(lambda m: m.inbox_list())
-        return self._write(lambda m: m.inbox_add(text, group=group))
+        return self._write(lambda m: m.inbox_add(text, group=group, private=private))
 
     def triage(self, id: str = _UNSET, to: str = _UNSET, title: str = _UNSET) -> str:
         """No id: list inbox items with likely homes. Else send the item to a kind (a new note,
@@ -143,18 +147,18 @@ class Tools:
         """Set what your member is working on. No text: show it."""
         return (self._write if text else self._read)(lambda m: m.scope(text))
 
-    def prefer(self, text: str) -> str:
+    def prefer(self, text: str, private: bool = False) -> str:
         """Record how your member wants agents to behave. The whole team can read it."""
-        return self._write(lambda m: m.prefer(text))
+        return self._write(lambda m: m.prefer(text, private=private))
 
     def reflect(self, proposals: list[dict[str, Any]], apply: bool = False) -> str:
         """What this session taught, as [{kind, title, body}]; kind as in capture, or "preference".
         Previews, or with apply writes all or none. A known subject is appended to its note."""
         return (self._write if apply else self._read)(lambda m: m.reflect(proposals, apply=apply))
 
-    def save(self, summary: str, body: str = "") -> str:
+    def save(self, summary: str, body: str = "", private: bool = False) -> str:
         """End of a session: a one-line summary, and in body what is open and what comes next."""
-        saved = self._call(lambda m: m.save(summary, body, sync=False))
+        saved = self._call(lambda m: m.save(summary, body, sync=False, private=private))
         syncing = self._background.request(gather=True)
         if (
             wait([syncing], _WAIT_SECONDS).done
@@ -162,7 +166,7 @@ class Tools:
             and syncing.result().shared
         ):
             notices = tuple(n for n in saved.notices if code_of(n) is not NoticeCode.NOT_SHARED)
-            saved = replace(saved, shared=True, notices=notices)
+            saved = replace(saved, shared=not private, notices=notices)
         return self._compact(saved)
 
     def sync(self, restore: str = _UNSET, dismiss: str = _UNSET) -> str:
@@ -180,6 +184,19 @@ class Tools:
         """List passages that two members changed differently. With note and keep (a member),
         settle them, but only as your member tells you to."""
         return (self._write if keep else self._read)(lambda m: m.conflicts(note, keep))
+
+    def share(self, note: str) -> str:
+        """Publish a private note, if your member asks."""
+        return self._write(lambda m: m.share(note))
+
+    def members(self, leave: str = _UNSET) -> str:
+        """List members. leave marks one as gone."""
+        return (self._write if leave else self._read)(lambda m: m.members(leave=leave))
+
+    def import_notes(self, path: str, apply: bool = False) -> str:
+        """Preview or import ADRs or Markdown from this project."""
+        call = self._write if apply else self._read
+        return call(lambda m: in_short(m.import_notes(in_project(path), apply=apply)))
 
     def _read(self, operation: Callable[[Chorus], Result]) -> str:
         """Run an operation that only reads, and keep the clone fresh in the background."""
@@ -207,9 +224,18 @@ class Tools:
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 
 
+def method_name(tool: str) -> str:
+    """Return the method of `Tools` behind a tool. Python keeps the word `import` for itself."""
+    return TOOLS[tool] if keyword.iskeyword(tool) else tool
+
+
 def with_notices(text: str, notices: list[str]) -> str:
     """Add a line for each notice below an answer in plain text."""
     return "\n".join([text, *(f"Note: {notice}" for notice in notices)])
+
+
+def _values(properties: dict[str, Any] | None) -> dict[str, Any]:
+    return {key: _with_dates(value) for key, value in (properties or {}).items()}
 
 
 def _with_dates(value: Any) -> Any:

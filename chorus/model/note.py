@@ -17,6 +17,8 @@ from chorus.model.text import split_lines
 
 # The property in which an imported note names its file.
 IMPORTED_FROM = "imported_from"
+# The property of a member's public note that has the day on which they left.
+LEFT = "left"
 
 
 class Note:

@@ -27,6 +27,11 @@ def as_shared(path: str) -> str:
     return path[len(PRIVATE) :] if is_private(path) else path
 
 
+def as_private(path: str, private: bool = True) -> str:
+    """The same path under `private/`. With `private` off, the path as it is."""
+    return PRIVATE + path if private else path
+
+
 def owner_of(path: str) -> str | None:
     """The member in whose namespace a path lies."""
     found = _NAMESPACE.match(fold(path))

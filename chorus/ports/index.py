@@ -72,6 +72,14 @@ class NoteText(NamedTuple):
     unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
 
 
+class Mention(NamedTuple):
+    """An open task or a property's value in which a name stands."""
+
+    path: str
+    key: str  # the property's name, or empty for a task
+    text: str
+
+
 class Matches(NamedTuple):
     candidates: Sequence[Candidate]
     weights: Sequence[Weight]  # of the question's terms that some note holds
@@ -115,6 +123,9 @@ class Index(Protocol):
 
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may resolve to a namesake."""
+
+    def mentions(self, name: str) -> list[Mention]:
+        """The open tasks and the properties of current notes that hold this ASCII text."""
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""

@@ -6,7 +6,7 @@ from functools import cache
 
 from chorus.errors import Duplicate
 from chorus.model.entities import Likeness, likeness, lookup_keys
-from chorus.model.paths import is_private, stem
+from chorus.model.paths import as_shared, is_private, stem
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault
 
@@ -23,7 +23,7 @@ def names_of(card: NoteSummary) -> list[str]:
 
 def is_entity(vault: Vault, card: NoteSummary) -> bool:
     """Logs, sessions, templates, and superseded or retracted notes stand for no entity."""
-    route = vault.routes.match(card.path)
+    route = vault.routes.match(as_shared(card.path))
     if route is not None and route.written_by != "capture" and route.kind != "group-profile":
         return False
     is_template = vault.rules.is_template(card.path)
@@ -34,7 +34,7 @@ def is_entity(vault: Vault, card: NoteSummary) -> bool:
 def kind_of(vault: Vault, card: NoteSummary) -> str:
     if card.kind in vault.routes.capturable():
         return card.kind
-    route = vault.routes.match(card.path)
+    route = vault.routes.match(as_shared(card.path))
     return route.kind if route and route.kind != "reference" else ""
 
 
@@ -45,28 +45,39 @@ def compare(vault: Vault, kind: str, names: Sequence[str], card: NoteSummary) ->
 
 
 def matches(
-    vault: Vault, kind: str, names: Sequence[str], ignoring: Iterable[str] = ()
+    vault: Vault,
+    kind: str,
+    names: Sequence[str],
+    ignoring: Iterable[str] = (),
+    *,
+    private: bool = False,
 ) -> tuple[list[NoteSummary], list[NoteSummary]]:
-    """The notes that are this entity, and those that are near it."""
+    """The notes that are this entity, and those near it. `private` is for a private note."""
     found: dict[Likeness, list[NoteSummary]] = {each: [] for each in Likeness}
     ignored = set(ignoring)
     for card in sorted(vault.index.lookalikes(names), key=lambda card: card.path):
         if card.path not in ignored and is_entity(vault, card):
             found[compare(vault, kind, names, card)].append(card)
-    # A private note must not keep a fact from the group.
-    private = [card for card in found[Likeness.SAME] if is_private(card.path)]
-    same = [card for card in found[Likeness.SAME] if card not in private]
+    # A private note must not keep a fact from the group, nor a shared one draw in a private fact.
+    apart = [card for card in found[Likeness.SAME] if is_private(card.path) != private]
+    same = [card for card in found[Likeness.SAME] if card not in apart]
     same.sort(key=lambda card: kind_of(vault, card) != kind)
-    return same, private + found[Likeness.NEAR]
+    return same, apart + found[Likeness.NEAR]
 
 
 def check(
-    vault: Vault, kind: str, names: Sequence[str], *, force: bool, ignoring: Iterable[str] = ()
+    vault: Vault,
+    kind: str,
+    names: Sequence[str],
+    *,
+    force: bool,
+    ignoring: Iterable[str] = (),
+    private: bool = False,
 ) -> list[NoteSummary]:
     """Raise `Duplicate`, or return the notes to warn about."""
     if vault.config.dup_gate == "off":
         return []
-    same, near = matches(vault, kind, names, ignoring)
+    same, near = matches(vault, kind, names, ignoring, private=private)
     if same and vault.config.dup_gate == "block" and not force:
         raise duplicate(names[0], same[0])
     return (same + near)[:3]

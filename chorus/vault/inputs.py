@@ -34,9 +34,9 @@ def passage(vault: Vault, text: str, what: str = "text", *, path: str = "") -> s
     return _required(body(vault, text, path=path), what)
 
 
-def line(vault: Vault, text: str, what: str = "text") -> str:
+def line(vault: Vault, text: str, what: str = "text", *, path: str = "") -> str:
     """Prepare a text as one line, and refuse it if it is empty."""
-    return _required(with_working_links(vault, as_line(_within_limit(text))), what)
+    return _required(with_working_links(vault, as_line(_within_limit(text)), path=path), what)
 
 
 def _required(text: str, what: str) -> str:

@@ -1,8 +1,9 @@
 """Create a member's first files: their namespace and their public note."""
 
 import difflib
+import shlex
 
-from chorus.model.note import Note
+from chorus.model.note import LEFT, Note
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 from chorus_scaffold import seed
@@ -10,6 +11,17 @@ from chorus_scaffold import seed
 
 def is_onboarded(vault: Vault) -> bool:
     return vault.member in vault.roster.members
+
+
+def warn_if_gone(vault: Vault) -> None:
+    """Tell a member who is marked as gone. Their write is kept all the same."""
+    note = vault.roster.public_note(vault.member)
+    if note and note.value(LEFT):
+        vault.notify(
+            f"{vault.member} is marked as having left the group. If the name is mistyped, run "
+            "`chorus config set --member NAME`. To come back, run "
+            f"`chorus edit {shlex.quote(note.path)} --unset {LEFT}`."
+        )
 
 
 def plan(vault: Vault, draft: Draft) -> list[str]:
@@ -44,9 +56,10 @@ def _plan_public_note(vault: Vault, draft: Draft) -> None:
 def _welcome(vault: Vault) -> list[str]:
     member = vault.member
     notices = [f"Onboarded {member} as a new member, with files in _agent/members/{member}/."]
-    if close := difflib.get_close_matches(member, vault.roster.members, n=1, cutoff=0.66):
+    if close := difflib.get_close_matches(member, vault.roster.active, n=1, cutoff=0.66):
         notices.append(
             f"The name {member} is close to the member {close[0]}. "
-            f"If that is you, use --member {close[0]} from now on."
+            f"If that is you, use --member {close[0]} from now on, and remove the mistyped "
+            f"name with `chorus members --leave {member} --member {close[0]}`."
         )
     return notices

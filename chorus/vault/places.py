@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from chorus.model.paths import file_name
+from chorus.model.paths import as_shared, file_name
 from chorus.ports.index import Place
 from chorus.vault.rules import GroupRules
 from chorus_routing import Route
@@ -32,7 +32,7 @@ class VaultPlaces:
         self._rules = rules
 
     def place_of(self, path: str) -> Place:
-        route = self._rules.routes.match(path)
+        route = self._rules.routes.match(as_shared(path))
         is_template, day = self._rules.is_template(path), self._rules.day_of(path)
         if route is None:
             return Place(is_template=is_template, day=day)

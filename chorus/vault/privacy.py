@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from chorus.errors import Unsupported, UsageError
 from chorus.model.markdown.links import Link, find_links, whole_link
 from chorus.model.note import Note
-from chorus.model.paths import is_note, is_private, stem, without_extension
+from chorus.model.paths import PRIVATE, is_note, is_private, stem, without_extension
 from chorus.model.text import fold
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -19,9 +19,23 @@ LINK_REPLACEMENT = "(a private note)"
 _MIN_COPIED_LINE = 20  # characters; a shorter line may stand in two notes by chance
 
 
+def has_folder(vault: Vault) -> bool:
+    """Return whether the vault's files, and so its `private/`, are on this machine."""
+    return vault.config.uses_git or vault.config.uses_folder
+
+
+def home_for_write(vault: Vault, private: bool) -> str:
+    """Return the folder above a write's usual path: `private/`, if it may be used, or nothing."""
+    if not private:
+        return ""
+    require_private_folder(vault)
+    warn_if_folder_is_shared(vault)
+    return PRIVATE
+
+
 def require_private_folder(vault: Vault) -> None:
     """Refuse a private write where `private/` would not be on this machine."""
-    if not (vault.config.uses_git or vault.config.uses_folder):
+    if not has_folder(vault):
         raise Unsupported(
             "Nothing was written: this vault lives on a server, where everyone with the key could "
             "read a private note. Use a git clone of the vault, or a vault of your own."

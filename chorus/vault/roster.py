@@ -1,9 +1,12 @@
 """Find out who the members are, and which git identities are theirs."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from chorus.model.names import MEMBER_PATTERN
+from chorus.model.note import LEFT, Note
 from chorus.ports.history import Identity
 from chorus.ports.store import Store
 from chorus.vault.reading import read_note
@@ -21,6 +24,19 @@ class Roster:
     def members(self) -> list[str]:
         names = self._store.names(self._routes["preferences"].folder)
         return [name[:-1] for name in names if re.fullmatch(f"{MEMBER_PATTERN}/", name)]
+
+    @cached_property
+    def active(self) -> list[str]:
+        """The members who have not left. The others stay members, so their words keep an author."""
+        return [member for member in self.members if not self.left(member)]
+
+    def left(self, member: str) -> str:
+        """Return the day on which a member left, as their public note spells it, or nothing."""
+        note = self.public_note(member)
+        return note.value(LEFT) if note else ""
+
+    def public_note(self, member: str) -> Note | None:
+        return next(self._public_notes(member), None)
 
     def has(self, name: str) -> bool:
         """Return whether this is a member now. One may have arrived since `members` was read."""
@@ -41,15 +57,25 @@ class Roster:
         return identity.member or self._by_email.get(identity.email.lower()) or named
 
     def emails(self, member: str) -> list[str]:
+        notes = self._public_notes(member)
+        return [email.lower() for note in notes for email in note.listed("git_emails")]
+
+    def _public_notes(self, member: str) -> Iterator[Note]:
         notes = (read_note(self._store, path) for path in self.public_note_paths(member))
-        mine = (note for note in notes if note and note.value("member") == member)
-        return [email.lower() for note in mine for email in note.listed("git_emails")]
+        return (note for note in notes if note and note.value("member") == member)
 
     @cached_property
     def _by_email(self) -> dict[str, str | None]:
-        """Map each email address to its member. An address that two members share names neither."""
-        found: dict[str, str | None] = {}
+        """Map each email address to its member. An address that two members share names neither.
+
+        One who has left gives way, since a mistyped name has the address of the right one.
+        """
+        owners: dict[str, list[str]] = defaultdict(list)
         for member in self.members:
             for email in set(self.emails(member)):
-                found[email] = None if email in found else member
+                owners[email].append(member)
+        found: dict[str, str | None] = {}
+        for email, members in owners.items():
+            named = [each for each in members if len(members) == 1 or not self.left(each)]
+            found[email] = named[0] if len(named) == 1 else None
         return found

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from chorus.errors import InvalidNote
+from chorus.model.paths import as_private
 from chorus.model.properties.editing import Value, render
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
@@ -32,23 +33,26 @@ def new_note(
     return f"{render(stamped | given)}\n{body.strip()}\n"
 
 
-def own_path(vault: Vault, kind: str) -> str:
+def own_path(vault: Vault, kind: str, *, private: bool = False) -> str:
     """The path of this member's own file of a kind, such as their inbox."""
-    return vault.routes[kind].fill(member=vault.member)
+    return as_private(vault.routes[kind].fill(member=vault.member), private)
 
 
-def own_file(vault: Vault, draft: Draft, kind: str) -> str:
+def own_file(vault: Vault, draft: Draft, kind: str, *, private: bool = False) -> str:
     """The path of the member's preferences, scope or inbox. A missing one is added to the draft."""
-    path = own_path(vault, kind)
+    path = own_path(vault, kind, private=private)
     if draft.data(path) is None:
-        title = _TITLES[kind].format(vault.member)
-        draft.put(path, new_note(vault, kind, title, seed(f"member/{kind}.md", vault.member)))
+        title, body = _TITLES[kind].format(vault.member), seed(f"member/{kind}.md", vault.member)
+        if private:  # The seed's guidance, above its heading, is about the shared file.
+            title, body = f"Private {title.lower()}", body[body.index("## ") :]
+        draft.put(path, new_note(vault, kind, title, body))
     return path
 
 
-def heartbeat(vault: Vault) -> str:
+def heartbeat(vault: Vault, *, private: bool = False) -> str:
     body = seed("member/heartbeat.md", vault.member)
-    return new_note(vault, "heartbeat", f"Heartbeat of {vault.member}", body)
+    title = f"{'Private heartbeat' if private else 'Heartbeat'} of {vault.member}"
+    return new_note(vault, "heartbeat", title, body)
 
 
 def touch(vault: Vault, draft: Draft, path: str) -> None:

@@ -61,6 +61,7 @@ def _attempt(vault: Vault, operation: Operation, plan: Callable[[Draft], T]) -> 
         result, draft = _checked(vault, plan)
     if draft.changes():
         _apply(vault, draft, operation)
+    onboarding.warn_if_gone(vault)
     return result
 
 

@@ -17,7 +17,7 @@ from chorus.cli.command import COMMON
 from chorus.cli.commands import COMMANDS
 from chorus.config import Config
 from chorus.config.settings import SETTINGS
-from chorus.mcp.tools import TOOLS, Tools
+from chorus.mcp.tools import TOOLS, Tools, method_name
 from chorus.ops.check.lint.rules import RULES
 from chorus.ops.result import Result
 
@@ -165,7 +165,7 @@ def command_line():
 
 def the_rest():
     for name in TOOLS:
-        yield from signature(f"tool {name}", getattr(Tools, name), by_position=False)
+        yield from signature(f"tool {name}", getattr(Tools, method_name(name)), by_position=False)
     for name, setting in SETTINGS.items():
         yield f"setting {name} {setting.variable}"
         yield f"setting {name} is {Config._field_defaults[name]!r} by default"

@@ -37,7 +37,8 @@ CREATE INDEX spellings_by_stem ON spellings (stem);
 CREATE VIRTUAL TABLE spelling_parts USING fts5 (
     word, content='', columnsize=0, tokenize='trigram case_sensitive 1'
 );
--- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member or email.
+-- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member, email
+-- or old_email, which is of a member who has left.
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
 -- One row for each single value. `properties.values.PropertyValue` explains the last three.
 CREATE TABLE properties (
@@ -66,6 +67,9 @@ CREATE VIEW authors AS SELECT id, name, coalesce(
     nullif(member, ''),
     (SELECT iif(count(DISTINCT m.member) = 1, min(m.member), NULL)
      FROM facts JOIN notes m USING (id) WHERE sort = 'email' AND value = identities.email),
+    (SELECT iif(count(DISTINCT m.member) = 1, min(m.member), NULL)
+     FROM facts JOIN notes m USING (id)
+     WHERE sort IN ('email', 'old_email') AND value = identities.email),
     (SELECT value FROM facts WHERE sort = 'member' AND value = identities.name)
 ) AS member FROM identities;
 -- A note with its author and days. Where it does not give them itself, history does.

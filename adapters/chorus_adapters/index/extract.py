@@ -12,7 +12,7 @@ from chorus.model.language.words import searchable, spaced
 from chorus.model.markdown.blocks import Kind, walk
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.tasks import CHECKBOX
-from chorus.model.note import Note
+from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
 from chorus.model.properties.values import read_value
 from chorus.model.statements.endings import STRIKE
@@ -186,7 +186,8 @@ def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tu
         yield from (("entry", note.value(key).lower()) for key in ("author", "updated_by"))
     if member:
         yield "member", member
-        yield from (("email", email.lower()) for email in note.listed("git_emails"))
+        sort = "old_email" if note.value(LEFT) else "email"
+        yield from ((sort, email.lower()) for email in note.listed("git_emails"))
 
 
 def _labels(note: Note, place: Place) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
-from chorus.ports.index import Index, Matches, NoteSummary, NoteText, Places
+from chorus.ports.index import Index, Matches, Mention, NoteSummary, NoteText, Places
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
 from chorus_adapters.index import database, lookup
@@ -107,6 +107,9 @@ class SqliteIndex:
     def linking_to(self, path: str) -> list[str]:
         cards = self._ask(lookup.cards_with, ["link"], [lookup.link_name(path)])
         return [card.path for card in cards]
+
+    def mentions(self, name: str) -> list[Mention]:
+        return self._ask(lookup.mentions, name)
 
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]

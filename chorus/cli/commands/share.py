@@ -1,4 +1,4 @@
-"""These commands keep members in step: `sync` and `conflicts`."""
+"""These commands keep members in step: `sync`, `conflicts`, `share` and `members`."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from chorus.cli import output
-from chorus.cli.command import Argument, Command, argument, confirming, flag, memory, optional
+from chorus.cli.command import NOTE, Argument, Command, argument, confirming, flag, memory, optional
 from chorus.cli.output import Line, faint, good, place, warning, who
 from chorus.errors import ChorusError, UsageError
-from chorus.model.text import counted
+from chorus.model.text import counted, one_line
 
 if TYPE_CHECKING:
     from chorus.ops.share.conflicts import Conflicts
+    from chorus.ops.organize.members import Members
+    from chorus.ops.write.share import Shared
     from chorus.ops.share.sync import Synced
 
 _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
@@ -70,6 +72,31 @@ def _show_conflicts(listed: Conflicts, args: Namespace) -> Iterator[Line]:
         yield [faint(_SETTLE)]
 
 
+def _show_shared(shared: Shared, args: Namespace) -> Iterator[Line]:
+    yield [good("Moved to "), place(shared.path), faint("  The next sync gives it to the group.")]
+    yield from ([good("Copied "), place(path)] for path in shared.attachments)
+
+
+def _show_members(listed: Members, args: Namespace) -> Iterator[Line]:
+    yield from ([who(each.member)] for each in listed.members if each.active)
+    if gone := [f"{each.member} ({each.left})" for each in listed.members if not each.active]:
+        yield [faint(f"Left: {', '.join(gone)}")]
+    if args.leave is None:
+        return
+    yield ""
+    yield f"{args.leave} {'still holds:' if listed.held else 'holds nothing open.'}"
+    for held in listed.held:
+        if held.kind == "note":
+            yield [f"  {held.text:<6} ", place(held.path)]
+        else:
+            yield [f"  {held.kind:<6} ", one_line(held.text), "  ", place(held.path)]
+    if listed.copied:
+        copied = counted(listed.copied, "item")
+        yield [good(f"Copied {copied} to the group's inbox."), faint(" See `chorus triage`.")]
+    for key in dict.fromkeys(held.text for held in listed.held if held.kind == "note"):
+        yield [faint(f"Hand a note on with `chorus edit NOTE --set {key}=MEMBER`.")]
+
+
 def _one_or_all(name: str, help: str) -> Argument:
     """Declare an option that takes an id, and means all when it is given alone."""
     return argument(name, help, nargs="?", const=True, default=False, metavar="ID")
@@ -106,5 +133,21 @@ COMMANDS = (
         ],
         lambda args: memory(args).conflicts(args.note, args.keep),
         _show_conflicts,
+    ),
+    Command(
+        "share",
+        "Move a private note to its shared home",
+        ['chorus share "Reorg plan"'],
+        [NOTE, flag("--force", "pass the duplicate gate; never overwrites")],
+        lambda args: memory(args).share(args.note, force=args.force),
+        _show_shared,
+    ),
+    Command(
+        "members",
+        "List the members, or mark one as gone and hand on their work",
+        ["chorus members", "chorus members --leave bob"],
+        [argument("--leave", "a member who has left, or a mistyped name", metavar="MEMBER")],
+        lambda args: memory(args).members(leave=args.leave),
+        _show_members,
     ),
 )

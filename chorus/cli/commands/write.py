@@ -73,14 +73,25 @@ def _capture(args: Namespace) -> Captured:
         aliases=args.alias,
         supersedes=args.supersedes,
         force=args.force,
+        set=_properties(args),
+        private=args.private,
     )
 
 
-def _edit(args: Namespace) -> Written:
+def _properties(args: Namespace) -> dict[str, str]:
     pairs = [pair.partition("=") for pair in args.set]
     if not all(sign for _, sign, _ in pairs):
         raise UsageError("Write --set as KEY=VALUE, such as --set status=done.")
-    values = {**dict.fromkeys(args.unset), **{key: value for key, _, value in pairs}}
+    return {key: value for key, _, value in pairs}
+
+
+def _save(args: Namespace) -> Saved:
+    summary, body = text(args.summary), text(args.body)
+    return memory(args).save(summary, body, sync=not args.no_sync, private=args.private)
+
+
+def _edit(args: Namespace) -> Written:
+    values = {**dict.fromkeys(args.unset), **_properties(args)}
     return memory(args).edit(args.note, set=values, old=text(args.old), new=text(args.new))
 
 
@@ -90,7 +101,7 @@ def _show_items(listed: Items, args: Namespace) -> Iterator[Line]:
 
 def item_line(item: Item) -> Line:
     age = "" if item.age_days is None else f", {counted(item.age_days, 'day')} old"
-    inbox = "group" if item.inbox == "group" else "mine"
+    inbox = "group" if item.inbox == "group" else "private" if item.private else "mine"
     by = f"[{item.member}] " if item.member else ""
     return [place(item.id), "  ", who(by), one_line(item.text), faint(f"  ({inbox}{age})")]
 
@@ -106,6 +117,9 @@ def _show_saved(saved: Saved, args: Namespace) -> Iterator[Line]:
     yield [good("Saved and shared " if saved.shared else "Saved "), place(saved.path)]
 
 
+_SET = repeated("--set", "a property; a list is written a,b", "KEY=VALUE")
+_PRIVATE = flag("--private", "keep it under private/, on this machine alone")
+
 COMMANDS = (
     Command(
         "capture",
@@ -113,6 +127,7 @@ COMMANDS = (
         [
             'chorus capture decision "Use Postgres" --body "We need row locks."',
             'chorus capture company "Acme Corp" --alias Acme --tag customer',
+            'chorus capture project "SSO rollout" --set owner=bob --set due=2026-06-30',
         ],
         [
             argument(
@@ -124,8 +139,10 @@ COMMANDS = (
             BODY,
             repeated("--tag", "a tag", "TAG"),
             repeated("--alias", "another name for the subject", "NAME"),
+            _SET,
             argument("--supersedes", "the note that this one replaces", metavar="NOTE"),
             flag("--force", "pass the duplicate gate; never overwrites"),
+            _PRIVATE,
         ],
         _capture,
         done("Captured"),
@@ -171,7 +188,7 @@ COMMANDS = (
         ],
         [
             NOTE,
-            repeated("--set", "a property; a list is written a,b", "KEY=VALUE"),
+            _SET,
             repeated("--unset", "a property to remove", "KEY"),
             argument("--old", "a passage that stands once in the note", metavar="TEXT"),
             argument("--new", "what replaces it", metavar="TEXT"),
@@ -191,8 +208,10 @@ COMMANDS = (
         "inbox add",
         "Note a thought now, to triage later",
         ['chorus inbox add "ask Acme about SSO"', 'chorus inbox add --group "renew the domain"'],
-        [TEXT, flag("--group", "to the group's inbox instead of mine")],
-        lambda args: memory(args).inbox_add(text(args.text), group=args.group),
+        [TEXT, flag("--group", "to the group's inbox instead of mine"), _PRIVATE],
+        lambda args: memory(args).inbox_add(
+            text(args.text), group=args.group, private=args.private
+        ),
         done("Added to"),
     ),
     Command(
@@ -213,18 +232,18 @@ COMMANDS = (
     ),
     Command(
         "prefer",
-        "Add to my preferences, which the whole group can read",
+        "Add to my preferences, which the group can read unless --private",
         ['chorus prefer "Alice wants answers in bullet points."'],
-        [TEXT],
-        lambda args: memory(args).prefer(text(args.text)),
+        [TEXT, _PRIVATE],
+        lambda args: memory(args).prefer(text(args.text), private=args.private),
         done("Added to"),
     ),
     Command(
         "save",
         "End a session: write its log, then sync",
         ['chorus save "Chose the database" --body "Next: write the migration."'],
-        [argument("summary", "one line"), BODY, flag("--no-sync", "do not share yet")],
-        lambda args: memory(args).save(text(args.summary), text(args.body), sync=not args.no_sync),
+        [argument("summary", "one line"), BODY, flag("--no-sync", "do not share yet"), _PRIVATE],
+        _save,
         _show_saved,
     ),
 )

@@ -6,6 +6,7 @@ from chorus.lazy import submodules
 
 if TYPE_CHECKING:
     from chorus.ops.organize import history as history
+    from chorus.ops.organize import members as members
     from chorus.ops.organize import merge as merge
     from chorus.ops.organize import reflect as reflect
     from chorus.ops.organize import rename as rename

@@ -11,7 +11,7 @@ from chorus.model.markdown.sections import Heading, headings
 from chorus.model.mending.headings import renamed_headings
 from chorus.model.names import portability_problem
 from chorus.model.note import Note
-from chorus.model.paths import file_name, stem
+from chorus.model.paths import as_shared, file_name, is_private, stem
 from chorus.model.text import fold
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
@@ -68,7 +68,8 @@ def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
     """Refuse a title that is another note's, and point to `merge` instead."""
     kind = note.kind if note.kind in vault.routes.capturable() else ""
     try:
-        gate.check(vault, kind, [title], force=force, ignoring=[note.path])
+        private = is_private(note.path)
+        gate.check(vault, kind, [title], force=force, ignoring=[note.path], private=private)
     except Duplicate as error:
         existing = str(error.facts["path"])
         raise Duplicate(
@@ -82,7 +83,7 @@ def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
 def check_movable(vault: Vault, note: Note) -> None:
     """Refuse a note that is another member's, or that CHORUS finds by its path."""
     guards.check_owner(note.path, vault.routes, vault.member)
-    route = vault.routes.match(note.path)
+    route = vault.routes.match(as_shared(note.path))
     is_fixed = route is not None and route.written_by not in ("capture", "hand")
     if is_fixed or (note.agent_written and note.value("member")):
         raise UsageError(

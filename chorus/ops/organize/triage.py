@@ -9,7 +9,7 @@ from chorus.model.markdown.entries import as_line, format_entry
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block
 from chorus.model.names import unaccented
-from chorus.model.paths import is_private
+from chorus.model.paths import as_private, is_private
 from chorus.model.text import one_line, shorten
 from chorus.ops.find.load.reconcile import stems
 from chorus.ops.find.recall import RecallOperation
@@ -89,6 +89,7 @@ def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
     if item.member != vault.member and PREFERENCE in homes:
         homes.remove(PREFERENCE)
     notes = _notes_about(vault, item.text[:500]) if search else []
+    notes = [path for path in notes if is_private(path) or not item.private]
     return OpenItem(**vars(item), homes=tuple(notes[:2] + homes) or ("semantic",))
 
 
@@ -140,14 +141,20 @@ def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | N
     """Write an item to its home, and return that note's path or None if it is discarded."""
     if home == DISCARD:
         return None
+    is_note = home != PREFERENCE and home not in vault.routes.capturable()
+    if item.private and is_note and not is_private(home):
+        raise UsageError(
+            f"That item is private, and {home} is shared. Give a kind or a private note, or say "
+            "what the group may know with `chorus append`."
+        )
     is_theirs = item.member not in (None, vault.member)
-    text = inputs.body(vault, item.text, path=home)
+    text = inputs.body(vault, item.text, path=item.path if item.private else home)
     if is_theirs:
         text += ("\n\n" if "\n" in text else " ") + f"(from {item.member})"
     if home == PREFERENCE:
         if is_theirs:
             raise NotOwner(f"That item is {item.member}'s. Leave it for them to make a preference.")
-        return plan_preference(vault, draft, text).path
+        return plan_preference(vault, draft, text, private=item.private).path
     if home in vault.routes.capturable():
         return _plan_new_note(vault, draft, item, home, title, text)
     plan_append(vault, draft, home, text)
@@ -159,9 +166,10 @@ def _plan_new_note(
 ) -> str:
     """Plan a new note for an item, unless its subject has one already."""
     words = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", item.text[:1000].partition("\n")[0])
-    new = capture.prepare(vault, kind, title or shorten(one_line(words), 80), text)
+    title = title or shorten(one_line(words), 80)
+    new = capture.prepare(vault, kind, title, text, private=item.private)
     try:
-        gate.check(vault, kind, [new.title], force=False)
+        gate.check(vault, kind, [new.title], force=False, private=item.private)
     except Duplicate as error:
         existing = str(error.facts["path"])
         raise Duplicate(
@@ -177,7 +185,7 @@ def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> st
 
     The line holds the item's words, so that even a discarded one can be found again.
     """
-    path = vault.routes["processing-log"].fill(day=vault.today)
+    path = as_private(vault.routes["processing-log"].fill(day=vault.today), item.private)
     place = "a private note" if home and is_private(home) else wikilink(home or "")
     what = f"{item.id} from {item.member}" if item.member else item.id
     line = as_line(

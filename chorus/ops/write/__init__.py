@@ -15,5 +15,6 @@ if TYPE_CHECKING:
     from chorus.ops.write import prefer as prefer
     from chorus.ops.write import save as save
     from chorus.ops.write import scope as scope
+    from chorus.ops.write import share as share
 else:
     __getattr__ = submodules(__name__)

@@ -1,6 +1,6 @@
 """A new note at its routed path."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
@@ -8,18 +8,31 @@ from chorus.errors import UsageError
 from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
 from chorus.model.names import clean_tag, fingerprint, slug
-from chorus.model.paths import is_private
+from chorus.model.note import IMPORTED_FROM
+from chorus.model.paths import PRIVATE, as_private, as_shared, is_private
 from chorus.model.properties.editing import Value
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.ops.write.edit import property_value
 from chorus.ports.index import NoteSummary
-from chorus.vault import Vault, gate, inputs, require_member, seeds
+from chorus.vault import Vault, gate, inputs, privacy, require_member, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
 from chorus.vault.related import related_to
 from chorus.vault.writing import write
 from chorus_routing import Route
+
+# The properties that `set` cannot give, each with what does.
+_NOT_TO_SET = {
+    "type": "Give it as the kind",
+    "title": "Give it as the title",
+    "supersedes": "Use --supersedes",
+    **dict.fromkeys(
+        ("author", "agent_written", "member", "git_emails", IMPORTED_FROM),
+        "It says who wrote the note, so choose another name",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +49,15 @@ class NewNote(NamedTuple):
     tags: Sequence[str] = ()
     aliases: Sequence[str] = ()
     supersedes: str | None = None
+    private: bool = False
 
 
 @dataclass(frozen=True)
 class CaptureOperation(VaultOperation[Captured]):
-    """Make a note. Raises `Duplicate` if its entity has one, unless `force`."""
+    """Make a note. Raises `Duplicate` if its entity has one, unless `force`.
+
+    `set` gives it more properties. A `private` note stays on this machine.
+    """
 
     effect = Effect.ADDS
 
@@ -52,25 +69,47 @@ class CaptureOperation(VaultOperation[Captured]):
     aliases: str | Iterable[str] = ()
     supersedes: str | None = None
     force: bool = False
+    set: Mapping[str, Value | None] | None = None
+    private: bool = False
 
     def __post_init__(self) -> None:
         # An iterator can be read only once, and the queue needs a list.
         object.__setattr__(self, "tags", inputs.listed(self.tags))
         object.__setattr__(self, "aliases", inputs.listed(self.aliases))
 
+    def as_queued(self) -> dict[str, object]:
+        return super().as_queued() | {"set": dict(self.set or {})}
+
     def run(self, vault: Vault) -> Captured:
         require_member(vault.config)
-        new = prepare(vault, self.kind, self.title, self.body or "", self.tags, self.aliases)
+        privacy.home_for_write(vault, self.private)
+        new = prepare(
+            vault,
+            self.kind,
+            self.title,
+            self.body or "",
+            self.tags,
+            self.aliases,
+            private=self.private,
+        )
         new = new._replace(
             supersedes=find_note(vault, self.supersedes) if self.supersedes else None
         )
-
-        names, ignoring = [new.title, *new.aliases], inputs.listed(new.supersedes)
+        ignoring = inputs.listed(new.supersedes)
         vault.build_index()
 
         def plan(draft: Draft) -> tuple[str, list[NoteSummary]]:
-            similar = gate.check(vault, new.route.kind, names, force=self.force, ignoring=ignoring)
-            return plan_note(vault, draft, new), similar
+            path = plan_note(vault, draft, new)
+            _plan_properties(vault, draft, path, self.set or {})
+            names = [new.title, *draft.note(path).aliases]
+            return path, gate.check(
+                vault,
+                new.route.kind,
+                names,
+                force=self.force,
+                ignoring=ignoring,
+                private=self.private,
+            )
 
         path, similar = write(vault, "capture", f"{new.route.kind}: {new.title}", plan)
         for card in similar:
@@ -79,8 +118,24 @@ class CaptureOperation(VaultOperation[Captured]):
         return Captured(path, tuple(card.path for card in similar), related)
 
 
+def _plan_properties(
+    vault: Vault, draft: Draft, path: str, given: Mapping[str, Value | None]
+) -> None:
+    for key, value in given.items():
+        name, note = inputs.title(key, "property name"), draft.note(path)
+        if advice := _NOT_TO_SET.get(name.lower()):
+            raise UsageError(f"Nothing was written: `{name}` cannot be set. {advice}.")
+        if value is not None:
+            value = property_value(vault, note, name, value)
+            if name.lower() in ("tags", "aliases") and isinstance(value, list):
+                value = list(dict.fromkeys([*note.listed(name), *value]))
+            draft.set(path, name, value)
+
+
 def _similar_notice(path: str, card: NoteSummary) -> str:
-    if is_private(card.path):
+    if is_private(path) and not is_private(card.path):
+        return f"The group has a note on this too: {card.path}. Yours is private and stays apart."
+    if is_private(card.path) and not is_private(path):
         return f"You have a private note on this too: {card.path}. Nothing of it was shared."
     return (
         f"A similar note exists: {gate.describe(card)}. If they are one thing, run "
@@ -95,33 +150,43 @@ def prepare(
     body: str,
     tags: str | Iterable[str] = (),
     aliases: str | Iterable[str] = (),
+    *,
+    private: bool = False,
 ) -> NewNote:
     each_tag = (tag for given in inputs.listed(tags) for tag in given.split(",") if tag.strip())
     return NewNote(
         vault.routes.for_capture(kind),
         inputs.title(title),
-        inputs.body(vault, body),
+        inputs.body(vault, body, path=PRIVATE if private else ""),
         list(dict.fromkeys(map(clean_tag, each_tag))),
         list(dict.fromkeys(inputs.title(alias, "alias") for alias in inputs.listed(aliases))),
+        private=private,
     )
 
 
 def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
-    path = free_path(vault, draft, new.route, new.title)
+    path = free_path(vault, draft, new.route, new.title, private=new.private)
     more: dict[str, Value] = {"status": new.route.status, "tags": new.tags, "aliases": new.aliases}
     if new.supersedes:
-        if is_private(new.supersedes):
+        if is_private(new.supersedes) and not new.private:
             vault.notify(f"{new.supersedes} is private, so only it says which note replaces it.")
         else:
             more["supersedes"] = wikilink(new.supersedes, draft.note(new.supersedes).title)
-        draft.set(new.supersedes, "status", "superseded")
-        draft.set(new.supersedes, "superseded_by", wikilink(path, new.title))
-        seeds.touch(vault, draft, new.supersedes)
+        if new.private and not is_private(new.supersedes):
+            vault.notify(f"{new.supersedes} stays in force until you `chorus share` the new note.")
+        else:
+            plan_superseded(vault, draft, new.supersedes, wikilink(path, new.title))
     heading = f"# {as_line(new.title)}"
     body = new.body if new.body.partition("\n")[0] == heading else f"{heading}\n\n{new.body}"
     draft.put(path, seeds.new_note(vault, new.route.kind, new.title, body, more))
     _add_required(draft, path, new.route)
     return path
+
+
+def plan_superseded(vault: Vault, draft: Draft, path: str, link_to_successor: str) -> None:
+    draft.set(path, "status", "superseded")
+    draft.set(path, "superseded_by", link_to_successor)
+    seeds.touch(vault, draft, path)
 
 
 def _add_required(draft: Draft, path: str, route: Route) -> None:
@@ -131,12 +196,14 @@ def _add_required(draft: Draft, path: str, route: Route) -> None:
             draft.set(path, key, "")
 
 
-def free_path(vault: Vault, draft: Draft, route: Route, title: str) -> str:
+def free_path(
+    vault: Vault, draft: Draft, route: Route, title: str, *, private: bool = False
+) -> str:
     def path(name: str) -> str:
-        return route.fill(slug=name, member=vault.member, day=vault.today)
+        return as_private(route.fill(slug=name, member=vault.member, day=vault.today), private)
 
     def is_free(name: str) -> bool:
-        found = vault.routes.match(path(name))
+        found = vault.routes.match(as_shared(path(name)))
         is_reserved = found is not None and found.kind != route.kind
         return not is_reserved and draft.data(draft.spelled(path(name))) is None
 

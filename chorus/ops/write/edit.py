@@ -70,7 +70,7 @@ class EditOperation(VaultOperation[Written]):
                 if value is None:
                     draft.put(path, _without_property(draft.note(path), name))
                 else:
-                    draft.set(path, name, _value(vault, before, name, value))
+                    draft.set(path, name, property_value(vault, before, name, value))
             after = draft.note(path)
             _check_author(vault.member, before, after)
             _check_entries(vault, before, after)
@@ -110,7 +110,7 @@ def _without_property(note: Note, name: str) -> str:
     return after.text
 
 
-def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
+def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
     """Return what to write for a given value. Text is read as a person would have meant it."""
     is_text_list = key.lower() in _TEXT_LISTS
     if isinstance(value, list | tuple):
@@ -123,7 +123,7 @@ def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
         if key.lower() == "title":
             return inputs.title(text)
         if not (is_text_list or was_list or in_brackets):
-            return typed(inputs.with_working_links(vault, text))
+            return typed(inputs.with_working_links(vault, text, path=note.path))
         items = _typed_items(in_brackets[1] if in_brackets else text)
     elif is_text_list:
         items = [_given_item(key, value)]
@@ -134,7 +134,7 @@ def _value(vault: Vault, note: Note, key: str, value: Value) -> Value:
         return [clean_tag(str(item)) for item in items]
     if is_text_list:
         items = [str(item) for item in items]
-    return [_with_working_links(vault, item) for item in items]
+    return [_with_working_links(vault, item, note.path) for item in items]
 
 
 def _given_item(key: str, item: object) -> Scalar:
@@ -163,9 +163,9 @@ def _typed_items(text: str) -> list[Scalar]:
     return items
 
 
-def _with_working_links(vault: Vault, item: Scalar) -> Scalar:
+def _with_working_links(vault: Vault, item: Scalar, path: str) -> Scalar:
     if isinstance(item, str) and "[" in item:
-        return inputs.with_working_links(vault, item)
+        return inputs.with_working_links(vault, item, path=path)
     return item
 
 

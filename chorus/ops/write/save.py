@@ -8,6 +8,7 @@ from chorus.errors import InvalidNote
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
+from chorus.model.paths import as_private
 from chorus.model.properties.editing import Typed
 from chorus.model.text import one_line, shorten
 from chorus.ops.operation import Effect, VaultOperation
@@ -15,7 +16,7 @@ from chorus.ops.result import Result
 from chorus.ops.share.sync import has_group, try_sync, unshared
 from chorus.ops.write.capture import file_names
 from chorus.ops.write.log import REPEAT_WINDOW, plan_log
-from chorus.vault import Vault, inputs, seeds, sessions
+from chorus.vault import Vault, inputs, privacy, seeds, sessions
 from chorus.vault.draft import Draft
 from chorus.vault.writing import write
 
@@ -29,7 +30,10 @@ class Saved(Result):
 
 @dataclass(frozen=True)
 class SaveOperation(VaultOperation[Saved]):
-    """End a session: write its log, the heartbeat and an Agent Log line, then sync."""
+    """End a session: write its log, the heartbeat and an Agent Log line, then sync.
+
+    A `private` log stays on this machine, and leaves no trace in what is shared.
+    """
 
     effect = Effect.ADDS
 
@@ -37,45 +41,48 @@ class SaveOperation(VaultOperation[Saved]):
     body: str = ""
     _: KW_ONLY
     sync: bool = True
+    private: bool = False
 
     def run(self, vault: Vault) -> Saved:
-        line = inputs.line(vault, self.summary, "summary")
+        home = privacy.home_for_write(vault, self.private)
+        line = inputs.line(vault, self.summary, "summary", path=home)
         title = shorten(one_line(self.summary), TITLE_CHARS)
         parts = [
             f"# {as_line(title)}",
             line if len(line) > len(title) else "",
-            inputs.body(vault, self.body or ""),
+            inputs.body(vault, self.body or "", path=home),
         ]
         content = "\n\n".join(filter(None, parts))
         path, changed = write(
-            vault, "save", title, lambda draft: _plan(vault, draft, title, content)
+            vault, "save", title, lambda draft: _plan(vault, draft, title, content, self.private)
         )
         if not vault.is_replay:
             Reminders(vault.config).note_save()
         synced = try_sync(vault, gather=True, push=True) if self.sync else None
         waiting = unshared(vault)
         went_out = not waiting and (synced is not None or not vault.backend.sync)
-        return Saved(path, changed, shared=went_out and has_group(vault))
+        return Saved(path, changed, shared=went_out and has_group(vault) and not self.private)
 
 
-def _plan(vault: Vault, draft: Draft, title: str, content: str) -> tuple[str, bool]:
-    if repeated := _repeated(vault, content):
+def _plan(vault: Vault, draft: Draft, title: str, content: str, private: bool) -> tuple[str, bool]:
+    if repeated := _repeated(vault, content, private):
         return repeated, False
     route = vault.routes["session"]
     fixed = {"member": vault.member, "time": f"{vault.now:%H%M}"}
     names = file_names(title[:60], vault.member)
-    paths = (route.fill(slug=name, day=vault.today, **fixed) for name in names)
+    paths = (as_private(route.fill(slug=name, day=vault.today, **fixed), private) for name in names)
     path = next(path for path in paths if draft.data(path) is None)
     draft.put(path, seeds.new_note(vault, "session", title, content))
-    _plan_heartbeat(vault, draft, wikilink(path, title))
-    plan_log(vault, draft, as_line(f"saved a session: {wikilink(path, title)}"))
+    _plan_heartbeat(vault, draft, wikilink(path, title), private)
+    if not private:
+        plan_log(vault, draft, as_line(f"saved a session: {wikilink(path, title)}"))
     return path, True
 
 
-def _repeated(vault: Vault, content: str) -> str | None:
+def _repeated(vault: Vault, content: str, private: bool) -> str | None:
     """Return the last session's path if this call only repeats it, as a retry would."""
-    last = sessions.last_session(vault, vault.member)
-    heartbeat = sessions.heartbeat_of(vault, vault.member)
+    last = sessions.last_session(vault, vault.member, private=private)
+    heartbeat = sessions.heartbeat_of(vault, vault.member, private=private)
     if not last or not heartbeat or last.body.replace("\r\n", "\n").strip() != content:
         return None
     try:
@@ -85,19 +92,19 @@ def _repeated(vault: Vault, content: str) -> str | None:
     return last.path if abs(age) < REPEAT_WINDOW else None
 
 
-def _plan_heartbeat(vault: Vault, draft: Draft, link: str) -> None:
+def _plan_heartbeat(vault: Vault, draft: Draft, link: str, private: bool) -> None:
     """Point the member's heartbeat note at this session.
 
     `seen` is the newest shared commit so far: the next load reports what came after it.
     """
-    path = seeds.own_path(vault, "heartbeat")
+    path = seeds.own_path(vault, "heartbeat", private=private)
     history = vault.backend.history
     seen = (history.shared_head() or history.head()) if history else None
     at = Typed(f"{vault.now:%Y-%m-%dT%H:%M:%S}")
     fresh = {"session": link, "at": at, "seen": seen or ""}
     try:
         if draft.data(path) is None:
-            draft.put(path, seeds.heartbeat(vault))
+            draft.put(path, seeds.heartbeat(vault, private=private))
         for key, value in fresh.items():
             if value:
                 draft.set(path, key, value)

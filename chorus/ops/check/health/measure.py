@@ -113,7 +113,7 @@ def measure(vault: Vault) -> Health:
     for path, data in tally.survey.files("Measuring", notes_only=True):
         if isinstance(data, bytes):
             tally.add(Note.decode(path, data))
-    members = vault.roster.members
+    members = vault.roster.active
     return Health(
         notes=tally.notes,
         kinds=dict(tally.kinds.most_common()),

@@ -103,7 +103,10 @@ def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fa
     """Report an unknown email, a change to another member's files, and forged names."""
     member = vault.roster.member_of(commit.author)
     by_email = vault.roster.member_of(commit.author._replace(member=None, name=""))
-    if member is None or by_email not in (None, member):
+    is_anothers = by_email not in (None, member)
+    if member is None or (
+        is_anothers and commit.author.email.lower() not in vault.roster.emails(member)
+    ):
         whose = f"is {by_email}'s, not {member}'s" if member else "belongs to no one member"
         message = f"Commit {commit.id[:8]} is by <{commit.author.email}>, which {whose}."
         fix = "List the address under `git_emails` in its member's public note."

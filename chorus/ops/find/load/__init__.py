@@ -65,6 +65,7 @@ class LoadOperation(VaultOperation[Loaded]):
                 onboard(vault)
         except ReadOnly as error:
             vault.notify(error.message)
+        onboarding.warn_if_gone(vault)
         _remind_of_removals(vault)
         sections, left_out = fit(parts(vault, self.all_members), self.budget)
         return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from chorus.model.text import counted
 
 MOST_IMPORTANT_FIRST = (
-    *("marker", "preferences", "scope", "conflicts", "inbox", "group-inbox", "reconcile"),
+    *("marker", "preferences", "private-preferences", "scope", "conflicts", "inbox"),
+    *("group-inbox", "reconcile", "private-session"),
     *("last-session", "group-profile", "members", "changes", "daily"),
 )
 # In the first round no part may take more than this share, so that a long one starves no other.

@@ -16,10 +16,12 @@ from chorus.ops.find.load.reconcile import reconcile
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
 from chorus.ops.write.scope import scope_of
-from chorus.vault import Vault, seeds, sessions
+from chorus.vault import Vault, privacy, seeds, sessions
 from chorus.vault.gate import quoted
 from chorus.vault.periodic_notes import note_path
 from chorus_scaffold import seed
+
+_KEEP_PRIVATE = "do not repeat to the group"
 
 
 def parts(vault: Vault, all_members: bool) -> list[Part]:
@@ -36,6 +38,7 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     path = seeds.own_path(vault, "preferences")
     lines = _preferences(vault, path)
     yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
+    yield from _private_preferences(vault)
     scope = scope_of(vault, me)
     lines = _as_data(printable(scope.scope or "").splitlines())
     yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
@@ -43,11 +46,12 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     title = f"Last session of {me}" + (f", {last.updated}" if last and last.updated else "")
     lines = _as_data(_written_lines(last))
     yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
+    yield from _private_session(vault)
     path = note_path(vault, "daily", vault.today)
     lines = _as_data(_written_lines(vault.note(path), seed("shared/daily.md")))
     daily = _note_part("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
     yield daily._replace(newest_last=True)
-    mine = inbox.items_of(vault, me)
+    mine = inbox.own_items(vault)
     yield Part("inbox", f"Inbox of {me}", [counted(len(mine), "item")])
     shared = inbox.items_of(vault, None)
     yield Part("group-inbox", "Group inbox", [counted(len(shared), "item")])
@@ -74,6 +78,19 @@ def _preferences(vault: Vault, path: str) -> list[str]:
     return _written_lines(
         note and without_others(vault, note, _written_lines(note, seeded)), seeded
     )
+
+
+def _private_preferences(vault: Vault) -> Iterator[Part]:
+    path = seeds.own_path(vault, "preferences", private=True)
+    if privacy.has_folder(vault) and (lines := _written_lines(vault.note(path))):
+        title = f"Private preferences of {vault.member} (follow these; {_KEEP_PRIVATE})"
+        yield _note_part("private-preferences", title, path, lines, "")
+
+
+def _private_session(vault: Vault) -> Iterator[Part]:
+    if privacy.has_folder(vault) and (last := sessions.later_private_session(vault, vault.member)):
+        title = f"Private session since then, {last.updated} ({_KEEP_PRIVATE})"
+        yield _note_part("private-session", title, last.path, _as_data(_written_lines(last)), "")
 
 
 def _note_part(name: str, title: str, path: str | None, lines: list[str], empty: str) -> Part:
@@ -103,7 +120,7 @@ def _conflicts(vault: Vault) -> list[str]:
 
 
 def _other_members(vault: Vault) -> Iterator[str]:
-    for member in vault.roster.members:
+    for member in vault.roster.active:
         if member != vault.member:
             scope = shorten(one_line(scope_of(vault, member).scope or "not set"), 300)
             yield f"[{member}] scope: {scope}"

@@ -1,0 +1,47 @@
+"""Limit what an agent may import, and how much of the answer it has to read."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from chorus.errors import UnsafePath
+from chorus.ops.result import Result
+from chorus.ops.write.importing import Imported, ImportedNote
+
+_MOST_LISTED = 50
+
+
+@dataclass(frozen=True)
+class ImportSummary(Result):
+    notes: tuple[ImportedNote, ...]  # those that need a look come first
+    counts: dict[str, int]  # of all the notes, by action
+    format: str
+    applied: bool
+
+
+def in_project(path: str) -> str:
+    """Refuse a path outside the folder in which the server was started.
+
+    What an agent imports is pushed within seconds, and a line planted in any note could ask it to
+    import `~/Documents`. A server that runs in the home folder or above it has no project.
+    """
+    project, home = Path.cwd().resolve(), Path.home().resolve()
+    place = Path(os.path.realpath(os.path.expanduser(path))) if "\0" not in path else None
+    if place is None or home.is_relative_to(project) or not place.is_relative_to(project):
+        raise UnsafePath(
+            "This tool imports only from the project in which the server was started. "
+            "For any other folder, ask your member to use a terminal: chorus import PATH."
+        )
+    return path
+
+
+def in_short(imported: Imported) -> ImportSummary:
+    notes = sorted(imported.notes, key=lambda note: (not note.reason, note.action == "unchanged"))
+    return ImportSummary(
+        tuple(notes[:_MOST_LISTED]),
+        dict(Counter(note.action for note in notes)),
+        imported.format,
+        imported.applied,
+        notices=imported.notices,
+    )
