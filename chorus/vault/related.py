@@ -24,7 +24,9 @@ _LEAST_SHARE = 0.4
 _ENOUGH_RARE = 2.0
 
 
-def related_to(vault: Vault, path: str, title: str, text: str) -> tuple[Quote, ...]:
+def related_to(
+    vault: Vault, path: str, title: str, text: str, *, is_new_note: bool = False
+) -> tuple[Quote, ...]:
     """Find them for a text that was just written to the note at `path`, which is about `title`."""
     if vault.is_replay:
         return ()
@@ -32,7 +34,8 @@ def related_to(vault: Vault, path: str, title: str, text: str) -> tuple[Quote, .
         scored = sorted(_scored(vault, path, title, text[:_READ_CHARS]), key=lambda x: -x[0])
     except ChorusError:  # The write has succeeded, and must not seem to have failed.
         return ()
-    return tuple(dict.fromkeys(each for _, each in scored))[:MOST]
+    earlier = (each for _, each in scored if not (is_new_note and each.path == path))
+    return tuple(dict.fromkeys(earlier))[:MOST]
 
 
 def _scored(vault: Vault, path: str, title: str, text: str) -> Iterator[tuple[float, Quote]]:

@@ -15,10 +15,10 @@ from chorus.errors import ChorusError, UsageError
 from chorus.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from chorus.ops.share.conflicts import Conflicts
     from chorus.ops.organize.members import Members
-    from chorus.ops.write.share import Shared
+    from chorus.ops.share.conflicts import Conflicts
     from chorus.ops.share.sync import Synced
+    from chorus.ops.write.share import Shared
 
 _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."
 

@@ -26,8 +26,8 @@ _MOST_LINKS = 10
 # The properties that say where things stand.
 _STATE = frozenset(
     """
-    assignee blocked blocked_by deadline done due lead owner owners phase priority progress
-    responsible stage state status
+    assignee blocked blocked_by deadline done due imported_by lead owner owners phase priority
+    progress responsible stage state status
     """.split()  # noqa: SIM905
 )
 

@@ -114,7 +114,7 @@ class CaptureOperation(VaultOperation[Captured]):
         path, similar = write(vault, "capture", f"{new.route.kind}: {new.title}", plan)
         for card in similar:
             vault.notify(_similar_notice(path, card))
-        related = related_to(vault, path, new.title, new.body)
+        related = related_to(vault, path, new.title, new.body, is_new_note=True)
         return Captured(path, tuple(card.path for card in similar), related)
 
 

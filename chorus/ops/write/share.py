@@ -165,16 +165,17 @@ def _plan_private_links(vault: Vault, draft: Draft, path: str) -> tuple[str, ...
 
 
 def _private_links(vault: Vault, path: str, text: str) -> Iterator[tuple[Link, str]]:
-    """Yield each link that leads only to another private file, or names one that is gone."""
+    """Yield each link to another private file. One that only names such a file has no path."""
     links = [link for link in find_links(text) if link.target]
-    files = vault.index.files(link.target for link in links)
-    everything, shared = Resolver(files), Resolver(x for x in files if not is_private(x))
+    resolver = Resolver(vault.index.files(link.target for link in links))
     for link in links:
-        file = everything.resolve(link.target, path)
-        if file is None and is_private(link.target.lstrip("/")):
+        if file := resolver.resolve(link.target, path):
+            if file != path and is_private(file):
+                yield link, file
+            continue
+        named = {card.path for card in vault.index.named(link.target)} - {path}
+        if is_private(link.target.lstrip("/")) or (named and all(map(is_private, named))):
             yield link, ""
-        elif file and file != path and is_private(file) and not shared.resolve(link.target):
-            yield link, file
 
 
 def _shows(text: str, link: Link, file: str) -> bool:

@@ -89,7 +89,7 @@ def _private_preferences(vault: Vault) -> Iterator[Part]:
 
 def _private_session(vault: Vault) -> Iterator[Part]:
     if privacy.has_folder(vault) and (last := sessions.later_private_session(vault, vault.member)):
-        title = f"Private session since then, {last.updated} ({_KEEP_PRIVATE})"
+        title = f"Last private session, {last.updated} ({_KEEP_PRIVATE})"
         yield _note_part("private-session", title, last.path, _as_data(_written_lines(last)), "")
 
 
