@@ -5,13 +5,16 @@ import socket
 import sys
 import time
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from chorus import Chorus
 from chorus.config.files import config_file
+from chorus.errors import UnsafePath
 from chorus.mcp.background import BackgroundSync
+from chorus.mcp.importing import in_project
 from chorus.mcp.tools import Tools
-from tests.team import git, sync_all
+from tests.team import git, sync_all, write
 
 
 def session(script, *words):
@@ -173,3 +176,34 @@ def test_sync_restores_one_removal_and_dismisses_another_for_everyone(alice, bob
     assert bob.text(daily).count("signed the lease") == 1
     assert "renew the domain" not in bob.text(inbox)
     assert all("Typed into an old copy." in bob.text(path) for path in old_copies)
+
+
+def test_an_agent_writes_in_private_shares_and_imports_only_from_its_project(
+    team, alice, bob, tmp_path, monkeypatch
+):
+    write(tmp_path, "project/docs/plan.md", "Ship in May.")
+    write(tmp_path, "elsewhere/diary.md", "quokka")
+    (tmp_path / "project/way-out").symlink_to(tmp_path / "elsewhere")
+    monkeypatch.chdir(tmp_path / "project")
+
+    async def script(call, client):
+        await call("capture", kind="area", title="Hiring", set={"owner": "bob"}, private=True)
+        await call("inbox", text="quokka", private=True)
+        await call("prefer", text="quokka", private=True)
+        assert not (await call("save", summary="quokka", private=True))["shared"]
+        assert (await call("share", note="Hiring"))["path"] == "areas/hiring.md"
+        assert (await call("members", leave="bob"))["held"][0]["path"] == "areas/hiring.md"
+        for path in ("../elsewhere", "way-out", "~", str(tmp_path)):
+            assert "terminal" in await call("import", path=path, apply=True, fails=True)
+        assert (await call("import", path="docs", apply=True))["counts"] == {"create": 1}
+        await call("sync")
+
+    session(script, "--vault", alice.root, "--member", "alice")
+    assert "Ship in May." in team.history()
+    assert "quokka" not in team.history()
+
+
+def test_a_server_in_the_home_folder_has_no_project_to_import_from(home):
+    write(home, "Documents/diary.md", "Mine.")
+    with pytest.raises(UnsafePath):
+        in_project("Documents")

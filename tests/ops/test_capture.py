@@ -142,3 +142,25 @@ def test_a_body_that_looks_like_frontmatter_stays_in_the_body(alice, newline):
 
     assert "mood" not in properties
     assert body in rest
+
+
+def test_properties_are_set_at_once_with_their_types(alice):
+    sets = ("owner=bob", "due=2026-06-30", "seats=5", "status=blocked", "tags=b", "of=[[Big Co]]")
+    options = [word for pair in sets for word in ("--set", pair)]
+    ran = alice.cli("capture", "project", "SSO", "--tag", "a", *options, "--json")
+    assert ran.json["related"] == []
+    assert (
+        "status: blocked\ntags:\n  - a\n  - b\nowner: bob\ndue: 2026-06-30\nseats: 5\n"
+        'of: "[[big-co|Big Co]]"\n'
+    ) in alice.text(ran.json["path"])
+
+
+@pytest.mark.parametrize(
+    ("pair", "status"),
+    [("Author=bob", 2), ("agent_written=false", 2), ("title=X", 2), ("x", 2), ("aliases=Acme", 3)],
+)
+def test_a_property_cannot_get_round_the_author_or_the_gate(alice, pair, status):
+    alice.capture("company", "Acme")
+    before = alice.files()
+    assert alice.cli("capture", "company", "Globex", "--set", pair).status == status
+    assert alice.files() == before

@@ -2,20 +2,16 @@
 
 import codecs
 import hashlib
-import json
 import re
 from dataclasses import dataclass, field
 from datetime import date
 
-import frontmatter as python_frontmatter
-from frontmatter.default_handlers import BaseHandler
-
 from chorus.errors import InvalidNote
 from chorus.model.days import find_day
+from chorus.model.imports.parts import read_parts
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
-from chorus.model.properties.keys import split_keys
 from chorus.model.text import one_line, printable, shorten
 
 # Comments, and lines such as a row of badges, may stand above the title.
@@ -38,7 +34,7 @@ class Document:
 
     path: str  # relative to the imported folder
     version: str  # a hash of its text, whatever its line endings
-    block: str  # its frontmatter as typed
+    block: str  # its frontmatter as YAML
     properties: frontmatter.Properties  # with keys in lower case
     body: str
     title: str = ""
@@ -79,54 +75,15 @@ class Document:
         return {key.lower(): value.strip(" |") for key, value in found}
 
 
-class _Handler(BaseHandler):
-    """This gives python-frontmatter our own reader, which keeps `007` and `12:30` as text."""
-
-    FM_BOUNDARY = re.compile("^---$", re.MULTILINE)
-    START_DELIMITER = END_DELIMITER = "---"
-
-    def __init__(self, parts: frontmatter.Parts) -> None:
-        super().__init__()
-        self.block = parts.block
-        self._body = parts.body
-
-    def split(self, text: str) -> tuple[str, str]:
-        return self.block, self._body
-
-    def load(self, fm: str, **options: object) -> frontmatter.Properties:
-        try:
-            return frontmatter.read(fm) if fm else {}
-        except InvalidNote:
-            self.block = "".join(_quoted_if_invalid(piece.text) for piece in split_keys(fm))
-            return frontmatter.read(self.block)
-
-    def export(self, metadata: dict[str, object], **options: object) -> str:
-        return self.block
-
-
-def _quoted_if_invalid(lines: str) -> str:
-    """Quote a value such as `description: Note: slow`, which people and agents often type."""
-    try:
-        frontmatter.read(lines)
-    except InvalidNote:
-        if found := re.fullmatch(r"([\w -]+): +(.+)\n", lines):
-            return f"{found[1]}: {json.dumps(found[2].strip(), ensure_ascii=False)}\n"
-    return lines
-
-
 def read_document(path: str, data: bytes) -> Document:
     """Read a file. Raises `InvalidNote` or `LimitExceeded`, whose message is a clause."""
     text = printable(_decoded(data)).rstrip() + "\n"
-    parts = frontmatter.split(text)
-    handler = _Handler(parts)
-    metadata, content = python_frontmatter.parse(text, handler=handler)
-    if not content and not metadata:
+    block, metadata, body = read_parts(text)
+    if not body and not metadata:
         raise InvalidNote("it is empty")
-    # The library strips the first line's indentation, which would turn code into prose.
-    indentation = parts.body[: len(parts.body) - len(parts.body.lstrip())].rpartition("\n")[2]
     properties = {str(key).lower(): value for key, value in metadata.items()}
     version = hashlib.sha256(text.encode()).hexdigest()[:12]
-    document = Document(path, version, handler.block, properties, indentation + content)
+    document = Document(path, version, block, properties, body)
     _read_common(document)
     return document
 
