@@ -8,6 +8,7 @@ more than three times as long as the index.
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from chorus import Chorus
 from eval import corpus
@@ -22,11 +24,22 @@ from eval import corpus
 MOST_RATIO = 3
 
 
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def now():
+    times = os.times()
+    return Seconds(time.perf_counter(), times.children_user + times.children_system)
+
+
 def timed(vault, *words):
-    start = time.perf_counter()
+    start = now()
     command = [sys.executable, "-m", "chorus", *map(str, words), "--json"]
     done = subprocess.run(command, cwd=vault, capture_output=True, check=True)
-    return time.perf_counter() - start, json.loads(done.stdout)
+    end = now()
+    return Seconds(end.wall - start.wall, end.cpu - start.cpu), json.loads(done.stdout)
 
 
 def first_index(place, source):
@@ -68,10 +81,15 @@ def main():
         import_twice(scratch / "warm", scratch / "few")
         places = [scratch / f"run {run}" for run in range(args.runs)]
         runs = [(first_index(place, source), *import_twice(place, source)) for place in places]
-    index, first, again, notes = (median(column) for column in zip(*runs, strict=True))
-    print("| Notes | First index, s | Import, s | Ratio | Import again, s |\n|---|---|---|---|---|")
-    print(f"| {notes:,.0f} | {index:.1f} | {first:.1f} | {first / index:.1f} | {again:.1f} |")
-    sys.exit(int(first > MOST_RATIO * index))
+    *columns, notes = zip(*runs, strict=True)
+    print(f"| {notes[0]:,} notes | First index | Import | Ratio | Import again |")
+    print("|---|---:|---:|---:|---:|")
+    ratios = []
+    for at, name in enumerate(("Wall, s", "CPU, s")):
+        index, first, again = (median(each[at] for each in column) for column in columns)
+        ratios.append(first / (index or 1))  # Windows gives no CPU time for child processes.
+        print(f"| {name} | {index:.1f} | {first:.1f} | {ratios[-1]:.1f} | {again:.1f} |")
+    sys.exit(int(max(ratios) > MOST_RATIO))
 
 
 if __name__ == "__main__":

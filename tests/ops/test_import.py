@@ -83,6 +83,12 @@ def test_files_that_cannot_be_taken_are_named_and_the_rest_go_on(alice, source, 
     assert token not in ran.out + ran.err + str(alice.files())
 
 
+def test_a_folder_of_templates_is_taken_only_when_it_is_named(alice, source):
+    write(source, "sub/Templates/Trip.md", "- [ ] pack")
+    assert actions(alice.import_notes(source))["sub/Templates/"] == "skip"
+    assert actions(alice.import_notes(source / "sub/Templates")) == {"Trip.md": "create"}
+
+
 def test_the_gate_stops_a_subject_that_has_a_note(alice, source):
     existing = alice.capture("company", "Acme Corp").path
     write(source, "acme.md", "---\ntype: company\ntitle: ACME Corp.\n---\nNet 30.")

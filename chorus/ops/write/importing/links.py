@@ -65,7 +65,7 @@ class Links:
             target = self._target(item, link)
             if target and (is_private(item.path) or not is_private(target)):
                 moves.append(_move(link, target, item.path))
-            elif link.close and not _is_attachment(link.target):
+            elif link.close and not _is_attachment(link.target) and not _is_view(link.target):
                 names_other_notes = True
             else:
                 self.broken.append(f"{link.target[:80]} in {item.document.path}")
@@ -208,6 +208,11 @@ class Links:
 def _home(item: Item) -> str:
     """Return an item's note. A private file that was skipped must not be named either."""
     return item.path or (PRIVATE + item.document.path if item.document.is_private else "")
+
+
+def _is_view(path: str) -> bool:
+    """Return whether this is a base or a canvas. They name files by path, so are not imported."""
+    return path.lower().endswith((".base", ".canvas"))
 
 
 def _is_attachment(path: str) -> bool:

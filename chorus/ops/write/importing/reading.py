@@ -1,5 +1,6 @@
 """Read the files of an import, and detect their format."""
 
+import re
 from collections import Counter
 
 from chorus.errors import ChorusError, SecretFound
@@ -17,6 +18,8 @@ FORMATS = {
     BASIC_MEMORY: "a basic-memory project",
     MARKDOWN: "Markdown files",
 }
+# A template is no memory, and its empty checkboxes would count as the group's tasks.
+_TEMPLATES = re.compile(r"(?:.*?/)??[\d _.-]*templates/", re.IGNORECASE)
 # These formats take only their own files. The others take all, and read each as what it is.
 _NOT_OF_FORMAT = {
     ADR: "it is not a decision record; `--from markdown` takes every file",
@@ -28,8 +31,13 @@ def read_source(
     vault: Vault, source: Source, given: str | None
 ) -> tuple[str, list[Document], dict[str, str]]:
     """Return the format, the files to import, and the others, each with the reason."""
-    paths = source.paths()
+    paths = []
     left_out = dict(source.left_out())
+    for path in source.paths():
+        if folder := _TEMPLATES.match(path):
+            left_out[folder[0]] = "it holds templates; if they are notes, import that folder itself"
+        else:
+            paths.append(path)
     reader = _Reader(vault, source, given)
     formats: dict[Document, str] = {}
     for done, path in enumerate(paths, 1):
