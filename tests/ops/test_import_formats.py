@@ -199,3 +199,10 @@ def test_an_unknown_author_is_not_taken_to_be_the_importer(alice, source):
     [hit] = alice.recall("billing").hits
     assert (hit.author, str(hit.date), hit.snippet) == (None, "2019-03-01", "Invoices go monthly.")
     assert hit.properties == {"imported_by": "alice"}
+
+
+def test_an_example_in_a_code_block_is_not_the_records_status(alice, imported):
+    example = "```markdown\n## Status\n\nSuperseded by [2](0002-b.md)\n```\n"
+    text = f"# Add a status\n\n## Decision Outcome\n\nLike this:\n\n{example}"
+    notes = imported({"adr/0001-a.md": text, "adr/0002-b.md": record("2. B", "Accepted")})
+    assert "status" not in properties(alice, notes["adr/0001-a.md"])

@@ -10,7 +10,9 @@ from urllib.parse import unquote
 
 from chorus.model.days import find_day
 from chorus.model.imports.document import Document, plain, without_comments
+from chorus.model.markdown.code import code_lines
 from chorus.model.paths import folder_of, stem
+from chorus.model.text import split_lines
 
 SUPERSEDED = "superseded"
 PARTLY_SUPERSEDED = "partly superseded"
@@ -97,9 +99,19 @@ def _status_lines(document: Document) -> list[str]:
 
 def _section_lines(document: Document, *, status: bool) -> Iterator[str]:
     """Yield the lines of the Status section, or of those that link to other records."""
-    for heading, text in _SECTION.findall(document.body):
+    for heading, text in _SECTION.findall(_without_examples(document.body)):
         if (heading.lower() == "status") == status:
             yield from _lines(text)
+
+
+def _without_examples(body: str) -> str:
+    """Drop fenced code, in which a record may quote another."""
+    if "```" not in body and "~~~" not in body:
+        return body
+    lines = split_lines(body)
+    return "".join(
+        line for line, is_code in zip(lines, code_lines(lines), strict=True) if not is_code
+    )
 
 
 def _lines(text: str) -> Iterator[str]:
