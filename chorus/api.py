@@ -165,6 +165,7 @@ class Chorus:
     load = _Method(lambda: ops.find.load.LoadOperation)
     recall = _Method(lambda: ops.find.recall.RecallOperation)
     read = _Method(lambda: ops.find.read.ReadOperation)
+    embed = _Method(lambda: ops.find.embed.EmbedOperation)
 
     capture = _Method(lambda: ops.write.capture.CaptureOperation)
     append = _Method(lambda: ops.write.append.AppendOperation)

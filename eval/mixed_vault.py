@@ -1,10 +1,13 @@
 """How well recall answers in one vault of mixed notes, beside plain BM25.
 
     python -m eval.mixed_vault DATA.json.xz [--half tuning|aside] [--only NAME ...] [--model ID]
+    python -m eval.mixed_vault DATA.json.xz --unanswerable
 
 The file is {"notes": {path: text}, "questions": [{"question", "evidence": [path], "kind",
 "quotes"}]}, or a mapping from names to such vaults. `kind` and `quotes` are optional. Ranking is
 tuned on the even questions alone, so the odd ones are the half that is kept aside.
+
+`--unanswerable` asks each kind of question in a vault without the folders that hold its answers.
 """
 
 import argparse
@@ -40,7 +43,7 @@ def open_vault(folder, notes, model=None):
     Chorus.init(folder, group="eval", member="tester", backend="folder", yes=True)
     memory = Chorus.open(folder, member="tester", backend="folder")
     if model:
-        memory.embed(model)
+        memory.embed(model, wait=True)
     return memory
 
 
@@ -94,12 +97,22 @@ def print_row(name, rows, columns):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def without_answers(vault):
+    """For each kind, its questions with only the notes of the top folders that answer none."""
+    for kind in dict.fromkeys(question["kind"] for question in vault["questions"]):
+        questions = [question for question in vault["questions"] if question["kind"] == kind]
+        folders = {path.split("/")[0] for question in questions for path in question["evidence"]}
+        notes = {p: text for p, text in vault["notes"].items() if p.split("/")[0] not in folders}
+        yield f"without {kind}", {"notes": notes, "questions": questions}
+
+
 def read_options():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=HALVES, default="all")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="use only these vaults")
     parser.add_argument("--model", help="a sentence model's Hugging Face id or folder")
+    parser.add_argument("--unanswerable", action="store_true")
     return parser.parse_args()
 
 
@@ -107,9 +120,12 @@ def main():
     options = read_options()
     columns = ["Plain BM25", "Recall@5", "Answer shown", "Characters", "`strong`", "`none`"]
     print(f"| Set | Questions | {' | '.join(columns)} |\n{'|---' * (len(columns) + 2)}|")
+    vaults = read_vaults(options.data)
+    if options.unanswerable:
+        vaults = dict(without_answers(vaults["mixed"]))
     with tempfile.TemporaryDirectory() as scratch:
         corpus.isolate(scratch)
-        for name, vault in read_vaults(options.data).items():
+        for name, vault in vaults.items():
             if options.only and name not in options.only:
                 continue
             memory = open_vault(Path(scratch, name), vault["notes"], options.model)
@@ -117,7 +133,7 @@ def main():
             by_kind = defaultdict(list)
             for question in vault["questions"][HALVES[options.half]]:
                 by_kind[question.get("kind")].append(measure(memory, bm25, question))
-            for kind in filter(None, by_kind):
+            for kind in by_kind if len(by_kind) > 1 else ():
                 print_row(kind, by_kind[kind], columns)
             print_row(name, [row for rows in by_kind.values() for row in rows], columns)
 

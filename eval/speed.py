@@ -51,6 +51,20 @@ def timed(command, vault):
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def memory_of_all(command, vault):
+    """The most megabytes that a command and its children hold at once, sampled 20 times a second."""
+    peak = 0
+    with subprocess.Popen(
+        command, cwd=vault, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as running:
+        while running.poll() is None:
+            listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+            rows = [[int(cell) for cell in line.split()] for line in listing.splitlines()]
+            peak = max(peak, sum(size for *ids, size in rows if running.pid in ids))
+            time.sleep(0.05)
+    return peak / 1024
+
+
 def paired(name, command_for, vault, runs, target=None):
     """`command_for(run)` prepares a run, and gives its command."""
     samples = []
@@ -69,6 +83,7 @@ def paired(name, command_for, vault, runs, target=None):
 def chorus_rows(vault, state, runs):
     program = shutil.which("chorus", path=Path(sys.executable).parent) or "chorus"
     recall = [program, "recall", corpus.RARE_WORD]
+    question = [program, "recall", corpus.QUESTION]
 
     def unindexed(run):
         for file in state.rglob("index.sqlite*"):
@@ -83,15 +98,21 @@ def chorus_rows(vault, state, runs):
     def capture(run):
         return [program, "capture", "concept", " ".join(corpus.WORDS[-2 * run - 3 :][:2])]
 
+    def after_capture(run):
+        timed([*capture(runs + run), "--body", f"Remark {run} on {corpus.WORDS[run]}."], vault)
+        return question
+
     timed([program, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
     timed(edited(-1), vault)
-    yield paired("first index", unindexed, vault, 3 if runs >= 5 else 1, 70)
-    yield paired("recall, one word", lambda run: recall, vault, runs, 2)
-    yield paired("recall, a question", lambda run: [*recall[:2], corpus.QUESTION], vault, runs, 2)
+    yield paired("first index", unindexed, vault, 3 if runs >= 5 else 1, 50)
+    print(f"| first index, all processes | | | | 150 MB | {memory_of_all(unindexed(0), vault):.0f} |")
+    yield paired("recall, one word", lambda run: recall, vault, runs, 1.8)
+    yield paired("recall, a question", lambda run: question, vault, runs, 1.8)
+    yield paired("recall after a capture", after_capture, vault, runs, 2)
     yield paired("recall after an edit", edited, vault, runs)
-    yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 3)
-    yield paired("capture", capture, vault, runs, 6)
-    yield paired("log", lambda run: [program, "log", f"run {run}"], vault, runs, 6)
+    yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 2.5)
+    yield paired("capture", capture, vault, runs, 3.5)
+    yield paired("log", lambda run: [program, "log", f"run {run}"], vault, runs)
 
 
 def qmd_rows(program, vault, runs):

@@ -12,6 +12,7 @@ from chorus.model.search.evidence import Weight
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate
 from chorus.model.statements.endings import Said
+from chorus.ports.embeddings import Coverage
 
 
 class Place(NamedTuple):
@@ -132,6 +133,12 @@ class Index(Protocol):
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         """About `size` notes that pass the filters and are likeliest to answer, in no order."""
+
+    def use_model(self, name: str | None) -> None:
+        """Search by meaning with this sentence model from now on, or with none. It may download."""
+
+    def embed(self, *, wait: bool) -> Coverage:
+        """Have the model read the notes that it has not yet, now or in the background."""
 
     def has_kind(self, kind: str) -> bool:
         """Whether any note has this `type`, or lies where this kind is routed."""

@@ -43,7 +43,9 @@ def _scored(vault: Vault, path: str, title: str, text: str) -> Iterator[tuple[fl
     new = list(find_statements("", {}, text))
     claims = [claim for statement in new if (claim := claim_of(statement))]
     question = read_question(f"{title} {text}".strip(), lambda: vault.today)
-    question = question._replace(name="", period=None, wants_latest=False, wants_typos=False)
+    question = question._replace(
+        name="", period=None, wants_latest=False, wants_typos=False, wants_meaning=False
+    )
     found, matches = find_answers(vault, index, question, Filters(), _NOTES, _RUNNERS_UP)
     matcher = Matcher(matches.weights)
     pages = {each.page.card.path: each.page for each in found}

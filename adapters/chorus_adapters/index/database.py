@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chorus.version import __version__
 
+FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
 FORMAT = 4
 # Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
@@ -48,7 +49,6 @@ CREATE TABLE properties (
 CREATE TABLE tasks (
     id INTEGER, line INTEGER, checkbox TEXT, text TEXT, PRIMARY KEY (id, line)
 ) WITHOUT ROWID;
-CREATE TABLE vectors (id INTEGER PRIMARY KEY, starts BLOB, data BLOB);
 
 -- These four come from history. They go by path, and keep their rows when a note is deleted.
 CREATE TABLE identities (
@@ -95,7 +95,7 @@ def open_current(file: Path) -> sqlite3.Connection | None:
     """None if there is no index yet, or one that another version of CHORUS made."""
     if not file.exists():
         return None
-    db = _connect(file)
+    db = connect(file)
     is_current = False
     try:
         is_current = db.execute("PRAGMA user_version").fetchone()[0] == _SIGNATURE
@@ -107,10 +107,9 @@ def open_current(file: Path) -> sqlite3.Connection | None:
 
 def create(file: Path) -> sqlite3.Connection:
     """An empty index in place of whatever was there. The caller holds the lock."""
-    for suffix in ("", "-wal", "-shm", "-journal"):
-        Path(f"{file}{suffix}").unlink(missing_ok=True)
+    remove(file)
     file.touch(mode=0o600)  # It holds the text of private notes too.
-    db = _connect(file)
+    db = connect(file)
     # With a write-ahead log, readers wait neither for each other nor for a writer.
     db.executescript(
         f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_SIGNATURE}; COMMIT;"
@@ -120,7 +119,12 @@ def create(file: Path) -> sqlite3.Connection:
     return db
 
 
-def _connect(file: Path) -> sqlite3.Connection:
+def remove(file: Path) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
+
+
+def connect(file: Path) -> sqlite3.Connection:
     return sqlite3.connect(file, timeout=10, isolation_level=None, check_same_thread=False)
 
 

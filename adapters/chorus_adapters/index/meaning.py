@@ -1,52 +1,47 @@
-"""Search by meaning. Vectors are made when recall first needs them, so no write waits for them."""
+"""How close in meaning each note comes to a question."""
 
 import sqlite3
-from array import array
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
-from chorus.model.search.passages import stretches
-from chorus.ports.progress import Progress
-from chorus_adapters.index import vectors
-from chorus_adapters.index.database import transaction
+from chorus.ports.embeddings import Coverage, Embedder
+from chorus_adapters.embeddings.arithmetic import closest
+from chorus_adapters.index.vectors import open_vectors, wanted_by
 
 _BATCH = 500
-_MISSING = "SELECT id FROM notes EXCEPT SELECT id FROM vectors"
 
 
 class Closeness(NamedTuple):
-    cosine: float
-    line: int | None  # of the body, where the closest stretch starts; None for the note's names
+    meaning: float  # 0 for a text on another subject, and 1 for the question itself
+    line: int | None  # of the body, where the closest passage starts; None for the note's title
 
 
-def is_behind(db: sqlite3.Connection) -> bool:
-    return db.execute(_MISSING).fetchone() is not None
+class Meaning:
+    """One model's view of the notes in one index."""
 
+    def __init__(self, index: sqlite3.Connection, state: Path, model: Embedder) -> None:
+        self._state = state
+        self._model = model
+        self._wanted = wanted_by(index)
 
-def catch_up(db: sqlite3.Connection, progress: Progress) -> None:
-    """The caller holds the lock."""
-    missing = [number for (number,) in db.execute(_MISSING)]
-    for start in range(0, len(missing), _BATCH):
-        with transaction(db):
-            for number in missing[start : start + _BATCH]:
-                _embed(db, number)
-        progress("Reading for meaning", min(start + _BATCH, len(missing)), len(missing))
+    def coverage(self, name: str | None = None) -> Coverage:
+        with open_vectors(self._state, self._model.identity) as vectors:
+            missing = vectors.missing(self._wanted)
+        return Coverage(name, len(self._wanted) - len(missing), len(self._wanted))
 
-
-def _embed(db: sqlite3.Connection, number: int) -> None:
-    names, body = db.execute("SELECT names, body FROM texts WHERE id = ?", (number,)).fetchone()
-    starts, texts = zip((-1, names), *stretches(body), strict=True)
-    row = (number, array("i", starts).tobytes(), vectors.model().note(texts))
-    db.execute("INSERT INTO vectors VALUES (?, ?, ?)", row)
-
-
-def closeness(db: sqlite3.Connection, words: Iterable[tuple[str, float]]) -> dict[int, Closeness]:
-    """How close every note comes to the weighted words."""
-    question = vectors.model().question(words)
-    found = {}
-    rows = db.execute("SELECT id, starts, data FROM vectors")
-    while batch := rows.fetchmany(_BATCH):
-        best = vectors.closest([data for _, _, data in batch], question)
-        for (number, starts, _), (cosine, at) in zip(batch, best, strict=True):
-            found[number] = Closeness(cosine, array("i", starts)[at] if at else None)
-    return found
+    def closeness(self, text: str, words: Sequence[tuple[str, float]]) -> dict[int, Closeness]:
+        """Compare the question with every note that has vectors. The keys are the notes' ids."""
+        question = self._model.embed_question(text, words)
+        unrelated = self._model.unrelated
+        found = {}
+        with open_vectors(self._state, self._model.identity) as vectors:
+            notes = vectors.each(self._wanted)
+            while batch := list(islice(notes, _BATCH)):
+                best = closest([note.data for _, note in batch], question)
+                for (number, note), (cosine, at) in zip(batch, best, strict=True):
+                    meaning = max(cosine - unrelated, 0) / (1 - unrelated)
+                    line = note.lines[at]
+                    found[number] = Closeness(meaning, line if line >= 0 else None)
+        return found

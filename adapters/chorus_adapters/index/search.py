@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Mapping
 from datetime import date
+from typing import TYPE_CHECKING
 
 from chorus.model.search.evidence import LABEL_WEIGHT, NAME_WEIGHT, Matcher
 from chorus.model.search.question import Filters, Question
@@ -12,6 +13,9 @@ from chorus_adapters.index import lookup
 from chorus_adapters.index.database import setting
 from chorus_adapters.index.lookup import ANY, many
 from chorus_adapters.index.terms import expression, weigh
+
+if TYPE_CHECKING:
+    from chorus_adapters.index.meaning import Meaning
 
 _BM25 = f"bm25(words, {NAME_WEIGHT}, {LABEL_WEIGHT}, 1)"
 _CALLED = "id IN (SELECT id FROM facts WHERE sort = ? AND value = ?)"
@@ -23,7 +27,7 @@ _DAYS = """(
     UNION ALL SELECT id, day FROM creators JOIN notes USING (path) WHERE created IS NULL
 )"""
 _MOST_BACKLINKS = 50
-# The cosine from which a note is a hit by its meaning alone.
+# The closeness from which a note is a hit by its meaning alone.
 _RELATED = 0.2
 
 
@@ -38,7 +42,7 @@ class Search:
         self._meanings: Mapping[int, tuple[float, int | None]] = {}
         self._chosen: dict[int, Naming] = {}
 
-    def matches(self, size: int, *, by_meaning: bool) -> Matches:
+    def matches(self, size: int, meaning: "Meaning | None") -> Matches:
         weighed = self._weighed
         self._by_name(size)
         self._by_words(weighed.forms, size)
@@ -48,8 +52,8 @@ class Search:
             )
         self._by_period(size // 2)
         self._by_recency(size // 2)
-        if by_meaning and self._question.terms:
-            self._by_meaning(size // 2)
+        if meaning and self._question.terms:
+            self._by_meaning(meaning, size // 2)
         matcher = Matcher(weighed.weights)
         usual_length = float(setting(self._db, "length") or 0) or 1
         found = [self._candidate(number, matcher, usual_length) for number in self._chosen]
@@ -103,14 +107,12 @@ class Search:
         for match in (f"{{names labels}}: ({' OR '.join(each_term)})", " AND ".join(each_term)):
             self._choose(self._matching(match, "own_day DESC", size))
 
-    def _by_meaning(self, size: int) -> None:
-        from chorus_adapters.index.meaning import closeness  # It needs the semantic extra.
-
+    def _by_meaning(self, meaning: "Meaning", size: int) -> None:
         worths = {weight.term: weight.worth for weight in self._weighed.weights}
         words = [
             (term.word, worths.get(term, self._weighed.rarest)) for term in self._question.terms
         ]
-        self._meanings = closeness(self._db, words)
+        self._meanings = meaning.closeness(self._question.name, words)
         related = [number for number, (cosine, _) in self._meanings.items() if cosine >= _RELATED]
         rows = self._newest(-1, f"id IN {ANY} AND {_IS_MEMORY}", many(related)).fetchall()
         self._choose(sorted(rows, key=lambda row: -self._meanings[row[0]][0])[:size])
@@ -141,7 +143,7 @@ class Search:
         ).fetchone()
         evidence = matcher.evidence(names, labels, body, len(body) / usual_length)
         if meaning := self._meanings.get(number):
-            evidence = evidence._replace(meaning=max(meaning[0], 0), meant_line=meaning[1])
+            evidence = evidence._replace(meaning=meaning[0], meant_line=meaning[1])
         changes = db.execute("SELECT DISTINCT day FROM origins WHERE path = ?", (path,))
         ordinals = [own_day, *map(int, days.split()), *(day for (day,) in changes)]
         backlinks = db.execute(

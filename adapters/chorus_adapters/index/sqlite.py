@@ -5,15 +5,19 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
 from chorus.ports.index import Index, Matches, Mention, NoteSummary, NoteText, Places
+from chorus.ports.embeddings import Coverage
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
 from chorus_adapters.index import database, lookup
+
+if TYPE_CHECKING:
+    from chorus_adapters.index.meaning import Meaning
 
 T = TypeVar("T")
 
@@ -44,12 +48,13 @@ class SqliteIndex:
         early_digest: Callable[[], str | None] = lambda: None,
     ) -> None:
         self._backend = backend
-        self._file = state / "index.sqlite"
+        self._file = state / database.FILE_NAME
         self._holder = holder
         self._places = places
         self._progress = progress
         self._early_digest = early_digest
         self._db: sqlite3.Connection | None = None
+        self._is_copy = False
 
     def close(self) -> None:
         if self._db:
@@ -82,6 +87,7 @@ class SqliteIndex:
         from chorus_adapters.index import past
 
         copy = SqliteIndex(self._backend, self._file.parent, self._holder, self._places)
+        copy._is_copy = True
         copy._db = self._healing(
             lambda: past.copy_as_of(self._db or self._refresh(), day, texts, self._places)
         )
@@ -115,18 +121,26 @@ class SqliteIndex:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
-        from chorus_adapters.index import extra
         from chorus_adapters.index.search import Search
 
         def search(db: sqlite3.Connection) -> Matches:
-            return Search(db, question, filters).matches(size, by_meaning=by_meaning)
+            return Search(db, question, filters).matches(size, meaning)
 
-        is_wanted = extra.is_wanted()
-        problem = extra.problem() if is_wanted else None
-        if by_meaning := is_wanted and not problem:
-            self._healing(self._embed)
+        meaning, notices = self._healing(self._meaning) if question.wants_meaning else (None, [])
         matches = self._ask(search)
-        return matches._replace(notices=(problem, *matches.notices)) if problem else matches
+        return matches._replace(notices=(*notices, *matches.notices))
+
+    def use_model(self, name: str | None) -> None:
+        from chorus_adapters.index import models
+
+        models.use_model(self._file.parent, name)
+
+    def embed(self, *, wait: bool) -> Coverage:
+        from chorus_adapters.index import models
+
+        return self._healing(
+            lambda: models.embed(self._refresh(), self._file.parent, self._progress, wait=wait)
+        )
 
     def has_kind(self, kind: str) -> bool:
         return self._ask(lookup.has_kind, kind)
@@ -235,13 +249,11 @@ class SqliteIndex:
             return False
         return True
 
-    def _embed(self) -> None:
-        from chorus_adapters.index import meaning
+    def _meaning(self) -> "tuple[Meaning | None, list[str]]":
+        from chorus_adapters.index import models
 
         db = self._db or self._refresh()
-        if meaning.is_behind(db):
-            with self._lock():
-                meaning.catch_up(db, self._progress)
+        return models.meaning_for(db, self._file.parent, self._progress, is_copy=self._is_copy)
 
     def _lock(self, timeout: float | None = None) -> AbstractContextManager[object]:
         from chorus_adapters.disk.lock import locked  # An unchanged vault needs no lock.

@@ -21,7 +21,7 @@ _GUESS = 0.6  # of its worth, for a word that is only spelled like the one asked
 # The share of a term's worth that its own forms have. The rest is for any word with its root.
 # English has a stemmer, so there the forms alone say more.
 _FORM_SHARE = {True: 0.6, False: 0.3}
-_ENGLISH_ROOT, _OTHER_ROOT = 5, 4  # letters
+_LATIN_ROOT, _OTHER_ROOT = 5, 4  # letters
 # Arabic joins "the", "and" and some prepositions to the start of a word.
 _ARABIC_PARTICLES = r"^(?:[وفبكل]?ال|لل)(?=...)|^[وبل](?=....)"
 
@@ -99,11 +99,11 @@ class _Vocabulary:
         elif word[0].isdigit():
             close = self._starting(word + VERSION_DOT)
         elif self._is_english and word.isascii():
-            if len(word) >= _ENGLISH_ROOT and word.isalpha():
+            if len(word) >= _LATIN_ROOT and word.isalpha():
                 close = self._containing(
-                    word.removesuffix("s") if len(word) > _ENGLISH_ROOT else word
+                    word.removesuffix("s") if len(word) > _LATIN_ROOT else word
                 )
-                distant = self._starting(word[:_ENGLISH_ROOT])
+                distant = self._starting(word[:_LATIN_ROOT])
         else:
             close = self._with_root(word)
         if len(forms) == 1 and word.isalpha():
@@ -128,7 +128,7 @@ class _Vocabulary:
         """The longer words that this one starts, as `kube` does, or else those one typo away."""
         if not may_be_a_typo(word):
             return frozenset()
-        shorter = [word[:-cut] for cut in (1, 2, 3) if len(word) - cut > _ENGLISH_ROOT]
+        shorter = [word[:-cut] for cut in (1, 2, 3) if len(word) - cut > _LATIN_ROOT]
         if longer := self._starting(word):
             return frozenset(longer)
         stems = stems_of({*typos_of(word), *shorter})
@@ -147,9 +147,10 @@ class _Vocabulary:
         bare = word if word.isascii() else re.sub(_ARABIC_PARTICLES, "", word)
         if len(bare) < _OTHER_ROOT - 1:
             return []
-        found = self._containing(bare[:_OTHER_ROOT])
+        root = _LATIN_ROOT if bare.isascii() and len(bare) > _LATIN_ROOT else _OTHER_ROOT
+        found = self._containing(bare[:root])
         if len(found) == _MOST_KIN:  # Do not let a common start crowd out the word's own family.
-            found += self._containing(bare[: max(len(bare) - 2, _OTHER_ROOT)])
+            found += self._containing(bare[: max(len(bare) - 2, root)])
         if len(bare) == _OTHER_ROOT:
             found += [other for other in self._starting(bare[:-1]) if len(other) <= len(bare) + 2]
         return found
@@ -164,7 +165,7 @@ class _Vocabulary:
 
     def _parts_of(self, word: str) -> list[str]:
         """The words that a compound starts or ends with: `vertrag` for `mietvertrag`."""
-        sizes = range(_ENGLISH_ROOT + 1, len(word) - 2)
+        sizes = range(_LATIN_ROOT + 1, len(word) - 2)
         parts = [part for size in sizes[:20] for part in (word[:size], word[-size:])]
         return self._words(f"word IN {ANY}", many(parts)) if parts else []
 

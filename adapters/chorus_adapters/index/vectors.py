@@ -1,85 +1,98 @@
-"""Static word vectors, from the `semantic` extra. Nothing is downloaded: its wheel holds them."""
+"""The notes' vectors. They have a file of their own, since they take long to make again.
 
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from importlib.util import find_spec
+A row is for one version of one note, so it stays true when the index is rebuilt.
+"""
+
+import sqlite3
+from array import array
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from chorus.ports.embeddings import NoteVectors
+from chorus_adapters.index import database
 
-from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
-from chorus.model.language.words import words_of
-
-WIDTH = 256  # Bytes in a stored vector.
-_SCALE = 127
-# How much of the stretches before and after it a stretch takes on.
-_CONTEXT = 0.3
-
-Array = Any
+_NAME = "vectors.sqlite"
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS vectors (
+    model TEXT, path TEXT, version TEXT, lines BLOB, data BLOB, UNIQUE (model, path, version)
+);
+"""
 
 
-class Model:
-    def __init__(self, folder: Path) -> None:
-        tokens = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
-        self._tokenizer = Tokenizer.from_str(tokens.read_text(encoding="utf-8")).compile()
-        try:
-            weights = load_file(folder / "weights" / f"l2_supercat_{WIDTH}.safetensors")
-        except SafetensorError as error:
-            raise OSError(error) from error
-        self._table = weights["embedding.weight"]
-        self._word = lru_cache(maxsize=20_000)(self._embed)
-
-    def question(self, words: Iterable[tuple[str, float]]) -> Array:
-        """The words' direction, each counting by its weight."""
-        known = [_unit(self._word(word)) * weight for word, weight in words if _is_known(word)]
-        return _unit(sum(known, np.zeros(WIDTH, "f4")))
-
-    def note(self, stretches: Sequence[str]) -> bytes:
-        """One vector for each stretch of text."""
-        alone = np.zeros((len(stretches), WIDTH), "f4")
-        for at, text in enumerate(stretches):
-            if words := [self._word(word) for word in words_of(text) if _is_known(word)]:
-                alone[at] = np.add.reduce(words)
-        vectors = alone.copy()
-        vectors[1:] += _CONTEXT * alone[:-1]
-        vectors[:-1] += _CONTEXT * alone[1:]
-        return bytes(np.rint(_unit(vectors) * _SCALE).astype("i1"))
-
-    def _embed(self, word: str) -> Array:
-        tokens = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return self._table[tokens].sum(axis=0, dtype="f4")
+class NoteVersion(NamedTuple):
+    path: str
+    version: str
 
 
-@cache
-def model() -> Model:
-    """Only the package's files are used. Importing it would load an HTTP client and more."""
-    package = find_spec("wordllama")
-    if package is None or package.origin is None:
-        raise ImportError("wordllama is not installed")
-    return Model(Path(package.origin).parent)
+def wanted_by(index: sqlite3.Connection) -> dict[NoteVersion, int]:
+    """The notes that should have vectors, with their ids in the index. The newest come first."""
+    rows = index.execute(
+        "SELECT notes.path, version, id FROM notes JOIN files USING (id)"
+        " WHERE standing != 'untouched' ORDER BY updated DESC"
+    )
+    return {NoteVersion(path, version): number for path, version, number in rows}
 
 
-def closest(notes: Sequence[bytes], question: Array) -> list[tuple[float, int]]:
-    """For each note's vectors, the highest cosine with the question, and which has it."""
-    stored = np.frombuffer(b"".join(notes), "i1").reshape(-1, WIDTH)
-    cosines = (np.einsum("ij,j->i", stored, question.astype("f4")) / _SCALE).tolist()
-    found = []
-    end = 0
-    for vectors in notes:
-        start, end = end, end + len(vectors) // WIDTH
-        own = cosines[start:end]
-        found.append((max(own), own.index(max(own))))
-    return found
+class Vectors:
+    """One model's vectors."""
+
+    def __init__(self, db: sqlite3.Connection, model: str) -> None:
+        self._db = db
+        self._model = model
+
+    def missing(self, wanted: Mapping[NoteVersion, int]) -> list[NoteVersion]:
+        rows = self._db.execute("SELECT path, version FROM vectors WHERE model = ?", (self._model,))
+        stored = set(rows)
+        return [note for note in wanted if note not in stored]
+
+    def add(self, notes: Mapping[NoteVersion, NoteVectors]) -> None:
+        with database.transaction(self._db):
+            self._db.executemany(
+                "REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)",
+                [
+                    (self._model, *note, array("i", vectors.lines).tobytes(), vectors.data)
+                    for note, vectors in notes.items()
+                ],
+            )
+
+    def keep_only(self, wanted: Mapping[NoteVersion, int]) -> None:
+        """Remove the vectors of other models, and of notes that have changed or gone."""
+        rows = self._db.execute("SELECT rowid, model, path, version FROM vectors").fetchall()
+        unwanted = [
+            (row,)
+            for row, model, path, version in rows
+            if model != self._model or (path, version) not in wanted
+        ]
+        with database.transaction(self._db):
+            self._db.executemany("DELETE FROM vectors WHERE rowid = ?", unwanted)
+
+    def each(self, wanted: Mapping[NoteVersion, int]) -> Iterator[tuple[int, NoteVectors]]:
+        """Give the vectors that there are of these notes, each with its note's id."""
+        rows = self._db.execute(
+            "SELECT path, version, lines, data FROM vectors WHERE +model = ?", (self._model,)
+        )
+        for path, version, lines, data in rows:
+            if number := wanted.get(NoteVersion(path, version)):
+                yield number, NoteVectors(array("i", lines), data)
 
 
-def _is_known(word: str) -> bool:
-    """The vectors are English. To them, any two words of another script look alike."""
-    return word.isascii() and word.isalpha() and len(word) < 30 and word not in ENGLISH_STOP_WORDS
+@contextmanager
+def open_vectors(state: Path, model: str) -> Iterator[Vectors]:
+    """Open the file. One that turns out damaged is removed, so that the next try makes another."""
+    (state / _NAME).touch(mode=0o600)  # A vector tells something of a private note.
+    try:
+        with closing(database.connect(state / _NAME)) as db:
+            db.executescript(_SCHEMA)
+            yield Vectors(db, model)
+    except sqlite3.DatabaseError as error:
+        if database.is_damage(error):
+            remove_vectors(state)
+        raise
 
 
-def _unit(vectors: Array) -> Array:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+def remove_vectors(state: Path) -> None:
+    database.remove(state / _NAME)

@@ -76,17 +76,16 @@ class _Worker:
     def __enter__(self) -> "_Worker":
         import subprocess
 
+        from chorus_adapters.programs import command_for, environment
+
         self._stand_in = Extractor()
-        # `-P` keeps the current folder, which may be the vault, out of the module search path.
-        command = [sys.executable, "-P", "-m", __name__]
-        search_path = os.pathsep.join(path for path in sys.path if os.path.isabs(path))
         try:
             self._process: subprocess.Popen[bytes] | None = subprocess.Popen(
-                command,
+                command_for(__name__),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": search_path},
+                env=environment(),
             )
         except OSError:
             self._process = None

@@ -88,7 +88,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
             "DELETE FROM facts WHERE sort = ? AND value = ? AND id = ?",
             [(*fact, number) for fact in json.loads(facts)],
         )
-    for table in ("notes", "texts", "properties", "tasks", "vectors"):
+    for table in ("notes", "texts", "properties", "tasks"):
         db.execute(f"DELETE FROM {table} WHERE id IN {ANY}", (listed,))
 
 

@@ -6,11 +6,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from chorus.cli.command import Command, argument, flag, memory, repeated, text
+from chorus.cli.command import Command, argument, flag, memory, optional, repeated, text
 from chorus.cli.output import Line, Verbatim, faint, place, strong, warning, who
 from chorus.cli.statements import as_words, credit, wrapped
 
 if TYPE_CHECKING:
+    from chorus.ops.find.embed import Embedded
     from chorus.ops.find.load import Loaded
     from chorus.ops.find.read import Read
     from chorus.ops.find.recall import Hit, Recalled
@@ -101,6 +102,16 @@ def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
             yield [faint(f"{label}: "), ", ".join(paths[:20]), more]
 
 
+def _show_embedded(embedded: Embedded, args: Namespace) -> Iterator[Line]:
+    if embedded.model is None:
+        yield "Recall searches by words alone. `chorus embed --help` shows how to add a model."
+    elif embedded.done == embedded.total:
+        yield [strong(embedded.model), f" has read all {embedded.total:,} notes."]
+    else:
+        yield [strong(embedded.model), f" has read {embedded.done:,} of {embedded.total:,} notes."]
+        yield "It goes on in the background, and recall works meanwhile."
+
+
 COMMANDS = (
     Command(
         "load",
@@ -145,5 +156,17 @@ COMMANDS = (
         ],
         lambda args: memory(args).read(args.note, as_of=args.as_of),
         _show_note,
+    ),
+    Command(
+        "embed",
+        "Search by meaning too, with a sentence model",
+        ["chorus embed Xenova/all-MiniLM-L6-v2", "chorus embed --wait"],
+        [
+            optional("model", "a Hugging Face id to download, or a folder (default: show progress)"),
+            flag("--wait", "read the notes now, and not in the background"),
+            flag("--off", "stop using the model on this machine"),
+        ],
+        lambda args: memory(args).embed(args.model, wait=args.wait, off=args.off),
+        _show_embedded,
     ),
 )

@@ -43,8 +43,8 @@ _OTHER_STOP_WORDS = (
     eine einem einen einer eines er es fur gab gibt haben hat hatte ich ihr ihre im in ist kann
     konnen man mit nach nicht noch oder sein seine sich sie sind uber um und uns unser unsere viel
     viele vom von vor wann war waren warum was welche welchem welchen welcher welches wem wen wer
-    werden weshalb wessen wie wieso wir wird wo wodurch wofur woher wohin womit woraus wurde
-    wurden zu zum zur
+    werden weshalb wessen wie wieso wir wird wo wobei wodurch wofur wogegen woher wohin womit
+    wonach woran worauf woraus worin woruber worum wovon wozu wurde wurden zu zum zur
     """,
     # Spanish
     """

@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     passage: float  # the worth of the words that stand near one place
     speaker: float  # the worth of the words in one line by a person whom the question names
     in_names: float  # the share of the question's worth that is in the note's names and labels
-    meaning: float = 0.0  # the cosine of its closest passage, where a model is installed
+    meaning: float | None = None  # how close its closest passage is, if a model has read it
     meant_line: int | None = None  # of the body, where that passage starts
 
 

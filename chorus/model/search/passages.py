@@ -7,7 +7,6 @@ from typing import NamedTuple
 from chorus.model.text import each_line
 
 PIECE_CHARS = 400
-_THOUGHT_CHARS = 120
 
 _NEW_THOUGHT = r"#+ |[-*] \d"  # a heading or an entry
 _BREAKS = ((". ", "? ", "! ", "。", "？", "！"), (" ", "\t", "、", "，"))
@@ -40,11 +39,11 @@ def _break_before(line: str, limit: int) -> int:
     return limit
 
 
-def stretches(body: str) -> Iterator[Piece]:
-    """Runs of pieces that hold about one thought each."""
+def stretches(body: str, chars: int) -> Iterator[Piece]:
+    """Runs of pieces that hold about one thought each. One ends once it has `chars` characters."""
     line, text = 0, ""
     for piece in pieces(body):
-        if text and (len(text) >= _THOUGHT_CHARS or re.match(_NEW_THOUGHT, piece.text)):
+        if text and (len(text) >= chars or re.match(_NEW_THOUGHT, piece.text)):
             yield Piece(line, text)
             text = ""
         if not text:

@@ -41,6 +41,7 @@ class Question(NamedTuple):
     is_english: bool = True
     wants_latest: bool = False  # "the last meeting"
     wants_typos: bool = True  # Whether a word that no note has may have been meant as another.
+    wants_meaning: bool = True  # Whether it is worth the time that a model takes to load.
 
     @property
     def wants_templates(self) -> bool:

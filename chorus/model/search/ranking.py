@@ -70,11 +70,12 @@ def rank(candidates: Sequence[Candidate], coverage: float, time: QueryTime) -> l
     neighbours = _best_neighbours(candidates, by_words)
     latest = _latest(candidates, by_words, time.today) if time.wants_latest else {}
     # The best match by words may match very few of them, and then meaning is the better guide.
-    meaning = _MEANING / max(coverage, _LEAST_COVERAGE)
+    meaning_weight = _MEANING / max(coverage, _LEAST_COVERAGE)
     ranked = []
-    for candidate, score, neighbour in zip(candidates, by_words, neighbours, strict=True):
-        score += _NEIGHBOUR * neighbour**2
-        score += meaning * candidate.evidence.meaning
+    meanings = _meanings(candidates, by_words)
+    for at, (candidate, score) in enumerate(zip(candidates, by_words, strict=True)):
+        score += _NEIGHBOUR * neighbours[at] ** 2
+        score += meaning_weight * meanings[at]
         score += _LATEST * latest.get(candidate.path, 0)
         if time.period:
             score += _PERIOD * max(map(time.period.closeness, candidate.days), default=0)
@@ -95,6 +96,19 @@ def _by_words(candidates: Sequence[Candidate]) -> list[float]:
     ]
     best = max(scores, default=0) or 1
     return [score / best for score in scores]
+
+
+def _meanings(candidates: Sequence[Candidate], by_words: Sequence[float]) -> list[float]:
+    """Each note's closeness in meaning.
+
+    One that the model has yet to read is taken to have the same place by meaning as by words.
+    Otherwise a note that was just changed would fall behind older ones.
+    """
+    meanings = [candidate.evidence.meaning for candidate in candidates]
+    known = sorted((each for each in meanings if each is not None), reverse=True) or [0.0]
+    order = sorted(range(len(candidates)), key=lambda at: -by_words[at])
+    guesses = {at: known[min(place, len(known) - 1)] for place, at in enumerate(order)}
+    return [guesses[at] if each is None else each for at, each in enumerate(meanings)]
 
 
 def _best_neighbours(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[float]:

@@ -151,7 +151,7 @@ def confidence_of(answers: Answers, question: Question) -> Confidence:
     if not question.terms or first[0].ranked.path in named:
         return Confidence.STRONG
     shown = {each.ranked.path for each in first}
-    meanings = (each.evidence.meaning for each in matches.candidates if each.path in shown)
+    meanings = (each.evidence.meaning or 0 for each in matches.candidates if each.path in shown)
     meaning = max(meanings, default=0)
     return judge((each.worth for each in first), matches.total, matches.rarest, meaning)
 

@@ -1,0 +1,33 @@
+"""Scale, store and compare vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+Array = Any
+
+_ONE = 127  # as a signed byte
+
+
+def unit(vectors: Array) -> Array:
+    """Scale each vector to a length of 1."""
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+
+
+def as_bytes(vectors: Array) -> bytes:
+    return bytes(np.rint(unit(vectors) * _ONE).astype("i1"))
+
+
+def closest(notes: Sequence[bytes], question: Sequence[float]) -> list[tuple[float, int]]:
+    """For each note's vectors, give the highest cosine with the question, and which has it."""
+    width = len(question)
+    stored = np.frombuffer(b"".join(notes), "i1").reshape(-1, width)
+    cosines = (np.einsum("ij,j->i", stored, np.array(question, "f4")) / _ONE).tolist()
+    found = []
+    end = 0
+    for vectors in notes:
+        start, end = end, end + len(vectors) // width
+        own = cosines[start:end]
+        found.append((max(own), own.index(max(own))))
+    return found

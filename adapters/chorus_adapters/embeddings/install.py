@@ -1,0 +1,78 @@
+"""Choose a sentence model: find or download it, try it, and record it. Nothing else downloads."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+from chorus.errors import NotFound, Unreachable, Unsupported, UsageError
+from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.embeddings.choice import Choice, choice_file
+
+# Where publishers put the model, with the smaller and faster forms first.
+_MODEL_FILES = [
+    f"{folder}{name}.onnx"
+    for name in ("model_quantized", "model_int8", "model_quint8_avx2", "model")
+    for folder in ("onnx/", "")
+]
+_EXAMPLE = "such as Xenova/all-MiniLM-L6-v2"
+
+
+def choose_model(state: Path, name: str) -> None:
+    """Use the model in this folder, or with this Hugging Face id. A failure changes nothing."""
+    try:
+        from chorus_adapters.embeddings.sentence_model import SentenceModel
+
+        folder = _folder_of(name)
+    except ImportError as error:
+        raise Unsupported(
+            f"A sentence model needs the sentence extra ({error}). "
+            'In the CHORUS checkout, run: pip install ".[sentence]"'
+        ) from None
+    file = next((each for each in _MODEL_FILES if (folder / each).is_file()), None)
+    if file is None or not (folder / "tokenizer.json").is_file():
+        raise _not_onnx(name)
+    try:
+        with (folder / file).open("rb") as weights:
+            identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        choice = Choice(name, str(folder), file, identity)
+        choice = choice._replace(unrelated=SentenceModel(choice).measure_unrelated())
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"{name} does not run as a sentence model ({str(error)[:200]}). Try one {_EXAMPLE}."
+        ) from None
+    with disk_errors("record the model"):
+        state.mkdir(parents=True, exist_ok=True)
+        draft = choice_file(state).with_suffix(".new")
+        draft.write_text(json.dumps(choice._asdict()), encoding="utf-8")
+        draft.replace(choice_file(state))
+
+
+def _folder_of(name: str) -> Path:
+    if name and Path(name).expanduser().is_dir():
+        return Path(name).expanduser().resolve()
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise NotFound(f"{name[:200]!r} is neither a folder nor a Hugging Face id, {_EXAMPLE}.")
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    try:
+        offered = list_repo_files(name)
+        file = next((each for each in _MODEL_FILES if each in offered), None)
+        wanted = [file or "", f"{file}_data", "tokenizer.json", "1_Pooling/config.json"]
+        folder = snapshot_download(name, allow_patterns=wanted) if file else None
+    except Exception as error:  # The client lets the errors of its HTTP library through.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise Unreachable(
+            f"{name} could not be downloaded from Hugging Face ({cause}). Check its id and the "
+            "network, or download it yourself and name its folder."
+        ) from None
+    if folder is None:
+        raise _not_onnx(name)
+    return Path(folder)
+
+
+def _not_onnx(name: str) -> UsageError:
+    return UsageError(
+        f"{name} needs a tokenizer.json and a model.onnx, which may be in onnx/. "
+        f"Name a model that was exported to ONNX, {_EXAMPLE}."
+    )

@@ -1,0 +1,94 @@
+"""A sentence model, run through ONNX. It needs the `sentence` extra."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from chorus.model.search.passages import stretches
+from chorus.ports.embeddings import NoteVectors
+from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
+from chorus_adapters.embeddings.choice import Choice
+
+_STRETCH_CHARS = 300
+# The rest of a longer note is found by its words alone.
+_MOST_STRETCHES = 500
+_MOST_TOKENS = 256
+_TITLE_CHARS = 120
+# No two of these have a subject in common.
+_UNRELATED = (
+    "The invoice is due at the end of March.",
+    "Which river runs through the valley?",
+    "Restart the cache server after each release.",
+    "She plays the cello in a small orchestra.",
+    "Knead the dough until it is smooth.",
+    "Who won the match on Saturday?",
+)
+
+
+class SentenceModel:
+    is_slow = True
+
+    def __init__(self, choice: Choice) -> None:
+        folder = Path(choice.folder)
+        self.identity, self.unrelated = choice.identity, choice.unrelated
+        # The E5 family was trained with these words before each text.
+        is_e5 = "e5" in Path(choice.name).name.lower().split("-")
+        self._before_question, self._before_passage = ("query: ", "passage: ") if is_e5 else ("", "")
+        pooling = folder / "1_Pooling" / "config.json"
+        self._uses_first_token = pooling.exists() and bool(
+            json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+        )
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # It runs beside the member's own work.
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self._session = onnxruntime.InferenceSession(
+                folder / choice.file, options, providers=["CPUExecutionProvider"]
+            )
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            self._embed("Does it run?")
+        except Exception as error:  # Neither library's errors have a base class of their own.
+            raise OSError(error) from error
+
+    def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
+        return list(self._embed(self._before_question + text))
+
+    def embed_note(self, title: str, body: str) -> NoteVectors:
+        """Each passage is read after the title, which often names what the passage is about."""
+        title = title[:_TITLE_CHARS]
+        passages = list(islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES))
+        texts = [f"{title}: {passage.text}" for passage in passages] or [title]
+        vectors = np.array([self._embed(self._before_passage + text) for text in texts])
+        return NoteVectors([passage.line for passage in passages] or [-1], as_bytes(vectors))
+
+    def measure_unrelated(self) -> float:
+        """Find the usual cosine of unrelated texts. It is near 0 in some models, and .7 in others."""
+        questions = np.array([self._embed(self._before_question + text) for text in _UNRELATED])
+        passages = np.array([self._embed(self._before_passage + text) for text in _UNRELATED])
+        is_other = ~np.eye(len(_UNRELATED), dtype=bool)
+        return float((questions @ passages.T)[is_other].mean())
+
+    def _embed(self, text: str) -> Array:
+        """Embed one text. On a CPU, a batch is no faster, and its padding changes the results."""
+        tokens = self._tokenizer.encode(text[:2000], padding=None, truncation=None).ids
+        if len(tokens) > _MOST_TOKENS:
+            tokens = [*tokens[: _MOST_TOKENS - 1], tokens[-1]]
+        ids = np.array([tokens], "i8")
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        if output.ndim == 1:  # The model has pooled its tokens itself.
+            return unit(output)
+        return unit(output[0] if self._uses_first_token else output.mean(axis=0))
+
+
+@cache
+def load(choice: Choice) -> SentenceModel:
+    return SentenceModel(choice)

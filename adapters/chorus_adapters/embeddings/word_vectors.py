@@ -1,0 +1,73 @@
+"""Static word vectors, from the `semantic` extra. Nothing is downloaded: its wheel holds them."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import words_of
+from chorus.model.search.passages import stretches
+from chorus.ports.embeddings import NoteVectors
+from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
+
+_WIDTH = 256
+_STRETCH_CHARS = 120
+# How much of the stretches before and after it a stretch takes on.
+_CONTEXT = 0.3
+
+
+class WordVectors:
+    """A text's vector is the sum of its words' vectors."""
+
+    identity = "wordllama"
+    unrelated = 0.0
+    is_slow = False
+
+    def __init__(self, folder: Path) -> None:
+        tokens = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
+        self._tokenizer = Tokenizer.from_str(tokens.read_text(encoding="utf-8")).compile()
+        try:
+            weights = load_file(folder / "weights" / f"l2_supercat_{_WIDTH}.safetensors")
+        except SafetensorError as error:
+            raise OSError(error) from error
+        self._table = weights["embedding.weight"]
+        self._word = lru_cache(maxsize=20_000)(self._embed)
+
+    def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
+        known = [unit(self._word(word)) * worth for word, worth in words if _is_known(word)]
+        return list(unit(sum(known, np.zeros(_WIDTH, "f4"))))
+
+    def embed_note(self, title: str, body: str) -> NoteVectors:
+        lines, texts = zip((-1, title), *stretches(body, _STRETCH_CHARS), strict=True)
+        alone = np.zeros((len(texts), _WIDTH), "f4")
+        for at, text in enumerate(texts):
+            if words := [self._word(word) for word in words_of(text) if _is_known(word)]:
+                alone[at] = np.add.reduce(words)
+        vectors = alone.copy()
+        vectors[1:] += _CONTEXT * alone[:-1]
+        vectors[:-1] += _CONTEXT * alone[1:]
+        return NoteVectors(lines, as_bytes(vectors))
+
+    def _embed(self, word: str) -> Array:
+        tokens = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return self._table[tokens].sum(axis=0, dtype="f4")
+
+
+@cache
+def load() -> WordVectors:
+    """Only the package's files are used. Importing it would load an HTTP client and more."""
+    package = find_spec("wordllama")
+    if package is None or package.origin is None:
+        raise ImportError("wordllama is not installed")
+    return WordVectors(Path(package.origin).parent)
+
+
+def _is_known(word: str) -> bool:
+    """The vectors are English. To them, any two words of another script look alike."""
+    return word.isascii() and word.isalpha() and len(word) < 30 and word not in ENGLISH_STOP_WORDS

@@ -1,0 +1,88 @@
+"""Give vectors to the notes that lack them. Run as a program, this does so in the background."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+
+from chorus.errors import Locked
+from chorus.ports.embeddings import Embedder, NoteVectors
+from chorus.ports.progress import Progress, no_progress
+from chorus_adapters.disk.lock import locked
+from chorus_adapters.embeddings.choice import load_model
+from chorus_adapters.index import database
+from chorus_adapters.index.vectors import NoteVersion, open_vectors, wanted_by
+from chorus_adapters.programs import start_in_background
+
+_BATCH = 20  # notes that are stored at once
+_A_DAY = 86_400
+
+
+def catch_up(state: Path, progress: Progress, wait: float = _A_DAY) -> None:
+    """Embed until no note is missing. It follows a change of model, and stops if there is none.
+
+    No file stays open between two batches, so that the index can be replaced meanwhile.
+    """
+    with _lock(state, wait):
+        while (model := load_model(state).model) and _embed_missing(state, model, progress):
+            pass
+
+
+def catch_up_in_background(state: Path) -> None:
+    """Start a process that embeds and then ends, unless one is at work already."""
+    with suppress(Locked, OSError):
+        with _lock(state, wait=0):
+            pass
+        start_in_background(__name__, str(state))
+
+
+def _lock(state: Path, wait: float) -> AbstractContextManager[object]:
+    return locked(state / "vectors.lock", f"chorus embed (process {os.getpid()})", wait)
+
+
+def _embed_missing(state: Path, model: Embedder, progress: Progress) -> bool:
+    """Embed the notes that are missing now. Returns whether any was."""
+    if (index := database.open_current(state / database.FILE_NAME)) is None:
+        return False
+    with closing(index), open_vectors(state, model.identity) as vectors:
+        wanted = wanted_by(index)
+        missing = vectors.missing(wanted)
+        # While the index is being rebuilt, it lacks notes whose vectors are still good.
+        if database.setting(index, "digest"):
+            vectors.keep_only(wanted)
+    for start in range(0, len(missing), _BATCH):
+        embedded = _embed(state, model, missing[start : start + _BATCH])
+        if load_model(state).model is not model:
+            break
+        with open_vectors(state, model.identity) as vectors:
+            vectors.add(embedded)
+        done = len(wanted) - max(len(missing) - start - _BATCH, 0)
+        progress("Reading for meaning", done, len(wanted))
+    return bool(missing)
+
+
+def _embed(
+    state: Path, model: Embedder, notes: Sequence[NoteVersion]
+) -> dict[NoteVersion, NoteVectors]:
+    if (index := database.open_current(state / database.FILE_NAME)) is None:
+        return {}
+    with closing(index):
+        texts = {note: _text_of(index, note) for note in notes}
+    return {note: model.embed_note(*text) for note, text in texts.items() if text}
+
+
+def _text_of(index: sqlite3.Connection, note: NoteVersion) -> tuple[str, str] | None:
+    """Give a note's title and body, unless it has changed since it was found to be missing."""
+    text: tuple[str, str] | None = index.execute(
+        "SELECT title, body FROM files JOIN notes USING (id) JOIN texts USING (id)"
+        " WHERE files.path = ? AND version = ?",
+        note,
+    ).fetchone()
+    return text
+
+
+if __name__ == "__main__":
+    with suppress(Locked):
+        catch_up(Path(sys.argv[1]), no_progress, wait=0.5)

@@ -1,0 +1,39 @@
+"""Run one of CHORUS's own modules in another interpreter."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+
+def command_for(module: str) -> list[str]:
+    """`-P` keeps the current folder, which may be the vault, out of the module search path."""
+    return [sys.executable, "-P", "-m", module]
+
+
+def environment() -> dict[str, str]:
+    """Give the variables with which the other interpreter finds the same modules as this one."""
+    search_path = os.pathsep.join(path for path in sys.path if os.path.isabs(path))
+    return {**os.environ, "PYTHONPATH": search_path}
+
+
+def start_in_background(module: str, *arguments: str) -> None:
+    """Start it at a low priority. It holds none of our streams, and goes on after we have ended."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    process = subprocess.Popen(
+        [*command_for(module), *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=environment(),
+        start_new_session=True,
+        creationflags=flags,
+    )
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 10)
+    # A server lives on, and must collect the process when that ends.
+    threading.Thread(target=process.wait, daemon=True).start()

@@ -1,0 +1,31 @@
+"""Define a model that turns text into vectors, so that notes can be found by their meaning."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+
+class NoteVectors(NamedTuple):
+    """A note as several vectors of one length. Each number is a signed byte, with 127 for 1."""
+
+    lines: Sequence[int]  # of the body, where each vector's text starts; -1 for the title
+    data: bytes  # the vectors, one after another
+
+
+class Embedder(Protocol):
+    identity: str  # It changes whenever the same text would get another vector.
+    unrelated: float  # the usual cosine of two texts that have nothing in common
+    is_slow: bool  # Its notes are read in the background, and not by the question that needs them.
+
+    def embed_note(self, title: str, body: str) -> NoteVectors:
+        """Give one vector for each passage of a note. There is always at least one."""
+
+    def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
+        """Give a question's vector, of length 1. `words` are its telling ones, with their worth."""
+
+
+class Coverage(NamedTuple):
+    """How much of the vault can be searched by meaning on this machine."""
+
+    model: str | None
+    done: int = 0  # notes
+    total: int = 0
