@@ -1,6 +1,7 @@
 """A note as Obsidian reads it. Reading never fails: what is wrong is in `problem`."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
@@ -46,11 +47,13 @@ class Note:
 
     def value(self, name: str) -> str:
         """A property as one line of text: the first item of a list, and empty if unset."""
-        return next(iter(self.values(name)), "")
+        values = self.values(name)
+        return values[0] if values else ""
 
     def values(self, name: str) -> list[str]:
-        if (found := self.properties.get(self.key(name))) is None:
+        if name.lower() not in self._spellings:
             return []
+        found = self.properties[self.key(name)]
         items = found if isinstance(found, list) else [found]
         return [text for item in items if isinstance(item, str) for text in texts_of(item)]
 
@@ -62,7 +65,9 @@ class Note:
 
     def listed(self, name: str, separator: str = ",") -> list[str]:
         """A list property, also where it was typed as one string."""
-        if not isinstance(self.properties.get(self.key(name)), str):
+        if name.lower() not in self._spellings:
+            return []
+        if not isinstance(self.properties[self.key(name)], str):
             return self.values(name)
         return [item.strip() for item in re.split(separator, self.value(name)) if item.strip()]
 
@@ -149,7 +154,7 @@ class Note:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return find_entries(self.lines, self.blocks)
+        return find_entries(self.lines, self._blocks_if_needed())
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -157,4 +162,8 @@ class Note:
 
     @cached_property
     def _prose(self) -> str:
-        return without_code(self.body, self.blocks)
+        return without_code(self.body, self._blocks_if_needed())
+
+    def _blocks_if_needed(self) -> Iterator[Block]:
+        """The blocks, which are parsed only once somebody asks for the first."""
+        yield from self.blocks

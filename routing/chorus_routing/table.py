@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from chorus.errors import UnknownKind
+from chorus.model.calendar.formats import DateFormat
+from chorus.model.days import day_of_path
 from chorus.model.jsonfile import parse_object
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import owner_of
@@ -53,7 +55,14 @@ class Routes:
 
     def day_of(self, path: str) -> date | None:
         """The day whose daily note this path is, if it is one."""
-        return next(filter(None, (route.day_of(path) for route in self.places("daily"))), None)
+        for folder, names in self._daily_places:
+            if day := day_of_path(path, folder, names):
+                return day
+        return None
+
+    @cached_property
+    def _daily_places(self) -> list[tuple[str, DateFormat]]:
+        return [(route.folder, route.file_names) for route in self.places("daily")]
 
     def capturable(self) -> list[str]:
         """The kinds that `capture` can make."""

@@ -85,7 +85,7 @@ def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> lis
 
     `blocks` are the body's, if they are known.
     """
-    if blocks is None and not any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines):
+    if not any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines):
         return []
     entries = []
     for block in each_block("".join(lines)) if blocks is None else blocks:
