@@ -14,7 +14,8 @@ def test_recall_by_someone_who_is_no_member_says_so(alice):
 def test_a_hit_in_a_conflict_reads_as_its_members_versions(alice):
     versions = [Version("alice", "Ship on Monday.\n"), Version("bob", "Ship on Friday.\n")]
     alice.write("Plan.md", render(versions))
-    assert alice.recall("monday").hits[0].snippet == "Ship on Monday. bob: Ship on Friday."
+    snippet = alice.recall("monday").hits[0].snippet
+    assert snippet == "alice: Ship on Monday. bob: Ship on Friday."
 
 
 def test_a_query_is_never_search_syntax(alice):

@@ -24,7 +24,7 @@ _BACKLINKS = 0.04
 # What is left of the score of such a note.
 TEMPLATE = 0.25
 _SUPERSEDED = 0.7
-_EMPTY_SESSION = 0.4
+_EMPTY_SESSION = 0.25
 _NAMED = 10  # More than any note scores that the question does not name.
 
 _LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")

@@ -19,6 +19,7 @@ _IN_NAME, _IN_HEADING = 0.15, 0.6
 _FROM_BEFORE, _FROM_AFTER = 0.7, 0.4
 _SECOND_PLACE = 0.4  # of the best score, from which a piece elsewhere is shown too
 _CONTEXT_CHARS = 300  # A shorter snippet is filled up with what stands around it.
+_LARGEST_GAP = 1000  # characters between two statements that follow one another
 _MEANT = 0.3  # of the question's worth, for the piece that is closest in meaning
 _REASON = 0.3  # of the question's worth, for a piece that gives a reason when asked why
 _GIVES_REASON = r"(?i)\b(?:because|since|so that|in order to|due to|reasons?|to avoid)\b"
@@ -136,14 +137,15 @@ class Reading:
 
 def _pieces(credited: Sequence[Credited], matcher: Matcher) -> list[_Piece]:
     found = []
-    run, last_setting = 0, None
+    run, last_setting, last_end = 0, None, 0
     for number, each in enumerate(credited):
         statement = each.statement
         is_alone = statement.form in (Form.PROPERTY, Form.ROW) or not each.stands
         entry = statement.outer_end if statement.stamp else None
         setting = (statement.heading, each.said, entry, number if is_alone else None)
-        run += setting != last_setting
-        last_setting = setting
+        # Of a huge note, only some statements are read.
+        run += setting != last_setting or statement.outer_start > last_end + _LARGEST_GAP
+        last_setting, last_end = setting, statement.outer_end
         for line, text in pieces(statement.text):
             found.append(_Piece(number, statement.line + line, text, run, matcher.worths(text)))
     return found

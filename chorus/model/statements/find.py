@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from chorus.model.days import find_day
 from chorus.model.markdown.blocks import Block, Kind, cells_of, each_block
+from chorus.model.markdown.conflicts import OPENING
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.sections import title_of
 from chorus.model.properties.keys import split_keys
@@ -28,6 +29,7 @@ BOOKKEEPING = frozenset(
 
 _CHECKBOX = re.compile(r"\[[^\]\n]\][ \t]+")
 _BLOCK_ID = re.compile(r"\s\^[\w-]+$")
+_VERSION = re.compile(r"\[!quote\] (\S+)")
 _FORMATTING = str.maketrans("|", " ", "*_~`=\\")
 
 
@@ -47,7 +49,9 @@ class Statement(NamedTuple):
     outer_start: int = 0  # where the outermost block around it does
     outer_end: int = 0
     heading: str | None = None
-    label: str = ""  # what gives its words their sense: a task's checkbox, or a table's head
+    label: str = (
+        ""  # what gives its words their sense: a checkbox, a table's head, or whose version
+    )
     stamp: Said | None = None  # of the entry that it is part of
     credited: Said = Said()  # by the remark on an ended statement
     since: date | None = None  # the day from which it was true, if earlier than its date
@@ -111,12 +115,15 @@ class _BodyReader:
         self._outer_start = self._outer_end = 0
         self._stamp: Said | None = None
         self._since: date | None = None
+        self._is_in_conflict = False
+        self._version = ""  # inside a conflict, the member whose version is being read
 
     def statements_of(self, outer: Block) -> Iterator[Statement]:
         if outer.kind is Kind.HEADING:
             self._heading = title_of(self._body, outer)
         self._outer_start, self._outer_end = outer.start, outer.end
         self._stamp = self._since = None
+        self._is_in_conflict, self._version = self._body.startswith(OPENING, outer.start), ""
         return self._walk([outer], outer)
 
     def _walk(self, blocks: Iterable[Block], parent: Block) -> Iterator[Statement]:
@@ -139,6 +146,8 @@ class _BodyReader:
             if parent.start == self._outer_start and body[start : start + 1].isdigit():
                 start = self._after_stamp(parent, start)
         elif opens_parent and parent.kind is Kind.QUOTE and body.startswith("[!", start):
+            if self._is_in_conflict and not self._opens_a_version(block, parent):
+                return
             start = self._after_callout_title(block, parent)
         # A line at the margin below an entry renders as part of it, but may be someone else's.
         if self._stamp and (loose := re.compile(r"\n(?=[^\s>])").search(body, start, end)):
@@ -158,6 +167,12 @@ class _BodyReader:
         self._stamp = Said(entry.member, find_day(entry.day))
         words, self._since = read_since(entry.text)
         return item.start + len(line) - len(words)
+
+    def _opens_a_version(self, block: Block, callout: Block) -> bool:
+        """Take note of whose version of a conflict this is. The rest of the callout is our own."""
+        found = _VERSION.match(self._body, block.content)
+        self._version = found[1] if found else self._version
+        return bool(found) and callout.end_line > block.line + 1
 
     def _after_callout_title(self, block: Block, callout: Block) -> int:
         """A callout's title is no statement, unless it is all that the callout says."""
@@ -210,7 +225,7 @@ class _BodyReader:
             self._outer_start,
             self._outer_end,
             self._heading,
-            label,
+            f"{self._version}: {label}" if self._version and form is Form.TEXT else label,
             self._stamp,
             credited,
             self._since,
