@@ -58,7 +58,9 @@ def unpack_release(folder):
 
 def play(alice, bob, remote):
     bob("init", bob.vault, "--group", "acme", "--member", "bob", "--remote", remote)
-    acme = bob("capture", "company", "Acme", "--body", "Acme pays net 30.\n\nIt is in Oslo.")["path"]
+    acme = bob("capture", "company", "Acme", "--body", "Acme pays net 30.\n\nIt is in Oslo.")[
+        "path"
+    ]
     bob("capture", "concept", "Cold fusion", "--body", "It works.")
     bob("sync")
     expect("Bob runs the release", "confidence" not in bob("recall", "Acme"))

@@ -52,7 +52,7 @@ def timed(command, vault):
 
 
 def memory_of_all(command, vault):
-    """The most megabytes that a command and its children hold at once, sampled 20 times a second."""
+    """The most megabytes that a command and its children hold at once, in frequent samples."""
     peak = 0
     with subprocess.Popen(
         command, cwd=vault, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -105,7 +105,9 @@ def chorus_rows(vault, state, runs):
     timed([program, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
     timed(edited(-1), vault)
     yield paired("first index", unindexed, vault, 3 if runs >= 5 else 1, 50)
-    print(f"| first index, all processes | | | | 150 MB | {memory_of_all(unindexed(0), vault):.0f} |")
+    print(
+        f"| first index, all processes | | | | 150 MB | {memory_of_all(unindexed(0), vault):.0f} |"
+    )
     yield paired("recall, one word", lambda run: recall, vault, runs, 1.8)
     yield paired("recall, a question", lambda run: question, vault, runs, 1.8)
     yield paired("recall after a capture", after_capture, vault, runs, 2)

@@ -45,7 +45,7 @@ def wrong_mentions(content):
 
 def test_every_command_and_flag_that_is_mentioned_exists():
     assert (
-        len(list(wrong_mentions("`chorus forget`, `chorus log x --all`, `chorus inbox pop`"))) == 3
+        len(list(wrong_mentions("`chorus erase`, `chorus log x --all`, `chorus inbox pop`"))) == 3
     )
     wrong = {file.name: list(wrong_mentions(text(file))) for file in PAGES_AND_SEEDS + SOURCE}
     assert {name: found for name, found in wrong.items() if found} == {}

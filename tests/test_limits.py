@@ -69,7 +69,7 @@ def test_a_note_past_the_limit_is_named_and_stops_nothing(alice):
     assert not alice.recall("walrus").hits
     assert any("10 MB" in notice for notice in alice.load(sync=False).notices)
     assert [finding.rule for finding in alice.lint(path).findings] == ["over-limit"]
-    assert alice.health().notes
+    assert alice.health().members
 
 
 @pytest.mark.parametrize("block", FRONTMATTERS.values(), ids=FRONTMATTERS)
@@ -107,7 +107,7 @@ def test_a_long_passage_is_found_or_missed_in_a_long_note(alice):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
-def test_a_note_just_under_the_limit_is_recalled_in_modest_memory(alice):
+def test_a_note_just_under_the_limit_is_recalled_in_modest_memory(alice, monkeypatch):
     import resource
 
     def cap():
@@ -115,5 +115,6 @@ def test_a_note_just_under_the_limit_is_recalled_in_modest_memory(alice):
 
     line = "- a line of the length that people write, with a `span` of code in it\n"
     alice.write("big.md", line * (NOTE_BYTES // len(line) - 1) + "\nWalrus\n")
+    monkeypatch.setenv("CHORUS_SEMANTIC", "off")  # A model's libraries reserve more than the cap.
     ran = process("recall", "walrus", "--json", preexec_fn=cap)
     assert [hit["snippet"] for hit in ran.json["hits"]] == ["Walrus"]

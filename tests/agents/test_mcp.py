@@ -59,7 +59,7 @@ def test_an_agents_whole_day(team, alice, bob):
         assert "You work for alice" in await call("load")
         assert (await call("recall", query="acme terms"))["hits"][0]["author"] == "bob"
         assert "append" in await call("capture", kind="company", title="ACME Inc", fails=True)
-        await call("append", note="Acme Corp", text="Net 45 now.", heading="2026")
+        await call("append", note="Acme Corp", text="They moved to Leeds.", heading="2026")
         await call("edit", note="Acme Corp", old='{"a": 1}', new="null", set={"seats": 5})
         assert "Limits: null" in (await call("read", note="Acme Corp"))["text"]
         await call("capture", kind="decision", title="Use Postgres", tags=["db"])

@@ -32,6 +32,7 @@ CASES = {
     "retired-path": (1, {"_agent/sessions/old.md": ""}, {"_agent/sessions/alice/old.md": ""}),
     "conflict-marker": (2, {"x.md": f"t\n{MARKERS}"}, {"x.md": f"Title\n=======\n```\n{MARKERS}```\n"}),
     "open-conflict": (1, {"x.md": CALLOUT}, {"x.md": f"```\n{CALLOUT}```\n"}),
+    "statements-disagree": (3, {"x.md": "Acme pays net 30.\n\n- 2026-01-02 [alice] Acme pays net 45."}, {"x.md": "~~Acme pays net 30.~~\n\n- 2026-01-02 [alice] Acme pays net 45."}),
     "duplicate-heading": (2, {DAY: "## Agent Log\n## agent log\n"}, {DAY: "## Agent Log\n```\n## Agent Log\n```\n"}),
     "unattributed-line": (2, {DAY: "## Agent Log\n- 10:00 did it\n"}, {DAY: "- milk\n## Agent Log\n- 10:00 [alice] a\n  - b\n## Mine\n- c"}),
     "unknown-member": (4, {"projects/x.md": note(author="zed")}, {"x.md": "---\nauthor: Tolstoy\n---\n- 10:00 [lunch] soup"}),

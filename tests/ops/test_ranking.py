@@ -9,7 +9,7 @@ FILLER = "The team met and went through the usual list of things for the week. "
 CHATTER = "\n\n".join([FILLER * 2] * 6)
 
 NOTES = {
-    **{f"Standup {name}.md": f"The service team reviewed the service of {name}." for name in "ABCDEF"},
+    **{f"Standup {name}.md": f"The service team saw the service of {name}." for name in "ABCDEF"},
     "Bird report.md": "A kestrel nests on the roof of the office.",
     "Service review.md": "The service team reviewed the service, and the team liked the service.",
     "Long notes.md": f"The printer is a new printer.\n\n{CHATTER}\n\nThe lease ends.",
@@ -65,5 +65,7 @@ def memory(tmp_path, monkeypatch):
 
 
 def test_every_question_gets_its_note_first(memory):
-    first = {name: memory.recall(question).hits[0].path for name, (question, _) in QUESTIONS.items()}
+    first = {
+        name: memory.recall(question).hits[0].path for name, (question, _) in QUESTIONS.items()
+    }
     assert first == {name: path for name, (_, path) in QUESTIONS.items()}

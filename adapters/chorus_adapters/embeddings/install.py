@@ -60,7 +60,7 @@ def _folder_of(name: str) -> Path:
         file = next((each for each in _MODEL_FILES if each in offered), None)
         wanted = [file or "", f"{file}_data", "tokenizer.json", "1_Pooling/config.json"]
         folder = snapshot_download(name, allow_patterns=wanted) if file else None
-    except Exception as error:  # The client lets the errors of its HTTP library through.
+    except Exception as error:  # noqa: BLE001 - It lets its HTTP library's errors through.
         cause = str(error).strip().partition("\n")[0][:200]
         raise Unreachable(
             f"{name} could not be downloaded from Hugging Face ({cause}). Check its id and the "

@@ -1,7 +1,6 @@
 """A sentence model, run through ONNX. It needs the `sentence` extra."""
 
 import json
-import os
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
@@ -40,7 +39,9 @@ class SentenceModel:
         self.identity, self.unrelated = choice.identity, choice.unrelated
         # The E5 family was trained with these words before each text.
         is_e5 = "e5" in Path(choice.name).name.lower().split("-")
-        self._before_question, self._before_passage = ("query: ", "passage: ") if is_e5 else ("", "")
+        self._before_question, self._before_passage = (
+            ("query: ", "passage: ") if is_e5 else ("", "")
+        )
         pooling = folder / "1_Pooling" / "config.json"
         self._uses_first_token = pooling.exists() and bool(
             json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
@@ -70,7 +71,7 @@ class SentenceModel:
         return NoteVectors([passage.line for passage in passages] or [-1], as_bytes(vectors))
 
     def measure_unrelated(self) -> float:
-        """Find the usual cosine of unrelated texts. It is near 0 in some models, and .7 in others."""
+        """Find the usual cosine of unrelated texts. Models differ, from 0 to 0.7."""
         questions = np.array([self._embed(self._before_question + text) for text in _UNRELATED])
         passages = np.array([self._embed(self._before_passage + text) for text in _UNRELATED])
         is_other = ~np.eye(len(_UNRELATED), dtype=bool)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
 
 _WIDTH = 256
 _STRETCH_CHARS = 120
+_MOST_STRETCHES = 5000  # The rest of a longer note is found by its words alone.
 # How much of the stretches before and after it a stretch takes on.
 _CONTEXT = 0.3
 
@@ -44,7 +46,8 @@ class WordVectors:
         return list(unit(sum(known, np.zeros(_WIDTH, "f4"))))
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
-        lines, texts = zip((-1, title), *stretches(body, _STRETCH_CHARS), strict=True)
+        passages = islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES)
+        lines, texts = zip((-1, title), *passages, strict=True)
         alone = np.zeros((len(texts), _WIDTH), "f4")
         for at, text in enumerate(texts):
             if words := [self._word(word) for word in words_of(text) if _is_known(word)]:

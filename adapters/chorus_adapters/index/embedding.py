@@ -11,7 +11,7 @@ from chorus.errors import Locked
 from chorus.ports.embeddings import Embedder, NoteVectors
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.lock import locked
-from chorus_adapters.embeddings.choice import load_model
+from chorus_adapters.embeddings.loading import load_model
 from chorus_adapters.index import database
 from chorus_adapters.index.vectors import NoteVersion, open_vectors, wanted_by
 from chorus_adapters.programs import start_in_background

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from chorus.errors import Locked, Unsupported
 from chorus.ports.embeddings import Coverage
 from chorus.ports.progress import Progress
-from chorus_adapters.embeddings.choice import choice_file, load_model
+from chorus_adapters.embeddings.choice import choice_file
+from chorus_adapters.embeddings.loading import load_model
 
 if TYPE_CHECKING:
     from chorus_adapters.index.meaning import Meaning

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
-from chorus.ports.index import Index, Matches, Mention, NoteSummary, NoteText, Places
 from chorus.ports.embeddings import Coverage
+from chorus.ports.index import Index, Matches, Mention, NoteSummary, NoteText, Places
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
 from chorus_adapters.index import database, lookup

@@ -162,7 +162,9 @@ COMMANDS = (
         "Search by meaning too, with a sentence model",
         ["chorus embed Xenova/all-MiniLM-L6-v2", "chorus embed --wait"],
         [
-            optional("model", "a Hugging Face id to download, or a folder (default: show progress)"),
+            optional(
+                "model", "a Hugging Face id to download, or a folder (default: show progress)"
+            ),
             flag("--wait", "read the notes now, and not in the background"),
             flag("--off", "stop using the model on this machine"),
         ],

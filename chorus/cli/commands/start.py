@@ -94,7 +94,9 @@ def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:
             entries = step.result.as_dict()["text"].split("\n")
             yield from (f"        {line}" for line in entries if line.startswith("- "))
         else:
-            for line in filter(None, shows[name](step.result, args)):
+            # A recall's question is its last word, and its matches are made to stand out.
+            given = Namespace(**vars(args), query=shlex.split(step.command)[-1:])
+            for line in filter(None, shows[name](step.result, given)):
                 yield ["        ", *([line] if isinstance(line, str) else line)]
     yield ""
     yield ["Open ", place(demo.vaults["alice"]), " in Obsidian to look around."]
