@@ -19,7 +19,7 @@ NOTES = {
     "Backups.md": "They run at night, and are kept for a month.",
     "Audit.md": "They asked about backups, and are kept informed.",
     "Chores.md": "---\ntags: [gardening]\n---\nWater the ferns.",
-    "Hiring plan A.md": "---\nstatus: superseded\nsuperseded_by: '[[Headcount]]'\n---\nHire welders.",
+    "Hiring.md": "---\nstatus: superseded\nsuperseded_by: '[[Headcount]]'\n---\nHire welders.",
     "Headcount.md": "We take on two apprentices.",
     "Vendors.md": f"{FILLER} Our caterer is Luigi.",
     "Templates/Vendor.md": "Our caterer is {{name}}.",
