@@ -22,6 +22,7 @@ from chorus.vault.rules import GroupRules
 if TYPE_CHECKING:
     from chorus.ports.index import Index
     from chorus.ports.repository import Repository
+    from chorus.ports.signatures import Signatures
     from chorus.ports.source import Source
 
 R = TypeVar("R", bound=Result)
@@ -128,7 +129,13 @@ def _git(config: Config) -> tuple[Backend, GroupRules]:
     history = GitHistory(root)
     worktree = FolderWorktree(root, history.uncommitted)
     backend = Backend(store, history, sync, removals=sync, notices=store.notices, worktree=worktree)
-    return backend, rules
+    return backend._replace(signatures=lambda: _signatures(root)), rules
+
+
+def _signatures(root: Path) -> Signatures:
+    from chorus_adapters.git.signatures import GitSignatures
+
+    return GitSignatures(root)
 
 
 def _registered(config: Config) -> Backend:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from chorus.ports.history import History
 from chorus.ports.outbox import Outbox
 from chorus.ports.removals import RemovalLedger
+from chorus.ports.signatures import Signatures
 from chorus.ports.store import Store, Worktree
 from chorus.ports.sync import Sync
 
@@ -25,3 +26,5 @@ class Backend(NamedTuple):
     # What the store has had to say during the operation. It adds to this as it goes.
     notices: Sequence[str] = ()
     worktree: Worktree | None = None
+    # Opened on demand, since few operations need it.
+    signatures: Callable[[], Signatures] | None = None

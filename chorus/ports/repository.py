@@ -1,6 +1,14 @@
 """Define how a vault is set up as a git clone."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+
+class RemoteBranch(NamedTuple):
+    """This describes the branch of a remote on which a vault would be shared."""
+
+    name: str | None  # None: the remote is empty, and takes whichever branch is pushed
+    files: list[str]  # none if the branch does not exist yet
+    is_related: bool = False  # whether it has a commit in common with the vault
 
 
 class Repository(Protocol):
@@ -18,11 +26,30 @@ class Repository(Protocol):
     def remote_is_empty(self, url: str) -> bool:
         """Return whether nothing was ever pushed there."""
 
-    def clone(self, url: str) -> None:
-        """Clone into an absent or empty folder. A failure leaves nothing behind."""
+    def look_at(self, url: str, branch: str | None) -> RemoteBranch:
+        """Find out what the remote has on that branch, or on its default. Leaves no trace."""
 
-    def prepare(self, remote: str | None) -> list[str]:
-        """Make the folder a clone, or complete its settings. Returns notices. Safe to repeat."""
+    def clone(self, url: str, *, branch: str | None = None, may_create: bool = False) -> None:
+        """Clone into an absent or empty folder. A failure leaves nothing behind.
+
+        With no `branch`, it takes the remote's default, unless only another holds a vault.
+        With `may_create`, a branch that the remote lacks starts from the default.
+        """
+
+    def prepare(self, remote: str | None, *, branch: str | None = None) -> list[str]:
+        """Make the folder a clone, or complete its settings. Returns notices. Safe to repeat.
+
+        With `branch`, the clone goes on from where it is, and syncs that branch from now on.
+        """
+
+    def branch(self) -> str | None:
+        """Return the remote's branch that the clone syncs with."""
+
+    def make_room(self, paths: list[str], member: str) -> list[str]:
+        """Rename these files on the remote, where they differ from the folder's. Returns notices."""
+
+    def depends_on_folder(self) -> bool:
+        """Return whether the member has git settings that apply only in certain folders."""
 
     def would_share(self, ignore: list[str]) -> list[str]:
         """Return the files that a push would share, given these further ignore patterns."""

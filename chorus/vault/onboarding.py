@@ -4,9 +4,12 @@ import difflib
 import shlex
 
 from chorus.model.note import LEFT, Note
+from chorus.model.signing_keys import PROPERTY, listed_keys
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 from chorus_scaffold import seed
+
+UNLISTED_KEY = "Git signs here with a key that your public note does not list."
 
 
 def is_onboarded(vault: Vault) -> bool:
@@ -44,13 +47,40 @@ def _plan_public_note(vault: Vault, draft: Draft) -> None:
             more = {"member": member, "tags": ["member"], "git_emails": [email] if email else []}
             body = seed("member/person.md", member)
             draft.put(path, seeds.new_note(vault, "person", member, body, more))
+            _plan_signing_key(vault, draft, path)
             return
         note = Note.decode(path, data)
         if note.agent_written and note.value("member") in ("", member):
             draft.set(path, "member", member)
             if email and email not in note.listed("git_emails"):
                 draft.set(path, "git_emails", [*note.listed("git_emails"), email])
+            _plan_signing_key(vault, draft, path)
             return
+
+
+def _plan_signing_key(vault: Vault, draft: Draft, path: str) -> None:
+    """List the key that git signs with here, if it is the member's first.
+
+    A further key counts only if one that is listed already signs for it.
+    """
+    if key := unlisted_key(vault):
+        if listed_keys(draft.note(path)):
+            vault.notify(f"{UNLISTED_KEY} {how_to_list(key, path)}")
+        else:
+            draft.set(path, PROPERTY, [key])
+
+
+def unlisted_key(vault: Vault) -> str | None:
+    """Return the key that signs the member's commits here, if their public note lacks it."""
+    key = vault.backend.signatures().own_key(vault.member) if vault.backend.signatures else None
+    return None if key is None or key in vault.roster.keys(vault.member) else key
+
+
+def how_to_list(key: str, path: str) -> str:
+    return (
+        f"On a machine of yours whose key is listed, or on another member's who signs, add this "
+        f"under `{PROPERTY}` in {path} and sync: {key}"
+    )
 
 
 def _welcome(vault: Vault) -> list[str]:

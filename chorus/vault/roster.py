@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 
 from chorus.model.names import MEMBER_PATTERN
 from chorus.model.note import LEFT, Note
+from chorus.model.signing_keys import listed_keys
 from chorus.ports.history import Identity
 from chorus.ports.store import Store
 from chorus.vault.reading import read_note
@@ -36,7 +36,7 @@ class Roster:
         return note.value(LEFT) if note else ""
 
     def public_note(self, member: str) -> Note | None:
-        return next(self._public_notes(member), None)
+        return next(iter(self.public_notes(member)), None)
 
     def has(self, name: str) -> bool:
         """Return whether this is a member now. One may have arrived since `members` was read."""
@@ -57,12 +57,16 @@ class Roster:
         return identity.member or self._by_email.get(identity.email.lower()) or named
 
     def emails(self, member: str) -> list[str]:
-        notes = self._public_notes(member)
+        notes = self.public_notes(member)
         return [email.lower() for note in notes for email in note.listed("git_emails")]
 
-    def _public_notes(self, member: str) -> Iterator[Note]:
+    def keys(self, member: str) -> set[str]:
+        """Return the signing keys that the member lists now. `KeyHistory` knows which count."""
+        return {key for note in self.public_notes(member) for key in listed_keys(note)}
+
+    def public_notes(self, member: str) -> list[Note]:
         notes = (read_note(self._store, path) for path in self.public_note_paths(member))
-        return (note for note in notes if note and note.value("member") == member)
+        return [note for note in notes if note and note.value("member") == member]
 
     @cached_property
     def _by_email(self) -> dict[str, str | None]:

@@ -52,9 +52,13 @@ def git_version(folder: Path) -> tuple[int, ...]:
     return _Runner(folder).version_info
 
 
-def create_repo(root: Path, *, use_template: bool = True) -> git.Repo:
+def create_repo(
+    root: Path, *, use_template: bool = True, object_format: str | None = None
+) -> git.Repo:
     """Create a repository on the branch `main`, by default from the member's git template."""
     env = {} if use_template else {"GIT_TEMPLATE_DIR": ""}
+    if object_format:
+        env["GIT_DEFAULT_HASH"] = object_format
     return _Repo.init(root, expand_vars=False, initial_branch="main", quiet=True, env=env)
 
 

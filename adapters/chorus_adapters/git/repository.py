@@ -3,15 +3,19 @@
 import os
 import re
 import shutil
+import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chorus.errors import NoGit, UsageError
 from chorus.model.paths import PRIVATE
+from chorus.ports.repository import RemoteBranch
 from chorus.trace import without_logins
 from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.git.clone.adoption import rename_on_remote
+from chorus_adapters.git.clone.branches import branch_with_vault, continue_on, no_such_branch
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
 from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
@@ -20,7 +24,7 @@ from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
 from chorus_adapters.git.plumbing.records import read_tree
-from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.plumbing.remote import Listing, Remote
 from chorus_adapters.git.sync.lfs import expect_pointers
 
 _OLDEST = (2, 38)
@@ -36,6 +40,7 @@ class GitRepository:
     def __init__(self, root: Path, timeout: float) -> None:
         self._root = root.absolute()
         self._timeout = timeout
+        self._object_format: str | None = None  # the remote's, once it has been asked
 
     def require_git(self) -> None:
         version = git_version(Path(tempfile.gettempdir()))
@@ -56,24 +61,45 @@ class GitRepository:
             return None
         return Git(layout).settings.get(f"remote.{upstream.remote}.url")
 
-    def remote_is_empty(self, url: str) -> bool:
-        with _scratch_repository() as git:
-            return not Remote(git, _absolute_address(url), self._timeout).branches()[0]
+    def branch(self) -> str | None:
+        upstream = Layout(self._root).upstream()
+        return upstream.branch if upstream else None
 
-    def clone(self, url: str) -> None:
+    def remote_is_empty(self, url: str) -> bool:
+        with self._visiting(_absolute_address(url)) as (_, listing):
+            return not listing.branches
+
+    def look_at(self, url: str, branch: str | None) -> RemoteBranch:
+        url = _absolute_address(url)
+        own = Layout(self._root).branch()
+        with self._visiting(url) as (git, listing):
+            remote = Remote(git, url, self._timeout)
+            if git.layout.object_format() != listing.object_format:
+                raise remote.refusals.other_hash()
+            name = branch or (own if own in listing.branches else listing.default)
+            if name is None or name not in listing.branches:
+                return RemoteBranch(name, [])
+            remote.download(name)
+            commit = listing.branches[name]
+            is_related = git.attempt("merge-base", "HEAD", commit).status == 0
+            return RemoteBranch(name, list(read_tree(git, commit)), is_related)
+
+    def clone(self, url: str, *, branch: str | None = None, may_create: bool = False) -> None:
         with disk_errors(f"clone into {self._root}"):
             if self._root.exists() and (self._root.is_file() or any(self._root.iterdir())):
                 raise UsageError(f"{self._root} is not empty. Give a new or an empty folder.")
             with _removed_on_failure(self._root):
-                self._download(_absolute_address(url))
+                self._download(_absolute_address(url), branch, may_create)
 
-    def prepare(self, remote: str | None) -> list[str]:
+    def prepare(self, remote: str | None, *, branch: str | None = None) -> list[str]:
         if not Layout(self._root).exists():
             self._create()
-        git = Git(Layout(self._root))
         existing = self.remote()
         if remote and not existing:
             add_origin(self._root, _absolute_address(remote))
+        if branch:
+            continue_on(Git(Layout(self._root)), branch)
+        git = Git(Layout(self._root))
         for key, value in _wanted_settings(git).items():
             git.run("config", "--", key, value)
         if remote and existing and existing not in (remote, _absolute_address(remote)):
@@ -82,6 +108,14 @@ class GitRepository:
                 f"To change it, run `git remote set-url origin {without_logins(remote)}` there."
             ]
         return []
+
+    def make_room(self, paths: list[str], member: str) -> list[str]:
+        git = Git(Layout(self._root))
+        return rename_on_remote(git, Remote(git, self.remote() or "", self._timeout), paths, member)
+
+    def depends_on_folder(self) -> bool:
+        with _scratch_repository() as git:
+            return any(key.startswith("includeif.gitdir") for key in git.settings)
 
     def would_share(self, ignore: list[str]) -> list[str]:
         if not self._root.is_dir():
@@ -112,20 +146,56 @@ class GitRepository:
     def _create(self) -> None:
         with disk_errors(f"create {self._root}"):
             (self._root / ".git").mkdir(parents=True, exist_ok=True)
-        create_repo(self._root).close()
+        create_repo(self._root, object_format=self._object_format).close()
 
-    def _download(self, url: str) -> None:
-        """Clone step by step, since `git clone` gives up on a name that this disk cannot hold."""
+    def _create_for(self, url: str) -> tuple[Git, Listing]:
+        """Make a repository in the remote's object format, with that remote as its origin."""
         self._create()
         add_origin(self._root, url)
         git = Git(Layout(self._root))
+        listing = Remote(git, url, self._timeout).listing()
+        self._object_format = listing.object_format
+        if git.layout.object_format() != listing.object_format:
+            shutil.rmtree(self._root / ".git")
+            self._create()
+            add_origin(self._root, url)
+        return Git(Layout(self._root)), listing
+
+    @contextmanager
+    def _visiting(self, url: str) -> Iterator[tuple[Git, Listing]]:
+        """List a remote from the vault's own folder, since git's settings may depend on that.
+
+        Where the folder is no repository yet, it is one only for the length of the block.
+        """
+        if (layout := Layout(self._root)).exists():
+            yield Git(layout), Remote(Git(layout), url, self._timeout).listing()
+            return
+        places = (layout.git_dir, self._root, *self._root.parents)
+        absent = [place for place in places if not os.path.lexists(place)]
+        try:
+            yield self._create_for(url)
+        finally:
+            if layout.git_dir in absent and layout.git_dir.exists():
+                shutil.rmtree(layout.git_dir, onerror=_retry_as_writable)
+            for folder in absent[1:]:
+                with suppress(OSError):
+                    folder.rmdir()
+
+    def _download(self, url: str, wanted: str | None, may_create: bool) -> None:
+        """Clone step by step, since `git clone` gives up on a name that this disk cannot hold."""
+        git, listing = self._create_for(url)
         remote = Remote(git, url, self._timeout)
-        names, default = remote.branches()
-        if branch := next((name for name in (default, "main", *names) if name in names), None):
-            head = remote.fetch(Upstream("origin", branch)).head
-            git.run("symbolic-ref", "HEAD", BRANCHES + branch)
-            _check_out(git, branch, head or "HEAD")
-        self.prepare(None)
+        if wanted in listing.branches:
+            start = wanted
+        elif wanted and listing.branches and not may_create:
+            raise no_such_branch(url, wanted, listing)
+        else:
+            start = listing.default if may_create else branch_with_vault(git, remote, listing)
+        if start:
+            head = remote.fetch(Upstream("origin", start)).head
+            git.run("symbolic-ref", "HEAD", BRANCHES + start)
+            _check_out(git, start, head or "HEAD")
+        self.prepare(None, branch=wanted)
 
 
 def _check_out(git: Git, branch: str, commit: str) -> None:
@@ -167,6 +237,12 @@ def _absolute_address(url: str) -> str:
     if url.startswith("-") or "\n" in url:
         raise UsageError(f"{without_logins(url)!r} is not a git address. Give a URL or a folder.")
     return url if re.match(r"[^/\\]{2,}:", url) else os.path.abspath(os.path.expanduser(url))
+
+
+def _retry_as_writable(remove: Callable[[str], object], path: str, _: object) -> None:
+    """Delete one of git's read-only objects, which Windows has refused to delete."""
+    os.chmod(path, stat.S_IWRITE)
+    remove(path)
 
 
 @contextmanager

@@ -73,10 +73,13 @@ def _show_moved(moved: Moved, args: Namespace) -> Iterator[Line]:
 def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
     names = [change.member or change.author or "-" for change in listed.changes]
     width = max(map(len, names), default=0)
+    any_verified = any(change.verified for change in listed.changes)
     for change, name in zip(listed.changes, names, strict=True):
         no_time = "before the clone" if change.commit else "not committed"
         when = change.time[:16].replace("T", " ") if change.time else no_time
         start = [faint(f"{(change.commit or '')[:8]:<8} {when:<16} "), who(f"{name:<{width}} ")]
+        if any_verified:
+            start.append(good("verified ") if change.verified else " " * 9)
         yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
     if not listed.changes:
         yield "No commit has touched this yet."

@@ -1,7 +1,7 @@
 """Show who changed what and when, down to the line."""
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import datetime
 
 from chorus.errors import NotFound, UsageError
@@ -11,6 +11,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.history import Commit, Identity
 from chorus.vault import Vault
+from chorus.vault.key_history import verified_members
 from chorus.vault.lookup import find_note
 
 
@@ -30,6 +31,7 @@ class Change:
     paths: tuple[str, ...] = ()
     line: int | None = None
     text: str | None = None
+    verified: bool = False  # whether one of the member's own keys signed the commit
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,16 @@ class HistoryOperation(VaultOperation[Changes]):
         if self.note is not None:
             if self.blame:
                 path = find_note(vault, self.note)
-                return Changes(path, tuple(_lines(vault, path)))
+                return Changes(path, _marked(vault, list(_lines(vault, path))))
             path = _present_or_deleted(vault, self.note)
         commits = history.commits(path=path, limit=self.limit)
-        return Changes(path, tuple(change_of(vault, commit) for commit in commits))
+        return Changes(path, _marked(vault, [change_of(vault, commit) for commit in commits]))
+
+
+def _marked(vault: Vault, changes: list[Change]) -> tuple[Change, ...]:
+    """Mark the changes that their member's own key signed."""
+    signers = verified_members(vault, {change.commit for change in changes if change.commit})
+    return tuple(replace(c, verified=(c.commit, c.member) in signers.items()) for c in changes)
 
 
 def _present_or_deleted(vault: Vault, note: str) -> str:

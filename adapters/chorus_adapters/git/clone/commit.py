@@ -34,6 +34,7 @@ from chorus_adapters.git.plumbing.records import (
     read_tree,
     read_with_folders,
 )
+from chorus_adapters.git.plumbing.signing import signed_if_possible
 
 
 def commit_changes(
@@ -102,7 +103,8 @@ def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list
         after = sources | after
     summary = clean_message(operation.summary)
     drafts.append(objects.draft(operation._replace(summary=summary), after))
-    checkout.advance(head, objects.write(head, drafts, member), after, edits)
+    tip = signed_if_possible(git, head, objects.write(head, drafts, member), member)
+    checkout.advance(head, tip, after, edits)
     return notices
 
 

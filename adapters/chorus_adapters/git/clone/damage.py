@@ -134,7 +134,7 @@ def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
     if not thorough:
         return True
     # The index ends in a checksum of the rest, or in zeros where `index.skipHash` is set.
-    algorithm = layout.settings.get("extensions.objectformat", "sha1")
+    algorithm = layout.object_format()
     size = hashlib.new(algorithm).digest_size
     if data[-size:] == bytes(size):
         return layout.is_on("index.skiphash") or layout.is_on("feature.manyfiles")

@@ -102,6 +102,9 @@ class Layout:
         value = self.settings.get(key)
         return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
 
+    def object_format(self) -> str:
+        return self.settings.get("extensions.objectformat", "sha1")
+
     def has_removals(self) -> bool:
         return _read_text(self.work / "removals" / "ledger.json") not in ("", "[]")
 

@@ -140,7 +140,7 @@ class Objects:
 
     def id_of(self, data: bytes) -> str:
         """Return the id that git would give to a blob of these bytes."""
-        algorithm = self._git.settings.get("extensions.objectformat", "sha1")
+        algorithm = self._git.layout.object_format()
         return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
 
     def add(self, data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""Start git so that it never prompts, and never runs what a vault contains."""
+"""Start git so that it never asks on the terminal, and never runs what a vault contains."""
 
 import os
 import signal
@@ -18,9 +18,7 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
     "LANGUAGE": "C",
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
     "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
     "GIT_EDITOR": "true",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
@@ -60,12 +58,13 @@ def started(
     # Only to overrule a git that called us: naming the folder skips git's check of its owner.
     place = {name: value for name, value in place.items() if name in os.environ}
     place["GIT_CEILING_DIRECTORIES"] = str(clone.root.parent)
+    askpass = {} if has_ssh_askpass() else {"SSH_ASKPASS_REQUIRE": "never"}
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": into or subprocess.PIPE}
     try:
         process = subprocess.Popen(
             [_git_program(), *command],
             cwd=clone.root,
-            env={**os.environ, **_ENVIRONMENT, **place, **env},
+            env={**os.environ, **_ENVIRONMENT, **askpass, **place, **env},
             stderr=subprocess.PIPE,
             **pipes,
             **options,
@@ -74,6 +73,14 @@ def started(
         raise NoGit(NO_GIT) from None
     with process:
         yield process
+
+
+def has_ssh_askpass() -> bool:
+    """Return whether the member has told ssh to get passphrases from a program.
+
+    Without that, ssh would take our lack of a terminal as a reason to open a window.
+    """
+    return os.environ.get("SSH_ASKPASS_REQUIRE") in ("force", "prefer")
 
 
 def _git_program() -> str:

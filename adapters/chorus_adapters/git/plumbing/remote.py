@@ -1,51 +1,39 @@
-"""Fetch from the remote and push to it, and explain why that failed."""
+"""Fetch from the remote and push to it, with the member's own ssh command and credentials."""
 
 import math
 import os
 import re
+import tempfile
 from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from chorus.errors import AuthFailed, ChorusError, GitError, PushRejected, Unreachable
-from chorus.model.text import one_line
-from chorus.trace import without_logins
+from chorus.errors import ChorusError
 from chorus_adapters.git.plumbing.command import Git, GitResult
-from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Upstream
 from chorus_adapters.git.plumbing.locks import outwait_ref_locks
+from chorus_adapters.git.plumbing.process import has_ssh_askpass
+from chorus_adapters.git.plumbing.refusals import NETWORK, SSH_LOGIN_FAILED, Refusals, gist
 
 _RACE = re.compile(
     r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
-_AUTH = re.compile(
-    r"Authentication failed|could not read (Username|Password)|returned error: 40[134]"
-    r"|Permission denied \(|Permission to .* denied|[Aa]ccess denied|Host key verification failed"
-    r"|[Rr]epository (.* )?not found|certificate"
-)
-_NETWORK = re.compile(
-    r"[Cc]ould(n't| not) (resolve|connect)|(Failed|unable) to (connect|look up)|[Tt]imed? ?out"
-    r"|Connection (refused|reset|closed|aborted)|Network is|No route to host|Host is down"
-    r"|Temporary failure|Name or service|early EOF|hung up|unexpected disconnect|Broken pipe"
-    r"|RPC failed|returned error: (408|429|5\d\d)|Empty reply|(Recv|Send) failure|SSL_connect"
-    r"|SSL_read|gnutls_|TLS connection|kex_exchange|banner exchange|CONNECT tunnel|dial tcp"
-    r"|remote end|[Tt]oo slow|transfer closed|from proxy"
-)
 ABOUT_SIZE = re.compile(
     r"too (large|big)|size limit|file size|exceeds|maximum (allowed )?size|large file|\b413\b", re.I
 )
-_NOISE = re.compile(
-    r"(Enumerating|Counting|Compressing|Writing|Total|Delta|Done$|To |hint:|$)"
-    r"|failed to push some refs|Could not read from remote repository|.*% \("
-)
-_PREAMBLE = re.compile(
-    r"^(remote: *|fatal: |error: |unable to access '[^']*': |!\t\S+\t\[[a-z ]+\] )+"
-)
-# Git's advice, from here on, is about a terminal or about the wrong machine.
-_ADVICE = re.compile("Please make sure|Another git process")
+_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 # A race is lost to someone's push. If none shows after this many tries, it was no race.
 _MAX_REFUSALS = 5
-_SAFE = "Your work is safe on this machine, but not shared yet."
+
+
+class Listing(NamedTuple):
+    """A listing is what a remote says of itself before anything is fetched."""
+
+    branches: dict[str, str]  # the commit of each
+    default: str | None  # None: the remote has no branch yet
+    object_format: str  # sha1 or sha256
 
 
 class Fetched(NamedTuple):
@@ -63,23 +51,42 @@ class Remote:
         self._deadline = deadline
         self._refusals: Counter[str | None] = Counter()  # by the remote's head at the time
 
-    def branches(self) -> tuple[list[str], str | None]:
-        """Return the remote's branches, and the one that it calls its default."""
-        result = self.call("ls-remote", "--symref", "--", self._url, "HEAD", f"{BRANCHES}*")
+    def listing(self) -> Listing:
+        """Ask the remote for its branches and its object format."""
+        with tempfile.TemporaryDirectory() as folder:
+            # An empty remote lists no commit, so only the protocol tells its format.
+            packets = Path(folder) / "packets"
+            packets.touch()
+            result = self._list({"GIT_TRACE_PACKET": str(packets)})
+            is_sha256 = b"object-format=sha256" in packets.read_bytes()
         if result.status != 0:
             raise self._error_for(result)
-        listing = os.fsdecode(result.output)
-        default = re.search(rf"^ref: {BRANCHES}(.+)\tHEAD", listing, re.MULTILINE)
-        names = re.findall(rf"^\w+\t{BRANCHES}(.+)", listing, re.MULTILINE)
-        return names, default[1] if default else None
+        lines = os.fsdecode(result.output)
+        found = re.findall(rf"^(\w+)\t{BRANCHES}(.+)", lines, re.MULTILINE)
+        branches = {name: commit for commit, name in found}
+        named = re.findall(rf"^ref: {BRANCHES}(.+)\tHEAD", lines, re.MULTILINE)
+        default = next((name for name in (*named, "main", *branches) if name in branches), None)
+        is_sha256 = is_sha256 or any(len(commit) == 64 for commit in branches.values())
+        return Listing(branches, default, "sha256" if is_sha256 else "sha1")
+
+    def _list(self, env: Mapping[str, str]) -> GitResult:
+        # Under its name, the settings that the clone has for this remote apply too.
+        is_origin = self._git.settings.get("remote.origin.url") == self._url
+        place = "origin" if is_origin else self._url
+        return self.call("ls-remote", "--symref", "--", place, "HEAD", f"{BRANCHES}*", env=env)
+
+    def download(self, branch: str) -> None:
+        """Fetch a branch's commits to look at them, and change no reference."""
+        result = self.call(*_FETCH, "--refmap=", "--", self._url, BRANCHES + branch)
+        if result.status != 0:
+            raise self._error_for(result)
 
     def fetch(self, upstream: Upstream, *more: str) -> Fetched:
         """Fetch the upstream branch. `more` holds further options for git."""
-        options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         refspec = f"+{BRANCHES}{upstream.branch}:{upstream.tracking_ref}"
         for _ in range(5):  # another git here may be fetching too
             outwait_ref_locks(self._git.layout, upstream.tracking_ref)
-            result = self.call("fetch", *options, *more, "--", upstream.remote, refspec)
+            result = self.call(*_FETCH, *more, "--", upstream.remote, refspec)
             if result.status == 0:
                 head = self._git.layout.resolve(upstream.tracking_ref)
                 return Fetched(head, "(forced update)" in result.errors)
@@ -111,13 +118,9 @@ class Remote:
         # The clone's own pre-push hook fails without a word from git, where a network never does.
         is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
         if "[remote rejected]" in answer or is_hook or ABOUT_SIZE.search(gist(answer)):
-            if is_hook and "[remote rejected]" not in answer and _NETWORK.search(answer):
+            if is_hook and "[remote rejected]" not in answer and NETWORK.search(answer):
                 raise self._error_for(result)  # The hook of Git LFS could not upload.
-            raise PushRejected(
-                f"The push to {without_logins(self._url)} was rejected ({gist(answer)}). "
-                f"{_SAFE} Do what that asks, or ask whoever runs the remote. Then sync again.",
-                reason=gist(answer),
-            )
+            raise self.refusals.rejected(answer)
         raise self._error_for(result)
 
     def _count_refusal(self, upstream: Upstream, answer: str) -> None:
@@ -125,62 +128,55 @@ class Remote:
         head = self._git.layout.resolve(upstream.tracking_ref)
         self._refusals[head] += 1
         if self._refusals[head] >= _MAX_REFUSALS:
-            raise PushRejected(
-                f"The remote {without_logins(self._url)} cannot update its branch "
-                f"({gist(answer)}). {_SAFE} If `chorus sync` keeps failing so, tell whoever runs "
-                "the remote: a git that crashed there may have left a lock file.",
-                reason="it cannot update its branch",
-            )
+            raise self.refusals.stuck(answer)
 
-    def call(self, *arguments: str, feed: bytes = b"", into: BinaryIO | None = None) -> GitResult:
+    def call(
+        self,
+        *arguments: str,
+        feed: bytes = b"",
+        into: BinaryIO | None = None,
+        env: Mapping[str, str] = {},
+    ) -> GitResult:
         """Run a git command that may use the network."""
-        has_own_ssh = {"GIT_SSH", "GIT_SSH_COMMAND"} & set(os.environ)
-        batch = not has_own_ssh and "core.sshcommand" not in self._git.settings
-        env = {"GIT_SSH_COMMAND": "ssh -o BatchMode=yes"} if batch else {}
+        ssh = self._ssh_command()
         return self._git.over_network(
             *arguments,
             silence=self._timeout,
             deadline=self._deadline,
-            env=env,
+            env={**({"GIT_SSH_COMMAND": ssh} if ssh else {}), **env},
             feed=feed,
             into=into,
         )
 
+    def _ssh_command(self) -> str | None:
+        """Return the member's ssh command, or else one that asks nothing.
+
+        None means that the member has named a program with `GIT_SSH`, which takes no options.
+        """
+        own = os.environ.get("GIT_SSH_COMMAND") or self._git.settings.get("core.sshcommand")
+        if own or "GIT_SSH" in os.environ:
+            return own
+        return "ssh" if has_ssh_askpass() else "ssh -o BatchMode=yes"
+
+    @property
+    def refusals(self) -> Refusals:
+        return Refusals(self._url, has_work=self._git.layout.head() is not None)
+
     def _error_for(self, result: GitResult) -> ChorusError:
         """Return the error that fits a failed network command."""
-        url, said = without_logins(self._url), gist(result.errors)
-        is_local_fault = re.search("cannot lock ref|insufficient perm|is (empty|corrupt)", said)
-        if is_local_fault or is_disk_full(said):
-            return failure("fetch", said)
-        has_host = re.match(r"(?!file:)[^/\\]{2,}:", self._url)
-        is_no_repository = "not appear to be a git" in result.errors
-        if _AUTH.search(result.errors) or (has_host and is_no_repository):
-            return AuthFailed(
-                f"The remote {url} refused access ({said}). {_SAFE} Check the address and your "
-                f"credentials: authentication must work without a prompt in `git ls-remote {url}`."
-            )
-        # A missing folder is a drive that is not mounted.
-        is_unmounted = is_no_repository and not os.path.exists(self._url.removeprefix("file://"))
-        if is_unmounted:
-            return Unreachable(
-                f"Could not reach the remote {url}: there is no such folder. {_SAFE} "
-                "Connect its drive, or correct it with `git remote set-url`, then sync again."
-            )
-        if result.status is None or _NETWORK.search(result.errors):
-            cause = "it did not answer in time" if result.status is None else said
-            return Unreachable(
-                f"Could not reach the remote {url} ({cause}). {_SAFE} "
-                "Run `chorus sync` when you are online again."
-            )
-        return GitError(
-            f"Git could not use the remote {url} ({said or 'no reason given'}). {_SAFE} "
-            "`chorus sync --trace` shows each step."
-        )
+        if result.status is None:
+            return self.refusals.unreachable("it did not answer in time")
+        if SSH_LOGIN_FAILED.search(result.errors) and (key := self._locked_key()):
+            return self.refusals.locked_key(key)
+        return self.refusals.of_failure(result.errors)
 
+    def _locked_key(self) -> str | None:
+        """Find a key that the host would accept, and that ssh could not unlock.
 
-def gist(errors: str) -> str:
-    """Put git's reasons for a failure on one line, without its progress and its advice."""
-    lines = re.split(r"[\r\n]", _ADVICE.split(without_logins(errors))[0])
-    said = (one_line(_PREAMBLE.sub("", line)).strip() for line in lines)
-    reasons = (re.sub(r"^\((.*)\)$|\.$", r"\1", each) for each in said if not _NOISE.match(each))
-    return "; ".join(reasons)[:300]
+        Ssh fails in the same words as with no key at all, so only its log of another try tells.
+        """
+        if (ssh := self._ssh_command()) is None:
+            return None
+        log = self._list({"GIT_SSH_COMMAND": f"{ssh} -v"}).errors
+        found = re.search(r"Server accepts key: (.+?) \S+ SHA256:", log)
+        return found[1] if found and os.path.isfile(found[1]) else None

@@ -18,6 +18,7 @@ from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.layout import Upstream
 from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, read_diff, read_range
 from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.plumbing.signing import SigningFailed, is_key_slow, signs_for
 from chorus_adapters.git.sync import lfs
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.gather import Gathering
@@ -28,6 +29,7 @@ from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshar
 from chorus_adapters.git.sync.removals.removed_text import note_arrivals, note_removals
 from chorus_adapters.git.sync.repair.committed_files import FileRepair
 from chorus_adapters.git.sync.repair.unfinished_merge import complete_unfinished
+from chorus_adapters.git.sync.sign_outgoing import sign_outgoing
 from chorus_adapters.git.sync.size_limit import SizeSearch
 from chorus_adapters.git.sync.strip_commits import CommitStripper
 from chorus_adapters.git.sync.update_files import update_files
@@ -73,7 +75,7 @@ class SyncRun:
             self._exchange(remote, upstream, push)
             lfs.download(self._context, remote, self._deadline)
         else:
-            self._take_in(None, is_shared=False)
+            self._signed(self._take_in(None, is_shared=False), None, is_pushed=False)
             if self._gathering and self._gathering.commits:
                 self._context.tell(
                     "Your files are committed, and stay on this machine: the vault has no remote. "
@@ -116,7 +118,7 @@ class SyncRun:
         lost_races = 0
         while True:
             theirs = self._fetch(remote, upstream)
-            tip = self._take_in(theirs, is_shared=True)
+            tip = self._signed(self._take_in(theirs, is_shared=True), theirs, is_pushed=push)
             try:
                 is_done = tip is None or tip == theirs or not push
                 if is_done:
@@ -138,6 +140,21 @@ class SyncRun:
                 self._gathering.run(self._wait_limit)
             else:
                 return
+
+    def _signed(self, tip: str | None, theirs: str | None, *, is_pushed: bool) -> str | None:
+        """Sign what is unshared, where git is set to. A locked key stops only a push."""
+        if tip is None or tip == theirs or not signs_for(self._git, self._context.member):
+            return tip
+        if not is_pushed and is_key_slow(self._git) and self._wait_limit is not None:
+            return tip
+        try:
+            tip = sign_outgoing(self._context, theirs, tip, self._deadline, self._wait_limit)
+        except SigningFailed:
+            if is_pushed:
+                raise
+        self._examined = self._checked = tip
+        self._examined_file.write_text(tip, encoding="utf-8")
+        return tip
 
     def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
         theirs, rewritten = remote.fetch(upstream)

@@ -44,7 +44,7 @@ class LintOperation(VaultOperation[Linted]):
         within = self.path.strip("/")
         tuning, faults = _settings(vault)
         if self.commits:
-            faults += commit_faults(vault, self.commits, tuning.hosts)
+            faults += commit_faults(vault, self.commits, tuning)
         faults += _vault_faults(Survey(vault))
         inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
         findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))

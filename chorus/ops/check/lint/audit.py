@@ -11,7 +11,8 @@ from chorus.model.patches import changed_parts, changes_more_than_its_date
 from chorus.model.paths import MARKER, is_note
 from chorus.model.text import without_invisible
 from chorus.ops.check.lint.files import ROTATE
-from chorus.ops.check.lint.rules import Fault
+from chorus.ops.check.lint.rules import Fault, Tuning
+from chorus.ops.check.lint.signatures import signature_faults
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 
@@ -28,15 +29,17 @@ class _Edit(NamedTuple):
     new: bytes
 
 
-def commit_faults(vault: Vault, revisions: str, hosts: list[str]) -> Iterator[Fault]:
-    """Audit a range of commits. Those of `hosts` are not checked for authorship."""
+def commit_faults(vault: Vault, revisions: str, tuning: Tuning) -> Iterator[Fault]:
+    """Audit a range of commits. Those of the group's REST hosts are not checked for authorship."""
     commits = list(reversed(vault.history.commits(revisions)))
+    yield from signature_faults(vault, commits, required=tuning.requires_signatures)
     for commit, edits in _with_edits(vault, commits):
         if len(commit.parents) > 1:
             yield from _dropped_work(vault, commit)
         yield from _secrets(commit, edits)
         # A first commit brings in what many wrote before there was a history.
-        if commit.files and commit.parents and vault.roster.member_of(commit.author) not in hosts:
+        is_host = vault.roster.member_of(commit.author) in tuning.hosts
+        if commit.files and commit.parents and not is_host:
             yield from _authorship(vault, commit, edits)
 
 

@@ -34,6 +34,9 @@ RULES = {
     "forged-author": (ERROR, "A commit adds a note or a line in another member's name"),
     "dropped-work": (ERROR, "A merge left out one side's changes; a warning once they are back"),
     "unknown-identity": (WARNING, "A commit under an email that is not its member's"),
+    "wrong-signature": (ERROR, "A commit in a member's name that another key signed"),
+    "unsigned-key-change": (ERROR, "A change of signing keys that no verified member signed"),
+    "unverified-commit": (WARNING, "An unsigned commit; an error if the group requires signatures"),
 }  # fmt: skip
 
 
@@ -67,10 +70,13 @@ class Tuning(NamedTuple):
     severities: dict[str, str]
     ignored: list[str]
     hosts: list[str]  # members whose clone is served over REST, and so commits for others
+    requires_signatures: bool = False
 
     def finding(self, fault: Fault) -> Finding | None:
         """Give a fault its severity, or return None if the group ignores it."""
         default = WARNING if fault.mild else RULES[fault.rule][0]
+        if self.requires_signatures and fault.rule == "unverified-commit":
+            default = ERROR
         severity = self.severities.get(fault.rule, default)
         path = fold(fault.path)
         is_ignored = any(fnmatchcase(path, p) or path.startswith(f"{p}/") for p in self.ignored)
@@ -92,7 +98,10 @@ def read_tuning(routes: Routes) -> Tuning:
                 "Set a rule's name to error, warning or off."
             )
     ignored = [pattern.replace("\\", "/").strip("/") for pattern in _texts(settings.get("ignore"))]
-    return Tuning(severities, ignored, _texts(settings.get("hosts")))
+    required = str(settings.get("require_signatures", False)).strip().lower()
+    if required not in ("true", "false"):
+        raise ConfigError(f'"require_signatures" of {where} must be true or false. Correct it.')
+    return Tuning(severities, ignored, _texts(settings.get("hosts")), required == "true")
 
 
 def _texts(value: object) -> list[str]:

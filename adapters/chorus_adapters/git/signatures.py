@@ -1,0 +1,153 @@
+"""Check commits' signatures against given keys, apart from whatever keys this machine trusts."""
+
+import base64
+import binascii
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from chorus.model.signing_keys import OPENPGP, parse_key
+from chorus.ports.history import Identity
+from chorus.ports.signatures import Ancestry
+from chorus.trace import trace
+from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.git.plumbing.command import Git, fields
+from chorus_adapters.git.plumbing.layout import Layout
+from chorus_adapters.git.plumbing.raw_commits import RawCommit, read_raw
+from chorus_adapters.git.plumbing.signing import signs_for
+
+_PROGRAM_SECONDS = 10
+
+
+class GitSignatures:
+    """This implements the `Signatures` port, where its methods are described."""
+
+    def __init__(self, root: Path) -> None:
+        self._git = Git(Layout(root))
+        self._read: dict[str, RawCommit] = {}
+
+    def own_key(self, member: str) -> str | None:
+        if not signs_for(self._git, member):
+            return None
+        settings = self._git.settings
+        name = settings.get("user.signingkey", "")
+        match settings.get("gpg.format", OPENPGP):
+            case "ssh":
+                return _ssh_key(name, self._git.layout.root)
+            case "openpgp":
+                program = settings.get("gpg.openpgp.program") or settings.get("gpg.program", "gpg")
+                return _openpgp_key(program, name or f"<{settings.get('user.email')}>")
+        return None
+
+    def signed(self, commits: Iterable[str]) -> dict[str, Identity]:
+        found = {each.id: each for each in read_raw(self._git, commits) if each.signature}
+        self._read |= found
+        return {commit: each.record.author for commit, each in found.items()}
+
+    def verify(self, commit: str, keys: Collection[str]) -> bool | None:
+        raw = self._read.get(commit) or read_raw(self._git, [commit])[0]
+        signature = raw.signature or b""
+        pgp_keys = [key.split()[1] for key in keys if key.startswith(OPENPGP)]
+        ssh_keys = [key for key in keys if not key.startswith(OPENPGP)]
+        if ssh_keys and signature.startswith(b"-----BEGIN SSH SIGNATURE"):
+            signers = "".join(f"member {key}\n" for key in ssh_keys).encode()
+            command = ["ssh-keygen", "-Y", "verify", "-n", "git", "-I", "member", "-f", "keys"]
+            return _check([*command, "-s", "signature"], raw, signers)
+        if pgp_keys and signature.startswith(b"-----BEGIN PGP SIGNATURE"):
+            command = ["gpgv", "--homedir", ".", "--keyring", "./keys", "signature", "-"]
+            # One at a time, so that a damaged key does not hide those after it.
+            answers = {_check(command, raw, _decoded(key)) for key in pgp_keys}
+            return None if None in answers else True in answers
+        return False
+
+    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestry]:
+        feed = "".join(f"{commit}\n" for commit in commits).encode()
+        changed = self._changed_paths(feed, file_names) if file_names else {}
+        authors = {each.id: each.record.author for each in read_raw(self._git, changed)}
+        order = ("--parents", "--reverse", "--topo-order", "--stdin")
+        lines = self._git.run("rev-list", *order, feed=feed).decode().splitlines()
+        return [
+            Ancestry(commit, tuple(parents), authors.get(commit), tuple(changed.get(commit, ())))
+            for commit, *parents in map(str.split, lines)
+        ]
+
+    def _changed_paths(self, tips: bytes, file_names: Collection[str]) -> dict[str, list[str]]:
+        """Map each commit that changed a file of one of these names to the paths."""
+        options = ("--full-history", "--root", "--no-renames", "--no-follow", "--name-only", "-z")
+        patterns = (f":(glob,icase)**/{name}" for name in file_names)
+        command = ("log", *options, "-c", "--format=/%H", "--stdin", "--", *patterns)
+        changed: dict[str, list[str]] = {}
+        commit = ""
+        for part in fields(self._git.run(*command, feed=tips, env={"GIT_LITERAL_PATHSPECS": "0"})):
+            if part.startswith("/"):  # which no path does
+                commit = part[1:]
+            elif path := part.lstrip("\n"):
+                changed.setdefault(commit, []).append(path)
+        return changed
+
+
+def _ssh_key(name: str, root: Path) -> str | None:
+    """Read the public key that `user.signingkey` gives: itself, its file, or its private file."""
+    if key := parse_key(name.removeprefix("key::")):
+        return key
+    file = root / os.path.expanduser(name)
+    for candidate in (file, Path(f"{file}.pub")):
+        try:
+            if key := parse_key(candidate.read_text(encoding="utf-8", errors="replace")):
+                return key
+        except OSError:
+            continue
+    return None
+
+
+def _openpgp_key(program: str, name: str) -> str | None:
+    """Export the public key that gpg signs with under this name."""
+    listed = _run([program, "--batch", "--with-colons", "--list-secret-keys", "--", name])
+    found = re.search(rb"^fpr:+(\w+):", listed.stdout, re.MULTILINE) if listed else None
+    if found is None:
+        return None
+    options = ("--batch", "--no-armor", "--export-options", "export-minimal")
+    exported = _run([program, *options, "--export", found[1].decode()])
+    data = exported.stdout if exported else b""
+    return f"{OPENPGP} {base64.b64encode(data).decode()}" if data else None
+
+
+def _decoded(key: str) -> bytes:
+    try:
+        return base64.b64decode(key)
+    except binascii.Error:
+        return b""
+
+
+def _check(command: list[str], commit: RawCommit, keys: bytes) -> bool | None:
+    """Run a verifying program in a folder that holds the files `keys` and `signature`."""
+    with disk_errors("check a signature"), tempfile.TemporaryDirectory() as folder:
+        Path(folder, "keys").write_bytes(keys)
+        Path(folder, "signature").write_bytes(commit.signature or b"")
+        done = _run(command, commit.signed_bytes, folder)
+    return done.returncode == 0 if done else None
+
+
+def _run(
+    command: list[str], feed: bytes = b"", folder: str | None = None
+) -> "subprocess.CompletedProcess[bytes] | None":
+    """Run a program, or return None if it is not installed or does not finish."""
+    trace(" ".join(command))
+    program = shutil.which(command[0])
+    # Windows also looks in the current folder, which may be a vault.
+    if program is None or not os.path.isabs(program):
+        return None
+    try:
+        return subprocess.run(
+            [program, *command[1:]],
+            input=feed,
+            cwd=folder,
+            capture_output=True,
+            timeout=_PROGRAM_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None

@@ -1,0 +1,34 @@
+"""Define how to ask who signed a commit. Only a backend on git has signatures."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from chorus.ports.history import Identity
+
+
+class Ancestry(NamedTuple):
+    """This gives a commit's parents, and which of the notes in question it changed."""
+
+    id: str
+    parents: tuple[str, ...]
+    author: Identity | None = None  # given only with `paths`
+    paths: tuple[str, ...] = ()  # for a merge, those that differ from every parent
+
+
+class Signatures(Protocol):
+    """A key is one line: an ssh public key, or `openpgp` and a public key in base64."""
+
+    def own_key(self, member: str) -> str | None:
+        """Return the key with which this clone signs that member's commits, if it does."""
+
+    def signed(self, commits: Iterable[str]) -> dict[str, Identity]:
+        """Return those of the commits that carry any signature, with their authors."""
+
+    def verify(self, commit: str, keys: Collection[str]) -> bool | None:
+        """Return whether one of the keys signed the commit, or None if no program can check."""
+
+    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestry]:
+        """List these commits and all before them, parents first.
+
+        The notes in question are those with one of the file names, in any folder.
+        """

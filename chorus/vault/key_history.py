@@ -1,0 +1,144 @@
+"""Work out which signing keys were each member's at each commit, and what those keys verify.
+
+Anyone who can push can edit a public note. So a listed key counts only if the commit that listed
+it was signed by a key that counted before. A member's first keys are taken on trust.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from chorus.model.note import Note
+from chorus.model.paths import stem
+from chorus.model.signing_keys import PROPERTY, listed_keys
+from chorus.ports.signatures import Ancestry, Signatures
+from chorus.vault import Vault
+
+
+class Verdict(Enum):
+    """A verdict says what a commit's signature shows of the member whose name it bears."""
+
+    VERIFIED = auto()
+    OTHER_KEY = auto()
+    UNSIGNED = auto()
+    NO_KEYS = auto()  # The member has listed none, so there is nothing to check against.
+    UNCHECKED = auto()  # The program that checks this kind of signature is not installed.
+
+
+class KeyChange(NamedTuple):
+    """A change is what one commit did to the keys that one member's public note lists."""
+
+    position: int  # in history
+    commit: str
+    member: str
+    path: str
+    added: frozenset[str]
+    removed: frozenset[str]
+
+
+class KeyHistory:
+    """This follows the members' keys through all history up to the given commits."""
+
+    def __init__(self, vault: Vault, signatures: Signatures, commits: Collection[str]) -> None:
+        self._vault, self._signatures = vault, signatures
+        self.unapproved: list[KeyChange] = []  # the changes that no fitting key signed
+        self._signed = signatures.signed(commits)
+        self._paths: dict[str, set[str]] = defaultdict(set)  # where each public note has been
+        # For each commit, the changes that count once it is made.
+        self._in_force: dict[str, frozenset[KeyChange]] = {}
+        self._before: dict[str, frozenset[KeyChange]] = {}  # only for commits that change keys
+        names = [f"{name}{end}.md" for name in vault.roster.members for end in ("", "-member")]
+        for position, commit in enumerate(signatures.ancestry(commits, names)):
+            self._follow(position, commit)
+
+    def verdict(self, commit: str, member: str | None) -> Verdict:
+        """Judge one of the given commits, which bears this member's name."""
+        before = self._before.get(commit, self._in_force[commit])
+        # The commit that lists a member's first keys is checked against those.
+        keys = _keys(before if _has_listed(before, member) else self._in_force[commit], member)
+        if not keys:
+            return Verdict.NO_KEYS
+        if commit not in self._signed:
+            return Verdict.UNSIGNED
+        is_theirs = self._signatures.verify(commit, keys)
+        if is_theirs is None:
+            return Verdict.UNCHECKED
+        return Verdict.VERIFIED if is_theirs else Verdict.OTHER_KEY
+
+    def _follow(self, position: int, commit: Ancestry) -> None:
+        inherited = [self._in_force[parent] for parent in commit.parents]
+        before = inherited[0] if len(inherited) == 1 else frozenset().union(*inherited)
+        after = before
+        for change in self._changes(position, commit):
+            keys = _keys(before, change.member)
+            if change.added <= keys and not change.removed & keys:
+                continue  # as when a key that never counted is taken out again
+            is_first = not _has_listed(before, change.member)
+            is_approved = self._is_approved(commit, change, before, is_first)
+            if is_approved or is_first:
+                after = after | {change}
+                self._before[commit.id] = before
+            # The oldest commit of a shallow clone only seems to list every key.
+            if is_approved is False and commit.parents:
+                self.unapproved.append(change)
+        self._in_force[commit.id] = after
+
+    def _is_approved(
+        self, commit: Ancestry, change: KeyChange, before: frozenset[KeyChange], is_first: bool
+    ) -> bool | None:
+        """Return whether the commit's own member signed it, or None if that cannot be checked."""
+        signer = self._vault.roster.member_of(commit.author) if commit.author else None
+        keys = change.added if is_first and signer == change.member else _keys(before, signer)
+        return self._signatures.verify(commit.id, keys)
+
+    def _changes(self, position: int, commit: Ancestry) -> Iterator[KeyChange]:
+        """Yield the changes of keys that a commit makes. A merge's are those that no side made."""
+        touched = {member: path for path in commit.paths for member in self._named_by(path)}
+        for path in commit.paths:
+            for member in self._named_by(path):
+                self._paths[member].add(path)
+        for member, path in touched.items():
+            after, *sides = self._listed(member, [commit.id, *commit.parents])
+            added = after.difference(*sides)
+            removed = frozenset.intersection(*sides) - after if sides else frozenset()
+            if added or removed:
+                yield KeyChange(position, commit.id, member, path, added, removed)
+
+    def _named_by(self, path: str) -> set[str]:
+        """Return the members whose public note a file of this name may be."""
+        name = stem(path).lower()
+        return {name, name.removesuffix("-member")}.intersection(self._vault.roster.members)
+
+    def _listed(self, member: str, commits: list[str]) -> list[frozenset[str]]:
+        """Return the keys that the member's public note lists in each of these commits."""
+        places = [(commit, path) for commit in commits for path in self._paths[member]]
+        keys: dict[str, frozenset[str]] = dict.fromkeys(commits, frozenset())
+        for (commit, path), data in zip(places, self._vault.history.files_at(places), strict=True):
+            note = Note.decode(path, data) if data and PROPERTY.encode() in data.lower() else None
+            if note and note.value("member") == member:
+                keys[commit] |= listed_keys(note)
+        return [keys[commit] for commit in commits]
+
+
+def verified_members(vault: Vault, commits: Collection[str]) -> dict[str, str | None]:
+    """Map each of the commits that its member's own key signed to that member."""
+    signatures = vault.backend.signatures() if vault.backend.signatures else None
+    signed = signatures.signed(commits) if signatures else {}
+    if signatures is None or not signed:
+        return {}
+    keys = KeyHistory(vault, signatures, signed)
+    members = {commit: vault.roster.member_of(author) for commit, author in signed.items()}
+    return {c: member for c, member in members.items() if keys.verdict(c, member) is Verdict.VERIFIED}
+
+
+def _has_listed(changes: frozenset[KeyChange], member: str | None) -> bool:
+    return any(change.member == member for change in changes)
+
+
+def _keys(changes: frozenset[KeyChange], member: str | None) -> frozenset[str]:
+    """Return the member's keys after these changes."""
+    keys: frozenset[str] = frozenset()
+    for change in sorted(change for change in changes if change.member == member):
+        keys = keys - change.removed | change.added
+    return keys
