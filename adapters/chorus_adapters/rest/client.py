@@ -21,6 +21,7 @@ from chorus_adapters.rest import tls
 _ATTEMPTS = 6
 _UNAVAILABLE = (429, 502, 503, 504)
 _CONNECT_SECONDS = 5
+_UNPARSED_PAUSES = (0.1, 0.4, 1.5)  # seconds
 _LARGEST_ANSWER = 256 * 2**20
 _BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
 
@@ -122,12 +123,27 @@ class Client:
 
     def stamps(self) -> dict[str, str]:
         """Return the stamp of every note, with one request."""
-        logic = "application/vnd.olrapi.jsonlogic+json"
-        found = self._json(self._send("POST", "/search/", b'{"var":"stat"}', logic), list)
+        found = self._json(self._search_all(), list)
         try:
             return {x["filename"]: f"{x['result']['size']} {x['result']['mtime']}" for x in found}
         except (KeyError, TypeError):
             raise self._wrong_server() from None
+
+    def _search_all(self) -> Answer:
+        """Ask for every note's stamp, and wait a little if Obsidian is still reading a note.
+
+        Before version 3.4.3, the plugin fails the whole search while one note is unparsed.
+        """
+        logic = "application/vnd.olrapi.jsonlogic+json"
+        for pause in (0, *_UNPARSED_PAUSES):
+            time.sleep(pause)
+            answer = self._send("POST", "/search/", b'{"var":"stat"}', logic)
+            if answer.status < 400 or b"Cannot read propert" not in answer.data:
+                return answer
+        raise StorageError(
+            "The server cannot list the notes while Obsidian is still reading one. Try again in "
+            "a moment, or update its Local REST API plugin to 3.4.3 or newer."
+        )
 
     def _send(
         self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
