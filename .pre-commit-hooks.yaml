@@ -1,7 +1,7 @@
 - id: chorus-lint
   name: chorus lint
   description: Check a CHORUS vault before each commit.
-  entry: chorus lint
+  entry: chorus lint .
   language: python
   pass_filenames: false
   always_run: true

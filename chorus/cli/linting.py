@@ -9,7 +9,7 @@ from pathlib import Path
 from chorus.api import Chorus
 from chorus.cli import ci_commands, output
 from chorus.cli.output import Line, Verbatim, bad, faint, good, place, warning
-from chorus.config import resolve, vault_around
+from chorus.config import is_joined_clone, is_vault, resolve, vault_around
 from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
 from chorus.ops.check.lint import Linted
@@ -33,6 +33,8 @@ def _vault_and_part(path: str | None, vault: str | None) -> tuple[str | Path | N
         return vault, ""
     given = Path(os.path.realpath(path))
     if given.exists() and not vault and (given.is_dir() or vault_around(given)):
+        if below := _vault_below(given):
+            return below, ""
         root = vault_around(given) or given
         return root, "/".join(given.relative_to(root).parts)
     root = resolve(vault=vault).vault or given
@@ -40,6 +42,28 @@ def _vault_and_part(path: str | None, vault: str | None) -> tuple[str | Path | N
         if target.exists() and target.is_relative_to(root):
             return root, "/".join(target.relative_to(root).parts)
     raise UsageError(f"{path} is not in a vault. Give a vault's folder, or a path inside one.")
+
+
+def _vault_below(folder: Path) -> Path | None:
+    """Find the vault that a larger repository keeps in a subfolder, as a commit hook has to."""
+    if not (folder / ".git").exists() or is_vault(folder) or is_joined_clone(folder):
+        return None
+    found = []
+    for current, subfolders, _ in os.walk(folder):
+        if is_vault(Path(current)):
+            found.append(Path(current))
+            subfolders.clear()
+        # Other repositories, hidden folders and installed packages hold no vault of this one.
+        subfolders[:] = [
+            name
+            for name in sorted(subfolders)
+            if not name.startswith(".") and name != "node_modules"
+            if not os.path.exists(os.path.join(current, name, ".git"))
+        ]
+    if len(found) > 1:
+        names = ", ".join(each.relative_to(folder).as_posix() for each in found)
+        raise UsageError(f"This repository holds several vaults: {names}. Choose with --vault.")
+    return found[0] if found else None
 
 
 def show(linted: Linted, args: Namespace) -> Iterator[Line]:
