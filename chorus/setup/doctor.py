@@ -12,7 +12,7 @@ from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals
-from chorus.vault import Vault, onboarding, periodic_routes, require_member
+from chorus.vault import Vault, onboarding, periodic_routes, require_member, workflow
 from chorus.vault.periodic_notes import note_path
 
 OK, WARN, FAIL = "ok", "warn", "fail"
@@ -73,6 +73,8 @@ def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
         found.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
     if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
         found += _guarded("clone", _clone(vault))
+        found += _guarded("signing", _signing(vault))
+        found += _guarded("ci", _ci(vault))
         found += _guarded("removals", _removals(vault))
     elif config.uses_git and not vault.backend.history:
         fix = "Commit with the repository around it, or if there is none run `chorus init`."
@@ -125,6 +127,32 @@ def _clone(vault: Vault) -> Iterator[Check]:
     yield _attempt(
         "remote", lambda: shown + (" (empty)" if repository.remote_is_empty(url) else "")
     )
+
+
+def _signing(vault: Vault) -> Iterator[Check]:
+    """Check that git signs with a key that the member's public note lists, if either is so."""
+    member = vault.config.member
+    notes = vault.roster.public_notes(member) if member else []
+    if not member or not notes or vault.backend.signatures is None:
+        return
+    key, listed = vault.backend.signatures().own_key(member), vault.roster.keys(member)
+    if key in listed:
+        yield _passed("signing", "with a key that your public note lists")
+    elif key:
+        fix = onboarding.how_to_list(key, notes[0].path) if listed else "Run `chorus init`."
+        yield _warned("signing", onboarding.UNLISTED_KEY, fix)
+    elif listed:
+        message = "Your public note lists a signing key, but git names none to sign with here."
+        yield _warned("signing", message, "Set `commit.gpgsign` and `user.signingkey` in git.")
+
+
+def _ci(vault: Vault) -> Iterator[Check]:
+    if vault.history.shared_head() is None:
+        return
+    if any(workflow.updates(vault)):
+        yield _warned("ci", "The vault's workflow is out of date.", "Run `chorus sweep --apply`.")
+    elif workflow.lacks_source(vault):
+        yield _warned("ci", workflow.NO_SOURCE, workflow.HOW_TO_SET_SOURCE)
 
 
 def _periodic_notes(vault: Vault) -> Iterator[Check]:

@@ -1,8 +1,5 @@
 """Adds the files that a schema-5 vault lacks. It changes no note that is already there."""
 
-import json
-
-from chorus.config.source import install_source
 from chorus.model.jsonfile import parse_object
 from chorus.model.merge.style import MergeStyle
 from chorus.model.patches import with_change
@@ -10,7 +7,7 @@ from chorus.model.paths import MARKER, is_private, without_extension
 from chorus.model.properties.editing import Value, render
 from chorus.model.text import newline_of, with_newline
 from chorus.model.tool_files import ignore_rules
-from chorus.vault import Vault, obsidian, onboarding, periodic_routes, seeds
+from chorus.vault import Vault, obsidian, onboarding, periodic_routes, seeds, workflow
 from chorus.vault.adoption import existing_folders, existing_template_folder
 from chorus.vault.draft import Draft
 from chorus.vault.periodic_routes import as_json
@@ -52,7 +49,7 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
         },
         **_guide(vault, draft),
         **_obsidian_settings(vault),
-        **_workflows(vault),
+        **dict.fromkeys(workflow.PATHS, workflow.generated(vault)),
     }
     if is_new:
         # Git keeps no empty folder, and members should see where things go.
@@ -163,13 +160,6 @@ def _daily_settings(routes: Routes) -> dict[str, str]:
 def _shared_template_folders(vault: Vault) -> list[str]:
     folders = dict.fromkeys(obsidian.template_folders(vault.store))
     return [folder for folder in folders if not is_private(f"{folder}/")]
-
-
-def _workflows(vault: Vault) -> dict[str, str]:
-    # The runner would evaluate `${{` even inside quotes.
-    source = json.dumps(install_source(vault.config.source).replace("${{", ""))
-    workflow = seed("shared/workflow.yml").replace("{{SOURCE}}", source)
-    return {f".{forge}/workflows/chorus.yml": workflow for forge in ("github", "gitea")}
 
 
 def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> None:

@@ -17,7 +17,7 @@ from chorus.ops.check.lint import LintOperation
 from chorus.ops.check.lint.notes import missing_fields
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.vault import Vault, periodic_routes
+from chorus.vault import Vault, periodic_routes, workflow
 from chorus.vault.draft import Draft
 from chorus.vault.moving import plan_mending, plan_move
 from chorus.vault.scaffold import plan_new_guide, plan_new_routing
@@ -68,6 +68,7 @@ class SweepOperation(VaultOperation[Swept]):
         def plan(draft: Draft) -> tuple[Repair, ...]:
             repairs = _plan_periodic_routes(vault, draft)
             repairs += _plan_guide(vault, draft)
+            repairs += _plan_workflows(vault, draft)
             resolver = Resolver(vault.store.paths())
             for path, rules in faults.items():
                 try:
@@ -94,6 +95,14 @@ def _plan_periodic_routes(vault: Vault, draft: Draft) -> list[Repair]:
         plan_new_routing(draft, vault.routes, after)
     messages = (f"{each.message} Follow Obsidian from now on." for each in adopted)
     return [Repair("periodic-notes", GROUP_ROUTING, message) for message in messages]
+
+
+def _plan_workflows(vault: Vault, draft: Draft) -> list[Repair]:
+    repairs = []
+    for path, text in workflow.updates(vault):
+        draft.put(path, text)
+        repairs.append(Repair("ci-workflow", path, "Bring the CI workflow up to date."))
+    return repairs
 
 
 def _plan_guide(vault: Vault, draft: Draft) -> list[Repair]:
