@@ -31,5 +31,8 @@ class VaultRules(Protocol):
     def is_member(self, name: str) -> bool:
         """Return whether the group has a member of this name now."""
 
+    def may_rename(self) -> bool:
+        """Return whether sync may rename notes and mend links. It may not while `init` adopts."""
+
     def settings_problem(self, path: str, data: bytes) -> str | None:
         """Say why the vault could not be used with this content in this file, if so."""

@@ -22,6 +22,7 @@ class GroupRules:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.is_adopting = False
 
     def forget(self) -> None:
         """Drop what was read, because the files may have changed."""
@@ -80,6 +81,9 @@ class GroupRules:
 
     def is_member(self, name: str) -> bool:
         return self.roster.has(name)
+
+    def may_rename(self) -> bool:
+        return not self.is_adopting
 
     def settings_problem(self, path: str, data: bytes) -> str | None:
         try:

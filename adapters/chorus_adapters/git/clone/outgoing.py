@@ -27,7 +27,7 @@ from chorus.model.text import counted, decode, encode, is_text
 from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
-from chorus_adapters.git.plumbing.names import safe_name
+from chorus_adapters.git.plumbing.names import portable_name, safe_name
 from chorus_adapters.git.plumbing.records import read_tree
 
 SIZE_SETTING = "chorus.maxFileSize"
@@ -181,6 +181,16 @@ def tracked_by_mistake(paths: Collection[str]) -> str:
         f"{', '.join(named)}{more}. Changes to them are held back. "
         "`chorus doctor` gives the command that makes git forget them."
     )
+
+
+def until_renamed(paths: Iterable[str]) -> dict[str, Hold]:
+    """Hold the files whose names Windows refuses, in a sync that may not rename them."""
+    fix = "The next `chorus sync` renames it to {}, mends the links to it, and shares it."
+    return {
+        path: Hold(Reason.UNSAFE_NAME, f"Windows cannot hold the name {path!r}", fix.format(new))
+        for path in paths
+        if (new := portable_name(path)) != path
+    }
 
 
 def _hold_for_name(path: str, is_new: bool) -> Hold | None:

@@ -8,14 +8,13 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 
 from chorus.errors import UnsafePath
-from chorus.model.paths import check_inside, file_name
+from chorus.model.paths import check_inside, file_name, is_private
 from chorus.model.text import as_unicode, same_file_key
 
 # macOS ignores these inside a name, so they could disguise `.git`.
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
-_NOT_ON_WINDOWS = re.compile(
-    r'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
-)
+_DEVICE = r"(?:con|prn|aux|nul|com\d|lpt\d)(?= *(?:\.|$))"
+_NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?={_DEVICE})', re.I)
 
 
 def safe_name(path: str) -> str:
@@ -23,12 +22,35 @@ def safe_name(path: str) -> str:
 
     A path that is safe already comes back unchanged.
     """
-    return "/".join(map(_safe_part, path.split("/")))
+    on_windows = sys.platform == "win32"
+    return "/".join(_safe_part(part, on_windows=on_windows) for part in path.split("/"))
 
 
-def _safe_part(part: str) -> str:
+def is_safe_anywhere(path: str) -> bool:
+    """Return whether a path is safe, apart from the characters and names that Windows refuses."""
+    return all(_safe_part(part, on_windows=False) == part for part in path.split("/"))
+
+
+def portable_name(path: str) -> str:
+    """Return the nearest path that Windows can hold too. It is the same on every system."""
+    return "/".join(map(_portable_part, path.split("/")))
+
+
+def _portable_part(part: str) -> str:
+    if not _NOT_ON_WINDOWS.search(part):
+        return part
+    name = re.sub(r"[?*<>\x00-\x1f]", "", part).replace('"', "'")
+    name = re.sub(r"[:|\\]", "-", re.sub(r" ?: ", " - ", name))
+    name = re.sub(r" +(?=\.\w+$)", "", " ".join(name.split())).rstrip(". ")
+    # Dropping characters must not hide a file, or make it private.
+    if not name or name.startswith(".") or is_private(f"{name}/"):
+        name = re.sub(r'[<>:"|?*\\\x00-\x1f]|[. ]$', "_", part)
+    return _shortened(re.sub(rf"^({_DEVICE})", r"\1_", name, flags=re.I))
+
+
+def _safe_part(part: str, *, on_windows: bool) -> str:
     part = _shortened(as_unicode(part))
-    if sys.platform == "win32":
+    if on_windows:
         part = _NOT_ON_WINDOWS.sub("_", part)
     try:
         check_inside("a/" + _INVISIBLE.sub("", part))

@@ -23,7 +23,7 @@ from chorus_adapters.git.clone.hand_edits import (
     read_status,
 )
 from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines, waiting_notice
-from chorus_adapters.git.clone.outgoing import Hold, tracked_by_mistake
+from chorus_adapters.git.clone.outgoing import Hold, tracked_by_mistake, until_renamed
 from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
@@ -85,6 +85,8 @@ class Gathering:
         changed = {path: each for path, each in status.changed.items() if path not in behind}
         new = {path for path, each in changed.items() if not each.committed}
         holds = self._context.check.by_name(changed, new=new)
+        if self._checkout.layout.upstream() and not self._context.rules.may_rename():
+            holds = until_renamed(new) | holds
         if tracked := [path for path in holds if holds[path].is_for_good and path not in new]:
             self._context.tell(tracked_by_mistake(tracked))
         self._holds = {path: hold for path, hold in holds.items() if not hold.is_for_good}

@@ -8,7 +8,9 @@ from chorus.model.text import decode, encode
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.names import (
     folder_twins,
+    is_safe_anywhere,
     named_like_folders,
+    portable_name,
     respelled,
     safe_name,
     twins,
@@ -17,6 +19,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
+from chorus_adapters.git.sync.repair.portable_names import make_portable
 
 
 class FileRepair:
@@ -62,8 +65,11 @@ class FileRepair:
 
     def _mend_names(self) -> None:
         tree = read_tree(self._git, self._tip) | {p: e for p, e in self._files.items() if e}
-        for path in [path for path in tree if safe_name(path) != path]:
-            target = beside(safe_name(path), "renamed", encode(path))
+        if self._git.layout.upstream() and self._context.rules.may_rename():
+            self._files |= make_portable(self._context, tree)
+            tree = {path: entry for path, entry in (tree | self._files).items() if entry}
+        for path in [path for path in tree if not is_safe_anywhere(path)]:
+            target = beside(portable_name(safe_name(path)), "renamed", encode(path))
             self._files |= {path: None, target: tree.pop(path)}
             self._context.tell(
                 f"{path!r} is not a safe name for a file on every disk, so it is now {target}."

@@ -1,0 +1,81 @@
+"""Rename the files that Windows cannot hold, and mend the links to them.
+
+Every system decides alike, so two clones that meet one such name make the same commit of it.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from urllib.parse import unquote
+
+from chorus.errors import InvalidNote, LimitExceeded
+from chorus.model.mending.files import mend_file, mend_links_alone
+from chorus.model.mending.moves import Moves
+from chorus.model.merge.files import is_mergeable
+from chorus.model.paths import beside, is_note, owner_of, stem
+from chorus.model.text import decode, encode, fold, same_file_key
+from chorus_adapters.git.plumbing.names import folders_of, is_safe_anywhere, portable_name
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import TreeEntry, is_file
+from chorus_adapters.git.sync.context import SyncContext
+
+_NOTICES = 5
+
+
+def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
+    """Return the changes after which every system can check out this tree."""
+    moves = _new_paths(tree)
+    if not moves:
+        return {}
+    for old, new in list(moves.items())[:_NOTICES]:
+        context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
+    if (more := len(moves) - _NOTICES) > 0:
+        context.tell(f"{more:,} more were renamed for that reason. `chorus history` shows them.")
+    files: Files = dict.fromkeys(moves)
+    files |= {new: tree[old] for old, new in moves.items()}
+    return files | {moves.get(path, path): entry for path, entry in _mended(context, tree, moves)}
+
+
+def _new_paths(paths: Collection[str]) -> dict[str, str]:
+    """Choose the new paths. None of them takes the place of another file or of a folder."""
+    odd = sorted(p for p in paths if portable_name(p) != p and is_safe_anywhere(p))
+    if not odd:
+        return {}
+    taken = {same_file_key(name) for path in paths for name in (path, *folders_of(path))}
+    moves = {}
+    for path in odd:
+        new = portable_name(path)
+        moves[path] = beside(new, "renamed", encode(path)) if same_file_key(new) in taken else new
+        taken.add(same_file_key(moves[path]))
+    return moves
+
+
+def _mended(
+    context: SyncContext, tree: Mapping[str, TreeEntry], moves: dict[str, str]
+) -> Iterator[tuple[str, TreeEntry]]:
+    """Yield each file whose links have to change, by its old path."""
+    objects, change = context.checkout.objects, Moves(set(tree), moves, {})
+    # A file that has none of these words names no file that moves, under either name.
+    words = {_telling_word(path) for path in (*moves, *moves.values())}
+    for path, entry in tree.items():
+        may_link = is_note(path) or path.lower().endswith((".canvas", ".base"))
+        data = objects.read_small(entry) if may_link and is_file(entry) else None
+        if not data or not is_mergeable(data):
+            continue
+        text = decode(data)
+        plain = fold(unquote(text))
+        if path not in moves and is_note(path) and not any(word in plain for word in words):
+            continue
+        mend = mend_links_alone if owner_of(path) and is_note(path) else mend_file
+        try:
+            mended, left = mend(text, path, change)
+        except (InvalidNote, LimitExceeded):
+            mended, left = text, ("text that cannot be read",)
+        if left:
+            context.tell(f"{moves.get(path, path)} may still use an old name, in {left[0]}.")
+        if mended != text:
+            yield path, entry._replace(blob=objects.add(encode(mended)))
+
+
+def _telling_word(path: str) -> str:
+    """Return the longest part of a file's name that no quoting changes."""
+    return max(re.split(r"""['"\\]""", fold(stem(path))), key=len)
