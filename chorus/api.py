@@ -108,6 +108,7 @@ class Chorus:
         remote: Folder | None = None,
         yes: bool = False,
         timezone: str | None = None,
+        branch: str | None = None,
         progress: Progress | None = None,
         **settings: object,
     ) -> setup.init.Ready:
@@ -115,7 +116,9 @@ class Chorus:
         config = setup.init.located(
             vault=path, group=group, member=member, remote=remote, **settings
         )
-        return setup.init.init(config, progress or no_progress, timezone=timezone, yes=yes)
+        return setup.init.init(
+            config, progress or no_progress, timezone=timezone, yes=yes, branch=branch
+        )
 
     @staticmethod
     def join(
@@ -123,12 +126,13 @@ class Chorus:
         path: Folder | None = None,
         *,
         member: str | None = None,
+        branch: str | None = None,
         progress: Progress | None = None,
         **settings: object,
     ) -> setup.init.Ready:
         """Clone the group's vault, by default to `~/chorus/<group>`, and become a member."""
         config = setup.join.unattached(resolve(vault=path, member=member, remote=url, **settings))
-        return setup.join.join(config, config.remote or "", progress or no_progress)
+        return setup.join.join(config, config.remote or "", progress or no_progress, branch=branch)
 
     @staticmethod
     def demo(folder: Folder | None = None) -> setup.demo.Demo:

@@ -1,9 +1,12 @@
 """Show and save this machine's settings."""
 
+import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from chorus.config import ARGUMENT, DEFAULT, Config, clone_file, resolve
+from chorus.config import ARGUMENT, DEFAULT, Config, clone_file, is_vault, resolve
 from chorus.config.files import config_file, read_settings, update_settings
 from chorus.config.settings import SETTINGS, parse_setting, without_password
 from chorus.errors import UsageError
@@ -61,8 +64,12 @@ def set_settings(values: Mapping[str, object]) -> Settings:
     return Settings(str(config_file()), show(config).settings, notices=tuple(overridden))
 
 
-def remember(config: Config, group: str, *, save_config: bool) -> None:
-    """Make this vault the machine's default, and note in the clone whose it is."""
+def remember(config: Config, group: str, *, save_config: bool) -> list[str]:
+    """Make this vault the machine's default, and note in the clone whose it is.
+
+    Returns a notice if another vault was the default until now.
+    """
+    notices = _change_of_default(config) if save_config else []
     backend = None if config.uses_git else config.backend
     is_local = not config.uses_server and config.vault is not None
     if is_local and config.vault:
@@ -75,3 +82,18 @@ def remember(config: Config, group: str, *, save_config: bool) -> None:
             if config.origins.get("key") == ARGUMENT:
                 changes["key"] = config.key
         update_settings(config_file(), changes)
+    return notices
+
+
+def _change_of_default(config: Config) -> list[str]:
+    saved = read_settings(config_file())
+    earlier = Path(os.path.realpath(os.path.expanduser(str(saved.get("vault")))))
+    if not saved.get("vault") or earlier == config.vault or not is_vault(earlier):
+        return []
+    names = ("vault", "member", "group", "remote")
+    flags = [word for name in names for word in (f"--{name}", str(saved.get(name) or ""))]
+    back = shlex.join(["chorus", "config", "set", *map(without_password, flags)])
+    return [
+        f"This vault is now the machine's default, instead of {earlier}. Commands that run inside "
+        f"a vault's folder still use that vault. To go back, run `{back}`."
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chorus import wiring
 from chorus.config import Config
-from chorus.errors import Duplicate, ReadOnly, UsageError
+from chorus.errors import Duplicate, GitError, ReadOnly, UsageError
 from chorus.ops.find.read import ReadOperation
 from chorus.ops.find.recall import RecallOperation
 from chorus.ops.operation import VaultOperation
@@ -18,7 +18,7 @@ from chorus.ops.write.append import AppendOperation
 from chorus.ops.write.capture import CaptureOperation
 from chorus.ops.write.log import LogOperation
 from chorus.ports.progress import no_progress
-from chorus.setup.init import init
+from chorus.setup.init import Ready, init
 from chorus.setup.join import join
 
 
@@ -47,14 +47,24 @@ def demo(folder: Path | None = None) -> Demo:
         for name in ("alice", "bob")
     )
     wiring.open_repository(alice._replace(vault=Path(remote))).create_bare()
-    init(alice, no_progress, save_config=False)
-    join(bob, remote, no_progress, save_config=False)
+    _require_shared(init(alice, no_progress, save_config=False))
+    _require_shared(join(bob, remote, no_progress, save_config=False))
     with ThreadPoolExecutor() as pool:
         writing = [pool.submit(_alice_writes, alice), pool.submit(_bob_writes, bob)]
     steps = [*writing[0].result(), *writing[1].result()]
     daily = next(step.result.path for step in steps if isinstance(step.result, Written))
     steps += _sharing(alice, bob, daily)
     return Demo(str(root), {"alice": str(alice.vault), "bob": str(bob.vault)}, tuple(steps))
+
+
+def _require_shared(ready: Ready) -> None:
+    """Stop at a first push that failed, since every later step would only blame the remote."""
+    if not ready.shared:
+        raise GitError(
+            f"The demo stopped, because {ready.member} could not share the vault. "
+            "Run `chorus demo --trace` to see each step.",
+            notices=list(ready.notices),
+        )
 
 
 def _empty_folder(folder: Path | None) -> Path:

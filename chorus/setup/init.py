@@ -11,15 +11,15 @@ import tzlocal
 from chorus import wiring
 from chorus.config import FILE, Config, resolve
 from chorus.config.settings import without_password
-from chorus.errors import ConfigError, NeedsConfirmation, ReadOnly, Unreachable, UsageError
+from chorus.errors import ChorusError, ConfigError, NeedsConfirmation, ReadOnly, UsageError
 from chorus.model.paths import MARKER
 from chorus.model.text import counted
 from chorus.ops.result import Result
-from chorus.ops.share.sync import try_sync, unshared
+from chorus.ops.share.sync import sync_or_error, unshared
 from chorus.ports.progress import Progress
-from chorus.ports.repository import Repository
 from chorus.setup.configure import remember
-from chorus.vault import Vault
+from chorus.setup.remote import check_branch, plan_start
+from chorus.vault import Vault, workflow
 from chorus.vault.marker import find_zone
 from chorus.vault.scaffold import IGNORED, plan_scaffold
 from chorus.vault.writing import write
@@ -32,6 +32,8 @@ class Ready(Result):
     member: str
     remote: str | None
     shared: bool  # whether the remote has everything
+    branch: str | None = None  # on the remote
+    failure: str | None = None  # the code of the error that kept it from being shared
 
 
 def located(**arguments: object) -> Config:
@@ -50,16 +52,21 @@ def init(
     *,
     timezone: str | None = None,
     yes: bool = False,
+    branch: str | None = None,
     save_config: bool = True,
 ) -> Ready:
     """Check that all will work, set up git, write the vault's files, and share them."""
     zone = str(find_zone(timezone, "given with --timezone")) if timezone else _local_zone()
+    check_branch(branch)
     wiring.run(config, lambda vault: _dry_run(vault, zone))
-    notices = _prepare_git(config, yes) if config.uses_git else []
+    notices = _prepare_git(config, branch, yes) if config.uses_git else []
 
     def create(vault: Vault) -> Ready:
         vault.notify(*notices)
         _scaffold(vault, zone, apply=True)
+        if config.remote and vault.backend.history and workflow.lacks_source(vault):
+            vault.notify(f"{workflow.NO_SOURCE} {workflow.HOW_TO_SET_SOURCE}")
+        vault.rules.is_adopting = True
         return finish(vault, gather=True, save_config=save_config)
 
     return wiring.run(config, create, progress)
@@ -68,12 +75,15 @@ def init(
 def finish(vault: Vault, *, gather: bool, save_config: bool) -> Ready:
     """Save the settings and sync, which is the last step of both `init` and `join`."""
     config = vault.config
-    remote = wiring.open_repository(config).remote() if vault.backend.history else None
-    remember(config._replace(remote=remote), vault.marker.group, save_config=save_config)
-    synced = try_sync(vault, gather=gather, push=True)
-    shared = bool(remote and synced and not unshared(vault))
+    repository = wiring.open_repository(config) if vault.backend.history else None
+    remote, branch = (repository.remote(), repository.branch()) if repository else (None, None)
+    group = vault.marker.group
+    vault.notify(*remember(config._replace(remote=remote), group, save_config=save_config))
+    outcome = sync_or_error(vault, gather=gather, push=True)
+    failure = outcome.code if isinstance(outcome, ChorusError) else None
+    shared = bool(remote and outcome and not failure and not unshared(vault))
     shown = remote and without_password(remote)
-    return Ready(config.place, vault.marker.group, vault.member, shown, shared)
+    return Ready(config.place, vault.marker.group, vault.member, shown, shared, branch, failure)
 
 
 def _local_zone() -> str:
@@ -114,7 +124,7 @@ def _check_writable(config: Config) -> None:
         raise ReadOnly(f"{nearest} is read-only. Make it writable, or choose another folder.")
 
 
-def _prepare_git(config: Config, yes: bool) -> list[str]:
+def _prepare_git(config: Config, branch: str | None, yes: bool) -> list[str]:
     """Make the folder a repository with its remote. Returns what the member should be told."""
     repository = wiring.open_repository(config)
     repository.require_git()
@@ -123,30 +133,11 @@ def _prepare_git(config: Config, yes: bool) -> list[str]:
             "This vault lies inside a larger git repository. CHORUS writes its files "
             "and leaves committing and pushing to you."
         ]
-    own_remote = repository.remote()
-    if config.remote and not own_remote and _has_content(repository, config.remote):
-        _take_remote(config, repository, config.remote)
-    if (remote := own_remote or config.remote) and not yes:
+    start = plan_start(config, repository, branch)
+    if (remote := repository.remote() or config.remote) and not yes:
         _confirm_sharing(repository.would_share(IGNORED), remote)
-    return repository.prepare(config.remote)
-
-
-def _has_content(repository: Repository, url: str) -> bool:
-    try:
-        return not repository.remote_is_empty(url)
-    except Unreachable:
-        return False
-
-
-def _take_remote(config: Config, repository: Repository, url: str) -> None:
-    """Clone a remote that has content, which only an empty folder can do."""
-    root = wiring.folder_of(config)
-    if root.exists() and any(root.iterdir()):
-        raise UsageError(
-            f"{without_password(url)} already has content, and so has {root}. Give an empty "
-            "repository, or run `chorus join URL` into a new folder and copy your notes there."
-        )
-    repository.clone(url)
+    notices = repository.prepare(config.remote, branch=start.branch)
+    return notices + repository.make_room(start.starter_notes, config.member or "")
 
 
 def _confirm_sharing(files: Sequence[str], remote: str) -> None:

@@ -10,12 +10,13 @@ from pathlib import Path
 from chorus import wiring
 from chorus.config import FILE, NEAREST, Config
 from chorus.config.settings import without_password
-from chorus.errors import NoVault, ReadOnly, UsageError
+from chorus.errors import AuthFailed, GitError, NoVault, ReadOnly, Unreachable, UsageError
 from chorus.model.note import Note
 from chorus.model.paths import MARKER
 from chorus.ports.progress import Progress
 from chorus.setup.first_use import home_of
 from chorus.setup.init import Ready, finish
+from chorus.setup.remote import check_branch
 from chorus.vault import Vault, require_member
 from chorus.vault.writing import onboard
 
@@ -31,17 +32,25 @@ def unattached(config: Config) -> Config:
     return config
 
 
-def join(config: Config, url: str, progress: Progress, *, save_config: bool = True) -> Ready:
+def join(
+    config: Config,
+    url: str,
+    progress: Progress,
+    *,
+    branch: str | None = None,
+    save_config: bool = True,
+) -> Ready:
     """Clone the vault unless it is there already, add the member's files, and sync."""
     require_member(config)
+    check_branch(branch)
     try:
-        root = _get_clone(config, url)
+        root = _get_clone(config, url, branch)
     except OSError as error:
         raise ReadOnly(
             f"Cannot write to {error.filename}: {error.strerror}. Choose another folder."
         ) from error
     config = config._replace(vault=root, backend="git")
-    notices = wiring.open_repository(config).prepare(url)
+    notices = wiring.open_repository(config).prepare(url, branch=branch)
 
     def enter(vault: Vault) -> Ready:
         vault.notify(*notices)
@@ -54,35 +63,56 @@ def join(config: Config, url: str, progress: Progress, *, save_config: bool = Tr
     return wiring.run(config, enter, progress)
 
 
-def _get_clone(config: Config, url: str) -> Path:
-    """Clone into the given folder or `~/chorus/<group>`, and return it.
-
-    The group's name may be known only once the clone is there.
-    """
+def _get_clone(config: Config, url: str, branch: str | None) -> Path:
+    """Clone into the given folder or `~/chorus/<group>`, and return it."""
     root = config.vault or (home_of(config.group) if config.group else None)
     if root is not None and root.exists():
-        return _into_existing(config, root, url)
-    # Made aside and moved in whole, so that a kill or a second process never meets half a clone.
+        return _into_existing(config, root, url, branch)
+    try:
+        return _clone_aside(config, root, url, branch)
+    except (AuthFailed, GitError, Unreachable):
+        # The member's git may have the right key or address only for that very folder.
+        if (
+            root is None
+            or not wiring.open_repository(config._replace(vault=root)).depends_on_folder()
+        ):
+            raise
+    return _clone(config, root, url, branch)
+
+
+def _clone_aside(config: Config, root: Path | None, url: str, branch: str | None) -> Path:
+    """Clone beside `root` and move that in whole, so that nobody ever meets half a clone.
+
+    Without a `root`, the folder is named for the group, which is known once the clone is there.
+    """
     parent = (root or home_of("any")).parent
     parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".joining-", dir=parent))
     try:
-        marker = _clone(config, scratch / "vault", url) / MARKER
+        marker = _clone(config, scratch / "vault", url, branch) / MARKER
         root = root or home_of(Note.decode(MARKER, marker.read_bytes()).value("group") or "vault")
         try:
             return (scratch / "vault").rename(root)
         except OSError:
-            return _into_existing(config, root, url)
+            return _into_existing(config, root, url, branch)
     finally:
         _remove(scratch)
 
 
-def _into_existing(config: Config, root: Path, url: str) -> Path:
+def _into_existing(config: Config, root: Path, url: str, branch: str | None) -> Path:
     """Use a folder that exists, if it is empty or already a clone of this URL."""
     repository = wiring.open_repository(config._replace(vault=root))
     is_clone = (root / MARKER).is_file() and (root / ".git").exists()
     if is_clone and (remote := repository.remote()):
         if _address(remote) == _address(url):
+            if (
+                branch not in (None, repository.branch())
+                and not repository.look_at(url, branch).files
+            ):
+                raise UsageError(
+                    f"{without_password(url)} has no branch {branch}. Check the name, or start "
+                    f"that branch with `chorus init --branch {branch}` in the vault."
+                )
             return root
         raise UsageError(
             f"{root} is in use as a clone of {without_password(remote)}. To join in it, give that "
@@ -90,7 +120,7 @@ def _into_existing(config: Config, root: Path, url: str) -> Path:
         )
     if not root.is_dir() or any(root.iterdir()):
         raise UsageError(f"{root} is in use. Give a new or empty folder: `chorus join URL PATH`.")
-    return _clone(config, root, url)
+    return _clone(config, root, url, branch)
 
 
 def _address(url: str) -> str:
@@ -98,15 +128,17 @@ def _address(url: str) -> str:
     return (os.path.realpath(url) if os.path.isdir(url) else url).rstrip("/").removesuffix(".git")
 
 
-def _clone(config: Config, root: Path, url: str) -> Path:
+def _clone(config: Config, root: Path, url: str, branch: str | None) -> Path:
     repository = wiring.open_repository(config._replace(vault=root))
     repository.require_git()
-    repository.clone(url)
+    was_there = root.exists()
+    repository.clone(url, branch=branch)
     if not (root / MARKER).is_file():
         _remove(root)
-        root.mkdir()
+        if was_there:
+            root.mkdir()
         raise NoVault(
-            f"{without_password(url)} holds no CHORUS vault yet. Found one there with "
+            f"{without_password(url)} holds no CHORUS vault yet. Start one there with "
             "`chorus init PATH --group GROUP --member NAME --remote URL`."
         )
     return root

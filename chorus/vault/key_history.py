@@ -129,7 +129,9 @@ def verified_members(vault: Vault, commits: Collection[str]) -> dict[str, str | 
         return {}
     keys = KeyHistory(vault, signatures, signed)
     members = {commit: vault.roster.member_of(author) for commit, author in signed.items()}
-    return {c: member for c, member in members.items() if keys.verdict(c, member) is Verdict.VERIFIED}
+    return {
+        c: member for c, member in members.items() if keys.verdict(c, member) is Verdict.VERIFIED
+    }
 
 
 def _has_listed(changes: frozenset[KeyChange], member: str | None) -> bool:

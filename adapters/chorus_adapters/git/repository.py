@@ -71,7 +71,7 @@ class GitRepository:
 
     def look_at(self, url: str, branch: str | None) -> RemoteBranch:
         url = _absolute_address(url)
-        own = Layout(self._root).branch()
+        own = self.branch() or Layout(self._root).branch()
         with self._visiting(url) as (git, listing):
             remote = Remote(git, url, self._timeout)
             if git.layout.object_format() != listing.object_format:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from chorus.setup.init import Ready
 
 _GROUP = argument("--group", "the group's name", metavar="NAME")
+_BRANCH = argument("--branch", "the branch to sync (default: the remote's own)", metavar="NAME")
 _BACKEND_ARGUMENTS = (
     argument("--remote", "the group's git URL", metavar="URL"),
     argument("--backend", "git (default), folder or rest", metavar="NAME"),
@@ -43,6 +44,7 @@ def _init(args: Namespace) -> Ready:
             remote=args.remote,
             yes=yes,
             timezone=args.timezone,
+            branch=args.branch,
             progress=output.progress(),
             **places,
         ),
@@ -51,14 +53,28 @@ def _init(args: Namespace) -> Ready:
 
 def _join(args: Namespace) -> Ready:
     path = args.path or args.vault
-    return Chorus.join(args.url, path, member=args.member, progress=output.progress())
+    return Chorus.join(
+        args.url, path, member=args.member, branch=args.branch, progress=output.progress()
+    )
 
 
 def _show_ready(ready: Ready, args: Namespace) -> Iterator[Line]:
-    yield [good("Ready: "), who(ready.member), f" in {ready.group}, at ", place(ready.vault)]
-    if ready.shared and ready.remote:
-        yield f"Others join with: chorus join {shlex.quote(ready.remote)} --member NAME"
+    where = [who(ready.member), f" in {ready.group}, at ", place(ready.vault)]
+    if ready.remote and not ready.shared:
+        yield [warning("Not shared, and so far only on this machine: "), *where]
+        yield [faint("Next: correct the cause that is named, then run chorus sync")]
+        return
+    yield [good("Ready: "), *where]
+    if ready.remote:
+        branch = [] if ready.branch in (None, "main") else ["--branch", ready.branch]
+        command = shlex.join(["chorus", "join", ready.remote, *branch, "--member", "NAME"])
+        yield f"Others join with: {command}"
     yield [faint('Next: chorus load, or chorus capture decision "…" --body "…"')]
+
+
+def _status_of_ready(ready: Ready) -> int:
+    """Fail if sharing failed for a reason that waiting does not cure."""
+    return 0 if ready.failure in (None, "offline") else 1
 
 
 def _config_set(args: Namespace) -> Settings:
@@ -123,11 +139,13 @@ COMMANDS = (
             optional("path", "the vault's folder (default: this one)"),
             _GROUP,
             *_BACKEND_ARGUMENTS,
+            _BRANCH,
             argument("--timezone", "the group's, such as Europe/Berlin", metavar="ZONE"),
             flag("--yes", "share the files that are already there"),
         ],
         _init,
         _show_ready,
+        _status_of_ready,
     ),
     Command(
         "join",
@@ -136,9 +154,11 @@ COMMANDS = (
         [
             argument("url", "the group's git URL"),
             optional("path", "where to put the clone (default: ~/chorus/GROUP)"),
+            _BRANCH,
         ],
         _join,
         _show_ready,
+        _status_of_ready,
     ),
     Command(
         "trust",

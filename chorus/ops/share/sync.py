@@ -151,11 +151,19 @@ def try_sync(
     vault: Vault, *, gather: bool, push: bool, patience: float | None = None, yes: bool = False
 ) -> SyncOutcome | None:
     """Sync on behalf of another operation, which goes on whatever happens here."""
+    outcome = sync_or_error(vault, gather=gather, push=push, patience=patience, yes=yes)
+    return None if isinstance(outcome, ChorusError) else outcome
+
+
+def sync_or_error(
+    vault: Vault, *, gather: bool, push: bool, patience: float | None = None, yes: bool = False
+) -> SyncOutcome | ChorusError | None:
+    """Sync, and return a failure after telling the member of it."""
     try:
         outcome = _run(vault, gather=gather, push=push, patience=patience, yes=yes)
     except ChorusError as error:
         vault.notify(*error.notices, f"Not synced. {error.message}")
-        return None
+        return error
     if outcome and not _tell_if_broken(vault):
         _duplicates(vault, outcome)
     return outcome
