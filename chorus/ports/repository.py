@@ -46,7 +46,7 @@ class Repository(Protocol):
         """Return the remote's branch that the clone syncs with."""
 
     def make_room(self, paths: list[str], member: str) -> list[str]:
-        """Rename these files on the remote, where they differ from the folder's. Returns notices."""
+        """Rename these files on the remote if they differ from the folder's. Returns notices."""
 
     def depends_on_folder(self) -> bool:
         """Return whether the member has git settings that apply only in certain folders."""

@@ -13,6 +13,7 @@ class Ancestry(NamedTuple):
     parents: tuple[str, ...]
     author: Identity | None = None  # given only with `paths`
     paths: tuple[str, ...] = ()  # for a merge, those that differ from every parent
+    operation: str | None = None  # given only with `paths`
 
 
 class Signatures(Protocol):

@@ -2,6 +2,9 @@
 
 Anyone who can push can edit a public note. So a listed key counts only if the commit that listed
 it was signed by a key that counted before. A member's first keys are taken on trust.
+
+Anyone can also start a branch at a commit from before that, and merge it. So the first keys judge
+such a branch too, and if it lists other first keys then neither listing counts.
 """
 
 from collections import defaultdict
@@ -38,25 +41,28 @@ class KeyChange(NamedTuple):
 
 
 class KeyHistory:
-    """This follows the members' keys through all history up to the given commits."""
+    """This follows the members' keys through all history up to the given commits and the head."""
 
     def __init__(self, vault: Vault, signatures: Signatures, commits: Collection[str]) -> None:
         self._vault, self._signatures = vault, signatures
         self.unapproved: list[KeyChange] = []  # the changes that no fitting key signed
         self._signed = signatures.signed(commits)
         self._paths: dict[str, set[str]] = defaultdict(set)  # where each public note has been
+        self._parents: dict[str, tuple[str, ...]] = {}
         # For each commit, the changes that count once it is made.
         self._in_force: dict[str, frozenset[KeyChange]] = {}
         self._before: dict[str, frozenset[KeyChange]] = {}  # only for commits that change keys
+        self._first_listings: dict[str | None, list[KeyChange]] = defaultdict(list)
+        self._disputed: set[KeyChange] = set()
+        self._ancestors: dict[str, set[str]] = {}
         names = [f"{name}{end}.md" for name in vault.roster.members for end in ("", "-member")]
-        for position, commit in enumerate(signatures.ancestry(commits, names)):
+        tips = {*commits, *filter(None, [vault.history.head()])}
+        for position, commit in enumerate(signatures.ancestry(tips, names)):
             self._follow(position, commit)
 
     def verdict(self, commit: str, member: str | None) -> Verdict:
         """Judge one of the given commits, which bears this member's name."""
-        before = self._before.get(commit, self._in_force[commit])
-        # The commit that lists a member's first keys is checked against those.
-        keys = _keys(before if _has_listed(before, member) else self._in_force[commit], member)
+        keys = self._keys(self._judged_by(commit, member), member)
         if not keys:
             return Verdict.NO_KEYS
         if commit not in self._signed:
@@ -66,16 +72,50 @@ class KeyHistory:
             return Verdict.UNCHECKED
         return Verdict.VERIFIED if is_theirs else Verdict.OTHER_KEY
 
+    def _judged_by(self, commit: str, member: str | None) -> Collection[KeyChange]:
+        """Return the changes that give the keys against which a commit is checked."""
+        before = self._before.get(commit, self._in_force[commit])
+        if _has_listed(before, member):
+            return before
+        # The commit lists the first keys itself, or lies on a branch beside the one that does.
+        listings = self._first_listings[member]
+        is_older = any(commit in self._ancestors_of(each.commit) for each in listings)
+        return [] if is_older else listings
+
+    def _ancestors_of(self, commit: str) -> set[str]:
+        if commit not in self._ancestors:
+            found = self._ancestors[commit] = set()
+            waiting = list(self._parents[commit])
+            while waiting:
+                if (each := waiting.pop()) not in found:
+                    found.add(each)
+                    waiting += self._parents[each]
+        return self._ancestors[commit]
+
+    def _keys(self, changes: Collection[KeyChange], member: str | None) -> frozenset[str]:
+        """Return the member's keys after these changes."""
+        keys: frozenset[str] = frozenset()
+        for change in sorted(set(changes) - self._disputed):
+            if change.member == member:
+                keys = keys - change.removed | change.added
+        return keys
+
     def _follow(self, position: int, commit: Ancestry) -> None:
+        """Record which changes count after this commit. Its parents have been followed."""
+        self._parents[commit.id] = commit.parents
         inherited = [self._in_force[parent] for parent in commit.parents]
         before = inherited[0] if len(inherited) == 1 else frozenset().union(*inherited)
+        if len(inherited) > 1:
+            self._dispute_rivals(commit.id, before)
         after = before
         for change in self._changes(position, commit):
-            keys = _keys(before, change.member)
+            keys = self._keys(before, change.member)
             if change.added <= keys and not change.removed & keys:
                 continue  # as when a key that never counted is taken out again
             is_first = not _has_listed(before, change.member)
             is_approved = self._is_approved(commit, change, before, is_first)
+            if is_first:
+                self._first_listings[change.member].append(change)
             if is_approved or is_first:
                 after = after | {change}
                 self._before[commit.id] = before
@@ -84,12 +124,25 @@ class KeyHistory:
                 self.unapproved.append(change)
         self._in_force[commit.id] = after
 
+    def _dispute_rivals(self, merge: str, merged: frozenset[KeyChange]) -> None:
+        """Discount a member's keys if a merge joins two different first listings of them.
+
+        Nothing in git shows which was pushed first, since dates and parents can be chosen freely.
+        """
+        for member, listings in self._first_listings.items():
+            met = [each for each in listings if each in merged]
+            if len({each.added for each in met}) > 1 and not self._disputed.issuperset(met):
+                self._disputed |= {change for change in merged if change.member == member}
+                self.unapproved.append(met[-1]._replace(commit=merge))
+
     def _is_approved(
         self, commit: Ancestry, change: KeyChange, before: frozenset[KeyChange], is_first: bool
     ) -> bool | None:
         """Return whether the commit's own member signed it, or None if that cannot be checked."""
+        if commit.operation == "sync":
+            return False  # Sync brings back what others wrote, and its member has not seen that.
         signer = self._vault.roster.member_of(commit.author) if commit.author else None
-        keys = change.added if is_first and signer == change.member else _keys(before, signer)
+        keys = change.added if is_first and signer == change.member else self._keys(before, signer)
         return self._signatures.verify(commit.id, keys)
 
     def _changes(self, position: int, commit: Ancestry) -> Iterator[KeyChange]:
@@ -136,11 +189,3 @@ def verified_members(vault: Vault, commits: Collection[str]) -> dict[str, str | 
 
 def _has_listed(changes: frozenset[KeyChange], member: str | None) -> bool:
     return any(change.member == member for change in changes)
-
-
-def _keys(changes: frozenset[KeyChange], member: str | None) -> frozenset[str]:
-    """Return the member's keys after these changes."""
-    keys: frozenset[str] = frozenset()
-    for change in sorted(change for change in changes if change.member == member):
-        keys = keys - change.removed | change.added
-    return keys

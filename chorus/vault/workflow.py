@@ -1,4 +1,4 @@
-"""Generate the vault's CI workflow, and tell a generated one from one that the group has changed."""
+"""Generate the vault's CI workflow, and keep it current unless the group has changed it."""
 
 import hashlib
 import json

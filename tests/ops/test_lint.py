@@ -45,6 +45,7 @@ CASES = {
     "invalid-routing": (1, {"_agent/routing.json": '{"kinds": {"plan": "projects/<slug>.md"}}'}, {"_agent/routing.json": '{"kinds": {"plan": "projects/plans/<slug>.md"}}'}),
 }  # fmt: skip
 AUDITS = {"foreign-namespace", "forged-author", "unknown-identity", "dropped-work"}
+AUDITS |= {"wrong-signature", "unsigned-key-change", "unverified-commit"}  # in test_signatures.py
 
 
 @pytest.fixture

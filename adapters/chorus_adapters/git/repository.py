@@ -150,12 +150,13 @@ class GitRepository:
 
     def _create_for(self, url: str) -> tuple[Git, Listing]:
         """Make a repository in the remote's object format, with that remote as its origin."""
+        is_new = not (self._root / ".git").exists()
         self._create()
         add_origin(self._root, url)
         git = Git(Layout(self._root))
         listing = Remote(git, url, self._timeout).listing()
         self._object_format = listing.object_format
-        if git.layout.object_format() != listing.object_format:
+        if is_new and git.layout.object_format() != listing.object_format:
             shutil.rmtree(self._root / ".git")
             self._create()
             add_origin(self._root, url)
@@ -185,11 +186,10 @@ class GitRepository:
         """Clone step by step, since `git clone` gives up on a name that this disk cannot hold."""
         git, listing = self._create_for(url)
         remote = Remote(git, url, self._timeout)
-        if wanted in listing.branches:
-            start = wanted
-        elif wanted and listing.branches and not may_create:
-            raise no_such_branch(url, wanted, listing)
-        else:
+        start = wanted
+        if wanted not in listing.branches:
+            if wanted and listing.branches and not may_create:
+                raise no_such_branch(url, wanted, listing)
             start = listing.default if may_create else branch_with_vault(git, remote, listing)
         if start:
             head = remote.fetch(Upstream("origin", start)).head

@@ -67,11 +67,14 @@ class GitSignatures:
     def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestry]:
         feed = "".join(f"{commit}\n" for commit in commits).encode()
         changed = self._changed_paths(feed, file_names) if file_names else {}
-        authors = {each.id: each.record.author for each in read_raw(self._git, changed)}
+        details = {
+            each.id: (each.record.author, tuple(changed[each.id]), each.record.operation)
+            for each in read_raw(self._git, changed)
+        }
         order = ("--parents", "--reverse", "--topo-order", "--stdin")
         lines = self._git.run("rev-list", *order, feed=feed).decode().splitlines()
         return [
-            Ancestry(commit, tuple(parents), authors.get(commit), tuple(changed.get(commit, ())))
+            Ancestry(commit, tuple(parents), *details.get(commit, (None, (), None)))
             for commit, *parents in map(str.split, lines)
         ]
 

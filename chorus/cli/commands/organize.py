@@ -79,7 +79,7 @@ def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
         when = change.time[:16].replace("T", " ") if change.time else no_time
         start = [faint(f"{(change.commit or '')[:8]:<8} {when:<16} "), who(f"{name:<{width}} ")]
         if any_verified:
-            start.append(good("verified ") if change.verified else " " * 9)
+            start.append(good("verified " if change.verified else " " * 9))
         yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
     if not listed.changes:
         yield "No commit has touched this yet."

@@ -59,7 +59,7 @@ def _join(args: Namespace) -> Ready:
 
 
 def _show_ready(ready: Ready, args: Namespace) -> Iterator[Line]:
-    where = [who(ready.member), f" in {ready.group}, at ", place(ready.vault)]
+    where: Line = [who(ready.member), f" in {ready.group}, at ", place(ready.vault)]
     if ready.remote and not ready.shared:
         yield [warning("Not shared, and so far only on this machine: "), *where]
         yield [faint("Next: correct the cause that is named, then run chorus sync")]

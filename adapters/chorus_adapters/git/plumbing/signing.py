@@ -49,7 +49,7 @@ def signed_if_possible(git: Git, base: str | None, tip: str, member: str) -> str
 
 
 def is_key_slow(git: Git) -> bool:
-    """Return whether the last try to sign ran out of time, as when a window asks for a passphrase."""
+    """Return whether the last try to sign ran out of time, as at a passphrase window."""
     return (git.layout.work / _SLOW_KEY).exists()
 
 

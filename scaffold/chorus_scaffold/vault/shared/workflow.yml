@@ -61,6 +61,8 @@ jobs:
         if: steps.install.outputs.done
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
+          # The merge that is checked out for a pull request bears the host's signature.
+          TIP: ${{ github.event.pull_request.head.sha || 'HEAD' }}
         run: |
           base="${BASE:-$(cat .git/chorus-audited 2>/dev/null || true)}"
           if ! git cat-file -e "$base^{commit}" 2>/dev/null; then
@@ -68,7 +70,7 @@ jobs:
             base="$(git rev-list -1 --first-parent --before='7 days ago' HEAD --)"
           fi
           status=0
-          chorus lint . --format github --commits "${base:+$base..}HEAD" || status=$?
+          chorus lint . --format github --commits "${base:+$base..}$TIP" || status=$?
           # A faulty commit fails one run, and not every run after it.
           if [ "$status" -le 1 ]; then
             git rev-parse HEAD > .git/chorus-audited
