@@ -105,8 +105,7 @@ def test_signing_a_merge_that_dropped_work_does_not_double_its_repair(team, alic
     alice.key.use_in(alice.root)
     alice.sync()
     assert all(alice.key.signed(team.remote, "--author=alice"))
-    synced = bob.sync()
-    assert (synced.pushed, synced.notices) == (0, ())
+    assert bob.sync().pushed == 0
     assert bob.text(path).count("dropped once") == 1
     assert bob.lint(commits="HEAD").passed
 

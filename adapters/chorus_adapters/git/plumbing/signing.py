@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from chorus.errors import GitError
+from chorus.model.text import encode
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.raw_commits import RawCommit, read_raw_range
+from chorus_adapters.git.plumbing.records import RESTORED
 from chorus_adapters.git.plumbing.refusals import gist
 
 WRITE_WAIT_SECONDS = 2.0
@@ -64,7 +66,7 @@ def rewrite_signed(
     """Sign each of the member's own commits that is unsigned. Maps old ids to new ones.
 
     `commits` come parents first. One that follows a changed commit changes too, and if it is
-    not the member's own it is then unsigned. Trees, authors, times and messages stay.
+    not the member's own it is then unsigned. Trees, authors and times stay.
     `replaced` maps earlier commits that have changed already.
     """
     new_ids = dict(replaced)
@@ -73,8 +75,18 @@ def rewrite_signed(
         parents = [new_ids.get(parent, parent) for parent in old_parents]
         if parents != old_parents or (commit.signature is None and is_own(commit)):
             until = min(deadline, time.monotonic() + wait)
-            new_ids[commit.id] = _recommit(git, commit, parents, until, sign=is_own(commit))
+            updated = _naming_new_merge(commit, new_ids)
+            new_ids[commit.id] = _recommit(git, updated, parents, until, sign=is_own(commit))
     return new_ids
+
+
+def _naming_new_merge(commit: RawCommit, new_ids: Mapping[str, str]) -> RawCommit:
+    """Update a repair's trailer, which names a merge by the start of its id."""
+    if not (named := commit.record.trailer(RESTORED)):
+        return commit
+    now = next((new for old, new in new_ids.items() if old.startswith(named)), named)
+    old_line, new_line = (encode(f"{RESTORED}: {each}") for each in (named, now[: len(named)]))
+    return commit._replace(message=commit.message.replace(old_line, new_line))
 
 
 def _recommit(git: Git, commit: RawCommit, parents: list[str], until: float, *, sign: bool) -> str:
