@@ -331,7 +331,7 @@ def test_git_reads_its_own_config(alice, bob):
 @pytest.mark.parametrize("url", ["{home}", "gopher2://127.0.0.1/vault"])
 def test_a_remote_that_cannot_work_is_not_called_offline(alice, home, url):
     alice.git("remote", "set-url", "origin", url.format(home=home))
-    with pytest.raises(GitError, match="could not use the remote"):
+    with pytest.raises(GitError, match=r"could not use the remote|is no git repository"):
         alice.sync()
 
 

@@ -100,6 +100,10 @@ _REJECTION_FIXES = (
         "Its branch is protected. Ask for the right to push to it, or move the group to another "
         "branch: each member runs `chorus init --branch NAME` in the vault.",
     ),
+    (
+        r"permission denied for writing|not allowed to push",
+        "Ask its owner for the right to read and write, then sync again.",
+    ),
 )
 
 
