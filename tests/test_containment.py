@@ -117,7 +117,8 @@ def test_odd_names_leave_the_other_notes_usable(alice):
         alice.write(path, "Walrus\n")
     alice.sync()
 
-    assert {hit.path for hit in alice.recall("walrus").hits} >= set(odd[:4])
+    portable = {"twolines.md", "folder.md/a.md", "-rf.md", "-(top)a.md"}
+    assert {hit.path for hit in alice.recall("walrus").hits} >= portable
     assert [each.member for each in alice.health().members] == ["alice"]
     assert alice.cli("load", "--all-members", "--json").status == 0
 

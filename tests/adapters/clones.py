@@ -67,6 +67,7 @@ class Clone:
                 merge_style=lambda path: "log" if path.startswith("daily/") else "note",
                 member_of=lambda identity: identity.member,
                 is_member=lambda name: True,
+                may_rename=lambda: True,
                 settings_problem=lambda path, data: None,
             ),
             timeout=10,

@@ -39,7 +39,8 @@ class FileRepair:
             changed, has_new_names = self._marked(), True
         for path, entry in changed.items():
             self._mend_text(path, entry)
-        if has_new_names:
+        is_first_push = self._theirs is None and self._git.layout.upstream()
+        if has_new_names or is_first_push:
             self._mend_names()
         if not self._files:
             return self._tip
@@ -65,7 +66,7 @@ class FileRepair:
 
     def _mend_names(self) -> None:
         tree = read_tree(self._git, self._tip) | {p: e for p, e in self._files.items() if e}
-        if self._git.layout.upstream() and self._context.rules.may_rename():
+        if self._git.layout.upstream():
             self._files |= make_portable(self._context, tree)
             tree = {path: entry for path, entry in (tree | self._files).items() if entry}
         for path in [path for path in tree if not is_safe_anywhere(path)]:

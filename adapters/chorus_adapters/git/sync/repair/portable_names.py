@@ -26,6 +26,14 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
     moves = _new_paths(tree)
     if not moves:
         return {}
+    if not context.rules.may_rename():
+        context.to_rename.update(moves)
+        for old, new in list(moves.items())[:_NOTICES]:
+            context.tell(
+                f"Windows cannot hold the name {old!r}. The next `chorus sync` renames it to "
+                f"{new}, and mends the links to it."
+            )
+        return {}
     for old, new in list(moves.items())[:_NOTICES]:
         context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
     if (more := len(moves) - _NOTICES) > 0:

@@ -1,0 +1,109 @@
+"""A name that Windows cannot hold is changed before it is pushed, and its links follow."""
+
+import sys
+
+import pytest
+
+from chorus import Chorus
+from chorus_adapters.git.plumbing.names import portable_name
+from tests.team import Member, sync_all, write
+
+needs_odd_names = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot make them")
+OLD, NEW = "Why Postgres?.md", "Why Postgres.md"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (OLD, NEW),
+        ("Q3: plan/10:30 call.md", "Q3 - plan/10-30 call.md"),
+        ('The "big" one*.png', "The 'big' one.png"),
+        ("aux.md", "aux_.md"),
+        ("Acme Inc./a.md", "Acme Inc/a.md"),
+        ("?.md", "_.md"),
+        ("private?/a.md", "private_/a.md"),
+        (".git./a.md", ".git_/a.md"),
+        ("Café & auxiliary (2).md", "Café & auxiliary (2).md"),
+    ],
+)
+def test_the_new_name_is_near_the_old_and_final(old, new):
+    assert portable_name(old) == new == portable_name(new)
+
+
+@needs_odd_names
+def test_it_is_renamed_before_the_push_with_its_links(team, alice, bob):
+    day = bob.log("read it").path
+    bob.replace(day, "read it", "read [[Why Postgres?]]")
+    sync_all(bob, alice)
+    alice.write(OLD, "## Cost\nIt is free.\n")
+    alice.write(
+        "a.md", "[[Why Postgres?#Cost|why]] [it](Why%20Postgres%3F.md) `[[Why Postgres?]]`\r\n"
+    )
+    alice.write("b.canvas", '{"nodes":[{"id":"1","type":"file","file":"Why Postgres?.md"}]}')
+    assert [notice for notice in alice.sync().notices if NEW in notice]
+    assert OLD not in team.shared_files()
+    assert bob.sync().notices == ()
+    assert bob.text(NEW) == "## Cost\nIt is free.\n"
+    assert (
+        alice.text("a.md")
+        == "[[Why Postgres#Cost|why]] [it](Why%20Postgres.md) `[[Why Postgres?]]`\r\n"
+    )
+    assert NEW in bob.text("b.canvas")
+    assert "[[Why Postgres|Why Postgres?]]" in bob.text(day)
+    assert alice.git("rev-parse", "HEAD") == bob.git("rev-parse", "HEAD")
+    assert bob.lint(commits="HEAD", strict=True).findings == ()
+
+
+@needs_odd_names
+def test_it_never_takes_another_notes_place(alice):
+    alice.write("why postgres.md", "The other.\n")
+    alice.write(OLD, "The question.\n")
+    alice.write("links.md", "[[Why Postgres?]]")
+    alice.sync()
+    assert alice.text("why postgres.md") == "The other.\n"
+    assert alice.text(alice.text("links.md")[2:].split("|")[0] + ".md") == "The question.\n"
+
+
+@needs_odd_names
+def test_two_clones_that_meet_it_agree_and_its_authors_edit_follows(team, alice, bob):
+    carol = team.join("carol")
+    carol.write(OLD, "One.\nTwo.\nThree.\n")
+    carol.write("links.md", "[[Why Postgres?]]\n")
+    carol.push_by_git()
+    for member in (alice, bob):
+        member.load()
+    sync_all(alice, bob)
+    carol.write(OLD, "One.\nTwo.\nThree.\nFour.\n")
+    sync_all(carol, alice, bob)
+    assert [path for path in team.shared_files() if "Postgres" in path] == [NEW]
+    assert bob.text(NEW).endswith("Four.\n")
+    assert bob.text("links.md") == "[[Why Postgres|Why Postgres?]]\n"
+    assert alice.files() == bob.files() == carol.files()
+
+
+@needs_odd_names
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_init_changes_no_note_and_leaves_the_renaming_to_the_next_sync(team, is_committed):
+    root = team.folder / "alice"
+    write(root, OLD, "Because.\n")
+    write(root, "links.md", "[[Why Postgres?]]\n")
+    if is_committed:
+        Chorus.init(root, group="acme", member="alice")
+    ready = Chorus.init(root, group="acme", member="alice", remote=team.remote, yes=True)
+    alice = Member.at(root, "alice")
+    assert ready.shared
+    assert [notice for notice in ready.notices if NEW in notice]
+    assert (alice.text(OLD), alice.text("links.md")) == ("Because.\n", "[[Why Postgres?]]\n")
+    assert is_committed or OLD not in team.shared_files()
+    alice.sync()
+    assert NEW in team.shared_files()
+    assert alice.text("links.md") == "[[Why Postgres|Why Postgres?]]\n"
+
+
+@needs_odd_names
+def test_a_vault_that_is_not_shared_keeps_its_names(tmp_path):
+    Chorus.init(tmp_path / "v", group="acme", member="alice")
+    alice = Member.at(tmp_path / "v", "alice")
+    alice.write(OLD, "Because.\n")
+    alice.sync()
+    assert OLD in alice.git("ls-files")
