@@ -61,6 +61,7 @@ class RestServer:
         self.fault = lambda method, path: None
         self.lag = 0  # seconds until a new file is in Obsidian's index
         self.unindexed = {}
+        self.unparsed_searches = 0  # how many more fail, as before 3.4.3 while a note is unparsed
         self.stale = {}  # by path, a stat that the search reports instead of the file's
         self.date = lambda: formatdate(usegmt=True)  # None leaves the header out
         self.protocol = "HTTP/1.1"
@@ -123,6 +124,9 @@ class RestServer:
     def _search(self, kind, body):
         if kind != "application/vnd.olrapi.jsonlogic+json" or json.loads(body) != {"var": "stat"}:
             return 400, {"errorCode": 40012}
+        if self.unparsed_searches:
+            self.unparsed_searches -= 1
+            return 500, {"message": "Cannot read properties of null (reading 'frontmatter')"}
         stats = {
             p: (self.root / p).stat() for p in self.indexed() if p.endswith(".md")
         } | self.stale

@@ -234,7 +234,8 @@ def test_a_vault_gets_a_workflow_that_installs_from_the_source(tmp_path):
             "lint"
         ]
         assert job["env"]["DEFAULT_SOURCE"] == "git+https://example.com/chorus.git"
-        assert "chorus lint . --format github --commits" in job["steps"][-1]["run"]
+        [script] = [step["run"] for step in job["steps"] if step.get("id") == "lint"]
+        assert "chorus lint . --format github --commits" in script
 
 
 def test_a_link_by_title_is_told_which_file_it_means(alice):

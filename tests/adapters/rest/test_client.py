@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from chorus import Chorus
-from chorus.errors import SecretFound
+from chorus.errors import SecretFound, StorageError
 from eval.rest_server import RestServer
 from tests.team import write
 
@@ -40,3 +40,13 @@ def test_a_key_that_a_person_pasted_does_not_close_the_note(server, on):
     assert on("alice").append("Setup", "Please take that out.").changed
     with pytest.raises(SecretFound):
         on("alice").append("Setup", server.key)
+
+
+def test_a_note_that_obsidian_is_still_reading_is_waited_for(server, on, mocker):
+    mocker.patch("chorus_adapters.rest.client._UNPARSED_PAUSES", (0, 0))
+    write(server.root, "Zebra.md", "A zebra.\n")
+    server.unparsed_searches = 2
+    assert on("alice").recall("zebra").hits
+    server.unparsed_searches = 1000
+    with pytest.raises(StorageError, match=r"3\.4\.3 or newer"):
+        on("bob").recall("zebra")
