@@ -1,0 +1,1 @@
+"""CHORUS against real OpenSSH and Gitea servers on loopback."""
