@@ -122,7 +122,10 @@ def test_reftable_works(team, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
     alice, bob = team.found("alice"), team.join("bob")
     assert bob.git("rev-parse", "--show-ref-format") == "reftable"
+    (bob.root / ".git/reftable/tables.list.lock").touch()  # as a killed git leaves it
     assert_they_share(alice, bob)
+    bob.git("revert", "--no-commit", "HEAD")
+    assert [check for check in bob.doctor().checks if "revert is unfinished" in check.message]
 
 
 def test_an_ssh_command_that_applies_only_in_the_vaults_folders_is_used(team, home):

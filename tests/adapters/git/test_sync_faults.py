@@ -190,12 +190,15 @@ def script(file, body):
 
 @posix_only
 def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
-    script(tmp_path / "bin/ssh", 'echo "Permission denied (publickey). $*" >&2; exit 255')
+    refuse = 'echo "$*" >> "$0.calls"; echo "Permission denied (publickey)." >&2; exit 255'
+    script(tmp_path / "bin/ssh", refuse)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     monkeypatch.delenv("GIT_SSH_COMMAND", raising=False)
     alice.git("remote", "set-url", "origin", "git@localhost:vault.git")
-    with pytest.raises(AuthFailed, match="BatchMode=yes"):
+    with pytest.raises(AuthFailed, match="none of your ssh keys"):
         alice.sync()
+    calls = (tmp_path / "bin/ssh.calls").read_text().splitlines()
+    assert {"BatchMode=yes" in call for call in calls} == {True}
 
 
 @posix_only

@@ -17,6 +17,7 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+_MARKS_THAT_ARE_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # and so no files, with reftable
 
 
 class Upstream(NamedTuple):
@@ -85,8 +86,12 @@ class Layout:
 
     def unfinished(self) -> str | None:
         """Return the git command that someone has begun here and not completed."""
-        found = (name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists())
-        return next(found, None)
+        return next((name for mark, name in _UNFINISHED.items() if self._is_marked(mark)), None)
+
+    def _is_marked(self, mark: str) -> bool:
+        if mark in _MARKS_THAT_ARE_REFS and self._has_reftable():
+            return self.resolve(mark) is not None
+        return (self.git_dir / mark).exists()
 
     @cached_property
     def settings(self) -> dict[str, str]:

@@ -93,7 +93,8 @@ def outwait_ref_locks(layout: Layout, ref: str) -> None:
 
     Git holds one for an instant only, so one that stays was left by a killed git.
     """
-    for lock in (layout.git_dir / "HEAD.lock", layout.common_dir / f"{ref}.lock"):
+    reftable = layout.common_dir / "reftable" / "tables.list.lock"
+    for lock in (layout.git_dir / "HEAD.lock", layout.common_dir / f"{ref}.lock", reftable):
         with suppress(FileNotFoundError, NotADirectoryError):  # With reftable, it is no folder.
             first = lock.stat()
             time_left = _DEAD_AFTER_SECONDS - max(0, time.time() - first.st_mtime)
