@@ -107,7 +107,12 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def cells_of(row: str) -> list[str]:
     """The cells of a table's row, without their padding. The outer borders are optional."""
-    cells = [cell.strip() for cell in _CELL_BORDER.split(row.strip())]
+    return [cell.strip() for cell in padded_cells_of(row)]
+
+
+def padded_cells_of(row: str) -> list[str]:
+    """As `cells_of`, with the spaces around each cell as they were typed."""
+    cells = _CELL_BORDER.split(row.strip())
     return cells[not cells[0] : len(cells) - (not cells[-1])]
 
 

@@ -11,6 +11,9 @@
 
 One blank line after the callout is part of it. Where one member wrote both versions, on two
 machines, the second is named `alice.2`.
+
+Such a callout stands in the place of the passage. Inside a list or a table it would cut that in
+two, so there the first version stays in place, and the callout below says "a passage above".
 """
 
 import re
@@ -33,6 +36,11 @@ _HINT = "> Keep one version with `chorus conflicts NOTE --keep NAME`, or edit th
 _REMOVED = " (removed this)"
 _VERSION = "> > [!quote] "
 _PROPERTY = re.compile(r" set the property `(.*)` differently\s*$")
+_ABOVE = re.compile(
+    r" a passage above differently(?: \(occurrence (\d{1,9}), counting upwards\))?\s*$"
+)
+# What an editor changes when it pads a table or renumbers a list.
+_PADDING = re.compile(r"\s+|(?<=-)-+|^\s*\d+(?=[.)]\s)")
 
 
 class Version(NamedTuple):
@@ -44,6 +52,8 @@ class Conflict(NamedTuple):
     line: int  # in the file, from 1
     versions: tuple[Version, ...]
     key: str | None = None  # set if the versions are a property's lines
+    # Set if a version is shown above the callout: which occurrence of its text, counting upwards.
+    above: int = 0
 
 
 class _Callout(NamedTuple):
@@ -53,13 +63,15 @@ class _Callout(NamedTuple):
     remarks: str  # what people typed into the callout outside its versions
 
 
-def render(versions: Sequence[Version], key: str | None = None) -> str:
-    """The callout, with LF endings. `key` names the property that the versions set."""
+def render(versions: Sequence[Version], key: str | None = None, *, above: int = 0) -> str:
+    """The callout, with LF endings. `key` and `above` are as in `Conflict`."""
     named = _named_apart(versions)
     *others, last = (version.member for version in named)
     names = " and ".join(filter(None, [", ".join(others), last]))
     what = "changed this" if key is None else f"set the property `{key}`"
-    lines = [f"{OPENING} {names} {what} differently\n", f"{_HINT}\n"]
+    what = "changed a passage above" if above else what
+    which = f" (occurrence {above}, counting upwards)" if above > 1 else ""
+    lines = [f"{OPENING} {names} {what} differently{which}\n", f"{_HINT}\n"]
     for member, text in named:
         lines += [">\n", f"{_VERSION}{member}{'' if text else _REMOVED}\n"]
         whole = split_lines(text if text.endswith("\n") or not text else f"{text}\n")
@@ -92,8 +104,27 @@ def callout_spans(lines: list[str]) -> list[tuple[int, int]]:
     return [(callout.start, callout.end) for callout in _callouts(lines)]
 
 
+def shown_version(conflict: Conflict) -> Version:
+    """The version that the merge left in the text, above the callout."""
+    return next((version for version in conflict.versions if version.text), conflict.versions[0])
+
+
+def occurrences(lines: list[str], passage: str) -> list[int]:
+    """Where the passage starts among the lines, from the last place to the first.
+
+    Padding does not count, since an editor pads a whole table anew when any cell changes.
+    """
+    wanted = [_PADDING.sub("", line) for line in split_lines(passage)]
+    bare = [_PADDING.sub("", line) for line in lines]
+    places = range(len(bare) - len(wanted), -1, -1) if wanted else ()
+    return [at for at in places if bare[at] == wanted[0] and bare[at : at + len(wanted)] == wanted]
+
+
 def settle(text: str, keep: str) -> str:
-    """The note with this member's version in place of each conflict that names them."""
+    """The note with this member's version in place of each conflict that names them.
+
+    A conflict stays open if its passage above has been edited since, and would be overwritten.
+    """
     # A version may itself hold an older conflict, which the next round finds.
     while (settled := _settle_outermost(text, keep)) != text:
         text = settled
@@ -103,17 +134,49 @@ def settle(text: str, keep: str) -> str:
 def _settle_outermost(text: str, keep: str) -> str:
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
+    settled = list(lines)  # Each keeps its place, so that one change does not shift the next.
     for conflict, start, end, remarks in reversed(list(_callouts(lines))):
         kept = next((v.text for v in conflict.versions if v.member == keep), None)
         if kept is None:
             continue
         if conflict.key is not None:
             parts, kept = _with_key(parts, conflict.key, kept, newline_of(text)), ""
-        elif end == len(lines) and lines[-1].strip() and not remarks:
-            kept = kept.removesuffix("\n").removesuffix("\r")  # The note had no final newline.
+        elif conflict.above:
+            if not _replace_shown(conflict, kept, lines[:start], settled):
+                continue
+            kept = ""
         is_separated = start > 0 and lines[start - 1].strip() == SEPARATOR
-        lines[start - is_separated : end] = [kept + remarks]
-    return parts.head + "".join(lines)
+        may_leave_a_hole = conflict.key is None and not conflict.above
+        _replace(settled, start - is_separated, end, kept + remarks, may_leave_a_hole)
+        is_last = end == len(lines) and lines[-1].strip() and not remarks
+        if is_last and (kept or conflict.above):
+            _drop_final_newline(settled)
+    return parts.head + "".join(settled)
+
+
+def _drop_final_newline(lines: list[str]) -> None:
+    """The note had no final newline, and so the callout had none."""
+    last = next((at for at in reversed(range(len(lines))) if lines[at]), None)
+    if last is not None:
+        lines[last] = lines[last].removesuffix("\n").removesuffix("\r")
+
+
+def _replace_shown(conflict: Conflict, kept: str, above: list[str], settled: list[str]) -> bool:
+    """Put the kept version in place of the one that is shown. False if that is not found."""
+    for version in conflict.versions:
+        for start in occurrences(above, version.text)[conflict.above - 1 : conflict.above]:
+            if version.text != kept:
+                _replace(settled, start, start + len(split_lines(version.text)), kept, True)
+            return True
+    return kept == shown_version(conflict).text
+
+
+def _replace(lines: list[str], start: int, end: int, text: str, may_leave_a_hole: bool) -> None:
+    """Replace some lines. A block that goes takes one of the blank lines around it along."""
+    lines[start:end] = [text] + [""] * (end - start - 1)
+    following = next(filter(None, lines[end:]), "")
+    if may_leave_a_hole and not text and start and not (lines[start - 1] + following).strip():
+        lines[start - 1] = ""
 
 
 def _with_key(parts: frontmatter.Parts, key: str, lines: str, newline: str) -> frontmatter.Parts:
@@ -146,4 +209,6 @@ def _read(lines: list[str], start: int) -> _Callout:
     end += end < len(lines) and not lines[end].strip()
     named = _PROPERTY.search(lines[start])
     found = tuple(Version(member, "".join(text)) for member, text in versions)
-    return _Callout(Conflict(0, found, named[1] if named else None), start, end, "".join(remarks))
+    shown = _ABOVE.search(lines[start])
+    conflict = Conflict(0, found, named[1] if named else None, int(shown[1] or 1) if shown else 0)
+    return _Callout(conflict, start, end, "".join(remarks))

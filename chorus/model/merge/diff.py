@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 # An exact comparison is quadratic, so a long stretch with no landmark is read window by window.
 _WINDOW = 2000
 
-Match = tuple[int, int]
+_Pair = tuple[int, int]  # the places of one item in both sequences
 
 
 class Hunk(NamedTuple):
@@ -23,43 +23,85 @@ class Hunk(NamedTuple):
     new_end: int
 
 
-def diff(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    ids: dict[str, int] = {}
+def diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
+    """The stretches in which `new` differs from `old`, in order."""
+    ids: dict[Hashable, int] = {}
     a, b = ([ids.setdefault(item, len(ids)) for item in items] for items in (old, new))
-    matches: list[Match] = []
-    whole = Hunk(0, len(a), 0, len(b))
-    for gap in between(_landmarks(a, b), whole):
-        matches += _matches(a, b, gap)
-        matches.append((gap.end, gap.new_end))
-    gaps = between(matches[:-1], whole)
-    return _slid_down([h for h in gaps if h.start < h.end or h.new_start < h.new_end], a, b)
+    gaps = _between(_landmarks(a, b), Hunk(0, len(a), 0, len(b)))
+    return _slid_down([hunk for gap in gaps for hunk in _between(_matches(a, b, gap), gap)], a, b)
 
 
-def between(matches: list[Match], within: Hunk) -> Iterator[Hunk]:
-    """The stretch before each match, empty or not, and the one after the last."""
-    edges = [(within.start - 1, within.new_start - 1), *matches, (within.end, within.new_end)]
-    return (Hunk(i + 1, k, j + 1, m) for (i, j), (k, m) in pairwise(edges))
+def common_items(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[_Pair]:
+    """The places of the items that `diff` finds unchanged."""
+    i = j = 0
+    for hunk in (*diff(old, new), Hunk(len(old), 0, len(new), 0)):
+        yield from zip(range(i, hunk.start), range(j, hunk.new_start), strict=True)
+        i, j = hunk.end, hunk.new_end
 
 
-def _landmarks(a: list[int], b: list[int]) -> list[Match]:
-    """The longest run, in order, of items that each sequence holds once."""
+def regions(
+    versions: Sequence[Sequence[Hashable]], hunks: Sequence[list[Hunk]], *, touching: bool
+) -> Iterator[tuple[slice, slice, slice]]:
+    """Cut a base and two sides in step, wherever no change of either side spans the cut.
+
+    `hunks` are each side's. With `touching`, changes that only meet are in one region too.
+    """
+    changes = sorted((hunk, side) for side in (0, 1) for hunk in hunks[side])
+    shifts = [0, 0]  # how much longer each side is than the base, so far
+
+    def region(start: int, end: int, before: list[int]) -> tuple[slice, slice, slice]:
+        one, other = (slice(start + before[side], end + shifts[side]) for side in (0, 1))
+        return slice(start, end), one, other
+
+    done = at = 0
+    while at < len(changes):
+        start, end = changes[at][0][:2]
+        yield region(done, start, shifts)
+        before = list(shifts)
+        while at < len(changes) and (
+            changes[at][0].start < end + touching or changes[at][0][:2] == (start, end)
+        ):
+            hunk, side = changes[at]
+            end, shifts[side] = max(end, hunk.end), hunk.new_end - hunk.end
+            at += 1
+        yield region(start, end, before)
+        done = end
+    yield region(done, len(versions[0]), shifts)
+
+
+def longest_rising(numbers: Sequence[int]) -> list[int]:
+    """The places of the longest selection of these distinct numbers that is in rising order."""
+    if sorted(numbers) == numbers:
+        return list(range(len(numbers)))
+    tails: list[int] = []  # the lowest number with which a selection of each length can end
+    lengths = []
+    for number in numbers:
+        length = bisect_left(tails, number)
+        tails[length : length + 1] = [number]
+        lengths.append(length)
+    places: list[int] = []
+    for at in reversed(range(len(numbers))):
+        if lengths[at] == len(tails) - 1 - len(places):
+            places.append(at)
+    return places[::-1]
+
+
+def _between(pairs: Iterable[_Pair], within: Hunk) -> list[Hunk]:
+    """The stretches of `within` that the pairs leave uncovered."""
+    edges = [(within.start - 1, within.new_start - 1), *pairs, (within.end, within.new_end)]
+    return [Hunk(i + 1, k, j + 1, m) for (i, j), (k, m) in pairwise(edges) if k + m - i - j > 2]
+
+
+def _landmarks(a: list[int], b: list[int]) -> list[_Pair]:
+    """The most items that each sequence holds once and that stand in the same order in both."""
     in_a, in_b = Counter(a), Counter(b)
-    place = {item: j for j, item in enumerate(b) if in_a[item] == in_b[item] == 1}
-    tails: list[int] = []
-    ranked = []
-    for i, item in enumerate(a):
-        if (j := place.get(item)) is not None:
-            rank = bisect_left(tails, j)
-            tails[rank : rank + 1] = [j]
-            ranked.append((rank, i, j))
-    run: list[Match] = []
-    for rank, i, j in reversed(ranked):
-        if rank == len(tails) - 1 - len(run):
-            run.append((i, j))
-    return run[::-1]
+    place = {item: j for j, item in enumerate(b) if in_b[item] == 1}
+    pairs = [(i, place[item]) for i, item in enumerate(a) if item in place and in_a[item] == 1]
+    return [pairs[at] for at in longest_rising([j for _, j in pairs])]
 
 
-def _matches(a: list[int], b: list[int], gap: Hunk) -> Iterator[Match]:
+def _matches(a: list[int], b: list[int], gap: Hunk) -> Iterator[_Pair]:
+    """The items that both sequences have within a stretch that has no landmark."""
     i, end, j, new_end = gap
     while i < end and j < new_end and a[i] == b[j]:
         yield i, j

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from chorus.errors import ChorusError
 from chorus.model.markdown.conflicts import ALL_KEYS, Version, find_conflicts, render
-from chorus.model.merge.disputes import Members, merge_versions
-from chorus.model.merge.sides import Clash, changed, is_disputed, numbered, weave
+from chorus.model.merge.callouts import merge_versions
+from chorus.model.merge.sides import Clash, Members, changed, is_disputed, merge_order, numbered
 from chorus.model.merge.units import is_callout, split_units
 from chorus.model.merge.values import merge_value, value_of
 from chorus.model.names import slug
@@ -27,7 +27,7 @@ def merge_header(base: str, first: str, second: str, *, by_agents: bool = False)
         return Header(changed(base, first, second), {})
     was, one, other = map(_by_name, (base, first, second))
     lines, clashes = [], {}
-    for name in _order(was, one, other):
+    for name in merge_order(list(was), list(one), list(other)):
         texts = was.get(name, ""), one.get(name, ""), other.get(name, "")
         text = _merge_key(name[0][1], *texts, by_agents) if is_disputed(*texts) else changed(*texts)
         if text is None:
@@ -46,13 +46,6 @@ def _by_name(block: str) -> dict[_Name, str]:
     pieces = split_keys(block)
     names = numbered((key is None, text if key is None else key.lower()) for key, text in pieces)
     return {name: piece.text for name, piece in zip(names, pieces, strict=True)}
-
-
-def _order(was: dict[_Name, str], one: dict[_Name, str], other: dict[_Name, str]) -> list[_Name]:
-    """The order of the side that changed it."""
-    common = was.keys() & one.keys() & other.keys()
-    before, after = ([name for name in side if name in common] for side in (was, other))
-    return weave(list(one), list(other)) if before == after else weave(list(other), list(one))
 
 
 def _merge_key(key: str, base: str, first: str, second: str, by_agents: bool) -> str | None:
@@ -89,7 +82,7 @@ def with_later_values(body: str, base: str, block: str, member: str) -> str:
     was, now = ({ALL_KEYS: text, **dict(split_keys(text))} for text in (base, block))
     units = split_units(body)
     for at, unit in enumerate(units):
-        for _, versions, key in find_conflicts(unit) if is_callout(unit) else ():
+        for _, versions, key, _ in find_conflicts(unit) if is_callout(unit) else ():
             old, new = was.get(key, ""), now.get(key, "")
             if key is not None and old != new and unit == render(versions, key):
                 later = merge_versions([Version(member, old)], versions, [Version(member, new)])

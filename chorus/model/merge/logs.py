@@ -1,14 +1,13 @@
 """Keeping a log in order: one heading, each entry once, by time."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
 from chorus.model.markdown.entries import Entry, parse_entry
 from chorus.model.markdown.sections import AGENT_LOG, heading_key
-from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
+from chorus.model.merge.units import heading_of, is_entry, is_item, split_sections, split_units
 from chorus.model.note import Note
 
 _AGENT_LOG = (2, heading_key(AGENT_LOG))
@@ -22,16 +21,10 @@ def tidy_log(body: str) -> str:
     units = under_one_heading(split_units(body), {_AGENT_LOG})
     has_agent_log = _AGENT_LOG in map(heading_of, units)
     tidy = []
-    for section in sections(units):
+    for section in split_sections(units):
         is_log = heading_of(section[0]) == _AGENT_LOG or (not has_agent_log and _is_dated(section))
         tidy += in_time_order(section) if is_log else section
     return "".join(tidy)
-
-
-def sections(units: list[str]) -> Iterator[list[str]]:
-    """The units cut before each heading, of any level."""
-    starts = [at for at, unit in enumerate(units) if at == 0 or heading_of(unit)]
-    return (units[start:end] for start, end in pairwise([*starts, len(units)]))
 
 
 def _is_dated(units: list[str]) -> bool:
@@ -63,7 +56,7 @@ def under_one_heading(units: list[str], headings: set[tuple[int, str]]) -> list[
     kept: list[list[str]] = []
     firsts: dict[tuple[int, str], list[str]] = {}
     ends_moved = False
-    for section in sections(units):
+    for section in split_sections(units):
         heading = heading_of(section[0])
         ends_moved = heading in firsts
         if heading and ends_moved:
@@ -85,7 +78,7 @@ def _extend(section: list[str], more: list[str]) -> None:
 
 def each_entry_once(body: str) -> str:
     kept = []
-    for section in sections(split_units(body)):
+    for section in split_sections(split_units(body)):
         seen = set()
         for unit in section:
             if unit not in seen or not is_entry(unit):

@@ -6,10 +6,10 @@ from chorus.model.merge.creators import as_contribution, in_order_of_creation
 from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.header import merge_header, with_callouts, with_later_values
 from chorus.model.merge.logs import tidy_log
+from chorus.model.merge.rules import RULES
 from chorus.model.merge.sides import Side, changed, is_disputed
 from chorus.model.merge.state import newest_heartbeat, tidy_history, with_one_scope
 from chorus.model.merge.style import MergeStyle
-from chorus.model.merge.units import RULES
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter
 

@@ -8,6 +8,11 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 
+Members = tuple[str, str]  # who wrote the first side and the second
+# A passage as it is if the first member's versions are kept, and if the second's are.
+Texts = tuple[str, str]
+
+
 class Side(NamedTuple):
     text: str
     member: str
@@ -34,6 +39,13 @@ def merge_set(base: Iterable[K], first: Sequence[K], second: Sequence[K]) -> lis
     """What either side has, less what either removed."""
     removed = set(base) - (set(first) & set(second))
     return [item for item in weave(first, second) if item not in removed]
+
+
+def merge_order(base: Sequence[K], first: Sequence[K], second: Sequence[K]) -> list[K]:
+    """All items of both sides, in the order of the side that changed it."""
+    common = set(base) & set(first) & set(second)
+    before, after = ([item for item in side if item in common] for side in (base, second))
+    return weave(first, second) if before == after else weave(second, first)
 
 
 def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:

@@ -2,9 +2,9 @@
 
 from chorus.model.markdown.entries import find_entries
 from chorus.model.markdown.sections import append_block, find_section, heading_key, replace_section
-from chorus.model.merge.logs import in_time_order, sections
+from chorus.model.merge.logs import in_time_order
 from chorus.model.merge.sides import Side, is_disputed
-from chorus.model.merge.units import heading_of, split_units
+from chorus.model.merge.units import heading_of, split_sections, split_units
 from chorus.model.merge.values import moment
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter
@@ -53,7 +53,7 @@ def _succeeded(side: Side, scope: str) -> Side:
 
 def tidy_history(body: str) -> str:
     tidy = []
-    for section in sections(split_units(body)):
+    for section in split_sections(split_units(body)):
         heading = heading_of(section[0])
         is_history = heading is not None and heading[1] == heading_key(_HISTORY)
         tidy += in_time_order(section) if is_history else section

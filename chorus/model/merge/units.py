@@ -1,15 +1,17 @@
-"""A body cut into what a merge must not tear: a line, an entry, a code block, a conflict."""
+"""A body as a flat list of units, each a line, an entry, a block of code or a conflict.
+
+Tidying a log and looking for lost text need no tree, but must not tear any of these.
+"""
 
 import re
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import OPENING, callout_spans
 from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.markdown.sections import heading_key
-from chorus.model.merge.style import MergeStyle
 from chorus.model.text import split_lines
 
 _ITEM = re.compile(rf"{BULLET}[ \t]")
@@ -39,30 +41,8 @@ def heading_of(unit: str) -> tuple[int, str] | None:
     return (len(found[1]), heading_key(found[2]) or found[2]) if found else None
 
 
-def holds(whole: Iterable[str], part: Iterable[str]) -> bool:
-    """Whether all of `part` stands in `whole`, in order, blank lines aside."""
-    rest = iter(whole)
-    return all(unit in rest for unit in part if unit.strip())
-
-
-class Rules(NamedTuple):
-    """How one style of note is merged."""
-
-    is_record: Callable[[str], bool]  # a unit that is added and removed on its own, and stands once
-    records_clash: bool = False  # whether two edits of one record are a disagreement
-    has_callouts: bool = True
-
-
-RULES = {
-    MergeStyle.NOTE: Rules(is_entry, records_clash=True),
-    MergeStyle.LOG: Rules(is_entry),
-    MergeStyle.LIST: Rules(is_item),
-    MergeStyle.STATE: Rules(is_item, has_callouts=False),
-}
-
-
 def split_units(body: str, is_record: Callable[[str], bool] = is_entry) -> list[str]:
-    """Joined, the units are the body."""
+    """Cut a body into units, which give it back when joined. A record is one unit."""
     lines = split_lines(body)
     in_code = code_lines(lines) if re.search(r"```|~~~|    |\t", body) else [False] * len(lines)
     callouts = dict(callout_spans(lines)) if OPENING in body else {}
@@ -80,3 +60,9 @@ def split_units(body: str, is_record: Callable[[str], bool] = is_entry) -> list[
         units.append("".join(lines[start:end]))
         start = end
     return units
+
+
+def split_sections(units: list[str]) -> Iterator[list[str]]:
+    """Cut the units before each heading, of any level."""
+    starts = [at for at, unit in enumerate(units) if at == 0 or heading_of(unit)]
+    return (units[start:end] for start, end in pairwise([*starts, len(units)]))

@@ -7,8 +7,9 @@ import yaml
 
 from chorus.errors import ChorusError
 from chorus.model.days import find_day
-from chorus.model.merge.sides import Clash, changed, merge_set
-from chorus.model.merge.words import merge_lines, merge_words
+from chorus.model.merge.lines import merge_lines
+from chorus.model.merge.sides import changed, merge_set
+from chorus.model.merge.words import merge_words
 from chorus.model.properties import frontmatter
 from chorus.model.properties.editing import set_property
 from chorus.model.text import split_lines
@@ -16,6 +17,8 @@ from chorus.model.text import split_lines
 _ALWAYS_LISTS = {"tags", "tag", "aliases", "alias", "cssclasses"}
 _LATEST = {"updated", "modified"}
 _UNREADABLE = object()
+# A number, a date, a time or a truth value.
+_NOT_A_WORD = re.compile(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORECASE)
 
 
 def merge_value(key: str, base: str, first: str, second: str) -> str | None:
@@ -23,6 +26,8 @@ def merge_value(key: str, base: str, first: str, second: str) -> str | None:
     was, one, other = values = [value_of(text) for text in (base, first, second)]
     if key in _LATEST or key == "created":
         return _by_date(first, second, latest=key in _LATEST)
+    if key not in _ALWAYS_LISTS and any(map(_is_sequence, values)):
+        return max(first, second, key=len) if one == other else None
     if key in _ALWAYS_LISTS or any(isinstance(value, list) for value in values):
         merged = _merge_lists(key, base, first, second)
         if merged is not None:
@@ -39,6 +44,12 @@ def merge_value(key: str, base: str, first: str, second: str) -> str | None:
         merged = merge_words(base, first, second) or _with_comment(base, first, second)
         return merged if value_of(merged) == changed(was, one, other) else None
     return None
+
+
+def _is_sequence(value: object) -> bool:
+    """Whether it is a list in which position counts, such as coordinates, and so is no set."""
+    items = [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return len(set(items)) < len(items) or any(map(_NOT_A_WORD.fullmatch, items))
 
 
 def value_of(text: str) -> object:
@@ -68,10 +79,9 @@ def _by_date(first: str, second: str, *, latest: bool) -> str | None:
 
 
 def _by_lines(base: str, first: str, second: str) -> str | None:
-    pieces = merge_lines(base, first, second)
-    if any(isinstance(piece, Clash) for piece in pieces):
+    merged, other = merge_lines(base, first, second)
+    if merged != other:
         return None
-    merged = "".join(map(str, pieces))
     # Both may have added one nested key, which YAML would read without a word as the last.
     return merged if value_of(merged) is not _UNREADABLE and not _repeats_a_key(merged) else None
 

@@ -66,6 +66,12 @@ def _plan(vault: Vault, draft: Draft, path: str, keep: str) -> int:
     if keep not in members:
         raise UsageError(f"No version in {path} is {keep}'s. Keep one of: {', '.join(members)}.")
     settled = settle(text, keep)
+    for left in find_conflicts(settled):
+        if any(version.member == keep for version in left.versions):
+            vault.notify(
+                f"The conflict at line {left.line} of {path} stays open, because its passage has "
+                "been edited since. Correct the passage by hand, and delete the callout."
+            )
     draft.put(path, settled)
     seeds.touch(vault, draft, path)
     return len(found) - len(find_conflicts(settled))

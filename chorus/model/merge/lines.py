@@ -1,0 +1,74 @@
+"""Merging line by line, as git does. The tree merge uses it inside a block."""
+
+from collections.abc import Callable, Iterable
+
+from chorus.model.merge.diff import diff, regions
+from chorus.model.merge.sides import Texts, changed, is_disputed
+from chorus.model.merge.words import merge_words
+from chorus.model.text import split_lines
+
+
+class LineChanges:
+    """The lines of the three versions, and where each side differs from the base."""
+
+    def __init__(self, base: str, first: str, second: str) -> None:
+        self.base = split_lines(base)
+        self.sides = split_lines(first), split_lines(second)
+        self.hunks = diff(self.base, self.sides[0]), diff(self.base, self.sides[1])
+
+    def clean_merge(self) -> str | None:
+        """Both sides' changes, or None if two of them overlap or touch."""
+        merged = []
+        for region in regions((self.base, *self.sides), self.hunks, touching=True):
+            was, one, other = ("".join(lines) for lines in self.lines_in(region))
+            if is_disputed(was, one, other):
+                return None
+            merged.append(changed(was, one, other))
+        return "".join(merged)
+
+    def lines_in(
+        self, region: tuple[slice, slice, slice]
+    ) -> tuple[list[str], list[str], list[str]]:
+        return self.base[region[0]], self.sides[0][region[1]], self.sides[1][region[2]]
+
+
+def clean_line_merge(base: str, first: str, second: str) -> str | None:
+    return LineChanges(base, first, second).clean_merge()
+
+
+def merge_lines(
+    base: str,
+    first: str,
+    second: str,
+    may_blend: Callable[[str, str, str], bool] = lambda *texts: True,
+) -> Texts:
+    """The merged text twice: where the sides disagree, with the first's lines and the second's.
+
+    Lines that both sides changed are merged word by word, if `may_blend` allows it.
+    """
+    changes = LineChanges(base, first, second)
+    merged: list[Texts] = []
+    for region in regions((changes.base, *changes.sides), changes.hunks, touching=False):
+        lines = changes.lines_in(region)
+        was, one, other = map("".join, lines)
+        text: str | None = None
+        if not is_disputed(was, one, other):
+            text = changed(was, one, other)
+        elif not was:
+            text = _both_added(lines[1], lines[2])
+        elif one and other and may_blend(was, one, other):
+            text = merge_words(was, one, other)
+        merged.append((one, other) if text is None else (text, text))
+    return "".join(texts[0] for texts in merged), "".join(texts[1] for texts in merged)
+
+
+def _both_added(first: list[str], second: list[str]) -> str:
+    if _holds(first, second):
+        return "".join(first)
+    return "".join(second if _holds(second, first) else first + second)
+
+
+def _holds(whole: Iterable[str], part: Iterable[str]) -> bool:
+    """Whether all of `part` stands in `whole`, in order, blank lines aside."""
+    rest = iter(whole)
+    return all(line in rest for line in part if line.strip())

@@ -1,0 +1,100 @@
+"""Recognising what both sides added, so that it stands once.
+
+Two members may add the same heading or task, and one change may arrive by two ways. But the same
+words are not always the same thing: `Status: done` below two different lines is said twice.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.sections import heading_key
+from chorus.model.merge.tree.matching import unmatched
+from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
+from chorus.model.merge.units import has_words
+
+_SENTENCE_WORDS = 4
+
+
+def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
+    """In two new notes, whatever both have under one heading comes from their template."""
+    for parent in (first.root, *first.nodes):
+        if parent.children and (counterpart := parent.match.sides[1]):
+            _match_under(parent, counterpart, are_new_notes)
+    # An entry names its member and its day, so it is the same one wherever it stands.
+    entries = {node.key: node for node in first.nodes if _is_own(node) and node.is_record}
+    for node in second.nodes if entries else ():
+        if node.key in entries and _is_own(node) and parse_entry(node.text):
+            entries.pop(node.key).match.link(1, node)
+
+
+def _match_under(parent: Node, counterpart: Node, are_new_notes: bool) -> None:
+    theirs = unmatched(counterpart.children)
+    if not theirs:
+        return
+    ours = unmatched(parent.children)
+    waiting: dict[Hashable, list[Node]] = defaultdict(list)
+    for node in reversed(theirs):
+        waiting[_name(node)].append(node)
+    shared = waiting.keys() & map(_name, ours)
+    for node in ours:
+        twins = waiting[_name(node)]
+        for at in range(len(twins) - 1, max(-1, len(twins) - 10), -1):
+            if are_new_notes or _is_one_block(node, twins[at], shared):
+                node.match.link(1, twins.pop(at))
+                break
+
+
+def _name(node: Node) -> Hashable:
+    if node.kind is SECTION:
+        return node.level, heading_key(node.key) or node.key
+    return node.kind, node.key
+
+
+def _is_own(node: Node) -> bool:
+    """Whether only one side has added the block."""
+    return node.match.base is None and None in node.match.sides
+
+
+def _is_one_block(one: Node, other: Node, shared: set[Hashable]) -> bool:
+    if one.is_record or one.kind is ROW:
+        return True
+    if one.kind is SECTION:
+        # `Next steps` after each side's own new section belongs to that section. But a heading
+        # that `append` made for its entries is meant to be shared.
+        holds_entries = all(inner.is_record for node in (one, other) for inner in node.children)
+        follows_own = all(_follows_own_section(node) for node in (one, other))
+        return holds_entries or not follows_own
+    if all(_goes_on_alone(node, shared) for node in (one, other)):
+        return False
+    if all(map(_follows_own_text, (one, other))):
+        return _is_sentence(one) and _is_sentence(other)
+    is_in_one_place = (one.previous and one.previous.match) is (
+        other.previous and other.previous.match
+    )
+    return is_in_one_place or (one.kind in (LINE, ITEM) and has_words(one.key))
+
+
+def _follows_own_section(node: Node) -> bool:
+    previous = node.previous
+    return previous is not None and previous.kind is SECTION and _is_own(previous)
+
+
+def _follows_own_text(node: Node) -> bool:
+    """Whether a new line of its own side leads up to the block, or to the list that it is in."""
+    lead = node.run[0].previous if node.kind is ITEM else node.previous
+    return lead is not None and lead.kind is LINE and _is_own(lead)
+
+
+def _goes_on_alone(node: Node, shared: set[Hashable]) -> bool:
+    """Whether the line leads straight into a block that only its side added."""
+    below = node.next
+    if node.kind is not LINE or below is None or below.gap or below.kind in (ITEM, SECTION, TABLE):
+        return False
+    return below.match.base is None and _name(below) not in shared
+
+
+def _is_sentence(node: Node) -> bool:
+    """A paragraph of one whole sentence says its thing without the text above it."""
+    is_paragraph = node.kind is LINE and len(node.run) == 1
+    return is_paragraph and len(node.key.split()) >= _SENTENCE_WORDS and node.key[-1] in ".!?"

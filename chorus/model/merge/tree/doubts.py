@@ -1,0 +1,102 @@
+"""Marking the blocks whose identity is in doubt.
+
+A block that one side replaced by something else is simply removed, and the new one added. But if
+the other side has changed it too, the two are rival versions. They are matched, and marked as
+doubtful so that they become a conflict and are never blended.
+"""
+
+from chorus.model.markdown.conflicts import shown_version
+from chorus.model.merge.callouts import as_conflict
+from chorus.model.merge.tree.likeness import shared_letters
+from chorus.model.merge.tree.matching import Matcher, best_pairs, have_one_stamp, unmatched
+from chorus.model.merge.tree.nodes import CONFLICT, LINE, ROW, SECTION, SIDES, TABLE, Node, Tree
+from chorus.model.merge.units import has_words
+
+_ALIKE = 0.6
+
+
+def mark_doubts(base: Tree, matchers: list[Matcher], added_by_both: set[str]) -> None:
+    for parent in (base.root, *base.nodes):
+        if parent.children:
+            _match_replacements(parent, matchers, added_by_both)
+    for old in base.nodes:
+        if old.parent.match.sides.count(None) and _is_in_replaced_parent(old):
+            old.match.is_doubtful = True
+        elif old.kind is CONFLICT and not any(old.match.sides):
+            _doubt_settlement(old)
+
+
+def _match_replacements(parent: Node, matchers: list[Matcher], added_by_both: set[str]) -> None:
+    found = [_replacements(parent, matcher, added_by_both) for matcher in matchers]
+    for side in SIDES:
+        for old, new in found[side].items():
+            other = old.match.sides[1 - side]
+            if old in found[1 - side] or (other and _is_rival(old, new, other)):
+                matchers[side].link(old, new)
+                old.match.is_doubtful = True
+
+
+def _replacements(parent: Node, matcher: Matcher, added_by_both: set[str]) -> dict[Node, Node]:
+    """For each block that the side no longer has, the new one that most likely took its place."""
+    counterpart = parent.match.sides[matcher.side]
+    olds = [old for old in matcher.missing(parent.children) if has_words(old.key)]
+    if counterpart is None or not olds:
+        return {}
+    news = [new for new in unmatched(counterpart.children) if new.key not in added_by_both]
+
+    def score(old: Node, new: Node) -> float:
+        if not _may_replace(old, new):
+            return 0
+        is_in_place = matcher.is_in_place(old, new)
+        if CONFLICT in (old.kind, new.kind):
+            return is_in_place * (2 + _likeness_to_a_version(old, new))
+        likeness = shared_letters(old.key, new.key)
+        return likeness + is_in_place if is_in_place or likeness >= _ALIKE else 0
+
+    return dict(best_pairs(olds, news, score))
+
+
+def _may_replace(old: Node, new: Node) -> bool:
+    if CONFLICT in (old.kind, new.kind):
+        conflicts = (as_conflict(node.text) for node in (old, new) if node.kind is CONFLICT)
+        stands_for_text = all(each and not each.key and not each.above for each in conflicts)
+        return stands_for_text and not (old.children or new.children)
+    if old.is_record or new.is_record:
+        return old.is_record == new.is_record and "]" in old.key and have_one_stamp(old, new)
+    if old.kind is new.kind:
+        return True
+    kinds = {old.kind, new.kind}
+    return LINE in kinds and kinds.isdisjoint((SECTION, TABLE, ROW)) and not old.children
+
+
+def _likeness_to_a_version(old: Node, new: Node) -> float:
+    callout, text = (old, new.text) if old.kind is CONFLICT else (new, old.text)
+    conflict = as_conflict(callout.text)
+    return max(shared_letters(text, each.text) for each in conflict.versions) if conflict else 0
+
+
+def _is_rival(old: Node, new: Node, other: Node) -> bool:
+    """Whether `new`, which replaced `old` on one side, must be weighed against the other side's."""
+    if other.key != old.key:
+        return True
+    # What was added under the old block is not for the new one, and keeps the old one there.
+    return not unmatched(other.children) and shared_letters(old.key, new.key) >= _ALIKE
+
+
+def _is_in_replaced_parent(old: Node) -> bool:
+    """A line that a removed section shares with a new one may only come from the same template."""
+    return any(
+        new and new.parent.match.base is None and old.parent.match.sides[side] is None
+        for side, new in enumerate(old.match.sides)
+    )
+
+
+def _doubt_settlement(callout: Node) -> None:
+    """Both sides settled a conflict. The one who kept the text as it stood has chosen too."""
+    conflict = as_conflict(callout.text)
+    if conflict is None or not conflict.above:
+        return
+    shown, node = shown_version(conflict).text, callout.above
+    while node.text and not shown.startswith(node.text):
+        node = node.above
+    node.match.is_contested = bool(node.text)

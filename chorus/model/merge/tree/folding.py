@@ -1,0 +1,126 @@
+"""Folding away the long stretches of a note that neither side touched.
+
+Each stretch gives way to one placeholder line before the note is parsed. The cost of a merge
+then follows the size of the changes more than the size of the note.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from chorus.model.merge.diff import Hunk
+from chorus.model.merge.lines import LineChanges
+
+_SHORTEST_NOTE = 300  # lines; a shorter note is read whole
+_PLACEHOLDER = re.compile(r"^(?:- )?<!--\0(\d+)-->\n", re.MULTILINE)
+_HEADING = re.compile(r"#{1,6}(?= )")
+# What opens a block in which a line that looks like a heading or an item is none.
+_OPENER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+|%%|\$\$|<!--)")
+_ITEM, _TEXT = 7, 8  # They rank below the six levels of headings.
+
+
+class _Start(NamedTuple):
+    """A line at the margin that starts a block, or goes on with a plain paragraph."""
+
+    line: int
+    rank: int  # a heading's level, `_ITEM` or `_TEXT`
+
+
+class Folds(list[str]):
+    """The texts that were folded away, by the number in their placeholders."""
+
+    def unfolded(self, text: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: self[int(found[1])], text) if "\0" in text else text
+
+
+def fold(changes: LineChanges) -> tuple[list[str], Folds]:
+    """The base and both sides with placeholders, and what those stand for."""
+    base, folds = changes.base, Folds()
+    bodies = ["".join(lines) for lines in (base, *changes.sides)]
+    if len(base) < _SHORTEST_NOTE or any("<!--\0" in body for body in bodies):
+        return bodies, folds
+    starts = list(_starts(base))
+    placeholders = []
+    for first, last in _untouched(changes):
+        inside = starts[bisect_left(starts, (first, 0)) : bisect_left(starts, (last, 0))]
+        for start, end, is_list in _foldable(inside):
+            while not base[end - 1].strip():
+                end -= 1
+            placeholders.append((start, end, f"{'- ' * is_list}<!--\0{len(folds)}-->\n"))
+            folds.append("".join(base[start:end]))
+    versions = zip((base, *changes.sides), ([], *changes.hunks), strict=True)
+    return [_folded(lines, hunks, placeholders) for lines, hunks in versions], folds
+
+
+def _untouched(changes: LineChanges) -> Iterator[tuple[int, int]]:
+    done = 0
+    for hunk in sorted(changes.hunks[0] + changes.hunks[1]):
+        if hunk.start > done:
+            yield done, hunk.start
+        done = max(done, hunk.end)
+    yield done, len(changes.base)
+
+
+def _starts(lines: list[str]) -> Iterator[_Start]:
+    """A quick scan for the places where a note can be cut. It may miss some."""
+    closer, may_be_text = "", True
+    for number, line in enumerate(lines):
+        mark = line[0]
+        if closer:
+            is_fence = closer[0] in "`~"
+            if closer in line and not (is_fence and line.strip(f" \t>\n{closer[0]}")):
+                closer = ""
+        elif mark == "\n":
+            may_be_text = True
+        elif mark.isalpha():
+            may_be_text = may_be_text and "|" not in line
+            if may_be_text:
+                yield _Start(number, _TEXT)
+        else:
+            may_be_text = False
+            if mark in "-*+" and line[1] == " " and line[2] not in "-*+ \n":
+                yield _Start(number, _ITEM)
+            elif heading := mark == "#" and _HEADING.match(line):
+                yield _Start(number, heading.end())
+            elif line.startswith(("==", "--")) and lines[number - 1].strip():
+                yield _Start(number, 0)  # It may underline a heading.
+            if opener := _OPENER.match(line):
+                closer = opener[1].replace("<!--", "-->")
+                closer = "" if closer in line[opener.end() :] else closer
+
+
+def _foldable(starts: list[_Start]) -> Iterator[tuple[int, int, bool]]:
+    """The parts of one untouched stretch that can go, and whether each is only list items.
+
+    Its first and last block stay, as do the headings that give its neighbours their sections.
+    """
+    kept = {0, len(starts) - 1}
+    for places in (range(len(starts)), reversed(range(len(starts)))):
+        highest = _ITEM
+        for at in places:
+            if not starts[at].rank:
+                kept |= {max(0, at - 1), at}
+            elif starts[at].rank < highest:
+                highest = starts[at].rank
+                kept.add(at)
+    for above, below in pairwise(sorted(kept)) if starts else ():
+        first = above + 1
+        # The rest of a list folds apart, so that it is still known where the list ends.
+        after_list = next((at for at in range(first, below) if starts[at].rank != _ITEM), below)
+        for start, end in ((first, after_list), (after_list, below)):
+            if end > start + 1:
+                yield starts[start].line, starts[end].line, start < after_list
+
+
+def _folded(lines: list[str], hunks: list[Hunk], placeholders: list[tuple[int, int, str]]) -> str:
+    pieces: list[str] = []
+    done = shift = passed = 0
+    for start, end, placeholder in placeholders:
+        while passed < len(hunks) and hunks[passed].end <= start:
+            shift = hunks[passed].new_end - hunks[passed].end
+            passed += 1
+        pieces += [*lines[done : start + shift], placeholder]
+        done = end + shift
+    return "".join(pieces + lines[done:])

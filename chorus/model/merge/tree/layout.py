@@ -1,0 +1,271 @@
+"""Laying the merged tree out as a row of blocks that reads back as the same tree.
+
+A block keeps the bytes that it was typed with. Only where its new place needs it does it get
+another indentation, heading level or number.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+
+from chorus.model.merge.sides import Texts
+from chorus.model.merge.tree.contents import MergeInside, merge_contents
+from chorus.model.merge.tree.nodes import (
+    ITEM,
+    LINE,
+    ROW,
+    SECTION,
+    SIDES,
+    TABLE,
+    Match,
+    Node,
+    indent_of,
+    reindented,
+    split_marker,
+)
+from chorus.model.merge.tree.ordering import in_order
+from chorus.model.merge.tree.placing import View, are_rivals
+from chorus.model.merge.tree.tables import TableMerge, is_padded, padded
+from chorus.model.text import split_lines
+
+_NUMBER = re.compile(r"([ \t]*)(\d{1,9})(?=[.)]\s)")
+_HASHES = re.compile(r" {0,3}#{1,6}(?=\s)")
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """One block of the merged note."""
+
+    match: Match
+    node: Node  # the version of it that was put in this place
+    texts: Texts  # in each view; empty where the view does not have the block
+    parent: "Piece | None"
+
+    @property
+    def text(self) -> str:
+        return self.texts[0] or self.texts[1]
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.texts[0] != self.texts[1]
+
+    @property
+    def is_in_list(self) -> bool:
+        piece: Piece | None = self
+        while piece and piece.node.kind is not ITEM:
+            piece = piece.parent
+        return piece is not None
+
+
+class Layout:
+    def __init__(self, views: tuple[View, View], merge_inside: MergeInside) -> None:
+        self._views, self._merge_inside = views, merge_inside
+        self._children: dict[Match, list[Match]] = defaultdict(list)
+        for match, parent in views[0].items():
+            self._children[parent].append(match)
+        for match, parent in views[1].items():
+            if views[0].get(match) is not parent:
+                self._children[parent].append(match)
+
+    def pieces(self, root: Node) -> list[Piece]:
+        """All blocks in the order of the page. One that the views place apart comes twice."""
+        pieces: list[Piece] = []
+        waiting = [Piece(root.match, root, ("root", "root"), None)]
+        while waiting:
+            pieces.append(waiting.pop())
+            if pieces[-1].match in self._children or pieces[-1].node.kind is TABLE:
+                waiting += reversed(self._lay_out_children(pieces[-1]))
+        return pieces[1:]
+
+    def _lay_out_children(self, parent: Piece) -> list[Piece]:
+        table = _table_merge(parent)
+        children = []
+        for match in in_order(parent.match, self._children[parent.match]):
+            present = [
+                bool(parent.texts[side]) and self._views[side].get(match) is parent.match
+                for side in SIDES
+            ]
+            if present[0] or present[1]:
+                one, other = self._texts(match, table)
+                texts = one if present[0] else "", other if present[1] else ""
+                children.append(Piece(match, _placed_node(match, parent), texts, parent))
+        if table:
+            _pad_again(parent, children)
+            return children
+        _renumber(children)
+        _indent(parent, children)
+        return _with_fitting_levels(parent, children)
+
+    def _texts(self, match: Match, table: TableMerge | None) -> Texts:
+        one, other = match.sides
+        if table is None or match.node.kind is not ROW:
+            return merge_contents(match, self._merge_inside)
+        if (
+            one
+            and other
+            and (are_rivals(match) or ("~~" in one.text + other.text and _differ(match)))
+        ):
+            return table.own_row(one, 0), table.own_row(other, 1)
+        return table.row(match)
+
+
+def _differ(match: Match) -> bool:
+    return len({node.key for node in (match.base, *match.sides) if node}) == 3
+
+
+def _table_merge(piece: Piece) -> TableMerge | None:
+    """For a table, merge its head and return what merges its rows."""
+    if any(node and node.kind is not TABLE for node in (piece.match.base, *piece.match.sides)):
+        return None
+    table = TableMerge(piece.match)
+    indent = indent_of(piece.text)
+    one, other = (reindented(text, indent) for text in table.head())
+    piece.texts = piece.texts[0] and one, piece.texts[1] and other
+    return table
+
+
+def _placed_node(match: Match, parent: Piece) -> Node:
+    """The version that stands under this parent. Of two, the one that changed its indentation."""
+    one, other = match.sides
+    if not (one and other):
+        return match.node
+    if one.parent.match is not other.parent.match:
+        return other if other.parent.match is parent.match else one
+    return other if match.base and one.indent == match.base.indent != other.indent else one
+
+
+def _pad_again(table: Piece, rows: list[Piece]) -> None:
+    """Shift the rows with their head, and pad them if both sides kept the table padded."""
+    indent = indent_of(table.text)
+    if indent != table.node.indent or any(row.node.parent.indent != indent for row in rows):
+        for row in rows:
+            row.texts = _reindented(row.texts, indent)
+    sides = [
+        split_lines(node.text) + [row.text for row in node.children]
+        for node in table.match.sides
+        if node
+    ]
+    if len(sides) < 2 or sides[0] == sides[1] or not all(map(is_padded, sides)):
+        return
+    heads = [split_lines(text) for text in table.texts]
+    lines = [*heads[0], *dict.fromkeys(text for row in rows for text in row.texts if text)]
+    if table.is_disputed or is_padded(lines) or not all(" " in line for line in lines):
+        return
+    new = dict(zip(lines, padded(lines), strict=True))
+    table.texts = ("".join(new[line] for line in heads[0]),) * 2
+    for row in rows:
+        row.texts = new.get(row.texts[0], ""), new.get(row.texts[1], "")
+
+
+def _renumber(children: list[Piece]) -> None:
+    """A list that counts 1, 2, 3 on both sides does so in the merge."""
+    numbers = (_number(piece.text) if piece.node.kind is ITEM else None for piece in children)
+    pairs = zip(children, numbers, strict=True)
+    for is_numbered, group in groupby(pairs, key=lambda pair: pair[1] is not None):
+        pieces = [piece for piece, _ in group]
+        if not is_numbered:
+            continue
+        lists = {id(n.run): n.run for piece in pieces for n in piece.match.sides if n}
+        counts = [[_number(node.text) for node in run] for run in lists.values()]
+        if not all(map(_counts_up, counts)):
+            continue
+        own = [
+            node for node in pieces[0].match.sides if node and node.parent is pieces[0].node.parent
+        ]
+        following = [_number(own[0].run[0].text) or 0] * 2
+        for piece in pieces:
+            one, other = map(_with_number, piece.texts, following)
+            piece.texts = (one, other) if piece.is_disputed else (one, one)
+            following = [
+                number + bool(text) for number, text in zip(following, piece.texts, strict=True)
+            ]
+
+
+def _number(text: str) -> int | None:
+    found = _NUMBER.match(text)
+    return int(found[2]) if found else None
+
+
+def _counts_up(numbers: list[int | None]) -> bool:
+    return numbers[0] is not None and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def _with_number(text: str, number: int) -> str:
+    found = _NUMBER.match(text)
+    if found is None or int(found[2]) == number:
+        return text
+    return f"{found[1]}{number}{text[found.end() :]}"
+
+
+def _indent(parent: Piece, children: list[Piece]) -> None:
+    """Indent each child so that it stands inside its parent, and not inside the item above it."""
+    is_nested = parent.node.kind is ITEM
+    outer = indent_of(parent.text) if is_nested else ""
+    previous = None
+    for piece in children:
+        own = indent = indent_of(piece.text)
+        typed_under = piece.node.parent
+        if is_nested and split_marker(typed_under.text)[0] != split_marker(parent.text)[0]:
+            own = piece.node.indent
+            indent = outer + own.removeprefix(typed_under.indent)
+            if (
+                not _content_column(parent.text)
+                <= _width(indent)
+                < _content_column(parent.text) + 4
+            ):
+                indent = outer + " " * (_content_column(parent.text) - _width(outer))
+        elif own != piece.node.indent and not piece.is_disputed:
+            indent = piece.node.indent
+        if previous and previous.node.kind is ITEM and indent:
+            is_as_typed = piece.node.previous is previous.node and piece.node.kind is not ITEM
+            may_shift = piece.node.kind in (ITEM, LINE) or is_nested
+            if may_shift and not is_as_typed and _width(indent) >= _content_column(previous.text):
+                indent = indent_of(previous.text)
+        if indent != indent_of(piece.text):
+            piece.texts = _reindented(piece.texts, indent)
+        previous = piece
+
+
+def _reindented(texts: Texts, indent: str) -> Texts:
+    return reindented(texts[0], indent), reindented(texts[1], indent)
+
+
+def _content_column(item: str) -> int:
+    """How far a line must be indented to stand inside this item."""
+    marker = split_marker(item)[0]
+    bullet_end = _width(marker.rstrip())
+    return _width(marker) if bullet_end < _width(marker) <= bullet_end + 4 else bullet_end + 1
+
+
+def _width(text: str) -> int:
+    return len(text.expandtabs(4))
+
+
+def _with_fitting_levels(parent: Piece, children: list[Piece]) -> list[Piece]:
+    """Make each section deeper than its parent, and order them so that none takes in the next."""
+    sections = [piece for piece in children if piece.node.kind is SECTION]
+    if not sections:
+        return children
+    outer = _level(parent) if parent.node.kind is SECTION else 0
+    for piece in sections:
+        typed_under = piece.node.parent
+        is_new_here = None in piece.match.sides and typed_under.match is parent.match
+        level = _level(piece) + (outer - typed_under.level if is_new_here else 0)
+        if (level := min(6, max(level, outer + 1))) != _level(piece):
+            one, other = (text and _with_level(text, level) for text in piece.texts)
+            piece.texts = one, other
+    sections.sort(key=_level, reverse=True)
+    return [piece for piece in children if piece.node.kind is not SECTION] + sections
+
+
+def _level(section: Piece) -> int:
+    if hashes := _HASHES.match(section.text):
+        return hashes[0].count("#")
+    return 1 if section.text.rstrip().endswith("=") else 2
+
+
+def _with_level(heading: str, level: int) -> str:
+    if hashes := _HASHES.match(heading):
+        return "#" * level + heading[hashes.end() :]
+    return f"{'#' * level} {' '.join(line.strip() for line in split_lines(heading)[:-1])}\n"

@@ -1,0 +1,86 @@
+"""Telling an edit of a block from another block that took its place."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from rapidfuzz.distance import Indel
+
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.markdown.tasks import is_task, task_parts
+from chorus.model.merge.tree.nodes import split_marker
+from chorus.model.merge.words import UNSPACED
+
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_STRUCK = re.compile(r"~~(?=\S).*?\S~~|~~\S~~")
+_COMPARED_CHARS = 400
+_KEPT_SHARE = 2 / 3  # of its words, that an edited block still has
+_SHORT_TEXT = 12  # words; in so few, another number makes another statement
+_MISSPELLED = 0.8
+
+
+def is_edit(old: str, new: str) -> bool:
+    """Whether `new` surely still speaks of the same thing, so that other changes apply to it."""
+    if is_struck(old, new):
+        return not words_of(old) - words_of(new)
+    was, now = words_of(old), words_of(new)
+    removed, added = was - now, now - was
+    if not was or not now:
+        return False
+    if is_task(old) and is_task(new):
+        # One word can make another task, and a tick on the wrong one is a false statement.
+        is_extended = not removed and not any(map(str.isdigit, added))
+        return is_extended or _is_respelled(removed, added)
+    if not removed:
+        return was.total() > 2 or added.total() <= 3 or _content(new).startswith(_content(old))
+    if not added:
+        return now.total() * 3 >= was.total()
+    has_other_number = any(map(str.isdigit, removed)) and any(map(str.isdigit, added))
+    if has_other_number and was.total() <= _SHORT_TEXT:
+        return False
+    return 1 - removed.total() / was.total() >= _KEPT_SHARE - 1e-9 or _is_respelled(removed, added)
+
+
+def is_extension(old: str, new: str) -> bool:
+    """Whether `new` is an edit that has replaced no word, but for correcting its spelling."""
+    was, now = words_of(old), words_of(new)
+    return is_edit(old, new) and (not was - now or _is_respelled(was - now, now - was))
+
+
+def is_struck(old: str, new: str) -> bool:
+    """Whether the change strikes text through, which is how a statement is ended."""
+    return "~~" in new and len(_STRUCK.findall(new)) > len(_STRUCK.findall(old))
+
+
+def shared_words(old: str, new: str) -> float:
+    """From 0 to 1: how many of their words two texts have in common."""
+    was, now = words_of(old), words_of(new)
+    return 2 * (was & now).total() / max(1, was.total() + now.total())
+
+
+def shared_letters(old: str, new: str) -> float:
+    """From 0 to 1: how alike two texts are, letter by letter."""
+    return Indel.normalized_similarity(old[:_COMPARED_CHARS], new[:_COMPARED_CHARS])
+
+
+@lru_cache(maxsize=2048)
+def words_of(text: str) -> Counter[str]:
+    """The words that say what a block is about, in lower case. Do not change the result."""
+    return Counter(_WORD.findall(_content(text).lower()))
+
+
+def _content(text: str) -> str:
+    """A block without its marker, an entry without its stamp, a task without its fields."""
+    if entry := parse_entry(text):
+        return entry.text + text.partition("\n")[2].rstrip()
+    task = task_parts(text)
+    return (task.description if task else split_marker(text)[1]).strip()
+
+
+def _is_respelled(removed: Counter[str], added: Counter[str]) -> bool:
+    if removed.total() != 1 or added.total() != 1:
+        return False
+    [old], [new] = removed, added
+    if not (old + new).isalpha():
+        return False
+    return sorted(old) == sorted(new) or shared_letters(old, new) > _MISSPELLED

@@ -1,0 +1,239 @@
+"""Finding each block of the base again on one side, wherever it has moved and however it changed.
+
+The surest evidence is used first. A block that none of it finds counts as removed, and a block of
+the side that is left over counts as added.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.merge.callouts import share_a_version
+from chorus.model.merge.diff import common_items
+from chorus.model.merge.tree.likeness import is_edit, is_extension, is_struck, shared_words
+from chorus.model.merge.tree.nodes import CONFLICT, ITEM, ROW, SECTION, TABLE, Node, Tree
+from chorus.model.merge.tree.tables import is_same_table, same_rows
+from chorus.model.merge.units import has_words
+
+_MOST_COMPARISONS = 2500
+
+Score = Callable[[Node, Node], float]
+
+
+class Matcher:
+    def __init__(self, base: Tree, tree: Tree, side: int, added_by_both: Set[str]) -> None:
+        """`added_by_both` holds the keys that both sides have and the base has not."""
+        self._base, self._tree, self.side = base, tree, side
+        self._added_by_both = added_by_both
+
+    def run(self) -> None:
+        self._base.end.match.link(self.side, self._tree.end)
+        for old, new in _only_pairs(self._base.nodes, self._tree.nodes, _name):
+            if has_words(old.key) and _may_have_moved(old, new):
+                old.match.link(self.side, new)
+        self._base.root.match.link(self.side, self._tree.root)
+        for parent in (self._base.root, *self._base.nodes):
+            if parent.children:
+                self._match_children(parent)
+        self._match_moved()
+
+    def link(self, old: Node, new: Node) -> None:
+        """Match two blocks after the main pass, and then what they hold."""
+        old.match.link(self.side, new)
+        for parent in (old, *old.descendants()):
+            self._match_children(parent)
+
+    def missing(self, olds: Iterable[Node]) -> list[Node]:
+        return [old for old in olds if old.match.sides[self.side] is None]
+
+    def is_in_place(self, old: Node, new: Node) -> bool:
+        """Whether the same block stands before both, or after both, among those matched so far."""
+        return any(
+            self._matched_neighbour(old, step) is self._matched_neighbour(new, step)
+            for step in (-1, 1)
+        )
+
+    def _matched_neighbour(self, node: Node, step: int) -> object:
+        siblings, at = node.parent.children, node.index + step
+        while 0 <= at < len(siblings) and abs(at - node.index) < 50:
+            match = siblings[at].match
+            if match.base and match.sides[self.side]:
+                return match
+            at += step
+        return None
+
+    def _match_children(self, parent: Node) -> None:
+        counterpart = parent.match.sides[self.side]
+        if counterpart is None:
+            return
+        steps = (
+            self._by_text,
+            self._by_contents,
+            self._by_neighbours,
+            self._by_order,
+            self._by_likeness,
+        )
+        olds, news = parent.children, counterpart.children
+        for step in steps:
+            olds, news = self.missing(olds), unmatched(news)
+            if not olds or not news:
+                return
+            for old, new in step(olds, news):
+                old.match.link(self.side, new)
+
+    def _by_text(self, olds: list[Node], news: list[Node]) -> Iterable[tuple[Node, Node]]:
+        """A text that stands once under this parent, although more often in the note."""
+        return _only_pairs(olds, news, _name)
+
+    def _by_contents(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+        """A heading or an item that still holds most of its blocks, under whatever name."""
+        holders = {inner.match: new for new in news for inner in new.descendants()}
+        for old in olds if holders else ():
+            held = [inner.match for inner in old.descendants()]
+            votes = Counter(holders[match] for match in held if match in holders)
+            for new, count in votes.most_common(1):
+                is_most = count * 2 > len(held) or 2 <= count > len([*new.descendants()]) / 2
+                is_free = new.match.base is None and new.kind is old.kind
+                if is_free and (is_most or old.key == new.key):
+                    yield old, new
+
+    def _by_neighbours(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+        """A repeated text that still stands below the block that it stood below."""
+        for old in olds:
+            above = old.previous and old.previous.match.sides[self.side]
+            new = above.next if above and above.parent is news[0].parent else None
+            if new and new.match.base is None and (new.kind, new.text) == (old.kind, old.text):
+                yield old, new
+            elif new and new.match.base is None and _name(new) == _name(old):
+                # It was ticked or padded, unless it is one of several alike in a row.
+                if not any(each.next and each.next.key == old.key for each in (old, new)):
+                    yield old, new
+
+    def _by_order(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+        """Repeated texts in the order in which they stand, those that are unchanged first."""
+        parents = olds[0].parent, news[0].parent
+        if {old.key for old in olds}.isdisjoint(new.key for new in news):
+            return
+        for label in (_whole_text, _name):
+            was, now = (
+                [n.match if n.match.base and n.match.sides[self.side] else label(n) for n in nodes]
+                for nodes in (parents[0].children, parents[1].children)
+            )
+            for i, j in common_items(was, now):
+                if parents[1].children[j].match.base is None:
+                    yield parents[0].children[i], parents[1].children[j]
+        waiting = _grouped(reversed(unmatched(news)), _name)
+        for old in self.missing(olds):
+            if has_words(old.key) and waiting[_name(old)]:
+                yield old, waiting[_name(old)].pop()
+
+    def _by_likeness(self, olds: list[Node], news: list[Node]) -> Iterable[tuple[Node, Node]]:
+        if olds[0].kind is ROW:
+            return same_rows(olds, news)
+        return best_pairs(olds, news, self._edit_score)
+
+    def _edit_score(self, old: Node, new: Node) -> float:
+        if old.kind is not new.kind or not have_one_stamp(old, new):
+            return 0
+        if old.kind is CONFLICT:
+            return float(share_a_version(old.text, new.text))
+        if old.kind is TABLE:
+            return is_same_table(old, new) * (1 + self.is_in_place(old, new))
+        if not is_edit(old.text, new.text):
+            return 0
+        # Lines from one template look alike, so a line that has also moved must have kept more.
+        is_in_place = self.is_in_place(old, new)
+        if not (is_in_place or is_extension(old.text, new.text) or _is_long(old)):
+            return 0
+        # An ended statement is the old one, although its successor may be more like it.
+        is_preferred = is_struck(old.text, new.text) or new.key in self._added_by_both
+        return shared_words(old.text, new.text) + is_in_place / 4 + is_preferred
+
+    def _match_moved(self) -> None:
+        """Find blocks that went to another parent, and were changed too or stand more than once."""
+        steps: list[Callable[[list[Node], list[Node]], Iterable[tuple[Node, Node]]]] = [
+            self._by_contents,
+            lambda olds, news: (p for p in _only_pairs(olds, news, _name) if _may_have_moved(*p)),
+            lambda olds, news: best_pairs(olds, news, _moved_edit_score),
+        ]
+        olds, news = self._base.nodes, self._tree.nodes
+        for step in steps:
+            olds, news = self.missing(olds), unmatched(news)
+            for old, new in step(olds, news) if olds and news else ():
+                if has_words(old.key) and not (old.match.sides[self.side] or new.match.base):
+                    self.link(old, new)
+
+
+def unmatched(news: Iterable[Node]) -> list[Node]:
+    return [new for new in news if new.match.base is None]
+
+
+def have_one_stamp(old: Node, new: Node) -> bool:
+    """An entry is only ever edited into one with the same date, time and member."""
+    if not (old.is_record or new.is_record):
+        return True
+    was, now = parse_entry(old.text), parse_entry(new.text)
+    return (was and was.signature) == (now and now.signature)
+
+
+def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tuple[Node, Node]]:
+    """Pair blocks off, the highest scores first. Of very many, only near ones are compared."""
+    reach = max(2, _MOST_COMPARISONS // len(olds)) if olds else 0
+    scored = []
+    for i, old in enumerate(olds):
+        near = i * len(news) // len(olds)
+        for j in range(max(0, near - reach), min(len(news), near + reach + 1)):
+            if found := score(old, news[j]):
+                scored.append((-found, i, j))
+    taken: set[Node] = set()
+    for _, i, j in sorted(scored):
+        if olds[i] not in taken and news[j] not in taken:
+            taken |= {olds[i], news[j]}
+            yield olds[i], news[j]
+
+
+def _moved_edit_score(old: Node, new: Node) -> float:
+    if old.kind is not new.kind or old.kind in (ROW, TABLE, CONFLICT) or old.key == new.key:
+        return 0
+    if old.key.count(" ") < 2 or not have_one_stamp(old, new) or not _may_have_moved(old, new):
+        return 0
+    score = shared_words(old.text, new.text)
+    is_same = score >= 0.6 and (is_extension(old.text, new.text) or (_is_long(old) and score > 0.8))
+    return score if is_same else 0
+
+
+def _is_long(node: Node) -> bool:
+    return node.key.count(" ") >= 12
+
+
+def _may_have_moved(old: Node, new: Node) -> bool:
+    """A heading such as `Notes` under another parent is the same only if it holds the same."""
+    if old.kind is ITEM and not (old.children and new.children):
+        return True
+    if old.kind not in (SECTION, ITEM, TABLE) or old.parent.key == new.parent.key:
+        return True
+    held = {inner.key for inner in old.descendants()}
+    return any(inner.key in held for inner in new.descendants())
+
+
+def _name(node: Node) -> Hashable:
+    return node.kind.value, node.key
+
+
+def _whole_text(node: Node) -> Hashable:
+    return node.text + "".join(inner.text for inner in node.descendants())
+
+
+def _grouped(nodes: Iterable[Node], name: Callable[[Node], Hashable]) -> dict[Hashable, list[Node]]:
+    groups = defaultdict(list)
+    for node in nodes:
+        groups[name(node)].append(node)
+    return groups
+
+
+def _only_pairs(
+    olds: list[Node], news: list[Node], name: Callable[[Node], Hashable]
+) -> list[tuple[Node, Node]]:
+    """The blocks whose name stands once among the old and once among the new."""
+    was, now = _grouped(olds, name), _grouped(news, name)
+    return [(old[0], now[key][0]) for key, old in was.items() if len(old) == len(now[key]) == 1]

@@ -1,0 +1,170 @@
+"""Putting the children of one parent in order.
+
+The children that both sides have there make the frame, in the order of the side that rearranged
+them. Every other child is then put beside the neighbours that its own side gave it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from heapq import merge
+from itertools import groupby
+from typing import NamedTuple
+
+from chorus.model.markdown.code import closing_fence
+from chorus.model.merge.diff import longest_rising
+from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, Match, Node
+
+
+class _Group(NamedTuple):
+    """Children that one side has in a row, and that stay together."""
+
+    rank: tuple[float, int, int]  # the lower goes first, where both sides fill the same place
+    matches: list[Match]
+
+
+def in_order(parent: Match, children: list[Match]) -> list[Match]:
+    if len(children) < 2:
+        return children
+    wanted = set(children)
+    sides = [_children_on(side, parent, children, wanted) for side in SIDES]
+    lists = [[node.match for node in nodes] for nodes in sides]
+    if lists[0] == lists[1] or not (lists[0] and lists[1]):
+        return lists[0] or lists[1]
+    shared = set(lists[0]) & set(lists[1])
+    moved = [_moved(parent, [match for match in each if match in shared]) for each in lists]
+    lead = 1 if len(moved[1]) > len(moved[0]) else 0
+    # Two rearrangements of the same blocks cannot both hold, and a mix would be nobody's order.
+    carried = set() if moved[0] & moved[1] else moved[1 - lead]
+    frame = [match for match in lists[lead] if match in shared and match not in carried]
+    places = {match: at for at, match in enumerate(frame)}
+    groups: list[dict[int, list[_Group]]] = [defaultdict(list), defaultdict(list)]
+    for side in SIDES:
+        nodes = [n for n in sides[side] if side != lead or n.match not in carried]
+        unsteady = set() if side == lead else moved[lead]
+        for start, end in _loose_stretches(nodes, places):
+            place = _place(nodes, start, end, frame, places, unsteady, side)
+            groups[side][place] += _groups(nodes[start:end], side)
+    ordered: list[Match] = []
+    for place in range(len(frame) + 1):
+        if place in groups[0] or place in groups[1]:
+            for group in merge(groups[0][place], groups[1][place], key=lambda each: each.rank):
+                ordered += group.matches
+        ordered += frame[place : place + 1]
+    return ordered
+
+
+def _children_on(side: int, parent: Match, children: list[Match], wanted: set[Match]) -> list[Node]:
+    """The side's nodes for these children, as far as that side says where they go."""
+    own = parent.sides[side]
+    nodes = [node for node in own.children if node.match in wanted] if own else []
+    # An addition that follows its neighbours to this parent is placed among those.
+    homes = dict.fromkeys(
+        node.parent
+        for match in children
+        if (node := match.sides[side]) and not match.sides[1 - side] and node.parent is not own
+    )
+    for home in homes:
+        nodes += [node for node in home.children if node.match in wanted]
+    return nodes
+
+
+def _moved(parent: Match, matches: list[Match]) -> set[Match]:
+    """The fewest blocks that a side must have moved to get from the base's order to its own."""
+    old = [m for m in matches if m.base and m.base.parent.match is parent]
+    indexes = [match.base.index for match in old if match.base]
+    if indexes == sorted(indexes):
+        return set()
+    return set(old) - {old[at] for at in longest_rising(indexes)}
+
+
+def _loose_stretches(nodes: list[Node], places: dict[Match, int]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for is_in_frame, stretch in groupby(nodes, key=lambda node: node.match in places):
+        end = start + len(list(stretch))
+        if not is_in_frame:
+            # What goes on with the block above may have to part from what follows it.
+            cut = start
+            while start and cut < end and nodes[cut].run is nodes[start - 1].run:
+                cut += 1
+            yield from (pair for pair in ((start, cut), (cut, end)) if pair[0] < pair[1])
+        start = end
+
+
+def _place(
+    nodes: list[Node],
+    start: int,
+    end: int,
+    frame: list[Match],
+    places: dict[Match, int],
+    unsteady: set[Match],
+    side: int,
+) -> int:
+    """How many blocks of the frame stand before `nodes[start:end]`.
+
+    `unsteady` are the blocks that the other side moved. An addition goes along with one of them
+    only if its whole paragraph or list has moved.
+    """
+    above = next((nodes[at] for at in range(start - 1, -1, -1) if nodes[at].match in places), None)
+    below = nodes[end] if end < len(nodes) else None
+    below = below and next(filter(lambda node: node.match in places, nodes[end:]), None)
+    after_above = places[above.match] + 1 if above else 0
+    before_below = places[below.match] if below else len(frame)
+    if after_above == before_below or not unsteady:
+        return after_above
+    if above and above.run is nodes[start].run:
+        if below and below.run is above.run:
+            is_left_behind = above.match in unsteady and below.match not in unsteady
+            return before_below if is_left_behind else after_above
+        return _end_of_run(above, frame, places, unsteady, side)
+    if below and below.run is nodes[end - 1].run:
+        return before_below
+    if above and above.match in unsteady and not (below and below.match in unsteady):
+        return before_below
+    return _end_of_run(above, frame, places, set(), side) if above else 0
+
+
+def _end_of_run(
+    last: Node, frame: list[Match], places: dict[Match, int], unsteady: set[Match], side: int
+) -> int:
+    """The place after the paragraph or list that ended with `last` on this side."""
+    steady = (n for n in reversed(last.run) if n.match in places and n.match not in unsteady)
+    place = places[next(steady, last).match] + 1
+    while place < len(frame) and (node := frame[place].sides[side]) and node.run is last.run:
+        place += 1
+    return place
+
+
+def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
+    """Cut the nodes where they stop being new, since an old block has its place in the base."""
+    for is_new, stretch in groupby(nodes, key=lambda node: node.match.base is None):
+        members = list(stretch)
+        rank = (_place_in_base(members[0], side), _distance(members) if is_new else 0, side)
+        yield _Group(rank, [node.match for node in members])
+
+
+def _place_in_base(node: Node, side: int) -> float:
+    """Where the node stands among the base's children, the removed ones included."""
+    parent = node.parent.match.base
+    above = node.previous
+    while above and not (above.match.base and above.match.base.parent is parent):
+        above = above.previous
+    index = above.match.base.index + 1 if above and above.match.base else 0
+    following = parent.children[index] if parent and index < len(parent.children) else None
+    takes_its_place = following and following.match.sides[side] in (None, node)
+    return index if takes_its_place else index - 0.5
+
+
+def _distance(nodes: list[Node]) -> int:
+    """How far an addition is from being part of the text above it. The nearer one goes first."""
+    first, above = nodes[0], nodes[0].previous
+    if nodes[-1].kind is OTHER and closing_fence(nodes[-1].text):
+        return 6  # Code that is left open would swallow what follows.
+    if first.kind is SECTION:
+        return 5
+    if above and above.match.base and "~~" in above.text and above.key != above.match.base.key:
+        return 0  # It is the successor of a statement that its side has ended.
+    if first.kind is ITEM and above and above.kind is ITEM:
+        return 3 if first.is_record else 2
+    if first.gap:
+        return 4
+    return 1 if first.kind is LINE else 3

@@ -1,0 +1,197 @@
+"""Deciding which blocks the merged note has, and under which parent each stands.
+
+The answer is given twice, as two views: the note as it will be if the first member's versions
+are kept, and as it will be if the second's are. Both views hold all that is not in dispute.
+Whatever differs between them becomes a conflict, so settling one can drop nothing else.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from chorus.model.markdown.tasks import checkbox_of
+from chorus.model.merge.tree.likeness import is_struck
+from chorus.model.merge.tree.nodes import EDGE, LINE, ROW, SECTION, SIDES, Match, Node, Tree
+from chorus.model.merge.tree.tables import has_new_cells
+
+View = dict[Match, Match]  # the parent of each block
+
+
+def place(first: Tree, second: Tree) -> tuple[View, View]:
+    views: tuple[View, View] = ({}, {})
+    matches = dict.fromkeys(node.match for node in (*first.nodes, *second.nodes))
+    for match in matches:
+        for view, parent in zip(views, _parents(match), strict=True):
+            if parent is not None:
+                view[match] = parent
+    for match in matches:
+        if match.base and None not in match.sides:
+            _dispute_what_belongs_to(match, views)
+    root = first.root.match
+    _keep_headings(views, root)
+    for side in SIDES:
+        _keep_parents(views[side], side, root)
+    return views
+
+
+def are_rivals(match: Match) -> bool:
+    """Whether the sides' versions of a block must not be blended, although both have it."""
+    base, (one, other) = match.base, match.sides
+    if not (base and one and other):
+        return False
+    if match.is_contested:
+        return one.key != other.key
+    if not match.is_doubtful or (one.key, one.parent.match) == (other.key, other.parent.match):
+        return False
+    edited = [_is_edited(base, node) for node in (one, other)]
+    moved = [node.parent.match is not base.parent.match for node in (one, other)]
+    return any(edited) and (edited[0] or moved[0]) and (edited[1] or moved[1])
+
+
+def _is_edited(old: Node, new: Node) -> bool:
+    return old.key != new.key or checkbox_of(old.text) != checkbox_of(new.text)
+
+
+def _parents(match: Match) -> tuple[Match | None, Match | None]:
+    """The block's parent in each view, or None where the view does not have it."""
+    base, (one, other) = match.base, match.sides
+    if one and other:
+        parents = one.parent.match, other.parent.match
+        if parents[0] is parents[1] or (base and are_rivals(match) and not one.is_record):
+            return parents
+        if base and parents[0] is base.parent.match:
+            return parents[1], parents[1]
+        if not base or parents[1] is base.parent.match or one.is_record:
+            return parents[0], parents[0]
+        return parents  # They moved it to different places.
+    node, side = match.node, 0 if one else 1
+    if base is None:
+        parent = _parent_of_addition(node, side)
+        return parent, parent
+    if not _is_changed(base, node):
+        return None, None
+    return (node.parent.match, None) if one else (None, node.parent.match)
+
+
+def _is_changed(old: Node, new: Node) -> bool:
+    """Whether removing the block would lose words. To tick it or move it does not keep it."""
+    return has_new_cells(old, new) if old.kind is ROW else old.key != new.key
+
+
+def _parent_of_addition(node: Node, side: int) -> Match:
+    """The parent that its author gave it, unless the text around it has gone elsewhere."""
+    parent = node.parent.match
+    if parent.base is None:
+        return parent
+    above, below = (_old_neighbour(node, step, 1 - side) for step in (-1, 1))
+    for mine, theirs in filter(None, (above, below)):
+        if node.kind is LINE and mine.run is node.run and _has_stayed(mine):
+            return theirs.parent.match  # It is part of that paragraph.
+    if above and below and above[1].next is below[1] and _has_stayed(above[0]):
+        # The other side has put a heading above this passage, or taken one away.
+        around = above[1].parent
+        is_recut = around.match.base is None or parent.sides[1 - side] is None
+        if is_recut and {around.kind, node.parent.kind} <= {SECTION, EDGE}:
+            return around.match
+    return parent
+
+
+def _has_stayed(node: Node) -> bool:
+    return node.match.base is not None and node.match.base.parent.match is node.parent.match
+
+
+def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] | None:
+    """The nearest sibling that is not new, here and on the other side, if that side kept it."""
+    siblings, at = node.parent.children, node.index + step
+    while 0 <= at < len(siblings) and abs(at - node.index) < 200:
+        if siblings[at].match.base:
+            theirs = siblings[at].match.sides[other_side]
+            return (siblings[at], theirs) if theirs else None
+        at += step
+    return None
+
+
+def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
+    """Take into a block's conflict the blocks that make sense only with one side's version."""
+    base, (one, other) = match.base, match.sides
+    assert base and one and other
+    belonging: list[Iterator[Node]] = []
+    if is_struck(base.text, one.text) and is_struck(base.text, other.text):
+        belonging = [_successor(one), _successor(other)]
+    elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
+        belonging = [_rest_of_passage(one), _rest_of_passage(other)]
+    for side, nodes in enumerate(belonging):
+        for node in nodes:
+            views[side][node.match] = node.parent.match
+            views[1 - side].pop(node.match, None)
+
+
+def _successor(ended: Node) -> Iterator[Node]:
+    """The new statement that a side put after one that it ended."""
+    node = ended.next
+    while node and node.kind is LINE and node.run is ended.run and node.match.base:
+        node = node.next
+    if node and node.match.base is None and None in node.match.sides and node.kind is not SECTION:
+        yield node
+        yield from node.descendants()
+        if node.kind is LINE:
+            yield from _rest_of_passage(node)
+
+
+def _rest_of_passage(line: Node) -> Iterator[Node]:
+    """The lines around this one in its paragraph, as far as only its own side has them."""
+    at = line.index - line.run[0].index
+    for neighbours in (line.run[at + 1 :], line.run[:at][::-1]):
+        for node in neighbours:
+            if None not in node.match.sides:
+                break
+            yield node
+
+
+def _keep_headings(views: tuple[View, View], root: Match) -> None:
+    """A heading that one side removed stays, if the other side has put something under it."""
+    for match, parent in list(views[0].items()):
+        is_undisputed = views[1].get(match) is parent
+        while is_undisputed and parent is not root and None in parent.sides and parent.base:
+            heading = parent.node
+            if heading.kind is not SECTION:
+                break
+            views[0][parent] = views[1][parent] = heading.parent.match
+            parent = heading.parent.match
+
+
+def _keep_parents(view: View, side: int, root: Match) -> None:
+    """Connect all blocks of one view to the root, the way that this view's side has them.
+
+    A block is cut off if the other side removed its parent, or if each side has put one of two
+    blocks inside the other.
+    """
+    while True:
+        reached = _reachable(view, root)
+        cut_off = [m.sides[side] for m in view if m not in reached]
+        before = dict(view)
+        for node in filter(None, cut_off):
+            view[node.match] = node.parent.match
+            if node.parent.match not in view and node.parent.match is not root:
+                _bring_back(node.parent, view, side)
+        if view == before:
+            break
+    for match in [match for match in view if match not in reached]:
+        del view[match]
+
+
+def _bring_back(node: Node, view: View, side: int) -> None:
+    """Put a block that the other side removed into this view, with what went with it."""
+    view[node.match] = node.parent.match
+    for child in node.children:
+        if child.match not in view and child.match.sides[1 - side] is None:
+            _bring_back(child, view, side)
+
+
+def _reachable(view: View, root: Match) -> set[Match]:
+    children = defaultdict(list)
+    for match, parent in view.items():
+        children[parent].append(match)
+    reached = [root]
+    for match in reached:
+        reached += children.get(match, ())
+    return set(reached)

@@ -1,0 +1,62 @@
+"""Finding the paragraphs whose line breaks a side has moved.
+
+The lines of such a paragraph are no longer the same lines, so it is merged as one block.
+"""
+
+import re
+from itertools import pairwise
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+_ALIKE = 0.6
+_COMPARED_CHARS = 400
+_MOST_COMPARISONS = 100_000
+
+
+def rewrapped_paragraphs(base: list[str], first: list[str], second: list[str]) -> set[str]:
+    """Every version of each paragraph that either side has rewrapped."""
+    if not any(text.count("\n") > 1 for text in {*base} ^ {*first} | {*base} ^ {*second}):
+        return set()
+    edits = [_edited_paragraphs(base, side) for side in (first, second)]
+    found = set()
+    for old in edits[0].keys() | edits[1].keys():
+        versions = [side[old] for side in edits if old in side]
+        if any(_has_other_breaks(old, new) for new in versions):
+            found |= {old, *versions}
+    return found
+
+
+def _edited_paragraphs(base: list[str], side: list[str]) -> dict[str, str]:
+    """For each paragraph that the side changed, the new one that is most like it."""
+    before, after = set(base), set(side)
+    gone = [text for text in base if text not in after]
+    come = {_start(text): text for text in side if text not in before}
+    may_search = len(gone) * len(come) <= _MOST_COMPARISONS
+    edits = {}
+    for old in gone:
+        start = _start(old)
+        if start not in come and may_search:
+            scorer = Indel.normalized_similarity
+            best = process.extractOne(start, list(come), scorer=scorer, score_cutoff=_ALIKE)
+            start = best[0] if best else start
+        if start in come:
+            edits[old] = come[start]
+    return edits
+
+
+def _start(paragraph: str) -> str:
+    return " ".join(paragraph[: 2 * _COMPARED_CHARS].split())[:_COMPARED_CHARS]
+
+
+def _has_other_breaks(old: str, new: str) -> bool:
+    """Whether two words in a row share a line in one version, and only there."""
+    (old_joined, old_broken), (new_joined, new_broken) = map(_word_pairs, (old, new))
+    return bool((old_broken & new_joined) - old_joined or (new_broken & old_joined) - old_broken)
+
+
+def _word_pairs(paragraph: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+    """The pairs of neighbouring words within a line, and those across a line break."""
+    lines = [line.split() for line in re.findall(r".*\S", paragraph)]
+    joined = {pair for words in lines for pair in pairwise(words)}
+    return joined, {(above[-1], below[0]) for above, below in pairwise(lines)}

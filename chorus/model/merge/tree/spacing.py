@@ -1,0 +1,81 @@
+"""The blank lines between two blocks of the merged note."""
+
+from chorus.model.merge.callouts import as_conflict
+from chorus.model.merge.sides import changed
+from chorus.model.merge.tree.layout import Piece
+from chorus.model.merge.tree.nodes import CONFLICT, EDGE, ITEM, LINE, OTHER, ROW, SECTION, Node
+
+
+def gap_between(above: Piece, below: Piece) -> str:
+    """The gap as it was typed, if a version has the two in a row. Else one that keeps them apart."""
+    base, (one, other) = below.match.base, below.match.sides
+    was, first, second = (
+        node.gap if node and node.above.match is above.match else None
+        for node in (base, one, other)
+    )
+    if first is not None and second is not None:
+        return max(first, second) if was is None else changed(was, first, second)
+    typed = second if first is None else first
+    if typed is None:
+        return _new_gap(above, below) if was is None else was
+    # The side without these neighbours may have split the paragraph at this very place.
+    rest = other if second is None else one
+    if base and rest and rest.above.match is base.above.match and typed == base.gap == "":
+        return rest.gap
+    return typed
+
+
+def _new_gap(above: Piece, below: Piece) -> str:
+    upper, lower = above.node, below.node
+    after = "" if upper.below.kind is EDGE else upper.below.gap
+    if upper.kind is EDGE or lower.kind is EDGE:
+        return _gap_at_edge(above, below)
+    if lower.kind is ROW or _stands_for_no_text(upper):
+        return ""
+    if upper.kind is SECTION and upper.children and lower.kind is not SECTION:
+        return after
+    if lower.kind is ITEM and above.is_in_list:
+        return _gap_in_list(upper, lower)
+    if lower.kind is LINE and upper.kind is LINE and _share_a_paragraph(upper, lower):
+        return ""
+    # Only a heading or a bullet can follow other text directly, without becoming part of it.
+    may_touch = lower.text.lstrip().startswith(("#", "- ", "* ", "+ ")) and lower.kind is not LINE
+    if not lower.gap and upper.kind is SECTION:
+        return after
+    return lower.gap or (after if may_touch and upper.kind is not OTHER else "\n")
+
+
+def _gap_at_edge(above: Piece, below: Piece) -> str:
+    """The blank lines at the start or the end of the note stay there."""
+    edge = above.match if above.node.kind is EDGE else below.match
+    nodes = [node for node in (edge.base, *edge.sides) if node]
+    return changed(*(node.below.gap if edge is above.match else node.gap for node in nodes))
+
+
+def _stands_for_no_text(node: Node) -> bool:
+    """Whether it is a conflict that will leave nothing in its place, and ends in a blank line."""
+    conflict = as_conflict(node.text) if node.kind is CONFLICT else None
+    return conflict is not None and bool(conflict.key or conflict.above)
+
+
+def _gap_in_list(upper: Node, lower: Node) -> str:
+    """A list stays as tight or as loose as it was."""
+    if lower is not lower.run[0] or lower.parent.kind is ITEM:
+        return lower.gap
+    for item in (lower.next, upper.next, upper):
+        if item and item.kind is ITEM and item is not item.run[0]:
+            return item.gap
+    return ""
+
+
+def _share_a_paragraph(upper: Node, lower: Node) -> bool:
+    if upper.run is lower.run:
+        return True
+    lines = {node.match for node in _nearby(upper)}
+    return any(node.match in lines for node in _nearby(lower))
+
+
+def _nearby(line: Node) -> list[Node]:
+    """The lines of its paragraph. Of a very long one, those around it and its ends."""
+    at = line.index - line.run[0].index
+    return [line.run[0], *line.run[max(0, at - 50) : at + 50], line.run[-1]]

@@ -1,0 +1,249 @@
+"""Tables: a row is known by its first cell, and a cell by the head of its column."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+from chorus.model.markdown.blocks import cells_of, padded_cells_of
+from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order, numbered
+from chorus.model.merge.tree.likeness import is_extension
+from chorus.model.merge.tree.nodes import SIDES, TABLE, Match, Node
+from chorus.model.merge.words import merge_words
+
+# A column is named by its head in the base, or by its head on the side that added it.
+_Column = Hashable
+_Cells = dict[_Column, str]  # with their padding
+
+
+def is_same_table(old: Node, new: Node) -> bool:
+    """Whether two tables share most of their heads, or most of their cells."""
+    heads = [set(cells_of(_head(table))) for table in (old, new)]
+    cells = [
+        {cell for row in table.children for cell in cells_of(row.text)} for table in (old, new)
+    ]
+    return any(len(was & now) * 2 > min(len(was), len(now)) for was, now in (heads, cells))
+
+
+def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+    """Pair the changed rows of one table: by all their old cells, or else by the first."""
+    old_table, new_table = olds[0].parent, news[0].parent
+    old_columns, new_columns = _columns(old_table, old_table), _columns(new_table, old_table)
+    shared = [column for column in old_columns if column in new_columns]
+    if len(shared) > 1 and _counts_rows(old_table) and _counts_rows(new_table):
+        shared.remove(old_columns[0]) if old_columns[0] in shared else None
+    taken: set[Node] = set()
+    for columns in (shared, shared[:2], shared[:1]) if shared else ():
+        was = _rows_by_cells(set(olds) - taken, old_columns, columns)
+        now = _rows_by_cells(set(news) - taken, new_columns, columns)
+        for cells, rows in was.items():
+            if len(rows) == len(now.get(cells, ())) and (len(rows) == 1 or columns is shared):
+                taken |= {*rows, *now[cells]}
+                yield from zip(rows, now[cells], strict=True)
+    # A first cell that was only added to, or corrected, still names its row.
+    for old, new in zip(
+        *([r for r in rows if r not in taken] for rows in (olds, news)), strict=False
+    ):
+        was_cells, now_cells = _cells(old.text, old_columns), _cells(new.text, new_columns)
+        if shared and is_extension(was_cells.get(shared[0], ""), now_cells.get(shared[0], "")):
+            yield old, new
+
+
+def has_new_cells(old: Node, new: Node) -> bool:
+    """Whether a row says anything that it did not say before, a running number aside."""
+    is_numbered = old.key != new.key and new.parent.kind is TABLE and _counts_rows(new.parent)
+    was, now = (Counter(filter(None, cells_of(row.text)[is_numbered:])) for row in (old, new))
+    return bool(now - was)
+
+
+def _rows_by_cells(
+    rows: set[Node], columns: list[_Column], compared: list[_Column]
+) -> dict[tuple[str, ...], list[Node]]:
+    found: dict[tuple[str, ...], list[Node]] = {}
+    for row in sorted(rows, key=lambda row: row.index):
+        cells = _cells(row.text, columns)
+        found.setdefault(tuple(cells.get(column, "").strip() for column in compared), []).append(
+            row
+        )
+    return found
+
+
+def _counts_rows(table: Node) -> bool:
+    """Whether the first column is 1, 2, 3 and so on, which says nothing of what a row is."""
+    return all(
+        cells_of(row.text)[:1] in ([f"{number}"], [f"{number}."])
+        for number, row in enumerate(table.children, 1)
+    )
+
+
+def _head(table: Node) -> str:
+    return table.text.partition("\n")[0]
+
+
+def _columns(table: Node, base: Node | None) -> list[_Column]:
+    """The table's columns. One whose head changed keeps its name if it kept its cells."""
+    columns: list[_Column] = list(numbered(cells_of(_head(table))))
+    if base is None or base is table:
+        return columns
+    old = _columns(base, None)
+    for at, column in enumerate(columns):
+        if column not in old:
+            gone = (n for n, name in enumerate(old) if name not in columns)
+            renamed = next((n for n in gone if _is_same_column(base, n, table, at)), None)
+            columns[at] = column if renamed is None else old[renamed]
+    return columns
+
+
+def _is_same_column(old: Node, old_index: int, new: Node, new_index: int) -> bool:
+    was, now = (
+        {cell for row in table.children for cell in cells_of(row.text)[at : at + 1] if cell}
+        for table, at in ((old, old_index), (new, new_index))
+    )
+    return len(was & now) * 2 >= len(was) if was else old_index == new_index
+
+
+def _cells(line: str, columns: list[_Column]) -> _Cells:
+    """Cells beyond the last head, which a `|` in a link makes, are named by their number."""
+    cells = padded_cells_of(line)
+    return dict(zip([*columns, *range(len(cells) - len(columns))], cells, strict=False))
+
+
+class TableMerge:
+    """Merges the head and the rows of one table, cell by cell."""
+
+    def __init__(self, table: Match) -> None:
+        self._table = table
+        versions = [table.base, *table.sides]
+        self._columns = {node: _columns(node, table.base) for node in versions if node}
+        was, one, other = (self._columns[node] if node else None for node in versions)
+        one, other = one or other or [], other or one or []
+        order = merge_order(was or [], one, other)
+        removed = set(was or ()) - (set(one) & set(other))
+        # A column that one side removed and the other wrote in stays in the writer's view.
+        self._views = [
+            [each for each in order if each not in removed or self._has_written_in(side, each)]
+            for side in SIDES
+        ]
+
+    def _has_written_in(self, side: int, column: _Column) -> bool:
+        table = self._table.sides[side]
+        if table is None or column not in self._columns[table]:
+            return False
+        for row in table.children:
+            old = row.match.base
+            was = self._row_cells(old).get(column, "") if old else ""
+            if self._row_cells(row).get(column, "").strip() not in ("", was.strip()):
+                return True
+        return False
+
+    def _row_cells(self, row: Node) -> _Cells:
+        return _cells(row.text, self._columns.get(row.parent) or self._foreign_columns(row))
+
+    def _foreign_columns(self, row: Node) -> list[_Column]:
+        """A row that came from another table is read as the side that moved it has it here."""
+        here = (node.parent for node in row.match.sides if node and node.parent in self._columns)
+        return self._columns.get(next(here, row.parent)) or _columns(row.parent, None)
+
+    def head(self) -> Texts:
+        nodes = [self._table.base, *self._table.sides]
+        heads, dashes = (
+            [node and (f"{node.text.split(chr(10))[n]}\n", self._columns[node]) for node in nodes]
+            for n in (0, 1)
+        )
+        head, rule = self._line(heads, " "), self._line(dashes, "---")
+        return head[0] + rule[0], head[1] + rule[1]
+
+    def row(self, row: Match) -> Texts:
+        nodes = [row.base, *row.sides]
+        if len({node.parent.match for node in nodes if node}) > 1:
+            widths = {len(cells_of(node.text)) for node in nodes if node}
+            if len(widths) > 1 and row.sides[0] and row.sides[1]:
+                texts = (row.base or row.sides[0]).text, row.sides[0].text, row.sides[1].text
+                return texts[1:] if is_disputed(*texts) else (changed(*texts),) * 2
+        lines = [
+            node and (node.text, self._columns.get(node.parent) or self._foreign_columns(node))
+            for node in nodes
+        ]
+        return self._line(lines, " ")
+
+    def own_row(self, row: Node, side: int) -> str:
+        """One side's row as it is, under the merged heads."""
+        line = row.text, self._columns.get(row.parent) or self._foreign_columns(row)
+        return self._line([None, line, line], " ")[side]
+
+    def _line(self, versions: list[tuple[str, list[_Column]] | None], empty: str) -> Texts:
+        """Merge one line of the table. Each version is its text, with the columns that it is in."""
+        base, one, other = versions
+        one, other = one or other, other or one
+        assert one and other
+        texts = base[0] if base else "", one[0], other[0]
+        is_same_shape = all(each[1] == view for each in (one, other) for view in self._views)
+        if is_same_shape and not is_disputed(*texts):
+            return changed(*texts), changed(*texts)
+        was, first, second = (_cells(*each) if each else {} for each in (base, one, other))
+        lines = []
+        for side, view in enumerate(self._views):
+            extra = [column for column in {**first, **second} if isinstance(column, int)]
+            cells = []
+            for column in (*view, *extra):
+                old = was.get(column, "")
+                kept = "" if isinstance(column, int) else old
+                cell = _merge_cell(old, first.get(column, kept), second.get(column, kept))
+                cells.append(cell[side] or empty)
+            lines.append(_row(cells, changed(*texts)))
+        return lines[0], lines[1]
+
+
+def _merge_cell(base: str, first: str, second: str) -> Texts:
+    was, one, other = words = base.strip(), first.strip(), second.strip()
+    if all(text.strip(":") and not text.strip(":-") for text in (one, other)):
+        # In the row of dashes only the colons say something.
+        was, one, other = words = tuple(text.replace("-", "") for text in words)  # type: ignore[assignment]
+        return (second, second) if one == was != other else (changed(base, first, second),) * 2
+    if one == other:
+        return (changed(base, first, second),) * 2
+    if was in (one, other):
+        return (second, second) if one == was else (first, first)
+    merged = merge_words(was, one, other) if len(was.split()) > 3 else None
+    return (first, second) if merged is None else (f" {merged} ", f" {merged} ")
+
+
+def _row(cells: list[str], like: str) -> str:
+    line = "|".join(cells)
+    indent = like[: len(like) - len(like.lstrip())]
+    if like.lstrip().startswith("|") or not (cells[0].strip() and cells[-1].strip()):
+        return f"{indent}|{line}|\n"
+    return f"{indent}{line.strip()}\n"
+
+
+def is_padded(lines: list[str]) -> bool:
+    """Whether the borders of all these lines stand one below the other."""
+    return len({tuple(map(_width, padded_cells_of(line))) for line in lines}) == 1
+
+
+def padded(lines: list[str]) -> list[str]:
+    """A table's lines, with each column as wide as its widest cell in any of them."""
+    rows = [padded_cells_of(line) for line in lines]
+    if len({len(cells) for cells in rows}) > 1:
+        return lines
+    widths = [
+        max(_width(cell.rstrip()) + 1 for cell in column) for column in zip(*rows, strict=True)
+    ]
+    padded_lines = []
+    for number, (line, cells) in enumerate(zip(lines, rows, strict=True)):
+        fill = _dashes if number == 1 else _spaces
+        padded_lines.append(_row(list(map(fill, cells, widths)), line))
+    return padded_lines
+
+
+def _spaces(cell: str, width: int) -> str:
+    return cell.rstrip() + " " * (width - _width(cell.rstrip()))
+
+
+def _dashes(cell: str, width: int) -> str:
+    return cell.replace("-", "-" * (1 + width - len(cell)), 1)
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in cell)
