@@ -42,7 +42,7 @@ def with_versions_joined(base: str, first: str, second: str, members: Members) -
     )
     if not (one and other):  # One side has settled it, and the other added a version.
         return first or second
-    versions = merge_versions(was, one, other)
+    versions = merge_versions(was if first and second else [], one, other)
     return _written(known[-1]._replace(versions=tuple(versions))) if versions else None
 
 

@@ -20,38 +20,39 @@ def with_footnotes_apart(base: str, first: str, second: str) -> tuple[str, str, 
     """
     if "[^" not in first or "[^" not in second:
         return base, first, second
-    texts = [base, first, second]
-    for lead, follower in ((1, 2), (2, 1)):
-        was, now, theirs = (_footnotes(texts[n]) for n in (0, lead, follower))
-        labels = {text: label for label, text in now.items()}
-        renumbered = {
-            label: labels[text]
-            for label, text in was.items()
-            if now.get(label) != text and text in labels and was.get(labels[text]) != text
-        }
-        if renumbered:
-            used = {label for text in texts for label in _FOOTNOTE.findall(text)}
-            # A footnote that loses its label to a renumbered one needs a free one.
-            displaced = [x for x in {**was, **theirs} if x in renumbered.values()]
-            free = {x: _free_label(x, used) for x in displaced if x not in renumbered}
-            followed = {x: new for x, new in renumbered.items() if was[x] == theirs.get(x, was[x])}
-            by_text = {x: labels[text] for x, text in theirs.items() if text in labels}
-            edited = {x: new for x, new in renumbered.items() if theirs.get(x) not in labels}
-            texts[0] = _relabelled(texts[0], _FOOTNOTE, free | renumbered)
-            texts[follower] = _relabelled(
-                texts[follower], _FOOTNOTE, free | followed | edited | by_text
-            )
-    was, one, other = map(_footnotes, texts)
-    added = [
-        {label: text for label, text in side.items() if label not in was} for side in (one, other)
-    ]
-    used = {label for text in texts for label in _FOOTNOTE.findall(text)}
-    changes = _apart(added[0], added[1], used)
-    return (
-        texts[0],
-        _relabelled(texts[1], _FOOTNOTE, changes[0]),
-        _relabelled(texts[2], _FOOTNOTE, changes[1]),
+    was, one, other = ([x for x in text.split("\n") if "[^" in x] for text in (base, first, second))
+    if was in (one, other):
+        return base, first, second
+    used = {label for text in (base, first, second) for label in _FOOTNOTE.findall(text)}
+    base, second = _renumbered_like(first, base, second, used)
+    base, first = _renumbered_like(second, base, first, used)
+    old = _footnotes(base)
+    ours, theirs = (
+        {label: text for label, text in _footnotes(side).items() if label not in old}
+        for side in (first, second)
     )
+    labels = _apart(ours, theirs, used)
+    return base, _relabelled(first, _FOOTNOTE, labels[0]), _relabelled(second, _FOOTNOTE, labels[1])
+
+
+def _renumbered_like(lead: str, base: str, side: str, used: set[str]) -> tuple[str, str]:
+    """The base and a side, with the labels that the leading side now gives the base's footnotes."""
+    was, now = _footnotes(base), _footnotes(lead)
+    in_lead = {text: label for label, text in now.items()}
+    new = {x: in_lead[text] for x, text in was.items() if text in in_lead and now.get(x) != text}
+    new = {old: label for old, label in new.items() if was.get(label) != was[old]}
+    if not new:
+        return base, side
+    own = _footnotes(side)
+    # Any other footnote that has one of those labels needs a free one.
+    displaced = [label for label in was | own if label in new.values() and label not in new]
+    labels = {label: _free_label(label, used) for label in displaced} | new
+    # The side may have renumbered too, so its footnotes go by their text where they can.
+    by_text = {label: in_lead[text] for label, text in own.items() if text in in_lead}
+    for label in own.keys() - by_text.keys():
+        if labels.get(label) in by_text.values():
+            by_text[label] = _free_label(label, used)
+    return _relabelled(base, _FOOTNOTE, labels), _relabelled(side, _FOOTNOTE, labels | by_text)
 
 
 def with_block_ids_apart(first: str, second: str) -> tuple[str, str] | None:

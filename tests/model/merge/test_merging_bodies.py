@@ -31,7 +31,7 @@ def merge(base, alices, bobs, style="note"):
         ("red\nblue\n", "Red!\nblue\n", "red\nnavy\n", "Red!\nnavy\n"),
         ("we ship it on Monday\n", "they ship it on Monday\n", "we ship it on Friday\n", None),
         ("我们周一发布\n", "他们周一发布\n", "我们周五发布\n", "他们周五发布\n"),
-        ("- [ ] buy milk\n", "- [x] buy milk\n", "- [ ] get milk\n", "- [x] get milk\n"),
+        ("- [ ] buy milk\n", "- [x] buy milk\n", "- [ ] buy oat milk\n", "- [x] buy oat milk\n"),
         ("- [ ] a task\n", "- [x] a task\n", "- [ ] a task\n- [ ] b\n", "- [x] a task\n- [ ] b\n"),
         ("one\ntwo\nsix\n", "two\nsix\none\n", "two\nsix\n", "two\nsix\n"),
         ("one\ntwo\nsix\n", "two\nsix\none\n", "one!\ntwo\nsix\n", "two\nsix\none!\n"),

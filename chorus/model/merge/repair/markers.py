@@ -15,6 +15,7 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import BOM, split_lines
 
 _MARKER = re.compile(r"\ufeff?(<{7,}|\|{7,}|>{7,})(?:[ \t].*)?\s*$|(={7,})\s*$")
+_ANY_MARKER = re.compile(r"^(?:<{7}|\|{7}|={7}|>{7})[^\r\n]*", re.MULTILINE)
 # Stands for a passage that both sides changed, where the markers do not say what it was.
 _UNKNOWN_BASE = "\0" * 40 + "0\n"
 
@@ -48,9 +49,15 @@ def resolve_markers(
     while "<<<<<<<" in text and (regions := _regions(lines := split_lines(text))):
         base, ours, theirs = _three_texts(lines, regions, origin)
         bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
+        is_nested = has_markers(ours)
+        if is_nested:
+            # As comments the outer markers underline nothing. Sorting a log would shuffle them.
+            base, ours, theirs = (
+                _ANY_MARKER.sub("<!--\0\\g<0>\0-->", x) for x in (base, ours, theirs)
+            )
         sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
-        # Sorting a log would shuffle the outer markers along with its entries.
-        text = merge_note(base, *sides, MergeStyle.NOTE if has_markers(ours) else style)
+        text = merge_note(base, *sides, MergeStyle.NOTE if is_nested else style)
+        text = text.replace("<!--\0", "").replace("\0-->", "") if is_nested else text
     return text
 
 

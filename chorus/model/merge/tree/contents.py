@@ -134,9 +134,7 @@ def _merge_quote(base: str, first: str, second: str, merge_inside: MergeInside) 
     by_lines = clean_line_merge(*texts)
     if by_lines and views == _twice(_QUOTE_MARK.sub("", by_lines)):
         return _twice(by_lines)
-    as_typed = {
-        _QUOTE_MARK.sub("", line): line for line in split_lines("".join(texts)) if ">" in line
-    }
+    as_typed = {_QUOTE_MARK.sub("", line): line for line in split_lines("".join(texts))}
     mark = f"{indent_of(base)}>"
     one, other = (
         "".join(

@@ -79,8 +79,9 @@ def _is_rival(old: Node, new: Node, other: Node) -> bool:
     """Whether `new`, which replaced `old` on one side, must be weighed against the other side's."""
     if other.key != old.key:
         return True
-    # What was added under the old block is not for the new one, and keeps the old one there.
-    return not unmatched(other.children) and shared_letters(old.key, new.key) >= _ALIKE
+    if old.is_record or unmatched(other.children):
+        return False  # What was added under the old block is not for the new one.
+    return shared_letters(old.key, new.key) >= _ALIKE
 
 
 def _is_in_replaced_parent(old: Node) -> bool:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from chorus.model.merge.diff import Hunk
 from chorus.model.merge.lines import LineChanges
+from chorus.model.merge.tree.likeness import is_extension
 
 _SHORTEST_NOTE = 300  # lines; a shorter note is read whole
 _PLACEHOLDER = re.compile(r"^(?:- )?<!--\0(\d+)-->\n", re.MULTILINE)
+_PLAIN_LINE = re.compile(r"(?:- )?[\w\[][^|~]*\Z")
 _HEADING = re.compile(r"#{1,6}(?= )")
 # What opens a block in which a line that looks like a heading or an item is none.
 _OPENER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+|%%|\$\$|<!--)")
@@ -42,25 +44,50 @@ def fold(changes: LineChanges) -> tuple[list[str], Folds]:
     if len(base) < _SHORTEST_NOTE or any("<!--\0" in body for body in bodies):
         return bodies, folds
     starts = list(_starts(base))
+    edited, hunks = _with_plain_edits(changes)
     placeholders = []
-    for first, last in _untouched(changes):
+    for first, last in _untouched(hunks, len(base)):
         inside = starts[bisect_left(starts, (first, 0)) : bisect_left(starts, (last, 0))]
         for start, end, is_list in _foldable(inside):
             while not base[end - 1].strip():
                 end -= 1
             placeholders.append((start, end, f"{'- ' * is_list}<!--\0{len(folds)}-->\n"))
-            folds.append("".join(base[start:end]))
+            folds.append("".join(edited[start:end]))
     versions = zip((base, *changes.sides), ([], *changes.hunks), strict=True)
     return [_folded(lines, hunks, placeholders) for lines, hunks in versions], folds
 
 
-def _untouched(changes: LineChanges) -> Iterator[tuple[int, int]]:
+def _with_plain_edits(changes: LineChanges) -> tuple[list[str], list[Hunk]]:
+    """The base's lines with the edits that need no tree, and the changes that are left.
+
+    Such an edit only adds words to one line of text, which the other side has left alone.
+    """
+    edited, left = list(changes.base), []
+    changed_by_both = {h.start for h in changes.hunks[0]} & {h.start for h in changes.hunks[1]}
+    for lines, hunks in zip(changes.sides, changes.hunks, strict=True):
+        for hunk in hunks:
+            is_one_line = hunk.end - hunk.start == 1 == hunk.new_end - hunk.new_start
+            if is_one_line and hunk.start not in changed_by_both:
+                old, new = changes.base[hunk.start], lines[hunk.new_start]
+                if (
+                    _PLAIN_LINE.match(old)
+                    and _PLAIN_LINE.match(new)
+                    and (old[0] == "-") == (new[0] == "-")
+                    and is_extension(old, new)
+                ):
+                    edited[hunk.start] = new
+                    continue
+            left.append(hunk)
+    return edited, left
+
+
+def _untouched(hunks: list[Hunk], length: int) -> Iterator[tuple[int, int]]:
     done = 0
-    for hunk in sorted(changes.hunks[0] + changes.hunks[1]):
+    for hunk in sorted(hunks):
         if hunk.start > done:
             yield done, hunk.start
         done = max(done, hunk.end)
-    yield done, len(changes.base)
+    yield done, length
 
 
 def _starts(lines: list[str]) -> Iterator[_Start]:

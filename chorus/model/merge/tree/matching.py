@@ -102,12 +102,12 @@ class Matcher:
         for old in olds:
             above = old.previous and old.previous.match.sides[self.side]
             new = above.next if above and above.parent is news[0].parent else None
-            if new and new.match.base is None and (new.kind, new.text) == (old.kind, old.text):
+            if new is None or new.match.base or _name(new) != _name(old):
+                continue
+            # Of several alike in a row, the one that was ticked cannot be told this way.
+            is_alone = not any(each.next and each.next.key == old.key for each in (old, new))
+            if is_alone or new.text == old.text:
                 yield old, new
-            elif new and new.match.base is None and _name(new) == _name(old):
-                # It was ticked or padded, unless it is one of several alike in a row.
-                if not any(each.next and each.next.key == old.key for each in (old, new)):
-                    yield old, new
 
     def _by_order(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """Repeated texts in the order in which they stand, those that are unchanged first."""

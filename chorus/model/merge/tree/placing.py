@@ -10,7 +10,18 @@ from collections.abc import Iterator
 
 from chorus.model.markdown.tasks import checkbox_of
 from chorus.model.merge.tree.likeness import is_struck
-from chorus.model.merge.tree.nodes import EDGE, LINE, ROW, SECTION, SIDES, Match, Node, Tree
+from chorus.model.merge.tree.nodes import (
+    EDGE,
+    LINE,
+    OTHER,
+    QUOTE,
+    ROW,
+    SECTION,
+    SIDES,
+    Match,
+    Node,
+    Tree,
+)
 from chorus.model.merge.tree.tables import has_new_cells
 
 View = dict[Match, Match]  # the parent of each block
@@ -24,8 +35,7 @@ def place(first: Tree, second: Tree) -> tuple[View, View]:
             if parent is not None:
                 view[match] = parent
     for match in matches:
-        if match.base and None not in match.sides:
-            _dispute_what_belongs_to(match, views)
+        _dispute_what_belongs_to(match, views)
     root = first.root.match
     _keep_headings(views, root)
     for side in SIDES:
@@ -42,6 +52,8 @@ def are_rivals(match: Match) -> bool:
         return one.key != other.key
     if not match.is_doubtful or (one.key, one.parent.match) == (other.key, other.parent.match):
         return False
+    if base.kind in (OTHER, QUOTE) and one.parent.match is other.parent.match:
+        return False  # The lines inside tell whether the changes collide.
     edited = [_is_edited(base, node) for node in (one, other)]
     moved = [node.parent.match is not base.parent.match for node in (one, other)]
     return any(edited) and (edited[0] or moved[0]) and (edited[1] or moved[1])
@@ -113,7 +125,8 @@ def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] 
 def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
     """Take into a block's conflict the blocks that make sense only with one side's version."""
     base, (one, other) = match.base, match.sides
-    assert base and one and other
+    if not (base and one and other):
+        return
     belonging: list[Iterator[Node]] = []
     if is_struck(base.text, one.text) and is_struck(base.text, other.text):
         belonging = [_successor(one), _successor(other)]

@@ -112,7 +112,13 @@ class _Reader:
         children, own_end = block.children, start + 1
         if children and children[0].line == block.line:
             children, own_end = children[1:], children[0].end_line + self._offset
-        item = self._add(parent, ITEM, start, own_end)
+        # A line at the margin goes on with the item, but may have been typed before it.
+        is_paragraph = bool(block.children) and block.children[0].kind is Kind.PARAGRAPH
+        further = range(start + 1, own_end) if is_paragraph else ()
+        margin = next((line for line in further if self._lines[line][0] not in " \t"), own_end)
+        item = self._add(parent, ITEM, start, margin)
+        if margin < own_end:
+            self._add(item, LINE, margin, own_end)
         for child in children:
             self._read(child, item)
 

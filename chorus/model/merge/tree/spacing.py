@@ -3,11 +3,21 @@
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import changed
 from chorus.model.merge.tree.layout import Piece
-from chorus.model.merge.tree.nodes import CONFLICT, EDGE, ITEM, LINE, OTHER, ROW, SECTION, Node
+from chorus.model.merge.tree.nodes import (
+    CONFLICT,
+    EDGE,
+    ITEM,
+    LINE,
+    OTHER,
+    ROW,
+    SECTION,
+    TABLE,
+    Node,
+)
 
 
 def gap_between(above: Piece, below: Piece) -> str:
-    """The gap as it was typed, if a version has the two in a row. Else one that keeps them apart."""
+    """The gap as typed, if a version has the two in a row. Else one that keeps them apart."""
     base, (one, other) = below.match.base, below.match.sides
     was, first, second = (
         node.gap if node and node.above.match is above.match else None
@@ -28,12 +38,14 @@ def gap_between(above: Piece, below: Piece) -> str:
 def _new_gap(above: Piece, below: Piece) -> str:
     upper, lower = above.node, below.node
     after = "" if upper.below.kind is EDGE else upper.below.gap
+    if upper.kind is SECTION and lower.kind is not SECTION:
+        versions = (above.match.base, *above.match.sides)
+        if filled := next((each for each in reversed(versions) if each and each.children), None):
+            return filled.below.gap or ("\n" if lower.kind is TABLE else "")
     if upper.kind is EDGE or lower.kind is EDGE:
         return _gap_at_edge(above, below)
     if lower.kind is ROW or _stands_for_no_text(upper):
         return ""
-    if upper.kind is SECTION and upper.children and lower.kind is not SECTION:
-        return after
     if lower.kind is ITEM and above.is_in_list:
         return _gap_in_list(upper, lower)
     if lower.kind is LINE and upper.kind is LINE and _share_a_paragraph(upper, lower):

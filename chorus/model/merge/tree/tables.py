@@ -1,18 +1,28 @@
 """Tables: a row is known by its first cell, and a cell by the head of its column."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from chorus.model.markdown.blocks import cells_of, padded_cells_of
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order, numbered
 from chorus.model.merge.tree.likeness import is_extension
 from chorus.model.merge.tree.nodes import SIDES, TABLE, Match, Node
 from chorus.model.merge.words import merge_words
+from chorus.model.text import split_lines
 
 # A column is named by its head in the base, or by its head on the side that added it.
 _Column = Hashable
 _Cells = dict[_Column, str]  # with their padding
+
+_DASHES = re.compile(r":?-+:?")
+
+
+class _Line(NamedTuple):
+    text: str
+    columns: list[_Column]  # of the table that it stands in
 
 
 def is_same_table(old: Node, new: Node) -> bool:
@@ -30,7 +40,7 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
     old_columns, new_columns = _columns(old_table, old_table), _columns(new_table, old_table)
     shared = [column for column in old_columns if column in new_columns]
     if len(shared) > 1 and _counts_rows(old_table) and _counts_rows(new_table):
-        shared.remove(old_columns[0]) if old_columns[0] in shared else None
+        shared = [column for column in shared if column != old_columns[0]]
     taken: set[Node] = set()
     for columns in (shared, shared[:2], shared[:1]) if shared else ():
         was = _rows_by_cells(set(olds) - taken, old_columns, columns)
@@ -136,68 +146,74 @@ class TableMerge:
         return False
 
     def _row_cells(self, row: Node) -> _Cells:
-        return _cells(row.text, self._columns.get(row.parent) or self._foreign_columns(row))
+        return _cells(*self._as_line(row))
 
-    def _foreign_columns(self, row: Node) -> list[_Column]:
-        """A row that came from another table is read as the side that moved it has it here."""
-        here = (node.parent for node in row.match.sides if node and node.parent in self._columns)
-        return self._columns.get(next(here, row.parent)) or _columns(row.parent, None)
+    def _as_line(self, row: Node) -> _Line:
+        """A row from another table is read with the columns of the side that moved it here."""
+        tables = (node.parent for node in (row, *row.match.sides) if node)
+        here = next((table for table in tables if table in self._columns), None)
+        return _Line(row.text, self._columns[here] if here else _columns(row.parent, None))
 
     def head(self) -> Texts:
-        nodes = [self._table.base, *self._table.sides]
+        """The head and the row of dashes."""
+        tables = [self._table.base, *self._table.sides]
         heads, dashes = (
-            [node and (f"{node.text.split(chr(10))[n]}\n", self._columns[node]) for node in nodes]
+            [
+                _Line(split_lines(each.text)[n], self._columns[each]) if each else None
+                for each in tables
+            ]
             for n in (0, 1)
         )
-        head, rule = self._line(heads, " "), self._line(dashes, "---")
+        head, rule = self._merge_line(heads, " "), self._merge_line(dashes, " --- ")
         return head[0] + rule[0], head[1] + rule[1]
 
     def row(self, row: Match) -> Texts:
-        nodes = [row.base, *row.sides]
-        if len({node.parent.match for node in nodes if node}) > 1:
-            widths = {len(cells_of(node.text)) for node in nodes if node}
-            if len(widths) > 1 and row.sides[0] and row.sides[1]:
-                texts = (row.base or row.sides[0]).text, row.sides[0].text, row.sides[1].text
-                return texts[1:] if is_disputed(*texts) else (changed(*texts),) * 2
-        lines = [
-            node and (node.text, self._columns.get(node.parent) or self._foreign_columns(node))
-            for node in nodes
-        ]
-        return self._line(lines, " ")
+        base, (one, other) = row.base, row.sides
+        if base and one and other and _has_moved_to_other_columns(base, one, other):
+            if is_disputed(base.key, one.key, other.key):
+                return one.text, other.text
+            return (self.own_row(other if one.key == base.key else one, 0),) * 2
+        lines = [self._as_line(node) if node else None for node in (base, one, other)]
+        return self._merge_line(lines, " ")
 
     def own_row(self, row: Node, side: int) -> str:
         """One side's row as it is, under the merged heads."""
-        line = row.text, self._columns.get(row.parent) or self._foreign_columns(row)
-        return self._line([None, line, line], " ")[side]
+        return self._merge_line([None, self._as_line(row), None], " ")[side]
 
-    def _line(self, versions: list[tuple[str, list[_Column]] | None], empty: str) -> Texts:
-        """Merge one line of the table. Each version is its text, with the columns that it is in."""
-        base, one, other = versions
-        one, other = one or other, other or one
-        assert one and other
-        texts = base[0] if base else "", one[0], other[0]
-        is_same_shape = all(each[1] == view for each in (one, other) for view in self._views)
-        if is_same_shape and not is_disputed(*texts):
+    def _merge_line(self, versions: list[_Line | None], empty: str) -> Texts:
+        """Merge the base's and the sides' versions of a line. `empty` fills a missing cell."""
+        base = versions[0]
+        sides = [version for version in versions[1:] if version]
+        one, other = sides[0], sides[-1]
+        texts = base.text if base else "", one.text, other.text
+        has_same_columns = all(each.columns == view for each in sides for view in self._views)
+        if has_same_columns and not is_disputed(*texts):
             return changed(*texts), changed(*texts)
         was, first, second = (_cells(*each) if each else {} for each in (base, one, other))
+        extra = [column for column in {**first, **second} if isinstance(column, int)]
         lines = []
         for side, view in enumerate(self._views):
-            extra = [column for column in {**first, **second} if isinstance(column, int)]
             cells = []
             for column in (*view, *extra):
                 old = was.get(column, "")
-                kept = "" if isinstance(column, int) else old
-                cell = _merge_cell(old, first.get(column, kept), second.get(column, kept))
-                cells.append(cell[side] or empty)
+                # A side that lacks the whole column has not emptied the cell.
+                ours = first.get(column, "" if column in (*one.columns, *extra) else old)
+                theirs = second.get(column, "" if column in (*other.columns, *extra) else old)
+                cells.append(_merge_cell(old, ours, theirs)[side] or empty)
             lines.append(_row(cells, changed(*texts)))
         return lines[0], lines[1]
 
 
+def _has_moved_to_other_columns(*rows: Node) -> bool:
+    widths = {len(cells_of(row.text)) for row in rows}
+    return len(widths) > 1 and len({row.parent.match for row in rows}) > 1
+
+
 def _merge_cell(base: str, first: str, second: str) -> Texts:
-    was, one, other = words = base.strip(), first.strip(), second.strip()
-    if all(text.strip(":") and not text.strip(":-") for text in (one, other)):
+    was, one, other = base.strip(), first.strip(), second.strip()
+    if _DASHES.fullmatch(one) and _DASHES.fullmatch(other):
         # In the row of dashes only the colons say something.
-        was, one, other = words = tuple(text.replace("-", "") for text in words)  # type: ignore[assignment]
+        was, one, other = (re.sub("-+", "-", text) for text in (was, one, other))
         return (second, second) if one == was != other else (changed(base, first, second),) * 2
     if one == other:
         return (changed(base, first, second),) * 2

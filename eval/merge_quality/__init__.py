@@ -1,0 +1,1 @@
+"""How well notes merge when both sides change their structure."""
