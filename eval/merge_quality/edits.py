@@ -58,13 +58,10 @@ class Editor:
 
     def _changes_only(self, lines: list[Line], targets: list[Block]) -> bool:
         def facts(lines, blocks):
-            return {
-                (lines[b.start].name, b.kind): (b.words, b.parent and lines[b.parent.start].name)
-                for b in blocks
-            }
+            return {b.name(lines): (b.words, b.parent and b.parent.name(lines)) for b in blocks}
 
         before, after = facts(self.lines, self._blocks), facts(lines, outline(lines))
-        meant = {(self.lines[b.start].name, b.kind) for b in targets}
+        meant = {b.name(self.lines) for b in targets}
         old_names, names = ({line.name for line in each} for each in (self.lines, lines))
         return all(
             after.get(key) == fact or (key in meant and key in after) or key[0] not in names

@@ -52,7 +52,7 @@ class Judge:
         words = (
             (first & second) + (first - second - (was - second)) + (second - first - (was - first))
         )
-        self._texts[name] = name[1], frozenset(words.items())
+        self._texts[name] = base.text[0], frozenset(words.items())
         self._parents[name] = other.parent if one.parent == base.parent else one.parent
         if len({base.parent, one.parent, other.parent}) == 3:
             self._clashes.add(name)
@@ -151,11 +151,10 @@ class Judge:
 
 
 def _read(lines: list[Line]) -> dict[Name, _Version]:
-    def name(block: Block) -> Name:
-        return lines[block.start].name, block.kind
-
     return {
-        name(block): _Version(_text(block), block.parent and name(block.parent), block.start)
+        block.name(lines): _Version(
+            _text(block), block.parent and block.parent.name(lines), block.start
+        )
         for block in outline(lines)
     }
 

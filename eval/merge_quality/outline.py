@@ -24,6 +24,11 @@ class Block:
     words: Counter[str] = field(default_factory=Counter)  # a cell's words carry their column's head
     children: list["Block"] = field(default_factory=list)
 
+    def name(self, lines: list) -> tuple[str, str]:
+        """What tells the block from all others, given lines that have names."""
+        shares_line = self.parent and self.parent.start == self.start
+        return lines[self.start].name, f"inner {self.kind}" if shares_line else self.kind
+
 
 def outline(lines: list[str]) -> list[Block]:
     """Every block in the order of the page. A heading holds its section, and a quote is one block."""

@@ -31,7 +31,7 @@ def _match_replacements(parent: Node, matchers: list[Matcher], added_by_both: se
     for side in SIDES:
         for old, new in found[side].items():
             other = old.match.sides[1 - side]
-            if old in found[1 - side] or (other and _is_rival(old, new, other)):
+            if old in found[1 - side] or _is_rival(old, new, other):
                 matchers[side].link(old, new)
                 old.match.is_doubtful = True
 
@@ -75,11 +75,11 @@ def _likeness_to_a_version(old: Node, new: Node) -> float:
     return max(shared_letters(text, each.text) for each in conflict.versions) if conflict else 0
 
 
-def _is_rival(old: Node, new: Node, other: Node) -> bool:
+def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
     """Whether `new`, which replaced `old` on one side, must be weighed against the other side's."""
-    if other.key != old.key:
+    if other and other.key != old.key:
         return True
-    if old.is_record or unmatched(other.children):
+    if old.is_record or (other and unmatched(other.children)):
         return False  # What was added under the old block is not for the new one.
     return shared_letters(old.key, new.key) >= _ALIKE
 

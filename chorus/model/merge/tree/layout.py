@@ -159,27 +159,20 @@ def _pad_again(table: Piece, rows: list[Piece]) -> None:
 
 
 def _renumber(children: list[Piece]) -> None:
-    """A list that counts 1, 2, 3 on both sides does so in the merge."""
-    numbers = (_number(piece.text) if piece.node.kind is ITEM else None for piece in children)
-    pairs = zip(children, numbers, strict=True)
-    for is_numbered, group in groupby(pairs, key=lambda pair: pair[1] is not None):
-        pieces = [piece for piece, _ in group]
-        if not is_numbered:
+    """A list that counts 1, 2, 3 on both sides does so in the merge, in each view."""
+    for is_numbered, group in groupby(children, key=lambda each: _number(each.text) is not None):
+        pieces = [piece for piece in group if piece.node.kind is ITEM]
+        if not is_numbered or not pieces:
             continue
-        lists = {id(n.run): n.run for piece in pieces for n in piece.match.sides if n}
-        counts = [[_number(node.text) for node in run] for run in lists.values()]
-        if not all(map(_counts_up, counts)):
+        firsts = {node.run[0] for piece in pieces for node in piece.match.sides if node}
+        typed = [[_number(node.text) for node in first.run] for first in firsts]
+        if _counts_up([_number(each.text) for each in pieces]) or not all(map(_counts_up, typed)):
             continue
-        own = [
-            node for node in pieces[0].match.sides if node and node.parent is pieces[0].node.parent
-        ]
-        following = [_number(own[0].run[0].text) or 0] * 2
+        numbers = [min(each[0] or 0 for each in typed)] * 2
         for piece in pieces:
-            one, other = map(_with_number, piece.texts, following)
+            one, other = map(_with_number, piece.texts, numbers)
             piece.texts = (one, other) if piece.is_disputed else (one, one)
-            following = [
-                number + bool(text) for number, text in zip(following, piece.texts, strict=True)
-            ]
+            numbers = [numbers[side] + bool(piece.texts[side]) for side in SIDES]
 
 
 def _number(text: str) -> int | None:
@@ -201,30 +194,28 @@ def _with_number(text: str, number: int) -> str:
 def _indent(parent: Piece, children: list[Piece]) -> None:
     """Indent each child so that it stands inside its parent, and not inside the item above it."""
     is_nested = parent.node.kind is ITEM
-    outer = indent_of(parent.text) if is_nested else ""
     previous = None
     for piece in children:
-        own = indent = indent_of(piece.text)
-        typed_under = piece.node.parent
-        if is_nested and split_marker(typed_under.text)[0] != split_marker(parent.text)[0]:
-            own = piece.node.indent
-            indent = outer + own.removeprefix(typed_under.indent)
-            if (
-                not _content_column(parent.text)
-                <= _width(indent)
-                < _content_column(parent.text) + 4
-            ):
-                indent = outer + " " * (_content_column(parent.text) - _width(outer))
-        elif own != piece.node.indent and not piece.is_disputed:
-            indent = piece.node.indent
-        if previous and previous.node.kind is ITEM and indent:
+        indent = _indent_inside(parent, piece.node) if is_nested else piece.node.indent
+        if indent and previous and previous.node.kind is ITEM:
             is_as_typed = piece.node.previous is previous.node and piece.node.kind is not ITEM
-            may_shift = piece.node.kind in (ITEM, LINE) or is_nested
+            may_shift = is_nested or piece.node.kind in (ITEM, LINE)  # Indented code may not.
             if may_shift and not is_as_typed and _width(indent) >= _content_column(previous.text):
                 indent = indent_of(previous.text)
         if indent != indent_of(piece.text):
             piece.texts = _reindented(piece.texts, indent)
         previous = piece
+
+
+def _indent_inside(item: Piece, child: Node) -> str:
+    """The child's indentation, shifted along with the item if that is no longer as it was typed."""
+    column = _content_column(item.text)
+    if _content_column(child.parent.text) == column:
+        return child.indent
+    outer = indent_of(item.text)
+    indent = outer + child.indent.removeprefix(child.parent.indent)
+    fits = column <= _width(indent) < column + 4
+    return indent if fits else outer + " " * (column - _width(outer))
 
 
 def _reindented(texts: Texts, indent: str) -> Texts:

@@ -47,7 +47,9 @@ def _new_gap(above: Piece, below: Piece) -> str:
     if lower.kind is ROW or _stands_for_no_text(upper):
         return ""
     if lower.kind is ITEM and above.is_in_list:
-        return _gap_in_list(upper, lower)
+        # A side may have joined two lists here, and then knows the gap between them.
+        joined = (node for node in (lower, *below.match.sides) if node and node is not node.run[0])
+        return _gap_in_list(upper, next(joined, lower))
     if lower.kind is LINE and upper.kind is LINE and _share_a_paragraph(upper, lower):
         return ""
     # Only a heading or a bullet can follow other text directly, without becoming part of it.
