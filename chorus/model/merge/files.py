@@ -1,14 +1,20 @@
 """Two versions of any one file, made into files that hold both."""
 
+import re
 from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.settings import merge_settings
-from chorus.model.merge.sides import Side
+from chorus.model.merge.sides import Side, is_disputed
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside, is_note, is_private
+from chorus.model.properties import frontmatter
 from chorus.model.text import decode, encode, is_text
+
+# Plugins keep a drawing in a note as one encoded whole, which any merge would ruin.
+_DRAWING_PROPERTY = re.compile(r"^(?:excalidraw-plugin|tldraw-file|tldraw-plugin):", re.MULTILINE)
+_DRAWING_DATA = re.compile(r"^```(?:compressed-json|json !!!_START_OF_TLDRAW_DATA)", re.MULTILINE)
 
 
 class FileVersion(NamedTuple):
@@ -19,6 +25,13 @@ class FileVersion(NamedTuple):
 
 def is_mergeable(data: bytes) -> bool:
     return is_text(data) and len(data) <= NOTE_BYTES
+
+
+def is_drawing(text: str) -> bool:
+    """Whether a note is really data: a drawing by Excalidraw or tldraw."""
+    if ("```compressed-json" in text or "TLDRAW_DATA" in text) and _DRAWING_DATA.search(text):
+        return True
+    return "draw-" in text and bool(_DRAWING_PROPERTY.search(frontmatter.split(text).block))
 
 
 def combine(
@@ -45,6 +58,10 @@ def _merged(
         return None
     before = None if base is None else decode(base)
     mine, other = (Side(decode(each.data), each.member, each.time) for each in (ours, theirs))
-    if is_note(path):
-        return merge_note(before, mine, other, style)
-    return merge_settings(path, before, mine.text, other.text)
+    if not is_note(path):
+        return merge_settings(path, before, mine.text, other.text)
+    if is_drawing(mine.text) or is_drawing(other.text):
+        bodies = (frontmatter.split(text).body for text in (before or "", mine.text, other.text))
+        if is_disputed(*bodies):
+            return None
+    return merge_note(before, mine, other, style)

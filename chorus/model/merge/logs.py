@@ -13,7 +13,7 @@ from chorus.model.note import Note
 _AGENT_LOG = (2, heading_key(AGENT_LOG))
 _EDITED = 0.6
 # What Obsidian rewrites in a line when a note is renamed.
-_LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
+LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
 
 def tidy_log(body: str) -> str:
@@ -103,7 +103,7 @@ def removed_entries(before: str, after: str) -> list[Entry]:
 
 def _take_alike(texts: list[str], text: str) -> bool:
     for at, other in enumerate(texts[:20]):
-        is_relinked = _LINK_TARGET.sub("", text) == _LINK_TARGET.sub("", other)
+        is_relinked = LINK_TARGET.sub("", text) == LINK_TARGET.sub("", other)
         if (
             is_relinked
             or text in other

@@ -42,6 +42,8 @@ def test_properties_merge_by_key_and_keep_their_spelling(base, alices, bobs, mer
         ("x: 1\ns: open", "x: 1\ns: done", "x: 1"),
         ("t: a: b", "t: a: c", "t: a: d"),
         ("m:\n a: 1", "m:\n a: 1\n b: 1", "m:\n a: 1\n b: 2"),
+        ("location: [48.1, 11.5]", "location: [52.5, 13.4]", "location: [40.7, -74.0]"),
+        ("at:\n - 48.1\n - 11.5", "at:\n - 52.5\n - 11.5", "at:\n - 48.1\n - 13.4"),
         ("{a: 1}", "{a: 2}", "{b: 1}"),
     ],
 )

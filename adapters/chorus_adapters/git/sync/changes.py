@@ -1,5 +1,7 @@
 """What one side has done since the last commit that both sides have."""
 
+from collections.abc import Callable, Iterable
+
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import CommitRecord, Delta, files_after
 
@@ -13,6 +15,8 @@ class SideChanges:
         self.authors: dict[str, CommitRecord] = {}  # the last commit to touch each path
         self.creators: dict[str, CommitRecord] = {}
         self._origins: dict[str, str] = {}
+        # The renames that led to each path, as far as they have not been checked.
+        self._unchecked: dict[str, list[tuple[CommitRecord, Delta]]] = {}
         self.add(records, deltas)
 
     def add(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
@@ -35,6 +39,14 @@ class SideChanges:
         """New paths by old."""
         return {old: path for path in self._origins if (old := self.origin(path))}
 
+    def check_moves(
+        self, paths: Iterable[str], is_real: Callable[[CommitRecord, Delta], bool]
+    ) -> None:
+        """Count the move to each of these paths as a deletion and a new file, unless it is real."""
+        for path in paths:
+            if not all(is_real(*rename) for rename in self._unchecked.pop(path, ())):
+                del self._origins[path]
+
     def deltas(self) -> list[Delta]:
         moves = self.moves()
         targets = set(moves.values())
@@ -48,3 +60,7 @@ class SideChanges:
             self.creators.setdefault(delta.path, record)
         if delta.old_path != delta.path:
             self._origins.setdefault(delta.path, self._origins.get(delta.old_path, delta.old_path))
+            self._unchecked[delta.path] = [
+                *self._unchecked.get(delta.old_path, ()),
+                (record, delta),
+            ]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.files import FileVersion, combine, is_drawing
 from chorus.model.patches import undo_change
 from chorus.model.paths import beside, is_note, is_private
-from chorus.model.text import is_text
+from chorus.model.text import decode, is_text
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import CommitRecord, TreeEntry, is_file
@@ -79,7 +79,8 @@ class FileMerge:
 
     def _is_merged_as_note(self, path: str, *entries: TreeEntry) -> bool:
         texts = (self._objects.read(entry) for entry in entries)
-        return is_note(path) and not is_private(path) and all(map(is_text, texts))
+        is_prose = (is_text(data) and not is_drawing(decode(data)) for data in texts)
+        return is_note(path) and not is_private(path) and all(is_prose)
 
     def _merge_versions(self, note: _Note, versions: dict[str, _Side]) -> dict[str, str]:
         """Merge the last version, and get each earlier one by undoing the change after it."""

@@ -3,10 +3,16 @@
 import re
 from typing import NamedTuple
 
-from chorus.model.merge.files import FileVersion, combine, is_mergeable
+from chorus.model.merge.files import FileVersion, combine, is_drawing, is_mergeable
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.losses import Loss, bring_back
-from chorus.model.merge.repair.markers import has_markers, own_side, resolve_markers
+from chorus.model.merge.repair.markers import (
+    are_markers_in_code_real,
+    has_markers,
+    has_markers_anywhere,
+    own_side,
+    resolve_markers,
+)
 from chorus.model.merge.repair.origin import Origin
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
@@ -38,8 +44,10 @@ def without_markers(
     """The files that replace this one, or none if it has no markers."""
     if not _is_marked(path, data):
         return {}
-    if is_note(path):
-        return {path: encode(resolve_markers(decode(data), style, *members, origin))}
+    if _is_prose(path, data):
+        if not has_markers(text := decode(data)):
+            return {}
+        return {path: encode(resolve_markers(text, style, *members, origin))}
     ours = FileVersion(_HUNK.sub(rb"\1", data), members[0], 0)
     return combine(path, None, ours, FileVersion(_HUNK.sub(rb"\2", data), members[1], 0), style)
 
@@ -80,20 +88,28 @@ def _cleared_in_history(
 def _is_marked(path: str, data: bytes) -> bool:
     if encode(OPENING) not in data or b">>>>>>>" not in data or not is_mergeable(data):
         return False
-    if is_note(path):
-        return has_markers(decode(data))
-    return path.endswith(_OBSIDIAN_AND_GIT_FILES) and bool(_HUNK.search(data))
+    if _is_prose(path, data):
+        return has_markers_anywhere(decode(data))
+    return (is_note(path) or path.endswith(_OBSIDIAN_AND_GIT_FILES)) and bool(_HUNK.search(data))
+
+
+def _is_prose(path: str, data: bytes) -> bool:
+    return is_note(path) and not is_drawing(decode(data))
 
 
 def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
     origin = _origin(context, path, pull.ours, pull.theirs)
-    # The other side of such a pull is still to be merged, and twice could double it.
-    is_pending = is_note(path) and not pull.is_recorded
-    if is_pending and origin and (own := own_side(decode(data), origin.theirs)) is not None:
-        return {path: encode(own)}
     members = pull.member, context.author_at(pull.theirs, path)
-    if is_note(path) and origin and any(map(has_markers, origin)):
-        return {path: encode(_merged_anew(context, path, decode(data), pull, origin, members))}
+    if origin and _is_prose(path, data):
+        text = decode(data)
+        in_code = are_markers_in_code_real(text, origin)
+        if not (in_code or has_markers(text)):
+            return {}
+        # The other side of such a pull is still to be merged, and twice could double it.
+        if not pull.is_recorded and (own := own_side(text, origin)) is not None:
+            return {path: encode(own)}
+        if in_code or any(map(has_markers, origin)):
+            return {path: encode(_merged_anew(context, path, text, pull, origin, members))}
     return without_markers(path, data, context.merge_style(path), members, origin)
 
 
@@ -105,7 +121,10 @@ def _merged_anew(
     origin: Origin,
     members: tuple[str, str],
 ) -> str:
-    """Merge again where a side had markers already, since git then tears the old ones apart."""
+    """Merge the note again from history, where its markers cannot be resolved as they stand.
+
+    Markers in code cut their block apart, and git tears up the markers that a side had already.
+    """
     commits = (context.merge_base(pull.ours or "", pull.theirs or ""), pull.ours, pull.theirs)
     base, ours, theirs = (
         decode(without_committed_markers(context, path, data, commit or "").get(path, data))

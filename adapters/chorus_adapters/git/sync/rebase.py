@@ -6,6 +6,7 @@ to one disputed passage make one callout, and that the last commit equals a sing
 """
 
 from collections.abc import Iterator, Set
+from functools import partial
 from itertools import groupby
 from pathlib import PurePosixPath
 
@@ -25,6 +26,7 @@ from chorus_adapters.git.plumbing.records import (
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import FileMerge, edit_kept
+from chorus_adapters.git.sync.renames import is_real_rename
 
 
 def rebased(
@@ -105,6 +107,7 @@ class Rebase:
         """Take in the next local commit."""
         self._ours.add(records, deltas)
         files = files_after(deltas)
+        self._check_moves(files)
         for path in files:
             paths = {path, self._ours.origin(path) or path}
             if any(map(self._is_contested, paths)):
@@ -114,6 +117,18 @@ class Rebase:
             self._merged = dict(self._merge_contested())
             files |= self._merged
         self._steps.append(files)
+
+    def _check_moves(self, files: Files) -> None:
+        """Before one side's edit follows the other's rename, make sure that it is one."""
+        is_real = partial(is_real_rename, self._context)
+        ours = [path for path in files if self._theirs.after.get(self._ours.origin(path) or "")]
+        self._ours.check_moves(ours, is_real)
+        theirs = [
+            self._their_moves[old] for old in files if files[old] and old in self._their_moves
+        ]
+        if theirs:
+            self._theirs.check_moves(theirs, is_real)
+            self._their_moves = self._theirs.moves()
 
     def finish(self) -> list[Files]:
         """For each step, what its commit changes once it stands on the remote's tip."""

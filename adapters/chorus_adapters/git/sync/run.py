@@ -21,6 +21,7 @@ from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.plumbing.signing import SigningFailed, is_key_slow, signs_for
 from chorus_adapters.git.sync import lfs
 from chorus_adapters.git.sync.context import SyncContext
+from chorus_adapters.git.sync.crossings import reconciled
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
@@ -231,10 +232,11 @@ class SyncRun:
             onto = theirs and repair_merges(self._context, ledger, merges, theirs)
             arriving = incoming + read_range(self._git, onto, theirs)
             tip = head
-            if arriving:
-                tip = (
-                    rebased(self._context, outgoing, arriving, redone.keys()) if outgoing else onto
-                )
+            if arriving and outgoing:
+                tip = rebased(self._context, outgoing, arriving, redone.keys())
+                tip = reconciled(self._context, tip, outgoing, arriving)
+            elif arriving:
+                tip = onto
             if tip is None:
                 return None
             tip = repair_merges(self._context, ledger, own, tip)

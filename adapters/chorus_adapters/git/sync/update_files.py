@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chorus.errors import GitError
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.paths import beside, folder_of
+from chorus.model.paths import beside, folder_of, is_note
 from chorus.model.text import same_file_key
 from chorus_adapters.disk.files import FileFailed, naming_failures, size_of, stamp_of
 from chorus_adapters.disk.spelling import composed
@@ -33,6 +33,7 @@ from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept
 from chorus_adapters.git.sync.markers import without_live_markers
+from chorus_adapters.git.sync.renames import is_real_rename
 
 _NOTICES = 5
 
@@ -104,10 +105,21 @@ class _FileUpdate:
         self._local = context.check.by_name(gone, new=())
         safe = (path for path in changes.after if safe_name(path) == path)
         self._conversion = Conversion(self._checkout.git, self._objects, safe)
+        changes.check_moves(self._moves_of_drafts(), partial(is_real_rename, context))
         self._deltas = self._on_this_disk(changes.deltas())
         self.behind: dict[str, set_aside.Behind] = {}
         for path in self._unshared_namesakes():
             self.give_up(path, "you have a file of that name, which stays on this machine")
+
+    def _moves_of_drafts(self) -> list[str]:
+        """The new paths of notes that arrive renamed and changed, and have uncommitted edits here."""
+        before, after = self._changes.before, self._changes.after
+        return [
+            new
+            for old, new in self._changes.moves().items()
+            if (entry := before[old]) and entry != after[new] and is_note(old)
+            if safe_name(old) == old and not self._holds(old, entry)
+        ]
 
     def _unshared_namesakes(self) -> set[str]:
         """The new paths where the member has a file that must not be merged into a shared one."""

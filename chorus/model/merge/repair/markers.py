@@ -61,16 +61,41 @@ def resolve_markers(
     return text
 
 
-def own_side(text: str, theirs: str) -> str | None:
-    """The note with our side of each passage, if `theirs` holds every other side word for word."""
-    lines, kept = split_lines(text), with_plain_endings(theirs)
-    regions = _regions(lines)
-    if any(
-        with_plain_endings("".join(lines[each.middle + 1 : each.end])) not in kept
-        for each in regions
-    ):
+def has_markers_anywhere(text: str) -> bool:
+    """As `has_markers`, and also inside code, where they are usually an example."""
+    return bool(_candidates(split_lines(text)))
+
+
+def are_markers_in_code_real(text: str, origin: Origin) -> bool:
+    """Whether a merge of these versions has left markers inside a block of code."""
+    return bool(_real_in_code(split_lines(text), origin))
+
+
+def own_side(text: str, origin: Origin) -> str | None:
+    """The note with our side of each passage, if their version holds every other side whole."""
+    lines, kept = split_lines(text), with_plain_endings(origin.theirs)
+    regions = sorted(_regions(lines) + _real_in_code(lines, origin))
+    if any(_text(lines[each.middle + 1 : each.end]) not in kept for each in regions):
         return None
     return _three_texts(lines, regions, None)[1]
+
+
+def _real_in_code(lines: list[str], origin: Origin) -> list[_Region]:
+    """The markers in code that neither side had, around lines that the sides did have."""
+    ours, theirs = with_plain_endings(origin.ours), with_plain_endings(origin.theirs)
+    outside = _regions(lines)
+    return [
+        each
+        for each in _candidates(lines)
+        if each not in outside
+        and not any(_text(lines[each.start : each.end + 1]) in side for side in (ours, theirs))
+        and _text(lines[each.start + 1 : each.bars]) in ours
+        and _text(lines[each.middle + 1 : each.end]) in theirs
+    ]
+
+
+def _text(lines: list[str]) -> str:
+    return with_plain_endings("".join(lines))
 
 
 def _regions(lines: list[str]) -> list[_Region]:

@@ -151,17 +151,14 @@ class Matcher:
 
     def _match_moved(self) -> None:
         """Find blocks that went to another parent, and were changed too or stand more than once."""
-        steps: list[Callable[[list[Node], list[Node]], Iterable[tuple[Node, Node]]]] = [
-            self._by_contents,
-            lambda olds, news: (p for p in _only_pairs(olds, news, _name) if _may_have_moved(*p)),
-            lambda olds, news: best_pairs(olds, news, _moved_edit_score),
-        ]
         olds, news = self._base.nodes, self._tree.nodes
-        for step in steps:
+        for step in (self._by_contents, _moved_repeats, _moved_edits):
             olds, news = self.missing(olds), unmatched(news)
             for old, new in step(olds, news) if olds and news else ():
                 if has_words(old.key) and not (old.match.sides[self.side] or new.match.base):
                     self.link(old, new)
+                    # A line that stands in many places may as well have been typed anew.
+                    old.match.is_doubtful |= step is _moved_repeats
 
 
 def unmatched(news: Iterable[Node]) -> list[Node]:
@@ -190,6 +187,16 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
         if olds[i] not in taken and news[j] not in taken:
             taken |= {olds[i], news[j]}
             yield olds[i], news[j]
+
+
+def _moved_repeats(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+    now = _grouped(news, _name)
+    for name, group in _grouped(olds, _name).items():
+        yield from (pair for pair in zip(group, now[name], strict=False) if _may_have_moved(*pair))
+
+
+def _moved_edits(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+    return best_pairs(olds, news, _moved_edit_score)
 
 
 def _moved_edit_score(old: Node, new: Node) -> float:

@@ -18,7 +18,7 @@ from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, Mat
 class _Group(NamedTuple):
     """Children that one side has in a row, and that stay together."""
 
-    rank: tuple[float, int, int]  # the lower goes first, where both sides fill the same place
+    rank: tuple[float, int, int, int]  # the lower goes first, where both sides fill the same place
     matches: list[Match]
 
 
@@ -138,7 +138,8 @@ def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
     """Cut the nodes where they stop being new, since an old block has its place in the base."""
     for is_new, stretch in groupby(nodes, key=lambda node: node.match.base is None):
         members = list(stretch)
-        rank = (_place_in_base(members[0], side), _distance(members) if is_new else 0, side)
+        distance = _distance(members) if is_new else 0
+        rank = _place_in_base(members[0], side), distance, _leaning(members), side
         yield _Group(rank, [node.match for node in members])
 
 
@@ -168,3 +169,17 @@ def _distance(nodes: list[Node]) -> int:
     if first.gap:
         return 4
     return 1 if first.kind is LINE else 3
+
+
+def _leaning(nodes: list[Node]) -> int:
+    """An addition stays next to a block that its side has changed: -1 if above it, 1 if below."""
+    if nodes[0].is_record:
+        return 0  # Records go by their times.
+    last = nodes[-1]
+    while last.children:
+        last = last.children[-1]
+    above, below = (
+        node.match.base is not None and node.match.base.text != node.text
+        for node in (nodes[0].above, last.below)
+    )
+    return below - above

@@ -6,7 +6,7 @@ Whatever differs between them becomes a conflict, so settling one can drop nothi
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from chorus.model.markdown.tasks import checkbox_of
 from chorus.model.merge.tree.likeness import is_struck
@@ -79,7 +79,7 @@ def _parents(match: Match) -> tuple[Match | None, Match | None]:
     if base is None:
         parent = _parent_of_addition(node, side)
         return parent, parent
-    if not _is_changed(base, node):
+    if not _is_changed(base, node) and not match.is_doubtful:
         return None, None
     return (node.parent.match, None) if one else (None, node.parent.match)
 
@@ -125,13 +125,17 @@ def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] 
 def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
     """Take into a block's conflict the blocks that make sense only with one side's version."""
     base, (one, other) = match.base, match.sides
-    if not (base and one and other):
-        return
-    belonging: list[Iterator[Node]] = []
-    if is_struck(base.text, one.text) and is_struck(base.text, other.text):
-        belonging = [_successor(one), _successor(other)]
-    elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
-        belonging = [_rest_of_passage(one), _rest_of_passage(other)]
+    belonging: list[Iterable[Node]] = []
+    if base and one and other:
+        if is_struck(base.text, one.text) and is_struck(base.text, other.text):
+            belonging = [_successor(one), _successor(other)]
+        elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
+            belonging = [_rest_of_passage(one), _rest_of_passage(other)]
+    elif base and match.node.kind is LINE and _is_changed(base, match.node):
+        # A line that was edited in a paragraph that was removed is shown with that paragraph.
+        run = match.node.run
+        if all(None in node.match.sides for node in run):
+            belonging = [run, ()] if one else [(), run]
     for side, nodes in enumerate(belonging):
         for node in nodes:
             views[side][node.match] = node.parent.match

@@ -7,10 +7,10 @@ and only its own files.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.files import FileVersion, combine, is_drawing
 from chorus.model.merge.repair.losses import (
     Loss,
     bring_back,
@@ -43,6 +43,7 @@ from chorus_adapters.git.sync.removals.line_changes import (
     line_changes,
     lines_of,
 )
+from chorus_adapters.git.sync.renames import is_real_rename
 
 # A merge of two versions of a note keeps only one side's value of these, and rightly so.
 _BOOKKEEPING = re.compile(r"(?:updated|modified|created|author|title):", re.IGNORECASE)
@@ -120,7 +121,11 @@ class _MergeSide:
     @cached_property
     def _other_changes(self) -> SideChanges:
         deltas = read_diff(self._git, self._base, self._other, renames=False)
-        return SideChanges(self._other_records, deltas)
+        changes = SideChanges(self._other_records, deltas)
+        edited = {delta.old_path for delta in self._own}
+        moved = [new for old, new in changes.moves().items() if old in edited]
+        changes.check_moves(moved, partial(is_real_rename, self._context))
+        return changes
 
     def _merged(self, path: str) -> TreeEntry | None:
         return self._differs.get(path, self._changes.after.get(path))
@@ -142,7 +147,7 @@ class _MergeSide:
         restores = (each for each in self._records if each.listed(RESTORED))
         found = found._replace(restored_before=line_changes(self._context, restores, paths))
         texts = [self._text(entry) for entry in (delta.old, delta.new, found.merged)]
-        if is_note(path) and None not in texts:
+        if is_note(path) and None not in texts and not any(map(is_drawing, filter(None, texts))):
             return self._dropped_text(found, paths)
         return found if self._is_replaced(found) else None
 

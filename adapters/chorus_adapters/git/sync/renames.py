@@ -1,0 +1,42 @@
+"""Checking a rename that git has only guessed, before another member's edit follows it."""
+
+from chorus.model.merge.renames import is_renamed
+from chorus.model.note import Note
+from chorus.model.paths import is_note
+from chorus.model.text import decode, encode, same_file_key
+from chorus.trace import trace
+from chorus_adapters.git.plumbing.records import CommitRecord, Delta
+from chorus_adapters.git.sync.context import SyncContext
+
+
+def is_real_rename(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
+    if record.operation in ("rename", "undo") or not is_note(delta.path) or not record.parents:
+        return True
+    if delta.old == delta.new or same_file_key(delta.old_path) == same_file_key(delta.path):
+        return True
+    old, new = map(context.checkout.objects.read_small, (delta.old, delta.new))
+    if old is None or new is None:
+        return True
+
+    def found_elsewhere(lines: list[str]) -> set[str]:
+        before = record.parents[0]
+        search = (
+            "grep",
+            "-zIF",
+            "--no-color",
+            "--no-line-number",
+            "--no-column",
+            "-f",
+            "-",
+            before,
+        )
+        output = context.checkout.git.attempt(*search, feed=encode("\n".join(lines))).output
+        hits = (line.partition("\0") for line in decode(output).split("\n"))
+        return {text.strip() for name, _, text in hits if name != f"{before}:{delta.old_path}"}
+
+    is_real = is_renamed(
+        Note(delta.old_path, decode(old)), Note(delta.path, decode(new)), found_elsewhere
+    )
+    if not is_real:
+        trace(f"{delta.path} only resembles {delta.old_path}: no rename")
+    return is_real

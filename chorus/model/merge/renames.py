@@ -1,0 +1,62 @@
+"""Telling a renamed note from a new note that was made from the same template as a deleted one.
+
+Git takes any two files that are half alike for a rename. If that is wrong, another member's edit
+lands in a note that it is not about. If a real rename is missed, the old note merely stays.
+"""
+
+import re
+from collections.abc import Callable, Set
+
+from chorus.model.merge.logs import LINK_TARGET
+from chorus.model.merge.tree.likeness import is_extension
+from chorus.model.merge.units import has_words
+from chorus.model.note import Note
+from chorus.model.paths import stem
+
+# Lines that a rename changes by itself.
+_NAME_OR_DATE = re.compile(r"(?:title|alias(?:es)?|updated|modified):", re.IGNORECASE)
+_MOST_COMPARED = 200
+# How many of its own lines a note must keep for each one that it loses: with its title unchanged,
+# and with a new title.
+_KEPT_FOR_EACH_LOST, _KEPT_IF_RETITLED = 4, 10
+
+
+def is_renamed(old: Note, new: Note, found_elsewhere: Callable[[list[str]], Set[str]]) -> bool:
+    """Whether `new` is `old` under another name, and perhaps edited.
+
+    `found_elsewhere` gives those of some lines that other notes have too. They prove nothing.
+    """
+    if old.value("created") and new.value("created") and old.created != new.created:
+        return False
+    was, now = _lines(old), _lines(new)
+    kept = [line for line in was if line in now][:_MOST_COMPARED]
+    if not kept:
+        return False
+    own = len(set(kept) - found_elsewhere(kept))
+    added = [_without_name(line, new) for line in now if line not in was][:_MOST_COMPARED]
+    gone = [_without_name(line, old) for line in was if line not in now][:_MOST_COMPARED]
+    lost = sum(not any(x == line or is_extension(line, x) for x in added) for line in gone)
+    is_retitled = _heading(old) != _heading(new)
+    return own > 0 and own >= lost * (_KEPT_IF_RETITLED if is_retitled else _KEPT_FOR_EACH_LOST)
+
+
+def _heading(note: Note) -> str:
+    """The heading with which the note opens, if any."""
+    first = note.body.lstrip().partition("\n")[0].strip()
+    return first if first.startswith("# ") else ""
+
+
+def _lines(note: Note) -> dict[str, None]:
+    """The lines that say something, in order, without the title."""
+    heading = _heading(note)
+    lines = (line.strip() for line in note.text.split("\n"))
+    return dict.fromkeys(
+        line
+        for line in lines
+        if has_words(line) and line != heading and not _NAME_OR_DATE.match(line)
+    )
+
+
+def _without_name(line: str, note: Note) -> str:
+    """The line without the note's own name and without link targets, which a rename mends."""
+    return LINK_TARGET.sub("", line).replace(note.title, "").replace(stem(note.path), "")

@@ -1,0 +1,424 @@
+"""Blocks keep their identity through the other side's changes, and doubt becomes a conflict."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from chorus.model.markdown.conflicts import find_conflicts, settle
+from chorus.model.merge.files import FileVersion, combine
+from chorus.model.merge.note import merge_note
+from chorus.model.merge.sides import Side
+from tests.model.merge.test_merging_bodies import merge
+
+INVOICE = "- [ ] send invoice\n"
+ACME, GLOBEX = f"## Acme\n{INVOICE}", f"## Globex\n{INVOICE}"
+TICKED_ACME = ACME.replace("[ ]", "[x]")
+
+
+def either_way(base, alices, bobs, style="note"):
+    """The result, which here must not depend on who wrote first either."""
+    merged = merge(base, alices, bobs, style)
+    assert merge(base, bobs, alices, style) == merged
+    return merged
+
+
+def settled(merged):
+    assert find_conflicts(merged)
+    return settle(merged, "alice"), settle(merged, "bob")
+
+
+def shape(text):
+    """The lists and tables outside callouts, each with its number of items or rows."""
+    found, quotes = [], 0
+    for token in MarkdownIt().enable("table").parse(text):
+        quotes += token.nesting if token.type.startswith("blockquote") else 0
+        if not quotes and token.type.endswith(("list_open", "table_open", "item_open", "tr_open")):
+            found.append((token.type, token.level))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs", "merged"),
+    [
+        pytest.param(
+            "## A\none\n\n## B\ntwo\n\n## C\nsix\n",
+            "## B\ntwo\n\n## C\nsix\n\n## A\none\n",
+            "## A\none\n\nnew\n\n## B\ntwo\n\n## C\nsix\n",
+            "## B\ntwo\n\n## C\nsix\n\n## A\none\n\nnew\n",
+            id="an addition moves with its section",
+        ),
+        pytest.param(
+            ACME + GLOBEX,
+            GLOBEX + ACME,
+            TICKED_ACME + GLOBEX,
+            GLOBEX + TICKED_ACME,
+            id="a tick stays in its section",
+        ),
+        pytest.param(
+            "## Acme\n- call\n",
+            f"## Acme\n- call\n{GLOBEX}",
+            f"## Acme\n- call\n{INVOICE}",
+            f"## Acme\n- call\n{INVOICE}{GLOBEX}",
+            id="one text under two headings is two tasks",
+        ),
+        pytest.param(
+            f"Acme:\n{INVOICE}\nGlobex:\n{INVOICE}",
+            f"Globex:\n{INVOICE}\nAcme:\n{INVOICE}",
+            f"Acme:\n- [x] send invoice\n- new\n\nGlobex:\n{INVOICE}",
+            f"Globex:\n{INVOICE}\nAcme:\n- [x] send invoice\n- new\n",
+            id="a list goes with the line that leads it",
+        ),
+        pytest.param(
+            "## Plan\n- first step\n- next step\n\n## End\n",
+            "## End\n\n## Roadmap\n- first step\n- next step\n",
+            "## Plan\n- first step\n- next step\n- last\n\n## End\n",
+            "## End\n\n## Roadmap\n- first step\n- next step\n- last\n",
+            id="a section is renamed and moved",
+        ),
+        pytest.param(
+            "## A\n## B\ntext\n",
+            "## A\n### B\ntext\n",
+            "## A\n## B\ntext\n### C\nnew\n",
+            "## A\n### B\ntext\n#### C\nnew\n",
+            id="a new subsection follows its parent's level",
+        ),
+        pytest.param(
+            "## A\nold\n\n## B\nkept\n",
+            "## B\nkept\n",
+            "## A\nold\n\nnew\n\n## B\nkept\n",
+            "## A\nnew\n\n## B\nkept\n",
+            id="a removed heading stays for what was added under it",
+        ),
+        pytest.param(
+            "one\n\ntwo\n\nsix\n\nten\n",
+            "one\n\n## A\n\ntwo\n\nsix\n\nten\n",
+            "one\n\ntwo\n\nsix\n\n## B\n\nten\n",
+            "one\n\n## A\n\ntwo\n\nsix\n\n## B\n\nten\n",
+            id="each puts a heading into one text",
+        ),
+        pytest.param(
+            "- a\n- b\n",
+            "- a\n\t- b\n",
+            "- a\n- b\n  - c\n",
+            "- a\n\t- b\n\t  - c\n",
+            id="a new child follows its parent inwards",
+        ),
+        pytest.param(
+            "- b\n  - x\n- a\n",
+            "- a\n- b\n  - x\n",
+            "- b\n  - x\n  - y\n- a\n- c\n",
+            "- a\n- b\n  - x\n  - y\n- c\n",
+            id="a sorted list",
+        ),
+        pytest.param(
+            "1. a\n2. b\n",
+            "1. new\n2. a\n3. b\n",
+            "1. a\n2. b\n3. c\n",
+            "1. new\n2. a\n3. b\n4. c\n",
+            id="steps are numbered through",
+        ),
+        pytest.param(
+            "## Todo\n\n- [ ] Call Dana\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
+            "## Todo\n\n- [ ] Pay\n\n## Done\n\n- [x] Old\n- [x] Call Dana\n",
+            "## Todo\n\n- [ ] Call Dana @bob\n- [ ] New\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
+            "## Todo\n\n- [ ] New\n- [ ] Pay\n\n## Done\n\n- [x] Old\n- [x] Call Dana @bob\n",
+            id="a Kanban card takes its edit along, and not its new neighbour",
+        ),
+        pytest.param(
+            "We ship the new\nexport on Monday if all is well.\n",
+            "We ship the new export on\nMonday if all is well.\n",
+            "We ship the new\nexport on Monday if all tests pass.\n",
+            "We ship the new export on\nMonday if all tests pass.\n",
+            id="a rewrapped paragraph",
+        ),
+        pytest.param(
+            "> [!todo]\n> - a\n> - b\n",
+            "> [!todo]\n> - b\n> - a\n",
+            "> [!todo]\n> - a\n>   - c\n> - b\n",
+            "> [!todo]\n> - b\n> - a\n>   - c\n",
+            id="a list in a callout",
+        ),
+        pytest.param(
+            "| a | b |\n| - | - |\n| x | 1 |\n| y | 2 |\n",
+            "| a | b   |\n| - | --- |\n| x | 100 |\n| y | 2   |\n",
+            "| a | b    |\n| - | ---- |\n| x | 1    |\n| y | 2000 |\n",
+            "| a | b    |\n| - | ---- |\n| x | 100  |\n| y | 2000 |\n",
+            id="each edits a row and pads the table",
+        ),
+        pytest.param(
+            "|a|c|\n|-|-|\n|x|1|\n",
+            "|a|b|c|\n|-|-|-|\n|x|n|1|\n",
+            "|a|c|\n|-|-|\n|x|1|\n|y|2|\n",
+            "|a|b|c|\n|-|-|-|\n|x|n|1|\n|y| |2|\n",
+            id="a new row gets the new column",
+        ),
+        pytest.param(
+            "|a|b|c|\n|-|-|-|\n|y|1|2|\n|x|3|4|\n",
+            "|a|c|B|\n|-|-|-|\n|x|4|3|\n|y|2|1|\n",
+            "|a|b|c|\n|-|-|-|\n|y|9|2|\n|x|3|4|\n",
+            "|a|c|B|\n|-|-|-|\n|x|4|3|\n|y|2|9|\n",
+            id="rows are sorted, and a column is moved and renamed",
+        ),
+        pytest.param(
+            "|#|who|is|\n|-|-|-|\n|1|Acme|open|\n",
+            "|#|who|is|\n|-|-|-|\n|1|Apex|open|\n|2|Acme|open|\n",
+            "|#|who|is|\n|-|-|-|\n|1|Acme|paid|\n",
+            "|#|who|is|\n|-|-|-|\n|1|Apex|open|\n|2|Acme|paid|\n",
+            id="a running number does not name a row",
+        ),
+        pytest.param(
+            "One.\n\nTwo.[^1]\n\nSix.\n\n[^1]: Old\n",
+            "One.[^1]\n\nTwo.[^2]\n\nSix.\n\n[^1]: New\n[^2]: Old\n",
+            "One.\n\nTwo.[^1]\n\nSix.[^1]\n\n[^1]: Old\n",
+            "One.[^1]\n\nTwo.[^2]\n\nSix.[^2]\n\n[^1]: New\n[^2]: Old\n",
+            id="a new reference follows renumbered footnotes",
+        ),
+        pytest.param(
+            "- [ ] Pay\n",
+            "- [x] Pay ✅ 2026-01-03\n",
+            "- [x] Pay ✅ 2026-01-02\n",
+            "- [x] Pay ✅ 2026-01-02\n",
+            id="both tick",
+        ),
+        pytest.param(
+            "- [ ] Pay ^a1\n",
+            "- [x] Pay ✅ 2026-01-03 ^a1\n",
+            "- [/] Pay ^a1\n",
+            "- [x] Pay ✅ 2026-01-03 ^a1\n",
+            id="one finishes what the other began",
+        ),
+        pytest.param(
+            "- [ ] Pay @al 📅 2026-01-02\n",
+            "- [ ] Pay @bo 📅 2026-01-02\n",
+            "- [x] Pay @al 📅 2026-01-09\n",
+            "- [x] Pay @bo 📅 2026-01-09\n",
+            id="the fields of a task merge apart",
+        ),
+    ],
+)
+def test_blocks_keep_their_identity(base, alices, bobs, merged):
+    assert either_way(base, alices, bobs) == merged
+
+
+def test_sections_that_each_bring_their_own_next_steps_stay_whole():
+    added = "\n## {0}\n\nMet {0}.\n\n## Next steps\n\n- [ ] call {0}\n".format
+    merged = merge("# Log\n", "# Log\n" + added("Acme"), "# Log\n" + added("Globex"))
+    assert merged == "# Log\n" + added("Acme") + added("Globex")
+
+
+def test_two_new_footnotes_get_two_labels():
+    base = "One.\n\nTwo.\n"
+    alices, bobs = "One.[^1]\n\nTwo.\n\n[^1]: Smith\n", "One.\n\nTwo.[^1] `[^1]`\n\n[^1]: Jones\n"
+    merged = merge(base, alices, bobs)
+    assert merged == "One.[^1]\n\nTwo.[^2] `[^1]`\n\n[^1]: Smith\n\n[^2]: Jones\n"
+    assert merge(base, merged, bobs) == merge(base, bobs, merged) == merged
+
+
+@pytest.mark.parametrize("style", ["note", "log", "list"])
+def test_a_typed_paragraph_is_never_glued_under_an_entry(style):
+    base = "# T\n\n- 2026-01-01 [al] old\n\nTyped one by hand.\n"
+    entry = "- 2026-01-02 [bo] new\n"
+    sides = (
+        f"{base}\n{entry}",
+        f"{base}\nTyped two by hand.\n",
+        base.replace("old\n", f"old\n{entry}"),
+    )
+    for one in sides:
+        for other in (*sides, f"{base}\nTyped two by hand.\n\n{entry}\nTyped six by hand.\n"):
+            merged = merge(base, one, other, style)
+            assert (
+                merged.count("\n\nTyped")
+                == merged.count("Typed")
+                == len({*merged.split("\n")} - {""}) - merged.count("- 20") - 1
+            )
+
+
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs"),
+    [
+        pytest.param(
+            "- [ ] Pay invoice 1041 to Acme\n- b\n",
+            "- [ ] Pay invoice 2077 to Apex\n- b\n",
+            "- [x] Pay invoice 1041 to Acme\n- b\n",
+            id="a task is replaced and ticked",
+        ),
+        pytest.param("- [ ] Pay\n", "- [ ] Pay @al\n", "- [ ] Pay @bo\n", id="two assignees"),
+        pytest.param("- [ ] Al: pay\n", "- [ ] Bo: pay\n", "- [ ] Cy: pay\n", id="two names"),
+        pytest.param("- [ ] Pay\n", "- [x] Pay\n", "- [-] Pay\n", id="done and given up"),
+        pytest.param(
+            "1. a\n   - Monday\n     - x\n2. b\n\nEnd\n",
+            "1. a\n   - soon\n     - x\n2. b\n\nEnd\n",
+            "1. a\n   - never\n     - x\n2. b\n\nEnd\n",
+            id="a nested item",
+        ),
+        pytest.param(
+            "- a\n  - due\n- b\n  - late\n",
+            "- a\n  - late\n- b\n  - late\n",
+            "- a\n  - paid\n- b\n  - late\n",
+            id="an item whose text stands again below",
+        ),
+        pytest.param(
+            "- a\n  ```\n  x = 1\n  ```\n- b\n",
+            "- a\n  ```\n  x = 2\n  ```\n- b\n",
+            "- a\n  ```\n  x = 3\n  ```\n- b\n",
+            id="code in an item",
+        ),
+        pytest.param(
+            "- a\n- b\n- c\n",
+            "- a\n- c\n",
+            "- a\n- b\n  - x\n- c\n",
+            id="a child of a removed item",
+        ),
+        pytest.param("- a\n- b\n", "- a\n  - b\n", "- b\n  - a\n", id="each nests the other"),
+        pytest.param(
+            "## A\n- card\n- a\n## B\n- b\n## C\n- c\n",
+            "## A\n- a\n## B\n- card\n- b\n## C\n- c\n",
+            "## A\n- a\n## B\n- b\n## C\n- card\n- c\n",
+            id="a card is moved to two lanes",
+        ),
+        pytest.param("## Plan\n\na b\n", "## Goal\n\na b\n", "## Idea\n\na b\n", id="two titles"),
+        pytest.param(
+            "## A\n\na\n\n## B\n\none two six\n\nb\n",
+            "## A\n\na\n",
+            "## A\n\na\n\n## B\n\none two ten\n\nb\n",
+            id="an edit in a removed section",
+        ),
+        pytest.param(
+            f"## Acme\nNet 30\n{INVOICE}",
+            f"## Globex\nDue at once\n{INVOICE}",
+            "## Acme\nNet 30\n- [x] send invoice\n",
+            id="a section gives way to another from the same template",
+        ),
+        pytest.param(
+            "|a|b|\n|-|-|\n|x|1|\n|y|2|\n\nEnd\n",
+            "|a|b|\n|-|-|\n|x|5|\n|y|2|\n\nEnd\n",
+            "|a|b|\n|-|-|\n|x|7|\n|y|2|\n\nEnd\n",
+            id="one cell",
+        ),
+        pytest.param(
+            "|a|b|\n|-|-|\n|1041|open|",
+            "|a|b|\n|-|-|\n|2077|open|",
+            "|a|b|\n|-|-|\n|1041|paid|",
+            id="a row is replaced and edited",
+        ),
+        pytest.param(
+            "|a|b|\n|-|-|\n|x|1|\n",
+            "|a|\n|-|\n|x|\n",
+            "|a|b|\n|-|-|\n|x|2|\n",
+            id="a cell of a removed column",
+        ),
+    ],
+)
+def test_doubt_is_a_conflict_that_breaks_no_list_or_table(base, alices, bobs):
+    merged = merge(base, alices, bobs)
+    assert settled(merged) == (alices, bobs)
+    assert settled(merge(base, bobs, alices)) == (bobs, alices)
+    # What is left outside the callouts is one side's lists and tables, or both's, or none.
+    assert len([each for each in shape(merged) if each[1] == 0]) <= len(
+        [each for each in shape(base) if each[1] == 0]
+    )
+
+
+TABLE = "| who | state | due |\n|-|-|-|\n| Acme | {} | {} |\n| Apex | {} | May |\n\nEnd\n".format
+
+
+def test_a_disputed_cell_leaves_the_table_whole_and_settling_keeps_other_cells():
+    merged = merge(
+        TABLE("open", "May", "open"), TABLE("paid", "May", "late"), TABLE("lost", "June", "open")
+    )
+    assert merged.startswith(TABLE("paid", "June", "late").removesuffix("End\n") + "> [!conflict]")
+    assert settled(merged) == (TABLE("paid", "June", "late"), TABLE("lost", "June", "late"))
+    padded_since = merged.replace("| Acme | paid |", "| Acme   | paid   |", 1)
+    assert settle(padded_since, "bob") == TABLE("lost", "June", "late")
+
+
+def test_a_row_that_was_edited_after_its_conflict_is_not_overwritten():
+    merged = merge(*(TABLE(state, "May", "open") for state in ("open", "paid", "lost")))
+    edited = merged.replace("paid | May", "paid | July", 1)
+    assert settle(edited, "bob") == edited
+    assert settle(edited, "alice") == TABLE("paid", "July", "open")
+
+
+def test_a_third_version_of_a_row_joins_its_callout():
+    base, *versions = (TABLE(state, "May", "open") for state in ("open", "paid", "lost", "late"))
+    disputed = merge(base, *versions[:2])
+    for time in (0, 9):
+        merged = merge_note(
+            base, Side(versions[2], "carol", time), Side(disputed, "bob", 2), "note"
+        )
+        assert len(find_conflicts(merged)) == 1
+        assert [settle(merged, name) for name in ("alice", "bob", "carol")] == versions
+
+
+def test_settling_a_row_two_ways_is_a_conflict_again():
+    disputed = merge(*(TABLE(state, "May", "open") for state in ("open", "paid", "lost")))
+    assert merge(disputed, *settled(disputed)) == disputed
+
+
+@pytest.mark.parametrize("style", ["note", "log"])
+@pytest.mark.parametrize("same_remark", [True, False])
+@pytest.mark.parametrize(
+    ("statement", "ended"),
+    [
+        ("Acme pays its invoices net 30.\n", "~~Acme pays its invoices net 30.~~ {}\n\n{}\n"),
+        ("- Acme pays net 30\n", "- ~~Acme pays net 30~~ {}\n- {}\n"),
+        (
+            "- 2026-01-02 [al] Acme pays net 30\n",
+            "- 2026-01-02 [al] ~~Acme pays net 30~~ {}\n- 2026-03-04 [al] {}\n",
+        ),
+    ],
+)
+def test_two_ways_to_end_one_statement_are_one_conflict(statement, ended, same_remark, style):
+    note = ("# Acme\n\n{}" + ("- other\n" if statement[0] == "-" else "\nOther.\n")).format
+    alices = note(ended.format("(ended 4 March)", "Acme pays net 45"))
+    bobs = note(ended.format("(ended 4 March)" if same_remark else "(wrong)", "Acme pays net 60"))
+    merged = merge(note(statement), alices, bobs, "note" if "2026" in statement else style)
+    assert len(find_conflicts(merged)) == 1
+    assert settled(merged) == (alices, bobs)
+    assert merge(note(statement), alices, alices + "\nMore.\n") == alices + "\nMore.\n"
+
+
+def test_an_ended_statement_is_not_blended_with_an_edit_of_it():
+    texts = (
+        "Acme pays all its bills net 30 now.\n",
+        "~~Acme pays all its bills net 30 now.~~ (ended)\n",
+        "Acme pays all the bills net 30 now.\n",
+    )
+    assert settled(merge(*texts)) == texts[1:]
+
+
+def test_a_successor_stays_right_after_the_statement_that_it_ends():
+    old, added = "- 2026-01-02 [al] net 30\n", "- 2026-03-01 [bo] other\n"
+    ended = "- 2026-01-02 [al] ~~net 30~~ (ended)\n- 2026-03-04 [al] net 45\n"
+    assert either_way(old, ended, old + added) == ended + added
+
+
+def test_notes_from_two_variants_of_a_template_stay_whole():
+    variant = "## Habits\n\n- [ ] {} ^habit\n\n## Review\n\nSee [[#^habit]], {}.\n".format
+    alices, bobs = "# Day\n\n" + variant("Run", "daily"), "# Day\n\n" + variant("Swim", "weekly")
+    merged = merge(None, alices, bobs)
+    assert merged == f"{alices}\n{variant('Swim', 'weekly').replace('^habit', '^habit-2')}"
+    assert merge(None, merged, bobs) == merge(None, alices, merged) == merged
+
+
+DRAWING = (
+    "---\nexcalidraw-plugin: parsed\n{}---\n%%\n## Drawing\n```compressed-json\n{}\n\n{}\n```\n%%\n"
+)
+
+
+def test_two_edits_of_a_drawing_give_two_whole_files():
+    base, ours, theirs = (DRAWING.format("", *parts).encode() for parts in ("ab", "Ab", "aB"))
+    files = combine("a.md", base, FileVersion(ours, "al", 1), FileVersion(theirs, "bo", 2), "note")
+    assert sorted(files.values()) == sorted([ours, theirs])
+    tagged = FileVersion(DRAWING.format("tags: [x]\n", *"ab").encode(), "bo", 2)
+    merged = combine("a.md", base, FileVersion(ours, "al", 1), tagged, "note")
+    assert merged == {"a.md": DRAWING.format("tags: [x]\n", *"Ab").encode()}
+
+
+def test_a_long_note_merges_as_a_short_one_does():
+    section = "## S{0}\n\nText {0} here.\n\n```\n## not a heading\n```\n\n- a{0}\n- b{0}\n\n".format
+    sections = [section(n) for n in range(100)]
+    alices, bobs = [*sections[1:], sections[0]], list(sections)
+    alices[49] = alices[49].replace("Text 50 here.", "Text 50 here, too.")
+    bobs[0] = bobs[0].replace("- b0\n", "- b0\n- new\n")
+    merged = either_way(*map("".join, (sections, alices, bobs)))
+    assert merged == "".join([*alices[:-1], bobs[0]])

@@ -1,0 +1,161 @@
+"""Two members whose work meets across files, and what plain git leaves inside code."""
+
+import pytest
+
+from chorus.model.markdown.conflicts import find_conflicts
+from tests.team import sync_all
+
+TEMPLATE = (
+    "# {}\n\n## Terms\n\nAll prices are net of tax.\nInvoices go out on the first of the month.\n"
+    "Reminders follow after two weeks.\n\n## Contact\n\n{}\n\n## Notes\n\nKeep this page short.\n"
+)
+ACME = TEMPLATE.format("Acme", "Dana")
+DISCOUNT = "They get a discount.\n"
+
+
+@pytest.fixture(params=["alice first", "bob first"])
+def meet(request, alice, bob):
+    def sync():
+        first, second = (alice, bob)[:: 1 if request.param == "alice first" else -1]
+        notices = [notice for each in (first, second, first) for notice in each.sync().notices]
+        assert alice.files() == bob.files()
+        return "\n".join(notices)
+
+    return sync
+
+
+def share(alice, bob, files):
+    for path, text in files.items():
+        alice.write(path, text)
+    sync_all(alice, bob)
+
+
+def replace_note(member, old, new, text):
+    (member.root / old).unlink()
+    member.write(new, text)
+
+
+@pytest.mark.parametrize(
+    ("others", "contact"),
+    [({}, "Eli"), ({"Templates/c.md": TEMPLATE.format("{{title}}", "Dana")}, "Dana")],
+)
+def test_a_new_note_from_the_same_template_is_no_rename(alice, bob, meet, others, contact):
+    share(alice, bob, {"Acme.md": ACME, **others})
+    replace_note(alice, "Acme.md", "Globex.md", TEMPLATE.format("Globex", contact))
+    bob.write("Acme.md", ACME + DISCOUNT)
+    assert "Acme.md was deleted on one side" in meet()
+    assert alice.text("Acme.md") == ACME + DISCOUNT
+    assert alice.text("Globex.md") == TEMPLATE.format("Globex", contact)
+
+
+def test_a_draft_does_not_follow_a_note_that_only_shares_its_template(alice, bob):
+    share(alice, bob, {"Acme.md": ACME})
+    replace_note(alice, "Acme.md", "Globex.md", TEMPLATE.format("Globex", "Eli"))
+    alice.sync()
+    bob.write("Acme.md", ACME + DISCOUNT)
+    bob.load()
+    assert bob.text("Acme.md") == ACME + DISCOUNT
+    assert bob.text("Globex.md") == TEMPLATE.format("Globex", "Eli")
+
+
+def test_an_edit_follows_a_note_that_was_renamed_and_retitled_by_hand(alice, bob, meet):
+    share(alice, bob, {"Acme.md": ACME, "Apex.md": TEMPLATE.format("Apex", "Eli")})
+    replace_note(alice, "Acme.md", "Acme Corp.md", TEMPLATE.format("Acme Corp", "Dana"))
+    bob.write("Acme.md", ACME + DISCOUNT)
+    meet()
+    assert alice.text("Acme Corp.md") == TEMPLATE.format("Acme Corp", "Dana") + DISCOUNT
+    assert "Acme.md" not in alice.files()
+
+
+@pytest.mark.parametrize("heading", [None, "Terms", "Risks"])
+def test_an_addition_follows_a_note_that_was_merged_into_another(alice, bob, meet, heading):
+    source = alice.capture("project", "Apollo", "It flies.\n\n## Terms\n\nNet 30.").path
+    target = alice.capture("project", "Moonshot", "It lands.\n\n## Terms\n\nIn euros.").path
+    sync_all(alice, bob)
+    alice.merge(source, into=target)
+    bob.append(source, "It is late.", heading)
+    assert f"{source} was merged into {target}" in meet()
+    text = alice.text(target)
+    assert source not in alice.files()
+    assert not find_conflicts(text)
+    said = ("It flies.", "It lands.", "Net 30.", "In euros.", "[bob] It is late.", "## Terms")
+    assert [text.count(words) for words in said] == [1] * len(said)
+    assert "It is late." in alice.read(f"{target}#{heading or 'Terms'}").text
+
+
+def test_a_file_that_was_added_to_a_renamed_folder_is_named(alice, bob, meet):
+    share(alice, bob, {"clients/a.md": "About a.\n", "clients/old/b.md": "About b.\n"})
+    (alice.root / "clients").rename(alice.root / "customers")
+    bob.write("clients/new.md", "New.\n")
+    assert "clients was renamed to customers, while another member added clients/new.md" in meet()
+
+
+def test_moving_one_file_out_of_a_folder_is_no_rename_of_the_folder(alice, bob, meet):
+    share(alice, bob, {"clients/a.md": "About a.\n", "clients/b.md": "About b.\n"})
+    replace_note(alice, "clients/a.md", "archive/a.md", "About a.\n")
+    bob.write("clients/new.md", "New.\n")
+    assert "renamed" not in meet()
+
+
+def test_an_item_that_both_triaged_is_named(alice, bob, meet):
+    path = alice.capture("project", "Apollo", "It flies.").path
+    item = alice.inbox_add("Order more fuel", group=True).id
+    sync_all(alice, bob)
+    alice.triage(item, to=path)
+    bob.triage(item[:5], to="concept", title="Fuel")
+    assert "was triaged twice" in meet()
+
+
+def test_two_edits_of_a_drawing_leave_two_whole_files(alice, bob, meet):
+    drawing = (
+        "---\nexcalidraw-plugin: parsed\n---\n```compressed-json\n{}\n\nmid\n\n{}\n```\n".format
+    )
+    share(alice, bob, {"plan.excalidraw.md": drawing("a", "b")})
+    alice.write("plan.excalidraw.md", drawing("A", "b"))
+    bob.write("plan.excalidraw.md", drawing("a", "B"))
+    assert "two versions" in meet()
+    found = [data.decode() for path, data in alice.files().items() if path.startswith("plan")]
+    assert sorted(found) == [drawing("A", "b"), drawing("a", "B")]
+
+
+EXAMPLE = "```\n<<<<<<< HEAD\nmine\n=======\nyours\n>>>>>>> main\n```\n"
+
+
+@pytest.mark.parametrize("example", ["", f"\n{EXAMPLE}"])
+def test_markers_that_git_committed_inside_code_are_merged(alice, bob, example):
+    note = ("# Run\n\n```sh\nstart\n{}\nstop\n```\n" + example).format
+    share(alice, bob, {"run.md": note("retries=1")})
+    alice.write("run.md", note("retries=2"))
+    alice.sync()
+    bob.write("run.md", note("retries=3"))
+    bob.commit()
+    bob.git("pull", "--no-rebase", check=False)
+    bob.push_by_git()
+    assert "conflict markers" in " ".join(alice.sync().notices)
+    [conflict] = find_conflicts(text := alice.text("run.md"))
+    assert {version.text for version in conflict.versions} == {
+        f"```sh\nstart\nretries={n}\nstop\n```\n" for n in (2, 3)
+    }
+    assert text.endswith(example)
+    assert text.count("<<<<<<<") == example.count("<<<<<<<")
+
+
+def test_markers_that_a_member_typed_in_code_stay(alice, bob, meet):
+    share(alice, bob, {"git.md": "# Git\n\nmine\n\nyours\n"})
+    alice.write("git.md", f"# Git\n\nmine\n\nyours\n\n{EXAMPLE}")
+    bob.write("git.md", "# Git\n\nFirst.\n\nmine\n\nyours\n")
+    meet()
+    assert alice.text("git.md") == f"# Git\n\nFirst.\n\nmine\n\nyours\n\n{EXAMPLE}"
+
+
+def test_settling_names_a_conflict_whose_row_was_edited_since(alice, bob):
+    table = "|who|state|\n|-|-|\n|Acme|{}|\n".format
+    share(alice, bob, {"t.md": table("open")})
+    alice.write("t.md", table("paid"))
+    bob.write("t.md", table("lost"))
+    sync_all(alice, bob)
+    shown = alice.text("t.md").split("\n")[2]
+    alice.write("t.md", alice.text("t.md").replace(shown, "|Acme|late|", 1))
+    result = alice.conflicts("t.md", keep="bob" if "paid" in shown else "alice")
+    assert (result.settled, len(result.conflicts)) == (0, 1)
+    assert "has been edited since" in " ".join(result.notices)
