@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chorus.model.markdown.blocks import MAX_DEPTH, cells_of, padded_cells_of, parse, walk
-from chorus.model.markdown.tasks import task_parts
 from chorus.model.text import split_lines
 from eval.markdown_tree import own_blocks, reference_blocks
 
@@ -69,13 +68,6 @@ def test_cells_are_cut_at_borders_that_are_not_escaped():
     assert cells_of("| a | [[b\\|c]] ||\n") == ["a", "[[b\\|c]]", ""]
     assert cells_of("a | b") == ["a", "b"]
     assert padded_cells_of("| a  |b|\n") == [" a  ", "b"]
-
-
-def test_a_task_comes_apart_into_its_description_and_fields():
-    task = task_parts("- [/] Pay @al for it @bo 📅 2026-03-05 [due:: soon] #cash ^id\n")
-    assert (task.box, task.description, task.rest) == ("/", " Pay @al for it", "\n")
-    assert list(task.fields) == ["@", "📅", "due", "#cash", "^"]
-    assert task_parts("- Pay\n") is None
 
 
 COMMONMARK = [

@@ -1,7 +1,6 @@
 """Tasks: list items that start with a checkbox."""
 
 import re
-from typing import NamedTuple
 
 from chorus.model.markdown.blocks import BULLET
 
@@ -10,36 +9,6 @@ CHECKBOX = r"\[[^\]\n]\]"
 
 _TASK_LINE = re.compile(rf"^([ \t>]*+{BULLET}[ \t]++)({CHECKBOX})(?:[ \t]|(?=\r?$))", re.MULTILINE)
 _CLOSED = "xX-"  # done, or given up
-# What may follow a task's description. Each kind of field has a group that holds its name.
-_FIELD = re.compile(
-    r"[ \t]+(?:([📅⏳🛫✅➕❌])\ufe0f? ?\d{4}-\d\d-\d\d|[\[(]([\w -]+)::[^\])\n]*[\])]"
-    r"|(@)[\w.-]+|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])|(\^)[A-Za-z0-9-]+)\Z"
-)
-_LONGEST_FIELD = 200
-
-
-class TaskParts(NamedTuple):
-    """A task after its bullet. Joined in order, with brackets around the box, they give it back."""
-
-    box: str  # the character in the checkbox
-    description: str  # with the space before it
-    fields: dict[str, str]  # the dates, mentions, tags and block id at its end, by their names
-    rest: str  # the spaces and the line ending after them
-
-
-def task_parts(text: str) -> TaskParts | None:
-    """Take apart the task that this text is, if it is one."""
-    task = _TASK_LINE.match(text)
-    if task is None:
-        return None
-    description = text[task.end(2) :].rstrip()
-    rest = text[task.end(2) + len(description) :]
-    fields: dict[str, str] = {}
-    while field := _FIELD.search(description, max(0, len(description) - _LONGEST_FIELD)):
-        name = next(filter(None, field.groups()))
-        fields = {name: field[0] + fields.pop(name, ""), **fields}
-        description = description[: field.start()]
-    return TaskParts(task[2][1], description, fields, rest)
 
 
 def checkbox_of(line: str) -> str | None:

@@ -369,12 +369,29 @@ def test_settling_a_row_two_ways_is_a_conflict_again():
 )
 def test_two_ways_to_end_one_statement_are_one_conflict(statement, ended, same_remark, style):
     note = ("# Acme\n\n{}" + ("- other\n" if statement[0] == "-" else "\nOther.\n")).format
-    alices = note(ended.format("(ended 4 March)", "Acme pays net 45"))
-    bobs = note(ended.format("(ended 4 March)" if same_remark else "(wrong)", "Acme pays net 60"))
+    remark = "(replaced 2026-03-04 by al)"
+    alices = note(ended.format(remark, "Acme pays net 45"))
+    bobs = note(ended.format(remark if same_remark else "(replaced)", "Acme pays net 60"))
     merged = merge(note(statement), alices, bobs, "note" if "2026" in statement else style)
     assert len(find_conflicts(merged)) == 1
     assert settled(merged) == (alices, bobs)
     assert merge(note(statement), alices, alices + "\nMore.\n") == alices + "\nMore.\n"
+
+
+@pytest.mark.parametrize("remark", ["", " (retracted 2026-03-04 by al)"])
+def test_what_follows_a_statement_that_both_only_struck_is_no_successor(remark):
+    struck = f"- ~~buy milk~~{remark}\n"
+    merged = merge("- buy milk\n", f"{struck}- buy tea\n", f"{struck}- buy jam\n")
+    assert merged == f"{struck}- buy tea\n- buy jam\n"
+
+
+def test_settling_one_replaced_row_keeps_the_successor_of_another():
+    table, ended = "|who|\n|-|\n|{}|\n|{}|\n".format, "~~{}~~ (replaced 2026-03-04 by {})".format
+    entry = "- 2026-03-04 [{}] {}\n".format
+    alices = table(ended("Acme", "alice"), ended("Apex", "alice"))
+    alices += "\n" + entry("alice", "Apex is Zenith") + entry("alice", "Acme is Ace")
+    bobs = table(ended("Acme", "bob"), "Apex") + "\n" + entry("bob", "Acme is Top")
+    assert all("Zenith" in text for text in settled(merge(table("Acme", "Apex"), alices, bobs)))
 
 
 def test_an_ended_statement_is_not_blended_with_an_edit_of_it():

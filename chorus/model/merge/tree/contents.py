@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from chorus.model.markdown.tasks import TaskParts, checkbox_of, task_parts
+from chorus.model.markdown.tasks import checkbox_of, is_task
 from chorus.model.merge.lines import clean_line_merge, merge_lines
-from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order
-from chorus.model.merge.tree.likeness import is_edit, is_struck
+from chorus.model.merge.sides import Texts, changed, is_disputed
+from chorus.model.merge.tree.likeness import is_edit, is_struck, words_of
 from chorus.model.merge.tree.nodes import (
     CONFLICT,
     ITEM,
@@ -19,6 +19,7 @@ from chorus.model.merge.tree.nodes import (
     split_marker,
 )
 from chorus.model.merge.tree.placing import are_rivals
+from chorus.model.merge.tree.tasks import merge_task
 from chorus.model.text import split_lines
 
 # Merges the text inside a quote as a body of its own, and returns its two views.
@@ -26,8 +27,6 @@ MergeInside = Callable[[str, str, str], Texts]
 
 _QUOTE_MARK = re.compile(r"^[ \t]*> ?", re.MULTILINE)
 _DEEP_QUOTE = re.compile(r"(?:> ?){8}")
-_DONE = "xX"
-_DONE_DATES = ("✅", "completion")
 
 
 def merge_contents(match: Match, merge_inside: MergeInside) -> Texts:
@@ -78,51 +77,21 @@ def _merge_marked(base: str, first: str, second: str) -> Texts:
     """An item or a heading. Its bullet, number or level merges apart from its words."""
     markers, texts = zip(*map(split_marker, (base, first, second)), strict=True)
     marker = changed(*markers)
-    tasks = [task_parts(f"- {text}") for text in texts]
     if not is_disputed(*texts):
         merged = _twice(changed(*texts))
-    elif tasks[0] and tasks[1] and tasks[2]:
-        task = _merge_task(tasks[0], tasks[1], tasks[2])
+    elif all(map(is_task, (base, first, second))):
+        task = merge_task(list(texts), _merge_prose) if _is_one_task(base, first, second) else None
         merged = _twice(task) if task else (texts[1], texts[2])
     else:
         merged = _merge_prose(*texts)
     return marker + merged[0], marker + merged[1]
 
 
-def _merge_task(base: TaskParts, first: TaskParts, second: TaskParts) -> str | None:
-    """The checkbox, the description and each field merge apart. None if one is in dispute."""
-    tasks = base, first, second
-    box = _merge_box(base.box, first.box, second.box)
-    descriptions = [f"{task.description}\n" for task in tasks]
-    is_same_task = all(
-        text.split() == descriptions[0].split()
-        or is_edit(f"- [ ] {descriptions[0]}", f"- [ ] {text}")
-        for text in descriptions[1:]
-    )
-    one, other = _merge_prose(*descriptions)
-    if box is None or one != other or not (is_same_task or first.description == second.description):
-        return None
-    fields = []
-    for name in merge_order(*(list(task.fields) for task in tasks)):
-        was, ours, theirs = (task.fields.get(name, "") for task in tasks)
-        if not is_disputed(was, ours, theirs):
-            fields.append(changed(was, ours, theirs))
-        elif name in _DONE_DATES and ours and theirs:
-            fields.append(min(ours, theirs))  # It was done when the first of them did it.
-        else:
-            return None
-    fields.sort(key=lambda field: field.lstrip().startswith("^"))  # A block id ends its line.
-    return f"[{box}]{one[:-1]}{''.join(fields)}{changed(base.rest, first.rest, second.rest)}"
-
-
-def _merge_box(base: str, first: str, second: str) -> str | None:
-    if not is_disputed(base, first, second):
-        return changed(base, first, second)
-    # Done is further on than begun. Given up is not, and is a real disagreement.
-    for done, other in ((first, second), (second, first)):
-        if done in _DONE and other in f"{_DONE}/":
-            return done
-    return None
+def _is_one_task(base: str, first: str, second: str) -> bool:
+    """Whether both sides still speak of one task, so that a tick on one side holds for both."""
+    if words_of(first) == words_of(second):
+        return True
+    return all(words_of(side) == words_of(base) or is_edit(base, side) for side in (first, second))
 
 
 def _merge_quote(base: str, first: str, second: str, merge_inside: MergeInside) -> Texts:

@@ -6,6 +6,7 @@ doubtful so that they become a conflict and are never blended.
 """
 
 from chorus.model.markdown.conflicts import shown_version
+from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.likeness import shared_letters
 from chorus.model.merge.tree.matching import Matcher, best_pairs, have_one_stamp, unmatched
@@ -62,7 +63,8 @@ def _may_replace(old: Node, new: Node) -> bool:
         stands_for_text = all(each and not each.key and not each.above for each in conflicts)
         return stands_for_text and not (old.children or new.children)
     if old.is_record or new.is_record:
-        return old.is_record == new.is_record and "]" in old.key and have_one_stamp(old, new)
+        is_marked = "]" in old.key or is_task(old.text)  # by a stamp or a checkbox
+        return old.is_record == new.is_record and is_marked and have_one_stamp(old, new)
     if old.kind is new.kind:
         return True
     kinds = {old.kind, new.kind}
@@ -79,7 +81,9 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
     """Whether `new`, which replaced `old` on one side, must be weighed against the other side's."""
     if other and other.key != old.key:
         return True
-    if old.is_record or (other and unmatched(other.children)):
+    if old.is_record and not is_task(old.text):
+        return False
+    if other and unmatched(other.children):
         return False  # What was added under the old block is not for the new one.
     return shared_letters(old.key, new.key) >= _ALIKE
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 from rapidfuzz.distance import Indel
 
 from chorus.model.markdown.entries import parse_entry
-from chorus.model.markdown.tasks import is_task, task_parts
+from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.tree.nodes import split_marker
+from chorus.model.merge.tree.tasks import subject_of
 from chorus.model.merge.words import UNSPACED
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
@@ -52,6 +53,13 @@ def is_struck(old: str, new: str) -> bool:
     return "~~" in new and len(_STRUCK.findall(new)) > len(_STRUCK.findall(old))
 
 
+def newly_struck(old: str, new: str) -> Counter[str]:
+    """The passages that the change strikes through."""
+    if "~~" not in new:
+        return Counter()
+    return Counter(_STRUCK.findall(new)) - Counter(_STRUCK.findall(old))
+
+
 def shared_words(old: str, new: str) -> float:
     """From 0 to 1: how many of their words two texts have in common."""
     was, now = words_of(old), words_of(new)
@@ -71,10 +79,11 @@ def words_of(text: str) -> Counter[str]:
 
 def _content(text: str) -> str:
     """A block without its marker, an entry without its stamp, a task without its fields."""
+    if is_task(text):
+        return subject_of(text)
     if entry := parse_entry(text):
         return entry.text + text.partition("\n")[2].rstrip()
-    task = task_parts(text)
-    return (task.description if task else split_marker(text)[1]).strip()
+    return split_marker(text)[1].strip()
 
 
 def _is_respelled(removed: Counter[str], added: Counter[str]) -> bool:

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from chorus.model.markdown.tasks import checkbox_of
-from chorus.model.merge.tree.likeness import is_struck
 from chorus.model.merge.tree.nodes import (
     EDGE,
     LINE,
@@ -22,6 +21,7 @@ from chorus.model.merge.tree.nodes import (
     Node,
     Tree,
 )
+from chorus.model.merge.tree.successors import have_ended_the_same, successor_of
 from chorus.model.merge.tree.tables import has_new_cells
 
 View = dict[Match, Match]  # the parent of each block
@@ -127,7 +127,7 @@ def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
     base, (one, other) = match.base, match.sides
     belonging: list[Iterable[Node]] = []
     if base and one and other:
-        if is_struck(base.text, one.text) and is_struck(base.text, other.text):
+        if have_ended_the_same(base, one, other):
             belonging = [_successor(one), _successor(other)]
         elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
             belonging = [_rest_of_passage(one), _rest_of_passage(other)]
@@ -143,11 +143,8 @@ def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
 
 
 def _successor(ended: Node) -> Iterator[Node]:
-    """The new statement that a side put after one that it ended."""
-    node = ended.next
-    while node and node.kind is LINE and node.run is ended.run and node.match.base:
-        node = node.next
-    if node and node.match.base is None and None in node.match.sides and node.kind is not SECTION:
+    """The blocks of the statement with which a side replaced this one."""
+    if node := successor_of(ended):
         yield node
         yield from node.descendants()
         if node.kind is LINE:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import OPENING, SEPARATOR, Version, occurrences, render
+from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import with_versions_joined
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts
@@ -75,11 +76,11 @@ def _may_join(piece: Piece, rules: Rules) -> bool:
 
 
 def _becomes_conflict(passage: list[Piece], rules: Rules) -> bool:
-    """In a log or an inbox, two versions of a record simply both stay."""
+    """In a log or an inbox, two versions of a record simply both stay, unless it is a task."""
     piece, base = passage[0], passage[0].match.base
     if not rules.has_callouts:
         return False
-    if rules.records_clash or not piece.node.is_record or base is None:
+    if rules.records_clash or not piece.node.is_record or base is None or is_task(base.text):
         return True
     return any(node and is_struck(base.text, node.text) for node in piece.match.sides)
 

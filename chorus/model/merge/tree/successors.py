@@ -1,0 +1,66 @@
+"""Finding the statement with which a side replaced an old one.
+
+If both sides replace one statement, their successors go into the conflict, so that settling it
+leaves one of them in force.
+"""
+
+import re
+from collections import Counter
+
+from chorus.model.markdown.entries import parse_entry
+from chorus.model.merge.tree.likeness import newly_struck
+from chorus.model.merge.tree.nodes import EDGE, ITEM, LINE, SECTION, Node
+from chorus.model.statements.endings import REMARK, STRIKE, How
+
+
+def have_ended_the_same(base: Node, one: Node, other: Node) -> bool:
+    """A quote or an entry holds several statements, and each side may have ended another."""
+    return bool(newly_struck(base.text, one.text) & newly_struck(base.text, other.text))
+
+
+def successor_of(ended: Node) -> Node | None:
+    """The new block right below the paragraph, list item, table or quote of an ended statement.
+
+    None if the statement was only retracted, or if the side has replaced several statements
+    there. Settling a conflict must never drop a block that was not about it.
+    """
+    around = _blocks_around(ended)
+    inside = (node for block in around for node in (block, *block.descendants()))
+    members = _replacers(ended)
+    if not members or sum(len(_replacers(node)) for node in inside) > 1:
+        return None
+    below = around[-1].next
+    if below is None or below.kind is SECTION or below.match.base or all(below.match.sides):
+        return None
+    entry = parse_entry(below.text)
+    return below if entry is None or members[0] in ("", entry.member) else None
+
+
+def _blocks_around(node: Node) -> list[Node]:
+    """The blocks that a successor may not cut in two, and so is written below."""
+    while node.parent.kind not in (SECTION, EDGE):
+        node = node.parent
+    if node.kind is LINE:
+        return [line for line in node.run if line.match.base or line.index <= node.index]
+    if _is_numbered(node):
+        return list(filter(_is_numbered, node.run))
+    return [node]
+
+
+def _is_numbered(node: Node) -> bool:
+    return node.kind is ITEM and node.text.lstrip()[:1].isdigit()
+
+
+def _replacers(node: Node) -> list[str]:
+    """For each replacement that the block's side has recorded in it, the member, or ``""``."""
+    if STRIKE not in node.text:
+        return []
+    before = node.match.base.text if node.match.base else ""
+    return list((_named_in_remarks(node.text) - _named_in_remarks(before)).elements())
+
+
+def _named_in_remarks(text: str) -> Counter[str]:
+    remarks = (each for line in text.split("\n") for each in re.finditer(REMARK, line))
+    return Counter(
+        (each["by"] or "").lower() for each in remarks if each["how"].lower() == How.REPLACED.value
+    )
