@@ -31,7 +31,7 @@ class Block:
 
 
 def outline(lines: list[str]) -> list[Block]:
-    """Every block in the order of the page. A heading holds its section, and a quote is one block."""
+    """Every block in the order of the page. A heading holds its section; a quote is one block."""
     blocks: list[Block] = []
     sections: list[Block] = []
     holders: list[Block] = []  # the open items and tables

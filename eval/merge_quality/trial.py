@@ -27,7 +27,7 @@ class Trial:
         self.judge = Judge(base, alice.lines, bob.lines)
 
     def by_chorus(self) -> Outcome:
-        """A merge with conflicts is also judged as settled each way, which must drop nothing else."""
+        """A conflict is also judged as settled each way, which must drop nothing else."""
         base, alices, bobs = self.texts
         merged = merge_note(base, Side(alices, "alice", 1), Side(bobs, "bob", 2), MergeStyle.NOTE)
         has_conflict = merged.count("[!conflict]") > base.count("[!conflict]")

@@ -82,6 +82,11 @@ def find_heading(candidates: list[Heading], title: str) -> Heading | None:
     return alike[0] if is_clear else None
 
 
+def is_agent_log(title: str) -> bool:
+    """Whether a heading is that of the Agent Log, plain or decorated as in `🤖 Agent Log`."""
+    return _words_of(title) == heading_key(AGENT_LOG)
+
+
 def _words_of(title: str) -> str:
     """As `heading_key`, without emoji and whatever else only decorates a heading."""
     words = _NOT_ITS_WORDS.sub(" ", title)

@@ -12,6 +12,7 @@ from chorus.model.merge.units import is_callout, split_sections, split_units
 
 # A unit of the body, or a conflict that the merge is free to rewrite.
 _Part = str | Conflict
+_ABOVE = "\0"
 
 
 def as_conflict(text: str) -> Conflict | None:
@@ -110,7 +111,9 @@ def _texts(parts: Iterable[_Part]) -> Counter[str]:
     texts: Counter[str] = Counter()
     for part in parts:
         found = [part] if isinstance(part, str) else [each.text for each in part.versions]
-        texts.update(filter(None, map(str.strip, found)))
+        # A conflict about a passage above repeats that passage, so its versions count apart.
+        mark = _ABOVE if isinstance(part, Conflict) and part.above else ""
+        texts.update(mark + text.strip() for text in found if text.strip())
     return texts
 
 
@@ -122,6 +125,9 @@ def _joined(parts: list[_Part], surplus: Counter[str]) -> list[_Part]:
             same = [at for at, other in conflicts.items() if _overlap(other, part, surplus)]
             earlier = [conflicts.pop(at) for at in same]
             versions = [version for each in (*earlier, part) for version in each.versions]
+            if part.above:  # The older callout stands lower, and knows who wrote the shown version.
+                named = {version.text: version for version in part.versions}
+                versions = [named.get(version.text, version) for version in versions]
             joined = (*earlier, part)[0]._replace(versions=_distinct(versions))
             conflicts[min(same, default=place)] = joined if same else part
     in_place = _texts(each for each in conflicts.values() if not each.above)

@@ -67,7 +67,8 @@ def with_block_ids_apart(first: str, second: str) -> tuple[str, str] | None:
         return None
     used = one.keys() | other.keys()
     for earlier, later in ((first, second), (second, first)):
-        if _BLOCK_ID.sub("", later.strip().partition("\n")[2]) in _BLOCK_ID.sub("", earlier):
+        below_title = later.strip().partition("\n")[2]
+        if _BLOCK_ID_USE.sub("", below_title) in _BLOCK_ID_USE.sub("", earlier):
             return earlier, earlier  # They were merged before.
     renamed = {name: _free_label(name, used) for name in other if name in one}
     return first, _relabelled(second, _BLOCK_ID_USE, renamed)

@@ -6,11 +6,10 @@ from itertools import pairwise
 from rapidfuzz.distance import Indel
 
 from chorus.model.markdown.entries import Entry, parse_entry
-from chorus.model.markdown.sections import AGENT_LOG, heading_key
+from chorus.model.markdown.sections import is_agent_log
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_sections, split_units
 from chorus.model.note import Note
 
-_AGENT_LOG = (2, heading_key(AGENT_LOG))
 _EDITED = 0.6
 # What Obsidian rewrites in a line when a note is renamed.
 LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
@@ -18,13 +17,19 @@ LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
 def tidy_log(body: str) -> str:
     """A daily note is put in order under its Agent Log alone; a log without one, throughout."""
-    units = under_one_heading(split_units(body), {_AGENT_LOG})
-    has_agent_log = _AGENT_LOG in map(heading_of, units)
+    units = _under_one_heading(split_units(body))
+    has_agent_log = any(map(_agent_log_level, units))
     tidy = []
     for section in split_sections(units):
-        is_log = heading_of(section[0]) == _AGENT_LOG or (not has_agent_log and _is_dated(section))
+        is_log = _agent_log_level(section[0]) or (not has_agent_log and _is_dated(section))
         tidy += in_time_order(section) if is_log else section
     return "".join(tidy)
+
+
+def _agent_log_level(unit: str) -> int | None:
+    """The level of the heading, if the unit is one that `log` writes under."""
+    heading = heading_of(unit)
+    return heading[0] if heading and is_agent_log(unit.strip("# \t\n")) else None
 
 
 def _is_dated(units: list[str]) -> bool:
@@ -51,20 +56,20 @@ def _trimmed(units: list[str]) -> list[str]:
     return units[: next((n for n in range(len(units), 0, -1) if units[n - 1].strip()), 0)]
 
 
-def under_one_heading(units: list[str], headings: set[tuple[int, str]]) -> list[str]:
-    """What stands under a repeat of one of these headings moves up, under the first."""
+def _under_one_heading(units: list[str]) -> list[str]:
+    """What stands under a second Agent Log of the same level moves up, under the first."""
     kept: list[list[str]] = []
-    firsts: dict[tuple[int, str], list[str]] = {}
+    firsts: dict[int, list[str]] = {}
     ends_moved = False
     for section in split_sections(units):
-        heading = heading_of(section[0])
-        ends_moved = heading in firsts
-        if heading and ends_moved:
-            _extend(firsts[heading], _trimmed(section[:0:-1])[::-1])
+        level = _agent_log_level(section[0])
+        ends_moved = level in firsts
+        if level and ends_moved:
+            _extend(firsts[level], _trimmed(section[:0:-1])[::-1])
             continue
         kept.append(section)
-        if heading and heading in headings:
-            firsts[heading] = section
+        if level:
+            firsts[level] = section
     merged = [unit for section in kept for unit in section]
     return _trimmed(merged) if ends_moved else merged
 

@@ -8,7 +8,7 @@ from chorus.errors import UsageError
 from chorus.model.days import given_day
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
-from chorus.model.markdown.sections import AGENT_LOG, append_block, heading_key, section_text
+from chorus.model.markdown.sections import append_block, is_agent_log, section_text
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.style import MergeStyle
 from chorus.model.properties.values import typed
@@ -154,7 +154,7 @@ def plan_append(
 def _stamp(vault: Vault, path: str, heading: str | None) -> str:
     """The day or time that starts the entry. Lines in a log sort by time, so they carry it."""
     route = vault.routes.match(path)
-    in_agent_log = heading is None or heading_key(heading) == heading_key(AGENT_LOG)
+    in_agent_log = heading is None or is_agent_log(heading)
     usual_path = vault.routes["daily"].fill(day=vault.today)
     if in_agent_log and (path == usual_path or vault.routes.day_of(path) == vault.today):
         return f"{vault.now:%H:%M}"

@@ -117,6 +117,20 @@ def shape(text):
             id="steps are numbered through",
         ),
         pytest.param(
+            "1. top\n   1. a\n   2. b\n2. c\n",
+            "1. top\n   1. b\n   2. a\n2. c\n",
+            "1. top\n   1. a\n   7. c\n",
+            "1. top\n   1. a\n   7. c\n",
+            id="nested steps still start with 1",
+        ),
+        pytest.param(
+            "- b\n- a\n\n\n## End\n",
+            "- a\n- b\n\n\n## End\n",
+            "- b\n- a\n\n## End\n",
+            "- a\n- b\n\n## End\n",
+            id="a gap is changed below a sorted list",
+        ),
+        pytest.param(
             "## Todo\n\n- [ ] Call Dana\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
             "## Todo\n\n- [ ] Pay\n\n## Done\n\n- [x] Old\n- [x] Call Dana\n",
             "## Todo\n\n- [ ] Call Dana @bob\n- [ ] New\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
@@ -205,6 +219,32 @@ def test_sections_that_each_bring_their_own_next_steps_stay_whole():
     assert merged == "# Log\n" + added("Acme") + added("Globex")
 
 
+def test_a_renamed_section_is_known_by_its_words_when_all_its_blocks_have_changed():
+    base = "## Keys\n\n|do|key|\n|-|-|\n|bold|B|\n|italic|I|\n"
+    alices = "## Styles\n\n|do|key|os|\n|-|-|-|\n|bold|B|mac|\n|italic|I|all|\n"
+    merged = either_way(base, alices, base.replace("\n\n", "\n\nNew.\n\n"))
+    assert merged == alices.replace("\n\n", "\n\nNew.\n\n")
+
+
+@pytest.mark.parametrize("style", ["note", "log", "list"])
+def test_the_blank_lines_between_entries_stay(style):
+    old, one, two, six = (f"- 2026-01-0{day} [al] Entry\n" for day in range(1, 5))
+    merged = merge(old, f"{old}\n{one}", f"{old}\n{two}\n{six}", style)
+    assert merged == f"{old}\n{one}\n{two}\n{six}"
+
+
+@pytest.mark.parametrize("heading", ["## 🤖 Agent Log", "### Agent Log ^log", "# **Agent log**"])
+def test_the_agent_log_is_put_in_order_under_any_heading_that_log_finds(heading):
+    day, early, late = f"Notes.\n\n{heading}\n", "- 08:00 [bob] one\n", "- 09:00 [alice] two\n"
+    assert either_way(day, day + late, day + early, "log") == day + early + late
+
+
+def test_a_plain_agent_log_joins_the_decorated_one():
+    early, late = "- 08:00 [bob] one\n", "- 09:00 [alice] two\n"
+    alices, bobs = f"# Day\n\n## 🤖 Agent Log\n{late}", f"# Day\n\n## Agent Log\n{early}"
+    assert merge(None, alices, bobs, "log") == f"# Day\n\n## 🤖 Agent Log\n{early}{late}"
+
+
 def test_two_new_footnotes_get_two_labels():
     base = "One.\n\nTwo.\n"
     alices, bobs = "One.[^1]\n\nTwo.\n\n[^1]: Smith\n", "One.\n\nTwo.[^1] `[^1]`\n\n[^1]: Jones\n"
@@ -283,12 +323,6 @@ def test_a_typed_paragraph_is_never_glued_under_an_entry(style):
             id="an edit in a removed section",
         ),
         pytest.param(
-            f"## Acme\nNet 30\n{INVOICE}",
-            f"## Globex\nDue at once\n{INVOICE}",
-            "## Acme\nNet 30\n- [x] send invoice\n",
-            id="a section gives way to another from the same template",
-        ),
-        pytest.param(
             "|a|b|\n|-|-|\n|x|1|\n|y|2|\n\nEnd\n",
             "|a|b|\n|-|-|\n|x|5|\n|y|2|\n\nEnd\n",
             "|a|b|\n|-|-|\n|x|7|\n|y|2|\n\nEnd\n",
@@ -316,6 +350,12 @@ def test_doubt_is_a_conflict_that_breaks_no_list_or_table(base, alices, bobs):
     assert len([each for each in shape(merged) if each[1] == 0]) <= len(
         [each for each in shape(base) if each[1] == 0]
     )
+
+
+def test_a_section_that_gives_way_to_another_from_its_template_gives_it_no_tick():
+    acme, globex = f"## Acme\nNet 30\n{INVOICE}", f"## Globex\nDue at once\n{INVOICE}"
+    ticked = acme.replace("[ ]", "[x]")
+    assert settled(merge(acme, globex, ticked)) == (globex, ticked + globex)
 
 
 TABLE = "| who | state | due |\n|-|-|-|\n| Acme | {} | {} |\n| Apex | {} | May |\n\nEnd\n".format

@@ -10,7 +10,18 @@ from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.likeness import shared_letters
 from chorus.model.merge.tree.matching import Matcher, best_pairs, have_one_stamp, unmatched
-from chorus.model.merge.tree.nodes import CONFLICT, LINE, ROW, SECTION, SIDES, TABLE, Node, Tree
+from chorus.model.merge.tree.nodes import (
+    CONFLICT,
+    LINE,
+    ROW,
+    SECTION,
+    SIDES,
+    TABLE,
+    Match,
+    Node,
+    Tree,
+)
+from chorus.model.merge.tree.placing import is_changed_or_ticked
 from chorus.model.merge.units import has_words
 
 _ALIKE = 0.6
@@ -21,9 +32,9 @@ def mark_doubts(base: Tree, matchers: list[Matcher], added_by_both: set[str]) ->
         if parent.children:
             _match_replacements(parent, matchers, added_by_both)
     for old in base.nodes:
-        if old.parent.match.sides.count(None) and _is_in_replaced_parent(old):
-            old.match.is_doubtful = True
-        elif old.kind is CONFLICT and not any(old.match.sides):
+        if None in old.parent.match.sides:
+            _doubt_move(old)
+        if old.kind is CONFLICT and not any(old.match.sides):
             _doubt_settlement(old)
 
 
@@ -88,12 +99,18 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
     return shared_letters(old.key, new.key) >= _ALIKE
 
 
-def _is_in_replaced_parent(old: Node) -> bool:
-    """A line that a removed section shares with a new one may only come from the same template."""
-    return any(
-        new and new.parent.match.base is None and old.parent.match.sides[side] is None
-        for side, new in enumerate(old.match.sides)
-    )
+def _doubt_move(old: Node) -> None:
+    """A line that a removed section shares with a new one may only come from the same template.
+
+    If the other side has changed the old line, the new section keeps one of its own.
+    """
+    for side, new in enumerate(old.match.sides):
+        if new and new.parent.match.base is None and old.parent.match.sides[side] is None:
+            old.match.is_doubtful = True
+            other = old.match.sides[1 - side]
+            if other and is_changed_or_ticked(old, other) and not other.is_record:
+                old.match.sides[side] = None
+                Match().link(side, new)
 
 
 def _doubt_settlement(callout: Node) -> None:

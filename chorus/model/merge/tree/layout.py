@@ -166,6 +166,11 @@ def _renumber(children: list[Piece]) -> None:
             continue
         firsts = {node.run[0] for piece in pieces for node in piece.match.sides if node}
         typed = [[_number(node.text) for node in first.run] for first in firsts]
+        starts = {each[0] for each in typed}
+        if 1 in starts and _number(pieces[0].text) not in starts:
+            # Right below a line of text, only a 1 starts a list.
+            one, other = (_with_number(text, 1) for text in pieces[0].texts)
+            pieces[0].texts = one, other
         if _counts_up([_number(each.text) for each in pieces]) or not all(map(_counts_up, typed)):
             continue
         numbers = [min(each[0] or 0 for each in typed)] * 2

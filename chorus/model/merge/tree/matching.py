@@ -10,12 +10,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.callouts import share_a_version
 from chorus.model.merge.diff import common_items
-from chorus.model.merge.tree.likeness import is_edit, is_extension, is_struck, shared_words
+from chorus.model.merge.tree.likeness import (
+    is_edit,
+    is_extension,
+    is_struck,
+    shared_words,
+    words_of,
+)
 from chorus.model.merge.tree.nodes import CONFLICT, ITEM, ROW, SECTION, TABLE, Node, Tree
 from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
 _MOST_COMPARISONS = 2500
+_TELLING_WORDS = 5  # Fewer may be the same by chance.
 
 Score = Callable[[Node, Node], float]
 
@@ -140,7 +147,7 @@ class Matcher:
         if old.kind is TABLE:
             return is_same_table(old, new) * (1 + self.is_in_place(old, new))
         if not is_edit(old.text, new.text):
-            return 0
+            return float(old.kind is SECTION and self.is_in_place(old, new) and _holds(new, old))
         # Lines from one template look alike, so a line that has also moved must have kept more.
         is_in_place = self.is_in_place(old, new)
         if not (is_in_place or is_extension(old.text, new.text) or _is_long(old)):
@@ -207,6 +214,12 @@ def _moved_edit_score(old: Node, new: Node) -> float:
     score = shared_words(old.text, new.text)
     is_same = score >= 0.6 and (is_extension(old.text, new.text) or (_is_long(old) and score > 0.8))
     return score if is_same else 0
+
+
+def _holds(new: Node, old: Node) -> bool:
+    """Whether a section still has every word that stood in the old one, although in new blocks."""
+    was, now = (words_of("".join(n.text for n in each.descendants())) for each in (old, new))
+    return was.total() >= _TELLING_WORDS and not was - now
 
 
 def _is_long(node: Node) -> bool:

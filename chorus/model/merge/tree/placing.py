@@ -54,12 +54,12 @@ def are_rivals(match: Match) -> bool:
         return False
     if base.kind in (OTHER, QUOTE) and one.parent.match is other.parent.match:
         return False  # The lines inside tell whether the changes collide.
-    edited = [_is_edited(base, node) for node in (one, other)]
+    edited = [is_changed_or_ticked(base, node) for node in (one, other)]
     moved = [node.parent.match is not base.parent.match for node in (one, other)]
     return any(edited) and (edited[0] or moved[0]) and (edited[1] or moved[1])
 
 
-def _is_edited(old: Node, new: Node) -> bool:
+def is_changed_or_ticked(old: Node, new: Node) -> bool:
     return old.key != new.key or checkbox_of(old.text) != checkbox_of(new.text)
 
 

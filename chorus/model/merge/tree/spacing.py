@@ -28,10 +28,10 @@ def gap_between(above: Piece, below: Piece) -> str:
     typed = second if first is None else first
     if typed is None:
         return _new_gap(above, below) if was is None else was
-    # The side without these neighbours may have split the paragraph at this very place.
+    # The side without these neighbours may have changed the gap at this very place.
     rest = other if second is None else one
-    if base and rest and rest.above.match is base.above.match and typed == base.gap == "":
-        return rest.gap
+    if base and rest and rest.above.match is base.above.match and typed == base.gap:
+        return rest.gap or typed
     return typed
 
 
