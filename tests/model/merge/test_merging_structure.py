@@ -479,3 +479,19 @@ def test_a_long_note_merges_as_a_short_one_does():
     bobs[0] = bobs[0].replace("- b0\n", "- b0\n- new\n")
     merged = either_way(*map("".join, (sections, alices, bobs)))
     assert merged == "".join([*alices[:-1], bobs[0]])
+
+
+def test_a_long_table_merges_as_a_short_one_does():
+    def table(names, paid=None, head="|#|who|is|\n|-|-|-|\n", more=""):
+        rows = (
+            f"|{n}|{x}|{'paid' if x == paid else 'open'}|{more}\n" for n, x in enumerate(names, 1)
+        )
+        return head + "".join(rows)
+
+    names = [f"firm{n}" for n in range(400)]
+    longer = [*names[:390], "new", *names[390:]]
+    merged = either_way(table(names), table(longer), table(names, paid="firm395"))
+    assert merged == table(longer, paid="firm395")
+    wider = "|#|who|is|by|\n|-|-|-|-|\n"
+    merged = either_way(table(names), table(names, head=wider, more="x|"), table(names, "firm9"))
+    assert merged == table(names, "firm9", wider, "x|")

@@ -112,7 +112,7 @@ class _FileUpdate:
             self.give_up(path, "you have a file of that name, which stays on this machine")
 
     def _moves_of_drafts(self) -> list[str]:
-        """The new paths of notes that arrive renamed and changed, and have uncommitted edits here."""
+        """The new paths of notes that arrive renamed and changed, and have unshared edits here."""
         before, after = self._changes.before, self._changes.after
         return [
             new

@@ -57,7 +57,7 @@ def _is_own(node: Node) -> bool:
 
 
 def _is_one_block(one: Node, other: Node, shared: set[Hashable]) -> bool:
-    if one.is_record or one.kind is ROW:
+    if one.is_record or one.is_footnote or one.kind is ROW:
         return True
     if one.kind is SECTION:
         # `Next steps` after each side's own new section belongs to that section. But a heading

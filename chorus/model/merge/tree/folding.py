@@ -7,7 +7,7 @@ then follows the size of the changes more than the size of the note.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chorus.model.merge.diff import Hunk
@@ -15,7 +15,8 @@ from chorus.model.merge.lines import LineChanges
 from chorus.model.merge.tree.likeness import is_extension
 
 _SHORTEST_NOTE = 300  # lines; a shorter note is read whole
-_PLACEHOLDER = re.compile(r"^(?:- )?<!--\0(\d+)-->\n", re.MULTILINE)
+_FEWEST_ROWS = 20  # that are worth folding
+_PLACEHOLDER = re.compile(r"^(?:- |\|)?<!--\0(\d+)-->\n", re.MULTILINE)
 _PLAIN_LINE = re.compile(r"(?:- )?[\w\[][^|~]*\Z")
 _HEADING = re.compile(r"#{1,6}(?= )")
 # What opens a block in which a line that looks like a heading or an item is none.
@@ -45,13 +46,19 @@ def fold(changes: LineChanges) -> tuple[list[str], Folds]:
         return bodies, folds
     starts = list(_starts(base))
     edited, hunks = _with_plain_edits(changes)
+    may_fold_rows = not _changes_a_table_head(changes)
     placeholders = []
     for first, last in _untouched(hunks, len(base)):
         inside = starts[bisect_left(starts, (first, 0)) : bisect_left(starts, (last, 0))]
-        for start, end, is_list in _foldable(inside):
+        parts = [(start, end, "- " * is_list) for start, end, is_list in _foldable(inside)]
+        if may_fold_rows:
+            edges = [first, *(line for part in parts for line in part[:2]), last]
+            for start, end in zip(edges[::2], edges[1::2], strict=True):
+                parts += [(*rows, "|") for rows in _foldable_rows(base, start, end)]
+        for start, end, mark in sorted(parts):
             while not base[end - 1].strip():
                 end -= 1
-            placeholders.append((start, end, f"{'- ' * is_list}<!--\0{len(folds)}-->\n"))
+            placeholders.append((start, end, f"{mark}<!--\0{len(folds)}-->\n"))
             folds.append("".join(edited[start:end]))
     versions = zip((base, *changes.sides), ([], *changes.hunks), strict=True)
     return [_folded(lines, hunks, placeholders) for lines, hunks in versions], folds
@@ -139,6 +146,30 @@ def _foldable(starts: list[_Start]) -> Iterator[tuple[int, int, bool]]:
         for start, end in ((first, after_list), (after_list, below)):
             if end > start + 1:
                 yield starts[start].line, starts[end].line, start < after_list
+
+
+def _changes_a_table_head(changes: LineChanges) -> bool:
+    """Whether a side may have changed a table's columns, which concerns every row."""
+    return any(
+        _is_dashes(line)
+        for lines, hunks in zip(changes.sides, changes.hunks, strict=True)
+        for hunk in hunks
+        for line in changes.base[hunk.start : hunk.end + 1] + lines[hunk.new_start : hunk.new_end]
+    )
+
+
+def _is_dashes(line: str) -> bool:
+    return "-" in line and "|" in line and not line.strip("|-: \t\n")
+
+
+def _foldable_rows(lines: list[str], first: int, last: int) -> Iterator[tuple[int, int]]:
+    """The long runs of table rows in a stretch, less two rows at each end."""
+    start = first
+    for is_row, run in groupby(lines[first:last], lambda x: x[0] == "|" and not _is_dashes(x)):
+        end = start + len(list(run))
+        if is_row and end - start >= _FEWEST_ROWS:
+            yield start + 2, end - 2
+        start = end
 
 
 def _folded(lines: list[str], hunks: list[Hunk], placeholders: list[tuple[int, int, str]]) -> str:

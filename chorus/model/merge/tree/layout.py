@@ -141,6 +141,8 @@ def _pad_again(table: Piece, rows: list[Piece]) -> None:
     if indent != table.node.indent or any(row.node.parent.indent != indent for row in rows):
         for row in rows:
             row.texts = _reindented(row.texts, indent)
+    if any(row.text.count("\n") > 1 for row in rows):
+        return  # Rows that were folded away are unchanged, and so are the columns' widths.
     sides = [
         split_lines(node.text) + [row.text for row in node.children]
         for node in table.match.sides

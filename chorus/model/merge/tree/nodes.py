@@ -71,6 +71,10 @@ class Node:
         return indent_of(self.text)
 
     @property
+    def is_footnote(self) -> bool:
+        return self.kind is OTHER and self.key.startswith("[^")
+
+    @property
     def previous(self) -> "Node | None":
         return self.parent.children[self.index - 1] if self.index else None
 

@@ -173,7 +173,7 @@ def _distance(nodes: list[Node]) -> int:
 
 def _leaning(nodes: list[Node]) -> int:
     """An addition stays next to a block that its side has changed: -1 if above it, 1 if below."""
-    if nodes[0].is_record or nodes[0].text.startswith("[^"):
+    if nodes[0].is_record or nodes[0].is_footnote:
         return 0  # Records go by their times, and footnotes by their labels.
     last = nodes[-1]
     while last.children:

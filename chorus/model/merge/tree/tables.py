@@ -79,9 +79,9 @@ def _rows_by_cells(
 
 def _counts_rows(table: Node) -> bool:
     """Whether the first column is 1, 2, 3 and so on, which says nothing of what a row is."""
+    rows = (line for node in table.children for line in split_lines(node.text))  # folded ones too
     return all(
-        cells_of(row.text)[:1] in ([f"{number}"], [f"{number}."])
-        for number, row in enumerate(table.children, 1)
+        cells_of(row)[:1] in ([f"{number}"], [f"{number}."]) for number, row in enumerate(rows, 1)
     )
 
 
