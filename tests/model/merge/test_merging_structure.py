@@ -124,6 +124,13 @@ def shape(text):
             id="nested steps still start with 1",
         ),
         pytest.param(
+            "1. a\n   - x\n2. b\n\nEnd\n",
+            "1. a\n   - x\n   2. b\n\nEnd\n",
+            "1. a\n   - x\n2. b\n\nThe end\n",
+            "1. a\n   - x\n   2. b\n\nThe end\n",
+            id="a number stays as it was typed",
+        ),
+        pytest.param(
             "- b\n- a\n\n\n## End\n",
             "- a\n- b\n\n\n## End\n",
             "- b\n- a\n\n## End\n",

@@ -168,8 +168,7 @@ def _renumber(children: list[Piece]) -> None:
             continue
         firsts = {node.run[0] for piece in pieces for node in piece.match.sides if node}
         typed = [[_number(node.text) for node in first.run] for first in firsts]
-        starts = {each[0] for each in typed}
-        if 1 in starts and _number(pieces[0].text) not in starts:
+        if any(each[0] == 1 for each in typed) and not _was_typed_as_first(pieces[0]):
             # Right below a line of text, only a 1 starts a list.
             one, other = (_with_number(text, 1) for text in pieces[0].texts)
             pieces[0].texts = one, other
@@ -180,6 +179,15 @@ def _renumber(children: list[Piece]) -> None:
             one, other = map(_with_number, piece.texts, numbers)
             piece.texts = (one, other) if piece.is_disputed else (one, one)
             numbers = [numbers[side] + bool(piece.texts[side]) for side in SIDES]
+
+
+def _was_typed_as_first(piece: Piece) -> bool:
+    """Whether a side starts a numbered list with this item, under the number that it has now."""
+    return any(
+        _number(node.text) == _number(piece.text)
+        and (node.previous is None or _number(node.previous.text) is None)
+        for node in filter(None, piece.match.sides)
+    )
 
 
 def _number(text: str) -> int | None:
