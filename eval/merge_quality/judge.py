@@ -49,9 +49,8 @@ class Judge:
         base = base or one or other
         one, other = one or base, other or base
         was, first, second = (_words(each.text) for each in (base, one, other))
-        words = (
-            (first & second) + (first - second - (was - second)) + (second - first - (was - first))
-        )
+        # Both may add one tick. But if both take out one word, it stood twice, or they clash.
+        words = was + ((first - was) | (second - was)) - (was - first) - (was - second)
         self._texts[name] = base.text[0], frozenset(words.items())
         self._parents[name] = other.parent if one.parent == base.parent else one.parent
         if len({base.parent, one.parent, other.parent}) == 3:

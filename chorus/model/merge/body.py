@@ -15,7 +15,7 @@ from chorus.model.merge.tree.doubts import mark_doubts
 from chorus.model.merge.tree.folding import fold
 from chorus.model.merge.tree.layout import Layout, Piece
 from chorus.model.merge.tree.matching import Matcher
-from chorus.model.merge.tree.nodes import ITEM, ROW, SIDES, TABLE, Tree
+from chorus.model.merge.tree.nodes import ITEM, ROW, SECTION, SIDES, TABLE, Tree
 from chorus.model.merge.tree.placing import place
 from chorus.model.merge.tree.reading import read_trees
 from chorus.model.merge.tree.writing import write
@@ -81,6 +81,8 @@ def _is_real_dispute(piece: Piece) -> bool:
     match = piece.match
     if "~~" in piece.text or match.is_contested:
         return True
+    if piece.node.kind is SECTION:
+        return match.is_doubtful and None in match.sides
     return piece.node.kind in (ITEM, ROW, TABLE) and (match.is_doubtful or None in match.sides)
 
 

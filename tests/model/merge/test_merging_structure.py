@@ -138,6 +138,13 @@ def shape(text):
             id="a gap is changed below a sorted list",
         ),
         pytest.param(
+            "## A\n## B\n## C\n## D\n## E\n",
+            "## D\n## A\n## B\n## C\n## After\n## E\n",
+            "## A\n## B\n## C\n## Before\n## D\n## E\n",
+            "## D\n## A\n## B\n## C\n## Before\n## After\n## E\n",
+            id="an addition takes the place of a section that has moved",
+        ),
+        pytest.param(
             "## Todo\n\n- [ ] Call Dana\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
             "## Todo\n\n- [ ] Pay\n\n## Done\n\n- [x] Old\n- [x] Call Dana\n",
             "## Todo\n\n- [ ] Call Dana @bob\n- [ ] New\n- [ ] Pay\n\n## Done\n\n- [x] Old\n",
@@ -363,6 +370,14 @@ def test_a_section_that_gives_way_to_another_from_its_template_gives_it_no_tick(
     acme, globex = f"## Acme\nNet 30\n{INVOICE}", f"## Globex\nDue at once\n{INVOICE}"
     ticked = acme.replace("[ ]", "[x]")
     assert settled(merge(acme, globex, ticked)) == (globex, ticked + globex)
+
+
+def test_an_addition_to_a_section_that_was_renamed_or_replaced_is_a_conflict():
+    acme, globex = f"## Acme\nNet 30\n{INVOICE}", f"## Globex\nDue at once\n{INVOICE}"
+    alices, bobs = settled(merge(acme, globex, f"{acme}\nA discount.\n"))
+    assert alices == globex
+    assert globex in bobs
+    assert "## Acme\nA discount.\n" in bobs
 
 
 TABLE = "| who | state | due |\n|-|-|-|\n| Acme | {} | {} |\n| Apex | {} | May |\n\nEnd\n".format

@@ -102,7 +102,8 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
 def _doubt_move(old: Node) -> None:
     """A line that a removed section shares with a new one may only come from the same template.
 
-    If the other side has changed the old line, the new section keeps one of its own.
+    If the other side has changed the old line, the new section keeps one of its own. If it has
+    added to the old section, nobody can tell whether that was renamed or replaced.
     """
     for side, new in enumerate(old.match.sides):
         if new and new.parent.match.base is None and old.parent.match.sides[side] is None:
@@ -111,6 +112,9 @@ def _doubt_move(old: Node) -> None:
             if other and is_changed_or_ticked(old, other) and not other.is_record:
                 old.match.sides[side] = None
                 Match().link(side, new)
+            section = old.parent.match.sides[1 - side]
+            if section and section.kind is SECTION and unmatched(section.children):
+                section.match.is_doubtful = True
 
 
 def _doubt_settlement(callout: Node) -> None:

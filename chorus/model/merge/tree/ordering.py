@@ -151,8 +151,11 @@ def _place_in_base(node: Node, side: int) -> float:
         above = above.previous
     index = above.match.base.index + 1 if above and above.match.base else 0
     following = parent.children[index] if parent and index < len(parent.children) else None
-    takes_its_place = following and following.match.sides[side] in (None, node)
-    return index if takes_its_place else index - 0.5
+    if following is None:
+        return index - 0.5
+    kept = following.match.sides[side]
+    still_follows = kept and kept.parent is node.parent and kept.index > node.index
+    return index - 0.5 if still_follows else index
 
 
 def _distance(nodes: list[Node]) -> int:

@@ -167,7 +167,7 @@ def _keep_headings(views: tuple[View, View], root: Match) -> None:
         is_undisputed = views[1].get(match) is parent
         while is_undisputed and parent is not root and None in parent.sides and parent.base:
             heading = parent.node
-            if heading.kind is not SECTION:
+            if heading.kind is not SECTION or parent.is_doubtful:
                 break
             views[0][parent] = views[1][parent] = heading.parent.match
             parent = heading.parent.match
