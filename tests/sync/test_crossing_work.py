@@ -159,3 +159,30 @@ def test_settling_names_a_conflict_whose_row_was_edited_since(alice, bob):
     result = alice.conflicts("t.md", keep="bob" if "paid" in shown else "alice")
     assert (result.settled, len(result.conflicts)) == (0, 1)
     assert "has been edited since" in " ".join(result.notices)
+
+
+@pytest.mark.parametrize(("is_committed", "is_reworded"), [(1, 0), (0, 0), (0, 1)])
+def test_an_old_copy_that_holds_markers_loses_neither_side(alice, bob, is_committed, is_reworded):
+    share(alice, bob, {"Plan.md": "Owner: Dana\n"})
+    bob.write("Plan.md", "Owner: Dana\n\nThe lease is signed.\n")
+    bob.sync()
+    alice.write("Plan.md", "Owner: Dana\n\n## Notes\n\n- order chairs\n")
+    alice.commit()
+    alice.git("pull", "--no-rebase", "--no-edit", check=False)
+    in_editor = alice.text("Plan.md")
+    assert "<<<<<<<" in in_editor
+    sync_all(alice, bob)
+    if is_reworded:
+        bob.replace("Plan.md", "The lease is signed.", "Nothing to sign.")
+        sync_all(bob, alice)
+
+    bob.replace("Plan.md", "Dana", "Erin")
+    bob.sync()
+    alice.log("something else")
+    alice.git("fetch")
+    alice.write("Plan.md", f"{in_editor}\nA later thought.\n")
+    if is_committed:
+        alice.commit()
+    sync_all(alice, bob)
+    for words in ("The lease is signed.", "order chairs", "A later thought.", "Erin"):
+        assert bob.text("Plan.md").count(words) == 1

@@ -10,6 +10,7 @@ from chorus.model.merge.repair.markers import (
     are_markers_in_code_real,
     has_markers,
     has_markers_anywhere,
+    may_come_from,
     own_side,
     resolve_markers,
 )
@@ -108,7 +109,9 @@ def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[
         # The other side of such a pull is still to be merged, and twice could double it.
         if not pull.is_recorded and (own := own_side(text, origin)) is not None:
             return {path: encode(own)}
-        if in_code or any(map(has_markers, origin)):
+        if not (pull.is_recorded or in_code or may_come_from(text, origin)):
+            origin = None
+        elif in_code or any(map(has_markers, origin)):
             return {path: encode(_merged_anew(context, path, text, pull, origin, members))}
     return without_markers(path, data, context.merge_style(path), members, origin)
 

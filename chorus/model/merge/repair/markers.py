@@ -77,7 +77,29 @@ def own_side(text: str, origin: Origin) -> str | None:
     regions = sorted(_regions(lines) + _real_in_code(lines, origin))
     if any(_text(lines[each.middle + 1 : each.end]) not in kept for each in regions):
         return None
-    return _three_texts(lines, regions, None)[1]
+    _, ours, theirs = _three_texts(lines, regions, None)
+    return None if _lacks_lines_of(origin.ours, ours, theirs) else ours
+
+
+def may_come_from(text: str, origin: Origin) -> bool:
+    """Whether a merge of these versions can have left these markers.
+
+    An editor may save markers from an earlier merge. The versions then have lines that one side of
+    the markers lacks, and taking them for the origin would make those lines look deleted.
+    """
+    lines = split_lines(text)
+    _, ours, theirs = _three_texts(lines, _regions(lines), None)
+    return not (
+        _lacks_lines_of(origin.ours, ours, theirs) or _lacks_lines_of(origin.theirs, theirs, ours)
+    )
+
+
+def _lacks_lines_of(version: str, side: str, other_side: str) -> bool:
+    """Whether a side of the markers lacks a line that its version and the other side both have."""
+    had, has, other_has = (
+        {line.strip() for line in split_lines(text)} for text in (version, side, other_side)
+    )
+    return any(map(has_words, (had & other_has) - has))
 
 
 def _real_in_code(lines: list[str], origin: Origin) -> list[_Region]:
