@@ -3,6 +3,8 @@
 import pytest
 
 from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.note import Note
+from chorus.model.statements.find import statements_of
 from tests.team import sync_all
 
 NOTE = "Acme.md"
@@ -34,6 +36,12 @@ def test_two_replacements_are_a_conflict_and_settling_leaves_one(alice, bob, pla
     shown = "".join(v.text for each in find_conflicts(bob.text(NOTE)) for v in each.versions)
     assert "net 45" in shown
     assert "net 60" in shown
+    said = {
+        (statement.text, statement.stamp.author)
+        for statement in statements_of(Note(NOTE, bob.text(NOTE)))
+        if statement.stamp and "net" in statement.text and not statement.ending
+    }
+    assert said == {("Acme pays net 45.", "alice"), ("Acme pays net 60.", "bob")}
     alice.conflicts(NOTE, keep="bob")
     assert alice.text(NOTE) == bobs
 

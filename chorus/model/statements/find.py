@@ -113,6 +113,8 @@ class _BodyReader:
         self._first_line = first_line
         self._heading: str | None = None
         self._outer_start = self._outer_end = 0
+        # Where an entry may start: at the outermost block, or at a block of a conflict's version.
+        self._margin_start = 0
         self._stamp: Said | None = None
         self._since: date | None = None
         self._is_in_conflict = False
@@ -122,12 +124,15 @@ class _BodyReader:
         if outer.kind is Kind.HEADING:
             self._heading = title_of(self._body, outer)
         self._outer_start, self._outer_end = outer.start, outer.end
+        self._margin_start = outer.start
         self._stamp = self._since = None
         self._is_in_conflict, self._version = self._body.startswith(OPENING, outer.start), ""
         return self._walk([outer], outer)
 
     def _walk(self, blocks: Iterable[Block], parent: Block) -> Iterator[Statement]:
         for block in blocks:
+            if self._version and parent.kind is Kind.QUOTE and self._is_version(parent):
+                self._margin_start, self._stamp, self._since = block.start, None, None
             if block.kind is Kind.PARAGRAPH:
                 yield from self._paragraph(block, parent)
             elif block.kind is Kind.TABLE:
@@ -143,7 +148,7 @@ class _BodyReader:
         if opens_parent and parent.kind is Kind.ITEM:
             if box := _CHECKBOX.match(body, start):
                 start, label = box.end(), f"{box[0][:3]} "
-            if parent.start == self._outer_start and body[start : start + 1].isdigit():
+            if parent.start == self._margin_start and body[start : start + 1].isdigit():
                 start = self._after_stamp(parent, start)
         elif opens_parent and parent.kind is Kind.QUOTE and body.startswith("[!", start):
             if self._is_in_conflict and not self._opens_a_version(block, parent):
@@ -161,7 +166,7 @@ class _BodyReader:
         """Take note of the stamp, if the item is an entry, and return where its words begin."""
         line_end = self._body.find("\n", start) + 1 or len(self._body)
         line = self._body[item.start : line_end].rstrip()
-        entry = None if line.startswith("    ") or self._stamp else parse_entry(line.lstrip(" "))
+        entry = None if line.startswith("    ") or self._stamp else parse_entry(line.lstrip(" >"))
         if entry is None:
             return start
         self._stamp = Said(entry.member, find_day(entry.day))
@@ -173,6 +178,9 @@ class _BodyReader:
         found = _VERSION.match(self._body, block.content)
         self._version = found[1] if found else self._version
         return bool(found) and callout.end_line > block.line + 1
+
+    def _is_version(self, quote: Block) -> bool:
+        return _VERSION.match(self._body, quote.children[0].content) is not None
 
     def _after_callout_title(self, block: Block, callout: Block) -> int:
         """A callout's title is no statement, unless it is all that the callout says."""
@@ -216,6 +224,8 @@ class _BodyReader:
             struck = words.lstrip(" |")
             plain, ending, credited = read_ending(struck)
             words = words.removesuffix(struck) + plain
+        if self._version and form is Form.TEXT and not self._stamp:
+            label = f"{self._version}: {label}"
         return Statement(
             form,
             words,
@@ -225,7 +235,7 @@ class _BodyReader:
             self._outer_start,
             self._outer_end,
             self._heading,
-            f"{self._version}: {label}" if self._version and form is Form.TEXT else label,
+            label,
             self._stamp,
             credited,
             self._since,
