@@ -13,11 +13,11 @@ from chorus.model.paths import PRIVATE, as_private, as_shared, is_private
 from chorus.model.properties.editing import Value
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.ops.write.edit import property_value
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, inputs, privacy, require_member, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
+from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_note
 from chorus.vault.related import related_to
 from chorus.vault.writing import write

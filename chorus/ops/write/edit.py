@@ -4,32 +4,28 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from datetime import date
 from functools import partial
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
-from chorus.model.limits import FRONTMATTER_BYTES, NOTE_BYTES, check_length
+from chorus.model.limits import NOTE_BYTES, check_length
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import Entry
 from chorus.model.markdown.lookalikes import Claim, Signature, claims, signatures
 from chorus.model.markdown.tasks import with_empty_checkboxes
 from chorus.model.merge.repair.markers import has_markers
-from chorus.model.names import MEMBER_PATTERN, clean_tag
+from chorus.model.names import MEMBER_PATTERN
 from chorus.model.note import Note
-from chorus.model.properties.editing import Scalar, Text, Typed, Value, typed
+from chorus.model.properties.editing import Value
 from chorus.model.properties.keys import split_keys
-from chorus.model.text import newline_of, offset_with_crlf, one_line, printable, with_newline
+from chorus.model.text import newline_of, offset_with_crlf, printable, with_newline
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_note
 from chorus.vault.writing import write
-
-_TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
-# One item of a list typed as `a, "b, c", [[d, e]]`.
-_TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
 
 
 @dataclass(frozen=True)
@@ -108,65 +104,6 @@ def _without_property(note: Note, name: str) -> str:
     if note.problem or after.problem or after.properties != rest:
         raise InvalidNote(f"`{name}` cannot be removed from {note.path} safely. Use an editor.")
     return after.text
-
-
-def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
-    """Return what to write for a given value. Text is read as a person would have meant it."""
-    is_text_list = key.lower() in _TEXT_LISTS
-    if isinstance(value, list | tuple):
-        items = [_given_item(key, item) for item in value]
-    elif isinstance(value, str):
-        check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
-        text = one_line(value)
-        in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
-        was_list = isinstance(note.properties.get(note.key(key)), list)
-        if key.lower() == "title":
-            return inputs.title(text)
-        if not (is_text_list or was_list or in_brackets):
-            return typed(inputs.with_working_links(vault, text, path=note.path))
-        items = _typed_items(in_brackets[1] if in_brackets else text)
-    elif is_text_list:
-        items = [_given_item(key, value)]
-    else:
-        is_whole = isinstance(value, float) and f"{value}".endswith(".0")
-        return typed(f"{value}".removesuffix(".0")) if is_whole else _given_item(key, value)
-    if key.lower() == "tags":
-        return [clean_tag(str(item)) for item in items]
-    if is_text_list:
-        items = [str(item) for item in items]
-    return [_with_working_links(vault, item, note.path) for item in items]
-
-
-def _given_item(key: str, item: object) -> Scalar:
-    """Check a value that a program gave. It keeps the type that it came with."""
-    if isinstance(item, str):
-        return item if isinstance(item, Typed) else Text(one_line(item))
-    is_too_large = isinstance(item, int) and item.bit_length() > 64
-    if not isinstance(item, int | float | date) or is_too_large:
-        raise UsageError(
-            f"`{key}` cannot hold that. Give text, a number, a date or a list of those."
-        )
-    return item
-
-
-def _typed_items(text: str) -> list[Scalar]:
-    """Split a list that was typed with commas. An item in quotes is always text."""
-    items: list[Scalar] = []
-    for found in _TYPED_ITEM.finditer(text):
-        item = found[0].strip()
-        if found[1]:
-            items.append(Text(item[1:-1]))
-        elif re.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0", item):
-            items.append(Typed(item))  # Other numbers that end in 0, such as 3.10, are versions.
-        elif item:
-            items.append(typed(item))
-    return items
-
-
-def _with_working_links(vault: Vault, item: Scalar, path: str) -> Scalar:
-    if isinstance(item, str) and "[" in item:
-        return inputs.with_working_links(vault, item, path=path)
-    return item
 
 
 def _check_author(member: str, before: Note, after: Note) -> None:

@@ -1,0 +1,75 @@
+"""Turn a value that a member or a program gave for a property into what is written."""
+
+import re
+from datetime import date
+
+from chorus.errors import UsageError
+from chorus.model.limits import FRONTMATTER_BYTES, check_length
+from chorus.model.names import clean_tag
+from chorus.model.note import Note
+from chorus.model.properties.editing import Scalar, Text, Typed, Value, typed
+from chorus.model.text import one_line
+from chorus.vault import Vault, inputs
+
+_TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
+# One item of a list typed as `a, "b, c", [[d, e]]`.
+_TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
+
+
+def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
+    """Return what to write for a given value. Text is read as a person would have meant it."""
+    is_text_list = key.lower() in _TEXT_LISTS
+    if isinstance(value, list | tuple):
+        items = [_given_item(key, item) for item in value]
+    elif isinstance(value, str):
+        check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
+        text = one_line(value)
+        in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
+        was_list = isinstance(note.properties.get(note.key(key)), list)
+        if key.lower() == "title":
+            return inputs.title(text)
+        if not (is_text_list or was_list or in_brackets):
+            return typed(inputs.with_working_links(vault, text, path=note.path))
+        items = _typed_items(in_brackets[1] if in_brackets else text)
+    elif is_text_list:
+        items = [_given_item(key, value)]
+    else:
+        is_whole = isinstance(value, float) and f"{value}".endswith(".0")
+        return typed(f"{value}".removesuffix(".0")) if is_whole else _given_item(key, value)
+    if key.lower() == "tags":
+        return [clean_tag(str(item)) for item in items]
+    if is_text_list:
+        items = [str(item) for item in items]
+    return [_with_working_links(vault, item, note.path) for item in items]
+
+
+def _given_item(key: str, item: object) -> Scalar:
+    """Check a value that a program gave. It keeps the type that it came with."""
+    if isinstance(item, str):
+        return item if isinstance(item, Typed) else Text(one_line(item))
+    is_too_large = isinstance(item, int) and item.bit_length() > 64
+    if not isinstance(item, int | float | date) or is_too_large:
+        raise UsageError(
+            f"`{key}` cannot hold that. Give text, a number, a date or a list of those."
+        )
+    return item
+
+
+def _typed_items(text: str) -> list[Scalar]:
+    """Split a list that was typed with commas. An item in quotes is always text."""
+    items: list[Scalar] = []
+    for found in _TYPED_ITEM.finditer(text):
+        item = found[0].strip()
+        if found[1]:
+            items.append(Text(item[1:-1]))
+        elif re.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0", item):
+            items.append(Typed(item))  # Other numbers that end in 0, such as 3.10, are versions.
+        elif item:
+            items.append(typed(item))
+    return items
+
+
+def _with_working_links(vault: Vault, item: Scalar, path: str) -> Scalar:
+    if isinstance(item, str) and "[" in item:
+        return inputs.with_working_links(vault, item, path=path)
+    return item
