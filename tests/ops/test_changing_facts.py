@@ -230,3 +230,21 @@ def test_sweep_teaches_an_earlier_guide_the_form_and_keeps_what_people_added(ali
     expected = current.replace(*ours).replace("\n", newline)
     assert (alice.root / "AGENTS.md").read_bytes() == expected.encode()
     assert alice.sweep().repairs == ()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "| Plan | Price |\n|---|---|\n| Basic | 10 |\n| Team | 40 |\n| Large | 90 |\n",
+        "1. Basic costs 10\n2. Team costs 40\n3. Large costs 90\n",
+    ],
+)
+def test_several_replacements_in_one_block_each_keep_their_own_successor(alice, body):
+    alice.write("Prices.md", body)
+    changes = {"40": "Team costs 45.", "10": "Basic costs 12.", "90": "Large costs 99."}
+    for old, new in changes.items():
+        alice.append("Prices", new, replaces=old)
+    for old, new in changes.items():
+        hit = alice.recall(old).hits[0]
+        assert hit.snippet == new
+        assert [old in each.text for each in hit.replaced] == [True]

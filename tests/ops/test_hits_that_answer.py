@@ -146,3 +146,10 @@ def test_a_daily_note_in_nested_folders_has_its_date(alice):
         alice.write(f"Days/{day}.md", "walrus")
     [hit] = alice.recall("walrus", since="2026-03-05").hits
     assert (hit.path, hit.date) == ("Days/2026/03/09.md", date(2026, 3, 9))
+
+
+def test_a_newer_value_of_another_thing_does_not_lead(alice):
+    alice.on("2026-03-02").capture("concept", "Servers", "The staging server runs on port 8080.")
+    alice.on("2026-09-01").append("Servers", "The production server runs on port 443.")
+    assert "8080" in alice.recall("staging port").hits[0].snippet
+    assert alice.lint().findings == ()

@@ -9,7 +9,7 @@ from chorus.model.search.evidence import Matcher
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.snippet import Passage, Reading, snippet_around
 from chorus.model.statements.authorship import Credited, standing_successor, successors
-from chorus.model.statements.disagreement import claim_of, may_update
+from chorus.model.statements.disagreement import claim_of, have_own_topics, may_update
 from chorus.model.statements.endings import How
 from chorus.model.statements.find import Form
 
@@ -61,7 +61,7 @@ def answer_in(
     if not scores or (hidden_score and not max(scores.values()) and not reading.named):
         return None
     best = max(scores, key=lambda at: (scores[at], -at))
-    updates = _updates(credited, best, scores)
+    updates = _updates(credited, best, scores, names)
     shown = _leading(credited, scores, best, updates, asked.question)
     passage = snippet_around(reading, shown, chars)
     others = [at for at in scores if at not in passage.statements and credited[at].stands]
@@ -128,7 +128,9 @@ def is_bare(each: Credited) -> bool:
     return not any(map(str.isalnum, rest))
 
 
-def _updates(credited: Sequence[Credited], best: int, scores: dict[int, float]) -> set[int]:
+def _updates(
+    credited: Sequence[Credited], best: int, scores: dict[int, float], names: str
+) -> set[int]:
     """The statements from another day or member that give another value for what the best says."""
     others = [
         at for at in scores if credited[at].said != credited[best].said or _is_entry(credited[at])
@@ -137,7 +139,12 @@ def _updates(credited: Sequence[Credited], best: int, scores: dict[int, float]) 
     if claim is None:
         return set()
     claims = ((at, claim_of(credited[at].statement)) for at in others[-_MOST_COMPARED:])
-    return {at for at, other in claims if other and at != best and may_update(claim, other)}
+    return {
+        at
+        for at, other in claims
+        if other and at != best and may_update(claim, other)
+        if not have_own_topics(claim, other, names)
+    }
 
 
 def _is_entry(each: Credited) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from chorus.model.language.words import words_of
 from chorus.model.statements.endings import How, Said
 from chorus.model.statements.find import Form, Statement
 
@@ -65,13 +66,49 @@ def _with_replacing_properties(
 
 def successors(credited: Sequence[Credited]) -> dict[int, int]:
     """For the position of each replaced statement, that of the one which took over from it."""
-    found = {}
+    claimed: dict[int, list[int]] = {}
     for at, each in enumerate(credited):
         ending = each.statement.ending
         if ending and ending.how is How.REPLACED:
             successor = _successor(credited, at, Said(ending.member, ending.day))
             if successor is not None:
-                found[at] = successor
+                claimed.setdefault(successor, []).append(at)
+    found: dict[int, int] = {}
+    for successor, replaced in claimed.items():
+        entries = _entries_like(credited, successor, most=len(replaced))
+        if len(entries) > 1:
+            found |= _paired_by_words(credited, replaced, entries)
+        else:
+            found |= dict.fromkeys(replaced, successor)
+    return found
+
+
+def _entries_like(credited: Sequence[Credited], first: int, most: int) -> list[int]:
+    """An entry, and those right after it that have its stamp."""
+    stamp = credited[first].statement.stamp
+    entries = [first]
+    for at in range(first + 1, len(credited)):
+        statement = credited[at].statement
+        if stamp is None or statement.stamp != stamp or len(entries) == most:
+            break
+        if statement.outer_start != credited[at - 1].statement.outer_start:
+            entries.append(at)
+    return entries
+
+
+def _paired_by_words(
+    credited: Sequence[Credited], replaced: list[int], entries: list[int]
+) -> dict[int, int]:
+    """Tell which entry below a table or a numbered list stands for which of its statements.
+
+    Their order does not say. A statement for which the words do not say either gets no successor.
+    """
+    words = {at: set(words_of(credited[at].statement.words)) for at in (*replaced, *entries)}
+    found = {}
+    for old in replaced:
+        shared = sorted(((len(words[old] & words[new]), new) for new in entries), reverse=True)
+        if shared[0][0] > shared[1][0]:
+            found[old] = shared[0][1]
     return found
 
 

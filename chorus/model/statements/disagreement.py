@@ -13,6 +13,7 @@ _LONGEST = 400  # characters
 _MOST_COMPARED = 50  # earlier statements with each word
 _ROOT = 5  # letters, which stand for a word with any ending
 _NEGATIONS = frozenset({"not", "no", "never", "t", "cannot"})
+_PRONOUNS = frozenset({"they", "their", "we", "our", "it", "its", "he", "she"})
 _CHANGE_WORDS = frozenset({"now", "new", "longer", "anymore", "instead", "changed", "moved"})
 # A number after one of these tells one thing from another, and is no value.
 _NUMBERED = frozenset(
@@ -30,6 +31,7 @@ class Claim(NamedTuple):
     amounts: frozenset[tuple[str, str]]  # and with the word after it: ("day", "30")
     is_negated: bool
     field: tuple[str, str] | None  # the two sides of `key: value`
+    topic: str | None  # the root of its first telling word; None after a pronoun such as "they"
 
 
 def claim_of(statement: Statement) -> Claim | None:
@@ -60,7 +62,14 @@ def claim_of(statement: Statement) -> Claim | None:
         frozenset(amounts),
         negated,
         _field(statement),
+        _topic(words, telling),
     )
+
+
+def _topic(words: list[str], telling: list[str]) -> str | None:
+    if not telling or words[0] in _PRONOUNS or telling[0][0].isdigit():
+        return None
+    return _root(telling[0])
 
 
 def _root(word: str) -> str:
@@ -76,7 +85,7 @@ def disagree(first: Claim, second: Claim) -> bool:
     """Whether two claims say nearly the same, but with another number or with a negation."""
     shared = first.subject & second.subject
     fewer, more = sorted((len(first.subject), len(second.subject)))
-    if not shared or _numbered(first) != _numbered(second):
+    if not shared or _numbered(first) != _numbered(second) or have_own_topics(first, second):
         return False
     if first.is_negated != second.is_negated:
         return len(shared) == fewer >= 2 and more <= fewer + 1 and first.numbers == second.numbers
@@ -119,6 +128,18 @@ def may_update(first: Claim, second: Claim) -> bool:
         return first.field != second.field and len(first.field[1].split()) <= 4
     same_things = _numbered(first) == _numbered(second)
     return disagree(first, second) or (same_things and _differ(first.measures, second.measures))
+
+
+def have_own_topics(first: Claim, second: Claim, note_names: str = "") -> bool:
+    """Whether each starts with a thing that the other does not name: "Basic costs", "Team costs".
+
+    A note's own name does not count, since all of its statements are about that.
+    """
+    names = set(map(_root, note_names.split()))
+    return all(
+        one.topic and one.topic not in other.subject and one.topic not in names
+        for one, other in ((first, second), (second, first))
+    )
 
 
 def _numbered(claim: Claim) -> set[str]:
