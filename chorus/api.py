@@ -183,6 +183,11 @@ class Chorus:
     save = _Method(lambda: ops.write.save.SaveOperation)
     import_notes = _Method(lambda: ops.write.importing.ImportOperation)
 
+    task_add = _Method(lambda: ops.tasks.add.TaskAddOperation)
+    task_list = _Method(lambda: ops.tasks.listing.TaskListOperation)
+    task_done = _Method(lambda: ops.tasks.change.TaskDoneOperation)
+    task_assign = _Method(lambda: ops.tasks.change.TaskAssignOperation)
+
     sync = _Method(lambda: ops.share.sync.SyncOperation)
     share = _Method(lambda: ops.write.share.ShareOperation)
     members = _Method(lambda: ops.organize.members.MembersOperation)

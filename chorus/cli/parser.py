@@ -17,6 +17,7 @@ _HABITS = {
     **dict.fromkeys(("search", "find", "grep"), "recall"),
     **dict.fromkeys(("add", "new", "remember"), "capture"),
     **dict.fromkeys(("push", "pull"), "sync"),
+    **dict.fromkeys(("tasks", "todo"), "task list"),
     "clone": "join",
     "show": "read",
     "status": "doctor",
@@ -109,6 +110,8 @@ def _unknown(word: str, family: list[Command]) -> UsageError:
         return UsageError(f"Say which: {' or '.join(f'`chorus {c.name}`' for c in family)}.")
     if word.startswith("-"):
         return UsageError(f"The command comes first: `chorus COMMAND {word[:40]} …`.")
-    close = _HABITS.get(word, "").split() or difflib.get_close_matches(word[:40], COMMANDS, n=1)
+    close = (
+        [_HABITS[word]] if word in _HABITS else difflib.get_close_matches(word[:40], COMMANDS, 1)
+    )
     guess = f" Did you mean `chorus {close[0]}`?" if close else ""
     return UsageError(f"There is no command {word[:40]!r}.{guess} See `chorus --help`.")

@@ -12,6 +12,7 @@ from chorus.model.search.evidence import Weight
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate
 from chorus.model.statements.endings import Said
+from chorus.model.tasks.assignees import Naming
 from chorus.ports.embeddings import Coverage
 
 
@@ -73,12 +74,40 @@ class NoteText(NamedTuple):
     unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
 
 
-class Mention(NamedTuple):
+class NameUse(NamedTuple):
     """An open task or a property's value in which a name stands."""
 
     path: str
     key: str  # the property's name, or empty for a task
     text: str
+
+
+class TaskSummary(NamedTuple):
+    """What the index knows of a task. `tasks.find.FoundTask` explains the fields."""
+
+    path: str
+    line: int  # from 1
+    text: str
+    checkbox: str
+    key: str
+    namings: Sequence[Naming]
+    due: date | None
+    closed_on: date | None
+    in_conflict: bool
+    reply: tuple[str, str | None] | None  # its words and its author
+    author: str | None
+    day: date | None
+
+
+class Mention(NamedTuple):
+    """A standing statement that holds `@name`."""
+
+    path: str
+    line: int  # from 1
+    key: str  # the same for as long as its stamp and words are
+    text: str
+    author: str | None
+    day: date | None
 
 
 class Matches(NamedTuple):
@@ -125,11 +154,17 @@ class Index(Protocol):
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may resolve to a namesake."""
 
-    def mentions(self, name: str) -> list[Mention]:
+    def uses_of(self, name: str) -> list[NameUse]:
         """The open tasks and the properties of current notes that hold this ASCII text."""
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
+
+    def tasks(self, closed: bool | None = None, naming: str | None = None) -> list[TaskSummary]:
+        """The open or the closed tasks, or all. With `naming`, only those that hold that name."""
+
+    def mentions(self, member: str) -> list[Mention]:
+        """The statements that mention this member, in no order."""
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         """About `size` notes that pass the filters and are likeliest to answer, in no order."""

@@ -41,7 +41,7 @@ def check_owner(path: str, routes: Routes, member: str) -> None:
     if owner not in (None, member):
         raise NotOwner(
             f"{path} is {owner}'s own, and only they write there. "
-            f'To tell them something, run `chorus inbox add --group "for {owner}: …"`.'
+            f'To ask them for something, run `chorus task add "…" --for {owner}`.'
         )
 
 

@@ -37,6 +37,19 @@ class PeriodicSettings(NamedTuple):
     template: str  # as a link would name it, or empty
 
 
+class TaskSettings(NamedTuple):
+    """What the Tasks plugin on this machine needs in order to see a task."""
+
+    required_words: str  # its global filter, such as `#task`
+    as_dataview: bool  # It reads `[due:: …]`, and no emoji.
+
+
+def task_settings(store: Store) -> TaskSettings:
+    settings = _hint(store, _plugin_file("obsidian-tasks-plugin"))
+    as_dataview = settings.get("taskformat") == "dataview"
+    return TaskSettings(_text(settings.get("globalfilter")), as_dataview)
+
+
 def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
     """The settings of each kind that has some. Periodic Notes overrules the other two plugins.
 

@@ -14,6 +14,7 @@ _SEEDS = {
     "fallback-guide": ("shared/guide.md", "earlier/guide.md"),
     "group-profile": ("shared/group-profile.md",),
     "group-inbox": ("shared/group-inbox.md",),
+    "group-tasks": ("shared/group-tasks.md",),
     "person": ("member/person.md",),
     "preferences": ("member/preferences.md",),
     "scope": ("member/scope.md",),

@@ -46,8 +46,15 @@ CREATE TABLE properties (
     id INTEGER, position INTEGER, key TEXT, text TEXT, type TEXT, meaning,
     PRIMARY KEY (id, position)
 ) WITHOUT ROWID;
+-- `team_rows` says what the columns of these two hold.
 CREATE TABLE tasks (
-    id INTEGER, line INTEGER, checkbox TEXT, text TEXT, PRIMARY KEY (id, line)
+    id INTEGER, line INTEGER, statement INTEGER, author TEXT, day INTEGER, text TEXT, checkbox TEXT,
+    key TEXT, namings TEXT, due TEXT, closed_on TEXT, in_conflict INTEGER, reply TEXT,
+    PRIMARY KEY (id, line)
+) WITHOUT ROWID;
+CREATE TABLE mentions (
+    id INTEGER, line INTEGER, statement INTEGER, author TEXT, day INTEGER, text TEXT, name TEXT,
+    key TEXT, PRIMARY KEY (id, line, name)
 ) WITHOUT ROWID;
 
 -- These four come from history. They go by path, and keep their rows when a note is deleted.

@@ -9,28 +9,35 @@ from chorus.errors import LimitExceeded
 from chorus.model.days import find_day
 from chorus.model.entities import lookup_keys
 from chorus.model.language.words import searchable, spaced
-from chorus.model.markdown.blocks import Kind, walk
 from chorus.model.markdown.conflicts import find_conflicts
-from chorus.model.markdown.tasks import CHECKBOX
+from chorus.model.markdown.sections import ROLLUP_HEADINGS
 from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
 from chorus.model.properties.values import read_value
 from chorus.model.statements.endings import STRIKE
-from chorus.model.statements.find import BOOKKEEPING, find_statements
+from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements, statements_of
+from chorus.model.tasks.find import find_tasks
 from chorus.model.text import fold
 from chorus.ports.index import Place
 from chorus_adapters.index.lookup import Standing, link_name, name_value
+from chorus_adapters.index.team_rows import (
+    MentionRow,
+    TaskRow,
+    may_have_rows,
+    mention_rows,
+    task_rows,
+)
 
 # These properties are indexed as names or tags, or say nothing of what a note is about.
 _UNLABELLED = BOOKKEEPING - {"type", "date", "member"}
+_ROLLUPS = {"week", "month", "quarter", "year"}
 # Each of their lines has an author, so the file has none.
-_SHARED_LOGS = {"daily", "group-inbox", "processing-log", "week", "month", "quarter", "year"}
+_SHARED_LOGS = {"daily", "group-inbox", "group-tasks", "processing-log", *_ROLLUPS}
 # Further words of a note are found too, but only in the very spelling that the question has.
 _MOST_SPELLINGS = 50_000
 _MOST_LINKS = 30
 _PART_CHARS = 200_000
 _ANY_TEXT = re.compile(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
-_TASK = re.compile(rf"({CHECKBOX})[ \t]+(.*)")
 
 
 class NoteRow(NamedTuple):
@@ -69,7 +76,8 @@ class Record(NamedTuple):
     link_targets: list[str]
     facts: list[tuple[str, str | int]]
     properties: list[tuple[str, str, str, str | float]]  # key, text, type and meaning
-    tasks: list[tuple[int, str, str]]  # line, what is in the checkbox, and text
+    tasks: list[TaskRow]
+    mentions: list[MentionRow]
 
 
 def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record | None:
@@ -119,7 +127,10 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     facts += set(_facts(note, names, member))
     texts = (note.parts.head, folded_names, labels, body, folded_body)
     targets = list(dict.fromkeys(link.target for link in note.links if link.target))[:_MOST_LINKS]
-    return Record(row, *texts, targets, facts, list(_properties(note)), list(_tasks(note, place)))
+    statements = _own_statements(note, place) if may_have_rows(note) else []
+    tasks = find_tasks(note, statements) if statements else []
+    team_rows = list(task_rows(tasks)), list(mention_rows(statements, tasks))
+    return Record(row, *texts, targets, facts, list(_properties(note)), *team_rows)
 
 
 def folded(body: str) -> str:
@@ -209,9 +220,12 @@ def _properties(note: Note) -> Iterator[tuple[str, str, str, str | float]]:
             yield key, value.text, value.type.value, value.meaning
 
 
-def _tasks(note: Note, place: Place) -> Iterator[tuple[int, str, str]]:
-    if place.is_template or not re.search(CHECKBOX, note.body):
-        return
-    for block in walk(note.blocks):
-        if block.kind is Kind.ITEM and (task := _TASK.match(note.body, block.content)):
-            yield note.first_line + block.line, task[1][1], task[2].rstrip()
+def _own_statements(note: Note, place: Place) -> list[Statement]:
+    """The statements that someone meant, and which are no pattern and no copy of another note's."""
+    is_ours = place.is_scaffolding or place.kind == "processing-log"
+    if is_ours or place.is_template or note.retracted:
+        return []
+    statements = statements_of(note)
+    if place.kind in _ROLLUPS:
+        return [each for each in statements if not (each.stamp and each.heading in ROLLUP_HEADINGS)]
+    return statements

@@ -11,7 +11,16 @@ from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
 from chorus.ports.embeddings import Coverage
-from chorus.ports.index import Index, Matches, Mention, NoteSummary, NoteText, Places
+from chorus.ports.index import (
+    Index,
+    Matches,
+    Mention,
+    NameUse,
+    NoteSummary,
+    NoteText,
+    Places,
+    TaskSummary,
+)
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
 from chorus_adapters.index import database, lookup
@@ -114,11 +123,21 @@ class SqliteIndex:
         cards = self._ask(lookup.cards_with, ["link"], [lookup.link_name(path)])
         return [card.path for card in cards]
 
-    def mentions(self, name: str) -> list[Mention]:
-        return self._ask(lookup.mentions, name)
+    def uses_of(self, name: str) -> list[NameUse]:
+        return self._ask(lookup.uses_of, name)
 
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
+
+    def tasks(self, closed: bool | None = None, naming: str | None = None) -> list[TaskSummary]:
+        from chorus_adapters.index import team
+
+        return self._ask(team.tasks, closed, naming)
+
+    def mentions(self, member: str) -> list[Mention]:
+        from chorus_adapters.index import team
+
+        return self._ask(team.mentions, member)
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         from chorus_adapters.index.search import Search

@@ -8,15 +8,15 @@ from chorus_adapters.index.database import remember
 from chorus_adapters.index.extract import NoteRow, Record, folded
 from chorus_adapters.index.lookup import ANY, Standing, many
 from chorus_adapters.index.stemmer import stems_of
+from chorus_adapters.index.team_rows import MentionRow, TaskRow
 
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
-_PLACEHOLDERS = ", ".join("?" * (1 + len(NoteRow._fields)))
 
 
 def add_records(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
     """Store each record under its file's id."""
     db.executemany(
-        f"INSERT INTO notes VALUES ({_PLACEHOLDERS})",
+        f"INSERT INTO notes VALUES ({_placeholders(NoteRow._fields)})",
         [(number, *record.note) for number, record in records],
     )
     db.executemany(
@@ -47,9 +47,18 @@ def add_records(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -
         ],
     )
     db.executemany(
-        "INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?)",
+        f"INSERT OR IGNORE INTO tasks VALUES ({_placeholders(TaskRow._fields)})",
         [(number, *task) for number, record in records for task in record.tasks],
     )
+    db.executemany(
+        f"INSERT OR IGNORE INTO mentions VALUES ({_placeholders(MentionRow._fields)})",
+        [(number, *mention) for number, record in records for mention in record.mentions],
+    )
+
+
+def _placeholders(columns: Sequence[str]) -> str:
+    """One for the note's id, and one for each column after it."""
+    return ", ".join("?" * (1 + len(columns)))
 
 
 def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
@@ -88,7 +97,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
             "DELETE FROM facts WHERE sort = ? AND value = ? AND id = ?",
             [(*fact, number) for fact in json.loads(facts)],
         )
-    for table in ("notes", "texts", "properties", "tasks"):
+    for table in ("notes", "texts", "properties", "tasks", "mentions"):
         db.execute(f"DELETE FROM {table} WHERE id IN {ANY}", (listed,))
 
 

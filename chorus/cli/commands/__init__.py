@@ -1,11 +1,12 @@
 """List every command, grouped as the help shows them."""
 
-from chorus.cli.commands import agents, check, find, importing, organize, share, start, write
+from chorus.cli.commands import agents, check, find, importing, organize, share, start, tasks, write
 
 GROUPS = {
     "Start": start.COMMANDS,
     "Find": find.COMMANDS,
     "Write": (*write.COMMANDS, importing.IMPORT),
+    "Tasks": tasks.COMMANDS,
     "Share": share.COMMANDS,
     "Tend": organize.COMMANDS,
     "Check": check.COMMANDS,

@@ -11,6 +11,7 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import fold, newline_of, split_lines, with_newline
 
 AGENT_LOG = "Agent Log"
+ROLLUP_HEADINGS = ("New notes", "Changes", "Timeline")
 
 _PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
 _BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]))\^([A-Za-z0-9-]++)\s*+\Z")

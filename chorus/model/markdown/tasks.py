@@ -8,7 +8,7 @@ from chorus.model.markdown.blocks import BULLET
 CHECKBOX = r"\[[^\]\n]\]"
 
 _TASK_LINE = re.compile(rf"^([ \t>]*+{BULLET}[ \t]++)({CHECKBOX})(?:[ \t]|(?=\r?$))", re.MULTILINE)
-_CLOSED = "xX-"  # done, or given up
+CLOSED = "xX-"  # done, or given up
 
 
 def checkbox_of(line: str) -> str | None:
@@ -24,7 +24,7 @@ def is_task(line: str) -> bool:
 def is_closed(line: str) -> bool:
     """Whether the line is a task that is done or was given up."""
     task = _TASK_LINE.match(line)
-    return task is not None and task[2][1] in _CLOSED
+    return task is not None and task[2][1] in CLOSED
 
 
 def without_checkbox(text: str) -> str:

@@ -103,7 +103,7 @@ def _held_by(vault: Vault, member: str) -> Iterator[Held]:
     items = items_of(vault, member)
     yield from (Held(INBOX, item.path, item.text) for item in items)
     inboxes = {vault.routes["inbox"].fill(member=member), vault.routes["group-inbox"].path}
-    for path, key, text in vault.index.mentions(member):
+    for path, key, text in vault.index.uses_of(member):
         if is_private(path):
             continue
         if not key and path not in inboxes and _is_for(text, member):

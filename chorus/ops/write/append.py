@@ -119,7 +119,7 @@ def _plan_replacing(
     else:
         text = f"\n{text}" if is_task(text) else text
         text = with_since(text, effective) if effective else text
-        entry = format_entry(_stamp(vault, path, old.statement.heading), vault.member, text)
+        entry = format_entry(stamp_for(vault, path, old.statement.heading), vault.member, text)
         plan_ending(draft, statements.note, old, ending, entry)
         if re.search(r"[.!?。]\s+\w|\n", old.statement.words):
             vault.notify(
@@ -138,7 +138,7 @@ def plan_append(
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
     # Obsidian shows a checkbox only at the start of a line.
     text = f"\n{text}" if is_task(text) else text
-    entry = format_entry(_stamp(vault, path, heading), vault.member, text)
+    entry = format_entry(stamp_for(vault, path, heading), vault.member, text)
     [new] = find_entries(split_lines(entry))[:1]
     mine = [old for old in find_entries(lines) if old.member == new.member]
     # On a later day, or after something else, the same words are a new statement.
@@ -151,7 +151,7 @@ def plan_append(
     return True
 
 
-def _stamp(vault: Vault, path: str, heading: str | None) -> str:
+def stamp_for(vault: Vault, path: str, heading: str | None) -> str:
     """The day or time that starts the entry. Lines in a log sort by time, so they carry it."""
     route = vault.routes.match(path)
     in_agent_log = heading is None or is_agent_log(heading)

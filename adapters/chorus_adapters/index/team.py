@@ -1,0 +1,61 @@
+"""Answering which tasks there are, and which statements mention a member."""
+
+import json
+import sqlite3
+from datetime import date
+from typing import Any
+
+from chorus.model.markdown.tasks import CLOSED
+from chorus.model.tasks.assignees import Naming
+from chorus.ports.index import Mention, TaskSummary
+from chorus_adapters.index.lookup import day_of
+
+# The author and the day of a `line`, in the order of `statements.authorship.credit`.
+_ORIGIN = (
+    "FROM origins LEFT JOIN authors ON authors.id = identity"
+    " WHERE origins.path = cards.path AND origins.key = line.statement ORDER BY origins.day DESC"
+)
+_CREDIT = f"""
+coalesce(line.author, (SELECT coalesce(authors.member, authors.name, '') {_ORIGIN}), creator),
+coalesce(line.day, iif(line.author IS NULL, (SELECT origins.day {_ORIGIN}), NULL), own_day)
+"""
+
+
+def tasks(db: sqlite3.Connection, closed: bool | None, naming: str | None) -> list[TaskSummary]:
+    rows = db.execute(
+        "SELECT path, line, text, checkbox, key, namings, due, closed_on, in_conflict, reply,"
+        f" {_CREDIT} FROM tasks line CROSS JOIN cards USING (id)"
+        " WHERE coalesce(? = (instr(?, checkbox) > 0), 1) AND instr(namings, ?)",
+        (closed, CLOSED, json.dumps(naming) if naming else "["),
+    )
+    return list(map(_task, rows))
+
+
+def _task(row: tuple[Any, ...]) -> TaskSummary:
+    path, line, text, checkbox, key, namings, due, closed_on, in_conflict, reply, author, day = row
+    return TaskSummary(
+        path=path,
+        line=line,
+        text=text,
+        checkbox=checkbox,
+        key=key,
+        namings=[Naming(*each) for each in json.loads(namings)] if namings != "[]" else (),
+        due=due and date.fromisoformat(due),
+        closed_on=closed_on and date.fromisoformat(closed_on),
+        in_conflict=bool(in_conflict),
+        reply=None if reply == "null" else tuple(json.loads(reply)),
+        author=author or None,
+        day=day_of(day),
+    )
+
+
+def mentions(db: sqlite3.Connection, member: str) -> list[Mention]:
+    rows = db.execute(
+        f"SELECT path, line, key, text, {_CREDIT}"
+        " FROM mentions line CROSS JOIN cards USING (id) WHERE name = ?",
+        (member,),
+    )
+    return [
+        Mention(path, line, key, text, author or None, day_of(day))
+        for path, line, key, text, author, day in rows
+    ]

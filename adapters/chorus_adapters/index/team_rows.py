@@ -1,0 +1,86 @@
+"""The rows that the index keeps of a note's tasks, and of its statements that mention someone."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from chorus.model.markdown.tasks import CHECKBOX
+from chorus.model.note import Note
+from chorus.model.statements.find import Form, Statement, key_of
+from chorus.model.tasks.find import FoundTask, is_task
+from chorus.model.tasks.namings import mentioned
+from chorus.model.text import one_line
+
+_MAY_HOLD_A_TASK = re.compile(rf"{CHECKBOX}[ \t]")
+_LINK = r"\[\[[^\]]*\]\]|\]\([^)]*\)"
+_MENTION_CHARS = 1000
+
+
+class TaskRow(NamedTuple):
+    """The columns of the `tasks` table, after the note's id."""
+
+    line: int  # of the file, from 1
+    statement: int  # the statement's key, by which history knows its author
+    author: str | None  # by its stamp, as is the day
+    day: int | None
+    text: str
+    checkbox: str
+    key: str
+    namings: str  # as JSON, as is the reply
+    due: str | None
+    closed_on: str | None
+    in_conflict: bool
+    reply: str
+
+
+class MentionRow(NamedTuple):
+    """The columns of the `mentions` table, after the note's id. The first five are as above."""
+
+    line: int
+    statement: int
+    author: str | None
+    day: int | None
+    text: str
+    name: str
+    key: str  # stays the same when a rename mends the statement's links
+
+
+def may_have_rows(note: Note) -> bool:
+    return "@" in note.text or _MAY_HOLD_A_TASK.search(note.body) is not None
+
+
+def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:
+    for task in tasks:
+        reply = task.reply
+        yield TaskRow(
+            *_place_and_stamp(task.statement),
+            text=task.text,
+            checkbox=task.checkbox,
+            key=task.key,
+            namings=json.dumps(task.namings),
+            due=task.due.isoformat() if task.due else None,
+            closed_on=task.closed_on.isoformat() if task.closed_on else None,
+            in_conflict=task.in_conflict,
+            reply=json.dumps(reply and [reply.words, reply.stamp and reply.stamp.author]),
+        )
+
+
+def mention_rows(
+    statements: Sequence[Statement], tasks: Sequence[FoundTask]
+) -> Iterator[MentionRow]:
+    """A row for each name in each standing statement. A task counts only while it is open."""
+    open_tasks = {task.statement.line for task in tasks if task.is_open}
+    for each in statements:
+        if each.ending or each.form is Form.VERBATIM or "@" not in each.words:
+            continue
+        if each.line in open_tasks or not is_task(each):
+            key = key_of(f"{each.stamp} {re.sub(_LINK, '', each.words)}")
+            text = one_line(each.text)[:_MENTION_CHARS]
+            for name in mentioned(each.words):
+                yield MentionRow(*_place_and_stamp(each), text, name, f"{key:x}")
+
+
+def _place_and_stamp(statement: Statement) -> tuple[int, int, str | None, int | None]:
+    author, day = statement.stamp or (None, None)
+    return statement.line + 1, statement.key, author, day.toordinal() if day else None

@@ -1,0 +1,50 @@
+"""Which members a task is for, and its id. Both depend on who is a member, so no index has them."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from chorus.model.names import fingerprint
+
+# Where a task may name people. The first of these places that names a member decides.
+IN_FIELD, AT_START, AT_END, IN_PASSING = range(4)
+
+
+class Naming(NamedTuple):
+    """One place in a task's text that names people, such as `Bob:` or `@bob and @carol`."""
+
+    place: int
+    names: Sequence[str]  # spelled as members' names are
+    start: int
+    end: int
+    is_in_sentence: bool = False  # The words would make no sense without it.
+
+
+def deciding(namings: Sequence[Naming], members: Collection[str]) -> list[Naming]:
+    """The namings that say whom the task is for. An `assignee` field does, whoever it names."""
+    found = [
+        each
+        for each in namings
+        if each.place == IN_FIELD or any(name in members for name in each.names)
+    ]
+    first = min((each.place for each in found), default=None)
+    return [each for each in found if each.place == first]
+
+
+def assignees(namings: Sequence[Naming], members: Collection[str]) -> list[str]:
+    names = (name for each in deciding(namings, members) for name in each.names)
+    return [name for name in dict.fromkeys(names) if name in members]
+
+
+def without_assignees(text: str, namings: Sequence[Naming], members: Collection[str]) -> str:
+    """The text as it is shown beside its assignee."""
+    shown = text
+    for each in reversed(deciding(namings, members)):
+        if not each.is_in_sentence and all(name in members for name in each.names):
+            shown = f"{shown[: each.start].rstrip()} {shown[each.end :].lstrip(':, ')}"
+    return shown.strip() or text
+
+
+def task_id(path: str, key: str, namings: Sequence[Naming], members: Collection[str]) -> str:
+    """An id that ticking and assigning leave alone. `Acme:` is no assignee, so it counts."""
+    named = (name for each in namings if each.place != IN_FIELD for name in each.names)
+    return fingerprint(path, key, *(name for name in named if name not in members))

@@ -1,0 +1,53 @@
+"""Ticking a task and handing it on, which change its own line and nothing else."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+
+from chorus.model.statements.find import Statement
+from chorus.model.tasks.assignees import IN_FIELD, IN_PASSING, deciding
+from chorus.model.tasks.fields import before_fields, with_day
+from chorus.model.tasks.namings import find_namings
+
+
+def ticked(body: str, task: Statement, day: date | None, *, as_dataview: bool = False) -> str:
+    """The body with a task's box ticked, and with the day on which it was done if one is given."""
+    box = body.rindex(task.label[:3], 0, task.start)
+    text = body[task.start : task.end]
+    if day:
+        text = with_day(text, "completion", day, as_dataview=as_dataview)
+    return f"{body[:box]}[x]{body[box + 3 : task.start]}{text}{body[task.end :]}"
+
+
+def assigned(text: str, member: str, members: Collection[str], *, keep_words: bool = False) -> str:
+    """A task's text with `member` in place of its assignees, named in the way that they were.
+
+    Where they cannot simply be swapped, or with `keep_words`, a field overrules them.
+    """
+    namings = deciding(find_namings(text), members)
+    field = f"[assignee:: {member}]"
+    if not namings or namings[0].place == IN_PASSING:
+        return before_fields(text, f"@{member}")
+    first = namings[0]
+    if first.place == IN_FIELD:
+        for each in reversed(namings):
+            text = text[: each.start] + field + text[each.end :]
+        return text
+    is_plain = len(namings) == 1 and all(name in members for name in first.names)
+    if keep_words or first.is_in_sentence or not is_plain:
+        return before_fields(text, field)
+    return (
+        text[: first.start]
+        + _spelled_like(text[first.start : first.end], member)
+        + text[first.end :]
+    )
+
+
+def _spelled_like(naming: str, member: str) -> str:
+    """`**Bob:**` gives `**Carol:**`, and `@bob` gives `@carol`."""
+    label = re.fullmatch(r"([*_]*)(.+?)([*_]*[:：][*_]*)", naming)
+    if label is None:
+        return f"@{member}"
+    opening, old, closing = label.groups()
+    new = f"@{member}" if old[0] == "@" else member if old[0].islower() else member.title()
+    return opening + new + closing

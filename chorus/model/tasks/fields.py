@@ -1,0 +1,66 @@
+"""The fields that Obsidian's Tasks and Dataview plugins read from a task: dates, tags and more."""
+
+import re
+from datetime import date
+
+from chorus.model.days import find_day
+from chorus.model.markdown.code import without_code
+
+_DAY = r"\ufe0f? *+(\d{4}-\d\d-\d\d)"
+# The value of a field in brackets, which may hold links, and its closing bracket.
+VALUE = r" *+::((?:\[\[[^\[\]]*+\]\]|[^\[\]()\n])*+)[\])]"
+DUE = rf"(?i)[📅📆🗓]{_DAY}|[\[(] *+due{VALUE}"
+CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
+REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"
+
+# Each kind of field has a group that holds its name.
+_LAST_FIELD = re.compile(
+    r"[ \t]+(?:([📅📆🗓⏳⌛🛫✅➕❌])\ufe0f? *\d{4}-\d\d-\d\d|([🔁🏁🆔⛔])\ufe0f?[\w ,!-]*\w"
+    r"|[\[(]([\w -]{1,100})::(?:\[\[[^\]\n]*\]\]|[^\])\n]){0,200}+[\])]|(@)[\w.-]*\w"
+    r"|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])\ufe0f?|(\^)[A-Za-z0-9-]+)\Z"
+)
+_LONGEST_FIELD = 200
+_EMOJI = {"due": "📅", "completion": "✅"}
+_DATAVIEW_FIELD = r"(?i)[\[(] *(?:due|scheduled|start|created|priority|repeat) *::"
+_LINE_END = r"(?: \^[\w-]+)?\\?[ \t\r]*+(?:\n|\Z)"
+
+
+def last_field(text: str) -> re.Match[str] | None:
+    """The date, mention, tag or block id that ends the text. The group that matched names it."""
+    return _LAST_FIELD.search(text, max(0, len(text) - _LONGEST_FIELD))
+
+
+def start_of_fields(text: str) -> int:
+    """Where the fields begin that end the first line of a task's text."""
+    description = text.partition("\n")[0].rstrip()
+    while field := last_field(description):
+        description = description[: field.start()].rstrip()
+    return len(description)
+
+
+def before_fields(text: str, words: str) -> str:
+    """Add words to a task's description.
+
+    Tasks reads fields from the end of the line, and stops at the first thing that it does not know.
+    """
+    at = start_of_fields(text)
+    if part_of_the_sentence := re.compile(r"(?:[ \t]++[@#]\S++)++").match(text, at):
+        at = part_of_the_sentence.end()
+    return f"{text[:at]} {words}{text[at:]}"
+
+
+def take_day(text: str, field: str) -> tuple[str, date | None]:
+    """Split a task's text into the rest and its `DUE` or `CLOSED_ON` day, if one can be read."""
+    if text.isascii() and "::" not in text:
+        return text, None
+    for found in re.finditer(field, without_code(text)):
+        if day := find_day(found[1] or found[2]):
+            return text[: found.start()].rstrip(" ") + text[found.end() :], day
+    return text, None
+
+
+def with_day(text: str, field: str, day: date, *, as_dataview: bool = False) -> str:
+    """A task's text with a `due` or `completion` date, in the style of its other fields."""
+    as_dataview = as_dataview or re.search(_DATAVIEW_FIELD, text) is not None
+    written = f"[{field}:: {day}]" if as_dataview else f"{_EMOJI[field]} {day}"
+    return re.sub(_LINE_END, lambda end: f" {written}{end[0]}", text, count=1)

@@ -1,0 +1,102 @@
+"""Reading a note's tasks from its statements."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from chorus.model.markdown.conflicts import OPENING, callout_spans
+from chorus.model.markdown.tasks import CLOSED
+from chorus.model.note import Note
+from chorus.model.statements.endings import STRIKE, read_ending
+from chorus.model.statements.find import Form, Statement, key_of
+from chorus.model.tasks.assignees import Naming
+from chorus.model.tasks.fields import CLOSED_ON, DUE, REPEATS, start_of_fields, take_day
+from chorus.model.tasks.namings import find_namings
+from chorus.model.tasks.replies import quoted_words, read_reply
+
+
+class FoundTask(NamedTuple):
+    statement: Statement
+    key: str  # tells it from the note's other tasks, and stays when it is ticked or assigned
+    text: str  # on one line, without the two days below
+    namings: list[Naming]  # in `text`
+    due: date | None
+    closed_on: date | None
+    in_conflict: bool = False  # It is one version of what two members changed differently.
+    reply: Statement | None = None
+
+    @property
+    def checkbox(self) -> str:
+        return self.statement.label[1]
+
+    @property
+    def is_open(self) -> bool:
+        return self.checkbox not in CLOSED
+
+    @property
+    def repeats(self) -> bool:
+        return re.search(REPEATS, self.text) is not None
+
+
+def is_task(statement: Statement) -> bool:
+    return statement.form is Form.TEXT and bool(statement.label)
+
+
+def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
+    """The tasks among a note's statements. One that is struck through is none."""
+    if note.retracted:
+        return []
+    tasks = [task for task in _numbered(note, statements) if not _is_struck(task)]
+    for each in statements:
+        if not each.ending and (reply := read_reply(each.words)):
+            # It answers the nearest task above it that has those words.
+            for at in reversed(range(len(tasks))):
+                task = tasks[at]
+                if task.statement.line < each.line and quoted_words(task.text) == reply.about:
+                    tasks[at] = task._replace(reply=each._replace(words=reply.words))
+                    break
+    return tasks
+
+
+def _numbered(note: Note, statements: Sequence[Statement]) -> Iterator[FoundTask]:
+    """Tell tasks with the same words apart by their order. A conflict's versions are one task."""
+    conflicts = callout_spans(note.lines) if OPENING in note.body else []
+    first_line = note.first_line
+    numbers: Counter[str] = Counter()
+    numbered: set[tuple[int | None, str]] = set()
+    for task in map(read_task, filter(is_task, statements)):
+        line = task.statement.line + 1 - first_line
+        conflict = next((start for start, end in conflicts if start <= line < end), None)
+        if conflict is None or (conflict, task.key) not in numbered:
+            numbers[task.key] += 1
+        numbered.add((conflict, task.key))
+        yield task._replace(key=f"{task.key} {numbers[task.key]}", in_conflict=conflict is not None)
+
+
+def read_task(statement: Statement) -> FoundTask:
+    text, due = take_day(statement.words, DUE)
+    text, closed_on = take_day(text, CLOSED_ON)
+    first_line, _, rest = (" ".join(part.split()) for part in text.partition("\n"))
+    text = f"{first_line}\n{rest}".strip()
+    namings = find_namings(text)
+    stamp = " ".join(map(str, statement.stamp or ()))
+    key = f"{stamp} {key_of(_without(text, namings)):x}"
+    task = FoundTask(statement, key, text.replace("\n", " "), namings, due, closed_on)
+    # The Tasks plugin puts the next turn of a repeating task above the last one.
+    return task._replace(key=f"{key} {due}") if task.repeats else task
+
+
+def _without(text: str, namings: Sequence[Naming]) -> str:
+    for each in reversed(namings):
+        text = f"{text[: each.start]} {text[each.end :]}"
+    return text
+
+
+def _is_struck(task: FoundTask) -> bool:
+    """People strike a task's words through, and leave its assignee and tags standing."""
+    if task.statement.ending or STRIKE not in task.text:
+        return task.statement.ending is not None
+    words = _without(task.text, task.namings).strip()
+    return read_ending(words[: start_of_fields(words)])[1] is not None

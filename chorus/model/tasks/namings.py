@@ -1,0 +1,61 @@
+"""Finding the people that a text names: `@bob` anywhere, and in a task also `Bob:` and a field."""
+
+import re
+from collections.abc import Iterator
+
+from chorus.model.markdown.code import without_code
+from chorus.model.names import unaccented
+from chorus.model.paths import stem
+from chorus.model.tasks.assignees import AT_END, AT_START, IN_FIELD, IN_PASSING, Naming
+from chorus.model.tasks.fields import VALUE, start_of_fields
+
+_LETTERS = "[A-Za-z0-9À-ÖØ-öø-ɏ]++"
+# An address such as `me@bob.org`, and a package such as `@types/node`, mention nobody.
+_MENTION = rf"(?<![A-Za-z0-9@/.\\-])@({_LETTERS}(?:-++{_LETTERS})*+)(?![@_]|[./][A-Za-z0-9])"
+_AND = r" *+(?:, *+and\b|[,&+]|\band\b) *+"
+_MENTIONS = rf"{_MENTION}(?:(?:{_AND}| ++){_MENTION})*+"
+_LINK = r"\[\[[^\[\]]{1,200}+\]\]"
+_LABEL = rf"[*_]{{0,2}}+((?:{_LINK}|[\w@ ,&+-]){{1,60}}+)\*{{0,2}}+(?::[*_]{{0,2}}+(?!\S)|：)"
+_FIELD = rf"(?i)[\[(] *+assignee{VALUE}"
+_PREPOSITIONS = (" to ", " with ", " from ", " for ", " by ")
+
+
+def mentioned(text: str) -> list[str]:
+    """The names that follow an `@` outside code, spelled as members' names are."""
+    names = re.findall(_MENTION, without_code(text)) if "@" in text else ()
+    return list(dict.fromkeys(map(unaccented, names)))
+
+
+def find_namings(text: str) -> list[Naming]:
+    """The places where a task's text names people, in order."""
+    if not any(sign in text for sign in "@:："):
+        return []
+    return sorted(_namings(text, without_code(text)), key=lambda each: each.start)
+
+
+def names_in(text: str) -> list[str]:
+    """The names in a list such as `Bob, @carol and [[people/dave|David]]`."""
+    return [name for part in re.split(rf"{_AND}| +(?=@)", text) if (name := _as_member(part))]
+
+
+def _as_member(name: str) -> str:
+    name = name.strip(" \"'")
+    if name.startswith("[["):
+        name = stem(re.split(r"[|#\]]", name[2:])[0])
+    return "-".join(unaccented(name).strip("@_ ").split())
+
+
+def _namings(text: str, prose: str) -> Iterator[Naming]:
+    whole = [Naming(IN_FIELD, names_in(m[1]), *m.span()) for m in re.finditer(_FIELD, prose)]
+    # In `Ask @bob: is it safe?` the words before the colon are no list of names.
+    if (label := re.match(_LABEL, prose)) and ("@" not in label[1] or label[1][0] == "@"):
+        whole.append(Naming(AT_START, names_in(label[1]), *label.span()))
+    yield from whole
+    fields_start = start_of_fields(text)
+    for found in re.finditer(_MENTIONS, prose):
+        start, end = found.span()
+        if any(each.start <= start < each.end for each in whole):
+            continue
+        place = AT_START if start == 0 else AT_END if end > fields_start else IN_PASSING
+        is_in_sentence = place == IN_PASSING or prose.endswith(_PREPOSITIONS, 0, start)
+        yield Naming(place, mentioned(found[0]), start, end, is_in_sentence)

@@ -1,0 +1,165 @@
+"""Tick a task, with a reply to whoever asked, or hand it to another member."""
+
+from dataclasses import dataclass
+
+from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
+from chorus.model.markdown.entries import format_entry
+from chorus.model.note import Note
+from chorus.model.statements.changes import insert_below
+from chorus.model.tasks.assignees import assignees, task_id
+from chorus.model.tasks.changes import assigned, ticked
+from chorus.model.tasks.find import FoundTask
+from chorus.model.tasks.replies import Reply, format_reply, quoted_words
+from chorus.ops.operation import Effect, VaultOperation
+from chorus.ops.tasks.add import TaskWritten, tasks_in, written
+from chorus.ops.write.append import stamp_for
+from chorus.vault import Vault, inputs, obsidian, seeds
+from chorus.vault.draft import Draft
+from chorus.vault.gate import quoted
+from chorus.vault.naming import named_member
+from chorus.vault.writing import write
+
+_SHORTEST_ID = 4
+_VERSIONS_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class TaskDoneOperation(VaultOperation[TaskWritten]):
+    """Tick a task. The reply is written below it, and reaches whoever asked in their next load."""
+
+    effect = Effect.ADDS  # The task's words stay.
+
+    id: str
+    reply: str | None = None
+
+    def run(self, vault: Vault) -> TaskWritten:
+        target = _Target(vault, self.id)
+        path = target.path
+        reply = inputs.body(vault, self.reply or "", path=path)
+        asker = _asker(vault, path, target.in_note(vault.note(path))) if reply else None
+        as_dataview = obsidian.task_settings(vault.store).as_dataview
+
+        def plan(draft: Draft) -> tuple[FoundTask, bool]:
+            note = draft.note(path)
+            task, body = target.in_note(note), note.body
+            if reply:  # It goes below the task, so it is written first.
+                body = _with_reply(vault, note, task, reply, asker)
+            if task.checkbox.lower() != "x":
+                day = None if task.closed_on else vault.today
+                body = ticked(body, task.statement, day, as_dataview=as_dataview)
+            return task, _put_body(vault, draft, note, body)
+
+        task, changed = write(vault, "task", f"done {target.id} in {path}", plan)
+        if task.repeats and task.is_open:
+            vault.notify(
+                "This task repeats, and only Obsidian's Tasks plugin makes its next turn. "
+                "Add that with `chorus task add`."
+            )
+        return written(path, task, target.members, changed=changed)
+
+
+@dataclass(frozen=True)
+class TaskAssignOperation(VaultOperation[TaskWritten]):
+    """Hand an open task to another member. It keeps its id."""
+
+    effect = Effect.ADDS
+
+    id: str
+    assignee: str
+
+    def run(self, vault: Vault) -> TaskWritten:
+        member = named_member(vault, self.assignee)
+        target = _Target(vault, self.id)
+        path = target.path
+
+        def plan(draft: Draft) -> TaskWritten:
+            note = draft.note(path)
+            task, body = target.in_note(note), note.body
+            if not task.is_open:
+                raise UsageError(
+                    f"The task {target.id} is closed, so it stays as it is. "
+                    "Give new work with `chorus task add`."
+                )
+            if assignees(task.namings, target.members) != [member]:
+                start, end = task.statement.start, task.statement.end
+                body = body[:start] + assigned(body[start:end], member, target.members) + body[end:]
+            changed = _put_body(vault, draft, note, body)
+            return written(path, target.in_note(draft.note(path)), target.members, changed=changed)
+
+        return write(vault, "task", f"{target.id} to {member} in {path}", plan)
+
+
+class _Target:
+    """The one task that an id, or the start of one, names."""
+
+    def __init__(self, vault: Vault, given: str) -> None:
+        self.members = {*vault.roster.members, vault.member}
+        start = given.strip().lower()
+        ids = (
+            (task_id(each.path, each.key, each.namings, self.members), each.path)
+            for each in vault.index.tasks()
+        )
+        found = sorted({each for each in ids if each[0].startswith(start)})
+        if len(start) < _SHORTEST_ID or not found:
+            raise _not_found(given)
+        if len(found) > 1:
+            candidates = [id for id, _ in found]
+            raise Ambiguous(
+                f"{given!r} could be the tasks {', '.join(candidates)}. Give the whole id.",
+                candidates=candidates,
+            )
+        [(self.id, self.path)] = found
+
+    def in_note(self, note: Note | None) -> FoundTask:
+        """Find the task in the note as it is now."""
+        for task in tasks_in(note) if note else ():
+            if task_id(self.path, task.key, task.namings, self.members) != self.id:
+                continue
+            if task.in_conflict:
+                raise InvalidNote(
+                    f"Two members changed the task {self.id} differently, so it was left as it is. "
+                    f"First run `chorus conflicts {quoted(self.path)} --keep MEMBER`."
+                )
+            return task
+        raise _not_found(self.id)
+
+
+def _not_found(given: str) -> NotFound:
+    return NotFound(
+        f"No task has the id {given[:40]!r}. An id changes when its task is reworded or moves to "
+        "another note. See `chorus task list`."
+    )
+
+
+def _put_body(vault: Vault, draft: Draft, note: Note, body: str) -> bool:
+    if changed := draft.put(note.path, note.parts.head + body):
+        seeds.touch(vault, draft, note.path)
+    return changed
+
+
+def _with_reply(vault: Vault, note: Note, task: FoundTask, words: str, asker: str | None) -> str:
+    """Return the body with the reply below the task, unless a repeated call has put it there."""
+    reply = Reply(quoted_words(task.text), words)
+    text = format_reply(reply, asker if asker != vault.member else None)
+    is_there = any((each.member, each.text) == (vault.member, text) for each in note.entries)
+    if is_there and not task.is_open:
+        return note.body
+    entry = format_entry(stamp_for(vault, note.path, task.statement.heading), vault.member, text)
+    return insert_below(note.body, task.statement, entry)
+
+
+def _asker(vault: Vault, path: str, task: FoundTask) -> str | None:
+    """Return the member who first wrote the task. Whoever handed it on did not ask."""
+    if task.statement.stamp:
+        return task.statement.stamp.author
+    asker = next((card.author for card in vault.index.cards([path])), None)
+    if (history := vault.backend.history) is None:
+        return asker
+    commits = [c for c in history.commits(path=path, limit=_VERSIONS_SEARCHED) if c.files]
+    versions = history.files_at((commit.id, commit.files[0].path) for commit in commits)
+    typed_by: str | None = vault.member  # If no commit has it, it was typed on this machine.
+    for commit, data in zip(commits, versions, strict=True):
+        if not any(each.key == task.key for each in tasks_in(Note.decode(path, data or b""))):
+            return typed_by
+        typed_by = vault.roster.member_of(commit.author)
+    return asker

@@ -1,0 +1,18 @@
+"""Find the member that an argument names."""
+
+from chorus.errors import UsageError
+from chorus.vault import Vault
+
+
+def named_member(vault: Vault, name: str) -> str:
+    """Return the member whom `bob`, `@Bob` or `me` means, and refuse anyone else."""
+    members = vault.roster.members
+    plain = "-".join(name.lower().removeprefix("@").split())
+    if plain in members or plain == vault.config.member:
+        return plain
+    if plain == "me":
+        return vault.member
+    raise UsageError(
+        f"{name[:80]!r} is not a member. The members are: {', '.join(members)}. "
+        "If they have only just joined, run `chorus sync`."
+    )
