@@ -170,6 +170,7 @@ class Chorus:
     recall = _Method(lambda: ops.find.recall.RecallOperation)
     read = _Method(lambda: ops.find.read.ReadOperation)
     embed = _Method(lambda: ops.find.embed.EmbedOperation)
+    list = _Method(lambda: ops.find.listing.ListOperation)
 
     capture = _Method(lambda: ops.write.capture.CaptureOperation)
     append = _Method(lambda: ops.write.append.AppendOperation)

@@ -18,6 +18,7 @@ _HABITS = {
     **dict.fromkeys(("add", "new", "remember"), "capture"),
     **dict.fromkeys(("push", "pull"), "sync"),
     **dict.fromkeys(("tasks", "todo"), "task list"),
+    "ls": "list",
     "clone": "join",
     "show": "read",
     "status": "doctor",

@@ -1,7 +1,9 @@
 """Define what operations return, and its form as JSON."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any
+
+_SCALARS = (str, int, float)
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,14 @@ class Written(Result):
 
 def plain(value: Any) -> Any:
     """Convert a value into the dicts, lists and scalars that JSON can hold."""
+    if value is None or isinstance(value, _SCALARS):
+        return value
     if is_dataclass(value):
-        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+        return {name: plain(getattr(value, name)) for name in value.__dataclass_fields__}
     if hasattr(value, "_asdict"):
         return plain(value._asdict())
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    return value if value is None or isinstance(value, str | int | float) else str(value)
+    return str(value)

@@ -6,8 +6,9 @@ Every question is answered from the files as they are at the last `refresh`.
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from chorus.model.properties.values import PropertyValue
 from chorus.model.search.evidence import Weight
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate
@@ -80,6 +81,22 @@ class NameUse(NamedTuple):
     path: str
     key: str  # the property's name, or empty for a task
     text: str
+
+
+class Listing(NamedTuple):
+    """What a list shows of a note, beside its title and kind."""
+
+    properties: Mapping[str, Any]  # with its inline fields, as JSON would hold them
+    author: str | None
+    superseded: bool
+
+
+class PropertyLink(NamedTuple):
+    """A link that is the value of a property or an inline field."""
+
+    path: str  # of the note that holds it
+    key: str
+    target: str
 
 
 class TaskSummary(NamedTuple):
@@ -159,6 +176,21 @@ class Index(Protocol):
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
+
+    def property_links(self, path: str) -> list[PropertyLink]:
+        """The links in the properties of the notes that `linking_to` gives, wherever they lead."""
+
+    def listable(self, filters: Filters) -> dict[str, tuple[str, str]]:
+        """The title and kind, by path, of each note that passes and is memory."""
+
+    def values_of(self, name: str, filters: Filters) -> dict[str, list[PropertyValue]]:
+        """The values of one property or inline field, for each listable note that has it."""
+
+    def property_names(self) -> list[str]:
+        """The names of all properties and inline fields, as `values.property_name` spells them."""
+
+    def listings(self, paths: Iterable[str]) -> dict[str, Listing]:
+        """What a list shows of each of these notes."""
 
     def tasks(self, closed: bool | None = None, naming: str | None = None) -> list[TaskSummary]:
         """The open or the closed tasks, or all. With `naming`, only those that hold that name."""

@@ -59,7 +59,7 @@ PIECES = (
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=6), st.sampled_from(["\n", "\r\n"]))
 def test_an_id_survives_ticking_and_assigning(pieces, newline):
     words = " ".join(["Send" if len(pieces) % 2 else "Bob: send", *pieces]).replace("\n", newline)

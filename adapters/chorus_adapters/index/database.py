@@ -41,11 +41,12 @@ CREATE VIRTUAL TABLE spelling_parts USING fts5 (
 -- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member, email
 -- or old_email, which is of a member who has left.
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
--- One row for each single value. `properties.values.PropertyValue` explains the last three.
+-- One row for each single value. `property_rows` says what the columns of these two hold.
 CREATE TABLE properties (
-    id INTEGER, position INTEGER, key TEXT, text TEXT, type TEXT, meaning,
-    PRIMARY KEY (id, position)
+    id INTEGER, position INTEGER, key TEXT, name TEXT, is_inline INTEGER, text TEXT, type TEXT,
+    meaning, PRIMARY KEY (id, position)
 ) WITHOUT ROWID;
+CREATE TABLE listings (id INTEGER PRIMARY KEY, properties TEXT);
 -- `team_rows` says what the columns of these two hold.
 CREATE TABLE tasks (
     id INTEGER, line INTEGER, statement INTEGER, author TEXT, day INTEGER, text TEXT, checkbox TEXT,

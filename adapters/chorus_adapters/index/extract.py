@@ -13,13 +13,14 @@ from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.sections import ROLLUP_HEADINGS
 from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
-from chorus.model.properties.values import read_value
 from chorus.model.statements.endings import STRIKE
 from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements, statements_of
+from chorus.model.statements.inline_fields import inline_fields
 from chorus.model.tasks.find import find_tasks
 from chorus.model.text import fold
 from chorus.ports.index import Place
 from chorus_adapters.index.lookup import Standing, link_name, name_value
+from chorus_adapters.index.property_rows import PropertyRow, property_rows
 from chorus_adapters.index.team_rows import (
     MentionRow,
     TaskRow,
@@ -75,7 +76,8 @@ class Record(NamedTuple):
     folded_body: str
     link_targets: list[str]
     facts: list[tuple[str, str | int]]
-    properties: list[tuple[str, str, str, str | float]]  # key, text, type and meaning
+    properties: list[PropertyRow]
+    listing: str
     tasks: list[TaskRow]
     mentions: list[MentionRow]
 
@@ -127,10 +129,11 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     facts += set(_facts(note, names, member))
     texts = (note.parts.head, folded_names, labels, body, folded_body)
     targets = list(dict.fromkeys(link.target for link in note.links if link.target))[:_MOST_LINKS]
-    statements = _own_statements(note, place) if may_have_rows(note) else []
+    statements = _own_statements(note, place) if "::" in body or may_have_rows(note) else []
     tasks = find_tasks(note, statements) if statements else []
     team_rows = list(task_rows(tasks)), list(mention_rows(statements, tasks))
-    return Record(row, *texts, targets, facts, list(_properties(note)), *team_rows)
+    properties = property_rows(note, inline_fields(statements))
+    return Record(row, *texts, targets, facts, *properties, *team_rows)
 
 
 def folded(body: str) -> str:
@@ -212,12 +215,6 @@ def _labels(note: Note, place: Place) -> Iterator[str]:
             yield from texts
             if key.lower() not in BOOKKEEPING | {"author"}:
                 yield key
-
-
-def _properties(note: Note) -> Iterator[tuple[str, str, str, str | float]]:
-    for key, texts in note.property_texts.items():
-        for value in map(read_value, texts):
-            yield key, value.text, value.type.value, value.meaning
 
 
 def _own_statements(note: Note, place: Place) -> list[Statement]:

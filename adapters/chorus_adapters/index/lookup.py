@@ -147,7 +147,8 @@ def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None
 
 def _properties(db: sqlite3.Connection, number: int) -> dict[str, list[str]]:
     properties: dict[str, list[str]] = {}
-    for key, text in db.execute("SELECT key, text FROM properties WHERE id = ?", (number,)):
+    rows = db.execute("SELECT key, text FROM properties WHERE id = ? AND NOT is_inline", (number,))
+    for key, text in rows:
         properties.setdefault(key, []).append(text)
     return properties
 

@@ -8,22 +8,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
+from chorus.model.properties.values import PropertyValue
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
 from chorus.ports.embeddings import Coverage
 from chorus.ports.index import (
     Index,
+    Listing,
     Matches,
     Mention,
     NameUse,
     NoteSummary,
     NoteText,
     Places,
+    PropertyLink,
     TaskSummary,
 )
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
-from chorus_adapters.index import database, lookup
+from chorus_adapters.index import database, listing, lookup
 
 if TYPE_CHECKING:
     from chorus_adapters.index.meaning import Meaning
@@ -128,6 +131,21 @@ class SqliteIndex:
 
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
+
+    def property_links(self, path: str) -> list[PropertyLink]:
+        return self._ask(listing.property_links, path)
+
+    def listable(self, filters: Filters) -> dict[str, tuple[str, str]]:
+        return self._ask(listing.listable, filters)
+
+    def values_of(self, name: str, filters: Filters) -> dict[str, list[PropertyValue]]:
+        return self._ask(listing.values_of, name, filters)
+
+    def property_names(self) -> list[str]:
+        return self._ask(listing.property_names)
+
+    def listings(self, paths: Iterable[str]) -> dict[str, Listing]:
+        return self._ask(listing.listings, list(paths))
 
     def tasks(self, closed: bool | None = None, naming: str | None = None) -> list[TaskSummary]:
         from chorus_adapters.index import team

@@ -39,12 +39,16 @@ def add_records(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -
         [(sort, value, number) for number, record in records for sort, value in record.facts],
     )
     db.executemany(
-        "INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (number, position, *value)
             for number, record in records
             for position, value in enumerate(record.properties)
         ],
+    )
+    db.executemany(
+        "INSERT INTO listings VALUES (?, ?)",
+        [(number, record.listing) for number, record in records],
     )
     db.executemany(
         f"INSERT OR IGNORE INTO tasks VALUES ({_placeholders(TaskRow._fields)})",
@@ -97,7 +101,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
             "DELETE FROM facts WHERE sort = ? AND value = ? AND id = ?",
             [(*fact, number) for fact in json.loads(facts)],
         )
-    for table in ("notes", "texts", "properties", "tasks", "mentions"):
+    for table in ("notes", "texts", "properties", "listings", "tasks", "mentions"):
         db.execute(f"DELETE FROM {table} WHERE id IN {ANY}", (listed,))
 
 

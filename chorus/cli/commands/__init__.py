@@ -1,10 +1,21 @@
 """List every command, grouped as the help shows them."""
 
-from chorus.cli.commands import agents, check, find, importing, organize, share, start, tasks, write
+from chorus.cli.commands import (
+    agents,
+    check,
+    find,
+    importing,
+    listing,
+    organize,
+    share,
+    start,
+    tasks,
+    write,
+)
 
 GROUPS = {
     "Start": start.COMMANDS,
-    "Find": find.COMMANDS,
+    "Find": (*find.COMMANDS, *listing.COMMANDS),
     "Write": (*write.COMMANDS, importing.IMPORT),
     "Tasks": tasks.COMMANDS,
     "Share": share.COMMANDS,

@@ -96,7 +96,12 @@ def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
     yield from ("", [faint("Path: "), place(note.path)])
     if note.private:
         yield [warning(_PRIVATE)]
-    for label, paths in (("Links", note.links), ("Backlinks", note.backlinks)):
+    through: dict[str, list[str]] = {}
+    for relation in note.relations:
+        through.setdefault(f"Backlinks as {relation.property}", []).append(relation.path)
+    related = {relation.path for relation in note.relations}
+    others = [path for path in note.backlinks if path not in related]
+    for label, paths in (("Links", note.links), *through.items(), ("Backlinks", others)):
         if paths:
             more = f", and {len(paths) - 20} more" if len(paths) > 20 else ""
             yield [faint(f"{label}: "), ", ".join(paths[:20]), more]

@@ -69,6 +69,20 @@ def read_value(text: str) -> PropertyValue:
     return PropertyValue(text, ValueType.TEXT, fold(text))
 
 
+def property_name(key: str) -> str:
+    """The form in which keys are compared. As in Dataview, `Due Date` is `due-date`."""
+    return "-".join(fold(key).split())
+
+
+def as_json(value: PropertyValue) -> Scalar:
+    """A number or a checkbox as such, unless its spelling matters, as in `007` or `3.10`."""
+    if value.type is ValueType.CHECKBOX:
+        return value.meaning == "true"
+    if value.type is ValueType.NUMBER and _TYPED.fullmatch(value.text):
+        return float(value.text) if "." in value.text else int(value.text)
+    return value.text
+
+
 def _is_only_a_date(text: str) -> bool:
     """A date has at most one word, its month. "Review 5 March 2026" is a title."""
     words = re.findall(r"[^\W\d_]{3,}", text)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 
 from chorus.model.statements.find import Statement
-from chorus.model.tasks.assignees import IN_FIELD, IN_PASSING, deciding
+from chorus.model.tasks.assignees import IN_FIELD, IN_PASSING, Naming, assignees, deciding
 from chorus.model.tasks.fields import before_fields, with_day
 from chorus.model.tasks.namings import find_namings
 
@@ -26,21 +26,22 @@ def assigned(text: str, member: str, members: Collection[str], *, keep_words: bo
     """
     namings = deciding(find_namings(text), members)
     field = f"[assignee:: {member}]"
-    if not namings or namings[0].place == IN_PASSING:
-        return before_fields(text, f"@{member}")
-    first = namings[0]
-    if first.place == IN_FIELD:
+    if namings and namings[0].place == IN_FIELD:
         for each in reversed(namings):
             text = text[: each.start] + field + text[each.end :]
         return text
-    is_plain = len(namings) == 1 and all(name in members for name in first.names)
-    if keep_words or first.is_in_sentence or not is_plain:
-        return before_fields(text, field)
-    return (
-        text[: first.start]
-        + _spelled_like(text[first.start : first.end], member)
-        + text[first.end :]
-    )
+    named = text
+    if not namings or namings[0].place == IN_PASSING:
+        named = before_fields(text, f"@{member}")
+    elif not keep_words and _can_be_swapped(first := namings[0], members):
+        new = _spelled_like(text[first.start : first.end], member)
+        named = text[: first.start] + new + text[first.end :]
+    is_clear = assignees(find_namings(named), members) == [member]
+    return named if is_clear else before_fields(text, field)
+
+
+def _can_be_swapped(naming: Naming, members: Collection[str]) -> bool:
+    return not naming.is_in_sentence and all(name in members for name in naming.names)
 
 
 def _spelled_like(naming: str, member: str) -> str:

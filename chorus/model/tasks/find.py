@@ -82,7 +82,9 @@ def read_task(statement: Statement) -> FoundTask:
     text = f"{first_line}\n{rest}".strip()
     namings = find_namings(text)
     stamp = " ".join(map(str, statement.stamp or ()))
-    key = f"{stamp} {key_of(_without(text, namings)):x}"
+    # A comma or an "and" may come to stand between two names, and then belongs to them.
+    subject = re.sub(r"[,&+]|\band\b", " ", _without(text, namings))
+    key = f"{stamp} {key_of(subject):x}"
     task = FoundTask(statement, key, text.replace("\n", " "), namings, due, closed_on)
     # The Tasks plugin puts the next turn of a repeating task above the last one.
     return task._replace(key=f"{key} {due}") if task.repeats else task

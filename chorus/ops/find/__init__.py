@@ -6,6 +6,7 @@ from chorus.lazy import submodules
 
 if TYPE_CHECKING:
     from chorus.ops.find import embed as embed
+    from chorus.ops.find import listing as listing
     from chorus.ops.find import load as load
     from chorus.ops.find import read as read
     from chorus.ops.find import recall as recall

@@ -1,20 +1,29 @@
 """Reads a note, or one section or block of it, with its links and backlinks."""
 
 import datetime
+import shlex
 from dataclasses import KW_ONLY, dataclass
 
-from chorus.errors import LimitExceeded, NotFound
+from chorus.errors import LimitExceeded, NotFound, UsageError
 from chorus.model.days import given_day
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.markdown.sections import block_ids, headings, section_text
 from chorus.model.note import Note
-from chorus.model.paths import is_private
+from chorus.model.paths import check_visible, is_private
 from chorus.model.text import BOM
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.lookup import find_place
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A backlink that comes through a property or an inline field of the note at `path`."""
+
+    path: str
+    property: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Read(Result):
     links: tuple[str, ...]  # paths of the files that the text links to
     backlinks: tuple[str, ...]
     private: bool = False  # it is on this machine alone, and must not be repeated to the group
+    relations: tuple[Relation, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class ReadOperation(VaultOperation[Read]):
 
     def run(self, vault: Vault) -> Read:
         as_of = given_day(self.as_of)
+        _check_is_no_folder(vault, self.note)
         path, heading = (
             _place_on(vault, self.note, as_of) if as_of else find_place(vault, self.note)
         )
@@ -64,9 +75,41 @@ class ReadOperation(VaultOperation[Read]):
         links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
         author = next((card.author for card in vault.index.cards([path])), None)
         sources = backlinks(vault, path)
+        related = _relations(vault, path) if sources else ()
         return Read(
-            path, found.title, author, heading, text, tuple(links), sources, is_private(path)
+            path,
+            found.title,
+            author,
+            heading,
+            text,
+            tuple(links),
+            sources,
+            is_private(path),
+            related,
         )
+
+
+def _check_is_no_folder(vault: Vault, name: str) -> None:
+    if name.strip().endswith("/"):
+        folder = name.strip().removeprefix("./").strip("/")
+        if folder:
+            check_visible(folder)
+        kinds = [kind for kind in vault.routes.capturable() if vault.routes[kind].folder == folder]
+        how = (
+            kinds[0]
+            if kinds
+            else f"--where {shlex.quote(f'path~{folder[:200]}/')}"
+            if folder
+            else ""
+        )
+        raise UsageError(f"{name[:200]!r} names a folder. List its notes: `chorus list {how}`.")
+
+
+def _relations(vault: Vault, path: str) -> tuple[Relation, ...]:
+    resolver = Resolver(vault.index.files([path]))
+    links = (link for link in vault.index.property_links(path) if link.path != path)
+    found = (link for link in links if resolver.resolve(link.target, link.path) == path)
+    return tuple(dict.fromkeys(Relation(link.path, link.key) for link in found))
 
 
 def _place_on(vault: Vault, name: str, day: datetime.date) -> tuple[str, str | None]:

@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from chorus.errors import UnknownKind, UsageError
+from chorus.errors import UsageError
 from chorus.model.days import given_day
 from chorus.model.language.words import words_of
 from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.paths import is_private
 from chorus.model.search.confidence import Confidence, judge
-from chorus.model.search.question import Filters, Question, read_question
+from chorus.model.search.question import Question, read_question
 from chorus.model.statements.authorship import Credited
 from chorus.model.text import one_line
 from chorus.ops.operation import Effect, VaultOperation
@@ -19,6 +19,7 @@ from chorus.ops.result import Result
 from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
+from chorus.vault.filters import check_kind, filters_for
 from chorus_routing import Routes
 
 _FIRST_HITS = 3  # These have their links listed, and decide the confidence.
@@ -95,8 +96,9 @@ class RecallOperation(VaultOperation[Recalled]):
             raise UsageError(
                 f"A limit of {self.limit} leaves no room for a hit. Ask for 1 or more."
             )
-        author, kind = _plain(self.author), _plain(self.kind)
-        filters = Filters(author, kind, _tags(self.tag), given_day(self.since), self.all)
+        filters = filters_for(author=self.author, kind=self.kind, tag=self.tag)
+        filters = filters._replace(since=given_day(self.since), everything=self.all)
+        author, kind = filters.author, filters.kind
         as_of = given_day(self.as_of)
         if as_of:
             from chorus.vault.past import set_back  # Few recalls need history.
@@ -106,9 +108,12 @@ class RecallOperation(VaultOperation[Recalled]):
         question = read_question(one_line(self.query), lambda: as_of or vault.today)
         answers = find_answers(vault, index, question, filters, min(self.limit, 1_000_000))
         if kind and not answers.found:
-            _check_kind(vault, kind)
+            check_kind(vault, kind)
         if author and not answers.found:
             _check_author(vault, author)
+        if not self.query.strip(" *") and (kind or filters.tags):
+            words = (kind or "") + "".join(f" --tag {tag}" for tag in filters.tags)
+            vault.notify(f"To see all such notes, run `chorus list {words.strip()}`.")
         vault.notify(*answers.matches.notices)
         return Recalled(
             hits=tuple(
@@ -118,22 +123,6 @@ class RecallOperation(VaultOperation[Recalled]):
             confidence=confidence_of(answers, question),
             missing=_as_typed(answers.matches.missing, self.query),
         )
-
-
-def _plain(word: str | None) -> str | None:
-    return one_line(word or "").lower() or None
-
-
-def _tags(tag: str | Sequence[str] | None) -> tuple[str, ...]:
-    tags = [tag] if isinstance(tag, str) else tag or ()
-    return tuple(filter(None, (one_line(each).strip("#/") for each in tags)))
-
-
-def _check_kind(vault: Vault, kind: str) -> None:
-    """Refuse a kind that no route and no note has. People's own notes may have any `type`."""
-    known = vault.routes.capturable()
-    if kind not in known and not vault.index.has_kind(kind):
-        raise UnknownKind(f"No note is of the kind {kind[:80]!r}. Use one of: {', '.join(known)}.")
 
 
 def _check_author(vault: Vault, author: str) -> None:

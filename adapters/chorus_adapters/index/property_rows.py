@@ -1,0 +1,36 @@
+"""The rows that the index keeps of a note's properties and inline fields."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chorus.model.note import Note
+from chorus.model.properties.values import Scalar, as_json, property_name, read_value
+
+
+class PropertyRow(NamedTuple):
+    """The columns of the `properties` table, after the note's id and the value's position."""
+
+    key: str  # as the note spells it
+    name: str  # as it is compared
+    is_inline: bool
+    text: str  # `properties.values.PropertyValue` explains this and the last two.
+    type: str
+    meaning: str | float
+
+
+def property_rows(note: Note, fields: Iterable[tuple[str, str]]) -> tuple[list[PropertyRow], str]:
+    """A row for each single value, and all of them as the JSON that a listing shows."""
+    written = [(key, text, False) for key, texts in note.property_texts.items() for text in texts]
+    rows: list[PropertyRow] = []
+    spellings: dict[str, str] = {}
+    values: dict[str, list[Scalar]] = {}
+    for key, text, is_inline in (*written, *((*field, True) for field in fields)):
+        name, value = property_name(key), read_value(text)
+        rows.append(PropertyRow(key, name, is_inline, value.text, value.type.value, value.meaning))
+        values.setdefault(spellings.setdefault(name, key), []).append(as_json(value))
+    shown = {
+        key: each if len(each) > 1 or isinstance(note.properties.get(key), list) else each[0]
+        for key, each in values.items()
+    }
+    return rows, json.dumps(shown)

@@ -1,0 +1,98 @@
+"""Conditions on a note's properties, such as `status=blocked` or `due<today`, and their order."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from chorus.errors import UsageError
+from chorus.model.properties.values import PropertyValue, ValueType, property_name, read_value
+from chorus.model.text import fold, one_line
+
+_CONDITION = r"(?s)([^=!<>~]+)(?:(==?|!=|<=|>=|<|>|~)\s*+([^=<>~].*))?"
+_SECOND_CONDITION = r"(?i)(?:\s(?:and|or)\s|&&|\|\||,)\s*[\w-]+\s*(?:[=<>~]|!=)"
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_FORMS = "key=value, key!=value, key<value (also <=, > and >=), key~text, key or !key"
+IS_SET = ""
+
+
+class Condition(NamedTuple):
+    name: str
+    operator: str  # `=`, `~`, one of `_ORDERS`, or `IS_SET`
+    value: PropertyValue
+    is_negated: bool  # It holds where no value of the note fits.
+
+    @property
+    def is_order(self) -> bool:
+        return self.operator in _ORDERS
+
+    def fits(self, value: PropertyValue) -> bool:
+        """Whether one value fits, as it is spelled. Where a link leads is the caller's to know."""
+        wanted = self.value
+        if self.operator == IS_SET:
+            return True
+        if self.operator == "~":
+            return fold(wanted.text) in fold(value.text)
+        if self.is_order:
+            compare = _ORDERS[self.operator]
+            return value.type is wanted.type and compare(value.meaning, wanted.meaning)
+        return _plain(value) == _plain(wanted)
+
+
+def _plain(value: PropertyValue) -> str | float:
+    """`bob`, `@bob` and `[[bob]]` are one value, and so are `db` and `#db`."""
+    meaning = value.meaning
+    return fold(meaning).lstrip("@#") if isinstance(meaning, str) else meaning
+
+
+def read_condition(text: str, today: Callable[[], date]) -> Condition:
+    """Read a condition as a member typed it. One that is unclear is a usage error."""
+    typed = one_line(text)
+    found = re.fullmatch(_CONDITION, typed.removeprefix("!"))
+    if found is None or (found[2] and typed.startswith("!")) or found[1].endswith(":"):
+        raise UsageError(f"{typed[:80]!r} is not a condition. Write {_FORMS}.")
+    sign, written = found[2] or IS_SET, found[3] or ""
+    if not sign and re.search(r":| (?:is|contains|in) ", found[1]):
+        raise UsageError(f"{typed[:80]!r} is not a condition. Write {_FORMS}.")
+    is_quoted = len(written) > 1 and written[0] == written[-1] in "\"'"
+    if not is_quoted and re.search(_SECOND_CONDITION, written):
+        raise UsageError(
+            f"{typed[:80]!r} looks like two conditions. Give each its own --where, and all of "
+            "them must hold. If it is one value, put it in quotes."
+        )
+    written = written[1:-1] if is_quoted else written
+    if written.lower() == "today" and not is_quoted and sign != "~":
+        written = today().isoformat()
+    value = read_value(written)
+    if sign != "~" and value.type is ValueType.TEXT and re.fullmatch(r"\d{4}-\d\d?-\d\d?", written):
+        raise UsageError(f"{written!r} is not a date. Write it as year-month-day: 2026-01-31.")
+    is_negated = sign == "!=" or typed.startswith("!")
+    return Condition(
+        property_name(found[1]), "=" if sign in ("==", "!=") else sign, value, is_negated
+    )
+
+
+class Order(NamedTuple):
+    name: str
+    is_descending: bool
+
+
+def read_order(text: str) -> Order:
+    """Read `due`, or for the reverse `due desc` or `-due`."""
+    found = re.fullmatch(r"(?i)(-)?([^=<>~,]+?)(?:[ :]+(?:asc|(desc)))?", one_line(text))
+    if found is None:
+        raise UsageError(f'{text[:80]!r} is no order. Give one property: due, or "due desc".')
+    return Order(property_name(found[2]), bool(found[1] or found[3]))
+
+
+def sort_key(values: Sequence[PropertyValue]) -> tuple[int, Any, str]:
+    """Numbers come before dates, and those before text. A list goes by its first item."""
+    value = values[0]
+    rank = {ValueType.NUMBER: 0, ValueType.DATE: 1}.get(value.type, 2)
+    return rank, _plain(value), value.text if value.type is ValueType.DATE else ""
