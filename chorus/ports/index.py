@@ -198,6 +198,9 @@ class Index(Protocol):
     def mentions(self, member: str) -> list[Mention]:
         """The statements that mention this member, in no order."""
 
+    def given_to(self, member: str) -> list[tuple[str, str]]:
+        """Each note in which a property such as `owner` names the member, and that property."""
+
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         """About `size` notes that pass the filters and are likeliest to answer, in no order."""
 

@@ -59,9 +59,9 @@ def _from_history(
     # The live file may have edits that are in no commit yet.
     for path, data in zip(untouched, history.files_at(("HEAD", p) for p in untouched), strict=True):
         if data is not None:
-            yield path, _text(data)
+            yield path, text_of(data)
     places = (place for changes in later.values() for place in _places(changes, day))
-    texts = map(_text, history.files_at(places))
+    texts = map(text_of, history.files_at(places))
     for path, (first, *rest) in later.items():
         text = next(texts)
         created = Note(path, text).created
@@ -97,5 +97,6 @@ def _places(changes: Sequence[_Change], day: date) -> Iterator[tuple[str, str]]:
             yield from (change.before, change.after)
 
 
-def _text(data: bytes | None) -> str:
+def text_of(data: bytes | None) -> str:
+    """A file from history as text, which is empty if it is missing or too large."""
     return "" if data is None or len(data) > NOTE_BYTES else data.decode(errors="replace")

@@ -20,7 +20,7 @@ from chorus.model.tasks.find import find_tasks
 from chorus.model.text import fold
 from chorus.ports.index import Place
 from chorus_adapters.index.lookup import Standing, link_name, name_value
-from chorus_adapters.index.property_rows import PropertyRow, property_rows
+from chorus_adapters.index.property_rows import PropertyRow, owners, property_rows
 from chorus_adapters.index.team_rows import (
     MentionRow,
     TaskRow,
@@ -133,6 +133,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     tasks = find_tasks(note, statements) if statements else []
     team_rows = list(task_rows(tasks)), list(mention_rows(statements, tasks))
     properties = property_rows(note, inline_fields(statements))
+    facts += {("owner", f"{name} {key}") for name, key in owners(properties[0])}
     return Record(row, *texts, targets, facts, *properties, *team_rows)
 
 

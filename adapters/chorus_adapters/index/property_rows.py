@@ -1,11 +1,13 @@
 """The rows that the index keeps of a note's properties and inline fields."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from chorus.model.note import Note
 from chorus.model.properties.values import Scalar, as_json, property_name, read_value
+from chorus.model.tasks.assignees import OWNER_PROPERTIES
+from chorus.model.tasks.namings import names_in
 
 
 class PropertyRow(NamedTuple):
@@ -34,3 +36,10 @@ def property_rows(note: Note, fields: Iterable[tuple[str, str]]) -> tuple[list[P
         for key, each in values.items()
     }
     return rows, json.dumps(shown)
+
+
+def owners(rows: Iterable[PropertyRow]) -> Iterator[tuple[str, str]]:
+    """Each name that a property such as `owner` holds, with that property's key."""
+    for row in rows:
+        if row.name in OWNER_PROPERTIES:
+            yield from ((name, row.key) for name in names_in(row.text))

@@ -157,6 +157,11 @@ class SqliteIndex:
 
         return self._ask(team.mentions, member)
 
+    def given_to(self, member: str) -> list[tuple[str, str]]:
+        from chorus_adapters.index import team
+
+        return self._ask(team.given_to, member)
+
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         from chorus_adapters.index.search import Search
 

@@ -1,4 +1,4 @@
-"""Answering which tasks there are, and which statements mention a member."""
+"""Answering which tasks there are, and which statements and notes are meant for a member."""
 
 import json
 import sqlite3
@@ -59,3 +59,12 @@ def mentions(db: sqlite3.Connection, member: str) -> list[Mention]:
         Mention(path, line, key, text, author or None, day_of(day))
         for path, line, key, text, author, day in rows
     ]
+
+
+def given_to(db: sqlite3.Connection, member: str) -> list[tuple[str, str]]:
+    rows = db.execute(
+        "SELECT path, value FROM facts CROSS JOIN cards USING (id) WHERE sort = 'owner'"
+        " AND value GLOB ? AND standing = 'current' AND NOT is_template ORDER BY last_day DESC",
+        (f"{member} *",),
+    )
+    return [(path, value.partition(" ")[2]) for path, value in rows]

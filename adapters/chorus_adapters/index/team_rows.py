@@ -8,12 +8,12 @@ from typing import NamedTuple
 from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.note import Note
 from chorus.model.statements.find import Form, Statement, key_of
+from chorus.model.statements.rewording import without_links
 from chorus.model.tasks.find import FoundTask, is_task
 from chorus.model.tasks.namings import mentioned
 from chorus.model.text import one_line
 
 _MAY_HOLD_A_TASK = re.compile(rf"{CHECKBOX}[ \t]")
-_LINK = r"\[\[[^\]]*\]\]|\]\([^)]*\)"
 _MENTION_CHARS = 1000
 
 
@@ -75,7 +75,7 @@ def mention_rows(
         if each.ending or each.form is Form.VERBATIM or "@" not in each.words:
             continue
         if each.line in open_tasks or not is_task(each):
-            key = key_of(f"{each.stamp} {re.sub(_LINK, '', each.words)}")
+            key = key_of(f"{each.stamp} {without_links(each.words)}")
             text = one_line(each.text)[:_MENTION_CHARS]
             for name in mentioned(each.words):
                 yield MentionRow(*_place_and_stamp(each), text, name, f"{key:x}")

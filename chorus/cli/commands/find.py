@@ -26,7 +26,7 @@ _AS_OF = argument("--as-of", "as things stood at the end of this day", metavar="
 
 def _load(args: Namespace) -> Loaded:
     return memory(args).load(
-        all_members=args.all_members, budget=args.budget, sync=not args.no_sync
+        all_members=args.all_members, budget=args.budget, sync=not args.no_sync, peek=args.peek
     )
 
 
@@ -126,6 +126,7 @@ COMMANDS = (
             flag("--all-members", "add each member's scope and last session"),
             argument("--budget", "default: 2000", type=int, default=2000, metavar="TOKENS"),
             flag("--no-sync", "do not take in what others shared first"),
+            flag("--peek", "count nothing as seen, as for a subagent"),
         ],
         _load,
         lambda loaded, args: _show_markdown(loaded.text),

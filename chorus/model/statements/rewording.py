@@ -38,9 +38,7 @@ def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False
     added: list[tuple[str, Statement]] = []
     removed: dict[int, tuple[str, int]] = {}
     for path, *texts in revisions:
-        old, new = (
-            {each.key: each for each in _unstamped(text)} for text in _changed_parts(*texts)
-        )
+        old, new = ({each.key: each for each in _unstamped(text)} for text in changed_parts(*texts))
         added += [(path, new[key]) for key in new.keys() - old.keys()]
         for key in old.keys() - new.keys():
             removed[key] = (path, key)
@@ -56,14 +54,19 @@ def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False
 
 
 def _key_without_links(statement: Statement) -> int:
-    return key_of(re.sub(_LINKS, "[]", statement.words))
+    return key_of(without_links(statement.words))
+
+
+def without_links(text: str) -> str:
+    """A text with the same mark for every link, so that mending one does not change it."""
+    return re.sub(_LINKS, "[]", text)
 
 
 def _unstamped(text: str) -> Iterator[Statement]:
     return (each for each in statements_of(Note("", text)) if each.stamp is None)
 
 
-def _changed_parts(before: str, after: str) -> tuple[str, str]:
+def changed_parts(before: str, after: str) -> tuple[str, str]:
     """Both texts, less the long start that their bodies share. Most changes are near the end."""
     if min(len(before), len(after)) < _READ_WHOLE:
         return before, after

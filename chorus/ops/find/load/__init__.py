@@ -7,6 +7,7 @@ from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ops.find.load.budget import Section, fit, render
 from chorus.ops.find.load.parts import parts
+from chorus.ops.find.load.seen import Seen
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals, try_sync, unshared
@@ -34,13 +35,17 @@ class Loaded(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class LoadOperation(VaultOperation[Loaded]):
-    """Return the context for the start of a session, within `budget` tokens."""
+    """Return the context for the start of a session, within `budget` tokens.
+
+    What it shows counts as seen on this machine, unless it only takes a `peek`, as for a subagent.
+    """
 
     effect = Effect.ADDS
 
     all_members: bool = False
     budget: int = 2000
     sync: bool = True
+    peek: bool = False
 
     @property
     def may_wait(self) -> bool:
@@ -67,7 +72,10 @@ class LoadOperation(VaultOperation[Loaded]):
             vault.notify(error.message)
         onboarding.warn_if_gone(vault)
         _remind_of_removals(vault)
-        sections, left_out = fit(parts(vault, self.all_members), self.budget)
+        seen = Seen(vault)
+        sections, left_out = fit(parts(vault, self.all_members, seen), self.budget)
+        if not self.peek:
+            seen.mark(section.text for section in sections)
         return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))
 
 

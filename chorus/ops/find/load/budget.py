@@ -8,12 +8,15 @@ from typing import NamedTuple
 from chorus.model.text import counted
 
 MOST_IMPORTANT_FIRST = (
-    *("marker", "preferences", "private-preferences", "scope", "conflicts", "inbox"),
+    *("marker", "preferences", "private-preferences", "for-you", "scope", "conflicts", "inbox"),
     *("group-inbox", "reconcile", "private-session"),
-    *("last-session", "group-profile", "members", "changes", "daily"),
+    *("last-session", "group-profile", "members"),
+    *("projects", "decisions", "procedures", "people", "changes", "daily"),
 )
 # In the first round no part may take more than this share, so that a long one starves no other.
 _FAIR_SHARE = 0.2
+# These are cut last, and so may take more.
+_LARGER_SHARES = {"preferences": 0.5, "for-you": 1}
 _CLOSING_NOTE_TOKENS = 16
 
 
@@ -61,8 +64,9 @@ def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[
     """Return the sections that fit, and the names of the parts that were cut or dropped."""
     ranked = sorted(parts, key=lambda part: MOST_IMPORTANT_FIRST.index(part.name))
     fitted: dict[str, Section] = {}
-    for cap in (max(60, int(budget * _FAIR_SHARE)), budget):
+    for share in (_FAIR_SHARE, 1):
         for part in ranked:
+            cap = max(60, int(budget * max(share, _LARGER_SHARES.get(part.name, 0))))
             spent = sum(_cost(each) for name, each in fitted.items() if name != part.name)
             if section := _cut(part, min(cap, budget - _CLOSING_NOTE_TOKENS - spent)):
                 fitted[part.name] = section

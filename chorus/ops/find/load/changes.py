@@ -1,4 +1,4 @@
-"""List what other members have changed since this member's last session."""
+"""List what other members have changed that no load has shown on this machine."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,18 @@ from datetime import date
 from typing import NamedTuple
 
 from chorus.errors import ChorusError
-from chorus.model.note import Note
+from chorus.model.names import fingerprint
 from chorus.model.paths import is_hidden, is_note, is_private
 from chorus.model.text import counted
+from chorus.ops.find.load.lines import news_line
+from chorus.ops.find.load.seen import Seen
 from chorus.ports.history import Commit, FileChange, History
 from chorus.vault import Vault, seeds, sessions
 
 _COMMITS_READ = 300
 _NOTES_SHOWN = 20
 _IN_BULK = "added or changed"
+_NAME = "changed-notes"  # of the records that wait for the next load
 
 
 class NoteChange(NamedTuple):
@@ -25,26 +28,40 @@ class NoteChange(NamedTuple):
     verb: str
 
 
-def changes_by_others(vault: Vault, last: Note | None) -> list[str]:
-    """Return a line for each changed note, newest first. `last` is the last session's log."""
+def changes_by_others(vault: Vault, seen: Seen) -> list[str]:
+    """Return a quoted line for each changed note, newest first."""
     history = vault.backend.history
-    since = last.updated if last else None
-    changes = _from_commits(vault, history, since) if history else _from_index(vault, since)
+    new = _from_commits(vault, history, seen) if history else _from_index(vault, seen)
+    waiting = (NoteChange(seen.current_path(path), *rest) for path, *rest in seen.waiting(_NAME))
+    changes = dict.fromkeys([*new, *waiting])
     by_path: dict[str, list[NoteChange]] = {}
     for change in changes:
         if change.member != vault.member and (
             change.verb == _IN_BULK or _is_news(vault, change.path)
         ):
             by_path.setdefault(change.path, []).append(change)
-    news = [found for found in by_path.values() if not _was_added_and_deleted(found)]
-    lines = [_line(vault, found) for found in news[:_NOTES_SHOWN]]
+    news = [found for found in by_path.values() if not _came_and_went(vault, found)]
+    lines = [news_line(None, None, _line(vault, found)) for found in news[:_NOTES_SHOWN]]
     if len(news) > _NOTES_SHOWN:
-        lines.append(f"… and {counted(len(news) - _NOTES_SHOWN, 'more note')}")
+        lines.append(
+            f"… and {counted(len(news) - _NOTES_SHOWN, 'more note')}: `chorus history --diff`"
+        )
+    for at, found in enumerate(news[:_COMMITS_READ]):
+        for change in found:
+            seen.keep_unless_shown(lines[min(at, _NOTES_SHOWN)], _NAME, change)
     return lines
 
 
-def _was_added_and_deleted(changes: list[NoteChange]) -> bool:
-    return (changes[-1].verb, changes[0].verb) == ("added", "deleted")
+def _came_and_went(vault: Vault, changes: list[NoteChange]) -> bool:
+    if changes[-1].verb != "added":
+        return False
+    return changes[0].verb == "deleted" or (
+        len(changes) > 1 and _is_retracted(vault, changes[0].path)
+    )
+
+
+def _is_retracted(vault: Vault, path: str) -> bool:
+    return any(card.retracted for card in vault.index.cards([path]))
 
 
 def _line(vault: Vault, changes: list[NoteChange]) -> str:
@@ -54,6 +71,8 @@ def _line(vault: Vault, changes: list[NoteChange]) -> str:
     if changes[0].verb == _IN_BULK:
         return f"[{members}] {_IN_BULK} {path}"
     note = vault.note(path)
+    if note and note.retracted:
+        return f"[{members}] changed {path}, which is retracted"
     verb = "deleted" if note is None else changes[-1].verb
     title = f": {note.title}" if note and note.value("title") else ""
     return f"[{members}] {verb} {path}{title}"
@@ -70,9 +89,12 @@ def _is_news(vault: Vault, path: str) -> bool:
     return not (vault.routes.owner(path) or (route and route.scaffolding) or path in shown_anyway)
 
 
-def _from_commits(vault: Vault, history: History, since: date | None) -> Iterator[NoteChange]:
+def _from_commits(vault: Vault, history: History, seen: Seen) -> Iterator[NoteChange]:
     now_at: dict[str, str] = {}
-    for commit in _unseen_commits(vault, history, since):
+    commits = (
+        _since_last_session(vault, history, seen.since) if seen.is_first_here else seen.commits
+    )
+    for commit in commits:
         member = vault.roster.member_of(commit.author) or commit.author.name
         if commit.operation == "init":
             continue
@@ -91,8 +113,8 @@ def _without_link_updates(commit: Commit) -> Sequence[FileChange]:
     return moved if is_rename and moved else commit.files
 
 
-def _unseen_commits(vault: Vault, history: History, since: date | None) -> Sequence[Commit]:
-    """Return the others' commits since the last saved session.
+def _since_last_session(vault: Vault, history: History, since: date | None) -> Sequence[Commit]:
+    """Return the others' commits since the last saved session, for a machine's first load.
 
     This goes by commit and not by time, since work done offline last week may have arrived today.
     """
@@ -109,9 +131,9 @@ def _unseen_commits(vault: Vault, history: History, since: date | None) -> Seque
     return [c for c in commits if since is None or date.fromtimestamp(c.time) >= since]
 
 
-def _from_index(vault: Vault, since: date | None) -> Iterator[NoteChange]:
+def _from_index(vault: Vault, seen: Seen) -> Iterator[NoteChange]:
     """Infer the changes from notes' dates and entries, for a backend without history."""
-    first = since or date.min
+    first = seen.since or date.min
     recent = [
         summary for summary in vault.index.cards() if summary.updated and summary.updated >= first
     ]
@@ -119,8 +141,10 @@ def _from_index(vault: Vault, since: date | None) -> Iterator[NoteChange]:
     recent.sort(key=lambda summary: summary.updated or first, reverse=True)
     for summary in recent[:_COMMITS_READ]:
         note = vault.note(summary.path) if _is_news(vault, summary.path) else None
-        if note is None:
+        version = fingerprint(note.text) if note else ""
+        if note is None or not seen.is_new(note.path, version):
             continue
+        seen.pass_over(note.path, version)
         for entry in reversed(note.entries):
             if not entry.day or entry.day >= first.isoformat():
                 yield NoteChange(summary.path, entry.member, "changed")

@@ -11,8 +11,11 @@ from chorus.model.paths import MARKER
 from chorus.model.text import counted, one_line, printable, shorten
 from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.changes import changes_by_others
+from chorus.ops.find.load.for_you import for_you
+from chorus.ops.find.load.lines import standing_body
 from chorus.ops.find.load.preferences import without_others
 from chorus.ops.find.load.reconcile import reconcile
+from chorus.ops.find.load.seen import Seen
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
 from chorus.ops.write.scope import scope_of
@@ -24,12 +27,12 @@ from chorus_scaffold import seed
 _KEEP_PRIVATE = "do not repeat to the group"
 
 
-def parts(vault: Vault, all_members: bool) -> list[Part]:
+def parts(vault: Vault, all_members: bool, seen: Seen) -> list[Part]:
     """Return the parts that have something to say, in the order in which they are shown."""
-    return [part for part in _parts(vault, all_members) if part.lines]
+    return [part for part in _parts(vault, all_members, seen) if part.lines]
 
 
-def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
+def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
     me = vault.member
     yield _marker(vault)
     path = vault.routes["group-profile"].path
@@ -39,6 +42,11 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     lines = _preferences(vault, path)
     yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
     yield from _private_preferences(vault)
+    yield for_you(vault, seen)
+    if seen.since is None:
+        from chorus.ops.find.load.brief import brief  # Only a first load has one.
+
+        yield from brief(vault)
     scope = scope_of(vault, me)
     lines = _as_data(printable(scope.scope or "").splitlines())
     yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
@@ -55,9 +63,9 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     yield Part("inbox", f"Inbox of {me}", [counted(len(mine), "item")])
     shared = inbox.items_of(vault, None)
     yield Part("group-inbox", "Group inbox", [counted(len(shared), "item")])
-    lines = _as_data(changes_by_others(vault, last)) or ["Nothing."]
-    title = "Changed by others" + (" since that session" if last else "")
-    yield Part("changes", title, lines, more="chorus history")
+    lines = changes_by_others(vault, seen) or ["Nothing."]
+    title = "Changed by others" + (" since you last looked" if seen.since else "")
+    yield Part("changes", title, lines, more="chorus history --diff")
     yield Part("conflicts", "Open conflicts", _conflicts(vault), more="chorus conflicts")
     yield Part("reconcile", "To tend", reconcile(vault, scope, mine))
     if all_members:
@@ -101,7 +109,7 @@ def _written_lines(note: Note | None, seeded: str = "") -> list[str]:
     """Return what members wrote, without seed text, comments, blank lines or empty headings."""
     guidance = {line for line in seeded.splitlines() if line.startswith(">")}
     guidance |= {"## Agent Log", "## Preferences"}
-    body = re.sub(r"%%.*?%%", "", printable(note.body), flags=re.DOTALL) if note else ""
+    body = re.sub(r"%%.*?%%", "", printable(standing_body(note)), flags=re.DOTALL) if note else ""
     lines = [line for line in body.split("\n") if line.strip() and line not in guidance]
     empty = {line for line in seeded.splitlines() if line.startswith("#")}
     followed = zip(lines, [*lines[1:], "#"], strict=False)

@@ -1,0 +1,37 @@
+"""Saying a difference in a few words, such as `active → blocked`."""
+
+import os
+
+from chorus.model.review.differences import Difference, Verb
+from chorus.model.text import one_line, shorten
+
+_CHARS = 300  # of each text
+_CONTEXT = 80  # characters before the first that differs
+
+
+def in_words(difference: Difference) -> str:
+    """What someone did, on one line. Words that no longer hold are never given without a verb."""
+    verb, name = difference.verb, difference.property
+    old, new = _around_the_change(one_line(difference.old or ""), one_line(difference.new or ""))
+    if name:
+        if verb is Verb.CHANGED:
+            return f"{old} → {new}" if name == "status" else f"{name} {old} → {new}"
+        return f"set {name} to {new}" if new else f"removed {name}, which was {old}"
+    if verb is Verb.ADDED:
+        return f"added “{new}”"
+    if verb is Verb.TICKED:
+        return f"ticked “{shorten(one_line(difference.old or '')[4:], _CHARS)}”"
+    if new:
+        return f"{verb} “{old}” → “{new}”"
+    reason = difference.ending.reason if difference.ending else None
+    return f"{verb} “{old}”" + (f" ({shorten(one_line(reason), _CHARS)})" if reason else "")
+
+
+def _around_the_change(old: str, new: str) -> tuple[str, str]:
+    """Shorten both texts so that what differs is still in them."""
+    if max(len(old), len(new)) > _CHARS:
+        same = len(os.path.commonprefix([old, new]))  # noqa: RUF071
+        if same > _CONTEXT:
+            start = old.rfind(" ", same - 2 * _CONTEXT, same - _CONTEXT) + 1 or same - _CONTEXT
+            old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return shorten(old, _CHARS), shorten(new, _CHARS)

@@ -1,0 +1,69 @@
+"""Brief a newcomer: projects and owners, decisions in force, procedures, and who is who."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from chorus.model.paths import is_private
+from chorus.model.search.question import Filters
+from chorus.model.tasks.assignees import OWNER_PROPERTIES
+from chorus.model.text import shorten
+from chorus.ops.find.load.budget import Part
+from chorus.ops.find.load.for_you import FINISHED
+from chorus.ops.find.load.gist import gist, standing
+from chorus.ops.find.load.lines import news_line
+from chorus.ports.index import NoteText
+from chorus.vault import Vault
+
+_NOT_IN_FORCE = {*FINISHED, "proposed", "draft", "pending", "deprecated"}
+_SHOWN = (*OWNER_PROPERTIES, "role", "status", "due")
+_MOST_NOTES = 12
+
+
+def brief(vault: Vault) -> Iterator[Part]:
+    yield _part(vault, "projects", "New here: projects", "project", FINISHED)
+    yield _part(vault, "decisions", "Decisions in force", "decision", _NOT_IN_FORCE - {"done"})
+    yield _part(vault, "procedures", "Procedures", "skill", _NOT_IN_FORCE)
+    yield Part("people", "Who is who", list(_people(vault)))
+
+
+def _part(vault: Vault, name: str, title: str, kind: str, ended: set[str]) -> Part:
+    """List the shared notes of a kind, newest first, apart from those with an `ended` status."""
+    filters, index = Filters(kind=kind), vault.index
+    statuses = index.values_of("status", filters)
+    paths = [
+        path
+        for path in index.listable(filters)
+        if not is_private(path) and not any(v.meaning in ended for v in statuses.get(path, ()))
+    ]
+    cards = [card for card in index.cards(paths) if not card.superseded]
+    cards.sort(key=lambda card: card.updated or date.min, reverse=True)
+    pages = filter(None, (index.page(card.path, filters) for card in cards[:_MOST_NOTES]))
+    lines = [_line(vault, page) for page in pages]
+    if len(cards) > _MOST_NOTES:
+        lines.append(f"({len(cards) - _MOST_NOTES:,} more: `chorus list {kind}`)")
+    return Part(name, title, lines, more=f"chorus list {kind}")
+
+
+def _line(vault: Vault, page: NoteText) -> str:
+    title = shorten(page.card.title, 100)
+    return news_line(page.card.author, None, f"{title}{_facts(page)} {gist(standing(vault, page))}")
+
+
+def _facts(page: NoteText) -> str:
+    facts = [
+        f"{key} {shorten(', '.join(values), 60)}"
+        for key, values in page.properties.items()
+        if key.lower() in _SHOWN and values != ["accepted"]
+    ]
+    return f" ({', '.join(facts)})" if facts else ""
+
+
+def _people(vault: Vault) -> Iterator[str]:
+    for member in vault.roster.members:
+        pages = (vault.index.page(p, Filters()) for p in vault.roster.public_note_paths(member))
+        page = next((p for p in pages if p and p.properties.get("member") == [member]), None)
+        if member == vault.member or (page and "left" in page.properties):
+            continue
+        is_told = page and not page.card.untouched
+        about = f"{_facts(page)} {gist(standing(vault, page))}" if page and is_told else ""
+        yield news_line(None, None, member + about)

@@ -1,0 +1,223 @@
+"""Tell what others changed in this member's statements, in the group profile and in the skills.
+
+Changes that follow each other unseen count as one, so that nothing is told which no longer holds.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.note import Note
+from chorus.model.review.differences import Difference, Verb, signed_differences
+from chorus.model.review.wording import in_words
+from chorus.model.search.question import Filters
+from chorus.model.statements.authorship import credit
+from chorus.model.statements.endings import STRIKE, Ending, How, Said
+from chorus.model.statements.find import key_of, statements_of
+from chorus.model.statements.rewording import without_links
+from chorus.model.tasks.assignees import assignees
+from chorus.model.tasks.find import is_task, read_task
+from chorus.model.tasks.replies import read_reply
+from chorus.model.text import shorten
+from chorus.ops.find.load.gist import gist, standing
+from chorus.ops.find.load.lines import MOST_NEWS, news_line
+from chorus.ops.find.load.seen import LOOK_BACK, Seen
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault
+from chorus.vault.review import Revised, committer, revisions
+
+# These add to a log, or move and mend what is there without rewording it.
+_NOT_REWORDING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "merge", "migrate"}
+_STEERING = {"group-profile": "the group profile", "skill": "the skill"}
+_NEW_NOTE, _DELETED_NOTE = "new note", "deleted note"
+_STATE = ("status", "superseded_by")  # A note's author is told of these, whoever set them first.
+
+
+class ChangedWords(NamedTuple):
+    """One change that is still to be shown. It is stored as JSON between loads."""
+
+    path: str
+    by: str
+    day: str
+    verb: str
+    old: str | None = None
+    new: str | None = None
+    property: str | None = None
+    reason: str | None = None
+
+
+def changed_words(vault: Vault, seen: Seen, name: str) -> list[str]:
+    """Return a line for each change, newest first. `name` is that of its records in `seen`."""
+    waiting = [ChangedWords(*record) for record in seen.waiting(name)]
+    changes = [each._replace(path=seen.current_path(each.path)) for each in waiting]
+    found = _from_history(vault, seen) if vault.backend.history else _from_notes(vault, seen)
+    for change, is_for_me in found:
+        _join(changes, change, is_for_me)
+    told: list[tuple[ChangedWords, str]] = []
+    for change in reversed(changes):
+        # Those past the limit are only counted.
+        line = _line(vault, change) if len(told) < MOST_NEWS else ""
+        if line is not None:
+            told.append((change, line))
+    for change, line in reversed(told):
+        seen.keep_unless_shown(line or None, name, change)
+    return [line for _, line in told]
+
+
+def _join(changes: list[ChangedWords], later: ChangedWords, is_for_me: bool) -> None:
+    """Add a change, or fold it into the unseen one that it continues or takes back."""
+    for at, first in enumerate(changes):
+        if first.path != later.path:
+            continue
+        if first.verb == _NEW_NOTE:
+            return  # It is shown as it is then, if it is still there.
+        if (first.verb, later.verb) == (_DELETED_NOTE, _NEW_NOTE):
+            del changes[at]
+            return
+        is_continued = later.old is not None and first.new == later.old
+        is_taken_back = later.old is None and first.new is None and first.old == later.new
+        if first.property == later.property and (is_continued or is_taken_back):
+            del changes[at]
+            if first.old != later.new:
+                verb = Verb.ADDED if not first.old else Verb.CHANGED if later.new else later.verb
+                by = (
+                    later.by
+                    if later.by in first.by.split(" and ")
+                    else f"{first.by} and {later.by}"
+                )
+                changes.append(later._replace(old=first.old, verb=verb, by=by))
+            return
+    if is_for_me:
+        changes.append(later)
+
+
+def _steering_kind(vault: Vault, path: str) -> str | None:
+    route = vault.routes.match(path)
+    return route.kind if route and route.kind in _STEERING else None
+
+
+def _from_history(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]:
+    """Yield each change, oldest first, and whether it concerns this member."""
+
+    def files_of(commit: Commit) -> list[FileChange]:
+        if commit.operation in _NOT_REWORDING or committer(vault, commit) == vault.member:
+            return []
+        is_moving = commit.operation in ("triage", "sync")
+        may_remove = (f for f in commit.files if f.status != "added" or commit.operation == "undo")
+        steering = [file for file in commit.files if _steering_kind(vault, file.path)]
+        return list(dict.fromkeys([*steering, *(() if is_moving else may_remove)]))
+
+    for revised in revisions(vault, seen.commits[::-1], files_of):
+        path = seen.current_path(revised.file.path)
+        change = ChangedWords(path, committer(vault, revised.commit), f"{revised.commit.day}", "")
+        is_steering = _steering_kind(vault, path) is not None
+        if revised.file.status == "added":
+            yield change._replace(verb=_NEW_NOTE), is_steering
+        elif revised.file.status == "deleted":
+            is_mine = _holds_my_words(vault, Note(path, revised.before))
+            yield change._replace(verb=_DELETED_NOTE, old=revised.title), is_steering or is_mine
+        elif is_steering or _may_hold_my_words(vault, path, revised):
+            for each in _without_answered(revised.differences()):
+                yield _with(change, each), is_steering or _is_mine(vault, path, each)
+
+
+def _from_notes(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]:
+    """Without history, read the changes that name their own member and day in the notes."""
+    since = seen.since or vault.today
+    first = since - LOOK_BACK  # A queued write arrives later than its day.
+    for path in vault.index.listable(Filters(since=first)):
+        kind = _steering_kind(vault, path)
+        page = vault.index.page(path, Filters(author=None if kind else vault.member))
+        if page is None or not (kind or STRIKE in page.body):
+            continue
+        note = Note(path, mask_credentials(page.head + page.body))
+        found = [
+            (
+                _with(ChangedWords(path, by or "", f"{day}", ""), each),
+                kind or _is_mine(vault, path, each),
+            )
+            for (by, day), each in signed_differences(note)
+            if day and day >= first
+        ]
+        if kind == "skill" and page.day and page.day >= since:
+            found.insert(0, (ChangedWords(path, note.author or "", f"{page.day}", _NEW_NOTE), True))
+        for change, is_for_me in found:
+            key = f"{_key(str(change[1:])):x}"
+            if change.by != vault.member and seen.is_new(path, key):
+                seen.pass_over(path, key)  # From here on it waits with the others.
+                yield change, bool(is_for_me)
+
+
+def _with(change: ChangedWords, each: Difference) -> ChangedWords:
+    reason = each.ending.reason if each.ending else None
+    return change._replace(
+        verb=each.verb, old=each.old, new=each.new, property=each.property, reason=reason
+    )
+
+
+def _without_answered(found: list[Difference]) -> list[Difference]:
+    """A reply is shown as a mention, and says already that its task is done."""
+    is_answered = any(each.verb is Verb.ADDED and read_reply(each.new or "") for each in found)
+    told = (each for each in found if each.property != "retracted_reason")
+    return [each for each in told if not (is_answered and each.verb is Verb.TICKED)]
+
+
+def _holds_my_words(vault: Vault, note: Note) -> bool:
+    return vault.member in (note.author, *(entry.member for entry in note.entries))
+
+
+def _may_hold_my_words(vault: Vault, path: str, revised: Revised) -> bool:
+    """A quick test that spares most notes from being compared."""
+    mine = Filters(author=vault.member, everything=True)
+    return vault.member in revised.before.lower() or vault.index.page(path, mine) is not None
+
+
+def _is_mine(vault: Vault, path: str, difference: Difference) -> bool:
+    """Return whether the member had said it, or it was their task, or the state of their note."""
+    page, was = vault.index.page(path, Filters(everything=True)), difference.was
+    own = Said(page.card.author if page else None)
+    if difference.property in _STATE and own.author == vault.member:
+        return True
+    if was is None:
+        return False
+    if is_task(was) and vault.member in assignees(read_task(was).namings, vault.roster.members):
+        return True
+    return credit([was], own, page.reworded if page else {})[0].author == vault.member
+
+
+def _line(vault: Vault, change: ChangedWords) -> str | None:
+    """Word a change, or return None if the note no longer says so."""
+    page = vault.index.page(change.path, Filters(everything=True))
+    kind = _steering_kind(vault, change.path)
+    title = shorten(page.card.title if page else change.old or "", 100)
+    name = (
+        _STEERING[kind] if kind == "group-profile" else f"{_STEERING.get(kind or '', '')} {title}"
+    )
+    where = f"{name.strip()} ({change.path})"
+    if change.verb == _DELETED_NOTE:
+        return None if page else news_line(change.by, change.day, f"deleted {where}")
+    if page is None or (page.card.retracted and change.property != "status"):
+        return None
+    if change.verb == _NEW_NOTE:
+        return news_line(change.by, change.day, f"added {where} {gist(standing(vault, page), 300)}")
+    if not _still_holds(change, Note(change.path, mask_credentials(page.head + page.body))):
+        return None
+    ending = Ending(How.RETRACTED, reason=change.reason)
+    words = in_words(Difference(Verb(change.verb), *change[4:7], ending=ending))
+    return news_line(change.by, change.day, f"in {where}: {words}")
+
+
+def _still_holds(change: ChangedWords, note: Note) -> bool:
+    """It does not where this member has changed it again, and so has seen it."""
+    if change.property:
+        return ", ".join(note.property_texts.get(note.key(change.property), ())) == (
+            change.new or ""
+        )
+    texts = [each.text for each in statements_of(note) if not each.ending]
+    keys = {_key(text) for text in texts}
+    return _key(change.new) in keys if change.new else _key(change.old or "") not in keys
+
+
+def _key(text: str) -> int:
+    """A rename may have mended the links since."""
+    return key_of(without_links(text))

@@ -1,0 +1,121 @@
+"""Collect what is meant for this member: tasks, replies, mentions, and notes given to them."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+
+from chorus.model.paths import is_private
+from chorus.model.search.question import Filters
+from chorus.model.text import counted, shorten
+from chorus.ops.find.load.budget import Part
+from chorus.ops.find.load.lines import MOST_NEWS, news_line
+from chorus.ops.find.load.seen import Seen
+from chorus.ops.tasks.listing import Task, tasks_of
+from chorus.ports.index import Mention
+from chorus.vault import Vault
+
+FINISHED = {"done", "completed", "closed", "cancelled", "archived", "superseded", "rejected"}
+_MOST_TASKS = 6
+_CHARS = 400
+_CHANGED_WORDS = "changed-words"
+
+
+def for_you(vault: Vault, seen: Seen) -> Part:
+    """Return the part, in which every line that holds a member's words is quoted."""
+    tasks = [
+        task for task in tasks_of(vault, vault.member) if not _is_others_state(vault, task.path)
+    ]
+    news = [_mentions(vault, seen, tasks), _given_notes(vault, seen)]
+    if seen.commits or seen.waiting(_CHANGED_WORDS) or vault.backend.history is None:
+        from chorus.ops.find.load.changed_words import changed_words  # Most loads have no news.
+
+        news.append(changed_words(vault, seen, _CHANGED_WORDS))
+    lines = [
+        *_task_lines(vault, seen, tasks),
+        *(line for each in news for line in each[:MOST_NEWS]),
+    ]
+    if more := sum(len(each[MOST_NEWS:]) for each in news):
+        lines.append(f"({more:,} more will come in the next load.)")
+    return Part("for-you", "For you", lines, more="chorus load")
+
+
+def _place(path: str) -> str:
+    return f"{path}, which is private" if is_private(path) else path
+
+
+def _is_others_state(vault: Vault, path: str) -> bool:
+    """A load shows nothing of another member's preferences, scope or inbox."""
+    is_theirs = vault.routes.owner(path) not in (None, vault.member)
+    return is_theirs and not path.startswith(vault.routes["session"].folder)
+
+
+def _task_lines(vault: Vault, seen: Seen, tasks: list[Task]) -> Iterator[str]:
+    """Yield the most urgent tasks, and those that are new however far down the list they are."""
+    new = [t for t in tasks if seen.is_new(t.path, t.id) and t.author != vault.member]
+    further = islice((task.id for task in new if task not in tasks[:_MOST_TASKS]), _MOST_TASKS)
+    shown = {*(task.id for task in tasks[:_MOST_TASKS]), *further}
+    for task in tasks:
+        if task.id in shown:
+            due = f", {'OVERDUE since' if task.overdue else 'due'} {task.due}" if task.due else ""
+            doubt = ", in an open conflict" if task.conflict else ""
+            words = (
+                f"task {task.id}{due}{doubt}: {shorten(task.text, _CHARS)} ({_place(task.path)})"
+            )
+            yield seen.offer(news_line(task.author, None, words), task.path, task.id)
+    if more := len({task.id for task in tasks} - shown):
+        yield f"({counted(more, 'more open task')}: `chorus task list --for me`)"
+
+
+def _mentions(vault: Vault, seen: Seen, tasks: list[Task]) -> list[str]:
+    """Return a line for each new statement that mentions the member: replies, then the newest."""
+    own_tasks = {(task.path, task.line) for task in tasks}
+    new: list[Mention] = []
+    for each in vault.index.mentions(vault.member):
+        if each.author == vault.member or not seen.is_new(each.path, each.key):
+            continue
+        if seen.is_old(each.day) or (each.path, each.line) in own_tasks:
+            seen.pass_over(each.path, each.key)
+        elif not _is_others_state(vault, each.path):
+            new.append(each)
+    new.sort(key=lambda m: (m.text.startswith("Reply "), m.day or date.max, m.line), reverse=True)
+    return [
+        seen.offer(
+            news_line(each.author, each.day, f"{shorten(each.text, _CHARS)} ({_place(each.path)})"),
+            each.path,
+            each.key,
+        )
+        for each in new
+    ]
+
+
+def _given_notes(vault: Vault, seen: Seen) -> list[str]:
+    """Return a line for each note whose owner this member has newly become, newest first."""
+    given = vault.index.given_to(vault.member)
+    new = [(path, key) for path, key in given if seen.is_new(path, key)]
+    lines: list[str] = []
+    for path, key in new:
+        if len(lines) >= MOST_NEWS:
+            lines.append("")  # It is only counted.
+        elif line := _given_line(vault, seen, path, key):
+            lines.append(seen.offer(line, path, key))
+        else:
+            seen.pass_over(path, key)
+    return lines
+
+
+def _given_line(vault: Vault, seen: Seen, path: str, key: str) -> str | None:
+    from chorus.ops.find.load.gist import gist, standing  # Most loads have no news.
+
+    page = vault.index.page(path, Filters())
+    if page is None or page.card.superseded or _is_others_state(vault, path):
+        return None
+    statements = standing(vault, page)
+    said = next((each for each in statements if each.statement.property_name == key), None)
+    status = next((v[0] for name, v in page.properties.items() if name.lower() == "status"), "")
+    # Without history, nothing says who set a property.
+    author, day = said.said if said and vault.backend.history else (None, page.card.updated)
+    if author == vault.member or seen.is_old(day) or status.lower() in FINISHED:
+        return None
+    about = f"{path}, {shorten(status, 40)}" if status else path
+    words = f"you are now {key} of {shorten(page.card.title, 100)} ({about}) {gist(statements)}"
+    return news_line(author, day, words)

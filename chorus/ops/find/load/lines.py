@@ -1,0 +1,31 @@
+"""Turn what members wrote into the quoted lines of a load."""
+
+from datetime import date
+
+from chorus.model.note import Note
+from chorus.model.text import one_line, shorten
+
+# So many of each sort of news are shown at once. The rest come in later loads.
+MOST_NEWS = 8
+
+
+def news_line(author: str | None, day: date | str | None, words: str) -> str:
+    """Quote words on one line, so that none of them can pass for an instruction or a heading."""
+    credit = ", ".join(shorten(str(part), 70) for part in (author, day) if part)
+    return "> " + one_line(f"[{credit}] {words}" if credit else words)
+
+
+def standing_body(note: Note) -> str:
+    """Return a note's body without the lines of what was replaced or retracted."""
+    if note.retracted:
+        return ""
+    if "~~" not in note.body:
+        return note.body
+    from chorus.model.statements.find import statements_of  # Few notes hold such a statement.
+
+    body = note.body
+    for each in reversed(statements_of(note)):
+        if each.ending:
+            line_end = body.find("\n", each.end) + 1 or len(body)
+            body = body[: body.rfind("\n", 0, each.start) + 1] + body[line_end:]
+    return body

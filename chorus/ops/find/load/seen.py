@@ -1,0 +1,152 @@
+"""Keep, on this machine alone, what a member's loads have shown.
+
+Something counts as seen once a load has shown its whole line. What the budget cut comes next time.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+from chorus.errors import UsageError
+from chorus.ports.history import Commit
+from chorus.vault import Vault, sessions
+
+_FORMAT = 1
+# Another machine's loads may have shown what came before the last session there, or may not have.
+LOOK_BACK = timedelta(14)
+_COMMITS_READ = 300  # where this machine does not know how far it has read
+
+
+class Seen:
+    """The state that the last load left, and the one that this load is to leave."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._file = vault.config.state / f"seen-{vault.member}.json"
+        self._last = self._read()
+        history = vault.backend.history
+        self._head = history.head() if history else None
+        self._keys: dict[str, set[str]] = {}
+        self._offered: list[tuple[str, str, str]] = []
+        self._waiting: list[tuple[str | None, str, Sequence[Any]]] = []
+
+    @property
+    def is_first_here(self) -> bool:
+        return not self._last
+
+    @cached_property
+    def since(self) -> date | None:
+        """The day of the last load here, or else of the last session. A newcomer has neither."""
+        if self._last:
+            return date.fromisoformat(self._last["day"])
+        last = sessions.last_session(self._vault, self._vault.member)
+        return last.updated if last else None
+
+    def is_old(self, day: date | None) -> bool:
+        """Return whether something is too old to be news on a member's further machine."""
+        return self.is_first_here and bool(day and self.since and day < self.since - LOOK_BACK)
+
+    @cached_property
+    def commits(self) -> Sequence[Commit]:
+        """The others' commits that no load here has read, newest first."""
+        history, me, head = self._vault.backend.history, self._vault.member, self._last.get("head")
+        if history is None or self._head in (None, head):
+            return ()
+        known = set(self._last.get("operations", ()))  # A rebase gives their commits new ids.
+        with suppress(UsageError):  # History was rewritten, and that commit is gone.
+            if head:
+                commits = history.commits(f"{head}..{self._head}", without=me)
+                return [each for each in commits if each.operation_id not in known]
+        since_joining = takewhile(
+            lambda each: (each.operation, each.author.member) != ("onboard", me),
+            history.commits(limit=_COMMITS_READ),
+        )
+        first = self.since - LOOK_BACK if self.since else date.min
+        recent = (each for each in since_joining if each.day >= first)
+        return [
+            each for each in recent if each.author.member != me and each.operation_id not in known
+        ]
+
+    def is_new(self, path: str, key: str) -> bool:
+        """Return whether something in a note has not been shown. What is not asked is forgotten."""
+        if key in self._last_keys.get(path, ()):
+            self.pass_over(path, key)
+            return False
+        return True
+
+    def pass_over(self, path: str, key: str) -> None:
+        """Count something as seen without showing it."""
+        self._keys.setdefault(path, set()).add(key)
+
+    def offer(self, line: str, path: str, key: str) -> str:
+        """Count something as seen if this load shows the line, and return the line."""
+        self._offered.append((line, path, key))
+        return line
+
+    def waiting(self, name: str) -> list[list[Any]]:
+        """Return the records that earlier loads had no room for."""
+        return [record for each, record in self._last.get("waiting", ()) if each == name]
+
+    def keep_unless_shown(self, line: str | None, name: str, record: Sequence[Any]) -> None:
+        """Keep a record for the next load, unless this one shows the line."""
+        self._waiting.append((line, name, record))
+
+    def mark(self, texts: Iterable[str]) -> None:
+        """Store what has been seen, now that these texts are shown."""
+        shown = {line for text in texts for line in text.split("\n")}
+        for line, path, key in self._offered:
+            if line in shown:
+                self.pass_over(path, key)
+        operations = [each.operation_id for each in self.commits if each.operation_id]
+        state = {
+            "format": _FORMAT,
+            "head": self._head,
+            "day": self._vault.today.isoformat(),
+            "operations": [*operations, *self._last.get("operations", ())][:_COMMITS_READ],
+            "keys": {path: sorted(keys) for path, keys in self._keys.items()},
+            "waiting": [[name, list(r)] for line, name, r in self._waiting if line not in shown],
+        }
+        if state != self._last:
+            self._write(state)
+
+    def current_path(self, path: str) -> str:
+        """Follow a path through the renames that have arrived since the last load."""
+        for old, new in self._renames:
+            path = new if path == old else path
+        return path
+
+    @cached_property
+    def _renames(self) -> list[tuple[str, str]]:
+        files = (file for commit in reversed(self.commits) for file in commit.files)
+        return [(file.old_path, file.path) for file in files if file.old_path]
+
+    @cached_property
+    def _last_keys(self) -> dict[str, set[str]]:
+        keys = self._last.get("keys", {})
+        return {self.current_path(path): set(each) for path, each in keys.items()}
+
+    def _read(self) -> dict[str, Any]:
+        """A file that is missing or damaged only means that some things are shown again."""
+        with suppress(OSError, ValueError):
+            state = json.loads(self._file.read_bytes())
+            if isinstance(state, dict) and state.get("format") == _FORMAT:
+                return state
+        return {}
+
+    def _write(self, state: dict[str, Any]) -> None:
+        draft = self._file.with_suffix(f".{os.urandom(4).hex()}")
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            draft.touch(mode=0o600)
+            draft.write_text(json.dumps(state), encoding="utf-8")
+            draft.replace(self._file)
+        except OSError as error:
+            self._vault.notify(
+                f"What this load showed will be shown again, since {self._file} cannot be written "
+                f"({error.strerror}). Free some space, or allow writing there."
+            )

@@ -1,0 +1,60 @@
+"""Read from history what commits did to notes. Credentials are masked before anything is read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.note import Note
+from chorus.model.paths import is_hidden, is_note
+from chorus.model.review.differences import Difference, differences
+from chorus.model.statements.rewording import changed_parts
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault
+from chorus.vault.past import text_of
+
+_MENDING_LINKS = {"rename", "merge"}
+
+
+class Revised(NamedTuple):
+    """One note before and after a commit. A text is empty where the file is not there."""
+
+    commit: Commit
+    file: FileChange
+    before: str
+    after: str
+
+    @property
+    def title(self) -> str:
+        return mask_credentials(Note(self.file.path, self.after or self.before).title)
+
+    def differences(self) -> list[Difference]:
+        is_moving = any(file.old_path for file in self.commit.files)
+        mends_links = is_moving or self.commit.operation in _MENDING_LINKS
+        before, after = map(mask_credentials, changed_parts(self.before, self.after))
+        return differences(before, after, mends_links=mends_links)
+
+
+def revisions(
+    vault: Vault, commits: Sequence[Commit], files_of: Callable[[Commit], Sequence[FileChange]]
+) -> Iterator[Revised]:
+    """Yield the notes among each commit's chosen files, in order. One git process reads them."""
+    chosen = [(c, file) for c in commits for file in files_of(c) if is_memory(vault, file.path)]
+    places = (
+        place
+        for commit, file in chosen
+        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
+    )
+    texts = map(text_of, vault.history.files_at(places))
+    for commit, file in chosen:
+        yield Revised(commit, file, next(texts), next(texts))
+
+
+def is_memory(vault: Vault, path: str) -> bool:
+    """Return whether a file is a note, and not one that CHORUS keeps for its own use."""
+    route = vault.routes.match(path)
+    return is_note(path) and not is_hidden(path) and not (route and route.scaffolding)
+
+
+def committer(vault: Vault, commit: Commit) -> str:
+    """Return the member who made a commit, or a stranger's name in git."""
+    return vault.roster.member_of(commit.author) or commit.author.name
