@@ -14,6 +14,8 @@ from chorus.ports.history import Commit, History
 # Not something that a member asked CHORUS to write.
 _PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
 _FINAL = {"init", "migrate"}
+# Starts the summary of an undo that was given its commit. That is an operation like any other.
+CHOSEN = "commit"
 _COMMITS_SEARCHED = (50, 2000)
 _KEPT = 20
 
@@ -75,9 +77,12 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
                 continue
             if commit.operation in _FINAL:
                 return None, []
-            if commit.operation != "undo" and not undone:
+            is_undo = commit.operation == "undo" and not commit.subject.startswith(
+                f"undo: {CHOSEN} "
+            )
+            if not is_undo and not undone:
                 return commit, commits[:at][::-1]
-            undone += 1 if commit.operation == "undo" else -1
+            undone += 1 if is_undo else -1
         if len(commits) < limit:
             break
     return None, []

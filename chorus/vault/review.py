@@ -1,5 +1,6 @@
 """Read from history what commits did to notes. Credentials are masked before anything is read."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from chorus.model.statements.rewording import changed_parts
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.past import text_of
+from chorus.vault.places import VaultPlaces
 
 _MENDING_LINKS = {"rename", "merge"}
 
@@ -22,6 +24,7 @@ class Revised(NamedTuple):
     file: FileChange
     before: str
     after: str
+    boilerplate: str  # a pattern for the lines that CHORUS itself writes in such a note
 
     @property
     def title(self) -> str:
@@ -30,7 +33,10 @@ class Revised(NamedTuple):
     def differences(self) -> list[Difference]:
         is_moving = any(file.old_path for file in self.commit.files)
         mends_links = is_moving or self.commit.operation in _MENDING_LINKS
-        before, after = map(mask_credentials, changed_parts(self.before, self.after))
+        texts = changed_parts(self.before, self.after)
+        if self.boilerplate:
+            texts = re.sub(self.boilerplate, "", texts[0]), re.sub(self.boilerplate, "", texts[1])
+        before, after = map(mask_credentials, texts)
         return differences(before, after, mends_links=mends_links)
 
 
@@ -45,8 +51,9 @@ def revisions(
         for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
     )
     texts = map(text_of, vault.history.files_at(places))
+    place_of = VaultPlaces(vault.rules).place_of
     for commit, file in chosen:
-        yield Revised(commit, file, next(texts), next(texts))
+        yield Revised(commit, file, next(texts), next(texts), place_of(file.path).boilerplate)
 
 
 def is_memory(vault: Vault, path: str) -> bool:

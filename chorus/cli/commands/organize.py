@@ -5,19 +5,21 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chorus.cli.command import NOTE, Command, argument, flag, memory, optional, standard_input
 from chorus.cli.commands.write import done, item_line, show_related
-from chorus.cli.output import Line, faint, good, place, who
+from chorus.cli.output import Line, faint, good, place, strong, who
+from chorus.cli.statements import wrapped
 from chorus.errors import LimitExceeded, UsageError
 from chorus.model.jsonfile import parse_json
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.text import counted
 
 if TYPE_CHECKING:
-    from chorus.ops.organize.history import Changes
+    from chorus.ops.organize.history import Change, Changes
     from chorus.ops.organize.reflect import Reflected
     from chorus.ops.organize.rename import Moved
     from chorus.ops.organize.triage import Triaged
@@ -70,7 +72,39 @@ def _show_moved(moved: Moved, args: Namespace) -> Iterator[Line]:
     yield [good("Now at "), place(moved.path), mended]
 
 
+def _history(args: Namespace) -> Changes:
+    return memory(args).history(
+        args.note, blame=args.blame, limit=args.limit, since=args.since, by=args.by, diff=args.diff
+    )
+
+
+def _show_story(listed: Changes) -> Iterator[Line]:
+    """Tell the changes in the order in which they were made, day by day."""
+    days: dict[str, list[Change]] = {}
+    for change in reversed(listed.changes):
+        days.setdefault((change.time or "")[:10], []).append(change)
+    for number, day in enumerate(sorted(days)):
+        if number:
+            yield ""
+        yield [strong(f"{date.fromisoformat(day):%A} {day}")]
+        yield from _show_day(days[day])
+
+
+def _show_day(changes: list[Change]) -> Iterator[Line]:
+    for change in changes:
+        commit, by = (change.commit or "")[:8], change.member or change.author or "-"
+        undoing = " (an undo)" if change.operation == "undo" else ""
+        for line in change.story or [change.summary]:
+            yield from wrapped(f"{line}, by {by}{undoing}", label=f"{commit:<8}  ")
+            commit = ""
+
+
 def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
+    if not listed.changes:
+        yield "Nothing was changed." if args.since or args.by else "No commit has touched this yet."
+    if args.diff:
+        yield from _show_story(listed)
+        return
     names = [change.member or change.author or "-" for change in listed.changes]
     width = max(map(len, names), default=0)
     any_verified = any(change.verified for change in listed.changes)
@@ -81,12 +115,12 @@ def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
         if any_verified:
             start.append(good("verified " if change.verified else " " * 9))
         yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
-    if not listed.changes:
-        yield "No commit has touched this yet."
 
 
 def _show_undone(undone: Undone, args: Namespace) -> Iterator[Line]:
-    yield [good("Undid "), undone.changes[0].summary]
+    change = undone.changes[0]
+    by: Line = [", by ", who(change.member or change.author or "-")] if args.commit else []
+    yield [good("Undid "), change.summary, *by]
     yield from ([place(f"  {path}")] for path in undone.paths)
 
 
@@ -145,21 +179,28 @@ COMMANDS = (
     Command(
         "history",
         "Show who changed what and when, down to the line",
-        ["chorus history", 'chorus history "Acme Corp" --blame'],
+        [
+            'chorus history --diff --since "last week"',
+            "chorus history --by bob",
+            'chorus history "Acme Corp" --blame',
+        ],
         [
             optional("note", "only this note, across renames"),
+            flag("--diff", "tell what each change did, in words, oldest first"),
+            argument("--since", 'a day, or words such as "this week"', metavar="DATE"),
+            argument("--by", "only this member's changes", metavar="MEMBER"),
             flag("--blame", "who wrote each line"),
             argument("--limit", "how many (default: 50)", type=int, default=50, metavar="N"),
         ],
-        lambda args: memory(args).history(args.note, blame=args.blame, limit=args.limit),
+        _history,
         _show_history,
     ),
     Command(
         "undo",
-        "Take back my last operation, keeping what others added since",
-        ["chorus undo"],
-        [],
-        lambda args: memory(args).undo(),
+        "Take back my last operation, or anyone's change, keeping what came after",
+        ["chorus undo", "chorus undo 3f9a1c20"],
+        [optional("commit", "a change's id in `chorus history` (default: my last operation)")],
+        lambda args: memory(args).undo(args.commit),
         _show_undone,
     ),
 )

@@ -77,13 +77,18 @@ def new_credentials(before: str, after: str) -> list[Credential]:
     return _by_line(after, known=before)
 
 
-def mask_credentials(text: str) -> str:
-    """Replace each credential by `MASK`. The override does not apply here."""
+def mask_credentials(text: str, *, keep_lines: bool = False) -> str:
+    """Replace each credential by `MASK`. The override does not apply here.
+
+    With `keep_lines`, a credential of several lines leaves its line breaks behind.
+    """
     pieces = []
     done = 0
     for found in sorted(_search(text), key=lambda found: found.start):
         if found.start >= done:
             pieces += [text[done : found.start], MASK]
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(done, found.start), found.end))
         done = max(done, found.end)
     return "".join(pieces) + text[done:]
 

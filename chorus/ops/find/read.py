@@ -16,6 +16,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.vault import Vault
 from chorus.vault.lookup import find_place
+from chorus.vault.orders import notify_of_others_preferences
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class ReadOperation(VaultOperation[Read]):
             vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
         if found.retracted:
             vault.notify(f"{path} was retracted as wrong. Do not rely on it.")
+        notify_of_others_preferences(vault, [path])
         text = _part(found, heading) if heading else found.text.removeprefix(BOM)
         targets = [link.target for link in find_links(text) if link.target]
         resolver = Resolver(vault.index.files(targets))

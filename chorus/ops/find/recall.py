@@ -20,6 +20,7 @@ from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
 from chorus.vault.filters import check_kind, filters_for
+from chorus.vault.orders import notify_of_others_preferences
 from chorus_routing import Routes
 
 _FIRST_HITS = 3  # These have their links listed, and decide the confidence.
@@ -114,6 +115,7 @@ class RecallOperation(VaultOperation[Recalled]):
         if not self.query.strip(" *") and (kind or filters.tags):
             words = (kind or "") + "".join(f" --tag {tag}" for tag in filters.tags)
             vault.notify(f"To see all such notes, run `chorus list {words.strip()}`.")
+        notify_of_others_preferences(vault, (each.ranked.path for each in answers.found))
         vault.notify(*answers.matches.notices)
         return Recalled(
             hits=tuple(

@@ -1,18 +1,25 @@
 """Show who changed what and when, down to the line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from chorus.errors import NotFound, UsageError
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.days import given_day
 from chorus.model.markdown.entries import find_entries
 from chorus.model.paths import check_visible, is_note
+from chorus.model.search.periods import find_period
+from chorus.model.text import counted
 from chorus.ops.operation import Effect, VaultOperation
+from chorus.ops.organize.story import Edit, stories
 from chorus.ops.result import Result
 from chorus.ports.history import Commit, Identity
 from chorus.vault import Vault
 from chorus.vault.key_history import verified_members
 from chorus.vault.lookup import find_note
+from chorus.vault.naming import named_member
+from chorus.vault.orders import notify_of_others_preferences
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,11 @@ class Change:
     line: int | None = None
     text: str | None = None
     verified: bool = False  # whether one of the member's own keys signed the commit
+    # These four are filled with `diff`. The first two hold statements, and `key: value`.
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    story: tuple[str, ...] = ()  # such as "SSO rollout: active → blocked"
 
 
 @dataclass(frozen=True)
@@ -42,7 +54,10 @@ class Changes(Result):
 
 @dataclass(frozen=True)
 class HistoryOperation(VaultOperation[Changes]):
-    """List the newest changes of the vault or a note, or with `blame` who wrote each line."""
+    """List the newest changes of the vault or a note, or with `blame` who wrote each line.
+
+    `since` is a day, or words such as "last week". `diff` adds what each change did, in words.
+    """
 
     effect = Effect.READS
 
@@ -50,20 +65,41 @@ class HistoryOperation(VaultOperation[Changes]):
     _: KW_ONLY
     blame: bool = False
     limit: int = 50
+    since: str | date | None = None
+    by: str | None = None
+    diff: bool = False
 
     def run(self, vault: Vault) -> Changes:
         if self.limit < 1:
             raise UsageError("Give a --limit of 1 or more.")
         if self.blame and self.note is None:
             raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
+        if self.blame and (self.since or self.by or self.diff):
+            raise UsageError("--blame shows every line, so it takes no --since, --by or --diff.")
         history = vault.history
+        since = _first_day(vault, self.since)
+        member = None if self.by is None else named_member(vault, self.by)
         path = None
         if self.note is not None:
             if self.blame:
                 path = find_note(vault, self.note)
+                notify_of_others_preferences(vault, [path])
                 return Changes(path, _marked(vault, list(_lines(vault, path))))
             path = _present_or_deleted(vault, self.note)
-        commits = history.commits(path=path, limit=self.limit)
+        is_filtered = since is not None or member is not None
+        commits = [
+            commit
+            for commit in history.commits(path=path, limit=None if is_filtered else self.limit)
+            if since is None or _day(vault, commit) >= since
+            if member is None or vault.roster.member_of(commit.author) == member
+        ]
+        if len(commits) > self.limit:
+            more = counted(len(commits) - self.limit, "earlier change")
+            vault.notify(f"Left out: {more}. Raise --limit to see them.")
+        commits = commits[: self.limit]
+        if self.diff:
+            notify_of_others_preferences(vault, (f.path for each in commits for f in each.files))
+            return Changes(path, _marked(vault, list(_with_stories(vault, commits))))
         return Changes(path, _marked(vault, [change_of(vault, commit) for commit in commits]))
 
 
@@ -71,6 +107,31 @@ def _marked(vault: Vault, changes: list[Change]) -> tuple[Change, ...]:
     """Mark the changes that their member's own key signed."""
     signers = verified_members(vault, {change.commit for change in changes if change.commit})
     return tuple(replace(c, verified=(c.commit, c.member) in signers.items()) for c in changes)
+
+
+def _first_day(vault: Vault, since: str | date | None) -> date | None:
+    if isinstance(since, str):
+        period, rest = find_period(since[:100], lambda: vault.today)
+        if period and not rest.strip():
+            return period.first
+    return given_day(since)
+
+
+def _day(vault: Vault, commit: Commit) -> date:
+    return datetime.fromtimestamp(commit.time, vault.marker.zone).date()
+
+
+def _with_stories(vault: Vault, commits: Sequence[Commit]) -> Iterator[Change]:
+    told = stories(vault, commits)
+    for commit in commits:
+        story = told[commit.id]
+        yield replace(
+            change_of(vault, commit),
+            added=story.statements("new"),
+            removed=story.statements("old"),
+            edits=tuple(story.edits),
+            story=tuple(story.lines),
+        )
 
 
 def _present_or_deleted(vault: Vault, note: str) -> str:
@@ -88,9 +149,9 @@ def _present_or_deleted(vault: Vault, note: str) -> str:
 
 def change_of(vault: Vault, commit: Commit) -> Change:
     """Describe a commit for the member, with its time in the group's time zone."""
-    paths = tuple(file.path for file in commit.files)
+    paths = tuple(mask_credentials(file.path) for file in commit.files)
     who = _who(vault, commit.author, commit.time)
-    return Change(commit.id, *who, commit.operation, commit.subject, paths)
+    return Change(commit.id, *who, commit.operation, mask_credentials(commit.subject), paths)
 
 
 def _lines(vault: Vault, path: str) -> Iterator[Change]:
@@ -101,10 +162,16 @@ def _lines(vault: Vault, path: str) -> Iterator[Change]:
     blamed = vault.history.blame(path)
     entries = find_entries([f"{line.text}\n" for line in blamed])
     named = {at: entry.member for entry in entries for at in range(entry.start, entry.end)}
+    texts = _masked_lines([line.text for line in blamed])
     for at, line in enumerate(blamed):
         member, author, time = _who(vault, line.author, line.time)
         member = named.get(at, member)
-        yield Change(line.commit, member, author, time, paths=(path,), line=at + 1, text=line.text)
+        yield Change(line.commit, member, author, time, paths=(path,), line=at + 1, text=texts[at])
+
+
+def _masked_lines(lines: list[str]) -> list[str]:
+    """Mask the lines together, since a credential's label may stand on the line above it."""
+    return mask_credentials("\n".join(lines), keep_lines=True).split("\n")
 
 
 def _who(

@@ -11,21 +11,29 @@ from chorus.errors import UsageError
 from chorus.model.days import find_day, given_day
 from chorus.model.markdown.entries import Entry, added_entries, as_line, format_entry
 from chorus.model.markdown.links import wikilink
-from chorus.model.markdown.sections import append_block
+from chorus.model.markdown.sections import ROLLUP_HEADINGS, append_block, section_text
 from chorus.model.note import Note
 from chorus.model.paths import is_private, stem
 from chorus.model.properties.editing import render
+from chorus.model.review.differences import Verb
+from chorus.model.review.wording import in_words
+from chorus.model.statements.find import BOOKKEEPING
+from chorus.model.tasks.find import read_task
+from chorus.model.tasks.replies import quoted_words
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
+from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.periodic_notes import daily_notes, path_to_write, text_of_new_note
+from chorus.vault.review import revisions
 from chorus.vault.writing import write
 from chorus_routing import Route
 from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
-GENERATED_HEADINGS = NEW_NOTES, TIMELINE = ("New notes", "Timeline")
+NEW_NOTES, CHANGES, TIMELINE = ROLLUP_HEADINGS
+_NOT_CHANGING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "migrate", "sweep"}
 
 
 @dataclass(frozen=True)
@@ -50,15 +58,23 @@ class RollupOperation(VaultOperation[Written]):
             raise UsageError(f"{period[:40]!r} is not a period. Use one of: {', '.join(PERIODS)}.")
         first, last = _span(vault.routes[period], given_day(self.date) or vault.today)
         name = stem(vault.routes[period].fill(day=first))
+        changes = list(_changes(vault, first, last))
 
         def plan(draft: Draft) -> Written:
             path = path_to_write(vault, draft, period, first)
             header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
             text = draft.text(path) or text_of_new_note(vault, period, first) or header
-            known = Note(path, text).entries
-            for heading, found in ((NEW_NOTES, _new_notes), (TIMELINE, _timeline)):
-                wanted = sorted(found(vault, first, last), key=lambda each: (each.day, each.time))
-                if missing := added_entries(known, wanted):
+            told = Note(path, section_text(text, CHANGES) or "").entries
+            # A change and a new note may have one day and member, so each counts in its own list.
+            identities = {entry.identity for entry in told}
+            known = [each for each in Note(path, text).entries if each.identity not in identities]
+            for heading, listed, found in (
+                (NEW_NOTES, known, _new_notes(vault, first, last)),
+                (CHANGES, told, changes),
+                (TIMELINE, known, _timeline(vault, first, last)),
+            ):
+                wanted = sorted(found, key=lambda each: (each.day, each.time))
+                if missing := added_entries(listed, wanted):
                     text = append_block(text, "".join(map(_bullet, missing)), heading)
             return Written(path, draft.put(path, text))
 
@@ -96,6 +112,36 @@ def _new_notes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
         if created and first <= created <= last and card.author in vault.roster.members:
             text = as_line(f"{card.kind}: {wikilink(card.path, card.title)}")
             yield Entry(f"{created}", "", card.author or "", text, 0, 0)
+
+
+def _changes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
+    """A line for each property that a member changed on these days, and each task that they did.
+
+    Statements are left out, since a copy here would go on standing after they have ended.
+    """
+    if vault.backend.history is None:
+        vault.notify("This vault has no git history here, so the rollup lists no changes.")
+        return
+
+    def files_of(commit: Commit) -> list[FileChange]:
+        is_told = first <= commit.day <= last and commit.operation not in _NOT_CHANGING
+        shared = (
+            f for f in commit.files if not vault.routes.owner(f.path) and not is_private(f.path)
+        )
+        return [file for file in shared if file.status == "changed"] if is_told else []
+
+    for revised in revisions(vault, vault.history.commits()[::-1], files_of):
+        member, path = vault.roster.member_of(revised.commit.author), revised.file.path
+        for each in revised.differences() if member else ():
+            if each.verb is Verb.TICKED and each.was:
+                words = f"done “{quoted_words(read_task(each.was).text)}”"
+            elif each.property and each.property not in BOOKKEEPING - {"superseded_by"}:
+                words = in_words(each)
+            else:
+                continue
+            name = wikilink(path, revised.title) if vault.index.cards([path]) else revised.title
+            text = as_line(f"{name}: {words}")
+            yield Entry(f"{revised.commit.day}", "", member or "", text, 0, 0)
 
 
 def _bullet(entry: Entry) -> str:

@@ -1,16 +1,19 @@
-"""Take back the member's last operation by a new commit, keeping what was added since."""
+"""Take back my last operation, or anyone's change, by a new commit that keeps later work."""
 
 from dataclasses import dataclass
 
 from chorus.errors import GitError, InvalidNote, NotFound
+from chorus.model.credentials.detector import mask_credentials
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
+from chorus.model.paths import is_note
 from chorus.model.properties import frontmatter
-from chorus.model.text import newline_of, split_lines, with_newline
+from chorus.model.text import is_text, newline_of, saving_problem, split_lines, with_newline
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.organize.history import Change, change_of
+from chorus.ops.organize.undoable import chosen_commit, summary_for
 from chorus.ops.result import Result
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
@@ -30,15 +33,23 @@ class Undone(Result):
 
 @dataclass(frozen=True)
 class UndoOperation(VaultOperation[Undone]):
-    """Take back the member's last operation. Calling it again takes back the one before."""
+    """Take back the member's last operation. Calling it again takes back the one before.
+
+    With `commit`, an id from `history`, it takes back that change, whoever made it.
+    """
 
     effect = Effect.CHANGES
+
+    commit: str | None = None
 
     @property
     def may_wait(self) -> bool:
         return False
 
     def run(self, vault: Vault) -> Undone:
+        if self.commit is not None:
+            chosen, later = chosen_commit(vault, self.commit)
+            return _undo_commit(vault, chosen, later, None, summary_for(vault, chosen))
         target, later = last_operation(vault.history, vault.member)
         writes = LocalWrites(vault.config.state, vault.member)
         local = writes.last()
@@ -56,7 +67,7 @@ class UndoOperation(VaultOperation[Undone]):
                 f"({target.subject}) changed. Nothing was undone. Run `git fetch --unshallow` in "
                 "the vault, then try again."
             )
-        undone = _undo_commit(vault, target, later, local)
+        undone = _undo_commit(vault, target, later, local, target.subject)
         if local:
             writes.drop_last()
         return undone
@@ -84,7 +95,7 @@ def _plan_local(vault: Vault, draft: Draft, local: LocalWrite) -> None:
 
 
 def _undo_commit(
-    vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None
+    vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None, summary: str
 ) -> Undone:
     """Take back a commit, and the private part of the same operation if it had one."""
     places = (
@@ -92,25 +103,24 @@ def _undo_commit(
         for file in target.files
         for place in ((f"{target.id}^", file.old_path or file.path), (target.id, file.path))
     )
-    texts = [
-        None if data is None else data.decode(errors="replace")
-        for data in vault.history.files_at(places)
-    ]
+    versions = list(vault.history.files_at(places))
 
     def plan(draft: Draft) -> tuple[str, ...]:
-        for file, before, after in zip(target.files, texts[::2], texts[1::2], strict=True):
-            _plan_revert(
-                vault, draft, file._replace(path=_current_path(file.path, later)), before, after
-            )
+        for file, before, after in zip(target.files, versions[::2], versions[1::2], strict=True):
+            moved = file._replace(path=_current_path(file.path, later))
+            _plan_file(vault, draft, moved, before, after)
         for file in target.files:
             _plan_move_back(vault, draft, file._replace(path=_current_path(file.path, later)))
         if local:
             _plan_local(vault, draft, local)
         if not draft.changes():
-            raise NotFound(f"Nothing is left of your last operation ({target.subject}) to undo.")
+            raise NotFound(
+                f"Nothing is left of {target.id[:8]} ({mask_credentials(target.subject)}) to undo. "
+                "For another change, give its id from `chorus history`."
+            )
         return tuple(change.path for change in draft.changes())
 
-    return Undone((change_of(vault, target),), write(vault, "undo", target.subject, plan))
+    return Undone((change_of(vault, target),), write(vault, "undo", summary, plan))
 
 
 def _current_path(path: str, later: list[Commit]) -> str:
@@ -118,6 +128,38 @@ def _current_path(path: str, later: list[Commit]) -> str:
     for commit in later:
         path = next((file.path for file in commit.files if file.old_path == path), path)
     return path
+
+
+def _plan_file(
+    vault: Vault, draft: Draft, file: FileChange, before: bytes | None, after: bytes | None
+) -> None:
+    """Take back one file's change. Only a note can be merged with what came after."""
+    live = draft.data(file.path)
+    if live == after:
+        draft.put(file.path, before, carried=True)
+    elif live == before or (live is None and before is None):
+        return
+    elif is_note(file.path) and live is not None and after is not None:
+        if any(saving_problem(data) for data in (before, after) if data):
+            raise _changed_since(file.path)
+        _plan_revert(
+            vault, draft, file, None if before is None else before.decode(), after.decode()
+        )
+    elif live is None:
+        vault.notify(f"{file.path} has been deleted since, and stays deleted.")
+    elif after is None:
+        vault.notify(f"{file.path} has been made anew since, and stays as it is.")
+    elif all(is_text(data) for data in (live, after)) and live.split() == after.split():
+        draft.put(file.path, before, carried=True)  # Git has only changed its line endings.
+    else:
+        raise _changed_since(file.path)
+
+
+def _changed_since(path: str) -> InvalidNote:
+    return InvalidNote(
+        f"What that did to {path} has been changed since, so nothing was undone. "
+        "Undo the later change first, or use `chorus edit`."
+    )
 
 
 def _plan_revert(
@@ -141,10 +183,7 @@ def _plan_revert(
         merged = merge_note(after, Side(live, "later", 1), mine, _MERGED_AS.get(style, style))
         known_conflicts = len(find_conflicts(before or "")) + len(find_conflicts(live))
         if len(find_conflicts(merged)) > known_conflicts:
-            raise InvalidNote(
-                f"What you wrote in {file.path} has been changed since, so nothing was undone. "
-                "Use `chorus edit` instead."
-            )
+            raise _changed_since(file.path)
         draft.put(file.path, merged, carried=True)
         if before is None:
             vault.notify(f"{file.path} stays, with what was added to it since.")

@@ -8,7 +8,7 @@ from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
-from chorus.model.markdown.sections import AGENT_LOG, heading_key, headings
+from chorus.model.markdown.sections import AGENT_LOG, ROLLUP_HEADINGS, heading_key, headings
 from chorus.model.merge.repair.markers import marker_lines
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
@@ -18,7 +18,6 @@ from chorus.model.statements.disagreement import disagreements
 from chorus.model.statements.find import statements_of
 from chorus.model.text import one_line
 from chorus.ops.check.lint.rules import Fault
-from chorus.ops.organize.rollup import GENERATED_HEADINGS
 from chorus.vault.gate import quoted
 from chorus.vault.survey import Survey
 from chorus_routing import Route
@@ -129,7 +128,7 @@ def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
 
     Where a log shares its note with people's prose, only the log's own sections count.
     """
-    logged = {"log": (AGENT_LOG,), "rollup": GENERATED_HEADINGS}.get(route.written_by)
+    logged = {"log": (AGENT_LOG,), "rollup": ROLLUP_HEADINGS}.get(route.written_by)
     keys = {heading_key(title) for title in logged or ()}
     starts = {heading.line: heading_key(heading.title) for heading in headings(note.lines)}
     logs = [at for at, key in starts.items() if key == heading_key(AGENT_LOG)]

@@ -1,0 +1,103 @@
+"""Tell what commits changed in words, such as "SSO rollout: active → blocked"."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from chorus.model.credentials.detector import mask_credentials
+from chorus.model.note import Note
+from chorus.model.paths import stem
+from chorus.model.review.differences import Difference, Verb
+from chorus.model.review.wording import in_words
+from chorus.model.statements.find import BOOKKEEPING
+from chorus.model.text import counted, one_line, shorten
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault
+from chorus.vault.review import Revised, is_memory, revisions
+
+_MOST_NOTES = 50  # of one commit
+_MOST_LINES = 12  # of the story of one note in one commit
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One statement or property that a commit added, removed or changed."""
+
+    path: str
+    verb: str  # added, removed, changed, replaced, retracted or ticked
+    property: str | None  # If it is set, `old` and `new` are its values.
+    old: str | None
+    new: str | None
+
+
+@dataclass
+class Story:
+    lines: list[str]
+    edits: list[Edit]
+
+    def statements(self, side: str) -> tuple[str, ...]:
+        """Return the `old` or the `new` texts, with a property as `key: value`."""
+        texts = ((each.property, each.old if side == "old" else each.new) for each in self.edits)
+        return tuple(f"{name}: {text}" if name else text for name, text in texts if text)
+
+
+def stories(vault: Vault, commits: Sequence[Commit]) -> dict[str, Story]:
+    """Return the story of each commit, by its id. One that changed no memory has no lines."""
+    told: dict[str, Story] = defaultdict(lambda: Story([], []))
+
+    def notes_of(commit: Commit) -> list[FileChange]:
+        return [file for file in commit.files if is_memory(vault, file.path)]
+
+    for revised in revisions(vault, commits, lambda commit: notes_of(commit)[:_MOST_NOTES]):
+        found = [each for each in revised.differences() if _is_told(revised, each)]
+        story, path = told[revised.commit.id], mask_credentials(revised.file.path)
+        story.edits += [Edit(path, each.verb, each.property, each.old, each.new) for each in found]
+        story.lines += map(one_line, _lines(revised, found))
+    for commit in commits:
+        if (more := len(notes_of(commit)) - _MOST_NOTES) > 0:
+            told[commit.id].lines.append(
+                f"… and {counted(more, 'more note')}, which are not compared"
+            )
+        if commit.operation == "onboard":
+            told[commit.id] = Story(["joined the group, or set up another machine"], [])
+        elif commit.operation == "init":
+            told[commit.id] = Story(
+                [f"set up the vault with {counted(len(commit.files), 'file')}"], []
+            )
+        elif others := [f.path for f in commit.files if _is_other_file(vault, f.path)]:
+            told[commit.id].lines.append(
+                f"files: {shorten(mask_credentials(', '.join(others[:20])), 300)}"
+            )
+    return told
+
+
+def _is_other_file(vault: Vault, path: str) -> bool:
+    route = vault.routes.match(path)
+    return not is_memory(vault, path) and not (route and route.kind == "heartbeat")
+
+
+def _is_told(revised: Revised, difference: Difference) -> bool:
+    """A whole note comes and goes with its bookkeeping, which tells nothing."""
+    is_whole = revised.file.status in ("added", "deleted")
+    return not (is_whole and difference.property in {*BOOKKEEPING, "author"})
+
+
+def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:
+    file, title = revised.file, shorten(revised.title, 100)
+    note = Note(file.path, revised.after)
+    if file.status == "deleted":
+        yield f"{title}: deleted"
+    elif file.status == "added" and (note.agent_written or not note.entries):
+        first = next((each for each in found if not each.property), None)
+        start = f", {in_words(first).removeprefix(f'{Verb.ADDED} ')}" if first else ""
+        yield f"{title}: new {shorten(mask_credentials(note.kind), 40) or 'note'}{start}"
+    else:
+        if file.old_path:
+            was = mask_credentials(Note(file.old_path, revised.before).title)
+            moved = f"moved from {mask_credentials(file.old_path)}"
+            is_moved = was == revised.title and stem(file.old_path) == stem(file.path)
+            yield f"{title}: {moved if is_moved else f'renamed from {shorten(was, 100)}'}"
+            found = [each for each in found if each.property not in ("title", "aliases")]
+        yield from (f"{title}: {in_words(each)}" for each in found[:_MOST_LINES])
+        if len(found) > _MOST_LINES:
+            yield f"{title}: … and {counted(len(found) - _MOST_LINES, 'more change')}"
