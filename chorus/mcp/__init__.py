@@ -37,6 +37,8 @@ class _Server(MCPServer):
         tools = await super().list_tools()
         for tool in tools:
             tool.input_schema.pop("title", None)
+            if tool.annotations and tool.annotations.read_only_hint:
+                tool.annotations.destructive_hint = None  # It has a meaning only for a write.
             for schema in tool.input_schema["properties"].values():
                 schema.pop("title", None)
                 schema.pop("additionalProperties", None)

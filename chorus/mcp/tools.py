@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from chorus.api import Chorus
 from chorus.errors import ChorusError
+from chorus.mcp import team
 from chorus.mcp.background import BackgroundSync
 from chorus.mcp.importing import in_project, in_short
 from chorus.model.notices import NoticeCode, code_of
@@ -28,6 +29,8 @@ TOOLS = {
     **{name: name for name in ("triage", "scope", "prefer", "reflect", "save", "sync")},
     **{name: name for name in ("conflicts", "share", "members")},
     "import": "import_notes",
+    **{name: name for name in ("list", "history", "undo")},
+    "task": "task_add",
 }
 
 # Seconds that a call waits for a sync that is about to finish. It never waits for a slow one.
@@ -45,14 +48,13 @@ class Tools:
         self._open_memory = open_memory
         self._background = background
 
-    def load(self, all_members: bool = False, budget: int = 2000) -> str:
-        """Call first.
-
-        Returns your member's preferences, scope and last session, today's log and what others
-        changed. all_members adds everyone's scope. budget is in tokens.
-        """
+    def load(self, all_members: bool = False, budget: int = 2000, peek: bool = False) -> str:
+        """Call first: your member's preferences, tasks, news and last session. all_members adds
+        everyone's scope. budget is in tokens. A subagent sets peek."""
         wait([self._background.request()], _WAIT_SECONDS)
-        loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
+        loaded = self._call(
+            lambda m: m.load(all_members=all_members, budget=budget, sync=False, peek=peek)
+        )
         if loaded.unshared:
             self._background.request()
         notices = self._background.news(loaded.notices)
@@ -170,8 +172,8 @@ class Tools:
         return self._compact(saved)
 
     def sync(self, restore: str = _UNSET, dismiss: str = _UNSET) -> str:
-        """Share now, hand edits included, and take in what others shared. Writes sync by
-        themselves. restore or dismiss takes a reported removal's id; ask your member which."""
+        """Share hand edits too, now. Writes sync by themselves. restore or dismiss takes a
+        reported removal's id; ask your member which."""
         if restore or dismiss:
             syncing = self._background.close_removal(restore or False, dismiss or False)
         else:
@@ -181,8 +183,8 @@ class Tools:
         return self._compact(self._call(lambda _: syncing.result()))
 
     def conflicts(self, note: str = _UNSET, keep: str = _UNSET) -> str:
-        """List passages that two members changed differently. With note and keep (a member),
-        settle them, but only as your member tells you to."""
+        """Passages that two members changed differently. note and keep (a member) settle them,
+        but only as your member tells you to."""
         return (self._write if keep else self._read)(lambda m: m.conflicts(note, keep))
 
     def share(self, note: str) -> str:
@@ -197,6 +199,55 @@ class Tools:
         """Preview or import ADRs or Markdown from this project."""
         call = self._write if apply else self._read
         return call(lambda m: in_short(m.import_notes(in_project(path), apply=apply)))
+
+    def task(
+        self,
+        text: str = _UNSET,
+        id: str = _UNSET,
+        assignee: str = _UNSET,
+        due: str = _UNSET,
+        note: str = _UNSET,
+        overdue: bool = False,
+        done: bool = False,
+    ) -> str:
+        """No text or id: list. text: add a task or question. id+done: tick, text is the reply.
+        id+assignee: hand on."""
+        call = team.TaskCall(text, id, assignee, due, note, overdue, done)
+        return (self._read if call.is_listing else self._write)(call.run)
+
+    def history(
+        self,
+        note: str = _UNSET,
+        since: str = _UNSET,
+        by: str = _UNSET,
+        diff: bool = False,
+        limit: int = 0,
+    ) -> str:
+        """Who changed what, in words."""
+        return self._read(
+            lambda m: team.brief_history(
+                m.history(note, since=since, by=by, diff=True, limit=limit or team.LIMIT), diff
+            )
+        )
+
+    def undo(self, commit: str = _UNSET) -> str:
+        """Take back a commit, or your last write."""
+        return self._write(lambda m: m.undo(commit))
+
+    def list(
+        self,
+        kind: str = _UNSET,
+        where: list[str] = _UNSET,
+        tag: str = _UNSET,
+        sort: str = _UNSET,
+        limit: int = 0,
+        as_of: str = _UNSET,
+    ) -> str:
+        """Notes by property. where: ["owner=bob", "due<today"]. sort: "due desc"."""
+        more = {"tag": tag, "sort": sort, "as_of": as_of}
+        return self._read(
+            lambda m: team.brief_list(m.list(kind, where=where, limit=limit or team.LIMIT, **more))
+        )
 
     def _read(self, operation: Callable[[Chorus], Result]) -> str:
         """Run an operation that only reads, and keep the clone fresh in the background."""

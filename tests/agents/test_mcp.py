@@ -42,10 +42,14 @@ def test_the_tools_are_few_small_hinted_and_named_as_in_the_api():
         return (await client.list_tools()).tools
 
     tools = session(script)
-    described = [tool.name + tool.description + json.dumps(tool.input_schema) for tool in tools]
-    assert len("".join(described)) < 10_000
-    assert {tool.name for tool in tools} - set(vars(Chorus)) == {"inbox", "import"}
-    assert {t.name for t in tools if t.annotations.read_only_hint} == {"recall", "read"}
+    assert sum(len(t.model_dump_json(by_alias=True, exclude_none=True)) for t in tools) < 8000
+    assert {tool.name for tool in tools} - set(vars(Chorus)) == {"inbox", "import", "task"}
+    assert {t.name for t in tools if t.annotations.read_only_hint} == {
+        "recall",
+        "read",
+        "list",
+        "history",
+    }
     assert {t.name for t in tools if t.annotations.destructive_hint} >= {"edit"}
 
 

@@ -1,0 +1,99 @@
+"""Fit tasks, lists and history to an agent: one tool for all tasks, and answers of few tokens."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from chorus.api import Chorus
+from chorus.errors import UsageError
+from chorus.ops.find.listing import Listed
+from chorus.ops.organize.history import Changes
+from chorus.ops.result import Result
+
+LIMIT = 50  # of the rows in an answer, unless the call gives another
+# A listed note has the first three as keys of its own.
+_REPEATED = {"type", "title", "author", "agent_written"}
+_MOST_STATEMENTS = 20  # of one change
+
+
+class TaskCall(NamedTuple):
+    """The arguments of the `task` tool, from which it follows what is meant."""
+
+    text: str | None
+    id: str | None
+    assignee: str | None
+    due: str | None
+    note: str | None
+    overdue: bool
+    done: bool
+
+    @property
+    def is_listing(self) -> bool:
+        return self.text is None and self.id is None
+
+    def run(self, memory: Chorus) -> Result:
+        if self.is_listing:
+            self._takes_only("assignee", "overdue", "done")
+            listed = memory.task_list(
+                assignee=self.assignee, overdue=self.overdue, done=self.done, limit=LIMIT
+            )
+            hint = f"Only {LIMIT} are shown. Give an assignee, or run `chorus task list`."
+            return (
+                replace(listed, notices=(*listed.notices, hint)) if listed.total > LIMIT else listed
+            )
+        if self.id is None:
+            self._takes_only("text", "assignee", "due", "note")
+            return memory.task_add(
+                self.text or "", assignee=self.assignee, due=self.due, note=self.note
+            )
+        if self.done:
+            self._takes_only("id", "done", "text")
+            return memory.task_done(self.id, self.text)
+        if self.assignee is None:
+            raise UsageError(
+                "Nothing was done. With id, give done to tick, or assignee to hand on."
+            )
+        self._takes_only("id", "assignee")
+        return memory.task_assign(self.id, self.assignee)
+
+    def _takes_only(self, *names: str) -> None:
+        """Refuse an argument that would be dropped without a word."""
+        if others := [
+            name for name, value in self._asdict().items() if value and name not in names
+        ]:
+            raise UsageError(
+                f"Nothing was done. A call with {', '.join(names)} takes no {' or '.join(others)}."
+            )
+
+
+@dataclass(frozen=True)
+class _Story(Result):
+    changes: list[dict[str, Any]]
+
+
+def brief_history(history: Changes, with_statements: bool) -> Result:
+    """Keep of each change its id, member, day and story, and on request its statements."""
+    changes = []
+    for each in history.changes:
+        change: dict[str, Any] = {
+            "commit": (each.commit or "")[:8],
+            "member": each.member or each.author,
+            "date": (each.time or "")[:10],
+            "story": each.story or [each.summary],
+        }
+        if with_statements:
+            change["added"] = each.added[:_MOST_STATEMENTS]
+            change["removed"] = each.removed[:_MOST_STATEMENTS]
+            change["cut"] = max(len(each.added), len(each.removed)) > _MOST_STATEMENTS
+        changes.append(change)
+    return _Story(changes, notices=history.notices)
+
+
+def brief_list(listed: Listed) -> Result:
+    """Drop the properties that say nothing, or that each note gives twice."""
+    notes = (
+        replace(note, properties={k: v for k, v in note.properties.items() if k not in _REPEATED})
+        if note.properties.get("agent_written") is True
+        else note
+        for note in listed.notes
+    )
+    return replace(listed, notes=tuple(notes))
