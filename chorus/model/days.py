@@ -1,7 +1,7 @@
 """Reads dates as people spell them, in text and in the names of daily notes."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from chorus.errors import UsageError
 from chorus.model.calendar.formats import DateFormat
@@ -13,6 +13,7 @@ MONTHS = (
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _YEAR = re.compile(r"[12]\d{3}")
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?:([-/._ ])(\d\d?)\2(\d\d?)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?))(?!\d)"
 _DAY_FIRST = r"(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?:of )?([a-z]{3,9})\.?,?[ -]?(\d{4})(?!\d)"
@@ -57,6 +58,20 @@ def given_day(given: str | date | None) -> date | None:
     if found := find_day(given):
         return found
     raise UsageError(f"{given[:80]!r} is not a date. Write it as year-month-day: 2026-01-31.")
+
+
+def day_near(given: str | date | None, today: date, *, ahead: bool) -> date | None:
+    """As `given_day`, but also `tomorrow`, `friday` or `7d`, which lie `ahead` or else behind."""
+    word, direction = str(given).strip().lower(), 1 if ahead else -1
+    if word.title() in WEEKDAYS:
+        days = (WEEKDAYS.index(word.title()) - today.weekday()) * direction % 7
+    elif span := re.fullmatch(r"([0-9]{1,3}) ?(?:d|days?|(w|weeks?))", word):
+        days = int(span[1]) * (7 if span[2] else 1)
+    elif word in _NEAR_DAYS:
+        return today + timedelta(_NEAR_DAYS[word])
+    else:
+        return given_day(given)
+    return today + timedelta(days * direction)
 
 
 def _valid(year: str, month: int, day: str) -> date | None:

@@ -213,3 +213,10 @@ def test_bad_input_writes_nothing(alice, bob):
         with pytest.raises(error):
             call()
     assert alice.files() == before
+
+
+def test_a_day_may_be_given_in_words(alice):
+    wednesday = alice.on("2026-03-04")
+    for due in ("tomorrow", "Friday", "monday", "2w"):
+        wednesday.task_add(f"Pay {due}", due=due)
+    assert [task.due.day for task in wednesday.task_list().tasks] == [5, 6, 9, 18]

@@ -50,7 +50,9 @@ def _recall(args: Namespace) -> Recalled:
 
 def _show_hits(recalled: Recalled, args: Namespace) -> Iterator[Line]:
     missing = f" No note has: {', '.join(recalled.missing[:8])}." if recalled.missing else ""
-    if not recalled.hits:
+    if not recalled.hits and not "".join(args.query).strip():
+        yield "There were no words to search for."
+    elif not recalled.hits:
         is_filtered = args.author or args.kind or args.tag or args.since or args.as_of
         advice = "Try other words, or fewer filters." if is_filtered else "Try other words."
         yield f"Nothing found.{missing} {advice}"

@@ -187,7 +187,7 @@ COMMANDS = (
         [
             optional("note", "only this note, across renames"),
             flag("--diff", "tell what each change did, in words, oldest first"),
-            argument("--since", 'a day, or words such as "this week"', metavar="DATE"),
+            argument("--since", 'a day, or monday, 7d or "last week"', metavar="DATE"),
             argument("--by", "only this member's changes", metavar="MEMBER"),
             flag("--blame", "who wrote each line"),
             argument("--limit", "how many (default: 50)", type=int, default=50, metavar="N"),

@@ -25,6 +25,8 @@ def _written(verb: str, unchanged: str) -> Callable[[TaskWritten, Namespace], It
         assignee: Line = [" for ", who(task.assignee)] if task.assignee else []
         yield [start, strong(task.id), *assignee, " in ", place(task.path)]
         yield f"  {as_words(task.text)}"
+        if task.reply_to:
+            yield [faint(f"  {task.reply_to} gets the reply in their next load.")]
 
     return show
 
@@ -79,7 +81,7 @@ COMMANDS = (
         [
             TEXT,
             argument("--for", "whom it is for (default: me)", dest="assignee", metavar="MEMBER"),
-            argument("--due", "the day by which it is due", metavar="DATE"),
+            argument("--due", "a day, or tomorrow, friday or 7d", metavar="DATE"),
             argument("--note", "a note, or NOTE#Heading (default: the group's tasks note)"),
         ],
         lambda args: memory(args).task_add(

@@ -3,6 +3,7 @@
 import os
 
 from chorus.model.review.differences import Difference, Verb
+from chorus.model.tasks.replies import read_reply
 from chorus.model.text import one_line, shorten
 
 _CHARS = 300  # of each text
@@ -18,13 +19,21 @@ def in_words(difference: Difference) -> str:
             return f"{old} → {new}" if name == "status" else f"{name} {old} → {new}"
         return f"set {name} to {new}" if new else f"removed {name}, which was {old}"
     if verb is Verb.ADDED:
-        return f"added “{new}”"
+        return _addition(one_line(difference.new or ""))
     if verb is Verb.TICKED:
         return f"ticked “{shorten(one_line(difference.old or '')[4:], _CHARS)}”"
     if new:
         return f"{verb} “{old}” → “{new}”"
     reason = difference.ending.reason if difference.ending else None
     return f"{verb} “{old}”" + (f" ({shorten(one_line(reason), _CHARS)})" if reason else "")
+
+
+def _addition(text: str) -> str:
+    if reply := read_reply(text):
+        return f"answered “{reply.about}” with “{shorten(reply.words, _CHARS)}”"
+    if text.startswith("[ ] "):
+        return f"added the task “{shorten(text[4:], _CHARS)}”"
+    return f"added “{shorten(text, _CHARS)}”"
 
 
 def _around_the_change(old: str, new: str) -> tuple[str, str]:

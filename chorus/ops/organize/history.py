@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from chorus.errors import NotFound, UsageError
 from chorus.model.credentials.detector import mask_credentials
-from chorus.model.days import given_day
+from chorus.model.days import day_near
 from chorus.model.markdown.entries import find_entries
 from chorus.model.paths import check_visible, is_note
 from chorus.model.search.periods import find_period
@@ -98,8 +98,9 @@ class HistoryOperation(VaultOperation[Changes]):
             vault.notify(f"Left out: {more}. Raise --limit to see them.")
         commits = commits[: self.limit]
         if self.diff:
-            notify_of_others_preferences(vault, (f.path for each in commits for f in each.files))
-            return Changes(path, _marked(vault, list(_with_stories(vault, commits))))
+            changes = _marked(vault, list(_with_stories(vault, commits)))
+            notify_of_others_preferences(vault, (e.path for each in changes for e in each.edits))
+            return Changes(path, changes)
         return Changes(path, _marked(vault, [change_of(vault, commit) for commit in commits]))
 
 
@@ -114,7 +115,7 @@ def _first_day(vault: Vault, since: str | date | None) -> date | None:
         period, rest = find_period(since[:100], lambda: vault.today)
         if period and not rest.strip():
             return period.first
-    return given_day(since)
+    return day_near(since, vault.today, ahead=False)
 
 
 def _day(vault: Vault, commit: Commit) -> date:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from chorus.model.credentials.detector import mask_credentials
 from chorus.model.note import Note
 from chorus.model.paths import stem
-from chorus.model.review.differences import Difference, Verb
+from chorus.model.review.differences import Difference
 from chorus.model.review.wording import in_words
 from chorus.model.statements.find import BOOKKEEPING
 from chorus.model.text import counted, one_line, shorten
@@ -87,9 +87,11 @@ def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:
     note = Note(file.path, revised.after)
     if file.status == "deleted":
         yield f"{title}: deleted"
+    elif revised.commit.operation == "log":
+        yield from (f"logged “{shorten(one_line(each.new or ''), 300)}”" for each in found)
     elif file.status == "added" and (note.agent_written or not note.entries):
         first = next((each for each in found if not each.property), None)
-        start = f", {in_words(first).removeprefix(f'{Verb.ADDED} ')}" if first else ""
+        start = f", “{shorten(one_line(first.new or ''), 200)}”" if first else ""
         yield f"{title}: new {shorten(mask_credentials(note.kind), 40) or 'note'}{start}"
     else:
         if file.old_path:

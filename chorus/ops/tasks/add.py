@@ -5,7 +5,7 @@ import re
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import InvalidNote, UsageError
-from chorus.model.days import given_day
+from chorus.model.days import day_near
 from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.entries import as_line, format_entry
@@ -35,6 +35,7 @@ class TaskWritten(Written):
     id: str
     text: str
     assignee: str | None
+    reply_to: str | None = None  # the member whom a reply reaches
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class TaskAddOperation(VaultOperation[TaskWritten]):
         settings = obsidian.task_settings(vault.store)
         if settings.required_words not in words:
             words = before_fields(words, as_line(settings.required_words))
-        due, own_due = given_day(self.due), take_day(words, DUE)[1]
+        due, own_due = day_near(self.due, vault.today, ahead=True), take_day(words, DUE)[1]
         if due and own_due and due != own_due:
             raise UsageError(f"The text says that it is due on {own_due}, not {due}. Give one day.")
         if due and not own_due:

@@ -1,6 +1,6 @@
 """Tick a task, with a reply to whoever asked, or hand it to another member."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
 from chorus.model.markdown.entries import format_entry
@@ -55,7 +55,8 @@ class TaskDoneOperation(VaultOperation[TaskWritten]):
                 "This task repeats, and only Obsidian's Tasks plugin makes its next turn. "
                 "Add that with `chorus task add`."
             )
-        return written(path, task, target.members, changed=changed)
+        result = written(path, task, target.members, changed=changed)
+        return replace(result, reply_to=asker if asker != vault.member else None)
 
 
 @dataclass(frozen=True)
