@@ -1,0 +1,1 @@
+"""A team's year on real decision records, and the questions that it asks at the end."""
