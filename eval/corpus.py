@@ -40,6 +40,17 @@ def write_notes(vault, count):
         file.write_text(_note(chance, number, count), encoding="utf-8")
 
 
+def write_tasks(vault, count):
+    """Lists of ten tasks, of which three are open."""
+    (vault / "tasks").mkdir()
+    for number in range(count):
+        box, member = " " if number % 10 < 3 else "x", ("alice", "bob", "carol")[number % 3]
+        words = " ".join(WORDS[2000 + 5 * number :][:5])
+        due = date(2025, 1, 1) + timedelta(number % 700)
+        with open(vault / "tasks" / f"List {number // 10}.md", "a", encoding="utf-8") as note:
+            note.write(f"- [{box}] {words} @{member} 📅 {due}\n")
+
+
 def _note(chance, number, count):
     def words(how_many):
         return " ".join(chance.choices(WORDS, cum_weights=_ZIPF, k=how_many))

@@ -112,6 +112,9 @@ def chorus_rows(vault, state, runs):
     yield paired("recall, a question", lambda run: question, vault, runs, 1.8)
     yield paired("recall after a capture", after_capture, vault, runs, 2)
     yield paired("recall after an edit", edited, vault, runs)
+    some_notes = [program, "list", "note", "--where", "created>=2025-11-01", "--sort", "created"]
+    yield paired("list, 4% of the notes", lambda run: some_notes, vault, runs, 1.8)
+    yield paired("task list", lambda run: [program, "task", "list"], vault, runs, 1.8)
     yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 2.5)
     yield paired("capture", capture, vault, runs, 3.5)
     yield paired("log", lambda run: [program, "log", f"run {run}"], vault, runs)
@@ -139,6 +142,7 @@ def warm(searches, runs):
 
 def make_vault(vault, options):
     corpus.write_notes(vault, options.notes)
+    corpus.write_tasks(vault, options.notes // 10)
     Chorus.init(vault, group="eval", member="alice", yes=True, timezone="UTC")
     if options.commits:
         corpus.add_history(vault, options.commits)

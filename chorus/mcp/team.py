@@ -11,7 +11,7 @@ from chorus.ops.result import Result
 
 LIMIT = 50  # of the rows in an answer, unless the call gives another
 # A listed note has the first three as keys of its own.
-_REPEATED = {"type", "title", "author", "agent_written"}
+_REPEATED = {"type", "title", "author", "agent_written", "import_id", "imported_from"}
 _MOST_STATEMENTS = 20  # of one change
 
 
@@ -92,7 +92,7 @@ def brief_list(listed: Listed) -> Result:
     """Drop the properties that say nothing, or that each note gives twice."""
     notes = (
         replace(note, properties={k: v for k, v in note.properties.items() if k not in _REPEATED})
-        if note.properties.get("agent_written") is True
+        if "agent_written" in note.properties or "import_id" in note.properties
         else note
         for note in listed.notes
     )

@@ -75,14 +75,6 @@ class NoteText(NamedTuple):
     unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
 
 
-class NameUse(NamedTuple):
-    """An open task or a property's value in which a name stands."""
-
-    path: str
-    key: str  # the property's name, or empty for a task
-    text: str
-
-
 class Listing(NamedTuple):
     """What a list shows of a note, beside its title and kind."""
 
@@ -170,9 +162,6 @@ class Index(Protocol):
 
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may resolve to a namesake."""
-
-    def uses_of(self, name: str) -> list[NameUse]:
-        """The open tasks and the properties of current notes that hold this ASCII text."""
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""

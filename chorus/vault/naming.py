@@ -16,3 +16,14 @@ def named_member(vault: Vault, name: str) -> str:
         f"{name[:80]!r} is not a member. The members are: {', '.join(members)}. "
         "If they have only just joined, run `chorus sync`."
     )
+
+
+def active_member(vault: Vault, name: str) -> str:
+    """As `named_member`, for one who is to be given work."""
+    member = named_member(vault, name)
+    if vault.roster.left(member):
+        others = ", ".join(vault.roster.active)
+        raise UsageError(
+            f"{member} has left the group, and gets no more work. Give one of: {others}."
+        )
+    return member

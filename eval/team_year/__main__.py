@@ -5,7 +5,7 @@
 RECORDS is the folder `docs/architecture/decisions` of alphagov/govuk-aws. Each question has one
 call, and words that its answer must hold or must not; all of them are model-labelled.
 
-- `recall` answers if one of its first three hits shows the expected words and is not marked as ended.
+- `recall` answers if one of its first three hits shows the expected words as current.
 - `list` and `task` answer if they give the expected rows and no other, `history` if it tells them.
 - A question on something unknown is answered by the confidence `none`.
 - An answer is stale if any hit or row that is not marked as ended shows words that no longer hold.

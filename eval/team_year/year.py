@@ -52,7 +52,8 @@ def project(day, member, title, body, **properties):
 # fmt: off
 EVENTS = [
     event("01-10", "alice", "append", PROFILE, "We are the platform team, and run the AWS estate."),
-    event("01-10", "alice", "append", "resources/people/carol.md", "Carol is our security contact."),
+    event("01-10", "alice", "append", "resources/people/carol.md",
+          "Carol is our security contact."),
     event("01-11", "alice", "capture", "skill", "Deploy to production", DEPLOY),
     event("01-11", "bob", "capture", "area", "On-call",
           "The on-call shift changes every Monday at 10:00.\n\nPages go through PagerDuty."),
@@ -93,8 +94,8 @@ EVENTS = [
           "## Context\n\nManaged Redis was the third largest item on our bill.\n\n## Decision\n\n"
           "We run Redis on our own reserved instances, because that halves its cost.",
           supersedes="ADR 25"),
-    event("06-05", "bob", "append", "On-call", "The on-call shift changes every Wednesday at 10:00.",
-          replaces="every Monday"),
+    event("06-05", "bob", "append", "On-call",
+          "The on-call shift changes every Wednesday at 10:00.", replaces="every Monday"),
     event("06-20", "dave", "append", "Cost review", "The monthly AWS bill is 66,000 pounds.",
           replaces="84,000"),
     event("06-28", "dave", "edit", "Cost review", set={"status": "done"}),

@@ -1,6 +1,6 @@
 import pytest
 
-from chorus.errors import NotFound
+from chorus.errors import NotFound, UsageError
 from tests.team import Member, git, sync_all
 
 TASKS = """\
@@ -33,9 +33,9 @@ def test_a_leavers_work_is_listed_and_handed_to_the_group_once(alice, bob):
     assert [(held.kind, held.text) for held in left.held] == [
         ("inbox", "ask about SSO"),
         ("note", "owner"),
-        ("task", "@bob renew the domain"),
-        ("task", "Bob: call Acme"),
-        ("task", "pay rent [assignee:: bob]"),
+        ("task", "renew the domain"),
+        ("task", "call Acme"),
+        ("task", "pay rent"),
     ]
     changed = alice.git("show", "--name-only", "--format=").split()
     assert changed == ["inbox/captures/group.md", "resources/people/bob.md"]
@@ -44,6 +44,9 @@ def test_a_leavers_work_is_listed_and_handed_to_the_group_once(alice, bob):
     assert len(items) == left.copied == 4
     alice.triage(items[0].id, "discard")
     assert not alice.members(leave="bob").changed
+    with pytest.raises(UsageError, match="has left"):
+        alice.task_add("More work", assignee="bob")
+    assert len(alice.task_list(assignee="bob").tasks) == 4
     assert "[bob] scope" not in alice.load(all_members=True).text
 
 

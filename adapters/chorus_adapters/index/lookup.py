@@ -11,7 +11,7 @@ from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
 from chorus.model.statements.endings import Said
 from chorus.model.text import fold
-from chorus.ports.index import NameUse, NoteSummary, NoteText
+from chorus.ports.index import NoteSummary, NoteText
 
 # This takes any number of values as one parameter, which `many` makes.
 ANY = "(SELECT value FROM json_each(?))"
@@ -78,18 +78,6 @@ def cards_with(
 ) -> list[NoteSummary]:
     condition = f"id IN (SELECT id FROM facts WHERE sort IN {ANY} AND value IN {ANY})"
     return cards(db, condition, (many(sorts), many(values)))
-
-
-def uses_of(db: sqlite3.Connection, name: str) -> list[NameUse]:
-    found = db.execute(
-        "SELECT path, key, text FROM notes JOIN ("
-        " SELECT id, line, '' AS key, text FROM tasks WHERE checkbox NOT IN ('x', 'X', '-')"
-        " UNION ALL SELECT id, 0, key, text FROM properties"
-        ") USING (id) WHERE instr(lower(text), ?)"
-        " AND standing = 'current' AND NOT is_template AND NOT superseded ORDER BY path, line",
-        (name.lower(),),
-    )
-    return [NameUse(*row) for row in found]
 
 
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:

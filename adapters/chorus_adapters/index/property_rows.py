@@ -42,4 +42,6 @@ def owners(rows: Iterable[PropertyRow]) -> Iterator[tuple[str, str]]:
     """Each name that a property such as `owner` holds, with that property's key."""
     for row in rows:
         if row.name in OWNER_PROPERTIES:
-            yield from ((name, row.key) for name in names_in(row.text))
+            # A member's public note is `bob-member` where someone's own note is called `bob`.
+            names = (name.removesuffix("-member") for name in names_in(row.text))
+            yield from ((name, row.key) for name in names)

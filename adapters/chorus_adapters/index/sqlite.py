@@ -17,7 +17,6 @@ from chorus.ports.index import (
     Listing,
     Matches,
     Mention,
-    NameUse,
     NoteSummary,
     NoteText,
     Places,
@@ -125,9 +124,6 @@ class SqliteIndex:
     def linking_to(self, path: str) -> list[str]:
         cards = self._ask(lookup.cards_with, ["link"], [lookup.link_name(path)])
         return [card.path for card in cards]
-
-    def uses_of(self, name: str) -> list[NameUse]:
-        return self._ask(lookup.uses_of, name)
 
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]

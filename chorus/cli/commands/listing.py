@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 _FIRST = ("status", "owner", "due", "date")
 # These are shown only where a condition or the order names them.
-_UNTOLD = {"type", "title", "author", "created", "updated", "agent_written", "aliases"}
+_UNTOLD = {
+    *("type", "title", "author", "created", "updated", "agent_written", "aliases"),
+    *("imported_from", "imported_by", "import_id"),
+}
 _MOST_COLUMNS = 4  # of properties
 
 

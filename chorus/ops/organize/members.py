@@ -15,11 +15,12 @@ from chorus.model.markdown.entries import as_line, format_entry
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import LEFT
-from chorus.model.paths import is_note, is_private, stem
+from chorus.model.paths import is_note, is_private
 from chorus.model.properties.editing import Value
-from chorus.model.properties.values import read_value
+from chorus.model.tasks.assignees import FINISHED
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.ops.tasks.listing import tasks_of
 from chorus.ops.write.inbox import items_of
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
@@ -27,9 +28,6 @@ from chorus.vault.writing import write
 from chorus_scaffold import seed
 
 INBOX, TASK, NOTE = "inbox", "task", "note"
-
-_HOLDING_KEYS = re.compile(r"(?:owner|assignee|lead|maintainer)s?|responsible|dri|assigned.to")
-_FINISHED = {"done", "complete", "completed", "closed", "cancelled", "canceled"}
 
 
 @dataclass(frozen=True)
@@ -103,29 +101,14 @@ def _held_by(vault: Vault, member: str) -> Iterator[Held]:
     items = items_of(vault, member)
     yield from (Held(INBOX, item.path, item.text) for item in items)
     inboxes = {vault.routes["inbox"].fill(member=member), vault.routes["group-inbox"].path}
-    for path, key, text in vault.index.uses_of(member):
-        if is_private(path):
-            continue
-        if not key and path not in inboxes and _is_for(text, member):
-            yield Held(TASK, path, text)
-        elif _HOLDING_KEYS.fullmatch(key.lower()) and _names(text, member):
-            note = vault.note(path)
-            if note and note.value("status").lower() not in _FINISHED:
-                yield Held(NOTE, path, key)
-
-
-def _is_for(task: str, member: str) -> bool:
-    """Return whether a task is the member's. An `assignee` field wins over a name in its words."""
-    if field := re.search(r"[\[(]assignee:: *(\[\[.*?\]\]|[^\])]*)", task, re.IGNORECASE):
-        return _names(field[1], member)
-    named = rf"^\**{member}\**:|(?<![\w.])@{member}(?![\w-])"
-    return bool(re.search(named, task, re.IGNORECASE))
-
-
-def _names(value: str, member: str) -> bool:
-    """Return whether a value names the member, as `bob`, `@bob` or a link to their note."""
-    names = (stem(str(read_value(each.strip()).meaning)) for each in value.split(","))
-    return any(name.lstrip("@").lower() in (member, f"{member}-member") for name in names)
+    given = [(path, key) for path, key in vault.index.given_to(member) if not is_private(path)]
+    for path, key in sorted(given):
+        note = vault.note(path)
+        if note and not note.superseded and note.value("status").lower() not in FINISHED:
+            yield Held(NOTE, path, key)
+    for task in tasks_of(vault, member):
+        if not task.private and task.path not in inboxes:
+            yield Held(TASK, task.path, task.text + (f", due {task.due}" if task.due else ""))
 
 
 def _plan_mark(vault: Vault, draft: Draft, member: str) -> None:

@@ -25,7 +25,7 @@ from chorus.ops.write.append import stamp_for
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_place
-from chorus.vault.naming import named_member
+from chorus.vault.naming import active_member
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 
@@ -79,7 +79,7 @@ class TaskAddOperation(VaultOperation[TaskWritten]):
     def _as_written(self, vault: Vault, words: str, members: set[str]) -> str:
         """Return the words with their assignee and due date, unless they name those already."""
         named = assignees(find_namings(words), members)
-        wanted = None if self.assignee is None else named_member(vault, self.assignee)
+        wanted = None if self.assignee is None else active_member(vault, self.assignee)
         if not named or (wanted and [wanted] != named):
             words = assigned(words, wanted or vault.member, members, keep_words=True)
         settings = obsidian.task_settings(vault.store)

@@ -16,7 +16,7 @@ from chorus.ops.write.append import stamp_for
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.gate import quoted
-from chorus.vault.naming import named_member
+from chorus.vault.naming import active_member
 from chorus.vault.writing import write
 
 _SHORTEST_ID = 4
@@ -69,7 +69,7 @@ class TaskAssignOperation(VaultOperation[TaskWritten]):
     assignee: str
 
     def run(self, vault: Vault) -> TaskWritten:
-        member = named_member(vault, self.assignee)
+        member = active_member(vault, self.assignee)
         target = _Target(vault, self.id)
         path = target.path
 

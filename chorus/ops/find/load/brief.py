@@ -5,10 +5,9 @@ from datetime import date
 
 from chorus.model.paths import is_private
 from chorus.model.search.question import Filters
-from chorus.model.tasks.assignees import OWNER_PROPERTIES
+from chorus.model.tasks.assignees import FINISHED, OWNER_PROPERTIES
 from chorus.model.text import shorten
 from chorus.ops.find.load.budget import Part
-from chorus.ops.find.load.for_you import FINISHED
 from chorus.ops.find.load.gist import gist, standing
 from chorus.ops.find.load.lines import news_line
 from chorus.ports.index import NoteText
@@ -59,10 +58,10 @@ def _facts(page: NoteText) -> str:
 
 
 def _people(vault: Vault) -> Iterator[str]:
-    for member in vault.roster.members:
+    for member in vault.roster.active:
         pages = (vault.index.page(p, Filters()) for p in vault.roster.public_note_paths(member))
         page = next((p for p in pages if p and p.properties.get("member") == [member]), None)
-        if member == vault.member or (page and "left" in page.properties):
+        if member == vault.member:
             continue
         is_told = page and not page.card.untouched
         about = f"{_facts(page)} {gist(standing(vault, page))}" if page and is_told else ""

@@ -6,6 +6,7 @@ from itertools import islice
 
 from chorus.model.paths import is_private
 from chorus.model.search.question import Filters
+from chorus.model.tasks.assignees import FINISHED
 from chorus.model.text import counted, shorten
 from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.lines import MOST_NEWS, news_line
@@ -14,7 +15,6 @@ from chorus.ops.tasks.listing import Task, tasks_of
 from chorus.ports.index import Mention
 from chorus.vault import Vault
 
-FINISHED = {"done", "completed", "closed", "cancelled", "archived", "superseded", "rejected"}
 _MOST_TASKS = 6
 _CHARS = 400
 _CHANGED_WORDS = "changed-words"
