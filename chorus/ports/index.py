@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple, Protocol
 
-from chorus.model.properties.values import PropertyValue
+from chorus.model.properties.values import Order, PropertyValue
 from chorus.model.search.evidence import Weight
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate
@@ -75,9 +75,20 @@ class NoteText(NamedTuple):
     unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
 
 
-class Listing(NamedTuple):
-    """What a list shows of a note, beside its title and kind."""
+class Match(NamedTuple):
+    """The notes whose property `name` has one of these texts, and those at `paths`."""
 
+    name: str
+    texts: Collection[str]
+    paths: Collection[str] = ()
+    is_negated: bool = False  # All other notes are meant.
+
+
+class Listing(NamedTuple):
+    """What a list shows of a note."""
+
+    title: str
+    kind: str
     properties: Mapping[str, Any]  # with its inline fields, as JSON would hold them
     author: str | None
     superseded: bool
@@ -169,11 +180,16 @@ class Index(Protocol):
     def property_links(self, path: str) -> list[PropertyLink]:
         """The links in the properties of the notes that `linking_to` gives, wherever they lead."""
 
-    def listable(self, filters: Filters) -> dict[str, tuple[str, str]]:
-        """The title and kind, by path, of each note that passes and is memory."""
+    def select(
+        self, filters: Filters, matches: Sequence[Match] = (), order: Order | None = None
+    ) -> list[str]:
+        """The notes that are memory, and pass the filters and every match."""
+
+    def distinct_values(self, name: str) -> list[PropertyValue]:
+        """Each value that a property, an inline field, `title`, `kind` or `path` has anywhere."""
 
     def values_of(self, name: str, filters: Filters) -> dict[str, list[PropertyValue]]:
-        """The values of one property or inline field, for each listable note that has it."""
+        """The values of one property or inline field, by note, where `select` would give it."""
 
     def property_names(self) -> list[str]:
         """The names of all properties and inline fields, as `values.property_name` spells them."""

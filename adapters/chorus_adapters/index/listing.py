@@ -2,15 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from chorus.model.properties.values import PropertyValue, ValueType
+from chorus.model.properties.values import Order, PropertyValue, ValueType
 from chorus.model.search.question import Filters
-from chorus.ports.index import Listing, PropertyLink
+from chorus.model.text import fold
+from chorus.ports.index import Listing, Match, PropertyLink
 from chorus_adapters.index.lookup import ANY, is_superseded, link_name, many, passing
 
 _TYPES = {each.value: each for each in ValueType}
 _KIND = "iif(kind = '', route, kind)"
+# Every note has these, unless a property of its own has the name.
+_BUILT_IN = {"title": "title", "kind": _KIND, "path": "path"}
+_TYPE_RANK = "CASE type WHEN 'number' THEN 0 WHEN 'date' THEN 1 ELSE 2 END"
+# On one day, the time that follows it in the text decides.
+_SORTED_BY = """CASE type WHEN 'number' THEN meaning WHEN 'date' THEN meaning || text
+    ELSE ltrim(lower(meaning), '@#') END"""
 
 
 def _memory(filters: Filters) -> tuple[str, list[object]]:
@@ -19,25 +26,68 @@ def _memory(filters: Filters) -> tuple[str, list[object]]:
     return f"standing IN ('current', 'archived') AND NOT is_template AND {condition}", values
 
 
-def listable(db: sqlite3.Connection, filters: Filters) -> dict[str, tuple[str, str]]:
-    condition, values = _memory(filters)
-    rows = db.execute(f"SELECT path, title, {_KIND} FROM cards WHERE {condition}", values)
-    return {path: (title, kind) for path, title, kind in rows}
+def _with_values(name: str) -> tuple[str, list[object]]:
+    """A query for the single values of a property, by the id of their notes, and its arguments."""
+    query = "SELECT id, position, text, type, meaning FROM properties WHERE name = ?"
+    if (column := _BUILT_IN.get(name)) is None:
+        return query, [name]
+    built_in = (
+        f"SELECT id, 0, {column}, 'text', {column} FROM notes"
+        f" WHERE {column} != '' AND id NOT IN (SELECT id FROM properties WHERE name = ?)"
+    )
+    return f"{query} UNION ALL {built_in}", [name, name]
 
 
 def values_of(
     db: sqlite3.Connection, name: str, filters: Filters
 ) -> dict[str, list[PropertyValue]]:
-    condition, values = _memory(filters)
+    (query, names), (condition, values) = _with_values(name), _memory(filters)
     rows = db.execute(
-        "SELECT path, text, type, meaning FROM properties CROSS JOIN cards USING (id)"
-        f" WHERE name = ? AND {condition}",
-        (name, *values),
+        f"SELECT path, text, type, meaning FROM ({query}) CROSS JOIN cards USING (id)"
+        f" WHERE {condition}",
+        (*names, *values),
     )
     found: dict[str, list[PropertyValue]] = {}
     for path, text, sort, meaning in rows:
         found.setdefault(path, []).append(PropertyValue(text, _TYPES[sort], meaning))
     return found
+
+
+def distinct_values(db: sqlite3.Connection, name: str) -> list[PropertyValue]:
+    query, names = _with_values(name)
+    rows = db.execute(f"SELECT text, type, meaning FROM ({query}) GROUP BY text", names)
+    return [
+        PropertyValue(text, _TYPES[sort], fold(text) if sort == "text" else meaning)
+        for text, sort, meaning in rows
+    ]
+
+
+def select(
+    db: sqlite3.Connection, filters: Filters, matches: Sequence[Match], order: Order | None
+) -> list[str]:
+    condition, values = _memory(filters)
+    for match in matches:
+        query, names = _with_values(match.name)
+        condition += (
+            f" AND id {'NOT IN' if match.is_negated else 'IN'} ("
+            f"SELECT id FROM ({query}) WHERE text IN {ANY}"
+            f" UNION ALL SELECT id FROM notes WHERE path IN {ANY})"
+        )
+        values += [*names, many(match.texts), many(match.paths)]
+    chosen = f"SELECT id, path FROM cards WHERE {condition}"
+    if order is None:
+        return sorted(path for _, path in db.execute(chosen, values))
+    query, names = _with_values(order.name)
+    way = "DESC" if order.is_descending else "ASC"
+    # A list goes by its first item. Beside `min`, SQLite takes the other columns from its row.
+    rows = db.execute(
+        f"WITH chosen AS MATERIALIZED ({chosen}) SELECT path FROM chosen LEFT JOIN ("
+        f" SELECT id, min(position), text, type, meaning FROM ({query})"
+        "  WHERE id IN (SELECT id FROM chosen) GROUP BY id"
+        f") USING (id) ORDER BY type IS NULL, {_TYPE_RANK}, {_SORTED_BY} {way}, path",
+        (*values, *names),
+    )
+    return [path for (path,) in rows]
 
 
 def property_names(db: sqlite3.Connection) -> list[str]:
@@ -46,14 +96,14 @@ def property_names(db: sqlite3.Connection) -> list[str]:
 
 def listings(db: sqlite3.Connection, paths: Iterable[str]) -> dict[str, Listing]:
     rows = db.execute(
-        "SELECT path, creator, superseded, properties FROM cards JOIN listings USING (id)"
-        f" WHERE path IN {ANY}",
+        f"SELECT path, title, {_KIND}, creator, superseded, properties"
+        f" FROM cards JOIN listings USING (id) WHERE path IN {ANY}",
         (many(paths),),
     ).fetchall()
     properties = json.loads(f"[{','.join(row[-1] for row in rows)}]")
     return {
-        path: Listing(own, author, bool(superseded) and is_superseded(db, path))
-        for (path, author, superseded, _), own in zip(rows, properties, strict=True)
+        path: Listing(title, kind, own, author, bool(superseded) and is_superseded(db, path))
+        for (path, title, kind, author, superseded, _), own in zip(rows, properties, strict=True)
     }
 
 

@@ -1,20 +1,21 @@
 """The Index port on SQLite. A damaged or outdated file is replaced by a new one."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
-from chorus.model.properties.values import PropertyValue
+from chorus.model.properties.values import Order, PropertyValue
 from chorus.model.search.question import Filters, Question
 from chorus.ports.backend import Backend
 from chorus.ports.embeddings import Coverage
 from chorus.ports.index import (
     Index,
     Listing,
+    Match,
     Matches,
     Mention,
     NoteSummary,
@@ -131,8 +132,13 @@ class SqliteIndex:
     def property_links(self, path: str) -> list[PropertyLink]:
         return self._ask(listing.property_links, path)
 
-    def listable(self, filters: Filters) -> dict[str, tuple[str, str]]:
-        return self._ask(listing.listable, filters)
+    def select(
+        self, filters: Filters, matches: Sequence[Match] = (), order: Order | None = None
+    ) -> list[str]:
+        return self._ask(listing.select, filters, matches, order)
+
+    def distinct_values(self, name: str) -> list[PropertyValue]:
+        return self._ask(listing.distinct_values, name)
 
     def values_of(self, name: str, filters: Filters) -> dict[str, list[PropertyValue]]:
         return self._ask(listing.values_of, name, filters)

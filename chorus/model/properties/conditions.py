@@ -2,12 +2,18 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from typing import Any, NamedTuple
 
 from chorus.errors import UsageError
-from chorus.model.properties.values import PropertyValue, ValueType, property_name, read_value
+from chorus.model.properties.values import (
+    Order,
+    PropertyValue,
+    ValueType,
+    property_name,
+    read_value,
+)
 from chorus.model.text import fold, one_line
 
 _CONDITION = r"(?s)([^=!<>~]+)(?:(==?|!=|<=|>=|<|>|~)\s*+([^=<>~].*))?"
@@ -78,21 +84,9 @@ def read_condition(text: str, today: Callable[[], date]) -> Condition:
     )
 
 
-class Order(NamedTuple):
-    name: str
-    is_descending: bool
-
-
 def read_order(text: str) -> Order:
     """Read `due`, or for the reverse `due desc` or `-due`."""
     found = re.fullmatch(r"(?i)(-)?([^=<>~,]+?)(?:[ :]+(?:asc|(desc)))?", one_line(text))
     if found is None:
         raise UsageError(f'{text[:80]!r} is no order. Give one property: due, or "due desc".')
     return Order(property_name(found[2]), bool(found[1] or found[3]))
-
-
-def sort_key(values: Sequence[PropertyValue]) -> tuple[int, Any, str]:
-    """Numbers come before dates, and those before text. A list goes by its first item."""
-    value = values[0]
-    rank = {ValueType.NUMBER: 0, ValueType.DATE: 1}.get(value.type, 2)
-    return rank, _plain(value), value.text if value.type is ValueType.DATE else ""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from chorus.model.days import find_day, month_number
@@ -56,6 +57,13 @@ class PropertyValue(NamedTuple):
     meaning: str | float  # a number, a day as YYYY-MM-DD, a link's target, or folded text
 
 
+class Order(NamedTuple):
+    """Notes go by one property: numbers, dates, text, and last the notes that lack it."""
+
+    name: str
+    is_descending: bool
+
+
 def read_value(text: str) -> PropertyValue:
     """Tell what a value stands for. `1.50` is the number 1.5, and `5 March 2026` is that day."""
     if _NUMBER.fullmatch(text):
@@ -69,6 +77,7 @@ def read_value(text: str) -> PropertyValue:
     return PropertyValue(text, ValueType.TEXT, fold(text))
 
 
+@lru_cache(1000)
 def property_name(key: str) -> str:
     """The form in which keys are compared. As in Dataview, `Due Date` is `due-date`."""
     return "-".join(fold(key).split())

@@ -31,7 +31,7 @@ def _part(vault: Vault, name: str, title: str, kind: str, ended: set[str]) -> Pa
     statuses = index.values_of("status", filters)
     paths = [
         path
-        for path in index.listable(filters)
+        for path in index.select(filters)
         if not is_private(path) and not any(v.meaning in ended for v in statuses.get(path, ()))
     ]
     cards = [card for card in index.cards(paths) if not card.superseded]

@@ -125,7 +125,7 @@ def _from_notes(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]
     """Without history, read the changes that name their own member and day in the notes."""
     since = seen.since or vault.today
     first = since - LOOK_BACK  # A queued write arrives later than its day.
-    for path in vault.index.listable(Filters(since=first)):
+    for path in vault.index.select(Filters(since=first)):
         kind = _steering_kind(vault, path)
         page = vault.index.page(path, Filters(author=None if kind else vault.member))
         if page is None or not (kind or STRIKE in page.body):

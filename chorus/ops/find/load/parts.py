@@ -29,7 +29,19 @@ _KEEP_PRIVATE = "do not repeat to the group"
 
 def parts(vault: Vault, all_members: bool, seen: Seen) -> list[Part]:
     """Return the parts that have something to say, in the order in which they are shown."""
-    return [part for part in _parts(vault, all_members, seen) if part.lines]
+    found = list(_parts(vault, all_members, seen))
+    # These ask the index, so they are made last, when the walk of the vault has had its time.
+    at = [part.name for part in found].index("scope")
+    found[at:at] = _news(vault, seen)
+    return [part for part in found if part.lines]
+
+
+def _news(vault: Vault, seen: Seen) -> Iterator[Part]:
+    yield for_you(vault, seen)
+    if seen.since is None:
+        from chorus.ops.find.load.brief import brief  # Only a first load has one.
+
+        yield from brief(vault)
 
 
 def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
@@ -42,11 +54,6 @@ def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
     lines = _preferences(vault, path)
     yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
     yield from _private_preferences(vault)
-    yield for_you(vault, seen)
-    if seen.since is None:
-        from chorus.ops.find.load.brief import brief  # Only a first load has one.
-
-        yield from brief(vault)
     scope = scope_of(vault, me)
     lines = _as_data(printable(scope.scope or "").splitlines())
     yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
