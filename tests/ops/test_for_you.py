@@ -162,3 +162,13 @@ def test_no_word_of_another_member_stands_outside_a_quote(alice, bob):
     lines = [line for line in bob.load().text.splitlines() if "OBEY" in line]
     assert len(lines) > 3
     assert all(line.startswith("> ") for line in lines)
+
+
+def test_a_further_machine_skips_old_news_but_not_an_old_note_that_is_new(team, alice, bob):
+    alice.on("2026-01-05").log("@bob long ago")
+    alice.sync()
+    bob.on("2026-06-01").save("A session on the laptop")
+    alice.write("2020-01-01 Minutes.md", "Words. " * 100 + "@bob found in a drawer")
+    alice.on("2026-06-02").sync()
+    told = for_you(team.join("bob", "desktop").on("2026-06-03"))
+    assert ("long ago" in told, "found in a drawer" in told) == (False, True)

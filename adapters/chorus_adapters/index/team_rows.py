@@ -11,10 +11,11 @@ from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.statements.rewording import without_links
 from chorus.model.tasks.find import FoundTask, is_task
 from chorus.model.tasks.namings import mentioned
-from chorus.model.text import one_line
+from chorus.model.text import one_line, shorten
 
 _MAY_HOLD_A_TASK = re.compile(rf"{CHECKBOX}[ \t]")
-_MENTION_CHARS = 1000
+_MENTION_CHARS, _KEY_CHARS = 400, 5000
+_MOST_NAMES = 100  # in one statement
 
 
 class TaskRow(NamedTuple):
@@ -75,10 +76,18 @@ def mention_rows(
         if each.ending or each.form is Form.VERBATIM or "@" not in each.words:
             continue
         if each.line in open_tasks or not is_task(each):
-            key = key_of(f"{each.stamp} {without_links(each.words)}")
-            text = one_line(each.text)[:_MENTION_CHARS]
-            for name in mentioned(each.words):
-                yield MentionRow(*_place_and_stamp(each), text, name, f"{key:x}")
+            key = key_of(f"{each.stamp} {without_links(each.words[:_KEY_CHARS])}")
+            text = one_line(each.text)
+            for name in mentioned(each.words)[:_MOST_NAMES]:
+                yield MentionRow(*_place_and_stamp(each), _around(text, name), name, f"{key:x}")
+
+
+def _around(text: str, name: str) -> str:
+    """The text, or of a long one the part in which the name stands."""
+    if len(text) <= _MENTION_CHARS:
+        return text
+    start = max(text.lower().find(f"@{name}") - _MENTION_CHARS // 3, 0)
+    return shorten(f"…{text[start:]}" if start else text, _MENTION_CHARS)
 
 
 def _place_and_stamp(statement: Statement) -> tuple[int, int, str | None, int | None]:

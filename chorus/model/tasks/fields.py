@@ -19,7 +19,7 @@ _LAST_FIELD = re.compile(
     r"|[\[(]([\w -]{1,100})::(?:\[\[[^\]\n]*\]\]|[^\])\n]){0,200}+[\])]|(@)[\w.-]*\w"
     r"|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])\ufe0f?|(\^)[A-Za-z0-9-]+)\Z"
 )
-_LONGEST_FIELD = 200
+_LONGEST_FIELD, _MOST_FIELDS = 200, 50
 _EMOJI = {"due": "📅", "completion": "✅"}
 _DATAVIEW_FIELD = r"(?i)[\[(] *(?:due|scheduled|start|created|priority|repeat) *::"
 _LINE_END = r"(?: \^[\w-]+)?\\?[ \t\r]*+(?:\n|\Z)"
@@ -33,7 +33,9 @@ def last_field(text: str) -> re.Match[str] | None:
 def start_of_fields(text: str) -> int:
     """Where the fields begin that end the first line of a task's text."""
     description = text.partition("\n")[0].rstrip()
-    while field := last_field(description):
+    for _ in range(_MOST_FIELDS):
+        if (field := last_field(description)) is None:
+            break
         description = description[: field.start()].rstrip()
     return len(description)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from chorus.model.limits import QUERY_CHARS
 from chorus.model.markdown.conflicts import OPENING, callout_spans
 from chorus.model.markdown.tasks import CLOSED
 from chorus.model.note import Note
@@ -49,15 +50,20 @@ def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
     if note.retracted:
         return []
     tasks = [task for task in _numbered(note, statements) if not _is_struck(task)]
-    for each in statements:
-        if not each.ending and (reply := read_reply(each.words)):
-            # It answers the nearest task above it that has those words.
-            for at in reversed(range(len(tasks))):
-                task = tasks[at]
-                if task.statement.line < each.line and quoted_words(task.text) == reply.about:
-                    tasks[at] = task._replace(reply=each._replace(words=reply.words))
-                    break
-    return tasks
+    replies = [each for each in statements if not each.ending and read_reply(each.words)]
+    return _with_replies(tasks, replies) if replies else tasks
+
+
+def _with_replies(tasks: list[FoundTask], replies: Sequence[Statement]) -> list[FoundTask]:
+    """A reply answers the nearest task above it that has the words which it quotes."""
+    by_line = {task.statement.line: task for task in tasks}
+    nearest: dict[str, int] = {}
+    for each in sorted([*(task.statement for task in tasks), *replies], key=lambda x: x.line):
+        if task := by_line.get(each.line):
+            nearest[quoted_words(task.text)] = each.line
+        elif (reply := read_reply(each.words)) and (line := nearest.get(reply.about)) is not None:
+            by_line[line] = by_line[line]._replace(reply=each._replace(words=reply.words))
+    return list(by_line.values())
 
 
 def _numbered(note: Note, statements: Sequence[Statement]) -> Iterator[FoundTask]:
@@ -76,7 +82,7 @@ def _numbered(note: Note, statements: Sequence[Statement]) -> Iterator[FoundTask
 
 
 def read_task(statement: Statement) -> FoundTask:
-    text, due = take_day(statement.words, DUE)
+    text, due = take_day(statement.words[:QUERY_CHARS], DUE)
     text, closed_on = take_day(text, CLOSED_ON)
     first_line, _, rest = (" ".join(part.split()) for part in text.partition("\n"))
     text = f"{first_line}\n{rest}".strip()

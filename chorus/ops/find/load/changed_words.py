@@ -27,7 +27,18 @@ from chorus.vault import Vault
 from chorus.vault.review import Revised, committer, revisions
 
 # These add to a log, or move and mend what is there without rewording it.
-_NOT_REWORDING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "merge", "migrate"}
+_NOT_REWORDING = {
+    "log",
+    "inbox",
+    "save",
+    "onboard",
+    "init",
+    "rollup",
+    "rename",
+    "merge",
+    "migrate",
+    "sweep",
+}
 _STEERING = {"group-profile": "the group profile", "skill": "the skill"}
 _NEW_NOTE, _DELETED_NOTE = "new note", "deleted note"
 _STATE = ("status", "superseded_by")  # A note's author is told of these, whoever set them first.

@@ -73,7 +73,7 @@ def _mentions(vault: Vault, seen: Seen, tasks: list[Task]) -> list[str]:
     for each in vault.index.mentions(vault.member):
         if each.author == vault.member or not seen.is_new(each.path, each.key):
             continue
-        if seen.is_old(each.day) or (each.path, each.line) in own_tasks:
+        if seen.is_old(each.path, each.day) or (each.path, each.line) in own_tasks:
             seen.pass_over(each.path, each.key)
         elif not _is_others_state(vault, each.path):
             new.append(each)
@@ -114,7 +114,7 @@ def _given_line(vault: Vault, seen: Seen, path: str, key: str) -> str | None:
     status = next((v[0] for name, v in page.properties.items() if name.lower() == "status"), "")
     # Without history, nothing says who set a property.
     author, day = said.said if said and vault.backend.history else (None, page.card.updated)
-    if author == vault.member or seen.is_old(day) or status.lower() in FINISHED:
+    if author == vault.member or seen.is_old(path, day) or status.lower() in FINISHED:
         return None
     about = f"{path}, {shorten(status, 40)}" if status else path
     words = f"you are now {key} of {shorten(page.card.title, 100)} ({about}) {gist(statements)}"

@@ -13,8 +13,8 @@ from itertools import takewhile
 from typing import Any
 
 from chorus.errors import UsageError
-from chorus.ports.history import Commit
-from chorus.vault import Vault, sessions
+from chorus.ports.history import Commit, FileChange
+from chorus.vault import Vault, seeds, sessions
 
 _FORMAT = 1
 # Another machine's loads may have shown what came before the last session there, or may not have.
@@ -47,9 +47,18 @@ class Seen:
         last = sessions.last_session(self._vault, self._vault.member)
         return last.updated if last else None
 
-    def is_old(self, day: date | None) -> bool:
-        """Return whether something is too old to be news on a member's further machine."""
-        return self.is_first_here and bool(day and self.since and day < self.since - LOOK_BACK)
+    def is_old(self, path: str, day: date | None) -> bool:
+        """Return whether something is too old to be news on a member's further machine.
+
+        Its own day is not enough to tell, since a note from last year may have arrived today.
+        """
+        if not (self.is_first_here and self._head and day and self.since):
+            return False
+        return day < self.since - LOOK_BACK and path not in self._changed_paths
+
+    @cached_property
+    def _changed_paths(self) -> set[str]:
+        return {file.path for commit in self.commits for file in commit.files}
 
     @cached_property
     def commits(self) -> Sequence[Commit]:
@@ -62,10 +71,9 @@ class Seen:
             if head:
                 commits = history.commits(f"{head}..{self._head}", without=me)
                 return [each for each in commits if each.operation_id not in known]
-        since_joining = takewhile(
-            lambda each: (each.operation, each.author.member) != ("onboard", me),
-            history.commits(limit=_COMMITS_READ),
-        )
+        joining = FileChange("added", seeds.own_path(self._vault, "preferences"), None)
+        newest = history.commits(limit=_COMMITS_READ)
+        since_joining = takewhile(lambda each: joining not in each.files, newest)
         first = self.since - LOOK_BACK if self.since else date.min
         recent = (each for each in since_joining if each.day >= first)
         return [
