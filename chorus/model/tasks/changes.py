@@ -6,7 +6,7 @@ from datetime import date
 
 from chorus.model.statements.find import Statement
 from chorus.model.tasks.assignees import IN_FIELD, IN_PASSING, Naming, assignees, deciding
-from chorus.model.tasks.fields import before_fields, with_day
+from chorus.model.tasks.fields import before_fields, with_day, without_days
 from chorus.model.tasks.namings import find_namings
 
 
@@ -36,7 +36,7 @@ def assigned(text: str, member: str, members: Collection[str], *, keep_words: bo
     elif not keep_words and _can_be_swapped(first := namings[0], members):
         new = _spelled_like(text[first.start : first.end], member)
         named = text[: first.start] + new + text[first.end :]
-    is_clear = assignees(find_namings(named), members) == [member]
+    is_clear = assignees(find_namings(without_days(named)[0]), members) == [member]
     return named if is_clear else before_fields(text, field)
 
 

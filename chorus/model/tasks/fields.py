@@ -9,8 +9,8 @@ from chorus.model.markdown.code import without_code
 _DAY = r"\ufe0f? *+(\d{4}-\d\d-\d\d)"
 # The value of a field in brackets, which may hold links, and its closing bracket.
 VALUE = r" *+::((?:\[\[[^\[\]]*+\]\]|[^\[\]()\n])*+)[\])]"
-DUE = rf"(?i)[📅📆🗓]{_DAY}|[\[(] *+due{VALUE}"
-CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
+_DUE = rf"(?i)[📅📆🗓]{_DAY}|[\[(] *+due{VALUE}"
+_CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
 REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"
 
 # Each kind of field has a group that holds its name.
@@ -51,8 +51,14 @@ def before_fields(text: str, words: str) -> str:
     return f"{text[:at]} {words}{text[at:]}"
 
 
-def take_day(text: str, field: str) -> tuple[str, date | None]:
-    """Split a task's text into the rest and its `DUE` or `CLOSED_ON` day, if one can be read."""
+def without_days(text: str) -> tuple[str, date | None, date | None]:
+    """Split a task's text into the rest, the day when it is due and the day when it was closed."""
+    text, due = _take_day(text, _DUE)
+    text, closed_on = _take_day(text, _CLOSED_ON)
+    return text, due, closed_on
+
+
+def _take_day(text: str, field: str) -> tuple[str, date | None]:
     if text.isascii() and "::" not in text:
         return text, None
     for found in re.finditer(field, without_code(text)):

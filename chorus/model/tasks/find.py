@@ -13,7 +13,7 @@ from chorus.model.note import Note
 from chorus.model.statements.endings import STRIKE, read_ending
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.tasks.assignees import Naming
-from chorus.model.tasks.fields import CLOSED_ON, DUE, REPEATS, start_of_fields, take_day
+from chorus.model.tasks.fields import REPEATS, start_of_fields, without_days
 from chorus.model.tasks.namings import find_namings
 from chorus.model.tasks.replies import quoted_words, read_reply
 
@@ -82,8 +82,7 @@ def _numbered(note: Note, statements: Sequence[Statement]) -> Iterator[FoundTask
 
 
 def read_task(statement: Statement) -> FoundTask:
-    text, due = take_day(statement.words[:QUERY_CHARS], DUE)
-    text, closed_on = take_day(text, CLOSED_ON)
+    text, due, closed_on = without_days(statement.words[:QUERY_CHARS])
     first_line, _, rest = (" ".join(part.split()) for part in text.partition("\n"))
     text = f"{first_line}\n{rest}".strip()
     namings = find_namings(text)

@@ -15,7 +15,7 @@ from chorus.model.paths import is_private
 from chorus.model.statements.find import statements_of
 from chorus.model.tasks.assignees import assignees, task_id, without_assignees
 from chorus.model.tasks.changes import assigned
-from chorus.model.tasks.fields import DUE, before_fields, take_day, with_day
+from chorus.model.tasks.fields import before_fields, with_day, without_days
 from chorus.model.tasks.find import FoundTask, find_tasks
 from chorus.model.tasks.namings import find_namings
 from chorus.model.text import one_line
@@ -78,14 +78,14 @@ class TaskAddOperation(VaultOperation[TaskWritten]):
 
     def _as_written(self, vault: Vault, words: str, members: set[str]) -> str:
         """Return the words with their assignee and due date, unless they name those already."""
-        named = assignees(find_namings(words), members)
+        named = assignees(find_namings(without_days(words)[0]), members)
         wanted = None if self.assignee is None else active_member(vault, self.assignee)
         if not named or (wanted and [wanted] != named):
             words = assigned(words, wanted or vault.member, members, keep_words=True)
         settings = obsidian.task_settings(vault.store)
         if settings.required_words not in words:
             words = before_fields(words, as_line(settings.required_words))
-        due, own_due = day_near(self.due, vault.today, ahead=True), take_day(words, DUE)[1]
+        due, own_due = day_near(self.due, vault.today, ahead=True), without_days(words)[1]
         if due and own_due and due != own_due:
             raise UsageError(f"The text says that it is due on {own_due}, not {due}. Give one day.")
         if due and not own_due:
