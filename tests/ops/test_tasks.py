@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chorus.errors import InvalidNote, NotFound, NotOwner, SecretFound, UsageError
+from chorus.model.markdown.conflicts import Version, render
 from chorus.model.note import Note
 from chorus.model.tasks.assignees import assignees, task_id
 from chorus.model.tasks.changes import assigned, ticked
@@ -220,3 +221,13 @@ def test_a_day_may_be_given_in_words(alice):
     for due in ("tomorrow", "Friday", "monday", "2w"):
         wednesday.task_add(f"Pay {due}", due=due)
     assert [task.due.day for task in wednesday.task_list().tasks] == [5, 6, 9, 18]
+
+
+@pytest.mark.parametrize("above", ["", "- [ ] 2026-03-02 [alice] Pay @bob\n\n"])
+def test_the_versions_of_a_task_in_a_conflict_keep_its_id(above):
+    lines = [f"- [ ] 2026-03-02 [alice] Pay @{name}\n" for name in ("bob", "carol")]
+    conflict = render([Version("alice", lines[0]), Version("bob", lines[1])])
+    versions = tasks_in(Note("n.md", above + conflict))
+    assert [(id_of(task), task.in_conflict) for task in versions] == [
+        (id_of(only_task(lines[0])), True)
+    ] * 2

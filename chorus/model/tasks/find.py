@@ -1,16 +1,18 @@
 """Reading a note's tasks from its statements."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from chorus.model.days import find_day
 from chorus.model.limits import QUERY_CHARS
 from chorus.model.markdown.conflicts import OPENING, callout_spans
+from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.tasks import CLOSED
 from chorus.model.note import Note
-from chorus.model.statements.endings import STRIKE, read_ending
+from chorus.model.statements.endings import STRIKE, Said, read_ending
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.tasks.assignees import Naming
 from chorus.model.tasks.fields import REPEATS, start_of_fields, without_days
@@ -66,19 +68,48 @@ def _with_replies(tasks: list[FoundTask], replies: Sequence[Statement]) -> list[
     return list(by_line.values())
 
 
-def _numbered(note: Note, statements: Sequence[Statement]) -> Iterator[FoundTask]:
+def _numbered(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
     """Tell tasks with the same words apart by their order. A conflict's versions are one task."""
+    numbered: dict[str, list[list[FoundTask]]] = defaultdict(list)
+    for versions in _with_versions(note, filter(is_task, statements)):
+        earlier = numbered[versions[0].key]
+        # Where a merge was unsure, one version also stays in its place above the conflict.
+        if versions[0].in_conflict and earlier and _is_among(earlier[-1][0], versions):
+            earlier.pop()
+        earlier.append(versions)
+    tasks = [
+        task._replace(key=f"{key} {number}")
+        for key, alike in numbered.items()
+        for number, versions in enumerate(alike, 1)
+        for task in versions
+    ]
+    return sorted(tasks, key=lambda task: task.statement.line)
+
+
+def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterable[list[FoundTask]]:
+    """Each task in order: alone, or with its other versions in the same conflict."""
     conflicts = callout_spans(note.lines) if OPENING in note.body else []
     first_line = note.first_line
-    numbers: Counter[str] = Counter()
-    numbered: set[tuple[int | None, str]] = set()
-    for task in map(read_task, filter(is_task, statements)):
-        line = task.statement.line + 1 - first_line
+    found: dict[tuple[int, str], list[FoundTask]] = defaultdict(list)
+    for statement in statements:
+        line = statement.line + 1 - first_line
         conflict = next((start for start, end in conflicts if start <= line < end), None)
-        if conflict is None or (conflict, task.key) not in numbered:
-            numbers[task.key] += 1
-        numbered.add((conflict, task.key))
-        yield task._replace(key=f"{task.key} {numbers[task.key]}", in_conflict=conflict is not None)
+        task = read_task(statement) if conflict is None else _read_version(statement)
+        found[line if conflict is None else conflict, task.key].append(task)
+    return found.values()
+
+
+def _read_version(statement: Statement) -> FoundTask:
+    """Inside a callout a stamp makes no entry, and is still part of what the task was."""
+    first, newline, rest = statement.words.partition("\n")
+    if entry := parse_entry(f"- {first}"):
+        stamp = Said(entry.member, find_day(entry.day))
+        statement = statement._replace(words=entry.text + newline + rest, stamp=stamp)
+    return read_task(statement)._replace(in_conflict=True)
+
+
+def _is_among(task: FoundTask, versions: Sequence[FoundTask]) -> bool:
+    return any(task.statement.text == each.statement.text for each in versions)
 
 
 def read_task(statement: Statement) -> FoundTask:
