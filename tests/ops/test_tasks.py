@@ -223,11 +223,11 @@ def test_a_day_may_be_given_in_words(alice):
     assert [task.due.day for task in wednesday.task_list().tasks] == [5, 6, 9, 18]
 
 
-@pytest.mark.parametrize("above", ["", "- [ ] 2026-03-02 [alice] Pay @bob\n\n"])
-def test_the_versions_of_a_task_in_a_conflict_keep_its_id(above):
-    lines = [f"- [ ] 2026-03-02 [alice] Pay @{name}\n" for name in ("bob", "carol")]
-    conflict = render([Version("alice", lines[0]), Version("bob", lines[1])])
-    versions = tasks_in(Note("n.md", above + conflict))
-    assert [(id_of(task), task.in_conflict) for task in versions] == [
-        (id_of(only_task(lines[0])), True)
-    ] * 2
+@pytest.mark.parametrize("stamp", ["", "2026-03-02 [alice] "])
+@pytest.mark.parametrize("stays_above", [False, True])
+def test_the_versions_of_a_task_in_a_conflict_keep_its_id(stamp, stays_above):
+    lines = [f"- [ ] {stamp}Pay @{name}\n" for name in ("bob", "carol")]
+    conflict = render([Version("alice", lines[0]), Version("bob", f"{lines[1]}\nNo task.\n")])
+    versions = tasks_in(Note("n.md", f"{lines[0]}\n" * stays_above + conflict))
+    expected = (id_of(only_task(lines[0])), True, " ")
+    assert [(id_of(each), each.in_conflict, each.checkbox) for each in versions] == [expected] * 2

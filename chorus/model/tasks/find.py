@@ -6,13 +6,11 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from chorus.model.days import find_day
 from chorus.model.limits import QUERY_CHARS
 from chorus.model.markdown.conflicts import OPENING, callout_spans
-from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.tasks import CLOSED
 from chorus.model.note import Note
-from chorus.model.statements.endings import STRIKE, Said, read_ending
+from chorus.model.statements.endings import STRIKE, read_ending
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.tasks.assignees import Naming
 from chorus.model.tasks.fields import REPEATS, start_of_fields, without_days
@@ -32,7 +30,7 @@ class FoundTask(NamedTuple):
 
     @property
     def checkbox(self) -> str:
-        return self.statement.label[1]
+        return self.statement.label[-3]
 
     @property
     def is_open(self) -> bool:
@@ -44,7 +42,8 @@ class FoundTask(NamedTuple):
 
 
 def is_task(statement: Statement) -> bool:
-    return statement.form is Form.TEXT and bool(statement.label)
+    """In a conflict, the label has a member's name before the checkbox."""
+    return statement.form is Form.TEXT and statement.label.endswith("] ")
 
 
 def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
@@ -94,22 +93,13 @@ def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterable[list
     for statement in statements:
         line = statement.line + 1 - first_line
         conflict = next((start for start, end in conflicts if start <= line < end), None)
-        task = read_task(statement) if conflict is None else _read_version(statement)
+        task = read_task(statement)._replace(in_conflict=conflict is not None)
         found[line if conflict is None else conflict, task.key].append(task)
     return found.values()
 
 
-def _read_version(statement: Statement) -> FoundTask:
-    """Inside a callout a stamp makes no entry, and is still part of what the task was."""
-    first, newline, rest = statement.words.partition("\n")
-    if entry := parse_entry(f"- {first}"):
-        stamp = Said(entry.member, find_day(entry.day))
-        statement = statement._replace(words=entry.text + newline + rest, stamp=stamp)
-    return read_task(statement)._replace(in_conflict=True)
-
-
 def _is_among(task: FoundTask, versions: Sequence[FoundTask]) -> bool:
-    return any(task.statement.text == each.statement.text for each in versions)
+    return (task.checkbox, task.text) in [(each.checkbox, each.text) for each in versions]
 
 
 def read_task(statement: Statement) -> FoundTask:

@@ -6,20 +6,15 @@ from typing import NamedTuple
 
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order
+from chorus.model.tasks.fields import last_field
 
 _DATED = r"([📅⏳🛫✅➕❌])\ufe0f? ?\d{4}-\d\d-\d\d"
 _INLINE = r"[\[(]([\w -]{1,100})::[^\])\n]{0,200}[\])]"
 _MENTION = r"(?<![\w.])(@)[\w.-]*\w"
-# What may follow a task's description. Each kind of field has a group that holds its name.
-_LAST_FIELD = re.compile(
-    rf"[ \t]+(?:{_DATED}|{_INLINE}|{_MENTION}"
-    r"|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])|(\^)[A-Za-z0-9-]+)\Z"
-)
 _FIELD_ANYWHERE = re.compile(f"{_DATED}|{_INLINE}|{_MENTION}")
 _ASSIGNEE = re.compile(r"(?i)(?<![\w.])@([\w.-]*\w)|[\[(]assignee:: *@?([^\])\n]*)|\A([\w.-]+): ")
 # Where the item's first paragraph ends. What follows is a reply or a detail.
 _END_OF_PARAGRAPH = re.compile(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] )")
-_LONGEST_FIELD = 200
 _DONE = "xX"
 _DONE_DATES = ("✅", "completion")
 
@@ -58,18 +53,14 @@ def _parts(item: str) -> _Task:
     opening, _, text = item.partition("]")
     paragraph = _first_paragraph(text).rstrip()
     first_line = paragraph.partition("\n")[0].rstrip()
-    description = paragraph if _last_field(paragraph) else first_line
+    description = paragraph if last_field(paragraph) else first_line
     rest = text[len(description) :]
     fields: dict[str, str] = {}
-    while field := _last_field(description):
+    while field := last_field(description):
         name = next(filter(None, field.groups()))
         fields = {name: field[0] + fields.pop(name, ""), **fields}
         description = description[: field.start()]
     return _Task(opening[-1], description, fields, rest)
-
-
-def _last_field(text: str) -> re.Match[str] | None:
-    return _LAST_FIELD.search(text, max(0, len(text) - _LONGEST_FIELD))
 
 
 def _assignees(item: str) -> set[str]:
