@@ -20,6 +20,7 @@ from chorus.vault.places import VaultPlaces
 from chorus.vault.rules import GroupRules
 
 if TYPE_CHECKING:
+    from chorus.ports.code import CodeRepositories
     from chorus.ports.index import Index
     from chorus.ports.repository import Repository
     from chorus.ports.signatures import Signatures
@@ -61,7 +62,8 @@ def open_vault(
 ) -> Vault:
     backend, rules = _open_backend(config)
     index = _open_index(config, backend, rules, progress)
-    return Vault(config, backend, rules, index, progress, moment, partial(_open_source, config))
+    sources, code = partial(_open_source, config), code_repositories(config)
+    return Vault(config, backend, rules, index, progress, moment, sources, code)
 
 
 def _open_source(config: Config, path: str) -> Source:
@@ -70,13 +72,26 @@ def _open_source(config: Config, path: str) -> Source:
     return FolderSource(path, config.vault)
 
 
-def _open_backend(config: Config) -> tuple[Backend, GroupRules]:
+def open_without_network(config: Config) -> Vault:
+    """Open the vault as this machine has it, even where it is kept on a server."""
+    backend, rules = _open_backend(config, is_offline=True)
+    index = _open_index(config, backend, rules, no_progress)
+    return Vault(config, backend, rules, index, no_progress, code=code_repositories(config))
+
+
+def code_repositories(config: Config) -> CodeRepositories:
+    from chorus_adapters.git.code import GitCodeRepositories
+
+    return GitCodeRepositories(config.state)
+
+
+def _open_backend(config: Config, *, is_offline: bool = False) -> tuple[Backend, GroupRules]:
     if config.uses_git and os.path.exists(folder_of(config) / ".git"):
         return _git(config)
     if config.uses_server:
         from chorus_adapters.rest.backend import open_rest
 
-        return open_rest(config, GroupRules)
+        return open_rest(config, GroupRules, is_offline=is_offline)
     backend = _folder(config) if config.uses_folder else _registered(config)
     return backend, GroupRules(backend.store)
 

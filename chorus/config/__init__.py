@@ -52,6 +52,8 @@ class Config(NamedTuple):
     half_life: float = 90
     today: date | None = None
     state_root: Path | None = None
+    workdir: Path | None = None  # Its repository decides the project. None is the current folder.
+    hooks_off: str = ""
 
     def __repr__(self) -> str:
         return f"Config(member={self.member!r}, vault={self.vault!r}, backend={self.backend!r})"
@@ -93,6 +95,12 @@ class Config(NamedTuple):
         if isinstance(self.verify, Path):
             return self.verify
         return self.trusted_file if self.verify and self.trusted_file.exists() else None
+
+    @property
+    def given(self) -> dict[str, object]:
+        """Return the settings that were arguments, from which another process can find the rest."""
+        names = (name for name, origin in self.origins.items() if origin == ARGUMENT)
+        return {name: getattr(self, name) for name in names}
 
     @property
     def holder(self) -> str:

@@ -96,6 +96,8 @@ SETTINGS = {
     "half_life": SettingRule(
         "CHORUS_FRESH_HALF_LIFE", _positive(float), "a number of days above 0"
     ),
+    "workdir": SettingRule("CHORUS_WORKDIR", _path, "a folder"),
+    "hooks_off": SettingRule("CHORUS_HOOKS_OFF", _word(r"[a-z, ]+"), "all, or events and commas"),
     "today": SettingRule("CHORUS_TODAY", _day, "a date such as 2026-01-31"),
 }
 

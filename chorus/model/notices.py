@@ -26,3 +26,10 @@ class Notice(str):
 
 def code_of(notice: str) -> NoticeCode | None:
     return notice.code if isinstance(notice, Notice) else None
+
+
+def without_repeats(notices: list[str]) -> list[str]:
+    """Drop repeated notices, and the reminder of open removals where one is reported anew."""
+    has_new_removal = NoticeCode.REMOVAL in map(code_of, notices)
+    distinct = dict.fromkeys(notices)
+    return [n for n in distinct if not (has_new_removal and code_of(n) is NoticeCode.OPEN_REMOVALS)]

@@ -13,10 +13,13 @@ from chorus.ops.result import Result
 from chorus.ops.share.sync import SyncOperation
 from chorus.ports.outbox import TRANSIENT, Outbox, Request
 from chorus.vault import Vault, guards
+from chorus.vault.project import project_here
 
 R = TypeVar("R", bound=Result)
 # Finds an operation by the name under which the queue stores it.
 DeclarationOf = Callable[[str], type[VaultOperation[Result]] | None]
+# Beside its own arguments, a write that was made in a project is queued with this one.
+_PROJECT = "in_project"
 
 
 def run(
@@ -44,6 +47,8 @@ def run(
 def _write(vault: Vault, outbox: Outbox, name: str, operation: VaultOperation[R]) -> R:
     """Run a write as a request, which the store either applies or keeps in the queue."""
     arguments = operation.as_queued()
+    if project := project_here(vault):
+        arguments[_PROJECT] = project.path
     request = Request(outbox.new_id(), vault.member, name, arguments, vault.now.isoformat())
     try:
         with outbox.performing(request):
@@ -84,11 +89,14 @@ def _replay_one(
     """Run a queued request as its member and at its time, or record why it cannot be applied."""
     try:
         declaration = declaration_of(request.operation)
-        operation = declaration.from_queued(request.arguments) if declaration else None
+        arguments = dict(request.arguments)
+        project = arguments.pop(_PROJECT, None)
+        operation = declaration.from_queued(arguments) if declaration else None
         if not operation or not operation.may_wait:
             raise UsageError(f"This CHORUS has no operation {request.operation!r}. Upgrade it.")
         moment = datetime.fromisoformat(request.time).astimezone(vault.marker.zone)
         with closing(vault.for_replay(request.member, moment)) as then, outbox.performing(request):
+            then.queued_project = str(project) if project else None
             operation.run(then)
     except TRANSIENT:
         raise

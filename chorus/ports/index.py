@@ -128,6 +128,9 @@ class Index(Protocol):
     def mentions(self, name: str) -> list[Mention]:
         """The open tasks and the properties of current notes that hold this ASCII text."""
 
+    def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
+        """The path and each value of a folder's notes that have `project` or `repositories`."""
+
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
 

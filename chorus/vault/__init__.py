@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from chorus.config import Config
     from chorus.model.note import Note
     from chorus.ports.backend import Backend
+    from chorus.ports.code import CodeRepositories
     from chorus.ports.history import History
     from chorus.ports.index import Index
     from chorus.ports.progress import Progress
@@ -49,8 +50,11 @@ class Vault:
         progress: Progress,
         moment: datetime | None = None,
         open_source: OpenSource | None = None,
+        code: CodeRepositories | None = None,
     ) -> None:
         self.config = config
+        self.code = code
+        self.queued_project: str | None = None  # in a replay, where the write was asked for
         self.backend = backend
         self.store = backend.store
         self.rules = rules

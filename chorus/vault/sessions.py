@@ -2,8 +2,12 @@
 
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
-from chorus.model.paths import as_private, is_note, without_extension
+from chorus.model.paths import as_private, file_name, is_note, without_extension
+from chorus.model.repositories import PROJECT
 from chorus.vault import Vault
+from chorus.vault.project import code_here, linked_notes, project_here
+
+_TIME_CHARS = len("2026-01-31-1200")
 
 
 def session_paths(vault: Vault, member: str, *, private: bool = False) -> list[str]:
@@ -36,3 +40,38 @@ def later_private_session(vault: Vault, member: str) -> Note | None:
     if private is None or (shared and shared.value("at") > private.value("at")):
         return None
     return last_session(vault, member, private=True)
+
+
+def sessions_here(vault: Vault) -> list[str]:
+    """List my sessions in the project at hand, or outside a project those tied to none."""
+    project = project_here(vault)
+    folder = f"{vault.routes['session'].folder}/{vault.member}/"
+    links = dict(vault.index.filed_under(PROJECT, folder))
+    leads_to = linked_notes(vault, set(links.values()))
+    wanted = project.path if project else None
+    paths = session_paths(vault, vault.member)
+    return [path for path in paths if leads_to.get(links.get(path, "")) == wanted]
+
+
+def last_session_here(vault: Vault) -> Note | None:
+    """Return my last session in the project at hand, or outside a project my last one outside.
+
+    With none of those and no repository to go by, the last of any project is better than nothing.
+    """
+    last = last_session(vault, vault.member)
+    if last is None or not (last.value(PROJECT) or project_here(vault)):
+        return last
+    paths = sessions_here(vault)
+    if last.path in paths:
+        return last
+    if not paths:
+        return None if code_here(vault) else last
+    minute = file_name(paths[-1])[:_TIME_CHARS]
+    newest = [path for path in paths if file_name(path).startswith(minute)]
+    return vault.note(max(newest, key=lambda path: _place_in_log(vault, path)))
+
+
+def _place_in_log(vault: Vault, path: str) -> int:
+    """Return where the day's log names a session, which orders those of one minute."""
+    logs = (vault.note(each) for each in vault.index.linking_to(path))
+    return max((log.body.rfind(without_extension(path)) for log in logs if log), default=-1)

@@ -38,8 +38,8 @@ CREATE INDEX spellings_by_stem ON spellings (stem);
 CREATE VIRTUAL TABLE spelling_parts USING fts5 (
     word, content='', columnsize=0, tokenize='trigram case_sensitive 1'
 );
--- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member, email
--- or old_email, which is of a member who has left.
+-- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, project,
+-- repositories, member, email or old_email, which is of a member who has left.
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
 -- One row for each single value. `properties.values.PropertyValue` explains the last three.
 CREATE TABLE properties (

@@ -15,6 +15,7 @@ from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
 from chorus.model.properties.values import read_value
+from chorus.model.repositories import PROJECT, REPOSITORIES
 from chorus.model.statements.endings import STRIKE
 from chorus.model.statements.find import BOOKKEEPING, find_statements
 from chorus.model.text import fold
@@ -180,6 +181,7 @@ def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tu
         yield sort, name_value(name)
         yield from (("key", key) for key in lookup_keys(name))
     yield from (("link", link_name(link.target)) for link in note.links if link.target)
+    yield from ((key, value) for key in (PROJECT, REPOSITORIES) for value in note.values(key))
     yield from (("tag", fold(tag)) for tag in note.tags)
     yield from (("entry", entry.member) for entry in note.entries)
     if note.is_imported:  # These names are spelled freely, and `--author` ignores their case.

@@ -92,6 +92,24 @@ def mentions(db: sqlite3.Connection, name: str) -> list[Mention]:
     return [Mention(*row) for row in found]
 
 
+def filed_under(db: sqlite3.Connection, key: str, folder: str) -> list[tuple[str, str]]:
+    return db.execute(
+        "SELECT path, value FROM facts JOIN notes USING (id)"
+        " WHERE sort = ? AND instr(path, ?) = 1 AND NOT is_template",
+        (key, folder),
+    ).fetchall()
+
+
+def in_project(db: sqlite3.Connection, path: str) -> set[int]:
+    """The ids of a project's note and of the notes that link to it."""
+    rows = db.execute(
+        "SELECT id FROM facts WHERE sort = 'link' AND value = ?"
+        " UNION ALL SELECT id FROM notes WHERE path = ?",
+        (link_name(path), path),
+    )
+    return {number for (number,) in rows}
+
+
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:
     return bool(db.execute("SELECT 1 FROM notes WHERE ? IN (kind, route)", (kind,)).fetchone())
 

@@ -41,6 +41,7 @@ class Search:
         self._weighed = weigh(db, question)
         self._meanings: Mapping[int, tuple[float, int | None]] = {}
         self._chosen: dict[int, Naming] = {}
+        self._in_project = lookup.in_project(db, question.project) if question.project else set()
 
     def matches(self, size: int, meaning: "Meaning | None") -> Matches:
         weighed = self._weighed
@@ -50,6 +51,7 @@ class Search:
             self._by_words(
                 weighed.forms + weighed.close, size // 2 if self._question.is_english else size
             )
+        self._by_project(size // 2)
         self._by_period(size // 2)
         self._by_recency(size // 2)
         if meaning and self._question.terms:
@@ -83,6 +85,10 @@ class Search:
             template = 1 if self._question.wants_templates else TEMPLATE
             order = f"{_BM25} * iif(is_template, {template}, 1), updated DESC, path"
             self._choose(self._matching(expression(words), order, size, condition, *values))
+
+    def _by_project(self, size: int) -> None:
+        if self._in_project:
+            self._by_words(self._weighed.forms, size, f"+id IN {ANY}", many(self._in_project))
 
     def _by_period(self, size: int) -> None:
         if (period := self._question.period) is None:
@@ -159,4 +165,5 @@ class Search:
             superseded=bool(superseded) and lookup.is_superseded(db, path),
             is_empty_session=bool(is_empty),
             naming=self._chosen[number],
+            in_project=number in self._in_project,
         )

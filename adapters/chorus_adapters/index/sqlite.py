@@ -117,6 +117,9 @@ class SqliteIndex:
     def mentions(self, name: str) -> list[Mention]:
         return self._ask(lookup.mentions, name)
 
+    def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
+        return self._ask(lookup.filed_under, key, folder)
+
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from chorus.config import Config
+from chorus.errors import Unreachable
 from chorus.ports.backend import Backend
 from chorus.ports.rules import VaultRules
 from chorus.ports.store import Store
@@ -38,9 +39,13 @@ class RestSync:
         return len(self._queue.waiting())
 
 
-def open_rest(config: Config, read_rules: Callable[[Store], Rules]) -> tuple[Backend, Rules]:
+def open_rest(
+    config: Config, read_rules: Callable[[Store], Rules], *, is_offline: bool = False
+) -> tuple[Backend, Rules]:
     """Connect the parts. `read_rules` gives the vault's rules, as read from a store."""
     client = Client(config)
+    if is_offline:
+        client.outage = Unreachable("The server was not asked.", hung=False)
     queue = Queue(config.state, config.endpoint or "", lambda: client.outage)
     mirror = Mirror(config.state / "mirror.sqlite")
     lock = VaultLock(client, config.state, config.holder, config.lock_ttl, config.timeout)

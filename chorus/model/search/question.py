@@ -42,6 +42,7 @@ class Question(NamedTuple):
     wants_latest: bool = False  # "the last meeting"
     wants_typos: bool = True  # Whether a word that no note has may have been meant as another.
     wants_meaning: bool = True  # Whether it is worth the time that a model takes to load.
+    project: str | None = None  # the path of the project in which it is asked
 
     @property
     def wants_templates(self) -> bool:

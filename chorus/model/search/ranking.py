@@ -21,6 +21,7 @@ _LEAST_COVERAGE = 0.4
 # These are the most by which a score grows, as a share of it.
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
+_IN_PROJECT = 0.3
 # What is left of the score of such a note.
 TEMPLATE = 0.25
 _SUPERSEDED = 0.7
@@ -47,6 +48,7 @@ class Candidate(NamedTuple):
     superseded: bool = False
     is_empty_session: bool = False  # It names what was worked on, and says nothing about it.
     naming: Naming = Naming.NOTHING
+    in_project: bool = False  # It is the note of the project at hand, or links to that.
 
 
 class Ranked(NamedTuple):
@@ -154,6 +156,8 @@ def _latest(
 def _adjusted(score: float, candidate: Candidate, time: QueryTime) -> float:
     score *= 1 + _FRESHNESS * _freshness(candidate.days, time)
     score *= 1 + _BACKLINKS * candidate.backlinks / (candidate.backlinks + 2)
+    if candidate.in_project:
+        score *= 1 + _IN_PROJECT
     if candidate.is_template:
         # A template is named for what it makes, and whoever asks for that wants the real thing.
         return score * TEMPLATE + candidate.naming * 0.05

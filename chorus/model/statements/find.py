@@ -97,7 +97,8 @@ def statements_of(note: "Note") -> list[Statement]:
 
 def _properties(head: str, properties: Mapping[str, Sequence[str]]) -> Iterator[Statement]:
     # On a note that an agent wrote, `author` is the member. On a person's, it may be a book's.
-    skipped = BOOKKEEPING | {"author"} if "agent_written" in properties else BOOKKEEPING
+    # There, `project` only files the note, as a tag does.
+    skipped = BOOKKEEPING | {"author", "project"} if "agent_written" in properties else BOOKKEEPING
     line = 0
     for key, text in split_keys(head):
         if key and key in properties and key.lower() not in skipped:

@@ -19,6 +19,7 @@ from chorus.ops.result import Result
 from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
+from chorus.vault.project import project_here
 from chorus_routing import Routes
 
 _FIRST_HITS = 3  # These have their links listed, and decide the confidence.
@@ -104,6 +105,8 @@ class RecallOperation(VaultOperation[Recalled]):
             set_back(vault, as_of)
         index = vault.index  # First, so that a remote store's listing also vouches for the marker.
         question = read_question(one_line(self.query), lambda: as_of or vault.today)
+        if project := project_here(vault):
+            question = question._replace(project=project.path)
         answers = find_answers(vault, index, question, filters, min(self.limit, 1_000_000))
         if kind and not answers.found:
             _check_kind(vault, kind)

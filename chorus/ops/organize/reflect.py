@@ -142,7 +142,8 @@ def _plan_one(
     kind = new.route.kind
     path = _existing(vault, new, earlier)
     if path is None:
-        return Outcome("create", capture.plan_note(vault, draft, new), kind, new.title)
+        path = capture.plan_note(vault, draft, new._replace(is_tied=True))
+        return Outcome("create", path, kind, new.title)
     is_known = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
     is_new = bool(new.body) and not is_known
     added = is_new and plan_append(vault, draft, path, new.body, batch=batch)

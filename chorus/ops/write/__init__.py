@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from chorus.ops.write import forget as forget
     from chorus.ops.write import importing as importing
     from chorus.ops.write import inbox as inbox
+    from chorus.ops.write import link as link
     from chorus.ops.write import log as log
     from chorus.ops.write import prefer as prefer
     from chorus.ops.write import save as save

@@ -19,6 +19,7 @@ from chorus.vault import Vault, gate, inputs, privacy, require_member, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
+from chorus.vault.project import tie
 from chorus.vault.related import related_to
 from chorus.vault.writing import write
 from chorus_routing import Route
@@ -50,6 +51,7 @@ class NewNote(NamedTuple):
     aliases: Sequence[str] = ()
     supersedes: str | None = None
     private: bool = False
+    is_tied: bool = False  # to the project in which it is written
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class CaptureOperation(VaultOperation[Captured]):
             private=self.private,
         )
         new = new._replace(
-            supersedes=find_note(vault, self.supersedes) if self.supersedes else None
+            supersedes=find_note(vault, self.supersedes) if self.supersedes else None, is_tied=True
         )
         ignoring = inputs.listed(new.supersedes)
         vault.build_index()
@@ -167,6 +169,8 @@ def prepare(
 def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
     path = free_path(vault, draft, new.route, new.title, private=new.private)
     more: dict[str, Value] = {"status": new.route.status, "tags": new.tags, "aliases": new.aliases}
+    if new.is_tied and new.route.kind != "project":
+        more |= tie(vault)
     if new.supersedes:
         if is_private(new.supersedes) and not new.private:
             vault.notify(f"{new.supersedes} is private, so only it says which note replaces it.")

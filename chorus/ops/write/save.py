@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 
+from chorus.config.agent_sessions import note_save
 from chorus.config.reminders import Reminders
 from chorus.errors import InvalidNote
 from chorus.model.limits import TITLE_CHARS
@@ -10,6 +11,7 @@ from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
 from chorus.model.paths import as_private
 from chorus.model.properties.editing import Typed
+from chorus.model.repositories import PROJECT
 from chorus.model.text import one_line, shorten
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
@@ -18,6 +20,7 @@ from chorus.ops.write.capture import file_names
 from chorus.ops.write.log import REPEAT_WINDOW, plan_log
 from chorus.vault import Vault, inputs, privacy, seeds, sessions
 from chorus.vault.draft import Draft
+from chorus.vault.project import code_here, tie
 from chorus.vault.writing import write
 
 
@@ -58,6 +61,8 @@ class SaveOperation(VaultOperation[Saved]):
         )
         if not vault.is_replay:
             Reminders(vault.config).note_save()
+            code = code_here(vault)
+            note_save(vault.config, str(code.git_folder) if code else "")
         synced = try_sync(vault, gather=True, push=True) if self.sync else None
         waiting = unshared(vault)
         went_out = not waiting and (synced is not None or not vault.backend.sync)
@@ -72,7 +77,7 @@ def _plan(vault: Vault, draft: Draft, title: str, content: str, private: bool) -
     names = file_names(title[:60], vault.member)
     paths = (as_private(route.fill(slug=name, day=vault.today, **fixed), private) for name in names)
     path = next(path for path in paths if draft.data(path) is None)
-    draft.put(path, seeds.new_note(vault, "session", title, content))
+    draft.put(path, seeds.new_note(vault, "session", title, content, tie(vault)))
     _plan_heartbeat(vault, draft, wikilink(path, title), private)
     if not private:
         plan_log(vault, draft, as_line(f"saved a session: {wikilink(path, title)}"))
@@ -83,6 +88,8 @@ def _repeated(vault: Vault, content: str, private: bool) -> str | None:
     """Return the last session's path if this call only repeats it, as a retry would."""
     last = sessions.last_session(vault, vault.member, private=private)
     heartbeat = sessions.heartbeat_of(vault, vault.member, private=private)
+    if last and last.value(PROJECT) != tie(vault).get(PROJECT, ""):
+        return None
     if not last or not heartbeat or last.body.replace("\r\n", "\n").strip() != content:
         return None
     try:

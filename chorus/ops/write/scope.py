@@ -1,19 +1,30 @@
-"""Show or set a member's scope, which is what they are working on."""
+"""Show or set a member's scope, which is what they are working on.
 
+In a project, the scope is that project's. All of those stand in one list, to which each new one
+is added with a link to its project. So two machines never dispute it, and the newest counts.
+"""
+
+import re
 from dataclasses import dataclass
+from functools import partial
 
-from chorus.model.markdown.entries import find_entries, format_entry
-from chorus.model.markdown.sections import append_block, find_section, replace_section
+from chorus.model.markdown.entries import Entry, find_entries, format_entry
+from chorus.model.markdown.links import wikilink
+from chorus.model.markdown.sections import append_block, find_section, replace_section, section_text
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.project import linked_notes, project_here
 from chorus.vault.writing import write
 
 SCOPE = "Scope"
 HISTORY = "Scope History"
+IN_PROJECTS = "Scopes in Projects"
+_IN_A_PROJECT = re.compile(r"(\[\[.+?\]\]):\s*(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -22,11 +33,12 @@ class Scope(Result):
     since: str | None
     path: str
     changed: bool = False
+    project: str | None = None  # the path of the project whose scope this is
 
 
 @dataclass(frozen=True)
 class ScopeOperation(VaultOperation[Scope]):
-    """Show the member's scope, or set it and move the old one to its history."""
+    """Show the member's scope, or set it and keep the old one. Each project has its own."""
 
     effect = Effect.ADDS
 
@@ -38,13 +50,35 @@ class ScopeOperation(VaultOperation[Scope]):
 
     def run(self, vault: Vault) -> Scope:
         if self.text is None:
-            return scope_of(vault, vault.member)
+            return scope_here(vault)
         words = inputs.passage(vault, self.text, "scope")
+        if project := project_here(vault):
+            return write(vault, "scope", "", partial(_plan_in_project, vault, project, words))
         return write(vault, "scope", "", lambda draft: _plan(vault, draft, words))
 
 
+def scope_here(vault: Vault) -> Scope:
+    """Read my scope in the project at hand, or outside a project my general one."""
+    project = project_here(vault)
+    if project is None:
+        return scope_of(vault, vault.member)
+    path = seeds.own_path(vault, "scope")
+    note = vault.note(path)
+    return _in_project(vault, project, path, note.text if note else "")
+
+
+def latest_scope(vault: Vault, member: str) -> str | None:
+    """Return what a member last said that they work on, in any project or none."""
+    general = scope_of(vault, member)
+    note = vault.note(general.path)
+    entries = _entries_in_projects(note.text if note else "")
+    if entries and entries[-1].day >= (general.since or ""):
+        return entries[-1].text
+    return general.scope
+
+
 def scope_of(vault: Vault, member: str) -> Scope:
-    """Read a member's current scope."""
+    """Read a member's general scope, which holds outside any project."""
     path = vault.routes["scope"].fill(member=member)
     note = vault.note(path)
     return _parsed(path, note.text if note else "")
@@ -83,3 +117,33 @@ def _plan(vault: Vault, draft: Draft, words: str) -> Scope:
     draft.put(path, append_block(text, old, HISTORY) if before.scope else text)
     seeds.touch(vault, draft, path)
     return Scope(words, f"{vault.today}", path, changed=True)
+
+
+def _entries_in_projects(text: str) -> list[Entry]:
+    """List the scopes that were set in projects, oldest first."""
+    lines = split_lines((section_text(text, IN_PROJECTS) or "").replace("\r\n", "\n"))
+    return sorted(find_entries(lines), key=lambda entry: (entry.day, entry.time))
+
+
+def _in_project(vault: Vault, project: NoteSummary, path: str, text: str) -> Scope:
+    entries = _entries_in_projects(text)
+    scopes = [(e.day, found) for e in entries if (found := _IN_A_PROJECT.fullmatch(e.text))]
+    leads_to = linked_notes(vault, {found[1] for _, found in scopes})
+    for day, found in reversed(scopes):
+        if leads_to[found[1]] == project.path:
+            return Scope(found[2], day or None, path, project=project.path)
+    return Scope(None, None, path, project=project.path)
+
+
+def _plan_in_project(vault: Vault, project: NoteSummary, words: str, draft: Draft) -> Scope:
+    path = seeds.own_file(vault, draft, "scope")
+    text = draft.note(path).text
+    before = _in_project(vault, project, path, text)
+    if before.scope == words:
+        return before
+    gap = "\n" if "\n" in words else " "  # A list or a fence must start its line.
+    said = f"{wikilink(project.path, project.title)}:{gap}{words}"
+    entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, said)
+    draft.put(path, append_block(text, entry, IN_PROJECTS))
+    seeds.touch(vault, draft, path)
+    return Scope(words, f"{vault.today}", path, changed=True, project=project.path)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from chorus.model.text import counted
 
 MOST_IMPORTANT_FIRST = (
-    *("marker", "preferences", "private-preferences", "scope", "conflicts", "inbox"),
-    *("group-inbox", "reconcile", "private-session"),
-    *("last-session", "group-profile", "members", "changes", "daily"),
+    *("marker", "preferences", "private-preferences", "scope", "project", "conflicts", "inbox"),
+    *("group-inbox", "reconcile", "unsaved", "private-session", "last-session"),
+    *("project-decisions", "project-procedures", "group-profile", "members", "changes", "daily"),
 )
 # In the first round no part may take more than this share, so that a long one starves no other.
 _FAIR_SHARE = 0.2

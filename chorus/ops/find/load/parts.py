@@ -12,10 +12,11 @@ from chorus.model.text import counted, one_line, printable, shorten
 from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.changes import changes_by_others
 from chorus.ops.find.load.preferences import without_others
+from chorus.ops.find.load.project import project_parts, unset_scope
 from chorus.ops.find.load.reconcile import reconcile
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
-from chorus.ops.write.scope import scope_of
+from chorus.ops.write.scope import latest_scope, scope_here
 from chorus.vault import Vault, privacy, seeds, sessions
 from chorus.vault.gate import quoted
 from chorus.vault.periodic_notes import note_path
@@ -32,6 +33,7 @@ def parts(vault: Vault, all_members: bool) -> list[Part]:
 def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     me = vault.member
     yield _marker(vault)
+    yield from project_parts(vault)
     path = vault.routes["group-profile"].path
     lines = _as_data(_written_lines(vault.note(path), seed("shared/group-profile.md")))
     yield _note_part("group-profile", "Group profile", path, lines, "Nothing yet.")
@@ -39,10 +41,10 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     lines = _preferences(vault, path)
     yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
     yield from _private_preferences(vault)
-    scope = scope_of(vault, me)
+    scope = scope_here(vault)
     lines = _as_data(printable(scope.scope or "").splitlines())
-    yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
-    last = sessions.last_session(vault, me)
+    yield _note_part("scope", f"Scope of {me}", scope.path, lines, unset_scope(vault, scope))
+    last = sessions.last_session_here(vault)
     title = f"Last session of {me}" + (f", {last.updated}" if last and last.updated else "")
     lines = _as_data(_written_lines(last))
     yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
@@ -55,7 +57,7 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     yield Part("inbox", f"Inbox of {me}", [counted(len(mine), "item")])
     shared = inbox.items_of(vault, None)
     yield Part("group-inbox", "Group inbox", [counted(len(shared), "item")])
-    lines = _as_data(changes_by_others(vault, last)) or ["Nothing."]
+    lines = _as_data(changes_by_others(vault, sessions.last_session(vault, me))) or ["Nothing."]
     title = "Changed by others" + (" since that session" if last else "")
     yield Part("changes", title, lines, more="chorus history")
     yield Part("conflicts", "Open conflicts", _conflicts(vault), more="chorus conflicts")
@@ -122,7 +124,7 @@ def _conflicts(vault: Vault) -> list[str]:
 def _other_members(vault: Vault) -> Iterator[str]:
     for member in vault.roster.active:
         if member != vault.member:
-            scope = shorten(one_line(scope_of(vault, member).scope or "not set"), 300)
+            scope = shorten(one_line(latest_scope(vault, member) or "not set"), 300)
             yield f"[{member}] scope: {scope}"
             if last := sessions.last_session(vault, member):
                 yield f"[{member}] last session, {last.updated}: {last.title} ({last.path})"

@@ -32,7 +32,7 @@ def reconcile(vault: Vault, scope: Scope, inbox: Sequence[Item]) -> list[str]:
 
 def _has_drifted(vault: Vault, scope: Scope) -> bool:
     """Return whether the last few sessions share no word with the scope."""
-    paths = sessions.session_paths(vault, vault.member)
+    paths = sessions.sessions_here(vault)
     since_scope = [path for path in paths if file_name(path) >= (scope.since or "")]
     recent = since_scope[-_SESSIONS_TO_DRIFT:]
     if not scope.scope or len(recent) < _SESSIONS_TO_DRIFT:

@@ -1,0 +1,78 @@
+"""Find the code repository around a folder, and the addresses of its remotes."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from chorus.errors import ChorusError
+from chorus.model.repositories import address_of
+from chorus.ports.code import CodeRepository
+from chorus_adapters.git.plumbing.layout import Layout
+
+_FIRST_REMOTES = ("origin", "upstream")
+
+
+class GitCodeRepositories:
+    """Git is asked for a clone's remotes once, and again only when its settings file changes."""
+
+    def __init__(self, state: Path) -> None:
+        self._cache = state / "repositories"
+
+    def around(self, folder: Path) -> CodeRepository | None:
+        for root in (folder, *folder.parents):
+            with suppress(ChorusError, OSError, ValueError):
+                if os.path.exists(root / ".git") and (layout := Layout(root)).exists():
+                    git_folder = Path(os.path.realpath(layout.common_dir))
+                    return CodeRepository(root, git_folder, layout.branch())
+        return None
+
+    def addresses(self, git_folder: Path) -> list[str]:
+        # A submodule's folder lies in that of its parent, whose project it shares by default.
+        parents = [each for each in git_folder.parents if each.name == ".git"]
+        return [address for each in (git_folder, *parents) for address in self._cached(each)]
+
+    def _cached(self, git_folder: Path) -> list[str]:
+        file = self._cache / f"{zlib.crc32(os.fsencode(git_folder)):08x}.json"
+        try:
+            settings = (git_folder / "config").stat()
+        except OSError:
+            return []
+        stamp = [str(git_folder), settings.st_mtime_ns, settings.st_size]
+        with suppress(OSError, ValueError, TypeError):
+            known, addresses = json.loads(file.read_bytes())
+            if known == stamp:
+                return list(addresses)
+        addresses = _asked_of_git(git_folder)
+        with suppress(OSError):
+            self._cache.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps([stamp, addresses]), encoding="utf-8")
+        return list(addresses)
+
+
+def _asked_of_git(git_folder: Path) -> list[str]:
+    """Read each remote as it is written and as `insteadOf` rewrites it. Git runs nothing for it."""
+    from chorus_adapters.git.plumbing.process import started
+
+    place = Layout(git_folder)
+    place.git_dir = place.common_dir = git_folder
+
+    def listed(*arguments: str) -> list[str]:
+        with started(place, ("--git-dir", str(git_folder), *arguments)) as process:
+            return process.communicate()[0].decode(errors="replace").splitlines()
+
+    written = (
+        line.partition(" ") for line in listed("config", "--get-regexp", r"^remote\..*\.url$")
+    )
+    urls = [(key.removeprefix("remote.").removesuffix(".url"), url) for key, _, url in written]
+    rewritten = (line.partition("\t") for line in listed("remote", "-v"))
+    urls += [(name, url.rpartition(" (")[0]) for name, _, url in rewritten if "(fetch)" in url]
+    named = [(name, address) for name, url in urls if (address := address_of(url))]
+
+    def order(pair: tuple[str, str]) -> tuple[int, bool]:
+        name, address = pair
+        is_shorthand = "." not in address.partition("/")[0]  # such as `gh:acme/billing`
+        return (*_FIRST_REMOTES, name).index(name), is_shorthand
+
+    return list(dict.fromkeys(address for _, address in sorted(named, key=order)))

@@ -1,0 +1,190 @@
+"""Remember on this machine what happened in each of an agent's sessions, but none of its words.
+
+Hooks record this as the session goes, so it does not depend on an orderly exit. They may run at
+the same time, so each fact is a small file of its own. A full disk loses facts and fails nothing.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus.config import Config
+from chorus.model.names import fingerprint
+
+_KEPT_SECONDS = 30 * 24 * 3600
+# A session that is silent for so long is taken to be over, since a killed client cannot say so.
+_IDLE_SECONDS = 3600
+
+
+class Unsaved(NamedTuple):
+    """This is what is known of a session that ended without being saved."""
+
+    record: "SessionRecord"
+    place: str  # the git folder of its repository, or else the folder in which it ran
+    branch: str | None
+    files: list[str]
+    last_active: float
+
+
+class SessionRecord:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @classmethod
+    def of(cls, config: Config, session: str) -> "SessionRecord":
+        return cls(_sessions_folder(config) / fingerprint(session))
+
+    def note_start(self) -> None:
+        """Record that the session has started or is resumed, and delete month-old records."""
+        self._write("started", "", replace=False)
+        with suppress(OSError):
+            for folder in self._folder.parent.iterdir():
+                if 0 < _time_of(folder) < time.time() - _KEPT_SECONDS and folder.is_dir():
+                    for file in folder.iterdir():
+                        file.unlink()
+                    folder.rmdir()
+
+    def note_place(self, place: str, branch: str | None) -> None:
+        """Record that the session is going on, and where."""
+        self._write("place", json.dumps([place, branch]))
+        self._delete("ended")
+
+    def note_work(self) -> None:
+        """Record that the person has asked for something. Any later save covers the session."""
+        if self._write("worked", "", replace=False):
+            self._date_to_start("worked")
+
+    def note_file(self, path: str, *, is_now: bool = True) -> None:
+        """Record a file that was read or changed, just now or at some time in the session."""
+        name = f"file-{fingerprint(path)}"
+        if self._write(name, json.dumps(path), replace=False) and not is_now:
+            self._date_to_start(name)
+
+    def note_end(self) -> None:
+        self._write("ended", "")
+
+    def count_turn(self) -> int:
+        """Count one more turn, and return how many there have been."""
+        turns = self._read("turns") + "."
+        self._write("turns", turns)
+        return len(turns)
+
+    def claim(self, *what: str) -> bool:
+        """Record that something is being told. This returns True for one caller only."""
+        return self._write(f"told-{fingerprint(*what)}", "", replace=False)
+
+    def was_claimed(self, *what: str) -> bool:
+        return bool(_time_of(self._folder / f"told-{fingerprint(*what)}"))
+
+    def keep_loaded(self, agent: str, text: str) -> None:
+        """Keep what the main agent or a subagent was given at its start, so as not to repeat it."""
+        self._write(f"loaded-{fingerprint(agent)}", text)
+
+    def loaded(self, agent: str) -> str:
+        return self._read(f"loaded-{fingerprint(agent)}")
+
+    def close(self) -> None:
+        """Forget what the session did, once it is saved or has been shown."""
+        for name in ["place", "worked", *self._file_names()]:
+            self._delete(name)
+
+    def unsaved(self) -> Unsaved | None:
+        """Return what the session did since any save in its place, if it is over and did any."""
+        last_active = _time_of(self._folder / "place")
+        is_over = _time_of(self._folder / "ended") or last_active < time.time() - _IDLE_SECONDS
+        if not last_active or not is_over:
+            return None
+        try:
+            place, branch = json.loads(self._read("place"))
+            saved = max(_time_of(_save_file(self._folder.parent, each)) for each in (place, ""))
+            touched = sorted((_time_of(self._folder / name), name) for name in self._file_names())
+            files = [json.loads(self._read(name)) for when, name in touched if when > saved]
+        except (ValueError, TypeError):
+            return None
+        if files or _time_of(self._folder / "worked") > saved:
+            return Unsaved(self, place, branch, files, last_active)
+        self.close()
+        return None
+
+    @property
+    def has_started(self) -> bool:
+        return bool(_time_of(self._folder / "started"))
+
+    def _date_to_start(self, name: str) -> None:
+        if started := _time_of(self._folder / "started"):
+            with suppress(OSError):
+                os.utime(self._folder / name, (started, started))
+
+    def _file_names(self) -> list[str]:
+        return [file.name for file in self._folder.glob("file-*")]
+
+    def _read(self, name: str) -> str:
+        try:
+            return (self._folder / name).read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return ""
+
+    def _write(self, name: str, text: str, *, replace: bool = True) -> bool:
+        return _write(self._folder / name, text, "w" if replace else "x")
+
+    def _delete(self, name: str) -> None:
+        with suppress(OSError):
+            (self._folder / name).unlink()
+
+
+def unsaved_sessions(config: Config) -> list[Unsaved]:
+    """List the member's sessions that ended unsaved and have not been shown, newest first."""
+    found = (SessionRecord(folder).unsaved() for folder in _sessions_folder(config).glob("*"))
+    return sorted(filter(None, found), key=lambda each: each.last_active, reverse=True)
+
+
+def note_save(config: Config, place: str) -> None:
+    """Record a save in a repository. An empty `place` stands for outside any, and so for all."""
+    _write(_save_file(_sessions_folder(config), place), ".", "w")
+
+
+def keep_notices(config: Config, notices: Iterable[str]) -> None:
+    """Keep notices until `take_notices` is called."""
+    if kept := list(notices):
+        name = f"notices-{time.time_ns()}-{os.getpid()}"
+        _write(_sessions_folder(config) / name, json.dumps(kept), "x")
+
+
+def take_notices(config: Config) -> list[str]:
+    """Return what syncs had to say after their sessions had ended, once."""
+    notices = []
+    for file in sorted(_sessions_folder(config).glob("notices-*")):
+        with suppress(OSError, ValueError):
+            notices += json.loads(file.read_bytes())
+            file.unlink()
+    return notices
+
+
+def _sessions_folder(config: Config) -> Path:
+    return config.state / "sessions" / (config.member or "")
+
+
+def _save_file(sessions: Path, place: str) -> Path:
+    return sessions / f"saved-{fingerprint(place)}"
+
+
+def _write(file: Path, text: str, mode: str) -> bool:
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(file, mode, encoding="utf-8", errors="replace") as opened:
+            opened.write(text)
+    except OSError:
+        return False
+    return True
+
+
+def _time_of(file: Path) -> float:
+    """Return when a file was last written, or 0 if it is not there."""
+    try:
+        return file.stat().st_mtime
+    except OSError:
+        return 0

@@ -1,0 +1,47 @@
+"""Name a code repository by its remote, so that every clone of it gets the same name."""
+
+import re
+from urllib.parse import unquote
+
+# The property of a project's note that lists its repositories, and that of a note written in one.
+REPOSITORIES, PROJECT = "repositories", "project"
+
+_URL = re.compile(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:@]*)(?::\d*)?(/[^?#]*)(?:[?#].*)?")
+_SCP_LIKE = re.compile(r"(?:[^/]*@)?(\[[^\]]*\]|[^/\\:@]{2,}):(?!//)([^?#]+)")
+_HOST_AND_PATH = re.compile(r"(\[[^\]]*\]|\w[\w.-]*)(/[^?#]+)")
+_FULL_PATH = re.compile(r"/|[A-Za-z]:[/\\]")
+# Some hosts have another name, or another path, for ssh than for HTTPS.
+_SAME_PLACE = (
+    (r"^(?:ssh|altssh|www)\.(?=[^/]+\.)", ""),
+    (r"^(?:dev\.azure\.com|vs-ssh\.visualstudio\.com)/v3/", "dev.azure.com/"),
+    (r"^([\w-]+)\.visualstudio\.com/(?:defaultcollection/)?", r"dev.azure.com/\1/"),
+    (r"/_git/", "/"),
+    (r"^([^/]+)/scm/(?=[^/]+/[^/]+$)", r"\1/"),  # Bitbucket on a server of one's own
+)
+
+
+def address_of(remote: str) -> str | None:
+    """Return a remote's host and path, as in `github.com/acme/billing`, and never its login.
+
+    A remote in a folder is named by its full path. None means that it has no name to share.
+    """
+    remote = remote.strip()
+    found = _URL.fullmatch(remote) or _SCP_LIKE.fullmatch(remote)
+    if _FULL_PATH.match(remote):
+        return _without_ending(remote.replace("\\", "/")) or None
+    if not (found := found or _HOST_AND_PATH.fullmatch(remote)):
+        return None
+    host, path = found[1], _without_ending(unquote(found[2])).strip("/")
+    # An `@` that is left over ends a password that has a `/` in it.
+    if not path or "@" in path or not path.isprintable():
+        return None
+    if not host:
+        return f"/{path}"
+    address = f"{host}/{path}".lower()
+    for pattern, replacement in _SAME_PLACE:
+        address = re.sub(pattern, replacement, address)
+    return address
+
+
+def _without_ending(path: str) -> str:
+    return path.rstrip("/").removesuffix(".git").rstrip("/")

@@ -1,0 +1,154 @@
+"""Collect the parts of a load that depend on where the member works."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+
+from chorus.config.agent_sessions import Unsaved, unsaved_sessions
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.paths import is_private
+from chorus.model.repositories import REPOSITORIES
+from chorus.model.search.answer import is_bare
+from chorus.model.search.question import Filters
+from chorus.model.statements.authorship import Credited
+from chorus.model.statements.find import Form, find_statements
+from chorus.model.text import one_line, shorten
+from chorus.ops.find.load.budget import Part
+from chorus.ops.find.read import backlinks
+from chorus.ops.write.scope import Scope, scope_of
+from chorus.ports.index import NoteSummary, NoteText
+from chorus.vault import Vault
+from chorus.vault.answers import credited_in
+from chorus.vault.gate import quoted
+from chorus.vault.project import code_here, project_here, project_of
+
+_OPENING, _LATEST = 2, 6  # statements from the start of the project's note, and its newest
+_MOST_NOTES = 30
+_LINE_CHARS = 240
+_NOT_IN_FORCE = {"proposed", "draft", "rejected", "deprecated", "superseded", "archived"}
+_MOST_SESSIONS, _MOST_FILES = 3, 12
+
+
+def project_parts(vault: Vault) -> Iterator[Part]:
+    """Yield the project's state, its decisions in force and its procedures."""
+    project = project_here(vault)
+    page = vault.index.page(project.path, Filters(everything=True)) if project else None
+    if page is None:
+        if code_here(vault):
+            hint = (
+                "This repository is tied to no project. `chorus link NOTE` ties it, for everyone."
+            )
+            yield Part("project", "Project", [hint])
+        return
+    path, title = page.card.path, shorten(one_line(page.card.title), 60)
+    more = f"chorus read {quoted(path)}"
+    lines = _state(vault, page) or ["Nothing yet."]
+    yield Part("project", f"Project here: {title} ({path})", lines, path, more)
+    notes = _notes_of(vault, page)
+    decisions = _summaries(vault, notes, "decision")
+    yield Part("project-decisions", "Its decisions in force", decisions, more=more)
+    yield Part("project-procedures", "Its procedures", _summaries(vault, notes, "skill"), more=more)
+
+
+def _state(vault: Vault, page: NoteText) -> list[str]:
+    """Return the note's properties, then how it opens, then what was said last."""
+    standing = _standing(vault, page)
+    properties = [
+        shorten(each.statement.text, _LINE_CHARS)
+        for each in standing
+        if (each.statement.property_name or REPOSITORIES).lower() != REPOSITORIES
+    ]
+    texts = [each for each in standing if each.statement.form is not Form.PROPERTY]
+    texts = [each for each in texts if each.statement.label.lower() != "[x] "]
+    newest_first = sorted(texts[_OPENING:], key=lambda each: each.day or date.min)[::-1]
+    shown = [*texts[:_OPENING], *newest_first[:_LATEST]]
+    lines = ["; ".join(properties)] if properties else []
+    lines += [f"{_credit(each)}{_words(each)}" for each in shown]
+    return [f"> {one_line(line)}" for line in lines]
+
+
+def _notes_of(vault: Vault, page: NoteText) -> list[NoteSummary]:
+    """List the notes that link to the project or that it links to, newest first."""
+    resolver = Resolver(vault.index.files(page.link_targets))
+    linked = (resolver.resolve(target, page.card.path) for target in page.link_targets)
+    notes = vault.index.cards({*backlinks(vault, page.card.path), *filter(None, linked)})
+    return sorted(notes, key=lambda note: note.updated or date.min, reverse=True)
+
+
+def _summaries(vault: Vault, notes: list[NoteSummary], kind: str) -> list[str]:
+    """Return a line for each note of a kind that is in force, with its newest entry."""
+    lines: list[str] = []
+    for note in notes:
+        may_fit = not note.superseded and (note.kind == kind or not note.agent_written)
+        page = vault.index.page(note.path, Filters(kind=kind)) if may_fit else None
+        if page and not _NOT_IN_FORCE & {
+            each.lower() for each in page.properties.get("status", ())
+        }:
+            lines.append(_summary(vault, page))
+        if len(lines) == _MOST_NOTES:
+            break
+    return lines
+
+
+def _summary(vault: Vault, page: NoteText) -> str:
+    note = page.card
+    texts = [each for each in _standing(vault, page) if each.statement.form is not Form.PROPERTY]
+    # The first statement says what the note is about, and the last entry may have changed that.
+    shown = texts[:1] + [each for each in texts[1:] if each.statement.stamp][-1:]
+    said = " ".join(f"{_credit(each)}{_words(each)}" for each in shown)
+    place = f"{note.path}, private" if is_private(note.path) else note.path
+    return one_line(f"> {shorten(note.title, 100)} ({place}) {said or f'[{note.author}]'}")
+
+
+def _standing(vault: Vault, page: NoteText) -> list[Credited]:
+    credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
+    told = (each for each in credited if each.statement.form is not Form.VERBATIM)
+    return [each for each in told if each.stands and not is_bare(each)]
+
+
+def _credit(each: Credited) -> str:
+    known = ", ".join(str(part) for part in (each.author, each.day) if part)
+    return f"[{known}] " if known else ""
+
+
+def _words(each: Credited) -> str:
+    return shorten(one_line(each.statement.text), _LINE_CHARS)
+
+
+def unset_scope(vault: Vault, scope: Scope) -> str:
+    """Return what to show where no scope is set. One from before the link is worth knowing."""
+    general = scope_of(vault, vault.member).scope if scope.project and not scope.scope else None
+    if general is None:
+        return "Not set."
+    return f"Not set in this project. Outside projects it is:\n> {shorten(one_line(general), 200)}"
+
+
+def unsaved_here(vault: Vault) -> list[Unsaved]:
+    """List the member's sessions in this repository, project or folder that ended unsaved."""
+    unsaved = unsaved_sessions(vault.config)
+    if not unsaved:
+        return []
+    code, project = code_here(vault), project_here(vault)
+    here = str(code.git_folder if code else vault.config.workdir or Path.cwd())
+    return [
+        each
+        for each in unsaved
+        if each.place == here or (project and project_of(vault, Path(each.place)) == project)
+    ]
+
+
+def unsaved_part(vault: Vault, unsaved: list[Unsaved]) -> Part:
+    project = project_here(vault) if unsaved else None
+    lines = []
+    for each in unsaved[:_MOST_SESSIONS]:
+        ended = datetime.fromtimestamp(each.last_active, vault.marker.zone)
+        facts = [f"{ended:%Y-%m-%d %H:%M}"]
+        facts += [f"in {project.title}"] if project else []
+        facts += [f"on the branch {each.branch}"] if each.branch else []
+        files = ", ".join(each.files[-_MOST_FILES:])
+        others = len(each.files) - _MOST_FILES
+        facts += (
+            [f"touched {files}" + (f" and {others} more" if others > 0 else "")] if files else []
+        )
+        lines.append(f"> {one_line(', '.join(facts))}")
+    return Part("unsaved", "Sessions here that ended unsaved (private to this machine)", lines)

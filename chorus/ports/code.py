@@ -1,0 +1,18 @@
+"""Define how the code repository in which a member works is found."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+
+class CodeRepository(NamedTuple):
+    root: Path  # of the work tree
+    git_folder: Path  # All work trees of one clone share it.
+    branch: str | None
+
+
+class CodeRepositories(Protocol):
+    def around(self, folder: Path) -> CodeRepository | None:
+        """Find the repository that a folder lies in."""
+
+    def addresses(self, git_folder: Path) -> list[str]:
+        """List the addresses of a clone's remotes, that of `origin` first."""

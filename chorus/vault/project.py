@@ -1,0 +1,71 @@
+"""Find the project that a member works in, from the code repository around their folder.
+
+A project's note lists its repositories in a property. A note that is written in one of them names
+the project in a property of its own, with a link.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from chorus.model.markdown.links import wikilink
+from chorus.model.markdown.resolver import Resolver
+from chorus.model.paths import is_private
+from chorus.model.repositories import PROJECT, REPOSITORIES, address_of
+from chorus.ports.code import CodeRepository
+from chorus.ports.index import NoteSummary
+from chorus.vault import Vault
+
+
+def code_here(vault: Vault) -> CodeRepository | None:
+    """Return the code repository in which the member works. The vault's own clone is none."""
+    try:
+        folder = vault.config.workdir or Path.cwd()
+    except FileNotFoundError:
+        return None
+    found = vault.code.around(folder) if vault.code else None
+    is_vault = (
+        found and vault.config.vault and os.path.realpath(found.root) == str(vault.config.vault)
+    )
+    return None if is_vault else found
+
+
+def addresses_of(vault: Vault, git_folder: Path) -> list[str]:
+    return vault.code.addresses(git_folder) if vault.code else []
+
+
+def project_here(vault: Vault) -> NoteSummary | None:
+    """Return the project's note. A write that was queued keeps the project in which it was made."""
+    if vault.is_replay:
+        return next(iter(vault.index.cards([vault.queued_project or ""])), None)
+    code = code_here(vault)
+    return project_of(vault, code.git_folder) if code else None
+
+
+def project_of(vault: Vault, git_folder: Path) -> NoteSummary | None:
+    if not vault.index.filed_under(REPOSITORIES):
+        return None  # Nothing is linked, so git need not be asked.
+    return next(iter(projects_with(vault, addresses_of(vault, git_folder))), None)
+
+
+def projects_with(vault: Vault, addresses: Sequence[str]) -> list[NoteSummary]:
+    """List the notes that have the first of these addresses which any has, the one in use first."""
+    listed = [(address_of(text), path) for path, text in vault.index.filed_under(REPOSITORIES)]
+    for address in addresses:
+        paths = {path for each, path in listed if each == address and not is_private(path)}
+        if notes := [note for note in vault.index.cards(paths) if not note.retracted]:
+            return sorted(notes, key=lambda note: (note.superseded, note.path))
+    return []
+
+
+def tie(vault: Vault) -> dict[str, str]:
+    """Return the property that ties a new note to the project, if the member is in one."""
+    project = project_here(vault)
+    return {PROJECT: wikilink(project.path, project.title)} if project else {}
+
+
+def linked_notes(vault: Vault, links: Iterable[str]) -> dict[str, str | None]:
+    """Return the path to which each text leads that is one wikilink."""
+    targets = {link: link.strip("[]").partition("|")[0].strip() for link in links}
+    resolver = Resolver(vault.index.files(targets.values()))
+    return {link: resolver.resolve(target) for link, target in targets.items()}
