@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from chorus.api import Chorus
 from chorus.errors import ChorusError, NoMember, NoVault
 from chorus.ops.share.sync import Synced
+from chorus.sharing import SyncProcess
 
 # In a long session of only reading, what others share still arrives this often.
 _FRESH_SECONDS = 60
@@ -34,8 +35,12 @@ class BackgroundSync:
     What a sync has to say is kept until a call takes it, since a warning is given only once.
     """
 
-    def __init__(self, open_memory: Callable[[], Chorus]) -> None:
+    def __init__(
+        self, open_memory: Callable[[], Chorus], process: SyncProcess | None = None
+    ) -> None:
+        """With a `process`, syncs run there and so outlive this one."""
         self._open_memory = open_memory
+        self._process = process
         self._worker = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
         self._next: Future[Synced] | None = None
@@ -48,6 +53,8 @@ class BackgroundSync:
         """Ask for a sync, and return its future. `gather` also commits hand edits."""
         with self._lock:
             self._gather |= gather
+            if gather and self._process:
+                self._process.promise_gathering()
             self._requested = time.monotonic()
             if self._next is None:
                 self._next = self._worker.submit(self._sync)
@@ -94,8 +101,10 @@ class BackgroundSync:
         finally:
             _current_call.reset(token)
 
-    def finish(self) -> None:
+    def finish(self) -> list[str]:
+        """Wait for the syncs that were asked for, and return the notices that no call took."""
         self._worker.shutdown()
+        return self._notices
 
     def _sync(self) -> Synced:
         with self._lock:
@@ -106,7 +115,8 @@ class BackgroundSync:
         self, *, gather: bool, restore: str | bool = False, dismiss: str | bool = False
     ) -> Synced:
         try:
-            synced = self._open_memory().sync(gather=gather, restore=restore, dismiss=dismiss)
+            syncer = self._process or self._open_memory()
+            synced = syncer.sync(gather=gather, restore=restore, dismiss=dismiss)
         except (NoVault, NoMember) as error:
             self._record(error.notices, failure=None)  # Each call says that for itself.
             raise

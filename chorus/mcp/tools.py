@@ -14,7 +14,7 @@ from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp.background import BackgroundSync
 from chorus.mcp.importing import in_project, in_short
-from chorus.model.notices import NoticeCode, code_of
+from chorus.model.notices import NoticeCode, code_of, without_repeats
 from chorus.model.properties.editing import Typed
 from chorus.ops.result import Result
 
@@ -55,9 +55,7 @@ class Tools:
         loaded = self._call(lambda m: m.load(all_members=all_members, budget=budget, sync=False))
         if loaded.unshared:
             self._background.request()
-        notices = self._background.news(loaded.notices)
-        if NoticeCode.REMOVAL in map(code_of, notices):
-            notices = [n for n in notices if code_of(n) is not NoticeCode.OPEN_REMOVALS]
+        notices = without_repeats(self._background.news(loaded.notices))
         return with_notices(loaded.text, notices)
 
     def recall(

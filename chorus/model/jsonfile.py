@@ -19,6 +19,13 @@ def parse_json(data: bytes | str, name: str, failure: type[UsageError] = ConfigE
     raise failure(f"{name} {problem}. Correct it and try again.")
 
 
+def without_fence(text: str) -> str:
+    """Return what stands inside a Markdown code fence, in which models often put their JSON."""
+    lines = text.strip("\ufeff \t\r\n").split("\n")
+    is_fenced = len(lines) > 2 and lines[0].startswith("```") and not lines[-1].strip("` ")
+    return "\n".join(lines[1:-1]) if is_fenced else text
+
+
 def parse_object(data: bytes, name: str) -> dict[str, Any]:
     """Parse a settings file. An empty one sets nothing, and its keys may be in any case."""
     settings = parse_json(data, name) if data.strip(b"\xef\xbb\xbf \t\r\n") else {}

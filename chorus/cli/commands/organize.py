@@ -12,9 +12,9 @@ from chorus.cli.command import NOTE, Command, argument, flag, memory, optional, 
 from chorus.cli.commands.write import done, item_line, show_related
 from chorus.cli.output import Line, faint, good, place, who
 from chorus.errors import LimitExceeded, UsageError
-from chorus.model.jsonfile import parse_json
+from chorus.model.jsonfile import parse_json, without_fence
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.text import counted
+from chorus.model.text import counted, decode, encode
 
 if TYPE_CHECKING:
     from chorus.ops.organize.history import Changes
@@ -43,6 +43,7 @@ def _reflect(args: Namespace) -> Reflected:
     if args.file is None and sys.stdin.isatty():
         raise UsageError("Give a JSON file of proposals, or pipe them in. See `chorus reflect -h`.")
     data = _file_bytes(Path(args.file)) if from_file else standard_input()
+    data = encode(without_fence(decode(data)))
     proposals = parse_json(data, args.file if from_file else "Standard input", UsageError)
     return memory(args).reflect(proposals, apply=args.apply)
 

@@ -1,0 +1,41 @@
+"""Read a tool's arguments as they were meant, where a model or a client gave them another form."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, get_args, get_origin, get_type_hints
+
+from chorus.model.jsonfile import without_fence
+
+
+def as_meant(tool: Callable[..., str], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert each argument whose meaning is plain. What is still wrong is refused later."""
+    types = get_type_hints(tool)
+    return {
+        name: _converted(value, types.get(name))
+        for name, value in arguments.items()
+        if not _is_left_out(value, types.get(name))
+    }
+
+
+def _is_left_out(value: object, expected: object) -> bool:
+    """Return whether a value only fills a place. Some clients send every optional argument."""
+    return value is None or (value == [] if expected is str else value == "")
+
+
+def _converted(value: Any, expected: Any) -> Any:
+    if expected is str:
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        is_one_text = isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
+        return str(value) if is_number else value[0] if is_one_text else value
+    container = get_origin(expected)
+    if container in (list, dict) and isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(without_fence(value))
+            value = parsed if isinstance(parsed, list | dict) else value
+    if container is list:
+        [item_type] = get_args(expected)
+        is_one_item = isinstance(value, get_origin(item_type) or item_type)
+        items = [value] if is_one_item else value
+        return [_converted(item, item_type) for item in items] if isinstance(items, list) else items
+    return value

@@ -1,0 +1,180 @@
+"""Sync in a process of its own, which finishes its work after the agent's client is gone.
+
+A client ends its MCP server and its hooks within moments of closing, and may kill them outright.
+The sync process takes requests through a pipe. When that pipe closes, for whatever reason, it
+shares what is still unshared and ends. Each of its network calls has the usual timeout.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
+from typing import IO, TYPE_CHECKING, Any
+
+from chorus import wiring
+from chorus.api import Chorus
+from chorus.config import resolve
+from chorus.config.agent_sessions import keep_notices
+from chorus.errors import ChorusError, Unreachable
+from chorus.setup.first_use import with_clone
+from chorus.trace import tracing
+
+if TYPE_CHECKING:
+    from chorus.ops.share.sync import Synced
+
+# The fork leaves the client's tree of processes, which some clients kill as a whole.
+_PROGRAM = """\
+import os, sys
+if hasattr(os, "fork") and os.fork():
+    os._exit(0)
+sys.path[:] = sys.argv[1:]
+from chorus.sharing import main
+main()
+"""
+_GATHER_AT_END = "gather at the end"
+_READY = "ready"
+
+
+class SyncProcess:
+    """This starts the sync process when it is first needed, and passes it one sync at a time.
+
+    `settings` are the arguments with which that process opens the vault.
+    """
+
+    def __init__(self, settings: Mapping[str, object]) -> None:
+        self._settings = dict(settings)
+        self._lock = threading.Lock()
+        self._pipes: tuple[IO[bytes], IO[bytes]] | None = None
+        self._is_listening = True
+        self.is_running = threading.Event()  # It is set once the process has started up.
+
+    def sync(self, **options: object) -> Synced:
+        """Sync as `Chorus.sync` does."""
+        try:
+            answers = self._send(options)
+            while (answer := pickle.load(answers)) == _READY:
+                self.is_running.set()
+        except (OSError, EOFError):
+            self._pipes = None  # The next sync starts another.
+            raise ChorusError("The process that syncs has ended. Run `chorus sync`.") from None
+        if not self._is_listening:
+            leave_notices(self._settings, answer.notices)
+        if isinstance(answer, Exception):
+            raise answer
+        synced: Synced = answer
+        return synced
+
+    def promise_gathering(self) -> None:
+        """Have hand edits shared too, should the client leave before the sync that does so."""
+        with suppress(OSError):
+            self._send(_GATHER_AT_END)
+
+    def stop_listening(self) -> None:
+        """Keep the notices of the running sync for the next load, since its answer is too late."""
+        self._is_listening = False
+
+    def finish(self) -> None:
+        """Let the process share what is left and end, without waiting for it."""
+        with self._lock, suppress(OSError):
+            requests, _ = self._pipes or self._start()
+            self._pipes = None
+            requests.close()
+
+    def _send(self, request: object) -> IO[bytes]:
+        with self._lock:
+            requests, answers = self._pipes = self._pipes or self._start()
+            requests.write(pickle.dumps(request))
+        return answers
+
+    def _start(self) -> tuple[IO[bytes], IO[bytes]]:
+        flags = ["-I" if sys.flags.isolated else "-P", "-X", f"utf8={sys.flags.utf8_mode}"]
+        process = _detached([sys.executable, *flags, "-c", _PROGRAM, *sys.path])
+        assert process.stdin
+        assert process.stdout
+        if sys.platform != "win32":
+            process.wait()  # Its fork goes on.
+        # Through the pipe, since they may hold a key and every user can read a command line.
+        process.stdin.write(pickle.dumps(self._settings))
+        return process.stdin, open(os.dup(process.stdout.fileno()), "rb")
+
+
+def _detached(command: list[str]) -> subprocess.Popen[bytes]:
+    """Start a process that holds none of the client's streams and gets none of its signals."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes |= {"stderr": subprocess.DEVNULL, "bufsize": 0}
+    if sys.platform != "win32":
+        return subprocess.Popen(command, start_new_session=True, **pipes)
+    flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    try:
+        leaving_job = flags | subprocess.CREATE_BREAKAWAY_FROM_JOB
+        return subprocess.Popen(command, creationflags=leaving_job, **pipes)
+    except PermissionError:  # The client's job does not let its processes leave.
+        return subprocess.Popen(command, creationflags=flags, **pipes)
+
+
+def leave_notices(settings: Mapping[str, Any], notices: Iterable[str]) -> None:
+    """Keep notices that nobody is left to hear, for the member's next load."""
+    with suppress(ChorusError):
+        keep_notices(with_clone(resolve(**settings)), notices)
+
+
+def main() -> None:
+    """Be the sync process."""
+    messages = _messages()
+    settings = next(messages, None)
+    if settings is None:
+        return
+    _answer(_READY)
+    owes_gathering = False
+    with tracing(False):
+        for request in messages:
+            if request == _GATHER_AT_END:
+                owes_gathering = True
+                continue
+            outcome = _synced(settings, request)
+            owes_gathering = owes_gathering and not request["gather"]
+            if not _answer(outcome):
+                leave_notices(settings, outcome.notices)
+                if isinstance(outcome, Unreachable):
+                    return  # A second try would only keep this process waiting as long again.
+        if owes_gathering or _has_unshared(settings):
+            outcome = _synced(settings, {"gather": owes_gathering})
+            leave_notices(settings, outcome.notices)
+
+
+def _messages() -> Iterator[Any]:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(sys.stdin.buffer)
+
+
+def _answer(message: object) -> bool:
+    """Send a message back, and return whether anyone was there to take it."""
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as answers:
+            pickle.dump(message, answers)
+    except OSError:
+        return False
+    return True
+
+
+def _synced(settings: Mapping[str, Any], options: Mapping[str, Any]) -> Synced | ChorusError:
+    try:
+        return Chorus.open(**settings).sync(**options)
+    except ChorusError as error:
+        return error
+    except Exception as error:  # noqa: BLE001  The next request must still be answered.
+        return ChorusError(f"It ended with {type(error).__name__}. Run `chorus doctor`.")
+
+
+def _has_unshared(settings: Mapping[str, Any]) -> bool:
+    try:
+        with closing(wiring.open_vault(with_clone(resolve(**settings)))) as vault:
+            return bool(vault.backend.sync and vault.backend.sync.unshared())
+    except ChorusError:
+        return False
