@@ -1,57 +1,102 @@
-"""Answer Claude Code's hooks.
+"""Answer the hooks of an agent's client.
 
 Whatever happens, they end soon and with status 0, since 2 would block the session.
 """
 
 import json
 import os
+import re
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from importlib import import_module
+from typing import Any, NamedTuple
 
-from chorus.hooks import session_start, stop
+from chorus.config import Config, resolve
+from chorus.errors import ChorusError
+from chorus.hooks.protocol import Answer, Event, client_of, common_name, written
 
-Payload = dict[str, Any]
 
-EVENTS: dict[str, Callable[[Payload, dict[str, object]], str | None]] = {
-    "SessionStart": session_start.context,
-    "Stop": stop.reminder,
+class Hook(NamedTuple):
+    """A hook is a function of a module in this package, which is imported when it is needed."""
+
+    module: str
+    function: str
+    seconds: float  # after which it gives up
+
+
+HOOKS = {
+    "SessionStart": Hook("start", "load_for_session", 20),
+    "SubagentStart": Hook("start", "load_for_subagent", 5),
+    "UserPromptSubmit": Hook("statements", "for_prompt", 5),
+    "PostToolUse": Hook("statements", "for_files", 5),
+    "PreToolUse": Hook("approval", "allow_reading", 5),
+    "PreCompact": Hook("stop", "keep_decisions", 5),
+    "Stop": Hook("stop", "suggest_saving", 5),
+    "SessionEnd": Hook("end", "share_and_record", 5),
 }
-_DEADLINE_SECONDS = {"SessionStart": 20, "Stop": 5}
-_TOO_SLOW = {"SessionStart": "CHORUS took too long to load here. Call its load tool."}
+_TOO_SLOW = "CHORUS took too long to load here. Call its load tool."
 
 
-def run(event: str, settings: dict[str, object]) -> None:
+def run(name: str, settings: Mapping[str, object], client: str | None = None) -> None:
     """Answer one event on standard output, or give up at its deadline."""
-    if event not in EVENTS:
-        sys.stderr.write(f"chorus hook: give one of {', '.join(EVENTS)}.\n")
+    hook = HOOKS.get(common_name(name))
+    if hook is None:
+        sys.stderr.write(f"chorus hook: give one of {', '.join(HOOKS)}.\n")
         return
-    answers: list[str | None] = []
-    worker = threading.Thread(target=lambda: answers.append(_answer(event, settings)), daemon=True)
+    event, answers = Event(common_name(name), client or "claude-code", {}), []
+
+    def work() -> None:
+        nonlocal event
+        payload = _payload()
+        event = Event(event.name, client_of(name, payload) or event.client, payload)
+        answers.append(_guarded_answer(event, settings))
+
+    worker = threading.Thread(target=work, daemon=True)
     worker.start()
-    worker.join(_DEADLINE_SECONDS[event])
-    if text := (answers[0] if answers else _TOO_SLOW.get(event)):
-        specific = {"hookEventName": event, "additionalContext": text}
-        sys.stdout.write(json.dumps({"hookSpecificOutput": specific}) + "\n")
+    worker.join(hook.seconds)
+    too_slow = Answer(_TOO_SLOW if event.name == "SessionStart" else "")
+    sys.stdout.write(written(event, answers[0] if answers else too_slow))
     sys.stdout.flush()
     if worker.is_alive():
         os._exit(0)  # Every write survives a kill, and a clean exit would wait for the worker.
 
 
-def _answer(event: str, settings: dict[str, object]) -> str | None:
+def answer(event: Event, settings: Mapping[str, object]) -> Answer:
+    """Run the event's hook, unless it is turned off. Only SessionStart tells of an error."""
+    with suppress(OSError, ValueError):
+        os.chdir(event.folder or ".")
+    hook = HOOKS[event.name]
     try:
-        payload = _payload()
-        with suppress(OSError, TypeError, ValueError):
-            os.chdir(payload.get("cwd", "."))
-        return EVENTS[event](payload, settings)
+        config = resolve(**settings)
+        if not event.is_heard or _is_off(event.name, config):
+            return Answer()
+        module = import_module(f"{__name__}.{hook.module}")
+        function: Callable[[Event, Config], Answer] = getattr(module, hook.function)
+        return function(event, config)
+    except ChorusError as error:
+        if event.name != "SessionStart":
+            return Answer()
+        from chorus.hooks.start import not_loaded
+
+        return not_loaded(error)
+
+
+def _guarded_answer(event: Event, settings: Mapping[str, object]) -> Answer:
+    try:
+        return answer(event, settings)
     except Exception as error:  # noqa: BLE001  A bug of ours must not break someone's session.
-        sys.stderr.write(f"chorus hook {event}: {type(error).__name__}. Run `chorus doctor`.\n")
-        return None
+        problem = type(error).__name__
+        sys.stderr.write(f"chorus hook {event.name}: {problem}. Run `chorus doctor`.\n")
+        return Answer()
 
 
-def _payload() -> Payload:
+def _is_off(name: str, config: Config) -> bool:
+    return not {"all", name.lower()}.isdisjoint(re.split("[, ]+", config.hooks_off))
+
+
+def _payload() -> dict[str, Any]:
     try:
         payload = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):

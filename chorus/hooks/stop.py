@@ -1,34 +1,48 @@
-"""Suggest reflecting and saving, once, in a session that is long enough and not yet saved."""
+"""Keep what a session has taught from being lost, when a turn ends or the context is compacted."""
 
-from typing import Any
-
-from chorus.config import resolve
+from chorus.config import Config
 from chorus.config.reminders import Reminders
-from chorus.errors import ChorusError
+from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.session import session_of
 from chorus.hooks.transcript import read_transcript
 
-SUGGESTION = (
+_SUGGESTION = (
     "CHORUS: this session is not saved. If it taught something that the team will need, offer in "
-    "one sentence to reflect and save (/chorus-reflect, /chorus-save). Otherwise just stop. "
-    "This is the only reminder."
+    "one sentence to reflect and save ({how}). Otherwise just stop. This is the only reminder."
+)
+_FOR_THE_SUMMARY = (
+    'In the summary, list under "Not yet saved to CHORUS" each decision of this session with its '
+    "reason, and each lasting fact or stated preference, that is not in the team's memory yet. "
+    "Keep who said it, so that it can still be saved."
 )
 
 
-def reminder(payload: dict[str, Any], settings: dict[str, object]) -> str | None:
-    """Return the suggestion if it is due, and otherwise None."""
-    file = payload.get("transcript_path")
-    if payload.get("stop_hook_active") or not isinstance(file, str):
-        return None
-    try:
-        config = resolve(**settings)
-    except ChorusError:
-        return None
-    session, reminders = str(payload.get("session_id") or file), Reminders(config)
-    is_set_up = config.member and (config.vault or config.remote or config.endpoint)
-    if not is_set_up or reminders.was_given(session):
-        return None
+def suggest_saving(event: Event, config: Config) -> Answer:
+    """Suggest reflecting and saving, once, in a session that is long enough and not yet saved."""
+    if event.payload.get("stop_hook_active") or not event.session:
+        return Answer()
+    session = session_of(event, config)
+    if session is None:
+        return Answer()
+    reminders = Reminders(session.config)
+    if reminders.was_given(event.session):
+        return Answer()
+    file = event.text("transcript_path") if event.client == "claude-code" else ""
     transcript = read_transcript(file, config.reflect_min_turns)
-    started = reminders.started(session) or transcript.started
+    # Only Claude Code's transcript can be read. Elsewhere, this hook runs once for each turn.
+    turns = transcript.turns if file else session.record.count_turn()
+    if turns:
+        session.record.note_work()
+    if not file:
+        reminders.note_start(event.session)
+    started = reminders.started(event.session) or transcript.started
     is_saved = transcript.saved or (started is not None and reminders.saved_since(started))
-    is_due = transcript.turns >= max(1, config.reflect_min_turns) and not is_saved
-    return SUGGESTION if is_due and reminders.claim(session) else None
+    if turns < max(1, config.reflect_min_turns) or is_saved or not reminders.claim(event.session):
+        return Answer()
+    how = "/chorus-reflect, /chorus-save" if file else "the reflect and save tools"
+    return Answer(_SUGGESTION.format(how=how))
+
+
+def keep_decisions(event: Event, config: Config) -> Answer:
+    """Ask that unsaved decisions survive the summary. The agent gets no turn in which to save."""
+    return Answer(_FOR_THE_SUMMARY if session_of(event, config) else "")

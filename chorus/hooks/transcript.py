@@ -1,4 +1,4 @@
-"""Read a Claude Code transcript, to count its turns and to see whether it was saved.
+"""Read a Claude Code transcript, for its turns, its files and whether it was saved.
 
 The format is unofficial, so odd lines are skipped.
 """
@@ -6,6 +6,7 @@ The format is unofficial, so odd lines are skipped.
 import json
 import os
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -47,6 +48,18 @@ def read_transcript(file: str, enough: int) -> Transcript:
             if may_be_save and any(map(_is_save, _blocks(_row(line)))):
                 return Transcript(turns, True, started)
     return Transcript(turns, False, started)
+
+
+def touched_files(file: str) -> Iterator[str]:
+    """Yield the path of each file that a tool of the session has read or changed."""
+    if not os.path.isfile(file):
+        return
+    with open(file, "rb") as lines:
+        for line in lines:
+            if b'"tool_use"' in line and b'"file_path"' in line:
+                for block in _blocks(_row(line)):
+                    if isinstance(path := _object(block.get("input")).get("file_path"), str):
+                        yield path
 
 
 def _row(line: bytes) -> dict[str, Any]:

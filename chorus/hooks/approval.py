@@ -1,0 +1,30 @@
+"""Let the agent read the memory without asking the person, and leave each write for them to allow.
+
+Claude Code asks before every tool, even one that is marked as only reading.
+"""
+
+import re
+
+from chorus.config import Config
+from chorus.hooks.protocol import Answer, Event
+
+_OWN_TOOL = re.compile(r"mcp__(?:plugin_chorus-memory_)?chorus__(\w+)")
+_READING_TOOLS = {"load", "recall", "read", "list", "history"}
+# Each of these tools only reads, as long as it is given no other arguments than those listed.
+_READING_ARGUMENTS = {
+    "scope": (),
+    "inbox": ("group",),
+    "triage": (),
+    "conflicts": ("note",),
+    "reflect": ("proposals",),
+}
+
+
+def allow_reading(event: Event, config: Config) -> Answer:
+    found = _OWN_TOOL.fullmatch(event.text("tool_name"))
+    tool = found[1] if found else ""
+    if tool in _READING_ARGUMENTS:
+        arguments = event.tool_input.items()
+        given = {key for key, value in arguments if value is not None and value is not False}
+        return Answer(allows_tool=given <= set(_READING_ARGUMENTS[tool]))
+    return Answer(allows_tool=tool in _READING_TOOLS)

@@ -1,0 +1,27 @@
+"""Share what is left when a session ends, and record what it touched in case it was not saved."""
+
+from chorus.config import Config
+from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.session import session_of
+from chorus.hooks.transcript import read_transcript, touched_files
+from chorus.sharing import SyncProcess
+
+
+def share_and_record(event: Event, config: Config) -> Answer:
+    """Do the most important first, since Claude Code ends this hook after about a second."""
+    session = session_of(event, config)
+    if session is None:
+        return Answer()
+    SyncProcess(session.config.given).finish()
+    record = session.record
+    record.note_end()
+    file = event.text("transcript_path")
+    transcript = read_transcript(file, 1)
+    if transcript.saved:
+        return Answer()
+    # Where other hooks did not run, the transcript tells what they would have recorded.
+    if transcript.turns or not record.has_started:
+        record.note_work()
+    for touched in touched_files(file):
+        record.note_file(session.relative(touched), is_now=False)
+    return Answer()

@@ -1,0 +1,106 @@
+"""Read an event and write its answer in the form that each client uses.
+
+The hooks themselves know only Claude Code's names for the events.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+_GEMINI_NAMES = {
+    "UserPromptSubmit": "BeforeAgent",
+    "PostToolUse": "AfterTool",
+    "Stop": "AfterAgent",
+    "PreCompact": "PreCompress",
+}
+_CURSOR_NAMES = {"UserPromptSubmit": "beforeSubmitPrompt"}
+# The events for which a client takes no answer. Nothing must count as told there.
+_UNHEARD = {
+    "codex": {"PreCompact", "PreToolUse"},
+    "gemini": {"PreCompact", "PreToolUse"},
+    "cursor": {"UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "PreCompact"},
+    "vscode": {"UserPromptSubmit", "PreCompact"},
+}
+
+
+class Event(NamedTuple):
+    name: str
+    client: str
+    payload: Mapping[str, Any]
+
+    def text(self, *keys: str) -> str:
+        """Return the first of these fields that holds text, or else an empty text."""
+        values = (self.payload.get(key) for key in keys)
+        return next((value for value in values if value and isinstance(value, str)), "")
+
+    @property
+    def session(self) -> str:
+        return self.text("session_id", "sessionId", "conversation_id", "transcript_path")
+
+    @property
+    def agent(self) -> str:
+        """Return the subagent's id, or an empty text for the main agent."""
+        return self.text("agent_id")
+
+    @property
+    def folder(self) -> str:
+        roots = self.payload.get("workspace_roots")
+        return self.text("cwd") or (str(roots[0]) if roots and isinstance(roots, list) else "")
+
+    @property
+    def tool_input(self) -> Mapping[str, Any]:
+        given = self.payload.get("tool_input")
+        return given if isinstance(given, dict) else {}
+
+    @property
+    def is_heard(self) -> bool:
+        return self.name not in _UNHEARD.get(self.client, ())
+
+
+class Answer(NamedTuple):
+    context: str = ""  # for the agent
+    for_person: str = ""
+    allows_tool: bool = False
+
+
+def common_name(name: str) -> str:
+    """Return Claude Code's name for an event that any client names so."""
+    pairs = (*_GEMINI_NAMES.items(), *_CURSOR_NAMES.items())
+    return next((ours for ours, theirs in pairs if theirs == name), name[:1].upper() + name[1:])
+
+
+def client_of(name: str, payload: Mapping[str, Any]) -> str | None:
+    """Tell the client by its input, where that shows it. Some run Claude Code's hooks as well."""
+    names = (name, payload.get("hook_event_name"))
+    if any(each in _GEMINI_NAMES.values() for each in names):
+        return "gemini"
+    if "conversation_id" in payload:
+        return "cursor"
+    if "hookEventName" in payload or "sessionId" in payload:
+        return "vscode"
+    return "codex" if "turn_id" in payload else None
+
+
+def written(event: Event, answer: Answer) -> str:
+    """Return what to print for the client. It is empty if there is nothing to say."""
+    if event.name == "PreCompact":
+        return answer.context  # Claude Code puts plain text into its request for a summary.
+    fields = _for_agent(event, answer) if answer.context or answer.allows_tool else {}
+    if answer.for_person and event.client != "cursor":
+        fields["systemMessage"] = answer.for_person
+    return json.dumps(fields) + "\n" if fields else ""
+
+
+def _for_agent(event: Event, answer: Answer) -> dict[str, object]:
+    client, is_stop = event.client, event.name == "Stop"
+    if client == "cursor":
+        return {"followup_message" if is_stop else "additional_context": answer.context}
+    if is_stop and client in ("codex", "gemini"):
+        return {"decision": "block" if client == "codex" else "deny", "reason": answer.context}
+    specific = {"additionalContext": answer.context}
+    if answer.allows_tool:
+        specific = {"permissionDecision": "allow", "permissionDecisionReason": "It only reads."}
+    elif is_stop and client == "vscode":
+        specific = {"decision": "block", "reason": answer.context}
+    name = _GEMINI_NAMES.get(event.name, event.name) if client == "gemini" else event.name
+    return {"hookSpecificOutput": {"hookEventName": name, **specific}}

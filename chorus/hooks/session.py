@@ -1,0 +1,44 @@
+"""Find the record of the session that an event belongs to, and where that session works."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from chorus import wiring
+from chorus.config import Config
+from chorus.config.agent_sessions import SessionRecord
+from chorus.hooks.protocol import Event
+from chorus.setup.first_use import with_clone
+
+
+class Session(NamedTuple):
+    config: Config
+    record: SessionRecord
+    root: Path  # of its repository, or else the folder in which it runs
+    place: str
+    branch: str | None
+
+    def relative(self, file: str) -> str:
+        """Return a file's path from the root, or its full path if it lies elsewhere."""
+        path = Path(os.path.realpath(file))
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+
+def session_of(event: Event, config: Config) -> Session | None:
+    """Return the event's session, and record that it is going on.
+
+    None means that this machine has no vault or no member yet.
+    """
+    config = with_clone(config)
+    if not config.member or (config.uses_folder and not config.vault):
+        return None
+    folder = config.workdir or Path.cwd()
+    code = wiring.code_repositories(config).around(folder)
+    # Events that name no session have nothing to do with each other.
+    record = SessionRecord.of(config, event.session or os.urandom(8).hex())
+    if code:
+        session = Session(config, record, code.root, str(code.git_folder), code.branch)
+    else:
+        session = Session(config, record, folder, str(folder), None)
+    record.note_place(session.place, session.branch)
+    return session

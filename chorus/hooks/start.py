@@ -1,0 +1,106 @@
+"""Load the memory when a session or a subagent starts, within the size that clients accept."""
+
+import os
+import threading
+from collections.abc import Sequence
+
+from chorus.api import Chorus
+from chorus.config import Config, is_joined_clone
+from chorus.config.reminders import Reminders
+from chorus.errors import ChorusError, NoMember, Unreachable
+from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.session import session_of
+from chorus.model.notices import without_repeats
+from chorus.model.text import shorten
+from chorus.setup.first_use import with_clone
+from chorus.sharing import SyncProcess
+
+# Past 10,000 UTF-16 units Claude Code shows the model only the first 2 KB. A token of the budget
+# is at most four units, and a character at most two.
+_MAX_UNITS = 9_900
+_BUDGET_TOKENS = 2000
+_SYNC_SECONDS = 2  # A slower sync goes on without the session waiting for it.
+_STILL_SYNCING = (
+    "Not synced yet: the remote is slow. The sync goes on, and recall will have its news."
+)
+_AFTER_COMPACTION = 'If the summary lists anything as "Not yet saved to CHORUS", offer to save it.'
+_ERROR_CHARS = 900
+_NOTICE_CHARS = 3500
+_CUT = "\n\nThe rest is left out, to make room for the notes below. Call the load tool for it."
+
+
+def load_for_session(event: Event, config: Config) -> Answer:
+    """Give the agent the member's context, and tell the person of what only they can put right."""
+    if config.uses_server:
+        config = config._replace(timeout=min(config.timeout, _SYNC_SECONDS))
+    memory = Chorus(config)  # On first use, this joins the vault.
+    if session := session_of(event, config):
+        session.record.note_start()
+        Reminders(session.config).note_start(event.session)
+    is_clone = is_joined_clone(with_clone(config).vault) and config.uses_git
+    is_compacted = event.text("source") == "compact"
+    notices, problem = _brief_sync(config) if is_clone and not is_compacted else ([], "")
+    try:
+        loaded = memory.load(budget=_BUDGET_TOKENS, sync=not is_clone)
+    except ChorusError as error:
+        error.add_notices(notices)
+        raise
+    notices = without_repeats([*notices, *loaded.notices])
+    if is_compacted:
+        notices.append(_AFTER_COMPACTION)
+    context = _with_notices(loaded.text, notices)
+    if session:
+        session.record.keep_loaded("", context)
+    return Answer(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
+
+
+def not_loaded(error: ChorusError) -> Answer:
+    message = shorten(f"CHORUS memory is not loaded. {error.message}", _ERROR_CHARS)
+    return Answer(_with_notices(message, error.notices), message)
+
+
+def _brief_sync(config: Config) -> tuple[list[str], str]:
+    """Start a sync, and take its notices if it is quick. Also return any lasting problem."""
+    process = SyncProcess(config.given)
+    outcomes: list[tuple[list[str], str]] = []
+
+    def sync() -> None:
+        try:
+            outcomes.append((list(process.sync(gather=False).notices), ""))
+        except ChorusError as error:
+            passes = isinstance(error, Unreachable | NoMember)
+            problem = (
+                "" if passes else shorten(f"CHORUS cannot sync. {error.message}", _ERROR_CHARS)
+            )
+            outcomes.append(([*error.notices, f"Not synced. {error.message}"], problem))
+        finally:
+            process.is_running.set()
+
+    thread = threading.Thread(target=sync, daemon=True)
+    thread.start()
+    process.is_running.wait()
+    thread.join(_SYNC_SECONDS)
+    if outcomes:
+        return outcomes[0]
+    process.stop_listening()
+    return [_STILL_SYNCING], ""
+
+
+def _with_notices(text: str, notices: Sequence[str]) -> str:
+    """Add the notices to the text, cutting the text if both do not fit.
+
+    It can be loaded again, and a warning cannot.
+    """
+    lines = [f"\nNote: {notice}" for notice in notices]
+    if sum(map(len, lines)) > _NOTICE_CHARS:
+        lines = [shorten(line, max(_NOTICE_CHARS // len(lines), 80)) for line in lines]
+    notes_text = shorten("".join(lines), _NOTICE_CHARS)
+    room = _MAX_UNITS - _utf16_length(notes_text)
+    if _utf16_length(text) > room:
+        start = text.encode("utf-16-le", "replace")[: 2 * (room - len(_CUT))]
+        text = start.decode("utf-16-le", "ignore").rpartition("\n")[0] + _CUT
+    return text + notes_text
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
