@@ -1,3 +1,3 @@
 """State the release's version, in the one place that holds it."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -1,8 +1,9 @@
-"""Runs `chorus` for the plugin, setting the engine up on first use.
+"""Run `chorus` for the plugin, and have its engine installed on first use.
 
 It finds the plugin by its own location, and uses only what any Python 3 has, so that it can at
 least say what is missing. It starts in whatever project is open, which may be a stranger's, so it
-takes no program and no module from the current folder.
+takes no program and no module from the current folder. It runs for every hook, so what only the
+first use needs is imported late.
 """
 
 import os
@@ -16,15 +17,10 @@ if os.environ.get("PYTHONPATH"):
             sys.path[:] = [path for path in sys.path if path not in (entry, os.path.abspath(entry))]
 
 import json
-import shutil
-import subprocess
-import tempfile
-import zipfile
+import time
 import zlib
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 PLUGIN = Path(__file__).resolve().parent.parent
 ENGINES = Path(os.environ.get("CHORUS_STATE_DIR") or "~/.chorus-memory").expanduser() / "engines"
@@ -33,28 +29,80 @@ OLDEST_PYTHON = (3, 11)
 RUN = "import sys; sys.path[:0]=[sys.argv.pop(1)]; import chorus.__main__ as m; sys.exit(m.main())"
 
 
+INSTALLING = (
+    "CHORUS is installing its engine, which takes about a minute. Its tools appear by themselves "
+    "when that is done. Then run /chorus-load."
+)
+HOUR_SECONDS = 3600
+
+
 class Missing(Exception):
-    """What stands between this machine and a running engine."""
+    """This says what stands between this machine and a running engine."""
+
+
+class Installing(Exception):
+    """The engine is being installed. `wait` returns when that has succeeded or failed."""
+
+    def __init__(self, folder: Path, requirement: str) -> None:
+        from chorus_installer import start
+
+        self.folder = folder
+        self.earlier_failure = failure_of(folder)
+        self.wait = start(python(), folder, requirement)
 
 
 def main(words: "list[str]") -> int:
     keep_children_out_of_current_folder()
+    sys.dont_write_bytecode = True  # The plugin's folder may be a checkout, or read-only.
+    sys.path.insert(0, str(PLUGIN / "scripts"))
     if (PLUGIN / "baked.json").is_file():
         os.environ["CHORUS_BAKED"] = str(PLUGIN / "baked.json")
-    is_hook = words[:1] == ["hook"]
     try:
-        command = engine(words) + words
-        if sys.platform != "win32":
-            os.execv(command[0], command)
-        return subprocess.call(command)
+        try:
+            return run(engine(words) + words)
+        except Installing as installing:
+            return meanwhile(installing, words)
     except (Missing, OSError) as error:
-        message = f"CHORUS cannot start yet. {error}"
+        return report(f"CHORUS cannot start yet. {error}", words)
+
+
+def run(command: "list[str]") -> int:
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    import subprocess
+
+    return subprocess.call(command)
+
+
+def meanwhile(installing: Installing, words: "list[str]") -> int:
+    """Do what can be done without an engine. Neither a hook nor the server's client may wait."""
+
+    def installed() -> "list[str]":
+        installing.wait()
+        if not installing.folder.is_dir():
+            raise Missing(failure_of(installing.folder) or "Its installation was stopped.")
+        return engine(words) + words
+
+    if words[:1] == ["mcp"]:
+        from chorus_stand_in import StandIn
+
+        return int(StandIn(installed, INSTALLING).serve())
+    if words[:1] != ["hook"]:
+        sys.stderr.write("CHORUS is installing its engine, which takes about a minute.\n")
+        return run(installed())
+    if installing.earlier_failure:
+        raise Missing(f"{installing.earlier_failure} It is trying again now.")
+    return report(INSTALLING, words)
+
+
+def report(message: str, words: "list[str]") -> int:
+    """Tell the person and the agent why CHORUS does not run. Later hooks keep quiet."""
     if words[:2] == ["hook", "SessionStart"]:
         specific = {"hookEventName": "SessionStart", "additionalContext": message}
-        sys.stdout.write(json.dumps({"hookSpecificOutput": specific}))
-    elif not is_hook:
+        sys.stdout.write(json.dumps({"systemMessage": message, "hookSpecificOutput": specific}))
+    elif words[:1] != ["hook"]:
         sys.stderr.write(f"{message}\n")
-    return 0 if is_hook else 2
+    return 0 if words[:1] == ["hook"] else 2
 
 
 def keep_children_out_of_current_folder() -> None:
@@ -116,29 +164,66 @@ def python() -> str:
 
 
 def bundled(interpreter: str) -> "list[str]":
-    def unpack(folder: Path) -> None:
-        with zipfile.ZipFile(PLUGIN / "engine.zip") as archive:
-            archive.extractall(folder)
+    """The command that runs the engine of a per-member build, which is unpacked on first use."""
+    archive = PLUGIN / "engine.zip"
+    with open(archive, "rb") as file:
+        # The end of a zip lists its files with their checksums, which saves reading all of it.
+        file.seek(max(0, archive.stat().st_size - 500_000))
+        folder = ENGINES / checksum(file.read())
+    if not is_ready(folder):
+        from chorus_installer import unpack
 
-    folder = made_once(place((PLUGIN / "engine.zip").read_bytes()), unpack)
+        unpack(archive, folder)
     return [interpreter, "-I", "-X", "utf8", "-c", RUN, str(folder)]
 
 
 def environment(requirement: str, words: "list[str]") -> str:
-    """The Python of a private virtual environment that has the requirement."""
+    """The Python of a private virtual environment that has the requirement.
+
+    While an update is being installed, that of the one before it serves.
+    """
     inside = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
     version = read_json(PLUGIN / ".claude-plugin" / "plugin.json").get("version")
-    folder = place(f"{requirement} {version} {python()}".encode())
+    family = checksum(f"{requirement} {python()}".encode())
+    folder = ENGINES / f"{family}-{checksum(f'{version} {commit_of(requirement)}'.encode())}"
+    if is_ready(folder):
+        return str(folder / inside)
+    earlier = [each for each in ENGINES.glob(f"{family}-*") if each.is_dir()]
+    if words[:1] != ["hook"] or words[1:2] == ["SessionStart"]:
+        installing = Installing(folder, requirement)
+        if not earlier:
+            raise installing
+        if installing.earlier_failure:
+            problem = f"CHORUS could not update itself. {installing.earlier_failure}"
+            os.environ["CHORUS_PLUGIN_PROBLEM"] = problem
+    if not earlier:
+        raise Missing("Its engine is not installed.")
+    return str(max(earlier, key=os.path.getmtime) / inside)
 
-    def install(draft: Path) -> None:
-        run("make a virtual environment", python(), "-I", "-m", "venv", str(draft))
-        pip = (str(draft / inside), "-I", "-m", "pip", "install", "--quiet", "--", requirement)
-        run("install its engine with pip", *pip)
 
-    if not folder.is_dir() and words[:1] == ["hook"]:
-        # A hook may not wait. The MCP server, which starts with it, does the installing.
-        raise Missing("Its engine is being installed. Run /chorus-load in a minute.")
-    return str(made_once(folder, install) / inside)
+def is_ready(folder: Path) -> bool:
+    """Whether an engine is there. It is then marked as in use, so that it is not cleared away."""
+    if not folder.is_dir():
+        return False
+    if folder.stat().st_mtime < time.time() - HOUR_SECONDS and os.access(folder, os.W_OK):
+        os.utime(folder)
+    return True
+
+
+def failure_of(folder: Path) -> str:
+    """Why the last installation of an engine failed, if it did."""
+    return read_text(folder.with_suffix(".failed"))
+
+
+def commit_of(source: str) -> str:
+    """The commit that a checkout is at, so that updating the marketplace updates the engine."""
+    git = Path(source, ".git")
+    head = read_text(git / "HEAD") if git.is_absolute() else ""
+    if not head.startswith("ref: "):
+        return head
+    ref = head.partition(" ")[2]
+    packed = (line.partition(" ") for line in read_text(git / "packed-refs").splitlines())
+    return read_text(git / ref) or next((commit for commit, _, name in packed if name == ref), "")
 
 
 def source() -> str:
@@ -148,8 +233,9 @@ def source() -> str:
     if given:
         return as_requirement(given)
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
-    known = read_json(claude / "plugins" / "known_marketplaces.json").get("chorus", {})
-    for folder in (*list(PLUGIN.parents)[2:3], Path(known.get("installLocation", PLUGIN))):
+    known = read_json(claude / "plugins" / "known_marketplaces.json").get("chorus")
+    marketplace = known.get("installLocation", PLUGIN) if isinstance(known, dict) else PLUGIN
+    for folder in (*list(PLUGIN.parents)[2:3], Path(marketplace)):
         if (folder / "scaffold" / "chorus_scaffold").is_dir():
             return str(folder)
     raise Missing("No engine is installed. Set CHORUS_SOURCE to the git URL or a wheel of CHORUS.")
@@ -170,35 +256,18 @@ def as_requirement(given: str) -> str:
     return given if given.startswith("git+") or given.endswith(".whl") else f"git+{given}"
 
 
-def place(identity: bytes) -> Path:
-    return ENGINES / f"{zlib.crc32(identity):08x}"
+def checksum(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
 
 
-def made_once(folder: Path, make: "Callable[[Path], None]") -> Path:
-    """Made aside and moved in whole, since a hook and the server may both be at it."""
-    if not folder.is_dir():
-        ENGINES.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=ENGINES))
-        try:
-            make(draft)
-            draft.rename(folder)
-        except OSError:
-            if not folder.is_dir():
-                raise
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-    return folder
+def read_text(file: Path) -> str:
+    try:
+        return file.read_text("utf-8", "replace").strip()
+    except OSError:
+        return ""
 
 
-def run(purpose: str, *command: str) -> None:
-    quiet = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=quiet)
-    if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip()[-400:]
-        raise Missing(f"It could not {purpose}: {said}")
-
-
-def read_json(file: Path) -> "dict[str, Any]":
+def read_json(file: Path) -> "dict[str, object]":
     try:
         return dict(json.loads(file.expanduser().read_bytes()))
     except (OSError, ValueError, TypeError):
