@@ -156,10 +156,25 @@ class Chorus:
 
     @staticmethod
     def build(
-        label: str, *, bake_key: bool = False, out: Folder = ".", **settings: object
+        label: str,
+        *,
+        bake_key: bool = False,
+        out: Folder = ".",
+        desktop: bool = False,
+        **settings: object,
     ) -> setup.build.Built:
-        """Make a plugin archive for the member `label`, in the folder `out`."""
-        return setup.build.build(resolve(**settings), label, bake_key=bake_key, folder=Path(out))
+        """Make a plugin archive for the member `label`, or a bundle for Claude Desktop."""
+        config = resolve(**settings)
+        return setup.build.build(
+            config, label, bake_key=bake_key, folder=Path(out), desktop=desktop
+        )
+
+    @staticmethod
+    def connect(
+        client: str | None = None, *, remove: bool = False, **settings: object
+    ) -> setup.connect.Connected:
+        """Set up the server and hooks in an agent's client. With none, list those found."""
+        return setup.connect.connect(resolve(**settings), client, remove=remove)
 
     @staticmethod
     def trust(*, yes: bool = False, **settings: object) -> setup.trust.Trusted:
@@ -179,6 +194,7 @@ class Chorus:
     inbox_add = _Method(lambda: ops.write.inbox.InboxAddOperation)
     inbox_list = _Method(lambda: ops.write.inbox.InboxListOperation)
     scope = _Method(lambda: ops.write.scope.ScopeOperation)
+    link = _Method(lambda: ops.write.link.LinkOperation)
     prefer = _Method(lambda: ops.write.prefer.PreferOperation)
     save = _Method(lambda: ops.write.save.SaveOperation)
     import_notes = _Method(lambda: ops.write.importing.ImportOperation)

@@ -20,7 +20,7 @@ _ANYWHERE = (
     *(".*.sw?", "*~", "~$*", ".~lock.*", ".#*", ".history/", ".env", ".env.*"),
     # Obsidian's plugins, and CHORUS's own archives, which may hold a key
     *(".smart-env/", ".smart-connections/", ".makemd/", ".copilot-index/"),
-    *("conflict-files-obsidian-git.md", "*.plugin"),
+    *("conflict-files-obsidian-git.md", "*.plugin", "*.mcpb"),
 )
 # In Obsidian's settings folder, of which a phone often has its own: `.obsidian-mobile`.
 _IN_SETTINGS = ("plugins/", "workspace*", "bookmarks.json", "starred.json", "cache*", "*index*")

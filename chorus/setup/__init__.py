@@ -7,6 +7,7 @@ from chorus.lazy import submodules
 if TYPE_CHECKING:
     from chorus.setup import build as build
     from chorus.setup import configure as configure
+    from chorus.setup import connect as connect
     from chorus.setup import demo as demo
     from chorus.setup import doctor as doctor
     from chorus.setup import init as init

@@ -1,4 +1,4 @@
-"""Build a plugin archive that holds one member's settings and a copy of CHORUS."""
+"""Build an archive that holds one member's settings and a copy of CHORUS."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from chorus import wiring
@@ -15,6 +16,7 @@ from chorus.config.settings import without_password
 from chorus.errors import ConfigError, ReadOnly
 from chorus.model.names import check_member
 from chorus.ops.result import Result
+from chorus.setup.bundle import bundle_files
 from chorus.setup.engine import engine_archive, server_requirement, source_files
 from chorus_scaffold import ROOT
 
@@ -30,18 +32,23 @@ class Built(Result):
     has_key: bool
 
 
-def build(config: Config, label: str, *, bake_key: bool, folder: Path) -> Built:
-    """Write the plugin archive for the member `label` into `folder`."""
+def build(
+    config: Config, label: str, *, bake_key: bool, folder: Path, desktop: bool = False
+) -> Built:
+    """Write the plugin archive, or Claude Desktop's bundle, for the member `label`."""
     member = check_member(label)
     baked = {"member": member, "group": _group(config), **_backend_settings(config, bake_key)}
-    path = folder.absolute() / f"chorus-memory-{member}.plugin"
+    path = folder.absolute() / f"chorus-memory-{member}.{'mcpb' if desktop else 'plugin'}"
+    program = bundle_files(baked) if desktop else _plugin_files(member)
     try:
-        _write(path, _contents(config, baked))
+        _write(path, chain(program, _settings_files(config, baked)))
     except OSError as error:
         raise ReadOnly(f"Cannot build {path}: {error.strerror}. Choose another --out.") from error
     notices = []
     if bake_key:
         notices.append(f"The archive holds the group's key. Hand it to {member} privately.")
+    elif "endpoint" in baked and desktop:
+        notices.append(f"No key is baked in: Claude Desktop asks {member} for it.")
     elif "endpoint" in baked:
         notices.append(f"No key is baked in: {member} sets CHORUS_KEY, or you pass --bake-key.")
     return Built(str(path), member, baked["group"], bake_key, notices=tuple(notices))
@@ -80,16 +87,17 @@ def _backend_settings(config: Config, bake_key: bool) -> dict[str, str]:
     return {"backend": "git", "remote": without_password(remote)}
 
 
-def _contents(config: Config, baked: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+def _plugin_files(member: str) -> Iterator[tuple[str, bytes]]:
     for name, data in source_files(ROOT / "plugin"):
         if name == _SKILL:
-            data = data.replace(
-                b"You work for me", f"I am {baked['member']}. You work for me".encode()
-            )
+            data = data.replace(b"You work for me", f"I am {member}. You work for me".encode())
         yield name, data
-    yield "baked.json", json.dumps(baked, indent=2).encode()
     yield "engine.zip", engine_archive()
     yield "server-requirement.txt", server_requirement().encode()
+
+
+def _settings_files(config: Config, baked: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    yield "baked.json", json.dumps(baked, indent=2).encode()
     if "verify" in baked and config.certificate:
         yield _CERTIFICATE, config.certificate.read_bytes()
 

@@ -21,7 +21,7 @@ def engine_archive() -> bytes:
     """Return a zip of CHORUS and its pure-Python dependencies."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in dict([*_own_files(), *_dependency_files()]).items():
+        for name, data in dict([*own_files(), *_dependency_files()]).items():
             # With no time in it, equal engines are equal archives, and are unpacked once.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
@@ -32,6 +32,11 @@ def server_requirement() -> str:
     return next(text for name, text in _requirements(DISTRIBUTION) if name == _SERVER)
 
 
+def all_requirements() -> list[str]:
+    """Return the pip requirements of CHORUS."""
+    return [text for _, text in _requirements(DISTRIBUTION)]
+
+
 def source_files(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Yield the name and bytes of each file below a folder, except compiled ones."""
     for file in sorted(folder.rglob("*")):
@@ -39,7 +44,8 @@ def source_files(folder: Path) -> Iterator[tuple[str, bytes]]:
             yield file.relative_to(folder).as_posix(), file.read_bytes()
 
 
-def _own_files() -> Iterator[tuple[str, bytes]]:
+def own_files() -> Iterator[tuple[str, bytes]]:
+    """Yield the files of CHORUS's own packages."""
     for package in _PACKAGES:
         folder = Path(import_module(package).__path__[0])
         yield from ((f"{package}/{name}", data) for name, data in source_files(folder))

@@ -15,6 +15,14 @@ def home_of(group: str) -> Path:
     return Path(os.path.realpath(Path.home() / "chorus" / slug(group)))
 
 
+def with_clone(config: Config) -> Config:
+    """Add the vault to settings that name only a remote, if it has been joined already."""
+    if config.vault is None and config.uses_git and config.remote and config.group:
+        home = home_of(config.group)
+        return config._replace(vault=home) if is_vault(home) else config
+    return config
+
+
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
     """Return the settings to work with, and what the member should be told."""
     if not config.uses_folder or is_joined_clone(config.vault):

@@ -78,7 +78,7 @@ def _status_of_ready(ready: Ready) -> int:
 
 
 def _config_set(args: Namespace) -> Settings:
-    named = ("member", "group", "vault", "remote", "source", "verify")
+    named = ("member", "group", "vault", "remote", "source", "verify", "hooks_off")
     return Chorus.config_set(
         **{name: getattr(args, name) for name in named}, **_backend_settings(args)
     )
@@ -188,6 +188,7 @@ COMMANDS = (
             *_BACKEND_ARGUMENTS,
             argument("--verify", "TLS checking: on, off or a certificate file", metavar="HOW"),
             argument("--source", "the git URL or wheel to install CHORUS from", metavar="URL"),
+            argument("--hooks-off", "hooks to turn off, with commas, or all", metavar="EVENTS"),
         ],
         _config_set,
         _show_settings,

@@ -1,0 +1,128 @@
+"""Set up the MCP server and the hooks in an agent's client, or take them out again."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from chorus.config import ARGUMENT, Config
+from chorus.config.files import state_root
+from chorus.errors import ConfigError, UsageError
+from chorus.model import jsonc
+from chorus.ops.result import Result
+from chorus.setup.connect.clients import CLIENTS, Client, Program
+from chorus.setup.connect.settings_files import SettingsFile
+
+_PLUGIN = "chorus-memory@"
+
+
+@dataclass(frozen=True)
+class FoundClient:
+    name: str
+    title: str
+    connected: bool
+
+
+@dataclass(frozen=True)
+class Connected(Result):
+    files: tuple[str, ...]  # the client's settings files, or with no client those that are set up
+    changed: bool
+    clients: tuple[FoundClient, ...]  # the one that was named, or all that were found
+
+
+def connect(config: Config, name: str | None, *, remove: bool) -> Connected:
+    """Connect or disconnect the client of this name. With no name, list those found."""
+    if name is None and not remove:
+        return _found()
+    client = CLIENTS.get((name or "").strip().lower())
+    if client is None:
+        raise UsageError(f"Say which client: {', '.join(CLIENTS)}.")
+    program = Program(["chorus"]) if remove else _this_program(config)
+    # Every file is read and edited before any is written, so a broken one changes nothing.
+    files = [SettingsFile(wanted) for wanted in client.wanted(client.folder(), program)]
+    if not remove and has_plugin(client):
+        raise UsageError(
+            "Claude Code has the CHORUS plugin, which brings the same server and hooks. "
+            "Keep that, or first run `claude plugin uninstall chorus-memory`."
+        )
+    for file in files:
+        if remove:
+            file.remove()
+        else:
+            file.add()
+    saved = [file.save() for file in files]
+    return Connected(
+        tuple(str(file.wanted.file) for file in files),
+        any(saved),
+        (FoundClient(client.name, client.title, not remove),),
+        notices=() if remove else _advice(config, client),
+    )
+
+
+def settings_files(client: Client) -> list[SettingsFile]:
+    """Read a client's settings files, to see what they hold."""
+    return [SettingsFile(each) for each in client.wanted(client.folder(), Program(["chorus"]))]
+
+
+def is_connected(files: Sequence[SettingsFile]) -> bool:
+    return any(file.server() is not None or file.hook_commands() for file in files)
+
+
+def has_plugin(client: Client) -> bool:
+    """Return whether the client is Claude Code, with the CHORUS plugin turned on."""
+    if client.name != "claude-code":
+        return False
+    try:
+        settings = jsonc.parse((client.folder() / "settings.json").read_text(encoding="utf-8"))
+        return any(on and key.startswith(_PLUGIN) for key, on in settings["enabledPlugins"].items())
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def _found() -> Connected:
+    found, paths, notices = [], [], []
+    for client in CLIENTS.values():
+        try:
+            files = settings_files(client)
+        except ConfigError as error:
+            files = []
+            notices.append(error.message)
+        paths += [str(file.wanted.file) for file in files if is_connected([file])]
+        connected = is_connected(files) or has_plugin(client)
+        if connected or _is_installed(client):
+            found.append(FoundClient(client.name, client.title, connected))
+    return Connected(tuple(paths), False, tuple(found), notices=tuple(notices))
+
+
+def _is_installed(client: Client) -> bool:
+    try:
+        # CHORUS keeps its own config file in Claude Code's folder.
+        has_files = set(os.listdir(client.folder())) != {"chorus-memory"}
+    except OSError:
+        has_files = False
+    return has_files or bool(client.command and shutil.which(client.command))
+
+
+def _this_program(config: Config) -> Program:
+    """Return how to start this copy of CHORUS, by full path since a desktop app has no PATH."""
+    if Path(__file__).is_relative_to(state_root() / "engines"):
+        raise ConfigError(
+            "This copy of CHORUS belongs to the Claude plugin, and goes away at its next update. "
+            "Install CHORUS with pipx, and connect with that."
+        )
+    script = Path(sysconfig.get_path("scripts"), "chorus.exe" if os.name == "nt" else "chorus")
+    start = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "chorus"]
+    given = [name for name in ("vault", "member") if config.origins.get(name) == ARGUMENT]
+    return Program(start, [word for n in given for word in (f"--{n}", str(getattr(config, n)))])
+
+
+def _advice(config: Config, client: Client) -> tuple[str, ...]:
+    notices = [client.advice] if client.advice else []
+    if not config.member or not (config.vault or config.remote or config.endpoint):
+        notices.append(
+            "This machine has no vault yet. Run `chorus join URL --member NAME`, or `chorus init`."
+        )
+    return tuple(notices)
