@@ -8,7 +8,10 @@ from contextlib import suppress
 from chorus.errors import ChorusError
 
 # These ask the index before they change any file, so a walk of the vault made early still holds.
-_ASK_THE_INDEX = (["recall"], ["read"], ["load", "--no-sync"], ["capture"], ["append"], ["forget"])
+_ASK_THE_INDEX = (
+    *(["recall"], ["read"], ["load", "--no-sync"], ["capture"], ["append"], ["forget"]),
+    *(["hook", "UserPromptSubmit"], ["hook", "PostToolUse"]),
+)
 
 
 def main() -> int:

@@ -100,7 +100,7 @@ class SessionRecord:
             return None
         try:
             place, branch = json.loads(self._read("place"))
-            saved = max(_time_of(_save_file(self._folder.parent, each)) for each in (place, ""))
+            saved = self.last_save(place)
             touched = sorted((_time_of(self._folder / name), name) for name in self._file_names())
             files = [json.loads(self._read(name)) for when, name in touched if when > saved]
         except (ValueError, TypeError):
@@ -111,11 +111,15 @@ class SessionRecord:
         return None
 
     @property
-    def has_started(self) -> bool:
-        return bool(_time_of(self._folder / "started"))
+    def started(self) -> float | None:
+        return _time_of(self._folder / "started") or None
+
+    def last_save(self, place: str) -> float:
+        """Return when the member last saved in this place or outside any repository, or 0."""
+        return max(_time_of(_save_file(self._folder.parent, each)) for each in (place, ""))
 
     def _date_to_start(self, name: str) -> None:
-        if started := _time_of(self._folder / "started"):
+        if started := self.started:
             with suppress(OSError):
                 os.utime(self._folder / name, (started, started))
 

@@ -18,9 +18,10 @@ def share_and_record(event: Event, config: Config) -> Answer:
     file = event.text("transcript_path")
     transcript = read_transcript(file, 1)
     if transcript.saved:
+        record.close()
         return Answer()
     # Where other hooks did not run, the transcript tells what they would have recorded.
-    if transcript.turns or not record.has_started:
+    if transcript.turns or not record.started:
         record.note_work()
     for touched in touched_files(file):
         record.note_file(session.relative(touched), is_now=False)

@@ -3,15 +3,17 @@
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 
+from chorus import wiring
 from chorus.api import Chorus
 from chorus.config import Config, is_joined_clone
-from chorus.config.reminders import Reminders
 from chorus.errors import ChorusError, NoMember, Unreachable
 from chorus.hooks.protocol import Answer, Event
 from chorus.hooks.session import session_of
 from chorus.model.notices import without_repeats
 from chorus.model.text import shorten
+from chorus.ops.find.load.subagent import short_load
 from chorus.setup.first_use import with_clone
 from chorus.sharing import SyncProcess
 
@@ -36,7 +38,6 @@ def load_for_session(event: Event, config: Config) -> Answer:
     memory = Chorus(config)  # On first use, this joins the vault.
     if session := session_of(event, config):
         session.record.note_start()
-        Reminders(session.config).note_start(event.session)
     is_clone = is_joined_clone(with_clone(config).vault) and config.uses_git
     is_compacted = event.text("source") == "compact"
     notices, problem = _brief_sync(config) if is_clone and not is_compacted else ([], "")
@@ -52,6 +53,18 @@ def load_for_session(event: Event, config: Config) -> Answer:
     if session:
         session.record.keep_loaded("", context)
     return Answer(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
+
+
+def load_for_subagent(event: Event, config: Config) -> Answer:
+    """Give a subagent the little that it needs, since it inherits no context from hooks."""
+    session = session_of(event, config)
+    if session is None:
+        return Answer()
+    with closing(wiring.open_without_network(session.config)) as vault:
+        context = short_load(vault)
+    if event.agent:
+        session.record.keep_loaded(event.agent, context)
+    return Answer(context)
 
 
 def not_loaded(error: ChorusError) -> Answer:

@@ -1,11 +1,11 @@
 """Keep what a session has taught from being lost, when a turn ends or the context is compacted."""
 
 from chorus.config import Config
-from chorus.config.reminders import Reminders
 from chorus.hooks.protocol import Answer, Event
 from chorus.hooks.session import session_of
 from chorus.hooks.transcript import read_transcript
 
+_REMINDER = "reminder to save"
 _SUGGESTION = (
     "CHORUS: this session is not saved. If it taught something that the team will need, offer in "
     "one sentence to reflect and save ({how}). Otherwise just stop. This is the only reminder."
@@ -24,20 +24,22 @@ def suggest_saving(event: Event, config: Config) -> Answer:
     session = session_of(event, config)
     if session is None:
         return Answer()
-    reminders = Reminders(session.config)
-    if reminders.was_given(event.session):
+    record = session.record
+    if record.was_claimed(_REMINDER):
         return Answer()
     file = event.text("transcript_path") if event.client == "claude-code" else ""
     transcript = read_transcript(file, config.reflect_min_turns)
     # Only Claude Code's transcript can be read. Elsewhere, this hook runs once for each turn.
-    turns = transcript.turns if file else session.record.count_turn()
+    turns = transcript.turns if file else record.count_turn()
     if turns:
-        session.record.note_work()
+        record.note_work()
     if not file:
-        reminders.note_start(event.session)
-    started = reminders.started(event.session) or transcript.started
-    is_saved = transcript.saved or (started is not None and reminders.saved_since(started))
-    if turns < max(1, config.reflect_min_turns) or is_saved or not reminders.claim(event.session):
+        record.note_start()
+    started = record.started or transcript.started
+    is_saved = transcript.saved or (
+        started is not None and record.last_save(session.place) >= started
+    )
+    if turns < max(1, config.reflect_min_turns) or is_saved or not record.claim(_REMINDER):
         return Answer()
     how = "/chorus-reflect, /chorus-save" if file else "the reflect and save tools"
     return Answer(_SUGGESTION.format(how=how))

@@ -131,6 +131,9 @@ class Index(Protocol):
     def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
         """The path and each value of a folder's notes that have `project` or `repositories`."""
 
+    def with_phrase(self, text: str, limit: int) -> list[str]:
+        """The newest standing notes that have a text's words in a row, whatever lies between."""
+
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
 

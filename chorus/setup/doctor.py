@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chorus import wiring
 from chorus.config import Config, is_joined_clone
@@ -12,6 +12,7 @@ from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals
+from chorus.setup.connect.checks import connections
 from chorus.vault import Vault, onboarding, periodic_routes, require_member, workflow
 from chorus.vault.periodic_notes import note_path
 
@@ -54,9 +55,16 @@ def doctor(settings: Callable[[], Config]) -> Diagnosis:
     if config.uses_git:
         checks.append(_attempt("git", lambda: _git(config)))
     try:
-        return wiring.run(config, lambda vault: _diagnose(vault, checks))
+        found = wiring.run(config, lambda vault: _diagnose(vault, checks))
     except ChorusError as error:
-        return Diagnosis(config.member, config.group, (*checks, _failed("vault", error)))
+        found = Diagnosis(config.member, config.group, (*checks, _failed("vault", error)))
+    return replace(found, checks=(*found.checks, *_clients()))
+
+
+def _clients() -> Iterator[Check]:
+    for client, message, fix, is_broken in connections():
+        status = OK if fix is None else FAIL if is_broken else WARN
+        yield Check(client, status, not is_broken, message, fix)
 
 
 def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:

@@ -92,6 +92,12 @@ def _only_match(vault: Vault, name: str, paths: list[str]) -> str | None:
 
 
 def _not_found(vault: Vault, name: str) -> NotFound:
+    folder = name.rstrip("/\\")
+    if len(folder) < 1000 and _is_visible(folder) and (name != folder or vault.store.names(folder)):
+        return NotFound(
+            f"{name[:200]!r} names a folder, not a note. "
+            "To see the notes of a kind, use `list`, as in `list project`."
+        )
     if "/" in name or "\\" in name or name.endswith(".md"):
         check_visible(name)
     close = [note.path for note in vault.index.lookalikes([without_extension(name)[-200:]])][:3]

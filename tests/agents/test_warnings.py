@@ -7,9 +7,9 @@ import threading
 import pytest
 from mcp import Client
 
-from chorus import Chorus
+from chorus import Chorus, hooks
 from chorus.errors import ConfigError, NotFound, Unreachable
-from chorus.hooks import session_start
+from chorus.hooks.protocol import Event
 from chorus.mcp import make_server
 from chorus.mcp.background import BackgroundSync
 from tests.agents.test_mcp import session
@@ -158,7 +158,9 @@ def test_a_failed_call_shows_its_own_notices(alice, background):
 
 def test_a_failed_session_start_shows_its_notices(alice, monkeypatch):
     monkeypatch.setattr(Chorus, "load", failing(NotFound("Long. " * 500, notices=["Mind this."])))
-    assert session_start.context({}, {}).endswith("\nNote: Mind this.")
+    assert hooks.answer(Event("SessionStart", "claude-code", {}), {}).context.endswith(
+        "\nNote: Mind this."
+    )
 
 
 def test_session_start_shows_each_of_many_notices_within_the_cap(alice, monkeypatch):
@@ -166,7 +168,7 @@ def test_session_start_shows_each_of_many_notices_within_the_cap(alice, monkeypa
     notices = [f"Warning {number}. {'Details 😀. ' * 20}" for number in range(12)]
     monkeypatch.setattr("chorus.api.opened", lambda config, progress: (config, notices))
 
-    context = session_start.context({}, {})
+    context = hooks.answer(Event("SessionStart", "claude-code", {}), {}).context
 
     assert all(notice in context for notice in notices)
     assert "You work for alice" in context

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from enum import Enum
 
-from chorus.model.language.words import name_key
+from chorus.model.language.words import name_key, searchable, spaced
 from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
 from chorus.model.statements.endings import Said
@@ -108,6 +108,15 @@ def in_project(db: sqlite3.Connection, path: str) -> set[int]:
         (link_name(path), path),
     )
     return {number for (number,) in rows}
+
+
+def with_phrase(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
+    rows = db.execute(
+        "SELECT path FROM words CROSS JOIN cards ON id = words.rowid"
+        " WHERE words MATCH ? AND standing = 'current' ORDER BY last_day DESC, path LIMIT ?",
+        (f'"{spaced(searchable(text))}"', limit),
+    )
+    return [path for (path,) in rows]
 
 
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:

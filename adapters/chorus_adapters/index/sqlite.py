@@ -120,6 +120,9 @@ class SqliteIndex:
     def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
         return self._ask(lookup.filed_under, key, folder)
 
+    def with_phrase(self, text: str, limit: int) -> list[str]:
+        return self._ask(lookup.with_phrase, text, limit)
+
     def conflicted(self) -> list[str]:
         return [card.path for card in self._ask(lookup.cards, "conflict")]
 

@@ -112,6 +112,8 @@ class RecallOperation(VaultOperation[Recalled]):
             _check_kind(vault, kind)
         if author and not answers.found:
             _check_author(vault, author)
+        if not self.query.strip(" \t\n*") and not answers.found:
+            vault.notify("Recall needs words. To see notes by their kind or tag, use `list`.")
         vault.notify(*answers.matches.notices)
         return Recalled(
             hits=tuple(

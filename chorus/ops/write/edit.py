@@ -68,7 +68,7 @@ class EditOperation(VaultOperation[Written]):
             for key, value in (self.set or {}).items():
                 name = inputs.title(key, "property name")
                 if value is None:
-                    draft.put(path, _without_property(draft.note(path), name))
+                    draft.put(path, without_property(draft.note(path), name))
                 else:
                     draft.set(path, name, property_value(vault, before, name, value))
             after = draft.note(path)
@@ -100,7 +100,7 @@ def _replaced(note: Note, old: str, new: str) -> str:
     return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
 
 
-def _without_property(note: Note, name: str) -> str:
+def without_property(note: Note, name: str) -> str:
     key = note.key(name)
     block = "".join(piece.text for piece in split_keys(note.parts.block) if piece.key != key)
     after = Note(note.path, note.parts._replace(block=block).head + note.body)

@@ -7,6 +7,7 @@ from chorus.model.paths import is_private, owner_of
 from chorus.model.repositories import REPOSITORIES, address_of
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.ops.write.edit import without_property
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -109,5 +110,8 @@ def _untie(vault: Vault, draft: Draft, addresses: list[str]) -> bool:
 def _drop(vault: Vault, draft: Draft, path: str, addresses: list[str]) -> None:
     listed = draft.note(path).values(REPOSITORIES)
     kept = [each for each in listed if address_of(each) not in addresses]
-    draft.set(path, REPOSITORIES, kept)
+    if kept:
+        draft.set(path, REPOSITORIES, kept)
+    else:
+        draft.put(path, without_property(draft.note(path), REPOSITORIES))
     seeds.touch(vault, draft, path)

@@ -4,7 +4,6 @@ from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 
 from chorus.config.agent_sessions import note_save
-from chorus.config.reminders import Reminders
 from chorus.errors import InvalidNote
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.markdown.entries import as_line
@@ -60,7 +59,6 @@ class SaveOperation(VaultOperation[Saved]):
             vault, "save", title, lambda draft: _plan(vault, draft, title, content, self.private)
         )
         if not vault.is_replay:
-            Reminders(vault.config).note_save()
             code = code_here(vault)
             note_save(vault.config, str(code.git_folder) if code else "")
         synced = try_sync(vault, gather=True, push=True) if self.sync else None

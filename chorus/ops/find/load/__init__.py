@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from chorus.config.agent_sessions import take_notices
 from chorus.errors import ReadOnly, UsageError
 from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ops.find.load.budget import Section, fit, render
 from chorus.ops.find.load.parts import parts
+from chorus.ops.find.load.project import forget_shown_sessions
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.share.sync import open_removals, try_sync, unshared
@@ -67,7 +69,9 @@ class LoadOperation(VaultOperation[Loaded]):
             vault.notify(error.message)
         onboarding.warn_if_gone(vault)
         _remind_of_removals(vault)
+        vault.notify(*take_notices(vault.config))
         sections, left_out = fit(parts(vault, self.all_members), self.budget)
+        forget_shown_sessions(vault, sections)
         return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))
 
 

@@ -12,7 +12,7 @@ from chorus.model.text import counted, one_line, printable, shorten
 from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.changes import changes_by_others
 from chorus.ops.find.load.preferences import without_others
-from chorus.ops.find.load.project import project_parts, unset_scope
+from chorus.ops.find.load.project import project_parts, unsaved_part, unset_scope
 from chorus.ops.find.load.reconcile import reconcile
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
@@ -49,6 +49,7 @@ def _parts(vault: Vault, all_members: bool) -> Iterator[Part]:
     lines = _as_data(_written_lines(last))
     yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
     yield from _private_session(vault)
+    yield unsaved_part(vault)
     path = note_path(vault, "daily", vault.today)
     lines = _as_data(_written_lines(vault.note(path), seed("shared/daily.md")))
     daily = _note_part("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")

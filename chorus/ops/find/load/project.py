@@ -1,6 +1,6 @@
 """Collect the parts of a load that depend on where the member works."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from chorus.model.search.question import Filters
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form, find_statements
 from chorus.model.text import one_line, shorten
-from chorus.ops.find.load.budget import Part
+from chorus.ops.find.load.budget import Part, Section
 from chorus.ops.find.read import backlinks
 from chorus.ops.write.scope import Scope, scope_of
 from chorus.ports.index import NoteSummary, NoteText
@@ -123,7 +123,7 @@ def unset_scope(vault: Vault, scope: Scope) -> str:
     return f"Not set in this project. Outside projects it is:\n> {shorten(one_line(general), 200)}"
 
 
-def unsaved_here(vault: Vault) -> list[Unsaved]:
+def _unsaved_here(vault: Vault) -> list[Unsaved]:
     """List the member's sessions in this repository, project or folder that ended unsaved."""
     unsaved = unsaved_sessions(vault.config)
     if not unsaved:
@@ -137,7 +137,15 @@ def unsaved_here(vault: Vault) -> list[Unsaved]:
     ]
 
 
-def unsaved_part(vault: Vault, unsaved: list[Unsaved]) -> Part:
+def forget_shown_sessions(vault: Vault, sections: Sequence[Section]) -> None:
+    """Forget the unsaved sessions here, if this load has told of them."""
+    if any(section.name == "unsaved" and not section.truncated for section in sections):
+        for each in _unsaved_here(vault)[:_MOST_SESSIONS]:
+            each.record.close()
+
+
+def unsaved_part(vault: Vault) -> Part:
+    unsaved = _unsaved_here(vault)
     project = project_here(vault) if unsaved else None
     lines = []
     for each in unsaved[:_MOST_SESSIONS]:

@@ -1,0 +1,121 @@
+"""Judge whether a statement bears on a prompt. Silence is the usual answer.
+
+A hit's score cannot tell, since some note always comes first. What can is how rare the words are
+that a statement shares with one sentence of the prompt, and how much of that sentence they are.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.search.evidence import Matcher
+from chorus.model.search.question import Question, read_question
+
+# People say these to an agent whatever the subject. In a small vault they would pass for rare.
+_EVERYDAY_WORDS = frozenset(
+    """
+    actually add ahead already always amend anymore anyway approach argument ask away back bad bit
+    branch break broke broken bug build call case change check class clean clear clearer close code
+    come command comment commit constant continue convert copy correct create current debug delete
+    detail diff difference different directory done down draft easy edge edit else empty end
+    enough error even every everything example exist existing expect extract fail failing failure
+    feature file final find fine finish first fix folder follow format function generate get give
+    go good got great handle happen hello help helper here hey hi idea implement import improve
+    input inside instead investigate issue keep last later leave left let like line little look
+    loop lot main make maybe mean meant merge message method mind missing mistake module more most
+    move name need never new next nice nothing now number off ok okay old one only open option
+    order out output over own part pass pick place plan print probably problem pull push put quick
+    quite rather read ready real really reason refactor remove rename replace repo request rest
+    result return revert review right run same script second see seem separate set short simple
+    simpler simplify since small sorry split start step still stop string stuff sure take task test
+    text thank thanks thing three time today together touch try turn two type typo understand undo
+    unit until up update use value variable version wait want way well without work write wrong yes
+    yet
+    """.split()  # noqa: SIM905
+)
+_EVERYDAY_WEIGHT = 0.4
+_ENDINGS = ("s", "es", "d", "ed", "ing")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
+_SENTENCE_CHARS = 400
+# A long prompt says what it wants at its start or at its end, around whatever was pasted.
+_FIRST_SENTENCES, _LAST_SENTENCES = 5, 3
+_READ_CHARS = 4000  # from each end
+
+# The shared words must weigh as much as this many that only one note has. Each sentence of a
+# longer prompt is one more chance of an accident, so it needs more.
+_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.4, 1.6
+_LEAST_SHARE = 0.3  # of the sentence's worth
+# "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
+_FORBIDDEN = re.compile(r"(?i)\b(?:do not|don['’]t|never|must not|nobody may) +(\w+)")
+_LEAST_RARE_VERB = 0.6
+# Few notes cannot show which words are common, so a vault counts as having about 130 at least.
+_LEAST_RAREST = 4.5
+
+
+class Sentence(NamedTuple):
+    """This is one sentence of a prompt, with what its words are worth in the vault."""
+
+    question: Question
+    matcher: Matcher
+    total: float  # the worth of all its words, known or not
+    rarest: float  # the worth of a word that one note has
+    is_alone: bool  # The prompt has no other.
+
+    def relevance(self, text: str, names: str) -> float:
+        """Return how strongly a text bears on this, or 0. `names` are those of its note, folded."""
+        shared = self.matcher.worths_in_folded(names) | self.matcher.worths(text)
+        rare = self._rare(shared)
+        all_weight = sum(term.weight for term in self.question.terms)
+        share = rare / self._as_rare(self.total, all_weight)
+        least = _LEAST_RARE if self.is_alone else _LEAST_RARE_OF_SEVERAL
+        if len(self._telling(shared)) >= 2 and rare >= least and share >= _LEAST_SHARE:
+            return rare
+        verbs = self._telling(self.matcher.worths(" ".join(_FORBIDDEN.findall(text))))
+        return max(rare, least) if self._rare(verbs) >= _LEAST_RARE_VERB else 0
+
+    def _telling(self, worths: dict[int, float]) -> dict[int, float]:
+        """Keep the terms that are no everyday words, and that were found as they were typed."""
+        weights = self.matcher.weights
+        return {
+            number: worth
+            for number, worth in worths.items()
+            if worth == weights[number].worth and not is_everyday(weights[number].term.word)
+        }
+
+    def _rare(self, worths: dict[int, float]) -> float:
+        found = [(self.matcher.weights[number], worth) for number, worth in worths.items()]
+        weight = sum(each.term.weight * worth / each.worth for each, worth in found)
+        return self._as_rare(sum(worths.values()), weight)
+
+    def _as_rare(self, worth: float, words: float) -> float:
+        """Convert the worth of so many words into a number of words that only one note has."""
+        rarest = max(self.rarest, _LEAST_RAREST)
+        return (worth + words * (rarest - self.rarest)) / rarest
+
+
+def questions_in(prompt: str, today: date) -> list[Question]:
+    """Return a question for each sentence of a prompt that has a subject."""
+    if len(prompt) > 2 * _READ_CHARS:
+        prompt = f"{prompt[:_READ_CHARS]}\n{prompt[-_READ_CHARS:]}"
+    questions = list(_questions(prompt, today))
+    return questions[:_FIRST_SENTENCES] + questions[_FIRST_SENTENCES:][-_LAST_SENTENCES:]
+
+
+def _questions(prompt: str, today: date) -> Iterator[Question]:
+    for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
+        question = read_question(sentence[:_SENTENCE_CHARS], lambda: today)
+        terms = tuple(
+            term._replace(weight=_EVERYDAY_WEIGHT) if is_everyday(term.word) else term
+            for term in question.terms
+        )
+        if not all(is_everyday(term.word) for term in terms):
+            yield Question("", terms, None, question.is_english, wants_typos=False)
+
+
+def is_everyday(word: str) -> bool:
+    roots = {word.removesuffix(ending) for ending in _ENDINGS}
+    roots |= {f"{word[:-3]}e", word[:-4]} if word.endswith("ing") else set()
+    is_small_number = word.isdigit() and len(word) < 3
+    return is_small_number or word in ENGLISH_STOP_WORDS or not _EVERYDAY_WORDS.isdisjoint(roots)

@@ -1,0 +1,150 @@
+"""Find the statements to offer an agent unasked: those on a prompt, and those that name a file."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import PurePath
+from typing import NamedTuple
+
+from chorus.model.paths import owner_of
+from chorus.model.repositories import PROJECT, REPOSITORIES
+from chorus.model.search.evidence import Matcher
+from chorus.model.search.file_names import names_file
+from chorus.model.search.passages import pieces
+from chorus.model.search.question import Filters
+from chorus.model.search.relevance import Sentence, questions_in
+from chorus.model.statements.authorship import Credited
+from chorus.model.statements.find import find_statements
+from chorus.model.text import one_line
+from chorus.ports.index import NoteText
+from chorus.vault import Vault
+from chorus.vault.answers import Found, credited_in, find_answers
+from chorus.vault.project import linked_notes, project_here
+
+MOST = 3
+_NOTES, _RUNNERS_UP = 3, 5  # for each sentence
+_NEAR_THE_BEST = 0.75  # A statement that bears less than this share of the best is left out.
+_IN_PROJECT = 1.3
+_MOST_NAMING = 12  # notes, newest first
+
+
+class Offer(NamedTuple):
+    """This is a statement, or the part of a long one that matters, with who said it and when."""
+
+    path: str
+    title: str
+    text: str
+    author: str | None
+    day: date | None
+    is_disputed: bool  # Its note has an open conflict.
+
+
+def bearing_on(vault: Vault, prompt: str) -> list[Offer]:
+    """Return the few statements that bear on a prompt, best first. Mostly there are none."""
+    questions = questions_in(prompt, vault.config.today or date.today())
+    project = _project(vault) if questions else None
+    scores: dict[Offer, float] = {}
+    for question in questions:
+        question = question._replace(project=project)
+        found, matches = find_answers(vault, vault.index, question, Filters(), _NOTES, _RUNNERS_UP)
+        is_alone = len(questions) == 1
+        sentence = Sentence(
+            question, Matcher(matches.weights), matches.total, matches.rarest, is_alone
+        )
+        for each in found:
+            for offer, score in _judged(sentence, each):
+                tied = _projects_of(vault, each.page)
+                is_elsewhere = bool(tied) and project not in tied
+                # What comes next in another project's session is no business of this one.
+                if _may_offer(vault, each.page) and not (is_elsewhere and owner_of(offer.path)):
+                    score *= _IN_PROJECT if project in tied else 1
+                    scores[offer] = max(score, scores.get(offer, 0))
+    least = _NEAR_THE_BEST * max(scores.values(), default=0)
+    best_first = sorted(scores, key=lambda offer: -scores[offer])
+    return [offer for offer in best_first if scores[offer] >= least][:MOST]
+
+
+def naming(vault: Vault, file: PurePath) -> list[Offer]:
+    """Return the newest standing statements that name a file, which is given by its full path."""
+    ends = dict.fromkeys(["/".join(file.parts[-2:]), file.name])
+    paths = dict.fromkeys(p for end in ends for p in vault.index.with_phrase(end, _MOST_NAMING))
+    project = _project(vault) if paths else None
+    offers: list[Offer] = []
+    for page in filter(None, (vault.index.page(path, Filters()) for path in paths)):
+        tied = _projects_of(vault, page)
+        is_elsewhere = project and tied and project not in tied
+        if _may_offer(vault, page) and not is_elsewhere:
+            offers += _naming_in(vault, page, file.parts, is_same_project=project in tied)
+    return sorted(offers, key=lambda offer: offer.day or date.min, reverse=True)[:MOST]
+
+
+def _naming_in(
+    vault: Vault, page: NoteText, parts: Sequence[str], *, is_same_project: bool
+) -> Iterator[Offer]:
+    credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
+    standing = [each for each in credited if each.stands]
+    if names_file(page.card.title, parts, is_same_project=is_same_project):
+        texts = [each for each in standing if not each.statement.property_name]
+        yield _offer(page, _pieces(texts[-1])[0], texts[-1]) if texts else _title_alone(page)
+    for each in reversed(standing):
+        for text in _pieces(each) if parts[-1] in each.statement.text else ():
+            if names_file(text, parts, is_same_project=is_same_project):
+                yield _offer(page, text, each)
+                break
+
+
+def _judged(sentence: Sentence, found: Found) -> Iterator[tuple[Offer, float]]:
+    """Yield those of a hit's statements that bear on a sentence, the one that leads first."""
+    page, answer = found.page, found.answer
+
+    def relevance(text: str) -> float:
+        return sentence.relevance(f"{page.card.title}\n{text}", page.names)
+
+    def best_piece(each: Credited) -> str:
+        return max(_pieces(each), key=lambda text: sum(sentence.matcher.worths(text).values()))
+
+    if answer is None or answer.is_bare:
+        if score := relevance(""):
+            yield _title_alone(page), score
+        return
+    # The words may stand in what the leading statement replaced or brings up to date.
+    others = [best_piece(each) for each in (*answer.replaced, *answer.related)]
+    texts = [best_piece(answer.shown), *others, *(x.text for x in pieces(answer.passage.text))]
+    if score := max(map(relevance, texts)):
+        yield _offer(page, texts[0], answer.shown), score
+    for each in answer.related:
+        if (own := relevance(best_piece(each))) > relevance(""):
+            yield _offer(page, best_piece(each), each), own
+
+
+def _pieces(each: Credited) -> list[str]:
+    return [piece.text.strip() for piece in pieces(one_line(each.statement.text))] or [""]
+
+
+def _offer(page: NoteText, text: str, said: Credited) -> Offer:
+    whole = one_line(said.statement.text)
+    text = ("" if whole.startswith(text) else "…") + text + ("" if whole.endswith(text) else "…")
+    return Offer(page.card.path, page.card.title, text, said.author, said.day, page.conflict)
+
+
+def _title_alone(page: NoteText) -> Offer:
+    return Offer(page.card.path, page.card.title, "", page.card.author, page.day, page.conflict)
+
+
+def _may_offer(vault: Vault, page: NoteText) -> bool:
+    """Leave out what no longer holds, and members' preferences, scopes and inboxes."""
+    note = page.card
+    is_personal = owner_of(note.path) and page.kind != "session"
+    return not (note.superseded or is_personal or vault.rules.is_template(note.path))
+
+
+def _project(vault: Vault) -> str | None:
+    project = project_here(vault)
+    return project.path if project else None
+
+
+def _projects_of(vault: Vault, page: NoteText) -> set[str]:
+    """Return the projects that a note is tied to. A linked project's own note is tied to itself."""
+    if REPOSITORIES in page.properties:
+        return {page.card.path}
+    links = [text for text in page.properties.get(PROJECT, ()) if text.startswith("[[")]
+    return set(filter(None, linked_notes(vault, links).values())) if links else set()
