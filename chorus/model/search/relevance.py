@@ -16,23 +16,24 @@ from chorus.model.search.question import Question, read_question
 # People say these to an agent whatever the subject. In a small vault they would pass for rare.
 _EVERYDAY_WORDS = frozenset(
     """
-    actually add ahead already always amend anymore anyway approach argument ask away back bad bit
-    branch break broke broken bug build call case change check class clean clear clearer close code
-    come command comment commit constant continue convert copy correct create current debug delete
-    detail diff difference different directory done down draft easy edge edit else empty end
+    above across actually add ahead almost along already always amend another anymore anyway
+    approach argument around ask away back bad below best better between big bit branch break broke
+    broken bug build call case change check class clean clear clearer close code come command
+    comment commit conflict constant continue convert copy correct create current debug delete
+    detail diff difference different directory done double down draft easy edge edit else empty end
     enough error even every everything example exist existing expect extract fail failing failure
-    feature file final find fine finish first fix folder follow format function generate get give
-    go good got great handle happen hello help helper here hey hi idea implement import improve
-    input inside instead investigate issue keep last later leave left let like line little look
-    loop lot main make maybe mean meant merge message method mind missing mistake module more most
-    move name need never new next nice nothing now number off ok okay old one only open option
-    order out output over own part pass pick place plan print probably problem pull push put quick
-    quite rather read ready real really reason refactor remove rename replace repo request rest
-    result return revert review right run same script second see seem separate set short simple
-    simpler simplify since small sorry split start step still stop string stuff sure take task test
-    text thank thanks thing three time today together touch try turn two type typo understand undo
-    unit until up update use value variable version wait want way well without work write wrong yes
-    yet
+    far feature few file final find fine finish first fix folder follow format function generate get
+    give go good got great handle happen hello help helper here hey hi idea implement import improve
+    input inside instead investigate issue keep last later leave left let like line little long look
+    loop lot main make may maybe mean meant merge message method mind missing mistake module more
+    most move name need never new next nice nothing now number off often ok okay old once one only
+    open option order out output over own part pass per pick place plan print probably problem pull
+    push put quick quite rather read ready real really reason rebase refactor remove rename replace
+    repo request resolve rest result return revert review right run same script second see seem
+    separate set several short simple simpler simplify since small sorry split squash stack start
+    step still stop string stuff sure syntax take task test text thank thanks thing three time today
+    together touch trace try turn two type typo under understand undo unit until unused up update
+    use value variable version wait want way well whole within without work write wrong yes yet
     """.split()  # noqa: SIM905
 )
 _EVERYDAY_WEIGHT = 0.4
@@ -45,7 +46,7 @@ _READ_CHARS = 4000  # from each end
 
 # The shared words must weigh as much as this many that only one note has. Each sentence of a
 # longer prompt is one more chance of an accident, so it needs more.
-_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.4, 1.6
+_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.6
 _LEAST_SHARE = 0.3  # of the sentence's worth
 # "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
 _FORBIDDEN = re.compile(r"(?i)\b(?:do not|don['’]t|never|must not|nobody may) +(\w+)")
