@@ -1,0 +1,1 @@
+"""Real agent clients, set up as the README says and driven by a scripted model."""
