@@ -39,7 +39,8 @@ def for_prompt(event: Event, config: Config) -> Answer:
 
 
 def for_files(event: Event, config: Config) -> Answer:
-    files = [Path(os.path.realpath(file)) for file in _files_of(event)][:_MOST_FILES]
+    names = list(filter(str.isprintable, _files_of(event)))[:_MOST_FILES]
+    files = [Path(os.path.realpath(name)) for name in names]
     session = session_of(event, config) if files else None
     if session is None:
         return Answer()

@@ -54,7 +54,10 @@ def put(text: str, path: Path, value: object) -> str:
         written = _written(text, value, _indent_at(text, item.start))
         return text[: item.node.start] + written + text[item.node.end :]
     label = f"{json.dumps(path[-1])}: " if isinstance(parent.value, dict) else ""
-    return _with_last_item(text, parent, label, value)
+    # An empty object or list shows no layout, so it takes that of the one around it.
+    model = parent if parent.items or len(path) == 1 else _node_at(text, path[:-2])
+    is_inline = bool(model.items) and "\n" not in text[model.start : model.end]
+    return _with_last_item(text, parent, label, value, is_inline)
 
 
 def remove(text: str, path: Path) -> str:
@@ -76,15 +79,15 @@ def remove(text: str, path: Path) -> str:
     return before + after
 
 
-def _with_last_item(text: str, parent: _Node, label: str, value: object) -> str:
+def _with_last_item(text: str, parent: _Node, label: str, value: object, is_inline: bool) -> str:
     """Add an item at the end of an object or a list, laid out like those before it."""
     before = text[: parent.end - 1].rstrip()
     after = text[len(before) :]
     last = parent.items[-1] if parent.items else None
     newline, outer_indent = newline_of(text), _indent_at(text, parent.start)
     is_one_line = "\n" not in text[parent.start : parent.end]
-    if last and is_one_line:
-        added = f" {label}{json.dumps(value, ensure_ascii=False)}"
+    if is_inline:
+        added = f"{' ' if last else ''}{label}{json.dumps(value, ensure_ascii=False)}"
     else:
         indent = _indent_at(text, last.start) if last else outer_indent + _indent_step(text)
         added = f"{newline}{indent}{label}{_written(text, value, indent)}"

@@ -38,12 +38,22 @@ def _attempts(
     although they are mostly about the next one.
     """
     yield text
-    if changes is None:
-        yield _without_plain_table(text, f"{parent}.{name}")
-    else:
+    if span := _plain_table(text, f"{parent}.{name}"):
+        before, table, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
+        if changes is None:
+            yield _without_last_blank_line(before) + after
+        else:
+            edited = _with_tomlkit(table, parent, name, changes)
+            yield before + with_newline(edited.replace("\r\n", "\n"), newline_of(text)) + after
+    elif changes is not None:
         table = tomlkit.dumps({parent: {name: dict(changes)}})
         yield text + with_newline(f"\n{table}" if text else table, newline_of(text))
-    with suppress(TOMLKitError):
+    yield _with_tomlkit(text, parent, name, changes)
+
+
+def _with_tomlkit(text: str, parent: str, name: str, changes: Mapping[str, object] | None) -> str:
+    """Edit the table. What tomlkit cannot edit comes back unchanged, and so fails the check."""
+    try:
         document = tomlkit.parse(text)
         tables: Any = document[parent]
         if changes is None:
@@ -52,17 +62,21 @@ def _attempts(
             tables[name].update(changes)
         else:
             tables[name] = dict(changes)
-        yield tomlkit.dumps(document)
-
-
-def _without_plain_table(text: str, name: str) -> str:
-    """Remove a table that has one line for each key, with the line break before it."""
-    found = re.search(rf"(?:\r?\n|\A)\[{re.escape(name)}\]\r?\n(?:\w+ = .*(?:\n|\Z))*", text)
-    if found is None:
+    except TOMLKitError:
         return text
-    before, after = text[: found.start()], text[found.end() :]
-    would_join_lines = before and after and not before.endswith("\n")
-    return before + (newline_of(text) if would_join_lines else "") + after
+    return tomlkit.dumps(document)
+
+
+def _plain_table(text: str, name: str) -> tuple[int, int] | None:
+    """Find a table with a head of its own, up to its last key or the end of its last sub-table."""
+    head = rf"\[{re.escape(name)}[\].]"
+    line = rf"(?:[ \t]*+(?:#.*|\r)?\n)*+[ \t]*+(?:{head}|[^\s#\[]).*\n?"
+    found = re.search(rf"^{head}.*\n?(?:{line})*+", text, re.MULTILINE)
+    return found.span() if found else None
+
+
+def _without_last_blank_line(text: str) -> str:
+    return re.sub(r"(?<=\n)\r?\n\Z", "", text)
 
 
 def _parsed(text: str, parent: str) -> dict[str, Any]:

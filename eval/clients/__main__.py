@@ -13,7 +13,14 @@ import tempfile
 from pathlib import Path
 
 from eval.clients.drivers import DECISION, DRIVERS, NEXT_STEP, PROMPT
-from eval.clients.site import ABOUT_THE_FILE, PROJECT_STATE, WARNING, Site, wait_until
+from eval.clients.site import (
+    ABOUT_THE_FILE,
+    PROJECT_STATE,
+    WARNING,
+    Site,
+    processes_with_home,
+    wait_until,
+)
 
 
 def run(name, folder, clients):
@@ -21,7 +28,7 @@ def run(name, folder, clients):
     site = Site(folder, clients, bob_has_chorus=name != "claude-plugin")
     try:
         own_checks = DRIVERS[name](site)
-        has_ended = wait_until(lambda: not site.bob.processes(), 60)
+        has_ended = wait_until(lambda: not processes_with_home(site.bob.home), 60)
     finally:
         site.model.shutdown()
         (folder / "requests.jsonl").write_text("\n".join(site.model.told()), encoding="utf-8")

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from eval.clients.model import Model
@@ -51,17 +52,6 @@ class Machine:
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(text)
 
-    def processes(self):
-        """The command line of each process that has this home. Linux only."""
-        mark, found = f"\0HOME={self.home}\0".encode(), []
-        for folder in Path("/proc").glob("[0-9]*"):
-            try:
-                if mark in b"\0" + (folder / "environ").read_bytes():
-                    found.append((folder / "cmdline").read_text().replace("\0", " "))
-            except OSError:
-                continue
-        return found
-
 
 class Site:
     def __init__(self, folder, clients, *, bob_has_chorus):
@@ -97,3 +87,13 @@ def wait_until(condition, seconds):
     while not (is_true := condition()) and time.monotonic() < deadline:
         time.sleep(0.5)
     return bool(is_true)
+
+
+def processes_with_home(home):
+    """The command line of each process that was started with this home. Linux only."""
+    mark, found = f"\0HOME={home}\0".encode(), []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if mark in b"\0" + (folder / "environ").read_bytes():
+                found.append((folder / "cmdline").read_text().replace("\0", " "))
+    return found

@@ -14,12 +14,13 @@ from chorus.errors import UnsafePath
 from chorus.mcp.background import BackgroundSync
 from chorus.mcp.importing import in_project
 from chorus.mcp.tools import Tools
-from tests.team import git, sync_all, write
+from tests.agents.sessions import repository
+from tests.team import git, process, sync_all, write
 
 
-def session(script, *words):
+def session(script, *words, program=("-m", "chorus", "mcp")):
     """Run `script(call, client)` against a real server, through the SDK's own client."""
-    command = ["-m", "chorus", "mcp", *map(str, words)]
+    command = [*program, *map(str, words)]
     server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
 
     async def run():
@@ -43,10 +44,46 @@ def test_the_tools_are_few_small_hinted_and_named_as_in_the_api():
 
     tools = session(script)
     described = [tool.name + tool.description + json.dumps(tool.input_schema) for tool in tools]
-    assert len("".join(described)) < 10_000
+    assert len("".join(described)) < 8_000
     assert {tool.name for tool in tools} - set(vars(Chorus)) == {"inbox", "import"}
     assert {t.name for t in tools if t.annotations.read_only_hint} == {"recall", "read"}
     assert {t.name for t in tools if t.annotations.destructive_hint} >= {"edit"}
+    assert all(tool.annotations.open_world_hint is False for tool in tools)
+    always = {tool.name for tool in tools if (tool.meta or {}).get("anthropic/alwaysLoad")}
+    assert always == {"load", "recall", "read", "capture", "append", "log", "save"}
+
+
+def test_the_commands_are_offered_as_prompts():
+    async def script(call, client):
+        prompts = (await client.list_prompts()).prompts
+        return prompts, await client.get_prompt("recall", {"words": r"who pays \1?"})
+
+    prompts, recall = session(script)
+    assert len(prompts) == 8
+    assert {"load", "save", "recall"} < {prompt.name for prompt in prompts if prompt.description}
+    assert r"who pays \1?" in recall.messages[0].content.text
+    assert "CLAUDE_PLUGIN_ROOT" not in recall.messages[0].content.text
+
+
+def test_arguments_are_taken_as_meant_and_the_project_is_that_of_the_servers_folder(
+    alice, tmp_path, monkeypatch
+):
+    alice.capture("project", "Billing")
+    monkeypatch.chdir(repository(tmp_path / "billing"))
+    fenced = '```json\n[{"kind": "skill", "title": "Feed the cat"}]\n```'
+
+    async def script(call, client):
+        await call("link", note="Billing")
+        await call("capture", kind="concept", title=1984, tags="animal", aliases=None)
+        await call("reflect", proposals=fenced, apply=True)
+        assert "`list`" in await call("read", note="projects/", fails=True)
+        assert "`list`" in (await call("recall", query="", kind="project"))["notices"][0]
+        return await call("recall", query="1984", tag="animal", author=None, limit="", kind="")
+
+    [hit] = session(script)["hits"]
+    assert "[[projects/billing|Billing]]" in alice.text(hit["path"])
+    assert alice.read("Feed the cat").author == "alice"
+    assert process("reflect", stdin=fenced.encode()).status == 0
 
 
 def test_an_agents_whole_day(team, alice, bob):

@@ -1,8 +1,10 @@
+import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -11,7 +13,10 @@ import yaml
 
 from chorus import Chorus, __version__
 from chorus.errors import ConfigError
+from chorus.hooks import HOOKS
+from chorus.setup.engine import source_files
 from chorus_scaffold import ROOT
+from tests.agents.test_mcp import session
 from tests.team import git
 
 PLUGIN = ROOT / "plugin"
@@ -43,6 +48,42 @@ def test_the_plugin_has_its_parts():
     references = list(PLUGIN.glob("skills/*/references/*"))
     assert len(references) == 4
     assert all(f"(references/{file.name})" in skill for file in references)
+
+
+def test_the_version_changes_whenever_a_shipped_file_does():
+    """`claude plugin update` does nothing until it has."""
+    files = sorted((name, data.replace(b"\r\n", b"\n")) for name, data in source_files(PLUGIN))
+    line = f"{__version__} {hashlib.sha256(repr(files).encode()).hexdigest()[:16]}"
+    *earlier, last = (REPOSITORY / "tests/released/plugin-versions.txt").read_text().splitlines()
+    assert last == line, f"Raise the version, and add this line to plugin-versions.txt: {line}"
+    assert __version__ not in [each.split()[0] for each in earlier]
+
+
+def test_the_plugin_has_every_hook_and_a_short_skill():
+    assert set(json.loads((PLUGIN / "hooks/hooks.json").read_bytes())["hooks"]) == set(HOOKS)
+    assert len((PLUGIN / "skills/chorus-memory/SKILL.md").read_text(encoding="utf-8")) <= 3520
+
+
+def test_a_desktop_bundle_joins_and_serves_from_its_own_files(team, alice, tmp_path, monkeypatch):
+    built = Chorus.build("bob", out=tmp_path, desktop=True)
+    bundle = unpacked(built, tmp_path / "bundle")
+    manifest = json.loads((bundle / "manifest.json").read_bytes())
+    project = tomllib.loads((bundle / "pyproject.toml").read_text())["project"]
+    assert built.path.endswith("chorus-memory-bob.mcpb")
+    assert any(each.startswith("mcp") for each in project["dependencies"])
+    (tmp_path / "bobs home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "bobs home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "bobs home"))
+
+    program = [str(bundle / manifest["server"]["entry_point"])]
+    assert "You work for bob" in session(lambda call, client: call("load"), program=program)
+
+
+def test_a_desktop_bundle_asks_for_a_key_that_is_not_baked_in(tmp_path):
+    settings = {"group": "acme", "endpoint": "https://127.0.0.1:1", "key": "k3y-0f-the-gr0up"}
+    bundle = unpacked(Chorus.build("bob", out=tmp_path, desktop=True, **settings), tmp_path / "b")
+    assert json.loads((bundle / "manifest.json").read_bytes())["user_config"]["key"]["sensitive"]
+    assert "k3y-0f" not in (bundle / "baked.json").read_text()
 
 
 def test_an_archive_alone_sets_up_joins_and_onboards(team, alice, tmp_path):

@@ -9,6 +9,8 @@ _COMMON_NAME = re.compile(
     r"|index|lib|license|main|makefile|mod|models|package|page|pyproject|readme|requirements|route"
     r"|settings|setup|test|types|urls|utils|views)(?:\.\w+)?"
 )
+# What stands before a name or a path if that is only the end of a different one.
+_PART_OF_ANOTHER = re.compile(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
 
 
 def names_file(text: str, parts: Sequence[str], *, is_same_project: bool) -> bool:
@@ -18,18 +20,24 @@ def names_file(text: str, parts: Sequence[str], *, is_same_project: bool) -> boo
     ordinary word needs a folder or backticks.
     """
     name = parts[-1]
-    for found in re.finditer(rf"(?<![\w.-]){re.escape(name)}(?![\w/-]|\.\w)", text):
+    is_word = name.isalpha() and not name.endswith("file")
+    for found in re.finditer(rf"{re.escape(name)}(?![\w/-]|\.\w)", text, re.ASCII):
         before = text[: found.start()].replace("\\", "/")
-        if folders := _folders_at_end(before):
-            if list(parts[-len(folders) - 1 : -1]) == folders:
-                return True
-        elif is_same_project or not _COMMON_NAME.fullmatch(name):
-            is_word = name.isalpha() and not name.endswith("file")
-            if not is_word or before.endswith(("`", "./")):
-                return True
+        rest = _without_folders(before, parts[:-1])
+        if _PART_OF_ANOTHER.search(rest[-2:]):
+            continue
+        if rest != before:
+            return True
+        is_telling = is_same_project or not _COMMON_NAME.fullmatch(name)
+        if is_telling and (not is_word or before.endswith(("`", "./"))):
+            return True
     return False
 
 
-def _folders_at_end(text: str) -> list[str]:
-    path = re.split(r"[^\w.@+/-]", text[-300:])[-1]
-    return [folder for folder in path.split("/")[:-1] if folder.strip(".")]
+def _without_folders(text: str, folders: Sequence[str]) -> str:
+    """Take as many of a path's last folders off the end of a text as stand there."""
+    for folder in reversed(folders):
+        if not text.endswith(f"{folder}/"):
+            break
+        text = text.removesuffix(f"{folder}/")
+    return text
