@@ -6,6 +6,7 @@ A ratio is the median over the pairs, which a busy machine disturbs less than it
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -41,10 +42,10 @@ class Row(NamedTuple):
     target: float | None
 
 
-def timed(command, vault):
+def timed(command, vault, stdin=""):
     """Seconds and peak megabytes."""
     launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
-    done = subprocess.run(launch, cwd=vault, capture_output=True, text=True)
+    done = subprocess.run(launch, cwd=vault, input=stdin, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
     seconds, peak = map(float, done.stdout.split())
@@ -65,13 +66,13 @@ def memory_of_all(command, vault):
     return peak / 1024
 
 
-def paired(name, command_for, vault, runs, target=None):
+def paired(name, command_for, vault, runs, target=None, stdin=""):
     """`command_for(run)` prepares a run, and gives its command."""
     samples = []
     for run in range(runs):
         command = command_for(run)
         grep = median(timed(["git", "grep", "-li", corpus.RARE_WORD], vault)[0] for _ in range(3))
-        seconds, megabytes = timed(command, vault)
+        seconds, megabytes = timed(command, vault, stdin)
         samples.append((grep, seconds, seconds / grep, megabytes))
     greps, times, ratios, peaks = zip(*samples, strict=True)
     row = Row(name, median(times), median(ratios), max(peaks), target)
@@ -111,6 +112,12 @@ def chorus_rows(vault, state, runs):
     yield paired("recall, one word", lambda run: recall, vault, runs, 1.8)
     yield paired("recall, a question", lambda run: question, vault, runs, 1.8)
     yield paired("recall after a capture", after_capture, vault, runs, 2)
+    for name, hook, event in (
+        ("prompt hook", "UserPromptSubmit", {"prompt": corpus.QUESTION}),
+        ("file hook", "PostToolUse", {"tool_input": {"file_path": f"../{corpus.RARE_WORD}"}}),
+    ):
+        command = [program, "hook", hook]
+        yield paired(name, lambda run, command=command: command, vault, runs, None, json.dumps(event))
     yield paired("recall after an edit", edited, vault, runs)
     yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 2.5)
     yield paired("capture", capture, vault, runs, 3.5)

@@ -5,13 +5,14 @@ from datetime import date
 from pathlib import PurePath
 from typing import NamedTuple
 
+from chorus.model.language.words import searchable
 from chorus.model.paths import owner_of
 from chorus.model.repositories import PROJECT, REPOSITORIES
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.file_names import names_file
 from chorus.model.search.passages import pieces
 from chorus.model.search.question import Filters
-from chorus.model.search.relevance import Sentence, questions_in
+from chorus.model.search.relevance import Sentence, as_one, forbidden_in, questions_in
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import find_statements
 from chorus.model.text import one_line
@@ -21,7 +22,7 @@ from chorus.vault.answers import Found, credited_in, find_answers
 from chorus.vault.project import linked_notes, project_here
 
 MOST = 3
-_NOTES, _RUNNERS_UP = 3, 5  # for each sentence
+_NOTES_FOR_SEVERAL, _RUNNERS_UP = 5, 5  # A prompt of several sentences has more notes read.
 _NEAR_THE_BEST = 0.75  # A statement that bears less than this share of the best is left out.
 _IN_PROJECT = 1.3
 _MOST_NAMING = 12  # notes, newest first
@@ -41,23 +42,24 @@ class Offer(NamedTuple):
 def bearing_on(vault: Vault, prompt: str) -> list[Offer]:
     """Return the few statements that bear on a prompt, best first. Mostly there are none."""
     questions = questions_in(prompt, vault.config.today or date.today())
-    project = _project(vault) if questions else None
+    if not questions:
+        return []
+    project, is_alone = _project(vault), len(questions) == 1
+    whole = as_one(questions)._replace(project=project)
+    notes = MOST if is_alone else _NOTES_FOR_SEVERAL
+    found, matches = find_answers(vault, vault.index, whole, Filters(), notes, _RUNNERS_UP)
+    sentences = [
+        Sentence.weighed(each, matches.weights, matches.missing, matches.rarest, is_alone=is_alone)
+        for each in questions
+    ]
     scores: dict[Offer, float] = {}
-    for question in questions:
-        question = question._replace(project=project)
-        found, matches = find_answers(vault, vault.index, question, Filters(), _NOTES, _RUNNERS_UP)
-        is_alone = len(questions) == 1
-        sentence = Sentence(
-            question, Matcher(matches.weights), matches.total, matches.rarest, is_alone
-        )
-        for each in found:
-            for offer, score in _judged(sentence, each):
-                tied = _projects_of(vault, each.page)
-                is_elsewhere = bool(tied) and project not in tied
-                # What comes next in another project's session is no business of this one.
-                if _may_offer(vault, each.page) and not (is_elsewhere and owner_of(offer.path)):
-                    score *= _IN_PROJECT if project in tied else 1
-                    scores[offer] = max(score, scores.get(offer, 0))
+    for each in found:
+        tied = _projects_of(vault, each.page)
+        # What comes next in another project's session is no business of this one.
+        is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
+        if _may_offer(vault, each.page) and not is_elsewhere:
+            for offer, score in _judged(sentences, Matcher(matches.weights), each):
+                scores[offer] = score * (_IN_PROJECT if project in tied else 1)
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
     best_first = sorted(scores, key=lambda offer: -scores[offer])
     return [offer for offer in best_first if scores[offer] >= least][:MOST]
@@ -92,15 +94,19 @@ def _naming_in(
                 break
 
 
-def _judged(sentence: Sentence, found: Found) -> Iterator[tuple[Offer, float]]:
-    """Yield those of a hit's statements that bear on a sentence, the one that leads first."""
+def _judged(
+    sentences: Sequence[Sentence], matcher: Matcher, found: Found
+) -> Iterator[tuple[Offer, float]]:
+    """Yield those of a hit's statements that bear on some sentence, the one that leads first."""
     page, answer = found.page, found.answer
 
     def relevance(text: str) -> float:
-        return sentence.relevance(f"{page.card.title}\n{text}", page.names)
+        text = f"{page.card.title}\n{text}"
+        words = f"{page.names} {searchable(text)}"
+        return max(sentence.relevance(words, forbidden_in(text)) for sentence in sentences)
 
     def best_piece(each: Credited) -> str:
-        return max(_pieces(each), key=lambda text: sum(sentence.matcher.worths(text).values()))
+        return max(_pieces(each), key=lambda text: sum(matcher.worths(text).values()))
 
     if answer is None or answer.is_bare:
         if score := relevance(""):

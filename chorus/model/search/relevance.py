@@ -5,12 +5,12 @@ that a statement shares with one sentence of the prompt, and how much of that se
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
-from chorus.model.search.evidence import Matcher
+from chorus.model.search.evidence import Matcher, Weight
 from chorus.model.search.question import Question, read_question
 
 # People say these to an agent whatever the subject. In a small vault they would pass for rare.
@@ -41,7 +41,7 @@ _ENDINGS = ("s", "es", "d", "ed", "ing")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
 _SENTENCE_CHARS = 400
 # A long prompt says what it wants at its start or at its end, around whatever was pasted.
-_FIRST_SENTENCES, _LAST_SENTENCES = 5, 3
+_FIRST_SENTENCES, _LAST_SENTENCES = 6, 4
 _READ_CHARS = 4000  # from each end
 
 # The shared words must weigh as much as this many that only one note has. Each sentence of a
@@ -53,6 +53,7 @@ _FORBIDDEN = re.compile(r"(?i)\b(?:do not|don['’]t|never|must not|nobody may) 
 _LEAST_RARE_VERB = 0.6
 # Few notes cannot show which words are common, so a vault counts as having about 130 at least.
 _LEAST_RAREST = 4.5
+_COMMON_WORD = 0.4  # of the worth of the rarest
 
 
 class Sentence(NamedTuple):
@@ -64,16 +65,41 @@ class Sentence(NamedTuple):
     rarest: float  # the worth of a word that one note has
     is_alone: bool  # The prompt has no other.
 
-    def relevance(self, text: str, names: str) -> float:
-        """Return how strongly a text bears on this, or 0. `names` are those of its note, folded."""
-        shared = self.matcher.worths_in_folded(names) | self.matcher.worths(text)
+    @classmethod
+    def weighed(
+        cls,
+        question: Question,
+        weights: Sequence[Weight],
+        missing: Collection[str],
+        rarest: float,
+        *,
+        is_alone: bool,
+    ) -> "Sentence":
+        """Pick a sentence's own words out of those that were weighed for the whole prompt."""
+        words = {term.word for term in question.terms}
+        own = [weight for weight in weights if words & weight.forms]
+        found = {form for weight in own for form in weight.forms}
+        # A search leaves out the commonest words of a long prompt.
+        others = sum(
+            term.weight * (rarest if term.word in missing else rarest * _COMMON_WORD)
+            for term in question.terms
+            if term.word not in found
+        )
+        total = others + sum(
+            rarest * w.term.weight if w.term.word in missing else w.worth for w in own
+        )
+        return cls(question, Matcher(own), total, rarest, is_alone)
+
+    def relevance(self, folded: str, forbidden: str) -> float:
+        """Return how strongly a folded text bears on this, or 0, given the verbs it forbids."""
+        shared = self.matcher.worths_in_folded(folded)
         rare = self._rare(shared)
         all_weight = sum(term.weight for term in self.question.terms)
         share = rare / self._as_rare(self.total, all_weight)
         least = _LEAST_RARE if self.is_alone else _LEAST_RARE_OF_SEVERAL
         if len(self._telling(shared)) >= 2 and rare >= least and share >= _LEAST_SHARE:
             return rare
-        verbs = self._telling(self.matcher.worths(" ".join(_FORBIDDEN.findall(text))))
+        verbs = self._telling(self.matcher.worths(forbidden))
         return max(rare, least) if self._rare(verbs) >= _LEAST_RARE_VERB else 0
 
     def _telling(self, worths: dict[int, float]) -> dict[int, float]:
@@ -104,6 +130,13 @@ def questions_in(prompt: str, today: date) -> list[Question]:
     return questions[:_FIRST_SENTENCES] + questions[_FIRST_SENTENCES:][-_LAST_SENTENCES:]
 
 
+def as_one(questions: Sequence[Question]) -> Question:
+    """Join a prompt's questions, since one search takes a fraction of the time of several."""
+    terms = {term.word: term for question in questions for term in question.terms}
+    longest = max(questions, key=lambda question: len(question.terms))
+    return longest._replace(terms=tuple(terms.values()))
+
+
 def _questions(prompt: str, today: date) -> Iterator[Question]:
     for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
         question = read_question(sentence[:_SENTENCE_CHARS], lambda: today)
@@ -112,7 +145,14 @@ def _questions(prompt: str, today: date) -> Iterator[Question]:
             for term in question.terms
         )
         if not all(is_everyday(term.word) for term in terms):
-            yield Question("", terms, None, question.is_english, wants_typos=False)
+            yield Question(
+                "", terms, None, question.is_english, wants_typos=False, wants_meaning=False
+            )
+
+
+def forbidden_in(text: str) -> str:
+    """Return the verbs that follow a "do not" or a "never"."""
+    return " ".join(_FORBIDDEN.findall(text))
 
 
 def is_everyday(word: str) -> bool:
