@@ -49,6 +49,7 @@ def test_most_prompts_get_nothing_even_where_their_words_are_in_a_note(alice, ka
     alice.capture("semantic", "Flaky runs", "To fix a failing test, run the test again.")
     for prompt in (
         *("fix the failing test", "yes", "", "?!", "write a poem about Kafka"),
+        "take a batch, then more batches",
         *(f"/chorus-memory:chorus-recall {KAFKA}", f"<task-notification>{KAFKA}"),
         "list the poems, novels, letters and diaries by Kafka for a Czech consumer magazine",
     ):
@@ -65,7 +66,7 @@ def test_the_request_is_found_at_either_end_of_a_long_paste(alice, kafka):
 
 def test_a_prohibition_comes_with_any_prompt_that_has_its_verb(alice):
     alice.capture("decision", "Do not deploy before the backfill")
-    alice.capture("semantic", "Office", "We deploy from the second floor.")
+    alice.capture("semantic", "Office", "We never deploy from the second floor.")
     [line] = quoted(with_prompt(alice, "ok, deploy it"))
     assert "Do not deploy before the backfill" in line
 

@@ -46,10 +46,12 @@ _READ_CHARS = 4000  # from each end
 
 # The shared words must weigh as much as this many that only one note has. Each sentence of a
 # longer prompt is one more chance of an accident, so it needs more.
-_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.6
+_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.75
 _LEAST_SHARE = 0.3  # of the sentence's worth
 # "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
-_FORBIDDEN = re.compile(r"(?i)\b(?:do not|don['’]t|never|must not|nobody may) +(\w+)")
+_FORBIDDEN = re.compile(
+    r"(?im)(?:(?:^|[.:;!] |please )[*_]*(?:do not|don['’]t|never)|must not|must never)[*_]* (\w+)"
+)
 _LEAST_RARE_VERB = 0.6
 # Few notes cannot show which words are common, so a vault counts as having about 130 at least.
 _LEAST_RAREST = 4.5
@@ -77,8 +79,12 @@ class Sentence(NamedTuple):
     ) -> "Sentence":
         """Pick a sentence's own words out of those that were weighed for the whole prompt."""
         words = {term.word for term in question.terms}
-        own = [weight for weight in weights if words & weight.forms]
-        found = {form for weight in own for form in weight.forms}
+        own: list[Weight] = []
+        found: set[str] = set()
+        for weight in weights:
+            if words & (weight.forms - found):  # Two forms of one word count once.
+                own.append(weight)
+                found |= weight.forms
         # A search leaves out the commonest words of a long prompt.
         others = sum(
             term.weight * (rarest if term.word in missing else rarest * _COMMON_WORD)
@@ -151,7 +157,7 @@ def _questions(prompt: str, today: date) -> Iterator[Question]:
 
 
 def forbidden_in(text: str) -> str:
-    """Return the verbs that follow a "do not" or a "never"."""
+    """Return the verbs that a text forbids, with a "do not" or "never" that opens a sentence."""
     return " ".join(_FORBIDDEN.findall(text))
 
 
