@@ -117,7 +117,9 @@ def chorus_rows(vault, state, runs):
         ("file hook", "PostToolUse", {"tool_input": {"file_path": f"../{corpus.RARE_WORD}"}}),
     ):
         command = [program, "hook", hook]
-        yield paired(name, lambda run, command=command: command, vault, runs, None, json.dumps(event))
+        yield paired(
+            name, lambda run, command=command: command, vault, runs, None, json.dumps(event)
+        )
     yield paired("recall after an edit", edited, vault, runs)
     yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 2.5)
     yield paired("capture", capture, vault, runs, 3.5)

@@ -13,7 +13,6 @@ _READING_TOOLS = {"load", "recall", "read", "list", "history"}
 # Each of these tools only reads, as long as it is given no other arguments than those listed.
 _READING_ARGUMENTS = {
     "scope": (),
-    "link": (),
     "inbox": ("group",),
     "triage": (),
     "conflicts": ("note",),

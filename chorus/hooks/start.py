@@ -8,7 +8,7 @@ from contextlib import closing
 from chorus import wiring
 from chorus.api import Chorus
 from chorus.config import Config, is_joined_clone
-from chorus.errors import ChorusError, NoMember, Unreachable
+from chorus.errors import ChorusError, NoMember, NoVault, Unreachable
 from chorus.hooks.protocol import Answer, Event
 from chorus.hooks.session import session_of
 from chorus.model.notices import without_repeats
@@ -69,7 +69,9 @@ def load_for_subagent(event: Event, config: Config) -> Answer:
 
 def not_loaded(error: ChorusError) -> Answer:
     message = shorten(f"CHORUS memory is not loaded. {error.message}", _ERROR_CHARS)
-    return Answer(_with_notices(message, error.notices), message)
+    # With the plugin alone, the person has no `chorus` to type.
+    offer = " Or ask your agent to set it up." if isinstance(error, NoVault | NoMember) else ""
+    return Answer(_with_notices(message, error.notices), message + offer)
 
 
 def _brief_sync(config: Config) -> tuple[list[str], str]:

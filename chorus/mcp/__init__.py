@@ -46,7 +46,7 @@ class _Server(MCPServer):
             tool.input_schema.pop("title", None)
             for schema in tool.input_schema["properties"].values():
                 schema.pop("title", None)
-                schema.pop("additionalProperties", None)
+                schema.get("items", schema).pop("additionalProperties", None)
                 if not schema.get("default"):
                     schema.pop("default", None)
         return tools
@@ -109,13 +109,7 @@ def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -
     server = _Server(background)
     for name, operation in TOOLS.items():
         declaration = declaration_of(operation)
-        effect = declaration.effect if declaration else None
-        # A tool counts as writing unless it says otherwise.
-        hints = ToolAnnotations(
-            read_only_hint=effect is Effect.READS,
-            destructive_hint=effect is Effect.CHANGES,
-            open_world_hint=False,  # Without this, Codex cancels a write where it cannot ask.
-        )
+        hints = _hints(declaration.effect if declaration else None)
         method = getattr(tools, method_name(name))
         description = " ".join(method.__doc__.split())
         meta = {"anthropic/alwaysLoad": True} if name in _DAILY_TOOLS else None
@@ -126,3 +120,11 @@ def make_server(open_memory: Callable[[], Chorus], background: BackgroundSync) -
     for prompt in prompts():
         server.add_prompt(prompt)
     return server
+
+
+def _hints(effect: Effect | None) -> ToolAnnotations:
+    """Say what a tool can do, leaving out the defaults, which would cost tokens."""
+    if effect is Effect.READS:
+        return ToolAnnotations(read_only_hint=True)
+    # Without `open_world_hint`, Codex cancels a write where it cannot ask.
+    return ToolAnnotations(destructive_hint=effect is Effect.CHANGES, open_world_hint=False)

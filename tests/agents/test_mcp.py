@@ -48,7 +48,8 @@ def test_the_tools_are_few_small_hinted_and_named_as_in_the_api():
     assert {tool.name for tool in tools} - set(vars(Chorus)) == {"inbox", "import"}
     assert {t.name for t in tools if t.annotations.read_only_hint} == {"recall", "read"}
     assert {t.name for t in tools if t.annotations.destructive_hint} >= {"edit"}
-    assert all(tool.annotations.open_world_hint is False for tool in tools)
+    writing = [tool.annotations for tool in tools if not tool.annotations.read_only_hint]
+    assert all(hints.open_world_hint is False for hints in writing)
     always = {tool.name for tool in tools if (tool.meta or {}).get("anthropic/alwaysLoad")}
     assert always == {"load", "recall", "read", "capture", "append", "log", "save"}
 
@@ -70,10 +71,10 @@ def test_arguments_are_taken_as_meant_and_the_project_is_that_of_the_servers_fol
 ):
     alice.capture("project", "Billing")
     monkeypatch.chdir(repository(tmp_path / "billing"))
+    alice.link("Billing")
     fenced = '```json\n[{"kind": "skill", "title": "Feed the cat"}]\n```'
 
     async def script(call, client):
-        await call("link", note="Billing")
         await call("capture", kind="concept", title=1984, tags="animal", aliases=None)
         await call("reflect", proposals=fenced, apply=True)
         assert "`list`" in await call("read", note="projects/", fails=True)
