@@ -20,6 +20,9 @@ from chorus.vault.places import VaultPlaces
 from chorus.vault.rules import GroupRules
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from chorus.model.search.relevance import Compare
     from chorus.ports.code import CodeRepositories
     from chorus.ports.index import Index
     from chorus.ports.repository import Repository
@@ -77,6 +80,18 @@ def open_without_network(config: Config) -> Vault:
     backend, rules = _open_backend(config, is_offline=True)
     index = _open_index(config, backend, rules, no_progress)
     return Vault(config, backend, rules, index, no_progress, code=code_repositories(config))
+
+
+def lend_model(config: Config) -> None:
+    from chorus_adapters.embeddings.service import lend
+
+    lend(config.state)
+
+
+def borrow_model(config: Config) -> AbstractContextManager[Compare | None]:
+    from chorus_adapters.embeddings.service import borrowed
+
+    return borrowed(config.state)
 
 
 def code_repositories(config: Config) -> CodeRepositories:

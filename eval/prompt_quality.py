@@ -1,6 +1,6 @@
 """How often a prompt is given the memory that it needs, and how often one that it does not.
 
-    python -m eval.prompt_quality DATA.json.xz [PROMPTS.json ...] [--half tuning|aside]
+    python -m eval.prompt_quality DATA.json.xz [PROMPTS.json ...] [--half tuning|aside] [--model ID]
 
 DATA is a vault as `eval.mixed_vault` reads it. Prompts are {"needs": [{"prompt", "evidence"}],
 "idle": [prompt]}, and those of `eval/prompts.json` are always used. They go through the hook, each
@@ -10,11 +10,17 @@ in a session of its own. Thresholds were chosen on the even prompts.
 import argparse
 import itertools
 import json
+import subprocess
+import sys
 import tempfile
+import time
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from chorus import hooks
+from chorus.config import resolve
 from chorus.hooks.protocol import Event
+from chorus_adapters.embeddings.install import choose_model
 from eval import corpus
 from eval.mixed_vault import HALVES, open_vault, read_vaults
 
@@ -37,6 +43,18 @@ def added_to(prompt, vault):
     payload = {"session_id": str(next(SESSIONS)), "prompt": prompt, "cwd": str(vault)}
     settings = {"vault": vault, "member": "tester", "backend": "folder"}
     return hooks.answer(Event("UserPromptSubmit", "claude-code", payload), settings).context
+
+
+@contextmanager
+def serving(vault, model):
+    """Run the MCP server with a sentence model. The hook needs none of the notes' vectors."""
+    config = resolve(vault=vault, member="tester", backend="folder")
+    choose_model(config.state, model)
+    command = [sys.executable, "-m", "chorus", "mcp", "--vault", vault, "--member", "tester"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
+        while server.poll() is None and not list(config.state.glob("model-servers/*")):
+            time.sleep(0.2)
+        yield
 
 
 def share(outcomes):
@@ -68,12 +86,13 @@ def main():
         corpus.isolate(scratch)
         for name, chosen in (("coding", coding), ("mixed", notes)):
             vault, everything = Path(scratch, name), []
-            open_vault(vault, chosen, options.model)
-            for file in files:
-                prompts = read_prompts(file, options.half)
-                results = [(text, needed, added_to(text, vault)) for text, needed in prompts]
-                print_row(name, file.name, results)
-                everything += results
+            open_vault(vault, chosen)
+            with serving(vault, options.model) if options.model else nullcontext():
+                for file in files:
+                    prompts = read_prompts(file, options.half)
+                    results = [(text, needed, added_to(text, vault)) for text, needed in prompts]
+                    print_row(name, file.name, results)
+                    everything += results
             print_row(name, "long ones", [each for each in everything if len(each[0]) > LONG_CHARS])
             print_row(name, "all", everything)
 

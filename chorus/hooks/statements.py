@@ -33,8 +33,13 @@ def for_prompt(event: Event, config: Config) -> Answer:
     if session is None:
         return Answer()
     session.record.note_work()
+    prompt = _COMMAND_NAME.sub("", prompt)
     with closing(wiring.open_without_network(session.config)) as vault:
-        offers = bearing_on(vault, _COMMAND_NAME.sub("", prompt))
+        try:
+            with wiring.borrow_model(session.config) as compare:
+                offers = bearing_on(vault, prompt, compare)
+        except ConnectionError:  # The server that had the model has just gone.
+            offers = bearing_on(vault, prompt)
     return _told(event, session, offers)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -10,12 +11,16 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
+from chorus import wiring
 from chorus.api import Chorus, declaration_of
+from chorus.config import resolve
+from chorus.errors import ChorusError
 from chorus.mcp.arguments import as_meant
 from chorus.mcp.background import BackgroundSync
 from chorus.mcp.prompts import prompts
 from chorus.mcp.tools import TOOLS, Tools, method_name, with_notices
 from chorus.ops.operation import Effect
+from chorus.setup.first_use import with_clone
 from chorus.sharing import SyncProcess, leave_notices
 from chorus.version import __version__
 
@@ -97,6 +102,8 @@ def serve(settings: Mapping[str, Any]) -> None:
     background = BackgroundSync(open_memory, SyncProcess(settings))
     server = make_server(open_memory, background)
     background.request()
+    with suppress(ChorusError):  # Each call says what is wrong with the settings.
+        wiring.lend_model(with_clone(resolve(**settings)))
     try:
         server.run()
     finally:

@@ -34,12 +34,20 @@ def last_session(vault: Vault, member: str, *, private: bool = False) -> Note | 
 
 
 def later_private_session(vault: Vault, member: str) -> Note | None:
-    """Return the member's last private session, unless they have saved a shared one since."""
+    """Return the member's last private session, unless they have saved a shared one since.
+
+    In a project, it must have been saved there.
+    """
     private = heartbeat_of(vault, member, private=True)
     shared = heartbeat_of(vault, member) if private else None
     if private is None or (shared and shared.value("at") > private.value("at")):
         return None
-    return last_session(vault, member, private=True)
+    last = last_session(vault, member, private=True)
+    project = project_here(vault) if last else None
+    if last and project:
+        link = last.value(PROJECT)
+        return last if linked_notes(vault, [link])[link] == project.path else None
+    return last
 
 
 def sessions_here(vault: Vault) -> list[str]:

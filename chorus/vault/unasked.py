@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cache
 from pathlib import PurePath
 from typing import NamedTuple
 
-from chorus.model.language.words import searchable
 from chorus.model.paths import owner_of
 from chorus.model.repositories import PROJECT, REPOSITORIES
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.file_names import names_file
 from chorus.model.search.passages import pieces
 from chorus.model.search.question import Filters
-from chorus.model.search.relevance import Sentence, as_one, forbidden_in, questions_in
+from chorus.model.search.relevance import Compare, Passage, Sentence, as_one, questions_in
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import find_statements
 from chorus.model.text import one_line
@@ -22,7 +22,7 @@ from chorus.vault.answers import Found, credited_in, find_answers
 from chorus.vault.project import linked_notes, project_here
 
 MOST = 3
-_NOTES_FOR_SEVERAL, _RUNNERS_UP = 5, 5  # A prompt of several sentences has more notes read.
+_MORE_NOTES, _RUNNERS_UP = 5, 5  # More are read for several sentences, or for a model to judge.
 _NEAR_THE_BEST = 0.75  # A statement that bears less than this share of the best is left out.
 _IN_PROJECT = 1.3
 _MOST_NAMING = 12  # notes, newest first
@@ -39,14 +39,14 @@ class Offer(NamedTuple):
     is_disputed: bool  # Its note has an open conflict.
 
 
-def bearing_on(vault: Vault, prompt: str) -> list[Offer]:
+def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> list[Offer]:
     """Return the few statements that bear on a prompt, best first. Mostly there are none."""
     questions = questions_in(prompt, vault.config.today or date.today())
     if not questions:
         return []
     project, is_alone = _project(vault), len(questions) == 1
     whole = as_one(questions)._replace(project=project)
-    notes = MOST if is_alone else _NOTES_FOR_SEVERAL
+    notes = MOST if is_alone and compare is None else _MORE_NOTES
     found, matches = find_answers(vault, vault.index, whole, Filters(), notes, _RUNNERS_UP)
     sentences = [
         Sentence.weighed(each, matches.weights, matches.missing, matches.rarest, is_alone=is_alone)
@@ -58,7 +58,7 @@ def bearing_on(vault: Vault, prompt: str) -> list[Offer]:
         # What comes next in another project's session is no business of this one.
         is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
         if _may_offer(vault, each.page) and not is_elsewhere:
-            for offer, score in _judged(sentences, Matcher(matches.weights), each):
+            for offer, score in _judged(sentences, Matcher(matches.weights), each, compare):
                 scores[offer] = score * (_IN_PROJECT if project in tied else 1)
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
     best_first = sorted(scores, key=lambda offer: -scores[offer])
@@ -95,15 +95,15 @@ def _naming_in(
 
 
 def _judged(
-    sentences: Sequence[Sentence], matcher: Matcher, found: Found
+    sentences: Sequence[Sentence], matcher: Matcher, found: Found, compare: Compare | None
 ) -> Iterator[tuple[Offer, float]]:
     """Yield those of a hit's statements that bear on some sentence, the one that leads first."""
     page, answer = found.page, found.answer
 
+    @cache
     def relevance(text: str) -> float:
-        text = f"{page.card.title}\n{text}"
-        words = f"{page.names} {searchable(text)}"
-        return max(sentence.relevance(words, forbidden_in(text)) for sentence in sentences)
+        passage = Passage.of(page.card.title, page.names, text)
+        return max(sentence.relevance(passage, compare) for sentence in sentences)
 
     def best_piece(each: Credited) -> str:
         return max(_pieces(each), key=lambda text: sum(matcher.worths(text).values()))

@@ -86,6 +86,8 @@ def test_each_project_has_its_own_scope_and_last_session(alice, billing, tmp_pat
     ]:
         assert section(member, "scope") == f"> {scope}"
         assert step in section(member, "last-session")
+    infra.save("In private", "Next: run terraform destroy", private=True)
+    assert "destroy" in section(infra, "private-session")
     assert "terraform" not in billing.load(sync=False).text
 
 

@@ -11,7 +11,7 @@ from chorus.version import __version__
 
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
-FORMAT = 4
+FORMAT = 5
 # Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
 TOKENIZER = "tokenize='porter ascii'"
 

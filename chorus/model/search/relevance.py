@@ -2,14 +2,16 @@
 
 A hit's score cannot tell, since some note always comes first. What can is how rare the words are
 that a statement shares with one sentence of the prompt, and how much of that sentence they are.
+A sentence model, where one is running, has the last word.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import searchable
 from chorus.model.search.evidence import Matcher, Weight
 from chorus.model.search.question import Question, read_question
 
@@ -56,6 +58,27 @@ _LEAST_RARE_VERB = 0.6
 # Few notes cannot show which words are common, so a vault counts as having about 130 at least.
 _LEAST_RAREST = 4.5
 _COMMON_WORD = 0.4  # of the worth of the rarest
+# With a sentence model, one fairly rare word is enough if the meaning is close. Where the words
+# alone would do, the model only turns down what is far off.
+_LEAST_RARE_TO_COMPARE = 0.6
+_CLOSE, _CLOSE_OF_SEVERAL, _CLOSE_WITH_THE_WORDS = 0.45, 0.5, 0.3
+
+# How close in meaning a sentence is to a note's title and a passage of it, from 0 to 1.
+Compare = Callable[[str, str, str], float]
+
+
+class Passage(NamedTuple):
+    """This is a statement, or part of one, read together with its note's names."""
+
+    title: str
+    text: str
+    folded: str
+    forbidden: str  # the verbs of its prohibitions
+
+    @classmethod
+    def of(cls, title: str, folded_names: str, text: str) -> "Passage":
+        forbidden = " ".join(_FORBIDDEN.findall(f"{title}\n{text}"))
+        return cls(title, text, f"{folded_names} {searchable(text)}", forbidden)
 
 
 class Sentence(NamedTuple):
@@ -96,17 +119,25 @@ class Sentence(NamedTuple):
         )
         return cls(question, Matcher(own), total, rarest, is_alone)
 
-    def relevance(self, folded: str, forbidden: str) -> float:
-        """Return how strongly a folded text bears on this, or 0, given the verbs it forbids."""
-        shared = self.matcher.worths_in_folded(folded)
-        rare = self._rare(shared)
+    def relevance(self, passage: Passage, compare: Compare | None = None) -> float:
+        """Return how strongly a passage bears on this sentence, or 0."""
+        shared = self.matcher.worths_in_folded(passage.folded)
+        rare, telling = self._rare(shared), len(self._telling(shared))
         all_weight = sum(term.weight for term in self.question.terms)
         share = rare / self._as_rare(self.total, all_weight)
         least = _LEAST_RARE if self.is_alone else _LEAST_RARE_OF_SEVERAL
-        if len(self._telling(shared)) >= 2 and rare >= least and share >= _LEAST_SHARE:
-            return rare
-        verbs = self._telling(self.matcher.worths(forbidden))
-        return max(rare, least) if self._rare(verbs) >= _LEAST_RARE_VERB else 0
+        has_the_words = telling >= 2 and rare >= least and share >= _LEAST_SHARE
+        verbs = self._telling(self.matcher.worths(passage.forbidden))
+        forbids_it = self._rare(verbs) >= _LEAST_RARE_VERB
+        if compare is None:
+            return max(rare, least) if has_the_words or forbids_it else 0
+        if not telling or rare < _LEAST_RARE_TO_COMPARE:
+            return 0
+        closeness = compare(self.question.name, passage.title, passage.text)
+        close = _CLOSE if self.is_alone else _CLOSE_OF_SEVERAL
+        if forbids_it:
+            return max(closeness, close)
+        return closeness if closeness >= (_CLOSE_WITH_THE_WORDS if has_the_words else close) else 0
 
     def _telling(self, worths: dict[int, float]) -> dict[int, float]:
         """Keep the terms that are no everyday words, and that were found as they were typed."""
@@ -140,25 +171,20 @@ def as_one(questions: Sequence[Question]) -> Question:
     """Join a prompt's questions, since one search takes a fraction of the time of several."""
     terms = {term.word: term for question in questions for term in question.terms}
     longest = max(questions, key=lambda question: len(question.terms))
-    return longest._replace(terms=tuple(terms.values()))
+    return longest._replace(name="", terms=tuple(terms.values()))
 
 
 def _questions(prompt: str, today: date) -> Iterator[Question]:
-    for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
-        question = read_question(sentence[:_SENTENCE_CHARS], lambda: today)
+    for sentence in dict.fromkeys(each[:_SENTENCE_CHARS] for each in _SENTENCE_END.split(prompt)):
+        question = read_question(sentence, lambda: today)
         terms = tuple(
             term._replace(weight=_EVERYDAY_WEIGHT) if is_everyday(term.word) else term
             for term in question.terms
         )
         if not all(is_everyday(term.word) for term in terms):
             yield Question(
-                "", terms, None, question.is_english, wants_typos=False, wants_meaning=False
+                sentence, terms, None, question.is_english, wants_typos=False, wants_meaning=False
             )
-
-
-def forbidden_in(text: str) -> str:
-    """Return the verbs that a text forbids, with a "do not" or "never" that opens a sentence."""
-    return " ".join(_FORBIDDEN.findall(text))
 
 
 def is_everyday(word: str) -> bool:

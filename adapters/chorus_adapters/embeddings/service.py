@@ -1,0 +1,118 @@
+"""Lend a running process's sentence model to hooks, which have no time to load their own.
+
+Each such process leaves its address and a key in a file that only the user can read. Both sides
+prove that they have the key before any text is sent.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chorus.model.search.relevance import Compare
+from chorus.model.text import printable
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection, Listener
+
+    from chorus.ports.embeddings import Embedder
+
+_FOLDER = "model-servers"
+_ANSWER_SECONDS = 1
+
+
+def lend(state: Path) -> None:
+    """Serve the member's sentence model until this process ends, if they have chosen one."""
+    from chorus_adapters.embeddings.choice import choice_file
+
+    if choice_file(state).exists():
+        name = f"chorus-{os.urandom(8).hex()}"
+        threading.Thread(target=_listen, args=(state, name), daemon=True).start()
+
+
+@contextmanager
+def borrowed(state: Path) -> Iterator[Compare | None]:
+    """Yield a way to compare texts, or None if no model is running. Using it may raise OSError."""
+    connection = next(filter(None, map(_connected, (state / _FOLDER).glob("chorus-*"))), None)
+    if connection is None:
+        yield None
+        return
+    with connection:
+        yield lambda *texts: _ask(connection, texts)
+
+
+def _connected(record: Path) -> "Connection | None":
+    from multiprocessing import AuthenticationError
+    from multiprocessing.connection import Client
+
+    try:
+        address, key = json.loads(record.read_bytes())
+        return Client(address, authkey=bytes.fromhex(key))
+    except (ConnectionRefusedError, FileNotFoundError):
+        _forget(record)  # Its process has ended.
+    except (OSError, EOFError, ValueError, AuthenticationError):
+        pass
+    return None
+
+
+def _ask(connection: "Connection", texts: tuple[str, ...]) -> float:
+    connection.send_bytes(json.dumps(texts).encode())
+    with suppress(EOFError):
+        if connection.poll(_ANSWER_SECONDS):
+            return float(connection.recv_bytes())
+    raise ConnectionError("The sentence model did not answer.")
+
+
+def _listen(state: Path, name: str) -> None:
+    from multiprocessing import AuthenticationError
+
+    from chorus_adapters.embeddings.loading import load_model
+
+    model = load_model(state).model
+    if model is None:
+        return  # Recall says why.
+    with suppress(OSError), _listener(state / _FOLDER / name) as listener:
+        while True:
+            with suppress(ConnectionError, EOFError, AuthenticationError):
+                answering = threading.Thread(target=_answer, args=(model, listener.accept()))
+                answering.daemon = True
+                answering.start()
+
+
+def _listener(record: Path) -> "Listener":
+    import tempfile
+    from multiprocessing.connection import Listener
+
+    # A socket's path must be short, which one in the state folder may not be.
+    folder = r"\\.\pipe" if sys.platform == "win32" else tempfile.gettempdir()
+    address, key = os.path.join(folder, record.name), os.urandom(16)
+    listener = Listener(address, authkey=key)
+    record.parent.mkdir(mode=0o700, exist_ok=True)
+    record.write_text(json.dumps([address, key.hex()]), encoding="utf-8")
+    return listener
+
+
+def _answer(model: "Embedder", connection: "Connection") -> None:
+    from chorus_adapters.embeddings.arithmetic import closest
+
+    embed_sentence = lru_cache(lambda sentence: model.embed_question(sentence, ()))
+    embed_passage = lru_cache(model.embed_note)
+    with connection, suppress(EOFError, OSError):
+        while True:
+            sentence, title, text = map(printable, json.loads(connection.recv_bytes()))
+            [(cosine, _)] = closest([embed_passage(title, text).data], embed_sentence(sentence))
+            closeness = max(cosine - model.unrelated, 0) / (1 - model.unrelated)
+            connection.send_bytes(str(closeness).encode())
+
+
+def _forget(record: Path) -> None:
+    """Delete the record and the socket that a process has left behind."""
+    with suppress(OSError, ValueError):
+        address, _ = json.loads(record.read_bytes())
+        record.unlink()
+        os.unlink(address)
