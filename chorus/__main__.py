@@ -11,6 +11,7 @@ from chorus.errors import ChorusError
 _ASK_THE_INDEX = (
     *(["recall"], ["read"], ["list"], ["task", "list"], ["load", "--no-sync"]),
     *(["capture"], ["append"], ["forget"]),
+    *(["hook", "UserPromptSubmit"], ["hook", "PostToolUse"]),
 )
 
 

@@ -174,6 +174,12 @@ class Index(Protocol):
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may resolve to a namesake."""
 
+    def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
+        """The path and each value of a folder's notes that have `project` or `repositories`."""
+
+    def with_phrase(self, text: str, limit: int) -> list[str]:
+        """The newest standing notes that have a text's words in a row, whatever lies between."""
+
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
 

@@ -11,7 +11,7 @@ from chorus.version import __version__
 
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
-FORMAT = 4
+FORMAT = 5
 # Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
 TOKENIZER = "tokenize='porter ascii'"
 
@@ -38,8 +38,8 @@ CREATE INDEX spellings_by_stem ON spellings (stem);
 CREATE VIRTUAL TABLE spelling_parts USING fts5 (
     word, content='', columnsize=0, tokenize='trigram case_sensitive 1'
 );
--- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, member, email,
--- old_email, which is of a member who has left, or owner, which is a name and its property's key.
+-- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, project,
+-- repositories, member, email, old_email (of a member who has left) or owner (a name and a key).
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;
 -- One row for each single value. `property_rows` says what the columns of these two hold.
 CREATE TABLE properties (

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from enum import Enum
 
-from chorus.model.language.words import name_key
+from chorus.model.language.words import name_key, searchable, spaced
 from chorus.model.paths import file_name, without_extension
 from chorus.model.search.question import Filters
 from chorus.model.statements.endings import Said
@@ -78,6 +78,33 @@ def cards_with(
 ) -> list[NoteSummary]:
     condition = f"id IN (SELECT id FROM facts WHERE sort IN {ANY} AND value IN {ANY})"
     return cards(db, condition, (many(sorts), many(values)))
+
+
+def filed_under(db: sqlite3.Connection, key: str, folder: str) -> list[tuple[str, str]]:
+    return db.execute(
+        "SELECT path, value FROM facts JOIN notes USING (id)"
+        " WHERE sort = ? AND instr(path, ?) = 1 AND NOT is_template",
+        (key, folder),
+    ).fetchall()
+
+
+def in_project(db: sqlite3.Connection, path: str) -> set[int]:
+    """The ids of a project's note and of the notes that link to it."""
+    rows = db.execute(
+        "SELECT id FROM facts WHERE sort = 'link' AND value = ?"
+        " UNION ALL SELECT id FROM notes WHERE path = ?",
+        (link_name(path), path),
+    )
+    return {number for (number,) in rows}
+
+
+def with_phrase(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
+    rows = db.execute(
+        "SELECT path FROM words CROSS JOIN cards ON id = words.rowid"
+        " WHERE words MATCH ? AND standing = 'current' ORDER BY last_day DESC, path LIMIT ?",
+        (f'"{spaced(searchable(text))}"', limit),
+    )
+    return [path for (path,) in rows]
 
 
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:

@@ -21,6 +21,7 @@ from chorus.vault import Vault
 from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
 from chorus.vault.filters import check_kind, filters_for
 from chorus.vault.orders import notify_of_others_preferences
+from chorus.vault.project import project_here
 from chorus_routing import Routes
 
 _FIRST_HITS = 3  # These have their links listed, and decide the confidence.
@@ -107,6 +108,8 @@ class RecallOperation(VaultOperation[Recalled]):
             set_back(vault, as_of)
         index = vault.index  # First, so that a remote store's listing also vouches for the marker.
         question = read_question(one_line(self.query), lambda: as_of or vault.today)
+        if project := project_here(vault):
+            question = question._replace(project=project.path)
         answers = find_answers(vault, index, question, filters, min(self.limit, 1_000_000))
         if kind and not answers.found:
             check_kind(vault, kind)
@@ -115,6 +118,8 @@ class RecallOperation(VaultOperation[Recalled]):
         if not self.query.strip(" *") and (kind or filters.tags):
             words = (kind or "") + "".join(f" --tag {tag}" for tag in filters.tags)
             vault.notify(f"To see all such notes, run `chorus list {words.strip()}`.")
+        elif not self.query.strip(" \t\n*") and not answers.found:
+            vault.notify("Recall needs words. To see notes by their kind or tag, use `list`.")
         notify_of_others_preferences(vault, (each.ranked.path for each in answers.found))
         vault.notify(*answers.matches.notices)
         return Recalled(

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from chorus.config.agent_sessions import take_notices
 from chorus.errors import ReadOnly, UsageError
 from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ops.find.load.budget import Section, fit, render
 from chorus.ops.find.load.parts import parts
+from chorus.ops.find.load.project import forget_shown_sessions
 from chorus.ops.find.load.seen import Seen
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
@@ -72,10 +74,12 @@ class LoadOperation(VaultOperation[Loaded]):
             vault.notify(error.message)
         onboarding.warn_if_gone(vault)
         _remind_of_removals(vault)
+        vault.notify(*take_notices(vault.config))
         seen = Seen(vault)
         sections, left_out = fit(parts(vault, self.all_members, seen), self.budget)
         if not self.peek:
             seen.mark(section.text for section in sections)
+            forget_shown_sessions(vault, sections)
         return Loaded(member, vault.marker.group, sections, left_out, unshared(vault))
 
 

@@ -14,11 +14,12 @@ from chorus.ops.find.load.changes import changes_by_others
 from chorus.ops.find.load.for_you import for_you
 from chorus.ops.find.load.lines import standing_body
 from chorus.ops.find.load.preferences import without_others
+from chorus.ops.find.load.project import project_parts, unsaved_part, unset_scope
 from chorus.ops.find.load.reconcile import reconcile
 from chorus.ops.find.load.seen import Seen
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
-from chorus.ops.write.scope import scope_of
+from chorus.ops.write.scope import latest_scope, scope_here
 from chorus.vault import Vault, privacy, seeds, sessions
 from chorus.vault.gate import quoted
 from chorus.vault.periodic_notes import note_path
@@ -44,9 +45,11 @@ def _news(vault: Vault, seen: Seen) -> Iterator[Part]:
         yield from brief(vault)
 
 
-def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
+def standing_parts(vault: Vault) -> Iterator[Part]:
+    """Yield the parts that say who works on what, as opposed to what has happened."""
     me = vault.member
     yield _marker(vault)
+    yield from project_parts(vault)
     path = vault.routes["group-profile"].path
     lines = _as_data(_written_lines(vault.note(path), seed("shared/group-profile.md")))
     yield _note_part("group-profile", "Group profile", path, lines, "Nothing yet.")
@@ -54,14 +57,20 @@ def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
     lines = _preferences(vault, path)
     yield _note_part("preferences", f"Preferences of {me} (follow these)", path, lines, "None yet.")
     yield from _private_preferences(vault)
-    scope = scope_of(vault, me)
+    scope = scope_here(vault)
     lines = _as_data(printable(scope.scope or "").splitlines())
-    yield _note_part("scope", f"Scope of {me}", scope.path, lines, "Not set.")
-    last = sessions.last_session(vault, me)
+    yield _note_part("scope", f"Scope of {me}", scope.path, lines, unset_scope(vault, scope))
+
+
+def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
+    me = vault.member
+    yield from standing_parts(vault)
+    last = sessions.last_session_here(vault)
     title = f"Last session of {me}" + (f", {last.updated}" if last and last.updated else "")
     lines = _as_data(_written_lines(last))
     yield _note_part("last-session", title, last.path if last else None, lines, "None yet.")
     yield from _private_session(vault)
+    yield unsaved_part(vault)
     path = note_path(vault, "daily", vault.today)
     lines = _as_data(_written_lines(vault.note(path), seed("shared/daily.md")))
     daily = _note_part("daily", f"Today, {vault.today}", path, lines, "Nothing logged yet.")
@@ -74,7 +83,7 @@ def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
     title = "Changed by others" + (" since you last looked" if seen.since else "")
     yield Part("changes", title, lines, more="chorus history --diff")
     yield Part("conflicts", "Open conflicts", _conflicts(vault), more="chorus conflicts")
-    yield Part("reconcile", "To tend", reconcile(vault, scope, mine))
+    yield Part("reconcile", "To tend", reconcile(vault, scope_here(vault), mine))
     if all_members:
         yield Part("members", "Other members", _as_data(_other_members(vault)))
 
@@ -137,7 +146,7 @@ def _conflicts(vault: Vault) -> list[str]:
 def _other_members(vault: Vault) -> Iterator[str]:
     for member in vault.roster.active:
         if member != vault.member:
-            scope = shorten(one_line(scope_of(vault, member).scope or "not set"), 300)
+            scope = shorten(one_line(latest_scope(vault, member) or "not set"), 300)
             yield f"[{member}] scope: {scope}"
             if last := sessions.last_session(vault, member):
                 yield f"[{member}] last session, {last.updated}: {last.title} ({last.path})"

@@ -1,0 +1,43 @@
+"""Tell whether a statement names a file of the code, and not some other file of that name."""
+
+import re
+from collections.abc import Sequence
+
+# Most projects have several of these, and every project has some.
+_COMMON_NAME = re.compile(
+    r"(?i)(?:__\w+__|agents|app|base|changelog|claude|config|conftest|constants|dockerfile|helpers"
+    r"|index|lib|license|main|makefile|mod|models|package|page|pyproject|readme|requirements|route"
+    r"|settings|setup|test|types|urls|utils|views)(?:\.\w+)?"
+)
+# What stands before a name or a path if that is only the end of a different one.
+_PART_OF_ANOTHER = re.compile(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
+
+
+def names_file(text: str, parts: Sequence[str], *, is_same_project: bool) -> bool:
+    """Return whether a text has the end of a file's path, whose folders and name are `parts`.
+
+    A common name alone counts only in a note of the project at hand. A name that could be an
+    ordinary word needs a folder or backticks.
+    """
+    name = parts[-1]
+    is_word = name.isalpha() and not name.endswith("file")
+    for found in re.finditer(rf"{re.escape(name)}(?![\w/-]|\.\w)", text, re.ASCII):
+        before = text[: found.start()].replace("\\", "/")
+        rest = _without_folders(before, parts[:-1])
+        if _PART_OF_ANOTHER.search(rest[-2:]):
+            continue
+        if rest != before:
+            return True
+        is_telling = is_same_project or not _COMMON_NAME.fullmatch(name)
+        if is_telling and (not is_word or before.endswith(("`", "./"))):
+            return True
+    return False
+
+
+def _without_folders(text: str, folders: Sequence[str]) -> str:
+    """Take as many of a path's last folders off the end of a text as stand there."""
+    for folder in reversed(folders):
+        if not text.endswith(f"{folder}/"):
+            break
+        text = text.removesuffix(f"{folder}/")
+    return text

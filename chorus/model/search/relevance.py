@@ -1,0 +1,194 @@
+"""Judge whether a statement bears on a prompt. Silence is the usual answer.
+
+A hit's score cannot tell, since some note always comes first. What can is how rare the words are
+that a statement shares with one sentence of the prompt, and how much of that sentence they are.
+A sentence model, where one is running, has the last word.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.words import searchable
+from chorus.model.search.evidence import Matcher, Weight
+from chorus.model.search.question import Question, read_question
+
+# People say these to an agent whatever the subject. In a small vault they would pass for rare.
+_EVERYDAY_WORDS = frozenset(
+    """
+    above across actually add ahead almost along already always amend another anymore anyway
+    approach argument around ask away back bad below best better between big bit branch break broke
+    broken bug build call case change check class clean clear clearer close code come command
+    comment commit conflict constant continue convert copy correct create current debug delete
+    detail diff difference different directory done double down draft easy edge edit else empty end
+    enough error even every everything example exist existing expect extract fail failing failure
+    far feature few file final find fine finish first fix folder follow format function generate get
+    give go good got great handle happen hello help helper here hey hi idea implement import improve
+    input inside instead investigate issue keep last later leave left let like line little long look
+    loop lot main make may maybe mean meant merge message method mind missing mistake module more
+    most move name need never new next nice nothing now number off often ok okay old once one only
+    open option order out output over own part pass per pick place plan print probably problem pull
+    push put quick quite rather read ready real really reason rebase refactor remove rename replace
+    repo request resolve rest result return revert review right run same script second see seem
+    separate set several short simple simpler simplify since small sorry split squash stack start
+    step still stop string stuff sure syntax take task test text thank thanks thing three time today
+    together touch trace try turn two type typo under understand undo unit until unused up update
+    use value variable version wait want way well whole within without work write wrong yes yet
+    """.split()  # noqa: SIM905
+)
+_EVERYDAY_WEIGHT = 0.4
+_ENDINGS = ("s", "es", "d", "ed", "ing")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
+_SENTENCE_CHARS = 400
+# A long prompt says what it wants at its start or at its end, around whatever was pasted.
+_FIRST_SENTENCES, _LAST_SENTENCES = 6, 4
+_READ_CHARS = 4000  # from each end
+
+# The shared words must weigh as much as this many that only one note has. Each sentence of a
+# longer prompt is one more chance of an accident, so it needs more.
+_LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.75
+_LEAST_SHARE = 0.3  # of the sentence's worth
+# "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
+_FORBIDDEN = re.compile(
+    r"(?im)(?:(?:^|[.:;!] |please )[*_]*(?:do not|don['’]t|never)|must not|must never)[*_]* (\w+)"
+)
+_LEAST_RARE_VERB = 0.6
+# Few notes cannot show which words are common, so a vault counts as having about 130 at least.
+_LEAST_RAREST = 4.5
+_COMMON_WORD = 0.4  # of the worth of the rarest
+# With a sentence model, one fairly rare word is enough if the meaning is close. Where the words
+# alone would do, the model only turns down what is far off.
+_LEAST_RARE_TO_COMPARE = 0.6
+_CLOSE, _CLOSE_OF_SEVERAL, _CLOSE_WITH_THE_WORDS = 0.45, 0.5, 0.3
+
+# How close in meaning a sentence is to a note's title and a passage of it, from 0 to 1.
+Compare = Callable[[str, str, str], float]
+
+
+class Passage(NamedTuple):
+    """This is a statement, or part of one, read together with its note's names."""
+
+    title: str
+    text: str
+    folded: str
+    forbidden: str  # the verbs of its prohibitions
+
+    @classmethod
+    def of(cls, title: str, folded_names: str, text: str) -> "Passage":
+        forbidden = " ".join(_FORBIDDEN.findall(f"{title}\n{text}"))
+        return cls(title, text, f"{folded_names} {searchable(text)}", forbidden)
+
+
+class Sentence(NamedTuple):
+    """This is one sentence of a prompt, with what its words are worth in the vault."""
+
+    question: Question
+    matcher: Matcher
+    total: float  # the worth of all its words, known or not
+    rarest: float  # the worth of a word that one note has
+    is_alone: bool  # The prompt has no other.
+
+    @classmethod
+    def weighed(
+        cls,
+        question: Question,
+        weights: Sequence[Weight],
+        missing: Collection[str],
+        rarest: float,
+        *,
+        is_alone: bool,
+    ) -> "Sentence":
+        """Pick a sentence's own words out of those that were weighed for the whole prompt."""
+        words = {term.word for term in question.terms}
+        own: list[Weight] = []
+        found: set[str] = set()
+        for weight in weights:
+            if words & (weight.forms - found):  # Two forms of one word count once.
+                own.append(weight)
+                found |= weight.forms
+        # A search leaves out the commonest words of a long prompt.
+        others = sum(
+            term.weight * (rarest if term.word in missing else rarest * _COMMON_WORD)
+            for term in question.terms
+            if term.word not in found
+        )
+        total = others + sum(
+            rarest * w.term.weight if w.term.word in missing else w.worth for w in own
+        )
+        return cls(question, Matcher(own), total, rarest, is_alone)
+
+    def relevance(self, passage: Passage, compare: Compare | None = None) -> float:
+        """Return how strongly a passage bears on this sentence, or 0."""
+        shared = self.matcher.worths_in_folded(passage.folded)
+        rare, telling = self._rare(shared), len(self._telling(shared))
+        all_weight = sum(term.weight for term in self.question.terms)
+        share = rare / self._as_rare(self.total, all_weight)
+        least = _LEAST_RARE if self.is_alone else _LEAST_RARE_OF_SEVERAL
+        has_the_words = telling >= 2 and rare >= least and share >= _LEAST_SHARE
+        verbs = self._telling(self.matcher.worths(passage.forbidden))
+        forbids_it = self._rare(verbs) >= _LEAST_RARE_VERB
+        if compare is None:
+            return max(rare, least) if has_the_words or forbids_it else 0
+        if not telling or rare < _LEAST_RARE_TO_COMPARE:
+            return 0
+        closeness = compare(self.question.name, passage.title, passage.text)
+        close = _CLOSE if self.is_alone else _CLOSE_OF_SEVERAL
+        if forbids_it:
+            return max(closeness, close)
+        return closeness if closeness >= (_CLOSE_WITH_THE_WORDS if has_the_words else close) else 0
+
+    def _telling(self, worths: dict[int, float]) -> dict[int, float]:
+        """Keep the terms that are no everyday words, and that were found as they were typed."""
+        weights = self.matcher.weights
+        return {
+            number: worth
+            for number, worth in worths.items()
+            if worth == weights[number].worth and not is_everyday(weights[number].term.word)
+        }
+
+    def _rare(self, worths: dict[int, float]) -> float:
+        found = [(self.matcher.weights[number], worth) for number, worth in worths.items()]
+        weight = sum(each.term.weight * worth / each.worth for each, worth in found)
+        return self._as_rare(sum(worths.values()), weight)
+
+    def _as_rare(self, worth: float, words: float) -> float:
+        """Convert the worth of so many words into a number of words that only one note has."""
+        rarest = max(self.rarest, _LEAST_RAREST)
+        return (worth + words * (rarest - self.rarest)) / rarest
+
+
+def questions_in(prompt: str, today: date) -> list[Question]:
+    """Return a question for each sentence of a prompt that has a subject."""
+    if len(prompt) > 2 * _READ_CHARS:
+        prompt = f"{prompt[:_READ_CHARS]}\n{prompt[-_READ_CHARS:]}"
+    questions = list(_questions(prompt, today))
+    return questions[:_FIRST_SENTENCES] + questions[_FIRST_SENTENCES:][-_LAST_SENTENCES:]
+
+
+def as_one(questions: Sequence[Question]) -> Question:
+    """Join a prompt's questions, since one search takes a fraction of the time of several."""
+    terms = {term.word: term for question in questions for term in question.terms}
+    longest = max(questions, key=lambda question: len(question.terms))
+    return longest._replace(name="", terms=tuple(terms.values()))
+
+
+def _questions(prompt: str, today: date) -> Iterator[Question]:
+    for sentence in dict.fromkeys(each[:_SENTENCE_CHARS] for each in _SENTENCE_END.split(prompt)):
+        question = read_question(sentence, lambda: today)
+        terms = tuple(
+            term._replace(weight=_EVERYDAY_WEIGHT) if is_everyday(term.word) else term
+            for term in question.terms
+        )
+        if not all(is_everyday(term.word) for term in terms):
+            yield Question(
+                sentence, terms, None, question.is_english, wants_typos=False, wants_meaning=False
+            )
+
+
+def is_everyday(word: str) -> bool:
+    roots = {word.removesuffix(ending) for ending in _ENDINGS}
+    roots |= {f"{word[:-3]}e", word[:-4]} if word.endswith("ing") else set()
+    is_small_number = word.isdigit() and len(word) < 3
+    return is_small_number or word in ENGLISH_STOP_WORDS or not _EVERYDAY_WORDS.isdisjoint(roots)
