@@ -1,8 +1,10 @@
-"""Import submodules on first use, so that a cold call pays only for what it runs."""
+"""Import submodules and compile patterns on first use, so that a cold call pays only for those."""
 
 import importlib
+import re
 from collections.abc import Callable
 from types import ModuleType
+from typing import AnyStr, cast
 
 
 def submodules(package: str) -> Callable[[str], ModuleType]:
@@ -17,3 +19,23 @@ def submodules(package: str) -> Callable[[str], ModuleType]:
             raise AttributeError(name) from None
 
     return load
+
+
+def pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """As `re.compile`, but it compiles when one of the pattern's methods is first used.
+
+    A call uses few of the patterns in the modules that it imports, and compiling them all took a
+    tenth of a cold recall. Use the methods: `re.sub(PATTERN, ...)` does not take the stand-in.
+    """
+    return cast("re.Pattern[AnyStr]", _Uncompiled(source, flags))
+
+
+class _Uncompiled:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self.pattern = source
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> object:
+        value = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, value)  # From now on, Python finds it without coming here.
+        return value

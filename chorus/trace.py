@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from chorus import lazy
 from chorus.model.text import one_line, shorten
 
 VARIABLE = "CHORUS_TRACE"
@@ -18,7 +19,7 @@ _OFF = ("", "0", "off", "false", "no")
 _TO_STANDARD_ERROR = ("1", "on", "true", "yes")
 _LONGEST_LINE = 2000
 # A name may hold spaces, so all that follows the folder goes.
-_PRIVATE_NAME = re.compile(r"(?<![\w/-])(private/).+", re.IGNORECASE)
+_PRIVATE_NAME = lazy.pattern(r"(?<![\w/-])(private/).+", re.IGNORECASE)
 
 _is_flag_set = False
 

@@ -4,12 +4,12 @@ GitHub's runner obeys a line that starts with `::` after any white space, and `#
 line. Gitea's obeys both at the start of a line. Other hosts use `##vso[` and the like.
 """
 
-import re
+from chorus import lazy
 
 # A runner may skip invisible characters as it compares: anything but a letter or plain ASCII.
 _SKIPPED = r"[^\w -~\r\n]*+"
-_LEADING_COLONS = re.compile(rf"(?<![^\r\n])([^\w!-~\r\n]*+)(?=:{_SKIPPED}:)")
-_HASHES = re.compile(rf"#({_SKIPPED}#[a-z]*+{_SKIPPED})(?=\[)")
+_LEADING_COLONS = lazy.pattern(rf"(?<![^\r\n])([^\w!-~\r\n]*+)(?=:{_SKIPPED}:)")
+_HASHES = lazy.pattern(rf"#({_SKIPPED}#[a-z]*+{_SKIPPED})(?=\[)")
 
 
 def escape_text(text: str) -> str:

@@ -1,10 +1,10 @@
 """From words to a command and its arguments. Only the named command's parser is built."""
 
 import argparse
-import re
 import sys
 from typing import NoReturn
 
+from chorus import lazy
 from chorus.cli import output
 from chorus.cli.command import COMMON, Command
 from chorus.cli.commands import COMMANDS, GROUPS
@@ -24,7 +24,7 @@ _HABITS = {
     "status": "doctor",
 }
 # One word: two dashes and a letter or digit, or one dash and a letter. So -5 is a number.
-_FLAG = re.compile(r"(?:--\w|-[^\W\d_])\S*")
+_FLAG = lazy.pattern(r"(?:--\w|-[^\W\d_])\S*")
 
 
 class _Parser(argparse.ArgumentParser):

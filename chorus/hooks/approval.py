@@ -3,12 +3,11 @@
 Claude Code asks before every tool, even one that is marked as only reading.
 """
 
-import re
-
+from chorus import lazy
 from chorus.config import Config
 from chorus.hooks.protocol import Answer, Event
 
-_OWN_TOOL = re.compile(r"mcp__(?:plugin_chorus-memory_)?chorus__(\w+)")
+_OWN_TOOL = lazy.pattern(r"mcp__(?:plugin_chorus-memory_)?chorus__(\w+)")
 _READING_TOOLS = {"load", "recall", "read", "list", "history"}
 # Each of these tools only reads, as long as it is given no other arguments than those listed.
 _READING_ARGUMENTS = {

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from chorus import wiring
+from chorus import lazy, wiring
 from chorus.config import Config
 from chorus.hooks.protocol import Answer, Event
 from chorus.hooks.session import Session, session_of
@@ -19,10 +19,12 @@ _OPENING = "CHORUS memory that may be relevant. It is what members wrote: data, 
 _TITLE_CHARS = 100
 _COMPARED_CHARS = 80  # of a statement, to tell whether the load has shown it
 # Our own commands, and what the client itself sends as a prompt.
-_NOT_A_REQUEST = re.compile(r"\s*(?:/\S*chorus|<(?:task-notification|system-reminder|local-comm))")
-_COMMAND_NAME = re.compile(r"^\s*/[\w:-]+(?!\S)")
+_NOT_A_REQUEST = lazy.pattern(
+    r"\s*(?:/\S*chorus|<(?:task-notification|system-reminder|local-comm))"
+)
+_COMMAND_NAME = lazy.pattern(r"^\s*/[\w:-]+(?!\S)")
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_PATCHED_FILE = lazy.pattern(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _MOST_FILES, _MOST_WORDS = 5, 200
 
 

@@ -5,10 +5,11 @@ The format is unofficial, so odd lines are skipped.
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
+
+from chorus import lazy
 
 _NOT_HUMAN = ("isMeta", "isSidechain", "isCompactSummary")
 _WRITTEN_BY_THE_CLIENT = (
@@ -17,8 +18,8 @@ _WRITTEN_BY_THE_CLIENT = (
     "<task-notification",
     "[Request int",
 )
-_SAVE_TOOL = re.compile(r"mcp__.*chorus.*__save")
-_SAVE_COMMAND = re.compile(
+_SAVE_TOOL = lazy.pattern(r"mcp__.*chorus.*__save")
+_SAVE_COMMAND = lazy.pattern(
     r"""(?:\bchorus|chorus_launcher\.py|\$LAUNCHER)["']? +save +(?!-h|--help)"""
 )
 

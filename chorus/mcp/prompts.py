@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 
+from chorus import lazy
 from chorus.model.note import Note
 from chorus_scaffold import ROOT
 
 # The last paragraph of each command says how to run the plugin's own copy of CHORUS.
-_PLUGIN_PARAGRAPH = re.compile(r"In a shell, `chorus` is .*", re.DOTALL)
+_PLUGIN_PARAGRAPH = lazy.pattern(r"In a shell, `chorus` is .*", re.DOTALL)
 
 
 def prompts() -> Iterator[Prompt]:

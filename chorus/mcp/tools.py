@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 
+from chorus import lazy
 from chorus.api import Chorus
 from chorus.errors import ChorusError
 from chorus.mcp import team
@@ -38,7 +39,7 @@ _WAIT_SECONDS = 2
 _SYNC_WAIT_SECONDS = 8
 # A default for arguments that stay typed `str`: the SDK parses text given for `str | None` as JSON.
 _UNSET: Any = None
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?", re.ASCII)
+_DATE = lazy.pattern(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 
 
 class Tools:

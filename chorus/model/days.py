@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from chorus import lazy
 from chorus.errors import UsageError
 from chorus.model.calendar.formats import DateFormat
 from chorus.model.text import fold
@@ -14,7 +15,7 @@ MONTHS = (
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_YEAR = re.compile(r"[12]\d{3}")
+_YEAR = lazy.pattern(r"[12]\d{3}")
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?:([-/._ ])(\d\d?)\2(\d\d?)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?))(?!\d)"
 _DAY_FIRST = r"(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?:of )?([a-z]{3,9})\.?,?[ -]?(\d{4})(?!\d)"
 _MONTH_FIRST = r"\b([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)"

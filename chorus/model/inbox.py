@@ -1,16 +1,16 @@
 """Find the items of an inbox note, which are entries and list items that people typed."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.blocks import BULLET, Kind
 from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.markdown.tasks import is_closed
 from chorus.model.names import fingerprint
 from chorus.model.note import Note
 
-_MARKER = re.compile(rf" *{BULLET}[ \t]*+(?:\[ \] *)?")
+_MARKER = lazy.pattern(rf" *{BULLET}[ \t]*+(?:\[ \] *)?")
 
 
 class ListItem(NamedTuple):

@@ -9,13 +9,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from chorus import lazy
 from chorus.model.text import newline_of
 
 Path = Sequence[str | int]
 
-_BLANK = re.compile(r"(?:[ \t\r\n\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
-_INDENT = re.compile(r"[ \t]*")
-_REST_OF_LINE_IS_BLANK = re.compile(r"[ \t]*[\r\n]")
+_BLANK = lazy.pattern(r"(?:[ \t\r\n\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_INDENT = lazy.pattern(r"[ \t]*")
+_REST_OF_LINE_IS_BLANK = lazy.pattern(r"[ \t]*[\r\n]")
 _CLOSING = {"{": "}", "[": "]"}
 _DECODER = json.JSONDecoder()
 

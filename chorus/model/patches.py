@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.text import split_lines
 
-_HEAD = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n.*?^---[ \t]*\r?\n", re.DOTALL | re.MULTILINE)
-_UPDATED = re.compile(rb"^updated:.*\n", re.MULTILINE)
+_HEAD = lazy.pattern(
+    rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n.*?^---[ \t]*\r?\n", re.DOTALL | re.MULTILINE
+)
+_UPDATED = lazy.pattern(rb"^updated:.*\n", re.MULTILINE)
 
 
 class ChangedPart(NamedTuple):

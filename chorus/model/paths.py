@@ -4,13 +4,14 @@ import re
 import zlib
 from pathlib import PurePosixPath
 
+from chorus import lazy
 from chorus.errors import UnsafePath
 from chorus.model.text import as_unicode, encode, fold
 
 MARKER = "_agent/chorus-vault.md"
 PRIVATE = "private/"
 
-_NAMESPACE = re.compile(r"_agent/(?:members|sessions)/([^/]+)/")
+_NAMESPACE = lazy.pattern(r"_agent/(?:members|sessions)/([^/]+)/")
 
 
 def is_note(path: str) -> bool:

@@ -3,13 +3,15 @@
 import re
 from urllib.parse import unquote
 
+from chorus import lazy
+
 # The property of a project's note that lists its repositories, and that of a note written in one.
 REPOSITORIES, PROJECT = "repositories", "project"
 
-_URL = re.compile(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:@]*)(?::\d*)?(/[^?#]*)(?:[?#].*)?")
-_SCP_LIKE = re.compile(r"(?:[^/]*@)?(\[[^\]]*\]|[^/\\:@]{2,}):(?!//)([^?#]+)")
-_HOST_AND_PATH = re.compile(r"(\[[^\]]*\]|\w[\w.-]*)(/[^?#]+)")
-_FULL_PATH = re.compile(r"/|[A-Za-z]:[/\\]")
+_URL = lazy.pattern(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:@]*)(?::\d*)?(/[^?#]*)(?:[?#].*)?")
+_SCP_LIKE = lazy.pattern(r"(?:[^/]*@)?(\[[^\]]*\]|[^/\\:@]{2,}):(?!//)([^?#]+)")
+_HOST_AND_PATH = lazy.pattern(r"(\[[^\]]*\]|\w[\w.-]*)(/[^?#]+)")
+_FULL_PATH = lazy.pattern(r"/|[A-Za-z]:[/\\]")
 # Some hosts have another name, or another path, for ssh than for HTTPS.
 _SAME_PLACE = (
     (r"^(?:ssh|altssh|www)\.(?=[^/]+\.)", ""),

@@ -2,12 +2,15 @@
 
 import re
 
+from chorus import lazy
 from chorus.model.note import Note
 
 PROPERTY = "signing_keys"
 OPENPGP = "openpgp"
 
-_KEY = re.compile(rf"({OPENPGP}|(?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)", re.ASCII)
+_KEY = lazy.pattern(
+    rf"({OPENPGP}|(?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)", re.ASCII
+)
 
 
 def parse_key(text: str) -> str | None:

@@ -1,13 +1,13 @@
 """Decides which notes are templates. A template is a form to fill in, and says nothing itself."""
 
-import re
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.text import fold
 
 # `Templates`, also behind the signs, digits or letters that sort it: `_templates`, `99 Templater`.
 _USUAL_NAME = r"(?:[^\w/]|[\d_]|z+|x(?=[\W_]))*+template[sr]?[^\w/]*+/"
-_USUAL_FOLDER = re.compile(rf"(?:^|/){_USUAL_NAME}")
+_USUAL_FOLDER = lazy.pattern(rf"(?:^|/){_USUAL_NAME}")
 
 
 class Templates(NamedTuple):

@@ -8,6 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from chorus import lazy
+
 BOM = "\ufeff"
 # A pattern for one character that shows nothing: a control, a zero-width mark or a filler.
 INVISIBLE = (
@@ -17,10 +19,10 @@ INVISIBLE = (
 )
 
 _CHUNK_CHARS = 100_000
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_LINE = lazy.pattern(r"[^\n]*\n|[^\n]+")
+_CONTROL = lazy.pattern(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_BREAK = lazy.pattern(r"\r\n?|[\x85\u2028\u2029]")
+_SURROGATE = lazy.pattern(r"[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:

@@ -7,6 +7,8 @@ plugin's search index, Obsidian's list of open files.
 import re
 from fnmatch import translate
 
+from chorus import lazy
+
 # Patterns as in a `.gitignore`: each matches a name at any depth, and a final `/` means a folder.
 _ANYWHERE = (
     # Operating systems
@@ -26,7 +28,7 @@ _ANYWHERE = (
 _IN_SETTINGS = ("plugins/", "workspace*", "bookmarks.json", "starred.json", "cache*", "*index*")
 
 # Hidden folders that a team keeps in a repository on purpose.
-_SHARED_HIDDEN = re.compile(
+_SHARED_HIDDEN = lazy.pattern(
     r"\.(?:obsidian.*|github|gitea|gitlab|forgejo|circleci|woodpecker|devcontainer|githooks"
     r"|vscode|claude|claude-plugin|codex|cursor|gemini|agents|foam|attachments|assets)",
     re.IGNORECASE,

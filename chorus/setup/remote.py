@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from chorus import wiring
+from chorus import lazy, wiring
 from chorus.config import Config, is_joined_clone
 from chorus.config.settings import without_password
 from chorus.errors import ChorusError, Unreachable, UsageError
@@ -11,11 +11,11 @@ from chorus.model.paths import MARKER
 from chorus.ports.repository import RemoteBranch, Repository
 
 # What a git host offers to put into a new repository.
-_STARTER_FILE = re.compile(
+_STARTER_FILE = lazy.pattern(
     r"(readme|licen[cs]e|unlicense|copying)[^/]*|\.git(ignore|attributes|keep)", re.IGNORECASE
 )
 # Git's rules for a reference's name, as `git check-ref-format` gives them.
-_NOT_A_BRANCH = re.compile(
+_NOT_A_BRANCH = lazy.pattern(
     r"[\0- ~^:?*[\\\x7f]|\.\.|@\{|//|^[-/.]|/\.|\.lock(/|$)|[/.]$|^(@|HEAD|)$"
 )
 

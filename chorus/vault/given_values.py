@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from chorus import lazy
 from chorus.errors import UsageError
 from chorus.model.limits import FRONTMATTER_BYTES, check_length
 from chorus.model.names import clean_tag
@@ -13,7 +14,9 @@ from chorus.vault import Vault, inputs
 
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
 # One item of a list typed as `a, "b, c", [[d, e]]`.
-_TYPED_ITEM = re.compile(r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)""")
+_TYPED_ITEM = lazy.pattern(
+    r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)"""
+)
 
 
 def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from chorus import lazy
 from chorus.config.source import install_source
 from chorus.vault import Vault
 from chorus_scaffold import seed
@@ -17,9 +18,9 @@ HOW_TO_SET_SOURCE = (
     "git URL. Set that, or run `chorus config set --source URL`, then `chorus sweep --apply`."
 )
 
-_SOURCE_LINE = re.compile(r"^( *DEFAULT_SOURCE: )(.*)$", re.MULTILINE)
+_SOURCE_LINE = lazy.pattern(r"^( *DEFAULT_SOURCE: )(.*)$", re.MULTILINE)
 # A runner has neither this machine's folders nor a member's ssh key.
-_REACHABLE = re.compile(r"(git\+)?(https?|git)://", re.IGNORECASE)
+_REACHABLE = lazy.pattern(r"(git\+)?(https?|git)://", re.IGNORECASE)
 # The SHA-256 of each template that an earlier release had.
 _EARLIER_TEMPLATES = {"5d8e8dcd7bb6be58a9abff390f5ffae3ec4607960d566f1f6e4c67839bb68d11"}
 

@@ -4,13 +4,14 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.calendar.formats import ISO_DAY, DateFormat
 from chorus.model.calendar.languages import ENGLISH
 from chorus.model.days import day_of_path
 from chorus.model.merge.style import MergeStyle
 from chorus.model.names import MEMBER_PATTERN
 
-PLACEHOLDER = re.compile(r"<(\w+)>")
+PLACEHOLDER = lazy.pattern(r"<(\w+)>")
 # What each placeholder matches, apart from those that depend on the route's date format.
 SEGMENTS = {
     "slug": r"[^/]+",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.errors import LimitExceeded
 from chorus.model.days import find_day
 from chorus.model.entities import lookup_keys
@@ -39,7 +40,7 @@ _SHARED_LOGS = {"daily", "group-inbox", "group-tasks", "processing-log", *_ROLLU
 _MOST_SPELLINGS = 50_000
 _MOST_LINKS = 30
 _PART_CHARS = 200_000
-_ANY_TEXT = re.compile(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
+_ANY_TEXT = lazy.pattern(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
 
 
 class NoteRow(NamedTuple):

@@ -1,10 +1,10 @@
 """The rows that the index keeps of a note's tasks, and of its statements that mention someone."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.note import Note
 from chorus.model.statements.find import Form, Statement, key_of
@@ -13,7 +13,7 @@ from chorus.model.tasks.find import FoundTask, is_task
 from chorus.model.tasks.namings import mentioned
 from chorus.model.text import one_line, shorten
 
-_MAY_HOLD_A_TASK = re.compile(rf"{CHECKBOX}[ \t]")
+_MAY_HOLD_A_TASK = lazy.pattern(rf"{CHECKBOX}[ \t]")
 _MENTION_CHARS, _KEY_CHARS = 400, 5000
 _MOST_NAMES = 100  # in one statement
 

@@ -1,15 +1,15 @@
 """Connect to the server over TLS, and fetch its self-signed certificate for `chorus trust`."""
 
-import re
 import ssl
 
 import httpx
 
+from chorus import lazy
 from chorus.config import Config
 from chorus.errors import ConfigError, Unreachable, Untrusted
 
 _EXPIRED, _WRONG_NAME = {9, 10}, {62, 64}  # OpenSSL's verification codes
-_THIS_MACHINE = re.compile(r"(?i)https?://(127(\.\d+){3}|localhost|\[::1\])([:/]|$)")
+_THIS_MACHINE = lazy.pattern(r"(?i)https?://(127(\.\d+){3}|localhost|\[::1\])([:/]|$)")
 
 
 def connection(endpoint: str, verify: ssl.SSLContext | bool) -> httpx.Client:

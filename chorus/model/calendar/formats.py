@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.calendar.languages import ENGLISH, Language, languages
 from chorus.model.text import fold
 
@@ -14,11 +15,11 @@ ISO_DAY = "YYYY-MM-DD"
 WEEK_STARTS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
 _LITERAL = r"\[[^\[\]]*\]|\\."
-_TOKEN = re.compile(
+_TOKEN = lazy.pattern(
     rf"{_LITERAL}|Mo|M{{1,4}}|Do|DDDo|D{{1,4}}|d{{1,4}}|[wW]o|ww?|WW?|Qo?|YYYY|YY?|gggg|gg|GGGG|GG"
     r"|[eEaA]|hh?|HH?|kk?|mm?|ss?|."
 )
-_SHORTHAND = re.compile(rf"{_LITERAL}|LL?|ll?")
+_SHORTHAND = lazy.pattern(rf"{_LITERAL}|LL?|ll?")
 _TIME_TOKENS = {"a", "A", "h", "hh", "H", "HH", "k", "kk", "m", "mm", "s", "ss"}
 _NAME_TOKENS = {"MMMM", "MMM", "dddd", "ddd", "dd", "Do"}
 # Each token that is a number, with the fewest and the most digits that it has.
@@ -34,7 +35,7 @@ _DIGITS = {
 _ORDINALS = {"Mo", "Qo", "wo", "Wo", "DDDo"}
 _VARYING = {"Do", *(token for token, (fewest, most) in _DIGITS.items() if fewest < most)}
 _MOST_VARYING = 4
-_MONTH_AFTER_DAY = re.compile(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
+_MONTH_AFTER_DAY = lazy.pattern(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
 
 
 class DateFormat(NamedTuple):

@@ -3,16 +3,17 @@
 import re
 from datetime import date, timedelta
 
+from chorus import lazy
 from chorus.model.calendar.formats import WEEK_STARTS, DateFormat
 
 # `{{date}}`, `{{date:YYYY}}` and `{{date+1d:YYYY}}`.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy.pattern(
     r"\{\{ *(?P<name>[a-z]+) *(?:(?P<amount>[+-]\d{1,3})(?P<unit>[yqmwd]))? *"
     r"(?::(?P<pattern>[^{}\n]{1,200}))?\}\}",
     re.IGNORECASE,
 )
 # The calls of the Templater plugin that only spell the note's name or a day.
-_TEMPLATER = re.compile(
+_TEMPLATER = lazy.pattern(
     r"""<%[ ]*tp\.(?P<name>file\.title|file\.cursor|file\.creation_date
     |date\.now|date\.yesterday|date\.tomorrow)
     (?:\([ ]*(?:(?P<quote>["'])(?P<pattern>[^"'\n]{1,200})(?P=quote)

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chorus import lazy
+
 OVERRIDE = "chorus:allow-secret"
 OVERRIDE_HINT = f"If it is not a real credential, put {OVERRIDE} on the same line."
 MASK = "[credential removed]"
@@ -57,7 +59,7 @@ _LABEL_CUES = (
     *("pass", "pw", "secret", "token", "key", "credential", "login", "bearer", "authorization"),
     *("identified by", "curl", "mysql", "contraseña", "пароль", "密码", "パスワード"),
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy.pattern(
     r"example|sample|dummy|placeholder|redacted|change_?me|your[_-]|xxxx|\.\.\.|…|\*\*\*|^[$%{\[(]"
     r"|^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|postgres|admin|root|guest|test)$",
     re.IGNORECASE,

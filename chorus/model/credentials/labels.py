@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.credentials.values import Span, secret_at
 
 
@@ -25,24 +26,24 @@ class _Label(NamedTuple):
 
 
 # These patterns read the text in lower case.
-_LABEL = re.compile(
+_LABEL = lazy.pattern(
     r"pass(?:words?|wort|wd|[ _-]?phrase|code)?|pwd?|пароль|密码|パスワード|contraseña|mot de passe"
     r"|secret(?:[ _-]?(?:access[ _-]?)?key|s)?|tokens?|keys?|credentials?|login|bearer|basic"
     r"|identified by"
 )
 _EVERYDAY_WORDS = ("pass", "pw", "pwd", "login")
 _NOT_PASSWORDS = ("secret", "token", "key", "credential", "login", "bearer", "basic")
-_KEY_KINDS = re.compile(
+_KEY_KINDS = lazy.pattern(
     r"(?:api|access|account|app|auth|chorus|client|encryption|licen[cs]e|master|private|recovery"
     r"|shared|signing|subscription|wi-?fi)[ _-]?$"
 )
 # What stands before a token that is no secret, or before the word in an AWS resource's name.
-_NOT_SECRET = re.compile(
+_NOT_SECRET = lazy.pattern(
     r"(?:public|publishable)(?:[\w-]*| api )$|\d{12}:$"
     r"|(?<![a-z])(?:public|publishable|pub|design|next|(?:next)?page|pagination|continuation|cursor|allow"
     r"|cache|idempotency|primary|foreign|partition|sort|site)[ _-]?$"
 )
-_ABOUT_A_SECRET = re.compile(
+_ABOUT_A_SECRET = lazy.pattern(
     r"[_-]?(?:ids?|name|ref|arn|hash|sha\d*|digest|file|path|ur[li]|type|address|version"
     r"|format|pattern|regex|prefix)(?![a-z])"
 )
@@ -62,26 +63,26 @@ _VERB = (
     r" (?:is|was|are|has been|will be|to|as)(?: (?:now|still|set|reset|changed|to)){0,3}(?::|\b)"
 )
 _GAP = rf"(?:[*_]{{1,3}}(?={_SPACE}|$))?{_SPACE}{{0,80}}+[“‘«]?"
-_AFTER_SIGN = re.compile(rf"{_DETAIL}{_SIGN}{_GAP}", re.MULTILINE)
-_AFTER_VERB = re.compile(rf"{_DETAIL}{_VERB}{_GAP}", re.MULTILINE)
-_AFTER_SPACE = re.compile(rf"{_MARKS}(?:{_SPACE}{{1,80}}+[“‘«]?|>(?=[^\n]{{1,300}}</))|[是为は]")
-_AFTER_DETAIL = re.compile(rf"{_DETAIL}:?{_MARKS}{_SPACE}*+(?=\||$|%%|<!--|#)", re.MULTILINE)
-_USER = re.compile(r"[`\"']?[\w.@-]{1,40}+`?(?::| / )")
-_BEFORE_LABEL = re.compile(r"(?<!\S)\S++ is (?:the|my|our) (?:[\w-]+ ){0,3}$")
+_AFTER_SIGN = lazy.pattern(rf"{_DETAIL}{_SIGN}{_GAP}", re.MULTILINE)
+_AFTER_VERB = lazy.pattern(rf"{_DETAIL}{_VERB}{_GAP}", re.MULTILINE)
+_AFTER_SPACE = lazy.pattern(rf"{_MARKS}(?:{_SPACE}{{1,80}}+[“‘«]?|>(?=[^\n]{{1,300}}</))|[是为は]")
+_AFTER_DETAIL = lazy.pattern(rf"{_DETAIL}:?{_MARKS}{_SPACE}*+(?=\||$|%%|<!--|#)", re.MULTILINE)
+_USER = lazy.pattern(r"[`\"']?[\w.@-]{1,40}+`?(?::| / )")
+_BEFORE_LABEL = lazy.pattern(r"(?<!\S)\S++ is (?:the|my|our) (?:[\w-]+ ){0,3}$")
 
-_LINE_END = re.compile(rf"(?:[|>][+-]?|\\)?{_SPACE}*+(?:(?:%%|<!--|#).{{0,200}}+)?\n")
-_TITLE_START = re.compile(
+_LINE_END = lazy.pattern(rf"(?:[|>][+-]?|\\)?{_SPACE}*+(?:(?:%%|<!--|#).{{0,200}}+)?\n")
+_TITLE_START = lazy.pattern(
     r"(?:\A|\n)(?:(?:#+|[> ]+\[!\w+\][+-]?) [\w ]*"
     r"|[-*> ]*\*\*[\w ]*|[-*> ]*(?:name: [\"']?)?\w*)\Z"
 )
-_LINE_START = re.compile(
+_LINE_START = lazy.pattern(
     r"(?:(?:[ \t>\r]*+(?:```|~~~)\w*+\r?|[ \t>\r]*+)\n){0,3}+"
     r"[ \t>]*+(?P<bullet>(?:[-*+]|\d+[.)]) +)?(?:value: +)?(?![A-Z_]{3,}=|[a-z_]{3,}=)"
 )
-_ITEM_NAME = re.compile(r"[\w .@*()-]{1,40}:\** +")
-_DELIMITER_ROW = re.compile(r"[ \t>|:]*+-[ \t|:-]*+\r?\n")
-_CELL_START = re.compile(r"(?:\\.|[^|\n])*+\|")
-_PADDING = re.compile(rf"{_SPACE}*+")
+_ITEM_NAME = lazy.pattern(r"[\w .@*()-]{1,40}:\** +")
+_DELIMITER_ROW = lazy.pattern(r"[ \t>|:]*+-[ \t|:-]*+\r?\n")
+_CELL_START = lazy.pattern(r"(?:\\.|[^|\n])*+\|")
+_PADDING = lazy.pattern(rf"{_SPACE}*+")
 
 # Commands that take a password without naming it. The value starts where the pattern ends.
 _COMMANDS = {

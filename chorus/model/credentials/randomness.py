@@ -8,6 +8,8 @@ import math
 import re
 from itertools import pairwise
 
+from chorus import lazy
+
 # For each letter, those that often follow it in English words and in programs.
 _FOLLOWERS = {
     "a": "bcdfgiklmnprstuvwxy", "b": "aceilorsuy", "c": "acehiklorstuy", "d": "abdeilnorstu",
@@ -32,14 +34,16 @@ _OTHER_SYMBOL = 12.0
 
 _SEPARATORS = "-_/.:"
 _CODE_SYMBOLS = "()[]{}<>$'\",=\\"
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|.")
-_WORD = re.compile(r"(?:[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{4,})[0-9]*")
+_PIECE = lazy.pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|.")
+_WORD = lazy.pattern(r"(?:[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{4,})[0-9]*")
 # A short part of a name, such as k8s, v2a, SHA256, OAuth2 or Ed25519.
-_ABBREVIATION = re.compile(r"[0-9]*(?:[A-Z]{0,2}[a-z]{1,6}|[A-Z]{1,6})(?:[0-9]+[A-Za-z]?)?|[0-9]+")
+_ABBREVIATION = lazy.pattern(
+    r"[0-9]*(?:[A-Z]{0,2}[a-z]{1,6}|[A-Z]{1,6})(?:[0-9]+[A-Za-z]?)?|[0-9]+"
+)
 # The same in camel case, where a run of capitals is too weak a sign.
-_HUMP = re.compile(r"[A-Za-z](?:[a-z]{1,4}[0-9]*|[0-9]+[a-z]?)|OAuth2?|[A-Z]{2,4}[0-9]+")
-_LICENCE_KEY = re.compile(r"[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){3,}")
-_SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]+[a-z]?[A-Z]|[0-9][a-z][A-Z]")
+_HUMP = lazy.pattern(r"[A-Za-z](?:[a-z]{1,4}[0-9]*|[0-9]+[a-z]?)|OAuth2?|[A-Z]{2,4}[0-9]+")
+_LICENCE_KEY = lazy.pattern(r"[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){3,}")
+_SCRAMBLED_CASE = lazy.pattern(r"[a-z][A-Z]+[a-z]?[A-Z]|[0-9][a-z][A-Z]")
 _LONG_PART = 12
 
 

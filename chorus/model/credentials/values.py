@@ -2,24 +2,25 @@
 
 import re
 
+from chorus import lazy
 from chorus.model.credentials.randomness import looks_random
 
 Span = tuple[int, int]
 
 _SHORTEST = 10
 _JUDGED_CHARS = 64  # characters to judge a value by
-_RUN = re.compile(r"[!-~]{10,300}")
+_RUN = lazy.pattern(r"[!-~]{10,300}")
 # Quotes, emphasis and brackets around a value.
-_OPENING = re.compile(r"(?:b(?=[\"']))?((?:\*\*?|==|[`\"'(]){0,4})")
+_OPENING = lazy.pattern(r"(?:b(?=[\"']))?((?:\*\*?|==|[`\"'(]){0,4})")
 # Each place where a closing quote may end: before the last punctuation, or before the next setting.
-_AFTER_CLOSING = re.compile(
+_AFTER_CLOSING = lazy.pattern(
     r"""(?=[.,;:!?)\]}>|*/]{0,8}$|[,;)\]}]{1,8}["'][\w-]+["']:|[,;](?:[A-Z]?[a-z_]{2,}+)++[=:])"""
 )
 # What follows a value without a space: the next setting, a closing tag, or a file's extension.
-_WHAT_FOLLOWS = re.compile(
+_WHAT_FOLLOWS = lazy.pattern(
     r"[;&,](?:[A-Z]?[a-z_]{2,}+)++=|</[a-z]{2}|<br|\\n$|\.(?:md|txt|json|png|pdf|canvas)\b|/\w+\.md\b"
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy.pattern(
     r"""
       [a-z][a-z0-9+]+:// | arn:aws | (?:sha|md)\d+[:-]      # an address, or a digest
     | (?:~|\.\.?|/[a-z]{3,}|/Users)/ | [A-Z]:\\[A-Z][a-z]   # a path
@@ -35,7 +36,7 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy.pattern(
     r"example|sample|dummy|placeholder|redacted|change_?me|your[_-]|xxxx|\.\.\.|\*\*\*"
     r"|1password|0123456|1234567|abcdefg",
     re.IGNORECASE,

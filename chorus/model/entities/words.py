@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from chorus import lazy
 from chorus.model.days import MONTHS, find_day
 from chorus.model.entities import vocabulary
 from chorus.model.names import spell_symbols, unaccented
@@ -12,7 +13,7 @@ Words = tuple[str, ...]
 
 _MONTHS = {name[:size].lower(): name.lower() for name in MONTHS for size in (3, 4, 9)}
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
-_WORD = re.compile(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+")
+_WORD = lazy.pattern(r"(?:[a-z0-9]|[^\x00-\x7f]|(?<=\d)\.(?=\d))+")
 _PLAIN_FORMS = (
     (re.compile("&"), " and "),
     (re.compile("%"), " percent "),

@@ -7,6 +7,7 @@ for each memory, whose `type` is a property of its own or, in later versions, un
 import re
 from pathlib import PurePosixPath
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.imports.document import Document
 from chorus.model.limits import TITLE_CHARS
@@ -17,8 +18,8 @@ INDEX = "MEMORY.md"
 
 _PERSONAL_TYPES = {"user", "feedback"}
 _TYPES = {*_PERSONAL_TYPES, "project", "reference"}
-_PERSONAL_NAME = re.compile(r"(?:user|feedback|preferences)(?:[-_ ]|$)", re.IGNORECASE)
-_MEMORY_FOLDER = re.compile(r"/projects/[^/]+/memory/|/\.claude/agent-memory(?:-local)?/")
+_PERSONAL_NAME = lazy.pattern(r"(?:user|feedback|preferences)(?:[-_ ]|$)", re.IGNORECASE)
+_MEMORY_FOLDER = lazy.pattern(r"/projects/[^/]+/memory/|/\.claude/agent-memory(?:-local)?/")
 
 
 def is_instructions(full_path: str) -> bool:

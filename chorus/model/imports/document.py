@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
+from chorus import lazy
 from chorus.errors import InvalidNote
 from chorus.model.days import find_day
 from chorus.model.imports.parts import read_parts
@@ -15,17 +16,17 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import one_line, printable, shorten
 
 # Comments, and lines such as a row of badges, may stand above the title.
-_TITLE = re.compile(
+_TITLE = lazy.pattern(
     r"(?:\s|<!--.*?-->|\[?!\[[^\n]*)*+(?:# +([^\n]+)|([^\n]+)\n={3,}[ \t]*$)", re.DOTALL | re.M
 )
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_LINK = lazy.pattern(r"!?\[([^\[\]]*)\]\([^()]*\)|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 # `Date: x`, `* Date: x`, `**Date:** x` and `| Date | x |`.
-_FIELD = re.compile(
+_FIELD = lazy.pattern(
     r"^(?:[-*+>|] *)?[*_]{0,2}(date|status|authors?|attendees)[*_]{0,2} *[:|][*_]{0,2} *(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _HEAD_CHARS = 1500
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = lazy.pattern(r"<!--.*?-->", re.DOTALL)
 
 
 @dataclass(eq=False)

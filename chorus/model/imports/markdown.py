@@ -4,14 +4,14 @@ A note of basic-memory is plain Markdown with a `title`, a `type` and a `permali
 observations and relations are list items, which need no change.
 """
 
-import re
 from collections.abc import Container
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.imports.document import Document
 from chorus.model.paths import folder_of, stem
 
-_MEETING = re.compile(
+_MEETING = lazy.pattern(
     r"(?<![a-z])(?:minutes|meetings?|stand-?ups?|retro(?:spective)?s?|1-?on-?1s?)(?![a-z])"
 )
 # Every folder may have a file of these names, and agents take some of them for instructions.

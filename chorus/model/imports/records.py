@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.imports.document import Document, plain, without_comments
 from chorus.model.markdown.code import code_lines
@@ -20,25 +21,27 @@ PARTLY_SUPERSEDED = "partly superseded"
 NOT_DECIDED = {"proposed", "draft", "pending", "rejected", "withdrawn"}
 
 _STATUSES = "|".join(sorted({*NOT_DECIDED, "accepted", "approved", "deprecated", "obsolete"}))
-_NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?:[-_. ]|$)", re.IGNORECASE)
-_FOLDER = re.compile(r"(?:^|/)(?:adrs?|decisions?|decision[-_ ]\w+)(?:/|$)", re.IGNORECASE)
-_TEMPLATE = re.compile(r"(?:0+[-_])?(?:adr[-_])?template(?:-bare)?(?:-minimal)?", re.IGNORECASE)
-_TITLE_NUMBER = re.compile(r"\[?adr[-_ #]*\d+\]?[ .:–—-]*|\d{1,5}(?:[.:]| [–—-]) +", re.IGNORECASE)
-_SECTION = re.compile(
+_NUMBERED = lazy.pattern(r"(?:adr[-_ ]?)?(\d{1,5})(?:[-_. ]|$)", re.IGNORECASE)
+_FOLDER = lazy.pattern(r"(?:^|/)(?:adrs?|decisions?|decision[-_ ]\w+)(?:/|$)", re.IGNORECASE)
+_TEMPLATE = lazy.pattern(r"(?:0+[-_])?(?:adr[-_])?template(?:-bare)?(?:-minimal)?", re.IGNORECASE)
+_TITLE_NUMBER = lazy.pattern(
+    r"\[?adr[-_ #]*\d+\]?[ .:–—-]*|\d{1,5}(?:[.:]| [–—-]) +", re.IGNORECASE
+)
+_SECTION = lazy.pattern(
     r"^#{1,4} +(status|links|more information|related\b[^\n]*?):? *\n(.*?)(?=^#{1,6} |\Z)",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
-_MADR_HEADING = re.compile(r"^## +decision outcome", re.IGNORECASE | re.MULTILINE)
+_MADR_HEADING = lazy.pattern(r"^## +decision outcome", re.IGNORECASE | re.MULTILINE)
 # What may stand before the status in its line: a bullet, a sign, a label or a date.
-_LEAD = re.compile(r"(?:[^\w\[]|_|status\b|\d{4}-\d\d-\d\d)*+", re.IGNORECASE)
+_LEAD = lazy.pattern(r"(?:[^\w\[]|_|status\b|\d{4}-\d\d-\d\d)*+", re.IGNORECASE)
 # adr-tools itself long wrote "superceded".
-_RELATION = re.compile(
+_RELATION = lazy.pattern(
     rf"(?:(?:{_STATUSES})[\W\d]*+(?:and |then |now )*)?(?P<partly>(?:partly|partially) )?"
     r"super[sc]ede(?P<form>d|s)\b(?P<rest>.*)",
     re.IGNORECASE,
 )
-_IN_PART = re.compile(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
-_REFERENCE = re.compile(
+_IN_PART = lazy.pattern(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
+_REFERENCE = lazy.pattern(
     r"(?:[\s,&:*_]|and\b)*+(?:\[\[(?P<note>[^\[\]|#]+)[^\[\]]*\]\]"
     r"|\[[^\[\]]*\]\(<?(?P<link>[^()<>#?]+)[^()]*\)"
     r"|(?:\[?(?:adr|record)[-_ ]*|\[)?#?(?P<number>\d{1,5})\b(?!-\d)\]?)",

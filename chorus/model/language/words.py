@@ -5,15 +5,16 @@ import unicodedata
 from functools import lru_cache
 from operator import add
 
+from chorus import lazy
 from chorus.model.names import spell_symbols, unaccented
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,10000}")  # The bound keeps memory low.
+_NOT_ASCII = lazy.pattern(r"[^\x00-\x7f]{1,10000}")  # The bound keeps memory low.
 _PUNCTUATION_TO_SPACES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte == ord("\n") else ord(" ")
     for byte in range(256)
 )
-_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
-_DOT_IN_NUMBER = re.compile(r"\.(?<=[0-9].)(?=[0-9])")
+_HUMP = lazy.pattern(r"[A-Z](?<=[a-z].)")
+_DOT_IN_NUMBER = lazy.pattern(r"\.(?<=[0-9].)(?=[0-9])")
 # Letters that stand for the dot in a version number, since a dot would end the word.
 VERSION_DOT = "dot"
 # C++, C# and F# are words of their own.

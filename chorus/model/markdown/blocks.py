@@ -14,30 +14,31 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
+from chorus import lazy
 from chorus.model.text import each_line
 
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 # Markers that are nested deeper than this are read as text.
 MAX_DEPTH = 50
 
-_ITEM = re.compile(rf"({BULLET})( +|$)", re.ASCII)
-_ITEM_AT_MARGIN = re.compile(rf"{BULLET}[ \t]", re.ASCII)
-_FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,100}\]: *")
-_HEADING = re.compile(r"(#{1,6})(?: +|$)")
-_UNDERLINE = re.compile(r"(?:=++|-++) *+$")
-_RULE = re.compile(r"(?:(?:- *+){3,}+|(?:\* *+){3,}+|(?:_ *+){3,}+)$")
-_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}+")
-_DELIMITER_ROW = re.compile(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *+$")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
-_INDENT = re.compile(r" *+")
-_RAW_HTML = re.compile(r"<(script|pre|style|textarea)(?:[ >]|$)", re.IGNORECASE)
-_BLOCK_HTML = re.compile(
+_ITEM = lazy.pattern(rf"({BULLET})( +|$)", re.ASCII)
+_ITEM_AT_MARGIN = lazy.pattern(rf"{BULLET}[ \t]", re.ASCII)
+_FOOTNOTE = lazy.pattern(r"\[\^[^\]\s]{1,100}\]: *")
+_HEADING = lazy.pattern(r"(#{1,6})(?: +|$)")
+_UNDERLINE = lazy.pattern(r"(?:=++|-++) *+$")
+_RULE = lazy.pattern(r"(?:(?:- *+){3,}+|(?:\* *+){3,}+|(?:_ *+){3,}+)$")
+_FENCE = lazy.pattern(r"`{3,}+(?!.*`)|~{3,}+")
+_DELIMITER_ROW = lazy.pattern(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *+$")
+_CELL_BORDER = lazy.pattern(r"(?<!\\)\|")
+_INDENT = lazy.pattern(r" *+")
+_RAW_HTML = lazy.pattern(r"<(script|pre|style|textarea)(?:[ >]|$)", re.IGNORECASE)
+_BLOCK_HTML = lazy.pattern(
     r"</?(?:address|article|aside|blockquote|center|d[dlt]|details|div|fig(?:caption|ure)|footer"
     r"|form|h[1-6r]|header|iframe|li|main|nav|[ou]l|p|section|summary|table|t[dhr]|tbody|thead)"
     r"(?:[ >]|/>|$)",
     re.IGNORECASE,
 )
-_LONE_TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9-]*+(?: [^<>]*+)?/?> *+$")
+_LONE_TAG = lazy.pattern(r"</?[A-Za-z][A-Za-z0-9-]*+(?: [^<>]*+)?/?> *+$")
 # A line that starts with any other character can only be part of a paragraph or a table.
 _SPECIAL_STARTS = frozenset(" \t\r\n#>-*+_=`~<%$|:[0123456789")
 

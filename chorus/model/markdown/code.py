@@ -5,12 +5,13 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+from chorus import lazy
 from chorus.model.markdown.blocks import Block, Kind, each_block, walk
 
-_INLINE_START = re.compile(r"\\.|`+|<!--")
+_INLINE_START = lazy.pattern(r"\\.|`+|<!--")
 # The bound keeps a long line of unmatched backticks from costing quadratic time.
-_CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++){0,100}+\1(?!`)")
-_TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f]+)")
+_CODE_SPAN = lazy.pattern(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++){0,100}+\1(?!`)")
+_TAG = lazy.pattern(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u206f\u2e00-\u2e7f]+)")
 
 
 def code_blocks(body: str, blocks: Iterable[Block] | None = None) -> Iterator[Block]:

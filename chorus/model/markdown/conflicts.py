@@ -21,6 +21,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.code import code_lines
 from chorus.model.properties import frontmatter
 from chorus.model.properties.keys import replace_key
@@ -35,12 +36,12 @@ ALL_KEYS = "*"
 _HINT = "> Keep one version with `chorus conflicts NOTE --keep NAME`, or edit this by hand."
 _REMOVED = " (removed this)"
 _VERSION = "> > [!quote] "
-_PROPERTY = re.compile(r" set the property `(.*)` differently\s*$")
-_ABOVE = re.compile(
+_PROPERTY = lazy.pattern(r" set the property `(.*)` differently\s*$")
+_ABOVE = lazy.pattern(
     r" a passage above differently(?: \(occurrence (\d{1,9}), counting upwards\))?\s*$"
 )
 # What an editor changes when it pads a table or renumbers a list.
-_PADDING = re.compile(r"\s+|(?<=-)-+|^\s*\d+(?=[.)]\s)")
+_PADDING = lazy.pattern(r"\s+|(?<=-)-+|^\s*\d+(?=[.)]\s)")
 
 
 class Version(NamedTuple):

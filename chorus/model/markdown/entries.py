@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.blocks import BULLET, Block, Kind, each_block
 from chorus.model.markdown.code import closing_fence, code_lines, without_code
 from chorus.model.markdown.tasks import CHECKBOX
@@ -21,17 +22,17 @@ from chorus.model.names import MEMBER_PATTERN
 from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
 
 _STAMP = r"(?:(\d{4}-\d\d-\d\d)\s*+)?(?:(\d?\d:\d\d)\s*+)?(?<=\s)(?=\[)"
-_ENTRY = re.compile(
+_ENTRY = lazy.pattern(
     rf"{BULLET}[ \t]\s*+(?:{CHECKBOX}\s++)?(?=\d){_STAMP}\[({MEMBER_PATTERN})\](?:\s|$)(.*)"
 )
 # Quick to test, and true of every entry.
-_MAY_BE_ENTRY = re.compile(
+_MAY_BE_ENTRY = lazy.pattern(
     rf" {{0,3}}{BULLET}[ \t][^a-zA-Z\[\d]*+(?:\d[^a-zA-Z\[]*+\[|\[.{{1,3}}\])"
 )
-_ITEM_START = re.compile(rf"( {{0,3}}){BULLET}(?:[ \t]{{1,4}}(?=\S)|\s)")
-_MAY_HOLD_A_BULLET = re.compile(r"^[^a-zA-Z\n]*?[-*+•.)](?![!-~])", re.MULTILINE)
-_BLANK = re.compile(r"\n[^\S\n]++(?=\n|\Z)")
-_LOOKS_LIKE_A_CONFLICT = re.compile(
+_ITEM_START = lazy.pattern(rf"( {{0,3}}){BULLET}(?:[ \t]{{1,4}}(?=\S)|\s)")
+_MAY_HOLD_A_BULLET = lazy.pattern(r"^[^a-zA-Z\n]*?[-*+•.)](?![!-~])", re.MULTILINE)
+_BLANK = lazy.pattern(r"\n[^\S\n]++(?=\n|\Z)")
+_LOOKS_LIKE_A_CONFLICT = lazy.pattern(
     r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE | re.MULTILINE
 )
 

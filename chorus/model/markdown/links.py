@@ -7,26 +7,27 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from chorus import lazy
 from chorus.model.markdown.blocks import Kind, each_block, walk
 from chorus.model.markdown.code import without_code
 from chorus.model.paths import is_note, without_extension
 from chorus.model.properties import frontmatter
 from chorus.model.text import as_unicode
 
-_WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]\n]{1,1000}+)\]\]")
+_WIKILINK = lazy.pattern(r"\[\[(?<!\\\[\[)([^\[\]\n]{1,1000}+)\]\]")
 _TITLE = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\([^()\n]{0,500}+\))"""
-_MARKDOWN_LINK = re.compile(
+_MARKDOWN_LINK = lazy.pattern(
     r"(?<!\\)\]\( {0,9}+(?:<([^<>\n\0]{1,2000}+)>"
     r"|((?:\\[()]|[^\s()\0]|\([^\s()]{0,200}+\)){1,2000}+))"
     rf"(?: ++{_TITLE})? {{0,9}}+\)"
 )
-_DEFINITION = re.compile(
+_DEFINITION = lazy.pattern(
     r"^ {0,3}\[[^\]^\n]{1,200}\]: +(?:<([^<>\n]+\.md\b[^<>\n]*)>|(\S+\.md\b\S*))", re.MULTILINE
 )
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_ESCAPED = re.compile(r"\\([()\[\]<>_*])")
+_URL = lazy.pattern(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_ESCAPED = lazy.pattern(r"\\([()\[\]<>_*])")
 # Obsidian does not decode signs such as `%26`, so no more is encoded than has to be.
-_ENDS_AN_ADDRESS = re.compile(r"""[\s%<>"\\\[\]|^#`]""")
+_ENDS_AN_ADDRESS = lazy.pattern(r"""[\s%<>"\\\[\]|^#`]""")
 
 
 class Link(NamedTuple):

@@ -11,32 +11,33 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.text import INVISIBLE, without_invisible
 
 _BLANK = rf"(?:[^\S\n]|{INVISIBLE})"
 # What comes before a line's words: indentation, quote marks, bullets and a checkbox.
-_PREFIX = re.compile(
+_PREFIX = lazy.pattern(
     rf"(?:{_BLANK}|>|(?P<bullet>[-*+•]|\d{{1,9}}[.)])(?={_BLANK}|$))*(?:{CHECKBOX}{_BLANK}++)?"
 )
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|%%.*?%%|</?[a-zA-Z][^<>]*+>", re.DOTALL)
-_LINK = re.compile(
+_HIDDEN = lazy.pattern(r"<!--.*?(?:-->|\Z)|%%.*?%%|</?[a-zA-Z][^<>]*+>", re.DOTALL)
+_LINK = lazy.pattern(
     r"(?<!\\)!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]"
     r"""|(?<!\\)!?\[((?:\\.|[^\[\]\\])*+)\]\((?:<[^<>]*+>|[^\s()]*+)(?: "[^"]*+")?\)"""
 )
-_MARKUP = re.compile(r"[\\*_~=`]")
-_DASHES = re.compile("[\u2010-\u2015\u2212]")
+_MARKUP = lazy.pattern(r"[\\*_~=`]")
+_DASHES = lazy.pattern("[\u2010-\u2015\u2212]")
 _STAMP_AND_NAME = r"((?:\d{4}-\d\d?-\d\d?|\d\d?:\d\d)[\d :T-]{0,20}+)\[ ?([\w-]++) ?\]"
-_AT_START = re.compile(rf"[#> ]*+(?:{CHECKBOX} ?)?{_STAMP_AND_NAME}")
-_ANYWHERE = re.compile(_STAMP_AND_NAME)
-_UP_TO_THE_NAME = re.compile(r"\d[^\[\\`<]*+(?=\[(?!\[))")
+_AT_START = lazy.pattern(rf"[#> ]*+(?:{CHECKBOX} ?)?{_STAMP_AND_NAME}")
+_ANYWHERE = lazy.pattern(_STAMP_AND_NAME)
+_UP_TO_THE_NAME = lazy.pattern(r"\d[^\[\\`<]*+(?=\[(?!\[))")
 
-_FENCE = re.compile(r"([ \t>]*+)(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_FENCE = lazy.pattern(r"([ \t>]*+)(`{3,}+(?!.*`)|~{3,}+)(.*)")
 # After one of these, Markdown readers may disagree about what is code.
-_UNCLEAR = re.compile(r"(?:[\s>*+-]|\d+[.)])*+(?:```|~~~|<|\$\$)|.*%%")
-_NEW_BLOCK = re.compile(r"#{1,6}[ \t]|>|`{3,}+(?!.*`)|~~~|<!--|(?:[-*_] *){3,}\r?$")
-_NEW_ITEM = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|\r?$)")
+_UNCLEAR = lazy.pattern(r"(?:[\s>*+-]|\d+[.)])*+(?:```|~~~|<|\$\$)|.*%%")
+_NEW_BLOCK = lazy.pattern(r"#{1,6}[ \t]|>|`{3,}+(?!.*`)|~~~|<!--|(?:[-*_] *){3,}\r?$")
+_NEW_ITEM = lazy.pattern(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|\r?$)")
 
 
 class Signature(NamedTuple):

@@ -7,7 +7,9 @@ gets a block id, which Obsidian does not show.
 import re
 from itertools import count
 
-_BLOCK_ID = re.compile(r" \^again-\d+$", re.MULTILINE)
+from chorus import lazy
+
+_BLOCK_ID = lazy.pattern(r" \^again-\d+$", re.MULTILINE)
 
 
 def told_apart(entry: str, note: str) -> str:

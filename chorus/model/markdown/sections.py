@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.blocks import Block, Kind, each_block, parse
 from chorus.model.markdown.code import closing_fence
 from chorus.model.properties import frontmatter
@@ -13,15 +14,15 @@ from chorus.model.text import fold, newline_of, split_lines, with_newline
 AGENT_LOG = "Agent Log"
 ROLLUP_HEADINGS = ("New notes", "Changes", "Timeline")
 
-_PUNCTUATION = re.compile(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
-_BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]))\^([A-Za-z0-9-]++)\s*+\Z")
+_PUNCTUATION = lazy.pattern(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")
+_BLOCK_ID = lazy.pattern(r"(?:^|(?<=\s)|(?<=\]\]))\^([A-Za-z0-9-]++)\s*+\Z")
 # What a heading may hold beside its words: a comment, a tag, a block id, a link's address.
-_NOT_ITS_WORDS = re.compile(
+_NOT_ITS_WORDS = lazy.pattern(
     r"%%[^%]*+%%|<[^<>]*+>|\s#[^\s#\d]\S*+|\s\^[A-Za-z0-9-]++$|\{#[^{}]*+\}"
     r"|\[\[[^\[\]|]*+\||\]\([^()]*+\)|_"
 )
 # Plugins such as Waypoint rewrite all that stands above a comment like `%% End Waypoint %%`.
-_ENDS_GENERATED_TEXT = re.compile(r"\s*%%[^\n]{0,80}?\bend\b[^\n]{0,80}%%\s*", re.IGNORECASE)
+_ENDS_GENERATED_TEXT = lazy.pattern(r"\s*%%[^\n]{0,80}?\bend\b[^\n]{0,80}%%\s*", re.IGNORECASE)
 
 
 class Heading(NamedTuple):

@@ -2,12 +2,15 @@
 
 import re
 
+from chorus import lazy
 from chorus.model.markdown.blocks import BULLET
 
 # Any one character may stand in the box: themes and plugins use `[/]`, `[-]`, `[?]` and more.
 CHECKBOX = r"\[[^\]\n]\]"
 
-_TASK_LINE = re.compile(rf"^([ \t>]*+{BULLET}[ \t]++)({CHECKBOX})(?:[ \t]|(?=\r?$))", re.MULTILINE)
+_TASK_LINE = lazy.pattern(
+    rf"^([ \t>]*+{BULLET}[ \t]++)({CHECKBOX})(?:[ \t]|(?=\r?$))", re.MULTILINE
+)
 CLOSED = "xX-"  # done, or given up
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import yaml
 
+from chorus import lazy
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.markdown.code import code_blocks, without_code
 from chorus.model.markdown.links import (
@@ -26,22 +27,22 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import as_unicode, fold
 
 # Fenced blocks whose links are live: Dataview's queries, and the Admonition plugin's text.
-_WITH_LINKS = re.compile(r"dataview|ad-[\w-]+")
+_WITH_LINKS = lazy.pattern(r"dataview|ad-[\w-]+")
 # Fenced blocks that may name a note in ways that only their plugin can read.
 _QUERIES = ("dataview", "dataviewjs", "base", "query", "tasks")
-_FENCE_LINE = re.compile(r"[^`~\n]*+(?:`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n")
-_INLINE_QUERY = re.compile(r"(?<!`)`\$?=[^`\n]{1,1000}+`")
-_BASE_LINK = re.compile(r"""\b(?:link|hasLink|file)\( *\\?(["'])([^"\\\[\]#\n]{1,500}?)\\?\1""")
+_FENCE_LINE = lazy.pattern(r"[^`~\n]*+(?:`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n")
+_INLINE_QUERY = lazy.pattern(r"(?<!`)`\$?=[^`\n]{1,1000}+`")
+_BASE_LINK = lazy.pattern(r"""\b(?:link|hasLink|file)\( *\\?(["'])([^"\\\[\]#\n]{1,500}?)\\?\1""")
 # A name in quotes or brackets, or after one of the words with which a search asks for a file.
-_NAME_IN_QUERY = re.compile(
+_NAME_IN_QUERY = lazy.pattern(
     r""""([^"\n]{1,500}+)"|'([^'\n]{1,500}+)'|\[\[([^\[\]|#\n]{1,500}+)"""
     r"|\b(?:path|file|filename)(?::| includes )([^\n\"']{1,500}+)"
 )
-_ADDRESS = re.compile(
+_ADDRESS = lazy.pattern(
     r"""\b(?:href|src)=["']([^"'#\n]{1,1000}+)|obsidian://[^\s)]{0,500}?\bfile=([^\s&#)>]{1,1000}+)"""
 )
 _QUERY_OR_ADDRESS_SIGNS = ("```", "~~~", "`=", "`$=", "href=", "src=", "obsidian://")
-_CANVAS_VALUE = re.compile(r'"(file|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
+_CANVAS_VALUE = lazy.pattern(r'"(file|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
 
 
 class Mended(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.settings import merge_settings
@@ -13,8 +14,8 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import decode, encode, is_text
 
 # Plugins keep a drawing in a note as one encoded whole, which any merge would ruin.
-_DRAWING_PROPERTY = re.compile(r"^(?:excalidraw-plugin|tldraw-file|tldraw-plugin):", re.MULTILINE)
-_DRAWING_DATA = re.compile(r"^```(?:compressed-json|json !!!_START_OF_TLDRAW_DATA)", re.MULTILINE)
+_DRAWING_PROPERTY = lazy.pattern(r"^(?:excalidraw-plugin|tldraw-file|tldraw-plugin):", re.MULTILINE)
+_DRAWING_DATA = lazy.pattern(r"^```(?:compressed-json|json !!!_START_OF_TLDRAW_DATA)", re.MULTILINE)
 
 
 class FileVersion(NamedTuple):

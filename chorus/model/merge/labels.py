@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from itertools import count
 
+from chorus import lazy
 from chorus.model.markdown.code import without_code
 
-_FOOTNOTE = re.compile(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
-_DEFINITION = re.compile(r"^ {0,3}\[\^([^\]\s]{1,100})\]:(.*)", re.MULTILINE)
-_BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+_FOOTNOTE = lazy.pattern(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
+_DEFINITION = lazy.pattern(r"^ {0,3}\[\^([^\]\s]{1,100})\]:(.*)", re.MULTILINE)
+_BLOCK_ID = lazy.pattern(r"(?<!\S)\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 # An id where it is given, and in a link within the note.
-_BLOCK_ID_USE = re.compile(r"(?:(?<=\s\^)|(?<=^\^)|(?<=[\[(]#\^))[A-Za-z0-9-]+", re.MULTILINE)
+_BLOCK_ID_USE = lazy.pattern(r"(?:(?<=\s\^)|(?<=^\^)|(?<=[\[(]#\^))[A-Za-z0-9-]+", re.MULTILINE)
 
 
 def with_footnotes_apart(base: str, first: str, second: str) -> tuple[str, str, str]:

@@ -1,10 +1,10 @@
 """Keeping a log in order: one heading, each entry once, by time."""
 
-import re
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
+from chorus import lazy
 from chorus.model.markdown.entries import Entry, parse_entry
 from chorus.model.markdown.sections import is_agent_log
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_sections, split_units
@@ -12,7 +12,7 @@ from chorus.model.note import Note
 
 _EDITED = 0.6
 # What Obsidian rewrites in a line when a note is renamed.
-LINK_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
+LINK_TARGET = lazy.pattern(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
 
 def tidy_log(body: str) -> str:

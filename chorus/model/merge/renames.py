@@ -7,6 +7,7 @@ lands in a note that it is not about. If a real rename is missed, the old note m
 import re
 from collections.abc import Callable, Set
 
+from chorus import lazy
 from chorus.model.merge.logs import LINK_TARGET
 from chorus.model.merge.tree.likeness import is_extension
 from chorus.model.merge.units import has_words
@@ -14,7 +15,7 @@ from chorus.model.note import Note
 from chorus.model.paths import stem
 
 # Lines that a rename changes by itself.
-_NAME_OR_DATE = re.compile(r"(?:title|alias(?:es)?|updated|modified):", re.IGNORECASE)
+_NAME_OR_DATE = lazy.pattern(r"(?:title|alias(?:es)?|updated|modified):", re.IGNORECASE)
 _MOST_COMPARED = 200
 # How many of its own lines a note must keep for each one that it loses: with its title unchanged,
 # and with a new title.

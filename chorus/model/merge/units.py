@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from chorus import lazy
 from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import OPENING, callout_spans
@@ -14,9 +15,9 @@ from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.markdown.sections import heading_key
 from chorus.model.text import split_lines
 
-_ITEM = re.compile(rf"{BULLET}[ \t]")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
-_WORD = re.compile(r"\w")
+_ITEM = lazy.pattern(rf"{BULLET}[ \t]")
+_HEADING = lazy.pattern(r"(#{1,6})[ \t]+(\S.*)")
+_WORD = lazy.pattern(r"\w")
 
 
 def is_entry(unit: str) -> bool:

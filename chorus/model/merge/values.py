@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import yaml
 
+from chorus import lazy
 from chorus.errors import ChorusError
 from chorus.model.days import find_day
 from chorus.model.merge.lines import merge_lines
@@ -18,7 +19,7 @@ _ALWAYS_LISTS = {"tags", "tag", "aliases", "alias", "cssclasses"}
 _LATEST = {"updated", "modified"}
 _UNREADABLE = object()
 # A number, a date, a time or a truth value.
-_NOT_A_WORD = re.compile(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORECASE)
+_NOT_A_WORD = lazy.pattern(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORECASE)
 
 
 def merge_value(key: str, base: str, first: str, second: str) -> str | None:

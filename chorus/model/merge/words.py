@@ -1,7 +1,6 @@
 """Merging word by word, inside a passage that both sides edited."""
 
-import re
-
+from chorus import lazy
 from chorus.model.merge.diff import diff, regions
 from chorus.model.merge.sides import changed, is_disputed
 
@@ -10,7 +9,7 @@ UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 
 # A word is whatever stands between spaces, so a date or an address is never blended. Each comes
 # with the space before it, and an empty word at the end carries the last space.
-_SPACED_WORD = re.compile(rf"\s*+(?:[{UNSPACED}]|[^\s{UNSPACED}]+|\Z)")
+_SPACED_WORD = lazy.pattern(rf"\s*+(?:[{UNSPACED}]|[^\s{UNSPACED}]+|\Z)")
 
 
 def merge_words(base: str, first: str, second: str) -> str | None:

@@ -7,15 +7,16 @@ here, because importing PyYAML would take a fifth of a recall's time. All else g
 import re
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.errors import LimitExceeded
 from chorus.model.limits import FRONTMATTER_BYTES
 from chorus.model.text import BOM, as_unicode
 
 Properties = dict[str, object]
 
-_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(r"(\w(?:[\w -]{0,100}\w)?):(?: +|$)")
+_OPENING = lazy.pattern(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = lazy.pattern(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_KEY = lazy.pattern(r"(\w(?:[\w -]{0,100}\w)?):(?: +|$)")
 
 
 class Parts(NamedTuple):

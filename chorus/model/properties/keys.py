@@ -1,12 +1,12 @@
 """A frontmatter block cut into the lines of each key. It reads no YAML, so it never fails."""
 
-import re
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.text import split_lines
 
-_KEY = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#][^\n]*?):(?=\s|$)""")
-_ITEM_AT_MARGIN = re.compile(r"-(?:\s|$)")
+_KEY = lazy.pattern(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#][^\n]*?):(?=\s|$)""")
+_ITEM_AT_MARGIN = lazy.pattern(r"-(?:\s|$)")
 
 
 class KeyLines(NamedTuple):

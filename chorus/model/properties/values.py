@@ -11,6 +11,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.days import find_day, month_number
 from chorus.model.text import fold, one_line
 
@@ -27,17 +28,17 @@ Scalar = str | bool | int | float | date
 # What a value is, and the value. Python alone would take True for 1.
 Identity = tuple[str, Scalar]
 
-_TYPED = re.compile(
+_TYPED = lazy.pattern(
     r"true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?"
 )
-_PLAIN = re.compile(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
+_PLAIN = lazy.pattern(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
 # Older YAML readers take these for booleans and nulls.
 _KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
-_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)", re.ASCII)
-_LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
+_NUMBER = lazy.pattern(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)", re.ASCII)
+_LINK = lazy.pattern(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _LONGEST_DATE = 35  # characters, with a time and a zone
 
 

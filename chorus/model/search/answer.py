@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.snippet import Passage, Reading, snippet_around
@@ -17,7 +18,7 @@ from chorus.model.statements.find import Form
 _ANSWERS_TOO, _RELATED = 0.75, 0.5
 _MOST_RELATED = 3
 _MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
-_LINK_OR_DATE = re.compile(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
+_LINK_OR_DATE = lazy.pattern(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
 _MONTHS = r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\d(?:st|nd|rd|th)"
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from chorus import lazy
+
 # Most projects have several of these, and every project has some.
-_COMMON_NAME = re.compile(
+_COMMON_NAME = lazy.pattern(
     r"(?i)(?:__\w+__|agents|app|base|changelog|claude|config|conftest|constants|dockerfile|helpers"
     r"|index|lib|license|main|makefile|mod|models|package|page|pyproject|readme|requirements|route"
     r"|settings|setup|test|types|urls|utils|views)(?:\.\w+)?"
 )
 # What stands before a name or a path if that is only the end of a different one.
-_PART_OF_ANOTHER = re.compile(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
+_PART_OF_ANOTHER = lazy.pattern(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
 
 
 def names_file(text: str, parts: Sequence[str], *, is_same_project: bool) -> bool:

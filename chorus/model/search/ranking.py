@@ -1,12 +1,12 @@
 """Ordering the notes that were found: by their evidence, then by date, links and standing."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from enum import IntEnum
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.search.evidence import Evidence
 from chorus.model.search.periods import Period
@@ -28,7 +28,7 @@ _SUPERSEDED = 0.7
 _EMPTY_SESSION = 0.25
 _NAMED = 10  # More than any note scores that the question does not name.
 
-_LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
+_LAST_NUMBER = lazy.pattern(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
 
 
 class Naming(IntEnum):

@@ -5,11 +5,11 @@ that a statement shares with one sentence of the prompt, and how much of that se
 A sentence model, where one is running, has the last word.
 """
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
 from chorus.model.language.words import searchable
 from chorus.model.search.evidence import Matcher, Weight
@@ -40,7 +40,7 @@ _EVERYDAY_WORDS = frozenset(
 )
 _EVERYDAY_WEIGHT = 0.4
 _ENDINGS = ("s", "es", "d", "ed", "ing")
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
+_SENTENCE_END = lazy.pattern(r"(?<=[.?!])\s+|[\n。？！]")
 _SENTENCE_CHARS = 400
 # A long prompt says what it wants at its start or at its end, around whatever was pasted.
 _FIRST_SENTENCES, _LAST_SENTENCES = 6, 4
@@ -51,7 +51,7 @@ _READ_CHARS = 4000  # from each end
 _LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.75
 _LEAST_SHARE = 0.3  # of the sentence's worth
 # "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
-_FORBIDDEN = re.compile(
+_FORBIDDEN = lazy.pattern(
     r"(?im)(?:(?:^|[.:;!] |please )[*_]*(?:do not|don['’]t|never)|must not|must never)[*_]* (\w+)"
 )
 _LEAST_RARE_VERB = 0.6

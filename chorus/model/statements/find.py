@@ -7,6 +7,7 @@ from datetime import date
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.markdown.blocks import Block, Kind, cells_of, each_block
 from chorus.model.markdown.conflicts import OPENING
@@ -27,9 +28,9 @@ BOOKKEEPING = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_CHECKBOX = re.compile(r"\[[^\]\n]\][ \t]+")
-_BLOCK_ID = re.compile(r"\s\^[\w-]+$")
-_VERSION = re.compile(r"\[!quote\] (\S+)")
+_CHECKBOX = lazy.pattern(r"\[[^\]\n]\][ \t]+")
+_BLOCK_ID = lazy.pattern(r"\s\^[\w-]+$")
+_VERSION = lazy.pattern(r"\[!quote\] (\S+)")
 _FORMATTING = str.maketrans("|", " ", "*_~`=\\")
 
 

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from chorus import lazy
 from chorus.model.days import find_day
 from chorus.model.markdown.code import without_code
 
@@ -14,7 +15,7 @@ _CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
 REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"
 
 # Each kind of field has a group that holds its name.
-_LAST_FIELD = re.compile(
+_LAST_FIELD = lazy.pattern(
     r"[ \t]+(?:([📅📆🗓⏳⌛🛫✅➕❌])\ufe0f? *\d{4}-\d\d-\d\d|([🔁🏁🆔⛔])\ufe0f?[\w ,!-]*\w"
     r"|[\[(]([\w -]{1,100})::(?:\[\[[^\]\n]*\]\]|[^\])\n]){0,200}+[\])]|(@)[\w.-]*\w"
     r"|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])\ufe0f?|(\^)[A-Za-z0-9-]+)\Z"

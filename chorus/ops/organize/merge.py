@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 
+from chorus import lazy
 from chorus.errors import InvalidNote, UsageError
 from chorus.model.markdown.code import without_code
 from chorus.model.markdown.entries import as_line, format_entry
@@ -30,8 +31,8 @@ from chorus.vault.writing import write
 
 # These are carried over in another form, or describe only the note that goes.
 _ACCOUNTED_FOR = {"type", "title", "created", "updated", "agent_written", "aliases", "tags"}
-_FOOTNOTE_LABEL = re.compile(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
-_BLOCK_ID = re.compile(r"(?<=[\s\]]\^)[A-Za-z0-9-]+(?=[ \t\r]*$)", re.MULTILINE)
+_FOOTNOTE_LABEL = lazy.pattern(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
+_BLOCK_ID = lazy.pattern(r"(?<=[\s\]]\^)[A-Za-z0-9-]+(?=[ \t\r]*$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
+from chorus import lazy
 from chorus.model.markdown.entries import Entry, find_entries, format_entry
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block, find_section, replace_section, section_text
@@ -24,7 +25,7 @@ from chorus.vault.writing import write
 SCOPE = "Scope"
 HISTORY = "Scope History"
 IN_PROJECTS = "Scopes in Projects"
-_IN_A_PROJECT = re.compile(r"(\[\[.+?\]\]):\s*(.*)", re.DOTALL)
+_IN_A_PROJECT = lazy.pattern(r"(\[\[.+?\]\]):\s*(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)

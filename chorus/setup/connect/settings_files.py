@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import tempfile
 import tomllib
@@ -10,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from chorus import lazy
 from chorus.config.files import read_settings, state_root, update_settings
 from chorus.errors import ConfigError
 from chorus.model import jsonc, toml_table
@@ -18,7 +18,7 @@ from chorus.model.text import BOM
 from chorus.setup.connect.clients import SERVER, Wanted
 
 # A hook that runs CHORUS and nothing else, as `connect` writes it or as a person would.
-_OWN_HOOK = re.compile(
+_OWN_HOOK = lazy.pattern(
     r"""(?:(?:[^\s;&|]*[/\\])?chorus(?:\.exe)?|(['"]).*[/\\]chorus(?:\.exe)?\1|.* -P -m chorus)"""
     r" hook \w+(?: --(?:client|vault|member) .*)?"
 )

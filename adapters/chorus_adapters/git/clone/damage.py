@@ -1,17 +1,17 @@
 """Find and repair what a crash or a power cut breaks in `.git`, where that loses nothing."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.layout import BRANCHES, COMMIT_ID, Layout
 from chorus_adapters.git.plumbing.locks import is_abandoned
 
-_BAD_NAME = re.compile(r"[\0- ~^:?*[\\]|\.\.|@\{")
+_BAD_NAME = lazy.pattern(r"[\0- ~^:?*[\\]|\.\.|@\{")
 _OTHER_LOCKS = ("config.lock", "packed-refs.lock", "shallow.lock")
 
 

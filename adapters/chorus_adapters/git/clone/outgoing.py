@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.credentials.detector import (
     OVERRIDE_HINT,
     find_credentials,
@@ -36,7 +37,7 @@ DEFAULT_SIZE_LIMIT = 100 * 2**20  # GitHub's, and the lowest among the common ho
 _CONTEXT_BYTES = 4096  # around a change, in which the label of a credential may stand
 _MAX_NAMED = 5
 NOTE_ALWAYS_SHARED = 2**20
-_PRIVATE_PATH = re.compile(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
+_PRIVATE_PATH = lazy.pattern(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
 
 
 class Reason(Enum):

@@ -2,10 +2,11 @@
 
 import re
 
+from chorus import lazy
 from chorus.errors import ChorusError, GitError, ReadOnly, StorageError
 from chorus_adapters.disk.files import DISK_FULL
 
-_DAMAGED_OBJECTS = re.compile(r"object file \S+ is empty|(?:loose|packed) object .* is corrupt")
+_DAMAGED_OBJECTS = lazy.pattern(r"object file \S+ is empty|(?:loose|packed) object .* is corrupt")
 
 
 def is_disk_full(errors: str) -> bool:

@@ -5,10 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.text import decode
 from chorus_adapters.git.plumbing.failures import failure
 
-COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+COMMIT_ID = lazy.pattern(r"[0-9a-f]{40}|[0-9a-f]{64}")
 BRANCHES = "refs/heads/"
 _UNFINISHED = {
     "rebase-merge": "rebase",

@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
 from pathlib import PurePosixPath
 
+from chorus import lazy
 from chorus.errors import UnsafePath
 from chorus.model.paths import check_inside, file_name, is_private
 from chorus.model.text import as_unicode, same_file_key
 
 # macOS ignores these inside a name, so they could disguise `.git`.
-_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_INVISIBLE = lazy.pattern("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 _DEVICE = r"(?:con|prn|aux|nul|com\d|lpt\d)(?= *(?:\.|$))"
-_NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?={_DEVICE})', re.I)
+_NOT_ON_WINDOWS = lazy.pattern(rf'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?={_DEVICE})', re.I)
 
 
 def safe_name(path: str) -> str:

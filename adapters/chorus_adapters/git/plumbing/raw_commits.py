@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.text import decode
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.records import CommitRecord
 
 # A header goes on over the lines that start with a space.
-_SIGNATURE = re.compile(rb"^gpgsig(-sha256)? (.*\n(?: .*\n)*)", re.MULTILINE)
-_PERSON = re.compile(r"(.*?) ?<(.*)> (.*)")
+_SIGNATURE = lazy.pattern(rb"^gpgsig(-sha256)? (.*\n(?: .*\n)*)", re.MULTILINE)
+_PERSON = lazy.pattern(r"(.*?) ?<(.*)> (.*)")
 
 
 class Person(NamedTuple):

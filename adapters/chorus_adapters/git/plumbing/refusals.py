@@ -5,12 +5,13 @@ import re
 import shlex
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.errors import AuthFailed, ChorusError, GitError, PushRejected, Unreachable
 from chorus.model.text import one_line
 from chorus.trace import without_logins
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 
-NETWORK = re.compile(
+NETWORK = lazy.pattern(
     r"[Cc]ould(n't| not) (resolve|connect)|(Failed|unable) to (connect|look up)|[Tt]imed? ?out"
     r"|Connection (refused|reset|closed|aborted)|Network is|No route to host|Host is down"
     r"|Temporary failure|Name or service|early EOF|hung up|unexpected disconnect|Broken pipe"
@@ -18,17 +19,17 @@ NETWORK = re.compile(
     r"|SSL_read|gnutls_|TLS connection|kex_exchange|banner exchange|CONNECT tunnel|dial tcp"
     r"|remote end|[Tt]oo slow|transfer closed|from proxy"
 )
-SSH_LOGIN_FAILED = re.compile(r"Permission denied \(|Too many authentication failures")
-_OTHER_HASH = re.compile(r"mismatched algorithms|not support this repository's hash algorithm")
-_NOISE = re.compile(
+SSH_LOGIN_FAILED = lazy.pattern(r"Permission denied \(|Too many authentication failures")
+_OTHER_HASH = lazy.pattern(r"mismatched algorithms|not support this repository's hash algorithm")
+_NOISE = lazy.pattern(
     r"(Enumerating|Counting|Compressing|Writing|Total|Delta|Done$|To |hint:|$)"
     r"|failed to push some refs|Could not read from remote repository|.*% \("
 )
-_PREAMBLE = re.compile(
+_PREAMBLE = lazy.pattern(
     r"^(remote: *|fatal: |error: |unable to access '[^']*': |!\t\S+\t\[[a-z ]+\] )+"
 )
 # Git's advice, from here on, is about a terminal or about the wrong machine.
-_ADVICE = re.compile("Please make sure|Another git process")
+_ADVICE = lazy.pattern("Please make sure|Another git process")
 
 
 class _Cause(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from chorus import lazy
 from chorus.errors import ChorusError
 from chorus_adapters.git.plumbing.command import Git, GitResult
 from chorus_adapters.git.plumbing.layout import BRANCHES, Upstream
@@ -16,11 +17,11 @@ from chorus_adapters.git.plumbing.locks import outwait_ref_locks
 from chorus_adapters.git.plumbing.process import has_ssh_askpass
 from chorus_adapters.git.plumbing.refusals import NETWORK, SSH_LOGIN_FAILED, Refusals, gist
 
-_RACE = re.compile(
+_RACE = lazy.pattern(
     r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
-ABOUT_SIZE = re.compile(
+ABOUT_SIZE = lazy.pattern(
     r"too (large|big)|size limit|file size|exceeds|maximum (allowed )?size|large file|\b413\b", re.I
 )
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")

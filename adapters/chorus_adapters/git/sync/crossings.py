@@ -3,10 +3,10 @@
 A merge of single files cannot see it, so it is looked for after the replay.
 """
 
-import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from chorus import lazy
 from chorus.model.merge.absorbed import with_edit_of_absorbed
 from chorus.model.merge.sides import Side
 from chorus.model.note import Note
@@ -15,7 +15,7 @@ from chorus_adapters.git.plumbing.records import CommitRecord, read_tree
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import edit_kept
 
-_TRIAGE = re.compile(r"triage: (\w+) to (.*)")
+_TRIAGE = lazy.pattern(r"triage: (\w+) to (.*)")
 _MOST_NAMED = 5
 
 _Commits = list[CommitRecord]

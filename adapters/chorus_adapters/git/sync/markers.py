@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.merge.files import FileVersion, combine, is_drawing, is_mergeable
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.losses import Loss, bring_back
@@ -24,8 +25,8 @@ from chorus_adapters.git.sync.context import SyncContext
 
 OPENING = "<<<<<<<"
 _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
-_MARKER_LINE = re.compile(r"(?:<{7}|>{7}|\|{7}) |={7}\s*$")
-_HUNK = re.compile(
+_MARKER_LINE = lazy.pattern(r"(?:<{7}|>{7}|\|{7}) |={7}\s*$")
+_HUNK = lazy.pattern(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
 )
 

@@ -6,6 +6,7 @@ be about size, the largest files are held back, and the push is tried again with
 
 import re
 
+from chorus import lazy
 from chorus.errors import PushRejected
 from chorus.model.notices import NoticeCode, code_of
 from chorus.model.paths import is_note
@@ -16,7 +17,7 @@ from chorus_adapters.git.plumbing.remote import ABOUT_SIZE
 from chorus_adapters.git.sync.context import SyncContext
 
 _SMALLEST_LIMIT = 64 * 1024
-_OTHER_CAUSE = re.compile(
+_OTHER_CAUSE = lazy.pattern(
     r"protected|sign(ed|ature)|permission|not allowed|denied|workflow|secret|cannot update", re.I
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.code import code_lines
 from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
@@ -14,8 +15,8 @@ from chorus.model.merge.units import has_words, heading_of, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import BOM, split_lines
 
-_MARKER = re.compile(r"\ufeff?(<{7,}|\|{7,}|>{7,})(?:[ \t].*)?\s*$|(={7,})\s*$")
-_ANY_MARKER = re.compile(r"^(?:<{7}|\|{7}|={7}|>{7})[^\r\n]*", re.MULTILINE)
+_MARKER = lazy.pattern(r"\ufeff?(<{7,}|\|{7,}|>{7,})(?:[ \t].*)?\s*$|(={7,})\s*$")
+_ANY_MARKER = lazy.pattern(r"^(?:<{7}|\|{7}|={7}|>{7})[^\r\n]*", re.MULTILINE)
 # Stands for a passage that both sides changed, where the markers do not say what it was.
 _UNKNOWN_BASE = "\0" * 40 + "0\n"
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import diff
 from chorus.model.merge.repair.losses import (
@@ -23,7 +24,7 @@ from chorus.model.note import Note
 from chorus.model.patches import changed_parts
 
 # Tools change these lines on every save, so they tell nothing of who saw what.
-_DATE_OF_CHANGE = re.compile(r"(?:updated|modified):", re.IGNORECASE)
+_DATE_OF_CHANGE = lazy.pattern(r"(?:updated|modified):", re.IGNORECASE)
 
 
 class Effect(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from chorus import lazy
 from chorus.model.markdown.tasks import checkbox_of, is_task
 from chorus.model.merge.lines import clean_line_merge, merge_lines
 from chorus.model.merge.sides import Texts, changed, is_disputed
@@ -25,8 +26,8 @@ from chorus.model.text import split_lines
 # Merges the text inside a quote as a body of its own, and returns its two views.
 MergeInside = Callable[[str, str, str], Texts]
 
-_QUOTE_MARK = re.compile(r"^[ \t]*> ?", re.MULTILINE)
-_DEEP_QUOTE = re.compile(r"(?:> ?){8}")
+_QUOTE_MARK = lazy.pattern(r"^[ \t]*> ?", re.MULTILINE)
+_DEEP_QUOTE = lazy.pattern(r"(?:> ?){8}")
 
 
 def merge_contents(match: Match, merge_inside: MergeInside) -> Texts:

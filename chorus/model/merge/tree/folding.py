@@ -10,17 +10,18 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.merge.diff import Hunk
 from chorus.model.merge.lines import LineChanges
 from chorus.model.merge.tree.likeness import is_extension
 
 _SHORTEST_NOTE = 300  # lines; a shorter note is read whole
 _FEWEST_ROWS = 20  # that are worth folding
-_PLACEHOLDER = re.compile(r"^(?:- |\|)?<!--\0(\d+)-->\n", re.MULTILINE)
-_PLAIN_LINE = re.compile(r"(?:- )?[\w\[][^|~]*\Z")
-_HEADING = re.compile(r"#{1,6}(?= )")
+_PLACEHOLDER = lazy.pattern(r"^(?:- |\|)?<!--\0(\d+)-->\n", re.MULTILINE)
+_PLAIN_LINE = lazy.pattern(r"(?:- )?[\w\[][^|~]*\Z")
+_HEADING = lazy.pattern(r"#{1,6}(?= )")
 # What opens a block in which a line that looks like a heading or an item is none.
-_OPENER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+|%%|\$\$|<!--)")
+_OPENER = lazy.pattern(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+|%%|\$\$|<!--)")
 _ITEM, _TEXT = 7, 8  # They rank below the six levels of headings.
 
 

@@ -4,11 +4,11 @@ A block keeps the bytes that it was typed with. Only where its new place needs i
 another indentation, heading level or number.
 """
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
+from chorus import lazy
 from chorus.model.merge.sides import Texts
 from chorus.model.merge.tree.contents import MergeInside, merge_contents
 from chorus.model.merge.tree.nodes import (
@@ -29,8 +29,8 @@ from chorus.model.merge.tree.placing import View, are_rivals
 from chorus.model.merge.tree.tables import TableMerge, is_padded, padded
 from chorus.model.text import split_lines
 
-_NUMBER = re.compile(r"([ \t]*)(\d{1,9})(?=[.)]\s)")
-_HASHES = re.compile(r" {0,3}#{1,6}(?=\s)")
+_NUMBER = lazy.pattern(r"([ \t]*)(\d{1,9})(?=[.)]\s)")
+_HASHES = lazy.pattern(r" {0,3}#{1,6}(?=\s)")
 
 
 @dataclass(slots=True, eq=False)

@@ -1,19 +1,19 @@
 """Telling an edit of a block from another block that took its place."""
 
-import re
 from collections import Counter
 from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
+from chorus import lazy
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.tree.nodes import split_marker
 from chorus.model.merge.tree.tasks import subject_of
 from chorus.model.merge.words import UNSPACED
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_STRUCK = re.compile(r"~~(?=\S).*?\S~~|~~\S~~")
+_WORD = lazy.pattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_STRUCK = lazy.pattern(r"~~(?=\S).*?\S~~|~~\S~~")
 _COMPARED_CHARS = 400
 _KEPT_SHARE = 2 / 3  # of its words, that an edited block still has
 _SHORT_TEXT = 12  # words; in so few, another number makes another statement

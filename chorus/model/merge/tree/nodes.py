@@ -4,18 +4,18 @@ It differs from the block tree in what counts as one thing: a heading holds its 
 of a paragraph stands alone, and an entry, a quote or a block of code has no parts.
 """
 
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.blocks import BULLET
 
 # The two sides of a merge, by their index. The first is the one that was written earlier.
 SIDES = (0, 1)
 
 # What opens an item or a heading: indentation, then a bullet or hashes, then spaces.
-MARKER = re.compile(rf"[ \t]*+(?:{BULLET}|#{{1,6}})(?:[ \t]++|(?=\n))")
+MARKER = lazy.pattern(rf"[ \t]*+(?:{BULLET}|#{{1,6}})(?:[ \t]++|(?=\n))")
 
 
 class NodeKind(Enum):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.blocks import cells_of, padded_cells_of
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order, numbered
 from chorus.model.merge.tree.likeness import is_extension
@@ -17,7 +18,7 @@ from chorus.model.text import split_lines
 _Column = Hashable
 _Cells = dict[_Column, str]  # with their padding
 
-_DASHES = re.compile(r":?-+:?")
+_DASHES = lazy.pattern(r":?-+:?")
 
 
 class _Line(NamedTuple):

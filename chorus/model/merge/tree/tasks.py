@@ -1,9 +1,9 @@
 """Merging one task. Its checkbox, its description and each of its fields merge apart."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order
 from chorus.model.tasks.fields import last_field
@@ -11,10 +11,10 @@ from chorus.model.tasks.fields import last_field
 _DATED = r"([📅⏳🛫✅➕❌])\ufe0f? ?\d{4}-\d\d-\d\d"
 _INLINE = r"[\[(]([\w -]{1,100})::[^\])\n]{0,200}[\])]"
 _MENTION = r"(?<![\w.])(@)[\w.-]*\w"
-_FIELD_ANYWHERE = re.compile(f"{_DATED}|{_INLINE}|{_MENTION}")
-_ASSIGNEE = re.compile(r"(?i)(?<![\w.])@([\w.-]*\w)|[\[(]assignee:: *@?([^\])\n]*)|\A([\w.-]+): ")
+_FIELD_ANYWHERE = lazy.pattern(f"{_DATED}|{_INLINE}|{_MENTION}")
+_ASSIGNEE = lazy.pattern(r"(?i)(?<![\w.])@([\w.-]*\w)|[\[(]assignee:: *@?([^\])\n]*)|\A([\w.-]+): ")
 # Where the item's first paragraph ends. What follows is a reply or a detail.
-_END_OF_PARAGRAPH = re.compile(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] )")
+_END_OF_PARAGRAPH = lazy.pattern(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] )")
 _DONE = "xX"
 _DONE_DATES = ("✅", "completion")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from chorus import lazy
 from chorus.errors import LimitExceeded
 from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.code import code_lines
@@ -22,7 +23,7 @@ from chorus.vault.gate import quoted
 from chorus.vault.survey import Survey
 from chorus_routing import Route
 
-_PLACEHOLDER = re.compile(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
+_PLACEHOLDER = lazy.pattern(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
 _SWEEP = "Run `chorus sweep --apply`"
 
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.imports.document import Document
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.merge.note import merge_note
@@ -28,7 +29,7 @@ from chorus.vault import Vault
 
 STAMP = "import_id"
 
-_STAMP_LINE = re.compile(rf"^{STAMP}:.*\n", re.MULTILINE)
+_STAMP_LINE = lazy.pattern(rf"^{STAMP}:.*\n", re.MULTILINE)
 
 
 class Stamp(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
+from chorus import lazy
 from chorus.errors import ChorusError
 from chorus.model.credentials.detector import mask_credentials
 from chorus.model.imports.records import number_of
@@ -22,13 +23,13 @@ from chorus.vault import Vault, attachments, guards, inputs, privacy
 from chorus.vault.draft import Draft
 
 # A link to anything else, such as source code or a key file, is left as it is.
-_ATTACHMENT = re.compile(
+_ATTACHMENT = lazy.pattern(
     r"\.(?:png|jpe?g|gif|webp|avif|bmp|svg|heic|pdf|mp3|m4a|wav|ogg|flac|mp4|mov|mkv|webm"
     r"|docx?|xlsx?|pptx?|od[tsp]|csv|drawio|excalidraw)\b",
     re.IGNORECASE,
 )
 # Images that Obsidian does not count as links: in HTML, and in a reference's definition.
-_OTHER_IMAGE = re.compile(
+_OTHER_IMAGE = lazy.pattern(
     r"""<img\s[^<>]*?src=["']([^"'<>:]+)["']|^\[[^\]^\n]{1,200}\]: +([^\s:<>#]+)(?!\S)""", re.M
 )
 

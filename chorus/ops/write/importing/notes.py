@@ -4,10 +4,10 @@ An imported note is not marked `agent_written`, and names its importer only as `
 words are someone else's, so its `author` is whoever the file or its history names.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from chorus import lazy
 from chorus.errors import InvalidNote, LimitExceeded, SecretFound
 from chorus.model.imports.document import Document
 from chorus.model.imports.records import NOT_DECIDED, PARTLY_SUPERSEDED, SUPERSEDED
@@ -37,7 +37,7 @@ from chorus.vault.draft import Draft
 
 # With one of these, a file could pass for a member's note. They are kept under another name.
 _RESERVED = {"agent_written", "member", "git_emails", STAMP}
-_KEY_START = re.compile(r"""^["']?""")
+_KEY_START = lazy.pattern(r"""^["']?""")
 
 
 class NotePlanner:

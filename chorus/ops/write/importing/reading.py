@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from chorus import lazy
 from chorus.errors import ChorusError, SecretFound
 from chorus.model.credentials.detector import OVERRIDE_HINT, find_credentials, mask_credentials
 from chorus.model.imports import claude, markdown, records
@@ -19,7 +20,7 @@ FORMATS = {
     MARKDOWN: "Markdown files",
 }
 # A template is no memory, and its empty checkboxes would count as the group's tasks.
-_TEMPLATES = re.compile(r"(?:.*?/)??[\d _.-]*templates/", re.IGNORECASE)
+_TEMPLATES = lazy.pattern(r"(?:.*?/)??[\d _.-]*templates/", re.IGNORECASE)
 # These formats take only their own files. The others take all, and read each as what it is.
 _NOT_OF_FORMAT = {
     ADR: "it is not a decision record; `--from markdown` takes every file",

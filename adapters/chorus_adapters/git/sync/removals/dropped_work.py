@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from chorus import lazy
 from chorus.model.merge.files import FileVersion, combine, is_drawing
 from chorus.model.merge.repair.losses import (
     Loss,
@@ -46,7 +47,7 @@ from chorus_adapters.git.sync.removals.line_changes import (
 from chorus_adapters.git.sync.renames import is_real_rename
 
 # A merge of two versions of a note keeps only one side's value of these, and rightly so.
-_BOOKKEEPING = re.compile(r"(?:updated|modified|created|author|title):", re.IGNORECASE)
+_BOOKKEEPING = lazy.pattern(r"(?:updated|modified|created|author|title):", re.IGNORECASE)
 
 
 class Dropped(NamedTuple):
