@@ -33,11 +33,22 @@ def test_both_tick_it_and_both_replies_stay(alice, bob, task):
     assert alice.text(merged.path).count("Paid by") == 2
 
 
+@pytest.mark.parametrize("task", ["added"], indirect=True)
 def test_one_ticks_it_and_one_hands_it_on(alice, bob, task):
     alice.task_done(task)
     bob.task_assign(task, "bob")
     sync_all(alice, bob)
     assert [(each.done, each.assignee) for each in versions(alice, task)] == [(True, "bob")]
+
+
+@pytest.mark.parametrize("task", ["typed"], indirect=True)
+def test_a_tick_beside_a_new_name_at_the_start_is_left_to_the_members(alice, bob, task):
+    """The merge cannot tell `Alice:` → `Bob:` from `Acme:` → `Globex:`, which is another task."""
+    alice.task_done(task)
+    bob.task_assign(task, "bob")
+    sync_all(alice, bob)
+    found = {(each.done, each.assignee, each.conflict) for each in versions(alice, task)}
+    assert found == {(True, "alice", True), (False, "bob", True)}
 
 
 def test_each_hands_it_to_another_member(team, alice, bob, task):
