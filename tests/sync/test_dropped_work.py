@@ -326,3 +326,37 @@ def test_a_deletion_that_a_phone_drops_twice_is_made_again_each_time(alice, phon
         phone.merge_like_a_phone()
     alice.sync()
     assert "budget" not in alice.text("plan.md")
+
+
+@pytest.mark.parametrize("is_repaired_between", [True, False])
+def test_work_that_one_phone_drops_and_another_brings_back_survives_a_third_merge(
+    team, alice, bob, is_repaired_between
+):
+    """No commit in the third merge's range wrote that work. The second merge only kept it."""
+    alice.write("Plan.md", "Intro.\n\n- order chairs\n")
+    alice.write("Old.md", "Obsolete.\n")
+    alice.sync()
+    first_phone, second_phone = team.join("bob", "first"), team.join("alice", "second")
+    alice.replace("Plan.md", "- order chairs\n", "")
+    (alice.root / "Old.md").unlink()
+    alice.append("Plan", "The lease is signed.")
+    new = alice.capture("company", "Acme", "Pays net 30.").path
+    alice.sync()
+    second_phone.git("pull", "--ff-only")
+
+    first_phone.write("One.md", "Typed on the first phone.\n")
+    first_phone.merge_like_a_phone()
+    if is_repaired_between:
+        alice.sync()
+    second_phone.write("Two.md", "Typed on the second phone.\n")
+    second_phone.merge_like_a_phone()
+    alice.sync()
+    first_phone.write("Three.md", "Typed on the first phone again.\n")
+    first_phone.merge_like_a_phone()
+    if alice.sync().removals:
+        alice.sync(restore=True)
+
+    assert "The lease is signed." in alice.text("Plan.md")
+    assert "order chairs" not in alice.text("Plan.md")
+    assert {new, "One.md", "Two.md", "Three.md"} <= alice.files().keys()
+    assert "Old.md" not in alice.files()

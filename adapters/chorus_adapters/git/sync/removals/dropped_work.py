@@ -33,6 +33,7 @@ from chorus_adapters.git.plumbing.records import (
     files_after,
     is_file,
     read_diff,
+    read_log,
     read_range,
 )
 from chorus_adapters.git.sync.changes import SideChanges
@@ -48,6 +49,7 @@ from chorus_adapters.git.sync.renames import is_real_rename
 
 # A merge of two versions of a note keeps only one side's value of these, and rightly so.
 _BOOKKEEPING = lazy.pattern(r"(?:updated|modified|created|author|title):", re.IGNORECASE)
+_PAST_COMMITS = "--max-count=500"  # of one file
 
 
 class Dropped(NamedTuple):
@@ -163,7 +165,9 @@ class _MergeSide:
 
     def _was_deleted(self, path: str) -> bool:
         commits = (record for record in self._records if not record.is_merge)
-        return any(d.path == path and not d.new for record in commits for d in record.deltas)
+        if any(d.path == path and not d.new for record in commits for d in record.deltas):
+            return True
+        return self._has_merges and self._past({path}).has_deleted
 
     def _is_elsewhere(self, entry: TreeEntry) -> bool:
         """Whether the merge has the file under a name that it gave it by itself."""
@@ -240,9 +244,28 @@ class _MergeSide:
             return True
         if is_among(unit, self._line_changes(self._other, paths).removed):
             return True
-        # Nobody wrote a line that only an earlier faulty merge brought back from the past.
-        has_merges = any(record.is_merge for record in self._records)
-        return has_merges and self._line_changes(self._side, paths).added.isdisjoint(lines_of(unit))
+        if not self._has_merges or not self._own_lines(paths).added.isdisjoint(lines_of(unit)):
+            return False
+        # Only a merge put it on this side. That has either kept what an earlier merge dropped,
+        # or brought back what somebody had removed.
+        past = self._past(paths)
+        return is_among(unit, past.removed | past.removed_again)
+
+    @cached_property
+    def _has_merges(self) -> bool:
+        return any(record.is_merge for record in self._records)
+
+    def _past(self, paths: set[str]) -> LineChanges:
+        """What people did to the file in this side's history, also before the merge base."""
+        key = ("past", frozenset(paths))
+        if key not in self._known_changes:
+            options = ("--full-history", "--no-merges", "--date-order", "--reverse", _PAST_COMMITS)
+            records = read_log(self._git, *options, self._side, "--", *sorted(paths))
+            self._known_changes[key] = line_changes(self._context, records, paths)
+        return self._known_changes[key]
+
+    def _own_lines(self, paths: set[str]) -> LineChanges:
+        return self._line_changes(self._side, paths)
 
     @cached_property
     def _is_blind(self) -> bool:
@@ -251,8 +274,10 @@ class _MergeSide:
 
     def _was_removed(self, unit: str, had: str, paths: set[str]) -> bool:
         """A line that an accident took out must not be deleted once more."""
-        changes = self._line_changes(self._side, paths)
+        changes = self._own_lines(paths)
         gone = set(lines_of(unit)).difference(lines_of(had))
+        if not gone <= changes.removed | changes.removed_again and self._has_merges:
+            changes = self._past(paths)
         return gone <= changes.removed | changes.removed_again
 
     def _line_changes(self, parent: str, paths: set[str]) -> LineChanges:
