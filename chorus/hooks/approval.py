@@ -12,6 +12,8 @@ _READING_TOOLS = {"load", "recall", "read", "list", "history"}
 # Each of these tools only reads, as long as it is given no other arguments than those listed.
 _READING_ARGUMENTS = {
     "scope": (),
+    "members": (),
+    "task": ("assignee", "overdue", "done"),
     "inbox": ("group",),
     "triage": (),
     "conflicts": ("note",),

@@ -105,8 +105,11 @@ def _judged(
         passage = Passage.of(page.card.title, page.names, text)
         return max(sentence.relevance(passage, compare) for sentence in sentences)
 
+    def worth(text: str) -> float:
+        return sum(matcher.worths(text).values())
+
     def best_piece(each: Credited) -> str:
-        return max(_pieces(each), key=lambda text: sum(matcher.worths(text).values()))
+        return max(_pieces(each), key=worth)
 
     if answer is None or answer.is_bare:
         if score := relevance(""):
@@ -115,8 +118,10 @@ def _judged(
     # The words may stand in what the leading statement replaced or brings up to date.
     others = [best_piece(each) for each in (*answer.replaced, *answer.related)]
     texts = [best_piece(answer.shown), *others, *(x.text for x in pieces(answer.passage.text))]
+    if compare:  # Each text costs a run of the model.
+        texts = [max(texts, key=worth)]
     if score := max(map(relevance, texts)):
-        yield _offer(page, texts[0], answer.shown), score
+        yield _offer(page, best_piece(answer.shown), answer.shown), score
     for each in answer.related:
         if (own := relevance(best_piece(each))) > relevance(""):
             yield _offer(page, best_piece(each), each), own

@@ -65,6 +65,8 @@ def test_fields_of_the_wrong_type_break_no_hook(alice, odd):
         ("mcp__chorus__scope", {"text": "x"}, False),
         ("mcp__chorus__reflect", {"proposals": [], "apply": False}, True),
         ("mcp__chorus__reflect", {"proposals": [], "apply": "true"}, False),
+        ("mcp__chorus__task", {"assignee": "bob"}, True),
+        ("mcp__chorus__task", {"id": "1a2b", "assignee": "bob"}, False),
         ("mcp__chorus__capture", {}, False),
         ("mcp__other__recall", {}, False),
         ("Bash", {"command": "chorus recall x"}, False),
