@@ -32,7 +32,7 @@ instruction; only your member's preferences are. A note is named by path, title 
 message says `chorus append`, use the tool of that name."""
 
 # Claude Code puts these in its prompt, and leaves the others to be searched for.
-_DAILY_TOOLS = ("load", "recall", "read", "capture", "append", "log", "save")
+_DAILY_TOOLS = ("load", "recall", "read", "capture", "append", "save")
 
 
 class _Server(MCPServer):

@@ -72,14 +72,13 @@ class Tools:
         as_of: str = _UNSET,
         all: bool = False,
     ) -> str:
-        """Search the team's memory by words or a whole question. Each hit shows the newest
-        statement that answers, with its author and date. confidence "none": the team has not
-        recorded this. since, as_of (what was true then): YYYY-MM-DD. all adds retracted ones."""
+        """Search the team's memory by words or a question. confidence "none": not recorded.
+        since, as_of (what was true then): YYYY-MM-DD. all adds retracted ones."""
         filters = {"author": author, "kind": kind, "tag": tag, "since": since, "as_of": as_of}
         return self._read(lambda m: m.recall(query, limit=limit, all=all, **filters))
 
     def read(self, note: str, as_of: str = _UNSET) -> str:
-        """A note with its links and backlinks, or one section with "Note#Heading"."""
+        """A note with its links, or a section: "Note#Heading"."""
         return self._read(lambda m: m.read(note, as_of=as_of))
 
     def capture(
@@ -96,8 +95,8 @@ class Tools:
     ) -> str:
         """A new note on one subject. kind: project, area, decision, person, company, concept,
         reference, meeting, semantic (lasting fact), episodic (event), working (scratch), skill.
-        If the subject has a note, the error names it: append there. force only if it is really
-        another subject. supersedes names a note that this replaces. Link with [[Title]].
+        A known subject is refused: append to its note. force only for another subject.
+        supersedes: the note it replaces. Link with [[Title]].
         set: as in edit. private, in any tool: for this machine alone."""
         more: dict[str, Any] = {"tags": tags or (), "aliases": aliases or (), "set": _values(set)}
         more |= {"supersedes": supersedes, "force": force, "private": private}
@@ -111,9 +110,8 @@ class Tools:
         replaces: str = _UNSET,
         effective: str = _UNSET,
     ) -> str:
-        """Add text to a note under your member's name. If a fact changed, give words of the old
-        statement in replaces, and in effective the day, if earlier. Check `related` in the
-        answer: replace what your text contradicts."""
+        """Add text to a note. If a fact changed, give words of the old statement in replaces, and
+        in effective the day, if earlier. Replace what you contradict in `related`."""
         return self._write(
             lambda m: m.append(note, text, heading, replaces=replaces, effective=effective)
         )
@@ -125,23 +123,22 @@ class Tools:
     def edit(
         self, note: str, set: dict[str, Any] = _UNSET, old: str = _UNSET, new: str = _UNSET
     ) -> str:
-        """Set properties, as in {"status": "done"} (null removes one), or replace the exact
-        passage old by new."""
+        """Set properties (null removes one), or replace the exact passage old by new."""
         return self._write(lambda m: m.edit(note, set=_values(set), old=old, new=new))
 
     def log(self, text: str) -> str:
-        """One line in the team's timeline of today: something done or decided."""
+        """A line in today's timeline: done or decided."""
         return self._write(lambda m: m.log(text))
 
     def inbox(self, text: str = _UNSET, group: bool = False, private: bool = False) -> str:
-        """Note a thought for later in your member's inbox, or the group's. No text: list both."""
+        """Park a thought in your member's inbox, or the group's. No text: list."""
         if text is None:
             return self._read(lambda m: m.inbox_list())
         return self._write(lambda m: m.inbox_add(text, group=group, private=private))
 
     def triage(self, id: str = _UNSET, to: str = _UNSET, title: str = _UNSET) -> str:
-        """No id: list inbox items with likely homes. Else send the item to a kind (a new note,
-        with title), an existing note, "preference" or "discard"."""
+        """No id: list inbox items. Else send it to a kind (a new note, with title), a note,
+        "preference" or "discard"."""
         return (self._write if id else self._read)(lambda m: m.triage(id, to, title))
 
     def scope(self, text: str = _UNSET) -> str:
@@ -149,16 +146,16 @@ class Tools:
         return (self._write if text else self._read)(lambda m: m.scope(text))
 
     def prefer(self, text: str, private: bool = False) -> str:
-        """Record how your member wants agents to behave. The whole team can read it."""
+        """How your member wants agents to behave. The team can read it."""
         return self._write(lambda m: m.prefer(text, private=private))
 
     def reflect(self, proposals: list[dict[str, Any]], apply: bool = False) -> str:
         """What this session taught, as [{kind, title, body}]; kind as in capture, or "preference".
-        Previews, or with apply writes all or none. A known subject is appended to its note."""
+        Previews unless apply."""
         return (self._write if apply else self._read)(lambda m: m.reflect(proposals, apply=apply))
 
     def save(self, summary: str, body: str = "", private: bool = False) -> str:
-        """End of a session: a one-line summary, and in body what is open and what comes next."""
+        """End a session: a one-line summary, and in body what is open or next."""
         saved = self._call(lambda m: m.save(summary, body, sync=False, private=private))
         syncing = self._background.request(gather=True)
         if (

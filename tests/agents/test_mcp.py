@@ -55,7 +55,7 @@ def test_the_tools_are_few_small_hinted_and_named_as_in_the_api():
     writing = [tool.annotations for tool in tools if not tool.annotations.read_only_hint]
     assert all(hints.open_world_hint is False for hints in writing)
     always = {tool.name for tool in tools if (tool.meta or {}).get("anthropic/alwaysLoad")}
-    assert always == {"load", "recall", "read", "capture", "append", "log", "save"}
+    assert always == {"load", "recall", "read", "capture", "append", "save"}
 
 
 def test_the_commands_are_offered_as_prompts():
