@@ -14,6 +14,7 @@ from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_succ
 from chorus.model.statements.authorship import Credited, credit
 from chorus.model.statements.endings import Said
 from chorus.model.statements.find import Statement, find_statements
+from chorus.model.statements.signposts import superseding_link
 from chorus.model.text import one_line
 from chorus.ports.index import Index, Matches, NoteText
 from chorus.vault import Vault
@@ -66,9 +67,15 @@ def find_answers(
     while True:
         matches = index.search(question, filters, size)
         successors = _successors(index, matches.candidates)
-        ranked = below_successors(rank(matches.candidates, matches.coverage, time), successors)
+        by_score = rank(matches.candidates, matches.coverage, time)
         asked = Asked(question, filters, Matcher(matches.weights))
+        ranked = below_successors(by_score, successors)
         found = list(islice(_answering(vault, index, ranked, asked, successors), limit))
+        # That only the answering part of a note is superseded shows once the note is read.
+        newer = {each.ranked.path: each.successor for each in found if each.successor}
+        if newer.keys() - successors.keys():
+            ranked = below_successors(by_score, newer | successors)
+            found = list(islice(_answering(vault, index, ranked, asked, successors), limit))
         # Notes drop out where the words are in retracted statements, or in other members'.
         if len(found) == limit or len(matches.candidates) < size or size >= _MOST_EXAMINED:
             return Answers(found, matches)
@@ -103,7 +110,21 @@ def _answering(
             count += 1
             named = asked.matcher.worths_in_folded(f"{page.names} {page.labels}")
             worth = answer.worth if answer else sum(named.values())
-            yield Found(page, each, answer, successors.get(each.path), worth)
+            successor = successors.get(each.path)
+            if not successor and answer and (link := superseding_link(credited, answer.shown)):
+                successor = next(iter(linked_notes(index, each.path, [link])), None)
+            yield Found(page, each, answer, successor, worth)
+
+
+def linked_notes(index: Index, path: str, targets: Sequence[str]) -> list[str]:
+    """The other notes that these links of the note at `path` open."""
+    if not targets:
+        return []
+    from chorus.model.markdown.resolver import Resolver
+
+    resolver = Resolver(index.files(targets))
+    opened = (resolver.resolve(target, path) for target in targets)
+    return list(dict.fromkeys(p for p in opened if p and p != path and p.endswith(".md")))
 
 
 def _worth_reading(statements: Iterable[Statement], matcher: Matcher) -> Iterator[Statement]:

@@ -57,7 +57,7 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
         tied = _projects_of(vault, each.page)
         # What comes next in another project's session is no business of this one.
         is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
-        if _may_offer(vault, each.page) and not is_elsewhere:
+        if _may_offer(vault, each.page) and not (is_elsewhere or each.successor):
             for offer, score in _judged(sentences, Matcher(matches.weights), each, compare):
                 scores[offer] = score * (_IN_PROJECT if project in tied else 1)
     least = _NEAR_THE_BEST * max(scores.values(), default=0)

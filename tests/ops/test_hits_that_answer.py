@@ -153,3 +153,25 @@ def test_a_newer_value_of_another_thing_does_not_lead(alice):
     alice.on("2026-09-01").append("Servers", "The production server runs on port 443.")
     assert "8080" in alice.recall("staging port").hits[0].snippet
     assert alice.lint().findings == ()
+
+
+def test_a_part_that_is_said_to_be_superseded_comes_after_its_successor(alice):
+    table = "The printers have these addresses:\n\n|Floor|Address|\n|-|-|\n|Attic|{}|\n|Cellar|3|\n"
+    signpost = "**These addresses have been superseded by [the move](Move.md).**\n\n"
+    old = f"## Toner\n\nWe buy toner in bulk.\n\n## Network\n\n{signpost}{table.format(17)}"
+    alice.write("Printers.md", old)
+    alice.write("Move.md", table.format(42))
+    new, old = alice.recall("What address has the attic printer?").hits
+    assert (new.path, new.snippet, new.superseded) == (
+        "Move.md",
+        "Floor: Attic; Address: 42",
+        False,
+    )
+    assert (old.superseded, old.superseded_by) == (True, "Move.md")
+    assert not alice.recall("toner").hits[0].superseded
+
+
+def test_hits_that_lack_the_thing_asked_about_give_no_confidence(alice):
+    alice.write("Database.md", "We run version 17 of Postgres.")
+    assert alice.recall("Which Kafka version do we run?").confidence == "none"
+    assert alice.recall("Which Postgres version do we run?").confidence == "strong"

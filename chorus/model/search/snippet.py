@@ -56,8 +56,8 @@ class Reading:
         self.named = matcher.worths_in_folded(names)
         self._labelled = matcher.worths_in_folded(labels)
         self.pieces = _pieces(credited, matcher)
-        headings = {each.statement.heading for each in credited}
-        self._headed = {heading: matcher.worths(heading or "") for heading in headings}
+        self._above = _words_above(credited)
+        self._headed = {words: matcher.worths(words) for words in set(self._above)}
         self._shares = self._shares_of_terms()
         total = sum(weight.worth for weight in matcher.weights)
         self._from_name = _IN_NAME * sum(self.named.values())
@@ -105,7 +105,7 @@ class Reading:
         return shares | dict.fromkeys(self.named, _IN_NAME)
 
     def _heading_worths(self, at: int) -> dict[int, float]:
-        return self._headed[self.credited[self.pieces[at].statement].statement.heading]
+        return self._headed[self._above[self.pieces[at].statement]]
 
     def _score(self, at: int, *, with_neighbours: bool) -> float:
         sources = [(self._heading_worths(at), _IN_HEADING)]
@@ -133,6 +133,19 @@ class Reading:
                 signs = (re.search(_GIVES_REASON, piece.text), re.search(_HEADS_REASON, heading))
                 bonuses[at] += _REASON * sum(self.named.values()) * sum(map(bool, signs))
         return bonuses
+
+
+def _words_above(credited: Sequence[Credited]) -> list[str]:
+    """For each statement its heading, and for a row also the line that introduces its table."""
+    found, introduction = [], ""
+    for each in credited:
+        statement, heading = each.statement, each.statement.heading or ""
+        if statement.form is Form.ROW:
+            found.append(f"{heading} {introduction}")
+        else:
+            found.append(heading)
+            introduction = statement.words[-300:] if statement.words.endswith(":") else ""
+    return found
 
 
 def _pieces(credited: Sequence[Credited], matcher: Matcher) -> list[_Piece]:

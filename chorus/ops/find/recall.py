@@ -11,6 +11,7 @@ from chorus.model.language.words import words_of
 from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.paths import is_private
 from chorus.model.search.confidence import Confidence, judge
+from chorus.model.search.evidence import Matcher
 from chorus.model.search.question import Question, read_question
 from chorus.model.statements.authorship import Credited
 from chorus.model.text import one_line
@@ -18,7 +19,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
-from chorus.vault.answers import Answers, Found, Quote, find_answers, quote
+from chorus.vault.answers import Answers, Found, Quote, find_answers, linked_notes, quote
 from chorus.vault.filters import check_kind, filters_for
 from chorus.vault.orders import notify_of_others_preferences
 from chorus.vault.project import project_here
@@ -149,7 +150,24 @@ def confidence_of(answers: Answers, question: Question) -> Confidence:
     shown = {each.ranked.path for each in first}
     meanings = (each.evidence.meaning or 0 for each in matches.candidates if each.path in shown)
     meaning = max(meanings, default=0)
-    return judge((each.worth for each in first), matches.total, matches.rarest, meaning)
+    confidence = judge((each.worth for each in first), matches.total, matches.rarest, meaning)
+    is_beside_the_point = confidence is Confidence.WEAK and _lacks_the_names(answers, question)
+    return Confidence.NONE if is_beside_the_point else confidence
+
+
+def _lacks_the_names(answers: Answers, question: Question) -> bool:
+    """Whether the question names things, such as Kafka, and the first hits show none of them.
+
+    Outside English a capital says too little, since German gives one to every noun.
+    """
+    if not question.is_english or not any(term.is_name for term in question.terms):
+        return False
+    matcher = Matcher([weight for weight in answers.matches.weights if weight.term.is_name])
+    shown = (
+        f"{each.page.names} {each.page.labels} {_snippet(each)}"
+        for each in answers.found[:_FIRST_HITS]
+    )
+    return not any(map(matcher.worths, shown))
 
 
 def _as_typed(missing: Sequence[str], query: str) -> tuple[str, ...]:
@@ -175,7 +193,7 @@ def _hit(found: Found, links: tuple[str, ...]) -> Hit:
         line=1 + (answer.passage.line if answer else page.head.count("\n")),
         date=shown.day if shown else page.day,
         line_author=shown.author if shown and shown.author != card.author else None,
-        superseded=card.superseded,
+        superseded=card.superseded or found.successor is not None,
         superseded_by=found.successor,
         conflict=page.conflict,
         private=is_private(card.path),
@@ -205,11 +223,4 @@ def _replaced(path: str, old: Credited) -> Replaced:
 
 
 def _links(index: Index, page: NoteText) -> tuple[str, ...]:
-    if not page.link_targets:
-        return ()
-    from chorus.model.markdown.resolver import Resolver
-
-    resolver = Resolver(index.files(page.link_targets))
-    paths = (resolver.resolve(target, page.card.path) for target in page.link_targets)
-    notes = (path for path in paths if path and path != page.card.path and path.endswith(".md"))
-    return tuple(dict.fromkeys(notes))[:_MOST_LINKS]
+    return tuple(linked_notes(index, page.card.path, page.link_targets)[:_MOST_LINKS])

@@ -1,0 +1,30 @@
+"""Find where a note says in words that part of it is superseded, as decision records often do.
+
+    **These IP ranges have been superseded by [ADR 33](0033-ip-ranges.md).**
+
+Such a line speaks of what stands below it in its section.
+"""
+
+from collections.abc import Sequence
+
+from chorus import lazy
+from chorus.model.statements.authorship import Credited
+
+_SIGNPOST = lazy.pattern(
+    r"(?is)\W*(?:note\W+)?(?:this|these|the following)\b[^.]{0,80}?\b(?:superseded|obsoleted) by\b"
+)
+
+
+def superseding_link(credited: Sequence[Credited], shown: Credited) -> str | None:
+    """Return the link target of the note that is said to supersede a statement, if there is one."""
+    for each in credited:
+        statement = each.statement
+        if statement.line >= shown.statement.line:
+            break
+        is_in_section = each.stands and statement.heading == shown.statement.heading
+        if is_in_section and (found := _SIGNPOST.match(statement.words)):
+            from chorus.model.markdown.links import written_links  # Few hits need it.
+
+            links = written_links(statement.words[found.end() :])
+            return links[0].target if links and links[0].target else None
+    return None
