@@ -6,18 +6,21 @@ from typing import NamedTuple, Protocol
 from chorus.ports.history import Identity
 
 
-class Ancestry(NamedTuple):
-    """This gives a commit's parents, and which of the notes in question it changed."""
+class Ancestor(NamedTuple):
+    """One commit, with its parents and those of the requested notes that it changed."""
 
     id: str
     parents: tuple[str, ...]
-    author: Identity | None = None  # given only with `paths`
+    author: Identity | None = None  # None unless `paths` has entries
     paths: tuple[str, ...] = ()  # for a merge, those that differ from every parent
-    operation: str | None = None  # given only with `paths`
+    operation: str | None = None  # None unless `paths` has entries
 
 
 class Signatures(Protocol):
-    """A key is one line: an ssh public key, or `openpgp` and a public key in base64."""
+    """Check who signed commits.
+
+    A key is one line: an ssh public key, or `openpgp` and a public key in base64.
+    """
 
     def own_key(self, member: str) -> str | None:
         """Return the key with which this clone signs that member's commits, if it does."""
@@ -28,7 +31,7 @@ class Signatures(Protocol):
     def verify(self, commit: str, keys: Collection[str]) -> bool | None:
         """Return whether one of the keys signed the commit, or None if no program can check."""
 
-    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestry]:
+    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestor]:
         """List these commits and all before them, parents first.
 
         The notes in question are those with one of the file names, in any folder.

@@ -13,27 +13,29 @@ from chorus.model.text import one_line
 from chorus.vault import Vault, inputs
 
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
+# `[a, [[b]]]` is a list, and `[WIP] fix login [urgent]` is not.
+_IN_BRACKETS = lazy.pattern(r"\[(?!\[)(?![^\[\]\"']*\].)(.*)\]")
 # One item of a list typed as `a, "b, c", [[d, e]]`.
-_TYPED_ITEM = lazy.pattern(
+_LIST_ITEM = lazy.pattern(
     r"""\s*+(?:("[^"]*+"|'[^']*+')\s*+(?=,|$)|(?:\[\[[^\[\]]*+\]\]|[^,])*+)"""
 )
 
 
 def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
-    """Return what to write for a given value. Text is read as a person would have meant it."""
+    """Convert a given value to the one to write. Text may become a number, a date or a list."""
     is_text_list = key.lower() in _TEXT_LISTS
     if isinstance(value, list | tuple):
         items = [_given_item(key, item) for item in value]
     elif isinstance(value, str):
         check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
         text = one_line(value)
-        in_brackets = re.fullmatch(r"\[(?!\[)(.*)\]", text)
+        in_brackets = _IN_BRACKETS.fullmatch(text)
         was_list = isinstance(note.properties.get(note.key(key)), list)
         if key.lower() == "title":
             return inputs.title(text)
         if not (is_text_list or was_list or in_brackets):
             return typed(inputs.with_working_links(vault, text, path=note.path))
-        items = _typed_items(in_brackets[1] if in_brackets else text)
+        items = _split_list(in_brackets[1] if in_brackets else text)
     elif is_text_list:
         items = [_given_item(key, value)]
     else:
@@ -58,15 +60,16 @@ def _given_item(key: str, item: object) -> Scalar:
     return item
 
 
-def _typed_items(text: str) -> list[Scalar]:
+def _split_list(text: str) -> list[Scalar]:
     """Split a list that was typed with commas. An item in quotes is always text."""
     items: list[Scalar] = []
-    for found in _TYPED_ITEM.finditer(text):
+    for found in _LIST_ITEM.finditer(text):
         item = found[0].strip()
         if found[1]:
             items.append(Text(item[1:-1]))
         elif re.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0", item):
-            items.append(Typed(item))  # Other numbers that end in 0, such as 3.10, are versions.
+            # 3.0 stays a number. Others that end in 0, such as 3.10, may be versions and are text.
+            items.append(Typed(item))
         elif item:
             items.append(typed(item))
     return items

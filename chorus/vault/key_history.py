@@ -15,7 +15,7 @@ from typing import NamedTuple
 from chorus.model.note import Note
 from chorus.model.paths import stem
 from chorus.model.signing_keys import PROPERTY, listed_keys
-from chorus.ports.signatures import Ancestry, Signatures
+from chorus.ports.signatures import Ancestor, Signatures
 from chorus.vault import Vault
 
 
@@ -100,7 +100,7 @@ class KeyHistory:
                 keys = keys - change.removed | change.added
         return keys
 
-    def _follow(self, position: int, commit: Ancestry) -> None:
+    def _follow(self, position: int, commit: Ancestor) -> None:
         """Record which changes count after this commit. Its parents have been followed."""
         self._parents[commit.id] = commit.parents
         inherited = [self._in_force[parent] for parent in commit.parents]
@@ -136,7 +136,7 @@ class KeyHistory:
                 self.unapproved.append(met[-1]._replace(commit=merge))
 
     def _is_approved(
-        self, commit: Ancestry, change: KeyChange, before: frozenset[KeyChange], is_first: bool
+        self, commit: Ancestor, change: KeyChange, before: frozenset[KeyChange], is_first: bool
     ) -> bool | None:
         """Return whether the commit's own member signed it, or None if that cannot be checked."""
         if commit.operation == "sync":
@@ -145,7 +145,7 @@ class KeyHistory:
         keys = change.added if is_first and signer == change.member else self._keys(before, signer)
         return self._signatures.verify(commit.id, keys)
 
-    def _changes(self, position: int, commit: Ancestry) -> Iterator[KeyChange]:
+    def _changes(self, position: int, commit: Ancestor) -> Iterator[KeyChange]:
         """Yield the changes of keys that a commit makes. A merge's are those that no side made."""
         touched = {member: path for path in commit.paths for member in self._named_by(path)}
         for path in commit.paths:

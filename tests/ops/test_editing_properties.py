@@ -62,3 +62,9 @@ def test_setting_one_property_keeps_order_comments_and_spellings(alice):
     alice.write("kept.md", typed.format("draft"))
     alice.edit("kept.md", set={"stage": "final"})
     assert alice.text("kept.md") == typed.format("final")
+
+
+def test_text_that_only_starts_and_ends_with_brackets_is_no_list(alice):
+    path = alice.capture("project", "Login").path
+    alice.edit(path, set={"summary": "[WIP] fix login [urgent]"})
+    assert '\nsummary: "[WIP] fix login [urgent]"\n' in alice.text(path)

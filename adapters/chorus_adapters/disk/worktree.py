@@ -1,4 +1,4 @@
-"""The `Worktree` port for a vault that is a folder on this machine."""
+"""Tell cheaply which files of a vault on disk may have changed. This is the `Worktree` port."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 
 class FolderWorktree:
     def __init__(self, root: Path, uncommitted: Callable[[], list[str]] = list) -> None:
+        """`uncommitted` asks git. Without git, nothing is uncommitted."""
         self._root = root
         self._uncommitted = uncommitted
 

@@ -1,11 +1,15 @@
-"""Choose a sentence model: find or download it, try it, and record it. Nothing else downloads."""
+"""Find or download a sentence model, test it, and save it as this machine's choice.
+
+No other module downloads a model.
+"""
 
 import hashlib
 import json
+import os
 import re
 from pathlib import Path
 
-from chorus.errors import NotFound, Unreachable, Unsupported, UsageError
+from chorus.errors import NotFound, Unsupported, UsageError
 from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.embeddings.choice import Choice, choice_file
 
@@ -33,9 +37,7 @@ def choose_model(state: Path, name: str) -> None:
     if file is None or not (folder / "tokenizer.json").is_file():
         raise _not_onnx(name)
     try:
-        with (folder / file).open("rb") as weights:
-            identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
-        choice = Choice(name, str(folder), file, identity)
+        choice = Choice(name, str(folder), file, _identity(name, folder, file))
         choice = choice._replace(unrelated=SentenceModel(choice).measure_unrelated())
     except (OSError, ValueError) as error:
         raise UsageError(
@@ -43,14 +45,28 @@ def choose_model(state: Path, name: str) -> None:
         ) from None
     with disk_errors("record the model"):
         state.mkdir(parents=True, exist_ok=True)
-        draft = choice_file(state).with_suffix(".new")
-        draft.write_text(json.dumps(choice._asdict()), encoding="utf-8")
-        draft.replace(choice_file(state))
+        temporary = choice_file(state).with_suffix(".new")
+        temporary.write_text(json.dumps(choice._asdict()), encoding="utf-8")
+        temporary.replace(choice_file(state))
+
+
+def _identity(name: str, folder: Path, file: str) -> str:
+    """Give a digest of all that decides a text's vector."""
+    digest = hashlib.sha256(Path(name).name.encode(errors="replace"))
+    for path in (folder / each for each in _files_beside(file)):
+        if path.is_file():
+            with path.open("rb") as opened:
+                digest.update(hashlib.file_digest(opened, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def _files_beside(model_file: str) -> list[str]:
+    return [model_file, f"{model_file}_data", "tokenizer.json", "1_Pooling/config.json"]
 
 
 def _folder_of(name: str) -> Path:
-    if name and Path(name).expanduser().is_dir():
-        return Path(name).expanduser().resolve()
+    if os.path.isdir(os.path.expanduser(name)):
+        return Path(os.path.expanduser(name)).resolve()
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
         raise NotFound(f"{name[:200]!r} is neither a folder nor a Hugging Face id, {_EXAMPLE}.")
     from huggingface_hub import list_repo_files, snapshot_download
@@ -58,11 +74,10 @@ def _folder_of(name: str) -> Path:
     try:
         offered = list_repo_files(name)
         file = next((each for each in _MODEL_FILES if each in offered), None)
-        wanted = [file or "", f"{file}_data", "tokenizer.json", "1_Pooling/config.json"]
-        folder = snapshot_download(name, allow_patterns=wanted) if file else None
+        folder = snapshot_download(name, allow_patterns=_files_beside(file)) if file else None
     except Exception as error:  # noqa: BLE001 - It lets its HTTP library's errors through.
         cause = str(error).strip().partition("\n")[0][:200]
-        raise Unreachable(
+        raise NotFound(
             f"{name} could not be downloaded from Hugging Face ({cause}). Check its id and the "
             "network, or download it yourself and name its folder."
         ) from None

@@ -32,7 +32,7 @@ _UNRELATED = (
 
 
 class SentenceModel:
-    is_slow = True
+    is_slow = True  # So notes are embedded in the background, and no question waits for them.
 
     def __init__(self, choice: Choice) -> None:
         folder = Path(choice.folder)
@@ -63,12 +63,13 @@ class SentenceModel:
         return list(self._embed(self._before_question + text))
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
-        """Each passage is read after the title, which often names what the passage is about."""
+        """Embed each passage with the title before it, since the title often names its subject."""
         title = title[:_TITLE_CHARS]
         passages = list(islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES))
         texts = [f"{title}: {passage.text}" for passage in passages] or [title]
         vectors = np.array([self._embed(self._before_passage + text) for text in texts])
-        return NoteVectors([passage.line for passage in passages] or [-1], as_bytes(vectors))
+        lines = [passage.line for passage in passages] or [-1]  # Without text, it is the title's.
+        return NoteVectors(lines, as_bytes(vectors))
 
     def measure_unrelated(self) -> float:
         """Find the usual cosine of unrelated texts. Models differ, from 0 to 0.7."""

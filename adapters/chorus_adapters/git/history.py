@@ -70,7 +70,7 @@ class GitHistory:
     def _follow_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
         """Continue a file's history under its earlier names.
 
-        Git's own `--follow` takes a new note for a copy of any that looks like it.
+        Git's `--follow` is not used, since it mistakes a new note for a copy of a similar one.
         """
         for at, commit in enumerate(commits):
             if commit.parents and FileChange("added", path, None) in commit.files:
@@ -82,6 +82,10 @@ class GitHistory:
         return commits
 
     def creators(self, since: str | None) -> dict[str, Identity]:
+        """Map each path added after `since` to its first author.
+
+        The whole history is read if a rename or a restore hides who that was.
+        """
         from chorus_adapters.git.plumbing.records import RESTORED
 
         if self.head() in (None, since):

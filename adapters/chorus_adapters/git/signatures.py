@@ -12,7 +12,7 @@ from pathlib import Path
 
 from chorus.model.signing_keys import OPENPGP, parse_key
 from chorus.ports.history import Identity
-from chorus.ports.signatures import Ancestry
+from chorus.ports.signatures import Ancestor
 from chorus.trace import trace
 from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.git.plumbing.command import Git, fields
@@ -64,7 +64,7 @@ class GitSignatures:
             return None if None in answers else True in answers
         return False
 
-    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestry]:
+    def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestor]:
         feed = "".join(f"{commit}\n" for commit in commits).encode()
         changed = self._changed_paths(feed, file_names) if file_names else {}
         details = {
@@ -74,7 +74,7 @@ class GitSignatures:
         order = ("--parents", "--reverse", "--topo-order", "--stdin")
         lines = self._git.run("rev-list", *order, feed=feed).decode().splitlines()
         return [
-            Ancestry(commit, tuple(parents), *details.get(commit, (None, (), None)))
+            Ancestor(commit, tuple(parents), *details.get(commit, (None, (), None)))
             for commit, *parents in map(str.split, lines)
         ]
 

@@ -12,17 +12,17 @@ from chorus.ports.history import Identity
 from chorus.ports.source import Origin
 from chorus_adapters.git.gitpython import open_repo
 
-# The pattern for Markdown is no literal path, and a partial clone must not fetch for this.
+# Let `*.md` act as a pattern, and stop a partial clone from downloading missing objects.
 _ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "0", "GIT_NO_LAZY_FETCH": "1"}
 _FIELDS = "%x01%P%x01%as%x01%aE%x01%aN"  # parents, day, email and name
 _LOG = ("-z", "--name-status", "-M", "--topo-order", "--root", f"--format={_FIELDS}")
 
 
 class SourceHistory(NamedTuple):
-    """This holds what git knows. Its paths are relative to the imported folder."""
+    """Who added each file of an imported folder, and what git ignores, by paths inside it."""
 
     identity: str  # the first commit
-    prefix: str
+    prefix: str  # the folder's path in the repository
     origins: dict[str, Origin]
     ignored: set[str]  # folders end in `/`
 
@@ -42,8 +42,8 @@ def read_history(top: Path, folder: Path) -> SourceHistory | None:
     with open_repo(top, "log") as repo:
         if not repo.git.rev_list("--max-count=1", "--ignore-missing", "HEAD", "--"):
             return None
-        unlisted = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        ignored = repo.git.ls_files(*unlisted).split("\0")[:-1]
+        only_ignored = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = repo.git.ls_files(*only_ignored).split("\0")[:-1]
         if any(path.endswith("/") and prefix.startswith(path) for path in ignored):
             return None
         first = repo.git.rev_list("--max-parents=0", "--first-parent", "HEAD", "--")

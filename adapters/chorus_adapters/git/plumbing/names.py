@@ -1,4 +1,7 @@
-"""Deal with names that a git tree can hold and a disk cannot."""
+"""Find and replace file names that git allows and some disks do not.
+
+A *safe* name can be written on this disk. A *portable* one can on every system.
+"""
 
 import re
 import sys
@@ -27,7 +30,7 @@ def safe_name(path: str) -> str:
     return "/".join(_safe_part(part, on_windows=on_windows) for part in path.split("/"))
 
 
-def is_safe_anywhere(path: str) -> bool:
+def is_safe_outside_windows(path: str) -> bool:
     """Return whether a path is safe, apart from the characters and names that Windows refuses."""
     return all(_safe_part(part, on_windows=False) == part for part in path.split("/"))
 
@@ -78,12 +81,12 @@ def twins(paths: Iterable[str]) -> list[list[str]]:
 
 def folder_twins(paths: Iterable[str]) -> list[list[str]]:
     """Return the groups of folders that are one folder on macOS and Windows."""
-    return twins(_folder_sizes(paths))
+    return twins(_file_counts(paths))
 
 
 def named_like_folders(paths: Collection[str]) -> dict[str, str]:
     """Map each file that clashes with a folder on macOS and Windows to that folder."""
-    folders = {same_file_key(folder): folder for folder in _folder_sizes(paths)}
+    folders = {same_file_key(folder): folder for folder in _file_counts(paths)}
     return {path: folders[same_file_key(path)] for path in paths if same_file_key(path) in folders}
 
 
@@ -92,9 +95,9 @@ def respelled(
 ) -> dict[str, str]:
     """Map old paths to new ones, so that each group of twin folders has one spelling.
 
-    The spelling with the most shared files stays.
+    The spelling that holds the most files of `shared` stays.
     """
-    sizes = _folder_sizes(shared)
+    sizes = _file_counts(shared)
     names: dict[str, str] = {}
     for group in groups:
         kept = max(group, key=lambda folder: (sizes[folder], folder))
@@ -106,7 +109,7 @@ def respelled(
     return {path: target for path, target in moved.items() if target != path}
 
 
-def _folder_sizes(paths: Iterable[str]) -> Counter[str]:
+def _file_counts(paths: Iterable[str]) -> Counter[str]:
     """Count the files below each folder."""
     return Counter(folder for path in paths for folder in folders_of(path))
 

@@ -25,7 +25,7 @@ ABOUT_SIZE = lazy.pattern(
     r"too (large|big)|size limit|file size|exceeds|maximum (allowed )?size|large file|\b413\b", re.I
 )
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-# A race is lost to someone's push. If none shows after this many tries, it was no race.
+# After this many refused pushes with the remote unchanged, nobody else has pushed first.
 _MAX_REFUSALS = 5
 
 
@@ -50,7 +50,7 @@ class Remote:
         self._url = url
         self._timeout = timeout
         self._deadline = deadline
-        self._refusals: Counter[str | None] = Counter()  # by the remote's head at the time
+        self._refused_pushes: Counter[str | None] = Counter()  # by the remote's head at the time
 
     def listing(self) -> Listing:
         """Ask the remote for its branches and its object format."""
@@ -71,14 +71,17 @@ class Remote:
         return Listing(branches, default, "sha256" if is_sha256 else "sha1")
 
     def _list(self, env: Mapping[str, str]) -> GitResult:
-        # Under its name, the settings that the clone has for this remote apply too.
+        references = ("HEAD", f"{BRANCHES}*")
+        return self.call("ls-remote", "--symref", "--", self._name_or_url(), *references, env=env)
+
+    def _name_or_url(self) -> str:
+        """Say `origin` where that is this remote, so that git applies its settings."""
         is_origin = self._git.settings.get("remote.origin.url") == self._url
-        place = "origin" if is_origin else self._url
-        return self.call("ls-remote", "--symref", "--", place, "HEAD", f"{BRANCHES}*", env=env)
+        return "origin" if is_origin else self._url
 
     def download(self, branch: str) -> None:
         """Fetch a branch's commits to look at them, and change no reference."""
-        result = self.call(*_FETCH, "--refmap=", "--", self._url, BRANCHES + branch)
+        result = self.call(*_FETCH, "--refmap=", "--", self._name_or_url(), BRANCHES + branch)
         if result.status != 0:
             raise self._error_for(result)
 
@@ -116,7 +119,7 @@ class Remote:
         if _RACE.search(answer):
             self._count_refusal(upstream, answer)
             return False
-        # The clone's own pre-push hook fails without a word from git, where a network never does.
+        # A failed pre-push hook gives only "failed to push". A network failure says more.
         is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
         if "[remote rejected]" in answer or is_hook or ABOUT_SIZE.search(gist(answer)):
             if is_hook and "[remote rejected]" not in answer and NETWORK.search(answer):
@@ -127,8 +130,8 @@ class Remote:
     def _count_refusal(self, upstream: Upstream, answer: str) -> None:
         """Raise `PushRejected` if pushes keep losing a race although the remote never moves."""
         head = self._git.layout.resolve(upstream.tracking_ref)
-        self._refusals[head] += 1
-        if self._refusals[head] >= _MAX_REFUSALS:
+        self._refused_pushes[head] += 1
+        if self._refused_pushes[head] >= _MAX_REFUSALS:
             raise self.refusals.stuck(answer)
 
     def call(

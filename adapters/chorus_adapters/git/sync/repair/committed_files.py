@@ -8,7 +8,7 @@ from chorus.model.text import decode, encode
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.names import (
     folder_twins,
-    is_safe_anywhere,
+    is_safe_outside_windows,
     named_like_folders,
     portable_name,
     respelled,
@@ -69,7 +69,7 @@ class FileRepair:
         if self._git.layout.upstream():
             self._files |= make_portable(self._context, tree)
             tree = {path: entry for path, entry in (tree | self._files).items() if entry}
-        for path in [path for path in tree if not is_safe_anywhere(path)]:
+        for path in [path for path in tree if not is_safe_outside_windows(path)]:
             target = beside(portable_name(safe_name(path)), "renamed", encode(path))
             self._files |= {path: None, target: tree.pop(path)}
             self._context.tell(

@@ -13,7 +13,7 @@ from chorus.model.mending.moves import Moves
 from chorus.model.merge.files import is_mergeable
 from chorus.model.paths import beside, is_note, owner_of, stem
 from chorus.model.text import decode, encode, fold, same_file_key
-from chorus_adapters.git.plumbing.names import folders_of, is_safe_anywhere, portable_name
+from chorus_adapters.git.plumbing.names import folders_of, is_safe_outside_windows, portable_name
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file
 from chorus_adapters.git.sync.context import SyncContext
@@ -45,7 +45,7 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
 
 def _new_paths(paths: Collection[str]) -> dict[str, str]:
     """Choose the new paths. None of them takes the place of another file or of a folder."""
-    odd = sorted(p for p in paths if portable_name(p) != p and is_safe_anywhere(p))
+    odd = sorted(p for p in paths if portable_name(p) != p and is_safe_outside_windows(p))
     if not odd:
         return {}
     taken = {same_file_key(name) for path in paths for name in (path, *folders_of(path))}
