@@ -37,6 +37,7 @@ class Quote:
     text: str
     author: str | None
     date: datetime.date | None
+    heading: str | None = None  # above it in its note
 
 
 class Found(NamedTuple):
@@ -146,4 +147,5 @@ def credited_in(vault: Vault, page: NoteText, statements: Iterable[Statement]) -
 
 def quote(path: str, credited: Credited) -> Quote:
     text = cut_at_word(one_line(credited.statement.text), _QUOTE_CHARS)
-    return Quote(path, text, credited.author, credited.day)
+    heading = one_line(credited.statement.heading or "") or None
+    return Quote(path, text, credited.author, credited.day, heading)

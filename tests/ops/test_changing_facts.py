@@ -248,3 +248,14 @@ def test_several_replacements_in_one_block_each_keep_their_own_successor(alice, 
         hit = alice.recall(old).hits[0]
         assert hit.snippet == new
         assert [old in each.text for each in hit.replaced] == [True]
+
+
+def test_a_change_that_is_dated_before_the_old_statement_is_pointed_out(acme, bob):
+    changed = bob.append(acme, "Acme pays net 45.", replaces="net 30", effective="2020-01-01")
+    assert any("never having held" in notice for notice in changed.notices)
+
+
+def test_history_tells_a_statement_that_is_back_in_force_from_a_new_one(acme, bob):
+    bob.append(acme, "Acme pays net 45.", replaces="net 30")
+    bob.forget(acme, text="net 45")
+    assert "put “Acme pays net 30.” back in force" in bob.cli("history", "--diff", "--limit", 1).out

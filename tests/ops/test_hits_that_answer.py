@@ -175,3 +175,25 @@ def test_hits_that_lack_the_thing_asked_about_give_no_confidence(alice):
     alice.write("Database.md", "We run version 17 of Postgres.")
     assert alice.recall("Which Kafka version do we run?").confidence == "none"
     assert alice.recall("Which Postgres version do we run?").confidence == "strong"
+
+
+def test_the_section_that_is_asked_about_leads_over_a_newer_one(alice):
+    body = "## Production\n\n- Backups: daily\n- Region: Oslo\n\n## Staging\n\n- Region: Leeds"
+    alice.on("2026-06-10").capture("reference", "Ops", body)
+    alice.on("2026-06-11").append("Ops", "Backups: none", heading="Staging")
+    hit = alice.recall("production backups").hits[0]
+    assert (hit.heading, hit.snippet) == ("Production", "Backups: daily; Region: Oslo")
+    assert ("Staging", "Backups: none") in [(each.heading, each.text) for each in hit.related]
+
+
+def test_news_of_the_notes_subject_leads_from_any_section(alice):
+    body = "## Billing\n\nAcme pays net 30.\n\n## People\n\nDana buys."
+    alice.on("2026-06-10").capture("company", "Acme", body)
+    alice.on("2026-06-11").append("Acme", "They pay net 45.")
+    assert alice.recall("Acme billing: when do they pay?").hits[0].snippet == "They pay net 45."
+
+
+def test_a_property_leads_over_a_column_of_its_name(alice):
+    alice.on("2026-06-10").capture("project", "SSO rollout", set={"owner": "alice"})
+    alice.on("2026-06-11").append("SSO rollout", "|Item|Owner|\n|-|-|\n|Okta SSO|dana|")
+    assert alice.recall("who owns the SSO rollout?").hits[0].snippet == "owner: alice"

@@ -90,7 +90,8 @@ def _show_hit(hit: Hit, query: str) -> Iterator[Line]:
         until = f" until {old.until}" if old.until else ""
         yield from wrapped(old.text + credit(old.author, old.date, until), label="was: ")
     for other in hit.related:
-        yield from wrapped(other.text + credit(other.author, other.date), query, "also: ")
+        section = f"{other.heading} > " if other.heading not in (None, hit.heading) else ""
+        yield from wrapped(section + other.text + credit(other.author, other.date), query, "also: ")
 
 
 def _show_note(note: Read, args: Namespace) -> Iterator[Line]:

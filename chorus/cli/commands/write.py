@@ -51,6 +51,7 @@ def show_related(related: Sequence[Quote]) -> Iterator[Line]:
     for each in related:
         yield [
             "  ",
+            faint(f"{each.heading} > " if each.heading else ""),
             as_words(each.text),
             who(credit(each.author, each.date)),
             "  ",

@@ -26,6 +26,7 @@ class Verb(StrEnum):
     REPLACED = "replaced"
     RETRACTED = "retracted"
     TICKED = "ticked"
+    REINSTATED = "put back in force"
 
 
 class Difference(NamedTuple):
@@ -82,7 +83,10 @@ def _statements(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterato
             yield Difference(Verb.REMOVED, old.text, None, None, old)
         if new in added:
             added.remove(new)
-    yield from (Difference(Verb.ADDED, None, new.text) for new in added)
+    was_ended = {(each.stamp, each.key) for each in olds if each.ending}
+    for new in added:
+        verb = Verb.REINSTATED if (new.stamp, new.key) in was_ended else Verb.ADDED
+        yield Difference(verb, None, new.text)
 
 
 def signed_differences(note: Note) -> Iterator[tuple[Said, Difference]]:

@@ -20,6 +20,8 @@ def in_words(difference: Difference) -> str:
         return f"set {name} to {new}" if new else f"removed {name}, which was {old}"
     if verb is Verb.ADDED:
         return _addition(one_line(difference.new or ""))
+    if verb is Verb.REINSTATED:
+        return f"put “{new}” back in force"
     if verb is Verb.TICKED:
         return f"ticked “{shorten(one_line(difference.old or '')[4:], _CHARS)}”"
     if new:

@@ -10,7 +10,12 @@ from chorus.model.search.evidence import Matcher
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.snippet import Passage, Reading, snippet_around
 from chorus.model.statements.authorship import Credited, standing_successor, successors
-from chorus.model.statements.disagreement import claim_of, have_own_topics, may_update
+from chorus.model.statements.disagreement import (
+    claim_of,
+    have_own_topics,
+    is_about_the_note,
+    may_update,
+)
 from chorus.model.statements.endings import How
 from chorus.model.statements.find import Form
 
@@ -63,7 +68,9 @@ def answer_in(
         return None
     best = max(scores, key=lambda at: (scores[at], -at))
     updates = _updates(credited, best, scores, names)
-    shown = _leading(credited, scores, best, updates, asked.question)
+    answering = [at for at in scores if scores[at] >= _ANSWERS_TOO * scores[best] or at in updates]
+    answering = [at for at in answering if not _is_in_another_section(reading, at, best, names)]
+    shown = _leading(credited, scores, _without_mere_rows(reading, answering), asked.question)
     passage = snippet_around(reading, shown, chars)
     others = [at for at in scores if at not in passage.statements and credited[at].stands]
     on_subject = [
@@ -152,15 +159,34 @@ def _is_entry(each: Credited) -> bool:
     return each.statement.stamp is not None
 
 
+def _is_in_another_section(reading: Reading, at: int, best: int, names: str) -> bool:
+    """Whether the question names the best statement's section, and this one is not about that.
+
+    One that speaks of the note's subject counts anywhere, since `append` writes at the end.
+    """
+    asked_section = reading.heading_terms(best) - reading.own_terms(best)
+    if asked_section <= reading.own_terms(at) | reading.heading_terms(at):
+        return False
+    claim = claim_of(reading.credited[at].statement)
+    return not (claim and is_about_the_note(claim, names))
+
+
+def _without_mere_rows(reading: Reading, answering: list[int]) -> list[int]:
+    """A row's `Owner` is that row's. Where a property has the same words, that answers."""
+    forms = {at: reading.credited[at].statement.form for at in answering}
+    properties = [reading.own_terms(at) for at in answering if forms[at] is Form.PROPERTY]
+    return [
+        at
+        for at in answering
+        if forms[at] is not Form.ROW
+        or not any(terms and reading.own_terms(at) <= terms for terms in properties)
+    ]
+
+
 def _leading(
-    credited: Sequence[Credited],
-    scores: dict[int, float],
-    best: int,
-    updates: set[int],
-    question: Question,
+    credited: Sequence[Credited], scores: dict[int, float], answering: list[int], question: Question
 ) -> int:
     """The newest of the statements that answer, within the period if one is asked of."""
-    answering = [at for at in scores if scores[at] >= _ANSWERS_TOO * scores[best] or at in updates]
     if period := question.period:
         answering = [
             at for at in answering if (day := credited[at].day) and period.closeness(day) == 1

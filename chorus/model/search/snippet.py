@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from chorus.model.search.evidence import Matcher
@@ -91,6 +92,14 @@ class Reading:
             for term, worth in worths.items():
                 found[term] = max(found.get(term, 0), worth)
         return sum(found.values())
+
+    def own_terms(self, statement: int) -> set[int]:
+        """The terms in a statement's best piece, apart from those in the note's name."""
+        at = self.best_piece.get(statement)
+        return set() if at is None else self.pieces[at].worths.keys() - self.named.keys()
+
+    def heading_terms(self, statement: int) -> set[int]:
+        return self._headed[self._above[statement]].keys() - self.named.keys()
 
     def neighbours(self, at: int, reach: int) -> list[int]:
         """The pieces up to `reach` before and after one, that may be shown with it."""
@@ -185,9 +194,18 @@ def snippet_around(reading: Reading, statement: int, chars: int) -> Passage:
             room -= len(all_pieces[at].text) + 1
     windows = _windows(chosen)
     windows.sort(key=lambda window: first not in window)
-    text = " … ".join(" ".join(all_pieces[at].text.strip() for at in each) for each in windows)
+    text = " … ".join(_joined([all_pieces[at] for at in each]) for each in windows)
     shown = frozenset(all_pieces[at].statement for at in chosen)
     return Passage(cut_at_word(one_line(text), chars), all_pieces[windows[0][0]].line, shown)
+
+
+def _joined(window: Sequence[_Piece]) -> str:
+    """The pieces on one line. A semicolon follows a statement that ends in no mark."""
+    text = window[0].text.strip()
+    for before, piece in pairwise(window):
+        runs_on = before.statement != piece.statement and text[-1:].isalnum()
+        text += ("; " if runs_on else " ") + piece.text.strip()
+    return text
 
 
 def _windows(chosen: set[int]) -> list[list[int]]:

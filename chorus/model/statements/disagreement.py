@@ -142,6 +142,11 @@ def have_own_topics(first: Claim, second: Claim, note_names: str = "") -> bool:
     )
 
 
+def is_about_the_note(claim: Claim, note_names: str) -> bool:
+    """Whether a claim starts with the note's own name, or with a pronoun that stands for that."""
+    return claim.topic is None or claim.topic in map(_root, note_names.split())
+
+
 def _numbered(claim: Claim) -> set[str]:
     return {root for root in claim.subject if " " in root}
 

@@ -104,6 +104,11 @@ def _plan_replacing(
     old = statements.the_one_holding(old_words)
     if old.statement.key == key_of(text):
         return False
+    if effective and old.true_from and effective < old.true_from:
+        vault.notify(
+            f"The old statement dates from {old.true_from}, after {effective}, so it now counts as "
+            "never having held. If that date is a slip, run `chorus undo`."
+        )
     ending = Ending(How.REPLACED, effective or vault.today, vault.member)
     if key := old.statement.property_name:
         name, colon, value = text.partition(":")
