@@ -81,8 +81,8 @@ def test_arguments_are_taken_as_meant_and_the_project_is_that_of_the_servers_fol
     async def script(call, client):
         await call("capture", kind="concept", title=1984, tags="animal", aliases=None)
         await call("reflect", proposals=fenced, apply=True)
-        assert "`list`" in await call("read", note="projects/", fails=True)
-        assert "`list`" in (await call("recall", query="", kind="project"))["notices"][0]
+        assert "chorus list" in await call("read", note="projects/", fails=True)
+        assert "chorus list" in (await call("recall", query="", kind="project"))["notices"][0]
         return await call("recall", query="1984", tag="animal", author=None, limit="", kind="")
 
     [hit] = session(script)["hits"]
