@@ -93,7 +93,9 @@ def _only_match(vault: Vault, name: str, paths: list[str]) -> str | None:
 
 def _not_found(vault: Vault, name: str) -> NotFound:
     folder = name.rstrip("/\\")
-    if len(folder) < 1000 and _is_visible(folder) and (name != folder or vault.store.names(folder)):
+    # Asked to list a file, the REST server sends the file.
+    may_be_folder = len(folder) < 1000 and _is_visible(folder)
+    if may_be_folder and (name != folder or ("." not in name and vault.store.names(folder))):
         return NotFound(
             f"{name[:200]!r} names a folder, not a note. "
             "To see the notes of a kind, use `list`, as in `list project`."

@@ -222,7 +222,7 @@ def test_all_of_it_works_in_a_plain_folder(tmp_path):
 def test_sweep_teaches_an_earlier_guide_the_form_and_keeps_what_people_added(alice, newline):
     current = alice.text("AGENTS.md")
     earlier = seed("earlier/guide.md")
-    earlier = current[: current.index("## When a fact")] + earlier[earlier.index("## Never") :]
+    earlier = current[: current.index("A task or a")] + earlier[earlier.index("## Never") :]
     ours = ("## Never\n\n", "## Never\n\n- Feed the walrus.\n")
     alice.write("AGENTS.md", earlier.replace(*ours).replace("\n", newline))
     assert alice.recall("reword another member's line").hits == ()
