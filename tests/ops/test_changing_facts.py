@@ -182,7 +182,7 @@ def test_a_write_names_the_statements_that_it_may_contradict(acme, bob):
         bob.capture("meeting", "Call with Acme", "Acme pays net 60 from now on."),
         bob.append(acme, "net 45"),
     ):
-        assert old in [tuple(vars(each).values()) for each in result.related]
+        assert old in [(q.path, q.text, q.author, q.date) for q in result.related]
         assert all("walrus" not in each.text and "45" not in each.text for each in result.related)
     assert bob.append(acme, "Their office has a sauna.").related == ()
     assert old[1] not in [q.text for q in bob.append(acme, "net 50", replaces="net 30").related]
