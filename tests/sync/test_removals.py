@@ -92,6 +92,31 @@ def test_an_old_copy_on_my_other_machine_is_reported(team, alice):
     assert [removal.kind for removal in alice.sync().removals] == ["old-copy"]
 
 
+@pytest.mark.parametrize("path", ["plan.md", "other.md"])
+def test_an_old_copy_is_reported_though_the_editor_also_saves_old_conflict_markers(
+    alice, bob, path
+):
+    alice.write("other.md", PLAN)
+    sync_all(alice, bob)
+    bob.replace("plan.md", "Monday", "Friday")
+    bob.sync()
+    alice.replace("plan.md", "Monday", "Tuesday")
+    alice.commit()
+    alice.git("pull", "--no-rebase", check=False)
+    buffers = {name: alice.text(name) for name in ("plan.md", path)}
+    assert "<<<<<<<" in buffers["plan.md"]
+    bob.write(path, bob.text(path) + "\nHiring is frozen.\n")
+    sync_all(bob, alice)
+
+    for name, text in buffers.items():
+        alice.write(name, f"{text}\nWritten for the board.\n")
+    [removal] = alice.sync().removals
+    assert (removal.kind, bob.sync().removals) == ("old-copy", (removal,))
+    alice.sync(restore=True)
+    text = alice.text(path)
+    assert (text.count("Hiring is frozen"), text.count("for the board")) == (1, 1)
+
+
 def test_a_pull_by_reset_is_reported_with_the_notes_that_it_deleted(alice, bob):
     alice.append("plan.md", "Legal has agreed.")
     alice.capture("decision", "Use Postgres", "We need row locks.")

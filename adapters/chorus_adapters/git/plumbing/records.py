@@ -14,6 +14,8 @@ MEMBER, OPERATION, ID = "Chorus-Member", "Chorus-Operation", "Chorus-Id"
 CLONE, SEEN = "Chorus-Clone", "Chorus-Seen"
 # On a commit that closes removals: their ids, with commas between them.
 RESTORED, DISMISSED = "Chorus-Restored", "Chorus-Dismissed"
+# The summary of a commit in which sync has merged the conflict markers that another git left.
+COMPLETE_A_MERGE = "complete a merge"
 
 _FOLDER = "040000"
 _COMMAND_LINE_CHARS = 8000
@@ -77,6 +79,12 @@ class CommitRecord(NamedTuple):
     def is_by_hand(self) -> bool:
         """Return whether it holds what a person typed, committed by sync or by any other git."""
         return self.operation in (None, "hand-edit") and not self.is_merge
+
+    @property
+    def is_a_save(self) -> bool:
+        """Return whether it holds files as an editor left them, also with conflict markers."""
+        had_markers = self.message.startswith(f"sync: {COMPLETE_A_MERGE}\n")
+        return self.is_by_hand or (had_markers and not self.is_merge)
 
     def listed(self, key: str) -> set[str]:
         """Return the values of a trailer that holds several."""

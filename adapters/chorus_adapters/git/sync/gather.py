@@ -28,7 +28,7 @@ from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import SYMLINK, Delta, TreeEntry
+from chorus_adapters.git.plumbing.records import COMPLETE_A_MERGE, SYMLINK, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
@@ -117,7 +117,7 @@ class Gathering:
         if deltas:
             edited = {delta.path: delta.new for delta in deltas}
             if self._has_merged:
-                draft = context.draft("complete a merge", edited)
+                draft = context.draft(COMPLETE_A_MERGE, edited)
             else:
                 draft = hand_edit_draft(checkout, context.member, edited, list(edited))
             new = context.write(head, [draft])

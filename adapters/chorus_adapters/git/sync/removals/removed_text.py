@@ -115,7 +115,7 @@ class _NoteHistory:
     @cached_property
     def _changes(self) -> dict[str, list[tuple[CommitRecord, Delta]]]:
         """For each path, the commits that changed it, newest first. Merges only pass changes on."""
-        edited = {d.old_path for r in self._records if r.is_by_hand for d in r.deltas if d.old}
+        edited = {d.old_path for r in self._records if r.is_a_save for d in r.deltas if d.old}
         ids = "".join(f"{commit}\n" for commit in self._parents).encode()
         options = ("--no-walk=unsorted", "--no-merges", "--stdin")
         changes: dict[str, list[tuple[CommitRecord, Delta]]] = {}
@@ -219,7 +219,7 @@ class _Commit:
 
     def _is_old_canvas(self, delta: Delta) -> bool:
         """Whether a save of a canvas adds cards, and lacks all that another member just added."""
-        if not delta.path.endswith(".canvas") or not delta.new or not self._record.is_by_hand:
+        if not delta.path.endswith(".canvas") or not delta.new or not self._record.is_a_save:
             return False
         before, after = map(_card_ids, self._texts(delta))
         if not before - after or not after - before or self._writer(delta) == self._editor:
@@ -263,7 +263,7 @@ class _Commit:
         return set().union(*self._added_by_path.values())
 
     def _old_copy(self, delta: Delta) -> OldCopy | None:
-        if not self._record.is_by_hand or not delta.new:
+        if not self._record.is_a_save or not delta.new:
             return None
         versions = self._history.versions_here(self._record, delta.old_path)
         return find_old_copy(*self._texts(delta), self._revisions(delta), versions, self._added)
@@ -320,7 +320,7 @@ class _Commit:
 
     def _with(self, entries: Loss, delta: Delta) -> Loss:
         """The lost entries, with what else of other people the same save by hand took out."""
-        if not self._record.is_by_hand or not delta.new:
+        if not self._record.is_a_save or not delta.new:
             return entries
         lost = set(entries.lost_units())
         return others_text_taken(*self._texts(delta), self._revisions(delta), self._added, lost)

@@ -11,7 +11,7 @@ from chorus_adapters.disk.steps import Edit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import FILE, TreeEntry, files_after, is_file, parse_deltas
+from chorus_adapters.git.plumbing.records import COMPLETE_A_MERGE, FILE, TreeEntry, files_after, is_file, parse_deltas
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
 from chorus_adapters.git.sync.markers import without_markers
@@ -58,7 +58,7 @@ def _complete_merge(context: SyncContext) -> None:
     if head and others and git.text("rev-list", "-1", *others, f"^{head}"):
         _resolve(context, None, others[0])
         staged = parse_deltas(git.run("diff-index", "--cached", "--raw", "-z", head, "--"))
-        merge = context.draft("complete a merge", files_after(staged))
+        merge = context.draft(COMPLETE_A_MERGE, files_after(staged))
         new = context.write(None, [merge._replace(parents=(head, *others))])
         checkout.advance(head, new, {}, [])
     if (checkout.layout.git_dir / "MERGE_AUTOSTASH").exists():
