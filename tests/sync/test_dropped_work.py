@@ -120,6 +120,26 @@ def test_an_unshared_deletion_of_what_a_merge_dropped_still_counts(alice, bob, p
     assert alice.inbox_list().items == ()
 
 
+@pytest.mark.parametrize("first", ["the repair", "the deletion"])
+def test_a_deletion_counts_though_plain_git_has_pulled_the_merge_that_dropped_it(
+    alice, bob, phone, first
+):
+    alice.append("plan.md", "Legal has agreed.")
+    sync_all(alice, bob)
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    alice.write("plan.md", PLAN)
+    bob.write("other.md", "Bob has a merge of his own.\n")
+    for member in (alice, bob):
+        member.commit()
+        member.git("pull", "--no-rebase", "--no-edit")
+    if first == "the deletion":
+        bob.load()  # This repairs the merge, and pushes nothing.
+        alice.git("push")
+    sync_all(bob, alice, bob)
+    assert "Legal has agreed" not in everything(alice) + everything(bob)
+
+
 def test_a_passage_that_both_changed_is_reported_and_the_entry_below_comes_back(alice, bob, phone):
     alice.replace("plan.md", "in May", "in June")
     alice.replace("plan.md", "Monday", "Tuesday")

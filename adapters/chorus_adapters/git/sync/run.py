@@ -24,6 +24,7 @@ from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.crossings import reconciled
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
+from chorus_adapters.git.sync.removals.deleted_meanwhile import without_deleted_entries
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
@@ -234,6 +235,7 @@ class SyncRun:
             tip = head
             if arriving and outgoing:
                 tip = rebased(self._context, outgoing, arriving, redone.keys())
+                tip = without_deleted_entries(self._context, tip, outgoing, arriving)
                 tip = reconciled(self._context, tip, outgoing, arriving)
             elif arriving:
                 tip = onto

@@ -38,6 +38,12 @@ def repair_id(merge: str) -> str:
     return merge[:12]
 
 
+def repaired_merge(record: CommitRecord) -> str | None:
+    """The `repair_id` of the merge that this commit repairs, if it is such a repair."""
+    merge = record.trailer(RESTORED) or ""
+    return merge if record.operation == "sync" and re.fullmatch("[0-9a-f]{12}", merge) else None
+
+
 def _ledger_id(merge: str) -> str:
     """Names, in the ledger, what is left for a member to decide."""
     return fingerprint(merge)
@@ -64,9 +70,8 @@ def unshared_repairs(
     """
     git, repairs = context.checkout.git, {}
     for record in outgoing if not any(each.is_merge for each in outgoing) else ():
-        merge = record.trailer(RESTORED) or ""
-        is_repair = record.operation == "sync" and re.fullmatch("[0-9a-f]{12}", merge)
-        if is_repair and git.attempt("merge-base", "--is-ancestor", merge, theirs).status == 0:
+        merge = repaired_merge(record)
+        if merge and git.attempt("merge-base", "--is-ancestor", merge, theirs).status == 0:
             repairs[record.id] = read_log(git, "-1", "--no-patch", merge, "--")[0]
     return repairs
 

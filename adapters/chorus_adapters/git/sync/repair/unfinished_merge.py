@@ -11,7 +11,14 @@ from chorus_adapters.disk.steps import Edit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import COMPLETE_A_MERGE, FILE, TreeEntry, files_after, is_file, parse_deltas
+from chorus_adapters.git.plumbing.records import (
+    COMPLETE_A_MERGE,
+    FILE,
+    TreeEntry,
+    files_after,
+    is_file,
+    parse_deltas,
+)
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
 from chorus_adapters.git.sync.markers import without_markers

@@ -1,0 +1,54 @@
+"""Keeping out an entry that one side deleted while the other brought it back after a merge.
+
+If both sides have the merge that dropped the entry, their common base lacks it. A merge of the
+files then sees only that it was added.
+"""
+
+from chorus.model.note import Note
+from chorus.model.paths import is_note
+from chorus.model.text import decode, encode
+from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, read_tree
+from chorus_adapters.git.sync.context import SyncContext
+from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
+from chorus_adapters.git.sync.removals.merge_repair import repaired_merge
+
+
+def without_deleted_entries(
+    context: SyncContext, tip: str, outgoing: list[CommitRecord], incoming: list[CommitRecord]
+) -> str:
+    """Return the tip, or a commit on it that deletes such entries again."""
+    if not any(record.is_merge for record in outgoing):
+        return tip  # A replay meets each deletion by itself.
+    for repairing, deleting in ((incoming, outgoing), (outgoing, incoming)):
+        for repair in filter(repaired_merge, repairing):
+            if files := _deleted_again(context, tip, repair, deleting):
+                trailers = {RESTORED: repaired_merge(repair) or ""}
+                draft = context.draft("delete again what was deleted meanwhile", files, trailers)
+                tip = context.write(tip, [draft])
+    return tip
+
+
+def _deleted_again(
+    context: SyncContext, tip: str, repair: CommitRecord, deleting: list[CommitRecord]
+) -> Files:
+    objects = context.checkout.objects
+    files: Files = {}
+    edited = {delta.path for record in deleting for delta in record.deltas}
+    paths = [delta.path for delta in repair.deltas if is_note(delta.path) and delta.path in edited]
+    for path, entry in read_tree(context.checkout.git, tip, paths).items() if paths else ():
+        brought_back = line_changes(context, [repair], {path}).added
+        unwanted = brought_back & line_changes(context, deleting, {path}).removed
+        text = decode(objects.read_small(entry) or b"") if unwanted else ""
+        if (rest := _without_entries(Note(path, text), unwanted)) != text:
+            files[path] = entry._replace(blob=objects.add(encode(rest)))
+    return files
+
+
+def _without_entries(note: Note, unwanted: set[str]) -> str:
+    """Only an entry is taken out, since its stamp tells it from another line of the same words."""
+    lines = list(note.lines)
+    for entry in reversed(note.entries):
+        if is_among("".join(lines[entry.start : entry.end]), unwanted):
+            del lines[entry.start : entry.end]
+    return note.parts.head + "".join(lines)
