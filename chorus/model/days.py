@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from chorus import lazy
 from chorus.errors import UsageError
@@ -30,9 +31,11 @@ def month_number(word: str) -> int | None:
 
 def find_day(text: str) -> date | None:
     """The date that a text names. One such as `01/02/2026` could be two days, so it is ignored."""
-    text = text[:300].lower()
-    if not _YEAR.search(text):
-        return None
+    return _first_day(text[:300].lower()) if _YEAR.search(text, 0, 300) else None
+
+
+@lru_cache(maxsize=4096)  # A vault names the same days again and again.
+def _first_day(text: str) -> date | None:
     if found := re.search(_YEAR_FIRST, text):
         year, month, day = (part for part in found.groups() if part and part.isdecimal())
         return _valid(year, int(month), day)

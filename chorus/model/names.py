@@ -39,6 +39,8 @@ def unaccented(text: str) -> str:
 
 def spell_symbols(text: str) -> str:
     """Write `+` and `#` as words, so that `C++` and `C#` differ from `C` without punctuation."""
+    if "+" not in text and "#" not in text:
+        return text
     text = re.sub(r"(?<=\w)\++(?!\w)", lambda run: " plus" * len(run[0]) + " ", text)
     return re.sub(r"(?<=[^\W\d])#(?!\w)", " sharp ", text)
 

@@ -36,6 +36,7 @@ class Note:
                 self.properties = frontmatter.read(self.parts.block)
         except (InvalidNote, LimitExceeded) as error:
             self.problem = error
+        self._spellings = {key.lower(): key for key in reversed(self.properties)}
 
     @classmethod
     def decode(cls, path: str, data: bytes) -> "Note":
@@ -47,14 +48,16 @@ class Note:
 
     def value(self, name: str) -> str:
         """A property as one line of text: the first item of a list, and empty if unset."""
-        values = self.values(name)
+        values = name.lower() in self._spellings and self.values(name)
         return values[0] if values else ""
 
     def values(self, name: str) -> list[str]:
         if name.lower() not in self._spellings:
             return []
         found = self.properties[self.key(name)]
-        items = found if isinstance(found, list) else [found]
+        if isinstance(found, str):
+            return list(texts_of(found))
+        items = found if isinstance(found, list) else []
         return [text for item in items if isinstance(item, str) for text in texts_of(item)]
 
     @cached_property
@@ -155,10 +158,6 @@ class Note:
     @cached_property
     def entries(self) -> list[Entry]:
         return find_entries(self.lines, self._blocks_if_needed())
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {key.lower(): key for key in reversed(self.properties)}
 
     @cached_property
     def _prose(self) -> str:

@@ -1,6 +1,7 @@
 """Read a vault's files from disk. Reading takes no lock and creates nothing."""
 
 import os
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -42,15 +43,19 @@ class FolderReader:
         return self._read(os.path.join(self._root, real_path(self._root, path)), path, limit)
 
     def _read(self, file: str, path: str, limit: int | None) -> Blob | None:
-        # Not a folder, and not a pipe, which would block.
-        if not os.path.isfile(file):
+        """Read a file without following a link in its last part, which gives None."""
+        try:
+            status = os.lstat(file)
+        except (OSError, ValueError):
             return None
+        if not stat.S_ISREG(status.st_mode):  # Not a folder, and not a pipe, which would block.
+            return None
+        if limit is not None and status.st_size > limit:
+            raise LimitExceeded(
+                f"{path} is larger than the limit of {limit / 2**20:.3g} MB. Split it."
+            )
         with disk_errors(f"read {path}"):
             try:
-                if limit is not None and os.path.getsize(file) > limit:
-                    raise LimitExceeded(
-                        f"{path} is larger than the limit of {limit / 2**20:.3g} MB. Split it."
-                    )
                 with open(file, "rb", buffering=0) as opened:
                     data = opened.read()
             except FileNotFoundError:
@@ -59,12 +64,13 @@ class FolderReader:
 
     def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
         # Following links costs more than reading, so it is done once for each folder.
-        real_folder = cache(lambda folder: folder and real_path(self._root, folder))
+        real_folder = cache(
+            lambda folder: os.path.join(self._root, folder and real_path(self._root, folder), "")
+        )
         for path in paths:
             try:
                 check_inside(path)
-                file = os.path.join(self._root, real_folder(folder_of(path)), file_name(path))
-                is_link = os.path.islink(file)
-                yield self.read(path, limit=limit) if is_link else self._read(file, path, limit)
+                file = real_folder(folder_of(path)) + file_name(path)
+                yield self._read(file, path, limit) or self.read(path, limit=limit)
             except ChorusError as error:
                 yield error

@@ -23,12 +23,19 @@ _JOB_NOTES, _JOB_BYTES = 200, 500_000
 _JOBS_PER_COMMIT = 15
 
 
+class _Known(NamedTuple):
+    """A file as the index has it."""
+
+    number: int
+    version: str | None
+
+
 class _File(NamedTuple):
+    number: int  # its id
     path: str
     stamp: str  # empty if the file could not be read, so that it is tried again
     version: str | None
-    known_id: int | None
-    is_same: bool  # Only its stamp has changed.
+    is_replaced: bool  # The index has another version of it.
     is_extracted: bool
 
 
@@ -105,42 +112,53 @@ class CatchUp:
     ) -> Iterator[Job]:
         """Read the files. For each job that is handed out, its files go to `files_of_jobs`."""
         blobs = self._store.read_many(list(filter(is_note, paths)), limit=NOTE_BYTES)
+        last = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
+        known = self._known(paths)
         files: list[_File] = []
         job: Job = []
         size = 0
         for at, path in enumerate(paths, 1):
             blob = next(blobs) if is_note(path) else None
-            files.append(self._describe(path, stamps[path], blob))
-            if isinstance(blob, Blob) and files[-1].is_extracted:
-                job.append((path, blob.data, self._places.place_of(path)))
+            file = self._describe(path, stamps[path], blob, known.get(path), new_id=last + at)
+            files.append(file)
+            if isinstance(blob, Blob) and file.is_extracted:
+                job.append((file.number, path, blob.data, self._places.place_of(path)))
                 size += len(blob.data)
             if len(files) == _JOB_NOTES or size > _JOB_BYTES or at == len(paths):
                 files_of_jobs.append(files)
                 yield job
                 files, job, size = [], [], 0
 
-    def _describe(self, path: str, stamp: str, blob: Blob | ChorusError | None) -> _File:
+    def _known(self, paths: Sequence[str]) -> dict[str, _Known]:
+        rows = self._db.execute(
+            f"SELECT path, id, version FROM files WHERE path IN {ANY}", (many(paths),)
+        )
+        return {path: _Known(number, version) for path, number, version in rows}
+
+    def _describe(
+        self,
+        path: str,
+        stamp: str,
+        blob: Blob | ChorusError | None,
+        known: _Known | None,
+        new_id: int,
+    ) -> _File:
         # A note past the limit of size is left out for good. Any other failure may pass.
         if isinstance(blob, ChorusError) and not isinstance(blob, UsageError):
             self.is_whole, stamp = False, ""
         version = blob.version if isinstance(blob, Blob) else None
-        known = self._db.execute("SELECT id, version FROM files WHERE path = ?", (path,)).fetchone()
-        is_same = known is not None and known[1] == version
-        is_extracted = version is not None and not is_same
-        return _File(path, stamp, version, known[0] if known else None, is_same, is_extracted)
+        if known is None:
+            return _File(new_id, path, stamp, version, False, version is not None)
+        is_replaced = known.version != version
+        is_extracted = is_replaced and version is not None
+        return _File(known.number, path, stamp, version, is_replaced, is_extracted)
 
     def _store_files(self, files: Sequence[_File], extracted: Extracted) -> None:
-        db = self._db
-        replaced = [file.known_id for file in files if file.known_id and not file.is_same]
-        if replaced:
-            writer.remove_notes(db, replaced)
-        last = db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
-        numbered = [(file.known_id or last + at, file) for at, file in enumerate(files, 1)]
-        db.executemany(
+        if replaced := [file.number for file in files if file.is_replaced]:
+            writer.remove_notes(self._db, replaced)
+        self._db.executemany(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
-            [(n, f.path, fold(file_name(f.path)), f.stamp, f.version) for n, f in numbered],
+            [(f.number, f.path, fold(file_name(f.path)), f.stamp, f.version) for f in files],
         )
-        numbers = [number for number, file in numbered if file.is_extracted]
-        records = zip(numbers, extracted.records, strict=True)
-        writer.add_records(db, [(number, record) for number, record in records if record])
+        writer.add_rows(self._db, extracted.rows)
         self.rewritten += [file.path for file in files if file.is_extracted]

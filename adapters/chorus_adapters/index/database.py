@@ -32,12 +32,11 @@ CREATE TABLE texts (
     facts TEXT  -- its rows in `facts`, as JSON, by which they are found again to be removed
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, body, content='', {TOKENIZER});
--- Every word as it is spelled, and a way to find it by any part of three letters or more.
-CREATE TABLE spellings (id INTEGER PRIMARY KEY, word TEXT UNIQUE, stem TEXT);
+-- Every word as it is spelled.
+CREATE TABLE spellings (word TEXT PRIMARY KEY, stem TEXT) WITHOUT ROWID;
 CREATE INDEX spellings_by_stem ON spellings (stem);
-CREATE VIRTUAL TABLE spelling_parts USING fts5 (
-    word, content='', columnsize=0, tokenize='trigram case_sensitive 1'
-);
+-- The same words, one to a line, in which to look for a part of a word.
+CREATE TABLE spelling_lists (lines BLOB);
 -- What a note is looked up by. A sort is name, alias, key, link, tag, day, entry, project,
 -- repositories, member, email, old_email (of a member who has left) or owner (a name and a key).
 CREATE TABLE facts (sort TEXT, value, id INTEGER, PRIMARY KEY (sort, value, id)) WITHOUT ROWID;

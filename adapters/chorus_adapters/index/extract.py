@@ -126,7 +126,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     folded_names = "\n".join(dict.fromkeys(" ".join(spaced(searchable(n)).split()) for n in names))
     labels, folded_body = searchable("\n".join(_labels(note, place))), folded(body)
     if standing is not Standing.UNTOUCHED:
-        spellings.update(_spellings(f"{folded_names} {labels} {folded_body}"))
+        _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
     facts: list[tuple[str, str | int]] = [("day", day) for day in days]
     facts += set(_facts(note, names, member))
     texts = (note.parts.head, folded_names, labels, body, folded_body)
@@ -153,13 +153,12 @@ def _parts(text: str) -> Iterator[str]:
         start = end
 
 
-def _spellings(text: str) -> set[str]:
-    found: set[str] = set()
+def _add_spellings(spellings: set[str], text: str) -> None:
+    most = len(spellings) + _MOST_SPELLINGS
     for part in _parts(text):
-        found.update(spaced(part).split())
-        if len(found) > _MOST_SPELLINGS:
+        spellings.update(spaced(part).split())
+        if len(spellings) > most:
             break
-    return found
 
 
 def _has_own_properties(note: Note, place: Place) -> bool:

@@ -11,6 +11,7 @@ from chorus_adapters.index import writer
 from chorus_adapters.index.database import transaction
 from chorus_adapters.index.extract import extract
 from chorus_adapters.index.lookup import ANY, many
+from chorus_adapters.index.rows import rows_of
 
 # Neither the note nor its first commit has a day as early as the one asked for.
 _MADE_LATER = "min(coalesce(first_day, own_day), own_day) > ?"
@@ -53,7 +54,7 @@ def copy_as_of(
                 number = copy.execute(
                     "REPLACE INTO files VALUES (NULL, ?, ?, '', '')", row
                 ).lastrowid
-                writer.add_records(copy, [(number or 0, record)])
+                writer.add_rows(copy, rows_of([(number or 0, record)]))
         writer.add_spellings(copy, spellings)
         writer.count_notes(copy)
     return copy

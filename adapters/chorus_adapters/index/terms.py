@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from chorus.model.language.spelling import may_be_a_typo, typos_of
@@ -174,8 +175,18 @@ class _Vocabulary:
         return self._words(condition, start, f"{start}\U0010ffff", most)
 
     def _containing(self, part: str) -> list[str]:
-        condition = "id IN (SELECT rowid FROM spelling_parts (?)) ORDER BY length(word) LIMIT ?"
-        return self._words(condition, f'"{part}"', _MOST_KIN)
+        """The shortest words that have this part anywhere in them."""
+        lines, wanted = self._lines, part.encode()
+        found, end = [], 0
+        while (at := lines.find(wanted, end)) >= 0:
+            start, end = lines.rfind(b"\n", 0, at) + 1, lines.index(b"\n", at)
+            found.append(lines[start:end].decode())
+        shortest = sorted(sorted(found), key=len)[:_MOST_KIN]
+        return self._words(f"word IN {ANY}", many(shortest))
+
+    @cached_property
+    def _lines(self) -> bytes:
+        return b"".join(lines for (lines,) in self._db.execute("SELECT lines FROM spelling_lists"))
 
     def _words(self, condition: str, *values: object) -> list[str]:
         rows: Sequence[tuple[str, str]] = self._db.execute(

@@ -14,18 +14,19 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from chorus.ports.index import Place
-from chorus_adapters.index.extract import Record, extract
+from chorus_adapters.index.extract import extract
+from chorus_adapters.index.rows import Rows, rows_of
 
 # Starting the workers takes as long as extracting this many notes.
 WORTH_WORKERS = 1000
 # Each takes about 20 MB, and one writer cannot keep up with more.
 _MOST_WORKERS = 3
 
-Job = list[tuple[str, bytes, Place]]
+Job = list[tuple[int, str, bytes, Place]]  # each note's id, path, bytes and place
 
 
 class Extracted(NamedTuple):
-    records: list[Record | None]  # one for each note of the job
+    rows: Rows
     spellings: set[str]  # may leave out those that were reported for an earlier job
 
 
@@ -39,11 +40,15 @@ class Extractor:
 
     def run(self, job: Job) -> Extracted:
         spellings: set[str] = set()
-        records = [extract(*note, spellings) for note in job]
+        rows = rows_of(
+            (number, record)
+            for number, path, data, place in job
+            if (record := extract(path, data, place, spellings))
+        )
         spellings -= self._reported
         if len(self._reported) < self._MOST_REMEMBERED:
             self._reported |= spellings
-        return Extracted(records, spellings)
+        return Extracted(rows, spellings)
 
 
 def extract_all(jobs: Iterable[Job], notes: int) -> Iterator[Extracted]:

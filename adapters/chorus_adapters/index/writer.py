@@ -2,67 +2,33 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from chorus_adapters.index.database import remember
-from chorus_adapters.index.extract import NoteRow, Record, folded
+from chorus_adapters.index.extract import folded
 from chorus_adapters.index.lookup import ANY, Standing, many
+from chorus_adapters.index.rows import Rows
 from chorus_adapters.index.stemmer import stems_of
-from chorus_adapters.index.team_rows import MentionRow, TaskRow
 
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
+_SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
+_INSERTS = {
+    "notes": "INSERT INTO notes",
+    "texts": "INSERT INTO texts",
+    "words": "INSERT INTO words (rowid, names, labels, body)",
+    "facts": "INSERT INTO facts (id, sort, value)",
+    "properties": "INSERT INTO properties",
+    "listings": "INSERT INTO listings",
+    "tasks": "INSERT OR IGNORE INTO tasks",
+    "mentions": "INSERT OR IGNORE INTO mentions",
+}
 
 
-def add_records(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
-    """Store each record under its file's id."""
-    db.executemany(
-        f"INSERT INTO notes VALUES ({_placeholders(NoteRow._fields)})",
-        [(number, *record.note) for number, record in records],
-    )
-    db.executemany(
-        "INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            (number, r.head, r.names, r.labels, r.body, many(r.link_targets), json.dumps(r.facts))
-            for number, r in records
-        ],
-    )
-    db.executemany(
-        "INSERT INTO words (rowid, names, labels, body) VALUES (?, ?, ?, ?)",
-        [
-            (number, record.names, record.labels, record.folded_body)
-            for number, record in records
-            if record.note.standing != Standing.UNTOUCHED.value
-        ],
-    )
-    db.executemany(
-        "INSERT INTO facts VALUES (?, ?, ?)",
-        [(sort, value, number) for number, record in records for sort, value in record.facts],
-    )
-    db.executemany(
-        "INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (number, position, *value)
-            for number, record in records
-            for position, value in enumerate(record.properties)
-        ],
-    )
-    db.executemany(
-        "INSERT INTO listings VALUES (?, ?)",
-        [(number, record.listing) for number, record in records],
-    )
-    db.executemany(
-        f"INSERT OR IGNORE INTO tasks VALUES ({_placeholders(TaskRow._fields)})",
-        [(number, *task) for number, record in records for task in record.tasks],
-    )
-    db.executemany(
-        f"INSERT OR IGNORE INTO mentions VALUES ({_placeholders(MentionRow._fields)})",
-        [(number, *mention) for number, record in records for mention in record.mentions],
-    )
-
-
-def _placeholders(columns: Sequence[str]) -> str:
-    """One for the note's id, and one for each column after it."""
-    return ", ".join("?" * (1 + len(columns)))
+def add_rows(db: sqlite3.Connection, rows: Rows) -> None:
+    for table, added in rows.items():
+        if added:
+            placeholders = ", ".join("?" * len(added[0]))
+            db.executemany(f"{_INSERTS[table]} VALUES ({placeholders})", added)
 
 
 def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
@@ -70,15 +36,12 @@ def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
     unknown = db.execute(
         "SELECT value FROM json_each(?) WHERE length(value) <= ?"
         " AND NOT EXISTS (SELECT 1 FROM spellings WHERE word = value)",
-        (many(sorted(spellings)), _LONGEST_SPELLING),
+        (many(spellings), _LONGEST_SPELLING),
     )
-    if new := [word for (word,) in unknown]:
-        last = db.execute("SELECT coalesce(max(id), 0) FROM spellings").fetchone()[0]
-        db.executemany("INSERT INTO spellings VALUES (NULL, ?, ?)", stems_of(new).items())
-        db.execute(
-            "INSERT INTO spelling_parts (rowid, word) SELECT id, word FROM spellings WHERE id > ?",
-            (last,),
-        )
+    if new := sorted(word for (word,) in unknown):
+        db.executemany("INSERT INTO spellings VALUES (?, ?)", sorted(stems_of(new).items()))
+        lines = "".join(f"{word}\n" for word in new if len(word) >= _SHORTEST_PART)
+        db.execute("INSERT INTO spelling_lists VALUES (?)", (lines.encode(),))
 
 
 def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:

@@ -65,6 +65,7 @@ class Order(NamedTuple):
     is_descending: bool
 
 
+@lru_cache(4096)  # Most values, such as kinds, tags and days, stand in many notes.
 def read_value(text: str) -> PropertyValue:
     """Tell what a value stands for. `1.50` is the number 1.5, and `5 March 2026` is that day."""
     if _NUMBER.fullmatch(text):
