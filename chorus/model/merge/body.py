@@ -4,8 +4,10 @@ All texts here have LF endings and a final newline.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 
 from chorus.model.markdown.conflicts import settle
+from chorus.model.markdown.sections import Heading, headings
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineChanges
 from chorus.model.merge.rules import Rules
@@ -44,7 +46,28 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
     pieces = Layout(place(*sides), merge_inside).pieces(sides[0].root)
     if _is_only_cut_differently(pieces, base_tree, sides) and (merged := changes.clean_merge()):
         return merged
-    return write(pieces, sides[0], members, rules)
+    merged = write(pieces, sides[0], members, rules)
+    by_lines = changes.clean_merge()
+    # Two new sections in one place may stand in either order, and then git's is the expected one.
+    return by_lines if by_lines and _differ_only_in_order_of_sections(by_lines, merged) else merged
+
+
+def _differ_only_in_order_of_sections(one: str, other: str) -> bool:
+    if one == other or Counter(one.split()) != Counter(other.split()):
+        return False
+    return Counter(_sections(one)) == Counter(_sections(other))
+
+
+def _sections(text: str) -> Iterator[tuple[str, ...]]:
+    """Each heading with its own text, after the titles of the headings that it stands under."""
+    lines = split_lines(text)
+    found = headings(lines)
+    starts = [*(heading.line for heading in found), len(lines)]
+    yield ("".join(lines[: starts[0]]).rstrip("\n"),)
+    above: list[Heading] = []
+    for heading, end in zip(found, starts[1:], strict=True):
+        above = [*(outer for outer in above if outer.level < heading.level), heading]
+        yield *(each.title for each in above), "".join(lines[heading.line : end]).rstrip("\n")
 
 
 def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:

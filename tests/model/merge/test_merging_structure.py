@@ -517,3 +517,11 @@ def test_a_long_table_merges_as_a_short_one_does():
     wider = "|#|who|is|by|\n|-|-|-|-|\n"
     merged = either_way(table(names), table(names, head=wider, more="x|"), table(names, "firm9"))
     assert merged == table(names, "firm9", wider, "x|")
+
+
+def test_two_new_sections_stand_in_gits_order_where_git_merges_them_cleanly():
+    base = "## Drag\n\n- a file\n- a link\n- a tab\n\n## Drop\n"
+    ask, undo = "## Ask\n\nAsk first.\n\n", "## Undo\n\nIt can be undone.\n\n"
+    alices = base.replace("## Drop", f"{ask}## Drop")
+    bobs = f"## Drag\n\n- a file\n- a tab\n- a link\n\n{undo}## Drop\n"
+    assert either_way(base, alices, bobs) == bobs.replace("## Drop", f"{ask}## Drop")
