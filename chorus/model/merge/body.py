@@ -77,9 +77,9 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
     for side in SIDES:
         for node in sides[side].nodes:
             node.match.sides[side] = node
-    was, one, other = ({node.key for node in tree.nodes} for tree in (base, *sides))
-    added_by_both = (one & other) - was
-    matchers = [Matcher(base, sides[side], side, added_by_both) for side in SIDES]
+    was, *keys = ({node.key for node in tree.nodes} for tree in (base, *sides))
+    added_by_both = (keys[0] & keys[1]) - was
+    matchers = [Matcher(base, sides[side], side, added_by_both, keys[1 - side]) for side in SIDES]
     for matcher in matchers:
         matcher.run()
     mark_doubts(base, matchers, added_by_both)

@@ -525,3 +525,10 @@ def test_two_new_sections_stand_in_gits_order_where_git_merges_them_cleanly():
     alices = base.replace("## Drop", f"{ask}## Drop")
     bobs = f"## Drag\n\n- a file\n- a tab\n- a link\n\n{undo}## Drop\n"
     assert either_way(base, alices, bobs) == bobs.replace("## Drop", f"{ask}## Drop")
+
+
+def test_a_line_that_both_added_is_no_edit_of_a_like_one_that_a_side_still_has():
+    old, new, last = "Built rc5x by hand.\n", "Built rc16x by hand.\n", "\nThe end.\n"
+    callout = merge("Ask first.\n", "Ask Bob.\n", old)
+    merged = merge(old + last, f"{old}\nAsk Bob.\n\n{new}{last}", f"{callout}\n{new}{last}")
+    assert [merged.count(words) for words in (old, new, "Ask Bob")] == [1, 1, 1]

@@ -28,10 +28,15 @@ Score = Callable[[Node, Node], float]
 
 
 class Matcher:
-    def __init__(self, base: Tree, tree: Tree, side: int, added_by_both: Set[str]) -> None:
-        """`added_by_both` holds the keys that both sides have and the base has not."""
+    def __init__(
+        self, base: Tree, tree: Tree, side: int, added_by_both: Set[str], other_keys: Set[str]
+    ) -> None:
+        """`added_by_both` holds the keys that both sides have and the base has not.
+
+        `other_keys` are all those of the other side.
+        """
         self._base, self._tree, self.side = base, tree, side
-        self._added_by_both = added_by_both
+        self._added_by_both, self._other_keys = added_by_both, other_keys
 
     def run(self) -> None:
         self._base.end.match.link(self.side, self._tree.end)
@@ -140,7 +145,7 @@ class Matcher:
         return best_pairs(olds, news, self._edit_score)
 
     def _edit_score(self, old: Node, new: Node) -> float:
-        if old.kind is not new.kind or not have_one_stamp(old, new):
+        if old.kind is not new.kind or not have_one_stamp(old, new) or self._are_two(old, new):
             return 0
         if old.kind is CONFLICT:
             return float(share_a_version(old.text, new.text))
@@ -156,13 +161,18 @@ class Matcher:
         is_preferred = is_struck(old.text, new.text) or new.key in self._added_by_both
         return shared_words(old.text, new.text) + is_in_place / 4 + is_preferred
 
+    def _are_two(self, old: Node, new: Node) -> bool:
+        """Whether the other side has both blocks, so that an edit would put the new one twice."""
+        return new.key in self._added_by_both and old.key in self._other_keys
+
     def _match_moved(self) -> None:
         """Find blocks that went to another parent, and were changed too or stand more than once."""
         olds, news = self._base.nodes, self._tree.nodes
         for step in (self._by_contents, _moved_repeats, _moved_edits):
             olds, news = self.missing(olds), unmatched(news)
             for old, new in step(olds, news) if olds and news else ():
-                if has_words(old.key) and not (old.match.sides[self.side] or new.match.base):
+                is_free = not (old.match.sides[self.side] or new.match.base)
+                if has_words(old.key) and is_free and not self._are_two(old, new):
                     self.link(old, new)
                     # A line that stands in many places may as well have been typed anew.
                     old.match.is_doubtful |= step is _moved_repeats
