@@ -117,6 +117,25 @@ def test_an_old_copy_is_reported_though_the_editor_also_saves_old_conflict_marke
     assert (text.count("Hiring is frozen"), text.count("for the board")) == (1, 1)
 
 
+def test_old_conflict_markers_around_what_has_been_merged_since_make_no_conflict(alice, bob):
+    bob.write("plan.md", f"{PLAN}\nHiring is frozen.\n")
+    bob.sync()
+    alice.write("plan.md", f"{PLAN}\nLegal has agreed.\n")
+    alice.commit()
+    alice.git("pull", "--no-rebase", check=False)
+    in_editor = alice.text("plan.md")
+    assert "<<<<<<<" in in_editor
+    alice.sync()
+    alice.write("plan.md", f"{in_editor}\nWritten for the board.\n")
+    assert alice.sync().removals == ()
+    added = alice.text("plan.md").removeprefix(PLAN).split("\n")
+    assert sorted(filter(None, added)) == [
+        "Hiring is frozen.",
+        "Legal has agreed.",
+        "Written for the board.",
+    ]
+
+
 def test_a_pull_by_reset_is_reported_with_the_notes_that_it_deleted(alice, bob):
     alice.append("plan.md", "Legal has agreed.")
     alice.capture("decision", "Use Postgres", "We need row locks.")

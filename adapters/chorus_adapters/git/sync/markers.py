@@ -9,6 +9,7 @@ from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.losses import Loss, bring_back
 from chorus.model.merge.repair.markers import (
     are_markers_in_code_real,
+    as_added_by_both,
     has_markers,
     has_markers_anywhere,
     may_come_from,
@@ -114,6 +115,9 @@ def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[
             origin = None
         elif in_code or any(map(has_markers, origin)):
             return {path: encode(_merged_anew(context, path, text, pull, origin, members))}
+    if origin is None and pull.ours and _is_prose(path, data):
+        before = context.checkout.objects.find(f"{pull.ours}:{path}") or b""
+        data = encode(as_added_by_both(decode(data), decode(before)))
     return without_markers(path, data, context.merge_style(path), members, origin)
 
 

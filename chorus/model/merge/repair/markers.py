@@ -72,6 +72,19 @@ def are_markers_in_code_real(text: str, origin: Origin) -> bool:
     return bool(_real_in_code(split_lines(text), origin))
 
 
+def as_added_by_both(text: str, merged: str) -> str:
+    """Say in the markers that both sides only added, where `merged` has all lines of both.
+
+    An editor may save markers again after they were merged. They are no conflict the second time.
+    """
+    lines, known = split_lines(text), {line.strip() for line in split_lines(merged)}
+    for start, bars, middle, end in reversed(_regions(lines)):
+        sides = (*lines[start + 1 : middle], *lines[middle + 1 : end])
+        if bars == middle and known.issuperset(filter(None, map(str.strip, sides))):
+            lines.insert(middle, lines[middle].replace("=", "|"))  # An empty base follows this.
+    return "".join(lines)
+
+
 def own_side(text: str, origin: Origin) -> str | None:
     """The note with our side of each passage, if their version holds every other side whole."""
     lines, kept = split_lines(text), with_plain_endings(origin.theirs)
