@@ -140,6 +140,22 @@ def test_a_deletion_counts_though_plain_git_has_pulled_the_merge_that_dropped_it
     assert "Legal has agreed" not in everything(alice) + everything(bob)
 
 
+def test_what_came_back_and_went_again_is_reported_once_to_a_clone_that_comes_late(
+    team, alice, bob, phone
+):
+    late = team.join("carol")
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    sync_all(alice, bob)
+    bob.write("plan.md", f"{PLAN}\nWritten for the board.\n")
+    [removal] = bob.sync().removals
+    assert late.sync().removals == (removal,)
+    bob.sync(dismiss=removal.id)
+    assert late.sync().removals == ()
+
+
 def test_a_passage_that_both_changed_is_reported_and_the_entry_below_comes_back(alice, bob, phone):
     alice.replace("plan.md", "in May", "in June")
     alice.replace("plan.md", "Monday", "Tuesday")

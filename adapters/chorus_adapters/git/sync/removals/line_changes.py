@@ -19,6 +19,7 @@ class LineChanges(NamedTuple):
     added: set[str]
     removed: set[str]  # on purpose
     removed_again: set[str]  # by a restore, which repeats only what was removed on purpose
+    removed_by_accident: set[str]  # by a save that may be an old copy
     has_created: bool
     has_deleted: bool
 
@@ -34,6 +35,7 @@ def line_changes(
     added: set[str] = set()
     removed: set[str] = set()
     removed_again: set[str] = set()
+    by_accident: set[str] = set()
     has_created = has_deleted = False
     for record in records:
         for delta in (each for each in record.deltas if each.path in paths):
@@ -53,7 +55,9 @@ def line_changes(
                 removed_again |= set(old - new)
             elif old - new and is_meant(context, record, delta):
                 removed |= set(old - new)
-    return LineChanges(added, removed, removed_again, has_created, has_deleted)
+            elif not record.is_merge:
+                by_accident |= set(old - new)
+    return LineChanges(added, removed, removed_again, by_accident, has_created, has_deleted)
 
 
 def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:

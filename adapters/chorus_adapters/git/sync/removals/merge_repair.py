@@ -100,7 +100,8 @@ class _Repair:
         self._later = read_range(context.checkout.git, tip, merge.id)
         self._decisions = [r for r in self._later if not r.is_merge and not r.listed(RESTORED)]
         # Two clones may notice one merge. Whichever comes second finds the other's commit.
-        self._is_done = any(repair_id(merge.id) in each.listed(RESTORED) for each in self._later)
+        self._repairs = [r for r in self._later if repair_id(merge.id) in r.listed(RESTORED)]
+        self._is_done = bool(self._repairs)
         paths = {each.path for each in dropped}
         held = context.check.by_name(paths, new={d.path for d in dropped if not d.base})
         self._dropped = [self._as_moved_since(each) for each in dropped if each.path not in held]
@@ -184,7 +185,10 @@ class _Repair:
         since = line_changes(self._context, self._later, {file.path})
         if now is None and since.has_deleted and file.merged is None:
             return None
-        loss = loss.giving_up(lambda unit: is_among(unit, since.removed))
+        # If a save has taken out what a repair brought back, that save is reported for it.
+        was_back = line_changes(self._context, self._repairs, {file.path}).added
+        settled = since.removed | (was_back & (since.removed_by_accident | since.removed_again))
+        loss = loss.giving_up(lambda unit: is_among(unit, settled))
         before = file.restored_before.added if file.restored_before else set()
         first_time = loss.giving_up(lambda unit: is_among(unit, before))
         text = unmarked_text(self._context, file.merged_path, now, self._tip)
