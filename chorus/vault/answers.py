@@ -22,7 +22,7 @@ from chorus.vault import Vault
 # A passage can lift a note over those that its words alone put ahead of it.
 RUNNERS_UP = 25
 # The characters that the first hits' snippets may take, and then each further one's.
-_SNIPPET_CHARS = (1200, 600, 400, 400, 400)
+_SNIPPET_CHARS = (1400, 600, 400, 300, 300)
 _QUOTE_CHARS = 300
 # Of a note with more characters than this, only the statements with a word of the question count.
 _HUGE, _MOST_OF_HUGE = 500_000, 3000

@@ -48,7 +48,27 @@ def test_the_line_after_the_one_that_matches_is_shown_too(alice):
     alice.write("Talk.md", f"{filler}Ann: Where is the walrus?\nBen: In the bath.\n{filler}")
     snippet = alice.recall("Where is the walrus?").hits[0].snippet
     assert "Ann: Where is the walrus? Ben: In the bath." in snippet
-    assert len(snippet) <= 1200
+    assert len(snippet) <= 1400
+
+
+def test_of_two_like_lines_the_one_by_the_person_who_is_asked_about_leads(alice):
+    filler = "Eve: Nothing of note was said here at all.\n" * 40
+    lines = ("Ann: The walrus that Ben likes is too big.", "Ben: The walrus is fine as it is.")
+    alice.write("Talk.md", filler.join(f"{line}\n" for line in ("", *lines, "")))
+    snippet = alice.recall("What does Ben make of the walrus?").hits[0].snippet
+    assert snippet.index(lines[1]) < snippet.index(lines[0])
+
+
+def test_one_small_word_and_accents_show_that_a_question_is_not_english(alice):
+    alice.write("Soru.md", "Hangi oda?")
+    alice.write("Dil.md", "Sözleşmenin dili Latince.")
+    assert paths(alice, "Sözleşme hangi dilde?") == ["Dil.md"]
+
+
+def test_a_word_that_a_question_has_with_two_endings_counts_once(alice):
+    alice.write("A.md", "Die Schulen und eine Schule.")
+    alice.write("B.md", "Der Lehrplan der Kantine.")
+    assert paths(alice, "Welche Schule der Schulen hat den Lehrplan der Kantine?")[0] == "B.md"
 
 
 def test_a_row_is_shown_with_its_heads_and_the_first_hits_with_their_links(alice):

@@ -65,7 +65,7 @@ def weigh(db: sqlite3.Connection, question: Question) -> Weighed:
                 weight, is_known = vocabulary.weight_of(term._replace(weight=_GUESS), spellings)
                 guessed += [term.word] * is_known
             unknown_worth += term.weight * vocabulary.rarest - weight.worth
-        if weight.worth and all(weight.forms != other.forms for other, _ in found):
+        if weight.worth and not any(_is_same_word(weight, other) for other, _ in found):
             found.append((weight, spellings))
     found = sorted(found, key=lambda each: -each[0].worth)[:_MOST_TERMS]
     return Weighed(
@@ -77,6 +77,13 @@ def weigh(db: sqlite3.Connection, question: Question) -> Weighed:
         sum(weight.worth for weight, _ in found) + max(unknown_worth, 0),
         vocabulary.rarest,
     )
+
+
+def _is_same_word(one: Weight, other: Weight) -> bool:
+    """Whether two terms are one word with two endings, as `Schule` and `Schulen` are."""
+    shorter, longer = sorted((one.term.word, other.term.word), key=len)
+    has_an_ending = longer.startswith(shorter) and len(longer) - len(shorter) <= 2
+    return one.forms == other.forms or (has_an_ending and one.kin == other.kin)
 
 
 class _Vocabulary:

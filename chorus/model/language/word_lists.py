@@ -39,18 +39,25 @@ EVENT_WORDS = frozenset(
 _OTHER_STOP_WORDS = (
     # German
     """
-    aber als am an auch auf aus bei das dass dem den der des die diese dieser dieses durch ein
-    eine einem einen einer eines er es fur gab gibt haben hat hatte ich ihr ihre im in ist kann
-    konnen man mit nach nicht noch oder sein seine sich sie sind uber um und uns unser unsere viel
-    viele vom von vor wann war waren warum was welche welchem welchen welcher welches wem wen wer
-    werden weshalb wessen wie wieso wir wird wo wobei wodurch wofur wogegen woher wohin womit
-    wonach woran worauf woraus worin woruber worum wovon wozu wurde wurden zu zum zur
+    ab aber als am an auch auf aus bei beim bis damit dann darf das dass dem den denn der deren
+    des dessen die diese diesem diesen dieser dieses doch dort du durch ein eine einem einen einer
+    eines er es etwas fur gab gegen gibt haben hat hatte hatten hier ich ihm ihn ihr ihre ihrem
+    ihren ihrer ihres im in ins ist jemand kann kein keine konnen konnte man manche mir mit muss
+    mussen nach nicht noch nur ob oder ohne schon sehr sein seine seinem seinen seiner seines seit
+    sich sie sind soll sollen sollte uber um und uns unser unsere unserem unseren unserer unter
+    viel viele vielen vom von vor wann war waren warum was weil welche welchem welchen welcher
+    welches wem wen wenn wer werden weshalb wessen wie wieder wieso wir wird wo wobei wodurch
+    wofur wogegen woher wohin womit wonach woran worauf woraus worden worin woruber worum wovon
+    wozu wurde wurden zu zum zur zwischen
     """,
     # Spanish
     """
-    a al como con cual cuales cuando cuanta cuantas cuanto cuantos de del donde el ella en era
-    eran es esta estaba estan este fue fueron ha han hay la las le lo los mas no nos nuestra
-    nuestro o para por puede que quien quienes se ser son su sus tiene un una y
+    a al algo algun alguna algunas algunos como con cual cuales cuando cuanta cuantas cuanto
+    cuantos de del desde donde durante el ella ellos en entre era eran es esa ese eso esta estaba
+    estan estas este esto estos fue fuera fueron ha habia hacia han hasta hay la las le les lo los
+    mas me muy no nos nuestra nuestras nuestro nuestros o para pero por puede pueden que quien
+    quienes se segun ser si sido sin sobre son su sus tambien tenia tiene tienen un una unas unos
+    y ya
     """,
     # French
     """
@@ -77,16 +84,22 @@ _OTHER_STOP_WORDS = (
     """,
     # Turkish
     """
-    bir bu da daha de den hangi hangisi hangisidir icin ile kac kactir kadar ki kim kimdi kimdir
-    kime kimin kimler mi mu nasil ne neden nedir neler nelerdir nerede nereden neresidir nereye
-    neydi neye neyi neyin nicin nin niye olan olarak ve veya zaman
+    ama bazi ben bir biz bizim bu bunu bunun cok da daha de den en gibi gore hakkinda hangi
+    hangileri hangisi hangisidir hem her icin ile ise kac kactir kadar ki kim kimden kimdi kimdir
+    kime kimi kimin kimler kimlerdir mi midir miydi mu mudur nasil ne neden nedir neler nelerdi
+    nelerdir nerede nerededir nereden neredeydi neresi neresidir neresiydi nereye neydi neye neyi
+    neyin neyle nicin nin niye olan olarak oldu oldugu olmak olmustur olur onun su tarafindan var
+    vardi vardir ve veya ya zaman
     """,
     # Russian
     """
-    а бы был была были было быть в во где для до его ее если есть же за зачем и из или их к как
-    какая какие каким какими каких каков какова каково каковы какого какое какой каком какому
-    какую кем когда кого кому который кто куда ли мы на нас наш наша наши не о об он она они от
-    откуда по почему при с сколько со у чего чем чему что чтобы это
+    а будет бы был была были было быть в во вы где да для до его ее если есть еще же за зачем и из
+    или им их к как какая какие каким какими каких каков какова каково каковы какого какое какой
+    каком какому какую кем когда кого кому который кто куда ли между мне многие может можно мы на
+    над нас наш наша нашего нашей нашем наши не некоторые ним них но о об около он она они оно от
+    откуда перед по под после почему при с свое своего своей свои своих себя сколько со также то
+    того тот у уже чего чей чем чему через что чтобы чье чьи чья эта эти этих это этого этой этом
+    этот я является являются
     """,
     # Hindi
     """
@@ -139,8 +152,11 @@ def forms_of(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([word, *forms.get(base, ())]))
 
 
-def other_stop_words(words: Sequence[str]) -> frozenset[str] | None:
-    """The stop words for a question that is not in English, or None if it seems to be English."""
+def other_stop_words(words: Sequence[str], *, has_accents: bool = False) -> frozenset[str] | None:
+    """The stop words for a question that is not in English, or None if it seems to be English.
+
+    `has_accents` says that the words had some before they were folded.
+    """
     english = sum(word in ENGLISH_STOP_WORDS for word in words)
     is_ascii = all(map(str.isascii, words))
     lists = (text for text in _OTHER_STOP_WORDS if text.isascii() or not is_ascii)
@@ -148,6 +164,6 @@ def other_stop_words(words: Sequence[str]) -> frozenset[str] | None:
     best = max(sets, key=lambda stop_words: sum(word in stop_words for word in words))
     found = sum(word in best for word in words)
     # One such word may well be English too: "die cast", "LA office".
-    if found > english and (found > 1 or not is_ascii):
+    if found > english and (found > 1 or has_accents or not is_ascii):
         return best
     return None if is_ascii or english else frozenset()

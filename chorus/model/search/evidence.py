@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chorus.model.language.words import searchable, spaced
+from chorus.model.language.words import searchable, spaced, words_of
 from chorus.model.search.question import Term
 from chorus.model.text import each_line
 
@@ -19,6 +19,7 @@ _HALF_WORTH_AT = 20  # words from the middle of a passage
 _MOST_MIDDLES = 16
 # A word that stands in more places than this tells none of them apart.
 _MOST_PLACES = 2000
+_LONGEST_SPEAKER = 30  # characters
 _LONGEST_LINE = 100_000  # characters that are split into words at once
 
 
@@ -84,6 +85,11 @@ class Matcher:
                 worth = weight.worth if is_form else weight.kin_worth
                 found[number] = max(found.get(number, 0), worth)
         return found
+
+    def names_the_speaker(self, line: str) -> bool:
+        """Whether a line starts as `Alice: …` does, with a name that the question has."""
+        speaker, colon, _ = line[:_LONGEST_SPEAKER].partition(":")
+        return bool(colon and self._names) and not self._names.isdisjoint(words_of(speaker))
 
     def evidence(self, names: str, labels: str, body: str, length: float) -> Evidence:
         """Measure a note. `length` is 1 for one of the vault's usual length."""

@@ -67,7 +67,7 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     rest, wants_latest = _without_latest(rest)
     all_words = _without_run_ends(words_of(rest))
     names = _names(rest)
-    other_language = other_stop_words(all_words)
+    other_language = other_stop_words(all_words, has_accents=any(map(_is_accented, rest)))
     stop_words = ENGLISH_STOP_WORDS - names if other_language is None else other_language
     words = [word for word in all_words if word not in stop_words]
     words = [word for word in words if word not in REQUEST_WORDS] or words
@@ -86,6 +86,10 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     )
     name = without_extension(text.strip())
     return Question(name, terms, period, other_language is None, wants_latest)
+
+
+def _is_accented(character: str) -> bool:
+    return character.isalpha() and not character.isascii()
 
 
 def _without_latest(text: str) -> tuple[str, bool]:

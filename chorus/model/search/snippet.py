@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chorus.model.search.evidence import Matcher
@@ -15,9 +15,10 @@ from chorus.model.text import one_line
 
 # How much of its worth a word keeps: if the note's name has it too, or only the heading above.
 _IN_NAME, _IN_HEADING = 0.15, 0.6
-# How much a piece takes on of the words in the piece before it, and in the one after it. An answer
-# often follows the line that has the question's words.
-_FROM_BEFORE, _FROM_AFTER = 0.7, 0.4
+# How much a piece takes on of the words in the pieces near it, by how far after it they stand.
+# An answer often follows the line that has the question's words.
+_FROM_NEIGHBOUR = {-2: 0.4, -1: 0.6, 1: 0.3, 2: 0.15}
+_BY_THE_SPEAKER = 1.25  # for a line of minutes in which a person whom the question names speaks
 _SECOND_PLACE = 0.4  # of the best score, from which a piece elsewhere is shown too
 _CONTEXT_CHARS = 300  # A shorter snippet is filled up with what stands around it.
 _LARGEST_GAP = 1000  # characters between two statements that follow one another
@@ -39,6 +40,7 @@ class _Piece(NamedTuple):
     text: str
     run: int  # Pieces with one number may be shown together: they share heading, author and date.
     worths: dict[int, float]  # of the terms that it holds
+    is_by_the_speaker: bool
 
 
 class Reading:
@@ -119,16 +121,16 @@ class Reading:
     def _score(self, at: int, *, with_neighbours: bool) -> float:
         sources = [(self._heading_worths(at), _IN_HEADING)]
         if with_neighbours:
-            for other in self.neighbours(at, 1):
-                share = _FROM_BEFORE if other < at else _FROM_AFTER
-                sources.append((self.pieces[other].worths, share))
+            for other in self.neighbours(at, 2):
+                sources.append((self.pieces[other].worths, _FROM_NEIGHBOUR[other - at]))
         found = self.pieces[at].worths
         for worths, share in sources:
             for term, worth in worths.items():
                 is_only_the_title = term in self.named and worths is sources[0][0]
                 if worth * share > found.get(term, 0) and not is_only_the_title:
                     found = {**found, term: worth * share}
-        return sum(worth * self._shares.get(term, 1) for term, worth in found.items())
+        score = sum(worth * self._shares.get(term, 1) for term, worth in found.items())
+        return score * _BY_THE_SPEAKER if self.pieces[at].is_by_the_speaker else score
 
     def _bonuses(self, meant_line: int | None, wants_reason: bool, total: float) -> list[float]:
         bonuses = [0.0] * len(self.pieces)
@@ -168,8 +170,12 @@ def _pieces(credited: Sequence[Credited], matcher: Matcher) -> list[_Piece]:
         # Of a huge note, only some statements are read.
         run += setting != last_setting or statement.outer_start > last_end + _LARGEST_GAP
         last_setting, last_end = setting, statement.outer_end
-        for line, text in pieces(statement.text):
-            found.append(_Piece(number, statement.line + line, text, run, matcher.worths(text)))
+        for line, parts in groupby(pieces(statement.text), key=lambda piece: piece.line):
+            texts = [part.text for part in parts]
+            is_spoken = matcher.names_the_speaker(texts[0])
+            for text in texts:
+                worths = matcher.worths(text)
+                found.append(_Piece(number, statement.line + line, text, run, worths, is_spoken))
     return found
 
 
