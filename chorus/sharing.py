@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from chorus import wiring
+from chorus import system, wiring
 from chorus.api import Chorus
 from chorus.config import resolve
 from chorus.config.agent_sessions import keep_notices
@@ -93,28 +93,20 @@ class SyncProcess:
 
     def _start(self) -> tuple[IO[bytes], IO[bytes]]:
         flags = ["-I" if sys.flags.isolated else "-P", "-X", f"utf8={sys.flags.utf8_mode}"]
-        process = _detached([sys.executable, *flags, "-c", _PROGRAM, *sys.path])
+        process = system.start_detached(
+            [sys.executable, *flags, "-c", _PROGRAM, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+        )
         assert process.stdin
         assert process.stdout
-        if sys.platform != "win32":
+        if hasattr(os, "fork"):
             process.wait()  # Its fork goes on.
         # Through the pipe, since they may hold a key and every user can read a command line.
         process.stdin.write(pickle.dumps(self._settings))
         return process.stdin, open(os.dup(process.stdout.fileno()), "rb")
-
-
-def _detached(command: list[str]) -> subprocess.Popen[bytes]:
-    """Start a process that holds none of the client's streams and gets none of its signals."""
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    pipes |= {"stderr": subprocess.DEVNULL, "bufsize": 0}
-    if sys.platform != "win32":
-        return subprocess.Popen(command, start_new_session=True, **pipes)
-    flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    try:
-        leaving_job = flags | subprocess.CREATE_BREAKAWAY_FROM_JOB
-        return subprocess.Popen(command, creationflags=leaving_job, **pipes)
-    except PermissionError:  # The client's job does not let its processes leave.
-        return subprocess.Popen(command, creationflags=flags, **pipes)
 
 
 def leave_notices(settings: Mapping[str, Any], notices: Iterable[str]) -> None:

@@ -4,7 +4,8 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+
+from chorus import system
 
 
 def command_for(module: str) -> list[str]:
@@ -20,20 +21,8 @@ def environment() -> dict[str, str]:
 
 def start_in_background(module: str, *arguments: str) -> None:
     """Start it at a low priority. It holds none of our streams, and goes on after we have ended."""
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-    process = subprocess.Popen(
-        [*command_for(module), *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=environment(),
-        start_new_session=True,
-        creationflags=flags,
-    )
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, 10)
+    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    command = [*command_for(module), *arguments]
+    process = system.start_detached(command, low_priority=True, env=environment(), **silent)
     # A server lives on, and must collect the process when that ends.
     threading.Thread(target=process.wait, daemon=True).start()

@@ -61,9 +61,10 @@ def bad(text: str) -> Styled:
 
 
 def use_utf8() -> None:
+    """Print the same bytes on every system. Windows would put a `\\r` before each line break."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
 
 
 def report(result: Result, lines: Callable[[], Iterable[Line]], as_json: bool) -> None:
@@ -103,8 +104,20 @@ def write(lines: Iterable[Line], stream: TextIO) -> None:
         terminal.paint([_for_terminal(line) for line in lines], stream)
     else:
         for line in lines:
-            stream.write(_for_pipe(line) + "\n")
-    stream.flush()
+            _to_pipe(stream.write, _for_pipe(line) + "\n")
+    _to_pipe(stream.flush)
+
+
+def _to_pipe(action: Callable[..., object], *arguments: str) -> None:
+    """Raise `BrokenPipeError` if the reader has gone, however the system words that."""
+    try:
+        action(*arguments)
+    except OSError as error:
+        from chorus import system
+
+        if system.is_broken_pipe(error):
+            raise BrokenPipeError from error
+        raise
 
 
 def _for_pipe(line: Line) -> str:

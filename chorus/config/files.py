@@ -38,6 +38,8 @@ def update_settings(path: Path, changes: Mapping[str, object]) -> None:
     """Set some settings, or remove them with None, in a file that only its owner can read."""
     import tempfile  # Kept off the paths that only read.
 
+    from chorus import system
+
     merged = {**read_settings(path), **changes}
     kept = {name: value for name, value in merged.items() if value is not None}
     text = json.dumps(kept, indent=2, default=str) + "\n"
@@ -47,7 +49,7 @@ def update_settings(path: Path, changes: Mapping[str, object]) -> None:
         descriptor, draft = tempfile.mkstemp(dir=target.parent)  # made with mode 0600
         with open(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
-        os.replace(draft, target)
+        system.when_free(os.replace, draft, target)
     except OSError as error:
         raise ConfigError(
             f"Cannot write {path}: {error.strerror}. "

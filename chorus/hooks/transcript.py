@@ -20,7 +20,7 @@ _WRITTEN_BY_THE_CLIENT = (
 )
 _SAVE_TOOL = lazy.pattern(r"mcp__.*chorus.*__save")
 _SAVE_COMMAND = lazy.pattern(
-    r"""(?:\bchorus|chorus_launcher\.py|\$LAUNCHER)["']? +save +(?!-h|--help)"""
+    r"""(?:\bchorus|chorus_launcher\.(?:py|sh)|\$LAUNCHER)["']? +save +(?!-h|--help)"""
 )
 
 

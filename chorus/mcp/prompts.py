@@ -1,7 +1,6 @@
 """Offer the Claude plugin's commands as MCP prompts, which other clients show as commands."""
 
 import re
-import shlex
 import sys
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 
 from chorus import lazy
 from chorus.model.note import Note
+from chorus.system import command_line
 from chorus_scaffold import ROOT
 
 # The last paragraph of each command says how to run the plugin's own copy of CHORUS.
@@ -22,7 +22,7 @@ def prompts() -> Iterator[Prompt]:
 
 
 def _prompt(name: str, command: Note) -> Prompt:
-    program = shlex.join([sys.executable, "-P", "-m", "chorus"])
+    program = command_line(sys.executable, "-P", "-m", "chorus")
     shell = f"If the shell has no `chorus`, it is `{program}`."
     template = _PLUGIN_PARAGRAPH.sub(lambda _: shell, command.body).strip()
     hint = command.value("argument-hint")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from chorus import wiring
+from chorus import system, wiring
 from chorus.config import Config, is_vault
 from chorus.config.settings import without_password
 from chorus.errors import ConfigError, ReadOnly
@@ -111,4 +111,4 @@ def _write(path: Path, contents: Iterator[tuple[str, bytes]]) -> None:
             for name, data in contents:
                 archive.writestr(name, data)
         draft.chmod(0o600)
-        os.replace(draft, path)
+        system.when_free(os.replace, draft, path)

@@ -1,7 +1,6 @@
 """Show and save this machine's settings."""
 
 import os
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from chorus.config.files import config_file, read_settings, update_settings
 from chorus.config.settings import SETTINGS, parse_setting, without_password
 from chorus.errors import UsageError
 from chorus.ops.result import Result, plain
+from chorus.system import command_line
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _change_of_default(config: Config) -> list[str]:
         return []
     names = ("vault", "member", "group", "remote")
     flags = [word for name in names for word in (f"--{name}", str(saved.get(name) or ""))]
-    back = shlex.join(["chorus", "config", "set", *map(without_password, flags)])
+    back = command_line("chorus", "config", "set", *map(without_password, flags))
     return [
         f"This vault is now the machine's default, instead of {earlier}. Commands that run inside "
         f"a vault's folder still use that vault. To go back, run `{back}`."

@@ -1,6 +1,5 @@
 """Play a demo in which two members write at once, sync through a local remote and recall."""
 
-import shlex
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from chorus.ops.write.log import LogOperation
 from chorus.ports.progress import no_progress
 from chorus.setup.init import Ready, init
 from chorus.setup.join import join
+from chorus.system import command_line
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _recall(config: Config, query: str, caption: str = "") -> Step:
 def _step(
     config: Config, words: list[str], operation: VaultOperation[Result], caption: str = ""
 ) -> Step:
-    member, command = config.member or "", shlex.join(["chorus", *words])
+    member, command = config.member or "", command_line("chorus", *words)
     try:
         return Step(caption, member, command, wiring.run(config, operation.run))
     except Duplicate as error:

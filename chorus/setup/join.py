@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from chorus import wiring
+from chorus import system, wiring
 from chorus.config import FILE, NEAREST, Config
 from chorus.config.settings import without_password
 from chorus.errors import AuthFailed, GitError, NoVault, ReadOnly, Unreachable, UsageError
@@ -92,7 +92,8 @@ def _clone_aside(config: Config, root: Path | None, url: str, branch: str | None
         marker = _clone(config, scratch / "vault", url, branch) / MARKER
         root = root or home_of(Note.decode(MARKER, marker.read_bytes()).value("group") or "vault")
         try:
-            return (scratch / "vault").rename(root)
+            system.when_free(os.rename, scratch / "vault", root)
+            return root
         except OSError:
             return _into_existing(config, root, url, branch)
     finally:

@@ -15,10 +15,10 @@ from chorus.model.statements.authorship import Credited, credit, successors
 from chorus.model.statements.endings import STRIKE, Ending, Said, remark_for
 from chorus.model.statements.find import Form, statements_of
 from chorus.model.text import fold, one_line
+from chorus.system import quoted
 from chorus.vault import Vault
 from chorus.vault.answers import credited_in
 from chorus.vault.draft import Draft
-from chorus.vault.gate import quoted
 
 _LISTED = 5
 

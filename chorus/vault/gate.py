@@ -8,6 +8,7 @@ from chorus.errors import Duplicate
 from chorus.model.entities import Likeness, likeness, lookup_keys
 from chorus.model.paths import as_shared, is_private, stem
 from chorus.ports.index import NoteSummary
+from chorus.system import quoted
 from chorus.vault import Vault
 
 _VAULT = "vault"  # the scope of the notes that were there before a plan
@@ -95,12 +96,6 @@ def duplicate(title: str, card: NoteSummary) -> Duplicate:
 
 def describe(card: NoteSummary) -> str:
     return f"{card.path} ({card.title!r}{f', by {card.author}' if card.author else ''})"
-
-
-def quoted(path: str) -> str:
-    """A path as it can be pasted into a shell."""
-    safe = all(character.isalnum() or character in "/._-" for character in path)
-    return path if safe else "'" + path.replace("'", "'\\''") + "'"
 
 
 class BatchGate:

@@ -1,10 +1,10 @@
 """Create a member's first files: their namespace and their public note."""
 
 import difflib
-import shlex
 
 from chorus.model.note import LEFT, Note
 from chorus.model.signing_keys import PROPERTY, listed_keys
+from chorus.system import quoted
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
 from chorus_scaffold import seed
@@ -23,7 +23,7 @@ def warn_if_gone(vault: Vault) -> None:
         vault.notify(
             f"{vault.member} is marked as having left the group. If the name is mistyped, run "
             "`chorus config set --member NAME`. To come back, run "
-            f"`chorus edit {shlex.quote(note.path)} --unset {LEFT}`."
+            f"`chorus edit {quoted(note.path)} --unset {LEFT}`."
         )
 
 

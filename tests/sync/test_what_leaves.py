@@ -8,8 +8,8 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import PushRejected, SecretFound, UsageError
-from tests.adapters.clones import posix_only
 from tests.fakes import github_token
+from tests.systems import needs_gits_shell, needs_symlinks
 from tests.team import Member, git, sync_all, write
 
 LAWYER = "---\ntitle: Divorce counsel\naliases: [Smith]\n---\nThe hearing is on the ninth of May.\n"
@@ -111,8 +111,8 @@ def test_doctors_command_untracks_a_private_file_and_nobody_loses_theirs(team, a
     alice.sync()
     [check] = [c for c in Chorus.doctor(vault=alice.root).checks if "Git tracks" in c.message]
     identity = {"GIT_AUTHOR_NAME": "a", "GIT_COMMITTER_NAME": "a", "EMAIL": "a@example.com"}
-    command = check.fix.split("`")[1]
-    subprocess.run(command, shell=True, cwd=alice.root, env=os.environ | identity, check=True)
+    for command in check.fix.split("`")[1::2]:
+        subprocess.run(command, shell=True, cwd=alice.root, env=os.environ | identity, check=True)
     sync_all(alice, bob)
     assert "private/todo.md" not in team.shared_files()
     assert alice.text("private/todo.md") == bob.text("private/todo.md") == "Buy milk.\n"
@@ -249,7 +249,7 @@ def refuse_files_over(team, size, words):
     hook.chmod(0o755)
 
 
-@posix_only
+@needs_gits_shell
 @pytest.mark.parametrize("words", ["File exceeds the size limit", "no"])
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_a_file_over_the_hosts_limit_is_held_back(team, alice, words, is_deleted):
@@ -267,7 +267,6 @@ def test_a_file_over_the_hosts_limit_is_held_back(team, alice, words, is_deleted
     assert ("film.mp4" in alice.files(), synced.shared) == (True, True)
 
 
-@posix_only
 def test_the_advice_on_raising_the_size_limit_works(team, alice):
     alice.git("config", "chorus.maxFileSize", "100k")
     alice.write("film.mp4", b"\0" + os.urandom(700_000))
@@ -277,7 +276,7 @@ def test_the_advice_on_raising_the_size_limit_works(team, alice):
     assert "film.mp4" in team.shared_files()
 
 
-@posix_only
+@needs_gits_shell
 def test_a_refusal_that_is_not_about_size_holds_nothing_back_for_later(team, alice):
     refuse_files_over(team, 0, "no")
     alice.write("photo.jpg", b"\0" + os.urandom(400_000))
@@ -326,7 +325,7 @@ def test_the_second_version_of_a_programs_file_stays_here_too(team, alice):
     assert_nothing_private(team)
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("by_git", [False, True])
 def test_a_symbolic_link_does_not_share_a_private_name(team, alice, lawyer, by_git):
     (alice.root / "todo.md").symlink_to(lawyer)

@@ -8,7 +8,7 @@ from chorus.errors import ReadOnly, StaleVersion, StorageError, UnsafePath
 from chorus.model.paths import is_private, owner_of
 from chorus.model.text import same_file_key
 from chorus.ports.store import Change
-from chorus_adapters.disk.files import real_path, version_of
+from chorus_adapters.disk.files import file_at, real_path, version_of
 from chorus_adapters.disk.live import read_settled
 from chorus_adapters.disk.steps import Edit
 
@@ -31,7 +31,7 @@ def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) ->
             f"{change.path} is a symbolic link to {path}, which has other writers or readers. "
             "Name that note itself, or replace the link by a file."
         )
-    file = root / path
+    file = file_at(root, path)
     if file.is_dir() or any(folder.is_file() for folder in file.parents):
         raise StorageError(
             f"Could not write {path}: a file and a folder would have the same name. "

@@ -3,13 +3,69 @@
 import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from chorus.errors import ChorusError, ReadOnly, StorageError, UnsafePath
+from chorus.errors import ChorusError, Locked, ReadOnly, StorageError, UnsafePath
 from chorus.model.paths import check_inside, is_hidden
 
 DISK_FULL = "The disk is full. Free some space, then run the command again. No note was damaged."
+# Windows may refuse a plain path of 248 characters, and a name may still get a suffix.
+_SHORT_PATH = 220
+
+
+def file_at(root: Path, path: str) -> Path:
+    """Return a file of the vault, in a form that the system accepts however long it is."""
+    return Path(reachable(str(root), path), path)
+
+
+def reachable(root: str, path: str) -> str:
+    """Return the form of a folder to which `path` can be joined, however long that is."""
+    if len(root) + len(path) < _SHORT_PATH:
+        return root
+    from chorus import system
+
+    return system.long_path(root)
+
+
+def read_bytes(file: str | Path) -> bytes:
+    """Read a file. Where another program can keep readers out, this waits a little for it."""
+    try:
+        return _read_all(file)
+    except PermissionError:
+        if os.path.isdir(file):
+            raise
+        from chorus import system
+
+        return system.when_free(_read_all, file)
+
+
+def _read_all(file: str | Path) -> bytes:
+    with open(file, "rb", buffering=0) as opened:
+        return opened.read()
+
+
+def open_to_read(file: Path) -> BinaryIO:
+    """Open a file, and wait a little for a program that keeps readers out."""
+    from chorus import system
+
+    return system.when_free(lambda each: open(each, "rb"), file)
+
+
+def replace(source: Path, target: Path) -> None:
+    """As `os.replace`, but it waits a little for a program that has either file open."""
+    from chorus import system
+
+    system.when_free(os.replace, source, target)
+
+
+def remove(file: Path) -> None:
+    """Delete a file if it is there, and wait a little for a program that has it open."""
+    from chorus import system
+
+    with suppress(FileNotFoundError):
+        system.when_free(os.unlink, file)
 
 
 def version_of(data: bytes) -> str:
@@ -64,7 +120,7 @@ def real_path(root: Path, path: str) -> str:
     A link that leaves the vault's notes raises `UnsafePath`.
     """
     check_inside(path)
-    top = Path(os.path.realpath(root))
+    top = Path(reachable(os.path.realpath(root), path))
     target = Path(os.path.realpath(top / path))
     if target == top / path:
         return path
@@ -93,6 +149,8 @@ def _as_chorus_error(error: OSError, action: str) -> ChorusError:
         return StorageError(f"Could not {action}. {DISK_FULL}")
     cause = f"Could not {action}: {error.strerror or error}"
     cause += f" ({error.filename})." if error.filename else "."
+    if error.errno == errno.EBUSY:
+        return Locked(f"{cause} Close it there, then try again.", holder="another program")
     is_denied = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
     if is_denied or isinstance(error, PermissionError):
         return ReadOnly(f"{cause} It is read-only or closed to you. Check its permissions.")

@@ -13,7 +13,7 @@ _pipes: dict[Path, int] = {}
 
 def begin(root: Path) -> None:
     """Only for a process that has no thread yet, and will not write before it asks."""
-    if sys.platform == "win32":
+    if sys.platform == "win32":  # It has no fork.
         return
     reading, writing = os.pipe()
     if os.fork():

@@ -1,14 +1,14 @@
 """Read and replace a file that an editor may be saving at the same moment."""
 
-import ctypes
 import os
 import shutil
-import signal
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from chorus import system
+from chorus_adapters.disk.files import open_to_read, remove, replace
 
 _SAVE_SECONDS = 1.0
 _JUST_EMPTIED_SECONDS = 0.2
@@ -24,8 +24,8 @@ def read_settled(file: Path) -> bytes | None:
         return os.fsencode(os.readlink(file))
     deadline = time.monotonic() + _SAVE_SECONDS
     while file.is_file():
-        with suppress(FileNotFoundError), file.open("rb") as stream:
-            has_no_writer = _keep_writers_out(stream.fileno())
+        with suppress(FileNotFoundError), open_to_read(file) as stream:
+            has_no_writer = system.keep_writers_out(stream.fileno())
             data = stream.read()
             age = time.time() - os.fstat(stream.fileno()).st_mtime
             # An editor empties a file first, and fills it a moment later.
@@ -39,31 +39,14 @@ def read_settled(file: Path) -> bytes | None:
 def is_being_written(file: Path) -> bool:
     """Return whether a program has the file open for writing. Only Linux can tell."""
     with file.open("rb") as stream:
-        return not _keep_writers_out(stream.fileno())
-
-
-def _keep_writers_out(descriptor: int) -> bool:
-    """Make writers wait until the file is closed, or return False if one has it open.
-
-    This takes a lease, which only Linux has. Elsewhere it does nothing and returns True.
-    """
-    if sys.platform == "linux":
-        import fcntl
-
-        try:
-            # A waiting writer is announced by a signal, and the default one would end us.
-            fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)
-    return True
+        return not system.keep_writers_out(stream.fileno())
 
 
 def put(staged: Path, live: Path, aside: Path) -> None:
     """Move `staged` to `live` in one step. What was there ends up at `staged` or at `aside`."""
     if not os.path.lexists(live) and _create(staged, live):
         return
-    if not _exchange(staged, live):
+    if not system.exchange(staged, live):
         _replace_and_keep_old(staged, live, aside)
 
 
@@ -76,25 +59,14 @@ def _create(staged: Path, live: Path) -> bool:
     except OSError:  # no hard links here
         if os.path.lexists(live):
             return False
-        os.replace(staged, live)
-    staged.unlink(missing_ok=True)
+        replace(staged, live)
+    remove(staged)
     return True
-
-
-def _exchange(first: Path, second: Path) -> bool:
-    """Swap two files atomically, where the system and the disk can."""
-    if sys.platform == "win32":
-        return False
-    libc, one, other = ctypes.CDLL(None), os.fsencode(first), os.fsencode(second)
-    swap, from_cwd = 2, -100  # RENAME_EXCHANGE and RENAME_SWAP; AT_FDCWD
-    if hasattr(libc, "renameat2"):
-        return bool(libc.renameat2(from_cwd, one, from_cwd, other, swap) == 0)
-    return hasattr(libc, "renamex_np") and libc.renamex_np(one, other, swap) == 0
 
 
 def _replace_and_keep_old(staged: Path, live: Path, aside: Path) -> None:
     """Replace the live file, and keep the old one at `aside` as a hard link."""
-    aside.unlink(missing_ok=True)
+    remove(aside)
     if live.is_symlink():
         aside.write_bytes(os.fsencode(os.readlink(live)))
     else:
@@ -105,20 +77,20 @@ def _replace_and_keep_old(staged: Path, live: Path, aside: Path) -> None:
         except OSError:
             _replace_and_copy_old(staged, live, aside)
             return
-    _replace(staged, live)
+    replace(staged, live)
 
 
 def _replace_and_copy_old(staged: Path, live: Path, aside: Path) -> None:
     """Replace the live file, and copy the old one to `aside`, on a disk without hard links."""
-    if sys.platform == "win32":  # where an open file cannot be replaced
-        shutil.copy2(live, aside)
-        _replace(staged, live)
+    if not system.REPLACES_OPEN_FILES:
+        system.when_free(shutil.copy2, live, aside)
+        replace(staged, live)
         return
     with live.open("rb") as old:
         before = _copy(old, aside)
-        _replace(staged, live)
+        replace(staged, live)
         deadline = time.monotonic() + _SAVE_SECONDS
-        while not _keep_writers_out(old.fileno()) and time.monotonic() < deadline:
+        while not system.keep_writers_out(old.fileno()) and time.monotonic() < deadline:
             time.sleep(0.002)
         after = os.fstat(old.fileno())
         # A small file is copied again in any case, since a coarse clock can hide a save.
@@ -136,13 +108,3 @@ def _copy(source: BinaryIO, target: Path) -> os.stat_result:
     os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
     os.replace(draft, target)
     return status
-
-
-def _replace(staged: Path, live: Path) -> None:
-    # Windows refuses while an editor, an indexer or a virus scanner has the file open.
-    for _ in range(40 if sys.platform == "win32" else 0):
-        with suppress(PermissionError):
-            os.replace(staged, live)
-            return
-        time.sleep(0.05)
-    os.replace(staged, live)

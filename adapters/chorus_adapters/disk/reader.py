@@ -10,7 +10,14 @@ from chorus.errors import ChorusError, LimitExceeded
 from chorus.model.paths import check_inside, file_name, folder_of
 from chorus.model.text import as_unicode
 from chorus.ports.store import Blob
-from chorus_adapters.disk.files import disk_errors, real_path, version_of
+from chorus_adapters.disk.files import (
+    disk_errors,
+    file_at,
+    reachable,
+    read_bytes,
+    real_path,
+    version_of,
+)
 
 
 class FolderReader:
@@ -31,7 +38,7 @@ class FolderReader:
 
     def names(self, folder: str) -> list[str]:
         folder = folder.rstrip("/")
-        place = self._root / real_path(self._root, folder) if folder else self._root
+        place = file_at(self._root, real_path(self._root, folder)) if folder else self._root
         with disk_errors(f"list {folder or 'the vault'}"):
             if not place.is_dir():
                 return []
@@ -40,7 +47,7 @@ class FolderReader:
             return sorted(f"{e.name}/" if os.path.isdir(e) else e.name for e in visible)
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
-        return self._read(os.path.join(self._root, real_path(self._root, path)), path, limit)
+        return self._read(str(file_at(self._root, real_path(self._root, path))), path, limit)
 
     def _read(self, file: str, path: str, limit: int | None) -> Blob | None:
         """Read a file without following a link in its last part, which gives None."""
@@ -56,8 +63,7 @@ class FolderReader:
             )
         with disk_errors(f"read {path}"):
             try:
-                with open(file, "rb", buffering=0) as opened:
-                    data = opened.read()
+                data = read_bytes(file)
             except FileNotFoundError:
                 return None
         return Blob(data, version_of(data))

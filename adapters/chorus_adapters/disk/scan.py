@@ -9,11 +9,13 @@ from pathlib import Path
 
 from chorus.model.paths import is_hidden
 from chorus.model.text import as_unicode
+from chorus_adapters.disk.files import reachable
 
 _SECOND = 1_000_000_000
 # Two writes within one tick of the file system's clock get the same time.
 _TICK = _SECOND // 50
 _COARSE_TICK = 2 * _SECOND + _TICK  # FAT counts in twos; HFS+ and some shares in whole seconds.
+# Asked here and not in `chorus.system`, which a recall does not load.
 _WINDOWS = os.name == "nt"
 
 
@@ -28,7 +30,7 @@ def scan(root: Path) -> Mapping[str, str]:
     folders = [""]
     while folders:
         folder = folders.pop()
-        with suppress(OSError), _listing(os.path.join(root, folder)) as entries:
+        with suppress(OSError), _listing(_joined(root, folder)) as entries:
             folders += _stamp_files(folder, entries, stamps, recent, started - _COARSE_TICK)
     _settle(stamps, recent)
     return stamps
@@ -40,12 +42,16 @@ def stamps_of(root: Path, paths: Iterable[str]) -> Mapping[str, str]:
     recent: dict[str, int] = {}
     for path in paths:
         with suppress(OSError):
-            status = os.lstat(os.path.join(root, path))
+            status = os.lstat(_joined(root, path))
             if stat.S_ISREG(status.st_mode) and not is_hidden(path):
                 recent[path] = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
                 stamps[path] = f"{status.st_size} {status.st_mtime_ns} {recent[path]}"
     _settle(stamps, {path: at for path, at in recent.items() if at > time.time_ns() - _COARSE_TICK})
     return stamps
+
+
+def _joined(root: Path, path: str) -> str:
+    return os.path.join(reachable(str(root), path), path.replace("/", os.sep))
 
 
 @contextmanager

@@ -5,7 +5,9 @@ import unicodedata
 from functools import cached_property
 from pathlib import Path
 
+from chorus import system
 from chorus.model.text import same_file_key
+from chorus_adapters.disk.files import file_at, reachable
 
 
 class Spelling:
@@ -43,12 +45,12 @@ class Spelling:
         if shown == name or composed(shown) == composed(name):
             return name
         # Windows tells Unicode forms apart, and `ß` from `ss`, so the disk has the last word.
-        return composed(shown) if os.path.lexists(self._root / folder / name) else name
+        return composed(shown) if os.path.lexists(file_at(self._root, folder + name)) else name
 
     def _listing(self, folder: str) -> dict[str, str]:
         if folder not in self._listings:
             try:
-                names = os.listdir(self._root / folder)
+                names = os.listdir(file_at(self._root, folder))
             except OSError:
                 names = []
             by_key = {same_file_key(name): name for name in names}
@@ -57,16 +59,16 @@ class Spelling:
 
     def is_same_file(self, path: str, other: str) -> bool:
         try:
-            return os.path.samefile(self._root / path, self._root / other)
+            return os.path.samefile(file_at(self._root, path), file_at(self._root, other))
         except OSError:
             return False
 
     def respell_folder(self, folder: str) -> None:
         """Rename a folder, and those above it, to the letter case given here."""
-        done = self._root
+        done = Path(reachable(str(self._root), folder))
         for name, shown in zip(folder.split("/"), self.on_disk(folder).split("/"), strict=True):
             if name != shown:
-                os.rename(done / shown, done / name)
+                system.when_free(os.rename, done / shown, done / name)
             done /= name
         self._listings.clear()
 

@@ -14,7 +14,14 @@ from typing import NamedTuple
 
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside
-from chorus_adapters.disk.files import naming_failures, stamp_of, version_of
+from chorus_adapters.disk.files import (
+    file_at,
+    naming_failures,
+    read_bytes,
+    replace,
+    stamp_of,
+    version_of,
+)
 from chorus_adapters.disk.live import put, read_settled
 
 Write = Callable[[Path, bytes], object]
@@ -86,7 +93,7 @@ class Stage:
                 slot.with_suffix(".base").write_bytes(edit.old)
             if edit.new is not None:
                 write(slot, edit.new)
-                _set_mode(slot, self._root / edit.path, edit.executable)
+                _set_mode(slot, file_at(self._root, edit.path), edit.executable)
         version = None if edit.new is None else version_of(edit.new)
         size = len(edit.new or b"")
         return StagedEdit(
@@ -96,7 +103,7 @@ class Stage:
     def _prepare_streamed(self, edit: StreamedEdit, slot: Path) -> StagedEdit:
         if edit.fill is not None:
             edit.fill(slot)
-            _set_mode(slot, self._root / edit.path, edit.executable)
+            _set_mode(slot, file_at(self._root, edit.path), edit.executable)
         version = stamp_of(slot)
         return StagedEdit(
             edit.path,
@@ -112,7 +119,7 @@ class Stage:
 
     def require_room(self, path: str) -> None:
         """Raise the error that writing to this path would meet, where that can be foreseen."""
-        live = self._root / path
+        live = file_at(self._root, path)
         with suppress(FileNotFoundError, NotADirectoryError):
             live.lstat()  # It fails for a name that the disk cannot hold.
         folder = next(folder for folder in live.parents if folder.is_dir())
@@ -126,30 +133,30 @@ class Stage:
             return os.path.lexists(slot)
         if slot.is_symlink() or not slot.exists():
             return True
-        in_slot = stamp_of(slot) if step.is_streamed else version_of(slot.read_bytes())
+        in_slot = stamp_of(slot) if step.is_streamed else version_of(read_bytes(slot))
         return in_slot != step.version
 
     def apply(self, step: StagedEdit) -> None:
         """Put the staged file in its place or delete the live one, unless that is done already."""
         if self.is_applied(step):
             return
-        live, slot = self._root / step.path, self._folder / step.slot
+        live, slot = file_at(self._root, step.path), self._folder / step.slot
         with naming_failures(step.path):
             if step.version is not None:
                 self._clear_way(step.path)
                 put(slot, live, slot.with_suffix(".aside"))
             elif not self._obstacle(step.path) and (live.is_symlink() or live.is_file()):
                 with suppress(FileNotFoundError):
-                    os.replace(live, slot)
+                    replace(live, slot)
                 self._remove_empty_folders(step.path)
 
     def keep_displaced(self, step: StagedEdit) -> None:
         """Move a file that a streamed step did not expect back into the vault, beside its place."""
         displaced = self._displaced_file(step)
         if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
-            kept = self._root / beside(step.path, step.members[0], str(stamp).encode())
+            kept = file_at(self._root, beside(step.path, step.members[0], str(stamp).encode()))
             kept.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(displaced, kept)
+            replace(displaced, kept)
 
     def undo_edit(self, step: StagedEdit) -> Edit | StreamedEdit:
         """Return the edit that takes back a step which has been applied."""
@@ -174,11 +181,11 @@ class Stage:
 
     def live(self, path: str) -> bytes | None:
         """Return what the vault's file holds now."""
-        return None if self._obstacle(path) else read_settled(self._root / path)
+        return None if self._obstacle(path) else read_settled(file_at(self._root, path))
 
     def _folders(self, path: str) -> list[Path]:
         """Return the folders above a path, innermost first and without the root."""
-        return [self._root / folder for folder in Path(path).parents[:-1]]
+        return [file_at(self._root, str(folder)) for folder in Path(path).parents[:-1]]
 
     def _obstacle(self, path: str) -> Path | None:
         """Find a file or a symbolic link that stands where the path needs a folder."""
@@ -187,7 +194,7 @@ class Stage:
 
     def _clear_way(self, path: str) -> None:
         """Create the path's folders, renaming whatever stands in their way or in the file's."""
-        live = self._root / path
+        live = file_at(self._root, path)
         is_folder = live.is_dir() and not live.is_symlink()
         obstacle = self._obstacle(path) or (live if is_folder else None)
         if obstacle:

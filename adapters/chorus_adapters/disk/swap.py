@@ -6,7 +6,6 @@ afterwards, so that a save which raced us is merged back in.
 """
 
 import json
-import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +15,7 @@ from typing import Any
 
 from chorus.errors import UnsafePath
 from chorus.model.paths import beside, check_inside, is_note
-from chorus_adapters.disk.files import version_of
+from chorus_adapters.disk.files import remove, replace, version_of
 from chorus_adapters.disk.steps import Edit, Stage, StagedEdit, StreamedEdit, Write, write_durably
 
 RESCUE_SECONDS = 5.0
@@ -44,7 +43,8 @@ class Swap:
 
     def run(self, edits: Iterable[Edit | StreamedEdit], follow_up: object = None) -> None:
         """Make all the edits or none, then pass the JSON data `follow_up` to `after_swap`."""
-        self._folder.mkdir(parents=True)
+        # Windows may have kept the folder, for a file in it that another program has open.
+        self._folder.mkdir(parents=True, exist_ok=not self._journal.exists())
         try:
             steps = self._write_journal(edits, follow_up)
         finally:
@@ -97,7 +97,7 @@ class Swap:
         steps.sort(key=lambda step: step.version is not None)
         draft = self._journal.with_suffix(".draft")
         write(draft, json.dumps({"steps": steps, _FOLLOW_UP: follow_up}).encode())
-        os.replace(draft, self._journal)
+        replace(draft, self._journal)
         return steps
 
     def _apply(self, steps: list[StagedEdit]) -> None:
@@ -152,7 +152,7 @@ class Swap:
         return map(self._stage.undo_edit, filter(self._stage.is_applied, steps))
 
     def _clear(self) -> None:
-        self._journal.unlink(missing_ok=True)
+        remove(self._journal)
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

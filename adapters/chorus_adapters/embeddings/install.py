@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 from chorus.errors import NotFound, Unsupported, UsageError
-from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.disk.files import disk_errors, replace
 from chorus_adapters.embeddings.choice import Choice, choice_file
 
 # Where publishers put the model, with the smaller and faster forms first.
@@ -47,7 +47,7 @@ def choose_model(state: Path, name: str) -> None:
         state.mkdir(parents=True, exist_ok=True)
         temporary = choice_file(state).with_suffix(".new")
         temporary.write_text(json.dumps(choice._asdict()), encoding="utf-8")
-        temporary.replace(choice_file(state))
+        replace(temporary, choice_file(state))
 
 
 def _identity(name: str, folder: Path, file: str) -> str:

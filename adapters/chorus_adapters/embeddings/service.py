@@ -6,7 +6,6 @@ prove that they have the key before any text is sent.
 
 import json
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chorus import system
 from chorus.model.search.relevance import Compare
 from chorus.model.text import printable
 
@@ -85,12 +85,9 @@ def _listen(state: Path, name: str) -> None:
 
 
 def _listener(record: Path) -> "Listener":
-    import tempfile
     from multiprocessing.connection import Listener
 
-    # A socket's path must be short, which one in the state folder may not be.
-    folder = r"\\.\pipe" if sys.platform == "win32" else tempfile.gettempdir()
-    address, key = os.path.join(folder, record.name), os.urandom(16)
+    address, key = system.local_address(record.name), os.urandom(16)
     listener = Listener(address, authkey=key)
     record.parent.mkdir(mode=0o700, exist_ok=True)
     record.write_text(json.dumps([address, key.hex()]), encoding="utf-8")

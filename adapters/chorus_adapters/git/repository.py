@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from chorus import system
 from chorus.errors import NoGit, UsageError
 from chorus.model.paths import PRIVATE
 from chorus.ports.repository import RemoteBranch
 from chorus.trace import without_logins
-from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.disk.files import disk_errors, file_at
 from chorus_adapters.git.clone.adoption import rename_on_remote
 from chorus_adapters.git.clone.branches import branch_with_vault, continue_on, no_such_branch
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
@@ -31,6 +32,7 @@ _OLDEST = (2, 38)
 _SETTINGS = {
     "merge.conflictStyle": "merge",  # with diff3, a union merge doubles a whole note
     "core.symlinks": "false",  # a link from the remote arrives as a plain file
+    **system.GIT_SETTINGS,
 }
 
 
@@ -212,7 +214,7 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
     git.run("update-ref", BRANCHES + branch, commit)
     git.run("read-tree", commit)
     tree = read_tree(git, commit)
-    missing = [path for path in tree if not os.path.lexists(git.layout.root / path)]
+    missing = [path for path in tree if not os.path.lexists(file_at(git.layout.root, path))]
     write_set_aside(git.layout, dict.fromkeys(missing, Behind(None, "git could not write it")))
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chorus.version import __version__
+from chorus_adapters.disk import files
 
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
@@ -128,7 +129,7 @@ def create(file: Path) -> sqlite3.Connection:
 
 def remove(file: Path) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
-        Path(f"{file}{suffix}").unlink(missing_ok=True)
+        files.remove(Path(f"{file}{suffix}"))
 
 
 def connect(file: Path) -> sqlite3.Connection:

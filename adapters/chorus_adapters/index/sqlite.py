@@ -1,5 +1,6 @@
 """The Index port on SQLite. A damaged or outdated file is replaced by a new one."""
 
+import errno
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -26,6 +27,7 @@ from chorus.ports.index import (
 )
 from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.digest import digest_of, with_changes
+from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.index import database, listing, lookup
 
 if TYPE_CHECKING:
@@ -223,6 +225,9 @@ class SqliteIndex:
             return work()
         except (sqlite3.DatabaseError, OSError) as error:
             self.close()
+            if isinstance(error, OSError) and error.errno == errno.EBUSY:
+                with disk_errors("replace the index"):
+                    raise
             raise StorageError(
                 f"The index in {self._file.parent} cannot be used ({error}). Free some space or "
                 "allow writing there, or set CHORUS_STATE_DIR to another folder."

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from chorus.errors import Unreachable
 from chorus.model.text import counted, decode, encode
 from chorus.ports.outbox import Request
-from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.disk.files import disk_errors, replace
 
 FORMAT = 1
 _REQUEST_FIELDS = ("member", "operation", "arguments", "time")
@@ -129,7 +129,7 @@ def _save(file: Path, text: str) -> None:
         stream.write(text)
         stream.flush()
         os.fsync(stream.fileno())
-    os.replace(draft, file)
+    replace(draft, file)
     with suppress(OSError):  # Windows cannot open a folder.
         folder = os.open(file.parent, os.O_RDONLY)
         try:

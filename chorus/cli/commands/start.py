@@ -67,7 +67,9 @@ def _show_ready(ready: Ready, args: Namespace) -> Iterator[Line]:
     yield [good("Ready: "), *where]
     if ready.remote:
         branch = [] if ready.branch in (None, "main") else ["--branch", ready.branch]
-        command = shlex.join(["chorus", "join", ready.remote, *branch, "--member", "NAME"])
+        from chorus.system import command_line
+
+        command = command_line("chorus", "join", ready.remote, *branch, "--member", "NAME")
         yield f"Others join with: {command}"
     yield [faint('Next: chorus load, or chorus capture decision "…" --body "…"')]
 

@@ -1,7 +1,6 @@
 """Reads a note, or one section or block of it, with its links and backlinks."""
 
 import datetime
-import shlex
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import LimitExceeded, NotFound, UsageError
@@ -14,6 +13,7 @@ from chorus.model.paths import check_visible, is_private
 from chorus.model.text import BOM
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.system import quoted
 from chorus.vault import Vault
 from chorus.vault.lookup import find_place
 from chorus.vault.orders import notify_of_others_preferences
@@ -97,13 +97,7 @@ def _check_is_no_folder(vault: Vault, name: str) -> None:
         if folder:
             check_visible(folder)
         kinds = [kind for kind in vault.routes.capturable() if vault.routes[kind].folder == folder]
-        how = (
-            kinds[0]
-            if kinds
-            else f"--where {shlex.quote(f'path~{folder[:200]}/')}"
-            if folder
-            else ""
-        )
+        how = kinds[0] if kinds else f"--where {quoted(f'path~{folder[:200]}/')}" if folder else ""
         raise UsageError(f"{name[:200]!r} names a folder. List its notes: `chorus list {how}`.")
 
 

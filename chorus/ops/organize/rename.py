@@ -16,6 +16,7 @@ from chorus.model.text import fold
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write.capture import file_names
+from chorus.system import quoted
 from chorus.vault import Vault, gate, guards, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -74,7 +75,7 @@ def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
         existing = str(error.facts["path"])
         raise Duplicate(
             f"{title!r} already has a note: {existing}. If they are one thing, run "
-            f"`chorus merge {gate.quoted(note.path)} --into {gate.quoted(existing)}`, "
+            f"`chorus merge {quoted(note.path)} --into {quoted(existing)}`, "
             "or else pass --force.",
             **error.facts,
         ) from None
@@ -88,7 +89,7 @@ def check_movable(vault: Vault, note: Note) -> None:
     if is_fixed or (note.agent_written and note.value("member")):
         raise UsageError(
             f"CHORUS finds {note.path} by its path, so it stays there. "
-            f"To give it another name, run `chorus edit {gate.quoted(note.path)} --set aliases=…`."
+            f"To give it another name, run `chorus edit {quoted(note.path)} --set aliases=…`."
         )
 
 

@@ -19,6 +19,7 @@ from chorus.ops.write import capture
 from chorus.ops.write.append import plan_append
 from chorus.ops.write.inbox import InboxListOperation, Item
 from chorus.ops.write.prefer import plan_preference
+from chorus.system import quoted
 from chorus.vault import Vault, gate, inputs
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -174,7 +175,7 @@ def _plan_new_note(
         existing = str(error.facts["path"])
         raise Duplicate(
             f"{new.title!r} already has a note: {existing}. Add the item to it with "
-            f"`chorus triage {item.id} --to {gate.quoted(existing)}`, or give another --title.",
+            f"`chorus triage {item.id} --to {quoted(existing)}`, or give another --title.",
             **error.facts,
         ) from None
     return capture.plan_note(vault, draft, new)

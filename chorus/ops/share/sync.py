@@ -18,6 +18,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.removals import Removal
 from chorus.ports.sync import SyncOutcome
+from chorus.system import quoted
 from chorus.vault import Vault, gate
 
 _DUPLICATES_SHOWN = 10
@@ -228,6 +229,6 @@ def _duplicates(vault: Vault, outcome: SyncOutcome) -> tuple[tuple[str, str], ..
     for new, old in pairs[:_DUPLICATES_SHOWN]:
         vault.notify(
             f"Possible duplicate: {gate.describe(new)} and {gate.describe(old)}. To make them "
-            f"one, run `chorus merge {gate.quoted(new.path)} --into {gate.quoted(old.path)}`."
+            f"one, run `chorus merge {quoted(new.path)} --into {quoted(old.path)}`."
         )
     return tuple((new.path, old.path) for new, old in pairs)

@@ -13,9 +13,9 @@ from chorus.model.tasks.replies import Reply, format_reply, quoted_words
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.tasks.add import TaskWritten, tasks_in, written
 from chorus.ops.write.append import stamp_for
+from chorus.system import quoted
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
-from chorus.vault.gate import quoted
 from chorus.vault.naming import active_member
 from chorus.vault.writing import write
 

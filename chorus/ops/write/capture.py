@@ -14,6 +14,7 @@ from chorus.model.properties.editing import Value
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import NoteSummary
+from chorus.system import quoted
 from chorus.vault import Vault, gate, inputs, privacy, require_member, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
@@ -141,7 +142,7 @@ def _similar_notice(path: str, card: NoteSummary) -> str:
         return f"You have a private note on this too: {card.path}. Nothing of it was shared."
     return (
         f"A similar note exists: {gate.describe(card)}. If they are one thing, run "
-        f"`chorus merge {gate.quoted(path)} --into {gate.quoted(card.path)}`."
+        f"`chorus merge {quoted(path)} --into {quoted(card.path)}`."
     )
 
 

@@ -14,6 +14,7 @@ from chorus.model.text import shorten, with_newline
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write.capture import free_path, plan_superseded
+from chorus.system import quoted
 from chorus.vault import Vault, attachments, gate, guards, privacy, require_member, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_note
@@ -120,7 +121,7 @@ def _check_gate(vault: Vault, note: Note, kind: str, names: list[str], force: bo
         ignoring = [note.path, *_superseded_by(vault, note)]
         gate.check(vault, kind, names, force=force, ignoring=ignoring)
     except Duplicate as error:
-        existing = gate.quoted(str(error.facts["path"]))
+        existing = quoted(str(error.facts["path"]))
         raise Duplicate(
             f"The group has a note on {note.title!r} already. Add what they may know with "
             f'`chorus append {existing} "…"`, or pass --force if it is really something else.',

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from chorus import system
 from chorus.config import ARGUMENT, Config
 from chorus.config.files import state_root
 from chorus.errors import ConfigError, UsageError
@@ -113,7 +114,7 @@ def _this_program(config: Config) -> Program:
             "This copy of CHORUS belongs to the Claude plugin, and goes away at its next update. "
             "Install CHORUS with pipx, and connect with that."
         )
-    script = Path(sysconfig.get_path("scripts"), "chorus.exe" if os.name == "nt" else "chorus")
+    script = Path(sysconfig.get_path("scripts"), f"chorus{system.PROGRAM_SUFFIX}")
     start = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "chorus"]
     given = [name for name in ("vault", "member") if config.origins.get(name) == ARGUMENT]
     return Program(start, [word for n in given for word in (f"--{n}", str(getattr(config, n)))])

@@ -1,12 +1,11 @@
 """Describe each client: where its settings are, and what CHORUS needs in them."""
 
 import os
-import shlex
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from chorus import system
 from chorus.config.settings import SETTINGS
 
 SERVER = "chorus"
@@ -34,11 +33,7 @@ class Program(NamedTuple):
     def hook(self, event: str, client: str) -> str:
         """Return the line that the client's shell runs for an event."""
         words = [*self.start, "hook", event, "--client", client, *self.options]
-        if sys.platform != "win32":
-            return shlex.join(words)
-        # Forward slashes and double quotes mean the same to cmd, PowerShell and Git Bash.
-        paths = (word.replace("\\", "/") for word in words)
-        return " ".join(f'"{word}"' if " " in word else word for word in paths)
+        return system.hook_line(words)
 
 
 class Wanted(NamedTuple):
@@ -147,15 +142,6 @@ def _folder_in(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
-def _application_data() -> Path:
-    """Return the folder in which desktop applications keep their settings."""
-    if sys.platform == "win32":
-        return _folder_in("APPDATA", Path.home() / "AppData" / "Roaming")
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support"
-    return _folder_in("XDG_CONFIG_HOME", Path.home() / ".config")
-
-
 _ALL = (
     Client(
         "claude-code",
@@ -167,7 +153,7 @@ _ALL = (
     Client(
         "claude-desktop",
         "Claude Desktop",
-        lambda: _application_data() / "Claude",
+        lambda: system.application_data() / "Claude",
         None,
         _claude_desktop,
     ),
@@ -189,6 +175,6 @@ _ALL = (
         '"trust" to false; `gemini -p` then offers none of them.',
     ),
     Client("cursor", "Cursor", lambda: Path.home() / ".cursor", "cursor", _cursor),
-    Client("vscode", "VS Code", lambda: _application_data() / "Code", "code", _vscode),
+    Client("vscode", "VS Code", lambda: system.application_data() / "Code", "code", _vscode),
 )
 CLIENTS = {client.name: client for client in _ALL}

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from chorus import lazy
+from chorus import lazy, system
 from chorus.config.files import read_settings, state_root, update_settings
 from chorus.errors import ConfigError
 from chorus.model import jsonc, toml_table
@@ -19,7 +19,8 @@ from chorus.setup.connect.clients import SERVER, Wanted
 
 # A hook that runs CHORUS and nothing else, as `connect` writes it or as a person would.
 _OWN_HOOK = lazy.pattern(
-    r"""(?:(?:[^\s;&|]*[/\\])?chorus(?:\.exe)?|(['"]).*[/\\]chorus(?:\.exe)?\1|.* -P -m chorus)"""
+    r"(?:(?:[^\s;&|]*[/\\])?chorus(?:\.exe)?"
+    r"""|(?:\w:/|/)?(['"]).*[/\\]chorus(?:\.exe)?\1|.* -P -m chorus)"""
     r" hook \w+(?: --(?:client|vault|member) .*)?"
 )
 # A new `connect` updates these keys of the server. The person may have changed the others.
@@ -233,6 +234,6 @@ def _replace(target: Path, data: bytes) -> None:
             file.write(data)
         if target.exists():
             shutil.copymode(target, draft)
-        os.replace(draft, target)
+        system.when_free(os.replace, draft, target)
     finally:
         Path(draft).unlink(missing_ok=True)

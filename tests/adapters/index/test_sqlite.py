@@ -216,6 +216,7 @@ def test_recall_on_an_unchanged_vault_loads_nothing_heavy(alice, monkeypatch):
     script = "import sys, chorus.cli; chorus.cli.main(['recall', 'walrus']); print(*sys.modules)"
     out = subprocess.check_output([sys.executable, "-c", script], cwd=alice.root, text=True)
     heavy = {"filelock", "git", "yaml", "frontmatter", "ruamel", "rich", "subprocess", "numpy"}
+    heavy |= {"chorus.system"}
     assert "a.md" in out
     assert heavy.isdisjoint(out.split())
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from chorus.errors import Unreachable
 from chorus.model.paths import beside
 from chorus.ports.store import Operation
+from chorus_adapters.disk.files import file_at
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.objects import Files, Objects
 from chorus_adapters.git.plumbing.records import read_tree
@@ -25,7 +26,7 @@ def rename_on_remote(git: Git, remote: Remote, paths: list[str], member: str) ->
     notices = []
     with closing(Objects(git)) as objects:
         for path, entry in read_tree(git, head, paths).items():
-            own, theirs = git.layout.root / path, objects.read_small(entry)
+            own, theirs = file_at(git.layout.root, path), objects.read_small(entry)
             if own.is_file() and own.read_bytes() != theirs:
                 target = beside(path, "remote", theirs or b"")
                 files |= {path: None, target: entry}

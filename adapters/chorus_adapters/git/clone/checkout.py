@@ -8,8 +8,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from chorus import system
 from chorus.errors import ChorusError, ConfigError
-from chorus_adapters.disk.files import disk_errors
+from chorus_adapters.disk.files import disk_errors, remove, replace
 from chorus_adapters.disk.lock import locked_for_writing
 from chorus_adapters.disk.spelling import Spelling
 from chorus_adapters.disk.steps import Edit, StreamedEdit
@@ -93,18 +94,19 @@ class Checkout:
         copy = self.layout.work / f"index-{os.urandom(4).hex()}"
         try:
             if index.exists():
-                shutil.copy2(index, copy)  # git compares each file's time with the index's own
+                # With its time, to which git compares that of each file.
+                system.when_free(shutil.copy2, index, copy)
             yield {"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"}
             if copy.exists():
-                os.replace(copy, index)
+                replace(copy, index)
         finally:
-            copy.unlink(missing_ok=True)
+            remove(copy)
 
     def _recover(self, wait: float | None) -> None:
         release_index_lock(self.layout)
         self.repairs += repair_clone(self.git, thorough=False)
         for leftover in self.layout.work.glob("index-*"):
-            leftover.unlink(missing_ok=True)
+            remove(leftover)
         if self._swap.is_interrupted():
             with index_lock(self.layout, wait):
                 self._swap.recover()

@@ -9,7 +9,7 @@ from chorus.model.paths import is_note, is_private
 from chorus.model.text import same_file_key
 from chorus.ports.store import Change, Operation
 from chorus_adapters.disk.checks import checked_edits
-from chorus_adapters.disk.files import size_of
+from chorus_adapters.disk.files import file_at, size_of
 from chorus_adapters.disk.steps import Edit
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.hand_edits import (
@@ -196,7 +196,7 @@ def _source_of_held_move(
     by_name = check.by_name(changed, new=[p for p, each in changed.items() if not each.committed])
     gained: set[bytes] = set()
     for path, each in changed.items():
-        if is_note(path) and size_of(checkout.layout.root / path) <= NOTE_BYTES:
+        if is_note(path) and size_of(file_at(checkout.layout.root, path)) <= NOTE_BYTES:
             before, data = read(each.committed), checkout.live(path) or b""
             hold = by_name.get(path) or check.by_content(path, before, data)
             if hold and not hold.is_for_good:

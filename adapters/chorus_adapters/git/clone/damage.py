@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chorus import lazy
+from chorus_adapters.disk.files import open_to_read, replace
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.layout import BRANCHES, COMMIT_ID, Layout
 from chorus_adapters.git.plumbing.locks import is_abandoned
@@ -125,7 +126,7 @@ def _last_logged(git: Git, reference: str) -> str | None:
 def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
     """Check the header of git's index, and with `thorough` also its checksum."""
     try:
-        with (layout.git_dir / "index").open("rb") as index:
+        with open_to_read(layout.git_dir / "index") as index:
             data = index.read() if thorough else index.read(32)
     except FileNotFoundError:
         return layout.head() is None
@@ -147,4 +148,4 @@ def _rebuild_index(git: Git) -> None:
     fresh = layout.work / "index-rebuilt"
     fresh.unlink(missing_ok=True)
     git.run("read-tree", layout.head() or "--empty", env={"GIT_INDEX_FILE": str(fresh)})
-    fresh.replace(layout.git_dir / "index")
+    replace(fresh, layout.git_dir / "index")

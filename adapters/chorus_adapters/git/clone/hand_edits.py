@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from chorus.model.text import counted, same_file_key
 from chorus.ports.store import Operation
+from chorus_adapters.disk.files import file_at
 from chorus_adapters.disk.spelling import composed
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.outgoing import OutgoingCheck, clean_message
@@ -73,7 +74,7 @@ def _changed(committed: TreeEntry | None, mode: str) -> Changed:
 
 
 def _live_mode(layout: Layout, path: str) -> str:
-    file = layout.root / path
+    file = file_at(layout.root, path)
     if file.is_symlink():
         return SYMLINK
     keeps_modes = layout.is_on("core.filemode", default=True)

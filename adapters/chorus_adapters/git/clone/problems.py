@@ -1,17 +1,17 @@
 """Find what in a clone gets in the way of sync, for `doctor`."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from chorus.model.paths import MARKER, is_private
 from chorus.model.text import counted
 from chorus.model.tool_files import tool_part
+from chorus.system import quoted, removal_command
 from chorus_adapters.git.clone.damage import find_damage
 from chorus_adapters.git.clone.outgoing import OutgoingCheck
 from chorus_adapters.git.clone.set_aside import read_set_aside
 from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
-from chorus_adapters.git.plumbing.locks import is_abandoned, is_ours, removal_command
+from chorus_adapters.git.plumbing.locks import is_abandoned, is_ours
 
 Problem = tuple[str, str]
 
@@ -66,11 +66,12 @@ def _file_problems(git: Git) -> Iterator[Problem]:
     """Yield the problems with which files git tracks or ignores."""
     tracked = fields(git.run("ls-files", "-z"))
     if held := OutgoingCheck(git).by_name(tracked, new=()):
-        places = " ".join(map(shlex.quote, _places(held)))
+        places = " ".join(map(quoted, _places(held)))
         yield (
             f"Git tracks {counted(len(held), 'file')} that should stay on one machine: {places}.",
-            f'Run `git rm -r --cached -- {places} && git commit -m "Stop tracking"` in the vault, '
-            "and revoke any key in them. Members who pull with plain git should copy theirs first.",
+            f'Run `git rm -r --cached -- {places}` and `git commit -m "Stop tracking"` in the '
+            "vault, and revoke any key in them. Members who pull with plain git should copy theirs "
+            "first.",
         )
     untracked = fields(git.run("ls-files", "-z", "--others", "--exclude-standard"))
     holds = OutgoingCheck(git).by_name(untracked, new=())

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from chorus.errors import StorageError
 from chorus.model.paths import is_private
+from chorus_adapters.disk.files import replace
 from chorus_adapters.disk.steps import write_durably
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.plumbing.command import joined
@@ -65,7 +66,7 @@ def write_set_aside(layout: Layout, files: dict[str, Behind]) -> None:
     file = layout.work / _FILE
     if files:
         write_durably(file.with_suffix(".draft"), json.dumps(files).encode())
-        file.with_suffix(".draft").replace(file)
+        replace(file.with_suffix(".draft"), file)
     else:
         file.unlink(missing_ok=True)
 

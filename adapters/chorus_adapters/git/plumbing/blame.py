@@ -11,7 +11,7 @@ from chorus.model.merge.diff import diff
 from chorus.model.patches import changed_parts
 from chorus.model.text import split_lines
 from chorus.ports.history import BlamedLine, Identity
-from chorus_adapters.disk.files import disk_errors, real_path
+from chorus_adapters.disk.files import disk_errors, file_at, read_bytes, real_path
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.objects import Objects
@@ -27,7 +27,7 @@ Origin = tuple[str | None, Identity | None, int | None]
 def blame(git: Git, path: str) -> list[BlamedLine]:
     path = real_path(git.layout.root, path)
     with disk_errors(f"read {path}"):
-        live = (git.layout.root / path).read_bytes()
+        live = read_bytes(file_at(git.layout.root, path))
     lines = [line.rstrip("\r\n") for line in split_lines(live.decode("utf-8", "replace"))]
     latest = _ordinary_commits(git, path) if git.layout.head() else []
     if len(latest) >= _WORTH_A_SHORTCUT:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
+from chorus import system
 from chorus.model.text import decode, encode
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.failures import failure
 from chorus_adapters.git.plumbing.layout import Layout
-from chorus_adapters.git.plumbing.process import end_with_children, started
+from chorus_adapters.git.plumbing.process import started
 
 
 class GitResult(NamedTuple):
@@ -64,13 +65,13 @@ class Git:
         It is stopped at the deadline, or when it has reported no progress for `silence` seconds.
         """
         began = time.monotonic()
-        # In a session of its own, ssh has no terminal to ask on, and can be ended with git.
-        with self.started(*arguments, env=env, into=into, start_new_session=True) as process:
+        # In a group of its own, ssh has no terminal to ask on, and can be ended with git.
+        with self.started(*arguments, env=env, into=into, **system.OWN_GROUP) as process:
             try:
                 return _traced(_wait_for(process, feed, silence, deadline), began)
             finally:
                 if process.poll() is None:
-                    end_with_children(process)
+                    system.end_with_children(process)
 
     @property
     def settings(self) -> dict[str, str]:
@@ -112,15 +113,20 @@ def _traced(result: GitResult, began: float) -> GitResult:
 def _wait_for(
     process: "subprocess.Popen[bytes]", feed: bytes, silence: float, deadline: float
 ) -> GitResult:
-    """Wait for git for as long as it reports progress and the deadline has not passed."""
-    heard = b""
-    unsent: bytes | None = feed
-    while (left := deadline - time.monotonic()) > 0:
-        try:
-            output, errors = process.communicate(unsent, timeout=min(silence, left))
-            return GitResult(process.returncode, output or b"", _text(errors))
-        except subprocess.TimeoutExpired as waiting:
-            if (waiting.stderr or b"") == heard:
-                break
-            heard, unsent = waiting.stderr or b"", None
-    return GitResult(None, b"", "")
+    """Wait for git for as long as it reports progress and the deadline has not passed.
+
+    `Popen.communicate` would not do: on Windows it shows nothing until the process has ended.
+    """
+    from chorus_adapters.git.plumbing.pipes import Pipes  # Most commands use no network.
+
+    def time_left() -> float:
+        return max(0, min(silence, deadline - time.monotonic()))
+
+    pipes = Pipes(process, feed)
+    while pipes.are_open():
+        if not time_left() or not pipes.wait_for_news(time_left()):
+            return GitResult(None, b"", "")
+    try:
+        return GitResult(process.wait(time_left()), bytes(pipes.output), _text(bytes(pipes.errors)))
+    except subprocess.TimeoutExpired:
+        return GitResult(None, b"", "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from chorus.model.text import is_text
+from chorus_adapters.disk.files import file_at, open_to_read
 from chorus_adapters.git.plumbing.command import Git, fields, joined
 from chorus_adapters.git.plumbing.objects import Objects
 from chorus_adapters.git.plumbing.records import SYMLINK, TreeEntry
@@ -38,7 +39,7 @@ class Conversion:
 
     def stored_file(self, path: str) -> str:
         """Store a live file of any size, which git reads by itself, and return the blob's id."""
-        with (self._git.layout.root / path).open("rb") as file:
+        with open_to_read(file_at(self._git.layout.root, path)) as file:
             needs_no_conversion = not is_text(file.read(8000)) and not self._is_filtered(path)
         # To look for line endings, git would take all of the file into memory.
         options = ["--no-filters"] if needs_no_conversion else []

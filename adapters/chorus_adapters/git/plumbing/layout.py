@@ -1,5 +1,6 @@
 """Read a clone's state straight from `.git`, which is far quicker than starting git."""
 
+import errno
 import re
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.text import decode
+from chorus_adapters.disk.files import disk_errors, read_bytes
 from chorus_adapters.git.plumbing.failures import failure
 
 COMMIT_ID = lazy.pattern(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -137,6 +139,9 @@ class Layout:
 
 def _read_text(file: Path) -> str:
     try:
-        return file.read_text(encoding="utf-8", errors="surrogateescape").strip()
-    except OSError:
+        return read_bytes(file).decode(errors="surrogateescape").replace("\r\n", "\n").strip()
+    except OSError as error:
+        if error.errno == errno.EBUSY:  # To take it for missing would give a wrong commit.
+            with disk_errors("read the clone"):
+                raise
         return ""

@@ -1,14 +1,15 @@
 """Take and clean up git's own lock files, which every git in the clone shares."""
 
 import os
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from chorus import system
 from chorus.errors import Locked
 from chorus.trace import trace
+from chorus_adapters.disk.files import read_bytes, remove
 from chorus_adapters.disk.live import is_being_written
 from chorus_adapters.git.plumbing.layout import Layout
 
@@ -26,11 +27,11 @@ def index_lock(layout: Layout, wait: float | None = None) -> Iterator[None]:
     while not _try_to_lock(lock, layout.work / "index.claim"):
         if is_abandoned(lock):
             trace(f"removing {lock.name}, which a crashed git left")
-            lock.unlink(missing_ok=True)
+            remove(lock)
         elif time.monotonic() > deadline:
             raise Locked(
                 f"Another git program, such as Obsidian Git, holds {lock}. Try again when it has "
-                f"finished. If none is running, it crashed: run `{removal_command(lock)}`.",
+                f"finished. If none is running, it crashed: run `{system.removal_command(lock)}`.",
                 holder="git",
             )
         time.sleep(0.02)
@@ -55,20 +56,15 @@ def is_abandoned(lock: Path) -> bool:
 def is_ours(lock: Path) -> bool:
     """Return whether CHORUS made this lock file."""
     try:
-        return lock.stat().st_size == len(_OURS) and lock.read_bytes() == _OURS
+        return lock.stat().st_size == len(_OURS) and read_bytes(lock) == _OURS
     except FileNotFoundError:
         return False
-
-
-def removal_command(file: Path) -> str:
-    """Return the shell command with which a member can delete this file."""
-    return f'del "{file}"' if os.name == "nt" else f"rm {shlex.quote(str(file))}"
 
 
 def release_index_lock(layout: Layout) -> None:
     """Remove the lock if it is ours, which under the write lock includes a killed CHORUS's."""
     if is_ours(lock := layout.git_dir / "index.lock"):
-        lock.unlink(missing_ok=True)
+        remove(lock)
 
 
 def _try_to_lock(lock: Path, claim: Path) -> bool:

@@ -4,13 +4,12 @@ A *safe* name can be written on this disk. A *portable* one can on every system.
 """
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from chorus import lazy
+from chorus import lazy, system
 from chorus.errors import UnsafePath
 from chorus.model.paths import check_inside, file_name, is_private
 from chorus.model.text import as_unicode, same_file_key
@@ -26,7 +25,7 @@ def safe_name(path: str) -> str:
 
     A path that is safe already comes back unchanged.
     """
-    on_windows = sys.platform == "win32"
+    on_windows = system.REFUSES_SOME_NAMES
     return "/".join(_safe_part(part, on_windows=on_windows) for part in path.split("/"))
 
 

@@ -1,14 +1,13 @@
 """Start git so that it never asks on the terminal, and never runs what a vault contains."""
 
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
+from chorus import system
 from chorus.errors import NoGit
 from chorus.trace import trace
 
@@ -28,6 +27,7 @@ _SETTINGS = (
     *("core.fsmonitor=false", "protocol.ext.allow=never", "log.showSignature=false"),
     # With these, git streams a large file and never maps all of it into memory.
     *("core.bigFileThreshold=32m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"),
+    *(f"{key}={value}" for key, value in system.GIT_SETTINGS.items()),
 )
 
 
@@ -62,7 +62,7 @@ def started(
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": into or subprocess.PIPE}
     try:
         process = subprocess.Popen(
-            [_git_program(), *command],
+            [system.program_path("git"), *command],
             cwd=clone.root,
             env={**os.environ, **_ENVIRONMENT, **askpass, **place, **env},
             stderr=subprocess.PIPE,
@@ -81,28 +81,3 @@ def has_ssh_askpass() -> bool:
     Without that, ssh would take our lack of a terminal as a reason to open a window.
     """
     return os.environ.get("SSH_ASKPASS_REQUIRE") in ("force", "prefer")
-
-
-def _git_program() -> str:
-    """Find git on the PATH. Windows would first try the current folder, which may be a vault."""
-    if sys.platform != "win32":
-        return "git"
-    folders = (folder for folder in os.get_exec_path() if os.path.isabs(folder))
-    programs = (os.path.join(folder, "git.exe") for folder in folders)
-    if program := next(filter(os.path.isfile, programs), None):
-        return program
-    raise NoGit(NO_GIT)
-
-
-def end_with_children(process: "subprocess.Popen[bytes]") -> None:
-    """End a git that was started in a session of its own, and ssh or any other child of it."""
-    if sys.platform == "win32":
-        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-        return
-    # Asked first, git removes its lock files.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.2)
-        os.killpg(process.pid, signal.SIGKILL)

@@ -2,12 +2,12 @@
 
 import os
 import re
-import shlex
 from typing import NamedTuple
 
 from chorus import lazy
 from chorus.errors import AuthFailed, ChorusError, GitError, PushRejected, Unreachable
 from chorus.model.text import one_line
+from chorus.system import quoted
 from chorus.trace import without_logins
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 
@@ -145,7 +145,7 @@ class Refusals:
     def locked_key(self, key: str) -> AuthFailed:
         return AuthFailed(
             f"The remote {self._url} accepts your ssh key, but the key is locked with a "
-            f"passphrase.{self._safe} Unlock it with `ssh-add {shlex.quote(key)}`."
+            f"passphrase.{self._safe} Unlock it with `ssh-add {quoted(key)}`."
         )
 
     def other_hash(self) -> GitError:
@@ -174,7 +174,7 @@ class Refusals:
 
     def _no_access(self, cause: _Cause, said: str) -> AuthFailed:
         site = "/".join(self._url.split("/")[:3])
-        fix = cause.fix.format(check=f"`git ls-remote {shlex.quote(self._url)}`", site=site)
+        fix = cause.fix.format(check=f"`git ls-remote {quoted(self._url)}`", site=site)
         what = cause.what.format(said=said)
         return AuthFailed(f"The remote {self._url} {what}.{self._safe} {fix}")
 

@@ -12,7 +12,7 @@ from chorus.model.paths import file_name, is_hidden, is_note, is_private
 from chorus.model.text import counted
 from chorus.model.tool_files import tool_part
 from chorus.trace import trace
-from chorus_adapters.disk.files import size_of, stamp_of
+from chorus_adapters.disk.files import file_at, size_of, stamp_of
 from chorus_adapters.disk.steps import Edit
 from chorus_adapters.git.clone.hand_edits import (
     Changed,
@@ -149,7 +149,7 @@ class Gathering:
 
     def _is_evicted(self, path: str) -> bool:
         """To free space, iCloud puts a placeholder where a file was. That is no deletion."""
-        if not os.path.lexists((self._root / path).with_name(f".{file_name(path)}.icloud")):
+        if not os.path.lexists(file_at(self._root, path).with_name(f".{file_name(path)}.icloud")):
             return False
         self._context.tell(
             f"iCloud has moved {path} off this machine, so it cannot be recalled here. "
@@ -158,12 +158,12 @@ class Gathering:
         return True
 
     def _is_streamed(self, path: str, conversion: Conversion) -> bool:
-        file = self._root / path
+        file = file_at(self._root, path)
         is_large = size_of(file) > NOTE_BYTES or conversion.is_in_lfs(path)
         return is_large and os.path.isfile(file) and not os.path.islink(file)
 
     def _store_streamed(self, path: str, conversion: Conversion) -> str | Hold:
-        check, file = self._context.check, self._root / path
+        check, file = self._context.check, file_at(self._root, path)
         key = (path, stamp_of(file))
         if key not in self._stored:
             hold = None if conversion.is_in_lfs(path) else check.by_size(path, size_of(file))
@@ -197,7 +197,9 @@ class Gathering:
 
     def _is_held_elsewhere(self, path: str, old: TreeEntry, held: list[str]) -> bool:
         size = self._checkout.objects.size(old)
-        return any(has_same_name(path, p) or 0 < size == size_of(self._root / p) for p in held)
+        return any(
+            has_same_name(path, p) or 0 < size == size_of(file_at(self._root, p)) for p in held
+        )
 
     def _files_in(self, folders: list[str]) -> Iterator[str]:
         """The notes in repositories of their own, to which a shared note may have been moved."""
@@ -209,7 +211,11 @@ class Gathering:
 
     def _small_file(self, path: str) -> bytes | None:
         with suppress(OSError):
-            return self._checkout.live(path) if size_of(self._root / path) <= NOTE_BYTES else None
+            return (
+                self._checkout.live(path)
+                if size_of(file_at(self._root, path)) <= NOTE_BYTES
+                else None
+            )
         return None
 
     def _tell_of_holds(self) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from chorus.model.text import counted
-from chorus_adapters.disk.files import size_of, stamp_of
+from chorus_adapters.disk.files import file_at, replace, size_of, stamp_of
 from chorus_adapters.disk.steps import StreamedEdit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
@@ -79,7 +79,9 @@ def _pointers(context: SyncContext) -> dict[str, TreeEntry]:
     checkout = context.checkout
     env = {"GIT_LITERAL_PATHSPECS": "0"}
     in_lfs = fields(checkout.git.run("ls-files", "-z", "--", ":(attr:filter=lfs)", env=env))
-    small = [path for path in in_lfs if size_of(checkout.layout.root / path) < _POINTER_BYTES]
+    small = [
+        path for path in in_lfs if size_of(file_at(checkout.layout.root, path)) < _POINTER_BYTES
+    ]
     paths = [path for path in small if _is_pointer(checkout.live(path) or b"")]
     tree = read_tree(checkout.git, checkout.layout.head(), paths)
     return {path: tree[path] for path in paths if path in tree}
@@ -90,7 +92,7 @@ def _download_one(
 ) -> str | None:
     """Returns why it failed, if it did."""
     checkout = context.checkout
-    live, download = checkout.layout.root / path, checkout.layout.work / "lfs-download"
+    live, download = file_at(checkout.layout.root, path), checkout.layout.work / "lfs-download"
     stamp, pointer = stamp_of(live), checkout.live(path) or b""
     try:
         with download.open("wb") as file:
@@ -108,7 +110,7 @@ def _download_one(
             head = checkout.layout.head()
             if stamp_of(live) == stamp and read_tree(checkout.git, head, [path]).get(path) == entry:
                 members = (context.member, context.member)
-                edit = StreamedEdit(path, partial(os.replace, download), stamp, members)
+                edit = StreamedEdit(path, partial(replace, download), stamp, members)
                 checkout.advance(head, head, {path: entry}, [edit])
     finally:
         download.unlink(missing_ok=True)

@@ -10,7 +10,14 @@ from chorus.errors import GitError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import beside, folder_of, is_note
 from chorus.model.text import same_file_key
-from chorus_adapters.disk.files import FileFailed, naming_failures, size_of, stamp_of
+from chorus_adapters.disk.files import (
+    FileFailed,
+    file_at,
+    naming_failures,
+    replace,
+    size_of,
+    stamp_of,
+)
 from chorus_adapters.disk.spelling import composed
 from chorus_adapters.disk.steps import Edit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
@@ -127,7 +134,7 @@ class _FileUpdate:
             delta.path
             for delta in self._deltas
             if delta.new and (not delta.old or delta.path != delta.old_path)
-            if os.path.isfile(self._root / delta.path)
+            if os.path.isfile(file_at(self._root, delta.path))
             if same_file_key(delta.path) not in self._leaving
             if not self._holds(delta.path, delta.new)
         }
@@ -216,7 +223,7 @@ class _FileUpdate:
     def _is_streamed(self, delta: Delta) -> bool:
         if self._conversion.is_in_lfs(delta.path):
             return True
-        sizes = [size_of(self._root / path) for path in (delta.path, delta.old_path)]
+        sizes = [size_of(file_at(self._root, path)) for path in (delta.path, delta.old_path)]
         return max(*sizes, *map(self._objects.size, (delta.old, delta.new))) > NOTE_BYTES
 
     def _streamed_edits(self, delta: Delta) -> Iterator[StreamedEdit]:
@@ -225,12 +232,12 @@ class _FileUpdate:
         members = self._members(path)
         is_unchanged = old is not None and self._holds(old_path, old)
         if is_unchanged and (path != old_path or not new):
-            yield StreamedEdit(old_path, None, stamp_of(self._root / old_path), members)
+            yield StreamedEdit(old_path, None, stamp_of(file_at(self._root, old_path)), members)
         if new:
-            file = self._root / path
+            file = file_at(self._root, path)
             is_free = is_unchanged and self._spelling.is_same_file(path, old_path)
             if file.is_file() and not is_free and not self._holds(path, new):
-                file.rename(self._root / beside(path, members[0], os.urandom(4)))
+                replace(file, file_at(self._root, beside(path, members[0], os.urandom(4))))
                 self._context.tell(both_kept(path))
             lfs.note_if_pointer(self._checkout.layout, self._objects.read_small(new))
             fill = partial(self._copy, new)
@@ -243,7 +250,7 @@ class _FileUpdate:
             raise OSError(errno.ENOMEM, error.cause) from error
 
     def _holds(self, path: str, entry: TreeEntry) -> bool:
-        file = self._root / path
+        file = file_at(self._root, path)
         is_plain_file = file.is_file() and not file.is_symlink()
         return is_plain_file and self._conversion.stored_file(path) == entry.blob
 

@@ -16,6 +16,7 @@ from chorus.ops.check.lint.notes import note_faults
 from chorus.ops.check.lint.rules import ERROR, Fault, Finding, Tuning, read_tuning
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
+from chorus.system import quoted
 from chorus.vault import Vault, gate
 from chorus.vault.survey import Survey
 from chorus_routing import GROUP_ROUTING, Routes
@@ -100,7 +101,7 @@ def _vault_faults(survey: Survey) -> Iterator[Fault]:
     yield from (_with_suggested_link(fault, named) for fault in faults)
     for duplicate, twin in duplicates.pairs():
         fix = (
-            f"Run `chorus merge {gate.quoted(duplicate.path)} --into {gate.quoted(twin.path)}`, "
+            f"Run `chorus merge {quoted(duplicate.path)} --into {quoted(twin.path)}`, "
             "or if they differ link the other note in a `distinct_from` property."
         )
         message = f"This is the same entity as {gate.describe(twin)}."

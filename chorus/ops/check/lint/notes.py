@@ -19,7 +19,7 @@ from chorus.model.statements.disagreement import disagreements
 from chorus.model.statements.find import statements_of
 from chorus.model.text import one_line
 from chorus.ops.check.lint.rules import Fault
-from chorus.vault.gate import quoted
+from chorus.system import quoted
 from chorus.vault.survey import Survey
 from chorus_routing import Route
 

@@ -20,8 +20,8 @@ from chorus.ops.find.load.seen import Seen
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
 from chorus.ops.write.scope import latest_scope, scope_here
+from chorus.system import quoted
 from chorus.vault import Vault, privacy, seeds, sessions
-from chorus.vault.gate import quoted
 from chorus.vault.periodic_notes import note_path
 from chorus_scaffold import seed
 

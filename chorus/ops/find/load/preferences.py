@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from chorus.model.note import Note
 from chorus.model.text import counted, split_lines
+from chorus.system import quoted
 from chorus.vault import Vault
-from chorus.vault.gate import quoted
 
 # These touch a line, to mend its link or merge it, without being its author.
 _NOT_AUTHORING = {"rename", "merge", "migrate", "sweep", "undo", "sync"}

@@ -17,9 +17,9 @@ from chorus.ops.find.load.budget import Part, Section
 from chorus.ops.find.read import backlinks
 from chorus.ops.write.scope import Scope, scope_of
 from chorus.ports.index import NoteSummary, NoteText
+from chorus.system import quoted
 from chorus.vault import Vault
 from chorus.vault.answers import credited_in
-from chorus.vault.gate import quoted
 from chorus.vault.project import code_here, project_here, project_of
 
 _OPENING, _LATEST = 2, 6  # statements from the start of the project's note, and its newest

@@ -18,7 +18,7 @@ from chorus.model.merge.style import MergeStyle
 from chorus.model.names import fingerprint
 from chorus.model.text import decode, encode
 from chorus.ports.removals import Removal
-from chorus_adapters.disk.files import size_of, version_of
+from chorus_adapters.disk.files import file_at, replace, size_of, version_of
 from chorus_adapters.disk.steps import write_durably
 from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, CommitRecord, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
@@ -183,7 +183,7 @@ class Ledger:
         @cache
         def live(path: str) -> bytes | None:
             """The file, or None if it is gone. A large one stands for itself by its size."""
-            size = size_of(checkout.layout.root / path)
+            size = size_of(file_at(checkout.layout.root, path))
             try:
                 return checkout.live(path) if size <= NOTE_BYTES else b"%d" % size
             except OSError:
@@ -240,7 +240,7 @@ class Ledger:
 def _replace(file: Path, data: bytes) -> None:
     draft = file.with_suffix(".draft")
     write_durably(draft, data)
-    draft.replace(file)
+    replace(draft, file)
 
 
 def _with_lf(data: bytes) -> bytes:

@@ -6,7 +6,7 @@ from chorus.model.merge.repair.losses import Loss, bring_back
 from chorus.model.merge.sides import Side
 from chorus.model.paths import beside
 from chorus.model.text import counted, decode, encode
-from chorus_adapters.disk.files import size_of
+from chorus_adapters.disk.files import file_at, size_of
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import (
     DISMISSED,
@@ -114,7 +114,7 @@ class _Restoring:
         if file.moved_to and not committed and file.moved_to in self._tree:
             self._files |= {file.moved_to: None, path: self._tree[file.moved_to]}
             return
-        live = self._checkout.layout.root / path
+        live = file_at(self._checkout.layout.root, path)
         data = self._checkout.live(path) if size_of(live) <= NOTE_BYTES else b"large"
         is_gone = data is None or is_blank(path, data)
         if not is_gone and self._item.kind in (MERGE, OLD_COPY):

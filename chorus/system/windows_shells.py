@@ -1,0 +1,39 @@
+"""Write commands that mean the same to cmd, PowerShell and Git Bash.
+
+Nothing tells which of them a command will be pasted into. This is pure text, so that it can be
+tested against those shells on any system.
+"""
+
+import re
+from collections.abc import Sequence
+
+# Between double quotes, one of the shells expands these or takes them for the closing quote.
+_SIGNS = '$`!"“”„'
+
+
+def quoted(word: str) -> str:
+    """Return a word as it can be pasted into a shell.
+
+    The three have no common way to write a `$` and a few other signs. A word with one is written
+    for Git Bash, in which agents run commands, and for PowerShell too where that is possible.
+    """
+    if re.fullmatch(r"[\w/.:-][\w/.:@+-]*", word):
+        return word
+    if not re.search(f"[{_SIGNS}]", word):
+        return _in_double_quotes(word)
+    if not re.search("""['‘’‚‛"&|<>^]""", word):
+        return f"'{word}'"  # PowerShell reads this too.
+    pieces = filter(None, re.split(f"([{_SIGNS}])", word))
+    return "".join(f"'{each}'" if each in _SIGNS else _in_double_quotes(each) for each in pieces)
+
+
+def _in_double_quotes(text: str) -> str:
+    """A final backslash is doubled, or it would escape the closing quote."""
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", text) + '"'
+
+
+def hook_line(words: Sequence[str]) -> str:
+    """Return the line with which a client's shell runs these words, whichever shell that is."""
+    program, *arguments = (quoted(word.replace("\\", "/")) for word in words)
+    # PowerShell takes a line that starts with a quote for a text, so the root stays outside it.
+    return " ".join([re.sub(r"""^(["'])((?:\w:)?/)""", r"\2\1", program), *arguments])

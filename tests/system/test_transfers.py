@@ -1,0 +1,80 @@
+"""A transfer may take as long as it likes, so long as it reports progress."""
+
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from chorus.errors import Unreachable
+from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.layout import Layout, Upstream
+from chorus_adapters.git.plumbing.remote import Remote
+from tests.team import git
+
+SILENCE = 5
+MAIN = Upstream("origin", "main")
+
+
+def packet(data):
+    return b"%04x%s" % (len(data) + 4, data)
+
+
+@contextmanager
+def host(source, before_the_pack):
+    """Serve one fetch of `source` in git's own protocol, and yield its URL."""
+    head = git(source, "rev-parse", "HEAD").encode()
+    packing = ["git", "-C", source, "pack-objects", "-q", "--all", "--stdout"]
+    pack = subprocess.check_output(packing, input=b"")
+
+    def serve():
+        with suppress(OSError), server.accept()[0] as client, client.makefile("rb") as asked:
+            client.sendall(packet(head + b" refs/heads/main\0side-band-64k\n") + b"0000")
+            next(line for line in asked if line.endswith(b"done\n"))
+            client.sendall(packet(b"NAK\n"))
+            before_the_pack(lambda text: client.sendall(packet(b"\2" + text)))
+            client.sendall(packet(b"\1" + pack) + b"0000")
+            asked.read()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"git://127.0.0.1:{server.getsockname()[1]}/vault"
+
+
+@pytest.fixture
+def source(tmp_path):
+    git(tmp_path, "init", "-q", "-b", "main", "source")
+    identity = ("-c", "user.name=a", "-c", "user.email=a@example.com")
+    git(tmp_path / "source", *identity, "commit", "-q", "--allow-empty", "-m", "first")
+    return tmp_path / "source"
+
+
+def remote_at(url, tmp_path, silence):
+    git(tmp_path, "init", "-q", "-b", "main", "clone")
+    git(tmp_path / "clone", "remote", "add", "origin", url)
+    return Remote(Git(Layout(tmp_path / "clone")), url, silence)
+
+
+def test_a_fetch_that_reports_progress_outlasts_the_timeout(source, tmp_path):
+    def count_slowly(say):
+        for count in range(SILENCE * 12):
+            say(b"Counting objects: %d\r" % count)
+            time.sleep(0.1)
+
+    with host(source, count_slowly) as url:
+        fetched = remote_at(url, tmp_path, SILENCE).fetch(MAIN)
+    assert fetched.head == git(source, "rev-parse", "HEAD")
+
+
+def test_a_fetch_that_falls_silent_is_given_up(source, tmp_path):
+    given_up = threading.Event()
+
+    def stall(say):
+        say(b"Counting objects: 1\r")
+        given_up.wait()
+
+    with host(source, stall) as url, pytest.raises(Unreachable, match="did not answer in time"):
+        remote_at(url, tmp_path, 1).fetch(MAIN)
+    given_up.set()
