@@ -83,6 +83,7 @@ def test_stop_suggests_once_after_enough_real_turns(stop):
     [
         used("mcp__plugin_chorus-memory_chorus__save", summary="x"),
         used("Bash", command='python3 "/p/chorus_launcher.py" save "x"'),
+        used("Bash", command='sh "/p/chorus_launcher.sh" save "x"'),
     ],
 )
 def test_stop_is_silent_in_a_saved_session(stop, save):

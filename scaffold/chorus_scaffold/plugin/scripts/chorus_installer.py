@@ -28,21 +28,28 @@ class Failed(Exception):
 def start(python: str, folder: Path, requirement: str) -> "Callable[[], object]":
     """Start installing, and return a function that waits for the end of it."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    options: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        options = {"creationflags": flags}
-    process = subprocess.Popen(
+    process = detached(
         [python, "-I", os.path.abspath(__file__), str(folder), requirement],
         cwd=folder.parent,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,  # Nothing is written to it. It closes when the installer ends.
         stderr=subprocess.DEVNULL,
-        **options,
     )
-    if sys.platform != "win32":
+    if hasattr(os, "fork"):
         process.wait()  # Its fork goes on.
     return process.communicate
+
+
+def detached(command: "list[str]", **options: Any) -> "subprocess.Popen[bytes]":
+    """Do as `chorus.system.start_detached` does, which is not installed yet."""
+    if sys.platform != "win32":
+        return subprocess.Popen(command, start_new_session=True, **options)
+    flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    try:
+        leaving_job = flags | subprocess.CREATE_BREAKAWAY_FROM_JOB
+        return subprocess.Popen(command, creationflags=leaving_job, **options)
+    except PermissionError:  # The client's job does not let its processes leave.
+        return subprocess.Popen(command, creationflags=flags, **options)
 
 
 def unpack(archive: Path, folder: Path) -> None:
