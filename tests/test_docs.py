@@ -14,6 +14,7 @@ from chorus.cli.command import COMMON
 from chorus.cli.commands import COMMANDS
 from chorus.config.settings import SETTINGS
 from docs.generate import PAGES, text_of
+from tests.systems import WINDOWS
 
 ROOT = Path(__file__).parent.parent
 PAGES_AND_SEEDS = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("scaffold/**/*.md")]
@@ -73,7 +74,7 @@ def test_every_setting_and_error_code_is_documented():
     assert [code for code in codes if f"`{code}`" not in text("docs/python-api.md")] == []
 
 
-@pytest.mark.skipif(shutil.which("bash") is None, reason="needs bash")
+@pytest.mark.skipif(WINDOWS or not shutil.which("bash"), reason="needs a POSIX bash")
 def test_the_readmes_commands_and_program_run(team):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = {**os.environ, "PATH": path, "REMOTE": str(team.remote)}

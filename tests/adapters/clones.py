@@ -25,7 +25,6 @@ SEED = {
 }
 TOKEN = "gh" + "p_" + "a1B2c3D4e5" * 4
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 not_root = pytest.mark.skipif(
     sys.platform == "win32" or os.geteuid() == 0, reason="needs permissions that bind"
 )

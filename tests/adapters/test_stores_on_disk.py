@@ -13,7 +13,8 @@ from chorus.errors import Locked, ReadOnly, StorageError, UnsafePath
 from chorus_adapters.disk import steps
 from chorus_adapters.folder import FolderStore
 from chorus_adapters.git.store import GitStore
-from tests.adapters.clones import NOTE, git, killed_at, not_root, posix_only, write
+from tests.adapters.clones import NOTE, git, killed_at, not_root, write
+from tests.systems import needs_fork, needs_modes, needs_symlinks
 
 FULL = OSError(errno.ENOSPC, "No space left on device")
 
@@ -79,7 +80,7 @@ def test_reading_is_light_and_creates_nothing(store, root, tmp_path):
     assert (os.listdir(tmp_path), os.listdir(root)) == (["vault"], [".git"])
 
 
-@posix_only
+@needs_modes
 def test_a_file_keeps_its_mode(store, root, disk):
     write(store, {"a.md": "one"})
     (root / "a.md").chmod(0o640)
@@ -87,7 +88,7 @@ def test_a_file_keeps_its_mode(store, root, disk):
     assert (root / "a.md").stat().st_mode & 0o777 == 0o640
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("target", ["..", ".git"])
 def test_a_link_out_of_the_notes_is_refused(store, root, target):
     (root / "link").symlink_to(target)
@@ -95,7 +96,7 @@ def test_a_link_out_of_the_notes_is_refused(store, root, target):
         write(store, {"link/a.md": "text"})
 
 
-@posix_only
+@needs_symlinks
 def test_a_link_among_the_notes_stays_a_link(store, root):
     write(store, {"a.md": "one"})
     (root / "b.md").symlink_to("a.md")
@@ -158,7 +159,7 @@ def test_an_editor_that_outruns_every_merge_has_its_save_kept_apart(store, root,
     assert sorted(contents(store).values()) == ["Ours.", "Saved."]
 
 
-@posix_only
+@needs_fork
 def test_a_killed_write_happens_wholly_or_not_at_all(store, root):
     old, new = {"a.md": "old", "gone.md": "old"}, {"a.md": "new", "b/b.md": "new"}
     nothing, outcomes = dict.fromkeys([*old, *new]), []

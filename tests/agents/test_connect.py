@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -9,10 +10,10 @@ import pytest
 from chorus import Chorus
 from chorus.errors import ConfigError, UsageError
 from tests.agents.sessions import as_input
+from tests.systems import WINDOWS, needs_symlinks
 from tests.team import cli, files_of, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="has the paths of Linux")
-
+APPS = "Library/Application Support" if sys.platform == "darwin" else ".config"
 OTHER_SERVER = '{\r\n\t// mine\r\n\t"%s": {"other": {"command": "x"}}, /* é */\r\n}'
 OTHER_HOOK = '{"hooks": {"%s": [{"hooks": [{"command": "chorus hook Stop; say done"}]}]}}\n'
 THEIRS = {
@@ -20,14 +21,14 @@ THEIRS = {
         ".claude.json": '{\n  "numStartups": 3\n}',
         ".claude/settings.json": OTHER_HOOK % "Stop",
     },
-    "claude-desktop": {".config/Claude/claude_desktop_config.json": OTHER_SERVER % "mcpServers"},
+    "claude-desktop": {f"{APPS}/Claude/claude_desktop_config.json": OTHER_SERVER % "mcpServers"},
     "codex": {
         ".codex/config.toml": '# mine\nmodel = "o"\n\n[mcp_servers.other]\ncommand = "x" # é\n',
         ".codex/hooks.json": OTHER_HOOK % "Stop",
     },
     "gemini": {".gemini/settings.json": "\ufeff" + OTHER_SERVER % "mcpServers"},
     "cursor": {".cursor/mcp.json": OTHER_SERVER % "mcpServers"},
-    "vscode": {".config/Code/User/mcp.json": OTHER_SERVER % "servers"},
+    "vscode": {f"{APPS}/Code/User/mcp.json": OTHER_SERVER % "servers"},
 }
 
 
@@ -80,7 +81,7 @@ def test_connecting_only_adds_can_be_repeated_and_is_removed_without_trace(
 def test_settings_that_do_not_parse_are_named_and_nothing_is_written(home, client, path, content):
     write(home, path, content)
     before = files_of(home)
-    with pytest.raises(ConfigError, match=f"{path} .* left alone"):
+    with pytest.raises(ConfigError, match=f"{re.escape(str(home / path))} .* left alone"):
         Chorus.connect(client)
     assert files_of(home) == before
 
@@ -103,15 +104,18 @@ def test_codex_and_gemini_are_told_to_pass_on_the_ssh_agent_and_keep_the_persons
 
 
 def test_a_hooks_line_runs_in_a_shell_with_the_vault_and_member_that_were_given(team, home):
-    odd = team.found("alice").root.rename(team.folder / "it's $a vault")
+    odd = team.found("alice").root.rename(
+        team.folder / ("it's a vault" if WINDOWS else "it's $a vault")
+    )
     Chorus.connect("claude-code", vault=odd, member="alice")
     [group] = json.loads((home / ".claude/settings.json").read_bytes())["hooks"]["SubagentStart"]
     line = group["hooks"][0]["command"]
-    assert str(odd) in shlex.split(line)
+    assert odd.as_posix() in shlex.split(line)
     assert b"You work for alice" in subprocess.check_output(line, shell=True, input=as_input())
     assert check_of("claude-code").status == "ok"
 
 
+@needs_symlinks
 def test_a_link_into_dotfiles_stays_a_link_with_its_permissions(home):
     write(home, "dotfiles/mcp.json", "{}")
     (home / "dotfiles/mcp.json").chmod(0o640)

@@ -6,7 +6,6 @@ import pickle
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -16,7 +15,7 @@ from eval.clients.site import processes_with_home
 from tests.agents.sessions import added, as_input, linked, wait_until, within
 from tests.team import process
 
-needs_linux = pytest.mark.skipif(not Path("/proc/self").exists(), reason="lists processes")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="lists processes in /proc")
 
 
 @pytest.fixture

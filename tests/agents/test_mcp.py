@@ -15,6 +15,7 @@ from chorus.mcp.background import BackgroundSync
 from chorus.mcp.importing import in_project
 from chorus.mcp.tools import Tools
 from tests.agents.sessions import repository
+from tests.systems import needs_symlinks
 from tests.team import git, process, sync_all, write
 
 
@@ -220,6 +221,7 @@ def test_sync_restores_one_removal_and_dismisses_another_for_everyone(alice, bob
     assert all("Typed into an old copy." in bob.text(path) for path in old_copies)
 
 
+@needs_symlinks
 def test_an_agent_writes_in_private_shares_and_imports_only_from_its_project(
     team, alice, bob, tmp_path, monkeypatch
 ):

@@ -4,6 +4,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import NotFound, NotOwner, UsageError
+from tests.systems import WINDOWS
 from tests.team import Member, files_of, write
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0\xff\xfe"
@@ -75,11 +76,13 @@ def test_files_that_cannot_be_taken_are_named_and_the_rest_go_on(alice, source, 
     for path, content in bad.items():
         write(source, path, content)
     write(tmp_path, "outside.md", "Not for import.")
-    (source / "link.md").symlink_to(tmp_path / "outside.md")
+    links = [] if WINDOWS else ["link.md"]  # A link needs a privilege there.
+    for name in links:
+        (source / name).symlink_to(tmp_path / "outside.md")
     ran = alice.cli("import", source, "--apply")
     assert ran.status == 0
-    assert "2 new, 6 skipped" in ran.out
-    assert all(f"{name}: it" in ran.out or f"{name}: the" in ran.out for name in [*bad, "link.md"])
+    assert f"2 new, {len(bad) + len(links)} skipped" in ran.out
+    assert all(f"{name}: it" in ran.out or f"{name}: the" in ran.out for name in [*bad, *links])
     assert token not in ran.out + ran.err + str(alice.files())
 
 

@@ -10,6 +10,7 @@ from chorus.config import resolve
 from chorus.errors import AuthFailed, GitError, Unreachable, UsageError
 from chorus_adapters.git.plumbing.refusals import Refusals
 from chorus_adapters.git.repository import GitRepository
+from tests.systems import needs_gits_shell, skip_on_windows
 from tests.team import Member, cli, files_of, git, sync_all, write
 
 GIT_VERSION = tuple(map(int, re.findall(r"\d+", git(".", "--version"))[:2]))
@@ -73,6 +74,7 @@ def test_a_remote_with_other_files_is_not_mixed_into_a_vault(team):
     assert [path.name for path in (team.folder / "alice").iterdir()] == ["a.md"]
 
 
+@needs_gits_shell
 def test_a_protected_main_fails_init_and_the_named_step_works(team):
     start_with(team, {"README.md": "# memory\n"})
     protect_main(team)
@@ -86,6 +88,7 @@ def test_a_protected_main_fails_init_and_the_named_step_works(team):
     assert team.shared_files() == ["README.md"]
 
 
+@needs_gits_shell
 def test_a_group_moves_to_another_branch_with_its_unshared_work(team, alice, bob):
     protect_main(team)
     bob.capture("project", "Apollo")
@@ -128,6 +131,7 @@ def test_reftable_works(team, monkeypatch):
     assert [check for check in bob.doctor().checks if "revert is unfinished" in check.message]
 
 
+@skip_on_windows("its ssh command and its URL have POSIX paths")
 def test_an_ssh_command_that_applies_only_in_the_vaults_folders_is_used(team, home):
     ssh = script(home / "own-ssh", 'for last; do :; done; exec sh -c "$last"')
     git(home, "config", "--file", home / "work", "core.sshCommand", str(ssh))
@@ -182,8 +186,8 @@ def test_a_second_join_says_that_the_default_changed_and_how_to_go_back(team, al
 def test_the_demo_shows_why_its_first_push_failed(tmp_path, mocker):
     def create_refusing(repository):
         git(tmp_path, "init", "-q", "--bare", repository._root)
-        script(repository._root / "hooks/pre-receive", "echo the real cause; exit 1")
+        git(repository._root, "config", "receive.hideRefs", "refs/heads")
 
     mocker.patch.object(GitRepository, "create_bare", create_refusing)
     ran = cli("demo", tmp_path / "demo")
-    assert (ran.status, "the real cause" in ran.err) == (1, True)
+    assert (ran.status, "hidden ref" in ran.err) == (1, True)

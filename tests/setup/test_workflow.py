@@ -12,13 +12,16 @@ import pytest
 import yaml
 
 from chorus import Chorus
+from tests.systems import WINDOWS
 from tests.team import Member, cli, git, process, write
 
 ROOT = Path(__file__).parents[2]
 PATHS = (".github/workflows/chorus.yml", ".gitea/workflows/chorus.yml")
 SOURCE = "https://example.com/chorus.git"
 MARKERS = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n"
-needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+needs_bash = pytest.mark.skipif(
+    WINDOWS or not shutil.which("bash"), reason="the workflow runs in bash on Linux"
+)
 
 
 def job_of(member, path=PATHS[0]):

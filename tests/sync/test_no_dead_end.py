@@ -12,7 +12,7 @@ import pytest
 from chorus import Chorus
 from chorus.errors import ConfigError, GitError, NeedsConfirmation, StorageError, UsageError
 from chorus_adapters.disk.steps import Stage
-from tests.adapters.clones import posix_only
+from tests.systems import needs_scripts_on_path
 from tests.team import git, process, sync_all, write
 
 MARKER, ROUTING = "_agent/chorus-vault.md", "_agent/routing.json"
@@ -205,7 +205,7 @@ def test_a_missing_lfs_object_is_named_and_tried_again(team, bob):
 
 
 @needs_lfs
-@posix_only
+@needs_scripts_on_path
 @pytest.mark.usefixtures("lfs_photo")
 def test_no_write_waits_for_a_slow_lfs_download(bob, tmp_path, monkeypatch):
     began, go_on = tmp_path / "began", tmp_path / "go on"
@@ -272,7 +272,6 @@ def test_a_tracking_ref_to_a_lost_commit_is_fetched_again(alice, bob):
     assert bob.sync().pulled == 1
 
 
-@posix_only
 def test_for_a_fresh_lock_doctor_gives_the_command_that_removes_it(alice):
     (alice.root / ".git/index.lock").touch()
     [check] = [c for c in Chorus.doctor(vault=alice.root).checks if c.name == "clone"]

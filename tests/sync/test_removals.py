@@ -7,6 +7,7 @@ import pytest
 
 from chorus.errors import NeedsConfirmation, NotFound, Unreachable
 from tests.fakes import github_token
+from tests.systems import needs_gits_shell
 from tests.team import sync_all
 
 PLAN = "# Plan\n\nWe ship on Monday.\n\nThe budget is fixed.\n\nMarketing starts in May.\n"
@@ -341,6 +342,7 @@ def test_small_deletions_that_arrive_together_add_up(alice, bob, archive):
     assert len(bob.sync().removals[0].paths) == 30
 
 
+@needs_gits_shell
 def test_a_notice_survives_the_failure_of_the_push_after_it(team, alice, bob, archive):
     shutil.rmtree(alice.root / "archive")
     alice.sync(yes=True)

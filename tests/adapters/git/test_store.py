@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from chorus.errors import GitError, Locked, SecretFound, StorageError
-from tests.adapters.clones import NOTE, TOKEN, posix_only
+from tests.adapters.clones import NOTE, TOKEN
+from tests.systems import needs_gits_shell, skip_on_windows
 
 
 def test_an_operation_is_one_commit_by_its_member(alice):
@@ -61,7 +62,7 @@ def test_ignored_files_are_written_and_not_committed(alice):
     assert (alice.text("private/a.md"), alice.port.unshared()) == ("a", 0)
 
 
-@posix_only
+@skip_on_windows("Windows cannot make these names")
 @pytest.mark.parametrize("path", [":(top)a.md", "*.md", 'a"b\\c.md', "a\nb.md"])
 def test_names_that_mean_something_to_git_are_literal(alice, path):
     alice.write({path: "one"})
@@ -69,7 +70,7 @@ def test_names_that_mean_something_to_git_are_literal(alice, path):
     assert [each.files[0].path for each in alice.history.commits(path=path)] == [path] * 2
 
 
-@posix_only
+@needs_gits_shell
 def test_hooks_in_the_vault_do_not_run(alice):
     for hook in ("pre-commit", "reference-transaction", "post-index-change", "pre-push"):
         alice.save(f"hooks/{hook}", "#!/bin/sh\ntouch ran\n")

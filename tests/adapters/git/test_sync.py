@@ -3,7 +3,8 @@
 import pytest
 
 from chorus.errors import GitError
-from tests.adapters.clones import DAILY, HEADER, NOTE, Clone, converge, git, posix_only
+from tests.adapters.clones import DAILY, HEADER, NOTE, Clone, converge, git
+from tests.systems import needs_symlinks
 
 
 def test_both_members_lines_arrive_in_time_order_without_a_merge_commit(alice, bob):
@@ -245,7 +246,7 @@ def test_a_rewritten_remote_costs_no_work(alice, bob, remote):
     assert "a.md" in git(remote, "ls-tree", "main")
 
 
-@posix_only
+@needs_symlinks
 def test_a_link_from_the_remote_is_never_followed(alice, bob, tmp_path):
     (tmp_path / "outside").mkdir()
     (alice.root / "link").symlink_to(tmp_path / "outside")

@@ -13,7 +13,8 @@ import pytest
 from chorus.errors import AuthFailed, Locked, PushRejected, StorageError, Unreachable
 from chorus_adapters.disk.steps import Stage
 from chorus_adapters.git.plumbing.remote import Remote
-from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at, posix_only
+from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at
+from tests.systems import needs_fork, needs_git_over_http, needs_gits_shell, needs_scripts_on_path
 
 
 def before_first(mocker, owner, name, action):
@@ -27,7 +28,7 @@ def before_first(mocker, owner, name, action):
     mocker.patch.object(owner, name, late)
 
 
-@posix_only
+@needs_fork
 @pytest.mark.parametrize("offset", range(3))
 def test_a_sync_killed_at_any_step_recovers(alice, bob, remote, tmp_path, offset):
     alice.log("09:00", "alice's")
@@ -153,6 +154,7 @@ def test_offline_work_is_committed_and_counted(alice, remote):
     assert alice.port.unshared() == 1
 
 
+@needs_git_over_http
 def test_a_remote_that_never_answers_is_given_up(alice, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -161,6 +163,7 @@ def test_a_remote_that_never_answers_is_given_up(alice, monkeypatch):
             alice.sync(patience=0.3)
 
 
+@needs_git_over_http
 @pytest.mark.parametrize(
     ("status", "error"), [(401, AuthFailed), (403, AuthFailed), (503, Unreachable)]
 )
@@ -188,7 +191,7 @@ def script(file, body):
     file.chmod(0o755)
 
 
-@posix_only
+@needs_scripts_on_path
 def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
     refuse = 'echo "$*" >> "$0.calls"; echo "Permission denied (publickey)." >&2; exit 255'
     script(tmp_path / "bin/ssh", refuse)
@@ -201,7 +204,7 @@ def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
     assert {"BatchMode=yes" in call for call in calls} == {True}
 
 
-@posix_only
+@needs_gits_shell
 @pytest.mark.parametrize("hook", ["remote.git/hooks/pre-receive", "alice/.git/hooks/pre-push"])
 def test_a_push_against_the_rules_gives_their_reason(alice, tmp_path, hook):
     script(tmp_path / hook, "echo main is protected; exit 1")
@@ -220,7 +223,7 @@ def test_a_lock_left_on_the_remote_is_named_and_not_taken_for_a_race(alice, remo
     assert alice.sync().pushed == 1
 
 
-@posix_only
+@needs_scripts_on_path
 @pytest.mark.parametrize("command", ["fast-import", "fetch"])
 @pytest.mark.parametrize("words", ["write error. Out of diskspace", "No space left on device"])
 def test_a_full_disk_is_named_however_git_words_it(alice, tmp_path, monkeypatch, command, words):
