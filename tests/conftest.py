@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.systems import WINDOWS
 from tests.team import Team
 
 settings.register_profile(
@@ -29,6 +30,9 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("APPDATA", str(home / ".config"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    if WINDOWS:  # Tests compare bytes after a plain `git pull`, which would write CRLF there.
+        for name, value in {"COUNT": "1", "KEY_0": "core.eol", "VALUE_0": "lf"}.items():
+            monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
     monkeypatch.chdir(home)
     return home
 

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.systems import WINDOWS, skip_under_wine, windows_only
+from chorus_adapters.disk.files import file_at
+from tests.systems import WINDOWS, WINE, skip_under_wine, windows_only
 
 LONG = "/".join(["a folder with quite a long name, as people give them"] * 5) + "/walrus.md"
 _TAKE_A_PATH = {"open", "os.link", "os.listdir", "os.mkdir", "os.rename", "os.scandir"}
@@ -20,8 +21,10 @@ def _refuse_long_paths(event, arguments):
 
 
 @pytest.fixture(autouse=True)
-def _default_limit():
+def _default_limit(monkeypatch):
     """Put the limit in force, which Wine lacks and hosted runners have lifted."""
+    if WINE:  # It cannot follow links in a long path, and these tests have none.
+        monkeypatch.setattr(os.path, "realpath", os.path.abspath)
     if WINDOWS:
         sys.addaudithook(_refuse_long_paths)
         _limits.append(259)
@@ -45,8 +48,6 @@ def test_a_note_with_a_long_path_arrives_and_is_found_changed_and_shared(alice, 
 
 @skip_under_wine("its git lacks core.longpaths, which only Git for Windows has")
 def test_a_note_with_a_long_path_that_is_made_by_hand_is_shared(team, alice):
-    from chorus_adapters.disk.files import file_at
-
     file_at(alice.root, LONG).parent.mkdir(parents=True)
     file_at(alice.root, LONG).write_bytes(b"Tusks are teeth.\n")
     alice.sync()

@@ -205,7 +205,9 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
     expect_pointers(git.layout)
     # Git LFS files arrive as pointers, so that one which is missing stops nothing.
     no_lfs = ("filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false")
-    settings = [part for each in ("core.symlinks=false", *no_lfs) for part in ("-c", each)]
+    # Sync writes a new file with the line endings that it has in git, and Obsidian saves LF too.
+    as_stored = ("core.symlinks=false", "core.autocrlf=false", "core.eol=lf")
+    settings = [part for each in (*as_stored, *no_lfs) for part in ("-c", each)]
     result = git.attempt(*settings, "reset", "-q", "--hard", commit)
     if result.status == 0:
         return
