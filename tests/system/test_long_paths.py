@@ -24,7 +24,7 @@ def _refuse_long_paths(event, arguments):
 def _default_limit(monkeypatch):
     """Put the limit in force, which Wine lacks and hosted runners have lifted."""
     if WINE:  # It cannot follow links in a long path, and these tests have none.
-        monkeypatch.setattr(os.path, "realpath", os.path.abspath)
+        monkeypatch.setattr(os.path, "realpath", lambda path, strict=False: os.path.abspath(path))
     if WINDOWS:
         sys.addaudithook(_refuse_long_paths)
         _limits.append(259)
@@ -43,7 +43,7 @@ def test_a_note_with_a_long_path_arrives_and_is_found_changed_and_shared(alice, 
     bob.append(LONG, "Tusks are teeth.")
     assert [hit.path for hit in bob.recall("tusks").hits] == [LONG]
     bob.sync()
-    assert "Tusks are teeth." in bob.git("show", f"origin/main:{LONG}")
+    assert "Tusks are teeth." in bob.git("cat-file", "blob", f"origin/main:{LONG}")
 
 
 @skip_under_wine("its git lacks core.longpaths, which only Git for Windows has")

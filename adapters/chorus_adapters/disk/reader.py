@@ -13,7 +13,6 @@ from chorus.ports.store import Blob
 from chorus_adapters.disk.files import (
     disk_errors,
     file_at,
-    reachable,
     read_bytes,
     real_path,
     version_of,

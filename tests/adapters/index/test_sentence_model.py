@@ -5,10 +5,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
 
 from chorus.errors import NotFound, UsageError
 from chorus_adapters.disk.lock import locked
@@ -18,6 +15,10 @@ SUBJECTS = [("car", "automobile", "wagen"), ("dog", "puppy", "hund"), ("tea",), 
 
 
 def make_model(folder, subjects=SUBJECTS):
+    onnx = pytest.importorskip("onnx", reason="needs onnx, whose numpy cannot run under Wine")
+    import numpy as np
+    from onnx import TensorProto, helper, numpy_helper
+
     words = ["[UNK]", *(word for subject in subjects for word in subject)]
     table = np.zeros((len(words), len(subjects)), "f4")
     for column, subject in enumerate(subjects):
