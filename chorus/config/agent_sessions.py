@@ -7,13 +7,13 @@ the same time, so each fact is a small file of its own. A full disk loses facts 
 import json
 import os
 import time
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from chorus.config import Config
-from chorus.model.names import fingerprint
 
 _KEPT_SECONDS = 30 * 24 * 3600
 # A session that is silent for so long is taken to be over, since a killed client cannot say so.
@@ -36,7 +36,7 @@ class SessionRecord:
 
     @classmethod
     def of(cls, config: Config, session: str) -> "SessionRecord":
-        return cls(_sessions_folder(config) / fingerprint(session))
+        return cls(_sessions_folder(config) / _name_for(session))
 
     def note_start(self) -> None:
         """Record that the session has started or is resumed, and delete month-old records."""
@@ -60,7 +60,7 @@ class SessionRecord:
 
     def note_file(self, path: str, *, is_now: bool = True) -> None:
         """Record a file that was read or changed, just now or at some time in the session."""
-        name = f"file-{fingerprint(path)}"
+        name = f"file-{_name_for(path)}"
         if self._write(name, json.dumps(path), replace=False) and not is_now:
             self._date_to_start(name)
 
@@ -75,17 +75,17 @@ class SessionRecord:
 
     def claim(self, *what: str) -> bool:
         """Record that something is being told. This returns True for one caller only."""
-        return self._write(f"told-{fingerprint(*what)}", "", replace=False)
+        return self._write(f"told-{_name_for(*what)}", "", replace=False)
 
     def was_claimed(self, *what: str) -> bool:
-        return bool(_time_of(self._folder / f"told-{fingerprint(*what)}"))
+        return bool(_time_of(self._folder / f"told-{_name_for(*what)}"))
 
     def keep_loaded(self, agent: str, text: str) -> None:
         """Keep what the main agent or a subagent was given at its start, so as not to repeat it."""
-        self._write(f"loaded-{fingerprint(agent)}", text)
+        self._write(f"loaded-{_name_for(agent)}", text)
 
     def loaded(self, agent: str) -> str:
-        return self._read(f"loaded-{fingerprint(agent)}")
+        return self._read(f"loaded-{_name_for(agent)}")
 
     def close(self) -> None:
         """Forget what the session did, once it is saved or has been shown."""
@@ -168,12 +168,18 @@ def take_notices(config: Config) -> list[str]:
     return notices
 
 
+def _name_for(*parts: str) -> str:
+    """Return a short name for these texts. Importing a real hash would slow down every prompt."""
+    data = "\0".join(parts).encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
 def _sessions_folder(config: Config) -> Path:
     return config.state / "sessions" / (config.member or "")
 
 
 def _save_file(sessions: Path, place: str) -> Path:
-    return sessions / f"saved-{fingerprint(place)}"
+    return sessions / f"saved-{_name_for(place)}"
 
 
 def _write(file: Path, text: str, mode: str) -> bool:

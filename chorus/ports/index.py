@@ -73,6 +73,7 @@ class NoteText(NamedTuple):
     day: date | None = None  # its own, or else that of the commit which added it
     reworded: Mapping[int, Said] = {}  # by key, the statements that later commits added or changed
     unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
+    is_template: bool = False
 
 
 class Match(NamedTuple):

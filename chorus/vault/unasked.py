@@ -57,7 +57,7 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
         tied = _projects_of(vault, each.page)
         # What comes next in another project's session is no business of this one.
         is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
-        if _may_offer(vault, each.page) and not (is_elsewhere or each.successor):
+        if _may_offer(each.page) and not (is_elsewhere or each.successor):
             for offer, score in _judged(sentences, Matcher(matches.weights), each, compare):
                 scores[offer] = score * (_IN_PROJECT if project in tied else 1)
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
@@ -74,7 +74,7 @@ def naming(vault: Vault, file: PurePath) -> list[Offer]:
     for page in filter(None, (vault.index.page(path, Filters()) for path in paths)):
         tied = _projects_of(vault, page)
         is_elsewhere = project and tied and project not in tied
-        if _may_offer(vault, page) and not is_elsewhere:
+        if _may_offer(page) and not is_elsewhere:
             offers += _naming_in(vault, page, file.parts, is_same_project=project in tied)
     return sorted(offers, key=lambda offer: offer.day or date.min, reverse=True)[:MOST]
 
@@ -141,11 +141,11 @@ def _title_alone(page: NoteText) -> Offer:
     return Offer(page.card.path, page.card.title, "", page.card.author, page.day, page.conflict)
 
 
-def _may_offer(vault: Vault, page: NoteText) -> bool:
+def _may_offer(page: NoteText) -> bool:
     """Leave out what no longer holds, and members' preferences, scopes and inboxes."""
     note = page.card
     is_personal = owner_of(note.path) and page.kind != "session"
-    return not (note.superseded or is_personal or vault.rules.is_template(note.path))
+    return not (note.superseded or is_personal or page.is_template)
 
 
 def _project(vault: Vault) -> str | None:

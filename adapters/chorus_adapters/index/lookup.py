@@ -137,11 +137,12 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
 def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None:
     condition, values = passing(filters)
     for card in cards(db, f"path = ? AND {condition}", (path, *values)):
-        number, route, conflict, own_day, head, names, labels, body, targets = db.execute(
-            "SELECT id, route, conflict, own_day, head, names, labels, body, link_targets"
-            " FROM cards JOIN texts USING (id) WHERE path = ?",
+        row = db.execute(
+            "SELECT id, route, conflict, is_template, own_day, head, names, labels, body,"
+            " link_targets FROM cards JOIN texts USING (id) WHERE path = ?",
             (path,),
         ).fetchone()
+        number, route, conflict, is_template, own_day, head, names, labels, body, targets = row
         unsaved = db.execute("SELECT key FROM unsaved WHERE path = ?", (path,))
         return NoteText(
             card=card,
@@ -156,6 +157,7 @@ def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None
             day=day_of(own_day),
             reworded=_reworded(db, path),
             unsaved=frozenset(key for (key,) in unsaved),
+            is_template=bool(is_template),
         )
     return None
 
