@@ -46,6 +46,29 @@ def test_two_replacements_are_a_conflict_and_settling_leaves_one(alice, bob, pla
     assert alice.text(NOTE) == bobs
 
 
+@pytest.mark.parametrize("place", PLACES)
+def test_keeping_a_rewording_drops_the_replacement_that_crossed_it(alice, bob, place):
+    share(alice, bob, f"# Acme\n\n{PLACES[place]}")
+    alice.append(NOTE, "Acme pays net 45.", replaces="net 30")
+    bob.replace(NOTE, "net 30", "net 60")
+    bobs = bob.text(NOTE)
+    sync_all(alice, bob)
+    shown = "".join(v.text for each in find_conflicts(bob.text(NOTE)) for v in each.versions)
+    assert "net 45" in shown
+    assert "net 60" in shown
+    alice.conflicts(NOTE, keep="bob")
+    assert alice.text(NOTE) == bobs
+
+
+@pytest.mark.parametrize("place", ["row", "quote"])
+def test_a_replacement_beside_a_rewording_of_another_statement_is_no_conflict(alice, bob, place):
+    share(alice, bob, f"# Acme\n\n{PLACES[place]}")
+    alice.append(NOTE, "Acme pays net 45.", replaces="net 30")
+    bob.replace(NOTE, "cash", "by card")
+    sync_all(alice, bob)
+    assert not find_conflicts(alice.text(NOTE))
+
+
 def test_two_replacements_of_a_property_are_a_conflict(alice, bob):
     share(alice, bob, "---\nterms: net 30\n---\n# Acme\n")
     alice.append(NOTE, "terms: net 45", replaces="net 30")

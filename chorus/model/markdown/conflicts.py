@@ -132,10 +132,18 @@ def settle(text: str, keep: str) -> str:
     return text
 
 
+class _Change(NamedTuple):
+    start: int
+    end: int
+    text: str
+    is_block: bool = True  # It stands between blank lines, unlike a callout that was put in.
+
+
 def _settle_outermost(text: str, keep: str) -> str:
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
-    settled = list(lines)  # Each keeps its place, so that one change does not shift the next.
+    changes: list[_Change] = []
+    had_no_final_newline = False
     for conflict, start, end, remarks in reversed(list(_callouts(lines))):
         kept = next((v.text for v in conflict.versions if v.member == keep), None)
         if kept is None:
@@ -143,15 +151,19 @@ def _settle_outermost(text: str, keep: str) -> str:
         if conflict.key is not None:
             parts, kept = _with_key(parts, conflict.key, kept, newline_of(text)), ""
         elif conflict.above:
-            if not _replace_shown(conflict, kept, lines[:start], settled):
+            if (above := _changes_above(conflict, kept, lines[:start])) is None:
                 continue
+            changes += above
             kept = ""
         is_separated = start > 0 and lines[start - 1].strip() == SEPARATOR
-        may_leave_a_hole = conflict.key is None and not conflict.above
-        _replace(settled, start - is_separated, end, kept + remarks, may_leave_a_hole)
+        is_block = conflict.key is None and not conflict.above
+        changes.append(_Change(start - is_separated, end, kept + remarks, is_block))
         is_last = end == len(lines) and lines[-1].strip() and not remarks
         if is_last and (kept or conflict.above):
-            _drop_final_newline(settled)
+            had_no_final_newline = True
+    settled = _changed(lines, changes)
+    if had_no_final_newline:
+        _drop_final_newline(settled)
     return parts.head + "".join(settled)
 
 
@@ -162,22 +174,27 @@ def _drop_final_newline(lines: list[str]) -> None:
         lines[last] = lines[last].removesuffix("\n").removesuffix("\r")
 
 
-def _replace_shown(conflict: Conflict, kept: str, above: list[str], settled: list[str]) -> bool:
-    """Put the kept version in place of the one that is shown. False if that is not found."""
+def _changes_above(conflict: Conflict, kept: str, above: list[str]) -> list[_Change] | None:
+    """What puts the kept version in place of the one that is shown. None if that is not found."""
     for version in conflict.versions:
         for start in occurrences(above, version.text)[conflict.above - 1 : conflict.above]:
-            if version.text != kept:
-                _replace(settled, start, start + len(split_lines(version.text)), kept, True)
-            return True
-    return kept == shown_version(conflict).text
+            end = start + len(split_lines(version.text))
+            return [] if version.text == kept else [_Change(start, end, kept)]
+    return [] if kept == shown_version(conflict).text else None
 
 
-def _replace(lines: list[str], start: int, end: int, text: str, may_leave_a_hole: bool) -> None:
-    """Replace some lines. A block that goes takes one of the blank lines around it along."""
-    lines[start:end] = [text] + [""] * (end - start - 1)
-    following = next(filter(None, lines[end:]), "")
-    if may_leave_a_hole and not text and start and not (lines[start - 1] + following).strip():
-        lines[start - 1] = ""
+def _changed(lines: list[str], changes: list[_Change]) -> list[str]:
+    """Make the changes. A block that goes takes one of the blank lines around it along."""
+    lines = list(lines)  # Each keeps its place, so that one change does not shift the next.
+    for start, end, text, _ in changes:
+        lines[start:end] = [text] + [""] * (end - start - 1)
+    for start, end, text, is_block in changes:
+        if is_block and not text:
+            before = next((at for at in reversed(range(start)) if lines[at]), None)
+            following = next(filter(None, lines[end:]), "")
+            if before is not None and not (lines[before] + following).strip():
+                lines[before] = ""
+    return lines
 
 
 def _with_key(parts: frontmatter.Parts, key: str, lines: str, newline: str) -> frontmatter.Parts:

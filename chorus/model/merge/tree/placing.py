@@ -21,7 +21,7 @@ from chorus.model.merge.tree.nodes import (
     Node,
     Tree,
 )
-from chorus.model.merge.tree.successors import have_ended_the_same, successor_of
+from chorus.model.merge.tree.successors import is_ending_disputed, struck_with, successor_of
 from chorus.model.merge.tree.tables import has_new_cells
 
 View = dict[Match, Match]  # the parent of each block
@@ -127,8 +127,10 @@ def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
     base, (one, other) = match.base, match.sides
     belonging: list[Iterable[Node]] = []
     if base and one and other:
-        if have_ended_the_same(base, one, other):
+        if is_ending_disputed(base, one, other):
             belonging = [_successor(one), _successor(other)]
+            for line in (*struck_with(one), *struck_with(other)):
+                line.match.is_contested = True
         elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
             belonging = [_rest_of_passage(one), _rest_of_passage(other)]
     elif base and match.node.kind is LINE and _is_changed(base, match.node):

@@ -1,7 +1,7 @@
 """Finding the statement with which a side replaced an old one.
 
-If both sides replace one statement, their successors go into the conflict, so that settling it
-leaves one of them in force.
+If one side replaces a statement that the other replaces or rewords, each successor goes into the
+conflict, so that settling it leaves one side's statement in force.
 """
 
 import re
@@ -13,9 +13,31 @@ from chorus.model.merge.tree.nodes import EDGE, ITEM, LINE, SECTION, Node
 from chorus.model.statements.endings import REMARK, STRIKE, How
 
 
-def have_ended_the_same(base: Node, one: Node, other: Node) -> bool:
-    """A quote or an entry holds several statements, and each side may have ended another."""
-    return bool(newly_struck(base.text, one.text) & newly_struck(base.text, other.text))
+def is_ending_disputed(base: Node, one: Node, other: Node) -> bool:
+    """Whether a side ended a statement that the other side ended or reworded.
+
+    A quote or an entry holds several statements, and each side may have changed another.
+    """
+    ones, others = newly_struck(base.text, one.text), newly_struck(base.text, other.text)
+    if ones & others:
+        return True
+    return any(
+        passage.strip("~") not in opposite.text
+        for struck, opposite in ((ones, other), (others, one))
+        for passage in struck
+        if passage.strip("~") in base.text
+    )
+
+
+def struck_with(ended: Node) -> list[Node]:
+    """The other lines of a statement that a side has struck through, line by line."""
+    if ended.kind is not LINE:
+        return []
+    return [
+        line
+        for line in ended.run
+        if line is not ended and line.match.base and newly_struck(line.match.base.text, line.text)
+    ]
 
 
 def successor_of(ended: Node) -> Node | None:
