@@ -148,6 +148,15 @@ def test_markers_that_a_member_typed_in_code_stay(alice, bob, meet):
     assert alice.text("git.md") == f"# Git\n\nFirst.\n\nmine\n\nyours\n\n{EXAMPLE}"
 
 
+def test_a_note_that_two_members_made_apart_is_named_once_it_holds_both_texts(alice, bob):
+    for member, terms in ((alice, "net 30"), (bob, "net 60")):
+        member.write("Terms.md", f"We offer {terms}.\n")
+        member.log(f"wrote down {terms}")
+    alice.sync()
+    [notice] = bob.sync().notices
+    assert notice.startswith("alice also made Terms.md")
+
+
 def test_settling_names_a_conflict_whose_row_was_edited_since(alice, bob):
     table = "|who|state|\n|-|-|\n|Acme|{}|\n".format
     share(alice, bob, {"t.md": table("open")})
@@ -156,7 +165,10 @@ def test_settling_names_a_conflict_whose_row_was_edited_since(alice, bob):
     sync_all(alice, bob)
     shown = alice.text("t.md").split("\n")[2]
     alice.write("t.md", alice.text("t.md").replace(shown, "|Acme|late|", 1))
+    alice.replace("t.md", "|who|", "---\nagent_written: true\nupdated: 2020-01-01\n---\n|who|")
+    before = alice.text("t.md")
     result = alice.conflicts("t.md", keep="bob" if "paid" in shown else "alice")
+    assert alice.text("t.md") == before
     assert (result.settled, len(result.conflicts)) == (0, 1)
     assert "has been edited since" in " ".join(result.notices)
 

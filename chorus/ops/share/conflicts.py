@@ -72,6 +72,7 @@ def _plan(vault: Vault, draft: Draft, path: str, keep: str) -> int:
                 f"The conflict at line {left.line} of {path} stays open, because its passage has "
                 "been edited since. Correct the passage by hand, and delete the callout."
             )
-    draft.put(path, settled)
-    seeds.touch(vault, draft, path)
+    if settled != text:
+        draft.put(path, settled)
+        seeds.touch(vault, draft, path)
     return len(found) - len(find_conflicts(settled))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from chorus.model.merge.files import FileVersion, combine, is_drawing
+from chorus.model.merge.style import MergeStyle
 from chorus.model.patches import undo_change
 from chorus.model.paths import beside, is_note, is_private
 from chorus.model.text import decode, is_text
@@ -12,6 +13,9 @@ from chorus_adapters.git.plumbing.records import CommitRecord, TreeEntry, is_fil
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import without_committed_markers
+
+# Other operations make notes from a pattern, such as a report or a member's first files.
+_WRITING_NOTES = {None, "hand-edit", "capture", "reflect", "share", "triage"}
 
 Ours = tuple[str, TreeEntry]  # a side's path for the file, and its version
 Theirs = tuple[str, TreeEntry | None]
@@ -54,7 +58,22 @@ class FileMerge:
         blobs: dict[str, str] = {}
         for note, versions in self._put_off.items():
             blobs |= self._merge_versions(note, versions)
+            if note.base is None:
+                self._tell_of_second_note(note, next(reversed(versions.values())))
         return blobs
+
+    def _tell_of_second_note(self, note: _Note, ours: _Side) -> None:
+        """Two notes that were made apart under one name merge cleanly, even if they disagree."""
+        creator = self._theirs.creators.get(note.theirs[0])
+        is_written_by_people = all(
+            each and each.operation in _WRITING_NOTES for each in (creator, ours.creator)
+        )
+        is_log = self._context.merge_style(note.path) is not MergeStyle.NOTE
+        if creator and is_written_by_people and not is_log:
+            self._context.tell(
+                f"{self._context.author(creator)} also made {note.path}. It now holds both "
+                "texts, so read whether they agree."
+            )
 
     def _merge(self, path: str, base: TreeEntry | None, ours: Ours, theirs: Theirs) -> Files:
         mine, other = ours[1], theirs[1]
