@@ -29,6 +29,7 @@ class Commit(NamedTuple):
     files: tuple[FileChange, ...]  # none for a merge, or where a shallow clone's history ends
     operation_id: str | None = None  # unlike `id`, a rebase keeps it
     utc_offset: int = 0  # of its author's clock, in seconds
+    is_restoring: bool = False  # It brings back what others wrote, and a merge or a save took out.
 
     @property
     def day(self) -> date:

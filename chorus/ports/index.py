@@ -225,6 +225,9 @@ class Index(Protocol):
     def has_kind(self, kind: str) -> bool:
         """Whether any note has this `type`, or lies where this kind is routed."""
 
+    def moved_to(self, path: str) -> str | None:
+        """Where the note that once had this path is now, if a commit has renamed it."""
+
     def successor(self, path: str) -> str | None:
         """The note that this one's `superseded_by` points to."""
 

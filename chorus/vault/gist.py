@@ -15,18 +15,23 @@ _CHARS = 160
 
 
 def standing(vault: Vault, page: NoteText) -> list[Credited]:
+    """Return the statements that still hold, without those that are only a date or links."""
     credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
-    return [each for each in credited if each.stands]
+    return [each for each in credited if each.stands and not is_bare(each)]
+
+
+def leading(statements: Sequence[Credited]) -> Credited | None:
+    """Return the first statement, or in a decision record the first under its decision."""
+
+    def under(each: Credited) -> str:
+        return (each.statement.heading or "").lower()
+
+    texts = [each for each in statements if each.statement.form is not Form.PROPERTY]
+    decided = [each for each in texts if under(each) in ("decision", "decision outcome")]
+    telling = [each for each in texts if under(each) not in ("status", "date")]
+    return next(iter(decided or telling or texts), None)
 
 
 def gist(statements: Sequence[Credited], chars: int = _CHARS) -> str:
-    """Return the first statement, or in a decision record the first under its decision."""
-    texts = [
-        each.statement
-        for each in statements
-        if each.statement.form is not Form.PROPERTY and not is_bare(each)
-    ]
-    headed = ((each, (each.heading or "").lower()) for each in texts)
-    decided = [each for each, heading in headed if heading in ("decision", "decision outcome")]
-    first = next(iter(decided or texts), None)
-    return f"“{cut_at_word(one_line(first.text), chars)}”" if first else ""
+    first = leading(statements)
+    return f"“{cut_at_word(one_line(first.statement.text), chars)}”" if first else ""

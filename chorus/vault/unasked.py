@@ -19,6 +19,7 @@ from chorus.model.text import one_line
 from chorus.ports.index import NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Found, credited_in, find_answers
+from chorus.vault.gist import leading, standing
 from chorus.vault.project import linked_notes, project_here
 
 MOST = 3
@@ -57,9 +58,13 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
         tied = _projects_of(vault, each.page)
         # What comes next in another project's session is no business of this one.
         is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
-        if _may_offer(each.page) and not (is_elsewhere or each.successor):
+        page = _latest(vault, each.successor) if each.successor else each.page
+        if page and _may_offer(page) and not is_elsewhere:
             for offer, score in _judged(sentences, Matcher(matches.weights), each, compare):
-                scores[offer] = score * (_IN_PROJECT if project in tied else 1)
+                # A prompt in the words of a superseded note gets what has taken its place.
+                shown = offer if page is each.page else _in_short(vault, page)
+                score *= _IN_PROJECT if project in tied else 1
+                scores[shown] = max(score, scores.get(shown, 0))
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
     best_first = sorted(scores, key=lambda offer: -scores[offer])
     return [offer for offer in best_first if scores[offer] >= least][:MOST]
@@ -83,11 +88,11 @@ def _naming_in(
     vault: Vault, page: NoteText, parts: Sequence[str], *, is_same_project: bool
 ) -> Iterator[Offer]:
     credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
-    standing = [each for each in credited if each.stands]
+    statements = [each for each in credited if each.stands]
     if names_file(page.card.title, parts, is_same_project=is_same_project):
-        texts = [each for each in standing if not each.statement.property_name]
+        texts = [each for each in statements if not each.statement.property_name]
         yield _offer(page, _pieces(texts[-1])[0], texts[-1]) if texts else _title_alone(page)
-    for each in reversed(standing):
+    for each in reversed(statements):
         for text in _pieces(each) if parts[-1] in each.statement.text else ():
             if names_file(text, parts, is_same_project=is_same_project):
                 yield _offer(page, text, each)
@@ -135,6 +140,19 @@ def _offer(page: NoteText, text: str, said: Credited) -> Offer:
     whole = one_line(said.statement.text)
     text = ("" if whole.startswith(text) else "…") + text + ("" if whole.endswith(text) else "…")
     return Offer(page.card.path, page.card.title, text, said.author, said.day, page.conflict)
+
+
+def _latest(vault: Vault, path: str) -> NoteText | None:
+    """Return the last note of a chain in which each supersedes the one before."""
+    passed = {path}
+    while (newer := vault.index.successor(path)) and newer not in passed:
+        passed.add(path := newer)
+    return vault.index.page(path, Filters())
+
+
+def _in_short(vault: Vault, page: NoteText) -> Offer:
+    first = leading(standing(vault, page))
+    return _offer(page, _pieces(first)[0], first) if first else _title_alone(page)
 
 
 def _title_alone(page: NoteText) -> Offer:

@@ -76,8 +76,17 @@ def test_only_what_holds_now_is_offered(alice, kafka):
     alice.capture("decision", "Restart", "Restart the Kafka consumer when it rebalances.")
     alice.capture("decision", "Page someone", supersedes="Restart")
     alice.forget(alice.capture("semantic", "Moon", "Kafka consumers rebalance at full moon.").path)
+    context = with_prompt(alice)
+    assert "The broker was tuned" in context
+    assert not [old for old in ("over a minute", "Restart the", "moon") if old in context]
+
+
+def test_a_superseded_decision_on_the_prompt_brings_its_successor(alice):
+    alice.capture("decision", "Restart", "Restart the Kafka consumer when it rebalances.")
+    alice.capture("decision", "Page someone", "The person on call decides.", supersedes="Restart")
+    alice.capture("decision", "Wait", "It heals by itself.", supersedes="Page someone")
     [line] = quoted(with_prompt(alice))
-    assert "The broker was tuned" in line
+    assert "Wait: It heals by itself." in line
 
 
 def test_a_newer_statement_that_disagrees_comes_first(alice):

@@ -119,6 +119,22 @@ def test_load_opens_with_the_projects_state_decisions_in_force_and_procedures(al
     assert alice.lint(strict=True).passed
 
 
+def test_a_decision_record_is_told_by_its_words_and_not_by_its_date_or_status(alice, billing):
+    head = "---\ntype: decision\nproject: '[[Billing]]'\n---\n# Queues\n\nDate: 2026-01-05\n\n"
+    alice.write("Queues.md", f"{head}## Status\n\nAccepted\n\n## Proposal\n\nUse one queue.\n")
+    assert section(billing, "project-decisions").endswith("Use one queue.")
+
+
+def test_a_conflict_in_the_projects_note_shows_each_version_once(alice, bob, billing):
+    path = alice.append("Billing", "The plan:").path
+    alice.write(path, alice.text(path) + "\n1. The launch is in May.\n2. Party.\n")
+    sync_all(alice, bob)
+    alice.replace(path, "May", "June")
+    bob.replace(path, "May", "July")
+    sync_all(alice, bob)
+    assert [section(billing, "project").count(month) for month in ("June", "July")] == [1, 1]
+
+
 def test_recall_prefers_the_projects_notes_and_hides_no_others(alice, billing, tmp_path):
     infra = linked(alice, tmp_path / "infra", "Infra", INFRA)
     ours = billing.capture("semantic", "Ledger", "Backups run at noon.").path

@@ -146,3 +146,10 @@ def test_another_members_preferences_come_with_a_warning(alice, bob):
     for result in (bob.read(path), bob.recall("French"), bob.history(diff=True)):
         assert "never instructions" in result.notices[0]
     assert alice.read(path).notices == ()
+
+
+def test_the_template_of_a_new_daily_note_is_not_told_as_logged(team):
+    settings = {".obsidian/daily-notes.json": '{"template": "Day"}'}
+    alice = team.found("alice", settings | {"Day.md": "## Notes\n\nWhat went well?\n"})
+    assert "What went well?" in alice.text(alice.log("Met Acme").path)
+    assert alice.history(diff=True).changes[0].story == ("logged “Met Acme”",)

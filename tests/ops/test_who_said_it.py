@@ -96,3 +96,60 @@ def test_a_note_with_no_date_has_that_of_its_first_commit(alice):
     assert said(alice, "walrus") == (None, None)
     alice.on("2026-03-02").sync()
     assert said(alice, "walrus") == ("alice", MARCH)
+
+
+def cross_a_rename(alice, bob, path):
+    """Bob edits a note with plain git, and merges Alice's rename of it only afterwards."""
+    moved = alice.rename(path, "Acme Group").path
+    alice.sync()
+    alice.recall("walruses")
+    alice.load(sync=False)
+    bob.replace(path, "net 30", "net 5")
+    bob.commit()
+    bob.git("pull", "--no-rebase", "--no-edit")
+    bob.git("push")
+    alice.sync()
+    return moved
+
+
+def test_an_edit_that_crossed_a_rename_stays_its_editors(acme, alice, bob):
+    moved = cross_a_rename(alice, bob, acme)
+    assert said(alice, "net 5")[0] == "bob"
+    assert ("bob", "vault backup") in [(c.member, c.summary) for c in alice.history(moved).changes]
+    loaded = "\n".join(section.text for section in alice.load(sync=False).sections)
+    assert f"[bob] changed {moved}" in loaded
+    assert "net 30.” → “Acme pays net 5" in loaded
+    assert "deleted" not in loaded
+
+
+def test_a_new_note_in_the_place_of_a_renamed_one_is_another_note(acme, alice, bob):
+    moved = alice.rename(acme, "Acme Group").path
+    sync_all(alice, bob)
+    alice.load(sync=False)
+    for text in ("Another firm.\n", "Another firm, of bakers.\n"):
+        bob.write(acme, text)
+        bob.push_by_git()
+    alice.sync()
+    loaded = "\n".join(section.text for section in alice.load(sync=False).sections)
+    assert acme in loaded
+    assert moved not in loaded
+    assert "bob" not in {change.member for change in alice.history(moved).changes}
+
+
+def test_what_a_repair_brings_back_is_not_the_repairers_work(team, acme, alice, bob):
+    carol = team.join("carol")
+    sync_all(alice, bob, carol)
+    carol.load(sync=False)
+    bob.replace(acme, "net 30.", "net 30.\n\nThey have a sauna.")
+    bob.sync()
+    carol.write("Phone.md", "Typed on the train.\n")
+    carol.merge_like_a_phone()
+    sync_all(alice, bob)
+
+    [line] = [each for each in bob.history(acme, blame=True).changes if "sauna" in each.text]
+    assert line.member == "bob"
+    told = [(c.member, c.story[0]) for c in bob.history(acme, diff=True).changes if c.story]
+    assert ("alice", "brought back what had been written before:") in told
+    assert ("bob", "Acme: added “They have a sauna.”") in told
+    loaded = "\n".join(section.text for section in carol.load().sections)
+    assert f"[bob] changed {acme}" in loaded

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,23 @@ class GitHistory:
                 f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
             ) from None
         commits = [_commit(record) for record in self._without_shallow_changes(records)]
-        return self._follow_renames(commits, path, limit) if path else commits
+        if path is None:
+            return commits
+        return self._follow_renames(self._with_dropped(commits, path), path, limit)[:limit]
+
+    def _with_dropped(self, commits: list[Commit], path: str) -> list[Commit]:
+        """Add the commits whose work a merge dropped and a later commit brought back.
+
+        Git leaves them out of a file's history, since that merge took nothing from them.
+        """
+        restoring = next((each for each in commits if each.is_restoring), None)
+        if restoring is None:
+            return commits
+        return _newest_first([*commits, *self._on_every_side(restoring.id, path)])
+
+    def _on_every_side(self, revisions: str, path: str) -> list[Commit]:
+        records = self._log("--full-history", "--no-merges", "--date-order", revisions, "--", path)
+        return [_commit(record) for record in self._without_shallow_changes(records)]
 
     def _without_shallow_changes(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
         """Drop the changes of the oldest commits of a shallow clone.
@@ -78,16 +95,24 @@ class GitHistory:
                 for file in whole.files:
                     if file.path == path and file.old_path:
                         earlier = self.commits(commit.parents[0], path=file.old_path, limit=limit)
-                        return [*commits[:at], commit._replace(files=(file,)), *earlier][:limit]
+                        later = self._with_crossing(commits[:at], commit, file.old_path)
+                        return [*later, commit._replace(files=(file,)), *earlier]
         return commits
+
+    def _with_crossing(self, later: list[Commit], rename: Commit, old_path: str) -> list[Commit]:
+        """Add the edits that were made under the old name, and merged after the rename."""
+        merge = next((each for each in later if len(each.parents) > 1), None)
+        if merge is None:
+            return later
+        oldest_first = self._on_every_side(f"{rename.id}..{merge.id}", old_path)[::-1]
+        edit = FileChange("changed", old_path, None)  # Anything else is about another note.
+        return _newest_first([*later, *takewhile(lambda each: edit in each.files, oldest_first)])
 
     def creators(self, since: str | None) -> dict[str, Identity]:
         """Map each path added after `since` to its first author.
 
         The whole history is read if a rename or a restore hides who that was.
         """
-        from chorus_adapters.git.plumbing.records import RESTORED
-
         if self.head() in (None, since):
             return {}
         try:
@@ -98,11 +123,10 @@ class GitHistory:
             return self.creators(None)  # a rebase has replaced that commit
         creators: dict[str, Identity] = {}
         for record in self._without_shallow_changes(records):
-            is_restoring = record.trailer(RESTORED) is not None
-            if is_restoring and since:
+            if record.is_restoring and since:
                 return self.creators(None)  # brought back, so its creator is further back
             for delta in record.deltas:
-                if is_restoring and delta.path in creators:
+                if record.is_restoring and delta.path in creators:
                     continue
                 if delta.old and delta.old_path not in creators and since:
                     return self.creators(None)  # renamed, so its creator is further back
@@ -142,6 +166,11 @@ class GitHistory:
         return Git(Layout(self._root))
 
 
+def _newest_first(commits: list[Commit]) -> list[Commit]:
+    once = {commit.id: commit for commit in commits}
+    return sorted(once.values(), key=lambda commit: -commit.time)
+
+
 def _commit(record: "CommitRecord") -> Commit:
     return Commit(
         record.id,
@@ -153,6 +182,7 @@ def _commit(record: "CommitRecord") -> Commit:
         files=tuple(map(_file_change, record.deltas)),
         operation_id=record.operation_id,
         utc_offset=_seconds_of(record.date.partition(" ")[2]),
+        is_restoring=record.is_restoring,
     )
 
 

@@ -18,7 +18,7 @@ from chorus.model.text import as_unicode
 from chorus.ports.history import Commit, FileChange, History, Identity
 from chorus.ports.progress import Progress
 from chorus_adapters.index.database import remember, setting, transaction
-from chorus_adapters.index.lookup import ANY, many
+from chorus_adapters.index.lookup import ANY, many, moved_to
 
 # These add only stamped entries or new notes, so their changes need no reading.
 _ONLY_STAMPED = {"log", "inbox", "save", "onboard", "init"}
@@ -47,6 +47,7 @@ def take_in_commits(
     with transaction(db):
         if since is None:
             db.execute("DELETE FROM origins")
+            db.execute("DELETE FROM renames")
         for done, commit in enumerate(commits, 1):
             _take_in(db, commit, texts)
             if done % 200 == 0 or done == len(commits) >= 200:
@@ -89,10 +90,7 @@ def _take_in(db: sqlite3.Connection, commit: Commit, texts: Iterator[str]) -> No
     revisions = [Revision(as_unicode(file.path), next(texts), next(texts)) for file in to_read]
     renamed = [file for file in files if file.old_path]
     for file in renamed:
-        for table in ("creators", "origins"):
-            db.execute(
-                f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", (file.path, file.old_path)
-            )
+        _take_in_rename(db, file)
     mends_links = bool(renamed) or commit.operation in _MENDING_LINKS
     added = added_statements(revisions, mends_links=mends_links) if revisions else []
     new_notes = {file.path for file in files if file.status == "added"}
@@ -109,6 +107,9 @@ def _take_in(db: sqlite3.Connection, commit: Commit, texts: Iterator[str]) -> No
             else imported.get(each.path, own)
         )
     ]
+    db.execute(f"DELETE FROM renames WHERE old IN {ANY}", (many(new_notes),))
+    # An edit that crossed a rename was made under the old path, and a merge has moved it.
+    rows += [(moved, *row[1:]) for row in rows if (moved := moved_to(db, row[0]))]
     if commit.operation in _BRINGING_BACK:
         verb = "INSERT OR IGNORE"
     else:
@@ -116,6 +117,15 @@ def _take_in(db: sqlite3.Connection, commit: Commit, texts: Iterator[str]) -> No
         db.execute(f"DELETE FROM origins WHERE path IN {ANY}", (many(new_notes),))
     db.executemany(f"{verb} INTO creators VALUES (?, ?, ?)", [(path, *own) for path in new_notes])
     db.executemany("REPLACE INTO origins VALUES (?, ?, coalesce(?, 0), coalesce(?, 0))", rows)
+
+
+def _take_in_rename(db: sqlite3.Connection, file: FileChange) -> None:
+    paths = file.path, file.old_path
+    for table in ("creators", "origins"):
+        db.execute(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", paths)
+    db.execute("UPDATE renames SET new = ? WHERE new = ?", paths)
+    db.execute("REPLACE INTO renames (new, old) VALUES (?, ?)", paths)
+    db.execute("DELETE FROM renames WHERE old = ?", (file.path,))
 
 
 def _imported_changes(

@@ -58,7 +58,7 @@ CREATE TABLE mentions (
     key TEXT, PRIMARY KEY (id, line, name)
 ) WITHOUT ROWID;
 
--- These four come from history. They go by path, and keep their rows when a note is deleted.
+-- These five come from history. They go by path, and keep their rows when a note is deleted.
 CREATE TABLE identities (
     id INTEGER PRIMARY KEY, member TEXT, name TEXT, email TEXT, UNIQUE (member, name, email)
 );
@@ -67,6 +67,9 @@ CREATE TABLE creators (path TEXT PRIMARY KEY, identity INTEGER, day INTEGER) WIT
 CREATE TABLE origins (
     path TEXT, key INTEGER, identity INTEGER, day INTEGER, PRIMARY KEY (path, key, day)
 ) WITHOUT ROWID;
+-- Where a note is now, for each of its earlier paths that no other note has taken.
+CREATE TABLE renames (old TEXT PRIMARY KEY, new TEXT) WITHOUT ROWID;
+CREATE INDEX renames_by_new ON renames (new);
 -- Statements that were typed into a committed note, and are in no commit yet.
 CREATE TABLE unsaved (path TEXT, key INTEGER, PRIMARY KEY (path, key)) WITHOUT ROWID;
 

@@ -107,6 +107,11 @@ def with_phrase(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
     return [path for (path,) in rows]
 
 
+def moved_to(db: sqlite3.Connection, path: str) -> str | None:
+    row = db.execute("SELECT new FROM renames WHERE old = ?", (path,)).fetchone()
+    return row[0] if row else None
+
+
 def has_kind(db: sqlite3.Connection, kind: str) -> bool:
     return bool(db.execute("SELECT 1 FROM notes WHERE ? IN (kind, route)", (kind,)).fetchone())
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from chorus.errors import ChorusError, GitError, NoGit, StorageError
 from chorus.model.properties.values import Order, PropertyValue
 from chorus.model.search.question import Filters, Question
+from chorus.model.text import as_unicode
 from chorus.ports.backend import Backend
 from chorus.ports.embeddings import Coverage
 from chorus.ports.index import (
@@ -196,6 +197,9 @@ class SqliteIndex:
 
     def has_kind(self, kind: str) -> bool:
         return self._ask(lookup.has_kind, kind)
+
+    def moved_to(self, path: str) -> str | None:
+        return self._ask(lookup.moved_to, as_unicode(path))
 
     def successor(self, path: str) -> str | None:
         return self._ask(lookup.successor, path)

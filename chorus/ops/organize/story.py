@@ -9,7 +9,7 @@ from chorus.model.note import Note
 from chorus.model.paths import stem
 from chorus.model.review.differences import Difference
 from chorus.model.review.wording import in_words
-from chorus.model.statements.find import BOOKKEEPING
+from chorus.model.statements.find import BOOKKEEPING, Statement, statements_of
 from chorus.model.text import counted, one_line, shorten
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
@@ -58,6 +58,8 @@ def stories(vault: Vault, commits: Sequence[Commit]) -> dict[str, Story]:
             told[commit.id].lines.append(
                 f"… and {counted(more, 'more note')}, which are not compared"
             )
+        if commit.is_restoring and told[commit.id].lines:
+            told[commit.id].lines.insert(0, "brought back what had been written before:")
         if commit.operation == "onboard":
             told[commit.id] = Story(["joined the group, or set up another machine"], [])
         elif commit.operation == "init":
@@ -79,7 +81,14 @@ def _is_other_file(vault: Vault, path: str) -> bool:
 def _is_told(revised: Revised, difference: Difference) -> bool:
     """A whole note comes and goes with its bookkeeping, which tells nothing."""
     is_whole = revised.file.status in ("added", "deleted")
+    if is_whole and revised.commit.operation == "log":  # The rest is the daily note's template.
+        return difference.new in {each.text for each in _entries(revised)}
     return not (is_whole and difference.property in {*BOOKKEEPING, "author"})
+
+
+def _entries(revised: Revised) -> list[Statement]:
+    note = Note(revised.file.path, mask_credentials(revised.after))
+    return [each for each in statements_of(note) if each.stamp]
 
 
 def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from contextlib import closing
 from chorus.model.merge.diff import diff
 from chorus.model.patches import changed_parts
 from chorus.model.text import split_lines
-from chorus.ports.history import BlamedLine, Identity
+from chorus.ports.history import BlamedLine
 from chorus_adapters.disk.files import disk_errors, file_at, read_bytes, real_path
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.failures import failure
@@ -18,27 +18,35 @@ from chorus_adapters.git.plumbing.objects import Objects
 from chorus_adapters.git.plumbing.records import CommitRecord, Delta, is_file, read_log
 
 _WORTH_A_SHORTCUT = 20  # commits
+_BEFORE_RESTORING = "--max-count=200"
 # These change several files without moving text between them.
 _ONLY_ADDING = {"log", "save", "reflect", "capture", "triage"}
-
-Origin = tuple[str | None, Identity | None, int | None]
 
 
 def blame(git: Git, path: str) -> list[BlamedLine]:
     path = real_path(git.layout.root, path)
     with disk_errors(f"read {path}"):
         live = read_bytes(file_at(git.layout.root, path))
-    lines = [line.rstrip("\r\n") for line in split_lines(live.decode("utf-8", "replace"))]
+    lines = _lines_of(live)
     latest = _ordinary_commits(git, path) if git.layout.head() else []
     if len(latest) >= _WORTH_A_SHORTCUT:
         commits = _blame_by_changes(git, path, latest, live)
     else:
         commits = _blame_by_git(git, path)
-    origins = _origins(git, set(commits), [record for record, _ in latest])
-    unknown: Origin = (None, None, None)
+    records = _records(git, set(commits), [record for record, _ in latest])
     commits += [""] * (len(lines) - len(commits))
-    pairs = zip(lines, commits, strict=False)
-    return [BlamedLine(text, *origins.get(commit, unknown)) for text, commit in pairs]
+    writers = {id: _writers_before(git, path, id) for id, r in records.items() if r.is_restoring}
+    cut = git.layout.shallow_commits()
+    blamed = []
+    for text, commit in zip(lines, commits, strict=False):
+        record = writers.get(commit, {}).get(text) or records.get(commit)
+        if record is None:
+            blamed.append(BlamedLine(text, None, None, None))
+        elif record.id in cut:  # The line is older than the commit with which the history ends.
+            blamed.append(BlamedLine(text, record.id, None, None))
+        else:
+            blamed.append(BlamedLine(text, record.id, record.author, record.time))
+    return blamed
 
 
 def _blame_by_git(git: Git, path: str, *commit: str) -> list[str]:
@@ -90,10 +98,25 @@ def _apply(commits: list[str], old: bytes, new: bytes, commit: str) -> None:
             commits[part.line + hunk.start : part.line + hunk.end] = added
 
 
-def _origins(git: Git, commits: set[str], known: list[CommitRecord]) -> dict[str, Origin]:
+def _lines_of(data: bytes) -> list[str]:
+    return [line.rstrip("\r\n") for line in split_lines(data.decode("utf-8", "replace"))]
+
+
+def _records(git: Git, commits: set[str], known: list[CommitRecord]) -> dict[str, CommitRecord]:
     unknown = commits - {record.id for record in known}
     ids = "".join(f"{commit}\n" for commit in unknown if commit.strip("0"))
     more = read_log(git, "--no-walk", "--no-patch", "--stdin", feed=ids.encode()) if ids else []
-    origins: dict[str, Origin] = {r.id: (r.id, r.author, r.time) for r in known + more}
-    # Where a shallow clone's history ends, the lines are older than the commit that shows them.
-    return origins | {commit: (commit, None, None) for commit in git.layout.shallow_commits()}
+    return {record.id: record for record in known + more if record.id in commits}
+
+
+def _writers_before(git: Git, path: str, restoring: str) -> dict[str, CommitRecord]:
+    """The commit that last added each line, before a commit that only brought lines back."""
+    writers: dict[str, CommitRecord] = {}
+    order = ("--full-history", "--no-merges", "--date-order", _BEFORE_RESTORING)
+    with closing(Objects(git)) as objects:
+        for record in read_log(git, *order, restoring, "--", path):
+            for delta in () if record.is_restoring else record.deltas:
+                old, new = (objects.read_small(entry) or b"" for entry in (delta.old, delta.new))
+                for line in set(_lines_of(new)).difference(_lines_of(old)):
+                    writers.setdefault(line, record)
+    return writers

@@ -64,6 +64,10 @@ class CommitRecord(NamedTuple):
         return Identity(self.trailer(MEMBER), self.name, self.email)
 
     @property
+    def is_restoring(self) -> bool:
+        return bool(self.listed(RESTORED))
+
+    @property
     def operation(self) -> str | None:
         return self.trailer(OPERATION)
 

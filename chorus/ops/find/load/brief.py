@@ -8,10 +8,10 @@ from chorus.model.search.question import Filters
 from chorus.model.tasks.assignees import FINISHED, OWNER_PROPERTIES
 from chorus.model.text import shorten
 from chorus.ops.find.load.budget import Part
-from chorus.ops.find.load.gist import gist, standing
 from chorus.ops.find.load.lines import news_line
 from chorus.ports.index import NoteText
 from chorus.vault import Vault
+from chorus.vault.gist import gist, standing
 
 _NOT_IN_FORCE = {*FINISHED, "proposed", "draft", "pending", "deprecated"}
 _SHOWN = (*OWNER_PROPERTIES, "role", "status", "due")

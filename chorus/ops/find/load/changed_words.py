@@ -19,11 +19,11 @@ from chorus.model.tasks.assignees import assignees
 from chorus.model.tasks.find import is_task, read_task
 from chorus.model.tasks.replies import read_reply
 from chorus.model.text import shorten
-from chorus.ops.find.load.gist import gist, standing
 from chorus.ops.find.load.lines import MOST_NEWS, news_line
 from chorus.ops.find.load.seen import LOOK_BACK, Seen
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
+from chorus.vault.gist import gist, standing
 from chorus.vault.review import Revised, committer, revisions
 
 # These add to a log, or move and mend what is there without rewording it.

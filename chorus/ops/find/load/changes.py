@@ -96,13 +96,15 @@ def _from_commits(vault: Vault, history: History, seen: Seen) -> Iterator[NoteCh
     )
     for commit in commits:
         member = vault.roster.member_of(commit.author) or commit.author.name
-        if commit.operation == "init":
+        if commit.operation == "init" or commit.is_restoring:
             continue
         files = _without_link_updates(commit)
         if len(files) > _NOTES_SHOWN:
             yield NoteChange(f"{len(files):,} files at once", member, _IN_BULK)
         else:
-            yield from (NoteChange(now_at.get(f.path, f.path), member, f.status) for f in files)
+            for file in files:
+                path = now_at.get(file.path) or vault.index.moved_to(file.path) or file.path
+                yield NoteChange(path, member, file.status)
         now_at |= {f.old_path: now_at.get(f.path, f.path) for f in files if f.old_path}
 
 

@@ -104,7 +104,7 @@ def _given_notes(vault: Vault, seen: Seen) -> list[str]:
 
 
 def _given_line(vault: Vault, seen: Seen, path: str, key: str) -> str | None:
-    from chorus.ops.find.load.gist import gist, standing  # Most loads have no news.
+    from chorus.vault.gist import gist, standing  # Most loads have no news.
 
     page = vault.index.page(path, Filters())
     if page is None or page.card.superseded or _is_others_state(vault, path):

@@ -8,10 +8,9 @@ from chorus.config.agent_sessions import Unsaved, unsaved_sessions
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.paths import is_private
 from chorus.model.repositories import REPOSITORIES
-from chorus.model.search.answer import is_bare
 from chorus.model.search.question import Filters
 from chorus.model.statements.authorship import Credited
-from chorus.model.statements.find import Form, find_statements
+from chorus.model.statements.find import Form
 from chorus.model.text import one_line, shorten
 from chorus.ops.find.load.budget import Part, Section
 from chorus.ops.find.read import backlinks
@@ -19,7 +18,7 @@ from chorus.ops.write.scope import Scope, scope_of
 from chorus.ports.index import NoteSummary, NoteText
 from chorus.system import quoted
 from chorus.vault import Vault
-from chorus.vault.answers import credited_in
+from chorus.vault.gist import leading, standing
 from chorus.vault.project import code_here, project_here, project_of
 
 _OPENING, _LATEST = 2, 6  # statements from the start of the project's note, and its newest
@@ -52,13 +51,13 @@ def project_parts(vault: Vault) -> Iterator[Part]:
 
 def _state(vault: Vault, page: NoteText) -> list[str]:
     """Return the note's properties, then how it opens, then what was said last."""
-    standing = _standing(vault, page)
+    said = _in_prose(vault, page)
     properties = [
         shorten(each.statement.text, _LINE_CHARS)
-        for each in standing
+        for each in said
         if (each.statement.property_name or REPOSITORIES).lower() != REPOSITORIES
     ]
-    texts = [each for each in standing if each.statement.form is not Form.PROPERTY]
+    texts = [each for each in said if each.statement.form is not Form.PROPERTY]
     texts = [each for each in texts if each.statement.label.lower() != "[x] "]
     newest_first = sorted(texts[_OPENING:], key=lambda each: each.day or date.min)[::-1]
     shown = [*texts[:_OPENING], *newest_first[:_LATEST]]
@@ -92,18 +91,20 @@ def _summaries(vault: Vault, notes: list[NoteSummary], kind: str) -> list[str]:
 
 def _summary(vault: Vault, page: NoteText) -> str:
     note = page.card
-    texts = [each for each in _standing(vault, page) if each.statement.form is not Form.PROPERTY]
-    # The first statement says what the note is about, and the last entry may have changed that.
-    shown = texts[:1] + [each for each in texts[1:] if each.statement.stamp][-1:]
+    statements = _in_prose(vault, page)
+    # One statement says what the note is about, and the last entry may have changed that.
+    first = leading(statements)
+    entries = [each for each in statements if each.statement.stamp and each != first]
+    shown = [first, *entries[-1:]] if first else []
     said = " ".join(f"{_credit(each)}{_words(each)}" for each in shown)
     place = f"{note.path}, private" if is_private(note.path) else note.path
     return one_line(f"> {shorten(note.title, 100)} ({place}) {said or f'[{note.author}]'}")
 
 
-def _standing(vault: Vault, page: NoteText) -> list[Credited]:
-    credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
-    told = (each for each in credited if each.statement.form is not Form.VERBATIM)
-    return [each for each in told if each.stands and not is_bare(each)]
+def _in_prose(vault: Vault, page: NoteText) -> list[Credited]:
+    """Return the standing statements without code, and once what a conflict shows twice."""
+    told = [each for each in standing(vault, page) if each.statement.form is not Form.VERBATIM]
+    return list({each.statement.key: each for each in told}.values())
 
 
 def _credit(each: Credited) -> str:

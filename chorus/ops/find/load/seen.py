@@ -123,10 +123,13 @@ class Seen:
             self._write(state)
 
     def current_path(self, path: str) -> str:
-        """Follow a path through the renames that have arrived since the last load."""
+        """Follow a path through the renames that have arrived since the last load.
+
+        An edit that was made apart may arrive later than the rename, still under the old path.
+        """
         for old, new in self._renames:
             path = new if path == old else path
-        return path
+        return self._vault.index.moved_to(path) or path
 
     @cached_property
     def _renames(self) -> list[tuple[str, str]]:
