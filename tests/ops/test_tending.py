@@ -119,6 +119,19 @@ def test_a_rollup_keeps_what_people_wrote_and_two_members_make_one(alice, bob):
         assert alice.text(path).count(words) == 1
 
 
+def test_health_counts_what_a_member_types_by_hand(alice, bob):
+    for text in ("One.\n", "One.\n\nTwo.\n"):
+        bob.write("Plan.md", text)
+        bob.sync()
+    bob.write("Plan.md", "Three.\n")
+    bob.push_by_git()
+    alice.sync()
+    [idle, active] = alice.health().members
+    assert (idle.edits, idle.last_active) == (0, None)
+    assert (active.edits, active.recent) == (3, 3)
+    assert "3 edits by hand, last wrote 20" in alice.cli("health").out
+
+
 def test_health_finds_what_needs_tending_and_its_note_never_conflicts(alice, bob):
     old = alice.on("2026-01-01")
     stale = old.capture("project", "Apollo", "See [[Moon]]").path

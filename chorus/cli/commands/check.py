@@ -49,6 +49,7 @@ def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
     yield [strong(counted(health.notes, "note")), faint(f"  (captured: {kinds or 'none'})")]
     for each in health.members:
         wrote = f"{counted(each.notes, 'note')}, {counted(each.lines, 'line')}"
+        wrote += f", {counted(each.edits, 'edit')} by hand" if each.edits else ""
         yield ["  ", who(each.member), f": {wrote}, last wrote {each.last_active or 'never'}"]
     for inbox in health.inboxes:
         if inbox.items:

@@ -14,6 +14,7 @@ from chorus.ops.check.lint.duplicates import Duplicates
 from chorus.ops.result import Result
 from chorus.ops.write import inbox
 from chorus.vault import Vault
+from chorus.vault.review import is_memory
 from chorus.vault.survey import Survey
 
 RECENT_DAYS = 30
@@ -25,8 +26,9 @@ class Activity:
     member: str
     notes: int  # created, ever
     lines: int  # added, ever
-    recent: int  # both, in the last 30 days
+    recent: int  # notes, lines and edits in the last 30 days
     last_active: date | None
+    edits: int = 0  # commits of notes that were typed by hand, ever
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class _Tally:
         self.kinds: Counter[str] = Counter()
         self.created: dict[str, list[date | None]] = defaultdict(list)
         self.added: dict[str, list[date | None]] = defaultdict(list)
+        self.edited = _days_of_hand_edits(self.vault)
         self.linked: set[str | None] = set()
         self.without_links: list[str] = []
         self.stale: list[str] = []
@@ -101,10 +104,20 @@ class _Tally:
             self.stale.append(note.path)
 
     def activity(self, member: str) -> Activity:
-        days = list(filter(None, self.created[member] + self.added[member]))
+        edits = self.edited[member]
+        days = list(filter(None, [*self.created[member], *self.added[member], *edits]))
         recent = sum(day > self.vault.today - timedelta(RECENT_DAYS) for day in days)
         counts = len(self.created[member]), len(self.added[member])
-        return Activity(member, *counts, recent, max(days, default=None))
+        return Activity(member, *counts, recent, max(days, default=None), len(edits))
+
+
+def _days_of_hand_edits(vault: Vault) -> dict[str | None, list[date]]:
+    days: dict[str | None, list[date]] = defaultdict(list)
+    for commit in vault.backend.history.commits() if vault.backend.history else ():
+        is_by_hand = commit.operation in (None, "hand-edit")
+        if is_by_hand and any(is_memory(vault, file.path) for file in commit.files):
+            days[vault.roster.member_of(commit.author)].append(commit.day)
+    return days
 
 
 def measure(vault: Vault) -> Health:

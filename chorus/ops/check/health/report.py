@@ -14,7 +14,9 @@ _MAX_LISTED = 25
 
 def report(health: Health, today: date) -> str:
     """Return the body of the health note."""
-    members = [(a.member, a.notes, a.lines, a.recent, a.last_active or "") for a in health.members]
+    members = [
+        (a.member, a.notes, a.lines, a.edits, a.recent, a.last_active or "") for a in health.members
+    ]
     inboxes = [
         (i.inbox, i.items, "" if i.oldest_days is None else i.oldest_days) for i in health.inboxes
     ]
@@ -23,9 +25,12 @@ def report(health: Health, today: date) -> str:
         f"> [!summary] {counted(health.notes, 'note')}, {counted(len(members), 'member')}\n"
         "> `chorus health --write` replaces this note, so keep your own remarks elsewhere.",
         "## Who writes",
-        _table(("Member", "Notes", "Lines", f"Last {RECENT_DAYS} days", "Last active"), members),
+        _table(
+            ("Member", "Notes", "Lines", "Hand edits", f"Last {RECENT_DAYS} days", "Last active"),
+            members,
+        ),
         _pie(
-            f"Notes and lines, last {RECENT_DAYS} days",
+            f"Notes, lines and hand edits, last {RECENT_DAYS} days",
             {a.member: a.recent for a in health.members},
         ),
         "## What is captured",
