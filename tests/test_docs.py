@@ -15,6 +15,7 @@ from chorus.cli.commands import COMMANDS
 from chorus.config.settings import SETTINGS
 from docs.generate import PAGES, text_of
 from tests.systems import WINDOWS
+from tests.team import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES_AND_SEEDS = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("scaffold/**/*.md")]
@@ -85,6 +86,15 @@ def test_the_readmes_commands_and_program_run(team):
     assert "acme-corp.md', 'bob'" in subprocess.check_output(
         [sys.executable, "-c", program], text=True
     )
+
+
+def test_the_readmes_opening_is_from_the_demo():
+    def undated(output):
+        return re.sub(r"\d{4}-\d\d-\d\d|\d\d:\d\d", "", output).replace('"', "'").splitlines()
+
+    [opening] = blocks("README.md", "console")
+    shown = undated(cli("demo", "demo").out)
+    assert [line for line in undated(opening) if line not in shown] == []
 
 
 def test_the_api_pages_program_runs():

@@ -121,5 +121,6 @@ def test_the_demo_tells_its_story_and_leaves_the_home_alone(home, tmp_path):
     assert "[alice] chose the database" in ran.out
     assert "[bob] called Acme" in ran.out
     assert "already has a note" in ran.out
+    assert "does not seem to know" not in ran.out
     assert files_of(tmp_path / "démo dir/alice") == files_of(tmp_path / "démo dir/bob")
     assert not list(home.iterdir())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from chorus.model.language.everyday import EVERYDAY_WEIGHT, is_everyday
 from chorus.model.language.spelling import may_be_a_typo, typos_of
 from chorus.model.language.words import VERSION_DOT, is_unspaced
 from chorus.model.search.evidence import Weight, rarity
@@ -64,7 +65,9 @@ def weigh(db: sqlite3.Connection, question: Question) -> Weighed:
                 spellings = Spellings(meant, frozenset(), frozenset())
                 weight, is_known = vocabulary.weight_of(term._replace(weight=_GUESS), spellings)
                 guessed += [term.word] * is_known
-            unknown_worth += term.weight * vocabulary.rarest - weight.worth
+            # That no note says "pick" or "happen" is no sign that the subject is unknown.
+            telling = EVERYDAY_WEIGHT if question.is_english and is_everyday(term.word) else 1
+            unknown_worth += telling * term.weight * vocabulary.rarest - weight.worth
         if weight.worth and not any(_is_same_word(weight, other) for other, _ in found):
             found.append((weight, spellings))
     found = sorted(found, key=lambda each: -each[0].worth)[:_MOST_TERMS]

@@ -10,36 +10,11 @@ from datetime import date
 from typing import NamedTuple
 
 from chorus import lazy
-from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
+from chorus.model.language.everyday import EVERYDAY_WEIGHT, is_everyday
 from chorus.model.language.words import searchable
 from chorus.model.search.evidence import Matcher, Weight
 from chorus.model.search.question import Question, read_question
 
-# People say these to an agent whatever the subject. In a small vault they would pass for rare.
-_EVERYDAY_WORDS = frozenset(
-    """
-    above across actually add ahead almost along already always amend another anymore anyway
-    approach argument around ask away back bad below best better between big bit branch break broke
-    broken bug build call case change check class clean clear clearer close code come command
-    comment commit conflict constant continue convert copy correct create current debug delete
-    detail diff difference different directory done double down draft easy edge edit else empty end
-    enough error even every everything example exist existing expect extract fail failing failure
-    far feature few file final find fine finish first fix folder follow format function generate get
-    give go good got great handle happen hello help helper here hey hi idea implement import improve
-    input inside instead investigate issue keep last later leave left let like line little long look
-    loop lot main make may maybe mean meant merge message method mind missing mistake module more
-    most move name need never new next nice nothing now number off often ok okay old once one only
-    open option order out output over own part pass per pick place plan print probably problem pull
-    push put quick quite rather read ready real really reason rebase refactor remove rename replace
-    repo request resolve rest result return revert review right run same script second see seem
-    separate set several short simple simpler simplify since small sorry split squash stack start
-    step still stop string stuff sure syntax take task test text thank thanks thing three time today
-    together touch trace try turn two type typo under understand undo unit until unused up update
-    use value variable version wait want way well whole within without work write wrong yes yet
-    """.split()  # noqa: SIM905
-)
-_EVERYDAY_WEIGHT = 0.4
-_ENDINGS = ("s", "es", "d", "ed", "ing")
 _SENTENCE_END = lazy.pattern(r"(?<=[.?!])\s+|[\n。？！]")
 _SENTENCE_CHARS = 400
 # A long prompt says what it wants at its start or at its end, around whatever was pasted.
@@ -178,17 +153,10 @@ def _questions(prompt: str, today: date) -> Iterator[Question]:
     for sentence in dict.fromkeys(each[:_SENTENCE_CHARS] for each in _SENTENCE_END.split(prompt)):
         question = read_question(sentence, lambda: today)
         terms = tuple(
-            term._replace(weight=_EVERYDAY_WEIGHT) if is_everyday(term.word) else term
+            term._replace(weight=EVERYDAY_WEIGHT) if is_everyday(term.word) else term
             for term in question.terms
         )
         if not all(is_everyday(term.word) for term in terms):
             yield Question(
                 sentence, terms, None, question.is_english, wants_typos=False, wants_meaning=False
             )
-
-
-def is_everyday(word: str) -> bool:
-    roots = {word.removesuffix(ending) for ending in _ENDINGS}
-    roots |= {f"{word[:-3]}e", word[:-4]} if word.endswith("ing") else set()
-    is_small_number = word.isdigit() and len(word) < 3
-    return is_small_number or word in ENGLISH_STOP_WORDS or not _EVERYDAY_WORDS.isdisjoint(roots)
