@@ -33,7 +33,7 @@ def store(request, root, tmp_path):
 @pytest.fixture(params=["exchange", "hard links", "neither"])
 def disk(request, mocker):
     if request.param != "exchange":
-        mocker.patch("chorus_adapters.disk.live._exchange", return_value=False)
+        mocker.patch("chorus.system.exchange", return_value=False)
     if request.param == "neither":
         mocker.patch("os.link", side_effect=PermissionError(errno.EPERM, "not supported"))
 
