@@ -8,7 +8,7 @@ from chorus.model.credentials.detector import mask_credentials
 from chorus.model.note import Note
 from chorus.model.paths import is_hidden, is_note
 from chorus.model.review.differences import Difference, differences
-from chorus.model.statements.rewording import changed_parts
+from chorus.model.statements.rewording import without_common_start
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.past import text_of
@@ -33,7 +33,7 @@ class Revised(NamedTuple):
     def differences(self) -> list[Difference]:
         is_moving = any(file.old_path for file in self.commit.files)
         mends_links = is_moving or self.commit.operation in _MENDING_LINKS
-        texts = changed_parts(self.before, self.after)
+        texts = without_common_start(self.before, self.after)
         if self.boilerplate:
             texts = re.sub(self.boilerplate, "", texts[0]), re.sub(self.boilerplate, "", texts[1])
         before, after = map(mask_credentials, texts)

@@ -170,3 +170,17 @@ def test_a_link_that_a_rename_mended_rewords_nothing():
 )
 def test_statements_disagree_when_they_give_one_thing_two_values(earlier, later, disagree):
     assert any(disagreements(read(f"{earlier}\n\n- 2026-09-01 [bob] {later}\n"))) == disagree
+
+
+@pytest.mark.parametrize(
+    ("end", "new_end"),
+    [
+        ("We ship soon\n#launch is on Monday.\n", "We ship soon\n#launch is on Friday.\n"),
+        ("## End\n\nThe end.\n", "## End\n\nThe end.\n\nThe *first* words.\n"),
+    ],
+)
+def test_a_long_note_gets_the_same_additions_as_a_short_one(end, new_end):
+    short, long = (f"The *first* words.\n\n{'Filler. ' * count}\n\n" for count in (1, 1000))
+    assert added_statements([Revision("a.md", long + end, long + new_end)]) == added_statements(
+        [Revision("a.md", short + end, short + new_end)]
+    )

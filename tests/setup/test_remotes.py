@@ -125,6 +125,7 @@ def test_reftable_works(team, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
     alice, bob = team.found("alice"), team.join("bob")
     assert bob.git("rev-parse", "--show-ref-format") == "reftable"
+    bob.git("tag", "main")  # Git then calls the branch `heads/main`.
     (bob.root / ".git/reftable/tables.list.lock").touch()  # as a killed git leaves it
     assert_they_share(alice, bob)
     bob.git("revert", "--no-commit", "HEAD")
@@ -191,3 +192,12 @@ def test_the_demo_shows_why_its_first_push_failed(tmp_path, mocker):
     mocker.patch.object(GitRepository, "create_bare", create_refusing)
     ran = cli("demo", tmp_path / "demo")
     assert (ran.status, "hidden ref" in ran.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "said", ["error: object file ./objects/ab/cd is empty", "fatal: write: No space left on device"]
+)
+def test_a_fault_on_the_remote_is_not_blamed_on_this_clone(said):
+    refusals = Refusals("https://host/a.git", has_work=True)
+    assert "use the remote" in refusals.of_failure(f"remote: {said}\n").message
+    assert "use the remote" not in refusals.of_failure(f"{said}\n").message

@@ -70,9 +70,9 @@ class GitHistory:
         restoring = next((each for each in commits if each.is_restoring), None)
         if restoring is None:
             return commits
-        return _newest_first([*commits, *self._on_every_side(restoring.id, path)])
+        return _newest_first([*commits, *self._commits_on_all_branches(restoring.id, path)])
 
-    def _on_every_side(self, revisions: str, path: str) -> list[Commit]:
+    def _commits_on_all_branches(self, revisions: str, path: str) -> list[Commit]:
         records = self._log("--full-history", "--no-merges", "--date-order", revisions, "--", path)
         return [_commit(record) for record in self._without_shallow_changes(records)]
 
@@ -95,16 +95,18 @@ class GitHistory:
                 for file in whole.files:
                     if file.path == path and file.old_path:
                         earlier = self.commits(commit.parents[0], path=file.old_path, limit=limit)
-                        later = self._with_crossing(commits[:at], commit, file.old_path)
+                        later = self._with_edits_under_old_name(commits[:at], commit, file.old_path)
                         return [*later, commit._replace(files=(file,)), *earlier]
         return commits
 
-    def _with_crossing(self, later: list[Commit], rename: Commit, old_path: str) -> list[Commit]:
+    def _with_edits_under_old_name(
+        self, later: list[Commit], rename: Commit, old_path: str
+    ) -> list[Commit]:
         """Add the edits that were made under the old name, and merged after the rename."""
         merge = next((each for each in later if len(each.parents) > 1), None)
         if merge is None:
             return later
-        oldest_first = self._on_every_side(f"{rename.id}..{merge.id}", old_path)[::-1]
+        oldest_first = self._commits_on_all_branches(f"{rename.id}..{merge.id}", old_path)[::-1]
         edit = FileChange("changed", old_path, None)  # Anything else is about another note.
         return _newest_first([*later, *takewhile(lambda each: edit in each.files, oldest_first)])
 

@@ -56,7 +56,7 @@ def credit(
 def _with_replacing_properties(
     credited: list[Credited], reworded: Mapping[int, Said]
 ) -> list[Credited]:
-    """Where history is silent, the remark on a property's old value says who set the new one."""
+    """Credit a property's new value to whoever replaced the old one, if no commit says."""
     for old, new in successors(credited).items():
         statement, ending = credited[new].statement, credited[old].statement.ending
         if ending and statement.form is Form.PROPERTY and statement.key not in reworded:
@@ -113,7 +113,10 @@ def _paired_by_words(
 
 
 def _successor(credited: Sequence[Credited], at: int, replaced_by: Said) -> int | None:
-    """The nearest entry that the remark's member and day fit. People may have sorted the list."""
+    """Find the property of the same name, or else the nearest entry by that member and day.
+
+    The entry may be above, since people sort lists.
+    """
     old = credited[at].statement
     name = old.words.partition(": ")[0]
     for number, each in enumerate(credited):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from chorus.model.note import Note
@@ -37,8 +37,8 @@ def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False
     """
     added: list[tuple[str, Statement]] = []
     removed: dict[int, tuple[str, int]] = {}
-    for path, *texts in revisions:
-        old, new = ({each.key: each for each in _unstamped(text)} for text in changed_parts(*texts))
+    for path, before, after in revisions:
+        old, new = _compared(before, after)
         added += [(path, new[key]) for key in new.keys() - old.keys()]
         for key in old.keys() - new.keys():
             removed[key] = (path, key)
@@ -58,22 +58,34 @@ def _key_without_links(statement: Statement) -> int:
 
 
 def without_links(text: str) -> str:
-    """A text with the same mark for every link, so that mending one does not change it."""
+    """Replace every link with `[]`, so that mending one does not change the text."""
     return re.sub(_LINKS, "[]", text)
 
 
-def _unstamped(text: str) -> Iterator[Statement]:
-    return (each for each in statements_of(Note("", text)) if each.stamp is None)
+def _compared(before: str, after: str) -> tuple[dict[int, Statement], dict[int, Statement]]:
+    """The statements without a stamp in the part of a note that changed, by their keys."""
+    old_part, new_part = without_common_start(before, after)
+    old, new = _unstamped(old_part), _unstamped(new_part)
+    if old_part != before:
+        unread = before[: len(before) - len(Note("", old_part).body) + 1]
+        if any(new[key].words.partition("\n")[0] in unread for key in new.keys() - old.keys()):
+            old = _unstamped(before)  # What seems new may repeat something further up.
+            new = _unstamped(after)
+    return old, new
 
 
-def changed_parts(before: str, after: str) -> tuple[str, str]:
+def _unstamped(text: str) -> dict[int, Statement]:
+    return {each.key: each for each in statements_of(Note("", text)) if each.stamp is None}
+
+
+def without_common_start(before: str, after: str) -> tuple[str, str]:
     """Both texts, less the long start that their bodies share. Most changes are near the end."""
     if min(len(before), len(after)) < _READ_WHOLE:
         return before, after
     old, new = Note("", before), Note("", after)
     shared = os.path.commonprefix([old.body, new.body])  # noqa: RUF071
     # Only at a heading or an item at the margin is it sure that no block is open.
-    cut = max(shared.rfind(start) for start in ("\n#", "\n- ")) + 1
+    cut = max(shared.rfind(start) for start in ("\n# ", "\n## ", "\n### ", "\n- ")) + 1
     if any(shared.count(fence, 0, cut) % 2 for fence in ("```", "~~~", "%%", "$$")):
         return before, after
     return f"{old.parts.head}\n{old.body[cut:]}", f"{new.parts.head}\n{new.body[cut:]}"

@@ -18,7 +18,12 @@ from chorus_adapters.git.clone.hand_edits import (
     name_in_git,
     read_status,
 )
-from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines, waiting_notice
+from chorus_adapters.git.clone.moves import (
+    distinctive_lines,
+    has_moved,
+    has_same_name,
+    waiting_notice,
+)
 from chorus_adapters.git.clone.outgoing import OutgoingCheck, Reason, clean_message
 from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.command import fields
@@ -187,7 +192,7 @@ def _source_of_held_move(
     """Find a note from which text was moved by hand into a file that sync holds back."""
     read = checkout.objects.read_small
     lost = {
-        edit.path: telling_lines(read(committed.get(edit.path))) - telling_lines(edit.old)
+        edit.path: distinctive_lines(read(committed.get(edit.path))) - distinctive_lines(edit.old)
         for edit in typed
     }
     if not any(lost.values()):
@@ -200,7 +205,7 @@ def _source_of_held_move(
             before, data = read(each.committed), checkout.live(path) or b""
             hold = by_name.get(path) or check.by_content(path, before, data)
             if hold and not hold.is_for_good:
-                gained |= telling_lines(data) - telling_lines(before)
+                gained |= distinctive_lines(data) - distinctive_lines(before)
     return next((path for path, lines in lost.items() if has_moved(lines, gained)), None)
 
 
@@ -214,9 +219,9 @@ def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:
     candidates = {path: entries[path] for path in deleted if path in entries and path not in held}
     sources: Files = {}
     for edit in arrived:
-        lines = telling_lines(edit.old)
+        lines = distinctive_lines(edit.old)
         for path, entry in candidates.items():
-            lost = telling_lines(checkout.objects.read_small(entry))
+            lost = distinctive_lines(checkout.objects.read_small(entry))
             is_alike = has_moved(lost, lines) or (not lost and has_same_name(path, edit.path))
             if is_alike and path not in sources:
                 sources[path] = None

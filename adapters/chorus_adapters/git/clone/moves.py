@@ -1,4 +1,4 @@
-"""Recognise a move by hand, which git sees as a deletion here and an addition there.
+"""Recognise a file or text that was moved by hand. Git sees a deletion and an addition.
 
 The two halves must be shared together: the first alone would be a deletion for everyone.
 """
@@ -6,10 +6,10 @@ The two halves must be shared together: the first alone would be a deletion for 
 from chorus.model.paths import file_name
 from chorus.model.text import same_file_key
 
-_SHORTEST_LINE = 4  # A rule or a fence stands in too many notes to tell anything.
+_SHORTEST_LINE = 4  # Shorter lines, such as `---`, are too common to identify a note.
 
 
-def telling_lines(data: bytes | None) -> set[bytes]:
+def distinctive_lines(data: bytes | None) -> set[bytes]:
     """Return the lines by which a file's text can be recognised elsewhere."""
     lines = (line.strip() for line in (data or b"").split(b"\n"))
     return {line for line in lines if len(line) >= _SHORTEST_LINE}

@@ -20,7 +20,7 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_MARKS_THAT_ARE_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # and so no files, with reftable
+_MARKS_THAT_ARE_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # With reftable, no file holds them.
 
 
 class Upstream(NamedTuple):
@@ -55,7 +55,8 @@ class Layout:
     def branch(self) -> str | None:
         """Return the branch that is checked out, which may have no commit yet."""
         if self._has_reftable():
-            return self._git_output("symbolic-ref", "-q", "--short", "HEAD")
+            reference = self._git_output("symbolic-ref", "-q", "HEAD")
+            return reference and reference.removeprefix(BRANCHES)
         head = _read_text(self.git_dir / "HEAD")
         return head.removeprefix(f"ref: {BRANCHES}") if head.startswith("ref: ") else None
 
@@ -98,7 +99,7 @@ class Layout:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """Return git's configuration from every level, as git reads it. Keys are in lower case."""
+        """Return git's configuration from every level. Keys are lower case, but for subsections."""
         status, output, errors = self._run("config", "--list", "-z")
         if status != 0:
             raise failure("config", errors)

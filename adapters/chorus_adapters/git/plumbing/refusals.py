@@ -1,4 +1,4 @@
-"""Read from git's words why a remote could not be used, and give each cause its own next step."""
+"""Turn git's messages about a remote into errors that say what to do next."""
 
 import os
 import re
@@ -119,9 +119,10 @@ class Refusals:
     def of_failure(self, errors: str) -> ChorusError:
         """Return the error for a network command that failed with these messages."""
         url, said = self._url, gist(errors)
-        is_local_fault = re.search("cannot lock ref|insufficient perm|is (empty|corrupt)", said)
-        if is_local_fault or is_disk_full(said):
-            return failure("fetch", said)
+        local = gist(re.sub(r"(?m)^remote:.*", "", errors))
+        is_local_fault = re.search("cannot lock ref|insufficient perm|is (empty|corrupt)", local)
+        if is_local_fault or is_disk_full(local):
+            return failure("fetch", local)
         if _OTHER_HASH.search(errors):
             return self.other_hash()
         for cause in _ACCESS_CAUSES:
@@ -164,7 +165,7 @@ class Refusals:
             f"The push to {self._url} was rejected ({said}).{self._safe} {fix}", reason=said
         )
 
-    def stuck(self, answer: str) -> PushRejected:
+    def branch_update_failed(self, answer: str) -> PushRejected:
         return PushRejected(
             f"The remote {self._url} cannot update its branch ({gist(answer)}).{self._safe} "
             "If `chorus sync` keeps failing so, tell whoever runs the remote: a git that crashed "

@@ -132,7 +132,7 @@ class Remote:
         head = self._git.layout.resolve(upstream.tracking_ref)
         self._refused_pushes[head] += 1
         if self._refused_pushes[head] >= _MAX_REFUSALS:
-            raise self.refusals.stuck(answer)
+            raise self.refusals.branch_update_failed(answer)
 
     def call(
         self,

@@ -65,8 +65,8 @@ def rewrite_signed(
 ) -> dict[str, str]:
     """Sign each of the member's own commits that is unsigned. Maps old ids to new ones.
 
-    `commits` come parents first. One that follows a changed commit changes too, and if it is
-    not the member's own it is then unsigned. Trees, authors and times stay.
+    `commits` come parents first. The descendants of a changed commit change too, and other
+    members' commits then lose their signatures. Trees, authors and times stay.
     `replaced` maps earlier commits that have changed already.
     """
     new_ids = dict(replaced)
@@ -75,12 +75,12 @@ def rewrite_signed(
         parents = [new_ids.get(parent, parent) for parent in old_parents]
         if parents != old_parents or (commit.signature is None and is_own(commit)):
             until = min(deadline, time.monotonic() + wait)
-            updated = _naming_new_merge(commit, new_ids)
+            updated = _with_updated_trailer(commit, new_ids)
             new_ids[commit.id] = _recommit(git, updated, parents, until, sign=is_own(commit))
     return new_ids
 
 
-def _naming_new_merge(commit: RawCommit, new_ids: Mapping[str, str]) -> RawCommit:
+def _with_updated_trailer(commit: RawCommit, new_ids: Mapping[str, str]) -> RawCommit:
     """Update a repair's trailer, which names a merge by the start of its id."""
     if not (named := commit.record.trailer(RESTORED)):
         return commit

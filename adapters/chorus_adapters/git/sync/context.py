@@ -25,9 +25,9 @@ class SyncContext:
     # Files whose conflict markers were merged already. One merge may build on many before it.
     unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
     # The ids of the removals that were reported as possible accidents, and never dismissed.
-    suspects: set[str] = field(default_factory=set)
+    reported_removals: set[str] = field(default_factory=set)
     # Committed files that Windows cannot hold, and that this sync may not rename.
-    to_rename: set[str] = field(default_factory=set)
+    cannot_rename: set[str] = field(default_factory=set)
 
     def tell(self, notice: str) -> None:
         if notice not in self.notices:

@@ -37,15 +37,15 @@ class _Note(NamedTuple):
 
 
 class FileMerge:
-    """Merges files for a replay. Notes are put off until `finish`, which merges each only once."""
+    """Merges files for a replay. Notes wait until `finish`, which merges each only once."""
 
     def __init__(self, context: SyncContext, ours: SideChanges, theirs: SideChanges) -> None:
         self._context = context
         self._objects = context.checkout.objects
         self._ours, self._theirs = ours, theirs
         self._known: dict[tuple[str, TreeEntry | None, Ours, Theirs], Files] = {}
-        # Each note's local versions in order, by the stand-in for their merged blob.
-        self._put_off: dict[_Note, dict[str, _Side]] = {}
+        # Each note's local versions in order, by the placeholder for their merged blob.
+        self._deferred: dict[_Note, dict[str, _Side]] = {}
 
     def __call__(self, path: str, base: TreeEntry | None, ours: Ours, theirs: Theirs) -> Files:
         key = (path, base, ours, theirs)
@@ -54,16 +54,16 @@ class FileMerge:
         return self._known[key]
 
     def finish(self) -> dict[str, str]:
-        """Merge the notes that were put off. Returns the real blob for each stand-in."""
+        """Merge the deferred notes. Returns the real blob for each placeholder."""
         blobs: dict[str, str] = {}
-        for note, versions in self._put_off.items():
+        for note, versions in self._deferred.items():
             blobs |= self._merge_versions(note, versions)
             if note.base is None:
                 self._tell_of_second_note(note, next(reversed(versions.values())))
         return blobs
 
     def _tell_of_second_note(self, note: _Note, ours: _Side) -> None:
-        """Two notes that were made apart under one name merge cleanly, even if they disagree."""
+        """Say that both sides created this note. The two merge cleanly even if they disagree."""
         creator = self._theirs.creators.get(note.theirs[0])
         is_written_by_people = all(
             each and each.operation in _WRITING_NOTES for each in (creator, ours.creator)
@@ -88,9 +88,9 @@ class FileMerge:
         mode = mine.mode if base and other.mode == base.mode else other.mode
         note, side = _Note(path, base, (theirs[0], other)), _side(self._ours, *ours)
         if self._is_merged_as_note(path, mine, other):
-            stand_in = f"to be merged {len(self._known)}"
-            self._put_off.setdefault(note, {})[stand_in] = side
-            return {path: TreeEntry(mode, stand_in)}
+            placeholder = f"to be merged {len(self._known)}"
+            self._deferred.setdefault(note, {})[placeholder] = side
+            return {path: TreeEntry(mode, placeholder)}
         merged = self._combine(note, side)
         if len(merged) > 1:
             self._context.tell(both_kept(path))
@@ -109,12 +109,13 @@ class FileMerge:
         blobs, merges = {}, 0
         merged: bytes | None = None
         later = b""
-        for stand_in, side in reversed(versions.items()):
+        for placeholder, side in reversed(versions.items()):
             mine = read(side.entry)
-            merged = merged and undo_change(merged, later, mine, disputed)
+            if merged:
+                merged = undo_change(merged, later, mine, disputed)
             if not merged:
                 merged, merges = self._combine(note, side)[note.path], merges + 1
-            blobs[stand_in], later = self._objects.add(merged), mine
+            blobs[placeholder], later = self._objects.add(merged), mine
         trace(f"merged {note.path} {merges} times, for {len(versions)} local versions")
         return blobs
 

@@ -22,7 +22,12 @@ from chorus_adapters.git.clone.hand_edits import (
     hand_edit_draft,
     read_status,
 )
-from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines, waiting_notice
+from chorus_adapters.git.clone.moves import (
+    distinctive_lines,
+    has_moved,
+    has_same_name,
+    waiting_notice,
+)
 from chorus_adapters.git.clone.outgoing import Hold, tracked_by_mistake, until_renamed
 from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.conversion import Conversion
@@ -183,12 +188,14 @@ class Gathering:
         gained: dict[str, set[bytes]] = {}
         for path in held:
             before = objects.read_small(changed[path].committed) if path in changed else None
-            gained[path] = telling_lines(self._small_file(path)) - telling_lines(before)
+            gained[path] = distinctive_lines(self._small_file(path)) - distinctive_lines(before)
         all_gained = set().union(*gained.values())
         waiting = []
         for path, entry in files.items():
             old = changed[path].committed
-            lost = telling_lines(objects.read_small(old)) - telling_lines(objects.read_small(entry))
+            lost = distinctive_lines(objects.read_small(old)) - distinctive_lines(
+                objects.read_small(entry)
+            )
             is_moved = has_moved(lost, all_gained)
             if is_moved or (old and not entry and self._is_held_elsewhere(path, old, held)):
                 waiting.append(path)

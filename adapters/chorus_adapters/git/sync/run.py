@@ -83,7 +83,7 @@ class SyncRun:
                     "Your files are committed, and stay on this machine: the vault has no remote. "
                     "To share it, run `chorus init --remote URL`."
                 )
-        if self._context.to_rename:  # The next sync then looks at every name.
+        if self._context.cannot_rename:  # The next sync then looks at every name.
             self._examined_file.unlink(missing_ok=True)
         notices = tuple(self._context.notices)
         hand_edits = tuple(self._hand_edits if self._pushed else ())

@@ -4,7 +4,7 @@ Other gits commit without a check, and so did earlier releases for some of it.
 """
 
 from chorus.trace import trace
-from chorus_adapters.git.clone.moves import has_moved, has_same_name, telling_lines
+from chorus_adapters.git.clone.moves import distinctive_lines, has_moved, has_same_name
 from chorus_adapters.git.clone.outgoing import Hold, Reason, clean_message, tracked_by_mistake
 from chorus_adapters.git.plumbing.objects import Files, NewCommit, redraft
 from chorus_adapters.git.plumbing.records import (
@@ -107,12 +107,12 @@ class CommitStripper:
         """The deletions of a commit that only moved text into a file that is held."""
         targets = [delta for delta in held if not self._holds[delta.path].is_for_good]
         read = self._objects.read_small
-        gained = set().union(*(telling_lines(read(delta.new)) for delta in targets))
+        gained = set().union(*(distinctive_lines(read(delta.new)) for delta in targets))
         return [
             delta
             for delta in (record.deltas if targets else ())
             if delta.new is None
-            if has_moved(telling_lines(read(delta.old)), gained)
+            if has_moved(distinctive_lines(read(delta.old)), gained)
             or any(has_same_name(delta.path, target.path) for target in targets)
         ]
 

@@ -24,7 +24,7 @@ from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note
 from chorus.model.text import decode, is_text
-from chorus_adapters.git.clone.moves import telling_lines
+from chorus_adapters.git.clone.moves import distinctive_lines
 from chorus_adapters.git.plumbing.records import (
     RESTORED,
     CommitRecord,
@@ -171,7 +171,7 @@ class _MergeSide:
 
     def _is_elsewhere(self, entry: TreeEntry) -> bool:
         """Whether the merge has the file under a name that it gave it by itself."""
-        lines = telling_lines(self._objects.read_small(entry))
+        lines = distinctive_lines(self._objects.read_small(entry))
         made = self._made_by_the_merge
         return entry.blob in made or (bool(lines) and any(lines <= each for each in made.values()))
 
@@ -184,7 +184,7 @@ class _MergeSide:
             for path, e in self._differs.items()
             if e and e != theirs.get(path, self._changes.before.get(path))
         )
-        return {entry.blob: telling_lines(self._objects.read_small(entry)) for entry in own}
+        return {entry.blob: distinctive_lines(self._objects.read_small(entry)) for entry in own}
 
     def _text(self, entry: TreeEntry | None) -> str | None:
         """A note's text, which is empty where there is no file. None if it is not text."""

@@ -80,7 +80,7 @@ class Ledger:
         with suppress(FileNotFoundError):
             self._suspects = dict.fromkeys(decode(self._suspects_file.read_bytes()).split())
         self._saved_suspects = list(self._suspects)
-        context.suspects.update(self._suspects)
+        context.reported_removals.update(self._suspects)
 
     def find(self, start: str) -> list[LedgerItem]:
         """The items, open or dismissed, whose id starts so."""
@@ -100,14 +100,14 @@ class Ledger:
 
     def _suspect(self, id: str) -> None:
         self._suspects[id] = None
-        self._context.suspects.add(id)
+        self._context.reported_removals.add(id)
 
     def close(self, id: str, *, dismissed_by: str | None = None) -> None:
         """A dismissed item stays for a while, so that it can still be restored by its id."""
         item = self._items.pop(id, None)
         if dismissed_by:
             self._suspects.pop(id, None)
-            self._context.suspects.discard(id)
+            self._context.reported_removals.discard(id)
         else:
             self._suspect(id)
         if item and dismissed_by:

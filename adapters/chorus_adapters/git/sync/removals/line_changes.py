@@ -67,7 +67,10 @@ def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
     """
     if record.is_merge or record.listed(RESTORED):
         return False
-    return not context.suspects or removal_id(context, record, delta) not in context.suspects
+    return (
+        not context.reported_removals
+        or removal_id(context, record, delta) not in context.reported_removals
+    )
 
 
 def removal_id(context: SyncContext, record: CommitRecord, delta: Delta) -> str:

@@ -19,7 +19,7 @@ from chorus.model.merge.repair.old_copies import (
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private
 from chorus.model.text import counted, decode, one_line, shorten
-from chorus_adapters.git.clone.moves import has_moved, telling_lines
+from chorus_adapters.git.clone.moves import distinctive_lines, has_moved
 from chorus_adapters.git.plumbing.records import (
     CLONE,
     FILE,
@@ -301,7 +301,7 @@ class _Commit:
     def _deletes_new_note(self, delta: Delta) -> bool:
         if delta.new or self._writer(delta) == self._editor:
             return False
-        lost = telling_lines(self._context.checkout.objects.read_small(delta.old))
+        lost = distinctive_lines(self._context.checkout.objects.read_small(delta.old))
         return not has_moved(lost, {words.encode(errors="replace") for words in self._added})
 
     def _others_entries(self, delta: Delta) -> Loss | None:

@@ -27,7 +27,7 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
     if not moves:
         return {}
     if not context.rules.may_rename():
-        context.to_rename.update(moves)
+        context.cannot_rename.update(moves)
         for old, new in list(moves.items())[:_NOTICES]:
             context.tell(
                 f"Windows cannot hold the name {old!r}. The next `chorus sync` renames it to "
