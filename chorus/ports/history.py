@@ -80,3 +80,15 @@ class History(Protocol):
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
         """Return each line of the live file, with the commit that last changed it."""
+
+
+def before_and_after(history: History, commits: Sequence[Commit]) -> Iterator[tuple[bytes, bytes]]:
+    """Yield a file as each commit of its own history found it, and as that commit left it."""
+    places = (
+        place
+        for commit in commits
+        for file in commit.files[:1]
+        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
+    )
+    versions = (data or b"" for data in history.files_at(places))
+    return zip(versions, versions, strict=True)

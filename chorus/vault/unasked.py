@@ -53,6 +53,7 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
         Sentence.weighed(each, matches.weights, matches.missing, matches.rarest, is_alone=is_alone)
         for each in questions
     ]
+    matcher = Matcher(matches.weights)
     scores: dict[Offer, float] = {}
     for each in found:
         tied = _projects_of(vault, each.page)
@@ -60,9 +61,9 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
         is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
         page = _latest(vault, each.successor) if each.successor else each.page
         if page and _may_offer(page) and not is_elsewhere:
-            for offer, score in _judged(sentences, Matcher(matches.weights), each, compare):
+            for offer, score in _judged(sentences, matcher, each, compare):
                 # A prompt in the words of a superseded note gets what has taken its place.
-                shown = offer if page is each.page else _in_short(vault, page)
+                shown = offer if page is each.page else _in_short(vault, page, each.page, matcher)
                 score *= _IN_PROJECT if project in tied else 1
                 scores[shown] = max(score, scores.get(shown, 0))
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
@@ -150,8 +151,17 @@ def _latest(vault: Vault, path: str) -> NoteText | None:
     return vault.index.page(path, Filters())
 
 
-def _in_short(vault: Vault, page: NoteText) -> Offer:
-    first = leading(standing(vault, page))
+def _in_short(vault: Vault, page: NoteText, superseded: NoteText, matcher: Matcher) -> Offer:
+    """Return the statement that says best what a successor is about."""
+
+    def worth(each: Credited) -> float:
+        return sum(matcher.worths(f"{each.statement.heading or ''} {each.statement.text}").values())
+
+    texts = [each for each in standing(vault, page) if not each.statement.property_name]
+    on_the_prompt = [each for each in texts if worth(each)]
+    # Where only a section took the note's place, the rest is on other subjects.
+    is_section = any("#" in link for link in superseded.properties.get("superseded_by", ()))
+    first = leading(on_the_prompt if is_section else texts)
     return _offer(page, _pieces(first)[0], first) if first else _title_alone(page)
 
 

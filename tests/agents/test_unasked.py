@@ -89,6 +89,14 @@ def test_a_superseded_decision_on_the_prompt_brings_its_successor(alice):
     assert "Wait: It heals by itself." in line
 
 
+def test_a_section_that_took_a_notes_place_is_offered_and_not_the_rest_of_its_note(alice):
+    alice.write("Ops.md", "The office has a sauna.\n\n## Kafka\n\nLeave it alone, it heals.\n")
+    head = "---\nsuperseded_by: '[[Ops#Kafka]]'\n---\n"
+    alice.write("Old.md", f"{head}Restart the Kafka consumer when it rebalances.\n")
+    [line] = quoted(with_prompt(alice))
+    assert "Leave it alone" in line
+
+
 def test_a_newer_statement_that_disagrees_comes_first(alice):
     alice.on(date(2026, 1, 5)).capture("company", "Acme", "Acme pays invoices within 30 days.")
     alice.append("Acme", "Acme pays invoices within 45 days.")

@@ -153,3 +153,47 @@ def test_what_a_repair_brings_back_is_not_the_repairers_work(team, acme, alice, 
     assert ("bob", "Acme: added “They have a sauna.”") in told
     loaded = "\n".join(section.text for section in carol.load().sections)
     assert f"[bob] changed {acme}" in loaded
+
+
+def test_a_repair_that_also_renames_credits_the_writer_and_hides_no_commit(team, acme, alice, bob):
+    carol = team.join("carol")
+    sync_all(alice, bob, carol)
+    bob.replace(acme, "net 30.", "net 30.\n\nThey have a sauna.")
+    sync_all(bob, alice)
+    moved = alice.rename(acme, "Acme Group").path
+    alice.sync()
+    carol.write("Phone.md", "Typed on the train.\n")
+    carol.merge_like_a_phone()
+    sync_all(bob, alice)
+
+    [line] = [each for each in alice.history(moved, blame=True).changes if "sauna" in each.text]
+    assert line.member == "bob"
+    operations = [change.operation for change in alice.history(moved).changes]
+    assert operations == ["sync", "rename", "hand-edit", "capture"]
+
+
+def test_a_reply_reaches_the_asker_past_an_edit_that_crossed_a_rename(team, acme, alice, bob):
+    carol = team.join("carol")
+    sync_all(alice, bob, carol)
+    moved = alice.rename(acme, "Acme Group").path
+    sync_all(alice, carol)
+    carol.write(moved, carol.text(moved) + "\n- [ ] Book a room @alice\n")
+    sync_all(carol, alice)
+    bob.replace(acme, "farms walruses", "farms seals")
+    bob.git("commit", "-am", "vault backup", "--date", "2090-01-01T12:00:00")
+    bob.git("pull", "--no-rebase", "--no-edit")
+    bob.git("push")
+    alice.sync()
+    [task] = alice.task_list().tasks
+    assert alice.task_done(task.id, "Room 4").reply_to == "carol"
+
+
+def test_a_rename_that_was_reset_moves_no_later_change(acme, alice, bob):
+    alice.load(sync=False)
+    alice.git("mv", acme, "Oops.md")
+    alice.commit()
+    alice.recall("walruses")
+    alice.git("reset", "--hard", "HEAD~1")
+    bob.replace(acme, "net 30", "net 5")
+    sync_all(bob, alice)
+    assert f"[bob] changed {acme}" in alice.load(sync=False).text

@@ -60,6 +60,16 @@ def test_keeping_a_rewording_drops_the_replacement_that_crossed_it(alice, bob, p
     assert alice.text(NOTE) == bobs
 
 
+@pytest.mark.parametrize("reworded", ["- Acme pays net 300\n", "- Acme pays net 30, from May 60\n"])
+def test_a_rewording_that_only_adds_to_the_statement_counts_too(alice, bob, reworded):
+    share(alice, bob, "# Acme\n\n- Acme pays net 30\n")
+    alice.append(NOTE, "Acme pays net 45.", replaces="net 30")
+    bob.write(NOTE, f"# Acme\n\n{reworded}")
+    sync_all(alice, bob)
+    alice.conflicts(NOTE, keep="bob")
+    assert alice.text(NOTE) == f"# Acme\n\n{reworded}"
+
+
 @pytest.mark.parametrize("place", ["row", "quote"])
 def test_a_replacement_beside_a_rewording_of_another_statement_is_no_conflict(alice, bob, place):
     share(alice, bob, f"# Acme\n\n{PLACES[place]}")

@@ -1,5 +1,6 @@
 """Read a clone's history. Git is started only for what the files in `.git` do not say outright."""
 
+import heapq
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,8 @@ from chorus_adapters.git.plumbing.layout import Layout
 if TYPE_CHECKING:
     from chorus_adapters.git.plumbing.command import Git
     from chorus_adapters.git.plumbing.records import CommitRecord, Delta
+
+_ALL_BRANCHES = ("--full-history", "--date-order")
 
 
 class GitHistory:
@@ -49,31 +52,24 @@ class GitHistory:
         options = [] if limit is None else [f"--max-count={limit}"]
         options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"] if without else []
         try:
-            paths = [path] if path else []
-            records = self._log(*options, "--end-of-options", revisions, "--", *paths)
+            commits = self._read(options, revisions, path)
         except GitError as error:
             if not re.search("bad revision|bad object|Invalid|ambiguous|option", error.message):
                 raise
             raise UsageError(
                 f"{revisions!r} names no commits in this clone. Give a range such as HEAD~5..HEAD."
             ) from None
-        commits = [_commit(record) for record in self._without_shallow_changes(records)]
         if path is None:
             return commits
-        return self._follow_renames(self._with_dropped(commits, path), path, limit)[:limit]
+        if any(each.is_restoring for each in commits):
+            # Git leaves out the commits that a merge dropped, even if their work is back.
+            listed = {each.id for each in commits}
+            whole = self._read(_ALL_BRANCHES, revisions, path)
+            commits = [each for each in whole if each.id in listed or len(each.parents) < 2]
+        return self._follow_renames(commits, path, limit)[:limit]
 
-    def _with_dropped(self, commits: list[Commit], path: str) -> list[Commit]:
-        """Add the commits whose work a merge dropped and a later commit brought back.
-
-        Git leaves them out of a file's history, since that merge took nothing from them.
-        """
-        restoring = next((each for each in commits if each.is_restoring), None)
-        if restoring is None:
-            return commits
-        return _newest_first([*commits, *self._commits_on_all_branches(restoring.id, path)])
-
-    def _commits_on_all_branches(self, revisions: str, path: str) -> list[Commit]:
-        records = self._log("--full-history", "--no-merges", "--date-order", revisions, "--", path)
+    def _read(self, options: Sequence[str], revisions: str, path: str | None) -> list[Commit]:
+        records = self._log(*options, "--end-of-options", revisions, "--", *filter(None, [path]))
         return [_commit(record) for record in self._without_shallow_changes(records)]
 
     def _without_shallow_changes(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
@@ -89,26 +85,35 @@ class GitHistory:
 
         Git's `--follow` is not used, since it mistakes a new note for a copy of a similar one.
         """
-        for at, commit in enumerate(commits):
-            if commit.parents and FileChange("added", path, None) in commit.files:
-                [whole] = self.commits(commit.id, limit=1)
-                for file in whole.files:
-                    if file.path == path and file.old_path:
-                        earlier = self.commits(commit.parents[0], path=file.old_path, limit=limit)
-                        later = self._with_edits_under_old_name(commits[:at], commit, file.old_path)
-                        return [*later, commit._replace(files=(file,)), *earlier]
-        return commits
+        later: list[Commit] = []
+        for commit in commits:
+            rename = self._rename_to(path, commit)
+            if rename and rename.old_path and not commit.is_restoring:
+                earlier = self.commits(commit.parents[0], path=rename.old_path, limit=limit)
+                later = self._with_edits_under_old_name(later, commit, rename.old_path)
+                return [*later, commit._replace(files=(rename,)), *earlier]
+            later.append(commit._replace(files=(rename,)) if rename else commit)
+        return later
+
+    def _rename_to(self, path: str, commit: Commit) -> FileChange | None:
+        """A log of one path shows a rename as an addition, so the whole commit is read."""
+        if not commit.parents or FileChange("added", path, None) not in commit.files:
+            return None
+        [whole] = self.commits(commit.id, limit=1)
+        return next((file for file in whole.files if file.path == path and file.old_path), None)
 
     def _with_edits_under_old_name(
         self, later: list[Commit], rename: Commit, old_path: str
     ) -> list[Commit]:
         """Add the edits that were made under the old name, and merged after the rename."""
-        merge = next((each for each in later if len(each.parents) > 1), None)
-        if merge is None:
+        joining = next((c for c in later if len(c.parents) > 1 or c.is_restoring), None)
+        if joining is None:
             return later
-        oldest_first = self._commits_on_all_branches(f"{rename.id}..{merge.id}", old_path)[::-1]
+        since = f"{rename.id}..{joining.id}"
+        oldest_first = self._read([*_ALL_BRANCHES, "--no-merges"], since, old_path)[::-1]
         edit = FileChange("changed", old_path, None)  # Anything else is about another note.
-        return _newest_first([*later, *takewhile(lambda each: edit in each.files, oldest_first)])
+        edits = list(takewhile(lambda each: edit in each.files, oldest_first))
+        return list(heapq.merge(later, edits[::-1], key=lambda commit: -commit.time))
 
     def creators(self, since: str | None) -> dict[str, Identity]:
         """Map each path added after `since` to its first author.
@@ -151,7 +156,7 @@ class GitHistory:
     def blame(self, path: str) -> Sequence[BlamedLine]:
         from chorus_adapters.git.plumbing.blame import blame
 
-        return blame(self._git(), path)
+        return blame(self._git(), path, self)
 
     def _additions(self, revisions: str) -> list["CommitRecord"]:
         order = ("--reverse", "--topo-order", "--diff-filter=AR")
@@ -166,11 +171,6 @@ class GitHistory:
         from chorus_adapters.git.plumbing.command import Git
 
         return Git(Layout(self._root))
-
-
-def _newest_first(commits: list[Commit]) -> list[Commit]:
-    once = {commit.id: commit for commit in commits}
-    return sorted(once.values(), key=lambda commit: -commit.time)
 
 
 def _commit(record: "CommitRecord") -> Commit:

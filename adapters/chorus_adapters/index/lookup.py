@@ -108,7 +108,9 @@ def with_phrase(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
 
 
 def moved_to(db: sqlite3.Connection, path: str) -> str | None:
-    row = db.execute("SELECT new FROM renames WHERE old = ?", (path,)).fetchone()
+    # A note is still at the old path if the rename's commit has been taken back.
+    query = "SELECT new FROM renames WHERE old = ? AND old NOT IN (SELECT path FROM notes)"
+    row = db.execute(query, (path,)).fetchone()
     return row[0] if row else None
 
 

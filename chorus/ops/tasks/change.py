@@ -13,6 +13,7 @@ from chorus.model.tasks.replies import Reply, format_reply, quoted_words
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.tasks.add import TaskWritten, tasks_in, written
 from chorus.ops.write.append import stamp_for
+from chorus.ports.history import before_and_after
 from chorus.system import quoted
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
@@ -156,11 +157,16 @@ def _asker(vault: Vault, path: str, task: FoundTask) -> str | None:
     asker = next((card.author for card in vault.index.cards([path])), None)
     if (history := vault.backend.history) is None:
         return asker
-    commits = [c for c in history.commits(path=path, limit=_VERSIONS_SEARCHED) if c.files]
-    versions = history.files_at((commit.id, commit.files[0].path) for commit in commits)
-    typed_by: str | None = vault.member  # If no commit has it, it was typed on this machine.
-    for commit, data in zip(commits, versions, strict=True):
-        if not any(each.key == task.key for each in tasks_in(Note.decode(path, data or b""))):
-            return typed_by
-        typed_by = vault.roster.member_of(commit.author)
+
+    def has_the_task(data: bytes | None) -> bool:
+        return any(each.key == task.key for each in tasks_in(Note.decode(path, data or b"")))
+
+    [committed] = history.files_at([("HEAD", path)])
+    if committed is not None and not has_the_task(committed):
+        return vault.member  # It was typed on this machine.
+    commits = history.commits(path=path, limit=_VERSIONS_SEARCHED)
+    commits = [commit for commit in commits if commit.files and not commit.is_restoring]
+    for commit, (before, after) in zip(commits, before_and_after(history, commits), strict=True):
+        if before and has_the_task(after) and not has_the_task(before):
+            return vault.roster.member_of(commit.author)
     return asker

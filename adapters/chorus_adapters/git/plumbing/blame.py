@@ -10,7 +10,7 @@ from contextlib import closing
 from chorus.model.merge.diff import diff
 from chorus.model.patches import changed_parts
 from chorus.model.text import split_lines
-from chorus.ports.history import BlamedLine
+from chorus.ports.history import BlamedLine, Commit, History, before_and_after
 from chorus_adapters.disk.files import disk_errors, file_at, read_bytes, real_path
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.failures import failure
@@ -18,12 +18,12 @@ from chorus_adapters.git.plumbing.objects import Objects
 from chorus_adapters.git.plumbing.records import CommitRecord, Delta, is_file, read_log
 
 _WORTH_A_SHORTCUT = 20  # commits
-_BEFORE_RESTORING = "--max-count=200"
+_BEFORE_RESTORING = 200  # commits
 # These change several files without moving text between them.
 _ONLY_ADDING = {"log", "save", "reflect", "capture", "triage"}
 
 
-def blame(git: Git, path: str) -> list[BlamedLine]:
+def blame(git: Git, path: str, history: History) -> list[BlamedLine]:
     path = real_path(git.layout.root, path)
     with disk_errors(f"read {path}"):
         live = read_bytes(file_at(git.layout.root, path))
@@ -35,7 +35,7 @@ def blame(git: Git, path: str) -> list[BlamedLine]:
         commits = _blame_by_git(git, path)
     records = _records(git, set(commits), [record for record, _ in latest])
     commits += [""] * (len(lines) - len(commits))
-    writers = {id: _writers_before(git, path, id) for id, r in records.items() if r.is_restoring}
+    writers = _writers_before([id for id in records if records[id].is_restoring], path, history)
     cut = git.layout.shallow_commits()
     blamed = []
     for text, commit in zip(lines, commits, strict=False):
@@ -109,14 +109,17 @@ def _records(git: Git, commits: set[str], known: list[CommitRecord]) -> dict[str
     return {record.id: record for record in known + more if record.id in commits}
 
 
-def _writers_before(git: Git, path: str, restoring: str) -> dict[str, CommitRecord]:
-    """The commit that last added each line, before a commit that only brought lines back."""
-    writers: dict[str, CommitRecord] = {}
-    order = ("--full-history", "--no-merges", "--date-order", _BEFORE_RESTORING)
-    with closing(Objects(git)) as objects:
-        for record in read_log(git, *order, restoring, "--", path):
-            for delta in () if record.is_restoring else record.deltas:
-                old, new = (objects.read_small(entry) or b"" for entry in (delta.old, delta.new))
+def _writers_before(
+    restoring: list[str], path: str, history: History
+) -> dict[str, dict[str, Commit]]:
+    """For each commit that only brought lines back, the one before it that last added each line."""
+    commits = history.commits(path=path) if restoring else []
+    writers: dict[str, dict[str, Commit]] = {id: {} for id in restoring}
+    for at, commit in enumerate(commits):
+        if commit.id in writers:
+            searched = commits[at : at + _BEFORE_RESTORING]
+            earlier = [each for each in searched if each.files and not each.is_restoring]
+            for each, (old, new) in zip(earlier, before_and_after(history, earlier), strict=True):
                 for line in set(_lines_of(new)).difference(_lines_of(old)):
-                    writers.setdefault(line, record)
+                    writers[commit.id].setdefault(line, each)
     return writers

@@ -6,6 +6,7 @@ conflict, so that settling it leaves one side's statement in force.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.tree.likeness import newly_struck
@@ -21,12 +22,20 @@ def is_ending_disputed(base: Node, one: Node, other: Node) -> bool:
     ones, others = newly_struck(base.text, one.text), newly_struck(base.text, other.text)
     if ones & others:
         return True
-    return any(
-        passage.strip("~") not in opposite.text
-        for struck, opposite in ((ones, other), (others, one))
-        for passage in struck
-        if passage.strip("~") in base.text
-    )
+    return _is_reworded(ones, base, other) or _is_reworded(others, base, one)
+
+
+def _is_reworded(struck: Iterable[str], base: Node, side: Node) -> bool:
+    """Whether this side has changed a line in which the other side struck a passage through."""
+    passages = [passage.strip("~") for passage in struck]
+    ended = (line for line in base.text.split("\n") if any(each in line for each in passages))
+    kept = [_words(line) for line in side.text.split("\n")] if passages else []
+    return any(_words(line) not in kept for line in ended)
+
+
+def _words(line: str) -> list[str]:
+    """A line's words, without the number that it has in a list."""
+    return re.findall(r"\w+", re.sub(r"^[\s>]*\d+[.)] ", "", line))
 
 
 def struck_with(ended: Node) -> list[Node]:
