@@ -9,7 +9,7 @@ from pathlib import Path
 from chorus.errors import GitError
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import beside, folder_of, is_note
-from chorus.model.text import same_file_key
+from chorus.model.text import counted, same_file_key
 from chorus_adapters.disk.files import (
     FileFailed,
     file_at,
@@ -76,7 +76,7 @@ def update_files(
     for path, behind in list(arrival.behind.items())[:_NOTICES]:
         context.tell(set_aside.notice(path, behind))
     if (more := len(arrival.behind) - _NOTICES) > 0:
-        context.tell(f"{more:,} more files are set aside. `chorus doctor` counts them.")
+        context.tell(f"{counted(more, 'more file')} set aside. `chorus doctor` counts them.")
 
 
 def _with_retries(

@@ -1,0 +1,33 @@
+"""Small rules of the merge that the larger cases do not reach."""
+
+from chorus.model.markdown.conflicts import find_conflicts, settle
+from chorus.model.merge.logs import tidy_log
+from tests.model.merge.test_merging_bodies import merge
+
+
+def test_a_daily_note_is_put_in_order_only_under_its_agent_log():
+    plans = "## Plans\n- 2026-03-02 [bob] second\n- 2026-03-01 [bob] first\n"
+    log = "## Agent Log\n- {} [bob] a\n- {} [bob] a\n".format
+    assert tidy_log(plans + log("10:00", "09:00")) == plans + log("09:00", "10:00")
+
+
+def test_an_entry_is_never_taken_for_an_edit_of_another_members():
+    entry = "- 2026-03-0{} [{}] Acme pays its invoices within {} days{}\n".format
+    base = entry(1, "alice", 30, "")
+    merged = merge(base, entry(2, "bob", 30, ""), entry(1, "alice", 30, " as a rule"))
+    assert entry(2, "bob", 30, " as a rule") not in merged
+    assert entry(2, "bob", 30, "") in merged
+
+
+def test_a_second_replacement_in_one_quote_takes_its_successor_into_the_conflict():
+    earlier = "> ~~Apex pays cash.~~ (replaced 2026-01-05 by alice)\n>\n"
+    ended = "> ~~Acme pays net 30.~~ (replaced 2026-09-01 by {0})\n\n- 2026-09-01 [{0}] Net {1}.\n"
+    alices, bobs = (earlier + ended.format(*each) for each in (("alice", 45), ("bob", 60)))
+    merged = merge(f"{earlier}> Acme pays net 30.\n", alices, bobs)
+    assert find_conflicts(merged)
+    assert settle(merged, "bob") == bobs
+
+
+def test_a_table_without_outer_bars_keeps_that_form_when_a_row_is_merged():
+    table = "who | since | terms | note\n--- | --- | --- | ---\nAcme | | {} | {}\n".format
+    assert merge(table(30, "a"), table(45, "a"), table(30, "b")) == table(45, "b")

@@ -1,0 +1,80 @@
+"""Each rule of ranking, on notes that differ in nothing else."""
+
+from datetime import date
+
+import pytest
+
+from chorus.model.search.evidence import Evidence, Matcher, Weight, rarity
+from chorus.model.search.question import Term
+from chorus.model.search.ranking import Candidate, Naming, QueryTime, rank
+
+TODAY = date(2026, 6, 1)
+
+
+def note(path, fit=1.0, in_names=0.0, days=(), **facts):
+    return Candidate(path, Evidence(fit, fit, 0, in_names), days, **facts)
+
+
+def scores(*notes, wants_latest=False):
+    time = QueryTime(None, TODAY, half_life=0, wants_latest=wants_latest)
+    return {hit.path: hit.score for hit in rank(notes, 1.0, time)}
+
+
+def weight(word, *kin, is_name=False):
+    return Weight(Term((word,), is_name=is_name), frozenset([word]), frozenset([word, *kin]), 1, 1)
+
+
+def test_a_superseded_note_loses_three_tenths():
+    assert scores(note("a"), note("b", superseded=True)) == pytest.approx({"a": 1, "b": 0.7})
+
+
+def test_a_name_comes_before_an_alias_and_that_before_any_words():
+    named, aliased = note("c", 0.1, naming=Naming.NAME), note("b", 0.2, naming=Naming.ALIAS)
+    assert list(scores(note("a"), aliased, named)) == ["c", "b", "a"]
+
+
+def test_a_neighbour_in_a_numbered_series_lifts_a_note_but_the_next_day_does_not():
+    found = scores(note("Minutes 3.md"), note("Minutes 4.md", 0.5), note("Minutes 9.md", 0.5))
+    assert found["Minutes 4.md"] > found["Minutes 9.md"] == pytest.approx(0.5)
+    assert scores(note("2026-03-03.md"), note("2026-03-04.md", 0.5))["2026-03-04.md"] == 0.5
+
+
+def test_the_last_meeting_is_the_newest_that_is_called_one_however_short():
+    meetings = (
+        note("old", 1, in_names=1, days=(date(2026, 1, 5),)),
+        note("new", 0.6, in_names=1, days=(date(2026, 5, 4),)),
+        note("mentions one", 0.9, days=(date(2026, 5, 20),)),
+    )
+    assert next(iter(scores(*meetings))) == "old"
+    assert next(iter(scores(*meetings, wants_latest=True))) == "new"
+
+
+def test_a_note_that_is_called_so_needs_fewer_of_the_words_to_count_as_the_latest():
+    def gain(in_names):
+        notes = note("old", 1, in_names, (date(2026, 1, 5),)), note("new", 0.3, in_names, (TODAY,))
+        return scores(*notes, wants_latest=True)["new"] - scores(*notes)["new"]
+
+    assert (gain(1), gain(0.6)) == pytest.approx((1, 0))
+
+
+def test_a_word_in_every_note_is_worth_next_to_nothing():
+    assert 0 < rarity(1, 1) < 0.3
+    assert rarity(1000, 1000) < 0.001 < rarity(10, 1000) < rarity(1, 1000)
+
+
+def test_a_word_in_both_the_name_and_a_passage_is_worth_no_more_than_the_word():
+    matcher = Matcher([weight("vertrag", "mietvertrag")])
+    evidence = matcher.evidence("vertrag", "", "der vertrag ist ein mietvertrag", 1)
+    assert 1.8 < evidence.passage <= 2
+
+
+def test_only_a_line_by_the_person_who_is_named_counts_as_theirs():
+    matcher = Matcher([weight("omar", is_name=True), weight("pager")])
+    lines = ("Omar: keep the pager", "Priya: Omar has the pager", "Omar has the pager")
+    assert [matcher.names_the_speaker(line) for line in lines] == [True, False, False]
+    assert matcher.evidence("", "", "priya: keep the pager", 1).speaker == 0
+
+
+def test_words_are_found_all_through_a_very_long_line():
+    matcher = Matcher([weight("kestrel")])
+    assert matcher.evidence("", "", "word " * 50_000 + "kestrel", 1).passage > 0
