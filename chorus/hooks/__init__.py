@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from chorus.config import Config, resolve
 from chorus.errors import ChorusError
-from chorus.hooks.protocol import Answer, Event, client_of, common_name, written
+from chorus.hooks.protocol import Event, HookOutput, client_of, common_name, written
 
 
 class Hook(NamedTuple):
@@ -56,14 +56,14 @@ def run(name: str, settings: Mapping[str, object], client: str | None = None) ->
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
     worker.join(hook.seconds)
-    too_slow = Answer(_TOO_SLOW if event.name == "SessionStart" else "")
+    too_slow = HookOutput(_TOO_SLOW if event.name == "SessionStart" else "")
     sys.stdout.write(written(event, answers[0] if answers else too_slow))
     sys.stdout.flush()
     if worker.is_alive():
         os._exit(0)  # Every write survives a kill, and a clean exit would wait for the worker.
 
 
-def answer(event: Event, settings: Mapping[str, object]) -> Answer:
+def answer(event: Event, settings: Mapping[str, object]) -> HookOutput:
     """Run the event's hook, unless it is turned off. Only SessionStart tells of an error."""
     with suppress(OSError, ValueError):
         os.chdir(event.folder or ".")
@@ -71,25 +71,25 @@ def answer(event: Event, settings: Mapping[str, object]) -> Answer:
     try:
         config = resolve(**settings)
         if not event.is_heard or _is_off(event.name, config):
-            return Answer()
+            return HookOutput()
         module = import_module(f"{__name__}.{hook.module}")
-        function: Callable[[Event, Config], Answer] = getattr(module, hook.function)
+        function: Callable[[Event, Config], HookOutput] = getattr(module, hook.function)
         return function(event, config)
     except ChorusError as error:
         if event.name != "SessionStart":
-            return Answer()
+            return HookOutput()
         from chorus.hooks.start import not_loaded
 
         return not_loaded(error)
 
 
-def _guarded_answer(event: Event, settings: Mapping[str, object]) -> Answer:
+def _guarded_answer(event: Event, settings: Mapping[str, object]) -> HookOutput:
     try:
         return answer(event, settings)
     except Exception as error:  # noqa: BLE001  A bug of ours must not break someone's session.
         problem = type(error).__name__
         sys.stderr.write(f"chorus hook {event.name}: {problem}. Run `chorus doctor`.\n")
-        return Answer()
+        return HookOutput()
 
 
 def _is_off(name: str, config: Config) -> bool:

@@ -5,7 +5,7 @@ Claude Code asks before every tool, even one that is marked as only reading.
 
 from chorus import lazy
 from chorus.config import Config
-from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.protocol import Event, HookOutput
 
 _OWN_TOOL = lazy.pattern(r"mcp__(?:plugin_chorus-memory_)?chorus__(\w+)")
 _READING_TOOLS = {"load", "recall", "read", "list", "history"}
@@ -21,11 +21,11 @@ _READING_ARGUMENTS = {
 }
 
 
-def allow_reading(event: Event, config: Config) -> Answer:
+def allow_reading(event: Event, config: Config) -> HookOutput:
     found = _OWN_TOOL.fullmatch(event.text("tool_name"))
     tool = found[1] if found else ""
     if tool in _READING_ARGUMENTS:
         arguments = event.tool_input.items()
         given = {key for key, value in arguments if value is not None and value is not False}
-        return Answer(allows_tool=given <= set(_READING_ARGUMENTS[tool]))
-    return Answer(allows_tool=tool in _READING_TOOLS)
+        return HookOutput(allows_tool=given <= set(_READING_ARGUMENTS[tool]))
+    return HookOutput(allows_tool=tool in _READING_TOOLS)

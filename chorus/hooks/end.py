@@ -1,17 +1,17 @@
 """Share what is left when a session ends, and record what it touched in case it was not saved."""
 
 from chorus.config import Config
-from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.protocol import Event, HookOutput
 from chorus.hooks.session import session_of
 from chorus.hooks.transcript import read_transcript, touched_files
 from chorus.sharing import SyncProcess
 
 
-def share_and_record(event: Event, config: Config) -> Answer:
+def share_and_record(event: Event, config: Config) -> HookOutput:
     """Do the most important first, since Claude Code ends this hook after about a second."""
     session = session_of(event, config)
     if session is None:
-        return Answer()
+        return HookOutput()
     SyncProcess(session.config.given).finish()
     record = session.record
     record.note_end()
@@ -19,10 +19,10 @@ def share_and_record(event: Event, config: Config) -> Answer:
     transcript = read_transcript(file, 1)
     if transcript.saved:
         record.close()
-        return Answer()
+        return HookOutput()
     # Where other hooks did not run, the transcript tells what they would have recorded.
     if transcript.turns or not record.started:
         record.note_work()
     for touched in touched_files(file):
         record.note_file(session.relative(touched), is_now=False)
-    return Answer()
+    return HookOutput()

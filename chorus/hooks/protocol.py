@@ -57,7 +57,7 @@ class Event(NamedTuple):
         return self.name not in _UNHEARD.get(self.client, ())
 
 
-class Answer(NamedTuple):
+class HookOutput(NamedTuple):
     context: str = ""  # for the agent
     for_person: str = ""
     allows_tool: bool = False
@@ -81,7 +81,7 @@ def client_of(name: str, payload: Mapping[str, Any]) -> str | None:
     return "codex" if "turn_id" in payload else None
 
 
-def written(event: Event, answer: Answer) -> str:
+def written(event: Event, answer: HookOutput) -> str:
     """Return what to print for the client. It is empty if there is nothing to say."""
     if event.name == "PreCompact":
         return answer.context  # Claude Code puts plain text into its request for a summary.
@@ -91,7 +91,7 @@ def written(event: Event, answer: Answer) -> str:
     return json.dumps(fields) + "\n" if fields else ""
 
 
-def _for_agent(event: Event, answer: Answer) -> dict[str, object]:
+def _for_agent(event: Event, answer: HookOutput) -> dict[str, object]:
     client, is_stop = event.client, event.name == "Stop"
     if client == "cursor":
         return {"followup_message" if is_stop else "additional_context": answer.context}

@@ -9,7 +9,7 @@ from chorus import wiring
 from chorus.api import Chorus
 from chorus.config import Config, is_joined_clone
 from chorus.errors import ChorusError, NoMember, NoVault, Unreachable
-from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.protocol import Event, HookOutput
 from chorus.hooks.session import session_of
 from chorus.model.notices import without_repeats
 from chorus.model.text import shorten
@@ -31,7 +31,7 @@ _NOTICE_CHARS = 3500
 _CUT = "\n\nThe rest is left out, to make room for the notes below. Call the load tool for it."
 
 
-def load_for_session(event: Event, config: Config) -> Answer:
+def load_for_session(event: Event, config: Config) -> HookOutput:
     """Give the agent the member's context, and tell the person of what only they can put right."""
     if config.uses_server:
         config = config._replace(timeout=min(config.timeout, _SYNC_SECONDS))
@@ -52,26 +52,26 @@ def load_for_session(event: Event, config: Config) -> Answer:
     context = _with_notices(loaded.text, notices)
     if session:
         session.record.keep_loaded("", context)
-    return Answer(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
+    return HookOutput(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
 
 
-def load_for_subagent(event: Event, config: Config) -> Answer:
+def load_for_subagent(event: Event, config: Config) -> HookOutput:
     """Give a subagent the little that it needs, since it inherits no context from hooks."""
     session = session_of(event, config)
     if session is None:
-        return Answer()
+        return HookOutput()
     with closing(wiring.open_without_network(session.config)) as vault:
         context = short_load(vault)
     if event.agent:
         session.record.keep_loaded(event.agent, context)
-    return Answer(context)
+    return HookOutput(context)
 
 
-def not_loaded(error: ChorusError) -> Answer:
+def not_loaded(error: ChorusError) -> HookOutput:
     message = shorten(f"CHORUS memory is not loaded. {error.message}", _ERROR_CHARS)
     # With the plugin alone, the person has no `chorus` to type.
     offer = " Or ask your agent to set it up." if isinstance(error, NoVault | NoMember) else ""
-    return Answer(_with_notices(message, error.notices), message + offer)
+    return HookOutput(_with_notices(message, error.notices), message + offer)
 
 
 def _brief_sync(config: Config) -> tuple[list[str], str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chorus import lazy, wiring
 from chorus.config import Config
-from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.protocol import Event, HookOutput
 from chorus.hooks.session import Session, session_of
 from chorus.model.paths import is_private, stem
 from chorus.model.text import one_line, shorten
@@ -28,12 +28,12 @@ _PATCHED_FILE = lazy.pattern(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MUL
 _MOST_FILES, _MOST_WORDS = 5, 200
 
 
-def for_prompt(event: Event, config: Config) -> Answer:
+def for_prompt(event: Event, config: Config) -> HookOutput:
     prompt = event.text("prompt")
     is_typed = event.text("source") in ("", "user", "sdk") and not _NOT_A_REQUEST.match(prompt)
     session = session_of(event, config) if is_typed else None
     if session is None:
-        return Answer()
+        return HookOutput()
     session.record.note_work()
     prompt = _COMMAND_NAME.sub("", prompt)
     with closing(wiring.open_without_network(session.config)) as vault:
@@ -45,19 +45,19 @@ def for_prompt(event: Event, config: Config) -> Answer:
     return _told(event, session, offers)
 
 
-def for_files(event: Event, config: Config) -> Answer:
+def for_files(event: Event, config: Config) -> HookOutput:
     names = list(filter(str.isprintable, _files_of(event)))[:_MOST_FILES]
     files = [Path(os.path.realpath(name)) for name in names]
     session = session_of(event, config) if files else None
     if session is None:
-        return Answer()
+        return HookOutput()
     root = session.config.vault
     files = [file for file in files if not (root and file.is_relative_to(root))]
     for file in files:
         session.record.note_file(session.relative(str(file)))
     new = [file for file in files if session.record.claim(event.agent, "file", str(file))]
     if not new:
-        return Answer()
+        return HookOutput()
     with closing(wiring.open_without_network(session.config)) as vault:
         offers = [offer for file in new for offer in naming(vault, file)]
     return _told(event, session, offers)
@@ -77,7 +77,7 @@ def _files_of(event: Event) -> Iterator[str]:
         yield from filter(os.path.isfile, dict.fromkeys(words))
 
 
-def _told(event: Event, session: Session, offers: Iterable[Offer]) -> Answer:
+def _told(event: Event, session: Session, offers: Iterable[Offer]) -> HookOutput:
     """Quote the statements that this agent has not been given yet, as far as they fit."""
     loaded, lines = session.record.loaded(event.agent), [_OPENING]
     for offer in offers:
@@ -88,7 +88,7 @@ def _told(event: Event, session: Session, offers: Iterable[Offer]) -> Answer:
         fits = len(lines) <= MOST and len("\n".join([*lines, line])) <= MOST_CHARS
         if fits and session.record.claim(event.agent, offer.path, words):
             lines.append(line)
-    return Answer("\n".join(lines) if lines[1:] else "")
+    return HookOutput("\n".join(lines) if lines[1:] else "")
 
 
 def _line(offer: Offer) -> str:

@@ -1,7 +1,7 @@
 """Keep what a session has taught from being lost, when a turn ends or the context is compacted."""
 
 from chorus.config import Config
-from chorus.hooks.protocol import Answer, Event
+from chorus.hooks.protocol import Event, HookOutput
 from chorus.hooks.session import session_of
 from chorus.hooks.transcript import read_transcript
 
@@ -17,16 +17,16 @@ _FOR_THE_SUMMARY = (
 )
 
 
-def suggest_saving(event: Event, config: Config) -> Answer:
+def suggest_saving(event: Event, config: Config) -> HookOutput:
     """Suggest reflecting and saving, once, in a session that is long enough and not yet saved."""
     if event.payload.get("stop_hook_active") or not event.session:
-        return Answer()
+        return HookOutput()
     session = session_of(event, config)
     if session is None:
-        return Answer()
+        return HookOutput()
     record = session.record
     if record.was_claimed(_REMINDER):
-        return Answer()
+        return HookOutput()
     file = event.text("transcript_path") if event.client == "claude-code" else ""
     transcript = read_transcript(file, config.reflect_min_turns)
     # Only Claude Code's transcript can be read. Elsewhere, this hook runs once for each turn.
@@ -40,11 +40,11 @@ def suggest_saving(event: Event, config: Config) -> Answer:
         started is not None and record.last_save(session.place) >= started
     )
     if turns < max(1, config.reflect_min_turns) or is_saved or not record.claim(_REMINDER):
-        return Answer()
+        return HookOutput()
     how = "/chorus-reflect, /chorus-save" if file else "the reflect and save tools"
-    return Answer(_SUGGESTION.format(how=how))
+    return HookOutput(_SUGGESTION.format(how=how))
 
 
-def keep_decisions(event: Event, config: Config) -> Answer:
+def keep_decisions(event: Event, config: Config) -> HookOutput:
     """Ask that unsaved decisions survive the summary. The agent gets no turn in which to save."""
-    return Answer(_FOR_THE_SUMMARY if session_of(event, config) else "")
+    return HookOutput(_FOR_THE_SUMMARY if session_of(event, config) else "")

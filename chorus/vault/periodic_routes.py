@@ -29,7 +29,7 @@ _SAMPLE_SIZE = 60
 _SAMPLE_DAY = date(2026, 1, 2)
 
 
-class Difference(NamedTuple):
+class RouteMismatch(NamedTuple):
     """A kind for which Obsidian's settings say something other than the group's route."""
 
     recorded: Route
@@ -52,7 +52,7 @@ class Difference(NamedTuple):
         )
 
 
-def differences(store: Store, routes: Routes) -> list[Difference]:
+def differences(store: Store, routes: Routes) -> list[RouteMismatch]:
     """Compare the routes with Obsidian's settings on this machine."""
     found = []
     language = routes["daily"].language
@@ -67,11 +67,11 @@ def differences(store: Store, routes: Routes) -> list[Difference]:
                 _place(recorded),
                 recorded.template,
             ):
-                found.append(Difference(recorded, wanted, problem))
+                found.append(RouteMismatch(recorded, wanted, problem))
     return found
 
 
-def with_routes(routing: bytes, adopted: list[Difference], *, keep_earlier: bool) -> bytes:
+def with_routes(routing: bytes, adopted: list[RouteMismatch], *, keep_earlier: bool) -> bytes:
     """The group's routing file with the wanted routes in it, and all else as it was.
 
     With `keep_earlier`, the notes at a kind's former place go on counting as that kind.

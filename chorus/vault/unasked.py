@@ -12,7 +12,7 @@ from chorus.model.search.evidence import Matcher
 from chorus.model.search.file_names import names_file
 from chorus.model.search.passages import pieces
 from chorus.model.search.question import Filters
-from chorus.model.search.relevance import Compare, Passage, Sentence, as_one, questions_in
+from chorus.model.search.relevance import Compare, Sentence, TitledText, as_one, questions_in
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import find_statements
 from chorus.model.text import one_line
@@ -108,7 +108,7 @@ def _judged(
 
     @cache
     def relevance(text: str) -> float:
-        passage = Passage.of(page.card.title, page.names, text)
+        passage = TitledText.of(page.card.title, page.names, text)
         return max(sentence.relevance(passage, compare) for sentence in sentences)
 
     def worth(text: str) -> float:

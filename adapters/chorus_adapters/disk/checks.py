@@ -10,10 +10,10 @@ from chorus.model.text import same_file_key
 from chorus.ports.store import Change
 from chorus_adapters.disk.files import file_at, real_path, version_of
 from chorus_adapters.disk.live import read_settled
-from chorus_adapters.disk.steps import Edit
+from chorus_adapters.disk.steps import FileEdit
 
 
-def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Edit]:
+def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[FileEdit]:
     """Check each change and turn it into an edit of the real file.
 
     Changes that change nothing are left out.
@@ -23,7 +23,7 @@ def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Ed
     return [edit for edit in edits if edit.old != edit.new]
 
 
-def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) -> Edit:
+def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) -> FileEdit:
     """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only."""
     path = real_path(root, change.path)
     if owner_of(path) != owner_of(change.path) or is_private(path) != is_private(change.path):
@@ -46,4 +46,4 @@ def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) ->
         raise StaleVersion(f"{path} changed while it was being written. Try again.", path=path)
     if old not in (None, change.data) and not os.access(file, os.W_OK):
         raise ReadOnly(f"{path} is read-only. Make it writable, then try again.")
-    return Edit(path, old, change.data, (member, member))
+    return FileEdit(path, old, change.data, (member, member))

@@ -27,7 +27,7 @@ from chorus_adapters.disk.live import put, read_settled
 Write = Callable[[Path, bytes], object]
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """An edit turns `old` into `new`, where None is no file.
 
     A save made since `old` is merged in.
@@ -79,7 +79,7 @@ class Stage:
         self._root = root
         self._folder = folder
 
-    def prepare(self, edit: Edit | StreamedEdit, write: Write) -> StagedEdit:
+    def prepare(self, edit: FileEdit | StreamedEdit, write: Write) -> StagedEdit:
         """Write an edit's new bytes to a slot.
 
         All that needs disk space or permission happens here, so that `apply` only has to rename.
@@ -158,10 +158,10 @@ class Stage:
             kept.parent.mkdir(parents=True, exist_ok=True)
             replace(displaced, kept)
 
-    def undo_edit(self, step: StagedEdit) -> Edit | StreamedEdit:
+    def undo_edit(self, step: StagedEdit) -> FileEdit | StreamedEdit:
         """Return the edit that takes back a step which has been applied."""
         if not step.is_streamed:
-            return Edit(step.path, self.live(step.path), self.displaced(step), step.members)
+            return FileEdit(step.path, self.live(step.path), self.displaced(step), step.members)
         old = self._displaced_file(step)
         fill = (lambda slot: shutil.copy2(old, slot)) if old.exists() else None
         return StreamedEdit(step.path, fill, step.version, step.members)

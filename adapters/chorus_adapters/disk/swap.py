@@ -16,7 +16,14 @@ from typing import Any
 from chorus.errors import UnsafePath
 from chorus.model.paths import beside, check_inside, is_note
 from chorus_adapters.disk.files import remove, replace, version_of
-from chorus_adapters.disk.steps import Edit, Stage, StagedEdit, StreamedEdit, Write, write_durably
+from chorus_adapters.disk.steps import (
+    FileEdit,
+    Stage,
+    StagedEdit,
+    StreamedEdit,
+    Write,
+    write_durably,
+)
 
 RESCUE_SECONDS = 5.0
 # Waiting for the disk on each file of a large pull would keep other writers out for too long.
@@ -41,7 +48,7 @@ class Swap:
         self.live = self._stage.live
         self.require_room = self._stage.require_room
 
-    def run(self, edits: Iterable[Edit | StreamedEdit], follow_up: object = None) -> None:
+    def run(self, edits: Iterable[FileEdit | StreamedEdit], follow_up: object = None) -> None:
         """Make all the edits or none, then pass the JSON data `follow_up` to `after_swap`."""
         # Windows may have kept the folder, for a file in it that another program has open.
         self._folder.mkdir(parents=True, exist_ok=not self._journal.exists())
@@ -86,7 +93,10 @@ class Swap:
         return steps, journal.get(_FOLLOW_UP)
 
     def _write_journal(
-        self, edits: Iterable[Edit | StreamedEdit], follow_up: object, write: Write = write_durably
+        self,
+        edits: Iterable[FileEdit | StreamedEdit],
+        follow_up: object,
+        write: Write = write_durably,
     ) -> list[StagedEdit]:
         """Stage the edits and write the journal, after which the swap counts as decided."""
         steps = [
@@ -120,7 +130,7 @@ class Swap:
         """Merge back the saves that these steps displaced. Returns the last steps taken."""
         deadline = time.monotonic() + RESCUE_SECONDS
         while True:
-            edits: list[Edit] = []
+            edits: list[FileEdit] = []
             for step in steps:
                 is_last = time.monotonic() > deadline
                 restoring = self._edits_for_late_save(step, is_last=is_last)
@@ -131,7 +141,7 @@ class Swap:
             steps = self._write_journal(edits, follow_up, Path.write_bytes)
             self._apply(steps)
 
-    def _edits_for_late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[Edit]:
+    def _edits_for_late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[FileEdit]:
         """Return the edits that restore a save which this step replaced, if there was one."""
         if step.is_streamed:
             self._stage.keep_displaced(step)
@@ -141,14 +151,14 @@ class Swap:
             return []
         path = step.moved_to or step.path
         live = self.live(path)
-        edit = Edit(path, live, live, step.members, step.style)
+        edit = FileEdit(path, live, live, step.members, step.style)
         if appended := _join_appended_lines(step, base, saved, live):
             return [edit._replace(new=appended)]
         if is_last:  # the editor outruns every merge
-            return [Edit(beside(path, step.members[0], saved), None, saved, step.members)]
+            return [FileEdit(beside(path, step.members[0], saved), None, saved, step.members)]
         return with_save(edit, base, saved)
 
-    def _undo_edits(self, steps: list[StagedEdit]) -> Iterator[Edit | StreamedEdit]:
+    def _undo_edits(self, steps: list[StagedEdit]) -> Iterator[FileEdit | StreamedEdit]:
         return map(self._stage.undo_edit, filter(self._stage.is_applied, steps))
 
     def _clear(self) -> None:
@@ -156,7 +166,7 @@ class Swap:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
+def with_save(edit: FileEdit, base: bytes | None, saved: bytes) -> Iterator[FileEdit]:
     """Yield the edit, changed to keep what a person saved on top of `base`.
 
     Their save wins over a deletion.
@@ -170,7 +180,11 @@ def with_save(edit: Edit, base: bytes | None, saved: bytes) -> Iterator[Edit]:
     ours = FileVersion(saved, edit.members[0], now)
     theirs = FileVersion(edit.new, edit.members[1], now - 1)
     for path, data in combine(edit.path, base, ours, theirs, edit.style).items():
-        yield edit._replace(new=data) if path == edit.path else Edit(path, None, data, edit.members)
+        yield (
+            edit._replace(new=data)
+            if path == edit.path
+            else FileEdit(path, None, data, edit.members)
+        )
 
 
 def _join_appended_lines(

@@ -12,27 +12,27 @@ from chorus.ports.embeddings import Embedder
 from chorus_adapters.embeddings.choice import choice_file, read_choice
 
 
-class Loaded(NamedTuple):
+class LoadedModel(NamedTuple):
     model: Embedder | None = None
     name: str | None = None
     problem: str | None = None  # a notice, if a model is wanted and does not load
 
 
-def load_model(state: Path) -> Loaded:
+def load_model(state: Path) -> LoadedModel:
     """Load the model. It never fails, since a search by words is still possible."""
     if os.environ.get("CHORUS_SEMANTIC", "").lower() in {"off", "0", "false", "no"}:
-        return Loaded()
+        return LoadedModel()
     is_chosen = choice_file(state).exists()
     try:
         if is_chosen:
             from chorus_adapters.embeddings import sentence_model
 
             choice = read_choice(state)
-            return Loaded(sentence_model.load(choice), choice.name)
+            return LoadedModel(sentence_model.load(choice), choice.name)
         if PathFinder.find_spec("wordllama"):
             from chorus_adapters.embeddings import word_vectors
 
-            return Loaded(word_vectors.load(), "WordLlama")
+            return LoadedModel(word_vectors.load(), "WordLlama")
     except (ImportError, OSError, AttributeError, TypeError, ValueError) as error:
         what, advice = "semantic extra", "Install it again, or set CHORUS_SEMANTIC=off."
         if is_chosen:
@@ -41,5 +41,5 @@ def load_model(state: Path) -> Loaded:
                 "Run `chorus embed MODEL` again, or `chorus embed --off`.",
             )
         cause = f"the {what} did not load ({str(error)[:200]})"
-        return Loaded(problem=f"Searched by words alone, because {cause}. {advice}")
-    return Loaded()
+        return LoadedModel(problem=f"Searched by words alone, because {cause}. {advice}")
+    return LoadedModel()

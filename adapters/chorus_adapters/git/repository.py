@@ -25,7 +25,7 @@ from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
 from chorus_adapters.git.plumbing.records import read_tree
-from chorus_adapters.git.plumbing.remote import Listing, Remote
+from chorus_adapters.git.plumbing.remote import Remote, RemoteListing
 from chorus_adapters.git.sync.lfs import expect_pointers
 
 _OLDEST = (2, 38)
@@ -150,7 +150,7 @@ class GitRepository:
             (self._root / ".git").mkdir(parents=True, exist_ok=True)
         create_repo(self._root, object_format=self._object_format).close()
 
-    def _create_for(self, url: str) -> tuple[Git, Listing]:
+    def _create_for(self, url: str) -> tuple[Git, RemoteListing]:
         """Make a repository in the remote's object format, with that remote as its origin."""
         is_new = not (self._root / ".git").exists()
         self._create()
@@ -165,7 +165,7 @@ class GitRepository:
         return Git(Layout(self._root)), listing
 
     @contextmanager
-    def _visiting(self, url: str) -> Iterator[tuple[Git, Listing]]:
+    def _visiting(self, url: str) -> Iterator[tuple[Git, RemoteListing]]:
         """List a remote from the vault's own folder, since git's settings may depend on that.
 
         Where the folder is no repository yet, it is one only for the length of the block.

@@ -13,7 +13,7 @@ from chorus.model.days import find_day
 from chorus.model.limits import NOTE_BYTES
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private
-from chorus.model.statements.rewording import Added, Revision, added_statements
+from chorus.model.statements.rewording import AddedStatement, Revision, added_statements
 from chorus.model.text import as_unicode
 from chorus.ports.history import Commit, FileChange, History, Identity
 from chorus.ports.progress import Progress
@@ -144,7 +144,7 @@ def _imported_changes(
 
 
 def _origin_of_source(
-    db: sqlite3.Connection, moved: Added, before: dict[str, str]
+    db: sqlite3.Connection, moved: AddedStatement, before: dict[str, str]
 ) -> _Origin | None:
     """Who said a statement before it was moved. None where it stays its own note's."""
     path, key = moved.source or ("", 0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from chorus.model.search.evidence import LABEL_WEIGHT, NAME_WEIGHT, Matcher
 from chorus.model.search.question import Filters, Question
-from chorus.model.search.ranking import TEMPLATE, Candidate, Naming
+from chorus.model.search.ranking import TEMPLATE, Candidate, NameMatch
 from chorus.ports.index import Matches
 from chorus_adapters.index import lookup
 from chorus_adapters.index.database import setting
@@ -40,7 +40,7 @@ class Search:
         self._filter, self._values = lookup.passing(filters)
         self._weighed = weigh(db, question)
         self._meanings: Mapping[int, tuple[float, int | None]] = {}
-        self._chosen: dict[int, Naming] = {}
+        self._chosen: dict[int, NameMatch] = {}
         self._in_project = lookup.in_project(db, question.project) if question.project else set()
 
     def matches(self, size: int, meaning: "Meaning | None") -> Matches:
@@ -71,13 +71,13 @@ class Search:
             rarest=weighed.rarest,
         )
 
-    def _choose(self, rows: Iterable[tuple[int]], naming: Naming = Naming.NOTHING) -> None:
+    def _choose(self, rows: Iterable[tuple[int]], naming: NameMatch = NameMatch.NOTHING) -> None:
         for (number,) in rows:
             self._chosen.setdefault(number, naming)
 
     def _by_name(self, size: int) -> None:
         name = lookup.name_value(self._question.name)
-        for sort, naming in (("name", Naming.NAME), ("alias", Naming.ALIAS)):
+        for sort, naming in (("name", NameMatch.NAME), ("alias", NameMatch.ALIAS)):
             self._choose(self._newest(size, _CALLED, sort, name), naming)
 
     def _by_words(self, words: list[str], size: int, condition: str = "1", *values: object) -> None:

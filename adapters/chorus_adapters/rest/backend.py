@@ -9,7 +9,7 @@ from chorus.ports.backend import Backend
 from chorus.ports.rules import VaultRules
 from chorus.ports.store import Store
 from chorus.ports.sync import SyncOutcome
-from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.client import RestClient
 from chorus_adapters.rest.lock import VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue
@@ -25,7 +25,7 @@ class RestSync:
     every operation.
     """
 
-    def __init__(self, client: Client, queue: Queue) -> None:
+    def __init__(self, client: RestClient, queue: Queue) -> None:
         self._client = client
         self._queue = queue
 
@@ -43,7 +43,7 @@ def open_rest(
     config: Config, read_rules: Callable[[Store], Rules], *, is_offline: bool = False
 ) -> tuple[Backend, Rules]:
     """Connect the parts. `read_rules` gives the vault's rules, as read from a store."""
-    client = Client(config)
+    client = RestClient(config)
     if is_offline:
         client.outage = Unreachable("The server was not asked.", hung=False)
     queue = Queue(config.state, config.endpoint or "", lambda: client.outage)

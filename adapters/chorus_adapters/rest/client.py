@@ -26,13 +26,13 @@ _LARGEST_ANSWER = 256 * 2**20
 _BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     status: int
     data: bytes
     is_json: bool
 
 
-class Client:
+class RestClient:
     """The client talks to one server.
 
     After one `Unreachable`, `outage` is set and the store stops asking.
@@ -129,7 +129,7 @@ class Client:
         except (KeyError, TypeError):
             raise self._wrong_server() from None
 
-    def _search_all(self) -> Answer:
+    def _search_all(self) -> Response:
         """Ask for every note's stamp, and wait a little if Obsidian is still reading a note.
 
         Before version 3.4.3, the plugin fails the whole search while one note is unparsed.
@@ -147,7 +147,7 @@ class Client:
 
     def _send(
         self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
-    ) -> Answer:
+    ) -> Response:
         """Send a request, and repeat it after a passing failure."""
         for attempt in range(1, _ATTEMPTS + 1):
             try:
@@ -171,7 +171,7 @@ class Client:
 
     def _send_once(
         self, method: str, address: str, data: bytes, kind: str, limit: int | None
-    ) -> Answer:
+    ) -> Response:
         """Send a request once, and read the answer within a limit of size and time."""
         request: dict[str, Any] = (
             {"content": data, "headers": {"Content-Type": kind}} if kind else {}
@@ -195,9 +195,9 @@ class Client:
         elif self._clock_offset is None:
             self._clock_offset = 0.0
         is_json = response.headers.get("Content-Type", "").startswith("application/json")
-        return Answer(response.status_code, bytes(body), is_json)
+        return Response(response.status_code, bytes(body), is_json)
 
-    def _checked(self, answer: Answer) -> Answer:
+    def _checked(self, answer: Response) -> Response:
         """Raise for an answer that means a wrong key, an outage or a redirect."""
         if answer.status in (401, 403):
             raise self._wrong_key()
@@ -210,7 +210,7 @@ class Client:
             )
         return answer
 
-    def _require_success(self, answer: Answer, what: str) -> Answer:
+    def _require_success(self, answer: Response, what: str) -> Response:
         if answer.status >= 400:
             said = one_line(answer.data.decode(errors="replace").replace(self.key, "…"))[:200]
             raise StorageError(
@@ -218,7 +218,7 @@ class Client:
             )
         return answer
 
-    def _json(self, answer: Answer, shape: type) -> Any:
+    def _json(self, answer: Response, shape: type) -> Any:
         if answer.status == 404:
             raise self._wrong_server()
         try:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from chorus.errors import ChorusError, Locked, Unreachable
 from chorus_adapters.disk.files import disk_errors
-from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.client import RestClient
 
 FOLDER = "_agent/locks"
 _REREADS = 10
@@ -33,7 +33,9 @@ class LockClaim(NamedTuple):
 class VaultLock:
     """This takes and releases the lock for one process. A claim expires after `ttl` seconds."""
 
-    def __init__(self, client: Client, state: Path, owner: str, ttl: float, wait: float) -> None:
+    def __init__(
+        self, client: RestClient, state: Path, owner: str, ttl: float, wait: float
+    ) -> None:
         self._client = client
         self._state = state
         self._owner = owner

@@ -23,7 +23,7 @@ from chorus.ports.outbox import TRANSIENT, Request
 from chorus.ports.rules import VaultRules
 from chorus.ports.store import Blob, Change, Operation
 from chorus_adapters.disk.files import version_of
-from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.client import RestClient
 from chorus_adapters.rest.lock import FOLDER, VaultLock
 from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue, QueuedEdit
@@ -42,7 +42,7 @@ class RestStore:
 
     def __init__(
         self,
-        client: Client,
+        client: RestClient,
         mirror: Mirror,
         queue: Queue,
         lock: VaultLock,

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from chorus.errors import StorageError
 from chorus.model.merge.files import FileVersion, combine
 from chorus.model.merge.style import MergeStyle
-from chorus_adapters.rest.client import Client
+from chorus_adapters.rest.client import RestClient
 from chorus_adapters.rest.queue import QueuedEdit
 
 _ROUNDS = 5
 
 
 def write_and_verify(
-    client: Client, edit: QueuedEdit, member: str, style: Callable[[str], MergeStyle]
+    client: RestClient, edit: QueuedEdit, member: str, style: Callable[[str], MergeStyle]
 ) -> bytes | None:
     """Read, write if need be, and read again. Returns what the file holds in the end."""
     for _ in range(_ROUNDS):

@@ -18,7 +18,7 @@ from chorus.model.properties.frontmatter import Properties, read
 from chorus.model.properties.keys import split_keys
 
 
-class Parts(NamedTuple):
+class SourceParts(NamedTuple):
     block: str  # the frontmatter as YAML, without its fences
     properties: Properties
     body: str
@@ -48,11 +48,11 @@ class _Toml(BaseHandler):
         return tomllib.loads(fm)
 
 
-def read_parts(text: str) -> Parts:
+def read_parts(text: str) -> SourceParts:
     """Read a text with LF endings. Raises `InvalidNote` or `LimitExceeded`."""
     handler = frontmatter.detect_format(text, [_Yaml(), _Toml(), JSONHandler()])
     if handler is None:
-        return Parts("", {}, _with_indentation(text.strip(), text))
+        return SourceParts("", {}, _with_indentation(text.strip(), text))
     try:
         properties, body = frontmatter.parse(text, handler=handler)
         if isinstance(handler, _Yaml):
@@ -62,7 +62,7 @@ def read_parts(text: str) -> Parts:
             properties = read(block)
     except (ValueError, RecursionError, YAMLError):
         raise InvalidNote("its frontmatter is not valid TOML or JSON") from None
-    return Parts(block, properties, _with_indentation(body, text))
+    return SourceParts(block, properties, _with_indentation(body, text))
 
 
 def _with_indentation(body: str, text: str) -> str:

@@ -47,7 +47,7 @@ class Signature(NamedTuple):
     name: str  # in lower case
 
 
-class Claim(NamedTuple):
+class SignedText(NamedTuple):
     """A claim is what an item says in someone's name, without its bullet, checkbox or indent."""
 
     signature: Signature
@@ -79,7 +79,7 @@ def escape_lookalikes(lines: list[str]) -> list[str]:
     return escaped
 
 
-def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[Claim]:
+def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[SignedText]:
     """Count what the items that read as entries say, each with all the lines that belong to it."""
     items = {item.line: item for item in _items(lines) if is_name(item.name)}
     words: dict[int, list[str]] = {at: [] for at in items}
@@ -114,10 +114,10 @@ def _signature(stamp: str, name: str) -> Signature:
     return Signature(stamp.strip(), name.lower())
 
 
-def _claim(item: _Item, text: str) -> Claim:
+def _claim(item: _Item, text: str) -> SignedText:
     shown = _AT_START.sub("", _rendered(text), count=1)
     source = " ".join(text.partition("]")[2].split())
-    return Claim(_signature(item.stamp, item.name), shown, source)
+    return SignedText(_signature(item.stamp, item.name), shown, source)
 
 
 def _prefix(line: str) -> re.Match[str]:

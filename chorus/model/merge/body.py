@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from chorus.model.markdown.conflicts import settle
 from chorus.model.markdown.sections import Heading, headings
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
-from chorus.model.merge.lines import LineChanges
+from chorus.model.merge.lines import LineVersions
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts, changed, is_disputed
 from chorus.model.merge.tree.additions import match_additions
 from chorus.model.merge.tree.doubts import mark_doubts
 from chorus.model.merge.tree.folding import fold
-from chorus.model.merge.tree.layout import Layout, Piece
-from chorus.model.merge.tree.matching import Matcher
+from chorus.model.merge.tree.layout import Arrangement, MergedBlock
+from chorus.model.merge.tree.matching import BlockMatcher
 from chorus.model.merge.tree.nodes import ITEM, ROW, SECTION, SIDES, TABLE, Tree
 from chorus.model.merge.tree.placing import place
 from chorus.model.merge.tree.reading import read_trees
@@ -39,11 +39,11 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         merged = merge_body(texts[0], texts[1], texts[2], _VIEW_NAMES, rules)
         return settle(merged, _VIEW_NAMES[0]), settle(merged, _VIEW_NAMES[1])
 
-    changes = LineChanges(base, first, second)
+    changes = LineVersions(base, first, second)
     bodies, folds = fold(changes)
     base_tree, *sides = read_trees(bodies, rules, folds)
     _match(base_tree, sides, are_new_notes)
-    pieces = Layout(place(*sides), merge_inside).pieces(sides[0].root)
+    pieces = Arrangement(place(*sides), merge_inside).pieces(sides[0].root)
     if _is_only_cut_differently(pieces, base_tree, sides) and (merged := changes.clean_merge()):
         return merged
     merged = write(pieces, sides[0], members, rules)
@@ -79,14 +79,16 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
             node.match.sides[side] = node
     was, *keys = ({node.key for node in tree.nodes} for tree in (base, *sides))
     added_by_both = (keys[0] & keys[1]) - was
-    matchers = [Matcher(base, sides[side], side, added_by_both, keys[1 - side]) for side in SIDES]
+    matchers = [
+        BlockMatcher(base, sides[side], side, added_by_both, keys[1 - side]) for side in SIDES
+    ]
     for matcher in matchers:
         matcher.run()
     mark_doubts(base, matchers, added_by_both)
     match_additions(*sides, are_new_notes=are_new_notes)
 
 
-def _is_only_cut_differently(pieces: list[Piece], base: Tree, sides: list[Tree]) -> bool:
+def _is_only_cut_differently(pieces: list[MergedBlock], base: Tree, sides: list[Tree]) -> bool:
     """Whether there are disputes that may come only from where the sides begin and end blocks.
 
     Each side may have put a heading into one section, or one may have split a block of code.
@@ -100,7 +102,7 @@ def _is_only_cut_differently(pieces: list[Piece], base: Tree, sides: list[Tree])
     return all(order == sorted(order) for order in orders)
 
 
-def _is_real_dispute(piece: Piece) -> bool:
+def _is_real_dispute(piece: MergedBlock) -> bool:
     match = piece.match
     if "~~" in piece.text or match.is_contested:
         return True

@@ -8,7 +8,7 @@ from chorus.model.merge.words import merge_words
 from chorus.model.text import split_lines
 
 
-class LineChanges:
+class LineVersions:
     """The lines of the three versions, and where each side differs from the base."""
 
     def __init__(self, base: str, first: str, second: str) -> None:
@@ -33,7 +33,7 @@ class LineChanges:
 
 
 def clean_line_merge(base: str, first: str, second: str) -> str | None:
-    return LineChanges(base, first, second).clean_merge()
+    return LineVersions(base, first, second).clean_merge()
 
 
 def merge_lines(
@@ -46,7 +46,7 @@ def merge_lines(
 
     Lines that both sides changed are merged word by word, if `may_blend` allows it.
     """
-    changes = LineChanges(base, first, second)
+    changes = LineVersions(base, first, second)
     merged: list[Texts] = []
     for region in regions((changes.base, *changes.sides), changes.hunks, touching=False):
         lines = changes.lines_in(region)

@@ -31,7 +31,7 @@ _NAMED = 10  # More than any note scores that the question does not name.
 _LAST_NUMBER = lazy.pattern(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
 
 
-class Naming(IntEnum):
+class NameMatch(IntEnum):
     """What the whole question is to a note."""
 
     NOTHING = 0
@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
     is_template: bool = False
     superseded: bool = False
     is_empty_session: bool = False  # It names what was worked on, and says nothing about it.
-    naming: Naming = Naming.NOTHING
+    naming: NameMatch = NameMatch.NOTHING
     in_project: bool = False  # It is the note of the project at hand, or links to that.
 
 

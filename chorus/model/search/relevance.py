@@ -42,7 +42,7 @@ _CLOSE, _CLOSE_OF_SEVERAL, _CLOSE_WITH_THE_WORDS = 0.45, 0.5, 0.3
 Compare = Callable[[str, str, str], float]
 
 
-class Passage(NamedTuple):
+class TitledText(NamedTuple):
     """This is a statement, or part of one, read together with its note's names."""
 
     title: str
@@ -51,7 +51,7 @@ class Passage(NamedTuple):
     forbidden: str  # the verbs of its prohibitions
 
     @classmethod
-    def of(cls, title: str, folded_names: str, text: str) -> "Passage":
+    def of(cls, title: str, folded_names: str, text: str) -> "TitledText":
         forbidden = " ".join(_FORBIDDEN.findall(f"{title}\n{text}"))
         return cls(title, text, f"{folded_names} {searchable(text)}", forbidden)
 
@@ -94,7 +94,7 @@ class Sentence(NamedTuple):
         )
         return cls(question, Matcher(own), total, rarest, is_alone)
 
-    def relevance(self, passage: Passage, compare: Compare | None = None) -> float:
+    def relevance(self, passage: TitledText, compare: Compare | None = None) -> float:
         """Return how strongly a passage bears on this sentence, or 0."""
         shared = self.matcher.worths_in_folded(passage.folded)
         rare, telling = self._rare(shared), len(self._telling(shared))

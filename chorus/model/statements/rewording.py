@@ -21,7 +21,7 @@ class Revision(NamedTuple):
     after: str
 
 
-class Added(NamedTuple):
+class AddedStatement(NamedTuple):
     """A statement that a note did not have before the commit."""
 
     path: str
@@ -30,7 +30,9 @@ class Added(NamedTuple):
     source: tuple[str, int] | None = None
 
 
-def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False) -> list[Added]:
+def added_statements(
+    revisions: Sequence[Revision], *, mends_links: bool = False
+) -> list[AddedStatement]:
     """The statements that are new to each note, apart from entries, which carry their own stamp.
 
     With `mends_links`, the commit renamed a note, so a change to links alone rewords nothing.
@@ -49,7 +51,7 @@ def added_statements(revisions: Sequence[Revision], *, mends_links: bool = False
         source = removed.get(statement.key)
         if mends_links and not source:
             source = removed.get(_key_without_links(statement))
-        found.append(Added(path, statement.key, source))
+        found.append(AddedStatement(path, statement.key, source))
     return found
 
 

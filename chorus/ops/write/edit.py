@@ -11,7 +11,7 @@ from chorus.model.limits import NOTE_BYTES, check_length
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import Entry
-from chorus.model.markdown.lookalikes import Claim, Signature, claims, signatures
+from chorus.model.markdown.lookalikes import Signature, SignedText, claims, signatures
 from chorus.model.markdown.tasks import with_empty_checkboxes
 from chorus.model.merge.repair.markers import has_markers
 from chorus.model.names import MEMBER_PATTERN
@@ -151,7 +151,7 @@ def _is_name(vault: Vault, word: str) -> bool:
 
 
 def _disguised(
-    before: Note, after: Note, was: Counter[Claim], now: Counter[Claim]
+    before: Note, after: Note, was: Counter[SignedText], now: Counter[SignedText]
 ) -> list[Signature]:
     """Find entries that still stand, but in a form in which a second edit could reword them."""
     lost = Counter(claim.signature for claim in was.elements())

@@ -6,7 +6,7 @@ import pytest
 
 from chorus.model.search.evidence import Evidence, Matcher, Weight, rarity
 from chorus.model.search.question import Term
-from chorus.model.search.ranking import Candidate, Naming, QueryTime, rank
+from chorus.model.search.ranking import Candidate, NameMatch, QueryTime, rank
 
 TODAY = date(2026, 6, 1)
 
@@ -29,7 +29,7 @@ def test_a_superseded_note_loses_three_tenths():
 
 
 def test_a_name_comes_before_an_alias_and_that_before_any_words():
-    named, aliased = note("c", 0.1, naming=Naming.NAME), note("b", 0.2, naming=Naming.ALIAS)
+    named, aliased = note("c", 0.1, naming=NameMatch.NAME), note("b", 0.2, naming=NameMatch.ALIAS)
     assert list(scores(note("a"), aliased, named)) == ["c", "b", "a"]
 
 

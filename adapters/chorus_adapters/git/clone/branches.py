@@ -6,12 +6,12 @@ from chorus.trace import without_logins
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.layout import BRANCHES
 from chorus_adapters.git.plumbing.records import read_tree
-from chorus_adapters.git.plumbing.remote import Listing, Remote
+from chorus_adapters.git.plumbing.remote import Remote, RemoteListing
 
 _MOST_SEARCHED = 10  # A repository with more branches than this is some project's code.
 
 
-def branch_with_vault(git: Git, remote: Remote, listing: Listing) -> str | None:
+def branch_with_vault(git: Git, remote: Remote, listing: RemoteListing) -> str | None:
     """Return the remote's default branch, unless it holds no vault and one other branch does."""
 
     def has_vault(name: str) -> bool:
@@ -30,7 +30,7 @@ def branch_with_vault(git: Git, remote: Remote, listing: Listing) -> str | None:
     return found[0] if found else default
 
 
-def no_such_branch(url: str, branch: str, listing: Listing) -> UsageError:
+def no_such_branch(url: str, branch: str, listing: RemoteListing) -> UsageError:
     names = ", ".join(list(listing.branches)[:_MOST_SEARCHED])
     return UsageError(
         f"{without_logins(url)} has no branch {branch}. Give one of these with --branch: {names}."

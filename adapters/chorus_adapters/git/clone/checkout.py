@@ -13,7 +13,7 @@ from chorus.errors import ChorusError, ConfigError
 from chorus_adapters.disk.files import disk_errors, remove, replace
 from chorus_adapters.disk.lock import locked_for_writing
 from chorus_adapters.disk.spelling import Spelling
-from chorus_adapters.disk.steps import Edit, StreamedEdit
+from chorus_adapters.disk.steps import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import Swap
 from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.command import Git, joined
@@ -69,7 +69,7 @@ class Checkout:
         old: str | None,
         new: str | None,
         files: Files,
-        edits: Iterable[Edit | StreamedEdit],
+        edits: Iterable[FileEdit | StreamedEdit],
         respelled: Sequence[str] = (),
     ) -> None:
         """Make the edits, move the branch from `old` to `new`, and put `files` in the index.
@@ -83,7 +83,7 @@ class Checkout:
         move = {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
         self._swap.run(edits, {**move, "respelled": list(respelled)})
 
-    def edit(self, edits: Iterable[Edit | StreamedEdit]) -> None:
+    def edit(self, edits: Iterable[FileEdit | StreamedEdit]) -> None:
         """Change live files alone, as a person would."""
         self._swap.run(edits)
 

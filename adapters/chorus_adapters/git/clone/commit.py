@@ -10,7 +10,7 @@ from chorus.model.text import same_file_key
 from chorus.ports.store import Change, Operation
 from chorus_adapters.disk.checks import checked_edits
 from chorus_adapters.disk.files import file_at, size_of
-from chorus_adapters.disk.steps import Edit
+from chorus_adapters.disk.steps import FileEdit
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.hand_edits import (
     commit_respellings,
@@ -72,7 +72,7 @@ def _require_branch(checkout: Checkout) -> None:
         )
 
 
-def _commit(checkout: Checkout, edits: list[Edit], operation: Operation) -> list[str]:
+def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> list[str]:
     """Commit the edits. Earlier hand edits of the same files get a commit of their own first."""
     git, objects, member = checkout.git, checkout.objects, operation.member
     committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
@@ -117,7 +117,7 @@ def _path_in_git(checkout: Checkout, path: str, tracked: dict[str, TreeEntry]) -
     return path if path in tracked else name_in_git(checkout, path, tracked)
 
 
-def _refuse_submodules(edits: list[Edit], committed: dict[str, TreeEntry]) -> None:
+def _refuse_submodules(edits: list[FileEdit], committed: dict[str, TreeEntry]) -> None:
     for edit in edits:
         for folder in folders_of(edit.path):
             if folder in committed and committed[folder].mode == SUBMODULE:
@@ -158,7 +158,7 @@ def _paths_kept_local(
 
 
 def _tree_entries(
-    checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
+    checkout: Checkout, edits: list[FileEdit], committed: dict[str, TreeEntry]
 ) -> tuple[Files, Files]:
     """Return the files as git would store them before the edits, and after them."""
     conversion = Conversion(checkout.git, checkout.objects, (edit.path for edit in edits))
@@ -172,7 +172,7 @@ def _tree_entries(
 
 
 def _refuse_credentials(
-    checkout: Checkout, edits: list[Edit], committed: dict[str, TreeEntry]
+    checkout: Checkout, edits: list[FileEdit], committed: dict[str, TreeEntry]
 ) -> None:
     """Refuse the write if it would also commit a hand edit that holds a credential."""
     check = OutgoingCheck(checkout.git)
@@ -187,7 +187,7 @@ def _refuse_credentials(
 
 
 def _source_of_held_move(
-    checkout: Checkout, typed: list[Edit], committed: dict[str, TreeEntry]
+    checkout: Checkout, typed: list[FileEdit], committed: dict[str, TreeEntry]
 ) -> str | None:
     """Find a note from which text was moved by hand into a file that sync holds back."""
     read = checkout.objects.read_small
@@ -209,7 +209,7 @@ def _source_of_held_move(
     return next((path for path, lines in lost.items() if has_moved(lines, gained)), None)
 
 
-def _moved_from(checkout: Checkout, arrived: list[Edit]) -> Files:
+def _moved_from(checkout: Checkout, arrived: list[FileEdit]) -> Files:
     """Find the old places of notes that were moved here by hand, so that git sees one rename."""
     if not arrived:
         return {}

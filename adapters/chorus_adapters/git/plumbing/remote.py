@@ -29,7 +29,7 @@ _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-rec
 _MAX_REFUSALS = 5
 
 
-class Listing(NamedTuple):
+class RemoteListing(NamedTuple):
     """A listing is what a remote says of itself before anything is fetched."""
 
     branches: dict[str, str]  # the commit of each
@@ -52,7 +52,7 @@ class Remote:
         self._deadline = deadline
         self._refused_pushes: Counter[str | None] = Counter()  # by the remote's head at the time
 
-    def listing(self) -> Listing:
+    def listing(self) -> RemoteListing:
         """Ask the remote for its branches and its object format."""
         with tempfile.TemporaryDirectory() as folder:
             # An empty remote lists no commit, so only the protocol tells its format.
@@ -68,7 +68,7 @@ class Remote:
         named = re.findall(rf"^ref: {BRANCHES}(.+)\tHEAD", lines, re.MULTILINE)
         default = next((name for name in (*named, "main", *branches) if name in branches), None)
         is_sha256 = is_sha256 or any(len(commit) == 64 for commit in branches.values())
-        return Listing(branches, default, "sha256" if is_sha256 else "sha1")
+        return RemoteListing(branches, default, "sha256" if is_sha256 else "sha1")
 
     def _list(self, env: Mapping[str, str]) -> GitResult:
         references = ("HEAD", f"{BRANCHES}*")

@@ -13,7 +13,7 @@ from chorus.model.text import counted
 from chorus.model.tool_files import tool_part
 from chorus.trace import trace
 from chorus_adapters.disk.files import file_at, size_of, stamp_of
-from chorus_adapters.disk.steps import Edit
+from chorus_adapters.disk.steps import FileEdit
 from chorus_adapters.git.clone.hand_edits import (
     Changed,
     Status,
@@ -249,7 +249,7 @@ class Gathering:
                 f"`{rule.pattern}` there."
             )
 
-    def _marker_edits(self, changed: dict[str, Changed]) -> Iterator[Edit]:
+    def _marker_edits(self, changed: dict[str, Changed]) -> Iterator[FileEdit]:
         context = self._context
         members = (context.member, context.member)
         for path, each in changed.items():
@@ -257,7 +257,7 @@ class Gathering:
             data = self._small_file(path) if is_text_file else None
             for target, clean in without_live_markers(context, path, data or b"").items():
                 old = data if target == path else None
-                yield Edit(target, old, clean, members, context.merge_style(path))
+                yield FileEdit(target, old, clean, members, context.merge_style(path))
 
 
 def _chunks(file: Path) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from chorus.model.merge.repair.markers import (
     own_side,
     resolve_markers,
 )
-from chorus.model.merge.repair.origin import Origin
+from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note
@@ -42,7 +42,7 @@ class _Pull(NamedTuple):
 
 
 def without_markers(
-    path: str, data: bytes, style: MergeStyle, members: tuple[str, str], origin: Origin | None
+    path: str, data: bytes, style: MergeStyle, members: tuple[str, str], origin: MergeInputs | None
 ) -> dict[str, bytes]:
     """The files that replace this one, or none if it has no markers."""
     if not _is_marked(path, data):
@@ -126,7 +126,7 @@ def _merged_anew(
     path: str,
     text: str,
     pull: _Pull,
-    origin: Origin,
+    origin: MergeInputs,
     members: tuple[str, str],
 ) -> str:
     """Merge the note again from history, where its markers cannot be resolved as they stand.
@@ -148,9 +148,11 @@ def _merged_anew(
     return bring_back(typed, Side(merged, members[1], 1), members[0], style)
 
 
-def _origin(context: SyncContext, path: str, ours: str | None, theirs: str | None) -> Origin | None:
+def _origin(
+    context: SyncContext, path: str, ours: str | None, theirs: str | None
+) -> MergeInputs | None:
     base = context.merge_base(ours, theirs) if ours and theirs else None
     if base in (None, ours, theirs):  # then no merge of these two made the markers
         return None
     was, *sides = (context.checkout.objects.find(f"{c}:{path}") for c in (base, ours, theirs))
-    return None if None in sides else Origin(*(decode(each or b"") for each in (was, *sides)))
+    return None if None in sides else MergeInputs(*(decode(each or b"") for each in (was, *sides)))

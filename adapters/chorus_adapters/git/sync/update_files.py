@@ -19,7 +19,7 @@ from chorus_adapters.disk.files import (
     stamp_of,
 )
 from chorus_adapters.disk.spelling import composed
-from chorus_adapters.disk.steps import Edit, StreamedEdit
+from chorus_adapters.disk.steps import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
 from chorus_adapters.git.clone import set_aside
 from chorus_adapters.git.clone.hand_edits import note_merge_into_draft
@@ -151,7 +151,7 @@ class _FileUpdate:
                 return True
         return False
 
-    def edits(self) -> Iterator[Edit | StreamedEdit]:
+    def edits(self) -> Iterator[FileEdit | StreamedEdit]:
         for delta in self._deltas:
             try:
                 yield from () if delta.path in self.behind else self._edits_of(delta)
@@ -211,7 +211,7 @@ class _FileUpdate:
         is_leaving = self._conversion.stored_file(path) == leaving.blob
         return Delta(path, path, leaving if is_leaving else own.old if own else entry, entry)
 
-    def _edits_of(self, delta: Delta) -> list[Edit | StreamedEdit]:
+    def _edits_of(self, delta: Delta) -> list[FileEdit | StreamedEdit]:
         with naming_failures(delta.path):
             for path in {delta.path, delta.old_path}:
                 self._checkout.require_room(path)
@@ -254,7 +254,7 @@ class _FileUpdate:
         is_plain_file = file.is_file() and not file.is_symlink()
         return is_plain_file and self._conversion.stored_file(path) == entry.blob
 
-    def _merged_edits(self, delta: Delta) -> Iterator[Edit]:
+    def _merged_edits(self, delta: Delta) -> Iterator[FileEdit]:
         path, old_path, old, _ = delta
         previous = self._checkout.live(old_path) if old else None
         moves = path != old_path
@@ -263,7 +263,7 @@ class _FileUpdate:
         edits = [edit._replace(old=in_the_way if moves or not old else previous)]
         if old and previous is not None:
             if moves:
-                yield Edit(old_path, previous, None, edit.members, edit.style, moved_to=path)
+                yield FileEdit(old_path, previous, None, edit.members, edit.style, moved_to=path)
             base = self._conversion.live(old_path, old, previous)
             if previous != base and self._conversion.stored(old_path, previous) != old.blob:
                 note_merge_into_draft(self._checkout.layout, self._seen)
@@ -274,11 +274,11 @@ class _FileUpdate:
             edits[:1] = with_save(edits[0], None, in_the_way)
         yield from edits
 
-    def _edit(self, delta: Delta, like: bytes | None) -> Edit:
+    def _edit(self, delta: Delta, like: bytes | None) -> FileEdit:
         data = self._conversion.live(delta.path, delta.new, like) if delta.new else None
         lfs.note_if_pointer(self._checkout.layout, data)
         style, members = self._context.merge_style(delta.path), self._members(delta.path)
-        return Edit(delta.path, None, data, members, style, executable=_executable(delta))
+        return FileEdit(delta.path, None, data, members, style, executable=_executable(delta))
 
     def _members(self, path: str) -> tuple[str, str]:
         record = self._changes.authors.get(path)

@@ -8,7 +8,7 @@ from chorus import lazy
 from chorus.model.markdown.code import code_lines
 from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.origin import Bases, Origin
+from chorus.model.merge.repair.origin import Bases, MergeInputs
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import has_words, heading_of, is_item, split_units
@@ -43,7 +43,11 @@ def marker_lines(text: str) -> list[int]:
 
 
 def resolve_markers(
-    text: str, style: MergeStyle, ours_member: str, theirs_member: str, origin: Origin | None = None
+    text: str,
+    style: MergeStyle,
+    ours_member: str,
+    theirs_member: str,
+    origin: MergeInputs | None = None,
 ) -> str:
     """The note as our own merge would have left it."""
     # Markers that were committed and merged again lie within each other; the inner go first.
@@ -67,7 +71,7 @@ def has_markers_anywhere(text: str) -> bool:
     return bool(_candidates(split_lines(text)))
 
 
-def are_markers_in_code_real(text: str, origin: Origin) -> bool:
+def are_markers_in_code_real(text: str, origin: MergeInputs) -> bool:
     """Whether a merge of these versions has left markers inside a block of code."""
     return bool(_real_in_code(split_lines(text), origin))
 
@@ -85,7 +89,7 @@ def as_added_by_both(text: str, merged: str) -> str:
     return "".join(lines)
 
 
-def own_side(text: str, origin: Origin) -> str | None:
+def own_side(text: str, origin: MergeInputs) -> str | None:
     """The note with our side of each passage, if their version holds every other side whole."""
     lines, kept = split_lines(text), with_plain_endings(origin.theirs)
     regions = sorted(_regions(lines) + _real_in_code(lines, origin))
@@ -95,7 +99,7 @@ def own_side(text: str, origin: Origin) -> str | None:
     return None if _lacks_lines_of(origin.ours, ours, theirs) else ours
 
 
-def may_come_from(text: str, origin: Origin) -> bool:
+def may_come_from(text: str, origin: MergeInputs) -> bool:
     """Whether a merge of these versions can have left these markers.
 
     An editor may save markers from an earlier merge. The versions then have lines that one side of
@@ -116,7 +120,7 @@ def _lacks_lines_of(version: str, side: str, other_side: str) -> bool:
     return any(map(has_words, (had & other_has) - has))
 
 
-def _real_in_code(lines: list[str], origin: Origin) -> list[_Region]:
+def _real_in_code(lines: list[str], origin: MergeInputs) -> list[_Region]:
     """The markers in code that neither side had, around lines that the sides did have."""
     ours, theirs = with_plain_endings(origin.ours), with_plain_endings(origin.theirs)
     outside = _regions(lines)
@@ -170,7 +174,7 @@ def _is_underlined(line: str, size: int) -> bool:
 
 
 def _three_texts(
-    lines: list[str], regions: list[_Region], origin: Origin | None
+    lines: list[str], regions: list[_Region], origin: MergeInputs | None
 ) -> tuple[str, str, str]:
     cuts: list[_Cut] = []
     done = 0

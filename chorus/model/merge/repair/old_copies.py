@@ -27,18 +27,18 @@ from chorus.model.patches import changed_parts
 _DATE_OF_CHANGE = lazy.pattern(r"(?:updated|modified):", re.IGNORECASE)
 
 
-class Effect(NamedTuple):
+class LineEffect(NamedTuple):
     """What a change did to a note's lines, each as `words_of` gives it."""
 
     brought: Counter[str]
     took: Counter[str]
 
 
-class Revision(NamedTuple):
+class EarlierChange(NamedTuple):
     """One earlier change of the note. Its parts are worked out only if they are needed."""
 
     id: str
-    effect: Callable[[], Effect]
+    effect: Callable[[], LineEffect]
     # The ids of the revisions that an editor has surely seen, if it has seen this one.
     earlier: Callable[[], Set[str]]
     is_own_typing: bool  # typed in the same editor, which cannot have missed it
@@ -51,20 +51,20 @@ class OldCopy(NamedTuple):
     has_typing: bool
 
 
-def effect_of(old: bytes | None, new: bytes) -> Effect:
+def effect_of(old: bytes | None, new: bytes) -> LineEffect:
     """For a new note only its entries count, since an editor may make the rest from a template."""
     if old is None:
-        return Effect(_count("".join(filter(is_entry, units_of(_text(new))))), Counter())
+        return LineEffect(_count("".join(filter(is_entry, units_of(_text(new))))), Counter())
     parts = list(changed_parts(old, new))
     was = _count("\n".join(_text(part.old) for part in parts))
     now = _count("\n".join(_text(part.new) for part in parts))
-    return Effect(now - was, was - now)
+    return LineEffect(now - was, was - now)
 
 
 def find_old_copy(
     before: str,
     after: str,
-    revisions: Sequence[Revision],
+    revisions: Sequence[EarlierChange],
     versions: Iterable[str],
     moved_away: set[str],
 ) -> OldCopy | None:
@@ -75,7 +75,7 @@ def find_old_copy(
     same save added, in any note.
     """
     was, now = _count(before), _count(after)
-    save = Effect(now - was, was - now)
+    save = LineEffect(now - was, was - now)
     undone = _undone(save, revisions) if save.took else None
     if save.took and (undone is None or undone.brought != save.took):
         undone = _undone_since_version(was, now, versions, revisions) or undone
@@ -99,7 +99,11 @@ def find_old_copy(
 
 
 def others_text_taken(
-    before: str, after: str, revisions: Sequence[Revision], moved_away: set[str], entries: set[str]
+    before: str,
+    after: str,
+    revisions: Sequence[EarlierChange],
+    moved_away: set[str],
+    entries: set[str],
 ) -> Loss:
     """Find what a save took out besides these entries, of what came from other clones.
 
@@ -130,7 +134,7 @@ def others_text_taken(
 
 
 def _was_removed(
-    lines: Counter[str], returned: Counter[str], revisions: Sequence[Revision]
+    lines: Counter[str], returned: Counter[str], revisions: Sequence[EarlierChange]
 ) -> bool:
     """Whether someone had deleted these lines on purpose, before the old copy brought them back."""
 
@@ -144,16 +148,16 @@ def _was_removed(
     return lines <= returned and all(map(is_deleted, lines))
 
 
-def _undone(save: Effect, revisions: Iterable[Revision]) -> Effect | None:
+def _undone(save: LineEffect, revisions: Iterable[EarlierChange]) -> LineEffect | None:
     """Go back as far as the save did. Returns the combined effect of the revisions on the way."""
-    total = Effect(Counter(), Counter())
+    total = LineEffect(Counter(), Counter())
     seen: set[str] = set()
     furthest = None
     is_own_typing = True
     for revision in (each for each in revisions if each.id not in seen):
         effect = revision.effect()
         brought, took = total.brought + effect.brought, total.took + effect.took
-        further = Effect(brought - took, took - brought)
+        further = LineEffect(brought - took, took - brought)
         if further.brought - save.took:  # The save has kept something of this revision.
             seen |= revision.earlier()
             continue
@@ -165,8 +169,11 @@ def _undone(save: Effect, revisions: Iterable[Revision]) -> Effect | None:
 
 
 def _undone_since_version(
-    was: Counter[str], now: Counter[str], versions: Iterable[str], revisions: Sequence[Revision]
-) -> Effect | None:
+    was: Counter[str],
+    now: Counter[str],
+    versions: Iterable[str],
+    revisions: Sequence[EarlierChange],
+) -> LineEffect | None:
     """As `_undone`, by finding the very version that the save only adds to."""
     kept = was & now
     version = next((each for each in map(_count, versions) if kept <= each <= now), None)
@@ -175,7 +182,7 @@ def _undone_since_version(
     own_typing: Counter[str] = Counter()
     for revision in revisions:
         own_typing.update(revision.effect().brought if revision.is_own_typing else ())
-    return Effect(was - version, version - was) if was - version - own_typing else None
+    return LineEffect(was - version, version - was) if was - version - own_typing else None
 
 
 def _count(text: str) -> Counter[str]:

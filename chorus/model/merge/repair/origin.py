@@ -10,7 +10,7 @@ from chorus.model.merge.endings import with_plain_endings
 from chorus.model.text import split_lines
 
 
-class Origin(NamedTuple):
+class MergeInputs(NamedTuple):
     """The versions of a note that git probably merged when it left the markers."""
 
     base: str
@@ -21,7 +21,7 @@ class Origin(NamedTuple):
 class Bases:
     """`ours` is the marked note's lines, with our side of each passage in place of the markers."""
 
-    def __init__(self, origin: Origin, ours: Sequence[str]) -> None:
+    def __init__(self, origin: MergeInputs, ours: Sequence[str]) -> None:
         self._base, *sides = map(_lines, origin)
         self._ours = [with_plain_endings(line) for line in ours]
         counts = Counter(self._base)

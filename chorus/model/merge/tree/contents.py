@@ -14,7 +14,7 @@ from chorus.model.merge.tree.nodes import (
     OTHER,
     QUOTE,
     SECTION,
-    Match,
+    BlockMatch,
     indent_of,
     reindented,
     split_marker,
@@ -30,7 +30,7 @@ _QUOTE_MARK = lazy.pattern(r"^[ \t]*> ?", re.MULTILINE)
 _DEEP_QUOTE = lazy.pattern(r"(?:> ?){8}")
 
 
-def merge_contents(match: Match, merge_inside: MergeInside) -> Texts:
+def merge_contents(match: BlockMatch, merge_inside: MergeInside) -> Texts:
     base, (one, other) = match.base, match.sides
     if not (one and other):
         return match.node.text, match.node.text

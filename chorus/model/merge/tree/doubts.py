@@ -9,7 +9,7 @@ from chorus.model.markdown.conflicts import shown_version
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.likeness import shared_letters
-from chorus.model.merge.tree.matching import Matcher, best_pairs, have_one_stamp, unmatched
+from chorus.model.merge.tree.matching import BlockMatcher, best_pairs, have_one_stamp, unmatched
 from chorus.model.merge.tree.nodes import (
     CONFLICT,
     LINE,
@@ -17,7 +17,7 @@ from chorus.model.merge.tree.nodes import (
     SECTION,
     SIDES,
     TABLE,
-    Match,
+    BlockMatch,
     Node,
     Tree,
 )
@@ -27,7 +27,7 @@ from chorus.model.merge.units import has_words
 _ALIKE = 0.6
 
 
-def mark_doubts(base: Tree, matchers: list[Matcher], added_by_both: set[str]) -> None:
+def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
     for parent in (base.root, *base.nodes):
         if parent.children:
             _match_replacements(parent, matchers, added_by_both)
@@ -38,7 +38,9 @@ def mark_doubts(base: Tree, matchers: list[Matcher], added_by_both: set[str]) ->
             _doubt_settlement(old)
 
 
-def _match_replacements(parent: Node, matchers: list[Matcher], added_by_both: set[str]) -> None:
+def _match_replacements(
+    parent: Node, matchers: list[BlockMatcher], added_by_both: set[str]
+) -> None:
     found = [_replacements(parent, matcher, added_by_both) for matcher in matchers]
     for side in SIDES:
         for old, new in found[side].items():
@@ -48,7 +50,7 @@ def _match_replacements(parent: Node, matchers: list[Matcher], added_by_both: se
                 old.match.is_doubtful = True
 
 
-def _replacements(parent: Node, matcher: Matcher, added_by_both: set[str]) -> dict[Node, Node]:
+def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) -> dict[Node, Node]:
     """For each block that the side no longer has, the new one that most likely took its place."""
     counterpart = parent.match.sides[matcher.side]
     olds = [old for old in matcher.missing(parent.children) if has_words(old.key)]
@@ -111,7 +113,7 @@ def _doubt_move(old: Node) -> None:
             other = old.match.sides[1 - side]
             if other and is_changed_or_ticked(old, other) and not other.is_record:
                 old.match.sides[side] = None
-                Match().link(side, new)
+                BlockMatch().link(side, new)
             section = old.parent.match.sides[1 - side]
             if section and section.kind is SECTION and unmatched(section.children):
                 section.match.is_doubtful = True

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.merge.diff import Hunk
-from chorus.model.merge.lines import LineChanges
+from chorus.model.merge.lines import LineVersions
 from chorus.model.merge.tree.likeness import is_extension
 
 _SHORTEST_NOTE = 300  # lines; a shorter note is read whole
@@ -39,7 +39,7 @@ class Folds(list[str]):
         return _PLACEHOLDER.sub(lambda found: self[int(found[1])], text) if "\0" in text else text
 
 
-def fold(changes: LineChanges) -> tuple[list[str], Folds]:
+def fold(changes: LineVersions) -> tuple[list[str], Folds]:
     """The base and both sides with placeholders, and what those stand for."""
     base, folds = changes.base, Folds()
     bodies = ["".join(lines) for lines in (base, *changes.sides)]
@@ -65,7 +65,7 @@ def fold(changes: LineChanges) -> tuple[list[str], Folds]:
     return [_folded(lines, hunks, placeholders) for lines, hunks in versions], folds
 
 
-def _with_plain_edits(changes: LineChanges) -> tuple[list[str], list[Hunk]]:
+def _with_plain_edits(changes: LineVersions) -> tuple[list[str], list[Hunk]]:
     """The base's lines with the edits that need no tree, and the changes that are left.
 
     Such an edit only adds words to one line of text, which the other side has left alone.
@@ -149,7 +149,7 @@ def _foldable(starts: list[_Start]) -> Iterator[tuple[int, int, bool]]:
                 yield starts[start].line, starts[end].line, start < after_list
 
 
-def _changes_a_table_head(changes: LineChanges) -> bool:
+def _changes_a_table_head(changes: LineVersions) -> bool:
     """Whether a side may have changed a table's columns, which concerns every row."""
     return any(
         _is_dashes(line)

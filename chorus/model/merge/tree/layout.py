@@ -18,7 +18,7 @@ from chorus.model.merge.tree.nodes import (
     SECTION,
     SIDES,
     TABLE,
-    Match,
+    BlockMatch,
     Node,
     indent_of,
     reindented,
@@ -34,13 +34,13 @@ _HASHES = lazy.pattern(r" {0,3}#{1,6}(?=\s)")
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
+class MergedBlock:
     """One block of the merged note."""
 
-    match: Match
+    match: BlockMatch
     node: Node  # the version of it that was put in this place
     texts: Texts  # in each view; empty where the view does not have the block
-    parent: "Piece | None"
+    parent: "MergedBlock | None"
 
     @property
     def text(self) -> str:
@@ -52,33 +52,33 @@ class Piece:
 
     @property
     def is_in_list(self) -> bool:
-        piece: Piece | None = self
+        piece: MergedBlock | None = self
         while piece and piece.node.kind is not ITEM:
             piece = piece.parent
         return piece is not None
 
 
-class Layout:
+class Arrangement:
     def __init__(self, views: tuple[View, View], merge_inside: MergeInside) -> None:
         self._views, self._merge_inside = views, merge_inside
-        self._children: dict[Match, list[Match]] = defaultdict(list)
+        self._children: dict[BlockMatch, list[BlockMatch]] = defaultdict(list)
         for match, parent in views[0].items():
             self._children[parent].append(match)
         for match, parent in views[1].items():
             if views[0].get(match) is not parent:
                 self._children[parent].append(match)
 
-    def pieces(self, root: Node) -> list[Piece]:
+    def pieces(self, root: Node) -> list[MergedBlock]:
         """All blocks in the order of the page. One that the views place apart comes twice."""
-        pieces: list[Piece] = []
-        waiting = [Piece(root.match, root, ("root", "root"), None)]
+        pieces: list[MergedBlock] = []
+        waiting = [MergedBlock(root.match, root, ("root", "root"), None)]
         while waiting:
             pieces.append(waiting.pop())
             if pieces[-1].match in self._children or pieces[-1].node.kind is TABLE:
                 waiting += reversed(self._lay_out_children(pieces[-1]))
         return pieces[1:]
 
-    def _lay_out_children(self, parent: Piece) -> list[Piece]:
+    def _lay_out_children(self, parent: MergedBlock) -> list[MergedBlock]:
         table = _table_merge(parent)
         children = []
         for match in in_order(parent.match, self._children[parent.match]):
@@ -89,7 +89,7 @@ class Layout:
             if present[0] or present[1]:
                 one, other = self._texts(match, table)
                 texts = one if present[0] else "", other if present[1] else ""
-                children.append(Piece(match, _placed_node(match, parent), texts, parent))
+                children.append(MergedBlock(match, _placed_node(match, parent), texts, parent))
         if table:
             _pad_again(parent, children)
             return children
@@ -97,7 +97,7 @@ class Layout:
         _indent(parent, children)
         return _with_fitting_levels(parent, children)
 
-    def _texts(self, match: Match, table: TableMerge | None) -> Texts:
+    def _texts(self, match: BlockMatch, table: TableMerge | None) -> Texts:
         one, other = match.sides
         if table is None or match.node.kind is not ROW:
             return merge_contents(match, self._merge_inside)
@@ -110,11 +110,11 @@ class Layout:
         return table.row(match)
 
 
-def _differ(match: Match) -> bool:
+def _differ(match: BlockMatch) -> bool:
     return len({node.key for node in (match.base, *match.sides) if node}) == 3
 
 
-def _table_merge(piece: Piece) -> TableMerge | None:
+def _table_merge(piece: MergedBlock) -> TableMerge | None:
     """For a table, merge its head and return what merges its rows."""
     if any(node and node.kind is not TABLE for node in (piece.match.base, *piece.match.sides)):
         return None
@@ -125,7 +125,7 @@ def _table_merge(piece: Piece) -> TableMerge | None:
     return table
 
 
-def _placed_node(match: Match, parent: Piece) -> Node:
+def _placed_node(match: BlockMatch, parent: MergedBlock) -> Node:
     """The version that stands under this parent. Of two, the one that changed its indentation."""
     one, other = match.sides
     if not (one and other):
@@ -135,7 +135,7 @@ def _placed_node(match: Match, parent: Piece) -> Node:
     return other if match.base and one.indent == match.base.indent != other.indent else one
 
 
-def _pad_again(table: Piece, rows: list[Piece]) -> None:
+def _pad_again(table: MergedBlock, rows: list[MergedBlock]) -> None:
     """Shift the rows with their head, and pad them if both sides kept the table padded."""
     indent = indent_of(table.text)
     if indent != table.node.indent or any(row.node.parent.indent != indent for row in rows):
@@ -160,7 +160,7 @@ def _pad_again(table: Piece, rows: list[Piece]) -> None:
         row.texts = new.get(row.texts[0], ""), new.get(row.texts[1], "")
 
 
-def _renumber(children: list[Piece]) -> None:
+def _renumber(children: list[MergedBlock]) -> None:
     """A list that counts 1, 2, 3 on both sides does so in the merge, in each view."""
     for is_numbered, group in groupby(children, key=lambda each: _number(each.text) is not None):
         pieces = [piece for piece in group if piece.node.kind is ITEM]
@@ -181,7 +181,7 @@ def _renumber(children: list[Piece]) -> None:
             numbers = [numbers[side] + bool(piece.texts[side]) for side in SIDES]
 
 
-def _was_typed_as_first(piece: Piece) -> bool:
+def _was_typed_as_first(piece: MergedBlock) -> bool:
     """Whether a side starts a numbered list with this item, under the number that it has now."""
     return any(
         _number(node.text) == _number(piece.text)
@@ -206,7 +206,7 @@ def _with_number(text: str, number: int) -> str:
     return f"{found[1]}{number}{text[found.end() :]}"
 
 
-def _indent(parent: Piece, children: list[Piece]) -> None:
+def _indent(parent: MergedBlock, children: list[MergedBlock]) -> None:
     """Indent each child so that it stands inside its parent, and not inside the item above it."""
     is_nested = parent.node.kind is ITEM
     previous = None
@@ -222,7 +222,7 @@ def _indent(parent: Piece, children: list[Piece]) -> None:
         previous = piece
 
 
-def _indent_inside(item: Piece, child: Node) -> str:
+def _indent_inside(item: MergedBlock, child: Node) -> str:
     """The child's indentation, shifted along with the item if that is no longer as it was typed."""
     column = _content_column(item.text)
     if _content_column(child.parent.text) == column:
@@ -248,7 +248,7 @@ def _width(text: str) -> int:
     return len(text.expandtabs(4))
 
 
-def _with_fitting_levels(parent: Piece, children: list[Piece]) -> list[Piece]:
+def _with_fitting_levels(parent: MergedBlock, children: list[MergedBlock]) -> list[MergedBlock]:
     """Make each section deeper than its parent, and order them so that none takes in the next."""
     sections = [piece for piece in children if piece.node.kind is SECTION]
     if not sections:
@@ -265,7 +265,7 @@ def _with_fitting_levels(parent: Piece, children: list[Piece]) -> list[Piece]:
     return [piece for piece in children if piece.node.kind is not SECTION] + sections
 
 
-def _level(section: Piece) -> int:
+def _level(section: MergedBlock) -> int:
     if hashes := _HASHES.match(section.text):
         return hashes[0].count("#")
     return 1 if section.text.rstrip().endswith("=") else 2

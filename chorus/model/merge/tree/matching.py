@@ -27,7 +27,7 @@ _TELLING_WORDS = 5  # Fewer may be the same by chance.
 Score = Callable[[Node, Node], float]
 
 
-class Matcher:
+class BlockMatcher:
     def __init__(
         self, base: Tree, tree: Tree, side: int, added_by_both: Set[str], other_keys: Set[str]
     ) -> None:

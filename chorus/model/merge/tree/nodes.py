@@ -64,7 +64,7 @@ class Node:
         self.index = 0  # among its siblings
         self.above = self.below = self  # its neighbours on the page, at any depth
         self.run: list[Node] = []  # the siblings in its paragraph, list or table; itself included
-        self.match = Match()
+        self.match = BlockMatch()
 
     @property
     def indent(self) -> str:
@@ -90,7 +90,7 @@ class Node:
                 yield from child.descendants()
 
 
-class Match:
+class BlockMatch:
     """One block across the merge: its node in the base and on each side, where it has one."""
 
     __slots__ = ("base", "is_contested", "is_doubtful", "sides")

@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 from chorus.model.markdown.code import closing_fence
 from chorus.model.merge.diff import longest_rising
-from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, Match, Node
+from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, BlockMatch, Node
 
 
 class _Group(NamedTuple):
     """Children that one side has in a row, and that stay together."""
 
     rank: tuple[float, int, int, int]  # the lower goes first, where both sides fill the same place
-    matches: list[Match]
+    matches: list[BlockMatch]
 
 
-def in_order(parent: Match, children: list[Match]) -> list[Match]:
+def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]:
     if len(children) < 2:
         return children
     wanted = set(children)
@@ -44,7 +44,7 @@ def in_order(parent: Match, children: list[Match]) -> list[Match]:
         for start, end in _loose_stretches(nodes, places):
             place = _place(nodes, start, end, frame, places, unsteady, side)
             groups[side][place] += _groups(nodes[start:end], side)
-    ordered: list[Match] = []
+    ordered: list[BlockMatch] = []
     for place in range(len(frame) + 1):
         if place in groups[0] or place in groups[1]:
             for group in merge(groups[0][place], groups[1][place], key=lambda each: each.rank):
@@ -53,7 +53,9 @@ def in_order(parent: Match, children: list[Match]) -> list[Match]:
     return ordered
 
 
-def _children_on(side: int, parent: Match, children: list[Match], wanted: set[Match]) -> list[Node]:
+def _children_on(
+    side: int, parent: BlockMatch, children: list[BlockMatch], wanted: set[BlockMatch]
+) -> list[Node]:
     """The side's nodes for these children, as far as that side says where they go."""
     own = parent.sides[side]
     nodes = [node for node in own.children if node.match in wanted] if own else []
@@ -68,7 +70,7 @@ def _children_on(side: int, parent: Match, children: list[Match], wanted: set[Ma
     return nodes
 
 
-def _moved(parent: Match, matches: list[Match]) -> set[Match]:
+def _moved(parent: BlockMatch, matches: list[BlockMatch]) -> set[BlockMatch]:
     """The fewest blocks that a side must have moved to get from the base's order to its own."""
     old = [m for m in matches if m.base and m.base.parent.match is parent]
     indexes = [match.base.index for match in old if match.base]
@@ -77,7 +79,7 @@ def _moved(parent: Match, matches: list[Match]) -> set[Match]:
     return set(old) - {old[at] for at in longest_rising(indexes)}
 
 
-def _loose_stretches(nodes: list[Node], places: dict[Match, int]) -> Iterator[tuple[int, int]]:
+def _loose_stretches(nodes: list[Node], places: dict[BlockMatch, int]) -> Iterator[tuple[int, int]]:
     start = 0
     for is_in_frame, stretch in groupby(nodes, key=lambda node: node.match in places):
         end = start + len(list(stretch))
@@ -94,9 +96,9 @@ def _place(
     nodes: list[Node],
     start: int,
     end: int,
-    frame: list[Match],
-    places: dict[Match, int],
-    unsteady: set[Match],
+    frame: list[BlockMatch],
+    places: dict[BlockMatch, int],
+    unsteady: set[BlockMatch],
     side: int,
 ) -> int:
     """How many blocks of the frame stand before `nodes[start:end]`.
@@ -124,7 +126,11 @@ def _place(
 
 
 def _end_of_run(
-    last: Node, frame: list[Match], places: dict[Match, int], unsteady: set[Match], side: int
+    last: Node,
+    frame: list[BlockMatch],
+    places: dict[BlockMatch, int],
+    unsteady: set[BlockMatch],
+    side: int,
 ) -> int:
     """The place after the paragraph or list that ended with `last` on this side."""
     steady = (n for n in reversed(last.run) if n.match in places and n.match not in unsteady)

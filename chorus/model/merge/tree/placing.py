@@ -17,14 +17,14 @@ from chorus.model.merge.tree.nodes import (
     ROW,
     SECTION,
     SIDES,
-    Match,
+    BlockMatch,
     Node,
     Tree,
 )
 from chorus.model.merge.tree.successors import is_ending_disputed, struck_with, successor_of
 from chorus.model.merge.tree.tables import has_new_cells
 
-View = dict[Match, Match]  # the parent of each block
+View = dict[BlockMatch, BlockMatch]  # the parent of each block
 
 
 def place(first: Tree, second: Tree) -> tuple[View, View]:
@@ -43,7 +43,7 @@ def place(first: Tree, second: Tree) -> tuple[View, View]:
     return views
 
 
-def are_rivals(match: Match) -> bool:
+def are_rivals(match: BlockMatch) -> bool:
     """Whether the sides' versions of a block must not be blended, although both have it."""
     base, (one, other) = match.base, match.sides
     if not (base and one and other):
@@ -63,7 +63,7 @@ def is_changed_or_ticked(old: Node, new: Node) -> bool:
     return old.key != new.key or checkbox_of(old.text) != checkbox_of(new.text)
 
 
-def _parents(match: Match) -> tuple[Match | None, Match | None]:
+def _parents(match: BlockMatch) -> tuple[BlockMatch | None, BlockMatch | None]:
     """The block's parent in each view, or None where the view does not have it."""
     base, (one, other) = match.base, match.sides
     if one and other:
@@ -89,7 +89,7 @@ def _is_changed(old: Node, new: Node) -> bool:
     return has_new_cells(old, new) if old.kind is ROW else old.key != new.key
 
 
-def _parent_of_addition(node: Node, side: int) -> Match:
+def _parent_of_addition(node: Node, side: int) -> BlockMatch:
     """The parent that its author gave it, unless the text around it has gone elsewhere."""
     parent = node.parent.match
     if parent.base is None:
@@ -122,7 +122,7 @@ def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] 
     return None
 
 
-def _dispute_what_belongs_to(match: Match, views: tuple[View, View]) -> None:
+def _dispute_what_belongs_to(match: BlockMatch, views: tuple[View, View]) -> None:
     """Take into a block's conflict the blocks that make sense only with one side's version."""
     base, (one, other) = match.base, match.sides
     belonging: list[Iterable[Node]] = []
@@ -163,7 +163,7 @@ def _rest_of_passage(line: Node) -> Iterator[Node]:
             yield node
 
 
-def _keep_headings(views: tuple[View, View], root: Match) -> None:
+def _keep_headings(views: tuple[View, View], root: BlockMatch) -> None:
     """A heading that one side removed stays, if the other side has put something under it."""
     for match, parent in list(views[0].items()):
         is_undisputed = views[1].get(match) is parent
@@ -175,7 +175,7 @@ def _keep_headings(views: tuple[View, View], root: Match) -> None:
             parent = heading.parent.match
 
 
-def _keep_parents(view: View, side: int, root: Match) -> None:
+def _keep_parents(view: View, side: int, root: BlockMatch) -> None:
     """Connect all blocks of one view to the root, the way that this view's side has them.
 
     A block is cut off if the other side removed its parent, or if each side has put one of two
@@ -203,7 +203,7 @@ def _bring_back(node: Node, view: View, side: int) -> None:
             _bring_back(child, view, side)
 
 
-def _reachable(view: View, root: Match) -> set[Match]:
+def _reachable(view: View, root: BlockMatch) -> set[BlockMatch]:
     children = defaultdict(list)
     for match, parent in view.items():
         children[parent].append(match)

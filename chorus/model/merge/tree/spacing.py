@@ -2,7 +2,7 @@
 
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import changed
-from chorus.model.merge.tree.layout import Piece
+from chorus.model.merge.tree.layout import MergedBlock
 from chorus.model.merge.tree.nodes import (
     CONFLICT,
     EDGE,
@@ -16,7 +16,7 @@ from chorus.model.merge.tree.nodes import (
 )
 
 
-def gap_between(above: Piece, below: Piece) -> str:
+def gap_between(above: MergedBlock, below: MergedBlock) -> str:
     """The gap as typed, if a version has the two in a row. Else one that keeps them apart."""
     base, (one, other) = below.match.base, below.match.sides
     was, first, second = (
@@ -35,7 +35,7 @@ def gap_between(above: Piece, below: Piece) -> str:
     return typed
 
 
-def _new_gap(above: Piece, below: Piece) -> str:
+def _new_gap(above: MergedBlock, below: MergedBlock) -> str:
     upper, lower = above.node, below.node
     after = "" if upper.below.kind is EDGE else upper.below.gap
     if upper.kind is SECTION and lower.kind is not SECTION:
@@ -59,7 +59,7 @@ def _new_gap(above: Piece, below: Piece) -> str:
     return lower.gap or (after if may_touch and upper.kind is not OTHER else "\n")
 
 
-def _gap_at_edge(above: Piece, below: Piece) -> str:
+def _gap_at_edge(above: MergedBlock, below: MergedBlock) -> str:
     """The blank lines at the start or the end of the note stay there."""
     edge = above.match if above.node.kind is EDGE else below.match
     nodes = [node for node in (edge.base, *edge.sides) if node]

@@ -10,7 +10,7 @@ from chorus import lazy
 from chorus.model.markdown.blocks import cells_of, padded_cells_of
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order, numbered
 from chorus.model.merge.tree.likeness import is_extension
-from chorus.model.merge.tree.nodes import SIDES, TABLE, Match, Node
+from chorus.model.merge.tree.nodes import SIDES, TABLE, BlockMatch, Node
 from chorus.model.merge.words import merge_words
 from chorus.model.text import split_lines
 
@@ -121,7 +121,7 @@ def _cells(line: str, columns: list[_Column]) -> _Cells:
 class TableMerge:
     """Merges the head and the rows of one table, cell by cell."""
 
-    def __init__(self, table: Match) -> None:
+    def __init__(self, table: BlockMatch) -> None:
         self._table = table
         versions = [table.base, *table.sides]
         self._columns = {node: _columns(node, table.base) for node in versions if node}
@@ -168,7 +168,7 @@ class TableMerge:
         head, rule = self._merge_line(heads, " "), self._merge_line(dashes, " --- ")
         return head[0] + rule[0], head[1] + rule[1]
 
-    def row(self, row: Match) -> Texts:
+    def row(self, row: BlockMatch) -> Texts:
         base, (one, other) = row.base, row.sides
         if base and one and other and _has_moved_to_other_columns(base, one, other):
             if is_disputed(base.key, one.key, other.key):

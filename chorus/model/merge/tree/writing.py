@@ -14,7 +14,7 @@ from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import with_versions_joined
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts
-from chorus.model.merge.tree.layout import Piece
+from chorus.model.merge.tree.layout import MergedBlock
 from chorus.model.merge.tree.likeness import is_struck
 from chorus.model.merge.tree.nodes import OTHER, ROW, Tree
 from chorus.model.merge.tree.spacing import gap_between
@@ -28,8 +28,8 @@ class _Waiting(NamedTuple):
     chunk: int  # the place of the shown version in the output
 
 
-def write(pieces: list[Piece], tree: Tree, members: Members, rules: Rules) -> str:
-    start, end = (Piece(edge.match, edge, ("", ""), None) for edge in (tree.root, tree.end))
+def write(pieces: list[MergedBlock], tree: Tree, members: Members, rules: Rules) -> str:
+    start, end = (MergedBlock(edge.match, edge, ("", ""), None) for edge in (tree.root, tree.end))
     chunks: list[str] = []
     waiting: list[_Waiting] = []
     last = start
@@ -57,9 +57,9 @@ def write(pieces: list[Piece], tree: Tree, members: Members, rules: Rules) -> st
     return "".join(chunks)
 
 
-def _passages(pieces: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
+def _passages(pieces: list[MergedBlock], rules: Rules) -> Iterator[list[MergedBlock]]:
     """Each undisputed block alone, and disputed blocks that stand in a row together."""
-    passage: list[Piece] = []
+    passage: list[MergedBlock] = []
     for piece in pieces:
         if passage and not (_may_join(piece, rules) and _may_join(passage[-1], rules)):
             yield passage
@@ -69,13 +69,13 @@ def _passages(pieces: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
         yield passage
 
 
-def _may_join(piece: Piece, rules: Rules) -> bool:
+def _may_join(piece: MergedBlock, rules: Rules) -> bool:
     if not piece.is_disputed or not _becomes_conflict([piece], rules):
         return False
     return not any(text.startswith(OPENING) for text in piece.texts)
 
 
-def _becomes_conflict(passage: list[Piece], rules: Rules) -> bool:
+def _becomes_conflict(passage: list[MergedBlock], rules: Rules) -> bool:
     """In a log or an inbox, two versions of a record simply both stay, unless it is a task."""
     piece, base = passage[0], passage[0].match.base
     if not rules.has_callouts:
@@ -85,7 +85,7 @@ def _becomes_conflict(passage: list[Piece], rules: Rules) -> bool:
     return any(node and is_struck(base.text, node.text) for node in piece.match.sides)
 
 
-def _views(passage: list[Piece]) -> Texts:
+def _views(passage: list[MergedBlock]) -> Texts:
     views = []
     for side in (0, 1):
         shown = [piece for piece in passage if piece.texts[side]]
@@ -94,7 +94,7 @@ def _views(passage: list[Piece]) -> Texts:
     return views[0], views[1]
 
 
-def _can_be_replaced(passage: list[Piece], following: Piece, is_waiting: bool) -> bool:
+def _can_be_replaced(passage: list[MergedBlock], following: MergedBlock, is_waiting: bool) -> bool:
     """Whether a callout in the passage's place leaves everything around it as it is."""
     first = passage[0]
     if any(text.startswith(OPENING) for text in first.texts):
@@ -106,12 +106,12 @@ def _can_be_replaced(passage: list[Piece], following: Piece, is_waiting: bool) -
     )
 
 
-def _goes_on_with_block(above: Piece, below: Piece) -> bool:
+def _goes_on_with_block(above: MergedBlock, below: MergedBlock) -> bool:
     """Whether both are in one list or one table."""
     return below.node.kind is ROW or (above.is_in_list and below.is_in_list)
 
 
-def _callout(passage: list[Piece], members: Members) -> str:
+def _callout(passage: list[MergedBlock], members: Members) -> str:
     views, base = _views(passage), passage[0].match.base
     joined = with_versions_joined(base.text if base else "", *views, members)
     return render(list(map(Version, members, views))) if joined is None else joined
@@ -135,7 +135,7 @@ def _append(chunks: list[str], text: str) -> None:
     chunks.append(text)
 
 
-def _closing_line(piece: Piece) -> str:
+def _closing_line(piece: MergedBlock) -> str:
     """Close code that was left open at the end of its version, now that something follows it."""
     is_last = piece.node.below.below is piece.node.below
     if not is_last or piece.is_disputed or piece.node.kind is not OTHER:

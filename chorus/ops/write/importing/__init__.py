@@ -15,7 +15,7 @@ from chorus.model.text import counted
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write.importing.earlier import EarlierImports
-from chorus.ops.write.importing.items import CREATE, UPDATE, Item
+from chorus.ops.write.importing.items import CREATE, UPDATE, ImportItem
 from chorus.ops.write.importing.notes import NotePlanner
 from chorus.ops.write.importing.placing import place
 from chorus.ops.write.importing.reading import FORMATS, read_source
@@ -75,7 +75,7 @@ class ImportOperation(VaultOperation[Imported]):
         earlier = EarlierImports(vault, source)
         earlier.catch_up()
 
-        def plan(draft: Draft) -> tuple[list[Item], NotePlanner]:
+        def plan(draft: Draft) -> tuple[list[ImportItem], NotePlanner]:
             earlier.catch_up()
             items = earlier.match(documents)
             place(vault, draft, items, force=self.force)
@@ -97,7 +97,7 @@ class ImportOperation(VaultOperation[Imported]):
         return Imported(tuple(notes), format, self.apply, tuple(planner.links.copied))
 
 
-def _outcome(item: Item) -> ImportedNote:
+def _outcome(item: ImportItem) -> ImportedNote:
     reason = item.reason or None
     return ImportedNote(
         item.document.path, item.path or None, item.action, reason, is_private(item.path)

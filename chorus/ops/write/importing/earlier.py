@@ -22,7 +22,7 @@ from chorus.model.merge.style import MergeStyle
 from chorus.model.note import IMPORTED_FROM, Note
 from chorus.model.paths import file_name, is_private
 from chorus.model.text import BOM, encode, fold, with_newline
-from chorus.ops.write.importing.items import UNCHANGED, UPDATE, Item
+from chorus.ops.write.importing.items import UNCHANGED, UPDATE, ImportItem
 from chorus.ports.source import Source
 from chorus.ports.store import Blob
 from chorus.vault import Vault
@@ -101,9 +101,9 @@ class EarlierImports:
         """Return the note that was made of a file, which this import need not include."""
         return self._by_id.get(self.source_id(path)) if self._by_id else None
 
-    def match(self, documents: Sequence[Document]) -> list[Item]:
+    def match(self, documents: Sequence[Document]) -> list[ImportItem]:
         """Return an item for each file, with its earlier note if it has one."""
-        items = [Item(document, self.source_id(document.path)) for document in documents]
+        items = [ImportItem(document, self.source_id(document.path)) for document in documents]
         paths = {
             item: self._by_id[item.source_id] for item in items if item.source_id in self._by_id
         }
@@ -114,7 +114,7 @@ class EarlierImports:
             item.action = UNCHANGED if stamp.version == item.document.version else UPDATE
         return items
 
-    def _from_a_copy(self, items: list[Item], taken: set[str]) -> dict[Item, str]:
+    def _from_a_copy(self, items: list[ImportItem], taken: set[str]) -> dict[ImportItem, str]:
         """Match files with the notes that were imported from another copy of their folder.
 
         A path alone proves nothing, since any two folders may have a README. A changed file
@@ -126,8 +126,8 @@ class EarlierImports:
                 name = fold(file_name(note.value(IMPORTED_FROM)))
                 by_ending[f"{stamp.version}/{name}"].append(path)
                 by_ending[f"{note.title}/{name}"].append(path)
-        same: dict[Item, str] = {}
-        changed: dict[Item, str] = {}
+        same: dict[ImportItem, str] = {}
+        changed: dict[ImportItem, str] = {}
         for found, by_version in ((same, True), (changed, False)):
             for item in (item for item in items if item not in same):
                 document = item.document
@@ -177,7 +177,7 @@ class EarlierImports:
                     imported = merged(before, imported, after)
                 yield imported
 
-    def keep_texts(self, items: Sequence[Item]) -> None:
+    def keep_texts(self, items: Sequence[ImportItem]) -> None:
         """Keep on this machine the imported texts that git's history will not have."""
         has_history = self._vault.backend.history is not None
         texts = {

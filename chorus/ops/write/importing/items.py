@@ -13,7 +13,7 @@ SKIP = "skip"
 
 
 @dataclass(eq=False)
-class Item:
+class ImportItem:
     """An item is one file, on its way to being a note."""
 
     document: Document

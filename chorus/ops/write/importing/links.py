@@ -17,7 +17,7 @@ from chorus.model.names import slug
 from chorus.model.paths import PRIVATE, file_name, folder_of, is_note, is_private
 from chorus.model.text import fold
 from chorus.ops.write.importing.earlier import EarlierImports
-from chorus.ops.write.importing.items import Item
+from chorus.ops.write.importing.items import ImportItem
 from chorus.ports.source import Source
 from chorus.vault import Vault, attachments, guards, inputs, privacy
 from chorus.vault.draft import Draft
@@ -43,7 +43,7 @@ class Links:
         draft: Draft,
         source: Source,
         earlier: EarlierImports,
-        items: Sequence[Item],
+        items: Sequence[ImportItem],
     ) -> None:
         self._vault = vault
         self._draft = draft
@@ -56,7 +56,7 @@ class Links:
         self.copied: list[str] = []
         self.broken: list[str] = []
 
-    def rewritten(self, item: Item, text: str) -> str:
+    def rewritten(self, item: ImportItem, text: str) -> str:
         """Return a file's text, with its links leading to what they led to before."""
         if self._has_private_files and not is_private(item.path):
             text = self._without_private_links(item, text)
@@ -75,7 +75,7 @@ class Links:
             return inputs.with_working_links(self._vault, text, path=item.path)
         return text
 
-    def _without_private_links(self, item: Item, text: str) -> str:
+    def _without_private_links(self, item: ImportItem, text: str) -> str:
         links = [link for link in _links(text) if not _is_attachment(link.target)]
         private = [link for link in links if is_private(self._target(item, link) or "")]
         if private:
@@ -85,7 +85,7 @@ class Links:
             )
         return privacy.without_links(text, private)
 
-    def rewritten_block(self, item: Item, block: str) -> str:
+    def rewritten_block(self, item: ImportItem, block: str) -> str:
         """Do the same for the lines of a frontmatter, in which only quoted links count."""
         if "[[" not in block and "](" not in block:
             return block
@@ -93,7 +93,7 @@ class Links:
             self.rewritten(item, f"---\n{block}---\n").removeprefix("---\n").removesuffix("---\n")
         )
 
-    def has_new_attachment(self, item: Item) -> bool:
+    def has_new_attachment(self, item: ImportItem) -> bool:
         """Return whether an unchanged file shows an attachment that its note does not."""
         text = item.document.body
         if item.earlier is None or not _ATTACHMENT.search(text):
@@ -102,7 +102,7 @@ class Links:
         names = (self._attachment_name(file) for file in files if file)
         return any(name and name not in unquote(item.earlier.text) for name in names)
 
-    def note_of(self, item: Item, reference: str | int) -> str | None:
+    def note_of(self, item: ImportItem, reference: str | int) -> str | None:
         """Return the note that a record names by a link, a title or a number."""
         folder = folder_of(item.document.path)
         if isinstance(reference, int):
@@ -114,7 +114,7 @@ class Links:
             found = self._by_number.get((folder, number))
         return found or self._note_named(item, reference)
 
-    def _target(self, item: Item, link: Link) -> str | None:
+    def _target(self, item: ImportItem, link: Link) -> str | None:
         if file := self._attachment_file(item, link):
             return self._copy(file, private=is_private(item.path))
         if link.close:
@@ -122,22 +122,22 @@ class Links:
         target = link.target.partition("?")[0]
         return self._note_at(item, target) or self._note_by_obsidian(item, target)
 
-    def _note_at(self, item: Item, target: str) -> str | None:
+    def _note_at(self, item: ImportItem, target: str) -> str | None:
         """Find the note of the file at a path that is relative to the item's own."""
         path = self._source_path(item, target)
         path = path if is_note(path) else f"{path}.md"
         return self._paths.get(fold(path)) or self._earlier.path_of(path)
 
-    def _source_path(self, item: Item, target: str) -> str:
+    def _source_path(self, item: ImportItem, target: str) -> str:
         if target.startswith("/"):  # From the top of the repository, as on GitHub.
             return target[1:].removeprefix(self._source.prefix)
         return posixpath.normpath(posixpath.join(folder_of(item.document.path), target))
 
-    def _note_by_obsidian(self, item: Item, target: str) -> str | None:
+    def _note_by_obsidian(self, item: ImportItem, target: str) -> str | None:
         file = self._notes.resolve(target, item.document.path)
         return self._paths[fold(file)] if file else None
 
-    def _note_named(self, item: Item, name: str) -> str | None:
+    def _note_named(self, item: ImportItem, name: str) -> str | None:
         """Find a note by file name as Obsidian does, or by title or permalink as agents do."""
         return self._note_by_obsidian(item, name) or self._by_name.get(slug(name))
 
@@ -166,7 +166,7 @@ class Links:
                 found[key] = None if key in found else note
         return found
 
-    def _attachment_file(self, item: Item, link: Link) -> str | None:
+    def _attachment_file(self, item: ImportItem, link: Link) -> str | None:
         """Return the source's file that a link shows. One outside the folder is never read."""
         target = link.target.partition("?")[0]
         if not _is_attachment(target):
@@ -206,7 +206,7 @@ class Links:
         return self._attachments[file, private]
 
 
-def _home(item: Item) -> str:
+def _home(item: ImportItem) -> str:
     """Return an item's note. A private file that was skipped must not be named either."""
     return item.path or (PRIVATE + item.document.path if item.document.is_private else "")
 

@@ -28,7 +28,7 @@ from chorus.ops.write.importing.earlier import (
     short_hash,
     without_stamp,
 )
-from chorus.ops.write.importing.items import CREATE, DUPLICATE, UNCHANGED, UPDATE, Item
+from chorus.ops.write.importing.items import CREATE, DUPLICATE, UNCHANGED, UPDATE, ImportItem
 from chorus.ops.write.importing.links import Links
 from chorus.ports.history import Identity
 from chorus.ports.source import Source
@@ -49,7 +49,7 @@ class NotePlanner:
         draft: Draft,
         source: Source,
         earlier: EarlierImports,
-        items: Sequence[Item],
+        items: Sequence[ImportItem],
     ) -> None:
         self._vault = vault
         self._draft = draft
@@ -73,10 +73,10 @@ class NotePlanner:
             self._plan_note(item)
         self._plan_other_ends({item.path for item in changed if item.action in (CREATE, UPDATE)})
 
-    def _may_be_copied(self, item: Item) -> bool:
+    def _may_be_copied(self, item: ImportItem) -> bool:
         return is_private(item.path) or not item.document.is_private
 
-    def _find_relations(self, item: Item) -> None:
+    def _find_relations(self, item: ImportItem) -> None:
         """Record who supersedes whom. It is enough that one of the two files says so."""
         document = item.document
         for reference in document.superseded_by:
@@ -113,7 +113,7 @@ class NotePlanner:
         note = self._vault.note(path)
         return note.title if note else stem(path)
 
-    def _plan_note(self, item: Item) -> None:
+    def _plan_note(self, item: ImportItem) -> None:
         try:
             item.text = self._text(item)
             if item.action == UPDATE:
@@ -132,7 +132,7 @@ class NotePlanner:
         guards.check_file(self._draft, path, data)
         self._draft.put(path, data)
 
-    def _plan_update(self, item: Item) -> None:
+    def _plan_update(self, item: ImportItem) -> None:
         """Make the file's change in its note, keeping what members have changed there since."""
         live = self._draft.note(item.path)
         base = self._earlier.imported_text(live)
@@ -170,7 +170,7 @@ class NotePlanner:
                         "another file says that one supersedes the other",
                     )
 
-    def _text(self, item: Item) -> str:
+    def _text(self, item: ImportItem) -> str:
         """Return the note that a file gives, with our properties above the file's own."""
         document = item.document
         ours = self._properties(item)
@@ -185,7 +185,7 @@ class NotePlanner:
             )
         return text
 
-    def _properties(self, item: Item) -> dict[str, Value]:
+    def _properties(self, item: ImportItem) -> dict[str, Value]:
         document, earlier = item.document, item.earlier
         origin = self._source.origin(document.path)
 

@@ -8,7 +8,7 @@ from chorus.model.imports.document import Document
 from chorus.model.imports.records import SUPERSEDED
 from chorus.model.names import slug
 from chorus.model.paths import PRIVATE, file_name, folder_of, is_private
-from chorus.ops.write.importing.items import CREATE, DUPLICATE, UPDATE, Item
+from chorus.ops.write.importing.items import CREATE, DUPLICATE, UPDATE, ImportItem
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, privacy
 from chorus.vault.draft import Draft
@@ -17,7 +17,7 @@ from chorus.vault.draft import Draft
 _NAMED_THINGS = {"person", "company", "project", "area", "concept"}
 
 
-def place(vault: Vault, draft: Draft, items: Sequence[Item], *, force: bool) -> None:
+def place(vault: Vault, draft: Draft, items: Sequence[ImportItem], *, force: bool) -> None:
     """Give each new item its path, or mark it as a duplicate or as skipped."""
     for item in items:
         _check_privacy(vault, item)
@@ -45,7 +45,7 @@ def place(vault: Vault, draft: Draft, items: Sequence[Item], *, force: bool) -> 
         checked.add(_summary(item), _scope(document))
 
 
-def _check_privacy(vault: Vault, item: Item) -> None:
+def _check_privacy(vault: Vault, item: ImportItem) -> None:
     """Skip a private file that would end up where others read it."""
     if not item.document.is_private:
         return
@@ -58,7 +58,7 @@ def _check_privacy(vault: Vault, item: Item) -> None:
             item.skip("it is private, and this backend keeps nothing on this machine alone")
 
 
-def _summary(item: Item) -> NoteSummary:
+def _summary(item: ImportItem) -> NoteSummary:
     """Return what the gate compares. It is marked as an agent's, so only its title counts."""
     document = item.document
     path = item.path or (PRIVATE if document.is_private else "")
@@ -84,7 +84,7 @@ class _Paths:
         self._draft = draft
         self._folder_slug = cache(slug)
 
-    def choose(self, item: Item) -> str:
+    def choose(self, item: ImportItem) -> str:
         document = item.document
         route = self._vault.routes[document.kind]
         *folders, name = document.name.split("/")

@@ -9,9 +9,9 @@ from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.logs import removed_entries
 from chorus.model.merge.repair.losses import Loss, loss_of_units, units_of, words_of
 from chorus.model.merge.repair.old_copies import (
-    Effect,
+    EarlierChange,
+    LineEffect,
     OldCopy,
-    Revision,
     effect_of,
     find_old_copy,
     others_text_taken,
@@ -101,7 +101,7 @@ class _NoteHistory:
     def __init__(self, context: SyncContext, records: list[CommitRecord]) -> None:
         self._git, self._objects = context.checkout.git, context.checkout.objects
         self._records = records
-        self._effects: dict[Delta, Effect] = {}
+        self._effects: dict[Delta, LineEffect] = {}
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
@@ -148,7 +148,7 @@ class _NoteHistory:
                 known.add(blob)
                 yield decode(self._objects.read_small(TreeEntry(FILE, blob)) or b"")
 
-    def effect(self, delta: Delta) -> Effect:
+    def effect(self, delta: Delta) -> LineEffect:
         if delta not in self._effects:
             old, new = map(self._objects.read_small, (delta.old, delta.new))
             self._effects[delta] = effect_of(old, new or b"")
@@ -268,11 +268,11 @@ class _Commit:
         versions = self._history.versions_here(self._record, delta.old_path)
         return find_old_copy(*self._texts(delta), self._revisions(delta), versions, self._added)
 
-    def _revisions(self, delta: Delta) -> list[Revision]:
+    def _revisions(self, delta: Delta) -> list[EarlierChange]:
         earlier = self._history.before(self._record, delta.old_path)
         return [self._revision(*each) for each in earlier]
 
-    def _revision(self, record: CommitRecord, delta: Delta) -> Revision:
+    def _revision(self, record: CommitRecord, delta: Delta) -> EarlierChange:
         is_own = self._context.author(record) == self._editor
         clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
 
@@ -284,7 +284,7 @@ class _Commit:
             is_restoring = bool(record.listed(RESTORED))
             return set() if is_out_of_order or is_restoring else self._history.ancestors(record.id)
 
-        return Revision(
+        return EarlierChange(
             record.id,
             partial(self._history.effect, delta),
             earlier,

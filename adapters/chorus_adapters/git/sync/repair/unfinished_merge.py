@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from chorus.errors import GitError
 from chorus.model.merge.files import FileVersion, combine
-from chorus.model.merge.repair.origin import Origin
+from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.text import decode
-from chorus_adapters.disk.steps import Edit
+from chorus_adapters.disk.steps import FileEdit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files
@@ -118,7 +118,9 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
             context.tell(edit_kept(path))
         for name, data in settled.items():
             files[name] = TreeEntry(mode, conversion.stored(name, data))
-            edits.append(Edit(name, checkout.live(name) if name != path else live, data, members))
+            edits.append(
+                FileEdit(name, checkout.live(name) if name != path else live, data, members)
+            )
     if files:
         context.write(None, [context.draft("resolve", files)])  # only to store the blobs
         head = checkout.layout.head()
@@ -138,7 +140,7 @@ def _settled(
     theirs = FileVersion(objects.read(stages[3]), members[1], 0)
     marked = objects.find(f"AUTO_MERGE:{path}") or b""
     if live.replace(b"\r\n", b"\n") != marked.replace(b"\r\n", b"\n"):  # the member worked on it
-        origin = Origin(*map(decode, (base or b"", ours.data, theirs.data)))
+        origin = MergeInputs(*map(decode, (base or b"", ours.data, theirs.data)))
         return without_markers(path, live, style, members, origin) or {path: live}
     merged = combine(path, base, ours, theirs, style)
     conversion = Conversion(context.checkout.git, objects, merged)
