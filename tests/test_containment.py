@@ -9,6 +9,7 @@ import pytest
 from chorus import Chorus
 from chorus.errors import ChorusError, ConfigError, UnsafePath, UsageError
 from chorus.model.note import Note
+from tests.systems import WINDOWS
 from tests.team import Member, git, process, sync_all
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs symlinks and any name")
@@ -80,7 +81,8 @@ def test_settings_of_absurd_size_are_refused(alice, tmp_path):
 
 
 def test_the_first_and_last_days_work_and_those_beyond_are_refused(alice):
-    for day in ("1000-01-01", "2999-12-31"):
+    last = "2105-12-31" if WINDOWS else "2999-12-31"  # There git keeps a time in 32 bits.
+    for day in ("1000-01-01", last):
         assert alice.on(day).log("at the edge").path == f"journal/daily/{day}.md"
         assert alice.on(day).rollup("week").changed
     for day in ("0001-01-01", "9999-12-31"):

@@ -393,3 +393,11 @@ def test_commits_that_another_git_dropped_from_the_clone_are_named(alice, bob):
     alice.git(*notice.split("`")[1].split()[1:], "--no-edit")
     sync_all(alice, bob)
     assert b"picked the vendor" in b"".join(bob.files().values())
+
+
+def test_a_git_that_cannot_be_started_is_named_and_the_next_try_works(alice, mocker):
+    fault = mocker.patch("subprocess.Popen", side_effect=OSError(12, "Cannot allocate memory"))
+    ran = alice.cli("log", "began")
+    assert (ran.status, "Git could not be started (Cannot allocate" in ran.err) == (1, True)
+    mocker.stop(fault)
+    assert alice.log("began").changed

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from chorus import system
-from chorus.errors import NoGit
+from chorus.errors import GitError, NoGit
 from chorus.trace import trace
 
 NO_GIT = "Git was not found. Install git 2.38 or newer, or set CHORUS_BACKEND=folder."
@@ -71,6 +71,8 @@ def started(
         )
     except FileNotFoundError:
         raise NoGit(NO_GIT) from None
+    except OSError as error:
+        raise GitError(f"Git could not be started ({error.strerror}). Try again.") from error
     with process:
         yield process
 
