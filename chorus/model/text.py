@@ -76,6 +76,8 @@ def offset_with_crlf(text: str, offset: int) -> int:
 
 def printable(text: str) -> str:
     """Return the text with LF endings, and without what would steer a terminal or break YAML."""
+    if text.replace("\n", "").isprintable():
+        return text
     return _CONTROL.sub("", _BREAK.sub("\n", text)).removeprefix(BOM)
 
 

@@ -32,7 +32,8 @@ def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) ->
             "Name that note itself, or replace the link by a file."
         )
     file = file_at(root, path)
-    if file.is_dir() or any(folder.is_file() for folder in file.parents):
+    folders_in_the_vault = file.parents[: path.count("/")]
+    if file.is_dir() or any(map(os.path.isfile, folders_in_the_vault)):
         raise StorageError(
             f"Could not write {path}: a file and a folder would have the same name. "
             "Rename the one that is there."
