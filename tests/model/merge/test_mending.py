@@ -9,6 +9,7 @@ from chorus.model.markdown.conflicts import find_conflicts, settle
 from chorus.model.merge.logs import removed_entries
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.markers import has_markers, marker_lines, resolve_markers
+from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.settings import merge_settings
 from chorus.model.merge.sides import Side
@@ -139,3 +140,22 @@ def test_settings_that_no_rule_can_merge_are_left_to_the_caller(path, theirs):
 def test_a_note_that_was_tripled_is_mended_in_one_pass():
     mended = repair_union("\na\n# T\n- 10:00 [al] x\n# T\n# T\n- 10:00 [al] x", "log")
     assert repair_union(mended, "log") == mended
+
+
+@pytest.mark.parametrize("knows_origin", [True, False])
+@pytest.mark.parametrize("flags", [(), ("--diff3",), ("--zdiff3",)])
+def test_text_below_markers_that_end_inside_code_is_there_once(git_merge, knows_origin, flags):
+    base = "# Apollo\n\nIt flies.\n\n"
+    entry = "- 2026-01-02 [{0}] ran this:\n\n  ```sh\n  echo {0}\n  ```\n".format
+    ours, theirs = f"{base}## Notes\n\n{entry('alice')}", base + entry("bob")
+    marked = git_merge(base, ours, theirs, *flags) + "\nTyped afterwards.\n"
+    origin = MergeInputs(base, ours, theirs) if knows_origin else None
+    merged = resolve_markers(marked, "note", "alice", "bob", origin)
+    parts = (entry("alice"), entry("bob"), "Typed afterwards.")
+    assert [merged.count(part) for part in parts] == [1, 1, 1]
+
+
+def test_markers_around_the_start_of_a_block_of_code_leave_it_one_block(git_merge):
+    note = "{} this:\n```{}\nmake\n```\n\nThe end.\n".format
+    marked = git_merge(note("Run", ""), note("Try", ""), note("Run", "sh"), "--diff3")
+    assert resolve_markers(marked, "note", "alice", "bob") == note("Try", "sh")

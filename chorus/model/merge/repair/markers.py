@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from chorus import lazy
-from chorus.model.markdown.code import code_lines
+from chorus.model.markdown.code import closing_fence, code_lines
 from chorus.model.merge.endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.origin import Bases, MergeInputs
@@ -178,18 +179,35 @@ def _three_texts(
 ) -> tuple[str, str, str]:
     cuts: list[_Cut] = []
     done = 0
-    for start, bars, middle, end in regions:
+    limits = [*(region.start for region in regions[1:]), len(lines)]
+    for (start, bars, middle, end), limit in zip(regions, limits, strict=False):
         common = "".join(lines[done:start])
         base = "".join(lines[bars + 1 : middle]) if bars < middle else None
         ours, theirs = "".join(lines[start + 1 : bars]), "".join(lines[middle + 1 : end])
+        shared = _rest_of_code(common + ours, lines[end + 1 : limit])
+        if base and closing_fence(common + base):
+            base += "".join(shared)  # The base is cut inside that block too.
+        ours, theirs = ours + "".join(shared), theirs + "".join(shared)
         cuts += [(common, common, common), (base, ours, theirs)]
-        done = end + 1
+        done = end + 1 + len(shared)
     rest = "".join(lines[done:])
     cuts.append((rest, rest, rest))
     ours, theirs = "".join(cut[1] for cut in cuts), "".join(cut[2] for cut in cuts)
     if origin:
         cuts = list(_with_bases(cuts, Bases(origin, split_lines(ours))))
     return _base(cuts, len(frontmatter.split(ours).head)), ours, theirs
+
+
+def _rest_of_code(text: str, following: list[str]) -> list[str]:
+    """The following lines that finish the block of code in which the text ends.
+
+    Git puts the lines with which both sides end below the markers. Taken for part of the base, a
+    closing fence among them would open a block there, and hide all that comes after it.
+    """
+    lines = split_lines(text)
+    in_code = code_lines(lines + following)[len(lines) - 1 :] if lines else []
+    count = len(list(takewhile(bool, in_code)))
+    return following[: max(count - 1, 0)]
 
 
 def _with_bases(cuts: list[_Cut], bases: Bases) -> Iterator[_Cut]:
