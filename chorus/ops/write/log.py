@@ -47,7 +47,7 @@ def plan_log(vault: Vault, draft: Draft, line: str) -> Written:
 def _is_repeat(vault: Vault, draft: Draft, line: str, todays_path: str) -> bool:
     """Whether the member logged these words within the hour, perhaps before midnight."""
     now = vault.now.replace(tzinfo=None)
-    earliest, latest = (f"{now + sign * REPEAT_WINDOW:%Y-%m-%d %H:%M}" for sign in (-1, 1))
+    earliest, latest = ((now + sign * REPEAT_WINDOW).isoformat(" ", "minutes") for sign in (-1, 1))
     for day in {datetime.fromisoformat(earliest).date(), vault.today}:
         path = todays_path if day == vault.today else note_path(vault, "daily", day)
         for entry in Note.decode(path, draft.data(path) or b"").entries:
