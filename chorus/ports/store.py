@@ -79,4 +79,4 @@ class Worktree(Protocol):
         """What `Store.scan` would give for these paths alone."""
 
     def uncommitted(self) -> list[str]:
-        """The committed files that may have been changed since. Without git there are none."""
+        """The committed notes that may have been changed since. Without git there are none."""

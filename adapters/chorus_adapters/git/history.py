@@ -148,10 +148,17 @@ class GitHistory:
             yield from (objects.find(f"{commit}:{path}") for commit, path in places)
 
     def uncommitted(self) -> list[str]:
-        """The files that may differ from the newest commit, judged by their size and times."""
+        """The notes that differ from the newest commit.
+
+        Git has no sizes and times for the files that CHORUS has just committed. `diff-index` would
+        list them all, while `status` looks inside them.
+        """
         from chorus_adapters.git.plumbing.command import fields
 
-        return fields(self._git().run("diff-index", "--name-only", "-z", "HEAD", "--"))
+        options = ("--porcelain", "-z", "-uno", "--no-renames", "--ignore-submodules=all")
+        notes = ("--", ":(icase)*.md")
+        output = self._git().run("status", *options, *notes, env={"GIT_LITERAL_PATHSPECS": "0"})
+        return [line[len("XY ") :] for line in fields(output)]
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
         from chorus_adapters.git.plumbing.blame import blame

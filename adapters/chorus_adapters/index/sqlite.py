@@ -300,9 +300,9 @@ class SqliteIndex:
         from chorus_adapters.index import authors
 
         try:
-            authors.take_in_commits(db, history, head, self._progress)
             if worktree and len(notes) > _FEW_NOTES:
-                notes = sorted(set(notes).intersection(worktree.uncommitted()))
+                notes = sorted(set(worktree.uncommitted()).intersection(notes))
+            authors.take_in_commits(db, history, head, self._progress)
             authors.take_in_unsaved(db, history, notes)
         except (GitError, NoGit):  # The notes can still be found, and history is asked again.
             return False

@@ -70,3 +70,10 @@ def test_a_long_history_is_blamed_as_git_blames_it(alice):
     alice.save("plan.md", alice.text("plan.md").replace("Change 39.0\n", "Change 39.0\nA draft.\n"))
     by_git = [line.split()[0] for line in alice.git("blame", "-l", "--root", "plan.md").split("\n")]
     assert [line.commit or "0" * 40 for line in alice.history.blame("plan.md")] == by_git
+
+
+def test_a_note_that_was_just_committed_is_not_counted_as_uncommitted(alice):
+    alice.write({"a.md": "one", "b b.MD": "two", "c.md": "three"})
+    assert alice.history.uncommitted() == []
+    (alice.root / "b b.MD").write_text("changed")
+    assert alice.history.uncommitted() == ["b b.MD"]
