@@ -5,7 +5,10 @@ without walking the vault again.
 """
 
 from collections.abc import Mapping
+from itertools import islice
 from zlib import crc32
+
+_FILES_AT_ONCE = 1000
 
 
 def digest_of(stamps: Mapping[str, str]) -> str:
@@ -18,6 +21,9 @@ def with_changes(digest: str, old: Mapping[str, str], new: Mapping[str, str]) ->
 
 
 def _sum_of(stamps: Mapping[str, str]) -> int:
-    # One text for all, cut again as bytes, is quicker than encoding each file's line.
-    lines = "\0".join(map("/".join, stamps.items())).encode(errors="replace")
-    return sum(map(crc32, lines.split(b"\0")))
+    # One text for many files, cut again as bytes, is quicker than encoding each file's line.
+    lines = map("/".join, stamps.items())
+    total = 0
+    while text := "\0".join(islice(lines, _FILES_AT_ONCE)):
+        total += sum(map(crc32, text.encode(errors="replace").split(b"\0")))
+    return total

@@ -76,18 +76,13 @@ class CatchUp:
             remember(self._db, "places", version)
 
     def _update(self, stamps: Mapping[str, str], known: sqlite3.Cursor) -> None:
-        changed, gone = dict(stamps), []
-        for number, path, stamp in known:
-            if path not in changed:
-                gone.append(number)
-            elif changed[path] == stamp:
-                del changed[path]
+        changed, gone = _differences(stamps, known)
         if not changed and not gone:
             return
         with transaction(self._db):
             writer.remove_notes(self._db, gone)
             self._db.execute(f"DELETE FROM files WHERE id IN {ANY}", (many(gone),))
-            self._take(sorted(changed), stamps)
+            self._take(changed, stamps)
             writer.count_notes(self._db)
 
     def _take(self, paths: Sequence[str], stamps: Mapping[str, str]) -> None:
@@ -113,13 +108,12 @@ class CatchUp:
         """Read the files. For each job that is handed out, its files go to `files_of_jobs`."""
         blobs = self._store.read_many(list(filter(is_note, paths)), limit=NOTE_BYTES)
         last = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
-        known = self._known(paths)
         files: list[_File] = []
         job: Job = []
         size = 0
-        for at, path in enumerate(paths, 1):
+        for at, (path, known) in enumerate(self._with_known(paths), 1):
             blob = next(blobs) if is_note(path) else None
-            file = self._describe(path, stamps[path], blob, known.get(path), new_id=last + at)
+            file = self._describe(path, stamps[path], blob, known, new_id=last + at)
             files.append(file)
             if isinstance(blob, Blob) and file.is_extracted:
                 job.append((file.number, path, blob.data, self._places.place_of(path)))
@@ -129,11 +123,15 @@ class CatchUp:
                 yield job
                 files, job, size = [], [], 0
 
-    def _known(self, paths: Sequence[str]) -> dict[str, _Known]:
-        rows = self._db.execute(
-            f"SELECT path, id, version FROM files WHERE path IN {ANY}", (many(paths),)
-        )
-        return {path: _Known(number, version) for path, number, version in rows}
+    def _with_known(self, paths: Sequence[str]) -> Iterator[tuple[str, _Known | None]]:
+        """Each path with what the index has there. A few are looked up at a time."""
+        for start in range(0, len(paths), _JOB_NOTES):
+            some = paths[start : start + _JOB_NOTES]
+            rows = self._db.execute(
+                f"SELECT path, id, version FROM files WHERE path IN {ANY}", (many(some),)
+            )
+            known = {path: _Known(number, version) for path, number, version in rows}
+            yield from ((path, known.get(path)) for path in some)
 
     def _describe(
         self,
@@ -162,3 +160,14 @@ class CatchUp:
         )
         writer.add_rows(self._db, extracted.rows)
         self.rewritten += [file.path for file in files if file.is_extracted]
+
+
+def _differences(stamps: Mapping[str, str], known: sqlite3.Cursor) -> tuple[list[str], list[int]]:
+    """The paths of the new and changed files, in order, and the ids of those that are gone."""
+    changed, gone = dict(stamps), []
+    for number, path, stamp in known:
+        if path not in changed:
+            gone.append(number)
+        elif changed[path] == stamp:
+            del changed[path]
+    return sorted(changed), gone

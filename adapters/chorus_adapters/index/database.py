@@ -141,7 +141,7 @@ def connect(file: Path) -> sqlite3.Connection:
 
 def tune_for_writing(db: sqlite3.Connection) -> None:
     """A power cut may cost the last batches, which the next call indexes again."""
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;")
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000;")
 
 
 @contextmanager

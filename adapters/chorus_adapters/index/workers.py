@@ -19,8 +19,8 @@ from chorus_adapters.index.rows import Rows, rows_of
 
 # Starting the workers takes as long as extracting this many notes.
 WORTH_WORKERS = 1000
-# Each takes about 20 MB, and one writer cannot keep up with more.
-_MOST_WORKERS = 3
+# Each takes up to 30 MB, and one writer cannot keep up with more.
+_MOST_WORKERS = 2
 
 Job = list[tuple[int, str, bytes, Place]]  # each note's id, path, bytes and place
 
@@ -33,7 +33,7 @@ class Extracted(NamedTuple):
 class Extractor:
     """Extracts one job after another, and reports each spelling once."""
 
-    _MOST_REMEMBERED = 100_000
+    _MOST_REMEMBERED = 30_000
 
     def __init__(self) -> None:
         self._reported: set[str] = set()
