@@ -3,11 +3,13 @@
 All texts here have LF endings and a final newline.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from chorus.model.markdown.conflicts import settle
 from chorus.model.markdown.sections import Heading, headings
+from chorus.model.merge.diff import shortest_diff
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineVersions
 from chorus.model.merge.rules import Rules
@@ -47,12 +49,22 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
     if _is_only_cut_differently(pieces, base_tree, sides) and (merged := changes.clean_merge()):
         return merged
     merged = write(pieces, sides[0], members, rules)
+    # A new section may fit in more than one place, and then git's is the expected one.
+    if all(_has_other_sections(base_tree, side) for side in sides):
+        gits = LineVersions(base, first, second, shortest_diff).clean_merge()
+        if gits and _differ_only_in_layout(gits, merged):
+            return gits
     by_lines = changes.clean_merge()
-    # Two new sections in one place may stand in either order, and then git's is the expected one.
-    return by_lines if by_lines and _differ_only_in_order_of_sections(by_lines, merged) else merged
+    return by_lines if by_lines and _differ_only_in_layout(by_lines, merged) else merged
 
 
-def _differ_only_in_order_of_sections(one: str, other: str) -> bool:
+def _has_other_sections(base: Tree, side: Tree) -> bool:
+    was, now = ([n.match for n in tree.nodes if n.kind is SECTION] for tree in (base, side))
+    return was != now
+
+
+def _differ_only_in_layout(one: str, other: str) -> bool:
+    """Whether two texts differ, but only in the order of sections or in doubled blank lines."""
     if one == other or Counter(one.split()) != Counter(other.split()):
         return False
     return Counter(_sections(one)) == Counter(_sections(other))
@@ -60,7 +72,7 @@ def _differ_only_in_order_of_sections(one: str, other: str) -> bool:
 
 def _sections(text: str) -> Iterator[tuple[str, ...]]:
     """Each heading with its own text, after the titles of the headings that it stands under."""
-    lines = split_lines(text)
+    lines = split_lines(re.sub(r"\n{3,}", "\n\n", text))
     found = headings(lines)
     starts = [*(heading.line for heading in found), len(lines)]
     yield ("".join(lines[: starts[0]]).rstrip("\n"),)

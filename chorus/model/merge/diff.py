@@ -25,10 +25,21 @@ class Hunk(NamedTuple):
 
 def diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
     """The stretches in which `new` differs from `old`, in order."""
-    ids: dict[Hashable, int] = {}
-    a, b = ([ids.setdefault(item, len(ids)) for item in items] for items in (old, new))
+    a, b = _as_numbers(old, new)
     gaps = _between(_landmarks(a, b), Hunk(0, len(a), 0, len(b)))
     return _slid_down([hunk for gap in gaps for hunk in _between(_matches(a, b, gap), gap)], a, b)
+
+
+def shortest_diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
+    """As `diff`, but it keeps as many items as it can, also common ones. Git's diff does that."""
+    a, b = _as_numbers(old, new)
+    whole = Hunk(0, len(a), 0, len(b))
+    return _slid_down(_between(_matches(a, b, whole), whole), a, b)
+
+
+def _as_numbers(*sequences: Sequence[Hashable]) -> list[list[int]]:
+    ids: dict[Hashable, int] = {}
+    return [[ids.setdefault(item, len(ids)) for item in items] for items in sequences]
 
 
 def common_items(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[_Pair]:

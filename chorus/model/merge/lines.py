@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from chorus.model.merge.diff import diff, regions
+from chorus.model.merge.diff import Hunk, diff, regions
 from chorus.model.merge.sides import Texts, changed, is_disputed
 from chorus.model.merge.words import merge_words
 from chorus.model.text import split_lines
@@ -11,10 +11,16 @@ from chorus.model.text import split_lines
 class LineVersions:
     """The lines of the three versions, and where each side differs from the base."""
 
-    def __init__(self, base: str, first: str, second: str) -> None:
+    def __init__(
+        self,
+        base: str,
+        first: str,
+        second: str,
+        compare: Callable[[list[str], list[str]], list[Hunk]] = diff,
+    ) -> None:
         self.base = split_lines(base)
         self.sides = split_lines(first), split_lines(second)
-        self.hunks = diff(self.base, self.sides[0]), diff(self.base, self.sides[1])
+        self.hunks = compare(self.base, self.sides[0]), compare(self.base, self.sides[1])
 
     def clean_merge(self) -> str | None:
         """Both sides' changes, or None if two of them overlap or touch."""

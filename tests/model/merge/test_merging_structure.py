@@ -527,6 +527,27 @@ def test_two_new_sections_stand_in_gits_order_where_git_merges_them_cleanly():
     assert either_way(base, alices, bobs) == bobs.replace("## Drop", f"{ask}## Drop")
 
 
+def test_a_new_section_between_two_that_were_swapped_stands_where_git_puts_it():
+    def section(name, option):
+        return f"## {name}\n\nRuns {name}.\n\n```\n{name}\n```\n\n|flag|\n|-|\n{option}\n\n"
+
+    make, setup = section("make", "|slug|"), section("setup", "|site|")
+    send, new = section("send", "|path|\n|all|\n|yes|"), "## new\n\nText.\n\n"
+    merged = either_way(
+        f"{make}{setup}{send}## end\n",
+        f"{make}{new}{setup}{send}## end\n",
+        f"{send}{setup}{make}## end\n",
+    )
+    assert merged == f"{send}{new}{setup}{make}## end\n"
+
+
+def test_a_doubled_blank_line_stays_where_git_keeps_it():
+    base = "One.\n\nTwo.\n\n\nThree.\n\nFour.\n"
+    alices = "One.\n\nTwo.\n\nNew.\n\n\nThree.\n\nFour.\n"
+    bobs = "Three.\n\nOne.\n\nTwo.\n\n\nFour.\n"
+    assert either_way(base, alices, bobs) == "Three.\n\nOne.\n\nTwo.\n\nNew.\n\n\nFour.\n"
+
+
 def test_a_line_that_both_added_is_no_edit_of_a_like_one_that_a_side_still_has():
     old, new, last = "Built rc5x by hand.\n", "Built rc16x by hand.\n", "\nThe end.\n"
     callout = merge("Ask first.\n", "Ask Bob.\n", old)
