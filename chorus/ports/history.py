@@ -39,6 +39,10 @@ class Commit(NamedTuple):
             min(max(self.time + self.utc_offset, 0), last_second), UTC
         ).date()
 
+    def places_of(self, file: FileChange) -> tuple[tuple[str, str], tuple[str, str]]:
+        """Return where `History.files_at` finds one of its files before it, and after it."""
+        return (f"{self.id}^", file.old_path or file.path), (self.id, file.path)
+
 
 class BlamedLine(NamedTuple):
     text: str
@@ -85,10 +89,7 @@ class History(Protocol):
 def before_and_after(history: History, commits: Sequence[Commit]) -> Iterator[tuple[bytes, bytes]]:
     """Yield a file as each commit of its own history found it, and as that commit left it."""
     places = (
-        place
-        for commit in commits
-        for file in commit.files[:1]
-        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
+        place for each in commits for file in each.files[:1] for place in each.places_of(file)
     )
     versions = (data or b"" for data in history.files_at(places))
     return zip(versions, versions, strict=True)

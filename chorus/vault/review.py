@@ -45,11 +45,7 @@ def revisions(
 ) -> Iterator[Revised]:
     """Yield the notes among each commit's chosen files, in order. One git process reads them."""
     chosen = [(c, file) for c in commits for file in files_of(c) if is_memory(vault, file.path)]
-    places = (
-        place
-        for commit, file in chosen
-        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
-    )
+    places = (place for commit, file in chosen for place in commit.places_of(file))
     texts = map(text_of, vault.history.files_at(places))
     place_of = VaultPlaces(vault.rules).place_of
     for commit, file in chosen:

@@ -42,7 +42,8 @@ def take_in_commits(
     except UsageError:  # The commit that was seen last has been pruned.
         commits, since = history.commits(head), None
     commits = commits[::-1]
-    places = (place for commit in commits for place in _places_to_read(commit))
+    to_read = ((commit, file) for commit in commits for file in _files_to_read(commit))
+    places = (place for commit, file in to_read for place in commit.places_of(file))
     texts = map(_text, history.files_at(places))
     with transaction(db):
         if since is None:
@@ -63,12 +64,6 @@ def _files_to_read(commit: Commit) -> list[FileChange]:
     if all(file.status == "added" for file in notes) or all(f.status == "deleted" for f in notes):
         return []
     return notes
-
-
-def _places_to_read(commit: Commit) -> Iterator[tuple[str, str]]:
-    for file in _files_to_read(commit):
-        yield commit.parents[0], file.old_path or file.path
-        yield commit.id, file.path
 
 
 def _text(data: bytes | None) -> str:

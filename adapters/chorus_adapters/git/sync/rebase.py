@@ -83,7 +83,7 @@ def _replayed(
     drafts = [
         redraft(record, files)
         for record, files in zip(records, replay.finish(), strict=True)
-        if files or record.listed(RESTORED) or record.listed(DISMISSED)
+        if files or record.is_restoring or record.listed(DISMISSED)
     ]
     return context.write(onto, drafts) if drafts else onto
 

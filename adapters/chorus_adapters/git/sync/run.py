@@ -16,7 +16,7 @@ from chorus.ports.sync import SyncOutcome
 from chorus.trace import trace
 from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.layout import Upstream
-from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, read_diff, read_range
+from chorus_adapters.git.plumbing.records import CommitRecord, read_diff, read_range
 from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.plumbing.signing import SigningFailed, is_key_slow, signs_for
 from chorus_adapters.git.sync import lfs
@@ -193,7 +193,7 @@ class SyncRun:
         outgoing = read_range(self._git, tip, theirs) if theirs and not self._yes else []
         if any(record.is_by_hand or record.is_merge for record in outgoing):
             # What sync itself deletes again, another member had deleted before.
-            again = {d.path for r in outgoing if r.listed(RESTORED) for d in r.deltas}
+            again = {d.path for r in outgoing if r.is_restoring for d in r.deltas}
             deltas = [d for d in read_diff(self._git, theirs, tip) if d.path not in again]
             require_small_deletion(self._context, theirs, deltas)
         count = len(outgoing) or int(

@@ -26,7 +26,6 @@ from chorus.model.paths import is_note
 from chorus.model.text import decode, is_text
 from chorus_adapters.git.clone.moves import distinctive_lines
 from chorus_adapters.git.plumbing.records import (
-    RESTORED,
     CommitRecord,
     Delta,
     TreeEntry,
@@ -147,7 +146,7 @@ class _MergeSide:
         if found.merged == delta.new or delta.old == delta.new:
             return found if path != merged_path else None
         paths = {delta.path, delta.old_path}
-        restores = (each for each in self._records if each.listed(RESTORED))
+        restores = (each for each in self._records if each.is_restoring)
         found = found._replace(restored_before=line_changes(self._context, restores, paths))
         texts = [self._text(entry) for entry in (delta.old, delta.new, found.merged)]
         if is_note(path) and None not in texts and not any(map(is_drawing, filter(None, texts))):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from chorus.model.names import fingerprint
 from chorus.model.patches import changed_parts
 from chorus.model.text import decode
-from chorus_adapters.git.plumbing.records import RESTORED, CommitRecord, Delta
+from chorus_adapters.git.plumbing.records import CommitRecord, Delta
 from chorus_adapters.git.sync.context import SyncContext
 
 
@@ -51,7 +51,7 @@ def line_changes(
             if not record.is_merge:
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
-            if record.listed(RESTORED):
+            if record.is_restoring:
                 removed_again |= set(old - new)
             elif old - new and is_meant(context, record, delta):
                 removed |= set(old - new)
@@ -65,7 +65,7 @@ def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
 
     A commit that restores only repeats the removals of others.
     """
-    if record.is_merge or record.listed(RESTORED):
+    if record.is_merge or record.is_restoring:
         return False
     return (
         not context.reported_removals

@@ -98,7 +98,7 @@ class _Repair:
         self._context, self._ledger, self._merge, self._tip = context, ledger, merge, tip
         self._objects = context.checkout.objects
         self._later = read_range(context.checkout.git, tip, merge.id)
-        self._decisions = [r for r in self._later if not r.is_merge and not r.listed(RESTORED)]
+        self._decisions = [r for r in self._later if not r.is_merge and not r.is_restoring]
         # Two clones may notice one merge. Whichever comes second finds the other's commit.
         self._repairs = [r for r in self._later if repair_id(merge.id) in r.listed(RESTORED)]
         self._is_done = bool(self._repairs)

@@ -23,7 +23,6 @@ from chorus_adapters.git.clone.moves import distinctive_lines, has_moved
 from chorus_adapters.git.plumbing.records import (
     CLONE,
     FILE,
-    RESTORED,
     SEEN,
     CommitRecord,
     Delta,
@@ -81,7 +80,7 @@ def _note(
         is_plain = len(record.parents) == 1 and record.operation in _MAY_REMOVE
         items = []
         # A commit that restores only repeats the removals of others.
-        if is_plain and not record.listed(RESTORED):
+        if is_plain and not record.is_restoring:
             editor = context.author(record)
             large = large_deletion(context, editor, record.parents[0], record.deltas)
             in_bulk = {file.path for file in large.files} if large else set()
@@ -281,7 +280,7 @@ class _Commit:
             is_out_of_order = (
                 record.was_replayed if is_own else self._history.came_later(record, self._record)
             )
-            is_restoring = bool(record.listed(RESTORED))
+            is_restoring = record.is_restoring
             return set() if is_out_of_order or is_restoring else self._history.ancestors(record.id)
 
         return EarlierChange(
