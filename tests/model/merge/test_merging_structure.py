@@ -541,6 +541,16 @@ def test_a_new_section_between_two_that_were_swapped_stands_where_git_puts_it():
     assert merged == f"{send}{new}{setup}{make}## end\n"
 
 
+def test_a_line_that_one_removed_and_one_moved_and_reworded_is_a_conflict():
+    old = "With many nodes in a chart, use the next snippet.\n"
+    new = old.replace("use", "paste")
+    base = f"## Charts\n\nDraw them.\n\n{old}\n## Maths\n\nType it.\n"
+    alices = base.replace(f"{old}\n", "")
+    bobs = f"{alices}\n{new}"
+    assert settled(merge(base, alices, bobs)) == (alices, bobs)
+    assert settled(merge(base, bobs, alices)) == (bobs, alices)
+
+
 def test_a_doubled_blank_line_stays_where_git_keeps_it():
     base = "One.\n\nTwo.\n\n\nThree.\n\nFour.\n"
     alices = "One.\n\nTwo.\n\nNew.\n\n\nThree.\n\nFour.\n"

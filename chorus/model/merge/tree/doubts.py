@@ -8,10 +8,11 @@ doubtful so that they become a conflict and are never blended.
 from chorus.model.markdown.conflicts import shown_version
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import as_conflict
-from chorus.model.merge.tree.likeness import shared_letters
+from chorus.model.merge.tree.likeness import is_edit, shared_letters, shared_words
 from chorus.model.merge.tree.matching import BlockMatcher, best_pairs, have_one_stamp, unmatched
 from chorus.model.merge.tree.nodes import (
     CONFLICT,
+    ITEM,
     LINE,
     ROW,
     SECTION,
@@ -25,12 +26,14 @@ from chorus.model.merge.tree.placing import is_changed_or_ticked
 from chorus.model.merge.units import has_words
 
 _ALIKE = 0.6
+_MOSTLY_THE_SAME = 0.75  # of their words
 
 
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
     for parent in (base.root, *base.nodes):
         if parent.children:
             _match_replacements(parent, matchers, added_by_both)
+    _match_moved_rewordings(base, matchers, added_by_both)
     for old in base.nodes:
         if None in old.parent.match.sides:
             _doubt_move(old)
@@ -68,6 +71,28 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
         return likeness + is_in_place if is_in_place or likeness >= _ALIKE else 0
 
     return dict(best_pairs(olds, news, score))
+
+
+def _match_moved_rewordings(
+    base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]
+) -> None:
+    """A block that seems removed on both sides may stand elsewhere on one, with another word.
+
+    Taken for a new block, it would silently undo the other side's removal.
+    """
+    olds = [old for old in base.nodes if old.kind in (LINE, ITEM) and not any(old.match.sides)]
+    for matcher in matchers if olds else ():
+        news = [new for new in unmatched(matcher.tree.nodes) if new.key not in added_by_both]
+        for old, new in best_pairs(olds, news, _rewording_score):
+            matcher.link(old, new)
+            old.match.is_doubtful = True
+
+
+def _rewording_score(old: Node, new: Node) -> float:
+    if old.kind is not new.kind or old.is_record or new.is_record or old.key == new.key:
+        return 0
+    score = shared_words(old.text, new.text)
+    return score if score >= _MOSTLY_THE_SAME and is_edit(old.text, new.text) else 0
 
 
 def _may_replace(old: Node, new: Node) -> bool:

@@ -35,15 +35,15 @@ class BlockMatcher:
 
         `other_keys` are all those of the other side.
         """
-        self._base, self._tree, self.side = base, tree, side
+        self._base, self.tree, self.side = base, tree, side
         self._added_by_both, self._other_keys = added_by_both, other_keys
 
     def run(self) -> None:
-        self._base.end.match.link(self.side, self._tree.end)
-        for old, new in _only_pairs(self._base.nodes, self._tree.nodes, _name):
+        self._base.end.match.link(self.side, self.tree.end)
+        for old, new in _only_pairs(self._base.nodes, self.tree.nodes, _name):
             if has_words(old.key) and _may_have_moved(old, new):
                 old.match.link(self.side, new)
-        self._base.root.match.link(self.side, self._tree.root)
+        self._base.root.match.link(self.side, self.tree.root)
         for parent in (self._base.root, *self._base.nodes):
             if parent.children:
                 self._match_children(parent)
@@ -167,7 +167,7 @@ class BlockMatcher:
 
     def _match_moved(self) -> None:
         """Find blocks that went to another parent, and were changed too or stand more than once."""
-        olds, news = self._base.nodes, self._tree.nodes
+        olds, news = self._base.nodes, self.tree.nodes
         for step in (self._by_contents, _moved_repeats, _moved_edits):
             olds, news = self.missing(olds), unmatched(news)
             for old, new in step(olds, news) if olds and news else ():
