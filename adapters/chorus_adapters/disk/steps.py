@@ -185,7 +185,7 @@ class Stage:
 
     def _folders(self, path: str) -> list[Path]:
         """Return the folders above a path, innermost first and without the root."""
-        return [file_at(self._root, str(folder)) for folder in Path(path).parents[:-1]]
+        return list(file_at(self._root, path).parents[: path.count("/")])
 
     def _obstacle(self, path: str) -> Path | None:
         """Find a file or a symbolic link that stands where the path needs a folder."""
@@ -199,7 +199,8 @@ class Stage:
         obstacle = self._obstacle(path) or (live if is_folder else None)
         if obstacle:
             obstacle.rename(obstacle.with_name(beside(obstacle.name, "kept", os.urandom(4))))
-        live.parent.mkdir(parents=True, exist_ok=True)
+        if not live.parent.is_dir():
+            live.parent.mkdir(parents=True, exist_ok=True)
 
     def _remove_empty_folders(self, path: str) -> None:
         """Remove the folders above a deleted file, as far as they are empty."""
@@ -219,6 +220,8 @@ def write_durably(file: Path, data: bytes) -> None:
 def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:
     """Give the staged file the permissions of the live file that it replaces."""
     model = live if live.is_file() and not live.is_symlink() else staged
+    if model is staged and not executable:
+        return
     mode = stat.S_IMODE(model.stat().st_mode)
     if executable:
         mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.

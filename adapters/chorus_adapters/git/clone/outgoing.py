@@ -87,6 +87,7 @@ class OutgoingCheck:
 
     def by_name(self, paths: Iterable[str], *, new: Collection[str]) -> dict[str, Hold]:
         """Find the paths that stay here whatever they hold. `new` ones are not in history yet."""
+        new = set(new)
         holds = {path: hold for path in paths if (hold := _hold_for_name(path, path in new))}
         allowed = self._in_shared_folders(holds) | self._unignored(holds)
         return {path: hold for path, hold in holds.items() if path not in allowed}

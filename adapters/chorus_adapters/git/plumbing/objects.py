@@ -173,7 +173,10 @@ class Objects:
         """Feed a stream to `git fast-import`, and return what it prints."""
         # Case matters: one of two names that differ only in case must not replace the other.
         command = ("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done")
-        result = self._git.attempt(*command, "--date-format=raw-permissive", feed=b"".join(stream))
+        # Otherwise glibc gives zlib's memory back after each blob, which takes a third of the time.
+        env = {"MALLOC_TRIM_THRESHOLD_": "8000000"}
+        feed = b"".join(stream)
+        result = self._git.attempt(*command, "--date-format=raw-permissive", feed=feed, env=env)
         if result.status != 0:
             raise failure("fast-import", result.errors)
         return result.output.decode().strip()
