@@ -30,7 +30,7 @@ _MAY_BE_ENTRY = lazy.pattern(
     rf" {{0,3}}{BULLET}[ \t][^a-zA-Z\[\d]*+(?:\d[^a-zA-Z\[]*+\[|\[.{{1,3}}\])"
 )
 _ITEM_START = lazy.pattern(rf"( {{0,3}}){BULLET}(?:[ \t]{{1,4}}(?=\S)|\s)")
-_MAY_HOLD_A_BULLET = lazy.pattern(r"^[^a-zA-Z\n]*?[-*+•.)](?![!-~])", re.MULTILINE)
+_MAY_HOLD_A_BULLET = lazy.pattern(r"\n[^a-zA-Z\n]*?[-*+•.)](?![!-~])")  # quicker than with `^`
 _BLANK = lazy.pattern(r"\n[^\S\n]++(?=\n|\Z)")
 _LOOKS_LIKE_A_CONFLICT = lazy.pattern(
     r"^(<{7}|>{7}|\|{7})|^>[ \t]*(?=\[!conflict\])", re.IGNORECASE | re.MULTILINE
@@ -143,7 +143,7 @@ def item_end(lines: list[str], start: int, limit: int | None = None) -> int:
 def as_text(text: str) -> str:
     """A member's words, made unable to pass for an entry or a conflict, or to swallow the next."""
     safe = printable(text).strip("\n").rstrip()
-    if _LOOKS_LIKE_A_CONFLICT.search(safe):
+    if any(sign in safe for sign in "<>|") and _LOOKS_LIKE_A_CONFLICT.search(safe):
         lines = split_lines(safe)
         flagged = zip(lines, code_lines(lines), strict=True)
         safe = "".join(line if is_code else _without_conflict(line) for line, is_code in flagged)
@@ -158,7 +158,7 @@ def as_line(text: str) -> str:
 
 
 def _without_entries(text: str) -> str:
-    if not _MAY_HOLD_A_BULLET.search(text):
+    if not _MAY_HOLD_A_BULLET.search(f"\n{text}"):
         return text
     # Imported late, since most texts hold no list and reading needs none of it.
     from chorus.model.markdown.lookalikes import escape_lookalikes
