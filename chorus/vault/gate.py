@@ -11,6 +11,9 @@ from chorus.ports.index import NoteSummary
 from chorus.system import quoted
 from chorus.vault import Vault
 
+# There is one of each of these, in whichever folder its file is.
+NAMED_THINGS = {"person", "company", "project", "area", "concept"}
+
 _VAULT = "vault"  # the scope of the notes that were there before a plan
 _MANY_NAMES = 100
 # Names that share a key beyond this many are a naming scheme, and comparing all is quadratic.

@@ -137,3 +137,11 @@ def test_a_vault_without_git_takes_an_import_and_its_repeat(source, tmp_path):
     alice.import_notes(source, apply=True)
     assert "June" in alice.text(PLAN)
     assert "Dana agreed." in alice.text(PLAN)
+
+
+def test_lint_accepts_the_records_with_one_title_that_import_took_as_two(alice, tmp_path):
+    for number, day in ((1, "2017-07-04"), (9, "2018-01-09")):
+        text = f"# {number}. Puppet architecture\n\nDate: {day}\n\n## Status\n\nAccepted\n"
+        write(tmp_path / "adr", f"000{number}-puppet-architecture.md", text)
+    assert set(actions(alice.import_notes(tmp_path / "adr", apply=True)).values()) == {"create"}
+    assert not alice.lint().findings

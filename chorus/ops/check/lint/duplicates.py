@@ -21,11 +21,15 @@ class Duplicates:
         self._survey = survey
         self._summaries: list[NoteSummary] = []
         self._distinct: set[frozenset[str | None]] = set()
+        # The import has compared these by their folder, day and number, which a note may not show.
+        self._imported_records: set[str] = set()
 
     def add(self, note: Note) -> None:
         summary = summary_of(note)
         if gate.is_entity(self._survey.vault, summary):
             self._summaries.append(summary)
+        if note.is_imported and note.kind not in gate.NAMED_THINGS:
+            self._imported_records.add(note.path)
         for name in note.values("distinct_from"):
             other = self._survey.resolver.resolve(name.strip("[]").partition("|")[0], note.path)
             self._distinct.add(frozenset((note.path, other)))
@@ -60,7 +64,8 @@ class Duplicates:
 
     def _same(self, summary: NoteSummary, other: NoteSummary) -> bool:
         vault = self._survey.vault
-        if frozenset((summary.path, other.path)) in self._distinct:
+        pair = frozenset((summary.path, other.path))
+        if pair in self._distinct or pair <= self._imported_records:
             return False
         # Between people's own notes, a shared alias is a keyword more often than a name.
         if not summary.agent_written:

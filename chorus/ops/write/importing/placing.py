@@ -13,9 +13,6 @@ from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, privacy
 from chorus.vault.draft import Draft
 
-# There is one of each of these, in whichever folder its file is.
-_NAMED_THINGS = {"person", "company", "project", "area", "concept"}
-
 
 def place(vault: Vault, draft: Draft, items: Sequence[ImportItem], *, force: bool) -> None:
     """Give each new item its path, or mark it as a duplicate or as skipped."""
@@ -71,7 +68,7 @@ def _scope(document: Document) -> Hashable:
 
     People repeat a title on purpose in another folder, on another day or under another number.
     """
-    if document.kind in _NAMED_THINGS:
+    if document.kind in gate.NAMED_THINGS:
         return ()
     return folder_of(document.path), document.number, document.created
 
