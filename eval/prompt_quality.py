@@ -46,11 +46,11 @@ def added_to(prompt, vault):
 
 
 @contextmanager
-def serving(vault, model):
+def serving(vault, model, member="tester"):
     """Run the MCP server with a sentence model. The hook needs none of the notes' vectors."""
-    config = resolve(vault=vault, member="tester", backend="folder")
+    config = resolve(vault=vault, member=member)
     choose_model(config.state, model)
-    command = [sys.executable, "-m", "chorus", "mcp", "--vault", vault, "--member", "tester"]
+    command = [sys.executable, "-m", "chorus", "mcp", "--vault", vault, "--member", member]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
         while server.poll() is None and not list(config.state.glob("model-servers/*")):
             time.sleep(0.2)

@@ -1,6 +1,7 @@
 """Whole cold processes, each paired with a run of `git grep -li`. Linux and macOS.
 
     python -m eval.speed [--notes 10000] [--commits 50000] [--runs 15] [--peers] [--chart FILE.svg]
+                         [--model ID]
 
 A ratio is the median over the pairs, which a busy machine disturbs less than it does a time.
 """
@@ -19,7 +20,9 @@ from typing import NamedTuple
 
 from chorus import Chorus
 from eval import chart, corpus, peers
+from eval.prompt_quality import serving
 
+PROGRAM = shutil.which("chorus", path=Path(sys.executable).parent) or "chorus"
 # Indexing more would take basic-memory most of an hour.
 MOST_NOTES_FOR_BASIC_MEMORY = 1000
 # A child starts with its parent's peak memory as its own, so a small parent runs each command.
@@ -82,9 +85,8 @@ def paired(name, command_for, vault, runs, target=None, stdin=""):
 
 
 def chorus_rows(vault, state, runs):
-    program = shutil.which("chorus", path=Path(sys.executable).parent) or "chorus"
-    recall = [program, "recall", corpus.RARE_WORD]
-    question = [program, "recall", corpus.QUESTION]
+    recall = [PROGRAM, "recall", corpus.RARE_WORD]
+    question = [PROGRAM, "recall", corpus.QUESTION]
 
     def unindexed(run):
         for file in state.rglob("index.sqlite*"):
@@ -97,13 +99,13 @@ def chorus_rows(vault, state, runs):
         return recall
 
     def capture(run):
-        return [program, "capture", "concept", " ".join(corpus.WORDS[-2 * run - 3 :][:2])]
+        return [PROGRAM, "capture", "concept", " ".join(corpus.WORDS[-2 * run - 3 :][:2])]
 
     def after_capture(run):
         timed([*capture(runs + run), "--body", f"Remark {run} on {corpus.WORDS[run]}."], vault)
         return question
 
-    timed([program, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
+    timed([PROGRAM, "load", "--no-sync"], vault)  # Compiles the bytecode, as does the next.
     timed(edited(-1), vault)
     yield paired("first index", unindexed, vault, 3 if runs >= 5 else 1, 50)
     print(
@@ -116,17 +118,25 @@ def chorus_rows(vault, state, runs):
         ("prompt hook", "UserPromptSubmit", {"prompt": corpus.QUESTION}),
         ("file hook", "PostToolUse", {"tool_input": {"file_path": f"../{corpus.RARE_WORD}"}}),
     ):
-        command = [program, "hook", hook]
+        command = [PROGRAM, "hook", hook]
         yield paired(
             name, lambda run, command=command: command, vault, runs, None, json.dumps(event)
         )
     yield paired("recall after an edit", edited, vault, runs)
-    some_notes = [program, "list", "note", "--where", "created>=2025-11-01", "--sort", "created"]
+    some_notes = [PROGRAM, "list", "note", "--where", "created>=2025-11-01", "--sort", "created"]
     yield paired("list, 4% of the notes", lambda run: some_notes, vault, runs, 1.8)
-    yield paired("task list", lambda run: [program, "task", "list"], vault, runs, 1.8)
-    yield paired("load --no-sync", lambda run: [program, "load", "--no-sync"], vault, runs, 2.5)
+    yield paired("task list", lambda run: [PROGRAM, "task", "list"], vault, runs, 1.8)
+    yield paired("load --no-sync", lambda run: [PROGRAM, "load", "--no-sync"], vault, runs, 2.5)
     yield paired("capture", capture, vault, runs, 3.5)
-    yield paired("log", lambda run: [program, "log", f"run {run}"], vault, runs)
+    yield paired("log", lambda run: [PROGRAM, "log", f"run {run}"], vault, runs)
+
+
+def hook_with_model_row(vault, model, runs):
+    """The prompt hook while the MCP server lends it a sentence model."""
+    hook = [PROGRAM, "hook", "UserPromptSubmit"]
+    event = json.dumps({"prompt": corpus.QUESTION})
+    with serving(vault, model, member="alice"):
+        return paired("prompt hook, with the model", lambda run: hook, vault, runs, None, event)
 
 
 def qmd_rows(program, vault, runs):
@@ -166,6 +176,7 @@ def read_options():
     parser.add_argument("--commits", type=int, default=0, help="of history to add")
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--chart", type=Path, metavar="FILE.svg")
+    parser.add_argument("--model", help="a sentence model's Hugging Face id or folder")
     peers.add_options(parser)
     return parser.parse_args()
 
@@ -184,6 +195,9 @@ def measure(scratch, options):
             warm({**searches, "basic-memory": search}, options.runs)
     else:
         warm(searches, options.runs)
+    if options.model:  # Last, since every recall would use it from here on.
+        print()
+        rows.append(hook_with_model_row(vault, options.model, options.runs))
     return rows
 
 
