@@ -6,6 +6,7 @@ from chorus.model.search.answer import is_bare
 from chorus.model.search.passages import cut_at_word
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form, find_statements
+from chorus.model.tasks.assignees import FINISHED
 from chorus.model.text import one_line
 from chorus.ports.index import NoteText
 from chorus.vault import Vault
@@ -35,3 +36,9 @@ def leading(statements: Sequence[Credited]) -> Credited | None:
 def gist(statements: Sequence[Credited], chars: int = _CHARS) -> str:
     first = leading(statements)
     return f"“{cut_at_word(one_line(first.statement.text), chars)}”" if first else ""
+
+
+def ending_statuses(kind: str) -> set[str]:
+    """Return the statuses with which a note is not in force. A decision that is `done` holds."""
+    ending = {*FINISHED, "proposed", "draft", "pending", "deprecated"}
+    return ending - {"done"} if kind == "decision" else ending

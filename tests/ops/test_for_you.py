@@ -172,3 +172,23 @@ def test_a_further_machine_skips_old_news_but_not_an_old_note_that_is_new(team, 
     alice.on("2026-06-02").sync()
     told = for_you(team.join("bob", "desktop").on("2026-06-03"))
     assert ("long ago" in told, "found in a drawer" in told) == (False, True)
+
+
+def test_percent_signs_in_code_start_no_comment(alice):
+    alice.prefer("Write `100%%` in printf.")
+    alice.prefer("Always use tabs. %% an aside %%")
+    alice.prefer("Use `date +%%` too.")
+    shown = section(alice.load(), "preferences")
+    assert "Always use tabs." in shown
+    assert "an aside" not in shown
+
+
+def test_a_note_that_was_deleted_and_brought_back_is_not_called_deleted(alice, bob):
+    alice.write("plan.md", "Ship in May.\n")
+    sync_all(alice, bob)
+    bob.load()
+    (alice.root / "plan.md").unlink()
+    alice.sync()
+    alice.write("plan.md", "Ship in June.\n")
+    alice.sync()
+    assert "[alice] restored plan.md" in "".join(each.text for each in bob.load().sections)

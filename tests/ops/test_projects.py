@@ -141,3 +141,13 @@ def test_recall_prefers_the_projects_notes_and_hides_no_others(alice, billing, t
     theirs = infra.capture("semantic", "Cluster", "Backups run at dawn.").path
     assert [hit.path for hit in billing.recall("backups").hits] == [ours, theirs]
     assert [hit.path for hit in infra.recall("backups").hits] == [theirs, ours]
+
+
+@pytest.mark.parametrize(("status", "is_shown"), [("done", True), ("cancelled", False)])
+def test_a_decision_that_is_not_in_force_is_not_loaded_with_its_project(billing, status, is_shown):
+    path = billing.capture("decision", "Use Stripe", "It is cheaper.").path
+    billing.edit(path, set={"status": status})
+    assert (
+        "Use Stripe"
+        in "".join(s.text for s in billing.load(sync=False).sections if "project" in s.name)
+    ) == is_shown

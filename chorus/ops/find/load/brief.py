@@ -11,17 +11,16 @@ from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.lines import news_line
 from chorus.ports.index import NoteText
 from chorus.vault import Vault
-from chorus.vault.gist import gist, standing
+from chorus.vault.gist import ending_statuses, gist, standing
 
-_NOT_IN_FORCE = {*FINISHED, "proposed", "draft", "pending", "deprecated"}
 _SHOWN = (*OWNER_PROPERTIES, "role", "status", "due")
 _MOST_NOTES = 12
 
 
 def brief(vault: Vault) -> Iterator[Part]:
     yield _part(vault, "projects", "New here: projects", "project", FINISHED)
-    yield _part(vault, "decisions", "Decisions in force", "decision", _NOT_IN_FORCE - {"done"})
-    yield _part(vault, "procedures", "Procedures", "skill", _NOT_IN_FORCE)
+    yield _part(vault, "decisions", "Decisions in force", "decision", ending_statuses("decision"))
+    yield _part(vault, "procedures", "Procedures", "skill", ending_statuses("skill"))
     yield Part("people", "Who is who", list(_people(vault)))
 
 

@@ -62,8 +62,13 @@ def changed_words(vault: Vault, seen: Seen, name: str) -> list[str]:
     waiting = [ChangedWords(*record) for record in seen.waiting(name)]
     changes = [each._replace(path=seen.current_path(each.path)) for each in waiting]
     found = _from_history(vault, seen) if vault.backend.history else _from_notes(vault, seen)
+    paths = {each.path for each in changes}
     for change, is_for_me in found:
-        _join(changes, change, is_for_me)
+        if change.path in paths:
+            _join(changes, change, is_for_me)
+        elif is_for_me:
+            changes.append(change)
+            paths.add(change.path)
     told: list[tuple[ChangedWords, str]] = []
     for change in reversed(changes):
         # Those past the limit are only counted.
@@ -167,7 +172,7 @@ def _with(change: ChangedWords, each: Difference) -> ChangedWords:
 
 
 def _without_answered(found: list[Difference]) -> list[Difference]:
-    """A reply is shown as a mention, and says already that its task is done."""
+    """Drop retraction reasons, and ticks if a reply was added, which is shown as a mention."""
     is_answered = any(each.verb is Verb.ADDED and read_reply(each.new or "") for each in found)
     told = (each for each in found if each.property != "retracted_reason")
     return [each for each in told if not (is_answered and each.verb is Verb.TICKED)]
@@ -214,12 +219,13 @@ def _line(vault: Vault, change: ChangedWords) -> str | None:
     if not _still_holds(change, Note(change.path, mask_credentials(page.head + page.body))):
         return None
     ending = Ending(How.RETRACTED, reason=change.reason)
-    words = in_words(Difference(Verb(change.verb), *change[4:7], ending=ending))
+    verb = Verb(change.verb)
+    words = in_words(Difference(verb, change.old, change.new, change.property, ending=ending))
     return news_line(change.by, change.day, f"in {where}: {words}")
 
 
 def _still_holds(change: ChangedWords, note: Note) -> bool:
-    """It does not where this member has changed it again, and so has seen it."""
+    """Return whether the note still says it. If not, this member has changed it since."""
     if change.property:
         return ", ".join(note.property_texts.get(note.key(change.property), ())) == (
             change.new or ""
@@ -230,5 +236,5 @@ def _still_holds(change: ChangedWords, note: Note) -> bool:
 
 
 def _key(text: str) -> int:
-    """A rename may have mended the links since."""
+    """Return a statement's key without its links, which a rename may have changed."""
     return key_of(without_links(text))

@@ -73,7 +73,11 @@ def _line(vault: Vault, changes: list[NoteChange]) -> str:
     note = vault.note(path)
     if note and note.retracted:
         return f"[{members}] changed {path}, which is retracted"
-    verb = "deleted" if note is None else changes[-1].verb
+    verb = changes[-1].verb
+    if note is None:
+        verb = "deleted"
+    elif verb == "deleted":
+        verb = "restored"
     title = f": {note.title}" if note and note.value("title") else ""
     return f"[{members}] {verb} {path}{title}"
 
@@ -130,7 +134,7 @@ def _since_last_session(vault: Vault, history: History, since: date | None) -> S
         except ChorusError:
             pass  # History was rewritten, and that commit is gone.
     commits = history.commits(limit=_COMMITS_READ, without=vault.member)
-    return [c for c in commits if since is None or date.fromtimestamp(c.time) >= since]
+    return [commit for commit in commits if since is None or commit.day >= since]
 
 
 def _from_index(vault: Vault, seen: Seen) -> Iterator[NoteChange]:

@@ -44,7 +44,7 @@ def _place(path: str) -> str:
 
 
 def _is_others_state(vault: Vault, path: str) -> bool:
-    """A load shows nothing of another member's preferences, scope or inbox."""
+    """Return whether a note is another member's preferences, scope or inbox, which loads hide."""
     is_theirs = vault.routes.owner(path) not in (None, vault.member)
     return is_theirs and not path.startswith(vault.routes["session"].folder)
 

@@ -6,6 +6,7 @@ Only the member's preferences are given as instructions.
 import re
 from collections.abc import Iterable, Iterator
 
+from chorus.model.markdown.code import without_code
 from chorus.model.note import Note
 from chorus.model.paths import MARKER
 from chorus.model.text import counted, one_line, printable, shorten
@@ -125,11 +126,22 @@ def _written_lines(note: Note | None, seeded: str = "") -> list[str]:
     """Return what members wrote, without seed text, comments, blank lines or empty headings."""
     guidance = {line for line in seeded.splitlines() if line.startswith(">")}
     guidance |= {"## Agent Log", "## Preferences"}
-    body = re.sub(r"%%.*?%%", "", printable(standing_body(note)), flags=re.DOTALL) if note else ""
+    body = _without_comments(printable(standing_body(note))) if note else ""
     lines = [line for line in body.split("\n") if line.strip() and line not in guidance]
     empty = {line for line in seeded.splitlines() if line.startswith("#")}
     followed = zip(lines, [*lines[1:], "#"], strict=False)
     return [line for line, after in followed if line not in empty or not after.startswith("#")]
+
+
+def _without_comments(body: str) -> str:
+    """Remove Obsidian's `%%` comments. In code, those signs are only text."""
+    if "%%" not in body:
+        return body
+    kept, done = [], 0
+    for comment in re.finditer(r"%%.*?%%", without_code(body), flags=re.DOTALL):
+        kept.append(body[done : comment.start()])
+        done = comment.end()
+    return "".join(kept) + body[done:]
 
 
 def _as_data(lines: Iterable[str]) -> list[str]:

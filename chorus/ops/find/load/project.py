@@ -18,13 +18,12 @@ from chorus.ops.write.scope import Scope, scope_of
 from chorus.ports.index import NoteSummary, NoteText
 from chorus.system import quoted
 from chorus.vault import Vault
-from chorus.vault.gist import leading, standing
+from chorus.vault.gist import ending_statuses, leading, standing
 from chorus.vault.project import code_here, project_here, project_of
 
 _OPENING, _LATEST = 2, 6  # statements from the start of the project's note, and its newest
 _MOST_NOTES = 30
 _LINE_CHARS = 240
-_NOT_IN_FORCE = {"proposed", "draft", "rejected", "deprecated", "superseded", "archived"}
 _MOST_SESSIONS, _MOST_FILES = 3, 12
 
 
@@ -80,13 +79,17 @@ def _summaries(vault: Vault, notes: list[NoteSummary], kind: str) -> list[str]:
     for note in notes:
         may_fit = not note.superseded and (note.kind == kind or not note.agent_written)
         page = vault.index.page(note.path, Filters(kind=kind)) if may_fit else None
-        if page and not _NOT_IN_FORCE & {
-            each.lower() for each in page.properties.get("status", ())
-        }:
+        if page and ending_statuses(kind).isdisjoint(_statuses(page)):
             lines.append(_summary(vault, page))
         if len(lines) == _MOST_NOTES:
             break
     return lines
+
+
+def _statuses(page: NoteText) -> Iterator[str]:
+    for key, values in page.properties.items():
+        if key.lower() == "status":
+            yield from map(str.lower, values)
 
 
 def _summary(vault: Vault, page: NoteText) -> str:
