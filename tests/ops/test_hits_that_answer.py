@@ -217,3 +217,9 @@ def test_a_property_leads_over_a_column_of_its_name(alice):
     alice.on("2026-06-10").capture("project", "SSO rollout", set={"owner": "alice"})
     alice.on("2026-06-11").append("SSO rollout", "|Item|Owner|\n|-|-|\n|Okta SSO|dana|")
     assert alice.recall("who owns the SSO rollout?").hits[0].snippet == "owner: alice"
+
+
+@pytest.mark.parametrize("word", ["Marketing", "Decorations", "Junk"])
+def test_a_word_that_starts_like_a_month_makes_no_date_of_its_line(alice, word):
+    alice.write("Budget.md", f"# Budget\n\nApproved by the board.\n\n## Lines\n\n- {word}: 5000\n")
+    assert f"{word}: 5000" in alice.recall(f"{word} budget").hits[0].snippet

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from chorus import lazy
+from chorus.model.days import MONTHS
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.snippet import Passage, Reading, snippet_around
@@ -24,7 +25,8 @@ _ANSWERS_TOO, _RELATED = 0.75, 0.5
 _MOST_RELATED = 3
 _MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
 _LINK_OR_DATE = lazy.pattern(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
-_MONTHS = r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\d(?:st|nd|rd|th)"
+_MONTH_NAMES = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
+_MONTHS = rf"(?i)\b(?:{_MONTH_NAMES}|sept)\b|\d(?:st|nd|rd|th)"
 
 
 class Answer(NamedTuple):
@@ -172,7 +174,7 @@ def _is_in_another_section(reading: Reading, at: int, best: int, names: str) -> 
 
 
 def _without_mere_rows(reading: Reading, answering: list[int]) -> list[int]:
-    """A row's `Owner` is that row's. Where a property has the same words, that answers."""
+    """Drop each row whose matching words a property has too: a row's `Owner` is only that row's."""
     forms = {at: reading.credited[at].statement.form for at in answering}
     properties = [reading.own_terms(at) for at in answering if forms[at] is Form.PROPERTY]
     return [

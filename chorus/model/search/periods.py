@@ -122,6 +122,6 @@ _NAMED: tuple[tuple[str, Callable[..., Period]], ...] = (
     (rf"{_MONTH} {_DAY}", _day_of),
     (rf"{_DAY} (?:of )?{_MONTH}", lambda day, name: _day_of(name, day)),
     # Alone, "may" and "march" are verbs, and April and June are people.
-    (rf"(?:in|during|of|early|mid|late|this)[ -]{_MONTH}(?!['’])", _month_of),
+    (rf"(?:in|during|of|early|mid|late|this(?! (?-i:may)\b))[ -]{_MONTH}(?!['’])", _month_of),
     (rf"(?:in|during|of) {_YEAR}", lambda year: _months(int(year), 1, 12)),
 )

@@ -61,3 +61,8 @@ WORDS = "last past this in of ago 0 999 2023 31 feb may q1 day weeks year years 
 def test_no_question_breaks_it(words, day):
     period = period_of(" ".join(words))
     assert period is None or 0 <= period.closeness(day) <= 1
+
+
+def test_this_may_is_a_month_only_with_a_capital():
+    assert find_period("why this may fail", lambda: WEDNESDAY)[0] is None
+    assert find_period("what shipped this May", lambda: WEDNESDAY)[0]
