@@ -49,3 +49,16 @@ def test_an_operation_on_both_kinds_of_note_is_undone_whole(alice):
     alice.triage(alice.inbox_add("call the bank").id, to="private/todo.md")
     alice.undo()
     assert (alice.text("private/todo.md"), len(alice.inbox_list().items)) == ("Mine.\n", 1)
+
+
+def test_of_a_new_note_that_another_added_to_only_real_headings_stay(alice, bob):
+    body = "#ops is moving\n\n```sh\n# drop the old db\ndropdb old\n```\n\n## Steps\n\nOne."
+    path = alice.capture("concept", "Move", body).path
+    alice.sync()
+    bob.sync()
+    bob.append(path, "Booked for May.")
+    bob.sync()
+    alice.sync()
+    alice.undo()
+    text = alice.text(path)
+    assert [words in text for words in ("Booked", "#ops", "old db")] == [True, False, False]

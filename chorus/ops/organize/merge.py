@@ -80,9 +80,9 @@ def _opening_title(gone: Note) -> str:
 def _new_titles(gone: Note, kept: Note) -> dict[str, str]:
     """For each heading of the note that goes, the heading under which its text will stand."""
     titles = {}
-    own = headings(kept.lines)
+    own, title = headings(kept.lines), title_heading(gone)
     for heading in headings(gone.lines):
-        if heading == title_heading(gone):
+        if heading == title:
             titles[heading.title] = _opening_title(gone)
         elif joined := find_heading(own, heading.title):
             titles.setdefault(heading.title, joined.title)

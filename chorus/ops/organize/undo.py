@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from chorus.errors import GitError, InvalidNote, NotFound
 from chorus.model.credentials.detector import mask_credentials
 from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.sections import headings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
@@ -98,11 +99,7 @@ def _undo_commit(
     vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None, summary: str
 ) -> Undone:
     """Take back a commit, and the private part of the same operation if it had one."""
-    places = (
-        place
-        for file in target.files
-        for place in ((f"{target.id}^", file.old_path or file.path), (target.id, file.path))
-    )
+    places = (place for file in target.files for place in target.places_of(file))
     versions = list(vault.history.files_at(places))
 
     def plan(draft: Draft) -> tuple[str, ...]:
@@ -193,9 +190,10 @@ def _skeleton(text: str) -> str:
     """Return a new note's frontmatter and headings, in which others' additions can stay."""
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
-    last = max((at for at, line in enumerate(lines) if line.startswith("#")), default=-1)
-    headings_and_blanks = [line for line in lines[: last + 1] if line[0] in "#\r\n"]
-    return parts.head + "".join(headings_and_blanks)
+    in_heading = {at for each in headings(lines) for at in range(each.line, each.end)}
+    up_to_the_last = enumerate(lines[: max(in_heading, default=-1) + 1])
+    kept = [line for at, line in up_to_the_last if at in in_heading or not line.strip()]
+    return parts.head + "".join(kept)
 
 
 def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:
