@@ -6,6 +6,8 @@ from datetime import date, timedelta
 import pytest
 
 from chorus.errors import NotFound, UsageError
+from chorus.model.note import Note
+from chorus.model.statements.as_of import as_it_stood
 from tests.team import git, sync_all
 
 SUBJECTS = ["walrus", "quokka", "narwhal", "pangolin"]
@@ -113,3 +115,10 @@ def test_a_credential_in_history_is_masked(alice):
     shown += alice.read("a.md", as_of="2026-04-01").text
     assert shown.count("The deploy token is") == 2
     assert secret not in shown
+
+
+def test_a_list_that_was_replaced_was_a_list():
+    old = "- ~~owners: [[Lee, Al]], bob~~ (alice, 2026-01-01; replaced 2026-09-01 by bob)"
+    text = f"---\ncreated: 2026-01-01\nowners: [carol]\n---\n{old}\n"
+    then = Note("", as_it_stood(text, text, date(2026, 5, 1)))
+    assert then.properties["owners"] == ["[[Lee, Al]]", "bob"]

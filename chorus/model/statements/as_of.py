@@ -1,5 +1,6 @@
 """Setting a note's text back to the end of an earlier day, by the dates that it gives itself."""
 
+import re
 from contextlib import suppress
 from datetime import date
 
@@ -13,6 +14,7 @@ from chorus.model.statements import changes
 from chorus.model.statements.find import Form, Statement, statements_of
 
 _RETRACTION = ("status", "retracted", "retracted_by", "retracted_reason")
+_LIST_ITEM = r"(?:\[\[[^\[\]]*+\]\]|[^,])+"
 
 
 def as_it_stood(then: str, now: str, day: date) -> str:
@@ -38,7 +40,7 @@ def as_it_stood(then: str, now: str, day: date) -> str:
         elif statement.ending and statement.ending.day and statement.ending.day > day:
             key, _, value = statement.words.partition(": ")
             if key in keys:  # It is a property's earlier value.
-                head = _with_property(head, key, value)
+                head = _with_property(head, key, _in_the_form_of(note, key, value))
                 body = body[: statement.outer_start] + body[statement.outer_end :]
             else:
                 body = changes.reinstate(body, statement)
@@ -50,7 +52,13 @@ def _began(statement: Statement) -> date | None:
     return statement.since or (statement.stamp or statement.credited).day
 
 
-def _with_property(head: str, key: str, value: str) -> str:
+def _in_the_form_of(note: Note, key: str, words: str) -> str | list[str]:
+    """A property's earlier words, as a list if it is one now. A link may hold a comma."""
+    is_list = isinstance(note.properties.get(key), list)
+    return [item.strip() for item in re.findall(_LIST_ITEM, words)] if is_list else words
+
+
+def _with_property(head: str, key: str, value: str | list[str]) -> str:
     with suppress(InvalidNote, LimitExceeded):
         return set_property(head, key, value)
     return head
@@ -80,7 +88,8 @@ def _with_backdated(then: Note, now: Note, day: date) -> str:
         later = None if statement.ending else ended.get(statement.key)
         if later and later.ending and statement.form is Form.PROPERTY:
             key = statement.property_name or ""
-            head = _with_property(head, key, now.value(key))
+            is_list = isinstance(now.properties.get(key), list)
+            head = _with_property(head, key, list(now.values(key)) if is_list else now.value(key))
         elif later and later.ending and statement.form is not Form.VERBATIM:
             body = changes.end(body, statement, later.ending, later.credited)
     known = {(each.stamp, each.key) for each in earlier}

@@ -19,7 +19,7 @@ _CHANGE_WORDS = frozenset({"now", "new", "longer", "anymore", "instead", "change
 _NUMBERED = frozenset(
     {"step", "phase", "part", "issue", "pr", "ticket", "invoice", "sprint", "week"}
 )
-_LINKS_AND_DATES = r"\[\[[^\]]*\]\]|\]\([^)]*\)|https?://\S+"
+_LINKS = r"\[\[[^\]]*\]\]|\]\([^)]*\)|https?://\S+"
 
 
 class Claim(NamedTuple):
@@ -39,7 +39,7 @@ def claim_of(statement: Statement) -> Claim | None:
     is_comparable = statement.form in (Form.TEXT, Form.PROPERTY) and not statement.label
     if not is_comparable or len(statement.words) > _LONGEST:
         return None
-    words = words_of(re.sub(_LINKS_AND_DATES, " ", statement.words))
+    words = words_of(re.sub(_LINKS, " ", statement.words))
     negated = not _NEGATIONS.isdisjoint(words)
     skipped = ENGLISH_STOP_WORDS | _CHANGE_WORDS | _NEGATIONS
     telling = [word for word in words if word not in skipped]

@@ -42,7 +42,7 @@ class FoundTask(NamedTuple):
 
 
 def is_task(statement: Statement) -> bool:
-    """In a conflict, the label has a member's name before the checkbox."""
+    """Return whether a statement has a checkbox. In a conflict, a member's name precedes it."""
     return statement.form is Form.TEXT and statement.label.endswith("] ")
 
 

@@ -179,7 +179,9 @@ class NotePlanner:
         head = render(ours).removesuffix("---\n") + own
         version = short_hash(f"{head}---\n{body}")
         text = f"{head}{Stamp(item.source_id, document.version, version).line}---\n{body}"
-        if ("*" in own or own[:1] in "{ \t") and own and Note("", text).problem:
+        # Only YAML with an alias, in flow style or indented can break below our keys.
+        may_break = "*" in own or own.startswith(("{", " ", "\t"))
+        if may_break and Note("", text).problem:
             raise InvalidNote(
                 "its frontmatter cannot take more properties; write it as `key: value`"
             )
