@@ -551,6 +551,16 @@ def test_a_line_that_one_removed_and_one_moved_and_reworded_is_a_conflict():
     assert settled(merge(base, bobs, alices)) == (bobs, alices)
 
 
+def test_no_line_is_lost_when_a_removed_item_resembles_two_new_ones():
+    def note(a="", b="", c=""):
+        return f"## A\n\n- keep a\n{a}\n## B\n\n- keep b\n{b}\n## C\n\n- keep c\n{c}"
+
+    base = note("- Ask the vendor about the new price\n  - Send the signed form to the bank\n")
+    moved = "- Ask the client about the new price\n  - Send the signed form to the office today\n"
+    bobs = note(b=moved, c="- Send the blank form to the bank\n")
+    assert settle(merge(base, note(), bobs), "bob") == bobs
+
+
 def test_a_doubled_blank_line_stays_where_git_keeps_it():
     base = "One.\n\nTwo.\n\n\nThree.\n\nFour.\n"
     alices = "One.\n\nTwo.\n\nNew.\n\n\nThree.\n\nFour.\n"

@@ -81,11 +81,15 @@ def _match_moved_rewordings(
     Taken for a new block, it would silently undo the other side's removal.
     """
     olds = [old for old in base.nodes if old.kind in (LINE, ITEM) and not any(old.match.sides)]
-    for matcher in matchers if olds else ():
+    if not olds:
+        return
+    for matcher in matchers:
         news = [new for new in unmatched(matcher.tree.nodes) if new.key not in added_by_both]
         for old, new in best_pairs(olds, news, _rewording_score):
-            matcher.link(old, new)
-            old.match.is_doubtful = True
+            # Linking a parent also links its children, so either block may be taken by now.
+            if old.match.sides[matcher.side] is None and new.match.base is None:
+                matcher.link(old, new)
+                old.match.is_doubtful = True
 
 
 def _rewording_score(old: Node, new: Node) -> float:
