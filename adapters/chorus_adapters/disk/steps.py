@@ -217,6 +217,13 @@ def write_durably(file: Path, data: bytes) -> None:
         os.fsync(stream.fileno())
 
 
+def replace_durably(file: Path, data: bytes) -> None:
+    """Replace a file in one step, once its new content is on the disk."""
+    draft = file.with_suffix(".draft")
+    write_durably(draft, data)
+    replace(draft, file)
+
+
 def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:
     """Give the staged file the permissions of the live file that it replaces."""
     model = live if live.is_file() and not live.is_symlink() else staged

@@ -50,15 +50,16 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         return merged
     merged = write(pieces, sides[0], members, rules)
     # A new section may fit in more than one place, and then git's is the expected one.
-    if all(_has_other_sections(base_tree, side) for side in sides):
-        gits = LineVersions(base, first, second, shortest_diff).clean_merge()
-        if gits and _differ_only_in_layout(gits, merged):
-            return gits
+    if all(_has_changed_outline(base_tree, side) for side in sides):
+        as_git_would = LineVersions(base, first, second, shortest_diff).clean_merge()
+        if as_git_would and _differ_only_in_layout(as_git_would, merged):
+            return as_git_would
     by_lines = changes.clean_merge()
     return by_lines if by_lines and _differ_only_in_layout(by_lines, merged) else merged
 
 
-def _has_other_sections(base: Tree, side: Tree) -> bool:
+def _has_changed_outline(base: Tree, side: Tree) -> bool:
+    """Whether the side has added, removed or reordered a section."""
     was, now = ([n.match for n in tree.nodes if n.kind is SECTION] for tree in (base, side))
     return was != now
 

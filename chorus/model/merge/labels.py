@@ -1,7 +1,7 @@
 """Labels that must mean one thing in a note: those of footnotes, and block ids."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import count
 
 from chorus import lazy
@@ -93,6 +93,7 @@ def _apart(
     """New labels for each side's added footnotes, where both chose one label for two texts."""
     changes: tuple[dict[str, str], dict[str, str]] = ({}, {})
     in_first, in_second = ({text: x for x, text in side.items()} for side in (first, second))
+    numbers = map(str, count(1))
     for label in (x for x in second if x in first and first[x] != second[x]):
         # A side may have the other's footnote already, under the label that a merge gave it.
         if second[label] in in_first:
@@ -100,13 +101,17 @@ def _apart(
         elif first[label] in in_second:
             changes[0][label] = in_second[first[label]]
         else:
-            changes[1][label] = _free_label(label, used)
+            changes[1][label] = _free_label(label, used, numbers)
     return changes
 
 
-def _free_label(label: str, used: set[str]) -> str:
-    """The next free number, or the name with a number after it. It is added to `used`."""
-    labels = map(str, count(1)) if label.isdigit() else (f"{label}-{n}" for n in count(2))
+def _free_label(label: str, used: set[str], numbers: Iterator[str] | None = None) -> str:
+    """The next free number, or the name with a number after it. It is added to `used`.
+
+    Calls that share `numbers` go on where the last one stopped.
+    """
+    numbers = numbers or map(str, count(1))
+    labels = numbers if label.isdigit() else (f"{label}-{n}" for n in count(2))
     free = next(each for each in labels if each not in used)
     used.add(free)
     return free

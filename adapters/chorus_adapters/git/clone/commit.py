@@ -216,14 +216,17 @@ def _moved_from(checkout: Checkout, arrived: list[FileEdit]) -> Files:
     deleted = fields(checkout.git.run("ls-files", "--deleted", "-z"))
     entries = read_tree(checkout.git, checkout.layout.head(), deleted)
     held = OutgoingCheck(checkout.git).by_name(deleted, new=())
-    candidates = {path: entries[path] for path in deleted if path in entries and path not in held}
+    candidates = {
+        path: distinctive_lines(checkout.objects.read_small(entries[path]))
+        for path in deleted
+        if path in entries and path not in held
+    }
     sources: Files = {}
     for edit in arrived:
         lines = distinctive_lines(edit.old)
-        for path, entry in candidates.items():
-            lost = distinctive_lines(checkout.objects.read_small(entry))
-            is_alike = has_moved(lost, lines) or (not lost and has_same_name(path, edit.path))
-            if is_alike and path not in sources:
+        for path, lost in candidates.items():
+            if has_moved(lost, lines) or (not lost and has_same_name(path, edit.path)):
                 sources[path] = None
+                del candidates[path]
                 break
     return sources

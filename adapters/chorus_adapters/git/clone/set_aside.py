@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from chorus.errors import StorageError
 from chorus.model.paths import is_private
-from chorus_adapters.disk.files import replace
-from chorus_adapters.disk.steps import write_durably
+from chorus_adapters.disk.steps import replace_durably
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.plumbing.command import joined
 from chorus_adapters.git.plumbing.layout import Layout
@@ -65,8 +64,7 @@ def read_set_aside(layout: Layout) -> dict[str, Behind]:
 def write_set_aside(layout: Layout, files: dict[str, Behind]) -> None:
     file = layout.work / _FILE
     if files:
-        write_durably(file.with_suffix(".draft"), json.dumps(files).encode())
-        replace(file.with_suffix(".draft"), file)
+        replace_durably(file, json.dumps(files).encode())
     else:
         file.unlink(missing_ok=True)
 

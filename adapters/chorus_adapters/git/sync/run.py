@@ -28,7 +28,10 @@ from chorus_adapters.git.sync.removals.deleted_meanwhile import without_deleted_
 from chorus_adapters.git.sync.removals.deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
-from chorus_adapters.git.sync.removals.removed_text import note_arrivals, note_removals
+from chorus_adapters.git.sync.removals.removed_text import (
+    record_incoming_removals,
+    record_own_removals,
+)
 from chorus_adapters.git.sync.repair.committed_files import FileRepair
 from chorus_adapters.git.sync.repair.unfinished_merge import complete_unfinished
 from chorus_adapters.git.sync.sign_outgoing import sign_outgoing
@@ -124,10 +127,11 @@ class SyncRun:
             theirs = self._fetch(remote, upstream)
             tip = self._signed(self._take_in(theirs, is_shared=True), theirs, is_pushed=push)
             try:
-                is_done = tip is None or tip == theirs or not push
-                if is_done:
+                if tip is None or tip == theirs or not push:
                     sizes.require_proof()
-                is_done = is_done or self._push(remote, upstream, theirs, tip or "")
+                    is_done = True
+                else:
+                    is_done = self._push(remote, upstream, theirs, tip)
             except PushRejected as refusal:
                 self._checked = None
                 if self._gathering:
@@ -204,7 +208,10 @@ class SyncRun:
         return is_pushed
 
     def _take_in(self, theirs: str | None, *, is_shared: bool) -> str | None:
-        """Returns the commit that holds both sides and is fit to be pushed."""
+        """Replay the unshared commits on the remote's, repair them, and update the live files.
+
+        Returns the commit that is fit to be pushed, or None if neither side has a commit.
+        """
         is_current = self._layout.head() == theirs == self._examined
         if is_current and not self._layout.has_set_aside():
             return theirs
@@ -224,12 +231,12 @@ class SyncRun:
             )
             merges = [*redone.values(), *others]
             # Only before the replay can this clone tell which versions its editor has seen.
-            note_removals(self._context, ledger, own)
+            record_own_removals(self._context, ledger, own)
             ledger.save(prune=False)
-            up_to_date = {item.id for item in ledger.find("") if item.kind != MERGE}
+            up_to_date = {item.id for item in ledger.all_items() if item.kind != MERGE}
             has_merge = any(each.is_merge for each in (*merges, *own))
             if has_merge:  # A repair has to know which removals may be accidents.
-                note_arrivals(self._context, ledger, others)
+                record_incoming_removals(self._context, ledger, others)
             onto = theirs and repair_merges(self._context, ledger, merges, theirs)
             arriving = incoming + read_range(self._git, onto, theirs)
             tip = head
@@ -247,7 +254,7 @@ class SyncRun:
             update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
         with closing(self._checkout.objects):
             if not has_merge:
-                note_arrivals(self._context, ledger, others)
+                record_incoming_removals(self._context, ledger, others)
             # The remote's commits were judged without what this clone has done meanwhile.
             for record in outgoing if others or has_merge else ():
                 ledger.follow(record, but=up_to_date)

@@ -63,19 +63,19 @@ def update_files(
     if head == tip and not deltas and not aside.files:
         return
     deltas = _with_retries(context, tip, deltas, aside.files)
-    arrival = _FileUpdate(context, tip, SideChanges(records, deltas), aside, seen)
+    update = _FileUpdate(context, tip, SideChanges(records, deltas), aside, seen)
     while True:
         try:
-            checkout.advance(head, tip, files_after(deltas), arrival.edits(), arrival.respelled())
+            checkout.advance(head, tip, files_after(deltas), update.edits(), update.respelled())
             break
         except FileFailed as failure:
-            if not arrival.give_up(failure.path, failure.strerror or "it cannot be written"):
+            if not update.give_up(failure.path, failure.strerror or "it cannot be written"):
                 raise
-    aside.save(arrival.behind)
-    aside.hide_from_git(read_tree(checkout.git, tip, list(arrival.behind)).keys() & arrival.behind)
-    for path, behind in list(arrival.behind.items())[:_NOTICES]:
+    aside.save(update.behind)
+    aside.hide_from_git(read_tree(checkout.git, tip, list(update.behind)).keys() & update.behind)
+    for path, behind in list(update.behind.items())[:_NOTICES]:
         context.tell(set_aside.notice(path, behind))
-    if (more := len(arrival.behind) - _NOTICES) > 0:
+    if (more := len(update.behind) - _NOTICES) > 0:
         context.tell(f"{counted(more, 'more file')} set aside. `chorus doctor` counts them.")
 
 

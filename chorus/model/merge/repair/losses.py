@@ -72,15 +72,15 @@ def _units(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=32768)
-def words_of(unit: str) -> str:
+def normalized(unit: str) -> str:
     """A unit without what indenting, quoting or wrapping it would change."""
     lines = (line.lstrip("> \t") for line in unit.split("\n"))
     return " ".join(" ".join(lines).split())
 
 
 def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
-    """Whether one of the candidates, which went through `words_of`, is an edit of the unit."""
-    words = words_of(unit)
+    """Whether one of the candidates, which went through `normalized`, is an edit of the unit."""
+    words = normalized(unit)
     if entry := parse_entry(words):
         # All entries look alike at their start, so only the words under one stamp are compared.
         others = filter(None, map(parse_entry, candidates))
@@ -114,14 +114,14 @@ def find_loss(
     whether a unit that `had` lacks was taken out on purpose, and so should go again.
     """
     was, has = units_of(base), units_of(had)
-    expected, present = Counter(map(words_of, has)), Counter(map(words_of, units_of(now)))
+    expected, present = Counter(map(normalized, has)), Counter(map(normalized, units_of(now)))
     lacking, extra = expected - present, present - expected
     # Words that are there in another form are not lost, unless that is the form they had before.
-    other_forms = set(map(_bare, extra.keys() - map(words_of, was)))
+    other_forms = set(map(_bare, extra.keys() - map(normalized, was)))
 
     def was_taken_out(unit: str) -> bool:
         """Whether the side removed this unit, on purpose, and did not only move it."""
-        words = words_of(unit)
+        words = normalized(unit)
         return not words or (was_removed(unit) if extra[words] else not expected[words])
 
     rest: list[str] = []
@@ -130,7 +130,7 @@ def find_loss(
         new = has[hunk.new_start : hunk.new_end]
         missing = [
             _take(lacking, unit)
-            and without_checkbox(words_of(unit)) not in other_forms
+            and without_checkbox(normalized(unit)) not in other_forms
             and not is_kept(unit)
             for unit in new
         ]
@@ -149,7 +149,7 @@ def _bare(words: str) -> str:
 
 def _take(counts: Counter[str], unit: str) -> bool:
     """Count one copy of the unit off, if there is one."""
-    words = words_of(unit)
+    words = normalized(unit)
     is_there = bool(words) and counts[words] > 0
     counts[words] -= is_there
     return is_there
@@ -162,8 +162,8 @@ def _before_the_change(
     lingering = [_take(extra, unit) for unit in old]
     if not any(missing) and not any(lingering):
         return new
-    lost = [words_of(unit) for unit, is_lost in zip(new, missing, strict=True) if is_lost]
-    if lost and len(lost) == sum(bool(words_of(unit)) for unit in new):
+    lost = [normalized(unit) for unit, is_lost in zip(new, missing, strict=True) if is_lost]
+    if lost and len(lost) == sum(bool(normalized(unit)) for unit in new):
         return old
     replaced = [
         unit
@@ -196,9 +196,9 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
         return now.text
     sides = now._replace(time=1), Side(still.had, member, 0)
     merged = merge_note(still.rest, *sides, style)
-    in_both = set(map(words_of, units_of(now.text))) & set(map(words_of, units_of(still.had)))
-    if gone := in_both.difference(map(words_of, units_of(merged))):
-        shown = words_of(merged)
+    in_both = set(map(normalized, units_of(now.text))) & set(map(normalized, units_of(still.had)))
+    if gone := in_both.difference(map(normalized, units_of(merged))):
+        shown = normalized(merged)
         if any(words not in shown for words in gone):  # So merge only the additions.
             lost = set(still.lost_units())
             return merge_note(loss_of_units(still.had, lost.__contains__).rest, *sides, style)

@@ -16,8 +16,8 @@ from chorus.model.merge.repair.losses import (
     find_loss,
     is_reworded,
     loss_of_units,
+    normalized,
     units_of,
-    words_of,
 )
 from chorus.model.merge.units import is_callout, is_entry
 from chorus.model.note import Note
@@ -28,7 +28,7 @@ _DATE_OF_CHANGE = lazy.pattern(r"(?:updated|modified):", re.IGNORECASE)
 
 
 class LineEffect(NamedTuple):
-    """What a change did to a note's lines, each as `words_of` gives it."""
+    """What a change did to a note's lines, each as `normalized` gives it."""
 
     brought: Counter[str]
     took: Counter[str]
@@ -83,7 +83,9 @@ def find_old_copy(
         return None
     lost, returned = undone
     typing = list((save.brought - returned).elements())
-    moved = (unit for unit in units_of(before) if words_of(unit) in moved_away or is_callout(unit))
+    moved = (
+        unit for unit in units_of(before) if normalized(unit) in moved_away or is_callout(unit)
+    )
     # A conflict that is gone was settled, and text that stands elsewhere was moved.
     gone = lost - _count("".join(moved))
     if not _is_accident(gone, save.took - lost, typing):
@@ -92,7 +94,7 @@ def find_old_copy(
         after,
         before,
         after,
-        is_kept=lambda unit: words_of(unit) in moved_away or not _count(unit) & lost,
+        is_kept=lambda unit: normalized(unit) in moved_away or not _count(unit) & lost,
         was_removed=lambda unit: _was_removed(_count(unit) - was, returned, revisions),
     )
     return loss and OldCopy(loss, bool(typing) or _date_went_back(before, after))
@@ -120,13 +122,13 @@ def others_text_taken(
     edited: set[str] = set()
     for hunk in diff(was, now):
         old = [u for u in was[hunk.start : hunk.end] if u.strip() and not is_callout(u)]
-        new = [words_of(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
+        new = [normalized(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
         if len(old) == len(new):
-            edited.update(words_of(unit) for unit in old if is_reworded(unit, new))
+            edited.update(normalized(unit) for unit in old if is_reworded(unit, new))
 
     def is_kept(unit: str) -> bool:
         is_taken = not from_others.isdisjoint(_count(unit))
-        is_elsewhere = words_of(unit) in moved_away or words_of(unit) in edited
+        is_elsewhere = normalized(unit) in moved_away or normalized(unit) in edited
         return unit not in entries and (is_elsewhere or not is_taken)
 
     loss = find_loss(after, before, after, is_kept=is_kept, was_removed=lambda unit: False)
@@ -187,7 +189,7 @@ def _undone_since_version(
 
 def _count(text: str) -> Counter[str]:
     lines = (line for line in text.split("\n") if not _DATE_OF_CHANGE.match(line))
-    return Counter(filter(None, map(words_of, lines)))
+    return Counter(filter(None, map(normalized, lines)))
 
 
 def _text(data: bytes) -> str:

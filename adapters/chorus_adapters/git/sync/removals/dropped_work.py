@@ -17,8 +17,8 @@ from chorus.model.merge.repair.losses import (
     bring_back,
     find_loss,
     is_reworded,
+    normalized,
     units_of,
-    words_of,
 )
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
@@ -64,6 +64,11 @@ class Dropped(NamedTuple):
     loss: Loss | None = None  # for a note
     is_settled: bool = False  # whoever merged rewrote the passages that both sides had changed
     restored_before: LineChanges | None = None  # what had already been brought back once
+
+    @property
+    def was_restored(self) -> bool:
+        """Whether an earlier repair had already brought the whole file back."""
+        return self.restored_before is not None and self.restored_before.has_created
 
 
 def unmarked_text(
@@ -213,8 +218,8 @@ class _MergeSide:
             unmarked_text(self._context, note.merged_path, entry, commit)
             for entry, commit in versions
         )
-        known = {words_of(unit) for text in (base, had, theirs) for unit in units_of(text)}
-        shown = set(map(words_of, units_of(merged)))
+        known = {normalized(unit) for text in (base, had, theirs) for unit in units_of(text)}
+        shown = set(map(normalized, units_of(merged)))
         typed = sorted(shown - known)
         loss = find_loss(
             base,
@@ -230,13 +235,13 @@ class _MergeSide:
         style = self._context.merge_style(note.path)
         if merged and bring_back(loss, Side(merged, UNKNOWN, 1), note.writer, style) == merged:
             return note if note.path != note.merged_path else None
-        their_own = set(map(words_of, units_of(theirs))) - set(map(words_of, units_of(base)))
+        their_own = set(map(normalized, units_of(theirs))) - set(map(normalized, units_of(base)))
         theirs_is_lost = any(w not in shown and not _BOOKKEEPING.match(w) for w in their_own)
         return note._replace(loss=loss, is_settled=bool(typed) and theirs_is_lost)
 
     def _is_kept(self, unit: str, typed: list[str], paths: set[str]) -> bool:
         """Whether whoever merged kept the unit in another form, or had deleted it before."""
-        words = words_of(unit)
+        words = normalized(unit)
         if any(words in each for each in typed):
             return True
         if not self._is_blind and is_reworded(unit, typed):

@@ -9,17 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Set
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.merge.repair.losses import Loss, units_of, words_of
+from chorus.model.merge.repair.losses import Loss, normalized, units_of
 from chorus.model.merge.style import MergeStyle
 from chorus.model.names import fingerprint
 from chorus.model.text import decode, encode
 from chorus.ports.removals import Removal
-from chorus_adapters.disk.files import file_at, replace, size_of, version_of
-from chorus_adapters.disk.steps import write_durably
+from chorus_adapters.disk.files import file_at, size_of, version_of
+from chorus_adapters.disk.steps import replace_durably, write_durably
 from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, CommitRecord, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
@@ -81,6 +80,12 @@ class Ledger:
             self._suspects = dict.fromkeys(decode(self._suspects_file.read_bytes()).split())
         self._saved_suspects = list(self._suspects)
         context.reported_removals.update(self._suspects)
+
+    def __contains__(self, id: str) -> bool:
+        return id in self._items
+
+    def all_items(self) -> list[LedgerItem]:
+        return list(self._items.values())
 
     def find(self, start: str) -> list[LedgerItem]:
         """The items, open or dismissed, whose id starts so."""
@@ -161,7 +166,7 @@ class Ledger:
             self._write()
         suspects = list(self._suspects)[-_SUSPECTS_KEPT:]
         if suspects != self._saved_suspects:
-            _replace(self._suspects_file, "\n".join(suspects).encode())
+            replace_durably(self._suspects_file, "\n".join(suspects).encode())
             self._saved_suspects = suspects
 
     def new_items(self) -> list[LedgerItem]:
@@ -230,17 +235,11 @@ class Ledger:
         needed = {name for text in texts for name in (text.had, text.rest)}
         for name in needed & self._unsaved_texts.keys():
             write_durably(self._folder / name, self._unsaved_texts.pop(name))
-        _replace(self._file, json.dumps(list(self._items.values())).encode())
+        replace_durably(self._file, json.dumps(list(self._items.values())).encode())
         self._saved = dict(self._items)
         for file in self._folder.iterdir():
             if file != self._file and file.name not in needed:
                 file.unlink()
-
-
-def _replace(file: Path, data: bytes) -> None:
-    draft = file.with_suffix(".draft")
-    write_durably(draft, data)
-    replace(draft, file)
 
 
 def _with_lf(data: bytes) -> bytes:
@@ -248,7 +247,7 @@ def _with_lf(data: bytes) -> bytes:
 
 
 def _unit_key(unit: str) -> str:
-    return fingerprint(words_of(unit))
+    return fingerprint(normalized(unit))
 
 
 def _unit_counts(text: str) -> Counter[str]:

@@ -7,8 +7,8 @@ from chorus.model.merge.repair.losses import (
     Loss,
     bring_back,
     bring_back_undisputed,
+    normalized,
     units_of,
-    words_of,
 )
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
@@ -155,8 +155,7 @@ class _Repair:
         is_touched_since = any(d.path == file.path for r in self._decisions for d in r.deltas)
         if now == had or (self._is_done and is_touched_since) or not self._may_return(file, had):
             return now
-        was_back = file.restored_before is not None and file.restored_before.has_created
-        if now == file.base and not was_back and not is_touched_since:
+        if now == file.base and not file.was_restored and not is_touched_since:
             return had
         base, mine, other = map(self._objects.read_small, (file.base, had, now))
         if mine is not None and other is not None and not self._is_done:
@@ -201,14 +200,14 @@ class _Repair:
             repaired = bring_back_undisputed(first_time, side, file.writer, style)
         else:
             repaired = _note_anew(file, first_time)
-        self._note_what_is_left(file, loss, before, side._replace(text=repaired), style)
+        self._record_what_is_left(file, loss, before, side._replace(text=repaired), style)
         return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
 
-    def _note_what_is_left(
+    def _record_what_is_left(
         self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: MergeStyle
     ) -> None:
-        shown = " ".join(map(words_of, units_of(now.text)))
-        loss = loss.giving_up(lambda unit: words_of(unit) in shown) if now.text else loss
+        shown = " ".join(map(normalized, units_of(now.text)))
+        loss = loss.giving_up(lambda unit: normalized(unit) in shown) if now.text else loss
         if file.is_settled:
             loss = loss.giving_up(lambda unit: not is_among(unit, back_before))
         if loss.lost_units() and bring_back(loss, now, file.writer, style) != now.text:
@@ -257,9 +256,8 @@ def _keeps_all(loss: Loss, text: str) -> bool:
 def _note_anew(file: Dropped, loss: Loss) -> str:
     """The text of a note that is gone, if it comes back by itself, and else nothing."""
     lost = loss.lost_units()
-    was_back = file.restored_before is not None and file.restored_before.has_created
-    is_new = file.base is None and file.merged is None and not was_back
-    has_new_entries = file.merged is None and any(map(is_entry, lost)) and not was_back
+    is_new = file.base is None and file.merged is None and not file.was_restored
+    has_new_entries = file.merged is None and any(map(is_entry, lost)) and not file.was_restored
     return loss.had if lost and (is_new or has_new_entries) else ""
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from chorus.model.credentials.detector import mask_credentials
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.logs import removed_entries
-from chorus.model.merge.repair.losses import Loss, loss_of_units, units_of, words_of
+from chorus.model.merge.repair.losses import Loss, loss_of_units, normalized, units_of
 from chorus.model.merge.repair.old_copies import (
     EarlierChange,
     LineEffect,
@@ -52,28 +52,30 @@ _STATES_BACK = 100
 _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
-def note_removals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
+def record_own_removals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
     """Put what these commits removed into the ledger, and take out what they close.
 
     A large deletion is left out, since on its way to the remote it needs a confirmation instead.
     """
-    _note(context, ledger, records)
+    _record_removals(context, ledger, records)
 
 
-def note_arrivals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
-    """As `note_removals`, for commits from the remote, and with their large deletions."""
+def record_incoming_removals(
+    context: SyncContext, ledger: Ledger, records: list[CommitRecord]
+) -> None:
+    """As `record_own_removals`, for commits from the remote, and with their large deletions."""
     start = records[0].parents[0] if records and records[0].parents else None
-    deleted = _note(context, ledger, records, with_large=True)
+    deleted = _record_removals(context, ledger, records, with_large=True)
     if start and len(records) > 1:  # Many small deletions add up.
         deltas = read_diff(context.checkout.git, start, records[-1].id)
         if large := large_deletion(context, "What came in", start, deltas, deleted):
             ledger.add(large._replace(member=context.author(records[-1])))
 
 
-def _note(
+def _record_removals(
     context: SyncContext, ledger: Ledger, records: list[CommitRecord], *, with_large: bool = False
 ) -> set[str]:
-    """Returns the paths that went in large deletions."""
+    """Add each commit's removals to the ledger. Returns the paths that went in large deletions."""
     history = _NoteHistory(context, records)
     deleted: set[str] = set()
     for record in records:
@@ -88,7 +90,7 @@ def _note(
             items = list(_Commit(context, ledger, history, record, in_bulk).removals())
             items += [large] if large and with_large else []
         for item in items:
-            if not ledger.find(item.id):
+            if item.id not in ledger:
                 ledger.add(item)
         ledger.follow(record, but={item.id for item in items})
     return deleted
@@ -201,7 +203,11 @@ class _Commit:
             if is_accident and delta in copies:
                 yield self._old_copy_item(delta, copies[delta].loss)
             elif delta in entries:
-                loss = copies[delta].loss if delta in copies else self._with(entries[delta], delta)
+                loss = (
+                    copies[delta].loss
+                    if delta in copies
+                    else self._with_other_lost_text(entries[delta], delta)
+                )
                 yield self._entries_item(delta, entries[delta], loss)
             elif is_accident and delta in deleted:
                 yield self._old_copy_item(delta, Loss(self._texts(delta)[0], ""))
@@ -252,7 +258,9 @@ class _Commit:
         added = {}
         for delta in self._record.deltas:
             if delta.new and is_note(delta.path):
-                before, after = (set(map(words_of, units_of(text))) for text in self._texts(delta))
+                before, after = (
+                    set(map(normalized, units_of(text))) for text in self._texts(delta)
+                )
                 added[delta.path] = after - before
         return added
 
@@ -311,13 +319,13 @@ class _Commit:
         lines = Note(delta.path, before).lines
         members = {entry.member for entry in gone}
         members = set(filter(self._context.rules.is_member, members))
-        lost = {words_of("".join(lines[e.start : e.end])) for e in gone if e.member in members}
+        lost = {normalized("".join(lines[e.start : e.end])) for e in gone if e.member in members}
         # An entry is not lost where it now stands in a conflict, or under another entry.
         added_here = " ".join(self._added_by_path.get(delta.path, ()))
         lost = {words for words in lost if words not in self._added and words not in added_here}
-        return loss_of_units(before, lambda unit: words_of(unit) in lost) if lost else None
+        return loss_of_units(before, lambda unit: normalized(unit) in lost) if lost else None
 
-    def _with(self, entries: Loss, delta: Delta) -> Loss:
+    def _with_other_lost_text(self, entries: Loss, delta: Delta) -> Loss:
         """The lost entries, with what else of other people the same save by hand took out."""
         if not self._record.is_a_save or not delta.new:
             return entries
