@@ -37,3 +37,11 @@ def test_bringing_back_never_takes_out_what_both_versions_have(base, had, now):
         restored = bring_back(loss, Side(now, "alice", 1), "bob", "note")
         in_both = [line.strip() for line in LINES if line in had and line in now]
         assert [line for line in in_both if line not in restored] == []
+
+
+def test_a_line_stays_when_its_edit_may_not_come_back():
+    now = "- Staging runs on the old cluster\n- Backups run daily\n"
+    had = now.replace("cluster", "cluster AKIA" + "QWERTYUIOPASDFGH").replace("daily", "daily at 2")
+    loss = find_loss(now, had, now).without_credentials()
+    restored = bring_back(loss, Side(now, "alice", 1), "bob", "note")
+    assert restored == now.replace("daily", "daily at 2")

@@ -159,3 +159,9 @@ def test_markers_around_the_start_of_a_block_of_code_leave_it_one_block(git_merg
     note = "{} this:\n```{}\nmake\n```\n\nThe end.\n".format
     marked = git_merge(note("Run", ""), note("Try", ""), note("Run", "sh"), "--diff3")
     assert resolve_markers(marked, "note", "alice", "bob") == note("Try", "sh")
+
+
+def test_markers_inside_a_wrapped_item_give_a_conflict():
+    marked = "- Deploy on\n" + MARKED("  Monday\n", "  Friday\n") + "  after the backup.\n- Rest\n"
+    merged = resolve_markers(marked, "note", "alice", "bob")
+    assert settle(merged, "bob") == "- Deploy on\n  Friday\n  after the backup.\n- Rest\n"

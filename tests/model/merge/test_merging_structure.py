@@ -573,3 +573,34 @@ def test_a_line_that_both_added_is_no_edit_of_a_like_one_that_a_side_still_has()
     callout = merge("Ask first.\n", "Ask Bob.\n", old)
     merged = merge(old + last, f"{old}\nAsk Bob.\n\n{new}{last}", f"{callout}\n{new}{last}")
     assert [merged.count(words) for words in (old, new, "Ask Bob")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("titles", [("Budget < 5k", "Budget > 5k"), ("C", "C#")])
+def test_new_headings_that_differ_in_a_sign_stay_apart(titles):
+    base = "# Rules\n\nRead them.\n"
+    sections = [f"\n## {title}\n\nAsk {who}.\n" for title, who in zip(titles, "XY", strict=True)]
+    merged = merge(base, base + sections[0], base + sections[1])
+    assert all(section in merged for section in sections)
+
+
+@pytest.mark.parametrize("box", ["[ ] ", "[/] ", ""])
+def test_a_task_that_both_added_keeps_the_tick(box):
+    base = "- [ ] plan\n"
+    done = f"{base}- [x] ship it\n"
+    assert either_way(base, f"{base}- {box}ship it\n", done) == done
+
+
+def test_a_task_that_both_added_and_one_gave_up_is_a_conflict():
+    sides = tuple(f"- [ ] plan\n- [{box}] ship it\n" for box in "-x")
+    assert settled(merge("- [ ] plan\n", *sides)) == sides
+
+
+def test_a_removed_row_whose_cells_were_swapped_is_a_conflict():
+    rows = "|job|from|to|\n|-|-|-|\n{}|y|1|2|\n".format
+    sides = rows("|x|bob|ann|\n"), rows("")
+    assert settled(merge(rows("|x|ann|bob|\n"), *sides)) == sides
+
+
+def test_a_heading_never_gets_both_hashes_and_an_underline():
+    sides = "Plan\n----\n\nText.\n", "# Plan\n\nText.\n"
+    assert settled(merge("Plan\n====\n\nText.\n", *sides)) == sides

@@ -50,7 +50,11 @@ class Loss(NamedTuple):
             new = had[hunk.new_start : hunk.new_end]
             wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
             if wanted == new or any(map(str.strip, wanted)):
-                kept.append((hunk, wanted))
+                # What a unit that is given up had replaced stays as it is.
+                given_up = [normalized(unit) for unit in new if unit.strip() and is_given_up(unit)]
+                replaced = filter(str.strip, rest[hunk.start : hunk.end] if given_up else [])
+                staying = [unit for unit in replaced if is_reworded(unit, given_up)]
+                kept.append((hunk, staying + wanted))
         return self._replace(had=_applied(rest, kept))
 
     def without_credentials(self) -> "Loss":

@@ -12,6 +12,7 @@ from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.origin import Bases, MergeInputs
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
+from chorus.model.merge.tree.nodes import indent_of
 from chorus.model.merge.units import has_words, heading_of, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import BOM, split_lines
@@ -226,7 +227,9 @@ def _base(cuts: list[_Cut], body_start: int) -> str:
             return ""  # The markers span the frontmatter's end: both created the note.
         if base is None:
             is_prose = offset >= body_start and _has_own_prose(ours, theirs)
-            base = _UNKNOWN_BASE if is_prose and _has_own_prose(theirs, ours) else ""
+            is_changed = is_prose and _has_own_prose(theirs, ours)
+            # At the margin it would cut a list item in two.
+            base = indent_of(ours) + _UNKNOWN_BASE if is_changed else ""
         pieces.append(base)
         offset += len(ours)
     return "".join(pieces)

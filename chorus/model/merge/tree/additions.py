@@ -47,7 +47,8 @@ def _match_under(parent: Node, counterpart: Node, are_new_notes: bool) -> None:
 
 def _name(node: Node) -> Hashable:
     if node.kind is SECTION:
-        return node.level, heading_key(node.key) or node.key
+        signs = "".join(sign for sign in node.key if sign in "#<>=$%")
+        return node.level, heading_key(node.key) or node.key, signs
     return node.kind, node.key
 
 

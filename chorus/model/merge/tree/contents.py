@@ -20,7 +20,7 @@ from chorus.model.merge.tree.nodes import (
     split_marker,
 )
 from chorus.model.merge.tree.placing import are_rivals
-from chorus.model.merge.tree.tasks import merge_task
+from chorus.model.merge.tree.tasks import merge_box, merge_task
 from chorus.model.text import split_lines
 
 # Merges the text inside a quote as a body of its own, and returns its two views.
@@ -37,9 +37,7 @@ def merge_contents(match: BlockMatch, merge_inside: MergeInside) -> Texts:
     if are_rivals(match):
         return one.text, other.text
     if base is None:
-        # Both added it, and perhaps one has ticked it already.
-        is_ticked = checkbox_of(one.text) == " " != checkbox_of(other.text)
-        return (other.text, other.text) if is_ticked else (one.text, one.text)
+        return _added_by_both(one.text, other.text)
     if not is_disputed(base.text, one.text, other.text):
         return _twice(changed(base.text, one.text, other.text))
     indent = changed(base.indent, one.indent, other.indent)
@@ -60,6 +58,15 @@ def merge_contents(match: BlockMatch, merge_inside: MergeInside) -> Texts:
 
 def _twice(text: str) -> Texts:
     return text, text
+
+
+def _added_by_both(first: str, second: str) -> Texts:
+    """The same words from both sides, of which one may have ticked them already."""
+    boxes = checkbox_of(first), checkbox_of(second)
+    box = merge_box(" ", boxes[0] or " ", boxes[1] or " ")
+    if box is None:
+        return first, second
+    return _twice(second if box == boxes[1] != boxes[0] else first)
 
 
 def _merge_prose(base: str, first: str, second: str) -> Texts:
@@ -85,6 +92,8 @@ def _merge_marked(base: str, first: str, second: str) -> Texts:
         merged = _twice(task) if task else (texts[1], texts[2])
     else:
         merged = _merge_prose(*texts)
+    if "#" in marker and any(text.count("\n") > 1 for text in merged):
+        return first, second  # A heading has hashes or an underline, never both.
     return marker + merged[0], marker + merged[1]
 
 

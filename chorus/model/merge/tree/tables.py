@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from chorus import lazy
@@ -61,9 +63,13 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
 
 def has_new_cells(old: Node, new: Node) -> bool:
     """Whether a row says anything that it did not say before, a running number aside."""
-    is_numbered = old.key != new.key and new.parent.kind is TABLE and _counts_rows(new.parent)
-    was, now = (Counter(filter(None, cells_of(row.text)[is_numbered:])) for row in (old, new))
-    return bool(now - was)
+    if old.key == new.key:
+        return False
+    is_numbered = new.parent.kind is TABLE and _counts_rows(new.parent)
+    was, now = (cells_of(row.text)[is_numbered:] for row in (old, new))
+    if old.parent.key == new.parent.key:  # The same columns, so a cell's place says something too.
+        return any(cell and cell != before for before, cell in zip_longest(was, now))
+    return bool(Counter(filter(None, now)) - Counter(was))
 
 
 def _rows_by_cells(
@@ -78,6 +84,7 @@ def _rows_by_cells(
     return found
 
 
+@lru_cache(maxsize=2)  # It is asked for each row.
 def _counts_rows(table: Node) -> bool:
     """Whether the first column is 1, 2, 3 and so on, which says nothing of what a row is."""
     rows = (line for node in table.children for line in split_lines(node.text))  # folded ones too

@@ -39,7 +39,7 @@ def merge_task(texts: list[str], merge_prose: Callable[[str, str, str], Texts]) 
     if is_disputed(*map(_assignees, texts)):
         return None
     tasks = [_parts(text) for text in texts]
-    box = _merge_box(*(task.box for task in tasks))
+    box = merge_box(*(task.box for task in tasks))
     fields = _merge_fields([task.fields for task in tasks])
     description = merge_prose(*(f"{task.description}\n" for task in tasks))
     rest = merge_prose(*(task.rest for task in tasks))
@@ -78,7 +78,8 @@ def _without_stamp(words: str) -> str:
     return entry.text + "\n" + words.partition("\n")[2] if entry else words.lstrip()
 
 
-def _merge_box(base: str, first: str, second: str) -> str | None:
+def merge_box(base: str, first: str, second: str) -> str | None:
+    """What stands in a checkbox after both sides' changes, or None if they disagree."""
     if not is_disputed(base, first, second):
         return changed(base, first, second)
     # Done is further on than begun. Given up is not, and is a real disagreement.
