@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.mending.files import mend_file
+from chorus.model.mending.headings import renamed_headings
 from chorus.model.mending.moves import Moves
 
 NOTE = """---
@@ -48,3 +49,22 @@ def test_any_text_is_taken_and_changes_only_where_it_names_the_note(text, path):
         text = json.dumps({"nodes": [{"text": text, "file": text, "subpath": text}]})
     mended = mend_file(text, path, moving_to("d/new.md")).text
     assert mended == text or ("old" in text and "new" in mended)
+
+
+def test_an_admonition_is_mended_as_any_markdown():
+    text = "````ad-note\n[[A]] `= [[A]].x`\n```dataview\nLIST FROM [[A]]\n```\n````\n"
+    moves = Moves({"A.md", "n.md"}, {"A.md": "B.md"}, {})
+    mended = text.replace("[[A]]", "[[B|A]]", 1).replace("[[A]]", "[[B]]")
+    assert mend_file(text, "n.md", moves).text == mended
+    assert mend_file("```ad-note\n" * 600, "n.md", moves).text == "```ad-note\n" * 600
+
+
+def test_a_canvas_changes_the_right_card_and_a_groups_picture():
+    def canvas(heading, picture):
+        cards = [("A.md", None), ("B.md", "#Old"), ("A.md", heading)]
+        nodes = [{"file": file, "subpath": subpath} for file, subpath in cards]
+        return json.dumps({"nodes": [*nodes, {"type": "group", "background": picture}]})
+
+    headings = {"A.md": renamed_headings({"Old": "New"})}
+    moves = Moves({"A.md", "B.md", "c.canvas", "a.png"}, {"a.png": "b.png"}, headings)
+    assert mend_file(canvas("#Old", "a.png"), "c.canvas", moves).text == canvas("#New", "b.png")

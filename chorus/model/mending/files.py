@@ -42,7 +42,8 @@ _ADDRESS = lazy.pattern(
     r"""\b(?:href|src)=["']([^"'#\n]{1,1000}+)|obsidian://[^\s)]{0,500}?\bfile=([^\s&#)>]{1,1000}+)"""
 )
 _QUERY_OR_ADDRESS_SIGNS = ("```", "~~~", "`=", "`$=", "href=", "src=", "obsidian://")
-_CANVAS_VALUE = lazy.pattern(r'"(file|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
+_MOST_NESTED = 20  # admonitions within one, each of which may lie within the last
+_CANVAS_VALUE = lazy.pattern(r'"(file|background|text|subpath)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")')
 
 
 class Mended(NamedTuple):
@@ -123,6 +124,8 @@ def _mend_block(text: str, language: str, path: str, moves: Moves) -> Mended:
     if language == "base":
         return _mend_base(text, path, moves)
     if language.startswith("ad-"):
+        if text.count("```ad-") + text.count("~~~ad-") < _MOST_NESTED:
+            return _mend_markdown(text, path, moves)
         changes = _new_links(written_links(without_code(text)), path, moves)
         return Mended(rewrite_links(text, filter(_can_be_written, changes)))
     if language == "dataview":
@@ -198,7 +201,9 @@ def _mend_canvas(text: str, path: str, moves: Moves) -> Mended:
     """A canvas is JSON. A file card names a note by its path, and a text card is Markdown."""
     try:
         nodes = json.loads(text.removeprefix("\ufeff"))["nodes"]
-        files_with_subpath = iter([node.get("file") for node in nodes if "subpath" in node])
+        files_with_subpath = iter(
+            [n.get("file") for n in nodes if isinstance(n.get("subpath"), str)]
+        )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Mended(text, ("JSON that cannot be read",) * bool(_left_in_query(text, path, moves)))
     new_paths = {fold(old): new for old, new in moves.moves.items()}
@@ -206,7 +211,7 @@ def _mend_canvas(text: str, path: str, moves: Moves) -> Mended:
 
     def mend_value(found: re.Match[str]) -> str:
         value = new = json.loads(found[2])
-        if found[1] == "file":
+        if found[1] in ("file", "background"):
             new = new_paths.get(fold(value), value)
         elif found[1] == "text":
             new, left_in_card = _mend_markdown(value, path, moves)
