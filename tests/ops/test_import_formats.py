@@ -206,3 +206,12 @@ def test_an_example_in_a_code_block_is_not_the_records_status(alice, imported):
     text = f"# Add a status\n\n## Decision Outcome\n\nLike this:\n\n{example}"
     notes = imported({"adr/0001-a.md": text, "adr/0002-b.md": record("2. B", "Accepted")})
     assert "status" not in properties(alice, notes["adr/0001-a.md"])
+
+
+@pytest.mark.parametrize(
+    "line", ["Supersedes 2 earlier proposals", "Supersedes 2.1 of the spec", "Superseded: no"]
+)
+def test_a_number_in_a_sentence_or_a_no_supersedes_nothing(alice, imported, line):
+    older, newer = record("2. Use DNS", "Accepted"), record("7. Use Go", f"Accepted\n\n{line}")
+    notes = imported({"0002-dns.md": older, "0007-go.md": newer})
+    assert [properties(alice, note)["status"] for note in notes.values()] == ["accepted"] * 2

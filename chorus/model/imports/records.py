@@ -41,10 +41,12 @@ _RELATION = lazy.pattern(
     re.IGNORECASE,
 )
 _IN_PART = lazy.pattern(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
+# As in "2 earlier proposals" or "1.2 of the spec".
+_OTHER_NUMBER = r"[1-9]\d*+(?:\.\d| +(?!(?:and|as|in|on|since)\b)[a-z])"
 _REFERENCE = lazy.pattern(
     r"(?:[\s,&:*_]|and\b)*+(?:\[\[(?P<note>[^\[\]|#]+)[^\[\]]*\]\]"
     r"|\[[^\[\]]*\]\(<?(?P<link>[^()<>#?]+)[^()]*\)"
-    r"|(?:\[?(?:adr|record)[-_ ]*|\[)?#?(?P<number>\d{1,5})\b(?!-\d)\]?)",
+    rf"|(?:\[?(?:adr|record)[-_ ]*|\[|(?!{_OTHER_NUMBER}))#?(?P<number>\d{{1,5}})\b(?!-\d)\]?)",
     re.IGNORECASE,
 )
 
@@ -149,7 +151,8 @@ def _read_relation(document: Document, line: str) -> None:
         successors = _references(re.sub(r"(?i)^[^\[]{0,40}?\bby\b", "", rest))
         # A label with nothing after it, such as "Superseded by: none", is a template's.
         is_blank_label = re.fullmatch(r"(?i)[ _-]by *(?:[:|]\W*(?:n/?a|none|nothing)?\W*)", rest)
-        if not is_blank_label:
+        is_denied = re.fullmatch(r"(?i) *[:|]\W*(?:no|none|n/?a|false)\W*", rest)
+        if not is_blank_label and not is_denied:
             document.status = SUPERSEDED
             document.superseded_by += successors
 
