@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.note import Note
 from chorus.model.properties.editing import render, set_property, typed
+from chorus.model.properties.values import read_value
 from chorus.model.text import one_line
 
 AS_TYPED = [
@@ -130,3 +131,15 @@ def test_frontmatter_past_a_limit_is_refused_by_name(block, named):
     problem = Note("a.md", f"---\n{block}---\nBody").problem
     assert isinstance(problem, LimitExceeded)
     assert named in problem.message
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_removing_an_item_keeps_the_comments_above_the_others(newline):
+    kept = "---\ntags:\n  - a\n  # legal asked\n  - b\n"
+    text = f"{kept}  - c\n---\n".replace("\n", newline)
+    assert set_property(text, "tags", ["a", "b"]) == f"{kept}---\n".replace("\n", newline)
+
+
+def test_a_short_label_before_a_date_is_part_of_the_value():
+    assert read_value("QA 2026-03-05").meaning != read_value("v2 2026-03-05").meaning
+    assert read_value("Mar 5, 2026").meaning == read_value("2026-03-05").meaning

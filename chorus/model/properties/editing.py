@@ -124,7 +124,20 @@ def _list_replacement(block: str, node: Node, items: Sequence[Scalar]) -> tuple[
     end = _end_of_line(block, end)
     if grows:
         return end, end, "".join(bullet + item for item in written)
-    return dash, end, "- " + bullet.join(written)
+    comments = _comments_above(block, node, old)
+    above = (comments.get(identity(item), "") for item in items)
+    lines = "".join(comment + bullet + item for comment, item in zip(above, written, strict=True))
+    return line_start, end, lines.removeprefix("\n")
+
+
+def _comments_above(block: str, node: Node, old: list[set[Identity]]) -> dict[Identity, str]:
+    """The comment lines between each item of a block list and the one before it."""
+    comments: dict[Identity, str] = {}
+    for previous, item, known in zip(node.value, node.value[1:], old[1:], strict=False):
+        between = block[_end_of(block, previous) : item.start_mark.index].split("\n")[1:-1]
+        text = "".join(f"\n{line.rstrip()}" for line in between if line.lstrip().startswith("#"))
+        comments |= dict.fromkeys(known, text)
+    return comments
 
 
 def _identities(node: Node) -> set[Identity]:

@@ -96,6 +96,8 @@ def as_json(value: PropertyValue) -> Scalar:
 
 def _is_only_a_date(text: str) -> bool:
     """A date has at most one word, its month. "Review 5 March 2026" is a title."""
+    if (first := re.match(r"[^\W\d_]+", text)) and month_number(first[0]) is None:
+        return False
     words = re.findall(r"[^\W\d_]{3,}", text)
     return not words or (len(words) == 1 and month_number(words[0]) is not None)
 
