@@ -153,3 +153,22 @@ def test_the_template_of_a_new_daily_note_is_not_told_as_logged(team):
     alice = team.found("alice", settings | {"Day.md": "## Notes\n\nWhat went well?\n"})
     assert "What went well?" in alice.text(alice.log("Met Acme").path)
     assert alice.history(diff=True).changes[0].story == ("logged “Met Acme”",)
+
+
+def test_a_conflict_is_told_as_one_and_a_list_names_its_property(alice, bob):
+    alice.write("Tart.md", "---\nrating: 7\n---\nBake it.\n")
+    sync_all(alice, bob)
+    alice.replace("Tart.md", "7", "8")
+    bob.replace("Tart.md", "7", "5")
+    sync_all(alice, bob)
+    story = alice.cli("history", "--diff", "--limit", "1").out
+    assert "conflict" in story
+    assert "added" not in story
+    [notice] = alice.list(where="rating>9").notices
+    assert "`rating` in Tart.md" in notice
+
+
+def test_a_new_note_is_told_by_its_first_words_that_say_something(alice):
+    alice.write("Kyoto.md", '---\ntype: "[[Cities]]"\n---\nDate: 2017-06-30\n\nIt has temples.\n')
+    alice.sync()
+    assert "new cities, “It has temples.”" in alice.cli("history", "--diff").out

@@ -38,6 +38,7 @@ class Difference(NamedTuple):
     property: str | None = None
     was: Statement | None = None  # what `old` is the text of
     ending: Ending | None = None
+    is_disputed: bool = False  # `new` is one member's version in a conflict
 
 
 def differences(before: str, after: str, *, mends_links: bool = False) -> list[Difference]:
@@ -81,20 +82,21 @@ def _statements(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterato
             )
         else:
             yield Difference(Verb.REMOVED, old.text, None, None, old)
-        if new in added:
+        if new is not None and new in added:
             added.remove(new)
     was_ended = {(each.stamp, each.key) for each in olds if each.ending}
     for new in added:
         verb = Verb.REINSTATED if (new.stamp, new.key) in was_ended else Verb.ADDED
-        yield Difference(verb, None, new.text)
+        yield Difference(verb, None, new.text, is_disputed=new.is_disputed)
 
 
 def signed_differences(note: Note) -> Iterator[tuple[Said, Difference]]:
     """The changes that a note tells by itself, with who made each and when: entries and endings."""
     statements = statements_of(note)
     successor_of = _successors(statements)
+    replacements = set(successor_of.values())
     for each in statements:
-        if each.stamp and each not in successor_of.values():
+        if each.stamp and each not in replacements:
             yield each.stamp, Difference(Verb.ADDED, None, each.text)
         if ending := each.ending:
             yield Said(ending.member, ending.day), _ended(each, ending, successor_of.get(each))

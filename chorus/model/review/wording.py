@@ -18,6 +18,8 @@ def in_words(difference: Difference) -> str:
         if verb is Verb.CHANGED:
             return f"{old} → {new}" if name == "status" else f"{name} {old} → {new}"
         return f"set {name} to {new}" if new else f"removed {name}, which was {old}"
+    if difference.is_disputed:
+        return f"ran into a conflict, with the version “{new}”"
     if verb is Verb.ADDED:
         return _addition(one_line(difference.new or ""))
     if verb is Verb.REINSTATED:

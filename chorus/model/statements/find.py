@@ -73,6 +73,11 @@ class Statement(NamedTuple):
         return key_of(self.words)
 
     @property
+    def is_disputed(self) -> bool:
+        """Whether it is a member's version in a conflict, and so labelled with their name."""
+        return self.form is Form.TEXT and bool(self.label) and not self.label.startswith("[")
+
+    @property
     def property_name(self) -> str | None:
         return self.words.partition(": ")[0] if self.form is Form.PROPERTY else None
 

@@ -80,6 +80,7 @@ class ListOperation(VaultOperation[Listed]):
         if order and notes and order.name not in map(property_name, notes[0].properties):
             _values(vault, order.name)
         asked = [each.name for each in conditions] + ([order.name] if order else [])
+        _warn_of_disputed(vault, asked)
         return Listed(notes, len(paths), tuple(dict.fromkeys(asked)))
 
 
@@ -88,6 +89,28 @@ def _listed(vault: Vault, paths: list[str]) -> Iterator[ListedNote]:
     for path in paths:
         if listing := listings.get(path):
             yield ListedNote(path, *listing, private=is_private(path))
+
+
+def _warn_of_disputed(vault: Vault, names: list[str]) -> None:
+    """Say where members disagree on one of these properties, since only one value is compared."""
+    paths = vault.index.conflicted() if names else []
+    if not paths:
+        return
+    from chorus.model.markdown.conflicts import find_conflicts  # Most vaults have none.
+
+    disputed = [
+        f"`{conflict.key}` in {path}"
+        for path in paths
+        if (page := vault.index.page(path, Filters(everything=True)))
+        for conflict in find_conflicts(page.head + page.body)
+        if conflict.key and property_name(conflict.key) in names
+    ]
+    if disputed:
+        more = f" and {len(disputed) - 3} more" if len(disputed) > 3 else ""
+        vault.notify(
+            f"Members disagree on {', '.join(disputed[:3])}{more}, and only one version was "
+            "compared. See `chorus conflicts`."
+        )
 
 
 def _match(vault: Vault, condition: Condition, filters: Filters) -> Match:

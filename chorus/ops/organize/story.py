@@ -9,10 +9,13 @@ from chorus.model.note import Note
 from chorus.model.paths import stem
 from chorus.model.review.differences import Difference
 from chorus.model.review.wording import in_words
+from chorus.model.search.answer import is_bare
+from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import BOOKKEEPING, Statement, statements_of
 from chorus.model.text import counted, one_line, shorten
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
+from chorus.vault.gist import leading
 from chorus.vault.review import Revised, is_memory, revisions
 
 _MOST_NOTES = 50  # of one commit
@@ -91,6 +94,15 @@ def _entries(revised: Revised) -> list[Statement]:
     return [each for each in statements_of(note) if each.stamp]
 
 
+def _first_words(revised: Revised, found: Sequence[Difference]) -> str | None:
+    """Return the statement of a new note that says best what it is about."""
+    added = {each.new for each in found}
+    statements = statements_of(Note("", mask_credentials(revised.after)))
+    credited = [Credited(each, None, None) for each in statements if each.text in added]
+    first = leading([each for each in credited if not is_bare(each)] or credited)
+    return first.statement.text if first else None
+
+
 def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:
     file, title = revised.file, shorten(revised.title, 100)
     note = Note(file.path, revised.after)
@@ -99,9 +111,11 @@ def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:
     elif revised.commit.operation == "log":
         yield from (f"logged “{shorten(one_line(each.new or ''), 300)}”" for each in found)
     elif file.status == "added" and (note.agent_written or not note.entries):
-        first = next((each for each in found if not each.property), None)
-        start = f", “{shorten(one_line(first.new or ''), 200)}”" if first else ""
-        yield f"{title}: new {shorten(mask_credentials(note.kind), 40) or 'note'}{start}"
+        first = _first_words(revised, found)
+        start = f", “{shorten(one_line(first), 200)}”" if first else ""
+        kind = shorten(mask_credentials(note.kind).strip("[]"), 40) or "note"
+        verb = "imported" if revised.commit.operation == "import" else "new"
+        yield f"{title}: {verb} {kind}{start}"
     else:
         if file.old_path:
             was = mask_credentials(Note(file.old_path, revised.before).title)
