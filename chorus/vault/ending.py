@@ -1,5 +1,6 @@
 """Planning the end of one statement: finding it by its words, and striking it through."""
 
+import re
 from typing import NamedTuple
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
@@ -21,6 +22,8 @@ from chorus.vault.answers import credited_in
 from chorus.vault.draft import Draft
 
 _LISTED = 5
+# These are no words, but with another of them a statement says something else.
+_SIGN = r"[-+](?=\d)|(?<=\w)[+#]+|[<>=≤≥%$€£]"
 
 
 class Statements(NamedTuple):
@@ -45,7 +48,11 @@ class Statements(NamedTuple):
         for old, successor in successors(self.credited).items():
             newer = self.credited[successor]
             first = words_of(newer.statement.text)
-            is_same = new == first or ("\n\n" in text and new[: len(first)] == first)
+            if "\n\n" in text:
+                is_same = new[: len(first)] == first
+            else:
+                signs = re.findall(_SIGN, text.lstrip("> "))
+                is_same = new == first and signs == re.findall(_SIGN, newer.statement.text)
             if self.credited[old] in holding and newer.stands and is_same:
                 return all(not each.stands or each is newer for each in holding)
         return False

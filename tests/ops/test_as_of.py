@@ -122,3 +122,10 @@ def test_a_list_that_was_replaced_was_a_list():
     text = f"---\ncreated: 2026-01-01\nowners: [carol]\n---\n{old}\n"
     then = Note("", as_it_stood(text, text, date(2026, 5, 1)))
     assert then.properties["owners"] == ["[[Lee, Al]]", "bob"]
+
+
+def test_a_backdated_successor_stands_below_what_it_replaced(alice):
+    path = alice.on("2026-01-01").capture("concept", "Tart", "Bake 12 minutes.\n\nThen fill.").path
+    alice.on("2026-09-01").append(path, "Bake 15 minutes.", replaces="12", effective="2026-03-01")
+    text = alice.read(path, as_of="2026-06-01").text
+    assert text.index("Bake 12") < text.index("Bake 15") < text.index("Then fill")

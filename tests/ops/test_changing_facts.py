@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+import yaml
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
 from chorus_scaffold import seed
@@ -39,7 +40,7 @@ def test_a_replaced_statement_stays_struck_through_above_its_successor(acme, bob
         hit = bob.recall(question).hits[0]
         assert said(hit) == ("Acme pays net 45.", "bob", SEPTEMBER)
         assert [tuple(vars(old).values()) for old in hit.replaced] == [
-            ("Acme pays net 30.", "alice", MARCH, SEPTEMBER)
+            ("Acme pays net 30.", "alice", MARCH, SEPTEMBER, None)
         ]
         assert hit.related == ()
     assert bob.lint(commits="HEAD~1..HEAD").findings == ()
@@ -259,3 +260,64 @@ def test_history_tells_a_statement_that_is_back_in_force_from_a_new_one(acme, bo
     bob.append(acme, "Acme pays net 45.", replaces="net 30")
     bob.forget(acme, text="net 45")
     assert "put “Acme pays net 30.” back in force" in bob.cli("history", "--diff", "--limit", 1).out
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("load > 5", "load < 5"), ("at +5", "at -5")])
+def test_a_correction_of_a_sign_is_no_repeat(alice, wrong, right):
+    path = alice.capture("concept", "Alarm", "Alert when it is slow.").path
+    alice.append(path, f"Alert when {wrong}", replaces="Alert when")
+    assert alice.append(path, f"Alert when {right}", replaces="Alert when").changed
+    assert not alice.append(path, f"Alert when {right}", replaces="Alert when").changed
+    assert alice.recall("alert").hits[0].snippet == f"Alert when {right}"
+
+
+def test_a_replacement_that_differs_only_in_formatting_says_why_it_is_not_made(alice):
+    path = alice.capture("concept", "Key", "The key is user_id.").path
+    [notice] = alice.append(path, "The key is userid.", replaces="The key").notices
+    assert "chorus edit" in notice
+
+
+def test_a_retracted_note_stays_so_when_its_successor_comes_and_goes(alice):
+    wrong = alice.capture("decision", "Use Mongo", "It is new.").path
+    alice.forget(wrong, reason="wrong")
+    notices = alice.forget(alice.capture("decision", "Pick Redis", supersedes=wrong).path).notices
+    assert "status: retracted" in alice.text(wrong)
+    assert "in force again" not in "".join(notices)
+
+
+def test_sharing_a_retracted_note_supersedes_nothing(alice):
+    valid = alice.capture("decision", "Use Postgres", "It is known.").path
+    wrong = alice.capture("decision", "Pick Mongo", supersedes=valid, private=True).path
+    alice.forget(wrong)
+    alice.share(wrong)
+    assert "superseded" not in alice.text(valid)
+
+
+def test_a_replaced_list_keeps_the_commas_in_its_items(alice):
+    alice.write("Deal.md", "---\nvendors: [Globex]\n---\nText.\n")
+    alice.append("Deal", 'vendors: [[Lee, Al]], "Acme, Inc"', replaces="Globex")
+    assert yaml.safe_load(alice.text("Deal.md").split("---")[1])["vendors"] == [
+        "[[lee-al|Lee, Al]]",
+        "Acme, Inc",
+    ]
+
+
+@pytest.mark.parametrize(("old", "new"), [("[bob, carol]", "dave"), ("5", "77")])
+def test_a_property_that_is_in_force_again_has_its_type(alice, old, new):
+    alice.write("Deal.md", f"---\nheld: {old}\n---\nText.\n")
+    alice.append("Deal", f"held: {new}", replaces="held")
+    alice.forget("Deal", text=new)
+    assert yaml.safe_load(alice.text("Deal.md").split("---")[1])["held"] == yaml.safe_load(old)
+
+
+def test_a_passage_that_overlaps_itself_is_ambiguous(alice):
+    alice.write("Ports.md", "Ports 80 80 80\n")
+    with pytest.raises(Ambiguous):
+        alice.edit("Ports", old="80 80", new="80 443")
+
+
+def test_what_a_backdated_fact_was_is_shown_from_the_day_it_began(acme, bob):
+    bob.on("2026-12-01").append(acme, "Acme pays net 45.", replaces="30", effective="2026-07-01")
+    bob.on("2026-12-01").append(acme, "Acme pays net 60.", replaces="45", effective="2026-10-01")
+    assert bob.recall("Acme pays").hits[0].replaced[0].since == date(2026, 7, 1)
+    assert "(bob, 2026-07-01 until 2026-10-01)" in bob.cli("recall", "Acme pays").out

@@ -88,7 +88,8 @@ def _show_hit(hit: Hit, query: str) -> Iterator[Line]:
     yield from wrapped(hit.snippet, query)
     for old in hit.replaced:
         until = f" until {old.until}" if old.until else ""
-        yield from wrapped(old.text + credit(old.author, old.date, until), label="was: ")
+        said = credit(old.author, old.since or old.date, until)
+        yield from wrapped(old.text + said, label="was: ")
     for other in hit.related:
         section = f"{other.heading} > " if other.heading not in (None, hit.heading) else ""
         yield from wrapped(section + other.text + credit(other.author, other.date), query, "also: ")

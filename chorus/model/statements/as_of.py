@@ -11,7 +11,10 @@ from chorus.model.note import Note
 from chorus.model.properties.editing import set_property
 from chorus.model.properties.keys import replace_key
 from chorus.model.statements import changes
+from chorus.model.statements.authorship import credit, successors
+from chorus.model.statements.endings import Said
 from chorus.model.statements.find import Form, Statement, statements_of
+from chorus.model.text import with_newline
 
 _RETRACTION = ("status", "retracted", "retracted_by", "retracted_reason")
 _LIST_ITEM = r"(?:\[\[[^\[\]]*+\]\]|[^,])+"
@@ -94,11 +97,24 @@ def _with_backdated(then: Note, now: Note, day: date) -> str:
             body = changes.end(body, statement, later.ending, later.credited)
     known = {(each.stamp, each.key) for each in earlier}
     entries = {
-        each.outer_start: each
-        for each in current
+        each.outer_start: at
+        for at, each in enumerate(current)
         if each.since and each.since <= day and (each.stamp, each.key) not in known
     }
+    replaced = {new: old for old, new in successors(credit(current, Said(), {})).items()}
     text = head + body
-    for each in entries.values():
-        text = append_block(text, now.body[each.outer_start : each.outer_end], each.heading)
+    for at in entries.values():
+        entry = current[at]
+        old = current[replaced[at]] if at in replaced else None
+        text = _with_entry(text, now.body[entry.outer_start : entry.outer_end], entry.heading, old)
     return text
+
+
+def _with_entry(text: str, entry: str, heading: str | None, replaced: Statement | None) -> str:
+    """Put an entry below the statement that it replaced, or else at the end of its section."""
+    note = Note("", text)
+    ended = {each.key: each for each in statements_of(note) if each.ending}
+    if replaced is None or replaced.key not in ended:
+        return append_block(text, entry, heading)
+    lines = with_newline(entry, "\n").rstrip("\n") + "\n"
+    return note.parts.head + changes.insert_below(note.body, ended[replaced.key], lines)

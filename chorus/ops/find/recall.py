@@ -44,6 +44,7 @@ class Replaced:
     author: str | None
     date: datetime.date | None
     until: datetime.date | None
+    since: datetime.date | None = None  # the day from which it was true, if not its date
 
 
 @dataclass(frozen=True)
@@ -219,7 +220,7 @@ def _snippet(found: Found) -> str:
 
 def _replaced(path: str, old: Credited) -> Replaced:
     until = old.statement.ending.day if old.statement.ending else None
-    return Replaced(quote(path, old).text, old.author, old.day, until)
+    return Replaced(quote(path, old).text, old.author, old.day, until, old.statement.since)
 
 
 def _links(index: Index, page: NoteText) -> tuple[str, ...]:

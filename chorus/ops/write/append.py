@@ -11,7 +11,6 @@ from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import append_block, is_agent_log, section_text
 from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.style import MergeStyle
-from chorus.model.properties.values import typed
 from chorus.model.statements.endings import Ending, How, with_since
 from chorus.model.statements.find import key_of
 from chorus.model.text import split_lines
@@ -21,6 +20,7 @@ from chorus.vault import Vault, inputs, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
 from chorus.vault.ending import plan_ending, read_statements, short
+from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_place
 from chorus.vault.related import related_to
 from chorus.vault.writing import write
@@ -103,6 +103,8 @@ def _plan_replacing(
         return False
     old = statements.the_one_holding(old_words)
     if old.statement.key == key_of(text):
+        if old.statement.words.split() != text.split():
+            vault.notify("Nothing was written: only case or formatting differs. Use `chorus edit`.")
         return False
     if effective and old.true_from and effective < old.true_from:
         vault.notify(
@@ -118,9 +120,7 @@ def _plan_replacing(
                 f'Give its new value as the text "{key}: …".'
             )
         plan_ending(draft, statements.note, old, ending, text)
-        is_list = isinstance(statements.note.properties[key], list)
-        items = [typed(item.strip()) for item in value.split(",")]
-        draft.set(path, key, items if is_list else typed(value.strip()))
+        draft.set(path, key, property_value(vault, statements.note, key, value.strip()))
     else:
         text = f"\n{text}" if is_task(text) else text
         text = with_since(text, effective) if effective else text

@@ -189,7 +189,8 @@ def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
 
 
 def plan_superseded(vault: Vault, draft: Draft, path: str, link_to_successor: str) -> None:
-    draft.set(path, "status", "superseded")
+    if not draft.note(path).retracted:
+        draft.set(path, "status", "superseded")
     draft.set(path, "superseded_by", link_to_successor)
     seeds.touch(vault, draft, path)
 

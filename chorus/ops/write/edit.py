@@ -92,6 +92,8 @@ def _replaced(note: Note, old: str, new: str) -> str:
             f"That passage stands {times} times in {note.path}. Give more of its surroundings."
         )
     at = text.index(old, after)
+    if text.find(old, at + 1) >= 0:
+        raise Ambiguous(f"That passage overlaps itself in {note.path}. Give a longer one.")
     start, end = (offset_with_crlf(note.text, offset) for offset in (at, at + len(old)))
     return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
 

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 
 from chorus.model.markdown.entries import as_line
+from chorus.model.note import Note
 from chorus.model.properties.keys import replace_key
 from chorus.model.statements import changes
 from chorus.model.statements.authorship import Credited, successors
@@ -13,6 +14,7 @@ from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.ending import Statements, plan_ending, read_statements
+from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_note
 from chorus.vault.writing import write
 
@@ -80,7 +82,8 @@ def _plan_in_force_again(vault: Vault, draft: Draft, path: str) -> None:
     if is_marked and status:
         draft.set(path, "status", status)
     seeds.touch(vault, draft, path)
-    vault.notify(f"{path} is in force again.")
+    if not note.retracted:
+        vault.notify(f"{path} is in force again.")
 
 
 def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: Ending) -> bool:
@@ -92,7 +95,7 @@ def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: E
     earlier = _replaced_by(statements, wrong)
     plan_ending(draft, statements.note, wrong, ending)
     if earlier:
-        _plan_reinstating(vault, draft, path, earlier, wrong)
+        _plan_reinstating(vault, draft, statements.note, earlier, wrong)
     return True
 
 
@@ -104,15 +107,16 @@ def _replaced_by(statements: Statements, newer: Credited) -> Credited | None:
 
 
 def _plan_reinstating(
-    vault: Vault, draft: Draft, path: str, old: Credited, wrong: Credited
+    vault: Vault, draft: Draft, before: Note, old: Credited, wrong: Credited
 ) -> None:
+    path = before.path
     note = draft.note(path)
     was = old.statement
     # The draft has changed, so the statement is found again by its words and its ending.
     now = next(s for s in statements_of(note) if (s.key, s.ending) == (was.key, was.ending))
     if key := wrong.statement.property_name:
         draft.put(path, note.parts.head + note.body[: now.outer_start] + note.body[now.outer_end :])
-        draft.set(path, key, was.words.partition(": ")[2])
+        draft.set(path, key, property_value(vault, before, key, was.words.partition(": ")[2]))
     else:
         draft.put(path, note.parts.head + changes.reinstate(note.body, now))
     vault.notify(f"What it had replaced is in force again: {as_line(was.text)[:120]}")

@@ -131,6 +131,8 @@ def _check_gate(vault: Vault, note: Note, kind: str, names: list[str], force: bo
 
 def _superseded_by(vault: Vault, note: Note) -> Iterator[str]:
     """Yield the shared notes that this one supersedes, which it left alone while it was private."""
+    if note.retracted:
+        return
     for link in find_links("\n".join(note.values("supersedes"))):
         path = Resolver(vault.index.files([link.target])).resolve(link.target, note.path)
         if path and is_note(path) and not is_private(path):
