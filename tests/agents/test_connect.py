@@ -157,3 +157,18 @@ def test_an_unknown_client_is_refused_with_the_known_ones():
     ran = cli("connect", "emacs")
     assert ran.status == 2
     assert "claude-desktop" in ran.err
+
+
+def test_a_command_that_the_person_added_to_our_hook_is_kept(home):
+    command = "chorus hook Stop --client claude-code; notify-send done"
+    settings = {"hooks": {"Stop": [{"hooks": [{"command": command}]}]}}
+    write(home, ".claude/settings.json", json.dumps(settings))
+    for words in ((), ("--remove",)):
+        cli("connect", "claude-code", *words)
+        assert command in (home / ".claude/settings.json").read_text()
+
+
+def test_doctors_advice_keeps_the_member_that_was_connected(home, alice):
+    cli("connect", "codex", "--vault", alice.root, "--member", "alice")
+    (home / ".codex/hooks.json").unlink()
+    assert "--member alice" in check_of("codex").fix

@@ -4,8 +4,10 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
+from chorus import system
 from chorus.errors import ConfigError
 from chorus.setup.connect import has_plugin, is_connected, settings_files
 from chorus.setup.connect.clients import CLIENTS, Client, Program
@@ -36,8 +38,10 @@ def connections() -> Iterator[Connection]:
 
 
 def _checked(client: Client, files: list[SettingsFile]) -> Connection:
-    name, again = client.name, f"Run `chorus connect {client.name}`."
+    name = client.name
     servers = [server for file in files if (server := file.server()) is not None]
+    options = _options_of(servers[0].get("args")) if servers else []
+    again = f"Run `{system.command_line('chorus', 'connect', name, *options)}`."
     hooks = [command for file in files for command in file.hook_commands()]
     if has_plugin(client):
         fix = f"Run `chorus connect {name} --remove`, and keep the plugin."
@@ -54,6 +58,14 @@ def _checked(client: Client, files: list[SettingsFile]) -> Connection:
     if len(hooks) < wanted:
         return Connection(name, f"It has {len(hooks)} of the {wanted} hooks.", again)
     return Connection(name, f"the server and {len(hooks)} hooks" if hooks else "the server")
+
+
+def _options_of(words: object) -> list[str]:
+    """Return the vault and member that a server is started with, which `connect` needs again."""
+    if not isinstance(words, list) or "mcp" not in words:
+        return []
+    pairs = pairwise(map(str, words[words.index("mcp") :]))
+    return [word for pair in pairs if pair[0] in ("--vault", "--member") for word in pair]
 
 
 def _program_of(command: str) -> str:

@@ -21,7 +21,7 @@ from chorus.setup.connect.clients import SERVER, Wanted
 _OWN_HOOK = lazy.pattern(
     r"(?:(?:[^\s;&|]*[/\\])?chorus(?:\.exe)?"
     r"""|(?:\w:/|/)?(['"]).*[/\\]chorus(?:\.exe)?\1|.* -P -m chorus)"""
-    r" hook \w+(?: --(?:client|vault|member) .*)?"
+    r""" hook \w+(?: --(?:client|vault|member) (?:[^;&|<>'"]|'[^']*'|"[^"]*")*)?"""
 )
 # A new `connect` updates these keys of the server. The person may have changed the others.
 _UPDATED_KEYS = ("command", "args")
