@@ -36,6 +36,7 @@ def read_transcript(file: str, enough: int) -> Transcript:
     A transcript may have tens of megabytes, so only lines that could matter are parsed.
     """
     turns, started = 0, None
+    saves: set[str] = set()  # the ids of the calls that did not fail
     if not os.path.isfile(file):
         return Transcript(0, False, None)
     with open(file, "rb") as lines:
@@ -45,10 +46,12 @@ def read_transcript(file: str, enough: int) -> Transcript:
                 if _is_human(row):
                     turns += 1
                 started = started or _time(row)
-            may_be_save = b"save" in line and b'"tool_use"' in line
-            if may_be_save and any(map(_is_save, _blocks(_row(line)))):
-                return Transcript(turns, True, started)
-    return Transcript(turns, False, started)
+            if b"save" in line and b'"tool_use"' in line:
+                saves |= {str(each.get("id")) for each in _blocks(_row(line)) if _is_save(each)}
+            elif saves and b'"is_error"' in line:
+                failed = (each for each in _blocks(_row(line)) if each.get("is_error"))
+                saves -= {str(each.get("tool_use_id")) for each in failed}
+    return Transcript(turns, bool(saves), started)
 
 
 def touched_files(file: str) -> Iterator[str]:

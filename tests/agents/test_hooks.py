@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from chorus.hooks.transcript import read_transcript
 from tests.team import process
 
 
@@ -96,3 +97,14 @@ def test_a_save_counts_only_for_sessions_that_had_begun(alice, stop):
     hook("SessionStart", session_id="later")
     assert stop(*TURNS, session_id="earlier") is None
     assert stop(*TURNS, session_id="later") is not None
+
+
+@pytest.mark.parametrize("has_failed", [False, True])
+def test_a_save_that_failed_is_no_save(tmp_path, has_failed):
+    blocks = [
+        {"type": "tool_use", "id": "t1", "name": "mcp__chorus__save", "input": {}},
+        {"type": "tool_result", "tool_use_id": "t1", "is_error": has_failed},
+    ]
+    rows = [json.dumps({"message": {"content": [block]}}) for block in blocks]
+    (tmp_path / "transcript").write_text("\n".join(rows))
+    assert read_transcript(str(tmp_path / "transcript"), 1).saved != has_failed
