@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from inspect import signature
 from typing import Any, get_args, get_origin, get_type_hints
 
 from chorus.model.jsonfile import without_fence
@@ -10,12 +11,21 @@ from chorus.model.jsonfile import without_fence
 
 def as_meant(tool: Callable[..., str], arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Convert each argument whose meaning is plain. What is still wrong is refused later."""
-    types = get_type_hints(tool)
+    types, omissible = get_type_hints(tool), _omissible(tool, arguments)
     return {
         name: _converted(value, types.get(name))
         for name, value in arguments.items()
-        if not _is_left_out(value, types.get(name))
+        if not _is_left_out(value, types.get(name)) and not (value == "" and name in omissible)
     }
+
+
+def _omissible(tool: Callable[..., str], arguments: Mapping[str, Any]) -> set[str]:
+    """Return the arguments for which an empty text means that they were not given."""
+    if tool.__name__ in ("forget", "undo"):
+        return set()  # Without its text or commit, the call would take back something else.
+    optional = {name for name, each in signature(tool).parameters.items() if each.default is None}
+    # An empty `new` deletes the passage.
+    return optional - {"new"} if arguments.get("old") else optional
 
 
 def _is_left_out(value: object, expected: object) -> bool:

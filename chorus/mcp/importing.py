@@ -21,19 +21,20 @@ class ImportSummary(Result):
 
 
 def in_project(path: str) -> str:
-    """Refuse a path outside the folder in which the server was started.
+    """Return the full path, or refuse one outside the folder in which the server works.
 
     What an agent imports is pushed within seconds, and a line planted in any note could ask it to
     import `~/Documents`. A server that runs in the home folder or above it has no project.
     """
-    project, home = Path.cwd().resolve(), Path.home().resolve()
-    place = Path(os.path.realpath(os.path.expanduser(path))) if "\0" not in path else None
+    project = Path(os.environ.get("CHORUS_WORKDIR", ".")).expanduser().resolve()
+    given, home = project / os.path.expanduser(path), Path.home().resolve()
+    place = Path(os.path.realpath(given)) if "\0" not in path else None
     if place is None or home.is_relative_to(project) or not place.is_relative_to(project):
         raise UnsafePath(
             "This tool imports only from the project in which the server was started. "
             "For any other folder, ask your member to use a terminal: chorus import PATH."
         )
-    return path
+    return str(given)
 
 
 def in_short(imported: Imported) -> ImportSummary:

@@ -298,6 +298,8 @@ def _pruned(value: Any) -> Any:
         return [_pruned(item) for item in value]
     if isinstance(value, dict):
         return {
-            k: _pruned(v) for k, v in value.items() if v is not False and v not in (None, [], {})
+            k: v if k == "properties" else _pruned(v)  # A note's own `false` is a fact.
+            for k, v in value.items()
+            if v is not False and v not in (None, [], {})
         }
     return value

@@ -251,3 +251,22 @@ def test_a_server_in_the_home_folder_has_no_project_to_import_from(home):
     write(home, "Documents/diary.md", "Mine.")
     with pytest.raises(UnsafePath):
         in_project("Documents")
+
+
+def test_the_project_to_import_from_may_be_named_in_the_environment(home, monkeypatch):
+    monkeypatch.setenv("CHORUS_WORKDIR", str(home / "code"))
+    assert in_project("docs") == str((home / "code").resolve() / "docs")
+    with pytest.raises(UnsafePath):
+        in_project("../Documents")
+
+
+def test_empty_optional_arguments_are_left_out_and_a_false_property_is_shown(alice):
+    async def script(call, client):
+        await call("capture", kind="concept", title="Plan", body="Ship.", set={"approved": False})
+        listed = await call("list", where=["approved=false"], as_of="")
+        assert listed["notes"][0]["properties"]["approved"] is False
+        await call("forget", note="Plan", text="", fails=True)
+        await call("edit", note="Plan", old="Ship.", new="")
+
+    session(script, "--vault", alice.root, "--member", "alice")
+    assert "Ship." not in alice.read("Plan").text
