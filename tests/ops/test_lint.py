@@ -6,7 +6,7 @@ import yaml
 
 from chorus import Chorus
 from chorus.config.files import config_file
-from chorus.errors import SecretFound, UsageError
+from chorus.errors import NotFound, SecretFound, UsageError
 from chorus.model.markdown.conflicts import Version, render
 from chorus.ops.check.lint.rules import RULES
 from tests.fakes import github_token
@@ -252,3 +252,23 @@ def test_errors_are_not_buried_under_warnings(alice):
     lines = alice.cli("lint").out.splitlines()
     assert "conflict-marker" in lines[30]
     assert lines[-1] == "1 error, 30 warnings (30 broken-link, 1 conflict-marker)"
+
+
+def test_sweep_keeps_the_links_between_notes_that_it_moves_together(alice):
+    alice.write("misc/a.md", note("Apollo", "[[misc/b]]"))
+    alice.write("misc/b.md", note("Borealis", "[[misc/a]] and [[Apollo]]"))
+    alice.write("projects/z.md", note("Zeus", "[[Borealis]]"))
+    alice.sweep(apply=True)
+    assert alice.lint().findings == ()
+
+
+def test_a_log_under_a_decorated_heading_is_checked_too(alice):
+    alice.write(DAY, "# Day\n\n## 🤖 Agent Log\n\n- no name\n")
+    assert "unattributed-line" in {finding.rule for finding in alice.lint().findings}
+
+
+def test_a_path_that_names_nothing_does_not_pass(alice):
+    alice.write("stray/x.md", note())
+    assert [alice.lint(path, strict=True).passed for path in (".", "./stray/x.md")] == [False] * 2
+    with pytest.raises(NotFound):
+        alice.lint("stray/x")

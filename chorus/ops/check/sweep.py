@@ -1,6 +1,7 @@
 """Makes the repairs that need no judgement. It guesses no author, and edits nobody's own notes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -69,12 +70,7 @@ class SweepOperation(VaultOperation[Swept]):
             repairs = _plan_periodic_routes(vault, draft)
             repairs += _plan_guide(vault, draft)
             repairs += _plan_workflows(vault, draft)
-            resolver = Resolver(vault.store.paths())
-            for path, rules in faults.items():
-                try:
-                    repairs += _plan_repairs(vault, draft, path, rules, resolver)
-                except (InvalidNote, LimitExceeded) as error:
-                    vault.notify(error.message)
+            repairs += _plan_notes(vault, draft, faults)
             return tuple(repairs)
 
         return Swept(write(vault, "sweep", "", plan, apply=self.apply), self.apply)
@@ -114,41 +110,73 @@ def _plan_guide(vault: Vault, draft: Draft) -> list[Repair]:
     return [Repair("guide", path, "Add what is new in the rules for agents.") for path in paths]
 
 
-def _plan_repairs(
-    vault: Vault, draft: Draft, path: str, rules: set[str], resolver: Resolver
-) -> Iterator[Repair]:
-    note, route = draft.note(path), vault.routes.match(path)
+def _plan_notes(vault: Vault, draft: Draft, faults: dict[str, set[str]]) -> list[Repair]:
+    """Repair the notes. Those that move do so together and last, so that their links hold."""
+    resolver = Resolver(vault.store.paths())
+    moves: dict[str, str] = {}
+    for path in (path for path, rules in faults.items() if "unrouted" in rules):
+        with suppress(InvalidNote, LimitExceeded):  # It is reported below.
+            note = draft.note(path)
+            home = _routed_path(vault, draft, note, resolver) if _may_repair(vault, note) else None
+            if home and draft.reserve(home):
+                moves[path] = home
+    repairs: list[Repair] = []
+    for path, rules in faults.items():
+        try:
+            repairs += _plan_repairs(vault, draft, path, rules, resolver, moves)
+        except (InvalidNote, LimitExceeded) as error:
+            vault.notify(error.message)
+    if moves:
+        plan_mending(vault, draft, moves)
+    for path, home in moves.items():
+        plan_move(draft, path, home)
+        repairs.append(Repair("unrouted", path, f"Move it to {home}."))
+    return repairs
+
+
+def _may_repair(vault: Vault, note: Note) -> bool:
+    route = vault.routes.match(note.path)
     is_log = route is not None and route.is_shared_log
-    if not (note.agent_written or is_log) or note.problem or has_markers(note.text):
+    return (note.agent_written or is_log) and not note.problem and not has_markers(note.text)
+
+
+def _plan_repairs(
+    vault: Vault,
+    draft: Draft,
+    path: str,
+    rules: set[str],
+    resolver: Resolver,
+    moves: dict[str, str],
+) -> Iterator[Repair]:
+    note = draft.note(path)
+    if not _may_repair(vault, note):
         return
     for rule in sorted(rules & {"duplicate-heading", "invalid-frontmatter"}):
         if draft.put(path, repair_union(note.text, vault.routes.merge_style(path))):
             yield Repair(rule, path, "Join what a merge doubled.")
     if "broken-link" in rules and note.agent_written:
-        yield from _plan_links(vault, draft, path, resolver)
-    home = _routed_path(vault, draft, note, resolver) if "unrouted" in rules else None
-    final_route = vault.routes.match(home) if home else route
+        yield from _plan_links(vault, draft, path, resolver, moves)
+    final_route = vault.routes.match(moves.get(path, path))
     for key in missing_fields(note, final_route) if note.agent_written else ():
         if value := _known_value(vault, note, final_route, key):
             draft.set(path, key, value)
             yield Repair("missing-field", path, f"Set `{key}` to {value}.")
-    if home:
-        plan_mending(vault, draft, {path: home})
-        plan_move(draft, path, home)
-        yield Repair("unrouted", path, f"Move it to {home}.")
 
 
-def _plan_links(vault: Vault, draft: Draft, path: str, resolver: Resolver) -> Iterator[Repair]:
+def _plan_links(
+    vault: Vault, draft: Draft, path: str, resolver: Resolver, moves: dict[str, str]
+) -> Iterator[Repair]:
     """Mend each broken link that gives the title or an alias of exactly one shared note."""
     note = draft.note(path)
-    moves = []
+    targets = []
     for link in note.links:
         if not resolver.resolve(link.target, path):
             cards = [c for c in vault.index.named(link.target) if not is_private(c.path)]
             if len(cards) == 1:
-                moves.append((link, cards[0].path))
-                yield Repair("broken-link", path, f"Point {link.target!r} at {cards[0].path}.")
-    draft.put(path, retarget(note.text, moves, keep_words=True))
+                target = moves.get(cards[0].path, cards[0].path)
+                targets.append((link, target))
+                yield Repair("broken-link", path, f"Point {link.target!r} at {target}.")
+    draft.put(path, retarget(note.text, targets, keep_words=True))
 
 
 def _routed_path(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | None:

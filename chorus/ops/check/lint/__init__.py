@@ -1,13 +1,14 @@
 """Check a vault against the lint rules. This needs no member, and writes nothing."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 
-from chorus.errors import ConfigError, NoVault
+from chorus.errors import ConfigError, NotFound, NoVault
 from chorus.model.markdown.links import wikilink
 from chorus.model.note import Note
-from chorus.model.paths import MARKER, is_note
+from chorus.model.paths import MARKER, is_hidden, is_note
 from chorus.model.text import fold
 from chorus.ops.check.lint.audit import commit_faults
 from chorus.ops.check.lint.duplicates import Duplicates
@@ -42,7 +43,9 @@ class LintOperation(VaultOperation[Linted]):
     strict: bool = False
 
     def run(self, vault: Vault) -> Linted:
-        within = self.path.strip("/")
+        within = posixpath.normpath(f"/{self.path}").strip("/")
+        if within and not self.commits:  # A commit may have deleted it.
+            _require_path(vault, within)
         tuning, faults = _settings(vault)
         if self.commits:
             faults += commit_faults(vault, self.commits, tuning)
@@ -52,6 +55,16 @@ class LintOperation(VaultOperation[Linted]):
         errors = sum(finding.severity == ERROR for finding in findings)
         passed = not (findings if self.strict else errors)
         return Linted(tuple(findings), errors, len(findings) - errors, passed)
+
+
+def _require_path(vault: Vault, path: str) -> None:
+    """Refuse a path that names nothing, for which lint would find no fault."""
+    folder, _, name = path.rpartition("/")
+    if not is_hidden(path) and {name, f"{name}/"}.isdisjoint(vault.store.names(folder)):
+        raise NotFound(
+            f"The vault has no file or folder {path[:200]!r}. "
+            "Give its path from the vault's root, with `.md` for a note."
+        )
 
 
 def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:

@@ -9,7 +9,13 @@ from chorus.model.markdown.blocks import BULLET
 from chorus.model.markdown.code import code_lines
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
-from chorus.model.markdown.sections import AGENT_LOG, ROLLUP_HEADINGS, heading_key, headings
+from chorus.model.markdown.sections import (
+    AGENT_LOG,
+    ROLLUP_HEADINGS,
+    heading_key,
+    headings,
+    is_agent_log,
+)
 from chorus.model.merge.repair.markers import marker_lines
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
@@ -131,7 +137,10 @@ def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
     """
     logged = {"log": (AGENT_LOG,), "rollup": ROLLUP_HEADINGS}.get(route.written_by)
     keys = {heading_key(title) for title in logged or ()}
-    starts = {heading.line: heading_key(heading.title) for heading in headings(note.lines)}
+    starts = {
+        each.line: heading_key(AGENT_LOG if is_agent_log(each.title) else each.title)
+        for each in headings(note.lines)
+    }
     logs = [at for at, key in starts.items() if key == heading_key(AGENT_LOG)]
     for at in logs[1:]:
         message = f"The heading {AGENT_LOG} stands a second time."
