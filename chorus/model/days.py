@@ -36,9 +36,12 @@ def find_day(text: str) -> date | None:
 
 @lru_cache(maxsize=4096)  # A vault names the same days again and again.
 def _first_day(text: str) -> date | None:
-    if found := re.search(_YEAR_FIRST, text):
-        year, month, day = (part for part in found.groups() if part and part.isdecimal())
-        return _valid(year, int(month), day)
+    for match in re.finditer(_YEAR_FIRST, text):
+        year, month, day = (part for part in match.groups() if part and part.isdecimal())
+        named = _valid(year, int(month), day)
+        is_a_number = named is None and match[0].isdecimal()
+        if not is_a_number and not _ends_in_a_date(text[: match.end(1)]):
+            return named
     for day, name, year in re.findall(_DAY_FIRST, text):
         if number := month_number(name):
             return _valid(year, number, day)
@@ -53,6 +56,14 @@ def _first_day(text: str) -> date | None:
         readings.discard(None)
         return readings.pop() if len(readings) == 1 else None
     return None
+
+
+def _ends_in_a_date(text: str) -> bool:
+    """Whether a year ends a date, so that the numbers after it are a time of day."""
+    if len(text) == len("2026"):
+        return False
+    in_words = re.search(f"{_DAY_FIRST}$", text)
+    return bool(re.search(f"{_NUMERIC}$", text) or (in_words and month_number(in_words[2])))
 
 
 def given_day(given: str | date | None) -> date | None:

@@ -97,3 +97,10 @@ def test_a_block_that_is_missing_or_appended_to_is_refused(alice):
         alice.read("a#^other")
     with pytest.raises(UsageError, match="names a block"):
         alice.append("a#^id", "new")
+
+
+def test_a_number_sign_after_a_space_is_part_of_a_new_heading(alice):
+    alice.write("Bugs.md", "## Issue\n\nText.\n")
+    for text in ("One.", "Two."):
+        alice.append("Bugs", text, heading="Issue #12")
+    assert alice.text("Bugs.md").count("\n## Issue #12\n") == 1

@@ -177,7 +177,8 @@ def append_block(text: str, block: str, heading: str | None = None) -> str:
 def _place_of_new_heading(lines: list[str], heading: str) -> tuple[int, str]:
     """Where a new heading goes, and its line. `Plan#Risks` goes beneath Plan, if that is there."""
     parent_title, _, title = heading.rpartition("#")
-    parent = find_section(lines, parent_title) if parent_title and title[:1].strip() else None
+    is_trail = parent_title[-1:].strip() and title[:1].strip()  # unlike `Issue #12`
+    parent = find_section(lines, parent_title) if is_trail else None
     if parent is None:
         return len(lines), f"## {heading}"
     level = next(each.level for each in headings(lines) if each.line == parent.start)
