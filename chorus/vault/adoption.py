@@ -54,7 +54,8 @@ def _folder_for(store: Store, route: Route) -> str:
 def _find_folder(store: Store, parent: str, name: str) -> str | None:
     """The folder of that name in any letter case, also behind a sorting prefix such as `01 - `."""
     folders = [each[:-1] for each in store.names(parent) if each.endswith("/") and "<" not in each]
-    alike = [each for each in folders if re.sub(r"^[\W\d_]+", "", fold(each)) == name]
+    prefix = r"^(?!.*(?:19|20)\d\d)[\W\d_]+"  # A year is none: `2019 Projects` are old ones.
+    alike = [each for each in folders if re.sub(prefix, "", fold(each)) == name]
     return name if name in folders else next(iter(alike), None)
 
 

@@ -5,7 +5,7 @@ from chorus.model.merge.style import MergeStyle
 from chorus.model.patches import with_change
 from chorus.model.paths import MARKER, is_private, without_extension
 from chorus.model.properties.editing import Value, render
-from chorus.model.text import newline_of, with_newline
+from chorus.model.text import BOM, newline_of, with_newline
 from chorus.model.tool_files import ignore_rules
 from chorus.vault import Vault, obsidian, onboarding, periodic_routes, seeds, workflow
 from chorus.vault.adoption import existing_folders, existing_template_folder
@@ -128,7 +128,8 @@ def _guide(vault: Vault, draft: Draft) -> dict[str, str]:
     routes = vault.routes
     path = routes["guide"].path
     existing = draft.data(draft.spelled(path))
-    if existing and b"CHORUS" not in existing:
+    title = seed("shared/guide.md").splitlines()[0]
+    if existing and title.encode() not in existing:
         path = routes["fallback-guide"].path
         vault.notify(f"Your AGENTS.md is as it was. Point it to {path}, the rules for this vault.")
     kinds = "\n".join(
@@ -168,7 +169,8 @@ def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> Non
     present = {line.strip("\ufeff \t\r") for line in text.split("\n")}
     missing = "".join(f"{line}\n" for line in lines if line not in present)
     missing = with_newline(missing, newline_of(text))
-    if first and not text.startswith("\ufeff"):
-        draft.put(path, missing + text)
+    if first:
+        mark = BOM if text.startswith(BOM) else ""
+        draft.put(path, mark + missing + text.removeprefix(BOM))
     elif missing:
         draft.put(path, text + ("" if text[-1:] in ("", "\n") else newline_of(text)) + missing)

@@ -124,3 +124,14 @@ def test_the_demo_tells_its_story_and_leaves_the_home_alone(home, tmp_path):
     assert "does not seem to know" not in ran.out
     assert files_of(tmp_path / "démo dir/alice") == files_of(tmp_path / "démo dir/bob")
     assert not list(home.iterdir())
+
+
+def test_a_teams_own_guide_rules_and_old_folders_are_not_taken_for_ours(tmp_path):
+    root = tmp_path / "vault"
+    write(root, "AGENTS.md", "# Ours\nWe plan to use CHORUS.\n")
+    write(root, ".gitattributes", "\ufeff# ours\n*.dat -text\n")
+    write(root, "2019 Projects/boat.md", "A dinghy")
+    notices = Chorus.init(root, group="acme", member="alice", yes=True).notices
+    assert any("_agent/AGENTS.md" in notice for notice in notices)
+    assert git(root, "check-attr", "text", "a.dat").endswith("unset")
+    assert Member.at(root, "alice").capture("project", "Raft").path == "projects/raft.md"
