@@ -45,3 +45,10 @@ def test_a_line_stays_when_its_edit_may_not_come_back():
     loss = find_loss(now, had, now).without_credentials()
     restored = bring_back(loss, Side(now, "alice", 1), "bob", "note")
     assert restored == now.replace("daily", "daily at 2")
+
+
+def test_a_line_whose_edit_is_given_up_keeps_its_place_and_no_other_is_doubled():
+    now = "- Server alpha has 16 GB\n- Server beta has 16 GB\n"
+    had = "- Server alpha has 32 GB\n- Server beta has 64 GB\n"
+    loss = find_loss(now, had, now).giving_up(lambda unit: "64" in unit)
+    assert bring_back(loss, Side(now, "alice", 1), "bob", "note") == now.replace("16", "32", 1)

@@ -604,3 +604,10 @@ def test_a_removed_row_whose_cells_were_swapped_is_a_conflict():
 def test_a_heading_never_gets_both_hashes_and_an_underline():
     sides = "Plan\n----\n\nText.\n", "# Plan\n\nText.\n"
     assert settled(merge("Plan\n====\n\nText.\n", *sides)) == sides
+
+
+@pytest.mark.parametrize("heading", ["Plan\n----", "## Plan ##"])
+def test_one_new_heading_in_two_forms_stands_once(heading):
+    assert (
+        merge("Top.\n", "Top.\n\n## Plan\n\nA.\n", f"Top.\n\n{heading}\n\nB.\n").count("Plan") == 1
+    )

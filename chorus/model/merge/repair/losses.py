@@ -50,17 +50,27 @@ class Loss(NamedTuple):
             new = had[hunk.new_start : hunk.new_end]
             wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
             if wanted == new or any(map(str.strip, wanted)):
-                # What a unit that is given up had replaced stays as it is.
-                given_up = [normalized(unit) for unit in new if unit.strip() and is_given_up(unit)]
-                replaced = filter(str.strip, rest[hunk.start : hunk.end] if given_up else [])
-                staying = [unit for unit in replaced if is_reworded(unit, given_up)]
-                kept.append((hunk, staying + wanted))
+                old = rest[hunk.start : hunk.end]
+                kept.append((hunk, new if wanted == new else _turned_back(old, new, is_given_up)))
         return self._replace(had=_applied(rest, kept))
 
     def without_credentials(self) -> "Loss":
         """The same loss, less each entry, block or paragraph that holds a credential."""
         unsafe = set(_units_with_credentials(self.had))
         return self.giving_up(unsafe.__contains__) if unsafe else self
+
+
+def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
+    """The new units. In the place of one that is given up stands what it had replaced."""
+    places = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
+    starts = [_compared(normalized(unit)) for unit in new]
+    given_up = [normalized(unit) for unit, place in zip(new, places, strict=True) if not place]
+    for unit in (unit for unit in old if unit.strip() and is_reworded(unit, given_up)):
+        words = _compared(normalized(unit))
+        _, _, at = process.extractOne(words, starts, scorer=Indel.normalized_similarity)
+        if not places[at] and is_reworded(unit, [normalized(new[at])]):
+            places[at] = [unit]
+    return [unit for place in places for unit in place]
 
 
 def units_of(text: str) -> list[str]:

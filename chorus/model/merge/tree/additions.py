@@ -4,6 +4,7 @@ Two members may add the same heading or task, and one change may arrive by two w
 words are not always the same thing: `Status: done` below two different lines is said twice.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 
@@ -47,8 +48,9 @@ def _match_under(parent: Node, counterpart: Node, are_new_notes: bool) -> None:
 
 def _name(node: Node) -> Hashable:
     if node.kind is SECTION:
-        signs = "".join(sign for sign in node.key if sign in "#<>=$%")
-        return node.level, heading_key(node.key) or node.key, signs
+        title = re.sub(r" (?:#+|=+|-+)$", "", node.key)  # without closing hashes or an underline
+        signs = "".join(sign for sign in title if sign in "#<>=$%")
+        return node.level, heading_key(title) or title, signs
     return node.kind, node.key
 
 
