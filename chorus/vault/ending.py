@@ -51,7 +51,7 @@ class Statements(NamedTuple):
             if "\n\n" in text:
                 is_same = new[: len(first)] == first
             else:
-                signs = re.findall(_SIGN, text.lstrip("> "))
+                signs = re.findall(_SIGN, re.sub(r"(?m)^[> \t]+", "", text))
                 is_same = new == first and signs == re.findall(_SIGN, newer.statement.text)
             if self.credited[old] in holding and newer.stands and is_same:
                 return all(not each.stands or each is newer for each in holding)

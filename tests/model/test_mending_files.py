@@ -56,7 +56,8 @@ def test_an_admonition_is_mended_as_any_markdown():
     moves = Moves({"A.md", "n.md"}, {"A.md": "B.md"}, {})
     mended = text.replace("[[A]]", "[[B|A]]", 1).replace("[[A]]", "[[B]]")
     assert mend_file(text, "n.md", moves).text == mended
-    assert mend_file("```ad-note\n" * 600, "n.md", moves).text == "```ad-note\n" * 600
+    deep = "``` Ad-note\n" * 600 + "[[A]]\n"
+    assert mend_file(f"[[A]]\n{deep}", "n.md", moves).text == f"[[B|A]]\n{deep}"
 
 
 def test_a_canvas_changes_the_right_card_and_a_groups_picture():

@@ -302,7 +302,9 @@ def test_a_replaced_list_keeps_the_commas_in_its_items(alice):
     ]
 
 
-@pytest.mark.parametrize(("old", "new"), [("[bob, carol]", "dave"), ("5", "77")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("[bob, carol]", "dave"), ("5", "77"), ('"[draft]"', "final")]
+)
 def test_a_property_that_is_in_force_again_has_its_type(alice, old, new):
     alice.write("Deal.md", f"---\nheld: {old}\n---\nText.\n")
     alice.append("Deal", f"held: {new}", replaces="held")
@@ -321,3 +323,10 @@ def test_what_a_backdated_fact_was_is_shown_from_the_day_it_began(acme, bob):
     bob.on("2026-12-01").append(acme, "Acme pays net 60.", replaces="45", effective="2026-10-01")
     assert bob.recall("Acme pays").hits[0].replaced[0].since == date(2026, 7, 1)
     assert "(bob, 2026-07-01 until 2026-10-01)" in bob.cli("recall", "Acme pays").out
+
+
+def test_a_replacement_by_a_quote_of_two_lines_can_be_repeated(alice):
+    alice.write("Deal.md", "- Cost is 100\n")
+    quote = "> Cost is 200\n> for this year"
+    changed = [alice.append("Deal", quote, replaces="Cost is").changed for _ in range(2)]
+    assert changed == [True, False]

@@ -215,3 +215,10 @@ def test_a_number_in_a_sentence_or_a_no_supersedes_nothing(alice, imported, line
     older, newer = record("2. Use DNS", "Accepted"), record("7. Use Go", f"Accepted\n\n{line}")
     notes = imported({"0002-dns.md": older, "0007-go.md": newer})
     assert [properties(alice, note)["status"] for note in notes.values()] == ["accepted"] * 2
+
+
+@pytest.mark.parametrize("line", ["Supersedes 2 because it was slow", "Supersedes 2 Use DNS"])
+def test_a_records_number_may_be_followed_by_words(alice, imported, line):
+    older, newer = record("2. Use DNS", "Accepted"), record("7. Use Go", f"Accepted\n\n{line}")
+    notes = imported({"0002-dns.md": older, "0007-go.md": newer})
+    assert properties(alice, notes["0002-dns.md"])["status"] == "superseded"

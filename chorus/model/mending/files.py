@@ -124,7 +124,7 @@ def _mend_block(text: str, language: str, path: str, moves: Moves) -> Mended:
     if language == "base":
         return _mend_base(text, path, moves)
     if language.startswith("ad-"):
-        if text.count("```ad-") + text.count("~~~ad-") < _MOST_NESTED:
+        if len(re.findall(r"(?i)(?:```|~~~)[ \t]*+ad-", text)) < _MOST_NESTED:
             return _mend_markdown(text, path, moves)
         changes = _new_links(written_links(without_code(text)), path, moves)
         return Mended(rewrite_links(text, filter(_can_be_written, changes)))

@@ -134,6 +134,8 @@ def _comments_above(block: str, node: Node, old: list[set[Identity]]) -> dict[Id
     """The comment lines between each item of a block list and the one before it."""
     comments: dict[Identity, str] = {}
     for previous, item, known in zip(node.value, node.value[1:], old[1:], strict=False):
+        if previous.anchor is not None:  # An alias has the place of its anchor.
+            continue
         between = block[_end_of(block, previous) : item.start_mark.index].split("\n")[1:-1]
         text = "".join(f"\n{line.rstrip()}" for line in between if line.lstrip().startswith("#"))
         comments |= dict.fromkeys(known, text)

@@ -43,7 +43,7 @@ def as_it_stood(then: str, now: str, day: date) -> str:
         elif statement.ending and statement.ending.day and statement.ending.day > day:
             key, _, value = statement.words.partition(": ")
             if key in keys:  # It is a property's earlier value.
-                head = _with_property(head, key, _in_the_form_of(note, key, value))
+                head = _with_property(head, key, in_the_form_of(note, key, value))
                 body = body[: statement.outer_start] + body[statement.outer_end :]
             else:
                 body = changes.reinstate(body, statement)
@@ -55,7 +55,7 @@ def _began(statement: Statement) -> date | None:
     return statement.since or (statement.stamp or statement.credited).day
 
 
-def _in_the_form_of(note: Note, key: str, words: str) -> str | list[str]:
+def in_the_form_of(note: Note, key: str, words: str) -> str | list[str]:
     """A property's earlier words, as a list if it is one now. A link may hold a comma."""
     is_list = isinstance(note.properties.get(key), list)
     return [item.strip() for item in re.findall(_LIST_ITEM, words)] if is_list else words

@@ -5,7 +5,9 @@ from dataclasses import KW_ONLY, dataclass
 from chorus.model.markdown.entries import as_line
 from chorus.model.note import Note
 from chorus.model.properties.keys import replace_key
+from chorus.model.properties.values import typed
 from chorus.model.statements import changes
+from chorus.model.statements.as_of import in_the_form_of
 from chorus.model.statements.authorship import Credited, successors
 from chorus.model.statements.endings import Ending, How
 from chorus.model.statements.find import statements_of
@@ -14,7 +16,6 @@ from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.ending import Statements, plan_ending, read_statements
-from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_note
 from chorus.vault.writing import write
 
@@ -116,7 +117,8 @@ def _plan_reinstating(
     now = next(s for s in statements_of(note) if (s.key, s.ending) == (was.key, was.ending))
     if key := wrong.statement.property_name:
         draft.put(path, note.parts.head + note.body[: now.outer_start] + note.body[now.outer_end :])
-        draft.set(path, key, property_value(vault, before, key, was.words.partition(": ")[2]))
+        value = in_the_form_of(before, key, was.words.partition(": ")[2])
+        draft.set(path, key, typed(value) if isinstance(value, str) else list(map(typed, value)))
     else:
         draft.put(path, note.parts.head + changes.reinstate(note.body, now))
     vault.notify(f"What it had replaced is in force again: {as_line(was.text)[:120]}")
