@@ -129,3 +129,10 @@ def test_a_backdated_successor_stands_below_what_it_replaced(alice):
     alice.on("2026-09-01").append(path, "Bake 15 minutes.", replaces="12", effective="2026-03-01")
     text = alice.read(path, as_of="2026-06-01").text
     assert text.index("Bake 12") < text.index("Bake 15") < text.index("Then fill")
+
+
+def test_a_note_that_was_written_ahead_of_its_day_was_there_since_its_commit(alice):
+    alice.write("Kickoff.md", "---\ntype: plan\ndate: 2026-12-20\n---\nMeet the walrus.\n")
+    alice.on("2026-11-01").sync()
+    found = [len(alice.list("plan", as_of=day).notes) for day in ("2026-10-25", "2026-12-01")]
+    assert found == [0, 1]

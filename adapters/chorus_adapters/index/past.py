@@ -13,8 +13,9 @@ from chorus_adapters.index.extract import extract
 from chorus_adapters.index.lookup import ANY, many
 from chorus_adapters.index.rows import rows_of
 
+_FIRST_COMMIT = "(SELECT day FROM creators WHERE creators.path = cards.path)"
 # Neither the note nor its first commit has a day as early as the one asked for.
-_MADE_LATER = "min(coalesce(first_day, own_day), own_day) > ?"
+_MADE_LATER = f"min(coalesce(first_day, own_day), own_day, coalesce({_FIRST_COMMIT}, own_day)) > ?"
 
 
 def changed_after(db: sqlite3.Connection, day: date) -> list[str]:
