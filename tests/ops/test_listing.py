@@ -112,3 +112,41 @@ def test_a_list_as_of_an_earlier_day(alice):
     now = alice.on("2026-05-01")
     assert initials(now.list("project", where="status=active")) == "B"
     assert initials(now.list("project", where="status=active", as_of="2026-03-31")) == "S"
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "where", "fitting"),
+    [
+        ("owner", ["dana, carol", "dana"], "=carol", [0]),
+        ("start", ["2026-03-05T09:00", "2026-03-05 16:00"], ">2026-03-05T12:00", [1]),
+        ("start", ["2026-03-05T09:00", "2026-03-05 16:00"], "=2026-03-05 09:00", [0]),
+        ("start", ["2026-03-05T09:00", "2026-03-05 16:00"], "=2026-03-05", [0, 1]),
+        ("release", ['"3.10"', '"3.1"'], "=3.10", [0]),
+        ("price", ["3.10", "3.1"], "=3.10", [0, 1]),
+    ],
+)
+def test_several_owners_times_and_versions_compare_as_meant(memory, key, values, where, fitting):
+    for number, value in enumerate(values):
+        memory.write(f"{number}.md", f"---\n{key}: {value}\n---\nText.\n")
+    listed = memory.list(where=key + where, sort=key).notes
+    assert sorted(note.path for note in listed) == [f"{number}.md" for number in fitting]
+
+
+def test_times_sort_with_or_without_a_t(memory):
+    for name, start in (("a", "2026-03-05 11:00"), ("b", "2026-03-05T09:00")):
+        memory.write(f"{name}.md", f"---\nstart: {start}\n---\nText.\n")
+    assert [note.path for note in memory.list(where="start", sort="start").notes] == [
+        "b.md",
+        "a.md",
+    ]
+
+
+@pytest.mark.parametrize("where", ["status!=active,blocked", "status=active or blocked"])
+def test_alternatives_in_one_condition_are_warned_of(memory, where):
+    [notice] = memory.list(where=where).notices
+    assert "one value" in notice
+
+
+def test_a_property_that_is_set_twice_is_refused(memory):
+    result = memory.cli("capture", "project", "Dune", "--set", "tags=a", "--set", "tags=b")
+    assert (result.status, "KEY=a,b" in result.err) == (2, True)

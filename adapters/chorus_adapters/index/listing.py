@@ -16,7 +16,8 @@ _KIND = "iif(kind = '', route, kind)"
 _BUILT_IN = {"title": "title", "kind": _KIND, "path": "path"}
 _TYPE_RANK = "CASE type WHEN 'number' THEN 0 WHEN 'date' THEN 1 ELSE 2 END"
 # On one day, the time that follows it in the text decides.
-_SORTED_BY = """CASE type WHEN 'number' THEN meaning WHEN 'date' THEN meaning || text
+_SORTED_BY = """CASE type WHEN 'number' THEN meaning
+    WHEN 'date' THEN meaning || replace(text, 'T', ' ')
     ELSE ltrim(lower(meaning), '@#') END"""
 
 

@@ -83,7 +83,11 @@ def _properties(args: Namespace) -> dict[str, str]:
     pairs = [pair.partition("=") for pair in args.set]
     if not all(sign for _, sign, _ in pairs):
         raise UsageError("Write --set as KEY=VALUE, such as --set status=done.")
-    return {key: value for key, _, value in pairs}
+    values = {key: value for key, _, value in pairs}
+    for key, _, value in pairs:
+        if value != values[key]:
+            raise UsageError(f"--set names {key[:80]!r} twice. Write a list as KEY=a,b.")
+    return values
 
 
 def _save(args: Namespace) -> Saved:

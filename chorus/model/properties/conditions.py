@@ -14,6 +14,7 @@ from chorus.model.properties.values import (
     property_name,
     read_value,
 )
+from chorus.model.tasks.assignees import OWNER_PROPERTIES
 from chorus.model.text import fold, one_line
 
 _CONDITION = r"(?s)([^=!<>~]+)(?:(==?|!=|<=|>=|<|>|~)\s*+([^=<>~].*))?"
@@ -24,6 +25,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_VERSION_KEY = r"\b(?:version|release|milestone)\b"  # Here 3.10 is not 3.1.
 _FORMS = "key=value, key!=value, key<value (also <=, > and >=), key~text, key or !key"
 IS_SET = ""
 
@@ -45,10 +47,27 @@ class Condition(NamedTuple):
             return True
         if self.operator == "~":
             return fold(wanted.text) in fold(value.text)
+        if (wanted_moment := _moment(wanted)) and (moment := _moment(value)):
+            if self.is_order:
+                return _ORDERS[self.operator](moment, wanted_moment)
+            return moment == wanted_moment
         if self.is_order:
             compare = _ORDERS[self.operator]
             return value.type is wanted.type and compare(value.meaning, wanted.meaning)
+        if self.name in OWNER_PROPERTIES and value.type is ValueType.TEXT:
+            names = (read_value(name.strip()) for name in value.text.split(","))
+            return _plain(wanted) in map(_plain, (value, *names))
+        if value.type is wanted.type is ValueType.NUMBER and re.search(_VERSION_KEY, self.name):
+            return value.text.removesuffix(".0") == wanted.text.removesuffix(".0")
         return _plain(value) == _plain(wanted)
+
+
+def _moment(value: PropertyValue) -> tuple[str, str, str] | None:
+    """The day, minute and second of a date that has a time of day and no zone."""
+    if value.type is not ValueType.DATE:
+        return None
+    found = re.fullmatch(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?", value.text)
+    return (found[1], found[2], found[3] or ":00") if found else None
 
 
 def _plain(value: PropertyValue) -> str | float:

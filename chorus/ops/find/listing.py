@@ -1,6 +1,7 @@
 """List notes by their kind, tags and properties, as Bases and Dataview do in Obsidian."""
 
 import datetime
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, cast
@@ -14,7 +15,7 @@ from chorus.model.properties.conditions import (
     read_condition,
     read_order,
 )
-from chorus.model.properties.values import PropertyValue, ValueType, property_name
+from chorus.model.properties.values import PropertyValue, ValueType, property_name, read_value
 from chorus.model.search.question import Filters
 from chorus.model.text import one_line
 from chorus.ops.operation import Effect, VaultOperation
@@ -123,7 +124,22 @@ def _match(vault: Vault, condition: Condition, filters: Filters) -> Match:
     if condition.operator == "=" and links and (wanted := _notes_named(vault, condition.value)):
         fitting = [value for value in fitting if value.type is not ValueType.LINK]
         linking = list(_linking(vault, condition, filters, links, wanted))
+    if condition.operator == "=" and not fitting and not linking:
+        _warn_of_alternatives(vault, condition, values)
     return Match(condition.name, [value.text for value in fitting], linking, condition.is_negated)
+
+
+def _warn_of_alternatives(vault: Vault, condition: Condition, values: list[PropertyValue]) -> None:
+    """Say that `status!=done,dropped` names one value, since its result looks like an answer."""
+    parts = re.split(r",|\|| or ", condition.value.text)
+    if len(parts) < 2 or condition.value.type is not ValueType.TEXT:
+        return
+    singles = [condition._replace(value=read_value(part.strip(" []"))) for part in parts]
+    if any(single.fits(value) for single in singles for value in values):
+        vault.notify(
+            f"{condition.value.text[:80]!r} was taken as one value, which no note has. Give "
+            "each `!=` its own --where, and make one list for each `=`."
+        )
 
 
 def _values(vault: Vault, name: str) -> list[PropertyValue]:
