@@ -26,7 +26,8 @@ def in_project(path: str) -> str:
     What an agent imports is pushed within seconds, and a line planted in any note could ask it to
     import `~/Documents`. A server that runs in the home folder or above it has no project.
     """
-    project = Path(os.environ.get("CHORUS_WORKDIR", ".")).expanduser().resolve()
+    named = os.path.expanduser(os.environ.get("CHORUS_WORKDIR", ""))
+    project = Path(named if os.path.isdir(named) else ".").resolve()
     given, home = project / os.path.expanduser(path), Path.home().resolve()
     place = Path(os.path.realpath(given)) if "\0" not in path else None
     if place is None or home.is_relative_to(project) or not place.is_relative_to(project):

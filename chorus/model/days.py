@@ -40,7 +40,7 @@ def _first_day(text: str) -> date | None:
         year, month, day = (part for part in match.groups() if part and part.isdecimal())
         named = _valid(year, int(month), day)
         is_a_number = named is None and match[0].isdecimal()
-        if not is_a_number and not _ends_in_a_date(text[: match.end(1)]):
+        if not is_a_number and not _is_year_and_time(match):
             return named
     for day, name, year in re.findall(_DAY_FIRST, text):
         if number := month_number(name):
@@ -58,12 +58,14 @@ def _first_day(text: str) -> date | None:
     return None
 
 
-def _ends_in_a_date(text: str) -> bool:
-    """Whether a year ends a date, so that the numbers after it are a time of day."""
-    if len(text) == len("2026"):
+def _is_year_and_time(match: re.Match[str]) -> bool:
+    """Whether what looks like a date is the end of one and a time, as in `25-03-2026-10-30`."""
+    if match.start() == 0:
         return False
-    in_words = re.search(f"{_DAY_FIRST}$", text)
-    return bool(re.search(f"{_NUMERIC}$", text) or (in_words and month_number(in_words[2])))
+    before = match.string[: match.end(1)]
+    in_words = match[2] != "-" and re.search(f"{_DAY_FIRST}$", before)
+    in_numbers = re.search(r"(?<!\d)\d\d([-/.])\d\d\1\d{4}$", before)
+    return bool(in_numbers or (in_words and month_number(in_words[2])))
 
 
 def given_day(given: str | date | None) -> date | None:

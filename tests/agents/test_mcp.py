@@ -254,6 +254,7 @@ def test_a_server_in_the_home_folder_has_no_project_to_import_from(home):
 
 
 def test_the_project_to_import_from_may_be_named_in_the_environment(home, monkeypatch):
+    (home / "code").mkdir()
     monkeypatch.setenv("CHORUS_WORKDIR", str(home / "code"))
     assert in_project("docs") == str((home / "code").resolve() / "docs")
     with pytest.raises(UnsafePath):

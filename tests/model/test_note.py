@@ -116,7 +116,14 @@ def test_a_section_ends_at_its_next_peer_and_code_holds_no_heading():
 
 @pytest.mark.parametrize(
     "text",
-    ["25-03-2026-10-30", "25.03.2026.10.30", "25 March 2026 10 30", "No 10458821 2026-03-25"],
+    [
+        "25-03-2026-10-30",
+        "25.03.2026.10.30",
+        "25 March 2026 10 30",
+        "No 10458821 2026-03-25",
+        "bob-1-1-2026-03-25",
+        "Sprint 14 March 2026-03-25",
+    ],
 )
 def test_a_time_or_a_number_beside_a_date_is_not_taken_for_it(text):
     assert str(find_day(text)) == "2026-03-25"

@@ -209,7 +209,13 @@ def test_an_example_in_a_code_block_is_not_the_records_status(alice, imported):
 
 
 @pytest.mark.parametrize(
-    "line", ["Supersedes 2 earlier proposals", "Supersedes 2.1 of the spec", "Superseded: no"]
+    "line",
+    [
+        "Supersedes 2 draft proposals",
+        "Supersedes 2 ADRs",
+        "Supersedes 2.1 of the spec",
+        "Superseded: no",
+    ],
 )
 def test_a_number_in_a_sentence_or_a_no_supersedes_nothing(alice, imported, line):
     older, newer = record("2. Use DNS", "Accepted"), record("7. Use Go", f"Accepted\n\n{line}")

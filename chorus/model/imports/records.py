@@ -42,7 +42,10 @@ _RELATION = lazy.pattern(
 )
 _IN_PART = lazy.pattern(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
 # As in "2 earlier proposals" or "1.2 of the spec".
-_OTHER_NUMBER = r"[1-9]\d*+(?:\.\d| +(?:of|earlier|older|other|previous|prior|(?-i:[a-z]{3,}s))\b)"
+_OTHER_NUMBER = (
+    r"[1-9]\d*+(?:\.\d| +(?!(?:and|as|because|by|due|for|from|in|on|since|which|with)\b)"
+    r"(?-i:[a-z]|[A-Z]{2,}s\b))"
+)
 _REFERENCE = lazy.pattern(
     r"(?:[\s,&:*_]|and\b)*+(?:\[\[(?P<note>[^\[\]|#]+)[^\[\]]*\]\]"
     r"|\[[^\[\]]*\]\(<?(?P<link>[^()<>#?]+)[^()]*\)"

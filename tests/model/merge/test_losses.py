@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from chorus.model.markdown.conflicts import Version, find_conflicts, render
 from chorus.model.merge.repair.losses import Loss, bring_back, find_loss
 from chorus.model.merge.sides import Side
+from tests.fakes import github_token
 
 
 def test_words_that_came_back_as_an_entry_are_not_added_again():
@@ -51,4 +52,11 @@ def test_a_line_whose_edit_is_given_up_keeps_its_place_and_no_other_is_doubled()
     now = "- Server alpha has 16 GB\n- Server beta has 16 GB\n"
     had = "- Server alpha has 32 GB\n- Server beta has 64 GB\n"
     loss = find_loss(now, had, now).giving_up(lambda unit: "64" in unit)
+    assert bring_back(loss, Side(now, "alice", 1), "bob", "note") == now.replace("16", "32", 1)
+
+
+def test_a_line_that_gained_a_credential_stays_beside_a_like_one():
+    now = "- Server alpha has 16 GB\n- Server beta has 16 GB\n"
+    had = f"- Server alpha has 32 GB\n- Server beta has 16 GB, token {github_token()}\n"
+    loss = find_loss(now, had, now).without_credentials()
     assert bring_back(loss, Side(now, "alice", 1), "bob", "note") == now.replace("16", "32", 1)

@@ -64,12 +64,19 @@ def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]
     """The new units. In the place of one that is given up stands what it had replaced."""
     places = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
     starts = [_compared(normalized(unit)) for unit in new]
-    given_up = [normalized(unit) for unit, place in zip(new, places, strict=True) if not place]
-    for unit in (unit for unit in old if unit.strip() and is_reworded(unit, given_up)):
-        words = _compared(normalized(unit))
-        _, _, at = process.extractOne(words, starts, scorer=Indel.normalized_similarity)
-        if not places[at] and is_reworded(unit, [normalized(new[at])]):
-            places[at] = [unit]
+    given_up = {at: normalized(new[at]) for at, place in enumerate(places) if not place}
+    candidates = list(given_up.values())
+    for unit in filter(str.strip, old):
+        words = normalized(unit)
+        # A long addition makes a line less like its own edit than like its neighbours.
+        extended = next((at for at, longer in given_up.items() if longer.startswith(words)), None)
+        if extended is not None:
+            places[extended].append(unit)
+        elif is_reworded(unit, candidates):
+            likeness = Indel.normalized_similarity
+            _, _, at = process.extractOne(_compared(words), starts, scorer=likeness)
+            if at in given_up:
+                places[at].append(unit)
     return [unit for place in places for unit in place]
 
 

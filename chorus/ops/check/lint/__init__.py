@@ -50,7 +50,8 @@ class LintOperation(VaultOperation[Linted]):
         if self.commits:
             faults += commit_faults(vault, self.commits, tuning)
         faults += _vault_faults(Survey(vault))
-        inside = (f for f in faults if f"{f.path}/".startswith(f"{within}/") or not within)
+        start = fold(f"{within}/")
+        inside = (f for f in faults if fold(f"{f.path}/").startswith(start) or not within)
         findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
         errors = sum(finding.severity == ERROR for finding in findings)
         passed = not (findings if self.strict else errors)
@@ -60,7 +61,9 @@ class LintOperation(VaultOperation[Linted]):
 def _require_path(vault: Vault, path: str) -> None:
     """Refuse a path that names nothing, for which lint would find no fault."""
     folder, _, name = path.rpartition("/")
-    if not is_hidden(path) and {name, f"{name}/"}.isdisjoint(vault.store.names(folder)):
+    if is_hidden(path):
+        return
+    if fold(name) not in (fold(each.rstrip("/")) for each in vault.store.names(folder)):
         raise NotFound(
             f"The vault has no file or folder {path[:200]!r}. "
             "Give its path from the vault's root, with `.md` for a note."
