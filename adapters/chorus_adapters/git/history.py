@@ -3,15 +3,19 @@
 import heapq
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chorus.errors import GitError, UsageError
-from chorus.model.text import as_unicode
+from chorus.model.limits import NOTE_BYTES
+from chorus.model.paths import is_note
+from chorus.model.text import as_unicode, decode
 from chorus.ports.history import BlamedLine, Commit, FileChange, Identity
+from chorus_adapters.disk.files import file_at, read_bytes
 from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from chorus_adapters.git.plumbing.records import CommitRecord, Delta
 
 _ALL_BRANCHES = ("--full-history", "--date-order")
+_RAW_CHANGE = rb":\d+ \d+ (\w+) \w+ \w\0([^\0]*)\0"  # with the old blob and the path
 
 
 class GitHistory:
@@ -148,17 +153,29 @@ class GitHistory:
             yield from (objects.find(f"{commit}:{path}") for commit, path in places)
 
     def uncommitted(self) -> list[str]:
-        """The notes that differ from the newest commit.
+        """The notes that may differ from the newest commit.
 
-        Git has no sizes and times for the files that CHORUS has just committed. `diff-index` would
-        list them all, while `status` looks inside them.
+        Git has no sizes and times for the files that CHORUS has just committed, and lists them
+        all. Hashing those here takes a fraction of the time and memory that `git status` would.
         """
-        from chorus_adapters.git.plumbing.command import fields
+        from chorus_adapters.git.plumbing.objects import Objects
 
-        options = ("--porcelain", "-z", "-uno", "--no-renames", "--ignore-submodules=all")
-        notes = ("--", ":(icase)*.md")
-        output = self._git().run("status", *options, *notes, env={"GIT_LITERAL_PATHSPECS": "0"})
-        return [line[len("XY ") :] for line in fields(output)]
+        git = self._git()
+        id_of, changed = Objects(git).id_of, []
+        for found in re.finditer(_RAW_CHANGE, git.run("diff-index", "-z", "HEAD", "--")):
+            blob, path = found[1].decode(), decode(found[2])
+            if is_note(path) and not any(id_of(data) == blob for data in self._as_stored(path)):
+                changed.append(path)
+        return changed
+
+    def _as_stored(self, path: str) -> Iterator[bytes]:
+        """Yield what git may store for a live note: its bytes, and the same with LF."""
+        file = file_at(self._root, path)
+        with suppress(OSError):
+            status = file.lstat()
+            if stat.S_ISREG(status.st_mode) and status.st_size <= NOTE_BYTES:
+                yield (data := read_bytes(file))
+                yield data.replace(b"\r\n", b"\n")
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
         from chorus_adapters.git.plumbing.blame import blame

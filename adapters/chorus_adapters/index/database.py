@@ -126,7 +126,7 @@ def create(file: Path) -> sqlite3.Connection:
         f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_SIGNATURE}; COMMIT;"
     )
     # More words are gathered in memory before they are written, which spares merging them later.
-    db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', 8000000)")
+    db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', 6000000)")
     return db
 
 
@@ -141,7 +141,7 @@ def connect(file: Path) -> sqlite3.Connection:
 
 def tune_for_writing(db: sqlite3.Connection) -> None:
     """A power cut may cost the last batches, which the next call indexes again."""
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000;")
+    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from chorus_adapters.index.stemmer import stems_of
 
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
 _SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
+_STEMMED_AT_ONCE = 4000  # words; more only take more memory
 _INSERTS = {
     "notes": "INSERT INTO notes",
     "texts": "INSERT INTO texts",
@@ -39,7 +40,9 @@ def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
         (many(spellings), _LONGEST_SPELLING),
     )
     if new := sorted(word for (word,) in unknown):
-        db.executemany("INSERT INTO spellings VALUES (?, ?)", sorted(stems_of(new).items()))
+        for start in range(0, len(new), _STEMMED_AT_ONCE):
+            stems = stems_of(new[start : start + _STEMMED_AT_ONCE])
+            db.executemany("INSERT INTO spellings VALUES (?, ?)", sorted(stems.items()))
         lines = "".join(f"{word}\n" for word in new if len(word) >= _SHORTEST_PART)
         db.execute("INSERT INTO spelling_lists VALUES (?)", (lines.encode(),))
 

@@ -114,7 +114,7 @@ def _without_articles(words: list[str]) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _root(word: str, kind: str) -> str:
     """Return one form for singular and plural, and for British and American spelling."""
     if len(word) < 4 or not word.isalpha() or word in vocabulary.CONTRASTS:

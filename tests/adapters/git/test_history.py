@@ -73,7 +73,7 @@ def test_a_long_history_is_blamed_as_git_blames_it(alice):
 
 
 def test_a_note_that_was_just_committed_is_not_counted_as_uncommitted(alice):
-    alice.write({"a.md": "one", "b b.MD": "two", "c.md": "three"})
+    alice.write({"a.md": "one", "b b.MD": "two", "c.md": "three\r\n"})
     assert alice.history.uncommitted() == []
     (alice.root / "b b.MD").write_text("changed")
     assert alice.history.uncommitted() == ["b b.MD"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeGuard
 
-from chorus.model.text import same_file_key
+from chorus.model.text import decode, same_file_key
 from chorus.ports.history import Identity
 from chorus_adapters.git.plumbing.command import Git, fields
 
@@ -105,7 +105,9 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]
     """Run `git log` with these arguments, and parse each commit with its changes."""
     layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
     options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
-    parts = iter(fields(git.run("log", *_RAW, *options, *arguments, feed=feed)))
+    output = git.run("log", *_RAW, *options, *arguments, feed=feed)
+    # One at a time, since a commit may have changed every note.
+    parts = (decode(found[1]) for found in re.finditer(rb"([^\0]*)\0", output))
     records: list[CommitRecord] = []
     for part in parts:
         if (part := part.lstrip("\n")).startswith(":"):
