@@ -5,8 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from chorus.model.note import Note
-from chorus.model.properties.values import Scalar, as_json, property_name, read_value
-from chorus.model.tasks.assignees import OWNER_PROPERTIES
+from chorus.model.properties.values import (
+    OWNER_PROPERTIES,
+    Scalar,
+    as_json,
+    property_name,
+    read_value,
+)
 from chorus.model.tasks.namings import names_in
 
 

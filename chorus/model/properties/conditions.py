@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from chorus.errors import UsageError
 from chorus.model.properties.values import (
+    OWNER_PROPERTIES,
     Order,
     PropertyValue,
     ValueType,
     property_name,
     read_value,
 )
-from chorus.model.tasks.assignees import OWNER_PROPERTIES
 from chorus.model.text import fold, one_line
 
 _CONDITION = r"(?s)([^=!<>~]+)(?:(==?|!=|<=|>=|<|>|~)\s*+([^=<>~].*))?"

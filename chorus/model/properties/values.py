@@ -28,6 +28,12 @@ Scalar = str | bool | int | float | date
 # What a value is, and the value. Python alone would take True for 1.
 Identity = tuple[str, Scalar]
 
+# The properties that say whose a whole note is.
+OWNER_PROPERTIES = (
+    *("owner", "owners", "assignee", "assignees", "assigned-to", "assigned_to", "responsible"),
+    *("lead", "leads", "maintainer", "maintainers", "dri"),
+)
+
 _TYPED = lazy.pattern(
     r"true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?"
 )

@@ -7,11 +7,6 @@ from chorus.model.names import fingerprint
 
 # Where a task may name people. The first of these places that names a member decides.
 IN_FIELD, AT_START, AT_END, IN_PASSING = range(4)
-# The properties that say whose a whole note is.
-OWNER_PROPERTIES = (
-    *("owner", "owners", "assignee", "assignees", "assigned-to", "assigned_to", "responsible"),
-    *("lead", "leads", "maintainer", "maintainers", "dri"),
-)
 # A note with such a status is nobody's work any more.
 FINISHED = {
     *("done", "complete", "completed", "closed", "cancelled", "canceled"),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from chorus.model.paths import is_private
+from chorus.model.properties.values import OWNER_PROPERTIES
 from chorus.model.search.question import Filters
-from chorus.model.tasks.assignees import FINISHED, OWNER_PROPERTIES
+from chorus.model.tasks.assignees import FINISHED
 from chorus.model.text import shorten
 from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.lines import news_line
