@@ -366,6 +366,20 @@ def test_doubt_is_a_conflict_that_breaks_no_list_or_table(base, alices, bobs):
     )
 
 
+def test_a_short_item_with_one_new_word_goes_where_the_other_side_put_it():
+    steps = "1. {}\n2. Name the file\n3. Pick a folder\n4. {}\n".format
+    base = steps("Open the menu", "Save it")
+    reworded, swapped = steps("Open the menu", "Download it"), steps("Save it", "Open the menu")
+    assert merge(base, reworded, swapped) == steps("Download it", "Open the menu")
+    assert merge(base, swapped, reworded) == steps("Download it", "Open the menu")
+
+
+def test_a_short_item_with_one_new_word_that_went_under_another_heading_is_a_conflict():
+    board = "## Now\n- Plan\n{}\n## Later\n- Rest\n{}".format
+    reworded, moved = board("- Download it\n", ""), board("", "- Save it\n")
+    assert settled(merge(board("- Save it\n", ""), reworded, moved)) == (reworded, moved)
+
+
 def test_a_section_that_gives_way_to_another_from_its_template_gives_it_no_tick():
     acme, globex = f"## Acme\nNet 30\n{INVOICE}", f"## Globex\nDue at once\n{INVOICE}"
     ticked = acme.replace("[ ]", "[x]")

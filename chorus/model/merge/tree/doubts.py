@@ -26,7 +26,8 @@ from chorus.model.merge.tree.placing import is_changed_or_ticked
 from chorus.model.merge.units import has_words
 
 _ALIKE = 0.6
-_MOSTLY_THE_SAME = 0.75  # of their words
+_PARTLY_THE_SAME = 0.5  # of their words
+_MOSTLY_THE_SAME = 0.75
 
 
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
@@ -127,6 +128,8 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return False
     if other and unmatched(other.children):
         return False  # What was added under the old block is not for the new one.
+    if other and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
+        return True  # In a short block, one new word changes most of the letters.
     return shared_letters(old.key, new.key) >= _ALIKE
 
 
