@@ -380,6 +380,32 @@ def test_a_short_item_with_one_new_word_that_went_under_another_heading_is_a_con
     assert settled(merge(board("- Save it\n", ""), reworded, moved)) == (reworded, moved)
 
 
+PLACES = (
+    "## Acme\n\n{}Acme pays late.\n\n## Apex\n\n{}Apex pays cash.\n\n## Zeta\n\n{}Zeta is new.\n"
+)
+PASSAGE = "The contract runs for a year.\nIt renews by itself in May,\n{}\n\n".format
+
+
+@pytest.mark.parametrize(
+    ("bobs_ending", "ending_for_alice"),
+    [("unless they object.", "unless they object."), ("as Carol says.", "unless we object.")],
+    ids=["edited", "replaced"],
+)
+def test_a_paragraph_that_went_to_two_places_is_in_its_conflicts_whole(
+    bobs_ending, ending_for_alice
+):
+    passage = PASSAGE("unless we object.")
+    alices, bobs = PLACES.format("", passage, ""), PLACES.format("", "", PASSAGE(bobs_ending))
+    merged = merge(PLACES.format(passage, "", ""), alices, bobs)
+    assert settled(merged) == (PLACES.format("", PASSAGE(ending_for_alice), ""), bobs)
+
+
+def test_a_moved_paragraph_that_the_other_side_removed_leaves_no_common_line_behind():
+    passage, other = PASSAGE("Signed by Carol."), "A second contract.\nSigned by Carol.\n\n"
+    moved, removed = PLACES.format("", passage, other), PLACES.format("", "", other)
+    assert merge(PLACES.format(passage, "", other), moved, removed) == removed
+
+
 def test_a_section_that_gives_way_to_another_from_its_template_gives_it_no_tick():
     acme, globex = f"## Acme\nNet 30\n{INVOICE}", f"## Globex\nDue at once\n{INVOICE}"
     ticked = acme.replace("[ ]", "[x]")

@@ -17,7 +17,7 @@ from chorus.model.merge.tree.likeness import (
     shared_words,
     words_of,
 )
-from chorus.model.merge.tree.nodes import CONFLICT, ITEM, ROW, SECTION, TABLE, Node, Tree
+from chorus.model.merge.tree.nodes import CONFLICT, ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
 from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
@@ -121,6 +121,17 @@ class BlockMatcher:
             if is_alone or new.text == old.text:
                 yield old, new
 
+    def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+        """A line that moved with the line beside it, although it is repeated or was edited."""
+        lines = [old for old in olds if old.kind is LINE]
+        for step, in_turn in ((1, lines), (-1, lines[::-1])):
+            for old in in_turn:
+                beside = _line_beside(old, -step)
+                moved = beside and beside.match.sides[self.side]
+                new = moved and _line_beside(moved, step)
+                if new and (new.key == old.key or is_edit(old.text, new.text)):
+                    yield old, new
+
     def _by_order(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """Repeated texts in the order in which they stand, those that are unchanged first."""
         parents = olds[0].parent, news[0].parent
@@ -168,7 +179,7 @@ class BlockMatcher:
     def _match_moved(self) -> None:
         """Find blocks that went to another parent, and were changed too or stand more than once."""
         olds, news = self._base.nodes, self.tree.nodes
-        for step in (self._by_contents, _moved_repeats, _moved_edits):
+        for step in (self._by_contents, self._by_paragraph, _moved_repeats, _moved_edits):
             olds, news = self.missing(olds), unmatched(news)
             for old, new in step(olds, news) if olds and news else ():
                 is_free = not (old.match.sides[self.side] or new.match.base)
@@ -204,6 +215,12 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
         if olds[i] not in taken and news[j] not in taken:
             taken |= {olds[i], news[j]}
             yield olds[i], news[j]
+
+
+def _line_beside(line: Node, step: int) -> Node | None:
+    """The next line of the same paragraph, or for a step of -1 the one before."""
+    other = line.next if step > 0 else line.previous
+    return other if other and other.kind is LINE and other.run is line.run else None
 
 
 def _moved_repeats(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:

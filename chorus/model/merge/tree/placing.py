@@ -131,8 +131,10 @@ def _dispute_what_belongs_to(match: BlockMatch, views: tuple[View, View]) -> Non
             belonging = [_successor(one), _successor(other)]
             for line in (*struck_with(one), *struck_with(other)):
                 line.match.is_contested = True
-        elif base.kind is LINE and one.kind is other.kind is LINE and are_rivals(match):
-            belonging = [_rest_of_passage(one), _rest_of_passage(other)]
+        elif base.kind is LINE and one.kind is other.kind is LINE:
+            went_to_two_places = views[0][match] is not views[1][match]
+            if went_to_two_places or are_rivals(match):
+                belonging = [_rest_of_passage(one), _rest_of_passage(other)]
     elif base and match.node.kind is LINE and _is_changed(base, match.node):
         # A line that was edited in a paragraph that was removed is shown with that paragraph.
         run = match.node.run
