@@ -28,7 +28,8 @@ def with_one_scope(base: str, first: Side, second: Side) -> tuple[Side, Side]:
     was, one, other = (_under(text, _SCOPE) for text in (base, first.text, second.text))
     if not is_disputed(was, one, other) or not one or not other:
         return first, second
-    if _stamp(one) > _stamp(other):
+    # A stamp gives only the minute. Within one, the newer scope has the older in its history.
+    if (_stamp(one), _has_had(first.text, other)) > (_stamp(other), _has_had(second.text, one)):
         return first, _succeeded(second, one)
     return _succeeded(first, other), second
 
@@ -43,11 +44,19 @@ def _stamp(scope: str) -> tuple[str, str]:
     return max((entry[:2] for entry in find_entries(split_lines(scope))), default=("", ""))
 
 
+def _has_had(text: str, scope: str) -> bool:
+    return f"\n{scope}\n" in f"\n{_under(text, _HISTORY)}\n"
+
+
 def _succeeded(side: Side, scope: str) -> Side:
+    """The side with this scope in force, and its own in the history. Each stands once."""
     older = _under(side.text, _SCOPE)
     text = replace_section(side.text, _SCOPE, scope)
-    if f"\n{older}\n" not in f"\n{_under(text, _HISTORY)}\n":
+    if not _has_had(text, older):
         text = append_block(text, older, _HISTORY)
+    if _has_had(text, scope):
+        history = f"\n{_under(text, _HISTORY)}\n".replace(f"\n{scope}\n", "\n", 1)
+        text = replace_section(text, _HISTORY, history.strip("\n"))
     return side._replace(text=text)
 
 

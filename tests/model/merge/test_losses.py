@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chorus.model.markdown.conflicts import Version, find_conflicts, render
+from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.losses import Loss, bring_back, find_loss
 from chorus.model.merge.sides import Side
 from tests.fakes import github_token
@@ -26,6 +27,23 @@ def test_a_line_that_the_lost_side_had_only_moved_stays():
     now = base + "\nFrom the phone.\n"
     restored = bring_back(find_loss(base, had, now), Side(now, "alice", 1), "bob", "note")
     assert [restored.count(words) for words in ("two", "New words", "phone")] == [1, 1, 1]
+
+
+def context(*scopes):
+    """A member's context after these scopes were set, all within one minute."""
+    *history, scope = (f"- 2026-01-02 10:00 [bob] {name}\n" for name in scopes)
+    return f"## Scope\n\n{scope}\n## Scope History\n\n{''.join(history)}"
+
+
+def test_a_lost_scope_succeeds_the_one_that_was_set_in_the_same_minute():
+    dropped, base = context("Audit", "Billing"), context("Audit", "Billing", "Chat")
+    had = context("Audit", "Billing", "Chat", "Docs")
+    assert bring_back(find_loss(base, had, dropped), Side(base, "alice", 1), "bob", "state") == had
+
+
+def test_two_scopes_that_each_succeeded_the_other_stand_once():
+    sides = Side(context("Audit", "Billing"), "bob", 1), Side(context("Billing", "Audit"), "bob", 2)
+    assert merge_note("", *sides, "state") == context("Billing", "Audit")
 
 
 LINES = [f"- 10:0{n} [al] entry {n}\n" for n in range(4)] + [f"Line {w}.\n\n" for w in "abcd"]
