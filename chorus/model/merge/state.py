@@ -28,10 +28,12 @@ def with_one_scope(base: str, first: Side, second: Side) -> tuple[Side, Side]:
     was, one, other = (_under(text, _SCOPE) for text in (base, first.text, second.text))
     if not is_disputed(was, one, other) or not one or not other:
         return first, second
-    # A stamp gives only the minute. Within one, the newer scope has the older in its history.
-    if (_stamp(one), _has_had(first.text, other)) > (_stamp(other), _has_had(second.text, one)):
-        return first, _succeeded(second, one)
-    return _succeeded(first, other), second
+    # A stamp gives only the minute. Within one, a side that has left the other's scope is newer.
+    first_rank = _stamp(one), _has_left_scope_of(first, second)
+    second_rank = _stamp(other), _has_left_scope_of(second, first)
+    if first_rank > second_rank:
+        return first, _succeeded(second, first)
+    return _succeeded(first, second), second
 
 
 def _under(text: str, heading: str) -> str:
@@ -44,17 +46,23 @@ def _stamp(scope: str) -> tuple[str, str]:
     return max((entry[:2] for entry in find_entries(split_lines(scope))), default=("", ""))
 
 
-def _has_had(text: str, scope: str) -> bool:
-    return f"\n{scope}\n" in f"\n{_under(text, _HISTORY)}\n"
+def _times_in_history(side: Side, scope: str) -> int:
+    return f"\n{_under(side.text, _HISTORY)}\n".count(f"\n{scope}\n")
 
 
-def _succeeded(side: Side, scope: str) -> Side:
-    """The side with this scope in force, and its own in the history. Each stands once."""
-    older = _under(side.text, _SCOPE)
+def _has_left_scope_of(side: Side, other: Side) -> bool:
+    """Whether the side has had the scope that is still in force on the other side."""
+    scope = _under(other.text, _SCOPE)
+    return _times_in_history(side, scope) > _times_in_history(other, scope)
+
+
+def _succeeded(side: Side, newer: Side) -> Side:
+    """The side with the newer side's scope in force, and its own in the history."""
+    own, scope = _under(side.text, _SCOPE), _under(newer.text, _SCOPE)
     text = replace_section(side.text, _SCOPE, scope)
-    if not _has_had(text, older):
-        text = append_block(text, older, _HISTORY)
-    if _has_had(text, scope):
+    if not _times_in_history(side, own):
+        text = append_block(text, own, _HISTORY)
+    if _has_left_scope_of(side, newer):  # It would stand twice.
         history = f"\n{_under(text, _HISTORY)}\n".replace(f"\n{scope}\n", "\n", 1)
         text = replace_section(text, _HISTORY, history.strip("\n"))
     return side._replace(text=text)

@@ -46,6 +46,11 @@ def test_two_scopes_that_each_succeeded_the_other_stand_once():
     assert merge_note("", *sides, "state") == context("Billing", "Audit")
 
 
+def test_going_back_to_an_earlier_scope_within_one_minute_counts_as_setting_it():
+    sides = Side(context("A", "B", "C"), "bob", 1), Side(context("A", "B", "A"), "bob", 2)
+    assert merge_note(context("A", "B"), *sides, "state") == context("A", "B", "C", "A")
+
+
 LINES = [f"- 10:0{n} [al] entry {n}\n" for n in range(4)] + [f"Line {w}.\n\n" for w in "abcd"]
 notes = st.lists(st.sampled_from(LINES), unique=True, min_size=1).map("".join)
 
