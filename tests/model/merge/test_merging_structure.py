@@ -380,24 +380,49 @@ def test_a_short_item_with_one_new_word_that_went_under_another_heading_is_a_con
     assert settled(merge(board("- Save it\n", ""), reworded, moved)) == (reworded, moved)
 
 
+def test_a_removed_section_that_the_other_side_renamed_and_added_to_is_a_conflict():
+    acme, apex = "## Acme\n\nNet 30.\n\nShips in May.\n\n", "## Apex\n\nCash.\n"
+    renamed = acme.replace("Acme", "Acme Corp") + "A discount.\n\n"
+    merged = merge(acme + apex, renamed + apex, apex)
+    assert settled(merged) == (f"## Acme Corp\n\nA discount.\n\n{apex}", apex)
+
+
 PLACES = (
     "## Acme\n\n{}Acme pays late.\n\n## Apex\n\n{}Apex pays cash.\n\n## Zeta\n\n{}Zeta is new.\n"
 )
 PASSAGE = "The contract runs for a year.\nIt renews by itself in May,\n{}\n\n".format
 
 
-@pytest.mark.parametrize(
-    ("bobs_ending", "ending_for_alice"),
-    [("unless they object.", "unless they object."), ("as Carol says.", "unless we object.")],
-    ids=["edited", "replaced"],
-)
-def test_a_paragraph_that_went_to_two_places_is_in_its_conflicts_whole(
-    bobs_ending, ending_for_alice
-):
+@pytest.mark.parametrize("ending", ["unless they object.", "as Carol says."])
+def test_a_paragraph_that_went_to_two_places_is_in_its_conflicts_whole(ending):
     passage = PASSAGE("unless we object.")
-    alices, bobs = PLACES.format("", passage, ""), PLACES.format("", "", PASSAGE(bobs_ending))
-    merged = merge(PLACES.format(passage, "", ""), alices, bobs)
-    assert settled(merged) == (PLACES.format("", PASSAGE(ending_for_alice), ""), bobs)
+    alices, bobs = PLACES.format("", passage, ""), PLACES.format("", "", PASSAGE(ending))
+    assert settled(merge(PLACES.format(passage, "", ""), alices, bobs)) == (alices, bobs)
+
+
+def test_an_edit_does_not_go_to_a_lookalike_that_was_put_into_a_moved_paragraph():
+    acme, zeta = (f"The invoice for {name} is due in May" for name in ("Acme", "Zeta"))
+    moved = "Invoices:\n{}.\n{} or June.\n\n".format
+    merged = merge(
+        PLACES.format(f"Invoices:\n{acme}.\n\n", "", ""),
+        PLACES.format("", moved(zeta, acme), ""),
+        PLACES.format(f"Invoices:\nPaid: {acme}.\n\n", "", ""),
+    )
+    assert merged == PLACES.format("", moved(zeta, f"Paid: {acme}"), "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("## Client Acme\nNet 30\n- [ ] Bill\n", "## Client Northwind\nDue at once\n- [ ] Bill\n"),
+        ("- Visit Rome\n  - [ ] Book\n  - Forum\n", "- Visit Copenhagen\n  - [ ] Book\n  - Bike\n"),
+    ],
+)
+def test_a_block_that_gives_way_to_one_with_a_like_name_gives_it_no_tick(old, new):
+    with_alices, with_bobs = settled(merge(old, new, old.replace("[ ]", "[x]")))
+    assert with_alices == new
+    assert new in with_bobs
+    assert "[x]" in with_bobs
 
 
 def test_a_moved_paragraph_that_the_other_side_removed_leaves_no_common_line_behind():

@@ -126,11 +126,15 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return True
     if old.is_record and not is_task(old.text):
         return False
-    if other and unmatched(other.children):
-        return False  # What was added under the old block is not for the new one.
-    if other and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
+    if other and any(map(_is_added_or_changed, other.children)):
+        return False  # What was done under the old block is not for the new one.
+    if other and not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
     return shared_letters(old.key, new.key) >= _ALIKE
+
+
+def _is_added_or_changed(node: Node) -> bool:
+    return node.match.base is None or is_changed_or_ticked(node.match.base, node)
 
 
 def _doubt_move(old: Node) -> None:

@@ -122,14 +122,14 @@ class BlockMatcher:
                 yield old, new
 
     def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-        """A line that moved with the line beside it, although it is repeated or was edited."""
+        """A line that moved with the line beside it, although the note has it more than once."""
         lines = [old for old in olds if old.kind is LINE]
         for step, in_turn in ((1, lines), (-1, lines[::-1])):
             for old in in_turn:
                 beside = _line_beside(old, -step)
                 moved = beside and beside.match.sides[self.side]
                 new = moved and _line_beside(moved, step)
-                if new and (new.key == old.key or is_edit(old.text, new.text)):
+                if new and new.key == old.key:
                     yield old, new
 
     def _by_order(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:

@@ -158,20 +158,21 @@ def _successor(ended: Node) -> Iterator[Node]:
 def _rest_of_passage(line: Node) -> Iterator[Node]:
     """The lines around this one in its paragraph, as far as only its own side has them."""
     at = line.index - line.run[0].index
-    for neighbours in (line.run[at + 1 :], line.run[:at][::-1]):
-        for node in neighbours:
-            if None not in node.match.sides:
+    for places in (range(at + 1, len(line.run)), reversed(range(at))):
+        for place in places:
+            if None not in line.run[place].match.sides:
                 break
-            yield node
+            yield line.run[place]
 
 
 def _keep_headings(views: tuple[View, View], root: BlockMatch) -> None:
-    """A heading that one side removed stays, if the other side has put something under it."""
+    """A heading that one side removed stays, if the other side has only put something under it."""
     for match, parent in list(views[0].items()):
         is_undisputed = views[1].get(match) is parent
         while is_undisputed and parent is not root and None in parent.sides and parent.base:
             heading = parent.node
-            if heading.kind is not SECTION or parent.is_doubtful:
+            is_renamed = heading.key != parent.base.key
+            if heading.kind is not SECTION or parent.is_doubtful or is_renamed:
                 break
             views[0][parent] = views[1][parent] = heading.parent.match
             parent = heading.parent.match
