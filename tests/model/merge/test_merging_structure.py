@@ -383,8 +383,9 @@ def test_a_short_item_with_one_new_word_that_went_under_another_heading_is_a_con
 def test_a_removed_section_that_the_other_side_renamed_and_added_to_is_a_conflict():
     acme, apex = "## Acme\n\nNet 30.\n\nShips in May.\n\n", "## Apex\n\nCash.\n"
     renamed = acme.replace("Acme", "Acme Corp") + "A discount.\n\n"
-    merged = merge(acme + apex, renamed + apex, apex)
-    assert settled(merged) == (f"## Acme Corp\n\nA discount.\n\n{apex}", apex)
+    note = f"# Clients\n\n{{}}{apex}".format
+    merged = merge(note(acme), note(renamed), note(""))
+    assert settled(merged) == (note("## Acme Corp\n\nA discount.\n\n"), note(""))
 
 
 PLACES = (
