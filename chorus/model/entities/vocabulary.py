@@ -1,4 +1,4 @@
-"""List the words that decorate a name without changing what it names."""
+"""List the words that matter in comparing names: those that only decorate, and those that count."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -11,6 +11,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 FILLERS = _words("the of and for")
 ARTICLES = _words("a an")
+# After one of these, "a" is a label and not an article, as in "Plan A review".
 TAKE_A_LABEL = _words("plan series team option phase type class group model project tier track")
 HONORIFICS = _words(
     "mr mrs ms miss mx dr doctor prof professor sir dame rev reverend hon capt captain "
