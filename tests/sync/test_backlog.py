@@ -1,5 +1,8 @@
 """Many unshared commits cost about one merge for each note, and each stays what it was."""
 
+import pytest
+
+from chorus.errors import Unreachable
 from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.sync import file_merge
 from tests.team import sync_all
@@ -33,3 +36,34 @@ def test_a_backlog_is_merged_once_for_each_note_and_each_race(alice, bob, mocker
         assert not [line for line in diff if line.startswith("-- ")]
     assert bob.undo().paths == (path,)
     assert [bob.text(path).count(words) for words in ("Step 11", "Step 10", "[alice]")] == [0, 1, 2]
+
+
+def let_alice_push_first(alice, mocker, times):
+    """Before each of Bob's next pushes, Alice really pushes a commit."""
+    left, real = list(range(times)), Remote.push
+
+    def push_second(*arguments):
+        if left:
+            alice.git("commit", "--allow-empty", "-m", f"busy {left.pop()}")
+            alice.git("push")
+        return real(*arguments)
+
+    mocker.patch.object(Remote, "push", push_second)
+    mocker.patch("chorus_adapters.git.sync.run.BACKOFF_SECONDS", 0)
+
+
+def test_a_sync_outlasts_a_whole_team_that_pushes_first(alice, bob, mocker):
+    sync_all(alice, bob, alice)
+    bob.log("Back from the trip.")
+    let_alice_push_first(alice, mocker, 25)
+    assert bob.sync().pushed == 1
+
+
+def test_a_sync_that_never_wins_says_so_and_keeps_its_work(alice, bob, mocker):
+    sync_all(alice, bob, alice)
+    bob.log("Back from the trip.")
+    let_alice_push_first(alice, mocker, 3)
+    mocker.patch("chorus_adapters.git.sync.run.ATTEMPTS", 3)
+    with pytest.raises(Unreachable, match="kept pushing first"):
+        bob.sync()
+    assert bob.sync().pushed == 1

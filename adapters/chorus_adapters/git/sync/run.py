@@ -39,9 +39,11 @@ from chorus_adapters.git.sync.size_limit import SizeSearch
 from chorus_adapters.git.sync.strip_commits import CommitStripper
 from chorus_adapters.git.sync.update_files import update_files
 
-ATTEMPTS = 12
+# A lost race is another member's success, so this many can sync at once and all get through.
+# Longer pauses would not help a slow replay against a busy team. More tries do.
+ATTEMPTS = 50
 BACKOFF_SECONDS = 0.5
-_LONGEST_PAUSE_SECONDS = 16.0
+_LONGEST_PAUSE_SECONDS = 4.0
 _REMOVALS_TOLD = 5
 
 
