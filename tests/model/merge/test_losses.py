@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from chorus.model.markdown.conflicts import Version, find_conflicts, render
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.losses import Loss, bring_back, find_loss
+from chorus.model.merge.repair.losses import Loss, bring_back, bring_back_undisputed, find_loss
 from chorus.model.merge.sides import Side
 from tests.fakes import github_token
 
@@ -14,6 +14,33 @@ def test_words_that_came_back_as_an_entry_are_not_added_again():
     now = "# Plan\n\n- 2026-01-02 [bob] We ship on Monday.\n"
     loss = Loss("# Plan\n\nWe ship on Monday.\n", "# Plan\n\n")
     assert bring_back(loss, Side(now, "alice", 1), "bob", "note") == now
+
+
+PLAIN = "# Plan\n\nWe ship on Monday.\n"
+CREDITED = "# Plan\n\nWe ship on Friday.\n\n- 2026-01-02 [bob] We ship on Monday.\n"
+
+
+def test_a_line_that_became_an_entry_stands_once_if_its_replacement_is_given_up():
+    loss = Loss(CREDITED, PLAIN).giving_up(lambda unit: "Friday" in unit)
+    text = bring_back(loss, Side(PLAIN, "bob", 1), "alice", "note")
+    assert (text.count("Monday"), text.count("Friday")) == (1, 0)
+    whole = bring_back(Loss(CREDITED, PLAIN), Side(text, "bob", 1), "alice", "note")
+    assert (whole.count("Monday"), whole.count("Friday")) == (1, 1)
+
+
+def test_a_line_that_became_an_entry_stands_once_if_its_replacement_is_disputed():
+    now = Side(PLAIN.replace("We ship", "Costs are fixed.\nWe ship"), "bob", 1)
+    rest = PLAIN.replace("We ship", "Costs are open.\nWe ship")
+    had = CREDITED.replace("We ship", "Costs are unknown.\nWe ship", 1)
+    text = bring_back_undisputed(Loss(had, rest), now, "alice", "note")
+    assert text.count("Monday") == 1
+    assert "Costs are fixed." in text
+
+
+def test_a_code_block_that_became_an_entry_stands_once_too():
+    rest = "# Plan\n\n```sh\nmake ship\n```\n"
+    had = "# Plan\n\n```sh\nmake shop\n```\n\n- 2026-01-02 [bob]\n  ```sh\n  make ship\n  ```\n"
+    assert Loss(had, rest).giving_up(lambda unit: "shop" in unit).had.count("make ship") == 1
 
 
 def test_a_members_further_versions_are_numbered_once():

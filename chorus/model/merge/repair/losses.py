@@ -52,7 +52,7 @@ class Loss(NamedTuple):
             if wanted == new or any(map(str.strip, wanted)):
                 old = rest[hunk.start : hunk.end]
                 kept.append((hunk, new if wanted == new else _turned_back(old, new, is_given_up)))
-        return self._replace(had=_applied(rest, kept))
+        return self._replace(had=_partly_restored(rest, had, kept))
 
     def without_credentials(self) -> "Loss":
         """The same loss, less each entry, block or paragraph that holds a credential."""
@@ -235,7 +235,7 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
 
     def merged(pieces: list[Hunk]) -> str | None:
         changes = [(piece, had[piece.new_start : piece.new_end]) for piece in sorted(pieces)]
-        text = bring_back(Loss(_applied(rest, changes), loss.rest), now, member, style)
+        text = bring_back(Loss(_partly_restored(rest, had, changes), loss.rest), now, member, style)
         return text if all(found.versions in known for found in find_conflicts(text)) else None
 
     pieces = list(_pieces(rest, had))
@@ -275,13 +275,27 @@ def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> 
     return entry.signature not in old_stamps if entry else not unit.strip()
 
 
-def _applied(units: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
-    pieces: list[str] = []
+def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
+    """The text of `rest` with some of the changes that lead to `had`.
+
+    When two members created one note, the merge turns the second's lines into an entry. Where
+    that entry is restored, the plain lines go, or their words would stand twice.
+    """
+    units: list[str] = []
     done = 0
     for hunk, new in changes:
-        pieces += units[done : hunk.start] + new
+        units += rest[done : hunk.start] + new
         done = hunk.end
-    return "".join(pieces + units[done:])
+    units += rest[done:]
+    credited = "".join(map(_bare_lines, filter(is_entry, set(units) - set(rest))))
+    replaced = {unit for unit in set(rest) - set(had) if unit.strip() and not is_entry(unit)}
+    doubled = {unit for unit in replaced if _bare_lines(unit) in credited}
+    return "".join(unit for unit in units if unit not in doubled)
+
+
+def _bare_lines(unit: str) -> str:
+    """A unit's words, with a newline around each line so that only whole lines are found."""
+    return "".join(f"\n{_bare(normalized(line))}\n" for line in split_lines(unit))
 
 
 def _units_with_credentials(text: str) -> Iterator[str]:
