@@ -1,1 +1,4 @@
-"""These pure functions work on the text of notes. None touches a disk, a clock or a network."""
+"""Pure functions on the text of notes: parsing, editing, merging and ranking.
+
+Any part of CHORUS may import them. None touches the vault's files, a clock or a network.
+"""

@@ -1,4 +1,4 @@
-"""Reads dates as people spell them, in text and in the names of daily notes."""
+"""Read dates as people write them: in text, in arguments and in the names of daily notes."""
 
 import re
 from datetime import date, timedelta

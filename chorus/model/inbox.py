@@ -1,4 +1,7 @@
-"""Find the items of an inbox note, which are entries and list items that people typed."""
+"""Find the open items of an inbox note, and remove one, for `inbox` and `triage`.
+
+An item is either an entry or a plain list item that someone typed by hand.
+"""
 
 from collections import Counter
 from typing import NamedTuple

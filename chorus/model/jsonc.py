@@ -1,7 +1,7 @@
 """Edit JSON that may have comments and trailing commas, changing only the bytes concerned.
 
-Editors and agents keep their settings in this form. A path into it is a sequence of keys and list
-positions. Text that does not parse raises `json.JSONDecodeError`.
+Editors and agents keep their settings in this form, and `connect` adds CHORUS to them. A path into
+it is a sequence of keys and list positions. Text that does not parse raises `json.JSONDecodeError`.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Parse JSON as people save it, with errors that say where to look."""
+"""Parse JSON that a person or an agent wrote, such as a settings file.
+
+An error names the input and says what to correct. JSON with comments is read by `jsonc.py`.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,7 @@
-"""A note as Obsidian reads it. Reading never fails: what is wrong is in `problem`."""
+"""`Note` parses one note as Obsidian does, and gives its properties, tags, links and entries.
+
+Parsing never raises. If the frontmatter cannot be read, the error is kept in `Note.problem`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +26,7 @@ LEFT = "left"
 
 
 class Note:
-    """`text` is the whole file, with its BOM and line endings."""
+    """One parsed note. `text` is the whole file, with its BOM and line endings."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -106,7 +109,10 @@ class Note:
 
     @property
     def author(self) -> str | None:
-        """On people's own notes `author` may be a book's, so it names no member there."""
+        """The member whose agent wrote the note, if one did.
+
+        On people's own notes `author` may be a book's, so it names no member there.
+        """
         return (self.value("author").lower() or None) if self.agent_written else None
 
     @property

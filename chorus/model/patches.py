@@ -1,6 +1,7 @@
-"""Compare two versions of a note in a time that depends on the change, not on the note's length.
+"""Find, undo or repeat the change between two versions of a note.
 
-A long note that grows by a line in each of many commits would otherwise cost quadratic time.
+Sync, lint and the readers of history do so for many commits in a row. Finding and undoing skip the
+lines that both versions share, or a note that grows in each commit would cost quadratic time.
 """
 
 import re

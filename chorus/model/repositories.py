@@ -1,4 +1,7 @@
-"""Name a code repository by its remote, so that every clone of it gets the same name."""
+"""Turn a code repository's remote URL into a name that is the same for every clone of it.
+
+A project's note lists such names, by which CHORUS finds the project that an agent is working in.
+"""
 
 import re
 from urllib.parse import unquote

@@ -1,4 +1,7 @@
-"""Read the signing keys that a member's public note lists."""
+"""Read the signing keys that a member's public note lists.
+
+The signatures of that member's commits are checked against these keys.
+"""
 
 import re
 

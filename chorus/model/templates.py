@@ -1,4 +1,7 @@
-"""Decides which notes are templates. A template is a form to fill in, and says nothing itself."""
+"""Decide which notes are templates, by the vault's settings or by the name of their folder.
+
+A template is a form to fill in, so its text does not count as something that the group knows.
+"""
 
 from typing import NamedTuple
 

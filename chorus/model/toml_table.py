@@ -1,4 +1,7 @@
-"""Add, change or remove one table of a TOML file, and keep the rest of it as it was typed."""
+"""Add, change or remove one table of a TOML file, and keep the rest of it as it was typed.
+
+`connect` uses this for the agents that keep their settings in TOML.
+"""
 
 import re
 import tomllib

@@ -1,4 +1,7 @@
-"""Reads a group's own kinds. They come from other people, so each is checked before it is used."""
+"""Read the kinds that a group adds or changes in `_agent/routing.json`, for `table.py`.
+
+Any member can edit that file, so each kind is checked before it is used.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,7 @@
-"""The routing table of one vault: the built-in routes with the group's own laid over them."""
+"""`Routes` is a vault's routing table, which finds the route for a kind or for a path.
+
+It holds the built-in routes of `routing.json`, with the group's additions and changes applied.
+"""
 
 import json
 import os
@@ -94,7 +97,7 @@ class Routes:
         return owner_of(path)
 
     def successor(self, path: str, member: str) -> str | None:
-        """Where a retired path belongs now."""
+        """The path to use in place of one from an older layout of the vault. None for any other."""
         for old, new in self.retired.items():
             pattern = re.escape(old).replace("<slug>", f"({SEGMENTS['slug']})")
             if found := re.fullmatch(pattern, path, re.IGNORECASE):
@@ -102,7 +105,7 @@ class Routes:
         return None
 
     def overlaps(self) -> list[tuple[Route, Route]]:
-        """The pairs of routes in which the first one's paths are taken for the second one's."""
+        """The pairs of routes in which a path of the first would be matched by the second."""
         segments = {"slug": "sample", "member": "alice", "time": "0930"}
         taken = ((r, self.match(r.fill(day=date(2026, 1, 2), **segments))) for r in self)
         return [(route, other) for route, other in taken if other and other.kind != route.kind]

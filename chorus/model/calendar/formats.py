@@ -1,4 +1,7 @@
-"""Moment.js date formats, such as `YYYY/MM-DD dddd`: from a day to a name, and back."""
+"""Write a day in a Moment.js format, such as `YYYY/MM-DD dddd`, and read it back from a name.
+
+Obsidian names daily notes by these formats, so routes use them to find the note of a day.
+"""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +64,7 @@ class DateFormat(NamedTuple):
         return next((day for day in likely if fold(self.spell(day)) == name), None)
 
     def day_named(self, name: str) -> date | None:
-        """The one day that has this name. A name such as `2026-03` is many days', and none's."""
+        """The one day that has this name. None if several days share it, as with `2026-03`."""
         day = self.first_day(name)
         return day if day and self.spell(day + timedelta(1)) != self.spell(day) else None
 
@@ -165,7 +168,10 @@ class DateFormat(NamedTuple):
         return year, (day.toordinal() - first_week(year)) // 7 + 1
 
     def _names(self, token: str) -> list[str]:
-        """Some languages change a month's name after a day, or between hyphens."""
+        """The month, weekday or day names for a token.
+
+        Some languages change a month's name after a day, or between hyphens.
+        """
         names, pattern = self._words.names, self.expanded()
         if f"-{token}-" in names and f"-{token}-" in pattern:
             return names[f"-{token}-"]

@@ -1,4 +1,8 @@
-"""Detect credentials for writes, sync and lint alike. The value itself is never returned."""
+"""Find credentials in a text, or mask them. The secret value itself is never returned.
+
+Writes, sync and lint all check text here. This file knows the token formats of well-known
+services, and `labels.py` finds the values that follow a word such as `password`.
+"""
 
 import re
 from bisect import bisect_left

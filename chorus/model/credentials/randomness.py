@@ -1,4 +1,4 @@
-"""Tell a generated value from a word, a name or a piece of code.
+"""Tell a randomly generated value, which may be a secret, from a word, a name or code.
 
 A name such as `k8s-db-creds-v2` mixes letters and digits just as a password does. What sets it
 apart is that it is made of a few pieces, and that those are spelled like words.

@@ -1,4 +1,8 @@
-"""Decide whether two names mean the same entity, for the duplicate gate."""
+"""Decide whether two names mean the same person, company, project or other entity.
+
+The gate uses this to refuse a second note on one entity, and lint to report duplicates. The index
+files each name under `lookup_keys`, so that a new name need not be compared with every note.
+"""
 
 import difflib
 import re

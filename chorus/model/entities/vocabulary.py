@@ -1,4 +1,7 @@
-"""List the words that matter in comparing names: those that only decorate, and those that count."""
+"""Word lists for comparing names.
+
+Some words can be ignored, such as `Dr` and `Inc`. Others make two names differ, such as `not`.
+"""
 
 
 def _words(text: str) -> frozenset[str]:

@@ -1,4 +1,7 @@
-"""Reduce a name to the words that say which entity it is."""
+"""Normalize a name into words, so that two spellings of it can be compared.
+
+Numbers, dates and abbreviations get one spelling, and `essence` drops words such as Dr or Inc.
+"""
 
 import re
 import unicodedata

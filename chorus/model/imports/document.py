@@ -1,4 +1,8 @@
-"""Read one Markdown file to be imported: its text, its properties, and what any format states."""
+"""Read one Markdown file into a `Document`, as the first step of importing it.
+
+This finds what files of every format may have: a title, a date, an author and a status.
+`claude.py`, `records.py` or `markdown.py` then adds what is particular to the file's format.
+"""
 
 import codecs
 import hashlib
@@ -31,7 +35,7 @@ _COMMENT = lazy.pattern(r"<!--.*?-->", re.DOTALL)
 
 @dataclass(eq=False)
 class Document:
-    """A document is one source file. The reader of its format fills in what it says of itself."""
+    """One file that is being imported. The reader for its format fills in the optional fields."""
 
     path: str  # relative to the imported folder
     version: str  # a hash of its text, whatever its line endings

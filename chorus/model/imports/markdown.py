@@ -1,4 +1,4 @@
-"""Read any other Markdown file, such as minutes or a note of basic-memory.
+"""Choose the kind and name of an imported file that is no decision record or Claude Code file.
 
 A note of basic-memory is plain Markdown with a `title`, a `type` and a `permalink`. Its
 observations and relations are list items, which need no change.

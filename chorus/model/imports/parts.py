@@ -1,4 +1,4 @@
-"""Cut a file into its frontmatter and its body, with python-frontmatter.
+"""Split a file that is being imported into frontmatter and body, with python-frontmatter.
 
 Obsidian reads only YAML. Sites that are built with Hugo or Zola also have TOML and JSON, which
 become YAML here.
@@ -40,7 +40,7 @@ class _Yaml(YAMLHandler):
 
 
 class _Toml(BaseHandler):
-    """The library's own handler needs another package in some of its versions."""
+    """Reads TOML with `tomllib`, since some versions of the library need another package for it."""
 
     FM_BOUNDARY = re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE)
 

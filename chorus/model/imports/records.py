@@ -1,4 +1,4 @@
-"""Read decision records, as adr-tools and each version of MADR write them.
+"""Read architecture decision records (ADRs) for `import`, in the adr-tools and MADR formats.
 
 adr-tools has a `Date:` line and a Status section, in which it links related records. MADR 2 has
 a list under the title, and later versions have properties. MADR 4 names a successor by number.

@@ -1,1 +1,1 @@
-"""Words as people write them in any language: folding, spelling, and the few lists that help."""
+"""Split text in any language into words for search, with stop words and typo correction."""

@@ -1,4 +1,7 @@
-"""English words that tell little about the subject of a question or a prompt."""
+"""Recognize everyday English words, such as "fix" or "file", that say little about a subject.
+
+Search gives them less weight, so that a prompt does not match a note on such words alone.
+"""
 
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
 

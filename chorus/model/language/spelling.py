@@ -1,4 +1,7 @@
-"""What a word that stands in no note may have been meant to be."""
+"""List the words that a misspelled word may have been meant as.
+
+The index tries them when a word of the question is in no note.
+"""
 
 from chorus.model.language.words import is_unspaced
 
@@ -6,7 +9,7 @@ _SHORTEST, _LONGEST = 4, 24
 
 
 def may_be_a_typo(word: str) -> bool:
-    """Numbers and ids mean what they say, and a short word is one slip from too many others."""
+    """Whether to try correcting a word. Numbers, ids and short words are taken as typed."""
     return _SHORTEST <= len(word) <= _LONGEST and word.isalpha() and not is_unspaced(word[0])
 
 
@@ -23,7 +26,7 @@ def typos_of(word: str) -> list[str]:
 
 
 def _alphabet(word: str) -> list[str]:
-    """Unicode keeps a script's letters together."""
+    """The lower-case letters of the word's script, which Unicode keeps close together."""
     block = ord(max(word)) & ~0x7F
     letters = map(chr, range(block, block + 0x80))
     return [letter for letter in letters if letter.isalpha() and not letter.isupper()]

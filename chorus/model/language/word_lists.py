@@ -1,4 +1,7 @@
-"""What recall knows of particular languages: words that say nothing, and irregular forms."""
+"""Word lists for reading a question: stop words in several languages, and irregular forms.
+
+Search leaves out stop words such as "the", and uses the English forms to find "bought" for "buy".
+"""
 
 from collections.abc import Sequence
 from functools import cache

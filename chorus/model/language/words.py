@@ -1,4 +1,8 @@
-"""Text in any script, turned into words that ASCII spaces and punctuation set apart."""
+"""Split text in any script into words, ignoring case and accents, which is called folding.
+
+Notes and questions both go through this, so that their words match. Scripts without spaces, such
+as Chinese, are cut into overlapping pairs of characters.
+"""
 
 import re
 import unicodedata
@@ -116,6 +120,9 @@ def _letter(character: str) -> str:
 
 
 def _pairs(found: re.Match[str]) -> str:
-    """The last character stands alone too, so that every character starts some word."""
+    """Cut a run of characters into overlapping pairs.
+
+    The last character stands alone too, so that every character starts some word.
+    """
     run = found[0]
     return f" {' '.join(map(add, run, run[1:]))} {run[-1]} "

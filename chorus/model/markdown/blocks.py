@@ -1,4 +1,4 @@
-"""A note's body as a tree of blocks: headings, paragraphs, list items, tables, code and so on.
+"""Parse a note's body into a tree of blocks: headings, paragraphs, list items, tables and so on.
 
 This is the one place that decides what a line of Markdown is. It follows CommonMark, with tables
 and footnotes, and departs from it where Obsidian does or where people's notes need it:

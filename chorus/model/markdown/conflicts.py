@@ -1,4 +1,4 @@
-"""The callout that keeps both sides of a disagreement, and settling it.
+"""Write, find and settle conflicts: the callouts in which a merge keeps both members' versions.
 
 > [!conflict] alice and bob changed this differently
 > Keep one version with `chorus conflicts NOTE --keep NAME`, or edit this by hand.

@@ -1,4 +1,4 @@
-"""Entries: the attributed list items that members add to notes.
+"""Read and write entries, the list items with a date or time and a member's name in front.
 
 - 14:05 [alice] a line in a daily note
 - 2026-01-02 14:05 [alice] an inbox item
@@ -141,7 +141,10 @@ def item_end(lines: list[str], start: int, limit: int | None = None) -> int:
 
 
 def as_text(text: str) -> str:
-    """A member's words, made unable to pass for an entry or a conflict, or to swallow the next."""
+    """Escape a member's text so that it is safe to add to a note.
+
+    It then cannot pass for an entry or a conflict, and leaves no code block or comment open.
+    """
     safe = printable(text).strip("\n").rstrip()
     if any(sign in safe for sign in "<>|") and _LOOKS_LIKE_A_CONFLICT.search(safe):
         lines = split_lines(safe)
@@ -153,7 +156,7 @@ def as_text(text: str) -> str:
 
 
 def as_line(text: str) -> str:
-    """As `as_text`, for logs: plain git merges those line by line."""
+    """As `as_text`, but on one line. Logs need that, since plain git merges them line by line."""
     return _without_open_comments(_without_entries(_without_conflict(one_line(text))))
 
 
@@ -167,7 +170,7 @@ def _without_entries(text: str) -> str:
 
 
 def _without_open_comments(text: str) -> str:
-    """A comment left open would hide what others add below it."""
+    """Escape a comment that is left open, since it would hide what others add below it."""
     if "<!--" not in text and "%%" not in text:
         return text
     prose = without_code(text)

@@ -1,7 +1,8 @@
-"""Find the list items that a reader would take for a member's entry.
+"""Find the list items that look like a member's entry, so that nobody writes in another's name.
 
-`entries` finds the entries that CHORUS counts. A reader is easier to fool: an item may be nested or
-quoted, or spell the name with capitals, emphasis or HTML. The guards use this wider view.
+`entries.py` finds the entries that CHORUS counts. A reader is easier to fool: an item may be nested
+or quoted, or spell the name with capitals, emphasis or HTML. Such items are escaped in new text,
+and `edit` checks them before and after a change.
 """
 
 import html
@@ -48,7 +49,7 @@ class Signature(NamedTuple):
 
 
 class SignedText(NamedTuple):
-    """A claim is what an item says in someone's name, without its bullet, checkbox or indent."""
+    """What an item says in someone's name, without its bullet, checkbox or indentation."""
 
     signature: Signature
     shown: str

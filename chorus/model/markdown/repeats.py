@@ -1,7 +1,7 @@
-"""Keep a line that a member logs twice, on purpose and within the same minute.
+"""Mark an entry that repeats a line of its note on purpose, so that a merge keeps both.
 
-Merging keeps one copy of two equal log lines, since git's union merge doubles them. So the second
-gets a block id, which Obsidian does not show.
+Merging keeps one copy of two equal log lines, since git's union merge doubles them. So `append`
+gives the second a block id, such as `^again-1`, which Obsidian does not show.
 """
 
 import re

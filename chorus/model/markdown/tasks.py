@@ -1,4 +1,7 @@
-"""Tasks: list items that start with a checkbox."""
+"""Recognize a task's line, such as `- [ ] Call Bob`, and read or clear its checkbox.
+
+A task's assignee, due date and replies are read in `chorus.model.tasks`.
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""Mends the links in one file: a note, a canvas or a base. Only the links' own bytes change."""
+"""Rewrite the links in one note, canvas or base after notes have moved or been renamed.
+
+`moves.py` decides what each link must say. Only the links' own bytes change, and the places that
+cannot be rewritten, such as some queries, are reported.
+"""
 
 import json
 import re
@@ -78,7 +82,7 @@ def mend_links_alone(text: str, path: str, moves: Moves) -> Mended:
 
 
 def _mend_markdown(body: str, path: str, moves: Moves) -> Mended:
-    """The fenced blocks that hold live links are mended apart from the text around them."""
+    """Mend a note's body. Fenced blocks that hold working links are mended separately."""
     pieces, done = [], 0
     for language, start, end in _fenced_blocks(body):
         if language in _QUERIES or _WITH_LINKS.fullmatch(language):
@@ -148,7 +152,7 @@ def _mend_base(text: str, path: str, moves: Moves) -> Mended:
 def _mend_yaml(
     text: str, links: list[Link], path: str, moves: Moves, *, is_base: bool = False
 ) -> Mended:
-    """A change is made only if YAML reads the same keys and lists afterwards."""
+    """Mend the links in YAML. A change is made only if the keys and lists stay as they were."""
     changes = _new_links(_with_quotes(text, links), path, moves)
     if not changes:
         return Mended(text)

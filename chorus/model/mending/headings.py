@@ -1,4 +1,7 @@
-"""Says what a link has to name after a heading or a block id has changed."""
+"""Work out the new `#heading` or `#^id` part of a link after a heading or block id changes.
+
+The `rename` and `merge` operations use this to keep links to a section working.
+"""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +11,10 @@ from chorus.model.mending.moves import NewHeading
 
 
 def renamed_headings(titles: Mapping[str, str], ids: Mapping[str, str] | None = None) -> NewHeading:
-    """`titles` maps old headings to new ones, and `ids` does so for block ids in lower case."""
+    """Return a function that turns the part after a link's `#` into its new form.
+
+    `titles` maps old headings to new ones, and `ids` does so for block ids in lower case.
+    """
     by_key = {heading_key(old): heading_in_link(new) for old, new in titles.items()}
     by_anchor = {_anchor(old): _anchor(new) for old, new in titles.items()}
 

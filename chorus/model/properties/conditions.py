@@ -1,4 +1,7 @@
-"""Conditions on a note's properties, such as `status=blocked` or `due<today`, and their order."""
+"""Parse and test conditions on a note's properties, such as `status=blocked` or `due<today`.
+
+A listing of notes takes these as `--where`. Its sort order, such as `due desc`, is parsed here too.
+"""
 
 import operator
 import re

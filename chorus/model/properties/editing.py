@@ -1,4 +1,4 @@
-"""Writing properties. An edit splices one value, so every other byte stays as typed."""
+"""Write new frontmatter, or set one property and leave every other byte as it was typed."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

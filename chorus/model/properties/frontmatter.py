@@ -1,4 +1,6 @@
-"""Finding and reading a note's properties. Single values stay text, so `007` and `12:30` mean that.
+"""Split a note into frontmatter and body, and read the properties from the frontmatter.
+
+Single values are read as text, so `007` and `12:30` stay as they were typed.
 
 Nearly all frontmatter is what Obsidian writes: one value or one list for each key. That is read
 here, because importing PyYAML would take a fifth of a recall's time. All else goes to `full_yaml`.
@@ -42,7 +44,7 @@ def split(text: str) -> Parts:
 
 
 def read(block: str) -> Properties:
-    """Raises `InvalidNote` with the note's `line` as a fact, or `LimitExceeded`."""
+    """Parse frontmatter. Raises `InvalidNote` with the note's `line`, or `LimitExceeded`."""
     if len(block.encode(errors="replace")) > FRONTMATTER_BYTES:
         raise LimitExceeded("the frontmatter is larger than the limit of 256 KB")
     if (properties := _read_simple(block)) is not None:

@@ -1,4 +1,7 @@
-"""Reading a frontmatter block of any shape with PyYAML, within the limits of depth and size."""
+"""Read frontmatter of any shape with PyYAML, within the limits of depth and size.
+
+`frontmatter.py` falls back on this for whatever its own quick reader cannot handle.
+"""
 
 import yaml
 

@@ -1,4 +1,7 @@
-"""A frontmatter block cut into the lines of each key. It reads no YAML, so it never fails."""
+"""Split frontmatter into the lines of each key, so that one key can be merged or replaced.
+
+It parses no YAML, so it also works on frontmatter that is not valid.
+"""
 
 from typing import NamedTuple
 
@@ -17,7 +20,7 @@ class KeyLines(NamedTuple):
 
 
 def split_keys(block: str) -> list[KeyLines]:
-    """Joined, the pieces are the block."""
+    """Split the block into keys and the lines between them. Joined, the pieces give it back."""
     pieces: list[tuple[str | None, list[str]]] = []
     loose: list[str] = []  # Comments and blank lines are a key's only if its value goes on.
     for line in split_lines(block):

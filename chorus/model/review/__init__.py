@@ -1,1 +1,1 @@
-"""What a change did to a note, statement by statement, and saying that in words."""
+"""Work out what a change did to a note, statement by statement, and describe it in words."""

@@ -1,4 +1,8 @@
-"""Comparing two versions of a note by their properties and statements, and not by their lines."""
+"""List the statements and properties that differ between two versions of a note.
+
+Unlike a diff of lines, this ignores moving and reformatting. `wording.py` puts each difference
+into words, for the reports of what members changed.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -91,7 +95,7 @@ def _statements(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterato
 
 
 def signed_differences(note: Note) -> Iterator[tuple[Said, Difference]]:
-    """The changes that a note tells by itself, with who made each and when: entries and endings."""
+    """The changes that a note's own entries and remarks record, with who made each and when."""
     statements = statements_of(note)
     successor_of = _successors(statements)
     replacements = set(successor_of.values())

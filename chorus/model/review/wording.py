@@ -1,4 +1,7 @@
-"""Saying a difference in a few words, such as `active → blocked`."""
+"""Describe one change to a note in a few words, such as `active → blocked`.
+
+Rollups and the other reports of what members changed are made of these phrases.
+"""
 
 import os
 

@@ -1,1 +1,6 @@
-"""What recall reads in a question and in a note, and how it ranks what it finds."""
+"""The pure steps of recall: read a question, rank the notes found, and choose what to show.
+
+In order: `question.py` reads the question, `evidence.py` measures each note against it,
+`ranking.py` orders the notes, `answer.py` picks a statement from each, and `confidence.py` judges
+the result. The index, which finds the candidates, is in `chorus_adapters.index`.
+"""

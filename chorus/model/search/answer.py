@@ -1,4 +1,7 @@
-"""Choosing what a hit shows of its note: the statement that answers, and what belongs beside it."""
+"""Choose the statement of a note that best answers a question, for a hit to show.
+
+With it come the statements that it replaced, and the note's others on the same subject.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Judging whether the memory answers a question at all. A hit's score cannot tell."""
+"""Rate how well recall's hits answer the question: strong, weak or none.
+
+A hit's score cannot tell, since it only compares notes with one another. This goes by how much of
+the question stands together in one place.
+"""
 
 from collections.abc import Iterable
 from enum import StrEnum

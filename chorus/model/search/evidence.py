@@ -1,4 +1,7 @@
-"""Where a question's words stand in a note, and how strongly that speaks for the note."""
+"""Find a question's terms in a note, and measure how well the note matches.
+
+The measures, such as BM25 and how close together the terms stand, are the input of `ranking.py`.
+"""
 
 import math
 from bisect import bisect_left

@@ -1,4 +1,7 @@
-"""Tell whether a statement names a file of the code, and not some other file of that name."""
+"""Tell whether a text mentions a given source file, and not another file of the same name.
+
+This picks the statements to offer an agent about a file that it is working on.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""The period that a question names: "on 3 May 2023", "in March", "last week"."""
+"""Find the period that a question names, such as "on 3 May 2023", "in March" or "last week".
+
+Ranking then favours the notes that are dated in or near that period.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""A question as terms to look for. Nothing in it is ever query syntax."""
+"""Turn the text of a question into the terms to search for and the period that it asks about.
+
+This is the first step of recall. There is no query syntax: quotes and operators are plain text.
+"""
 
 import re
 from collections.abc import Callable
@@ -100,14 +103,14 @@ def _without_latest(text: str) -> tuple[str, bool]:
 
 
 def _names(text: str) -> set[str]:
-    """IT, US and a Will in mid-sentence are names."""
+    """The words that their capitals mark as names, such as IT, US or Will in mid-sentence."""
     if text.istitle() or text.isupper():
         return set()
     return {name.lower() for name in re.findall(r"(?<=\w )[A-Z]\w+|[A-Z]{2,}", text)}
 
 
 def _without_run_ends(words: list[str]) -> list[str]:
-    """The last character of an unspaced run says nothing that its last pair did not."""
+    """Drop the lone last character of a run in a script without spaces. Its last pair has it."""
     return [
         word
         for before, word in zip(["", *words], words, strict=False)

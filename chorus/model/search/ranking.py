@@ -1,4 +1,8 @@
-"""Ordering the notes that were found: by their evidence, then by date, links and standing."""
+"""Score and order the candidate notes for a question.
+
+The score starts from how well the words match, which `evidence.py` measures. It is then adjusted
+for meaning, dates, links, and whether the note is superseded or a template.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -32,7 +36,7 @@ _LAST_NUMBER = lazy.pattern(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
 
 
 class NameMatch(IntEnum):
-    """What the whole question is to a note."""
+    """Whether the whole question is a note's name, one of its aliases, or neither."""
 
     NOTHING = 0
     ALIAS = 1
@@ -175,7 +179,7 @@ def _freshness(days: Sequence[date], time: QueryTime) -> float:
 
 
 def below_successors(ranked: Sequence[Ranked], successors: Mapping[str, str]) -> list[Ranked]:
-    """A successor answers whatever the note that it replaced did, and comes before it."""
+    """Rank each superseded note below its successor, adding the successor if it was not found."""
     hits = {hit.path: hit for hit in ranked}
     for hit in ranked:
         path, seen = hit.path, {hit.path}

@@ -1,8 +1,8 @@
-"""Judge whether a statement bears on a prompt. Silence is the usual answer.
+"""Decide whether a statement is relevant enough to a prompt to offer it to the agent unasked.
 
-A hit's score cannot tell, since some note always comes first. What can is how rare the words are
-that a statement shares with one sentence of the prompt, and how much of that sentence they are.
-A sentence model, where one is running, has the last word.
+Usually none is. A hit's score cannot tell, since some note always comes first. So this measures
+how rare the words are that a statement shares with one sentence of the prompt, and how much of
+that sentence they make up. Where a sentence model is running, it makes the final decision.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Scoring the pieces of one note's statements, and putting a snippet together from the best."""
+"""Score the pieces of one note against a question, and join the best into a snippet.
+
+`answer.py` uses the scores to choose a statement, and the snippet is the text that the hit shows.
+"""
 
 import math
 import re
@@ -44,7 +47,7 @@ class _Piece(NamedTuple):
 
 
 class Reading:
-    """One note, read for one question."""
+    """The scores of one note's pieces and statements for one question."""
 
     def __init__(
         self,
@@ -110,7 +113,7 @@ class Reading:
         return [other for other in around if other != at and self.pieces[other].run == run]
 
     def _shares_of_terms(self) -> dict[int, float]:
-        """A word that is in the note's name, or all over the note, tells its pieces apart less."""
+        """Weigh each term within this note. One in its name, or all over it, counts less."""
         counts = Counter(term for piece in self.pieces for term in piece.worths)
         shares = {term: 1 / (1 + 0.15 * math.log(count)) for term, count in counts.items()}
         return shares | dict.fromkeys(self.named, _IN_NAME)

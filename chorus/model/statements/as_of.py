@@ -1,4 +1,8 @@
-"""Setting a note's text back to the end of an earlier day, by the dates that it gives itself."""
+"""Rebuild a note's text as it stood at the end of an earlier day.
+
+It goes by the dates in the note's own stamps and remarks: later entries are taken out, and
+statements that were ended later stand again.
+"""
 
 import re
 from contextlib import suppress

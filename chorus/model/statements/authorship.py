@@ -1,4 +1,4 @@
-"""Who said each statement of a note and when, and which statement took over from which."""
+"""Work out who wrote each statement of a note and when, and which statement replaced which."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date

@@ -1,4 +1,7 @@
-"""Ending a statement in a note's body, taking that back, and putting its successor below it."""
+"""Edit a note's body to end a statement, to reinstate it, or to add its replacement below it.
+
+`endings.py` describes how an ended statement is written.
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""Telling from their words alone that two statements give different values for one thing."""
+"""Detect, from their words alone, that two statements give different values for one thing.
+
+"Acme pays net 30" and "Acme pays net 45" are such a pair. Lint reports them, and recall uses this
+to show the newer one.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +39,10 @@ class Claim(NamedTuple):
 
 
 def claim_of(statement: Statement) -> Claim | None:
-    """None for a task, a table row, code or a long text, which are never said to disagree."""
+    """Reduce a statement to its subject and its values.
+
+    None for a task, a table row, code or a long text, which are never said to disagree.
+    """
     is_comparable = statement.form in (Form.TEXT, Form.PROPERTY) and not statement.label
     if not is_comparable or len(statement.words) > _LONGEST:
         return None

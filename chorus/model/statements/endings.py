@@ -1,4 +1,4 @@
-"""How a statement that no longer holds is written: struck through, with a remark after it.
+"""Read and write the marks of an ended statement: it is struck through, and a remark follows.
 
     ~~Acme pays net 30.~~ (alice, 2026-03-02; replaced 2026-09-01 by bob)
 

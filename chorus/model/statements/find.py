@@ -1,4 +1,7 @@
-"""Reading a note's statements from its properties and its block tree."""
+"""Split a note into its statements: its properties, paragraphs, list items and table rows.
+
+Search, tasks and the comparison of versions all work on the `Statement`s that are read here.
+"""
 
 import re
 import zlib

@@ -1,4 +1,8 @@
-"""Dataview's inline fields: `key:: value` as a line, and `[key:: value]` inside a sentence."""
+"""Read the Dataview plugin's inline fields from a note's statements.
+
+They are written `key:: value` as a line, or `[key:: value]` inside a sentence. The index stores
+them with the note's properties.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,7 @@
-"""Which statements one commit added or reworded, and which it only moved."""
+"""Find which statements one commit added or reworded, and which it only moved.
+
+The index uses this to credit a statement that has no stamp to the member who wrote it.
+"""
 
 import os
 import re

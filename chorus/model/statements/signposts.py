@@ -1,8 +1,8 @@
-"""Find where a note says in words that part of it is superseded, as decision records often do.
+"""Find a line which says that part of a note is superseded, as decision records often have.
 
     **These IP ranges have been superseded by [ADR 33](0033-ip-ranges.md).**
 
-Such a line speaks of what stands below it in its section.
+Such a line applies to what stands below it in its section. A hit from there names the linked note.
 """
 
 from collections.abc import Sequence

@@ -1,1 +1,1 @@
-"""Tasks as people write them in Obsidian: whom each is for, when it is due, and changing one."""
+"""Read and change tasks as people write them in Obsidian, with assignees, dates and replies."""

@@ -1,4 +1,8 @@
-"""Which members a task is for, and its id. Both depend on who is a member, so no index has them."""
+"""Decide which members a task is assigned to, and compute the task's id.
+
+`namings.py` finds the names in a task's text, and this file picks those that count. Both results
+depend on who is a member at the time, so the index does not store them.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -50,6 +54,9 @@ def without_assignees(text: str, namings: Sequence[Naming], members: Collection[
 
 
 def task_id(path: str, key: str, namings: Sequence[Naming], members: Collection[str]) -> str:
-    """An id that ticking and assigning leave alone. `Acme:` is no assignee, so it counts."""
+    """Compute an id that stays the same when the task is ticked or assigned.
+
+    A name that is no member's, such as `Acme:`, is part of the task's words and so of its id.
+    """
     named = (name for each in namings if each.place != IN_FIELD for name in each.names)
     return fingerprint(path, key, *(name for name in named if name not in members))

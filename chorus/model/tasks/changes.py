@@ -1,4 +1,4 @@
-"""Ticking a task and handing it on, which change its own line and nothing else."""
+"""Tick a task, or assign it to another member. Only the task's own line changes."""
 
 import re
 from collections.abc import Collection

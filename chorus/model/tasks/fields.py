@@ -1,4 +1,7 @@
-"""The fields that Obsidian's Tasks and Dataview plugins read from a task: dates, tags and more."""
+"""Read and add the fields on a task's line, such as `📅 2026-03-02` or `[due:: 2026-03-02]`.
+
+These are the two forms in which Obsidian's Tasks and Dataview plugins write them.
+"""
 
 import re
 from datetime import date

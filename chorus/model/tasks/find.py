@@ -1,4 +1,4 @@
-"""Reading a note's tasks from its statements."""
+"""Find the tasks among a note's statements, each with its dates, named people and reply."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""Finding the people that a text names: `@bob` anywhere, and in a task also `Bob:` and a field."""
+"""Find where a text names people: `@bob` anywhere, and in a task `Bob:` or `[assignee:: bob]`.
+
+Each such place is a `Naming`. `assignees.py` decides which of them say whom a task is for.
+"""
 
 import re
 from collections.abc import Iterator

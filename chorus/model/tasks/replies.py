@@ -1,4 +1,4 @@
-"""How the reply to a task is written: as an entry of its own, right below the task.
+"""Write and read the reply to a task, which is an entry of its own right below the task.
 
     - [x] 2026-03-02 [alice] Which region do we use? @bob ✅ 2026-03-03
     - 2026-03-03 [bob] Reply to @alice on “Which region do we use?”: eu-west-1
