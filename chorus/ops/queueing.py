@@ -1,4 +1,8 @@
-"""Run an operation on a backend that has a queue, after replaying all that waits in it."""
+"""Run an operation on a backend that queues writes during an outage, as the REST backend does.
+
+`api.Chorus` calls this when the backend has such a queue. The writes that wait in it are run first,
+and a new write joins them if the server cannot be reached.
+"""
 
 from collections.abc import Callable
 from contextlib import closing

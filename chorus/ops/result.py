@@ -1,4 +1,4 @@
-"""Define what operations return, and its form as JSON."""
+"""Define the base class of what operations return, and convert a result to JSON."""
 
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any

@@ -1,6 +1,7 @@
-"""One member's view of a vault for the length of one operation.
+"""Define `Vault`, through which one operation reads a vault on behalf of one member.
 
-The modules beside this one are the write path (`writing`), and the tools that its plans use.
+The modules beside this one hold what several operations need: the write path (`writing`), and the
+helpers with which operations find notes and plan changes.
 """
 
 from __future__ import annotations
@@ -39,7 +40,10 @@ def require_member(config: Config) -> str:
 
 
 class Vault:
-    """Parts are imported when first used: recall needs neither YAML nor the write path."""
+    """This gives an operation the store, index, routes, members and time, and collects notices.
+
+    Its parts are imported when first used, since recall needs neither YAML nor the write path.
+    """
 
     def __init__(
         self,
@@ -110,7 +114,7 @@ class Vault:
         return self._index if self.backend.worktree else self.index
 
     def use_past(self, index: Index, texts: Mapping[str, str | None]) -> None:
-        """Answer from now on with an earlier day's index, and its texts of the changed notes."""
+        """Answer later reads with an earlier day's index, and that day's texts of changed notes."""
         self._index.close()
         self._index, self._past_texts = index, texts
 

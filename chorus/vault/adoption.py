@@ -1,4 +1,8 @@
-"""Finds the folders that a vault already has, so that CHORUS does not grow a tree beside them."""
+"""Find the folders in which an existing vault already keeps each kind of note.
+
+`scaffold.py` routes new notes to them when it sets up the vault, so that CHORUS does not create a
+second set of folders beside them.
+"""
 
 import re
 

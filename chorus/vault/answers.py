@@ -1,4 +1,7 @@
-"""From a question to the statements that answer it. Recall, hooks and writes all ask this way."""
+"""Search the index for a question, rank the notes, and pick the statement in each that answers.
+
+`recall` searches this way, and so do the hooks (`unasked.py`) and writes (`related.py`).
+"""
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence

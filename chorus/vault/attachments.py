@@ -1,4 +1,4 @@
-"""Choose where the copy of an attachment goes."""
+"""Choose the name and path for the copy of an attachment that `import` or `share` makes."""
 
 import hashlib
 

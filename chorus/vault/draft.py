@@ -1,4 +1,7 @@
-"""The changes that an operation plans. It reads its own writes, and touches nothing."""
+"""Hold the file changes that an operation plans, in memory, until `writing.py` applies them.
+
+Reading from a draft gives the planned content if there is any, and otherwise the stored file.
+"""
 
 from collections.abc import Iterable
 

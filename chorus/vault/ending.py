@@ -1,4 +1,7 @@
-"""Planning the end of one statement: finding it by its words, and striking it through."""
+"""Find one statement in a note by its words, and plan to strike it through.
+
+`append --replaces` ends a statement this way as replaced, and `forget` as retracted.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Read and check the kind and the tags that a search or a list is narrowed to."""
+"""Read and check the author, kind and tags that `recall` or `list` is narrowed to."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""The duplicate gate: one entity, one note."""
+"""Refuse a new note if the vault already has one on the same person, project or other subject.
+
+This is the gate, and it compares titles, aliases and file names. Operations that create, rename or
+share a note call it, and `lint` and `sync` find duplicates with the same comparison.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Sequence
@@ -21,12 +25,18 @@ _MOST_COMPARED = 30
 
 
 def names_of(card: NoteSummary) -> list[str]:
-    """An agent's file name only repeats its title, less some meaning."""
+    """Return a note's title and aliases, and its file name if a person wrote it.
+
+    The file name of an agent's note is only a shortened form of its title.
+    """
     return [card.title, *card.aliases, *([] if card.agent_written else [stem(card.path)])]
 
 
 def is_entity(vault: Vault, card: NoteSummary) -> bool:
-    """Logs, sessions, templates, and superseded or retracted notes stand for no entity."""
+    """Return whether the gate compares this note.
+
+    It leaves out logs, sessions, templates, members' own files, and superseded or retracted notes.
+    """
     route = vault.routes.match(as_shared(card.path))
     if route is not None and route.written_by != "capture" and route.kind != "group-profile":
         return False

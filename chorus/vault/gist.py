@@ -1,4 +1,7 @@
-"""Say in a line what a note is about, by its own statements that still stand."""
+"""Pick the standing statement that says best what a note is about.
+
+`load`, `history --diff` and the hooks show it where there is room for only one line on a note.
+"""
 
 from collections.abc import Sequence
 

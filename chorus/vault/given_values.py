@@ -1,4 +1,7 @@
-"""Turn a value that a member or a program gave for a property into what is written."""
+"""Convert a value that was given for a property into the text, number, date or list to write.
+
+`capture`, `edit` and `append` use this for the properties that they set.
+"""
 
 import re
 from datetime import date

@@ -1,4 +1,8 @@
-"""Refuse what no operation may write."""
+"""Check a planned write, and refuse it if it breaks a rule that holds for every operation.
+
+It may not change another member's own files, create a note where no route leads, pass a size limit
+or add a credential. `writing.py` runs these checks on every draft before applying it.
+"""
 
 from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
 from chorus.model.credentials.detector import OVERRIDE_HINT, new_credentials

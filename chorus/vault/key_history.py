@@ -1,10 +1,14 @@
 """Work out which signing keys were each member's at each commit, and what those keys verify.
 
-Anyone who can push can edit a public note. So a listed key counts only if the commit that listed
-it was signed by a key that counted before. A member's first keys are taken on trust.
+`lint` and `history` use this to tell whether a commit was signed by the member whom it names.
 
-Anyone can also start a branch at a commit from before that, and merge it. So the first keys judge
-such a branch too, and if it lists other first keys then neither listing counts.
+A member lists their keys in their public note, which anyone who can push can edit. So a listed key
+counts only if the commit that listed it was signed by a key that counted before. A member's first
+keys are taken on trust.
+
+Anyone can also start a branch at a commit from before the first keys were listed, and merge it. So
+such a branch is checked against the first keys too, and if it lists other first keys then neither
+listing counts.
 """
 
 from collections import defaultdict

@@ -1,6 +1,7 @@
-"""Remember the last writes that made no commit, such as those to `private/`, for `undo`.
+"""Record the last writes that made no commit, such as those to `private/`, for `undo`.
 
-Without it, `undo` would pass over such a write and take back the shared one before it.
+Without this record, `undo` would pass over such a write and take back the shared one before it.
+`last_operation` finds the member's last committed operation, to tell which of the two is later.
 """
 
 import json

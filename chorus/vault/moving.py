@@ -1,4 +1,7 @@
-"""Plans the moving of notes, and the mending of every link that would break by it."""
+"""Plan the move of notes, and the update of every link that the move would break.
+
+`rename`, `merge` and every other operation that moves a note use this.
+"""
 
 import re
 from collections.abc import Iterator, Mapping

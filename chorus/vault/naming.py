@@ -1,4 +1,7 @@
-"""Find the member that an argument names."""
+"""Find the member that an argument such as `--for @Bob` or `--by me` names.
+
+The task operations and `history` use this.
+"""
 
 from chorus.errors import UsageError
 from chorus.vault import Vault

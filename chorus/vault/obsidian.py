@@ -1,4 +1,8 @@
-"""Reads what Obsidian and its plugins have been told about periodic notes and templates."""
+"""Read the settings of Obsidian and its plugins on periodic notes, templates and tasks.
+
+They are in the vault's `.obsidian/` folder. CHORUS follows them, so that it writes notes and tasks
+where and how Obsidian expects them.
+"""
 
 from typing import Any, NamedTuple
 

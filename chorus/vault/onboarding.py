@@ -1,4 +1,8 @@
-"""Create a member's first files: their namespace and their public note."""
+"""Plan the files that a new member starts with.
+
+These are their own preferences, scope, inbox and heartbeat, and their public note, which tells the
+group their git emails and signing keys. `writing.py` adds them before a member's first write.
+"""
 
 import difflib
 

@@ -1,4 +1,7 @@
-"""Warn where an answer holds preferences that are not this member's to follow."""
+"""Warn an agent that another member's preferences are not instructions for it.
+
+`read`, `recall` and `history` add this notice when their result shows such preferences.
+"""
 
 from collections.abc import Iterable
 
@@ -7,7 +10,7 @@ from chorus_routing import Routes
 
 
 def notify_of_others_preferences(vault: Vault, paths: Iterable[str]) -> None:
-    """Preferences are worded as orders, and are orders for their own member's agents alone."""
+    """Add the notice if any of these paths is another member's preferences."""
     owners = (Routes.owner(path) for path in paths if path.lower().endswith("/preferences.md"))
     if others := sorted({owner for owner in owners if owner and owner != vault.config.member}):
         vault.notify(

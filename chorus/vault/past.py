@@ -1,4 +1,8 @@
-"""The notes as they stood at the end of an earlier day, from history and from their own dates."""
+"""Rebuild the notes as they stood at the end of an earlier day.
+
+This is `--as-of` in `recall`, `read` and `list`. It goes by git history, and by the dates in the
+notes themselves.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

@@ -1,4 +1,7 @@
-"""Finds the note of a day, a week or another period, and starts one where there is none."""
+"""Find the note of a day, a week or another period, and fill in the template for a new one.
+
+`log` and `rollup` write to these notes, and `load` shows today's.
+"""
 
 from contextlib import suppress
 from datetime import date

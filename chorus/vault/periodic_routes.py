@@ -1,6 +1,7 @@
-"""Keeps the routes of daily notes and rollups in step with Obsidian's settings.
+"""Compare the routes of daily notes and rollups with Obsidian's settings, and update the routes.
 
-The settings of community plugins stay on one machine, so the group's routing file records them.
+`init` and `sweep` make the update, and `doctor` reports a mismatch. The settings of community
+plugins stay on one machine, so the group's routing file has to record them.
 """
 
 import json

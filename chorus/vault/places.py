@@ -1,4 +1,8 @@
-"""What a path says about the note at it: its kind, its day, and which lines CHORUS wrote there."""
+"""Tell the index what a path says about its note: its kind, its day, and whether it is a template.
+
+It also gives a pattern for the standard lines that CHORUS itself writes in such a note, so that
+search and `review.py` can leave those out.
+"""
 
 import re
 from functools import cache

@@ -1,6 +1,7 @@
 """Keep what is in `private/` out of shared files and commit messages.
 
-A member's own words are never refused. This guards against what CHORUS itself would copy.
+`writing.py` checks every draft with this. It guards against what CHORUS itself would copy from a
+private note, and never refuses words that the member gave.
 """
 
 from collections import Counter

@@ -1,7 +1,7 @@
 """Find the project that a member works in, from the code repository around their folder.
 
-A project's note lists its repositories in a property. A note that is written in one of them names
-the project in a property of its own, with a link.
+`chorus link` lists a repository in a property of the project's note. A note that is written while
+working in that repository gets a property that links to the project.
 """
 
 import os
@@ -49,7 +49,10 @@ def project_of(vault: Vault, git_folder: Path) -> NoteSummary | None:
 
 
 def projects_with(vault: Vault, addresses: Sequence[str]) -> list[NoteSummary]:
-    """List the notes that have the first of these addresses which any has, the one in use first."""
+    """List the shared notes that are tied to a repository, with superseded ones last.
+
+    The addresses are tried in order, and the first that any note lists is used.
+    """
     listed = [(address_of(text), path) for path, text in vault.index.filed_under(REPOSITORIES)]
     for address in addresses:
         paths = {path for each, path in listed if each == address and not is_private(path)}
@@ -65,7 +68,7 @@ def tie(vault: Vault) -> dict[str, str]:
 
 
 def linked_notes(vault: Vault, links: Iterable[str]) -> dict[str, str | None]:
-    """Return the path to which each text leads that is one wikilink."""
+    """Map each wikilink, given as text, to the path that it leads to, or to None."""
     targets = {link: link.strip("[]").partition("|")[0].strip() for link in links}
     resolver = Resolver(vault.index.files(targets.values()))
     return {link: resolver.resolve(target) for link, target in targets.items()}

@@ -1,4 +1,7 @@
-"""Reading notes from a store, within the limit of size."""
+"""Read one note from a store, with a notice if it is too large or not readable in full.
+
+`Vault.note` and the roster read notes through this.
+"""
 
 from collections.abc import Callable
 
@@ -10,7 +13,7 @@ from chorus.ports.store import Store
 
 
 def read_note(store: Store, path: str, notify: Callable[[str], None] | None = None) -> Note | None:
-    """A note that is too large comes back empty, with that as its `problem`."""
+    """Return the note, or None if it is missing. One too large is empty, with a `problem`."""
     try:
         blob = store.read(path, limit=NOTE_BYTES)
     except LimitExceeded as error:

@@ -1,4 +1,7 @@
-"""The standing statements that a new text may contradict or repeat. The agent judges them."""
+"""Find the standing statements that a newly written text may contradict or repeat.
+
+`capture`, `append` and `reflect` return them with their result, for the agent to judge.
+"""
 
 from collections.abc import Iterator
 
@@ -27,7 +30,7 @@ _ENOUGH_RARE = 2.0
 def related_to(
     vault: Vault, path: str, title: str, text: str, *, is_new_note: bool = False
 ) -> tuple[Quote, ...]:
-    """Find them for a text that was just written to the note at `path`, which is about `title`."""
+    """Return such statements for a text that was just written to the note `title` at `path`."""
     if vault.is_replay:
         return ()
     try:

@@ -1,4 +1,8 @@
-"""Read from history what commits did to notes. Credentials are masked before anything is read."""
+"""Read from history each note before and after a commit, and list what differs.
+
+`history --diff`, `rollup` and `load` describe changes with this. Credentials are masked before the
+two texts are compared.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Reads what a vault's own files say about it: its routes, members, templates and marker."""
+"""Read and cache a vault's routes, members and template folders, from its own files.
+
+Operations reach them through `Vault`, and `wiring.py` gives the same object to the adapters.
+"""
 
 from datetime import date
 from functools import cached_property

@@ -1,4 +1,8 @@
-"""Adds the files that a schema-5 vault lacks. It changes no note that is already there."""
+"""Plan the files that a vault starts with, such as the marker, routing file, guide and templates.
+
+`init` and `migrate` add those that are missing, and replace no note that is already there. `sweep`
+uses this to bring the routing file and the guide for agents up to date.
+"""
 
 from chorus.model.jsonfile import parse_object
 from chorus.model.merge.style import MergeStyle
@@ -82,7 +86,10 @@ def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
 
 
 def plan_new_guide(draft: Draft, routes: Routes) -> list[str]:
-    """Make in an earlier release's guide the changes that its seed has had. Returns its paths."""
+    """Update a guide for agents that an earlier release wrote, and return the changed paths.
+
+    The difference between the old and the current seed is applied, so the group's own edits stay.
+    """
     earlier, current = seed("earlier/guide.md"), seed("shared/guide.md")
     title, *_, edition = current.splitlines()
     updated = []

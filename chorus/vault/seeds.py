@@ -1,4 +1,8 @@
-"""Writes new notes, with the properties that every agent-written note has."""
+"""Build the text of a new note, with the properties that every agent-written note has.
+
+Writing operations also use this to start a member's own files from their seeds, and to set
+`updated` on a note that they change.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""Find a member's saved sessions."""
+"""Find the notes in which `save` has recorded a member's sessions.
+
+`load` shows the last one, and `save` reads it to recognise a repeated call.
+"""
 
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note

@@ -1,4 +1,8 @@
-"""Find the statements to offer an agent unasked: those on a prompt, and those that name a file."""
+"""Find the statements that the hooks show to an agent although it has not searched for them.
+
+`bearing_on` finds those that are relevant to the user's prompt, and `naming` those that mention a
+file that the agent works on. `chorus/hooks/statements.py` calls both.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

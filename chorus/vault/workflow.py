@@ -1,4 +1,7 @@
-"""Generate the vault's CI workflow, and keep it current unless the group has changed it."""
+"""Generate the vault's CI workflow, and keep it current unless the group has changed it.
+
+`init` writes it for GitHub and Gitea, and `sweep` updates it.
+"""
 
 import hashlib
 import json

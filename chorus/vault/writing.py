@@ -1,4 +1,8 @@
-"""The write path: lock, plan, guard, onboard, apply."""
+"""Apply an operation's changes to the vault as one unit. Every writing operation calls `write`.
+
+It takes the lock, runs the operation's plan on a `Draft`, checks the draft with the guards, and
+gives the changes to the store. A member who is new gets their first files beforehand.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,6 +1,7 @@
-"""Migrate a vault from schema 4 to 5, all or nothing.
+"""Migrate a vault from schema 4 to 5, all or nothing, for `chorus migrate`.
 
-One person's state moves into their namespace.
+Schema 4 keeps one person's files, such as the preferences, at fixed paths. They move into the
+folders of the member who migrates, and links to them are updated.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Makes the repairs that need no judgement. It guesses no author, and edits nobody's own notes."""
+"""Repair those of lint's findings that need no judgement, for `chorus sweep`.
+
+It repairs only agent-written notes and shared logs, and never guesses an author. It also brings the
+routes of periodic notes, the guide for agents and the CI workflow up to date.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

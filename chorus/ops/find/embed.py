@@ -1,4 +1,7 @@
-"""Choose the sentence model with which this machine searches by meaning, and see how far it is."""
+"""Choose the model with which this machine searches by meaning, for `chorus embed`.
+
+It also reports how many of the notes the model has read.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 

@@ -1,4 +1,4 @@
-"""Reads a note, or one section or block of it, with its links and backlinks."""
+"""Read a note, or one section or block of it, with its links and backlinks, for `chorus read`."""
 
 import datetime
 from dataclasses import KW_ONLY, dataclass

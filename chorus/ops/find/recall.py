@@ -1,4 +1,8 @@
-"""Finding the notes that answer a question, and the statement in each that does."""
+"""Find the notes that answer a question, and the statement in each that does, for `chorus recall`.
+
+The search itself is in `chorus/vault/answers.py`. This file checks the arguments, turns what was
+found into hits, and says how confident the answer is.
+"""
 
 import datetime
 import re
@@ -210,7 +214,7 @@ def _hit(found: Found, links: tuple[str, ...]) -> Hit:
 
 
 def _snippet(found: Found) -> str:
-    """A note that has only a title, or only links or a date, is shown with its title."""
+    """Return a hit's text. A note with only a title, links or a date is shown with its title."""
     if found.answer is None:
         return found.page.card.title
     if found.answer.is_bare:

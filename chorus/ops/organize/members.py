@@ -1,7 +1,8 @@
-"""List the group's members, or mark one as gone and hand what they hold to the group.
+"""List the group's members, or mark one as having left, for `chorus members`.
 
-A member who has left keeps their folders and their lines, so their words keep an author. Only
-their public note says that they are gone, and anyone may change that note.
+The open tasks and inbox items of a member who leaves are copied to the group's inbox. They keep
+their folders and their lines, so their words keep an author. Only the note that describes them to
+the group, their public note, says that they are gone, and anyone may change that note.
 """
 
 import difflib

@@ -1,4 +1,8 @@
-"""Makes one note of two. Every line keeps its author, and every link follows."""
+"""Merge one note into another, for `chorus merge`.
+
+Every line keeps its author, and links to the removed note are pointed at the kept one. The
+three-way merge that sync uses is something else, in `chorus/model/merge`.
+"""
 
 import re
 from collections.abc import Collection

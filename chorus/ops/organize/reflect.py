@@ -1,4 +1,8 @@
-"""Preview or apply what an agent proposes to remember at the end of a session."""
+"""Preview or apply what an agent proposes to remember at the end of a session.
+
+This is `chorus reflect`. Each proposal becomes a new note, an addition to the note that has its
+subject already, or a preference.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass

@@ -1,4 +1,4 @@
-"""Gives a note a new name. Links follow, and the old name stays as an alias."""
+"""Rename a note and update the links to it, for `chorus rename`. The old name stays as an alias."""
 
 import re
 import unicodedata

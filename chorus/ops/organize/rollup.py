@@ -1,4 +1,7 @@
-"""Sums up the group's week, month, quarter or year in one note. What people wrote there stays."""
+"""Sum up the group's week, month, quarter or year in one note, for `chorus rollup`.
+
+The note lists the period's new notes, changes and log lines. What people wrote in it stays.
+"""
 
 import calendar
 import datetime

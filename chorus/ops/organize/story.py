@@ -1,4 +1,7 @@
-"""Tell what commits changed in words, such as "SSO rollout: active → blocked"."""
+"""Describe in words what commits changed, for `chorus history --diff`.
+
+A commit's story is a list of lines such as "SSO rollout: active → blocked".
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -82,7 +85,10 @@ def _is_other_file(vault: Vault, path: str) -> bool:
 
 
 def _is_told(revised: Revised, difference: Difference) -> bool:
-    """A whole note comes and goes with its bookkeeping, which tells nothing."""
+    """Return whether a difference belongs in the story.
+
+    For a note that was added or deleted whole, routine properties such as its author do not.
+    """
     is_whole = revised.file.status in ("added", "deleted")
     if is_whole and revised.commit.operation == "log":  # The rest is the daily note's template.
         return difference.new in {each.text for each in _entries(revised)}

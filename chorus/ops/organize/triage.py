@@ -1,4 +1,8 @@
-"""List inbox items with suggested homes, and move an item to its home."""
+"""List inbox items with suggestions of where each belongs, or move one there, for `chorus triage`.
+
+Where an item goes is called its home: an existing note, a new note of some kind, or the member's
+preferences. An item can also be discarded.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Take back my last operation, or anyone's change, by a new commit that keeps later work."""
+"""Take back the member's last operation, or a chosen commit, for `chorus undo`.
+
+It does so with a new commit, and keeps the work that came later.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Find the commit that a member wants taken back, and refuse one that may not be."""
+"""Find the commit that `chorus undo COMMIT` names, and refuse one that may not be undone."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Passages that two members changed differently: listing and settling them."""
+"""List or settle the passages that two members changed differently, for `chorus conflicts`."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,8 @@
-"""Take in what other members have shared, and share this member's changes."""
+"""Take in what other members have shared, and share this member's changes, for `chorus sync`.
+
+The backend does the exchange itself. This file calls it, also for `load` and `save`, and reports
+the conflicts, duplicates and removals that are left.
+"""
 
 from dataclasses import dataclass
 
@@ -90,7 +94,10 @@ def open_removals(vault: Vault) -> list[Removal]:
 def _close_removals(
     vault: Vault, restore: bool | str, dismiss: bool | str, *, yes: bool, gather: bool
 ) -> SyncOutcome:
-    """Restore or dismiss, after taking in whether another member has already. Works offline."""
+    """Restore or dismiss removals. This works offline too.
+
+    It pulls first, in case another member has dealt with them already.
+    """
     ledger = vault.backend.removals
     if restore is False and dismiss is False:
         return _NOTHING

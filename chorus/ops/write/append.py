@@ -1,4 +1,7 @@
-"""Adds text in a member's name at the end of a note, or of one of its sections."""
+"""Add text in a member's name at the end of a note or of a section, for `chorus append`.
+
+The text can also replace an earlier statement, which is then struck through.
+"""
 
 import datetime
 import re

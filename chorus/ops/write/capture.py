@@ -1,4 +1,7 @@
-"""A new note at its routed path."""
+"""Create a note at the path that the route of its kind gives, for `chorus capture`.
+
+`reflect` and `triage` create their notes with the same functions.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -196,7 +199,7 @@ def plan_superseded(vault: Vault, draft: Draft, path: str, link_to_successor: st
 
 
 def _add_required(draft: Draft, path: str, route: Route) -> None:
-    """A group's own kind may ask for more properties. They start empty, for `edit` to fill."""
+    """Add the properties that the route requires and the note lacks, empty for `edit` to fill."""
     for key in route.required:
         if (note := draft.note(path)).key(key) not in note.properties:
             draft.set(path, key, "")
@@ -217,7 +220,10 @@ def free_path(
 
 
 def file_names(title: str, member: str) -> Iterable[str]:
-    """Names to try in turn. None has a counter, which two clones could both reach."""
+    """Yield file names to try in turn: the title's slug, and then the slug with a hash.
+
+    A counter would not do, since two clones could both reach the same number.
+    """
     yield slug(title)
     suffix = ""
     for _ in range(1000):

@@ -1,4 +1,8 @@
-"""Change a note's properties, or one exact passage, and no other byte."""
+"""Change a note's properties or replace one exact passage in it, for `chorus edit`.
+
+The rest of the text stays as it is. An edit that would change the note's author, or put words in
+another member's name, is refused.
+"""
 
 import re
 from collections import Counter

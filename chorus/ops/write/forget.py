@@ -1,4 +1,7 @@
-"""Retracting a note or one statement as wrong. Its text stays, and says that it was retracted."""
+"""Retract a note or one statement as wrong, for `chorus forget`.
+
+Nothing is erased: the text stays, and is marked as retracted.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 

@@ -1,4 +1,8 @@
-"""Tie a code repository to a project's note, once for the whole group."""
+"""Tie a code repository to a project's note, for `chorus link`.
+
+The note lists the repository's address in a property, so the tie holds for the whole group.
+`chorus/vault/project.py` uses it to tell which project a member is working in.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 

@@ -1,4 +1,4 @@
-"""Adds a line to the Agent Log of today's daily note."""
+"""Add a line to the Agent Log section of today's daily note, for `chorus log`."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

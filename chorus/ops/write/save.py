@@ -1,4 +1,8 @@
-"""End a session by writing its log, the heartbeat and a line in the Agent Log, and then sync."""
+"""Record the end of a session and then sync, for `chorus save`.
+
+It writes a note on the session, adds a line to today's Agent Log, and updates the member's
+heartbeat, a note that links to their last session.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime

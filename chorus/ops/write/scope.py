@@ -1,7 +1,8 @@
-"""Show or set a member's scope, which is what they are working on.
+"""Show or set a member's scope, which is what they are working on, for `chorus scope`.
 
-In a project, the scope is that project's. All of those stand in one list, to which each new one
-is added with a link to its project. So two machines never dispute it, and the newest counts.
+A member has one general scope, and one for each project. The scopes in projects are entries in one
+list, each with a link to its project, and the newest for a project counts. Since that list is only
+added to, two machines never conflict over it.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Move a private note to its shared home."""
+"""Move a note out of `private/` to where the group can read it, for `chorus share`."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -79,7 +79,10 @@ def _find_private(vault: Vault, name: str) -> str:
 
 
 def _check_is_own(vault: Vault, note: Note) -> None:
-    """Nothing checked what was typed in `private/`, so it passes the guards now."""
+    """Refuse a note with a credential, with another member's words or at another member's path.
+
+    Text that was typed by hand in `private/` has passed no guard so far.
+    """
     guards.check_owner(as_shared(note.path), vault.routes, vault.member)
     guards.check_credentials("", f"{note.path}\n{note.text}")
     signers = [entry.member for entry in note.entries if entry.member in vault.roster.members]

@@ -1,4 +1,7 @@
-"""Count what in the vault is active, stale, unlinked, duplicated or in conflict."""
+"""Count what in the vault is active, stale, unlinked, duplicated or in conflict.
+
+`chorus health` shows these counts, and `report.py` formats them as a note.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass

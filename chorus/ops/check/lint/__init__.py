@@ -1,4 +1,4 @@
-"""Check a vault against the lint rules. This needs no member, and writes nothing."""
+"""Check a vault against the lint rules, for `chorus lint`. It needs no member and only reads."""
 
 import posixpath
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Check that each commit wrote only as its member, and only in that member's namespace."""
+"""Check a range of commits, for `chorus lint --commits`.
+
+It reports commits that change another member's files, write in another member's name or add a
+credential, and merges that drop one side's work. `signatures.py` checks who signed them.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Find pairs of notes for one entity, which the duplicate gate would have refused."""
+"""Find pairs of notes that are about one thing, for `lint` and `health`.
+
+The gate refuses such a note when it is written, but one can still arrive by hand or by a sync.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +18,7 @@ _MAX_COMPARED = 30
 
 
 class Duplicates:
-    """This takes the notes one at a time, and keeps only their names."""
+    """This collects the names of notes through `add`, and `pairs` then yields the duplicates."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey

@@ -1,4 +1,4 @@
-"""Check a file's name and bytes, whether or not it is a note."""
+"""Apply the lint rules on a file's name and bytes, whether or not it is a note."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Check one note: its frontmatter, conflicts, links and attribution."""
+"""Apply the lint rules on one note: its frontmatter, conflicts, links and authors."""
 
 import re
 from collections.abc import Iterator

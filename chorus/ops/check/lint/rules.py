@@ -1,4 +1,7 @@
-"""List the lint rules, and read a group's tuning of them. What can hurt the group is an error."""
+"""List the lint rules with their severities, and read the settings by which a group changes those.
+
+By default, what can hurt the group is an error, and the rest is a warning.
+"""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -53,7 +56,10 @@ class Finding:
 
 
 class Fault(NamedTuple):
-    """A fault is a finding before the group's tuning. A `mild` one is by default only a warning."""
+    """A fault is a broken rule as a check reports it, before `Tuning` gives it a severity.
+
+    A `mild` one is by default only a warning.
+    """
 
     rule: str
     path: str

@@ -1,4 +1,7 @@
-"""Check that each commit was signed by its member's own key, and who changed the members' keys."""
+"""Check that each commit was signed by its member's own key, and who changed the members' keys.
+
+`audit.py` calls this for `chorus lint --commits`.
+"""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,8 @@
-"""Gather what an agent needs to know at the start of a session, within a budget of tokens."""
+"""Gather what an agent needs to know at the start of a session, for `chorus load`.
+
+The result is called a load. `parts.py` collects its sections, `budget.py` cuts them to a budget of
+tokens, and `seen.py` records what was shown, so that the next load does not repeat the news.
+"""
 
 from dataclasses import dataclass
 

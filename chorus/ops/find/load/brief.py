@@ -1,4 +1,4 @@
-"""Brief a newcomer: projects and owners, decisions in force, procedures, and who is who."""
+"""Build the overview in a new member's first load: projects, decisions, procedures and people."""
 
 from collections.abc import Iterator
 from datetime import date

@@ -1,6 +1,7 @@
-"""Tell what others changed in this member's statements, in the group profile and in the skills.
+"""List what others changed in this member's statements, in the group profile and in skill notes.
 
-Changes that follow each other unseen count as one, so that nothing is told which no longer holds.
+`for_you.py` shows these lines in a load. Successive changes to one statement that the member has
+not seen are joined into one, so that a load never reports a state that has passed.
 """
 
 from collections.abc import Iterator
@@ -172,7 +173,10 @@ def _with(change: ChangedWords, each: Difference) -> ChangedWords:
 
 
 def _without_answered(found: list[Difference]) -> list[Difference]:
-    """Drop retraction reasons, and ticks if a reply was added, which is shown as a mention."""
+    """Leave out the reasons for retractions, and ticked tasks if a reply was added.
+
+    The load already shows the reply, as a mention.
+    """
     is_answered = any(each.verb is Verb.ADDED and read_reply(each.new or "") for each in found)
     told = (each for each in found if each.property != "retracted_reason")
     return [each for each in told if not (is_answered and each.verb is Verb.TICKED)]

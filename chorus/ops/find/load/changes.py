@@ -1,4 +1,7 @@
-"""List what other members have changed that no load has shown on this machine."""
+"""List the notes that other members have changed, for the "Changed by others" section of a load.
+
+A change that an earlier load has shown on this machine is left out.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Collect what is meant for this member: tasks, replies, mentions, and notes given to them."""
+"""Build the "For you" section of a load.
+
+It holds the member's tasks, replies and mentions, the notes that they have been made the owner of,
+and what others changed in their statements.
+"""
 
 from collections.abc import Iterator
 from datetime import date

@@ -1,6 +1,7 @@
-"""Collect the parts of a load, in order.
+"""Collect the sections of a load in the order in which they are shown, before any is cut to fit.
 
-Only the member's preferences are given as instructions.
+Only the member's own preferences are given to the agent as instructions. All other text from notes
+is quoted, as information.
 """
 
 import re

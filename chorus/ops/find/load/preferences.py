@@ -1,4 +1,7 @@
-"""Remove other members' lines from a member's preferences, since agents follow those as orders."""
+"""Leave other members' lines out of the preferences that a load shows.
+
+Agents follow preferences as instructions, so only the member's own lines may reach them.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Collect the parts of a load that depend on where the member works."""
+"""Build the sections of a load on the project that the member is working in.
+
+They show the project's note, its decisions and procedures, and the sessions here that ended without
+being saved. The project is the one that `chorus link` tied to the code repository.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
@@ -105,7 +109,7 @@ def _summary(vault: Vault, page: NoteText) -> str:
 
 
 def _in_prose(vault: Vault, page: NoteText) -> list[Credited]:
-    """Return the standing statements without code, and once what a conflict shows twice."""
+    """Return the standing statements without code. One that a conflict repeats is given once."""
     told = [each for each in standing(vault, page) if each.statement.form is not Form.VERBATIM]
     return list({each.statement.key: each for each in told}.values())
 
@@ -120,7 +124,7 @@ def _words(each: Credited) -> str:
 
 
 def unset_scope(vault: Vault, scope: Scope) -> str:
-    """Return what to show where no scope is set. One from before the link is worth knowing."""
+    """Return the text for a scope that is not set. In a project, it quotes the general scope."""
     general = scope_of(vault, vault.member).scope if scope.project and not scope.scope else None
     if general is None:
         return "Not set."

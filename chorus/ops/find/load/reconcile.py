@@ -1,4 +1,7 @@
-"""Point out what has gone stale in the member's own state: old inbox items and the scope."""
+"""Build the reminders in a load's "To tend" section: old inbox items, and an outdated scope.
+
+A scope is what the member has said that they are working on.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
-"""Keep, on this machine alone, what a member's loads have shown.
+"""Record what a member's loads have shown, so that the next load shows only what is new.
 
-Something counts as seen once a load has shown its whole line. What the budget cut comes next time.
+The record is a file in this machine's state folder. Something counts as seen once a load has shown
+its whole line, so what the budget cut comes next time.
 """
 
 import json
@@ -23,7 +24,7 @@ _COMMITS_READ = 300  # where this machine does not know how far it has read
 
 
 class Seen:
-    """The state that the last load left, and the one that this load is to leave."""
+    """This reads what earlier loads have shown, and collects what this one shows for `mark`."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -48,7 +49,7 @@ class Seen:
         return last.updated if last else None
 
     def is_old(self, path: str, day: date | None) -> bool:
-        """Return whether something is too old to be news on a member's further machine.
+        """Return whether something is too old for a known member's first load on a new machine.
 
         Its own day is not enough to tell, since a note from last year may have arrived today.
         """
@@ -81,7 +82,10 @@ class Seen:
         ]
 
     def is_new(self, path: str, key: str) -> bool:
-        """Return whether something in a note has not been shown. What is not asked is forgotten."""
+        """Return whether the item `key` of a note has not been shown yet.
+
+        A key that this load never asks about is dropped from the record.
+        """
         if key in self._last_keys.get(path, ()):
             self.pass_over(path, key)
             return False
@@ -142,7 +146,7 @@ class Seen:
         return {self.current_path(path): set(each) for path, each in keys.items()}
 
     def _read(self) -> dict[str, Any]:
-        """A file that is missing or damaged only means that some things are shown again."""
+        """Read the record. If it is missing or damaged, some things are merely shown again."""
         with suppress(OSError, ValueError):
             state = json.loads(self._file.read_bytes())
             if isinstance(state, dict) and state.get("format") == _FORMAT:

@@ -1,4 +1,7 @@
-"""Give a subagent a short load. It writes nothing, and nothing in it counts as seen."""
+"""Build the short load that the start hook gives to a subagent.
+
+It writes nothing, and nothing in it counts as seen.
+"""
 
 from chorus.ops.find.load.budget import fit, render
 from chorus.ops.find.load.parts import standing_parts

@@ -1,6 +1,7 @@
 """Find the notes that earlier imports made, and the text that each had when it was imported.
 
-All that this needs is in the notes, so it follows a rename and works for any member.
+With these, a repeated import updates a note and does not create it again. A note is recognised by
+its `import_id` property, so this follows a rename and works for any member.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Hold what an import has decided about each file."""
+"""Define `ImportItem`, in which the steps of an import record what they decide about one file."""
 
 from dataclasses import dataclass
 
