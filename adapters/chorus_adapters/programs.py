@@ -1,4 +1,7 @@
-"""Run one of CHORUS's own modules in another interpreter."""
+"""Run one of CHORUS's own modules in another interpreter.
+
+The index starts its workers and its background embedding this way.
+"""
 
 import os
 import subprocess
@@ -9,7 +12,10 @@ from chorus import system
 
 
 def command_for(module: str) -> list[str]:
-    """`-P` keeps the current folder, which may be the vault, out of the module search path."""
+    """Return the command line that runs a module.
+
+    `-P` keeps the current folder, which may be the vault, out of the module search path.
+    """
     return [sys.executable, "-P", "-m", module]
 
 

@@ -1,4 +1,4 @@
-"""List and read the files of a folder that is imported."""
+"""List and read the files of a folder that `chorus import` is given. This is the `Source` port."""
 
 import os
 import stat

@@ -1,7 +1,7 @@
-"""One short text that stands for the stamps of all the files in a vault.
+"""Sum up the stamps of all a vault's files in one short text, the digest.
 
-It is a sum over the files, so their order does not matter, and a write can bring it up to date
-without walking the vault again.
+The index compares digests to learn whether any file has changed. A digest is a sum of checksums, so
+the order of the files does not matter, and a write can update it without walking the vault again.
 """
 
 from collections.abc import Mapping

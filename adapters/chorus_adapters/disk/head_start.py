@@ -1,7 +1,8 @@
-"""Walking the vault on another core while Python is still importing.
+"""Scan the vault's files in a child process while the command line is still importing.
 
-A thread would not do: each `stat` would have to win the interpreter's lock back. The child
-reports only a digest, which is enough to learn that the index is current.
+`chorus.__main__` calls `begin`, and the index later gets the result through `take`. The child
+reports only a digest, which is enough to learn that the index is current. A thread would be slower,
+since it would have to win back the interpreter's lock after each `stat`.
 """
 
 import os
@@ -12,7 +13,10 @@ _pipes: dict[Path, int] = {}
 
 
 def begin(root: Path) -> None:
-    """Only for a process that has no thread yet, and will not write before it asks."""
+    """Fork the child that scans the vault.
+
+    Call it only before any thread starts, and do not write to the vault until `take` is called.
+    """
     if sys.platform == "win32":  # It has no fork.
         return
     reading, writing = os.pipe()
@@ -31,7 +35,7 @@ def begin(root: Path) -> None:
 
 
 def take(root: Path) -> str | None:
-    """The digest of the files as they were when this process began, once."""
+    """Return the digest that the child found, or None if there is none. It is given only once."""
     if root not in _pipes:
         return None
     with open(_pipes.pop(root), "rb", buffering=0) as pipe:

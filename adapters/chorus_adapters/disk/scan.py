@@ -1,4 +1,8 @@
-"""The stamp of every file that Obsidian shows. Each call of CHORUS pays for this walk."""
+"""Walk the vault, and make a stamp of size and times for every file that Obsidian shows.
+
+The index finds changed files by these stamps. Nearly every command does this walk, so it has to be
+fast.
+"""
 
 import os
 import stat
@@ -20,9 +24,10 @@ _WINDOWS = os.name == "nt"
 
 
 def scan(root: Path) -> Mapping[str, str]:
-    """Symlinks, and names that are not Unicode, are left out. So is what cannot be listed.
+    """Map each file's path to its stamp.
 
-    A file read after this returns cannot change again and keep its stamp.
+    Symlinks, names that are not Unicode and folders that cannot be listed are left out. A file read
+    after this returns cannot change again and keep its stamp.
     """
     stamps: dict[str, str] = {}
     recent: dict[str, int] = {}
@@ -103,7 +108,11 @@ def _is_junction(entry: os.DirEntry[str]) -> bool:
 
 
 def _settle(stamps: dict[str, str], recent: dict[str, int]) -> None:
-    """Wait out a short tick. Within a long one, give a stamp that will never match again."""
+    """Make sure that a file which has only just changed gets another stamp if it changes again.
+
+    Where the disk's clock is fine, this waits for its next tick. Where it counts whole seconds, the
+    file gets a stamp that will never match again.
+    """
     now = time.time_ns()
     wait = 0
     for path, changed in recent.items():

@@ -1,4 +1,4 @@
-"""Find how a disk spells a path, where it takes `Plan.md` and `plan.md` for one file."""
+"""Find a path's real letter case, on a disk that takes `Plan.md` and `plan.md` for one file."""
 
 import os
 import unicodedata

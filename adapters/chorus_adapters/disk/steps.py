@@ -1,4 +1,4 @@
-"""Stage and apply the edit of one file, as a step of `swap`.
+"""Stage and apply the edit of one file, as one step of the all-or-nothing write in `swap.py`.
 
 Each action can be repeated after the process is killed.
 """

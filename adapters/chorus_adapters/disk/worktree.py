@@ -6,7 +6,7 @@ from pathlib import Path
 
 class FolderWorktree:
     def __init__(self, root: Path, uncommitted: Callable[[], list[str]] = list) -> None:
-        """`uncommitted` asks git. Without git, nothing is uncommitted."""
+        """`uncommitted` lists the notes that differ from the last commit. Without git, none do."""
         self._root = root
         self._uncommitted = uncommitted
 

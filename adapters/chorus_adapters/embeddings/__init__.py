@@ -1,1 +1,4 @@
-"""Models that turn text into vectors. Each needs an extra, and is imported only to be used."""
+"""Turn text into vectors, for search by meaning.
+
+Each model needs an optional extra of the package, and is imported only when it is used.
+"""

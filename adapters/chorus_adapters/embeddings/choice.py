@@ -1,4 +1,4 @@
-"""The record of which sentence model a member chose for a vault on this machine."""
+"""Read `model.json`, which records the sentence model that a member chose on this machine."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""A sentence model, run through ONNX. It needs the `sentence` extra."""
+"""Turn notes and questions into vectors with a sentence model, which is run through ONNX.
+
+It implements the `Embedder` port for the model that a member chose, and needs the `sentence` extra.
+"""
 
 import json
 from collections.abc import Sequence

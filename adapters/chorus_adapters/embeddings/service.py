@@ -1,7 +1,7 @@
-"""Lend a running process's sentence model to hooks, which have no time to load their own.
+"""Let hooks use the sentence model of a running CHORUS process, through a local connection.
 
-Each such process leaves its address and a key in a file that only the user can read. Both sides
-prove that they have the key before any text is sent.
+A hook has no time to load a model of its own. Each such process leaves its address and a key in a
+file that only the user can read. Both sides prove that they have the key before any text is sent.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Static word vectors, from the `semantic` extra. Nothing is downloaded: its wheel holds them."""
+"""Turn notes and questions into vectors by adding up fixed vectors of their words.
+
+It implements the `Embedder` port where no sentence model is chosen. Nothing is downloaded: the
+vectors come with WordLlama, which the `semantic` extra installs.
+"""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -64,7 +68,7 @@ class WordVectors:
 
 @cache
 def load() -> WordVectors:
-    """Only the package's files are used. Importing it would load an HTTP client and more."""
+    """Load the vectors from WordLlama's files. Importing it would load an HTTP client and more."""
     package = find_spec("wordllama")
     if package is None or package.origin is None:
         raise ImportError("wordllama is not installed")
@@ -72,5 +76,8 @@ def load() -> WordVectors:
 
 
 def _is_known(word: str) -> bool:
-    """The vectors are English. To them, any two words of another script look alike."""
+    """Return whether a word is worth embedding.
+
+    The vectors are English. To them, any two words of another script look alike.
+    """
     return word.isascii() and word.isalpha() and len(word) < 30 and word not in ENGLISH_STOP_WORDS

@@ -1,4 +1,7 @@
-"""Find the code repository around a folder, and the addresses of its remotes."""
+"""Find the git repository of the code that a member works on, and the addresses of its remotes.
+
+This is the `CodeRepositories` port, by which a working folder is matched with a project's note.
+"""
 
 import json
 import os
@@ -15,7 +18,10 @@ _FIRST_REMOTES = ("origin", "upstream")
 
 
 class GitCodeRepositories:
-    """Git is asked for a clone's remotes once, and again only when its settings file changes."""
+    """This implements the `CodeRepositories` port, where its methods are described.
+
+    Git is asked for a clone's remotes once, and again only when its settings file changes.
+    """
 
     def __init__(self, state: Path) -> None:
         self._cache = state / "repositories"

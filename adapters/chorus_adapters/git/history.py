@@ -1,4 +1,7 @@
-"""Read a clone's history. Git is started only for what the files in `.git` do not say outright."""
+"""Read a vault's commits, authors and earlier file versions from git, for the `History` port.
+
+Git is started only for what cannot be read straight from the files in `.git`.
+"""
 
 import heapq
 import os

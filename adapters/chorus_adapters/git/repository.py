@@ -1,4 +1,7 @@
-"""Make a folder into a clone that CHORUS and plain git can both work in."""
+"""Create, clone and configure a vault's git repository, so that CHORUS and plain git can share it.
+
+This is the `Repository` port, which set-up commands such as `init`, `join` and `doctor` use.
+"""
 
 import os
 import re

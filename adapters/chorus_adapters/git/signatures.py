@@ -1,4 +1,7 @@
-"""Check commits' signatures against given keys, apart from whatever keys this machine trusts."""
+"""Check commits' signatures against given keys, for the `Signatures` port.
+
+The keys that this machine's own git or gpg trusts play no part.
+"""
 
 import base64
 import binascii

@@ -1,6 +1,6 @@
-"""The index: a disposable SQLite copy of what the notes say, and of who said it.
+"""Keep the index: a disposable SQLite copy of what the notes say, and of who said it.
 
 `extract` turns one note into a record, `writer` stores records in bulk, and `catch_up` and
 `authors` keep them in step with the files and the history. `sqlite` is the one way in for
-questions, which `lookup` and `search` answer.
+questions, which `lookup`, `listing`, `team` and `search` answer.
 """

@@ -1,4 +1,4 @@
-"""Taking in from history who added each note, and who later added or reworded each statement.
+"""Record in the index who added each note, and who added or reworded each statement, from history.
 
 This happens as commits arrive, so that a recall on an unchanged vault never runs git. The caller
 holds the index's lock.

@@ -1,4 +1,7 @@
-"""Bringing the index up to the files. The caller holds the index's lock."""
+"""Update the index for the files that were added, changed or deleted since it last saw them.
+
+`sqlite.py` runs this before a question and after a write, while it holds the index's lock.
+"""
 
 import sqlite3
 from collections import deque

@@ -1,4 +1,4 @@
-"""The index's file and tables."""
+"""Define the index's tables, and create, open and remove its SQLite file."""
 
 import sqlite3
 import unicodedata
@@ -103,7 +103,7 @@ _SIGNATURE = (
 
 
 def open_current(file: Path) -> sqlite3.Connection | None:
-    """None if there is no index yet, or one that another version of CHORUS made."""
+    """Open the index. Returns None if there is none, or another version of CHORUS made it."""
     if not file.exists():
         return None
     db = connect(file)
@@ -140,13 +140,16 @@ def connect(file: Path) -> sqlite3.Connection:
 
 
 def tune_for_writing(db: sqlite3.Connection) -> None:
-    """A power cut may cost the last batches, which the next call indexes again."""
+    """Trade durability for speed.
+
+    A power cut may cost the last batches, which the next call indexes again.
+    """
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;")
 
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    """All of the block's changes or none, and one state of the index for all that it reads."""
+    """Run the block as one transaction: it writes all or nothing, and reads one state."""
     db.execute("BEGIN")
     with db:
         yield

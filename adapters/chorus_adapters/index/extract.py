@@ -1,4 +1,4 @@
-"""Turning one note's bytes into all that the index keeps of it. Nothing here touches a disk."""
+"""Parse one note's bytes into the record that the index keeps of it, without touching a disk."""
 
 import re
 from collections.abc import Iterator
@@ -221,7 +221,11 @@ def _labels(note: Note, place: Place) -> Iterator[str]:
 
 
 def _own_statements(note: Note, place: Place) -> list[Statement]:
-    """The statements that someone meant, and which are no pattern and no copy of another note's."""
+    """Return the statements in which to look for tasks, mentions and inline fields.
+
+    Templates, retracted notes and CHORUS's own files have none. Entries that a rollup copied from
+    other notes are left out.
+    """
     is_ours = place.is_scaffolding or place.kind == "processing-log"
     if is_ours or place.is_template or note.retracted:
         return []

@@ -1,4 +1,4 @@
-"""Answering which notes there are, and what their properties hold."""
+"""Query the index for notes by their properties: filter them, sort them and list their values."""
 
 import json
 import sqlite3
@@ -22,7 +22,10 @@ _SORTED_BY = """CASE type WHEN 'number' THEN meaning
 
 
 def _memory(filters: Filters) -> tuple[str, list[object]]:
-    """An archived note is listed, since `status=archived` is a fair question."""
+    """Return the SQL condition for the notes that may be listed, and its values.
+
+    An archived note is listed, since `status=archived` is a fair question.
+    """
     condition, values = passing(filters._replace(everything=True))
     return f"standing IN ('current', 'archived') AND NOT is_template AND {condition}", values
 

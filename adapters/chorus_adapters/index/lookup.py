@@ -1,4 +1,7 @@
-"""Answering the questions about notes that involve no ranking."""
+"""Look up notes in the index by path, name, link or phrase, without ranking them.
+
+It also has the small SQL helpers that the index's other modules share.
+"""
 
 import json
 import sqlite3
@@ -20,7 +23,7 @@ _WITH_FACT = "id IN (SELECT id FROM facts WHERE sort = ? AND {})"
 
 
 class Standing(Enum):
-    """Whether a note is memory."""
+    """This says whether a note is in use, archived, retracted, or still only its seed text."""
 
     CURRENT = "current"
     ARCHIVED = "archived"
@@ -37,7 +40,7 @@ def day_of(ordinal: int | None) -> date | None:
 
 
 def link_name(target: str) -> str:
-    """What all links to one file have in common, however much of its path they give."""
+    """Return the key under which links to a file are indexed: its folded name, without folders."""
     return without_extension(fold(file_name(target)))
 
 
@@ -178,7 +181,10 @@ def _properties(db: sqlite3.Connection, number: int) -> dict[str, list[str]]:
 
 
 def _reworded(db: sqlite3.Connection, path: str) -> dict[int, Said]:
-    """Somebody who is no member goes by their name in git, and never by the note's author's."""
+    """Return who last added or reworded each statement after the note was made, and when.
+
+    Somebody who is no member goes by their name in git, and never by the note's author's.
+    """
     rows = db.execute(
         "SELECT key, coalesce(member, name), day FROM origins LEFT JOIN authors ON id = identity"
         " WHERE path = ? ORDER BY day",
@@ -188,7 +194,10 @@ def _reworded(db: sqlite3.Connection, path: str) -> dict[int, Said]:
 
 
 def is_superseded(db: sqlite3.Connection, path: str) -> bool:
-    """A note that is marked as superseded is in force again once its successor is gone."""
+    """Return whether a note that is marked as superseded still is.
+
+    It is in force again once its successor is gone.
+    """
     named = db.execute("SELECT successor FROM notes WHERE path = ?", (path,)).fetchone()[0]
     return not named.startswith("[[") or successor(db, path) is not None
 

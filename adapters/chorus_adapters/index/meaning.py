@@ -1,4 +1,7 @@
-"""How close in meaning each note comes to a question."""
+"""Score how close in meaning each note is to a question, by comparing their vectors.
+
+`search.py` uses the scores to find notes that say the same in other words.
+"""
 
 import sqlite3
 from collections.abc import Sequence
@@ -19,7 +22,7 @@ class Closeness(NamedTuple):
 
 
 class Meaning:
-    """One model's view of the notes in one index."""
+    """This compares questions with the vectors that one model has made of the indexed notes."""
 
     def __init__(self, index: sqlite3.Connection, state: Path, model: Embedder) -> None:
         self._state = state

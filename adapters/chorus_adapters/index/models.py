@@ -1,4 +1,8 @@
-"""Decide when a model reads the notes: during a question, in the background, or when asked to."""
+"""Decide when notes get their vectors: during a question, in the background, or on request.
+
+`sqlite.py` calls this to search by meaning and to change the model. `embedding.py` makes the
+vectors.
+"""
 
 import sqlite3
 from contextlib import suppress

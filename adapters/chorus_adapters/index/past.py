@@ -1,4 +1,7 @@
-"""A throwaway copy of the index, set back to the end of an earlier day."""
+"""Make a temporary copy of the index as it was at the end of an earlier day.
+
+Questions about what the vault said on that day are answered from the copy.
+"""
 
 import sqlite3
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The rows that the index keeps of a note's properties and inline fields."""
+"""Turn a note's properties and inline fields into rows of the index, for `extract.py`."""
 
 import json
 from collections.abc import Iterable, Iterator

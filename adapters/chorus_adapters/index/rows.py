@@ -1,4 +1,4 @@
-"""The rows that extracted notes get in each table, ready to be inserted.
+"""Lay out the records from `extract.py` as the table rows that `writer.py` inserts.
 
 They are plain tuples, which pass between processes several times faster than named ones.
 """

@@ -1,4 +1,7 @@
-"""Choosing the notes that are worth a closer look: by name, by words, by date and by meaning."""
+"""Find the candidate notes for a question in the index: by name, words, date and meaning.
+
+`chorus.model.search` then ranks them.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Mapping

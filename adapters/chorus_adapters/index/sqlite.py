@@ -1,4 +1,8 @@
-"""The Index port on SQLite. A damaged or outdated file is replaced by a new one."""
+"""Implement the `Index` port on SQLite: bring the index up to date, then answer from it.
+
+The queries themselves are in the other modules here. A damaged or outdated file is replaced by a
+new one.
+"""
 
 import errno
 import sqlite3

@@ -1,4 +1,7 @@
-"""SQLite's English stemmer, which Python can reach only through a full-text table."""
+"""Reduce words to their stems with SQLite's English stemmer, as the index's word search does.
+
+Python can reach that stemmer only through a full-text table, so one is made in memory.
+"""
 
 import sqlite3
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Answering which tasks there are, and which statements and notes are meant for a member."""
+"""Query the index for tasks, for mentions of a member, and for the notes that a member owns."""
 
 import json
 import sqlite3

@@ -1,4 +1,4 @@
-"""The rows that the index keeps of a note's tasks, and of its statements that mention someone."""
+"""Turn a note's tasks and @mentions into rows of the index, which `team.py` queries."""
 
 import json
 from collections.abc import Iterator, Sequence

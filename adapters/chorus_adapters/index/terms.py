@@ -1,4 +1,8 @@
-"""How this vault spells each term of a question, and what the term is worth there."""
+"""Find the words in the vault that match each term of a question, and weigh the term by rarity.
+
+A term matches its other forms and words with the same root. One that no note has may be taken for a
+typo. `search.py` builds its full-text queries from the result.
+"""
 
 import re
 import sqlite3

@@ -1,6 +1,7 @@
-"""The notes' vectors. They have a file of their own, since they take long to make again.
+"""Store the notes' vectors, for search by meaning, in an SQLite file beside the index.
 
-A row is for one version of one note, so it stays true when the index is rebuilt.
+They have a file of their own because they take long to make. A row is for one version of one note,
+so it stays true when the index is rebuilt.
 """
 
 import sqlite3

@@ -1,4 +1,4 @@
-"""Extracting many notes on every core. Run as a program, this module is one worker.
+"""Run `extract.py` on many notes in parallel processes. Run as a program, this is one worker.
 
 A worker is a new interpreter and not a fork. So it inherits no lock, is safe to start beside
 threads, and ends by itself when its input closes, even if CHORUS was killed.

@@ -1,4 +1,4 @@
-"""Putting records into the index's tables, many at a time, and taking them out again."""
+"""Insert notes' rows into the index's tables, many at a time, and remove them again."""
 
 import json
 import sqlite3
@@ -48,7 +48,7 @@ def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
 
 
 def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
-    """Take out all that the files with these ids have as notes."""
+    """Delete the rows of the notes with these ids. Their rows in `files` stay."""
     listed = many(numbers)
     rows = db.execute(
         "SELECT id, standing, names, labels, body, facts FROM texts JOIN notes USING (id)"
@@ -72,7 +72,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
 
 
 def count_notes(db: sqlite3.Connection) -> None:
-    """Store how many notes are memory, and their usual length, which ranking needs each time."""
+    """Store the number of searchable notes and their average length, which ranking needs."""
     notes, length = db.execute(
         "SELECT count(*), avg(length) FROM notes WHERE standing != ?", (Standing.UNTOUCHED.value,)
     ).fetchone()

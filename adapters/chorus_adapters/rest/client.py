@@ -1,4 +1,7 @@
-"""Send the few requests that mean the same in versions 3 to 5 of the plugin."""
+"""Send HTTP requests to Obsidian's Local REST API, to read, write, delete and list files.
+
+It uses only the few requests that mean the same in versions 3 to 5 of the plugin.
+"""
 
 import json
 import random

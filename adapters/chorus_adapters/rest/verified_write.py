@@ -1,4 +1,8 @@
-"""Make sure that an edit is on the server, whatever became of the request that carried it."""
+"""Write one edit to the REST server, and read the file back until it holds the edit.
+
+`store.py` sends every edit this way, since a request or its answer may be lost. If someone else has
+changed the file meanwhile, the two versions are merged.
+"""
 
 from collections import Counter
 from collections.abc import Callable

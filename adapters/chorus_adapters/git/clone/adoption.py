@@ -1,4 +1,8 @@
-"""Make room on a remote that its host has started with a README, for a vault that has one too."""
+"""Rename a remote's starter files, such as a README, where the vault has others of those names.
+
+`chorus init` does this before it first shares an existing vault, so that sync does not merge the
+host's text into the member's notes.
+"""
 
 from contextlib import closing
 

@@ -1,4 +1,7 @@
-"""Change a clone's files, its branch and git's index together, under one journal."""
+"""Change a clone's files, its branch and git's index together, under one journal.
+
+Writes and sync both change the clone through `Checkout`, which also takes the locks.
+"""
 
 import os
 import shutil

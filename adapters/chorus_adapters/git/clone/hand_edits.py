@@ -138,7 +138,11 @@ def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[s
 
 
 def note_merge_into_draft(layout: Layout, seen: str | None) -> None:
-    """Remember the last commit that the member's editor can have seen, before others came."""
+    """Record that sync has merged incoming changes into a file with uncommitted edits.
+
+    `seen` is the last shared commit that the member's editor can have seen before that. The next
+    commit of hand edits names it in a trailer.
+    """
     if seen and not _read_id(layout, _DRAFTS_SINCE):
         (layout.work / _DRAFTS_SINCE).write_text(seen, encoding="utf-8")
 

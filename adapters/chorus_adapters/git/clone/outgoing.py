@@ -1,7 +1,7 @@
-"""Decide what may leave this machine.
+"""Decide which changes may be shared, and which must be held back on this machine.
 
-Writes, hand edits, commits by other gits and restored text all pass through it. It judges a file's
-name, its size and its content, and a commit's message.
+Writes, hand edits, commits by other gits and restored text all pass through this check. It judges a
+file's name, its size and its content, and a commit's message.
 """
 
 import codecs
@@ -70,7 +70,7 @@ class Hold(NamedTuple):
 
 
 class OutgoingCheck:
-    """Each `by_` method judges one side of a file, and returns a `Hold` if it must stay here."""
+    """Each `by_` method checks one aspect of a file, and returns a `Hold` if it must stay here."""
 
     def __init__(
         self, git: Git, settings_problem: Callable[[str, bytes], str | None] = lambda *_: None

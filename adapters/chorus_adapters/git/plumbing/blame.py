@@ -1,7 +1,7 @@
-"""Which commit last changed each line of a live file.
+"""Find the commit that last changed each line of a live file, for `GitHistory.blame`.
 
-Git compares every version of a file whole. So for the latest run of ordinary commits, which is
-most of the history of a note that agents add to, only the changed lines are compared here.
+`git blame` compares every version of a file whole, which is slow for a note that agents often add
+to. So for the latest run of ordinary commits, only the changed lines are compared here.
 """
 
 import re
@@ -61,7 +61,11 @@ def _blame_by_git(git: Git, path: str, *commit: str) -> list[str]:
 
 
 def _ordinary_commits(git: Git, path: str) -> list[tuple[CommitRecord, Delta]]:
-    """The commits since the last that merged, made or may have moved the text. Oldest first."""
+    """Return the file's latest commits that only edited it in place, oldest first.
+
+    They begin after the last commit that merged or created the file, or may have moved text into
+    it.
+    """
     found: list[tuple[CommitRecord, Delta]] = []
     for record in read_log(git, "--full-diff", "--topo-order", "HEAD", "--", path):
         delta = next((each for each in record.deltas if each.path == path == each.old_path), None)

@@ -1,4 +1,7 @@
-"""Talk to a running program through its pipes, and notice when it falls silent."""
+"""Talk to a running program through its pipes, and notice when it falls silent.
+
+`command.py` uses this to stop a network command that makes no progress.
+"""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Read commits byte for byte as git stores them, which is what a signature covers."""
+"""Read commits byte for byte as git stores them, in order to sign them or check a signature."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""Read commits, trees and diffs from what git prints."""
+"""Parse git's logs, trees and diffs into named tuples, and define CHORUS's commit trailers."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,1 +1,4 @@
-"""Sync for a git clone. `run` has the steps in order, and `ports` is the way in."""
+"""Exchange a git clone's commits with its remote.
+
+Callers come in through `ports.py`, and `run.py` takes the steps in order.
+"""

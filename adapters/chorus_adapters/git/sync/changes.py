@@ -1,4 +1,7 @@
-"""What one side has done since the last commit that both sides have."""
+"""Sum up which files one side has added, changed, moved or deleted since the common base.
+
+The replay in `rebase.py` keeps one such summary for the outgoing commits and one for the incoming.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -7,7 +10,10 @@ from chorus_adapters.git.plumbing.records import CommitRecord, Delta, files_afte
 
 
 class SideChanges:
-    """A rename counts only within one commit: short notes look too alike to be paired later."""
+    """This holds each changed file before and after one side's commits, and who changed it.
+
+    A rename counts only within one commit: short notes look too alike to be paired later.
+    """
 
     def __init__(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
         self.before: Files = {}
@@ -20,7 +26,7 @@ class SideChanges:
         self.add(records, deltas)
 
     def add(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
-        """`deltas` are what the records come to."""
+        """Take in more commits. `deltas` are their combined changes."""
         for record in records:
             for delta in record.deltas:
                 self._credit(record, delta)
@@ -36,7 +42,7 @@ class SideChanges:
         return origin if left and self.after.get(path) and not self.before.get(path) else None
 
     def moves(self) -> dict[str, str]:
-        """New paths by old."""
+        """Map the old path of each moved file to its new one."""
         return {old: path for path in self._origins if (old := self.origin(path))}
 
     def check_moves(

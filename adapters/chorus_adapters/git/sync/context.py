@@ -1,4 +1,4 @@
-"""What every part of one sync needs to know, and what it has to tell the member."""
+"""Hold what all steps of one sync share: the clone, the member, the rules and the notices."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -53,7 +53,7 @@ class SyncContext:
         return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
 
     def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> NewCommit:
-        """A commit by sync itself, which may carry any member's lines."""
+        """Plan a commit by sync itself, which may carry any member's lines."""
         operation = Operation("sync", self.member, summary)
         return self.checkout.objects.draft(operation, files, trailers)
 

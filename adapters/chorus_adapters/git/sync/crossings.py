@@ -1,6 +1,8 @@
-"""Work on two sides that touches different files, and yet belongs together.
+"""Join or report changes by two members that touch different files and yet affect each other.
 
-A merge of single files cannot see it, so it is looked for after the replay.
+Sync looks for three cases after the replay, since a merge of single files cannot see them: a note
+that was edited while it was merged into another, a file that was added to a renamed folder, and an
+inbox item that was triaged twice.
 """
 
 from collections.abc import Iterator
@@ -22,7 +24,7 @@ _Commits = list[CommitRecord]
 
 
 def reconciled(context: SyncContext, tip: str, outgoing: _Commits, incoming: _Commits) -> str:
-    """The tip, or a commit on it that joins such work. What cannot be joined gets a notice."""
+    """Return the tip, or a commit on it that joins such changes. The rest get a notice."""
     _report_double_triage(context, outgoing, incoming)
     for own, others in ((outgoing, incoming), (incoming, outgoing)):
         _report_files_left_behind(context, tip, own, others)
@@ -35,7 +37,7 @@ def reconciled(context: SyncContext, tip: str, outgoing: _Commits, incoming: _Co
 def _with_edit_carried_over(
     context: SyncContext, tip: str, merge: CommitRecord, others: _Commits
 ) -> str:
-    """One side merged a note into another, while the other side went on writing in it."""
+    """Where one side merged a note into another, move the other side's edits of it there too."""
     objects = context.checkout.objects
     source = next((delta.path for delta in merge.deltas if delta.new is None), None)
     edits = [(r, delta) for r in others for delta in r.deltas if delta.path == source]
@@ -67,7 +69,7 @@ def _with_edit_carried_over(
 def _report_files_left_behind(
     context: SyncContext, tip: str, own: _Commits, others: _Commits
 ) -> None:
-    """One side renamed a folder, while the other added a file to it."""
+    """Tell the member of files that one side added to a folder which the other side renamed."""
     folders = dict(_renamed_folders(own))
     added = {
         d.path for r in others for d in r.deltas if d.new and (not d.old or d.path != d.old_path)

@@ -1,4 +1,7 @@
-"""Merging the two sides' versions of one file, from blobs to blobs."""
+"""Merge the local and the remote version of one file, for the replay in `rebase.py`.
+
+It reads both from git's object store, passes them to `chorus.model.merge`, and stores the result.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Committing what the member changed by hand, less what must stay on this machine."""
+"""Commit the member's hand edits at the start of a sync, except what must stay on this machine."""
 
 import os
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ _NOTICES = 10
 
 
 class Gathering:
-    """Gathers the hand edits of one sync, as often as it needs."""
+    """This finds and commits hand edits. One sync may run it several times."""
 
     def __init__(self, context: SyncContext, *, yes: bool) -> None:
         self._context = context
@@ -153,7 +153,7 @@ class Gathering:
         return {path: TreeEntry(each.mode, stored)}
 
     def _is_evicted(self, path: str) -> bool:
-        """To free space, iCloud puts a placeholder where a file was. That is no deletion."""
+        """Return whether iCloud has put a placeholder where the file was, which is no deletion."""
         if not os.path.lexists(file_at(self._root, path).with_name(f".{file_name(path)}.icloud")):
             return False
         self._context.tell(

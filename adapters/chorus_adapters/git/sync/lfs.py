@@ -1,6 +1,6 @@
-"""Downloading the files that Git LFS keeps. Until then, each is a small pointer on the disk.
+"""Download the files that Git LFS keeps, each of which is only a small pointer until then.
 
-A download may be slow or fail, so it happens after all else, and never under the write lock.
+A download may be slow or fail, so it is the last step of a sync, and never holds the write lock.
 """
 
 import os
@@ -29,7 +29,7 @@ def note_if_pointer(layout: Layout, data: bytes | None) -> None:
 
 
 def expect_pointers(layout: Layout) -> None:
-    """Have the next sync look for pointers. Without this, none pays for the search."""
+    """Leave a flag that makes sync look for pointers. Without the flag, it skips that search."""
     layout.work.mkdir(exist_ok=True)
     _flag(layout).touch()
 
@@ -90,7 +90,7 @@ def _pointers(context: SyncContext) -> dict[str, TreeEntry]:
 def _download_one(
     context: SyncContext, remote: Remote, path: str, entry: TreeEntry, *, is_standard: bool
 ) -> str | None:
-    """Returns why it failed, if it did."""
+    """Replace one pointer by its file. Returns why that failed, if it did."""
     checkout = context.checkout
     live, download = file_at(checkout.layout.root, path), checkout.layout.work / "lfs-download"
     stamp, pointer = stamp_of(live), checkout.live(path) or b""

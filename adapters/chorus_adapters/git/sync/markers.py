@@ -1,4 +1,8 @@
-"""Conflict markers that another tool left in a file."""
+"""Resolve the conflict markers (`<<<<<<<`) that another git left in a live or committed file.
+
+Sync calls this before it commits or merges such a file. This module finds in history the versions
+that the markers came from, and `chorus.model.merge` merges the text.
+"""
 
 import re
 from typing import NamedTuple
@@ -56,7 +60,10 @@ def without_markers(
 
 
 def without_live_markers(context: SyncContext, path: str, data: bytes) -> dict[str, bytes]:
-    """Obsidian Git on a phone leaves markers with no other sign of a merge."""
+    """Return the files that replace a live file with markers, or none if it has no markers.
+
+    Obsidian Git on a phone leaves markers with no other sign of a merge.
+    """
     if not _is_marked(path, data):
         return {}
     layout = context.checkout.layout
@@ -67,7 +74,10 @@ def without_live_markers(context: SyncContext, path: str, data: bytes) -> dict[s
 def without_committed_markers(
     context: SyncContext, path: str, data: bytes, commit: str, pulled: str | None = None
 ) -> dict[str, bytes]:
-    """`pulled` is taken for the other side, if the commit that brought the markers is no merge."""
+    """Return the files that replace a committed file with markers, or none if it has no markers.
+
+    `pulled` is taken for the other side, if the commit that brought the markers is no merge.
+    """
     if not _is_marked(path, data):
         return {}
     if (path, data, pulled) not in context.unmarked:

@@ -1,4 +1,7 @@
-"""The ports `Sync` and `RemovalLedger` on git. The machinery is imported only when it runs."""
+"""Implement the ports `Sync` and `RemovalLedger` for a git clone.
+
+Operations reach this folder through `GitSync`, which imports the steps only when they are needed.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -1,4 +1,4 @@
-"""Rebasing in the object store.
+"""Replay the outgoing commits on the remote's, in git's object store, changing no live file.
 
 Each replayed commit holds the three-way merge of the common base, the local commit and the
 remote's tip. Merging with the base each time, not with the commit before, means that two edits
@@ -180,7 +180,7 @@ class Rebase:
         return vacated | self._merge_file(target, base, (ours, mine), (theirs, other))
 
     def _free(self, path: str) -> str:
-        """Another name, if the remote has a folder where we have a file or the reverse."""
+        """Return the path, or another if the remote has a folder for our file or the reverse."""
         if path in self._their_folders:
             return beside(path, self._context.member, b"")
         for folder in map(str, PurePosixPath(path).parents):

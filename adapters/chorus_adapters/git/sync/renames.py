@@ -1,4 +1,7 @@
-"""Checking a rename that git has only guessed, before another member's edit follows it."""
+"""Check whether a rename that git has guessed from similar content is a real one.
+
+Sync asks before it applies one member's edit to a note that another member seems to have renamed.
+"""
 
 from chorus.model.merge.renames import is_renamed
 from chorus.model.note import Note

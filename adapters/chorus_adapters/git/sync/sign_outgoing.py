@@ -66,6 +66,6 @@ def _once_on_the_remote(git: Git, theirs: str | None) -> set[str]:
 
 
 def _identity(commit: RawCommit) -> str:
-    """Return what a replay leaves of a commit."""
+    """Return a text that identifies a commit, and stays the same when the commit is replayed."""
     record = commit.record
     return record.operation_id or f"{record.email} {record.date} {record.message.strip()}"

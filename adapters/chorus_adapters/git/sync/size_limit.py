@@ -1,4 +1,4 @@
-"""Finding out, from its refusals, how large a file the remote accepts.
+"""Find out how large a file the remote accepts, from the pushes that it refuses.
 
 No host says so beforehand, and each words its refusal differently. So after a refusal that may
 be about size, the largest files are held back, and the push is tried again without them.
@@ -49,7 +49,10 @@ class SizeSearch:
         return True
 
     def require_proof(self) -> None:
-        """With nothing left to push, only the remote's words can show that size was the cause."""
+        """Raise the first refusal again, unless the remote said that it was about size.
+
+        This is for when nothing is left to push, so that no smaller push can show the cause.
+        """
         refusal = self.first_refusal
         if refusal and not ABOUT_SIZE.search(str(refusal.facts.get("reason", ""))):
             raise refusal

@@ -1,6 +1,7 @@
-"""Taking what must stay on this machine out of commits that are not pushed yet.
+"""Rewrite unpushed commits without what must stay on this machine, such as credentials.
 
-Other gits commit without a check, and so did earlier releases for some of it.
+Sync does this before the replay. Other gits commit without the check in `clone/outgoing.py`, and an
+older CHORUS may have checked less.
 """
 
 from chorus.trace import trace

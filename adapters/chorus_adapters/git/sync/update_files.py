@@ -1,4 +1,7 @@
-"""Bringing the live files from one commit to another, keeping every uncommitted edit."""
+"""Bring the live files from one commit to another, and keep every uncommitted edit.
+
+Sync does this after the replay and the repairs, and `removals/restore.py` after a restore.
+"""
 
 import errno
 import os
@@ -285,7 +288,11 @@ class _FileUpdate:
         return self._context.member, self._context.author(record) if record else UNKNOWN
 
     def _untracked(self, path: str) -> bytes | None:
-        """Where case is ignored, a file that is leaving answers to its new name as well."""
+        """Return the content of a live file that is in the way at this path, if there is one.
+
+        Where case is ignored, a file that is leaving answers to its new name too, and does not
+        count.
+        """
         leaving = self._leaving.get(same_file_key(path))
         if leaving and self._spelling.is_same_file(leaving, path):
             return None

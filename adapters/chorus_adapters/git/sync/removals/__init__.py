@@ -1,1 +1,1 @@
-"""Finding removals that may be accidents, listing them, and restoring what they took."""
+"""Find removals that may be accidents, list them in the ledger, and restore what they took."""

@@ -1,7 +1,7 @@
-"""Keeping out an entry that one side deleted while the other brought it back after a merge.
+"""Delete an entry again if one member deleted it while another's sync was restoring it.
 
-If both sides have the merge that dropped the entry, their common base lacks it. A merge of the
-files then sees only that it was added.
+This runs after the replay, for entries that a faulty merge commit had dropped. If both sides have
+that merge, their common base lacks the entry, so a merge of the files sees only that it was added.
 """
 
 from chorus.model.note import Note
@@ -46,7 +46,10 @@ def _deleted_again(
 
 
 def _without_entries(note: Note, unwanted: set[str]) -> str:
-    """Only an entry is taken out, since its stamp tells it from another line of the same words."""
+    """Return the note's text without the entries that consist of unwanted lines.
+
+    Only entries are taken out, since a stamp tells one from another line of the same words.
+    """
     lines = list(note.lines)
     for entry in reversed(note.entries):
         if is_among("".join(lines[entry.start : entry.end]), unwanted):

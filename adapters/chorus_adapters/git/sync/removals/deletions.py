@@ -1,4 +1,8 @@
-"""Deleting or emptying a large part of the vault, which is seldom meant."""
+"""Detect changes that delete or empty a large part of the vault, which is seldom meant.
+
+Sync asks for `--yes` before it commits or pushes such a change, and lists an incoming one in the
+ledger.
+"""
 
 from collections.abc import Collection
 
@@ -71,7 +75,10 @@ def large_deletion(
 
 
 def _halves_if_own_file(delta: Delta) -> list[Delta]:
-    """CHORUS finds its own files in one place only, so to move one is to delete it."""
+    """Split the move of a file in `_agent/` into a deletion and an addition.
+
+    CHORUS finds its own files in one place only, so to move one is to delete it.
+    """
     if delta.old_path == delta.path or not delta.old_path.startswith(_OWN_FOLDER):
         return [delta]
     return [

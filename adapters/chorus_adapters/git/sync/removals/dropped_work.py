@@ -1,7 +1,7 @@
-"""Finding what a merge commit left out of the work of one of its sides.
+"""Find the changes of a merge commit's parents that are missing from its result.
 
-Obsidian Git on a phone does this after every conflict: it commits a merge that has both parents
-and only its own files.
+Obsidian Git on a phone drops changes after every conflict: it commits a merge that has both parents
+and only its own files. `merge_repair.py` brings back what is found here.
 """
 
 import re
@@ -74,7 +74,10 @@ class Dropped(NamedTuple):
 def unmarked_text(
     context: SyncContext, path: str, entry: TreeEntry | None, commit: str | None
 ) -> str:
-    """A note as of a commit, with its conflict markers merged. To add to them would tear them."""
+    """Return a note's text as of a commit, with its conflict markers resolved.
+
+    Restoring text into a note that still has markers could break them apart.
+    """
     data = context.checkout.objects.read_small(entry) or b""
     clean = without_committed_markers(context, path, data, commit) if commit else {}
     return decode(clean.get(path, data))
@@ -273,11 +276,17 @@ class _MergeSide:
 
     @cached_property
     def _is_blind(self) -> bool:
-        """Whether the merge took no file as this side had it, and so its typing edits none."""
+        """Whether the merge kept none of this side's changed files as this side had them.
+
+        Text typed during such a merge is not taken for a rewording of this side's text.
+        """
         return all(delta.path in self._differs for delta in self._own)
 
     def _was_removed(self, unit: str, had: str, paths: set[str]) -> bool:
-        """A line that an accident took out must not be deleted once more."""
+        """Return whether this side removed the text on purpose.
+
+        A line that an accident took out must not be deleted once more.
+        """
         changes = self._own_lines(paths)
         gone = set(lines_of(unit)).difference(lines_of(had))
         if not gone <= changes.removed | changes.removed_again and self._has_merges:

@@ -1,4 +1,4 @@
-"""This clone's list of removals that may be accidents, with what it takes to restore each.
+"""Keep this clone's list of removals that may be accidents, with what is needed to restore each.
 
 Every clone finds the same removals in the same commits, and gives them the same ids. A commit
 with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in all clones.
@@ -63,7 +63,7 @@ class LedgerItem(NamedTuple):
 
 
 class Ledger:
-    """Only a process that holds the sync lock may change it."""
+    """This reads and saves the list. Only a process that holds the sync lock may change it."""
 
     def __init__(self, context: SyncContext) -> None:
         self._context = context
@@ -108,7 +108,10 @@ class Ledger:
         self._context.reported_removals.add(id)
 
     def close(self, id: str, *, dismissed_by: str | None = None) -> None:
-        """A dismissed item stays for a while, so that it can still be restored by its id."""
+        """Close an item as restored, or with `dismissed_by` as dismissed.
+
+        A dismissed item stays for a while, so that it can still be restored by its id.
+        """
         item = self._items.pop(id, None)
         if dismissed_by:
             self._suspects.pop(id, None)
@@ -135,7 +138,10 @@ class Ledger:
                 self.add(item._replace(texts=texts))
 
     def _after(self, record: CommitRecord, delta: Delta | None, text: LostText) -> LostText:
-        """What a commit deletes had been back, and is then no longer this item's to restore."""
+        """Update lost text for a later commit, which may rename its note or delete lines.
+
+        A line that the commit deletes must have come back before, so this item does not restore it.
+        """
         if delta is None:
             return text
         removed = delta.new and line_changes(self._context, [record], {delta.path}).removed

@@ -1,4 +1,4 @@
-"""Which lines of a file some commits added, and which they removed on purpose.
+"""Work out which lines of a file some commits added, and which they removed on purpose.
 
 Sync repeats a removal only if someone meant it. Otherwise one accident could come back with the
 repair of another.

@@ -1,4 +1,8 @@
-"""Finding the commits that took text out by accident, or that took out another member's."""
+"""Find the commits that may have removed text by accident, and add them to the ledger.
+
+Sync checks both outgoing and incoming commits. It looks for an old copy of a file that was saved
+over a newer one, removed entries of other members, broken settings and large deletions.
+"""
 
 import re
 from collections.abc import Iterator
@@ -172,7 +176,7 @@ class _NoteHistory:
 
 
 class _Commit:
-    """What one commit removed."""
+    """This examines one commit, and makes a ledger item for each removal that looks accidental."""
 
     def __init__(
         self,

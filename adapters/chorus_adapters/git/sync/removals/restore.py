@@ -1,4 +1,7 @@
-"""Putting back what the ledger lists, or closing it without that."""
+"""Restore what a removal in the ledger took out, or dismiss the removal as intended.
+
+These are `chorus sync --restore` and `chorus sync --dismiss`.
+"""
 
 from chorus.errors import NotFound
 from chorus.model.limits import NOTE_BYTES

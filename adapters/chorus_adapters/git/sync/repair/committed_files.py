@@ -1,4 +1,8 @@
-"""Repairing what other tools committed, before it reaches the live files."""
+"""Repair committed files after the replay, before they reach the live files or the remote.
+
+One commit resolves conflict markers, removes the lines that git's union merge doubled in a log, and
+renames or joins the files whose names are unsafe or clash on some system.
+"""
 
 from chorus.model.merge.files import FileVersion, combine, is_mergeable
 from chorus.model.merge.repair.union import repair_union

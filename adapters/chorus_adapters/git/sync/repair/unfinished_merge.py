@@ -1,4 +1,7 @@
-"""Completing a merge or a rebase that another git left behind. Nothing is ever aborted."""
+"""Complete a merge, rebase, cherry-pick or revert that another git left unfinished.
+
+Sync does this before it commits hand edits. Nothing is ever aborted.
+"""
 
 import time
 from contextlib import suppress
@@ -50,7 +53,7 @@ def complete_unfinished(context: SyncContext) -> None:
 
 
 def _is_fresh(context: SyncContext) -> bool:
-    """The git that began it may still be at work."""
+    """Return whether git's index has only just changed, so the other git may still be at work."""
     with suppress(FileNotFoundError):
         changed = (context.checkout.layout.git_dir / "index").stat().st_mtime
         return abs(time.time() - changed) < GRACE_SECONDS
