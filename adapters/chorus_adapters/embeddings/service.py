@@ -1,6 +1,6 @@
 """Let hooks use the sentence model of a running CHORUS process, through a local connection.
 
-A hook has no time to load a model of its own. Each such process leaves its address and a key in a
+A hook has no time to load a model of its own. The lending process leaves its address and a key in a
 file that only the user can read. Both sides prove that they have the key before any text is sent.
 """
 
