@@ -677,3 +677,21 @@ def test_one_new_heading_in_two_forms_stands_once(heading):
     assert (
         merge("Top.\n", "Top.\n\n## Plan\n\nA.\n", f"Top.\n\n{heading}\n\nB.\n").count("Plan") == 1
     )
+
+
+def test_sections_of_one_name_are_told_apart_by_what_they_hold():
+    parts = {
+        "open": "## Open\n\n### Options\n\n- vault\n- pane\n- text\n- size\n\n",
+        "new": "## New\n\nMakes a note.\n\n",
+        "find": "## Find\n\nSearches.\n\n",
+        "of_new": "### Options\n\n- vault\n- pane\n- text\n\n",
+        "of_find": "### Options\n\n- vault\n- query\n\n",
+    }
+
+    def note(*names):
+        return "".join(map(parts.get, names)) + "## End\n"
+
+    base = note("open", "new", "of_new", "find", "of_find")
+    one = note("open", "new", "of_find", "of_new", "find")
+    other = note("open", "of_new", "new", "find", "of_find")
+    assert either_way(base, one, other) == note("open", "of_new", "new", "of_find", "find")

@@ -81,6 +81,7 @@ class BlockMatcher:
         steps = (
             self._by_text,
             self._by_contents,
+            _by_shared_texts,
             self._by_neighbours,
             self._by_order,
             self._by_likeness,
@@ -223,8 +224,30 @@ def _line_beside(line: Node, step: int) -> Node | None:
     return other if other and other.kind is LINE and other.run is line.run else None
 
 
+def _by_shared_texts(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+    """Of several headings with one name, the two that hold more of the same than any others."""
+    was, now = (_grouped((n for n in nodes if n.kind is SECTION), _name) for nodes in (olds, news))
+    for name, group in was.items():
+        if not 1 < len(group) * len(now[name]) <= _MOST_COMPARISONS:
+            continue
+        held = {node: {inner.key for inner in node.descendants()} for node in (*group, *now[name])}
+        for old in group:
+            new = _most_alike(old, now[name], held)
+            if new and _most_alike(new, group, held) is old:
+                yield old, new
+
+
+def _most_alike(node: Node, others: list[Node], held: dict[Node, set[str]]) -> Node | None:
+    """The one that has more of this node's texts than any other, and most of them."""
+    shared = Counter({other: len(held[node] & held[other]) for other in others})
+    (best, count), *second = shared.most_common(2)
+    is_alone = not second or second[0][1] < count
+    return best if is_alone and count * 2 > len(held[node]) else None
+
+
 def _moved_repeats(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-    now = _grouped(news, _name)
+    yield from _by_shared_texts(olds, news)
+    now = _grouped(unmatched(news), _name)
     for name, group in _grouped(olds, _name).items():
         yield from (pair for pair in zip(group, now[name], strict=False) if _may_have_moved(*pair))
 
