@@ -1,4 +1,8 @@
-"""The process that is `chorus`. Until the head start is given, it imports as little as it can."""
+"""Start the `chorus` command, and hand its arguments to `chorus.cli`.
+
+For commands that use the index, it first starts a scan of the vault in a child process (the "head
+start"), which runs while the rest is imported. So this file imports as little as it can.
+"""
 
 import gc
 import os
@@ -7,7 +11,7 @@ from contextlib import suppress
 
 from chorus.errors import ChorusError
 
-# These ask the index before they change any file, so a walk of the vault made early still holds.
+# These commands use the index before they change any file, so an early scan is still valid.
 _ASK_THE_INDEX = (
     *(["recall"], ["read"], ["list"], ["task", "list"], ["load", "--no-sync"]),
     *(["capture"], ["append"], ["forget"]),
@@ -34,7 +38,10 @@ def main() -> int:
 
 
 def _give_head_start(words: list[str]) -> None:
-    """A wrong guess at the vault only wastes the head start, and errors are met again later."""
+    """Guess which vault the command will use, and start scanning it in a child process.
+
+    A wrong guess only wastes the scan. Errors are ignored, since the command meets them again.
+    """
     from chorus.config import resolve
     from chorus_adapters.disk import head_start
 

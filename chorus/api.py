@@ -1,4 +1,7 @@
-"""The Python API. The command line, the MCP server and the hooks are faces over this class."""
+"""Define `Chorus`, the Python API, which has one method for each operation.
+
+The command line, the MCP server and the hooks call this class to do their work.
+"""
 
 from __future__ import annotations
 

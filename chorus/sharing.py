@@ -1,8 +1,9 @@
-"""Sync in a process of its own, which finishes its work after the agent's client is gone.
+"""Run syncs in a separate process, which can finish after the agent's client has closed.
 
-A client ends its MCP server and its hooks within moments of closing, and may kill them outright.
-The sync process takes requests through a pipe. When that pipe closes, for whatever reason, it
-shares what is still unshared and ends. Each of its network calls has the usual timeout.
+The MCP server and the hooks use it, since a client ends them within moments of closing, and may
+kill them outright. The sync process takes requests through a pipe. When that pipe closes, for
+whatever reason, it shares what is still unshared and ends. Each of its network calls has the usual
+timeout.
 """
 
 from __future__ import annotations
@@ -70,7 +71,7 @@ class SyncProcess:
         return synced
 
     def promise_gathering(self) -> None:
-        """Have hand edits shared too, should the client leave before the sync that does so."""
+        """Tell the process to share hand edits before it ends, if no sync has done so by then."""
         with suppress(OSError):
             self._send(_GATHER_AT_END)
 
@@ -110,13 +111,13 @@ class SyncProcess:
 
 
 def leave_notices(settings: Mapping[str, Any], notices: Iterable[str]) -> None:
-    """Keep notices that nobody is left to hear, for the member's next load."""
+    """Save notices that can't be shown any more, so that the member's next `load` shows them."""
     with suppress(ChorusError):
         keep_notices(with_clone(resolve(**settings)), notices)
 
 
 def main() -> None:
-    """Be the sync process."""
+    """Run the sync process: answer each request, then share what is left once the pipe closes."""
     messages = _messages()
     settings = next(messages, None)
     if settings is None:

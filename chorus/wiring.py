@@ -1,4 +1,7 @@
-"""From settings to adapters. Each is imported only when the settings call for it."""
+"""Choose the adapters that the settings call for, and put them together into an open `Vault`.
+
+The API, the hooks and set-up get their adapters here. Each is imported only when it is needed.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +49,10 @@ def run(
     progress: Progress = no_progress,
     moment: datetime | None = None,
 ) -> R:
-    """Run one operation on a vault of its own, so that calls may overlap."""
+    """Open the vault, run one operation, close the vault, and add its notices to the result.
+
+    Each call opens its own `Vault`, so calls may overlap.
+    """
     vault = open_vault(config, progress, moment)
     try:
         result = operation(vault)
@@ -76,19 +82,21 @@ def _open_source(config: Config, path: str) -> Source:
 
 
 def open_without_network(config: Config) -> Vault:
-    """Open the vault as this machine has it, even where it is kept on a server."""
+    """Open the vault without the network. One on a REST server is read from its local copy."""
     backend, rules = _open_backend(config, is_offline=True)
     index = _open_index(config, backend, rules, no_progress)
     return Vault(config, backend, rules, index, no_progress, code=code_repositories(config))
 
 
 def lend_model(config: Config) -> None:
+    """Let hooks use this process's sentence model, since they have no time to load their own."""
     from chorus_adapters.embeddings.service import lend
 
     lend(config.state)
 
 
 def borrow_model(config: Config) -> AbstractContextManager[Compare | None]:
+    """Connect to the sentence model of a running MCP server. It gives None if there is none."""
     from chorus_adapters.embeddings.service import borrowed
 
     return borrowed(config.state)

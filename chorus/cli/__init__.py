@@ -1,4 +1,4 @@
-"""The `chorus` command: parse, call the API, render."""
+"""Run the `chorus` command: parse the arguments, call the API, and print the result or error."""
 
 import os
 import sys

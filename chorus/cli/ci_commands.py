@@ -1,4 +1,4 @@
-"""Keep a CI runner from taking printed text, such as a file's name, for one of its commands.
+"""Escape printed text, such as a file's name, so that a CI runner does not run it as a command.
 
 GitHub's runner obeys a line that starts with `::` after any white space, and `##[` anywhere in a
 line. Gitea's obeys both at the start of a line. Other hosts use `##vso[` and the like.

@@ -1,4 +1,7 @@
-"""Declare commands and their arguments, and provide what every command needs when it runs."""
+"""Define `Command` and `Argument`, with which the files in `commands/` declare each command.
+
+It also has the helpers that they share, to open the vault, read standard input and ask to confirm.
+"""
 
 import sys
 from argparse import Namespace

@@ -36,7 +36,7 @@ def _fish(commands: Mapping[str, Command]) -> Iterator[str]:
 
 
 def _choices(commands: Mapping[str, Command]) -> Iterator[tuple[str, list[str]]]:
-    """Yield what may have been typed with the words that can follow, longest first."""
+    """Yield each command or start of one, with the words that can follow it. Longest come first."""
     for name, command in commands.items():
         names = (argument.name for argument in (*command.arguments, *COMMON))
         yield name, [flag for flag in names if flag.startswith("-")]

@@ -1,4 +1,4 @@
-"""Print in colour on a terminal, and as plain text in a pipe.
+"""Print the results and errors of commands: in colour on a terminal, as plain text, or as JSON.
 
 Results go to standard output, and everything else to standard error.
 """
@@ -27,7 +27,7 @@ Line = str | Sequence[str | Styled]
 
 
 class Verbatim(list[str | Styled]):
-    """Such a line is printed as it is. In any other, what CI would obey is escaped."""
+    """This marks a line to be printed without the escaping for CI runners that other lines get."""
 
 
 def strong(text: str) -> Styled:

@@ -1,4 +1,7 @@
-"""From words to a command and its arguments. Only the named command's parser is built."""
+"""Parse the command line into a `Command` and its arguments, and print the help.
+
+Only the named command's parser is built, which keeps start-up fast.
+"""
 
 import argparse
 import sys
@@ -12,7 +15,7 @@ from chorus.cli.output import Line, faint, place, strong
 from chorus.errors import UsageError
 from chorus.version import __version__
 
-# What other tools call a command.
+# Names that other tools use, each with the command of ours to suggest for it.
 _HABITS = {
     **dict.fromkeys(("search", "find", "grep"), "recall"),
     **dict.fromkeys(("add", "new", "remember"), "capture"),

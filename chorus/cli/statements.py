@@ -1,4 +1,8 @@
-"""Show statements to a person: links read as words, matches stand out and no word is cut."""
+"""Format the statements of notes for the output of commands such as `recall` and `history`.
+
+On a terminal, links are shown as their labels, lines wrap between words, and words that match the
+question are bold.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""Lay rows out in columns for a terminal. A pipe gets them whole, with tabs between the cells."""
+"""Format the tables that `list` and `task list` print.
+
+A terminal gets columns that fit its width. A pipe gets each row uncut, with tabs between the cells.
+"""
 
 import shutil
 import sys
@@ -15,7 +18,7 @@ Row = Sequence[Styled]
 
 
 def table(heads: Sequence[str], rows: Sequence[Row], wrapped: int = 0) -> Iterator[Line]:
-    """Yield the lines of a table. The column `wrapped` takes further lines, and others are cut."""
+    """Yield the lines of a table. Long text wraps in column `wrapped`, and is cut in the others."""
     if not sys.stdout.isatty():
         yield "\t".join(heads)
         yield from ("\t".join(one_line(cell.text).replace("\t", " ") for cell in r) for r in rows)

@@ -91,7 +91,7 @@ class Config(NamedTuple):
 
     @property
     def certificate(self) -> Path | None:
-        """Return the one certificate to accept from the server. None leaves it to the system's."""
+        """Return the one certificate to accept from the server, or None if none is pinned."""
         if isinstance(self.verify, Path):
             return self.verify
         return self.trusted_file if self.verify and self.trusted_file.exists() else None

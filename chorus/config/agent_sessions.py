@@ -1,7 +1,8 @@
-"""Remember on this machine what happened in each of an agent's sessions, but none of its words.
+"""Record in the state folder what happened in each agent session, but not the conversation.
 
-Hooks record this as the session goes, so it does not depend on an orderly exit. They may run at
-the same time, so each fact is a small file of its own. A full disk loses facts and fails nothing.
+The hooks write these records, and `load` reads them to report sessions that ended unsaved. They are
+written as the session goes, so they do not depend on an orderly exit. Hooks may run at the same
+time, so each fact is a small file of its own. On a full disk a fact is lost, with no error.
 """
 
 import json
@@ -74,7 +75,7 @@ class SessionRecord:
         return len(turns)
 
     def claim(self, *what: str) -> bool:
-        """Record that something is being told. This returns True for one caller only."""
+        """Mark something as told to the agent. Only the first caller gets True, and may tell it."""
         return self._write(f"told-{_name_for(*what)}", "", replace=False)
 
     def was_claimed(self, *what: str) -> bool:
@@ -93,7 +94,10 @@ class SessionRecord:
             self._delete(name)
 
     def unsaved(self) -> Unsaved | None:
-        """Return what the session did since any save in its place, if it is over and did any."""
+        """Return the session's unsaved work, or None if it has none or is still running.
+
+        Work counts as saved once the member has saved in the same place, or outside any repository.
+        """
         last_active = _time_of(self._folder / "place")
         is_over = _time_of(self._folder / "ended") or last_active < time.time() - _IDLE_SECONDS
         if not last_active or not is_over:
@@ -159,7 +163,7 @@ def keep_notices(config: Config, notices: Iterable[str]) -> None:
 
 
 def take_notices(config: Config) -> list[str]:
-    """Return what syncs had to say after their sessions had ended, once."""
+    """Return and delete the notices from syncs that finished after their sessions had ended."""
     notices = []
     for file in sorted(_sessions_folder(config).glob("notices-*")):
         with suppress(OSError, ValueError):

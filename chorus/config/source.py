@@ -1,4 +1,7 @@
-"""Find where CHORUS can be installed from. It is on no package index, so its name will not do."""
+"""Find the URL or path from which pip can install CHORUS, for the vault's CI workflow.
+
+CHORUS is on no package index, so pip cannot install it by name.
+"""
 
 import json
 import os

@@ -1,6 +1,7 @@
-"""Answer the hooks of an agent's client.
+"""Run the hook for an event of an agent's client, such as the start of a session.
 
-Whatever happens, they end soon and with status 0, since 2 would block the session.
+The client calls `chorus hook EVENT`, and `HOOKS` names the function for each event. Every hook has
+a deadline and exits with status 0, since status 2 would block the session.
 """
 
 import json

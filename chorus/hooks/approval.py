@@ -1,6 +1,7 @@
-"""Let the agent read the memory without asking the person, and leave each write for them to allow.
+"""Handle the PreToolUse hook: approve the calls of CHORUS's tools that only read.
 
-Claude Code asks before every tool, even one that is marked as only reading.
+Claude Code would otherwise ask the person before every tool, even one that is marked as only
+reading. Calls that write are still left for the person to allow.
 """
 
 from chorus import lazy

@@ -1,4 +1,4 @@
-"""Share what is left when a session ends, and record what it touched in case it was not saved."""
+"""Handle the SessionEnd hook: start a last sync, and record what an unsaved session touched."""
 
 from chorus.config import Config
 from chorus.hooks.protocol import Event, HookOutput
@@ -8,7 +8,10 @@ from chorus.sharing import SyncProcess
 
 
 def share_and_record(event: Event, config: Config) -> HookOutput:
-    """Do the most important first, since Claude Code ends this hook after about a second."""
+    """Start the sync, then update the session's record.
+
+    The sync comes first, since Claude Code ends this hook after about a second.
+    """
     session = session_of(event, config)
     if session is None:
         return HookOutput()

@@ -1,6 +1,7 @@
-"""Read an event and write its answer in the form that each client uses.
+"""Translate between the hook formats of the clients and the one form that our hooks use.
 
-The hooks themselves know only Claude Code's names for the events.
+Clients differ in their events' names, and in the JSON that they send and expect. The hooks
+themselves know only Claude Code's names for the events.
 """
 
 import json
@@ -14,7 +15,7 @@ _GEMINI_NAMES = {
     "PreCompact": "PreCompress",
 }
 _CURSOR_NAMES = {"UserPromptSubmit": "beforeSubmitPrompt"}
-# The events for which a client takes no answer. Nothing must count as told there.
+# The events whose answer a client ignores. Their hooks are skipped, so nothing is marked as told.
 _UNHEARD = {
     "codex": {"PreCompact", "PreToolUse"},
     "gemini": {"PreCompact", "PreToolUse"},
@@ -54,6 +55,7 @@ class Event(NamedTuple):
 
     @property
     def is_heard(self) -> bool:
+        """Return whether this client takes any notice of a hook's answer to this event."""
         return self.name not in _UNHEARD.get(self.client, ())
 
 
@@ -64,13 +66,16 @@ class HookOutput(NamedTuple):
 
 
 def common_name(name: str) -> str:
-    """Return Claude Code's name for an event that any client names so."""
+    """Translate any client's name for an event into Claude Code's."""
     pairs = (*_GEMINI_NAMES.items(), *_CURSOR_NAMES.items())
     return next((ours for ours, theirs in pairs if theirs == name), name[:1].upper() + name[1:])
 
 
 def client_of(name: str, payload: Mapping[str, Any]) -> str | None:
-    """Tell the client by its input, where that shows it. Some run Claude Code's hooks as well."""
+    """Work out from the event's name and fields which client sent it, or return None.
+
+    `--client` is not enough, since some clients also run the hooks that are set up for Claude Code.
+    """
     names = (name, payload.get("hook_event_name"))
     if any(each in _GEMINI_NAMES.values() for each in names):
         return "gemini"

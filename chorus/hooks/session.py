@@ -1,4 +1,4 @@
-"""Find the record of the session that an event belongs to, and where that session works."""
+"""Find the agent session that a hook's event belongs to: its record, folder and git branch."""
 
 import os
 from pathlib import Path

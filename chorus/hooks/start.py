@@ -1,4 +1,7 @@
-"""Load the memory when a session or a subagent starts, within the size that clients accept."""
+"""Handle the SessionStart and SubagentStart hooks: load the memory into the agent's context.
+
+A session also starts a sync, and waits briefly for it. The text is cut to a size that clients take.
+"""
 
 import os
 import threading
@@ -32,7 +35,7 @@ _CUT = "\n\nThe rest is left out, to make room for the notes below. Call the loa
 
 
 def load_for_session(event: Event, config: Config) -> HookOutput:
-    """Give the agent the member's context, and tell the person of what only they can put right."""
+    """Give the agent the member's context, and show the person any problem that they must fix."""
     if config.uses_server:
         config = config._replace(timeout=min(config.timeout, _SYNC_SECONDS))
     memory = Chorus(config)  # On first use, this joins the vault.
@@ -104,7 +107,7 @@ def _brief_sync(config: Config) -> tuple[list[str], str]:
 def _with_notices(text: str, notices: Sequence[str]) -> str:
     """Add the notices to the text, cutting the text if both do not fit.
 
-    It can be loaded again, and a warning cannot.
+    The text gives way because it can be loaded again, while a notice is given only once.
     """
     lines = [f"\nNote: {notice}" for notice in notices]
     if sum(map(len, lines)) > _NOTICE_CHARS:

@@ -1,4 +1,8 @@
-"""Give the agent the statements that bear on a prompt, or that name a file which it has opened."""
+"""Handle the UserPromptSubmit and PostToolUse hooks: quote relevant statements to the agent.
+
+After a prompt, these are the statements that bear on it. After a tool has read or changed a file,
+they are those that name the file. An agent is given each statement only once.
+"""
 
 import os
 import re

@@ -1,4 +1,8 @@
-"""Keep what a session has taught from being lost, when a turn ends or the context is compacted."""
+"""Handle the Stop and PreCompact hooks, which remind the agent to save what it has learned.
+
+Stop suggests saving, once in a long session. PreCompact asks that the summary of the conversation
+list the decisions that are not saved yet.
+"""
 
 from chorus.config import Config
 from chorus.hooks.protocol import Event, HookOutput

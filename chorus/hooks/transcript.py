@@ -1,6 +1,6 @@
-"""Read a Claude Code transcript, for its turns, its files and whether it was saved.
+"""Read a Claude Code transcript, to count its turns, list its files and see if it was saved.
 
-The format is unofficial, so odd lines are skipped.
+The Stop and SessionEnd hooks use this. The format is unofficial, so odd lines are skipped.
 """
 
 import json

@@ -59,7 +59,7 @@ class _Server(MCPServer):
         return tools
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """Call a tool. Whatever makes it fail, the error carries what syncs have said."""
+        """Call a tool. If it fails, add the notices of background syncs to the error."""
         with self._background.keeping_news_if_cancelled():
             try:
                 return await self._checked_call(name, arguments, context)

@@ -1,4 +1,8 @@
-"""Read a tool's arguments as they were meant, where a model or a client gave them another form."""
+"""Convert a tool call's arguments to the types that the tool expects, before they are checked.
+
+Models and clients often send another form, such as a number for a text, a list written as a JSON
+string, or an empty value for an argument that they mean to leave out.
+"""
 
 import json
 from collections.abc import Callable, Mapping
@@ -29,7 +33,7 @@ def _omissible(tool: Callable[..., str], arguments: Mapping[str, Any]) -> set[st
 
 
 def _is_left_out(value: object, expected: object) -> bool:
-    """Return whether a value only fills a place. Some clients send every optional argument."""
+    """Return whether a value is only a placeholder. Some clients send every optional argument."""
     return value is None or (value == [] if expected is str else value == "")
 
 

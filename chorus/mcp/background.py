@@ -1,4 +1,7 @@
-"""Sync in a background thread, so that no tool call depends on the network."""
+"""Run the MCP server's syncs in a background thread, so that no tool call depends on the network.
+
+The notices of those syncs are kept, and added to the answer of a later tool call.
+"""
 
 import asyncio
 import threading
@@ -30,9 +33,9 @@ _current_call: ContextVar[_Call] = ContextVar("current_call")
 
 
 class BackgroundSync:
-    """One sync runs at a time, and all requests made meanwhile share the next.
+    """This runs one sync at a time. All requests that arrive meanwhile are served by the next one.
 
-    What a sync has to say is kept until a call takes it, since a warning is given only once.
+    A sync's notices are kept until a tool call takes them, since a warning is given only once.
     """
 
     def __init__(

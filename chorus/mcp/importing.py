@@ -1,4 +1,4 @@
-"""Limit what an agent may import, and how much of the answer it has to read."""
+"""Support the `import` tool: refuse paths outside the project, and shorten the result."""
 
 import os
 from collections import Counter

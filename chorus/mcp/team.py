@@ -1,4 +1,8 @@
-"""Fit tasks, lists and history to an agent: one tool for all tasks, and answers of few tokens."""
+"""Support the `task`, `list` and `history` tools of `tools.py`.
+
+It picks the task operation that a call of `task` means, and shortens the results of the other two
+so that they cost the agent few tokens.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -16,7 +20,7 @@ _MOST_STATEMENTS = 20  # of one change
 
 
 class TaskCall(NamedTuple):
-    """The arguments of the `task` tool, from which it follows what is meant."""
+    """The arguments of a `task` call, which decide whether it lists, adds, ticks or assigns."""
 
     text: str | None
     id: str | None
@@ -56,7 +60,7 @@ class TaskCall(NamedTuple):
         return memory.task_assign(self.id, self.assignee)
 
     def _takes_only(self, *names: str) -> None:
-        """Refuse an argument that would be dropped without a word."""
+        """Refuse any argument other than these, since it would be silently ignored."""
         if others := [
             name for name, value in self._asdict().items() if value and name not in names
         ]:
@@ -71,7 +75,7 @@ class _Story(Result):
 
 
 def brief_history(history: Changes, with_statements: bool) -> Result:
-    """Keep of each change its id, member, day and story, and on request its statements."""
+    """Shorten each change to its commit, member, day and summary, and if asked its statements."""
     changes = []
     for each in history.changes:
         change: dict[str, Any] = {
@@ -89,7 +93,7 @@ def brief_history(history: Changes, with_statements: bool) -> Result:
 
 
 def brief_list(listed: Listed) -> Result:
-    """Drop the properties that say nothing, or that each note gives twice."""
+    """Drop CHORUS's own bookkeeping properties, and those that repeat a listed note's fields."""
     notes = (
         replace(note, properties={k: v for k, v in note.properties.items() if k not in _REPEATED})
         if "agent_written" in note.properties or "import_id" in note.properties

@@ -1,1 +1,4 @@
-"""The ports say what operations need from the outside world. `chorus_adapters` provides it."""
+"""Define the ports: the interfaces through which operations reach files, git and the index.
+
+`chorus_adapters` implements them, and `chorus.wiring` chooses which adapters to use.
+"""

@@ -1,4 +1,7 @@
-"""Define what a backend provides. Only the store is required."""
+"""Define `Backend`, the set of ports through which one vault is reached.
+
+Only the store is required.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Define how the code repository in which a member works is found."""
+"""Define the interface that finds the code repository in which a member is working.
+
+That repository is not the vault. It tells `load` and the hooks which project the work belongs to.
+"""
 
 from pathlib import Path
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""Define a model that turns text into vectors, so that notes can be found by their meaning."""
+"""Define the interface to a model that turns text into vectors, for search by meaning."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -14,13 +14,13 @@ class NoteVectors(NamedTuple):
 class Embedder(Protocol):
     identity: str  # It changes whenever the same text would get another vector.
     unrelated: float  # the usual cosine of two texts that have nothing in common
-    is_slow: bool  # Its notes are read in the background, and not by the question that needs them.
+    is_slow: bool  # If so, notes are embedded in the background, and not during a search.
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
         """Give one vector for each passage of a note. There is always at least one."""
 
     def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
-        """Give a question's vector, of length 1. `words` are its telling ones, with their worth."""
+        """Give a question's vector, of length 1. `words` are its terms with their weights."""
 
 
 class Coverage(NamedTuple):

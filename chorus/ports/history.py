@@ -87,7 +87,7 @@ class History(Protocol):
 
 
 def before_and_after(history: History, commits: Sequence[Commit]) -> Iterator[tuple[bytes, bytes]]:
-    """Yield a file as each commit of its own history found it, and as that commit left it."""
+    """Yield a file's bytes before and after each commit. The commits are those of that one file."""
     places = (
         place for each in commits for file in each.files[:1] for place in each.places_of(file)
     )

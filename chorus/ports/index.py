@@ -1,6 +1,7 @@
-"""A disposable cache of what the notes say. It never writes back.
+"""Define the interface to the index, and the records that its queries return.
 
-Every question is answered from the files as they are at the last `refresh`.
+The index is a disposable cache of what the notes say, through which operations search and list
+them. It never writes to the vault, and answers from the files as they were at the last `refresh`.
 """
 
 import zlib
@@ -18,7 +19,7 @@ from chorus.ports.embeddings import Coverage
 
 
 class Place(NamedTuple):
-    """What a note's path says about it in this vault."""
+    """What follows from a note's path alone, such as its kind or that it is a template."""
 
     kind: str = ""  # that is routed to the path
     is_scaffolding: bool = False  # CHORUS keeps this file for its own use.
@@ -37,10 +38,10 @@ _NOWHERE = Place()
 
 class Places(Protocol):
     def place_of(self, path: str) -> Place:
-        """What the vault's routes and Obsidian's settings make of a path."""
+        """Work out a path's `Place` from the vault's routes and Obsidian's settings."""
 
     def places_version(self) -> str:
-        """A text that changes when any path's place may have."""
+        """Return a text that changes whenever `place_of` might give a different answer."""
 
 
 class NoteSummary(NamedTuple):
@@ -55,11 +56,11 @@ class NoteSummary(NamedTuple):
     agent_written: bool
     superseded: bool
     retracted: bool = False
-    untouched: bool = False  # CHORUS wrote it and nobody has changed it, so it is no memory.
+    untouched: bool = False  # CHORUS wrote it and nobody has changed it, so searches skip it.
 
 
 class NoteText(NamedTuple):
-    """What a hit shows of a note."""
+    """A note's text and details as the index holds them, from which a search hit is made."""
 
     card: NoteSummary
     kind: str  # the `type` property, or else the kind that is routed to its path
@@ -77,7 +78,7 @@ class NoteText(NamedTuple):
 
 
 class Match(NamedTuple):
-    """The notes whose property `name` has one of these texts, and those at `paths`."""
+    """A condition for `select`: property `name` has one of `texts`, or the note is at `paths`."""
 
     name: str
     texts: Collection[str]
@@ -158,25 +159,25 @@ class Index(Protocol):
         """A copy without the notes made after that day, and with `texts` in place of today's."""
 
     def close(self) -> None:
-        """Let go of what is open. A later question opens it again."""
+        """Close what the index has open. A later query opens it again."""
 
     def files(self, names: Iterable[str]) -> list[str]:
         """Paths of the files, notes or not, that a link to any of these names could mean."""
 
     def cards(self, paths: Iterable[str] | None = None) -> list[NoteSummary]:
-        """The cards of these notes, or of all."""
+        """The summaries of these notes, or of all."""
 
     def named(self, name: str) -> list[NoteSummary]:
         """Notes whose file name, title or alias is this, apart from case and accents."""
 
     def lookalikes(self, names: Iterable[str]) -> list[NoteSummary]:
-        """Notes with a name filed under one of the `entities.probe_keys` of any of these."""
+        """Notes that may have a name like one of these, as found by `entities.probe_keys`."""
 
     def linking_to(self, path: str) -> list[str]:
-        """Notes with a link that ends in this file's name. It may resolve to a namesake."""
+        """Notes with a link that ends in this file's name. It may mean another file so named."""
 
     def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
-        """The path and each value of a folder's notes that have `project` or `repositories`."""
+        """Path and value pairs of the property `key` (`project` or `repositories`) in a folder."""
 
     def with_phrase(self, text: str, limit: int) -> list[str]:
         """The newest standing notes that have a text's words in a row, whatever lies between."""
@@ -190,7 +191,7 @@ class Index(Protocol):
     def select(
         self, filters: Filters, matches: Sequence[Match] = (), order: Order | None = None
     ) -> list[str]:
-        """The notes that are memory, and pass the filters and every match."""
+        """Paths of current or archived notes, not templates, that pass the filters and matches."""
 
     def distinct_values(self, name: str) -> list[PropertyValue]:
         """Each value that a property, an inline field, `title`, `kind` or `path` has anywhere."""

@@ -1,4 +1,7 @@
-"""Define the ledger of removals that may be accidents. Each stays until restored or dismissed."""
+"""Define the interface to the ledger: the list of text and files perhaps removed by accident.
+
+Sync adds to that list, and each removal stays on it until a member restores or dismisses it.
+"""
 
 from typing import NamedTuple, Protocol
 

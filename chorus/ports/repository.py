@@ -1,4 +1,4 @@
-"""Define how a vault is set up as a git clone."""
+"""Define the interface to git that `init`, `join` and `doctor` use to set up and check a clone."""
 
 from typing import NamedTuple, Protocol
 

@@ -1,4 +1,8 @@
-"""Define what adapters need to know of the vault that they serve."""
+"""Define the questions that adapters can ask about a vault's routes, members and settings.
+
+The direction is the reverse of other ports: `chorus.vault.rules` implements this one, and adapters
+such as sync call it, since they may not import `chorus.vault`.
+"""
 
 from datetime import date
 from typing import Protocol
@@ -20,7 +24,7 @@ class VaultRules(Protocol):
         """Return the kind of note that belongs at this path, and whether CHORUS itself keeps it."""
 
     def is_template(self, path: str) -> bool:
-        """Whether a note is a form to fill in, and so says nothing itself."""
+        """Return whether a note is a template, whose text is a form to fill in and not a fact."""
 
     def day_of(self, path: str) -> date | None:
         """The day whose daily note this path is, if it is one."""

@@ -1,4 +1,4 @@
-"""Define how a clone is kept in step with the group."""
+"""Define the interface for syncing: taking in the group's changes, and sharing this clone's."""
 
 from typing import NamedTuple, Protocol
 

@@ -1,4 +1,8 @@
-"""These operations run before a vault can be opened, or bring their own."""
+"""Set up and check a machine and its vault: `init`, `join`, `doctor`, `connect` and the like.
+
+Unlike the operations in `chorus.ops`, these are not given an open vault. They need none, or make or
+open one themselves.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,7 @@
-"""Build an archive that holds one member's settings and a copy of CHORUS."""
+"""Carry out `chorus build`: make a Claude plugin or Claude Desktop bundle for one member.
+
+The archive holds a copy of CHORUS and that member's settings, which are said to be "baked" in.
+"""
 
 import json
 import os

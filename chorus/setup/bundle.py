@@ -1,6 +1,7 @@
-"""Make the files of an MCP bundle, which Claude Desktop installs with a double click.
+"""Make the files of the MCP bundle that `chorus build --desktop` writes for Claude Desktop.
 
-The bundle is of the type `uv`, for which the app fetches Python and the dependencies itself.
+The app installs it with a double click. The bundle is of the type `uv`, for which the app fetches
+Python and the dependencies itself.
 """
 
 import json

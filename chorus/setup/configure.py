@@ -1,4 +1,4 @@
-"""Show and save this machine's settings."""
+"""Show and save this machine's settings, for `config show`, `config set`, `init` and `join`."""
 
 import os
 from collections.abc import Mapping

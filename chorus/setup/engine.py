@@ -1,4 +1,7 @@
-"""Pack the running copy of CHORUS into an archive that any Python can import, with no installer."""
+"""Pack the running copy of CHORUS and its dependencies into a zip, for `chorus build`.
+
+That zip is the plugin's "engine": Python can import it once it is unpacked, with no installer.
+"""
 
 import io
 import re

@@ -1,4 +1,8 @@
-"""Make sure that the settings lead to a vault, joining the group's if they name only a remote."""
+"""Find the vault that the settings name, and join it first if they name only its remote.
+
+`Chorus` calls `opened` whenever it is created, so a member who was given a plugin with the group's
+remote in it need not run `chorus join`.
+"""
 
 import os
 from pathlib import Path
@@ -24,7 +28,7 @@ def with_clone(config: Config) -> Config:
 
 
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
-    """Return the settings to work with, and what the member should be told."""
+    """Check that the vault exists, joining it if needed. Return its settings and notices."""
     if not config.uses_folder or is_joined_clone(config.vault):
         return config, ()
     if config.uses_git and config.remote and not is_vault(config.vault):

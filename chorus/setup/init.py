@@ -1,4 +1,4 @@
-"""Makes a vault, or adopts one without changing a byte of its notes."""
+"""Carry out `chorus init`: make a new vault, or adopt a folder without changing its notes."""
 
 import os
 from collections import Counter
@@ -37,7 +37,7 @@ class Ready(Result):
 
 
 def located(**arguments: object) -> Config:
-    """The settings for `init`. With no place given it means this folder, not the saved vault."""
+    """Resolve the settings for `init`. With no vault given, use this folder, not the saved one."""
     config = resolve(**arguments)
     if config.origins.get("vault", FILE) != FILE or not config.uses_folder:
         return config

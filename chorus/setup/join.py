@@ -22,9 +22,9 @@ from chorus.vault.writing import onboard
 
 
 def unattached(config: Config) -> Config:
-    """Drop a vault that came from the working folder or the config file.
+    """Remove from the settings a vault that came from the working folder or the config file.
 
-    Joining makes a new clone, so that vault is another one.
+    `join` makes a new clone, and must not take that existing vault for its destination.
     """
     if config.origins.get("vault") in {FILE, NEAREST}:
         group = None if config.origins.get("group") == FILE else config.group
@@ -81,7 +81,7 @@ def _get_clone(config: Config, url: str, branch: str | None) -> Path:
 
 
 def _clone_aside(config: Config, root: Path | None, url: str, branch: str | None) -> Path:
-    """Clone beside `root` and move that in whole, so that nobody ever meets half a clone.
+    """Clone into a temporary folder and rename it to `root`, so that no partial clone is seen.
 
     Without a `root`, the folder is named for the group, which is known once the clone is there.
     """

@@ -1,4 +1,7 @@
-"""Decide how a folder and a remote become one vault, whatever each of them holds already."""
+"""Decide how `init` connects a folder to its git remote, given the files that each already has.
+
+An empty folder becomes a clone. If both have unrelated content, `init` may have to refuse.
+"""
 
 import re
 from typing import NamedTuple
@@ -33,7 +36,10 @@ def check_branch(branch: str | None) -> None:
 
 
 def plan_start(config: Config, repository: Repository, branch: str | None) -> Start:
-    """Look at the remote. An empty folder becomes its clone, and any other must fit to it."""
+    """Look at the remote, and choose the branch on which to share. An empty folder is cloned into.
+
+    Raises `UsageError` if a new remote has unrelated files, other than a README and the like.
+    """
     own_remote = repository.remote()
     url = own_remote or config.remote
     root = wiring.folder_of(config)

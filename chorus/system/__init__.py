@@ -1,6 +1,7 @@
-"""Do what differs between systems. `posix.py` and `windows.py` each define all of these names.
+"""Provide one set of names for what differs between operating systems: processes, files, shells.
 
-A recall on an unchanged vault does not load this package.
+`posix.py` and `windows.py` each define all of these names, and this picks the right one. A recall
+on an unchanged vault does not load this package.
 """
 
 import sys

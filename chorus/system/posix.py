@@ -67,7 +67,7 @@ def is_broken_pipe(error: OSError) -> bool:
 
 
 def when_free(action: Callable[..., T], *files: str | Path) -> T:
-    """Call `action(*files)`. No program here can block that by having a file open."""
+    """Call `action(*files)` at once. Unlike on Windows, an open file does not block it."""
     return action(*files)
 
 

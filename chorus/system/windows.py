@@ -81,8 +81,8 @@ def is_broken_pipe(error: OSError) -> bool:
 def when_free(action: Callable[..., T], *files: str | Path) -> T:
     """Call `action(*files)`, and try again for a while if Windows denies it.
 
-    It does so while another program has one of the files open, mostly in the same words as for a
-    lack of permission. If that lasts, the error is an `OSError` with `EBUSY` that names the file.
+    Windows denies it while another program has one of the files open, mostly with the same error as
+    for a lack of permission. If that lasts, this raises an `OSError` with `EBUSY` and the file.
     """
     deadline = time.monotonic() + _IN_USE_SECONDS
     while True:
@@ -97,7 +97,7 @@ def when_free(action: Callable[..., T], *files: str | Path) -> T:
 
 
 def _is_open_elsewhere(file: str | Path) -> bool:
-    """Ask for the file alone, which fails in its own way if anyone has it open."""
+    """Return whether another program has the file open, by trying to open it exclusively."""
     import ctypes
     from ctypes import wintypes
 

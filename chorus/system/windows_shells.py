@@ -1,4 +1,4 @@
-"""Write commands that mean the same to cmd, PowerShell and Git Bash.
+"""Quote commands for `windows.py`, so that they mean the same to cmd, PowerShell and Git Bash.
 
 Nothing tells which of them a command will be pasted into. This is pure text, so that it can be
 tested against those shells on any system.
@@ -28,7 +28,7 @@ def quoted(word: str) -> str:
 
 
 def _in_double_quotes(text: str) -> str:
-    """A final backslash is doubled, or it would escape the closing quote."""
+    """Put text in double quotes, doubling final backslashes, which would escape the closing one."""
     return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", text) + '"'
 
 

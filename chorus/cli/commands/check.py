@@ -1,4 +1,4 @@
-"""These commands check the vault or this machine, and make mechanical repairs."""
+"""Define the commands that check and repair: `lint`, `sweep`, `health`, `doctor`, `migrate`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Commands that read the memory."""
+"""Define the commands that read and search the vault: `load`, `recall`, `read` and `embed`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""This command brings in what a team already has."""
+"""Define the `import` command, which copies Markdown from outside the vault into notes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""These commands sort, rename, merge and review what the memory holds."""
+"""Define the commands that sort notes and review changes.
+
+They are `triage`, `reflect`, `rollup`, `rename`, `merge`, `history` and `undo`.
+"""
 
 from __future__ import annotations
 

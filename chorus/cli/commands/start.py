@@ -1,4 +1,7 @@
-"""These commands set up a machine and its vault."""
+"""Define the commands that set up a machine and its vault.
+
+They are `demo`, `init`, `join`, `trust`, `config show`, `config set` and `completion`.
+"""
 
 from __future__ import annotations
 

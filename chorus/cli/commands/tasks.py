@@ -1,4 +1,4 @@
-"""Commands for the group's tasks."""
+"""Define the commands `task add`, `task list`, `task done` and `task assign`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Commands that add to the memory."""
+"""Define the commands that write to the vault.
+
+They are `capture`, `append`, `forget`, `edit`, `log`, `inbox`, `scope`, `prefer` and `save`.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ if TYPE_CHECKING:
 
 
 def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
-    """Shows a result that has a `path`, and perhaps `changed`."""
+    """Return a `show` function that prints `verb` and the path, or that nothing changed."""
 
     def show(result: Any, args: Namespace) -> Iterator[Line]:
         changed = getattr(result, "changed", True)

@@ -1,4 +1,7 @@
-"""Set up the MCP server and the hooks in an agent's client, or take them out again."""
+"""Carry out `chorus connect`: add our MCP server and hooks to a client, or remove them.
+
+A client is the program in which an agent runs, such as Claude Code, Codex or Cursor.
+"""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Describe each client: where its settings are, and what CHORUS needs in them."""
+"""List the clients that `connect` supports, with their settings files and what to put in them."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
