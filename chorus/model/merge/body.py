@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from chorus.model.markdown.conflicts import settle
 from chorus.model.markdown.sections import Heading, headings
+from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.diff import shortest_diff
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineVersions
@@ -119,6 +120,8 @@ def _is_real_dispute(piece: MergedBlock) -> bool:
     match = piece.match
     if "~~" in piece.text or match.is_contested:
         return True
+    if all(node and as_conflict(node.text) for node in match.sides):
+        return True  # Their versions are joined. Merged by lines, one could stand twice.
     if piece.node.kind is SECTION:
         return match.is_doubtful and None in match.sides
     return piece.node.kind in (ITEM, ROW, TABLE) and (match.is_doubtful or None in match.sides)

@@ -1,6 +1,8 @@
 """Small rules of the merge that the larger cases do not reach."""
 
-from chorus.model.markdown.conflicts import find_conflicts, settle
+from itertools import permutations, product
+
+from chorus.model.markdown.conflicts import Version, find_conflicts, render, settle
 from chorus.model.merge.logs import tidy_log
 from tests.model.merge.test_merging_bodies import merge
 
@@ -31,3 +33,15 @@ def test_a_second_replacement_in_one_quote_takes_its_successor_into_the_conflict
 def test_a_table_without_outer_bars_keeps_that_form_when_a_row_is_merged():
     table = "who | since | terms | note\n--- | --- | --- | ---\nAcme | | {} | {}\n".format
     assert merge(table(30, "a"), table(45, "a"), table(30, "b")) == table(45, "b")
+
+
+def test_a_conflict_that_both_sides_changed_shows_each_version_once():
+    def note(owners):
+        versions = [Version("al", f"Owner: {owner}\n") for owner in owners]
+        return f"# Plan\n\n{render(versions)}We ship on Monday.\n"
+
+    forms = [*permutations("abc", 2), *permutations("abc", 3)]
+    for one, other in product(forms, repeat=2):
+        merged = merge(note("ab"), note(one), note(other))
+        assert all(merged.count(f"Owner: {owner}") <= 1 for owner in "abc"), merged
+        assert ("Owner: c" in merged) == ("c" in one + other), merged
