@@ -108,7 +108,7 @@ def with_change(text: str, before: str, after: str) -> str:
     """
     import difflib  # Few calls need it.
 
-    old, new, lines = split_lines(before), split_lines(after), split_lines(text)
+    old, new, lines = map(_whole_lines, (before, after, text))
     place_of = {}
     for block in difflib.SequenceMatcher(None, old, lines).get_matching_blocks():
         place_of.update({block.a + step: block.b + step for step in range(block.size)})
@@ -122,4 +122,11 @@ def with_change(text: str, before: str, after: str) -> str:
         ):
             del lines[at]
         lines[above + 1 : above + 1] = new[new_start:new_end]
-    return "".join(lines)
+    changed = "".join(lines)
+    has_final_newline = text.endswith("\n") or after.endswith("\n")
+    return changed if has_final_newline else changed.removesuffix("\n")
+
+
+def _whole_lines(text: str) -> list[str]:
+    """Split a text into lines that all end, so that the last one cannot run into another."""
+    return [line if line.endswith("\n") else f"{line}\n" for line in split_lines(text)]

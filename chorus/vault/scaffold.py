@@ -97,7 +97,7 @@ def plan_new_guide(draft: Draft, routes: Routes) -> list[str]:
         data = draft.data(path) or b""
         if title.encode() in data and edition.partition(".")[0].encode() not in data:
             text = draft.text(path) or ""
-            new = with_change(with_newline(text, "\n").removesuffix("\n") + "\n", earlier, current)
+            new = with_change(with_newline(text, "\n"), earlier, current)
             draft.put(path, with_newline(new, newline_of(text)))
             updated.append(path)
     return updated
