@@ -37,7 +37,8 @@ class Period(NamedTuple):
         if not self.yearly:
             return self._closeness(day)
         same_day = day.replace(year=_ANY_YEAR)
-        return max(self._closeness(same_day), self._closeness(same_day + timedelta(366)))
+        # The period, or the days around it, may reach into the year before or after.
+        return max(self._closeness(same_day + timedelta(shift)) for shift in (-366, 0, 366))
 
     def _closeness(self, day: date) -> float:
         if self.first <= day <= self.last:

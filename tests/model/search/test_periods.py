@@ -66,3 +66,9 @@ def test_no_question_breaks_it(words, day):
 def test_this_may_is_a_month_only_with_a_capital():
     assert find_period("why this may fail", lambda: WEDNESDAY)[0] is None
     assert find_period("what shipped this May", lambda: WEDNESDAY)[0]
+
+
+def test_the_days_around_a_month_without_a_year_reach_across_new_year():
+    eve = period_of("in April").closeness(date(2025, 3, 31))
+    assert period_of("in January").closeness(date(2025, 12, 31)) == eve > 0
+    assert period_of("in December").closeness(date(2026, 1, 1)) == eve
