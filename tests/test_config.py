@@ -7,6 +7,7 @@ import pytest
 from chorus import Chorus
 from chorus.config import resolve
 from chorus.config.files import config_file
+from chorus.config.settings import parse_setting
 from chorus.errors import ConfigError
 from tests.team import cli, write
 
@@ -106,3 +107,10 @@ def test_a_bad_variable_is_named(monkeypatch, variable, value):
 def test_echo_settings_mean_nothing(monkeypatch):
     monkeypatch.setenv("ECHO_MEMBER", "alice")
     assert resolve().member is None
+
+
+@pytest.mark.parametrize("name", ["remote", "source"])
+def test_an_invalid_address_is_not_repeated(name):
+    with pytest.raises(ConfigError) as refusal:
+        parse_setting(name, "https://al:hunter2@example.com/vault.git\n", "the environment")
+    assert "hunter2" not in str(refusal.value)

@@ -108,7 +108,7 @@ def parse_setting(name: str, text: str, origin: str) -> object:
     try:
         return setting.parse(text)
     except ValueError:
-        shown = "" if name in {"key", "endpoint", "remote"} else f" {text[:80]!r}"
+        shown = "" if name in {"key", "endpoint", "remote", "source"} else f" {text[:80]!r}"
         raise ConfigError(
             f"The {name}{shown} (from {origin}) is not valid. Give {setting.expected}."
         ) from None
