@@ -7,10 +7,15 @@ from chorus.errors import UsageError
 from chorus.vault import Vault
 
 
+def as_member_name(typed: str) -> str:
+    """Spell `@Mary Ann` as members' names are spelled: `mary-ann`."""
+    return "-".join(typed.strip().lower().lstrip("@").split())
+
+
 def named_member(vault: Vault, name: str) -> str:
     """Return the member whom `bob`, `@Bob` or `me` means, and refuse anyone else."""
     members = vault.roster.members
-    plain = "-".join(name.lower().removeprefix("@").split())
+    plain = as_member_name(name)
     if plain in members or plain == vault.config.member:
         return plain
     if plain == "me":

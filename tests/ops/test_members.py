@@ -82,3 +82,8 @@ def test_an_unknown_name_changes_nothing(alice, bob, name):
     with pytest.raises(NotFound, match="not a member"):
         alice.members(leave=name)
     assert alice.files() == before
+
+
+def test_a_leaver_may_be_named_as_people_write_the_name(team, alice):
+    sync_all(team.join("mary-ann"), alice)
+    assert not states(alice.members(leave="@Mary Ann"))["mary-ann"]

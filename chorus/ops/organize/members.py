@@ -25,6 +25,7 @@ from chorus.ops.tasks.listing import tasks_of
 from chorus.ops.write.inbox import items_of
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
+from chorus.vault.naming import as_member_name
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 
@@ -89,7 +90,7 @@ def _members(vault: Vault) -> tuple[Member, ...]:
 
 
 def _known_member(vault: Vault, given: str) -> str:
-    name, members = given.strip().lstrip("@").lower(), vault.roster.members
+    name, members = as_member_name(given), vault.roster.members
     if name not in members:
         close = difflib.get_close_matches(name[:80], members, n=1)
         advice = f"Did you mean {close[0]}?" if close else "`chorus members` lists them."

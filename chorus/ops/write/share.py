@@ -99,7 +99,7 @@ def _plan_note(vault: Vault, draft: Draft, old: str, force: bool) -> str:
     for card in vault.index.cards([old]):
         if gate.is_entity(vault, card):
             _check_gate(vault, note, gate.kind_of(vault, card), gate.names_of(card), force)
-    replaced = [path for path in _superseded_by(vault, note) if draft.data(path) is not None]
+    replaced = [path for path in _predecessors(vault, note) if draft.data(path) is not None]
     plan_mending(vault, draft, {old: new})
     plan_move(draft, old, new)
     for path in replaced:
@@ -121,7 +121,7 @@ def _shared_path(vault: Vault, draft: Draft, note: Note) -> str:
 
 def _check_gate(vault: Vault, note: Note, kind: str, names: list[str], force: bool) -> None:
     try:
-        ignoring = [note.path, *_superseded_by(vault, note)]
+        ignoring = [note.path, *_predecessors(vault, note)]
         gate.check(vault, kind, names, force=force, ignoring=ignoring)
     except Duplicate as error:
         existing = quoted(str(error.facts["path"]))
@@ -132,7 +132,7 @@ def _check_gate(vault: Vault, note: Note, kind: str, names: list[str], force: bo
         ) from None
 
 
-def _superseded_by(vault: Vault, note: Note) -> Iterator[str]:
+def _predecessors(vault: Vault, note: Note) -> Iterator[str]:
     """Yield the shared notes that this one supersedes, which it left alone while it was private."""
     if note.retracted:
         return
