@@ -19,7 +19,7 @@ from chorus.ops.result import Result
 from chorus.ports.backend import Backend
 from chorus.ports.progress import Progress, no_progress
 from chorus.vault import Vault
-from chorus.vault.places import VaultPlaces
+from chorus.vault.path_info import VaultPlaces
 from chorus.vault.rules import GroupRules
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def borrow_model(config: Config) -> AbstractContextManager[Compare | None]:
 
 
 def code_repositories(config: Config) -> CodeRepositories:
-    from chorus_adapters.git.code import GitCodeRepositories
+    from chorus_adapters.git.code_repositories import GitCodeRepositories
 
     return GitCodeRepositories(config.state)
 
@@ -156,7 +156,7 @@ def _git(config: Config) -> tuple[Backend, GroupRules]:
     from chorus_adapters.disk.worktree import FolderWorktree
     from chorus_adapters.git.history import GitHistory
     from chorus_adapters.git.store import GitStore
-    from chorus_adapters.git.sync.ports import GitSync
+    from chorus_adapters.git.sync.git_sync import GitSync
 
     root = folder_of(config)
     store = GitStore(root, config.state, config.holder, config.today)

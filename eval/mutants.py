@@ -33,7 +33,7 @@ AREAS = {
         "chorus/vault/privacy.py",
         "chorus/vault/writing.py",
         "chorus/model/credentials/*.py",
-        "adapters/chorus_adapters/git/clone/outgoing.py",
+        "adapters/chorus_adapters/git/clone/hold_back.py",
     ],
     "sync": ["adapters/chorus_adapters/git/sync/**/*.py"],
     "ranking": ["chorus/model/search/ranking.py", "chorus/model/search/evidence.py"],

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chorus.api import Chorus
-from chorus.cli import ci_commands, output
+from chorus.cli import ci_escaping, output
 from chorus.cli.output import Line, Verbatim, bad, faint, good, place, warning
 from chorus.config import is_joined_clone, is_vault, resolve, vault_around
 from chorus.errors import UsageError
@@ -110,7 +110,7 @@ def _annotation(finding: Finding, prefix: str) -> str:
     file = _escaped(prefix + finding.path).replace(":", "%3A").replace(",", "%2C")
     message = _escaped(f"{finding.message} {finding.fix}")
     command = f"{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"
-    return f"::{ci_commands.escape_text(command)}"
+    return f"::{ci_escaping.escape_text(command)}"
 
 
 def _escaped(text: str) -> str:

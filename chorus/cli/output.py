@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TextIO
 
-from chorus.cli import ci_commands
+from chorus.cli import ci_escaping
 from chorus.errors import ChorusError, UsageError
 from chorus.model.text import printable
 from chorus.ops.result import Result, plain
@@ -92,7 +92,7 @@ def write_notices(notices: Iterable[str]) -> None:
 
 
 def _write_json(data: object) -> None:
-    line = ci_commands.escape_json(json.dumps(data, ensure_ascii=False))
+    line = ci_escaping.escape_json(json.dumps(data, ensure_ascii=False))
     write([Verbatim([line])], sys.stdout)
 
 
@@ -122,7 +122,7 @@ def _to_pipe(action: Callable[..., object], *arguments: str) -> None:
 
 def _for_pipe(line: Line) -> str:
     text = "".join(span.text for span in _spans(line))
-    return text if isinstance(line, Verbatim) else ci_commands.escape_text(text)
+    return text if isinstance(line, Verbatim) else ci_escaping.escape_text(text)
 
 
 def _for_terminal(line: Line) -> list[tuple[str, str]]:
@@ -133,7 +133,7 @@ def _for_terminal(line: Line) -> list[tuple[str, str]]:
     spans = [(printable(text), style) for text, style in _spans(line)]
     if isinstance(line, Verbatim):
         return spans
-    return [(ci_commands.escape_text(text), style) for text, style in spans]
+    return [(ci_escaping.escape_text(text), style) for text, style in spans]
 
 
 def _spans(line: Line) -> list[Styled]:

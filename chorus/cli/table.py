@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from chorus.cli.output import Line, Styled, faint
-from chorus.cli.statements import as_words
+from chorus.cli.statement_text import as_words
 from chorus.model.text import one_line
 
 _GAP = "  "

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.markdown.blocks import BULLET, Kind
+from chorus.model.markdown.checkboxes import is_closed
 from chorus.model.markdown.entries import item_end, parse_entry
-from chorus.model.markdown.tasks import is_closed
 from chorus.model.names import fingerprint
 from chorus.model.note import Note
 

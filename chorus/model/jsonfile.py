@@ -1,6 +1,6 @@
 """Parse JSON that a person or an agent wrote, such as a settings file.
 
-An error names the input and says what to correct. JSON with comments is read by `jsonc.py`.
+An error names the input and says what to correct.
 """
 
 import json

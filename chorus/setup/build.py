@@ -20,7 +20,7 @@ from chorus.errors import ConfigError, ReadOnly
 from chorus.model.names import check_member
 from chorus.ops.result import Result
 from chorus.setup.bundle import bundle_files
-from chorus.setup.engine import engine_archive, server_requirement, source_files
+from chorus.setup.engine_archive import engine_archive, server_requirement, source_files
 from chorus_scaffold import ROOT
 
 _SKILL = "skills/chorus-memory/SKILL.md"

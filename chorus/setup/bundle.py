@@ -7,8 +7,8 @@ Python and the dependencies itself.
 import json
 from collections.abc import Iterator, Mapping
 
-from chorus.config.source import DISTRIBUTION
-from chorus.setup.engine import all_requirements, own_files
+from chorus.config.install_source import DISTRIBUTION
+from chorus.setup.engine_archive import all_requirements, own_files
 from chorus.version import __version__
 
 _ENTRY_POINT = "server.py"

@@ -1,6 +1,6 @@
 """Search the index for a question, rank the notes, and pick the statement in each that answers.
 
-`recall` searches this way, and so do the hooks (`unasked.py`) and writes (`related.py`).
+`recall` searches this way, and so do the hooks (`hook_statements.py`) and writes (`related.py`).
 """
 
 import datetime
@@ -17,7 +17,7 @@ from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_succ
 from chorus.model.statements.authorship import Credited, credit
 from chorus.model.statements.endings import Said
 from chorus.model.statements.find import Statement, find_statements
-from chorus.model.statements.signposts import superseding_link
+from chorus.model.statements.superseded_by import superseding_link
 from chorus.model.text import one_line
 from chorus.ports.index import Index, Matches, NoteText
 from chorus.vault import Vault

@@ -14,7 +14,7 @@ from chorus.model.note import Note
 from chorus.model.properties.keys import replace_key
 from chorus.model.search.passages import cut_at_word
 from chorus.model.search.question import Filters
-from chorus.model.statements import changes
+from chorus.model.statements import editing
 from chorus.model.statements.authorship import Credited, credit, successors
 from chorus.model.statements.endings import STRIKE, Ending, Said, remark_for
 from chorus.model.statements.find import Form, statements_of
@@ -135,5 +135,5 @@ def plan_ending(
             )
         return
     if successor:
-        body = changes.insert_below(body, statement, successor)
-    draft.put(note.path, note.parts.head + changes.end(body, statement, ending, old.said))
+        body = editing.insert_below(body, statement, successor)
+    draft.put(note.path, note.parts.head + editing.end(body, statement, ending, old.said))

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from chorus.errors import InvalidNote, LimitExceeded, UsageError
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.mending.files import mend_file, mend_links_alone, text_beyond_links
-from chorus.model.mending.moves import Moves, NewHeading
 from chorus.model.paths import file_name, folder_of, is_note, is_private, stem
+from chorus.model.relinking.files import mend_file, mend_links_alone, text_beyond_links
+from chorus.model.relinking.moves import Moves, NewHeading
 from chorus.model.text import fold, same_file_key
 from chorus.ports.store import Blob
 from chorus.vault import Vault

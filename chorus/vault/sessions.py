@@ -6,7 +6,7 @@
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
 from chorus.model.paths import as_private, file_name, is_note, without_extension
-from chorus.model.repositories import PROJECT
+from chorus.model.remote_names import PROJECT
 from chorus.vault import Vault
 from chorus.vault.project import code_here, linked_notes, project_here
 

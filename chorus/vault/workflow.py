@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from chorus import lazy
-from chorus.config.source import install_source
+from chorus.config.install_source import install_source
 from chorus.vault import Vault
 from chorus_scaffold import seed
 

@@ -12,7 +12,7 @@ from chorus.ports.store import Change, Operation
 from chorus_adapters.git.history import GitHistory
 from chorus_adapters.git.repository import GitRepository
 from chorus_adapters.git.store import GitStore
-from chorus_adapters.git.sync.ports import GitSync
+from chorus_adapters.git.sync.git_sync import GitSync
 
 DAILY = "daily/2026-01-02.md"
 HEADER = "---\ntype: daily\n---\n## Agent Log\n"

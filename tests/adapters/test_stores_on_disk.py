@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chorus.errors import Locked, ReadOnly, StorageError, UnsafePath
-from chorus_adapters.disk import steps
+from chorus_adapters.disk import staging
 from chorus_adapters.folder import FolderStore
 from chorus_adapters.git.store import GitStore
 from tests.adapters.clones import NOTE, git, killed_at, not_root, write
@@ -44,14 +44,14 @@ def contents(store):
 
 def before_next(mocker, name, action):
     """Run the action just before the next call of a function that changes a live file."""
-    real, actions = getattr(steps.Stage, name), [action]
+    real, actions = getattr(staging.Stage, name), [action]
 
     def late(*arguments):
         while actions:
             actions.pop()()
         return real(*arguments)
 
-    mocker.patch.object(steps.Stage, name, late)
+    mocker.patch.object(staging.Stage, name, late)
 
 
 def test_dot_files_are_written_and_not_listed(store):
@@ -122,7 +122,7 @@ def test_a_waiting_writer_names_the_holder(store, root, tmp_path, mocker):
         pool.submit(write, other, {"a.md": "a"}).result()
 
 
-@pytest.mark.parametrize(("module", "function"), [(os, "fsync"), (steps, "put")])
+@pytest.mark.parametrize(("module", "function"), [(os, "fsync"), (staging, "put")])
 def test_a_full_disk_changes_nothing(store, mocker, module, function):
     write(store, {"a.md": "a", "gone.md": "g"})
     real, calls = getattr(module, function), itertools.count()

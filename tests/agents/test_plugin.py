@@ -14,7 +14,7 @@ import yaml
 from chorus import Chorus, __version__
 from chorus.errors import ConfigError
 from chorus.hooks import HOOKS
-from chorus.setup.engine import source_files
+from chorus.setup.engine_archive import source_files
 from chorus_scaffold import ROOT
 from tests.agents.test_mcp import session
 from tests.team import git

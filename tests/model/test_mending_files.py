@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from chorus.model.markdown.links import find_links
 from chorus.model.markdown.resolver import Resolver
-from chorus.model.mending.files import mend_file
-from chorus.model.mending.headings import renamed_headings
-from chorus.model.mending.moves import Moves
+from chorus.model.relinking.files import mend_file
+from chorus.model.relinking.headings import renamed_headings
+from chorus.model.relinking.moves import Moves
 
 NOTE = """---
 a: '[[old]]'

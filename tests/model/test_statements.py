@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chorus.model.note import Note
-from chorus.model.statements import changes
+from chorus.model.statements import editing
 from chorus.model.statements.authorship import credit, successors
 from chorus.model.statements.disagreement import disagreements
 from chorus.model.statements.endings import Ending, How, Said
@@ -116,15 +116,15 @@ def test_any_statement_can_be_ended_and_put_back_with_no_other_change(lines, has
     body = "\n\n".join(["Start.", *lines]).replace("\n", "\r\n" if has_crlf else "\n")
     before = read(body)
     at = data.draw(st.integers(0, len(before) - 1))
-    ended = changes.end(body, before[at], REPLACED, Said("alice", MARCH))
+    ended = editing.end(body, before[at], REPLACED, Said("alice", MARCH))
     after = read(ended)
     assert [each.key for each in after] == [each.key for each in before]
     assert [each.ending for each in after] == [
         REPLACED if n == at else None for n in range(len(after))
     ]
-    assert changes.reinstate(ended, after[at]) == body
+    assert editing.reinstate(ended, after[at]) == body
 
-    with_new = changes.insert_below(ended, after[at], "- 2026-09-01 [bob] New.\n")
+    with_new = editing.insert_below(ended, after[at], "- 2026-09-01 [bob] New.\n")
     credited = credit(read(with_new), Said("alice", MARCH), {})
     assert credited[successors(credited)[at]].statement.words == "New."
     assert [c.statement.key for c in credited if c.author != "bob"] == [e.key for e in before]

@@ -8,7 +8,7 @@ from chorus.errors import InvalidNote, NotFound, NotOwner, SecretFound, UsageErr
 from chorus.model.markdown.conflicts import Version, render
 from chorus.model.note import Note
 from chorus.model.tasks.assignees import assignees, task_id
-from chorus.model.tasks.changes import assigned, ticked
+from chorus.model.tasks.editing import assigned, ticked
 from chorus.ops.tasks.add import tasks_in
 from tests.team import sync_all
 

@@ -8,7 +8,7 @@ import pytest
 from chorus import Chorus
 from chorus.config import resolve
 from chorus.errors import AuthFailed, GitError, Unreachable, UsageError
-from chorus_adapters.git.plumbing.refusals import Refusals
+from chorus_adapters.git.plumbing.remote_errors import Refusals
 from chorus_adapters.git.repository import GitRepository
 from tests.systems import needs_gits_shell, skip_on_windows
 from tests.team import Member, cli, files_of, git, sync_all, write

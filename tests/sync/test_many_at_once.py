@@ -1,6 +1,6 @@
 """Notices and repairs where several things have happened before one sync."""
 
-from chorus_adapters.disk.steps import Stage
+from chorus_adapters.disk.staging import Stage
 from tests.fakes import github_token
 from tests.team import sync_all
 

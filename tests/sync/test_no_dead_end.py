@@ -11,7 +11,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import ConfigError, GitError, NeedsConfirmation, StorageError, UsageError
-from chorus_adapters.disk.steps import Stage
+from chorus_adapters.disk.staging import Stage
 from tests.systems import needs_scripts_on_path
 from tests.team import git, process, sync_all, write
 

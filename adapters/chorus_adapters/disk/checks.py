@@ -10,7 +10,7 @@ from chorus.model.text import same_file_key
 from chorus.ports.store import Change
 from chorus_adapters.disk.files import file_at, real_path, version_of
 from chorus_adapters.disk.live import read_settled
-from chorus_adapters.disk.steps import FileEdit
+from chorus_adapters.disk.staging import FileEdit
 
 
 def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[FileEdit]:

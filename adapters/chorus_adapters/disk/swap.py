@@ -16,7 +16,7 @@ from typing import Any
 from chorus.errors import UnsafePath
 from chorus.model.paths import beside, check_inside, is_note
 from chorus_adapters.disk.files import remove, replace, version_of
-from chorus_adapters.disk.steps import (
+from chorus_adapters.disk.staging import (
     FileEdit,
     Stage,
     StagedEdit,

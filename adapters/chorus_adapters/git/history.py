@@ -181,7 +181,7 @@ class GitHistory:
                 yield data.replace(b"\r\n", b"\n")
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
-        from chorus_adapters.git.plumbing.blame import blame
+        from chorus_adapters.git.blame import blame
 
         return blame(self._git(), path, self)
 

@@ -18,11 +18,11 @@ from chorus.model.paths import PRIVATE
 from chorus.ports.repository import RemoteBranch
 from chorus.trace import without_logins
 from chorus_adapters.disk.files import disk_errors, file_at
-from chorus_adapters.git.clone.adoption import rename_on_remote
 from chorus_adapters.git.clone.branches import branch_with_vault, continue_on, no_such_branch
-from chorus_adapters.git.clone.outgoing import OutgoingCheck
+from chorus_adapters.git.clone.hold_back import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
 from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
+from chorus_adapters.git.clone.starter_files import rename_on_remote
 from chorus_adapters.git.gitpython import add_origin, create_repo, git_version
 from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full

@@ -14,7 +14,7 @@ from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.sections import ROLLUP_HEADINGS
 from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
-from chorus.model.repositories import PROJECT, REPOSITORIES
+from chorus.model.remote_names import PROJECT, REPOSITORIES
 from chorus.model.statements.endings import STRIKE
 from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements, statements_of
 from chorus.model.statements.inline_fields import inline_fields
@@ -23,7 +23,7 @@ from chorus.model.text import fold
 from chorus.ports.index import Place
 from chorus_adapters.index.lookup import Standing, link_name, name_value
 from chorus_adapters.index.property_rows import PropertyRow, owners, property_rows
-from chorus_adapters.index.team_rows import (
+from chorus_adapters.index.task_rows import (
     MentionRow,
     TaskRow,
     may_have_rows,

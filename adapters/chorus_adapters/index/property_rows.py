@@ -12,7 +12,7 @@ from chorus.model.properties.values import (
     property_name,
     read_value,
 )
-from chorus.model.tasks.namings import names_in
+from chorus.model.tasks.mentions import names_in
 
 
 class PropertyRow(NamedTuple):

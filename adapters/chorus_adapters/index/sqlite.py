@@ -163,19 +163,19 @@ class SqliteIndex:
         return self._ask(listing.listings, list(paths))
 
     def tasks(self, closed: bool | None = None, naming: str | None = None) -> list[TaskSummary]:
-        from chorus_adapters.index import team
+        from chorus_adapters.index import tasks
 
-        return self._ask(team.tasks, closed, naming)
+        return self._ask(tasks.tasks, closed, naming)
 
     def mentions(self, member: str) -> list[Mention]:
-        from chorus_adapters.index import team
+        from chorus_adapters.index import tasks
 
-        return self._ask(team.mentions, member)
+        return self._ask(tasks.mentions, member)
 
     def given_to(self, member: str) -> list[tuple[str, str]]:
-        from chorus_adapters.index import team
+        from chorus_adapters.index import tasks
 
-        return self._ask(team.given_to, member)
+        return self._ask(tasks.given_to, member)
 
     def search(self, question: Question, filters: Filters, size: int) -> Matches:
         from chorus_adapters.index.search import Search
@@ -188,15 +188,17 @@ class SqliteIndex:
         return matches._replace(notices=(*notices, *matches.notices))
 
     def use_model(self, name: str | None) -> None:
-        from chorus_adapters.index import models
+        from chorus_adapters.index import embed_schedule
 
-        models.use_model(self._file.parent, name)
+        embed_schedule.use_model(self._file.parent, name)
 
     def embed(self, *, wait: bool) -> Coverage:
-        from chorus_adapters.index import models
+        from chorus_adapters.index import embed_schedule
 
         return self._healing(
-            lambda: models.embed(self._refresh(), self._file.parent, self._progress, wait=wait)
+            lambda: embed_schedule.embed(
+                self._refresh(), self._file.parent, self._progress, wait=wait
+            )
         )
 
     def has_kind(self, kind: str) -> bool:
@@ -313,10 +315,12 @@ class SqliteIndex:
         return True
 
     def _meaning(self) -> "tuple[Meaning | None, list[str]]":
-        from chorus_adapters.index import models
+        from chorus_adapters.index import embed_schedule
 
         db = self._db or self._refresh()
-        return models.meaning_for(db, self._file.parent, self._progress, is_copy=self._is_copy)
+        return embed_schedule.meaning_for(
+            db, self._file.parent, self._progress, is_copy=self._is_copy
+        )
 
     def _lock(self, timeout: float | None = None) -> AbstractContextManager[object]:
         from chorus_adapters.disk.lock import locked  # An unchanged vault needs no lock.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from chorus.cli.command import Command, argument, flag, memory, optional, repeated, text
 from chorus.cli.output import Line, Verbatim, faint, place, strong, warning, who
-from chorus.cli.statements import as_words, credit, wrapped
+from chorus.cli.statement_text import as_words, credit, wrapped
 
 if TYPE_CHECKING:
     from chorus.ops.find.embed import Embedded

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from chorus.cli.command import NOTE, Command, argument, flag, memory, optional, standard_input
 from chorus.cli.commands.write import done, item_line, show_related
 from chorus.cli.output import Line, faint, good, place, strong, who
-from chorus.cli.statements import wrapped
+from chorus.cli.statement_text import wrapped
 from chorus.errors import LimitExceeded, UsageError
 from chorus.model.jsonfile import parse_json, without_fence
 from chorus.model.limits import NOTE_BYTES

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from chorus.cli.command import TEXT, Command, argument, flag, memory, optional, text
 from chorus.cli.output import Line, Styled, bad, faint, good, place, strong, who
-from chorus.cli.statements import as_words
+from chorus.cli.statement_text import as_words
 from chorus.model.paths import stem
 
 if TYPE_CHECKING:

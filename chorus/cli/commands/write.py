@@ -22,7 +22,7 @@ from chorus.cli.command import (
     text,
 )
 from chorus.cli.output import Line, faint, good, place, strong, warning, who
-from chorus.cli.statements import as_words, credit
+from chorus.cli.statement_text import as_words, credit
 from chorus.errors import UsageError
 from chorus.model.text import counted, one_line
 

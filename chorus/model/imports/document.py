@@ -1,7 +1,8 @@
 """Read one Markdown file into a `Document`, as the first step of importing it.
 
 This finds what files of every format may have: a title, a date, an author and a status.
-`claude.py`, `records.py` or `markdown.py` then adds what is particular to the file's format.
+`claude.py`, `decision_records.py` or `markdown.py` then adds what is particular to the file's
+format.
 """
 
 import codecs

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.markdown.blocks import BULLET, Block, Kind, each_block
+from chorus.model.markdown.checkboxes import CHECKBOX
 from chorus.model.markdown.code import closing_fence, code_lines, without_code
-from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.names import MEMBER_PATTERN
 from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
 

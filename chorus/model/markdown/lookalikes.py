@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from chorus import lazy
+from chorus.model.markdown.checkboxes import CHECKBOX
 from chorus.model.markdown.code import code_lines
-from chorus.model.markdown.tasks import CHECKBOX
 from chorus.model.text import INVISIBLE, without_invisible
 
 _BLANK = rf"(?:[^\S\n]|{INVISIBLE})"

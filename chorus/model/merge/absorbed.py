@@ -1,7 +1,7 @@
 """Carrying an edit of a note into the note that `chorus merge` has moved its text to."""
 
 from chorus.model.markdown.entries import as_line
-from chorus.model.merge.endings import with_plain_endings
+from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle

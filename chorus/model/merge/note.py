@@ -3,8 +3,8 @@
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
-from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.header import merge_header, with_callouts, with_later_values
+from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import tidy_log
 from chorus.model.merge.rules import RULES
 from chorus.model.merge.sides import Side, changed, is_disputed

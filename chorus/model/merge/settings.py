@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import PurePosixPath
 
-from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
+from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.sides import changed, is_disputed, merge_set, numbered, weave
 from chorus.model.text import split_lines
 

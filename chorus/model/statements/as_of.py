@@ -14,7 +14,7 @@ from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
 from chorus.model.properties.editing import set_property
 from chorus.model.properties.keys import replace_key
-from chorus.model.statements import changes
+from chorus.model.statements import editing
 from chorus.model.statements.authorship import credit, successors
 from chorus.model.statements.endings import Said
 from chorus.model.statements.find import Form, Statement, statements_of
@@ -50,7 +50,7 @@ def as_it_stood(then: str, now: str, day: date) -> str:
                 head = _with_property(head, key, in_the_form_of(note, key, value))
                 body = body[: statement.outer_start] + body[statement.outer_end :]
             else:
-                body = changes.reinstate(body, statement)
+                body = editing.reinstate(body, statement)
     return head + body
 
 
@@ -98,7 +98,7 @@ def _with_backdated(then: Note, now: Note, day: date) -> str:
             is_list = isinstance(now.properties.get(key), list)
             head = _with_property(head, key, list(now.values(key)) if is_list else now.value(key))
         elif later and later.ending and statement.form is not Form.VERBATIM:
-            body = changes.end(body, statement, later.ending, later.credited)
+            body = editing.end(body, statement, later.ending, later.credited)
     known = {(each.stamp, each.key) for each in earlier}
     entries = {
         each.outer_start: at
@@ -121,4 +121,4 @@ def _with_entry(text: str, entry: str, heading: str | None, replaced: Statement 
     if replaced is None or replaced.key not in ended:
         return append_block(text, entry, heading)
     lines = with_newline(entry, "\n").rstrip("\n") + "\n"
-    return note.parts.head + changes.insert_below(note.body, ended[replaced.key], lines)
+    return note.parts.head + editing.insert_below(note.body, ended[replaced.key], lines)

@@ -1,6 +1,6 @@
 """Decide which members a task is assigned to, and compute the task's id.
 
-`namings.py` finds the names in a task's text, and this file picks those that count. Both results
+`mentions.py` finds the names in a task's text, and this file picks those that count. Both results
 depend on who is a member at the time, so the index does not store them.
 """
 

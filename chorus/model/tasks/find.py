@@ -7,14 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from chorus.model.limits import QUERY_CHARS
+from chorus.model.markdown.checkboxes import CLOSED
 from chorus.model.markdown.conflicts import OPENING, callout_spans
-from chorus.model.markdown.tasks import CLOSED
 from chorus.model.note import Note
 from chorus.model.statements.endings import STRIKE, read_ending
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.tasks.assignees import Naming
 from chorus.model.tasks.fields import REPEATS, start_of_fields, without_days
-from chorus.model.tasks.namings import find_namings
+from chorus.model.tasks.mentions import find_namings
 from chorus.model.tasks.replies import quoted_words, read_reply
 
 

@@ -16,7 +16,7 @@ from chorus.ops.result import Result
 from chorus.system import quoted
 from chorus.vault import Vault
 from chorus.vault.lookup import find_place
-from chorus.vault.orders import notify_of_others_preferences
+from chorus.vault.others_preferences import notify_of_others_preferences
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from chorus.ports.index import Index, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Answers, Found, Quote, find_answers, linked_notes, quote
 from chorus.vault.filters import check_kind, filters_for
-from chorus.vault.orders import notify_of_others_preferences
+from chorus.vault.others_preferences import notify_of_others_preferences
 from chorus.vault.project import project_here
 from chorus_routing import Routes
 

@@ -18,8 +18,8 @@ from chorus.ports.history import Commit, Identity
 from chorus.vault import Vault
 from chorus.vault.key_history import verified_members
 from chorus.vault.lookup import find_note
-from chorus.vault.naming import named_member
-from chorus.vault.orders import notify_of_others_preferences
+from chorus.vault.member_lookup import named_member
+from chorus.vault.others_preferences import notify_of_others_preferences
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from chorus.ops.tasks.listing import tasks_of
 from chorus.ops.write.inbox import items_of
 from chorus.vault import Vault, seeds
 from chorus.vault.draft import Draft
-from chorus.vault.naming import as_member_name
+from chorus.vault.member_lookup import as_member_name
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 

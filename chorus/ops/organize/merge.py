@@ -21,10 +21,10 @@ from chorus.model.markdown.sections import (
     find_heading,
     headings,
 )
-from chorus.model.mending.headings import renamed_headings
 from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.properties.keys import split_keys
+from chorus.model.relinking.headings import renamed_headings
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.organize.rename import Moved, check_movable, plan_listed, title_heading
 from chorus.vault import Vault, guards, seeds

@@ -8,10 +8,10 @@ from dataclasses import KW_ONLY, dataclass
 from chorus.errors import Duplicate, UsageError
 from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.sections import Heading, headings
-from chorus.model.mending.headings import renamed_headings
 from chorus.model.names import portability_problem
 from chorus.model.note import Note
 from chorus.model.paths import as_shared, file_name, is_private, stem
+from chorus.model.relinking.headings import renamed_headings
 from chorus.model.text import fold
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result

@@ -29,7 +29,7 @@ from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 from chorus.vault.periodic_notes import daily_notes, path_to_write, text_of_new_note
-from chorus.vault.review import revisions
+from chorus.vault.revisions import revisions
 from chorus.vault.writing import write
 from chorus_routing import Route
 from chorus_scaffold import seed

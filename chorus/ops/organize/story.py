@@ -19,7 +19,7 @@ from chorus.model.text import counted, one_line, shorten
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.gist import leading
-from chorus.vault.review import Revised, is_memory, revisions
+from chorus.vault.revisions import Revised, is_memory, revisions
 
 _MOST_NOTES = 50  # of one commit
 _MOST_LINES = 12  # of the story of one note in one commit

@@ -15,7 +15,7 @@ from chorus.model.markdown.sections import append_block
 from chorus.model.names import unaccented
 from chorus.model.paths import as_private, is_private
 from chorus.model.text import one_line, shorten
-from chorus.ops.find.load.reconcile import stems
+from chorus.ops.find.load.reminders import stems
 from chorus.ops.find.recall import RecallOperation
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result

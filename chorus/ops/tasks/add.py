@@ -14,10 +14,10 @@ from chorus.model.note import Note
 from chorus.model.paths import is_private
 from chorus.model.statements.find import statements_of
 from chorus.model.tasks.assignees import assignees, task_id, without_assignees
-from chorus.model.tasks.changes import assigned
+from chorus.model.tasks.editing import assigned
 from chorus.model.tasks.fields import before_fields, with_day, without_days
 from chorus.model.tasks.find import FoundTask, find_tasks
-from chorus.model.tasks.namings import find_namings
+from chorus.model.tasks.mentions import find_namings
 from chorus.model.text import one_line
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
@@ -25,7 +25,7 @@ from chorus.ops.write.append import stamp_for
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
 from chorus.vault.lookup import find_place
-from chorus.vault.naming import active_member
+from chorus.vault.member_lookup import active_member
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 

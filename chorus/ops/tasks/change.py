@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from chorus.errors import Ambiguous, InvalidNote, NotFound, UsageError
 from chorus.model.markdown.entries import format_entry
 from chorus.model.note import Note
-from chorus.model.statements.changes import insert_below
+from chorus.model.statements.editing import insert_below
 from chorus.model.tasks.assignees import assignees, task_id
-from chorus.model.tasks.changes import assigned, ticked
+from chorus.model.tasks.editing import assigned, ticked
 from chorus.model.tasks.find import FoundTask
 from chorus.model.tasks.replies import Reply, format_reply, quoted_words
 from chorus.ops.operation import Effect, VaultOperation
@@ -17,7 +17,7 @@ from chorus.ports.history import before_and_after
 from chorus.system import quoted
 from chorus.vault import Vault, inputs, obsidian, seeds
 from chorus.vault.draft import Draft
-from chorus.vault.naming import active_member
+from chorus.vault.member_lookup import active_member
 from chorus.vault.writing import write
 
 _SHORTEST_ID = 4

@@ -5,14 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from chorus.errors import UsageError
-from chorus.model.markdown.tasks import CLOSED
+from chorus.model.markdown.checkboxes import CLOSED
 from chorus.model.paths import is_private
 from chorus.model.tasks.assignees import assignees, task_id, without_assignees
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ports.index import TaskSummary
 from chorus.vault import Vault
-from chorus.vault.naming import named_member
+from chorus.vault.member_lookup import named_member
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import UsageError
 from chorus.model.days import given_day
+from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.entries import as_line, find_entries, format_entry
 from chorus.model.markdown.repeats import told_apart, without_block_id
 from chorus.model.markdown.sections import append_block, is_agent_log, section_text
-from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.style import MergeStyle
 from chorus.model.statements.endings import Ending, How, with_since
 from chorus.model.statements.find import key_of

@@ -12,11 +12,11 @@ from functools import partial
 
 from chorus.errors import Ambiguous, InvalidNote, NotFound, NotOwner, UsageError
 from chorus.model.limits import NOTE_BYTES, check_length
+from chorus.model.markdown.checkboxes import with_empty_checkboxes
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import Entry
 from chorus.model.markdown.lookalikes import Signature, SignedText, claims, signatures
-from chorus.model.markdown.tasks import with_empty_checkboxes
 from chorus.model.merge.repair.markers import has_markers
 from chorus.model.names import MEMBER_PATTERN
 from chorus.model.note import Note

@@ -9,7 +9,7 @@ from chorus.model.markdown.entries import as_line
 from chorus.model.note import Note
 from chorus.model.properties.keys import replace_key
 from chorus.model.properties.values import typed
-from chorus.model.statements import changes
+from chorus.model.statements import editing
 from chorus.model.statements.as_of import in_the_form_of
 from chorus.model.statements.authorship import Credited, successors
 from chorus.model.statements.endings import Ending, How
@@ -123,5 +123,5 @@ def _plan_reinstating(
         value = in_the_form_of(before, key, was.words.partition(": ")[2])
         draft.set(path, key, typed(value) if isinstance(value, str) else list(map(typed, value)))
     else:
-        draft.put(path, note.parts.head + changes.reinstate(note.body, now))
+        draft.put(path, note.parts.head + editing.reinstate(note.body, now))
     vault.notify(f"What it had replaced is in force again: {as_line(was.text)[:120]}")

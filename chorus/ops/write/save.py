@@ -14,7 +14,7 @@ from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
 from chorus.model.paths import as_private
 from chorus.model.properties.editing import Typed
-from chorus.model.repositories import PROJECT
+from chorus.model.remote_names import PROJECT
 from chorus.model.text import one_line, shorten
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result

@@ -15,8 +15,8 @@ from chorus import system
 from chorus.config import ARGUMENT, Config
 from chorus.config.files import state_root
 from chorus.errors import ConfigError, UsageError
-from chorus.model import jsonc
 from chorus.ops.result import Result
+from chorus.setup.connect import jsonc
 from chorus.setup.connect.clients import CLIENTS, Client, Program
 from chorus.setup.connect.settings_files import SettingsFile
 

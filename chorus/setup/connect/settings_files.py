@@ -12,9 +12,9 @@ from typing import Any
 from chorus import lazy, system
 from chorus.config.files import read_settings, state_root, update_settings
 from chorus.errors import ConfigError
-from chorus.model import jsonc, toml_table
 from chorus.model.names import fingerprint
 from chorus.model.text import BOM
+from chorus.setup.connect import jsonc, toml_table
 from chorus.setup.connect.clients import SERVER, Wanted
 
 # A hook that runs CHORUS and nothing else, as `connect` writes it or as a person would.

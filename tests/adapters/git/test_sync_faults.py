@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from chorus.errors import AuthFailed, Locked, PushRejected, StorageError, Unreachable
-from chorus_adapters.disk.steps import Stage
+from chorus_adapters.disk.staging import Stage
 from chorus_adapters.git.plumbing.remote import Remote
 from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at
 from tests.systems import needs_fork, needs_git_over_http, needs_gits_shell, needs_scripts_on_path

@@ -93,7 +93,7 @@ def test_recall_does_not_wait_for_the_model_and_says_so(memory, model):
 def test_a_note_that_was_just_changed_does_not_fall_behind(memory, model, mocker):
     memory.write("Bello.md", "Another puppy, with a long tail and a loud bark, came in May.")
     memory.embed(model, wait=True)
-    mocker.patch("chorus_adapters.index.embedding.start_in_background")
+    mocker.patch("chorus_adapters.index.embed_notes.start_in_background")
     memory.write("Rex.md", "The puppy is vaccinated.")
     assert paths(memory.recall("is the puppy vaccinated?"))[0] == "Rex.md"
 

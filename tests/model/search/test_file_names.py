@@ -1,6 +1,6 @@
 import pytest
 
-from chorus.model.search.file_names import names_file
+from chorus.model.search.file_mentions import names_file
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from chorus.errors import ChorusError, ConfigError
 from chorus_adapters.disk.files import disk_errors, remove, replace
 from chorus_adapters.disk.lock import locked_for_writing
 from chorus_adapters.disk.spelling import Spelling
-from chorus_adapters.disk.steps import FileEdit, StreamedEdit
+from chorus_adapters.disk.staging import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import Swap
 from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.command import Git, joined

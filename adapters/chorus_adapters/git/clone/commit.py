@@ -10,7 +10,7 @@ from chorus.model.text import same_file_key
 from chorus.ports.store import Change, Operation
 from chorus_adapters.disk.checks import checked_edits
 from chorus_adapters.disk.files import file_at, size_of
-from chorus_adapters.disk.steps import FileEdit
+from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.clone.hand_edits import (
     commit_respellings,
@@ -18,13 +18,13 @@ from chorus_adapters.git.clone.hand_edits import (
     name_in_git,
     read_status,
 )
+from chorus_adapters.git.clone.hold_back import OutgoingCheck, Reason, clean_message
 from chorus_adapters.git.clone.moves import (
     distinctive_lines,
     has_moved,
     has_same_name,
     waiting_notice,
 )
-from chorus_adapters.git.clone.outgoing import OutgoingCheck, Reason, clean_message
 from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion

@@ -7,7 +7,7 @@ from chorus.model.text import counted
 from chorus.model.tool_files import tool_part
 from chorus.system import quoted, removal_command
 from chorus_adapters.git.clone.damage import find_damage
-from chorus_adapters.git.clone.outgoing import OutgoingCheck
+from chorus_adapters.git.clone.hold_back import OutgoingCheck
 from chorus_adapters.git.clone.set_aside import read_set_aside
 from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.ignoring import ignore_rules

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from chorus.errors import StorageError
 from chorus.model.paths import is_private
-from chorus_adapters.disk.steps import replace_durably
+from chorus_adapters.disk.staging import replace_durably
 from chorus_adapters.git.clone.checkout import Checkout
 from chorus_adapters.git.plumbing.command import joined
 from chorus_adapters.git.plumbing.layout import Layout

@@ -15,7 +15,7 @@ from chorus_adapters.git.plumbing.command import Git, GitResult
 from chorus_adapters.git.plumbing.layout import BRANCHES, Upstream
 from chorus_adapters.git.plumbing.locks import outwait_ref_locks
 from chorus_adapters.git.plumbing.process import has_ssh_askpass
-from chorus_adapters.git.plumbing.refusals import NETWORK, SSH_LOGIN_FAILED, Refusals, gist
+from chorus_adapters.git.plumbing.remote_errors import NETWORK, SSH_LOGIN_FAILED, Refusals, gist
 
 _RACE = lazy.pattern(
     r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"

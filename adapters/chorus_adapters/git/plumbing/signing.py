@@ -12,7 +12,7 @@ from chorus.trace import trace
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.raw_commits import RawCommit, read_raw_range
 from chorus_adapters.git.plumbing.records import RESTORED
-from chorus_adapters.git.plumbing.refusals import gist
+from chorus_adapters.git.plumbing.remote_errors import gist
 
 WRITE_WAIT_SECONDS = 2.0
 # Time for a person to touch a security key, or to answer a password manager's window.

@@ -1,4 +1,4 @@
 """Exchange a git clone's commits with its remote.
 
-Callers come in through `ports.py`, and `run.py` takes the steps in order.
+Callers come in through `git_sync.py`, and `run.py` takes the steps in order.
 """

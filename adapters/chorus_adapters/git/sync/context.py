@@ -8,7 +8,7 @@ from chorus.ports.rules import VaultRules
 from chorus.ports.store import Operation
 from chorus.trace import trace
 from chorus_adapters.git.clone.checkout import Checkout
-from chorus_adapters.git.clone.outgoing import OutgoingCheck
+from chorus_adapters.git.clone.hold_back import OutgoingCheck
 from chorus_adapters.git.plumbing.objects import Files, NewCommit
 from chorus_adapters.git.plumbing.records import CommitRecord, read_log
 

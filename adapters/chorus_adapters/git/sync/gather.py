@@ -13,7 +13,7 @@ from chorus.model.text import counted
 from chorus.model.tool_files import tool_part
 from chorus.trace import trace
 from chorus_adapters.disk.files import file_at, size_of, stamp_of
-from chorus_adapters.disk.steps import FileEdit
+from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.clone.hand_edits import (
     Changed,
     Status,
@@ -22,13 +22,13 @@ from chorus_adapters.git.clone.hand_edits import (
     hand_edit_draft,
     read_status,
 )
+from chorus_adapters.git.clone.hold_back import Hold, tracked_by_mistake, until_renamed
 from chorus_adapters.git.clone.moves import (
     distinctive_lines,
     has_moved,
     has_same_name,
     waiting_notice,
 )
-from chorus_adapters.git.clone.outgoing import Hold, tracked_by_mistake, until_renamed
 from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
@@ -36,7 +36,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import COMPLETE_A_MERGE, SYMLINK, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.markers import without_live_markers
-from chorus_adapters.git.sync.removals.deletions import require_small_deletion
+from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 
 _CHUNK_BYTES = 4 * 1024 * 1024
 _NOTICES = 10

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from chorus.model.text import counted
 from chorus_adapters.disk.files import file_at, replace, size_of, stamp_of
-from chorus_adapters.disk.steps import StreamedEdit
+from chorus_adapters.disk.staging import StreamedEdit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
 from chorus_adapters.git.plumbing.records import TreeEntry, read_tree
-from chorus_adapters.git.plumbing.refusals import gist
 from chorus_adapters.git.plumbing.remote import Remote
+from chorus_adapters.git.plumbing.remote_errors import gist
 from chorus_adapters.git.sync.context import SyncContext
 
 _POINTER_START = b"version https://git-lfs.github.com/spec/"

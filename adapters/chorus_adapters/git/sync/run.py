@@ -21,11 +21,11 @@ from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.plumbing.signing import SigningFailed, is_key_slow, signs_for
 from chorus_adapters.git.sync import lfs
 from chorus_adapters.git.sync.context import SyncContext
-from chorus_adapters.git.sync.crossings import reconciled
+from chorus_adapters.git.sync.cross_file_changes import reconciled
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
 from chorus_adapters.git.sync.removals.deleted_meanwhile import without_deleted_entries
-from chorus_adapters.git.sync.removals.deletions import require_small_deletion
+from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
 from chorus_adapters.git.sync.removals.removed_text import (

@@ -11,7 +11,7 @@ from chorus.errors import PushRejected
 from chorus.model.notices import NoticeCode, code_of
 from chorus.model.paths import is_note
 from chorus.trace import trace
-from chorus_adapters.git.clone.outgoing import NOTE_ALWAYS_SHARED, SIZE_SETTING
+from chorus_adapters.git.clone.hold_back import NOTE_ALWAYS_SHARED, SIZE_SETTING
 from chorus_adapters.git.plumbing.records import read_range
 from chorus_adapters.git.plumbing.remote import ABOUT_SIZE
 from chorus_adapters.git.sync.context import SyncContext

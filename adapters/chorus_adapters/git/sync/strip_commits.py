@@ -1,12 +1,12 @@
 """Rewrite unpushed commits without what must stay on this machine, such as credentials.
 
-Sync does this before the replay. Other gits commit without the check in `clone/outgoing.py`, and an
-older CHORUS may have checked less.
+Sync does this before the replay. Other gits commit without the check in `clone/hold_back.py`, and
+an older CHORUS may have checked less.
 """
 
 from chorus.trace import trace
+from chorus_adapters.git.clone.hold_back import Hold, Reason, clean_message, tracked_by_mistake
 from chorus_adapters.git.clone.moves import distinctive_lines, has_moved, has_same_name
-from chorus_adapters.git.clone.outgoing import Hold, Reason, clean_message, tracked_by_mistake
 from chorus_adapters.git.plumbing.objects import Files, NewCommit, redraft
 from chorus_adapters.git.plumbing.records import (
     SYMLINK,

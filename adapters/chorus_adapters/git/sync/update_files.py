@@ -22,7 +22,7 @@ from chorus_adapters.disk.files import (
     stamp_of,
 )
 from chorus_adapters.disk.spelling import composed
-from chorus_adapters.disk.steps import FileEdit, StreamedEdit
+from chorus_adapters.disk.staging import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
 from chorus_adapters.git.clone import set_aside
 from chorus_adapters.git.clone.hand_edits import note_merge_into_draft

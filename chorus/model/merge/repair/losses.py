@@ -13,11 +13,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from chorus.model.credentials.detector import find_credentials
+from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
-from chorus.model.markdown.tasks import without_checkbox
 from chorus.model.merge.diff import Hunk, diff
-from chorus.model.merge.endings import with_plain_endings
+from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle

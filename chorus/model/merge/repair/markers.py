@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.markdown.code import closing_fence, code_lines
-from chorus.model.merge.endings import with_plain_endings
+from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.origin import Bases, MergeInputs
 from chorus.model.merge.sides import Side

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chorus.model.merge.diff import Hunk, diff
-from chorus.model.merge.endings import with_plain_endings
+from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.text import split_lines
 
 

@@ -1,8 +1,8 @@
 """Undoing what git's union merge doubles: a key, a heading, a whole header, an entry."""
 
 from chorus.model.markdown.conflicts import Version, render
-from chorus.model.merge.endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.header import merge_header
+from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side

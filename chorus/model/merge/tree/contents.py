@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from chorus import lazy
-from chorus.model.markdown.tasks import checkbox_of, is_task
+from chorus.model.markdown.checkboxes import checkbox_of, is_task
 from chorus.model.merge.lines import clean_line_merge, merge_lines
 from chorus.model.merge.sides import Texts, changed, is_disputed
 from chorus.model.merge.tree.likeness import is_edit, is_struck, words_of

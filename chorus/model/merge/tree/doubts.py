@@ -5,8 +5,8 @@ the other side has changed it too, the two are rival versions. They are matched,
 doubtful so that they become a conflict and are never blended.
 """
 
+from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.conflicts import shown_version
-from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.likeness import is_edit, shared_letters, shared_words
 from chorus.model.merge.tree.matching import BlockMatcher, best_pairs, have_one_stamp, unmatched

@@ -6,8 +6,8 @@ from functools import lru_cache
 from rapidfuzz.distance import Indel
 
 from chorus import lazy
+from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.entries import parse_entry
-from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.tree.nodes import split_marker
 from chorus.model.merge.tree.tasks import subject_of
 from chorus.model.merge.words import UNSPACED

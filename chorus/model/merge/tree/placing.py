@@ -8,7 +8,7 @@ Whatever differs between them becomes a conflict, so settling one can drop nothi
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from chorus.model.markdown.tasks import checkbox_of
+from chorus.model.markdown.checkboxes import checkbox_of
 from chorus.model.merge.tree.nodes import (
     EDGE,
     LINE,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence, Set
 
 from chorus.model.markdown.blocks import Block, Kind, cells_of, each_block
+from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.markdown.conflicts import OPENING, SEPARATOR, callout_spans
 from chorus.model.markdown.entries import item_end
-from chorus.model.markdown.tasks import without_checkbox
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.tree.folding import Folds
 from chorus.model.merge.tree.nodes import (

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.code import closing_fence
 from chorus.model.markdown.conflicts import OPENING, SEPARATOR, Version, occurrences, render
-from chorus.model.markdown.tasks import is_task
 from chorus.model.merge.callouts import with_versions_joined
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts

@@ -17,7 +17,7 @@ from chorus.ops.check.lint.duplicates import Duplicates
 from chorus.ops.result import Result
 from chorus.ops.write import inbox
 from chorus.vault import Vault
-from chorus.vault.review import is_memory
+from chorus.vault.revisions import is_memory
 from chorus.vault.survey import Survey
 
 RECENT_DAYS = 30

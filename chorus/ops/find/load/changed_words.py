@@ -25,7 +25,7 @@ from chorus.ops.find.load.seen import LOOK_BACK, Seen
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.gist import gist, standing
-from chorus.vault.review import Revised, committer, revisions
+from chorus.vault.revisions import Revised, committer, revisions
 
 # These add to a log, or move and mend what is there without rewording it.
 _NOT_REWORDING = {

@@ -17,7 +17,7 @@ from chorus.ops.find.load.for_you import for_you
 from chorus.ops.find.load.lines import standing_body
 from chorus.ops.find.load.preferences import without_others
 from chorus.ops.find.load.project import project_parts, unsaved_part, unset_scope
-from chorus.ops.find.load.reconcile import reconcile
+from chorus.ops.find.load.reminders import reconcile
 from chorus.ops.find.load.seen import Seen
 from chorus.ops.share.conflicts import open_conflicts
 from chorus.ops.write import inbox
@@ -42,7 +42,7 @@ def parts(vault: Vault, all_members: bool, seen: Seen) -> list[Part]:
 def _news(vault: Vault, seen: Seen) -> Iterator[Part]:
     yield for_you(vault, seen)
     if seen.since is None:
-        from chorus.ops.find.load.brief import brief  # Only a first load has one.
+        from chorus.ops.find.load.newcomer import brief  # Only a first load has one.
 
         yield from brief(vault)
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from chorus import lazy
 from chorus.errors import ChorusError
 from chorus.model.credentials.detector import mask_credentials
-from chorus.model.imports.records import number_of
+from chorus.model.imports.decision_records import number_of
 from chorus.model.markdown.code import without_code
 from chorus.model.markdown.links import Link, find_links, retarget
 from chorus.model.markdown.resolver import Resolver

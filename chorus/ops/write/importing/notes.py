@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from chorus import lazy
 from chorus.errors import InvalidNote, LimitExceeded, SecretFound
+from chorus.model.imports.decision_records import NOT_DECIDED, PARTLY_SUPERSEDED, SUPERSEDED
 from chorus.model.imports.document import Document
-from chorus.model.imports.records import NOT_DECIDED, PARTLY_SUPERSEDED, SUPERSEDED
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import as_text
 from chorus.model.markdown.links import wikilink

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Sequence
 from functools import cache
 
 from chorus.errors import Unsupported
+from chorus.model.imports.decision_records import SUPERSEDED
 from chorus.model.imports.document import Document
-from chorus.model.imports.records import SUPERSEDED
 from chorus.model.names import slug
 from chorus.model.paths import PRIVATE, file_name, folder_of, is_private
 from chorus.ops.write.importing.items import CREATE, DUPLICATE, UPDATE, ImportItem

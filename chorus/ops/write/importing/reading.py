@@ -6,7 +6,7 @@ from collections import Counter
 from chorus import lazy
 from chorus.errors import ChorusError, SecretFound
 from chorus.model.credentials.detector import OVERRIDE_HINT, find_credentials, mask_credentials
-from chorus.model.imports import claude, markdown, records
+from chorus.model.imports import claude, decision_records, markdown
 from chorus.model.imports.document import Document, read_document
 from chorus.model.paths import file_name, folder_of
 from chorus.ports.source import Source
@@ -54,7 +54,7 @@ def read_source(
     for document, found in formats.items():
         if found == CLAUDE and file_name(document.path) == claude.INDEX:
             left_out[document.path] = "it is the index of the memories"
-        elif (found == ADR or format == ADR) and records.is_template(document.path):
+        elif (found == ADR or format == ADR) and decision_records.is_template(document.path):
             left_out[document.path] = "it is the template of the records"
         elif format in _NOT_OF_FORMAT and found != format:
             left_out[document.path] = _NOT_OF_FORMAT[format]
@@ -93,11 +93,11 @@ class _Reader:
         """Fill in what the file says of itself, and return its format."""
         folders = f"{self._folder_name}/{document.path}".lower().split("/")[:-1]
         document.is_private = "private" in folders
-        records.read_relation_properties(document)
+        decision_records.read_relation_properties(document)
         if self._read_as_claudes(document):
             return CLAUDE
         if self._is_record(document):
-            records.read_record(document)
+            decision_records.read_record(document)
             return ADR
         markdown.read_markdown(document, self._folder_name, self._kinds)
         return BASIC_MEMORY if markdown.is_basic_memory(document) else MARKDOWN
@@ -118,6 +118,6 @@ class _Reader:
     def _is_record(self, document: Document) -> bool:
         if self._given == ADR:
             has_status = document.status or "\n## status" in document.body.lower()
-            if has_status or records.number_of(document.path) is not None:
+            if has_status or decision_records.number_of(document.path) is not None:
                 return True
-        return records.is_record(document, self._folder_name)
+        return decision_records.is_record(document, self._folder_name)

@@ -18,7 +18,7 @@ from chorus.model.names import fingerprint
 from chorus.model.text import decode, encode
 from chorus.ports.removals import Removal
 from chorus_adapters.disk.files import file_at, size_of, version_of
-from chorus_adapters.disk.steps import replace_durably, write_durably
+from chorus_adapters.disk.staging import replace_durably, write_durably
 from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, CommitRecord, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes

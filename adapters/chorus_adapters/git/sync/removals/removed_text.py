@@ -37,7 +37,7 @@ from chorus_adapters.git.plumbing.records import (
     read_log,
 )
 from chorus_adapters.git.sync.context import SyncContext
-from chorus_adapters.git.sync.removals.deletions import large_deletion
+from chorus_adapters.git.sync.removals.large_deletions import large_deletion
 from chorus_adapters.git.sync.removals.ledger import (
     ENTRIES,
     OLD_COPY,

@@ -21,7 +21,7 @@ from chorus_adapters.git.plumbing.records import (
     read_tree,
 )
 from chorus_adapters.git.sync.context import SyncContext
-from chorus_adapters.git.sync.removals.deletions import is_blank
+from chorus_adapters.git.sync.removals.large_deletions import is_blank
 from chorus_adapters.git.sync.removals.ledger import (
     MERGE,
     OLD_COPY,

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
 from chorus.errors import InvalidNote, LimitExceeded
-from chorus.model.mending.files import mend_file, mend_links_alone
-from chorus.model.mending.moves import Moves
 from chorus.model.merge.files import is_mergeable
 from chorus.model.paths import beside, is_note, owner_of, stem
+from chorus.model.relinking.files import mend_file, mend_links_alone
+from chorus.model.relinking.moves import Moves
 from chorus.model.text import decode, encode, fold, same_file_key
 from chorus_adapters.git.plumbing.names import folders_of, is_safe_outside_windows, portable_name
 from chorus_adapters.git.plumbing.objects import Files

@@ -10,7 +10,7 @@ from chorus.errors import GitError
 from chorus.model.merge.files import FileVersion, combine
 from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.text import decode
-from chorus_adapters.disk.steps import FileEdit
+from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files

@@ -5,7 +5,7 @@ import sqlite3
 from datetime import date
 from typing import Any
 
-from chorus.model.markdown.tasks import CLOSED
+from chorus.model.markdown.checkboxes import CLOSED
 from chorus.model.tasks.assignees import Naming
 from chorus.ports.index import Mention, TaskSummary
 from chorus_adapters.index.lookup import day_of

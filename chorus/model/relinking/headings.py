@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 
 from chorus.model.markdown.sections import heading_in_link, heading_key
-from chorus.model.mending.moves import NewHeading
+from chorus.model.relinking.moves import NewHeading
 
 
 def renamed_headings(titles: Mapping[str, str], ids: Mapping[str, str] | None = None) -> NewHeading:

@@ -1,7 +1,7 @@
 """Find the statements that the hooks show to an agent although it has not searched for them.
 
 `bearing_on` finds those that are relevant to the user's prompt, and `naming` those that mention a
-file that the agent works on. `chorus/hooks/statements.py` calls both.
+file that the agent works on. `chorus/hooks/relevant_statements.py` calls both.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from chorus.model.paths import owner_of
-from chorus.model.repositories import PROJECT, REPOSITORIES
+from chorus.model.remote_names import PROJECT, REPOSITORIES
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.file_names import names_file
+from chorus.model.search.file_mentions import names_file
 from chorus.model.search.passages import pieces
 from chorus.model.search.question import Filters
 from chorus.model.search.relevance import Compare, Sentence, TitledText, as_one, questions_in

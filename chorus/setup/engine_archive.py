@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from importlib import import_module, metadata
 from pathlib import Path
 
-from chorus.config.source import DISTRIBUTION
+from chorus.config.install_source import DISTRIBUTION
 from chorus.errors import ConfigError
 
 _PACKAGES = ("chorus", "chorus_adapters", "chorus_routing", "chorus_scaffold")

@@ -26,8 +26,8 @@ from chorus.model.markdown.links import (
     rewrite_links,
     written_links,
 )
-from chorus.model.mending.moves import Moves
 from chorus.model.properties import frontmatter
+from chorus.model.relinking.moves import Moves
 from chorus.model.text import as_unicode, fold
 
 # Fenced blocks whose links are live: Dataview's queries, and the Admonition plugin's text.

@@ -7,7 +7,7 @@ from datetime import date
 from chorus.model.statements.find import Statement
 from chorus.model.tasks.assignees import IN_FIELD, IN_PASSING, Naming, assignees, deciding
 from chorus.model.tasks.fields import before_fields, with_day, without_days
-from chorus.model.tasks.namings import find_namings
+from chorus.model.tasks.mentions import find_namings
 
 
 def ticked(body: str, task: Statement, day: date | None, *, as_dataview: bool = False) -> str:

@@ -1,16 +1,16 @@
-"""Turn a note's tasks and @mentions into rows of the index, which `team.py` queries."""
+"""Turn a note's tasks and @mentions into rows of the index, which `tasks.py` queries."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chorus import lazy
-from chorus.model.markdown.tasks import CHECKBOX
+from chorus.model.markdown.checkboxes import CHECKBOX
 from chorus.model.note import Note
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.statements.rewording import without_links
 from chorus.model.tasks.find import FoundTask, is_task
-from chorus.model.tasks.namings import mentioned
+from chorus.model.tasks.mentions import mentioned
 from chorus.model.text import one_line, shorten
 
 _MAY_HOLD_A_TASK = lazy.pattern(rf"{CHECKBOX}[ \t]")

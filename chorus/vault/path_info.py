@@ -1,7 +1,7 @@
 """Tell the index what a path says about its note: its kind, its day, and whether it is a template.
 
 It also gives a pattern for the standard lines that CHORUS itself writes in such a note, so that
-search and `review.py` can leave those out.
+search and `revisions.py` can leave those out.
 """
 
 import re

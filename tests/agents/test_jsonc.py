@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model import jsonc
+from chorus.setup.connect import jsonc
 
 KEYS = st.text('ab/*"\\é', max_size=3)
 VALUES = st.recursive(

@@ -98,7 +98,7 @@ class GitSync:
 
     def _context(self, member: str) -> "SyncContext":
         from chorus_adapters.git.clone.checkout import Checkout
-        from chorus_adapters.git.clone.outgoing import OutgoingCheck
+        from chorus_adapters.git.clone.hold_back import OutgoingCheck
         from chorus_adapters.git.sync.context import SyncContext
 
         checkout = Checkout(self._root, self._state, self._holder, self._today)

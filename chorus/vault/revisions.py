@@ -16,7 +16,7 @@ from chorus.model.statements.rewording import without_common_start
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.past import text_of
-from chorus.vault.places import VaultPlaces
+from chorus.vault.path_info import VaultPlaces
 
 _MENDING_LINKS = {"rename", "merge"}
 

@@ -1,6 +1,6 @@
 """Decide when notes get their vectors: during a question, in the background, or on request.
 
-`sqlite.py` calls this to search by meaning and to change the model. `embedding.py` makes the
+`sqlite.py` calls this to search by meaning and to change the model. `embed_notes.py` makes the
 vectors.
 """
 
@@ -39,13 +39,13 @@ def meaning_for(
     _, done, total = meaning.coverage()
     if done == total:
         return meaning, []
-    from chorus_adapters.index import embedding
+    from chorus_adapters.index import embed_notes
 
     if not model.is_slow:
         with suppress(Locked):
-            embedding.catch_up(state, progress, _WAIT_FOR_QUICK_MODEL)
+            embed_notes.catch_up(state, progress, _WAIT_FOR_QUICK_MODEL)
         return meaning, []
-    embedding.catch_up_in_background(state)
+    embed_notes.catch_up_in_background(state)
     if is_copy or done >= _NEARLY_ALL * total:
         return meaning, []
     return meaning, [
@@ -73,17 +73,17 @@ def embed(index: sqlite3.Connection, state: Path, progress: Progress, *, wait: b
         raise Unsupported(problem.replace("Searched by", "Recall searches by"))
     if model is None:
         return Coverage(None)
-    from chorus_adapters.index import embedding
+    from chorus_adapters.index import embed_notes
     from chorus_adapters.index.meaning import Meaning
 
     meaning = Meaning(index, state, model)
     while wait and (coverage := meaning.coverage()).done < coverage.total:
         try:
-            embedding.catch_up(state, progress, wait=0.5)
+            embed_notes.catch_up(state, progress, wait=0.5)
             break
         except Locked:  # Another process is at it, so only its progress is shown.
             progress("Reading for meaning", coverage.done, coverage.total)
     coverage = meaning.coverage(name)
     if not wait and coverage.done < coverage.total:
-        embedding.catch_up_in_background(state)
+        embed_notes.catch_up_in_background(state)
     return coverage
