@@ -1,4 +1,8 @@
-"""Carrying an edit of a note into the note that `chorus merge` has moved its text to."""
+"""Applies an edit of a note to the note into which `chorus merge` has moved its text.
+
+Sync calls it, in `cross_file_changes.py`, when one member edited a note while another merged that
+note into a second one.
+"""
 
 from chorus.model.markdown.entries import as_line
 from chorus.model.merge.line_endings import with_plain_endings
@@ -12,7 +16,7 @@ from chorus.model.properties import frontmatter
 def with_edit_of_absorbed(target: Side, base: Note, edited: Side) -> str | None:
     """The target, with the changes from `base` to `edited`. None if a property has changed.
 
-    The target's own properties stand, so a new value would have no place there.
+    The target keeps its own properties, so a changed value would have nowhere to go.
     """
     was, now = (
         {key: value for key, value in note.properties.items() if key != "updated"}

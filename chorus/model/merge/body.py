@@ -1,6 +1,7 @@
-"""Merging the text below the frontmatter, as a tree of blocks.
+"""Merges the text below a note's frontmatter, as a tree of blocks.
 
-All texts here have LF endings and a final newline.
+`note.py` calls it, and it runs the steps in `tree/` in order. All texts here have LF endings and a
+final newline.
 """
 
 import re
@@ -85,7 +86,7 @@ def _sections(text: str) -> Iterator[tuple[str, ...]]:
 
 
 def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
-    """Tie together the versions of each block."""
+    """Link each block of the base to its versions on both sides, and pair what both added."""
     for node in (base.root, *base.nodes, base.end):
         node.match.base = node
     for side in SIDES:
@@ -128,7 +129,7 @@ def _is_real_dispute(piece: MergedBlock) -> bool:
 
 
 def _one_after_the_other(first: str, second: str) -> str:
-    """Two new notes, each whole. A title that they share stands once."""
+    """Join two new notes, one below the other. A title that they share is written once."""
     ours, theirs = split_lines(first), split_lines(second)
     for longer, shorter in ((ours, theirs), (theirs, ours)):
         if not Counter(filter(str.strip, shorter)) - Counter(longer):

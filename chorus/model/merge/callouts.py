@@ -1,4 +1,4 @@
-"""Keeping conflicts readable when a passage in dispute is merged again.
+"""Joins and flattens conflict callouts when a note that already has some is merged again.
 
 Without this, each further merge could wrap a conflict in another one, or show a version twice.
 """

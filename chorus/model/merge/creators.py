@@ -1,4 +1,8 @@
-"""Two members created one note. The first is its author; the second's text says whose it is."""
+"""Prepares the merge of a note that two members both created, and that so has no base.
+
+The earlier creator stays its author. The later one's text becomes entries stamped with their name,
+so that it is still credited to them. `note.py` calls this before it merges the two.
+"""
 
 from datetime import UTC, datetime
 from itertools import groupby
@@ -13,7 +17,7 @@ from chorus.model.note import Note
 
 
 def in_order_of_creation(first: Side, second: Side) -> tuple[Side, Side]:
-    """`created` decides where it can; otherwise the sides stay in the order of their times."""
+    """Order the sides by their `created` property. If that cannot decide, keep their order."""
     one, other = (moment(Note("", side.text).value("created")) for side in (first, second))
     return (second, first) if one and other and other < one else (first, second)
 

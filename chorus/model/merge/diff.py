@@ -1,4 +1,7 @@
-"""Where two sequences differ, in time close to linear whatever they hold."""
+"""Finds where two sequences differ, in close to linear time whatever they hold.
+
+The merge compares lines, words and blocks with it.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -53,9 +56,9 @@ def common_items(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[_
 def regions(
     versions: Sequence[Sequence[Hashable]], hunks: Sequence[list[Hunk]], *, touching: bool
 ) -> Iterator[tuple[slice, slice, slice]]:
-    """Cut a base and two sides in step, wherever no change of either side spans the cut.
+    """Cut the base and both sides into matching slices, never in the middle of a change.
 
-    `hunks` are each side's. With `touching`, changes that only meet are in one region too.
+    `hunks` holds each side's changes. With `touching`, adjacent changes share a region too.
     """
     changes = sorted((hunk, side) for side in (0, 1) for hunk in hunks[side])
     shifts = [0, 0]  # how much longer each side is than the base, so far
@@ -81,7 +84,7 @@ def regions(
 
 
 def longest_rising(numbers: Sequence[int]) -> list[int]:
-    """The places of the longest selection of these distinct numbers that is in rising order."""
+    """The indexes of the longest increasing subsequence of these distinct numbers."""
     if sorted(numbers) == numbers:
         return list(range(len(numbers)))
     tails: list[int] = []  # the lowest number with which a selection of each length can end
@@ -104,7 +107,7 @@ def _between(pairs: Iterable[_Pair], within: Hunk) -> list[Hunk]:
 
 
 def _landmarks(a: list[int], b: list[int]) -> list[_Pair]:
-    """The most items that each sequence holds once and that stand in the same order in both."""
+    """Pair the items that occur once in each sequence, as many as are in one order in both."""
     in_a, in_b = Counter(a), Counter(b)
     place = {item: j for j, item in enumerate(b) if in_b[item] == 1}
     pairs = [(i, place[item]) for i, item in enumerate(a) if item in place and in_a[item] == 1]
@@ -137,7 +140,10 @@ def _matches(a: list[int], b: list[int], gap: Hunk) -> Iterator[_Pair]:
 
 
 def _slid_down(hunks: list[Hunk], a: list[int], b: list[int]) -> list[Hunk]:
-    """Among repeats a change fits in several places. Both sides must choose the same one."""
+    """Move each insertion or deletion as far down as repeated items allow.
+
+    Among repeats a change fits in several places, and both sides must choose the same one.
+    """
     slid: list[Hunk] = []
     for at, (start, end, new_start, new_end) in enumerate(hunks):
         if slid and slid[-1].end == start:

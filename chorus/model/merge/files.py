@@ -1,4 +1,7 @@
-"""Two versions of any one file, made into files that hold both."""
+"""Combines two versions of any file: it merges notes and settings, and otherwise keeps both.
+
+This is the first step of the merge, and the one that sync and the stores call.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""Merging frontmatter key by key. A key that at most one side changed keeps its bytes."""
+"""Merges a note's frontmatter key by key, and writes a callout for each key in conflict.
+
+`note.py` calls it. A key that at most one side changed keeps its bytes, and one that both changed
+goes to `values.py`.
+"""
 
 from typing import NamedTuple
 
@@ -22,7 +26,10 @@ class Header(NamedTuple):
 
 
 def merge_header(base: str, first: str, second: str, *, by_agents: bool = False) -> Header:
-    """`by_agents`: `author` is the member who created the note, and `first` came first."""
+    """Merge three versions of the frontmatter, and list the keys whose values conflict.
+
+    `by_agents` says that `author` names the note's creator, so if both added it the first's stays.
+    """
     if not is_disputed(base, first, second):
         return Header(changed(base, first, second), {})
     was, one, other = map(_by_name, (base, first, second))
@@ -76,7 +83,7 @@ def with_callouts(body: str, clashes: dict[str, Clash], members: Members) -> str
 
 
 def with_later_values(body: str, base: str, block: str, member: str) -> str:
-    """A member's new value of a property that is already in dispute joins that callout."""
+    """Where a member changed a property that has a callout, put the new value in the callout."""
     if base == block or not find_conflicts(body):
         return body
     was, now = ({ALL_KEYS: text, **dict(split_keys(text))} for text in (base, block))

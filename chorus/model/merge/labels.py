@@ -1,4 +1,7 @@
-"""Labels that must mean one thing in a note: those of footnotes, and block ids."""
+"""Renames footnote labels and block ids that the two sides use for different things.
+
+`body.py` does this before it merges, so that each label means one thing in the merged note.
+"""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,7 @@
-"""Line endings, the BOM and the final newline are set aside for a merge, and put back after."""
+"""Normalises line endings, the BOM and the final newline for a merge, and restores them after.
+
+The rest of the merge can then assume that every line ends in LF.
+"""
 
 from chorus.model.merge.diff import diff
 from chorus.model.text import BOM, newline_of, split_lines

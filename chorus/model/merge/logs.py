@@ -1,4 +1,8 @@
-"""Keeping a log in order: one heading, each entry once, by time."""
+"""Tidies a log: it joins repeated Agent Log headings, sorts entries by time and drops copies.
+
+`note.py` and `repair/union.py` use it after a merge. Sync also asks it which entries an edit has
+removed.
+"""
 
 from itertools import pairwise
 
@@ -16,7 +20,10 @@ LINK_TARGET = lazy.pattern(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+"
 
 
 def tidy_log(body: str) -> str:
-    """A daily note is put in order under its Agent Log alone; a log without one, throughout."""
+    """Join repeated Agent Log sections, and sort their entries by time.
+
+    In a note with no Agent Log, each section whose entries all have dates is sorted.
+    """
     units = _under_one_heading(split_units(body))
     has_agent_log = any(map(_agent_log_level, units))
     tidy = []
@@ -37,7 +44,7 @@ def _is_dated(units: list[str]) -> bool:
 
 
 def in_time_order(units: list[str]) -> list[str]:
-    """What was typed below an entry moves with it. Blank lines between entries stay in place."""
+    """Sort entries by time. Text below an entry moves with it, and blank lines stay in place."""
     by_day = _is_dated(units)
     stamps = {
         at: (entry.day if by_day else "", entry.time)

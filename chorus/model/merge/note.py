@@ -1,4 +1,8 @@
-"""Merging a whole note, in the style that its route names."""
+"""Merges two versions of a whole note, in the style that its route names.
+
+`merge_note` runs the steps of the merge in order: line endings, the special cases of a member's
+state and of a note that both created, the frontmatter, the body, and the tidying after it.
+"""
 
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once

@@ -1,7 +1,8 @@
-"""Telling a renamed note from a new note that was made from the same template as a deleted one.
+"""Decides whether a new note is a deleted note under another name, or only looks like it.
 
-Git takes any two files that are half alike for a rename. If that is wrong, another member's edit
-lands in a note that it is not about. If a real rename is missed, the old note merely stays.
+Sync asks this because git takes any two files that are half alike for a rename, such as two notes
+from one template. If that is wrong, another member's edit lands in a note that it is not about. If
+a real rename is missed, the old note merely stays.
 """
 
 import re
@@ -25,7 +26,8 @@ _KEPT_FOR_EACH_LOST, _KEPT_IF_RETITLED = 4, 10
 def is_renamed(old: Note, new: Note, found_elsewhere: Callable[[list[str]], Set[str]]) -> bool:
     """Whether `new` is `old` under another name, and perhaps edited.
 
-    `found_elsewhere` gives those of some lines that other notes have too. They prove nothing.
+    `found_elsewhere` takes lines and returns those that other notes have too. Such lines are no
+    evidence of a rename.
     """
     if old.value("created") and new.value("created") and old.created != new.created:
         return False

@@ -1,4 +1,7 @@
-"""What each merge style means for the body of a note."""
+"""Says, for each merge style, which list items are records and whether conflicts are written.
+
+`note.py` looks up the rules for a note's style, and passes them to the merge of its body.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

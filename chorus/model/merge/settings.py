@@ -1,4 +1,7 @@
-"""Merging the vault's settings: git's lists line by line, and JSON key by key."""
+"""Merges settings files: `.gitignore` and `.gitattributes` by line, and JSON by key.
+
+`files.py` calls it for any text file that is not a note.
+"""
 
 import json
 import re
@@ -16,7 +19,7 @@ class _Disagreement(Exception):
 
 
 def merge_settings(path: str, base: str | None, ours: str, theirs: str) -> str | None:
-    """None where no rule can merge the file, so both versions must be kept."""
+    """The merged text, or None if no rule can merge the file and both versions must be kept."""
     name = PurePosixPath(path).name.lower()
     texts = with_plain_endings(base or ""), with_plain_endings(ours), with_plain_endings(theirs)
     if name in (".gitignore", ".gitattributes"):

@@ -1,4 +1,7 @@
-"""The two sides of a merge, and the rules that hold for anything that they both have."""
+"""Defines a side of a merge, and the basic three-way rules for a value, a set and an order.
+
+The merges of frontmatter, body and settings are all built on these.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -32,6 +35,7 @@ def changed(base: T, first: T, second: T) -> T:
 
 
 def is_disputed(base: T, first: T, second: T) -> bool:
+    """Whether both sides changed the value, and in different ways."""
     return first != base != second != first
 
 
@@ -49,7 +53,10 @@ def merge_order(base: Sequence[K], first: Sequence[K], second: Sequence[K]) -> l
 
 
 def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:
-    """`first`, with each item that only `second` has put before the next one that both have."""
+    """`first`, with the items that only `second` has.
+
+    Each of those goes before the next item that both have, or else at the end.
+    """
     known = set(first)
     ahead_of: dict[K, list[K]] = {}
     waiting: list[K] = []
@@ -62,7 +69,7 @@ def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:
 
 
 def numbered(items: Iterable[K]) -> list[tuple[K, int]]:
-    """Each item with how often it has come so far, which tells repeats apart."""
+    """Pair each item with the count of its occurrences so far, to tell repeats apart."""
     seen: Counter[K] = Counter()
     found = []
     for item in items:

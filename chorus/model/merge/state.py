@@ -1,4 +1,8 @@
-"""One member's own state, written on two machines: the newest wins, and no history is lost."""
+"""Merges a member's heartbeat or scope note when two of their machines have changed it.
+
+The newer heartbeat or scope wins, and the older scope moves to the note's Scope History. `note.py`
+calls this for notes of the `state` style.
+"""
 
 from chorus.model.markdown.entries import find_entries
 from chorus.model.markdown.sections import append_block, find_section, heading_key, replace_section
@@ -15,7 +19,10 @@ _HISTORY = "Scope History"
 
 
 def newest_heartbeat(first: Side, second: Side) -> str | None:
-    """None if these are not heartbeats. One that points to no session yet is the older."""
+    """The text of the newer heartbeat, or None if these notes are not heartbeats.
+
+    One that records no session yet counts as the older.
+    """
     notes = [Note("", side.text) for side in (first, second)]
     if not any(note.properties.keys() & {"at", "session"} for note in notes):
         return None

@@ -1,6 +1,7 @@
-"""A body as a flat list of units, each a line, an entry, a block of code or a conflict.
+"""Splits a note's body into units: single lines, and whole entries, code blocks and conflicts.
 
-Tidying a log and looking for lost text need no tree, but must not tear any of these.
+Tidying a log and looking for lost text work on this flat list. They need no tree, but must not cut
+an entry, a code block or a conflict in two.
 """
 
 import re

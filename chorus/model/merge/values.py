@@ -1,4 +1,8 @@
-"""One property that both sides changed. Each text is the key's own lines, or empty if unset."""
+"""Merges the value of one frontmatter property that both sides changed.
+
+`header.py` calls it for each such key. Each text here is the YAML lines of that key, or is empty if
+the version does not have the key.
+"""
 
 import re
 from datetime import UTC, datetime
@@ -23,7 +27,7 @@ _NOT_A_WORD = lazy.pattern(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORE
 
 
 def merge_value(key: str, base: str, first: str, second: str) -> str | None:
-    """None where the sides really disagree."""
+    """The merged lines of the property, or None if the two values conflict."""
     was, one, other = values = [value_of(text) for text in (base, first, second)]
     if key in _LATEST or key == "created":
         return _by_date(first, second, latest=key in _LATEST)
@@ -61,7 +65,7 @@ def value_of(text: str) -> object:
 
 
 def moment(text: str) -> datetime | None:
-    """A date or a time in any spelling, as a value that can be compared with any other."""
+    """Parse a date or a time in any spelling. It is given a time zone, so any two compare."""
     try:
         found = datetime.fromisoformat(text)
     except ValueError:
@@ -99,7 +103,10 @@ def _repeats_a_key(text: str) -> bool:
 
 
 def _composed(text: str) -> yaml.Node | None:
-    """By the parser in Python, whose marks count characters. It refuses tabs that libyaml takes."""
+    """Parse YAML into nodes with the pure Python parser, whose positions count characters.
+
+    Returns None if that fails, as it does on some tabs that libyaml accepts.
+    """
     try:
         root: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.YAMLError:
@@ -108,7 +115,7 @@ def _composed(text: str) -> yaml.Node | None:
 
 
 def _with_comment(base: str, first: str, second: str) -> str:
-    """One side changed the value, and the other the comment after it."""
+    """Merge a line in which one side changed the value, and the other the comment after it."""
     was, one, other = (re.split(r"(?=[ \t]#|\n\Z)", x, maxsplit=1) for x in (base, first, second))
     return "".join(changed(*parts) for parts in zip(was, one, other, strict=False))
 
@@ -142,7 +149,7 @@ def _items(key: str, text: str) -> list[str] | None:
 
 
 def _block_list(base: str, first: str, second: str) -> str | None:
-    """Each line is kept as typed, with its quotes and comment, at the first side's indentation."""
+    """Merge a list of `- item` lines. Each stays as typed, at the first side's indentation."""
     indent = re.search(r"^[ \t]*(?=- )", first, re.MULTILINE)
     if not indent or not second:
         return None

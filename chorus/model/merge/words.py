@@ -1,4 +1,7 @@
-"""Merging word by word, inside a passage that both sides edited."""
+"""Merges a passage that both sides edited, word by word.
+
+It is the last thing tried before a line, a table cell or a property becomes a conflict.
+"""
 
 from chorus import lazy
 from chorus.model.merge.diff import diff, regions

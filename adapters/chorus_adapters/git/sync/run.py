@@ -1,7 +1,8 @@
-"""One sync: gather, fetch, rebase, bring the live files up to date, push.
+"""Runs one sync: commits hand edits, fetches, rebases, updates the live files and pushes.
 
-The clone moves to the rebased commit before it is pushed. A push whose answer is lost then
-needs no repair: the next fetch finds the clone's own commits on the remote.
+The other files in this folder are its steps. The clone moves to the rebased commit before it is
+pushed. A push whose answer is lost then needs no repair: the next fetch finds the clone's own
+commits on the remote.
 """
 
 import math
@@ -305,7 +306,7 @@ class SyncRun:
     def _tell_of_dropped_commits(
         self, since: str, head: str | None, now: list[CommitRecord]
     ) -> None:
-        """A reset by plain git drops commits, and so does its rebase after a forced push."""
+        """Warn of commits that plain git dropped, by a reset or by a rebase after a forced push."""
         kept = set(map(_identity, now))
         before = read_range(self._git, since, head)
         dropped = [r for r in before if _identity(r) not in kept and r.operation != "sync"]
@@ -346,7 +347,7 @@ def require_branch(context: SyncContext) -> None:
 
 
 def _identity(record: CommitRecord) -> str:
-    """What a rebase leaves of a commit."""
+    """A key for a commit that stays the same when the commit is rebased."""
     return record.operation_id or f"{record.email} {record.date}"
 
 

@@ -1,4 +1,6 @@
-"""Text that a later version of a note has lost, and bringing it back.
+"""Finds text that a later version of a note has lost, and brings it back.
+
+Sync uses it, mostly in `removals/`, when a merge commit or an editor's save has dropped work.
 
 A loss is kept as two versions of the note: the one that had the text, and the same without it.
 Bringing the text back is then an ordinary three-way merge with whatever the note says by now.
@@ -61,7 +63,7 @@ class Loss(NamedTuple):
 
 
 def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
-    """The new units. In the place of one that is given up stands what it had replaced."""
+    """The new units, with each one that is given up replaced by the old text that it changed."""
     places = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
     starts = [_compared(normalized(unit)) for unit in new]
     given_up = {at: normalized(new[at]) for at, place in enumerate(places) if not place}
@@ -163,7 +165,7 @@ def find_loss(
 
 
 def _bare(words: str) -> str:
-    """A unit's words without a tick, or without the stamp that a merge has credited them with."""
+    """A unit's words without its checkbox or its entry stamp."""
     entry = parse_entry(words)
     return entry.text if entry else without_checkbox(words)
 
@@ -254,7 +256,7 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
 
 
 def _pieces(rest: list[str], had: list[str]) -> Iterator[Hunk]:
-    """The lost changes. Entries that were added below a changed passage are a piece apart."""
+    """The lost changes, as hunks. Entries added below a changed passage get their own hunk."""
     for hunk in diff(rest, had):
         stamps = {
             entry.signature for entry in map(parse_entry, rest[hunk.start : hunk.end]) if entry
@@ -299,7 +301,7 @@ def _bare_lines(unit: str) -> str:
 
 
 def _units_with_credentials(text: str) -> Iterator[str]:
-    """A key may run on over the lines of its paragraph, so those go with it."""
+    """The units that hold a credential, and the rest of their paragraph, where it may go on."""
     lines = {found.line for found in find_credentials(with_plain_endings(text))}
     first, in_paragraph = 1, False
     for unit in units_of(text) if lines else ():

@@ -1,4 +1,7 @@
-"""Conflict markers that git left in a note: finding them, and merging what they hold."""
+"""Finds the conflict markers that git left in a note, and merges the versions between them.
+
+Sync repairs such notes with it, and `lint` reports them.
+"""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +54,7 @@ def resolve_markers(
     theirs_member: str,
     origin: MergeInputs | None = None,
 ) -> str:
-    """The note as our own merge would have left it."""
+    """Replace the markers by what our own merge makes of the two sides between them."""
     # Markers that were committed and merged again lie within each other; the inner go first.
     while "<<<<<<<" in text and (regions := _regions(lines := split_lines(text))):
         base, ours, theirs = _three_texts(lines, regions, origin)
@@ -79,9 +82,10 @@ def are_markers_in_code_real(text: str, origin: MergeInputs) -> bool:
 
 
 def as_added_by_both(text: str, merged: str) -> str:
-    """Say in the markers that both sides only added, where `merged` has all lines of both.
+    """Give an empty base to each conflict whose lines are all in `merged` already.
 
-    An editor may save markers again after they were merged. They are no conflict the second time.
+    Both sides then count as additions. An editor may save markers again after they were merged, and
+    they must not become a conflict the second time.
     """
     lines, known = split_lines(text), {line.strip() for line in split_lines(merged)}
     for start, bars, middle, end in reversed(_regions(lines)):
@@ -141,7 +145,10 @@ def _text(lines: list[str]) -> str:
 
 
 def _regions(lines: list[str]) -> list[_Region]:
-    """Theirs may leave a fence open that ours does not, so code is judged on our text alone."""
+    """The sets of markers that are outside code.
+
+    Their side may leave a fence open that ours does not, so code is judged on our text alone.
+    """
     candidates = _candidates(lines)
     ours = list(lines)
     for region in candidates:
@@ -219,7 +226,7 @@ def _with_bases(cuts: list[_Cut], bases: Bases) -> Iterator[_Cut]:
 
 
 def _base(cuts: list[_Cut], body_start: int) -> str:
-    """Without a recorded base, lists count as added to, and prose as changed by both."""
+    """Build the base text. Where none is known, lists count as added to, and prose as changed."""
     pieces = []
     offset = 0
     for base, ours, theirs in cuts:

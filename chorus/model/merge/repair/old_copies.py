@@ -1,6 +1,7 @@
-"""Telling an editor's save of an old copy of a note from ordinary editing.
+"""Detects that an editor saved an outdated copy of a note over newer changes.
 
-Such a save takes back the note's latest changes, all of them and exactly, and adds new typing.
+Unlike ordinary editing, such a save takes back the note's latest changes, all of them and exactly,
+and adds new typing. Sync's `removals/removed_text.py` uses this to find accidental removals.
 """
 
 import re
@@ -52,7 +53,10 @@ class OldCopy(NamedTuple):
 
 
 def effect_of(old: bytes | None, new: bytes) -> LineEffect:
-    """For a new note only its entries count, since an editor may make the rest from a template."""
+    """The lines that a change added and removed.
+
+    For a new note only its entries count, since an editor may make the rest from a template.
+    """
     if old is None:
         return LineEffect(_count("".join(filter(is_entry, units_of(_text(new))))), Counter())
     parts = list(changed_parts(old, new))
@@ -151,7 +155,7 @@ def _was_removed(
 
 
 def _undone(save: LineEffect, revisions: Iterable[EarlierChange]) -> LineEffect | None:
-    """Go back as far as the save did. Returns the combined effect of the revisions on the way."""
+    """The combined effect of the revisions that the save took back, or None if there are none."""
     total = LineEffect(Counter(), Counter())
     seen: set[str] = set()
     furthest = None
@@ -197,7 +201,10 @@ def _text(data: bytes) -> str:
 
 
 def _is_accident(gone: Counter[str], older: Counter[str], typing: list[str]) -> bool:
-    """Rule out what people do on purpose. `older` lines went too, with no revision undone."""
+    """Whether the removal of `gone` looks like an accident, and not a deletion or a rewording.
+
+    `older` holds the other lines that the save removed, which no undone revision had added.
+    """
     if older.total() > len(typing):
         return False  # A whole passage was deleted, and the newest lines happened to be in it.
     joined = " ".join(typing)

@@ -1,4 +1,7 @@
-"""What a marked passage said before either side changed it, which git's markers leave out."""
+"""Finds what a passage between git's conflict markers said before either side changed it.
+
+Git's markers usually leave that base text out, and `markers.py` needs it for a three-way merge.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -19,7 +22,10 @@ class MergeInputs(NamedTuple):
 
 
 class Bases:
-    """`ours` is the marked note's lines, with our side of each passage in place of the markers."""
+    """Looks up the base text of each passage between markers.
+
+    `ours` is the note's lines, with our side of each passage in place of the markers.
+    """
 
     def __init__(self, origin: MergeInputs, ours: Sequence[str]) -> None:
         self._base, *sides = map(_lines, origin)

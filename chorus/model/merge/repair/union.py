@@ -1,4 +1,7 @@
-"""Undoing what git's union merge doubles: a key, a heading, a whole header, an entry."""
+"""Repairs a note in which git's union merge doubled a key, a heading, frontmatter or an entry.
+
+A union merge keeps the lines of both sides and writes no markers. Sync and `sweep` call this.
+"""
 
 from chorus.model.markdown.conflicts import Version, render
 from chorus.model.merge.header import merge_header
@@ -18,7 +21,7 @@ _FENCE = "---\n"
 
 
 def repair_union(text: str, style: MergeStyle) -> str:
-    """The note itself if nothing in it is doubled or out of order."""
+    """The repaired note, or the same text if nothing in it is doubled or out of order."""
     # Joining two copies of a note can bring a third to light, and each pass shortens the text.
     mended = _mended_once(text, style)
     while len(mended) < len(text):
@@ -47,7 +50,7 @@ def _mended_once(text: str, style: MergeStyle) -> str:
 
 
 def _halves(text: str, style: MergeStyle) -> tuple[str, str] | None:
-    """The two notes in one whose opening heading comes again, with its properties or without."""
+    """Split a text that holds two copies of a note, where its first heading comes again."""
     parts = frontmatter.split(text)
     units = split_units(parts.body)
     title = next(filter(heading_of, units), "")
@@ -66,7 +69,7 @@ def _halves(text: str, style: MergeStyle) -> tuple[str, str] | None:
 
 
 def _spilled_header(units: list[str], heading: int, block: str) -> tuple[int, str]:
-    """Where a second frontmatter, or the tail of one, starts above a heading; and its lines."""
+    """Find a second frontmatter, or the end of one, above a heading: its start and its text."""
     closing = next(at for at in range(heading - 1, -1, -1) if units[at].strip())
     keys = {piece.key for piece in split_keys(block)} - {None}
     start = closing

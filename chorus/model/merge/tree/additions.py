@@ -1,4 +1,4 @@
-"""Recognising what both sides added, so that it stands once.
+"""Pairs the blocks that both sides added, so that each appears once in the merged note.
 
 Two members may add the same heading or task, and one change may arrive by two ways. But the same
 words are not always the same thing: `Status: done` below two different lines is said twice.
@@ -18,7 +18,10 @@ _SENTENCE_WORDS = 4
 
 
 def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
-    """In two new notes, whatever both have under one heading comes from their template."""
+    """Link each block that the first side added to the same addition of the second, if any.
+
+    In two new notes, whatever both have under one heading comes from their template.
+    """
     for parent in (first.root, *first.nodes):
         if parent.children and (counterpart := parent.match.sides[1]):
             _match_under(parent, counterpart, are_new_notes)

@@ -1,4 +1,7 @@
-"""Merging the own text of one block. Where that fails, each view gets its side's version."""
+"""Merges the text of one block, without its children, in the way that suits its kind.
+
+`layout.py` calls it for each block. Where the edits collide, each view gets its side's version.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,8 +1,8 @@
-"""Marking the blocks whose identity is in doubt.
+"""Marks a match as doubtful when a side may have replaced the block, and not edited it.
 
-A block that one side replaced by something else is simply removed, and the new one added. But if
-the other side has changed it too, the two are rival versions. They are matched, and marked as
-doubtful so that they become a conflict and are never blended.
+This runs after `matching.py`. A block that one side replaced is normally just removed, and the new
+one added. But if the other side has changed it too, the two are rival versions. They are matched,
+and marked as doubtful so that they become a conflict and are never blended.
 """
 
 from chorus.model.markdown.checkboxes import is_task
@@ -77,7 +77,7 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
 def _match_moved_rewordings(
     base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]
 ) -> None:
-    """A block that seems removed on both sides may stand elsewhere on one, with another word.
+    """Match, as doubtful, a block that seems removed on both sides but was moved and reworded.
 
     Taken for a new block, it would silently undo the other side's removal.
     """
@@ -138,10 +138,11 @@ def _is_added_or_changed(node: Node) -> bool:
 
 
 def _doubt_move(old: Node) -> None:
-    """A line that a removed section shares with a new one may only come from the same template.
+    """Mark as doubtful a block that seems to have moved from a removed section to a new one.
 
-    If the other side has changed the old line, the new section keeps one of its own. If it has
-    added to the old section, nobody can tell whether that was renamed or replaced.
+    The two sections may only come from the same template. If the other side has changed the old
+    block, the new section keeps one of its own. If it has added to the old section, nobody can tell
+    whether that was renamed or replaced.
     """
     for side, new in enumerate(old.match.sides):
         if new and new.parent.match.base is None and old.parent.match.sides[side] is None:
@@ -156,7 +157,10 @@ def _doubt_move(old: Node) -> None:
 
 
 def _doubt_settlement(callout: Node) -> None:
-    """Both sides settled a conflict. The one who kept the text as it stood has chosen too."""
+    """Where both sides settled a conflict, mark the text above it as chosen by each of them.
+
+    The side that kept the text as it stood has made a choice too.
+    """
     conflict = as_conflict(callout.text)
     if conflict is None or not conflict.above:
         return

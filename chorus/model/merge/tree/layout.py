@@ -1,7 +1,7 @@
-"""Laying the merged tree out as a row of blocks that reads back as the same tree.
+"""Turns the two views from `placing.py` into a list of merged blocks, ready for `writing.py`.
 
-A block keeps the bytes that it was typed with. Only where its new place needs it does it get
-another indentation, heading level or number.
+A block keeps the bytes that it was typed with. It gets another indentation, heading level or number
+only where it would otherwise not fit its new place.
 """
 
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""Telling an edit of a block from another block that took its place."""
+"""Compares two texts, to tell an edit of a block from a different block that took its place.
+
+The merge uses it to match blocks, and to decide whether two edits may be blended.
+"""
 
 from collections import Counter
 from functools import lru_cache

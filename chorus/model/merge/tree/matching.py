@@ -1,7 +1,7 @@
-"""Finding each block of the base again on one side, wherever it has moved and however it changed.
+"""Finds each block of the base in one side's tree, even if it was moved or edited.
 
-The surest evidence is used first. A block that none of it finds counts as removed, and a block of
-the side that is left over counts as added.
+`body.py` runs it once for each side. The surest evidence is used first. A block of the base that is
+not found counts as removed, and a block of the side that is left over counts as added.
 """
 
 from collections import Counter, defaultdict
@@ -195,7 +195,7 @@ def unmatched(news: Iterable[Node]) -> list[Node]:
 
 
 def have_one_stamp(old: Node, new: Node) -> bool:
-    """An entry is only ever edited into one with the same date, time and member."""
+    """Whether both have the same stamp, or none. An edit of an entry never changes its stamp."""
     if not (old.is_record or new.is_record):
         return True
     was, now = parse_entry(old.text), parse_entry(new.text)

@@ -1,7 +1,8 @@
-"""The tree that the merge works on, and the record that ties one block's three versions together.
+"""Defines the tree that the merge works on, and the link between a block's three versions.
 
-It differs from the block tree in what counts as one thing: a heading holds its section, each line
-of a paragraph stands alone, and an entry, a quote or a block of code has no parts.
+The tree differs from that of `chorus.model.markdown` in what counts as one node: a heading holds
+its section, each line of a paragraph stands alone, and an entry, a quote or a block of code has no
+parts.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
-"""Putting the children of one parent in order.
+"""Decides the order of one parent's children in the merged note, for `layout.py`.
 
-The children that both sides have there make the frame, in the order of the side that rearranged
-them. Every other child is then put beside the neighbours that its own side gave it.
+The children that both sides have there are ordered first, as on the side that rearranged them. The
+code calls these the frame. Every other child is then put beside the neighbours that its own side
+gave it.
 """
 
 from collections import defaultdict
@@ -141,7 +142,7 @@ def _end_of_run(
 
 
 def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
-    """Cut the nodes where they stop being new, since an old block has its place in the base."""
+    """Split the nodes into runs of new and of old blocks, each with its rank for ordering."""
     for is_new, stretch in groupby(nodes, key=lambda node: node.match.base is None):
         members = list(stretch)
         distance = _distance(members) if is_new else 0

@@ -1,4 +1,4 @@
-"""Reading the three versions of a body into trees of nodes."""
+"""Parses the base and both sides of a note's body into the trees that the merge works on."""
 
 from collections.abc import Sequence, Set
 

@@ -1,4 +1,7 @@
-"""The blank lines between two blocks of the merged note."""
+"""Chooses the blank lines between two neighbouring blocks of the merged note.
+
+`writing.py` asks for each gap as it writes the text.
+"""
 
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.sides import changed
@@ -73,7 +76,7 @@ def _stands_for_no_text(node: Node) -> bool:
 
 
 def _gap_in_list(upper: Node, lower: Node) -> str:
-    """A list stays as tight or as loose as it was."""
+    """The gap between two items, chosen so that the list stays as tight or loose as it was."""
     if lower is not lower.run[0] or lower.parent.kind is ITEM:
         return lower.gap
     for item in (lower.next, upper.next, upper):

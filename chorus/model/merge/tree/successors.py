@@ -1,7 +1,7 @@
-"""Finding the statement with which a side replaced an old one.
+"""Finds the successor of a replaced statement: the new block that a side wrote in its place.
 
-If one side replaces a statement that the other replaces or rewords, each successor goes into the
-conflict, so that settling it leaves one side's statement in force.
+If one side replaces a statement that the other replaces or rewords, `placing.py` puts each
+successor into the conflict, so that settling it leaves one side's statement in force.
 """
 
 import re

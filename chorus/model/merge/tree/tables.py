@@ -1,4 +1,8 @@
-"""Tables: a row is known by its first cell, and a cell by the head of its column."""
+"""Matches the rows and columns of a table's versions, and merges them cell by cell.
+
+A row is recognised by its cells, or else by its first cell, and a column by its header.
+`matching.py` uses the matching, and `layout.py` the merge.
+"""
 
 import re
 import unicodedata

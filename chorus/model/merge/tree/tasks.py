@@ -1,4 +1,7 @@
-"""Merging one task. Its checkbox, its description and each of its fields merge apart."""
+"""Merges a task that both sides changed: its checkbox, description and each field separately.
+
+`contents.py` calls it, so that one member can tick a task while another changes its due date.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

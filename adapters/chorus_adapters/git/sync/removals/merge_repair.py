@@ -1,4 +1,8 @@
-"""Bringing back what a merge commit dropped, and reporting what cannot come back by itself."""
+"""Restores, in a new commit, the work that a merge commit dropped.
+
+This is step 6 of sync, and `dropped_work.py` finds what is missing. What cannot be restored cleanly
+goes into the ledger, for a member to restore or dismiss.
+"""
 
 import re
 
@@ -34,7 +38,7 @@ from chorus_adapters.git.sync.removals.line_changes import is_among, line_change
 
 
 def repair_id(merge: str) -> str:
-    """Names the repair of a merge in the trailer of the commit that makes it."""
+    """The id of a merge's repair, as written in the trailer of the commit that makes it."""
     return merge[:12]
 
 
@@ -45,7 +49,7 @@ def repaired_merge(record: CommitRecord) -> str | None:
 
 
 def _ledger_id(merge: str) -> str:
-    """Names, in the ledger, what is left for a member to decide."""
+    """The id of the ledger item for what a merge dropped and sync could not restore."""
     return fingerprint(merge)
 
 
@@ -151,7 +155,7 @@ class _Repair:
     def _repaired_file(
         self, file: Dropped, had: TreeEntry, now: TreeEntry | None
     ) -> TreeEntry | None:
-        """An attachment or a file of settings."""
+        """The version to keep of a file that is not repaired as a note, such as an attachment."""
         is_touched_since = any(d.path == file.path for r in self._decisions for d in r.deltas)
         if now == had or (self._is_done and is_touched_since) or not self._may_return(file, had):
             return now
@@ -254,7 +258,7 @@ def _keeps_all(loss: Loss, text: str) -> bool:
 
 
 def _note_anew(file: Dropped, loss: Loss) -> str:
-    """The text of a note that is gone, if it comes back by itself, and else nothing."""
+    """The text with which to recreate a missing note, or nothing if it is not to be recreated."""
     lost = loss.lost_units()
     is_new = file.base is None and file.merged is None and not file.was_restored
     has_new_entries = file.merged is None and any(map(is_entry, lost)) and not file.was_restored
