@@ -7,12 +7,12 @@ state and of a note that both created, the frontmatter, the body, and the tidyin
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
-from chorus.model.merge.header import merge_header, with_callouts, with_later_values
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import tidy_log
+from chorus.model.merge.member_state import newest_heartbeat, tidy_history, with_one_scope
+from chorus.model.merge.properties import merge_header, with_callouts, with_later_values
 from chorus.model.merge.rules import RULES
 from chorus.model.merge.sides import Side, changed, is_disputed
-from chorus.model.merge.state import newest_heartbeat, tidy_history, with_one_scope
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
 from chorus.model.properties import frontmatter

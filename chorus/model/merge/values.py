@@ -1,6 +1,6 @@
 """Merges the value of one frontmatter property that both sides changed.
 
-`header.py` calls it for each such key. Each text here is the YAML lines of that key, or is empty if
+`properties.py` calls it for each such key. Each text here is the YAML lines of that key, or is empty if
 the version does not have the key.
 """
 

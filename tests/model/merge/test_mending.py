@@ -8,8 +8,8 @@ import pytest
 from chorus.model.markdown.conflicts import find_conflicts, settle
 from chorus.model.merge.logs import removed_entries
 from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.marker_base import MergeInputs
 from chorus.model.merge.repair.markers import has_markers, marker_lines, resolve_markers
-from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.settings import merge_settings
 from chorus.model.merge.sides import Side

@@ -11,6 +11,7 @@ from chorus import lazy
 from chorus.model.merge.files import FileVersion, combine, is_drawing, is_mergeable
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.repair.marker_base import MergeInputs
 from chorus.model.merge.repair.markers import (
     are_markers_in_code_real,
     as_added_by_both,
@@ -20,7 +21,6 @@ from chorus.model.merge.repair.markers import (
     own_side,
     resolve_markers,
 )
-from chorus.model.merge.repair.origin import MergeInputs
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note

@@ -3,7 +3,7 @@
 Sync asks before it applies one member's edit to a note that another member seems to have renamed.
 """
 
-from chorus.model.merge.renames import is_renamed
+from chorus.model.merge.same_note import is_renamed
 from chorus.model.note import Note
 from chorus.model.paths import is_note
 from chorus.model.text import decode, encode, same_file_key

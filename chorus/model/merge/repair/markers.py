@@ -12,7 +12,7 @@ from chorus import lazy
 from chorus.model.markdown.code import closing_fence, code_lines
 from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.origin import Bases, MergeInputs
+from chorus.model.merge.repair.marker_base import Bases, MergeInputs
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.tree.nodes import indent_of

@@ -4,10 +4,10 @@ A union merge keeps the lines of both sides and writes no markers. Sync and `swe
 """
 
 from chorus.model.markdown.conflicts import Version, render
-from chorus.model.merge.header import merge_header
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import each_entry_once, tidy_log
 from chorus.model.merge.note import merge_note
+from chorus.model.merge.properties import merge_header
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import heading_of, is_entry, split_units

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from chorus.errors import GitError
 from chorus.model.merge.files import FileVersion, combine
-from chorus.model.merge.repair.origin import MergeInputs
+from chorus.model.merge.repair.marker_base import MergeInputs
 from chorus.model.text import decode
 from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.plumbing.command import fields
