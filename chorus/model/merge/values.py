@@ -1,7 +1,7 @@
 """Merges the value of one frontmatter property that both sides changed.
 
-`properties.py` calls it for each such key. Each text here is the YAML lines of that key, or is empty if
-the version does not have the key.
+`properties.py` calls it for each such key. Each text here is the YAML lines of that key, or is
+empty if the version does not have the key.
 """
 
 import re
