@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from chorus.model.markdown.conflicts import settle
 from chorus.model.markdown.sections import Heading, headings
-from chorus.model.merge.callouts import as_conflict
+from chorus.model.merge.callouts import repeats_a_version
 from chorus.model.merge.diff import shortest_diff
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineVersions
@@ -48,8 +48,10 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
     base_tree, *sides = read_trees(bodies, rules, folds)
     _match(base_tree, sides, are_new_notes)
     pieces = Arrangement(place(*sides), merge_inside).pieces(sides[0].root)
-    if _is_only_cut_differently(pieces, base_tree, sides) and (merged := changes.clean_merge()):
-        return merged
+    if _is_only_cut_differently(pieces, base_tree, sides):
+        merged = changes.clean_merge()
+        if merged and not repeats_a_version(merged):
+            return merged
     merged = write(pieces, sides[0], members, rules)
     # A new section may fit in more than one place, and then git's is the expected one.
     if all(_has_changed_outline(base_tree, side) for side in sides):
@@ -121,8 +123,6 @@ def _is_real_dispute(piece: MergedBlock) -> bool:
     match = piece.match
     if "~~" in piece.text or match.is_contested:
         return True
-    if all(node and as_conflict(node.text) for node in match.sides):
-        return True  # Their versions are joined. Merged by lines, one could stand twice.
     if piece.node.kind is SECTION:
         return match.is_doubtful and None in match.sides
     return piece.node.kind in (ITEM, ROW, TABLE) and (match.is_doubtful or None in match.sides)

@@ -29,6 +29,15 @@ def share_a_version(one: str, other: str) -> bool:
     return first.key is not None or bool(_texts([first]) & _texts([second]))
 
 
+def repeats_a_version(body: str) -> bool:
+    """Whether a conflict shows one text or one name twice, as a merge by lines can make it."""
+    return any(
+        len(set(column)) < len(column)
+        for conflict in find_conflicts(body)
+        for column in zip(*conflict.versions, strict=True)
+    )
+
+
 def with_versions_joined(base: str, first: str, second: str, members: Members) -> str | None:
     """One callout for a passage that is a conflict on a side already. None if that is not so."""
     texts = base, first, second

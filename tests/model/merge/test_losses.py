@@ -1,5 +1,6 @@
 """Finding lost text, and bringing it back."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,12 +30,25 @@ def test_a_line_that_became_an_entry_stands_once_if_its_replacement_is_given_up(
 
 
 def test_a_line_that_became_an_entry_stands_once_if_its_replacement_is_disputed():
-    now = Side(PLAIN.replace("We ship", "Costs are fixed.\nWe ship"), "bob", 1)
-    rest = PLAIN.replace("We ship", "Costs are open.\nWe ship")
-    had = CREDITED.replace("We ship", "Costs are unknown.\nWe ship", 1)
-    text = bring_back_undisputed(Loss(had, rest), now, "alice", "note")
+    now = Side(f"{PLAIN}Costs are fixed.\n", "bob", 1)
+    loss = Loss(f"{CREDITED}  Costs are open.\n", f"{PLAIN}Costs are open.\n")
+    text = bring_back_undisputed(loss, now, "alice", "note")
     assert text.count("Monday") == 1
     assert "Costs are fixed." in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "entry"),
+    [
+        ("- [ ] Call Acme\n", "- [x] Call Acme\n", "Open today:\n  - [ ] Call Acme"),
+        ("## Risks\n", "## Risks [x]\n", "## Risks"),
+        ("---\nstatus: open\n---\n", "---\nstatus: open [x]\n---\n", "status: open"),
+    ],
+)
+def test_a_line_that_a_restored_entry_only_quotes_stays(old, new, entry):
+    added = f"\n## Log\n\n- 2026-01-02 [al] {entry}\n"
+    loss = Loss(new + added, f"{old}\n## Log\n\n").giving_up(lambda unit: "[x]" in unit)
+    assert loss.had == old + added
 
 
 def test_a_code_block_that_became_an_entry_stands_once_too():

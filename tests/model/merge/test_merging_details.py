@@ -45,3 +45,11 @@ def test_a_conflict_that_both_sides_changed_shows_each_version_once():
         merged = merge(note("ab"), note(one), note(other))
         assert all(merged.count(f"Owner: {owner}") <= 1 for owner in "abc"), merged
         assert ("Owner: c" in merged) == ("c" in one + other), merged
+
+
+def test_two_edits_to_one_version_of_a_conflict_both_stay_in_it():
+    def note(owner, due):
+        return render([Version("al", f"Owner: {owner}\nCost: 10\nDue: {due}\n"), Version("bo", "")])
+
+    merged = merge(note("Dana", "May"), note("Dana Li", "May"), note("Dana", "April"))
+    assert merged == note("Dana Li", "April")

@@ -695,3 +695,31 @@ def test_sections_of_one_name_are_told_apart_by_what_they_hold():
     one = note("open", "new", "of_find", "of_new", "find")
     other = note("open", "of_new", "new", "find", "of_find")
     assert either_way(base, one, other) == note("open", "of_new", "new", "of_find", "find")
+
+
+def test_a_paragraph_that_one_edited_and_one_moved_and_reworded_is_whole_in_each_version():
+    def note(first, second):
+        return f"## A\n\nOne.\n\n{first}## B\n\n{second}Two.\n"
+
+    passage = "Send {} to the {} desk.\nAsk Ann first.\n\n".format
+    base = note("", passage("forms", "front"))
+    one, other = note("", passage("parcels", "front")), note(passage("forms", "back"), "")
+    assert settled(merge(base, one, other)) == (note(passage("parcels", "front"), ""), other)
+
+
+def test_an_item_that_kept_one_word_stands_where_the_other_side_sorted_it():
+    base = "- Open settings\n- Enable the importer\n- Choose files\n- Done\n"
+    in_order = "- Choose files\n- Done\n- Enable the importer\n- Open settings\n"
+    changed = "Enable the importer", "Switch on any importer"
+    assert either_way(base, in_order, base.replace(*changed)) == in_order.replace(*changed)
+
+
+def test_a_tick_stays_with_its_day_when_the_tasks_are_copied_forward():
+    def day(name, *tasks):
+        return f"### {name}\n\n### Tasks\n\n" + "".join(f"- {task}\n" for task in tasks) + "\n"
+
+    report, done, venue = "[ ] Write report", "[x] Write report", "[ ] Book venue"
+    monday, thursday = day("Mon", "[ ] Fix login", venue), day("Thu", report, venue)
+    base = monday + day("Tue", report, venue)
+    copied, ticked = monday + day("Tue", report) + thursday, monday + day("Tue", done, venue)
+    assert either_way(base, copied, ticked) == monday + day("Tue", done) + thursday

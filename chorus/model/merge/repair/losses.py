@@ -9,6 +9,7 @@ Bringing the text back is then an ordinary three-way merge with whatever the not
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -23,7 +24,7 @@ from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
-from chorus.model.merge.units import is_entry, is_item, split_units
+from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
@@ -280,8 +281,8 @@ def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> 
 def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
     """The text of `rest` with some of the changes that lead to `had`.
 
-    When two members created one note, the merge turns the second's lines into an entry. Where
-    that entry is restored, the plain lines go, or their words would stand twice.
+    When two members created one note, the merge turns the second's passage into an entry. Where
+    that entry is restored, that passage goes, or its words would stand twice.
     """
     units: list[str] = []
     done = 0
@@ -289,15 +290,24 @@ def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, 
         units += rest[done : hunk.start] + new
         done = hunk.end
     units += rest[done:]
-    credited = "".join(map(_bare_lines, filter(is_entry, set(units) - set(rest))))
-    replaced = {unit for unit in set(rest) - set(had) if unit.strip() and not is_entry(unit)}
-    doubled = {unit for unit in replaced if _bare_lines(unit) in credited}
-    return "".join(unit for unit in units if unit not in doubled)
+    credited = {_bare(normalized(entry)) for entry in set(units) - set(rest) if is_entry(entry)}
+    replaced = set(rest) - set(had)
 
+    def is_replaced_or_blank(unit: str) -> bool:
+        return not unit.strip() or (
+            unit in replaced and not heading_of(unit) and not is_entry(unit)
+        )
 
-def _bare_lines(unit: str) -> str:
-    """A unit's words, with a newline around each line so that only whole lines are found."""
-    return "".join(f"\n{_bare(normalized(line))}\n" for line in split_lines(unit))
+    head = len(split_lines(frontmatter.split("".join(units)).head))
+    kept = units[:head]
+    for is_replaced, group in groupby(units[head:], is_replaced_or_blank):
+        passage = list(group)
+        words = normalized("".join(passage))
+        if is_replaced and words in credited:
+            credited.remove(words)
+            passage = list(takewhile(lambda unit: not unit.strip(), passage))
+        kept += passage
+    return "".join(kept)
 
 
 def _units_with_credentials(text: str) -> Iterator[str]:

@@ -9,7 +9,12 @@ from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.conflicts import shown_version
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.likeness import is_edit, shared_letters, shared_words
-from chorus.model.merge.tree.matching import BlockMatcher, best_pairs, have_one_stamp, unmatched
+from chorus.model.merge.tree.matching import (
+    BlockMatcher,
+    best_pairs,
+    have_one_stamp,
+    unmatched,
+)
 from chorus.model.merge.tree.nodes import (
     CONFLICT,
     ITEM,
@@ -21,6 +26,7 @@ from chorus.model.merge.tree.nodes import (
     BlockMatch,
     Node,
     Tree,
+    line_beside,
 )
 from chorus.model.merge.tree.placing import is_changed_or_ticked
 from chorus.model.merge.units import has_words
@@ -35,6 +41,8 @@ def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str
         if parent.children:
             _match_replacements(parent, matchers, added_by_both)
     _match_moved_rewordings(base, matchers, added_by_both)
+    for matcher in matchers:
+        _match_edits_in_moved_paragraphs(base, matcher)
     for old in base.nodes:
         if None in old.parent.match.sides:
             _doubt_move(old)
@@ -93,6 +101,22 @@ def _match_moved_rewordings(
                 old.match.is_doubtful = True
 
 
+def _match_edits_in_moved_paragraphs(base: Tree, matcher: BlockMatcher) -> None:
+    """A line that the other side has edited may have moved with its paragraph, reworded."""
+    side = matcher.side
+    for old in matcher.missing(node for node in base.nodes if node.kind is LINE):
+        other = old.match.sides[1 - side]
+        if other is None or other.key == old.key:
+            continue
+        for beside, step in ((old.previous, 1), (old.next, -1)):
+            moved = beside.match.sides[side] if beside and beside.run is old.run else None
+            new = moved and line_beside(moved, step)
+            if new and new.match.base is None and is_edit(old.text, new.text):
+                matcher.link(old, new)
+                old.match.is_doubtful = True
+                break
+
+
 def _rewording_score(old: Node, new: Node) -> float:
     if old.kind is not new.kind or old.is_record or new.is_record or old.key == new.key:
         return 0
@@ -130,7 +154,16 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return False  # What was done under the old block is not for the new one.
     if other and not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
+    if other and _is_at_most_sorted(old, other) and shared_words(old.text, new.text) > 0:
+        return True  # All that follows from it is that the new block takes the old one's place.
     return shared_letters(old.key, new.key) >= _ALIKE
+
+
+def _is_at_most_sorted(old: Node, other: Node) -> bool:
+    """Whether a plain item is unchanged on the other side, and still in the same list."""
+    is_plain_item = old.kind is ITEM and not old.children and not other.children
+    has_stayed = other.parent.match is old.parent.match
+    return is_plain_item and has_stayed and not is_changed_or_ticked(old, other)
 
 
 def _is_added_or_changed(node: Node) -> bool:

@@ -6,6 +6,7 @@ not found counts as removed, and a block of the side that is left over counts as
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+from functools import cached_property
 
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.callouts import share_a_version
@@ -17,7 +18,17 @@ from chorus.model.merge.tree.likeness import (
     shared_words,
     words_of,
 )
-from chorus.model.merge.tree.nodes import CONFLICT, ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
+from chorus.model.merge.tree.nodes import (
+    CONFLICT,
+    ITEM,
+    LINE,
+    ROW,
+    SECTION,
+    TABLE,
+    Node,
+    Tree,
+    line_beside,
+)
 from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
@@ -81,7 +92,7 @@ class BlockMatcher:
         steps = (
             self._by_text,
             self._by_contents,
-            _by_shared_texts,
+            self._by_shared_texts,
             self._by_neighbours,
             self._by_order,
             self._by_likeness,
@@ -110,6 +121,25 @@ class BlockMatcher:
                 if is_free and (is_most or old.key == new.key):
                     yield old, new
 
+    def _by_shared_texts(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+        """Sections of one name, if what each holds shows that it is another section of the base.
+
+        Where two look like the same one, it was copied, and the place must tell the original.
+        """
+        for name, group in _grouped((n for n in news if n.kind is SECTION), _name).items():
+            known = self._sections.get(name, {})
+            if len(group) < 2 or len(group) * len(known) > _MOST_COMPARISONS:
+                continue
+            origins = {_most_alike(new, known): new for new in group}
+            if len(origins) == len(group) and None not in origins:
+                yield from ((old, origins[old]) for old in olds if old in origins)
+
+    @cached_property
+    def _sections(self) -> dict[Hashable, dict[Node, set[str]]]:
+        """The sections of the base by name, each with the texts that it holds."""
+        groups = _grouped((n for n in self._base.nodes if n.kind is SECTION), _name)
+        return {name: {old: _texts_in(old) for old in group} for name, group in groups.items()}
+
     def _by_neighbours(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A repeated text that still stands below the block that it stood below."""
         for old in olds:
@@ -127,9 +157,9 @@ class BlockMatcher:
         lines = [old for old in olds if old.kind is LINE]
         for step, in_turn in ((1, lines), (-1, lines[::-1])):
             for old in in_turn:
-                beside = _line_beside(old, -step)
+                beside = line_beside(old, -step)
                 moved = beside and beside.match.sides[self.side]
-                new = moved and _line_beside(moved, step)
+                new = moved and line_beside(moved, step)
                 if new and new.key == old.key:
                     yield old, new
 
@@ -180,7 +210,14 @@ class BlockMatcher:
     def _match_moved(self) -> None:
         """Find blocks that went to another parent, and were changed too or stand more than once."""
         olds, news = self._base.nodes, self.tree.nodes
-        for step in (self._by_contents, self._by_paragraph, _moved_repeats, _moved_edits):
+        steps = (
+            self._by_contents,
+            self._by_shared_texts,
+            self._by_paragraph,
+            _moved_repeats,
+            _moved_edits,
+        )
+        for step in steps:
             olds, news = self.missing(olds), unmatched(news)
             for old, new in step(olds, news) if olds and news else ():
                 is_free = not (old.match.sides[self.side] or new.match.base)
@@ -218,36 +255,21 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
             yield olds[i], news[j]
 
 
-def _line_beside(line: Node, step: int) -> Node | None:
-    """The next line of the same paragraph, or for a step of -1 the one before."""
-    other = line.next if step > 0 else line.previous
-    return other if other and other.kind is LINE and other.run is line.run else None
+def _texts_in(node: Node) -> set[str]:
+    return {inner.key for inner in node.descendants()}
 
 
-def _by_shared_texts(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-    """Of several headings with one name, the two that hold more of the same than any others."""
-    was, now = (_grouped((n for n in nodes if n.kind is SECTION), _name) for nodes in (olds, news))
-    for name, group in was.items():
-        if not 1 < len(group) * len(now[name]) <= _MOST_COMPARISONS:
-            continue
-        held = {node: {inner.key for inner in node.descendants()} for node in (*group, *now[name])}
-        for old in group:
-            new = _most_alike(old, now[name], held)
-            if new and _most_alike(new, group, held) is old:
-                yield old, new
-
-
-def _most_alike(node: Node, others: list[Node], held: dict[Node, set[str]]) -> Node | None:
-    """The one that has more of this node's texts than any other, and most of them."""
-    shared = Counter({other: len(held[node] & held[other]) for other in others})
-    (best, count), *second = shared.most_common(2)
-    is_alone = not second or second[0][1] < count
-    return best if is_alone and count * 2 > len(held[node]) else None
+def _most_alike(new: Node, known: dict[Node, set[str]]) -> Node | None:
+    """The one section that is closest to holding the same texts, if more than half are the same."""
+    held = _texts_in(new)
+    shares = {old: len(held & was) / max(1, len(held | was)) for old, was in known.items()}
+    highest = max(shares.values(), default=0)
+    best = [old for old, share in shares.items() if share == highest]
+    return best[0] if len(best) == 1 and highest > 0.5 else None
 
 
 def _moved_repeats(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-    yield from _by_shared_texts(olds, news)
-    now = _grouped(unmatched(news), _name)
+    now = _grouped(news, _name)
     for name, group in _grouped(olds, _name).items():
         yield from (pair for pair in zip(group, now[name], strict=False) if _may_have_moved(*pair))
 
@@ -282,8 +304,7 @@ def _may_have_moved(old: Node, new: Node) -> bool:
         return True
     if old.kind not in (SECTION, ITEM, TABLE) or old.parent.key == new.parent.key:
         return True
-    held = {inner.key for inner in old.descendants()}
-    return any(inner.key in held for inner in new.descendants())
+    return not _texts_in(old).isdisjoint(_texts_in(new))
 
 
 def _name(node: Node) -> Hashable:

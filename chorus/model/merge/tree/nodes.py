@@ -143,3 +143,9 @@ def split_marker(text: str) -> tuple[str, str]:
     marker = MARKER.match(text)
     end = marker.end() if marker else 0
     return text[:end], text[end:]
+
+
+def line_beside(line: Node, step: int) -> Node | None:
+    """The next line of the same paragraph, or for a step of -1 the one before."""
+    other = line.next if step > 0 else line.previous
+    return other if other and other.kind is LINE and other.run is line.run else None

@@ -20,6 +20,7 @@ from chorus.model.merge.tree.nodes import (
     BlockMatch,
     Node,
     Tree,
+    line_beside,
 )
 from chorus.model.merge.tree.successors import is_ending_disputed, struck_with, successor_of
 from chorus.model.merge.tree.tables import has_new_cells
@@ -68,7 +69,9 @@ def _parents(match: BlockMatch) -> tuple[BlockMatch | None, BlockMatch | None]:
     base, (one, other) = match.base, match.sides
     if one and other:
         parents = one.parent.match, other.parent.match
-        if parents[0] is parents[1] or (base and are_rivals(match) and not one.is_record):
+        if parents[0] is parents[1]:
+            return parents
+        if are_rivals(match) and not one.is_record and not _share_a_paragraph(one, other):
             return parents
         if base and parents[0] is base.parent.match:
             return parents[1], parents[1]
@@ -82,6 +85,17 @@ def _parents(match: BlockMatch) -> tuple[BlockMatch | None, BlockMatch | None]:
     if not _is_changed(base, node) and not match.is_doubtful:
         return None, None
     return (node.parent.match, None) if one else (None, node.parent.match)
+
+
+def _share_a_paragraph(one: Node, other: Node) -> bool:
+    """Whether the two sides' versions of a line stand beside the same line, and so go with that."""
+    if one.kind is not LINE or other.kind is not LINE:
+        return False
+    for step in (-1, 1):
+        ours, theirs = line_beside(one, step), line_beside(other, step)
+        if ours and theirs and ours.match is theirs.match and not ours.match.is_doubtful:
+            return True
+    return False
 
 
 def _is_changed(old: Node, new: Node) -> bool:
