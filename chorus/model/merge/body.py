@@ -82,9 +82,16 @@ def _sections(text: str) -> Iterator[tuple[str, ...]]:
     starts = [*(heading.line for heading in found), len(lines)]
     yield ("".join(lines[: starts[0]]).rstrip("\n"),)
     above: list[Heading] = []
+    sections, before = [], ""
     for heading, end in zip(found, starts[1:], strict=True):
         above = [*(outer for outer in above if outer.level < heading.level), heading]
-        yield *(each.title for each in above), "".join(lines[heading.line : end]).rstrip("\n")
+        path = [each.title for each in above]
+        # Only the heading before it tells one section from its namesake under the same parent.
+        sections.append((path, before, "".join(lines[heading.line : end]).rstrip("\n")))
+        before = heading.title
+    counts = Counter(tuple(path) for path, _, _ in sections)
+    for path, before, text in sections:
+        yield *path, before if counts[tuple(path)] > 1 else "", text
 
 
 def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:

@@ -723,3 +723,33 @@ def test_a_tick_stays_with_its_day_when_the_tasks_are_copied_forward():
     base = monday + day("Tue", report, venue)
     copied, ticked = monday + day("Tue", report) + thursday, monday + day("Tue", done, venue)
     assert either_way(base, copied, ticked) == monday + day("Tue", done) + thursday
+
+
+@pytest.mark.parametrize("copied", [["Book venue"], ["Book venue", "Fix login"]])
+def test_an_addition_stays_with_its_day_when_that_day_was_thinned_and_copied(copied):
+    def day(name, *tasks):
+        return f"### {name}\n\n### Tasks\n\n" + "".join(f"- [ ] {task}\n" for task in tasks) + "\n"
+
+    base, thursday = day("Mon", "Fix login", "Book venue"), day("Thu", *reversed(copied))
+    added = day("Mon", "Fix login", "Book venue", "Order paper")
+    merged = either_way(base, day("Mon", "Book venue") + thursday, added)
+    assert merged == day("Mon", "Book venue", "Order paper") + thursday
+
+
+def test_a_widened_table_that_moved_beside_its_namesake_is_still_the_same():
+    mac = "### Keys\n\n| do | key |\n|-|-|\n| copy | cmd c |\n| paste | cmd v |\n\n"
+    linux = "### Keys\n\n| do | key |\n|-|-|\n| copy | ctrl c |\n| paste | ctrl v |\n\n"
+    wide = (
+        "### Keys\n\n| do | key | on |\n|-|-|-|\n| copy | ctrl c | a |\n| paste | ctrl v | b |\n\n"
+    )
+    note = "## Linux\n\nFirst.\n\n{}## Mac\n\nSecond.\n\n{}".format
+    shorter = linux.replace("| paste | ctrl v |\n", "")
+    merged = merge(note(linux, mac), note(shorter, mac), note("", wide + mac))
+    assert ["ctrl v" in text for text in settled(merged)] == [False, True]
+
+
+def test_a_paragraph_that_is_kept_in_place_of_an_item_stands_apart_from_the_list():
+    base = "1. Open it.\n2. Close it.\n\nNow a swipe runs the new action.\n\n## Next\n"
+    edited = base.replace("the new", "your")
+    replaced = "1. Open it.\n2. Close it.\n3. Test it.\n\n## Next\n"
+    assert settled(merge(base, edited, replaced))[0] == edited

@@ -91,6 +91,7 @@ class BlockMatcher:
             return
         steps = (
             self._by_text,
+            self._by_place_and_contents,
             self._by_contents,
             self._by_shared_texts,
             self._by_neighbours,
@@ -108,6 +109,17 @@ class BlockMatcher:
     def _by_text(self, olds: list[Node], news: list[Node]) -> Iterable[tuple[Node, Node]]:
         """A text that stands once under this parent, although more often in the note."""
         return _only_pairs(olds, news, _name)
+
+    def _by_place_and_contents(
+        self, olds: list[Node], news: list[Node]
+    ) -> Iterator[tuple[Node, Node]]:
+        """A repeated heading that is where it was, and still holds some of its texts.
+
+        It is the original even if more of them were carried forward to a new namesake.
+        """
+        for old, new in self._by_neighbours([old for old in olds if old.children], news):
+            if _has_no_namesake_below(old, new) and _texts_in(old) & _texts_in(new):
+                yield old, new
 
     def _by_contents(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A heading or an item that still holds most of its blocks, under whatever name."""
@@ -130,8 +142,11 @@ class BlockMatcher:
             known = self._sections.get(name, {})
             if len(group) < 2 or len(group) * len(known) > _MOST_COMPARISONS:
                 continue
-            origins = {_most_alike(new, known): new for new in group}
-            if len(origins) == len(group) and None not in origins:
+            missing = set().union(*(known.get(old, ()) for old in olds))
+            rivals = [new for new in group if missing & _texts_in(new)]
+            origins = {_most_alike(new, known): new for new in rivals}
+            are_all_free = all(old and not old.match.sides[self.side] for old in origins)
+            if are_all_free and len(origins) == len(rivals):
                 yield from ((old, origins[old]) for old in olds if old in origins)
 
     @cached_property
@@ -148,8 +163,7 @@ class BlockMatcher:
             if new is None or new.match.base or _name(new) != _name(old):
                 continue
             # Of several alike in a row, the one that was ticked cannot be told this way.
-            is_alone = not any(each.next and each.next.key == old.key for each in (old, new))
-            if is_alone or new.text == old.text:
+            if _has_no_namesake_below(old, new) or new.text == old.text:
                 yield old, new
 
     def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
@@ -255,6 +269,10 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
             yield olds[i], news[j]
 
 
+def _has_no_namesake_below(old: Node, new: Node) -> bool:
+    return not any(each.next and each.next.key == old.key for each in (old, new))
+
+
 def _texts_in(node: Node) -> set[str]:
     return {inner.key for inner in node.descendants()}
 
@@ -304,7 +322,7 @@ def _may_have_moved(old: Node, new: Node) -> bool:
         return True
     if old.kind not in (SECTION, ITEM, TABLE) or old.parent.key == new.parent.key:
         return True
-    return not _texts_in(old).isdisjoint(_texts_in(new))
+    return bool(_texts_in(old) & _texts_in(new)) or (old.kind is SECTION and _holds(new, old))
 
 
 def _name(node: Node) -> Hashable:

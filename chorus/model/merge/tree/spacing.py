@@ -27,7 +27,9 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
         for node in (base, one, other)
     )
     if first is not None and second is not None:
-        return max(first, second) if was is None else changed(was, first, second)
+        if was is None or _is_of_two_kinds(above) or _is_of_two_kinds(below):
+            return max(first, second)
+        return changed(was, first, second)
     typed = second if first is None else first
     if typed is None:
         return _new_gap(above, below) if was is None else was
@@ -36,6 +38,12 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
     if base and rest and rest.above.match is base.above.match and typed == base.gap:
         return rest.gap or typed
     return typed
+
+
+def _is_of_two_kinds(block: MergedBlock) -> bool:
+    """Whether a conflict offers, say, a paragraph or an item. The gap must then suit both."""
+    one, other = block.match.sides
+    return bool(block.is_disputed and one and other and one.kind is not other.kind)
 
 
 def _new_gap(above: MergedBlock, below: MergedBlock) -> str:
