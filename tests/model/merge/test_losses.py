@@ -124,3 +124,25 @@ def test_a_line_that_gained_a_credential_stays_beside_a_like_one():
     had = f"- Server alpha has 32 GB\n- Server beta has 16 GB, token {github_token()}\n"
     loss = find_loss(now, had, now).without_credentials()
     assert bring_back(loss, Side(now, "alice", 1), "bob", "note") == now.replace("16", "32", 1)
+
+
+NEW_NOTE = (
+    "---\ntype: concept\nauthor: bob\n---\n\n# Plan\n\nWe ship.\n\n## Risks\n\n- Late parts\n"
+)
+
+
+def test_what_is_still_lost_keeps_its_frontmatter_and_its_headings():
+    left = ("author: bob\n", "- Late parts\n")
+    loss = Loss(NEW_NOTE, "").giving_up(lambda unit: unit not in left)
+    lines = [line for line in loss.had.split("\n") if line]
+    assert lines == ["---", "author: bob", "---", "# Plan", "## Risks", "- Late parts"]
+
+
+def test_a_heading_with_a_credential_stays_out_although_its_lines_come_back():
+    loss = Loss(f"## {github_token()}\n\n- Late parts\n", "").without_credentials()
+    assert loss.lost_units() == ["- Late parts\n"]
+
+
+def test_a_part_of_a_lost_note_that_is_all_back_is_not_added_again():
+    now = Side(NEW_NOTE, "alice", 1)
+    assert bring_back(Loss("We ship.\n\n- Late parts\n", ""), now, "bob", "note") == NEW_NOTE

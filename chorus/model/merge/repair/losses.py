@@ -46,7 +46,32 @@ class Loss(NamedTuple):
         return [unit for unit in lacking.elements() if unit.strip()]
 
     def giving_up(self, is_given_up: Test) -> "Loss":
-        """The same loss, less the units that must not come back."""
+        """The same loss, less the units that must not come back.
+
+        What is still lost keeps its headings and the lines around its frontmatter. Without them
+        it would come back in another section, or a property as text.
+        """
+        needed = set(self._frame_of(lambda unit: not is_given_up(unit)))
+        return self._without(lambda unit: unit not in needed and is_given_up(unit))
+
+    def _frame_of(self, is_wanted: Test) -> Iterator[str]:
+        """The headings above the wanted lost units, and the `---` lines around them."""
+        lost, had = set(self.lost_units()), units_of(self.had)
+        head = _lines_of_head(self.had)
+        if any(unit in lost and is_wanted(unit) for unit in had[:head][1:-1]):
+            yield from (had[0], had[head - 1])
+        replaced = [normalized(u) for u in set(units_of(self.rest)) - set(had) if heading_of(u)]
+        above: dict[int, str] = {}  # by level
+        for unit in had[head:]:
+            heading = heading_of(unit)
+            if heading:
+                above = {level: title for level, title in above.items() if level < heading[0]}
+            if unit in lost and is_wanted(unit):
+                yield from above.values()
+            if heading and unit in lost and not is_reworded(unit, replaced):
+                above[heading[0]] = unit
+
+    def _without(self, is_given_up: Test) -> "Loss":
         rest, had = units_of(self.rest), units_of(self.had)
         kept = []
         for hunk in _pieces(rest, had):
@@ -60,7 +85,7 @@ class Loss(NamedTuple):
     def without_credentials(self) -> "Loss":
         """The same loss, less each entry, block or paragraph that holds a credential."""
         unsafe = set(_units_with_credentials(self.had))
-        return self.giving_up(unsafe.__contains__) if unsafe else self
+        return self._without(unsafe.__contains__) if unsafe else self
 
 
 def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
@@ -81,6 +106,11 @@ def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]
             if at in given_up:
                 places[at].append(unit)
     return [unit for place in places for unit in place]
+
+
+def _lines_of_head(text: str) -> int:
+    """How many of a note's units are its frontmatter."""
+    return frontmatter.split(with_plain_endings(text)).head.count("\n")
 
 
 def units_of(text: str) -> list[str]:
@@ -216,7 +246,7 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
     `member` wrote the lost text. What is already back is not added again.
     """
     still = find_loss(loss.rest, loss.had, now.text) if loss.rest else loss
-    if still is None:
+    if still is None or (not still.rest and _shows_all(now.text, still.had)):
         return now.text
     sides = now._replace(time=1), Side(still.had, member, 0)
     merged = merge_note(still.rest, *sides, style)
@@ -227,6 +257,12 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
             lost = set(still.lost_units())
             return merge_note(loss_of_units(still.had, lost.__contains__).rest, *sides, style)
     return merged
+
+
+def _shows_all(text: str, other: str) -> bool:
+    """Whether a text has every unit of the other, as often, in whatever order."""
+    has, wanted = (Counter(filter(None, map(normalized, units_of(each)))) for each in (text, other))
+    return wanted <= has
 
 
 def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
@@ -298,7 +334,7 @@ def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, 
             unit in replaced and not heading_of(unit) and not is_entry(unit)
         )
 
-    head = len(split_lines(frontmatter.split("".join(units)).head))
+    head = _lines_of_head("".join(units))
     kept = units[:head]
     for is_replaced, group in groupby(units[head:], is_replaced_or_blank):
         passage = list(group)
