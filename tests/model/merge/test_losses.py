@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from chorus.model.markdown.conflicts import Version, find_conflicts, render
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.losses import Loss, bring_back, bring_back_undisputed, find_loss
+from chorus.model.merge.repair.finding import find_loss
+from chorus.model.merge.repair.losses import Loss
+from chorus.model.merge.repair.restoring import bring_back, bring_back_undisputed
 from chorus.model.merge.sides import Side
 from tests.fakes import github_token
 

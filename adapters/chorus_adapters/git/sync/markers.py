@@ -10,7 +10,7 @@ from typing import NamedTuple
 from chorus import lazy
 from chorus.model.merge.files import FileVersion, combine, is_drawing, is_mergeable
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.repair.losses import Loss
 from chorus.model.merge.repair.marker_base import MergeInputs
 from chorus.model.merge.repair.markers import (
     are_markers_in_code_real,
@@ -21,6 +21,7 @@ from chorus.model.merge.repair.markers import (
     own_side,
     resolve_markers,
 )
+from chorus.model.merge.repair.restoring import bring_back
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import is_note

@@ -1,9 +1,7 @@
-"""Finds text that a later version of a note has lost, and brings it back.
+"""Describes text that a later version of a note has lost, as a `Loss`.
 
-Sync uses it, mostly in `removals/`, when a merge commit or an editor's save has dropped work.
-
-A loss is kept as two versions of the note: the one that had the text, and the same without it.
-Bringing the text back is then an ordinary three-way merge with whatever the note says by now.
+A loss is two versions of the note: the one that had the text, and the same without it.
+`finding.py` makes one from three versions, and `restoring.py` brings its text back.
 """
 
 from collections import Counter
@@ -17,13 +15,9 @@ from rapidfuzz.distance import Indel
 
 from chorus.model.credentials.detector import find_credentials
 from chorus.model.markdown.checkboxes import without_checkbox
-from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import Hunk, diff
 from chorus.model.merge.line_endings import with_plain_endings
-from chorus.model.merge.note import merge_note
-from chorus.model.merge.sides import Side
-from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
@@ -31,7 +25,6 @@ from chorus.model.text import split_lines
 _REWORDED = 0.6  # how alike two lines must be for one to count as an edit of the other
 _COMPARED_CHARS = 400
 _COMPARED_UNITS = 500
-_TRIAL_MERGES = 50
 
 Test = Callable[[str], bool]
 
@@ -74,13 +67,13 @@ class Loss(NamedTuple):
     def _without(self, is_given_up: Test) -> "Loss":
         rest, had = units_of(self.rest), units_of(self.had)
         kept = []
-        for hunk in _pieces(rest, had):
+        for hunk in lost_changes(rest, had):
             new = had[hunk.new_start : hunk.new_end]
             wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
             if wanted == new or any(map(str.strip, wanted)):
                 old = rest[hunk.start : hunk.end]
                 kept.append((hunk, new if wanted == new else _turned_back(old, new, is_given_up)))
-        return self._replace(had=_partly_restored(rest, had, kept))
+        return self._replace(had=partly_restored(rest, had, kept))
 
     def without_credentials(self) -> "Loss":
         """The same loss, less each entry, block or paragraph that holds a credential."""
@@ -154,84 +147,10 @@ def _compared(words: str) -> str:
     return without_checkbox(words[:_COMPARED_CHARS]).removeprefix("- ")
 
 
-def find_loss(
-    base: str,
-    had: str,
-    now: str,
-    *,
-    is_kept: Test = lambda unit: False,
-    was_removed: Test = lambda unit: True,
-) -> Loss | None:
-    """Find the changes from `base` to `had` that `now` does not show.
-
-    `is_kept` vouches for an added unit that `now` has in another form. `was_removed` says
-    whether a unit that `had` lacks was taken out on purpose, and so should go again.
-    """
-    was, has = units_of(base), units_of(had)
-    expected, present = Counter(map(normalized, has)), Counter(map(normalized, units_of(now)))
-    lacking, extra = expected - present, present - expected
-    # Words that are there in another form are not lost, unless that is the form they had before.
-    other_forms = set(map(_bare, extra.keys() - map(normalized, was)))
-
-    def was_taken_out(unit: str) -> bool:
-        """Whether the side removed this unit, on purpose, and did not only move it."""
-        words = normalized(unit)
-        return not words or (was_removed(unit) if extra[words] else not expected[words])
-
-    rest: list[str] = []
-    done = 0
-    for hunk in diff(was, has):
-        new = has[hunk.new_start : hunk.new_end]
-        missing = [
-            _take(lacking, unit)
-            and without_checkbox(normalized(unit)) not in other_forms
-            and not is_kept(unit)
-            for unit in new
-        ]
-        old = list(filter(was_taken_out, was[hunk.start : hunk.end]))
-        rest += has[done : hunk.new_start] + _before_the_change(old, new, missing, extra)
-        done = hunk.new_end
-    rest += has[done:]
-    return None if rest == has else Loss("".join(has), "".join(rest))
-
-
-def _bare(words: str) -> str:
+def bare(words: str) -> str:
     """A unit's words without its checkbox or its entry stamp."""
     entry = parse_entry(words)
     return entry.text if entry else without_checkbox(words)
-
-
-def _take(counts: Counter[str], unit: str) -> bool:
-    """Count one copy of the unit off, if there is one."""
-    words = normalized(unit)
-    is_there = bool(words) and counts[words] > 0
-    counts[words] -= is_there
-    return is_there
-
-
-def _before_the_change(
-    old: list[str], new: list[str], missing: list[bool], extra: Counter[str]
-) -> list[str]:
-    """One changed passage, with those parts of the change undone that were lost."""
-    lingering = [_take(extra, unit) for unit in old]
-    if not any(missing) and not any(lingering):
-        return new
-    lost = [normalized(unit) for unit, is_lost in zip(new, missing, strict=True) if is_lost]
-    if lost and len(lost) == sum(bool(normalized(unit)) for unit in new):
-        return old
-    replaced = [
-        unit
-        for unit, lingers in zip(old, lingering, strict=True)
-        if lingers or (unit.strip() and is_reworded(unit, lost))
-    ]
-    # The blank line above a lost unit is lost with it.
-    below = [*missing[1:], False]
-    kept = [
-        unit
-        for unit, is_lost, next_is_lost in zip(new, missing, below, strict=False)
-        if not is_lost and (unit.strip() or not next_is_lost)
-    ]
-    return replaced + kept
 
 
 def loss_of_units(had: str, is_lost: Test) -> Loss:
@@ -240,59 +159,7 @@ def loss_of_units(had: str, is_lost: Test) -> Loss:
     return Loss("".join(units), "".join(unit for unit in units if not is_lost(unit)))
 
 
-def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
-    """Put the lost text into the note as it is now. A passage changed since becomes a conflict.
-
-    `member` wrote the lost text. What is already back is not added again.
-    """
-    still = find_loss(loss.rest, loss.had, now.text) if loss.rest else loss
-    if still is None or (not still.rest and _shows_all(now.text, still.had)):
-        return now.text
-    sides = now._replace(time=1), Side(still.had, member, 0)
-    merged = merge_note(still.rest, *sides, style)
-    in_both = set(map(normalized, units_of(now.text))) & set(map(normalized, units_of(still.had)))
-    if gone := in_both.difference(map(normalized, units_of(merged))):
-        shown = normalized(merged)
-        if any(words not in shown for words in gone):  # So merge only the additions.
-            lost = set(still.lost_units())
-            return merge_note(loss_of_units(still.had, lost.__contains__).rest, *sides, style)
-    return merged
-
-
-def _shows_all(text: str, other: str) -> bool:
-    """Whether a text has every unit of the other, as often, in whatever order."""
-    has, wanted = (Counter(filter(None, map(normalized, units_of(each)))) for each in (text, other))
-    return wanted <= has
-
-
-def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
-    """As `bring_back`, but leaving out each passage that would become a conflict."""
-    known = {
-        conflict.versions for text in (now.text, loss.had) for conflict in find_conflicts(text)
-    }
-    rest, had = units_of(loss.rest), units_of(loss.had)
-
-    def merged(pieces: list[Hunk]) -> str | None:
-        changes = [(piece, had[piece.new_start : piece.new_end]) for piece in sorted(pieces)]
-        text = bring_back(Loss(_partly_restored(rest, had, changes), loss.rest), now, member, style)
-        return text if all(found.versions in known for found in find_conflicts(text)) else None
-
-    pieces = list(_pieces(rest, had))
-    if (text := merged(pieces)) is not None:
-        return text
-    additions = [piece for piece in pieces if piece.start == piece.end]
-    trials = [[piece] for piece in pieces]
-    if merged(additions) is not None:
-        trials = [additions, *([piece] for piece in pieces if piece not in additions)]
-    chosen: list[Hunk] = []
-    best = now.text
-    for trial in trials[:_TRIAL_MERGES]:
-        if trial and (text := merged(chosen + trial)) is not None:
-            chosen, best = chosen + trial, text
-    return best
-
-
-def _pieces(rest: list[str], had: list[str]) -> Iterator[Hunk]:
+def lost_changes(rest: list[str], had: list[str]) -> Iterator[Hunk]:
     """The lost changes, as hunks. Entries added below a changed passage get their own hunk."""
     for hunk in diff(rest, had):
         stamps = {
@@ -314,7 +181,7 @@ def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> 
     return entry.signature not in old_stamps if entry else not unit.strip()
 
 
-def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
+def partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
     """The text of `rest` with some of the changes that lead to `had`.
 
     When two members created one note, the merge turns the second's passage into an entry. Where
@@ -326,7 +193,7 @@ def _partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, 
         units += rest[done : hunk.start] + new
         done = hunk.end
     units += rest[done:]
-    credited = {_bare(normalized(entry)) for entry in set(units) - set(rest) if is_entry(entry)}
+    credited = {bare(normalized(entry)) for entry in set(units) - set(rest) if is_entry(entry)}
     replaced = set(rest) - set(had)
 
     def is_replaced_or_blank(unit: str) -> bool:

@@ -7,13 +7,8 @@ goes into the ledger, for a member to restore or dismiss.
 import re
 
 from chorus.model.merge.files import FileVersion, combine
-from chorus.model.merge.repair.losses import (
-    Loss,
-    bring_back,
-    bring_back_undisputed,
-    normalized,
-    units_of,
-)
+from chorus.model.merge.repair.losses import Loss, normalized, units_of
+from chorus.model.merge.repair.restoring import bring_back, bring_back_undisputed
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.merge.units import is_entry

@@ -5,7 +5,8 @@ These are `chorus sync --restore` and `chorus sync --dismiss`.
 
 from chorus.errors import NotFound
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.merge.repair.losses import Loss, bring_back
+from chorus.model.merge.repair.losses import Loss
+from chorus.model.merge.repair.restoring import bring_back
 from chorus.model.merge.sides import Side
 from chorus.model.paths import beside
 from chorus.model.text import counted, decode, encode
