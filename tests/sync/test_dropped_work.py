@@ -396,3 +396,21 @@ def test_work_that_one_phone_drops_and_another_brings_back_survives_a_third_merg
     assert "order chairs" not in alice.text("Plan.md")
     assert {new, "One.md", "Two.md", "Three.md"} <= alice.files().keys()
     assert "Old.md" not in alice.files()
+
+
+def test_a_line_that_became_a_version_of_a_conflict_was_not_removed(team, alice, bob, phone):
+    carol = team.join("carol")
+    sync_all(carol, alice, bob, phone)
+    alice.replace("plan.md", "Monday", "Tuesday")
+    alice.sync()
+    phone.write("One.md", "Typed on the phone.\n")
+    phone.commit()
+    phone.git("fetch")
+    phone.git("merge", "-s", "ours", "--no-edit", "origin/main")  # It is not pushed yet.
+    carol.replace("plan.md", "Monday", "Friday")
+    carol.sync()
+    phone.merge_like_a_phone()
+    if bob.sync().removals:
+        bob.sync(restore=True)
+    text = bob.text("plan.md")
+    assert [text.count(day) for day in ("Monday", "Tuesday", "Friday")] == [0, 1, 1]

@@ -51,13 +51,31 @@ def line_changes(
             if not record.is_merge:
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
+            gone = _really_gone(set(old - new), set(new - old), versions[1])
             if record.is_restoring:
-                removed_again |= set(old - new)
-            elif old - new and is_meant(context, record, delta):
-                removed |= set(old - new)
+                removed_again |= gone
+            elif gone and is_meant(context, record, delta):
+                removed |= gone
             elif not record.is_merge:
-                by_accident |= set(old - new)
+                by_accident |= gone
     return LineChanges(added, removed, removed_again, by_accident, has_created, has_deleted)
+
+
+def _really_gone(taken_out: set[str], put_in: set[str], note: bytes) -> set[str]:
+    """The lines that a change removed, where a conflict's version of a line counts as that line.
+
+    A line that a merge has put into a conflict is still there. It goes when that is settled.
+    """
+    gone = taken_out - _unquoted(put_in)
+    if versions := _unquoted(taken_out):
+        lines = set(_count(note))
+        gone |= versions - lines - _unquoted(lines)
+    return gone
+
+
+def _unquoted(lines: set[str]) -> set[str]:
+    """The lines that are quoted as in a version of a conflict, without the marks."""
+    return {line.removeprefix("> >").strip() for line in lines if line.startswith("> > ")}
 
 
 def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
