@@ -29,6 +29,7 @@ def as_contribution(first: Side, second: Side) -> Side:
     units = _under_title(split_units(note.body), known)
     if original.author and note.author and note.author != original.author:
         day = find_day(note.value("created")) or datetime.fromtimestamp(second.time, UTC).date()
+        units = _without_credited_copies(units, original)
         units = _attributed(units, str(day), note.author, original.body)
     return second._replace(text=note.parts.head + "".join(units))
 
@@ -41,6 +42,21 @@ def _under_title(units: list[str], known: list[str]) -> list[str]:
     # Another spelling of the title goes. Another title stays, as a section.
     titles = [title] if slug(own) == slug(title) else [title, "\n", f"#{own}"]
     return [*units[:at], *titles, *units[at + 1 :]]
+
+
+def _without_credited_copies(units: list[str], original: Note) -> list[str]:
+    """Leave out the entries into which an earlier merge had turned the original's own text."""
+    runs = groupby(split_units(original.body), key=_speaks_for_itself)
+    passages = ["".join(run).strip("\n") for stays, run in runs if not stays]
+    day, author = find_day(original.value("created")), original.author or ""
+    copies = {format_entry(str(day), author, as_text(text)) for text in passages if text.strip()}
+    kept: list[str] = []
+    for unit in units:
+        if unit not in copies or unit in original.body:
+            kept.append(unit)
+        elif kept and not kept[-1].strip():
+            kept.pop()
+    return kept
 
 
 def _attributed(units: list[str], day: str, member: str, original: str) -> list[str]:

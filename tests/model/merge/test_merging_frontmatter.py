@@ -92,3 +92,10 @@ def test_two_handwritten_notes_share_their_boilerplate_and_one_title():
 def test_a_key_that_stands_twice_loses_no_value():
     merged = merge("l: one\nl: two", "l: oneA\nl: twoA", "l: oneB\nl: twoB")
     assert all(value in merged for value in ("oneA", "twoA", "oneB", "twoB"))
+
+
+def test_the_authors_text_stands_once_if_the_other_version_has_it_as_an_entry():
+    alice = created("alice", "2026-01-01", "Acme", "A customer.")
+    bob = created("bob", "2026-01-02", "Acme", "Pays late.\n\n- 2026-01-01 [alice] A customer.")
+    merged = Note("", merge_note(None, alice, bob, "note"))
+    assert merged.body == "# Acme\n\nA customer.\n\n- 2026-01-02 [bob] Pays late.\n"

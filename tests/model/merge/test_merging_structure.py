@@ -707,10 +707,11 @@ def test_a_paragraph_that_one_edited_and_one_moved_and_reworded_is_whole_in_each
     assert settled(merge(base, one, other)) == (note(passage("parcels", "front"), ""), other)
 
 
-def test_an_item_that_kept_one_word_stands_where_the_other_side_sorted_it():
+@pytest.mark.parametrize("words", ["Switch on any importer", "Restart"])
+def test_a_rewritten_item_stands_where_the_other_side_sorted_it(words):
     base = "- Open settings\n- Enable the importer\n- Choose files\n- Done\n"
     in_order = "- Choose files\n- Done\n- Enable the importer\n- Open settings\n"
-    changed = "Enable the importer", "Switch on any importer"
+    changed = "Enable the importer", words
     assert either_way(base, in_order, base.replace(*changed)) == in_order.replace(*changed)
 
 

@@ -154,7 +154,7 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return False  # What was done under the old block is not for the new one.
     if other and not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
-    if other and _is_at_most_sorted(old, other) and shared_words(old.text, new.text) > 0:
+    if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
         return True  # All that follows from it is that the new block takes the old one's place.
     return shared_letters(old.key, new.key) >= _ALIKE
 
