@@ -4,7 +4,7 @@ from chorus.config import Config
 from chorus.hooks.protocol import Event, HookOutput
 from chorus.hooks.session import session_of
 from chorus.hooks.transcript import read_transcript, touched_files
-from chorus.sharing import SyncProcess
+from chorus.sync_process import SyncProcess
 
 
 def share_and_record(event: Event, config: Config) -> HookOutput:

@@ -18,7 +18,7 @@ from chorus.model.notices import without_repeats
 from chorus.model.text import shorten
 from chorus.ops.find.load.subagent import short_load
 from chorus.setup.first_use import with_clone
-from chorus.sharing import SyncProcess
+from chorus.sync_process import SyncProcess
 
 # Past 10,000 UTF-16 units Claude Code shows the model only the first 2 KB. A token of the budget
 # is at most four units, and a character at most two.

@@ -21,7 +21,7 @@ from chorus.mcp.prompts import prompts
 from chorus.mcp.tools import TOOLS, Tools, method_name, with_notices
 from chorus.ops.operation import Effect
 from chorus.setup.first_use import with_clone
-from chorus.sharing import SyncProcess, leave_notices
+from chorus.sync_process import SyncProcess, leave_notices
 from chorus.version import __version__
 
 INSTRUCTIONS = """\

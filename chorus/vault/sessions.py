@@ -1,6 +1,7 @@
 """Find the notes in which `save` has recorded a member's sessions.
 
-`load` shows the last one, and `save` reads it to recognise a repeated call.
+`load` shows the last one, and `save` reads it to recognise a repeated call. A session that was
+saved inside a code repository is tied to that repository's project note, if it has one.
 """
 
 from chorus.model.markdown.links import find_links
@@ -39,7 +40,7 @@ def last_session(vault: Vault, member: str, *, private: bool = False) -> Note | 
 def later_private_session(vault: Vault, member: str) -> Note | None:
     """Return the member's last private session, unless they have saved a shared one since.
 
-    In a project, it must have been saved there.
+    If the member works in a project, that session must belong to the same project.
     """
     private = heartbeat_of(vault, member, private=True)
     shared = heartbeat_of(vault, member) if private else None
@@ -54,7 +55,7 @@ def later_private_session(vault: Vault, member: str) -> Note | None:
 
 
 def sessions_here(vault: Vault) -> list[str]:
-    """List my sessions in the project at hand, or outside a project those tied to none."""
+    """List the member's sessions in the current project. If there is none, those of no project."""
     project = project_here(vault)
     folder = f"{vault.routes['session'].folder}/{vault.member}/"
     links = dict(vault.index.filed_under(PROJECT, folder))
@@ -65,9 +66,10 @@ def sessions_here(vault: Vault) -> list[str]:
 
 
 def last_session_here(vault: Vault) -> Note | None:
-    """Return my last session in the project at hand, or outside a project my last one outside.
+    """Return the last of `sessions_here`.
 
-    With none of those and no repository to go by, the last of any project is better than nothing.
+    If that list is empty and the member is in no code repository, return their last session in any
+    project, which is better than nothing.
     """
     last = last_session(vault, vault.member)
     if last is None or not (last.value(PROJECT) or project_here(vault)):

@@ -1,4 +1,10 @@
-"""Finds the file that a link opens, by Obsidian's rules. Titles and aliases play no part."""
+"""Finds the file that a link opens, for the links that `links.py` reads from a note.
+
+The rules are Obsidian's. Letter case is ignored, and titles and aliases play no part. A name that
+only one file has opens that file. Otherwise the link is read as a path: from the note's folder if
+it starts with `./` or `../`, and else from the vault's root. Failing that, it opens a file whose
+path ends with it, preferring those under the note's folder, and then the shortest.
+"""
 
 import posixpath
 from collections import defaultdict
@@ -12,6 +18,7 @@ class Resolver:
     """Resolves links among a given set of files."""
 
     def __init__(self, paths: Iterable[str]) -> None:
+        # For each file name, the real paths by their spelling without case.
         self._by_name: dict[str, dict[str, str]] = defaultdict(dict)
         for path in paths:
             folded = fold(path)
@@ -25,7 +32,7 @@ class Resolver:
         """The files that the link could mean, likeliest first."""
         link = fold(target)
         if "." not in file_name(link) or file_name(link) not in self._by_name:
-            link += ".md"
+            link += ".md"  # A note's extension is usually left out, and its name may hold a dot.
         named = self._by_name.get(file_name(link), {})
         if "/" not in link and len(named) == 1:
             return list(named.values())

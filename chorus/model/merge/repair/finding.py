@@ -7,14 +7,13 @@ from collections import Counter
 
 from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.merge.diff import diff
-from chorus.model.merge.repair.losses import (
-    Loss,
-    Test,
-    bare,
+from chorus.model.merge.repair.comparing import (
     is_reworded,
     normalized,
     units_of,
+    without_tick_or_stamp,
 )
+from chorus.model.merge.repair.losses import Loss, Test
 
 
 def find_loss(
@@ -34,7 +33,7 @@ def find_loss(
     expected, present = Counter(map(normalized, has)), Counter(map(normalized, units_of(now)))
     lacking, extra = expected - present, present - expected
     # Words that are there in another form are not lost, unless that is the form they had before.
-    other_forms = set(map(bare, extra.keys() - map(normalized, was)))
+    other_forms = set(map(without_tick_or_stamp, extra.keys() - map(normalized, was)))
 
     def was_taken_out(unit: str) -> bool:
         """Whether the side removed this unit, on purpose, and did not only move it."""

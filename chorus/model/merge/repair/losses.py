@@ -1,12 +1,16 @@
-"""Describes text that a later version of a note has lost, as a `Loss`.
+"""Describes text that a later version of a note has lost, and narrows that to what may come back.
 
-A loss is two versions of the note: the one that had the text, and the same without it.
-`finding.py` makes one from three versions, and `restoring.py` brings its text back.
+A `Loss` is two versions of the note, cut into units: `had` with the lost text, and `rest` without.
+
+    had:  "We ship on Monday.", "The key is ghp_…"        rest:  "We ship soon."
+
+To give up a unit is to take it out of `had`, so that it will not come back. Here the key is given
+up, and what is left to restore is the edit from "soon" to "on Monday". `finding.py` makes a loss
+from three versions, and `restoring.py` merges it into the note as it is by now.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -14,23 +18,24 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from chorus.model.credentials.detector import find_credentials
-from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import Hunk, diff
 from chorus.model.merge.line_endings import with_plain_endings
-from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
-from chorus.model.properties import frontmatter
-from chorus.model.text import split_lines
-
-_REWORDED = 0.6  # how alike two lines must be for one to count as an edit of the other
-_COMPARED_CHARS = 400
-_COMPARED_UNITS = 500
+from chorus.model.merge.repair.comparing import (
+    compared_part,
+    is_reworded,
+    lines_of_head,
+    normalized,
+    units_of,
+    without_tick_or_stamp,
+)
+from chorus.model.merge.units import heading_of, is_entry, is_item
 
 Test = Callable[[str], bool]
 
 
 class Loss(NamedTuple):
-    had: str  # the note when it had the text
+    had: str  # the note with the lost text that may come back
     rest: str  # the same without that text; empty if nothing of the note was kept
 
     def lost_units(self) -> list[str]:
@@ -44,13 +49,13 @@ class Loss(NamedTuple):
         What is still lost keeps its headings and the lines around its frontmatter. Without them
         it would come back in another section, or a property as text.
         """
-        needed = set(self._frame_of(lambda unit: not is_given_up(unit)))
+        needed = set(self._headings_and_fences(lambda unit: not is_given_up(unit)))
         return self._without(lambda unit: unit not in needed and is_given_up(unit))
 
-    def _frame_of(self, is_wanted: Test) -> Iterator[str]:
+    def _headings_and_fences(self, is_wanted: Test) -> Iterator[str]:
         """The headings above the wanted lost units, and the `---` lines around them."""
         lost, had = set(self.lost_units()), units_of(self.had)
-        head = _lines_of_head(self.had)
+        head = lines_of_head(self.had)
         if any(unit in lost and is_wanted(unit) for unit in had[:head][1:-1]):
             yield from (had[0], had[head - 1])
         replaced = [normalized(u) for u in set(units_of(self.rest)) - set(had) if heading_of(u)]
@@ -72,7 +77,9 @@ class Loss(NamedTuple):
             wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
             if wanted == new or any(map(str.strip, wanted)):
                 old = rest[hunk.start : hunk.end]
-                kept.append((hunk, new if wanted == new else _turned_back(old, new, is_given_up)))
+                kept.append(
+                    (hunk, new if wanted == new else _with_old_text_back(old, new, is_given_up))
+                )
         return self._replace(had=partly_restored(rest, had, kept))
 
     def without_credentials(self) -> "Loss":
@@ -81,10 +88,10 @@ class Loss(NamedTuple):
         return self._without(unsafe.__contains__) if unsafe else self
 
 
-def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
+def _with_old_text_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
     """The new units, with each one that is given up replaced by the old text that it changed."""
     places = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
-    starts = [_compared(normalized(unit)) for unit in new]
+    starts = [compared_part(normalized(unit)) for unit in new]
     given_up = {at: normalized(new[at]) for at, place in enumerate(places) if not place}
     candidates = list(given_up.values())
     for unit in filter(str.strip, old):
@@ -95,62 +102,10 @@ def _turned_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]
             places[extended].append(unit)
         elif is_reworded(unit, candidates):
             likeness = Indel.normalized_similarity
-            _, _, at = process.extractOne(_compared(words), starts, scorer=likeness)
+            _, _, at = process.extractOne(compared_part(words), starts, scorer=likeness)
             if at in given_up:
                 places[at].append(unit)
     return [unit for place in places for unit in place]
-
-
-def _lines_of_head(text: str) -> int:
-    """How many of a note's units are its frontmatter."""
-    return frontmatter.split(with_plain_endings(text)).head.count("\n")
-
-
-def units_of(text: str) -> list[str]:
-    """A note cut into the lines of its frontmatter, and the units of its body."""
-    return list(_units(text))
-
-
-# Checking one merge or one save looks at the same few versions, and their lines, many times.
-@lru_cache(maxsize=16)
-def _units(text: str) -> tuple[str, ...]:
-    parts = frontmatter.split(with_plain_endings(text))
-    return (*split_lines(parts.head), *split_units(parts.body))
-
-
-@lru_cache(maxsize=32768)
-def normalized(unit: str) -> str:
-    """A unit without what indenting, quoting or wrapping it would change."""
-    lines = (line.lstrip("> \t") for line in unit.split("\n"))
-    return " ".join(" ".join(lines).split())
-
-
-def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
-    """Whether one of the candidates, which went through `normalized`, is an edit of the unit."""
-    words = normalized(unit)
-    if entry := parse_entry(words):
-        # All entries look alike at their start, so only the words under one stamp are compared.
-        others = filter(None, map(parse_entry, candidates))
-        words, candidates = (
-            entry.text,
-            [other.text for other in others if other.signature == entry.signature],
-        )
-    starts = list(map(_compared, candidates[:_COMPARED_UNITS]))
-    alike = process.extractOne(
-        _compared(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
-    )
-    return alike is not None or any(words in other for other in candidates[:_COMPARED_UNITS])
-
-
-def _compared(words: str) -> str:
-    """All tasks look alike at their start, so the checkbox is left out."""
-    return without_checkbox(words[:_COMPARED_CHARS]).removeprefix("- ")
-
-
-def bare(words: str) -> str:
-    """A unit's words without its checkbox or its entry stamp."""
-    entry = parse_entry(words)
-    return entry.text if entry else without_checkbox(words)
 
 
 def loss_of_units(had: str, is_lost: Test) -> Loss:
@@ -193,7 +148,11 @@ def partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, l
         units += rest[done : hunk.start] + new
         done = hunk.end
     units += rest[done:]
-    credited = {bare(normalized(entry)) for entry in set(units) - set(rest) if is_entry(entry)}
+    credited = {
+        without_tick_or_stamp(normalized(entry))
+        for entry in set(units) - set(rest)
+        if is_entry(entry)
+    }
     replaced = set(rest) - set(had)
 
     def is_replaced_or_blank(unit: str) -> bool:
@@ -201,7 +160,7 @@ def partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, l
             unit in replaced and not heading_of(unit) and not is_entry(unit)
         )
 
-    head = _lines_of_head("".join(units))
+    head = lines_of_head("".join(units))
     kept = units[:head]
     for is_replaced, group in groupby(units[head:], is_replaced_or_blank):
         passage = list(group)

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from chorus import lazy
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.diff import diff
+from chorus.model.merge.repair.comparing import is_reworded, normalized, units_of
 from chorus.model.merge.repair.finding import find_loss
-from chorus.model.merge.repair.losses import Loss, is_reworded, loss_of_units, normalized, units_of
+from chorus.model.merge.repair.losses import Loss, loss_of_units
 from chorus.model.merge.units import is_callout, is_entry
 from chorus.model.note import Note
 from chorus.model.patches import changed_parts

@@ -5,15 +5,9 @@ from collections import Counter
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.merge.diff import Hunk
 from chorus.model.merge.note import merge_note
+from chorus.model.merge.repair.comparing import normalized, units_of
 from chorus.model.merge.repair.finding import find_loss
-from chorus.model.merge.repair.losses import (
-    Loss,
-    loss_of_units,
-    lost_changes,
-    normalized,
-    partly_restored,
-    units_of,
-)
+from chorus.model.merge.repair.losses import Loss, loss_of_units, lost_changes, partly_restored
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from chorus import lazy
 from chorus.model.merge.files import FileVersion, combine, is_drawing
+from chorus.model.merge.repair.comparing import is_reworded, normalized, units_of
 from chorus.model.merge.repair.finding import find_loss
-from chorus.model.merge.repair.losses import Loss, is_reworded, normalized, units_of
+from chorus.model.merge.repair.losses import Loss
 from chorus.model.merge.repair.restoring import bring_back
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle

@@ -12,7 +12,8 @@ from functools import cache
 from typing import NamedTuple
 
 from chorus.model.limits import NOTE_BYTES
-from chorus.model.merge.repair.losses import Loss, normalized, units_of
+from chorus.model.merge.repair.comparing import normalized, units_of
+from chorus.model.merge.repair.losses import Loss
 from chorus.model.merge.style import MergeStyle
 from chorus.model.names import fingerprint
 from chorus.model.text import decode, encode

@@ -7,7 +7,8 @@ goes into the ledger, for a member to restore or dismiss.
 import re
 
 from chorus.model.merge.files import FileVersion, combine
-from chorus.model.merge.repair.losses import Loss, normalized, units_of
+from chorus.model.merge.repair.comparing import normalized, units_of
+from chorus.model.merge.repair.losses import Loss
 from chorus.model.merge.repair.restoring import bring_back, bring_back_undisputed
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle

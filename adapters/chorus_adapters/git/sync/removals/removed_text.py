@@ -11,7 +11,8 @@ from functools import cached_property, partial
 from chorus.model.credentials.detector import mask_credentials
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.logs import removed_entries
-from chorus.model.merge.repair.losses import Loss, loss_of_units, normalized, units_of
+from chorus.model.merge.repair.comparing import normalized, units_of
+from chorus.model.merge.repair.losses import Loss, loss_of_units
 from chorus.model.merge.repair.old_copies import (
     EarlierChange,
     LineEffect,

@@ -3,7 +3,7 @@
 The MCP server and the hooks use it, since a client ends them within moments of closing, and may
 kill them outright. The sync process takes requests through a pipe. When that pipe closes, for
 whatever reason, it shares what is still unshared and ends. Each of its network calls has the usual
-timeout.
+timeout. A sync that gathers also commits and shares the member's hand edits.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ import os, sys
 if hasattr(os, "fork") and os.fork():
     os._exit(0)
 sys.path[:] = sys.argv[1:]
-from chorus.sharing import main
+from chorus.sync_process import main
 main()
 """
 _GATHER_AT_END = "gather at the end"
