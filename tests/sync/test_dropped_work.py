@@ -414,3 +414,23 @@ def test_a_line_that_became_a_version_of_a_conflict_was_not_removed(team, alice,
         bob.sync(restore=True)
     text = bob.text("plan.md")
     assert [text.count(day) for day in ("Monday", "Tuesday", "Friday")] == [0, 1, 1]
+
+
+def test_a_triaged_item_stays_out_although_the_one_in_its_place_was_triaged_too(alice, bob, phone):
+    def inbox(*items):
+        alice.write(path, "".join(f"- 2026-01-02 09:00 [alice] Call {item}\n" for item in items))
+        alice.sync()
+
+    path = "inbox/captures/group.md"
+    inbox("Acme")
+    phone.git("pull", "--ff-only")
+    inbox("Zeta")
+    phone.write("One.md", "Typed on the phone.\n")
+    phone.commit()
+    phone.git("fetch")
+    phone.git("merge", "-s", "ours", "--no-edit", "origin/main")  # It is not pushed yet.
+    alice.write(path, "- 2026-01-02 09:05 [alice] Order chairs\n")
+    alice.sync()
+    phone.merge_like_a_phone()
+    bob.sync()
+    assert bob.text(path).split() == "- 2026-01-02 09:05 [alice] Order chairs".split()

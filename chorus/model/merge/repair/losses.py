@@ -52,6 +52,18 @@ class Loss(NamedTuple):
         needed = set(self._headings_and_fences(lambda unit: not is_given_up(unit)))
         return self._without(lambda unit: unit not in needed and is_given_up(unit))
 
+    def without_deleted_entries(self, is_deleted: Test) -> "Loss":
+        """The same loss, less the lost entries that someone has deleted since.
+
+        Unlike `giving_up`, this does not put back an entry whose place such a one had taken.
+        """
+        lost = set(self.lost_units())
+        deleted = {unit for unit in lost if is_entry(unit) and is_deleted(unit)}
+        deleted -= set(units_of(self.rest))
+        if not deleted:
+            return self
+        return self._replace(had="".join(u for u in units_of(self.had) if u not in deleted))
+
     def _headings_and_fences(self, is_wanted: Test) -> Iterator[str]:
         """The headings above the wanted lost units, and the `---` lines around them."""
         lost, had = set(self.lost_units()), units_of(self.had)
