@@ -2,6 +2,10 @@
 
 `api.Chorus` calls this when the backend has such a queue. The writes that wait in it are run first,
 and a new write joins them if the server cannot be reached.
+
+The queue is the `Outbox`, and a request is one call of an operation as it is stored there. To
+replay a request is to run it later, as its member and at its time. One that cannot be applied stays
+in the queue with its error, and only `sync` tries it again.
 """
 
 from collections.abc import Callable

@@ -75,7 +75,10 @@ class Vault:
         self._index.close()
 
     def for_replay(self, member: str, moment: datetime) -> Vault:
-        """The same vault, for an operation that a member asked for earlier."""
+        """Return the same vault for a replay: running a write that has waited in the queue.
+
+        The write runs as the `member` who asked for it, and at the `moment` when they did.
+        """
         config = self.config._replace(member=member, today=None)
         return Vault(config, self.backend, self.rules, self._index, self.progress, moment)
 
@@ -114,7 +117,11 @@ class Vault:
         return self._index if self.backend.worktree else self.index
 
     def use_past(self, index: Index, texts: Mapping[str, str | None]) -> None:
-        """Answer later reads with an earlier day's index, and that day's texts of changed notes."""
+        """Make later reads answer as of an earlier day.
+
+        `index` is that day's index. `texts` maps the path of each note that has changed since to
+        its text on that day, or to None if it was not there.
+        """
         self._index.close()
         self._index, self._past_texts = index, texts
 

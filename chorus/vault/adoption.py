@@ -25,7 +25,10 @@ _NAMES_AT_ROOT = {
 
 
 def existing_folders(store: Store) -> Kinds:
-    """A path for each kind whose notes the vault already keeps in another folder."""
+    """Return a path for each kind whose notes the vault already keeps in another folder.
+
+    The result has the form of `kinds` in the routing file: `{"daily": {"path": "<date>.md"}}`.
+    """
     kinds: Kinds = {}
     for route in Routes():
         if route.folder and not route.path.startswith("_agent/"):

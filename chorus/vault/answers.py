@@ -1,6 +1,9 @@
 """Search the index for a question, rank the notes, and pick the statement in each that answers.
 
 `recall` searches this way, and so do the hooks (`hook_statements.py`) and writes (`related.py`).
+
+A note is superseded when a newer one, its successor, has taken its place, and it then ranks below
+that one. A page is a note's text and details as the index holds them (`NoteText`).
 """
 
 import datetime
@@ -64,7 +67,11 @@ def find_answers(
     limit: int,
     runners_up: int = RUNNERS_UP,
 ) -> Answers:
-    """The best notes for a question, each with the statement that answers."""
+    """Return the best `limit` notes for a question, each with the statement that answers.
+
+    The index is asked for `runners_up` more candidates than that, and for still more if too few of
+    them hold an answer.
+    """
     size = limit + runners_up
     today = vault.config.today or datetime.date.today()
     time = QueryTime(question.period, today, vault.config.half_life, question.wants_latest)

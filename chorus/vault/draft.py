@@ -54,7 +54,10 @@ class Draft:
         return blob.data if blob else None
 
     def take_as_absent(self, path: str) -> None:
-        """Plan as if no file had this path, which on some disks is another file's in other case."""
+        """Plan as if no file had this path.
+
+        On a disk that ignores letter case, reading `Acme.md` would otherwise find `acme.md`.
+        """
         self._found[path] = None
 
     def paths(self) -> list[str]:
@@ -77,7 +80,11 @@ class Draft:
         return Note(path, text)
 
     def put(self, path: str, content: str | bytes | None, *, carried: bool = False) -> bool:
-        """Plan a file's content, or with None its removal. Says whether that is a change."""
+        """Plan a file's content, or with None its removal, and return whether that is a change.
+
+        Pass `carried` for content that was in the vault before, and is only moved, restored or has
+        its links mended. The guards of owner, route and privacy do not refuse such content.
+        """
         data = content.encode() if isinstance(content, str) else content
         changed = data != self.data(path)
         self._planned[path] = data
@@ -97,7 +104,11 @@ class Draft:
             ) from error
 
     def spelled(self, path: str) -> str:
-        """The path as it exists in any letter case, since macOS and Windows see no difference."""
+        """Return the path with each name in the letter case of the file or folder that exists.
+
+        With a folder `People`, `people/ann.md` becomes `People/ann.md`. macOS and Windows take the
+        two for one path.
+        """
         done = ""
         for part in _parts(path):
             done += self._names(done).find(part) or part

@@ -25,7 +25,7 @@ from chorus.vault.answers import credited_in
 from chorus.vault.draft import Draft
 
 _LISTED = 5
-# These are no words, but with another of them a statement says something else.
+# Signs that a comparison of words would miss, though they change the meaning: `-5`, `C++`, `<`.
 _SIGN = r"[-+](?=\d)|(?<=\w)[+#]+|[<>=≤≥%$€£]"
 
 
@@ -46,7 +46,10 @@ class Statements(NamedTuple):
         return self._replace(credited=kept)
 
     def is_replaced_by(self, old_words: str, text: str) -> bool:
-        """Whether that very replacement was made already, so that asking again is a repeat."""
+        """Return whether `text` has already replaced the statement that holds `old_words`.
+
+        If so, the call that asks for this replacement is a repeat.
+        """
         holding, new = self.holding(old_words), words_of(text)
         for old, successor in successors(self.credited).items():
             newer = self.credited[successor]

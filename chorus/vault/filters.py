@@ -21,7 +21,10 @@ def _plain(word: str | None) -> str | None:
 
 
 def check_kind(vault: Vault, kind: str) -> None:
-    """Refuse a kind that no route and no note has. People's own notes may have any `type`."""
+    """Refuse a kind that `capture` cannot make and that no note has.
+
+    The notes are asked too, since people may give a note that they write any `type`.
+    """
     known = vault.routes.capturable()
     if kind not in known and not vault.index.has_kind(kind):
         raise UnknownKind(f"No note is of the kind {kind[:80]!r}. Use one of: {', '.join(known)}.")

@@ -2,6 +2,11 @@
 
 This is the gate, and it compares titles, aliases and file names. Operations that create, rename or
 share a note call it, and `lint` and `sync` find duplicates with the same comparison.
+
+The subject of a note is called its entity. `chorus.model.entities` judges two names to be the same,
+near or different. The setting `dup_gate` says what a same name leads to: `block` refuses the note,
+`warn` only reports it, and `off` compares nothing. A near name is never refused. A card is the
+index's summary of a note (`NoteSummary`).
 """
 
 from collections import defaultdict
@@ -66,7 +71,10 @@ def matches(
     *,
     private: bool = False,
 ) -> tuple[list[NoteSummary], list[NoteSummary]]:
-    """The notes that are this entity, and those near it. `private` is for a private note."""
+    """Return the notes on the same entity as `names`, and those whose names are only near.
+
+    `private` says whether the new note is private. A private and a shared note are at most near.
+    """
     found: dict[Likeness, list[NoteSummary]] = {each: [] for each in Likeness}
     ignored = set(ignoring)
     for card in sorted(vault.index.lookalikes(names), key=lambda card: card.path):
@@ -88,7 +96,7 @@ def check(
     ignoring: Iterable[str] = (),
     private: bool = False,
 ) -> list[NoteSummary]:
-    """Raise `Duplicate`, or return the notes to warn about."""
+    """Raise `Duplicate` if the gate refuses these names, or return up to 3 notes to warn about."""
     if vault.config.dup_gate == "off":
         return []
     same, near = matches(vault, kind, names, ignoring, private=private)
@@ -119,6 +127,7 @@ class BatchGate:
 
     def __init__(self, vault: Vault, names: Sequence[str], ignoring: Container[str] = ()) -> None:
         self._vault = vault
+        # The notes by their scope, whether they are private, and a lookup key of a name.
         self._filed: dict[tuple[Hashable, bool, str], list[NoteSummary]] = defaultdict(list)
         self._keys = cache(_whole_keys)
         # Where the plan is larger than the vault, reading all names is quicker than searching.
@@ -130,13 +139,19 @@ class BatchGate:
                 self.add(card, _VAULT)
 
     def add(self, card: NoteSummary, scope: Hashable = ()) -> None:
-        """Count in a planned note. Only later notes of the same `scope` are compared with it."""
+        """Add a planned note, so that later notes of the same `scope` are compared with it.
+
+        A scope here is any value by which the caller groups its notes, such as their folder.
+        """
         if not card.superseded:
             for key in {key for name in names_of(card) for key in self._keys(name)}:
                 self._filed[scope, is_private(card.path), key].append(card)
 
     def same(self, new: NoteSummary, scope: Hashable = ()) -> NoteSummary | None:
-        """Return the note that has this subject. Only a private note stops a private one."""
+        """Return the note on the same entity as `new`, from the vault or from this `scope`.
+
+        Private notes are compared only with private ones, and shared notes with shared ones.
+        """
         if new.superseded:
             return None
         names, private = names_of(new), is_private(new.path)

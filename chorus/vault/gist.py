@@ -25,7 +25,11 @@ def standing(vault: Vault, page: NoteText) -> list[Credited]:
 
 
 def leading(statements: Sequence[Credited]) -> Credited | None:
-    """Return the first statement, or in a decision record the first under its decision."""
+    """Return the statement that opens a note's text, or None if it has only properties.
+
+    One under the heading "Decision" or "Decision outcome" is preferred, and one under "Status" or
+    "Date" is the last resort.
+    """
 
     def under(each: Credited) -> str:
         return (each.statement.heading or "").lower()

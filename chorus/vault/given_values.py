@@ -25,7 +25,11 @@ _LIST_ITEM = lazy.pattern(
 
 
 def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
-    """Convert a given value to the one to write. Text may become a number, a date or a list."""
+    """Convert a given value to the one to write. Text may become a number, a date or a list.
+
+    Text is split at its commas if it stands in brackets, as in `[a, b]`, if the property is a list
+    in the note already, or if it is one that is always a list, such as `tags`. A title stays text.
+    """
     is_text_list = key.lower() in _TEXT_LISTS
     if isinstance(value, list | tuple):
         items = [_given_item(key, item) for item in value]

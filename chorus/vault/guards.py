@@ -2,6 +2,10 @@
 
 It may not change another member's own files, create a note where no route leads, pass a size limit
 or add a credential. `writing.py` runs these checks on every draft before applying it.
+
+A member's own files are those under `_agent/members/NAME/` and `_agent/sessions/NAME/`. Content
+that a plan only moves, restores or mends links in (`Draft.carried`) is not checked for owner or
+route.
 """
 
 from chorus.errors import LimitExceeded, NotOwner, SecretFound, UsageError
@@ -32,7 +36,10 @@ def check(draft: Draft, routes: Routes, member: str) -> None:
 
 
 def check_file(draft: Draft, path: str, data: bytes) -> None:
-    """Check one file's size and credentials ahead of `check`, so that a plan can do without it."""
+    """Check one file's size and credentials now, ahead of `check`.
+
+    A plan of many files can then skip a bad one, where `check` would refuse the whole write.
+    """
     before = _text(draft.original(path))
     _check_limits(path, before, data)
     check_credentials(before, _text(data))

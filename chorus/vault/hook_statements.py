@@ -2,6 +2,10 @@
 
 `bearing_on` finds those that are relevant to the user's prompt, and `naming` those that mention a
 file that the agent works on. `chorus/hooks/relevant_statements.py` calls both.
+
+Each such statement is an `Offer`. A note is tied to a project when its `project` property links to
+the project's note. Nothing is offered from a superseded note, which is one that a newer note has
+replaced: for a prompt, that successor is shown in its place.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,7 +49,11 @@ class Offer(NamedTuple):
 
 
 def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> list[Offer]:
-    """Return the few statements that bear on a prompt, best first. Mostly there are none."""
+    """Return the few statements that bear on a prompt, best first. Mostly there are none.
+
+    A note that is tied to the current project scores higher. `compare`, if given, lets a model
+    judge how well a text fits a sentence of the prompt.
+    """
     questions = questions_in(prompt, vault.config.today or date.today())
     if not questions:
         return []
@@ -107,7 +115,10 @@ def _naming_in(
 def _judged(
     sentences: Sequence[Sentence], matcher: Matcher, found: Found, compare: Compare | None
 ) -> Iterator[tuple[Offer, float]]:
-    """Yield those of a hit's statements that bear on some sentence, the one that leads first."""
+    """Yield each of a hit's statements that is relevant to a sentence, with its score.
+
+    The statement that the search chose as the note's answer comes first.
+    """
     page, answer = found.page, found.answer
 
     @cache

@@ -142,7 +142,11 @@ class KeyHistory:
     def _is_approved(
         self, commit: Ancestor, change: KeyChange, before: frozenset[KeyChange], is_first: bool
     ) -> bool | None:
-        """Return whether the commit's own member signed it, or None if that cannot be checked."""
+        """Return whether the commit's own member signed it, or None if that cannot be checked.
+
+        That member need not be the one whose keys change: any member with a key that counts can
+        approve a change.
+        """
         if commit.operation == "sync":
             return False  # Sync brings back what others wrote, and its member has not seen that.
         signer = self._vault.roster.member_of(commit.author) if commit.author else None

@@ -15,7 +15,8 @@ from chorus.ports.history import Commit, History
 # Not something that a member asked CHORUS to write.
 _PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
 _FINAL = {"init", "migrate"}
-# Starts the summary of an undo that was given its commit. That is an operation like any other.
+# The summary of `chorus undo COMMIT` starts with this word. Unlike a plain undo, that counts as an
+# operation, which the next undo takes back.
 CHOSEN = "commit"
 _COMMITS_SEARCHED = (50, 2000)
 _KEPT = 20
@@ -67,7 +68,11 @@ class LocalWrites:
 
 
 def last_operation(history: History, member: str) -> tuple[Commit | None, list[Commit]]:
-    """Find the member's last committed operation that is not undone, and the commits after it."""
+    """Find the member's last committed operation that is not undone, and the commits after it.
+
+    Syncs, hand edits and onboarding are passed over, except for a sync that restored removed text.
+    Nothing is found at or before the member's `init` or `migrate`.
+    """
     for limit in _COMMITS_SEARCHED:
         commits = list(history.commits(limit=limit))
         undone = 0  # Each undo has used up one operation.

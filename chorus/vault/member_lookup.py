@@ -27,7 +27,7 @@ def named_member(vault: Vault, name: str) -> str:
 
 
 def active_member(vault: Vault, name: str) -> str:
-    """As `named_member`, for one who is to be given work."""
+    """Return the member as `named_member` does, but refuse one who has left the group."""
     member = named_member(vault, name)
     if vault.roster.left(member):
         others = ", ".join(vault.roster.active)

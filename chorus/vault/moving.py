@@ -44,11 +44,12 @@ def plan_mending(
     moves: Mapping[str, str],
     headings: Mapping[str, NewHeading] | None = None,
 ) -> list[str]:
-    """Make each link mean, after the notes have moved, what it means now. Call it before they do.
+    """Plan to change links so that each leads to the same note after the moves as it does now.
 
-    That covers links to them and to their changed `headings`, their own relative links, and short
-    links that a new name would capture. A notice names what cannot be mended.
-    Returns the paths that change.
+    Call it before planning the moves. `moves` maps old paths to new ones, and `headings` gives the
+    renamed headings of a note by its old path. It mends links to the moved notes, their own
+    relative links, and short links such as `[[acme]]` that would otherwise lead to a newly named
+    note. A notice names what cannot be mended. Returns the paths that change.
     """
     paths = set(vault.store.paths())
     # Seen from a shared note, as in every other clone, private notes do not exist.
@@ -77,7 +78,10 @@ def plan_mending(
 
 
 def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -> set[str]:
-    """The files that may hold a link to mend. The index knows only those that Obsidian counts."""
+    """Return the files that may hold a link to mend.
+
+    The index knows only the links that Obsidian counts, so other files are searched as text.
+    """
     linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
     sources = set(moves).union(*linking)
     others = {path for path in paths if path.lower().endswith((".canvas", ".base"))}
@@ -89,7 +93,7 @@ def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -
 
 
 def _files_naming(vault: Vault, paths: list[str], names: set[str]) -> Iterator[str]:
-    """The files in which one of these names may be written, if only with escapes."""
+    """Yield the files whose text may hold one of these names, plainly or in an escaped form."""
     words = {max(re.split(r"['\"]", fold(name)), key=len) for name in names}
     for path, blob in zip(paths, vault.store.read_many(paths, limit=NOTE_BYTES), strict=True):
         if isinstance(blob, Blob):

@@ -2,6 +2,8 @@
 
 They are in the vault's `.obsidian/` folder. CHORUS follows them, so that it writes notes and tasks
 where and how Obsidian expects them.
+
+A periodic note is the note of one day, week, month, quarter or year.
 """
 
 from typing import Any, NamedTuple
@@ -55,9 +57,10 @@ def task_settings(store: Store) -> TaskSettings:
 
 
 def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
-    """The settings of each kind that has some. Periodic Notes overrules the other two plugins.
+    """Return Obsidian's settings for each periodic kind that has some, such as `daily` or `week`.
 
-    Raises `ConfigError` if a file is broken, since a guess would start a second set of notes.
+    The plugin Periodic Notes overrules the plugins Daily notes and Calendar. Raises `ConfigError`
+    if a file is broken, since a guess would start a second set of notes.
     """
     found = {}
     if (core := _read(store, DAILY_SETTINGS)) is not None:
@@ -76,7 +79,11 @@ def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
 
 
 def has_plugin(store: Store, plugin: str) -> bool:
-    """Whether this machine has a plugin's settings. Git shares only those of Obsidian's own."""
+    """Return whether this machine has a plugin's settings.
+
+    For Obsidian's own plugins it always has, since git shares those. It does not share the settings
+    of Periodic Notes and Calendar.
+    """
     return plugin not in (PERIODIC_NOTES, CALENDAR) or bool(store.read(_plugin_file(plugin)))
 
 

@@ -94,6 +94,11 @@ def _changes_since(commits: Sequence[Commit], day: date) -> dict[str, list[_Chan
 
 
 def _places(changes: Sequence[_Change], day: date) -> Iterator[tuple[str, str]]:
+    """Yield the commit and path of each version that `_from_history` reads for one note.
+
+    The first is the version to start from. Then come the versions before and after each later
+    commit that is dated on or before the day.
+    """
     first, *rest = changes
     yield first.after if first.file.status == "added" else first.before
     for change in rest:

@@ -25,6 +25,7 @@ _SEEDS = {
     "inbox": ("member/inbox.md",),
     **dict.fromkeys(("week", "month", "quarter", "year"), ("shared/rollup.md",)),
 }
+# The kinds in which CHORUS writes every line.
 _ALL_OURS = {"marker", "heartbeat", "health"}
 _ROW_OF_KINDS = r"\| \S+ \| `[^`\n]+` \|.*"
 _SAVED_A_SESSION = r"- \d\d:\d\d \[[a-z0-9-]+\] saved a session: \[\[.*\]\]"
@@ -65,7 +66,7 @@ def _boilerplate(route: Route, path: str) -> str:
 
 @cache
 def _lines_of(name: str, *, with_headings: bool) -> list[str]:
-    """A pattern for each line of a seed. Any text stands for a placeholder."""
+    """Return a pattern for each line of a seed, in which a `{{PLACEHOLDER}}` matches any text."""
     from chorus_scaffold import ROOT  # A recall on an unchanged vault needs no seed.
 
     file = ROOT / "vault" / name

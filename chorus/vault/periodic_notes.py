@@ -32,7 +32,7 @@ def note_path(vault: Vault, kind: str, day: date) -> str:
 
 
 def path_to_write(vault: Vault, draft: Draft, kind: str, day: date) -> str:
-    """As `note_path`. A new note goes into the folders that exist, in whatever letter case."""
+    """Return the path as `note_path` does, but give a new note's folders their case on disk."""
     path = note_path(vault, kind, day)
     return path if draft.data(path) is not None else draft.spelled(path)
 
@@ -91,7 +91,10 @@ def _as_it_exists(vault: Vault, path: str, listings: Listings) -> str | None:
 
 
 def _read_template(vault: Vault, route: Route) -> str | None:
-    """A template that cannot be used gives a notice, and never keeps a line out of the log."""
+    """Return the text of the route's template, or None if it cannot be used.
+
+    A bad template gives a notice and no error, so that the write still succeeds.
+    """
     path = route.template
     try:
         check_visible(path)

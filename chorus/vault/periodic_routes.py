@@ -2,6 +2,10 @@
 
 `init` and `sweep` make the update, and `doctor` reports a mismatch. The settings of community
 plugins stay on one machine, so the group's routing file has to record them.
+
+A rollup is the note that sums up a week, month, quarter or year. The recorded route is the one in
+force for the group, and the wanted route is the one that Obsidian's settings describe. A route's
+place is its folder together with the format, language and first weekday of its file names.
 """
 
 import json
@@ -73,9 +77,10 @@ def differences(store: Store, routes: Routes) -> list[RouteMismatch]:
 
 
 def with_routes(routing: bytes, adopted: list[RouteMismatch], *, keep_earlier: bool) -> bytes:
-    """The group's routing file with the wanted routes in it, and all else as it was.
+    """Return the group's routing file with the wanted routes in it, and all else as it was.
 
-    With `keep_earlier`, the notes at a kind's former place go on counting as that kind.
+    With `keep_earlier`, a kind's former place is added to its list `earlier` in that file, so that
+    the notes there go on counting as that kind.
     """
     settings = parse_json(routing, GROUP_ROUTING) if routing.strip() else {}
     kinds = _part(settings, "kinds")
@@ -127,7 +132,10 @@ def _wanted_route(
 
 
 def _in_language_of_notes(store: Store, folder: str, names: DateFormat) -> DateFormat:
-    """Obsidian keeps its language outside the vault, so the names of the notes have to tell it."""
+    """Return the date format in the language that fits the most file names in the folder.
+
+    Obsidian keeps its language outside the vault, so it has to be inferred from those names.
+    """
     depth = names.spell(_SAMPLE_DAY).count("/")
     dated = [name for name in _names_below(store, folder, depth) if any(map(str.isdigit, name))]
     sample = dated[:: -(len(dated) // _SAMPLE_SIZE + 1)]

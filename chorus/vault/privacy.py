@@ -69,7 +69,12 @@ def private_notes(draft: Draft) -> list[Note]:
 
 
 def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
-    """Refuse a plan that puts a private note's path or text into a shared file."""
+    """Refuse a plan that puts a private note's path or text into a shared file.
+
+    It looks at the private notes that the plan has read or written. A link to one counts, and so
+    does a whole line of one with 20 characters or more, unless it is in `typed`, the member's own
+    input.
+    """
     notes = private_notes(draft)
     if not notes:
         return

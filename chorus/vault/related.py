@@ -1,6 +1,10 @@
 """Find the standing statements that a newly written text may contradict or repeat.
 
 `capture`, `append` and `reflect` return them with their result, for the agent to judge.
+
+The new text is searched for as if it were a question. A statement is related if it has enough of
+the text's words, by their worth. It ranks first if it gives another value for the same thing, such
+as another price, which is told by comparing claims: statements reduced to a subject and its values.
 """
 
 from collections.abc import Iterator

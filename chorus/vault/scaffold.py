@@ -24,7 +24,11 @@ IGNORED = [*ignore_rules(), *_ALWAYS_IGNORED]
 
 
 def adopted_routing(vault: Vault) -> bytes:
-    """The group's routing file as it is, or as adopting this vault would write it."""
+    """Return the group's routing file, or if there is none the one that `init` would write.
+
+    That one adopts the vault: it routes notes to the folders that the vault and Obsidian use
+    already.
+    """
     if blob := vault.store.read(GROUP_ROUTING):
         return blob.data
     settings: dict[str, object] = {"kinds": existing_folders(vault.store)}

@@ -60,7 +60,10 @@ def heartbeat(vault: Vault, *, private: bool = False) -> str:
 
 
 def touch(vault: Vault, draft: Draft, path: str) -> None:
-    """Set `updated` on an agent-written note. People's own notes get no property unasked."""
+    """Set `updated` to today on an agent-written note that has this property.
+
+    A note that a person wrote is left as it is.
+    """
     note = draft.note(path)
     if note.agent_written and note.key("updated") in note.properties:
         # If unusual YAML cannot take the date, the change itself should still be made.

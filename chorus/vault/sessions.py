@@ -55,7 +55,10 @@ def later_private_session(vault: Vault, member: str) -> Note | None:
 
 
 def sessions_here(vault: Vault) -> list[str]:
-    """List the member's sessions in the current project. If there is none, those of no project."""
+    """List the member's sessions that are tied to the current project.
+
+    Outside a project, list those that are tied to none.
+    """
     project = project_here(vault)
     folder = f"{vault.routes['session'].folder}/{vault.member}/"
     links = dict(vault.index.filed_under(PROJECT, folder))

@@ -1,6 +1,8 @@
 """Generate the vault's CI workflow, and keep it current unless the group has changed it.
 
 `init` writes it for GitHub and Gitea, and `sweep` updates it.
+
+The workflow's source is the URL from which the CI runner installs CHORUS.
 """
 
 import hashlib

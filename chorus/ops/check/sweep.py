@@ -2,6 +2,9 @@
 
 It repairs only agent-written notes and shared logs, and never guesses an author. It also brings the
 routes of periodic notes, the guide for agents and the CI workflow up to date.
+
+An agent-written note is one with the property `agent_written: true`. A shared log is a note of the
+group in which each line names its own author, such as a daily note.
 """
 
 from collections.abc import Iterator
@@ -184,7 +187,11 @@ def _plan_links(
 
 
 def _routed_path(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> str | None:
-    """The note's path in its kind's folder, if moving there changes no link in people's notes."""
+    """Return the path that a note's route gives it, or None if it should not move there.
+
+    It stays if that path is taken, or if the move might change a link in a note that a person
+    wrote.
+    """
     if note.kind not in vault.routes.capturable():
         return None
     route = vault.routes[note.kind]

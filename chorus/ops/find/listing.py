@@ -115,7 +115,10 @@ def _warn_of_disputed(vault: Vault, names: list[str]) -> None:
 
 
 def _match(vault: Vault, condition: Condition, filters: Filters) -> Match:
-    """Test each distinct value once, however many notes have it."""
+    """Turn a condition into the property values and the notes that the index should select.
+
+    Each distinct value is tested once, however many notes have it.
+    """
     values = _values(vault, condition.name)
     _check_comparable(condition, values)
     fitting = [value for value in values if condition.fits(value)]
@@ -130,7 +133,10 @@ def _match(vault: Vault, condition: Condition, filters: Filters) -> Match:
 
 
 def _warn_of_alternatives(vault: Vault, condition: Condition, values: list[PropertyValue]) -> None:
-    """Say that `status!=done,dropped` names one value, since its result looks like an answer."""
+    """Warn if a condition such as `status!=done,dropped` seems to be meant as several values.
+
+    It is compared as the one value `done,dropped`, and the result would not show that mistake.
+    """
     parts = re.split(r",|\|| or ", condition.value.text)
     if len(parts) < 2 or condition.value.type is not ValueType.TEXT:
         return

@@ -146,6 +146,12 @@ def _check_author(vault: Vault, author: str) -> None:
 
 
 def confidence_of(answers: Answers, question: Question) -> Confidence:
+    """Judge how likely it is that the first hits answer the question.
+
+    It is strong if the question names the first hit or has no terms. Otherwise it goes by the worth
+    of the question's words that those hits hold, and by their closeness in meaning. A weak result
+    becomes none if the hits show none of the names in the question.
+    """
     first, matches = answers.found[:_FIRST_HITS], answers.matches
     if not first:
         return Confidence.NONE

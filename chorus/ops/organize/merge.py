@@ -123,7 +123,10 @@ def _with_labels(body: str, pattern: re.Pattern[str], labels: dict[str, str]) ->
 
 
 def _with_body_of(vault: Vault, kept: Note, gone: Note, author: str | None) -> str:
-    """The kept note with the other's text. A section joins the one that has its heading."""
+    """Return the text of the `kept` note with that of `gone`, the note that is removed, added.
+
+    A section whose heading both notes have is appended to the kept note's section.
+    """
     stamp = f"{gone.created or vault.today}"
     said = f"wrote in {gone.title}:" if author else f"merged in {gone.title}:"
     credit = format_entry(stamp, author or vault.member, as_line(said))
@@ -164,7 +167,10 @@ def _is_entries(content: str) -> bool:
 
 
 def _other_properties(kept: Note, gone: Note) -> str:
-    """The properties in which the notes differ, as text, since the kept note's own stand."""
+    """Return the removed note's properties that differ from the kept note's, as a YAML code block.
+
+    The kept note's own values stay in force, so these are only recorded in its body.
+    """
     accounted = _ACCOUNTED_FOR | ({"author"} if gone.agent_written else set())
     lines = "".join(
         lines

@@ -2,6 +2,9 @@
 
 This is `chorus reflect`. Each proposal becomes a new note, an addition to the note that has its
 subject already, or a preference.
+
+A proposal looks like `{"kind": "decision", "title": "Use Postgres", "body": "…"}`, and may also
+have `tags` and `aliases`. With the kind `preference`, it is added to the member's preferences.
 """
 
 from collections.abc import Mapping, Sequence

@@ -94,7 +94,11 @@ def check_movable(vault: Vault, note: Note) -> None:
 
 
 def _new_path(vault: Vault, draft: Draft, note: Note, title: str) -> str:
-    """The note's new path in the same folder. A person's own is named as Obsidian would do it."""
+    """Return the note's new path, in the same folder.
+
+    An agent-written note is named by the title's slug, as in `acme-corp.md`. A note that a person
+    wrote is named by the title itself where possible, as Obsidian would do it.
+    """
     folder = note.path.removesuffix(file_name(note.path))
     typed = " ".join(re.sub(r'[\\/:*?"<>|#^\[\]]', " ", title).split()).strip(". ")
     as_typed = not note.agent_written and typed and not portability_problem(f"{typed}.md")

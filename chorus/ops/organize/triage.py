@@ -2,6 +2,8 @@
 
 Where an item goes is called its home: an existing note, a new note of some kind, or the member's
 preferences. An item can also be discarded.
+
+Each item that leaves an inbox gets a line in the processing log, a note that records where it went.
 """
 
 import re
@@ -34,6 +36,7 @@ PREFERENCE, DISCARD = "preference", "discard"
 
 _SUGGESTED_FOR = 50  # items; each suggestion is a search
 _SHORTEST_ID = 4
+# A home is suggested for an item whose text matches its pattern.
 _CUES = {
     PREFERENCE: r"\b(prefers?|likes|dislikes|always|never)\b",
     "decision": r"\b(decided|agreed|chose|decision)\b",

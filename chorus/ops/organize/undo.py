@@ -1,6 +1,11 @@
 """Take back the member's last operation, or a chosen commit, for `chorus undo`.
 
 It does so with a new commit, and keeps the work that came later.
+
+A file that has changed since is merged three ways: the base is what the operation left, one side is
+the file as it is now, and the other is the file before the operation. If that gives a new conflict,
+nothing is undone. A local write is one that made no commit, such as a write to `private/`, and is
+taken back from this machine's record of it.
 """
 
 from dataclasses import dataclass
@@ -78,7 +83,10 @@ class UndoOperation(VaultOperation[Undone]):
 
 
 def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:
-    """Take back a write that made no commit. One that has nothing left is only forgotten."""
+    """Take back a write that made no commit, and drop it from this machine's record.
+
+    If none of its changes is left to take back, it is dropped too, and `NotFound` is raised.
+    """
 
     def plan(draft: Draft) -> tuple[str, ...]:
         _plan_local(vault, draft, local)
@@ -190,7 +198,11 @@ def _plan_revert(
 
 
 def _skeleton(text: str) -> str:
-    """Return a new note's frontmatter and headings, in which others' additions can stay."""
+    """Return only the frontmatter and headings of a note.
+
+    If a note has changed since it was created, undoing its creation reverts it to this, so that the
+    later additions keep their place.
+    """
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
     in_heading = {at for each in headings(lines) for at in range(each.line, each.end)}

@@ -1,4 +1,9 @@
-"""Find the commit that `chorus undo COMMIT` names, and refuse one that may not be undone."""
+"""Find the commit that `chorus undo COMMIT` names, and refuse one that may not be undone.
+
+Merge commits, the first commit, and those of `init`, `migrate` and onboarding may not be undone.
+Nor may one that changed another member's own files, unless it only mended links for `rename` or
+`merge`.
+"""
 
 import re
 

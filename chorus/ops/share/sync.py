@@ -149,7 +149,8 @@ def _tell_if_broken(vault: Vault) -> bool:
 def has_group(vault: Vault) -> bool:
     """Return whether there is anybody to share with.
 
-    Git with no remote, or no repository, shares with nobody, although nothing waits.
+    There is not if the vault is set to use git but has no remote or no repository. A count of zero
+    unshared changes does not mean then that the group has them.
     """
     history = vault.backend.history
     return history.shared_head() is not None if history else not vault.config.uses_git

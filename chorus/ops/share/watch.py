@@ -31,9 +31,11 @@ def watch(
     interval: float,
     sleep: Callable[[float], None] = time.sleep,
 ) -> Iterator[Synced | ChorusError]:
-    """Sync now, then when edits have settled and every `interval` seconds. Yields what is news.
+    """Sync now, then whenever edits have stopped, and otherwise every `interval` seconds.
 
-    `sync_once` is told whether the files are at rest. Only bad settings end the loop.
+    It yields a result or an error if it differs from the one before, or if commits were exchanged.
+    `sync_once` is told whether the files have stopped changing. After an error the pause doubles,
+    up to a limit, and only a `ConfigError` ends the loop.
     """
     if not 0 < interval < math.inf:
         raise UsageError("The interval must be a number of seconds above 0, such as 10.")

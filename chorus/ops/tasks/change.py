@@ -1,4 +1,9 @@
-"""Tick a task, with a reply to whoever asked, or hand it to another member."""
+"""Tick a task, with a reply to whoever asked, or hand it to another member.
+
+A task is a checkbox item in a note. Its id is a hash of its note's path and its words, and stays
+the same when it is ticked or assigned. The first four characters are enough if no other id has
+them.
+"""
 
 from dataclasses import dataclass, replace
 

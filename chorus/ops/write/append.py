@@ -141,7 +141,11 @@ def _plan_replacing(
 def plan_append(
     vault: Vault, draft: Draft, path: str, text: str, heading: str | None = None, *, batch: int = 1
 ) -> bool:
-    """Add an entry, unless the call is a repeat. `batch` is how many entries the call may add."""
+    """Add an entry unless the call is a repeat, and return whether it was added.
+
+    It is a repeat if one of the member's last `batch` entries there has the same day and words.
+    `batch` is how many entries the whole call may add.
+    """
     note = draft.note(path)
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
     # Obsidian shows a checkbox only at the start of a line.
@@ -160,7 +164,11 @@ def plan_append(
 
 
 def stamp_for(vault: Vault, path: str, heading: str | None) -> str:
-    """The day or time that starts the entry. Lines in a log sort by time, so they carry it."""
+    """Return the day or time that starts a new entry.
+
+    That is `09:30` in the log of today's daily note, `2026-01-02 09:30` in other logs and lists,
+    whose lines may be sorted by time, and `2026-01-02` in an ordinary note.
+    """
     route = vault.routes.match(path)
     in_agent_log = heading is None or is_agent_log(heading)
     usual_path = vault.routes["daily"].fill(day=vault.today)

@@ -1,6 +1,10 @@
 """Create a note at the path that the route of its kind gives, for `chorus capture`.
 
 `reflect` and `triage` create their notes with the same functions.
+
+A new note may supersede an old one, which means that it takes its place. The old note stays, with
+`status: superseded` and a `superseded_by` link. A private note leaves a shared one unmarked until
+it is shared itself.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,7 +32,7 @@ from chorus.vault.related import related_to
 from chorus.vault.writing import write
 from chorus_routing import Route
 
-# The properties that `set` cannot give, each with what does.
+# The properties that `set` refuses, each with the advice that its error gives.
 _NOT_TO_SET = {
     "type": "Give it as the kind",
     "title": "Give it as the title",

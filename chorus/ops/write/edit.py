@@ -159,7 +159,11 @@ def _is_name(vault: Vault, word: str) -> bool:
 def _disguised(
     before: Note, after: Note, was: Counter[SignedText], now: Counter[SignedText]
 ) -> list[Signature]:
-    """Find entries that still stand, but in a form in which a second edit could reword them."""
+    """Return the stamps of entries that the edit leaves in the text, but no longer as entries.
+
+    A second edit could reword such text unchecked, and then make it an entry again. `was` and `now`
+    count the entries before and after the edit.
+    """
     lost = Counter(claim.signature for claim in was.elements())
     lost -= Counter(claim.signature for claim in now.elements())
     if not lost:

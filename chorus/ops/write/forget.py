@@ -1,6 +1,9 @@
 """Retract a note or one statement as wrong, for `chorus forget`.
 
 Nothing is erased: the text stays, and is marked as retracted.
+
+A note gets `status: retracted`, and a statement is struck through. What it had taken the place of,
+an older note or statement, is in force again.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -104,7 +107,7 @@ def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: E
 
 
 def _replaced_by(statements: Statements, newer: Credited) -> Credited | None:
-    """The statement that another took over from most recently."""
+    """Return the last of the statements that `newer` replaced, or None if it replaced none."""
     credited = statements.credited
     found = [credited[old] for old, new in successors(credited).items() if credited[new] is newer]
     return found[-1] if found else None

@@ -1,4 +1,9 @@
-"""Move a note out of `private/` to where the group can read it, for `chorus share`."""
+"""Move a note out of `private/` to where the group can read it, for `chorus share`.
+
+The note moves to the same path outside `private/`, or to a free path for its kind. Private
+preferences and inbox items are appended to the member's shared ones. Attachments that the note
+embeds are copied, and its other links to private files become the words "(a private note)".
+"""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -171,7 +176,11 @@ def _plan_private_links(vault: Vault, draft: Draft, path: str) -> tuple[str, ...
 
 
 def _private_links(vault: Vault, path: str, text: str) -> Iterator[tuple[Link, str]]:
-    """Yield each link to another private file. One that only names such a file has no path."""
+    """Yield each link to another private file, with that file's path.
+
+    The path is empty for a link that opens nothing, but gives the title or alias of a private note
+    or a path under `private/`.
+    """
     links = [link for link in find_links(text) if link.target]
     resolver = Resolver(vault.index.files(link.target for link in links))
     for link in links:

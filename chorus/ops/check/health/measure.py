@@ -1,6 +1,10 @@
 """Count what in the vault is active, stale, unlinked, duplicated or in conflict.
 
 `chorus health` shows these counts, and `report.py` formats them as a note.
+
+An agent-written note is one with the property `agent_written: true`. It counts as captured if it
+names its author, is of a kind that `capture` can make, and is no member's public note. Scaffolding,
+retracted notes and seeds that nobody has changed are not counted as notes.
 """
 
 from collections import Counter, defaultdict

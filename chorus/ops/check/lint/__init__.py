@@ -71,9 +71,9 @@ def _require_path(vault: Vault, path: str) -> None:
 
 
 def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
-    """Read the group's lint settings, and report what is wrong with the vault's settings.
+    """Return the group's lint settings, and the faults in the routing file and the marker.
 
-    Bad ones are a finding, and the rest is then checked by the built-in ones.
+    Settings that cannot be read do not stop lint, which goes on with the built-in ones.
     """
     tuning, faults = Tuning({}, [], []), []
     try:

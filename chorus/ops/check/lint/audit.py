@@ -34,7 +34,11 @@ class _Edit(NamedTuple):
 
 
 def commit_faults(vault: Vault, revisions: str, tuning: Tuning) -> Iterator[Fault]:
-    """Audit a range of commits. Those of the group's REST hosts are not checked for authorship."""
+    """Yield the faults of the commits in a range, such as `main..HEAD`.
+
+    A member under `hosts` in the lint settings serves their clone over REST, and so commits what
+    others wrote. Their commits are not checked for authorship.
+    """
     commits = list(reversed(vault.history.commits(revisions)))
     yield from signature_faults(vault, commits, required=tuning.requires_signatures)
     for commit, edits in _with_edits(vault, commits):

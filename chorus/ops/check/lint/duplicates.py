@@ -1,6 +1,9 @@
 """Find pairs of notes that are about one thing, for `lint` and `health`.
 
 The gate refuses such a note when it is written, but one can still arrive by hand or by a sync.
+
+Two notes are no pair if one links to the other in its `distinct_from` property, or if both were
+imported and are not on a person, company, project, area or concept.
 """
 
 from collections import defaultdict

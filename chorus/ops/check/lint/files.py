@@ -14,7 +14,7 @@ ROTATE = f"Revoke it, since history keeps it, then remove it. {OVERRIDE_HINT}"
 
 
 def name_faults(survey: Survey) -> Iterator[Fault]:
-    """Report names that other systems cannot hold, and files at retired paths."""
+    """Report names that other systems cannot hold, and files still at a path of schema 4."""
     spellings: dict[str, str] = {}
     for path in survey.paths:
         problem = portability_problem(path) or _case_clash(path, spellings)

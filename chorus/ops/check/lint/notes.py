@@ -1,4 +1,9 @@
-"""Apply the lint rules on one note: its frontmatter, conflicts, links and authors."""
+"""Apply the lint rules on one note: its frontmatter, conflicts, links and authors.
+
+An agent-written note is one with the property `agent_written: true`, and is held to more rules than
+a note that a person wrote. A shared log is a note of the group in which each line names its own
+author, such as a daily note or the group's inbox.
+"""
 
 import re
 from collections.abc import Iterator

@@ -14,6 +14,7 @@ from chorus_routing import GROUP_ROUTING, Routes
 
 ERROR, WARNING, OFF = "error", "warning", "off"
 
+# For each rule's name, its default severity and what it reports.
 RULES = {
     "missing-author": (ERROR, "An agent-written note names no member"),
     "missing-field": (WARNING, "An agent-written note lacks a property that its route requires"),
@@ -92,7 +93,13 @@ class Tuning(NamedTuple):
 
 
 def read_tuning(routes: Routes) -> Tuning:
-    """Read and check the `lint` settings of the group's routing file."""
+    """Read and check the `lint` settings of the group's routing file.
+
+    They look like this:
+
+        {"rules": {"broken-link": "off"}, "ignore": ["archive", "drafts/*.md"],
+         "hosts": ["alice"], "require_signatures": true}
+    """
     where = f'"lint" in {GROUP_ROUTING}'
     settings = lower_keys(routes.settings.get("lint") or {}, where)
     given = lower_keys(settings.get("rules") or {}, f'"rules" of {where}')

@@ -88,7 +88,10 @@ class LoadOperation(VaultOperation[Loaded]):
 
 
 def _remind_of_removals(vault: Vault) -> None:
-    """Name the open removals that this load's own sync has not just reported."""
+    """Remind the member of removals that nobody has restored or dismissed.
+
+    Those that this load's own sync has just reported are left out.
+    """
     told = " ".join(vault.notices)
     if untold := [removal for removal in open_removals(vault) if removal.id not in told]:
         reminder = (

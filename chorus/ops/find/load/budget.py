@@ -61,7 +61,11 @@ def _block(section: Section) -> str:
 
 
 def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[str, ...]]:
-    """Return the sections that fit, and the names of the parts that were cut or dropped."""
+    """Return the sections that fit, and the names of the parts that were cut or dropped.
+
+    The parts get room in two rounds, the most important first. In the first round each is held to
+    its share of the budget, and in the second each may grow into what is left.
+    """
     ranked = sorted(parts, key=lambda part: MOST_IMPORTANT_FIRST.index(part.name))
     fitted: dict[str, Section] = {}
     for share in (_FAIR_SHARE, 1):

@@ -2,6 +2,9 @@
 
 `for_you.py` shows these lines in a load. Successive changes to one statement that the member has
 not seen are joined into one, so that a load never reports a state that has passed.
+
+The group profile and the skill notes, which hold procedures, are called steering notes, since they
+guide every member's agents. A change to one concerns this member whoever wrote the old words.
 """
 
 from collections.abc import Iterator
@@ -139,7 +142,11 @@ def _from_history(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool
 
 
 def _from_notes(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]:
-    """Without history, read the changes that name their own member and day in the notes."""
+    """Yield the changes as `_from_history` does, for a vault without git history.
+
+    Only changes that the notes themselves record with a member and a day can be found, such as a
+    statement that was replaced or retracted.
+    """
     since = seen.since or vault.today
     first = since - LOOK_BACK  # A queued write arrives later than its day.
     for path in vault.index.select(Filters(since=first)):
@@ -193,7 +200,11 @@ def _may_hold_my_words(vault: Vault, path: str, revised: Revised) -> bool:
 
 
 def _is_mine(vault: Vault, path: str, difference: Difference) -> bool:
-    """Return whether the member had said it, or it was their task, or the state of their note."""
+    """Return whether a difference concerns this member.
+
+    It does if they made the old statement, if that was a task assigned to them, or if it is in the
+    `status` or `superseded_by` of a note that they created.
+    """
     page, was = vault.index.page(path, Filters(everything=True)), difference.was
     own = Said(page.card.author if page else None)
     if difference.property in _STATE and own.author == vault.member:

@@ -48,7 +48,10 @@ def _news(vault: Vault, seen: Seen) -> Iterator[Part]:
 
 
 def standing_parts(vault: Vault) -> Iterator[Part]:
-    """Yield the parts that say who works on what, as opposed to what has happened."""
+    """Yield the parts that describe the present, and not what has happened lately.
+
+    These are the opening lines, the project, the group profile, the preferences and the scope.
+    """
     me = vault.member
     yield _marker(vault)
     yield from project_parts(vault)

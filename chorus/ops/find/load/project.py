@@ -53,7 +53,7 @@ def project_parts(vault: Vault) -> Iterator[Part]:
 
 
 def _state(vault: Vault, page: NoteText) -> list[str]:
-    """Return the note's properties, then how it opens, then what was said last."""
+    """Return quoted lines with the note's properties, its first statements and its newest ones."""
     said = _in_prose(vault, page)
     properties = [
         shorten(each.statement.text, _LINE_CHARS)

@@ -2,6 +2,15 @@
 
 The record is a file in this machine's state folder. Something counts as seen once a load has shown
 its whole line, so what the budget cut comes next time.
+
+The file holds a JSON object with these keys, beside its `format`:
+
+    head        the commit at which the vault stood at the last load
+    day         the day of that load
+    operations  the operation ids of others' commits that were read, which a rebase keeps
+    keys        for each path, the keys of the items that were seen, such as the ids of tasks
+    waiting     `[name, record]` for each piece of news that no load has had room for yet,
+                where `name` says which list of news it belongs to
 """
 
 import json
@@ -49,9 +58,10 @@ class Seen:
         return last.updated if last else None
 
     def is_old(self, path: str, day: date | None) -> bool:
-        """Return whether something is too old for a known member's first load on a new machine.
+        """Return whether something is too old to show in a member's first load on a new machine.
 
-        Its own day is not enough to tell, since a note from last year may have arrived today.
+        It is if it dates from more than `LOOK_BACK` before their last session, and no unread commit
+        has changed its note. Its day alone cannot tell, since an old note may have arrived today.
         """
         if not (self.is_first_here and self._head and day and self.since):
             return False

@@ -2,6 +2,9 @@
 
 With these, a repeated import updates a note and does not create it again. A note is recognised by
 its `import_id` property, so this follows a rename and works for any member.
+
+The source is the folder or file that is imported. A stamp here is the value of `import_id`, and not
+the start of an entry.
 """
 
 import hashlib
@@ -99,7 +102,10 @@ class EarlierImports:
         return short_hash(posixpath.normpath(place + path))
 
     def path_of(self, path: str) -> str | None:
-        """Return the note that was made of a file, which this import need not include."""
+        """Return the path of the note that an earlier import made of a file, if there is one.
+
+        The file itself need not be part of this import.
+        """
         return self._by_id.get(self.source_id(path)) if self._by_id else None
 
     def match(self, documents: Sequence[Document]) -> list[ImportItem]:
@@ -118,8 +124,9 @@ class EarlierImports:
     def _from_a_copy(self, items: list[ImportItem], taken: set[str]) -> dict[ImportItem, str]:
         """Match files with the notes that were imported from another copy of their folder.
 
-        A path alone proves nothing, since any two folders may have a README. A changed file
-        counts only if it has its note's title, and most of the files with a match are unchanged.
+        A path alone proves nothing, since any two folders may have a README. So a file must also
+        have the text that was imported, or else its note's title. Matches by title count only if
+        there are more matches by text.
         """
         by_ending: dict[str, list[str]] = defaultdict(list)
         for path, (note, stamp) in self._notes.items():

@@ -1,4 +1,9 @@
-"""Point the links of imported files at their notes, and copy the attachments that they show."""
+"""Point the links of imported files at their notes, and copy the attachments that they show.
+
+The source is the folder that is imported, and an item is one of its files. A record is a decision
+record (ADR), which other records may name by its number. `link.close` is set only for a wikilink,
+and so tells it from a Markdown link.
+"""
 
 import posixpath
 import re
@@ -207,7 +212,11 @@ class Links:
 
 
 def _home(item: ImportItem) -> str:
-    """Return an item's note. A private file that was skipped must not be named either."""
+    """Return the path of an item's note, or an empty text if it has none.
+
+    A private file that was skipped gets a path under `private/` all the same, so that links to it
+    are taken out of shared notes.
+    """
     return item.path or (PRIVATE + item.document.path if item.document.is_private else "")
 
 

@@ -2,6 +2,10 @@
 
 An imported note is not marked `agent_written`, and names its importer only as `imported_by`. Its
 words are someone else's, so its `author` is whoever the file or its history names.
+
+A file may say that it supersedes another, which means that it takes its place. The newer note is
+then the successor and gets a `supersedes` link, and the older is the predecessor and gets a
+`superseded_by` link.
 """
 
 from collections import defaultdict
@@ -228,9 +232,10 @@ def _aliases(document: Document) -> list[str]:
 
 
 def _own_properties(document: Document, ours: dict[str, Value]) -> str:
-    """Return the file's frontmatter as typed, except for the keys that we write.
+    """Return the file's frontmatter as typed, without the keys in `ours`, which the import sets.
 
-    A value of which ours says less is kept too, as `original_status` for instance.
+    If the file's value says more than the import's, it is kept under a name such as
+    `original_status`. So are the reserved keys.
     """
     lines = []
     for key, text in split_keys(document.block):

@@ -56,7 +56,10 @@ def _check_privacy(vault: Vault, item: ImportItem) -> None:
 
 
 def _summary(item: ImportItem) -> NoteSummary:
-    """Return what the gate compares. It is marked as an agent's, so only its title counts."""
+    """Return the summary of an item that the gate compares.
+
+    It is marked as agent-written, so that the gate goes by its title and not by its file name.
+    """
     document = item.document
     path = item.path or (PRIVATE if document.is_private else "")
     is_superseded = document.status.lower() == SUPERSEDED

@@ -1,4 +1,9 @@
-"""Read the files of an import, and detect their format."""
+"""Read the files of an import, and detect their format.
+
+The formats are architecture decision records (ADRs, or just records), Claude Code's instruction and
+memory files, the notes of the tool basic-memory, and plain Markdown. Unless a format is given, the
+import has that of more than half of its files, or else Markdown.
+"""
 
 import re
 from collections import Counter
