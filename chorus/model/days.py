@@ -59,7 +59,10 @@ def _first_day(text: str) -> date | None:
 
 
 def _is_year_and_time(match: re.Match[str]) -> bool:
-    """Whether what looks like a date is the end of one and a time, as in `25-03-2026-10-30`."""
+    """Whether a year-first match is really the year of a day-first date, followed by a time.
+
+    In `25-03-2026-10-30`, the part `2026-10-30` is no date.
+    """
     if match.start() == 0:
         return False
     before = match.string[: match.end(1)]
@@ -78,7 +81,10 @@ def given_day(given: str | date | None) -> date | None:
 
 
 def day_near(given: str | date | None, today: date, *, ahead: bool) -> date | None:
-    """As `given_day`, but also `tomorrow`, `friday` or `7d`, which lie `ahead` or else behind."""
+    """Read a date as `given_day` does, or one relative to today: `tomorrow`, `friday`, `7d`.
+
+    A weekday or a span such as `7d` counts forwards if `ahead` is set, and otherwise backwards.
+    """
     word, direction = str(given).strip().lower(), 1 if ahead else -1
     if word.title() in WEEKDAYS:
         days = (WEEKDAYS.index(word.title()) - today.weekday()) * direction % 7

@@ -46,7 +46,10 @@ def spell_symbols(text: str) -> str:
 
 
 def slug(title: str) -> str:
-    """A file name without its extension, the same for one title in every clone."""
+    """Turn a title into a file name without its extension: `Café plan` gives `cafe-plan`.
+
+    One title gives the same name in every clone.
+    """
     text = re.sub("['’]", "", spell_symbols(unicodedata.normalize("NFKC", title).lower()))
     text = "".join(map(_slug_character, text))
     text = re.sub(r"-+", "-", re.sub(r"(?<!\d)\.|\.(?!\d)", "-", text)).strip("-")

@@ -70,7 +70,7 @@ class Note:
         return {key: texts for key, texts in found.items() if texts}
 
     def listed(self, name: str, separator: str = ",") -> list[str]:
-        """A list property, also where it was typed as one string."""
+        """Return a list property's items. If it is one string, it is split at `separator`."""
         if name.lower() not in self._spellings:
             return []
         if not isinstance(self.properties[self.key(name)], str):

@@ -18,7 +18,7 @@ _UPDATED = lazy.pattern(rb"^updated:.*\n", re.MULTILINE)
 
 
 class ChangedPart(NamedTuple):
-    """A part holds whole lines of two versions, from the first that differs to the last."""
+    """The lines that differ between two versions, from the first such line to the last."""
 
     line: int  # where it starts in the new version, from 0
     old: bytes
@@ -29,8 +29,9 @@ class ChangedPart(NamedTuple):
 def undo_change(merged: bytes, new: bytes, old: bytes, disputed: Set[bytes]) -> bytes | None:
     """Undo the change from `old` to `new` in `merged`, or return None if that is not certain.
 
-    A replay merges only the last of many local versions, and gets the earlier ones this way.
-    `disputed` holds the lines that the other side of the merge added or removed.
+    When sync replays many local commits to one note, it merges only the last version with the
+    remote's. It gets each earlier merged version by undoing one commit's change. `disputed` holds
+    the lines that the remote's side added or removed; a change to one of those is not certain.
     """
     (head, body), (new_head, new_body), (old_head, old_body) = map(_split, (merged, new, old))
     earlier_head = _undone(head, new_head, old_head, disputed)
@@ -102,9 +103,10 @@ def _without_common_end(one: bytes, other: bytes) -> tuple[bytes, bytes]:
 
 
 def with_change(text: str, before: str, after: str) -> str:
-    """Make in `text` the change that led from `before` to `after`, as far as its lines are there.
+    """Apply the change from `before` to `after` to a third version, `text`.
 
-    Nothing else in the text is touched, and there is no conflict: new lines always go in.
+    Removed lines go if `text` still has them, and new lines always go in, so there is never a
+    conflict. Nothing else in the text is touched.
     """
     import difflib  # Few calls need it.
 

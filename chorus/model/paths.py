@@ -24,7 +24,7 @@ def is_private(path: str) -> bool:
 
 
 def as_shared(path: str) -> str:
-    """The path without a leading `private/`, under which the shared folders are repeated."""
+    """Return the path without a leading `private/`, whose folders mirror the shared ones."""
     return path[len(PRIVATE) :] if is_private(path) else path
 
 
@@ -34,7 +34,7 @@ def as_private(path: str, private: bool = True) -> str:
 
 
 def owner_of(path: str) -> str | None:
-    """The member in whose namespace a path lies."""
+    """Return NAME for a path in `_agent/members/NAME/` or `_agent/sessions/NAME/`, or None."""
     found = _NAMESPACE.match(fold(path))
     return found[1] if found else None
 
@@ -84,7 +84,11 @@ def check_visible(path: str) -> None:
 
 
 def beside(path: str, label: str, content: bytes) -> str:
-    """A name for a second version, the same in every clone: `plan (alice 1a2b3c4d).png`."""
+    """Return a path for a second version of a file, which is kept next to the first.
+
+    `plan.png` gives `plan (alice 1a2b3c4d).png`, with the label and a checksum of `content`. So the
+    same arguments give the same path in every clone.
+    """
     file = PurePosixPath(path)
     stem = encode(file.stem)[:150].decode("utf-8", "ignore")
     label = "".join(each if each.isalnum() else "-" for each in label[:20])
@@ -92,5 +96,5 @@ def beside(path: str, label: str, content: bytes) -> str:
 
 
 def original_name(path: str) -> str:
-    """The path of the file that a second version stands beside."""
+    """Undo `beside`: `plan (alice 1a2b3c4d).png` gives `plan.png`."""
     return re.sub(r" \([\w-]{1,20} [0-9a-f]{8}\)(?=[^/]*$)", "", path)

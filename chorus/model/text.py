@@ -102,7 +102,10 @@ def as_unicode(text: str) -> str:
 
 
 def saving_problem(data: bytes) -> tuple[str, int] | None:
-    """Return how a note should have been saved, if it was not, and the line that shows it."""
+    """Check a note's encoding and line endings, and return None if they are fine.
+
+    Otherwise return how to save it, such as "as UTF-8", and the line that shows the problem.
+    """
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -120,9 +123,9 @@ def fold(text: str) -> str:
 
 
 def same_file_key(path: str) -> str:
-    """Return a key that two paths share if any disk takes them for one file.
+    """Return a key that two paths share if any file system takes them for one file.
 
-    It joins more paths than `fold` does.
+    It treats more paths as equal than `fold` does, such as `straße` and `strasse`.
     """
     return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).casefold()
 

@@ -1,6 +1,13 @@
 """Read the kinds that a group adds or changes in `_agent/routing.json`, for `table.py`.
 
 Any member can edit that file, so each kind is checked before it is used.
+
+    {"kinds": {"recipe": {"path": "food/<slug>.md"}, "project": "Projects/<slug>.md"}}
+
+A kind's fields are named as in `Route`, and a bare string is its `path`. A new kind's path needs
+`<slug>`. A built-in kind can move if it keeps its placeholders, unless it is under `_agent/` or
+written by `init`. A periodic kind, such as `daily`, may list under `earlier` the places that its
+notes had before.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""A route says where one kind of file lives, who writes it and how it merges."""
+"""A route says where one kind of file lives, who writes it and how it merges.
+
+Its path has placeholders, as in `projects/<slug>.md`. `<slug>` is a file name made from a title,
+`<member>` a member's name, `<time>` is like `0930` and `<month>` like `2026-03`. `<date>` and
+`<period>` are a day, week or the like in the route's `date_format`.
+"""
 
 import re
 from datetime import date
@@ -28,10 +33,10 @@ class Route(NamedTuple):
     kind: str
     path: str
     about: str = ""
-    written_by: str = "capture"
+    written_by: str = "capture"  # the command that makes such files, or "hand"
     owner: str = "group"  # or member
     merge: MergeStyle = MergeStyle.NOTE
-    required: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()  # the properties that lint asks for
     status: str = ""  # of a new note
     scaffolding: bool = False
     date_format: str = ISO_DAY  # a Moment.js pattern for `<date>` or `<period>`
@@ -52,7 +57,11 @@ class Route(NamedTuple):
 
     @property
     def file_names(self) -> DateFormat:
-        """For a periodic kind, how a day is spelled as all that lies between folder and `.md`."""
+        """For a periodic kind, the date format of all that lies between the folder and `.md`.
+
+        It includes fixed text: with the path `journal/Day <date>.md`, a day is spelled
+        `Day 2026-03-04`.
+        """
         inside = self.path.removeprefix(self.folder).removeprefix("/").removesuffix(".md")
         fixed_parts = PLACEHOLDER.split(inside)[::2]
         escaped = ("".join(f"\\{sign}" for sign in text) for text in fixed_parts)

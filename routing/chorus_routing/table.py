@@ -1,6 +1,10 @@
 """`Routes` is a vault's routing table, which finds the route for a kind or for a path.
 
 It holds the built-in routes of `routing.json`, with the group's additions and changes applied.
+
+`routing.json` has the `schema_version` of the vault's layout, the `kinds` with their `Route`
+fields, the `defaults` for fields that a kind leaves out, and `retired`, which maps each path of an
+older layout to its replacement.
 """
 
 import json
@@ -124,5 +128,5 @@ def _route(kind: str, fields: dict[str, Any]) -> Route:
 
 
 def _specificity(route: Route) -> tuple[bool, int]:
-    """A path without a free name comes first, and then the one with more fixed text."""
+    """Rank a route for matching: one without `<slug>` wins, then the one with more fixed text."""
     return "<slug>" not in route.path, len(PLACEHOLDER.sub("", route.path))

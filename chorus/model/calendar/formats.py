@@ -1,6 +1,9 @@
 """Write a day in a Moment.js format, such as `YYYY/MM-DD dddd`, and read it back from a name.
 
 Obsidian names daily notes by these formats, so routes use them to find the note of a day.
+
+A token is one part of a format, such as `YYYY`, `dddd` or a literal `[W]`. A name is what a format
+makes of a day, such as `2026/03-04 Wednesday`.
 """
 
 import re
@@ -42,7 +45,7 @@ _MONTH_AFTER_DAY = lazy.pattern(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
 
 
 class DateFormat(NamedTuple):
-    """A Moment.js pattern, with the language and the week that it is read in."""
+    """A Moment.js pattern, with the language of its words and the day that starts a week."""
 
     pattern: str = ISO_DAY
     language: str = ENGLISH
@@ -88,7 +91,7 @@ class DateFormat(NamedTuple):
 
     @property
     def has_words(self) -> bool:
-        """Whether the names hold words, or a date in the order that the language likes."""
+        """Whether the pattern has words, such as a month's name, or a shorthand such as `L`."""
         return self.expanded() != self.pattern or not _NAME_TOKENS.isdisjoint(_tokens(self))
 
     @property
@@ -180,7 +183,11 @@ class DateFormat(NamedTuple):
         return names[token]
 
     def _regex_parts(self) -> list[str]:
-        """A pattern for each token. Each one of varying length could double the time of a match."""
+        """Return a regular expression for each token.
+
+        Each token of varying length could double the time of a match, so a pattern that has many
+        gets atomic groups.
+        """
         varying = sum(token in _VARYING for token in _tokens(self))
         group = "(?:{})" if varying <= _MOST_VARYING else "(?>{})"
         return [group.format(self._token_regex(token)) for token in _tokens(self)]
@@ -196,7 +203,10 @@ class DateFormat(NamedTuple):
         return re.escape(fold(self._in_own_signs(_literal(token))))
 
     def _likely_days(self, parts: dict[str, str]) -> Iterator[date]:
-        """The days that a name with these parts could stand for, in order."""
+        """Yield the days that a name could stand for, for the caller to check.
+
+        `parts` maps each token to its text in the name: `{"YYYY": "2026", "MM": "03"}`.
+        """
 
         def number(*tokens: str) -> int:
             return next((int(parts[token]) for token in tokens if token in parts), 0)
@@ -231,7 +241,7 @@ def _tokens(date_format: DateFormat) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _compiled(date_format: DateFormat) -> re.Pattern[str]:
-    """Matches a folded name, with one group for each token."""
+    """Compile a pattern that matches a name in lower case, with one group for each token."""
     return re.compile("".join(f"({part})" for part in date_format._regex_parts()))
 
 

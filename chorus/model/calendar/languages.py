@@ -13,7 +13,9 @@ ENGLISH = "en"
 
 
 class Language(NamedTuple):
-    names: dict[str, list[str]]  # by token, such as `MMMM`; weekdays start with Monday
+    # The names for each token of a date format, such as `MMMM`. Weekdays start with Monday. A key
+    # such as `D MMMM` or `-MMM-` has the form that months take after a day or between hyphens.
+    names: dict[str, list[str]]
     formats: dict[str, str]  # what `L`, `LL`, `l` and `ll` stand for
     signs: str  # how it writes `0123456789,`
     first_weekday: int  # 0 is Sunday

@@ -26,10 +26,10 @@ _DAYS_AWAY = {"yesterday": -1, "tomorrow": 1}
 
 
 def fill_template(template: str, day: date, names: DateFormat) -> str:
-    """The text of the new note for `day`, which is the first of its period.
+    """Return the text of a new note. For a week, month or the like, `day` is its first day.
 
-    `names` is the format of the note's name. Times are given as midnight, so that all who start
-    the same note get the same text. What is not known stays as it is, and no code is run.
+    `names` is the format of the note's name. Times are given as midnight, so that all who start the
+    same note get the same text. An unknown placeholder stays as it is, and no code is run.
     """
     title = names.spell(day).rpartition("/")[2]
 

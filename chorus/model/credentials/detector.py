@@ -2,6 +2,8 @@
 
 Writes, sync and lint all check text here. This file knows the token formats of well-known
 services, and `labels.py` finds the values that follow a word such as `password`.
+
+The override is the text `chorus:allow-secret`, with which a member marks a line as harmless.
 """
 
 import re
@@ -30,7 +32,8 @@ class _Match(NamedTuple):
 
 _START = r"(?<![A-Za-z0-9])"
 _VALUE = r"""[^\s"'`<>,;]"""
-# Each pattern runs only on a text that holds one of its cues, which is far quicker to learn.
+# Each row has a kind of credential, its cues and its pattern, whose group 1 is the secret part.
+# The cues are lower-case strings that are quick to find. The pattern runs only if one is there.
 _PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("an AWS access key", ("akia", "asia"), r"(?:AKIA|ASIA)([A-Z0-9]{16})(?![A-Za-z0-9])"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_([A-Za-z0-9]{30,})"),

@@ -1,6 +1,15 @@
 """Find random values that a label, such as `password` or `token`, marks as secret.
 
 Every search from a label is bounded, or ends at the next label, so the time stays linear.
+
+A value belongs to a label if it stands:
+
+- after a sign such as `:` or `=`, a verb such as "is", or a mere space;
+- before the label, as in "… is the password";
+- below a label that ends its line, such as a heading;
+- in the label's row or column of a table.
+
+Commands such as `curl -u` count as labels too. `values.py` decides whether a value is a secret.
 """
 
 import re

@@ -2,6 +2,11 @@
 
 A name such as `k8s-db-creds-v2` mixes letters and digits just as a password does. What sets it
 apart is that it is made of a few pieces, and that those are spelled like words.
+
+A part is what stands between separators such as `-`. A piece is smaller: a run of digits, a word
+that ends where the case changes, or one symbol. Unless its parts settle the matter, a value is
+priced in bits twice, as a name and as random characters. It is "noise" if the name costs more, by a
+margin that depends on its length.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""Find where the value after a label ends, and decide whether it is a secret or only names one."""
+"""Find where the value after a label ends, and decide whether it is a secret or only names one.
+
+A label is a word such as `password`, which `labels.py` finds. A secret has at least 10 characters,
+is no placeholder, and is no reference such as a URL, a path or a variable. It must also look random
+or, after a password's label, like a password that a person made up.
+"""
 
 import re
 

@@ -2,6 +2,12 @@
 
 The gate uses this to refuse a second note on one entity, and lint to report duplicates. The index
 files each name under `lookup_keys`, so that a new name need not be compared with every note.
+
+Two names are the same if they differ only in case, punctuation, harmless word order, words such as
+Dr or Inc, or a plain typo. They are near if they differ by one extra or similar word, or if one
+abbreviates the other. A number or a word such as "not" that only one has makes them different.
+A typo in the name of a person or a company is only near, and so are the looser matches between
+notes of different kinds.
 """
 
 import difflib
@@ -118,7 +124,12 @@ def _is_close(x: str, y: str, kind: str | None) -> bool:
 
 
 def lookup_keys(name: str) -> set[str]:
-    """Return the coarse keys under which an index files a name."""
+    """Return the coarse keys under which an index files a name.
+
+    A key is a simplified spelling, such as the sorted first three letters of each word. The keys of
+    a shortened name (its initials, or the name less one word) get a `-` in front. So `probe_keys`
+    can match a whole name with a shortened one, but never two shortened ones.
+    """
     whole, shortened = _keys(name)
     return whole | {f"-{key}" for key in shortened}
 

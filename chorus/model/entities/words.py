@@ -81,7 +81,7 @@ def _with_one_date(name: str, words: list[str]) -> Words:
 def essence(words: Words, kind: str) -> Words:
     """Drop the words that only decorate a name of this kind, such as Dr or Inc.
 
-    An empty kind could be any.
+    An empty `kind` means that it is unknown. The words for people, companies and projects all go.
     """
     kept = [word for word in words if word not in vocabulary.FILLERS]
     if kind in {"person", ""}:

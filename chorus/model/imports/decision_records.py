@@ -132,7 +132,11 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _stated_status(lines: list[str]) -> str:
-    """Return the last usual status, since some teams keep a list, or else the team's own word."""
+    """Return the status that these lines give, or an empty text.
+
+    Of the usual statuses, such as `accepted`, the last counts, since some teams list a record's
+    history. Failing that, a first line of up to three words is taken as the status.
+    """
     usual = (re.match(rf"(?:{_STATUSES})\b(?! *\|)", line, re.IGNORECASE) for line in lines)
     if found := [each[0].lower() for each in usual if each]:
         return found[-1]

@@ -82,7 +82,11 @@ class Document:
 
 
 def read_document(path: str, data: bytes) -> Document:
-    """Read a file. Raises `InvalidNote` or `LimitExceeded`, whose message is a clause."""
+    """Read a file's bytes into a `Document`.
+
+    Raises `InvalidNote` or `LimitExceeded`. The message is a clause, such as "it is empty", for the
+    caller to put into a sentence.
+    """
     text = printable(_decoded(data)).rstrip() + "\n"
     block, metadata, body = read_parts(text)
     if not body and not metadata:

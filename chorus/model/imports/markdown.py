@@ -1,7 +1,10 @@
 """Choose the kind and name of an imported file that is no decision record or Claude Code file.
 
-A note of basic-memory is plain Markdown with a `title`, a `type` and a `permalink`. Its
-observations and relations are list items, which need no change.
+The kind is the file's `type`, if that is a known kind. Otherwise it is `meeting` for what looks
+like minutes, and `reference` for the rest.
+
+basic-memory is another memory tool for agents. Its notes are plain Markdown with a `title`, a
+`type` and a `permalink`, and their text needs no change.
 """
 
 from collections.abc import Container

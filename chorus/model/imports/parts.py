@@ -25,7 +25,7 @@ class SourceParts(NamedTuple):
 
 
 class _Yaml(YAMLHandler):
-    """This keeps YAML as it was typed, and uses our reader, to which `007` and `12:30` are text."""
+    """Reads YAML with our own reader, so `007` stays text, and keeps its source in `block`."""
 
     FM_BOUNDARY = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
     block = ""

@@ -28,7 +28,7 @@ _EVERYDAY_WORDS = frozenset(
     use value variable version wait want way well whole within without work write wrong yes yet
     """.split()  # noqa: SIM905
 )
-EVERYDAY_WEIGHT = 0.4  # of a word that does tell
+EVERYDAY_WEIGHT = 0.4  # where any other word weighs 1
 _ENDINGS = ("s", "es", "d", "ed", "ing")
 
 

@@ -38,7 +38,7 @@ EVENT_WORDS = frozenset(
 )
 
 # The question words and commonest small words of other languages. A question word is rare in
-# notes, so it would otherwise count as telling. A language that has no list here still works.
+# notes, so it would otherwise weigh a lot. A language that has no list here still works.
 _OTHER_STOP_WORDS = (
     # German
     """
@@ -119,6 +119,7 @@ _OTHER_STOP_WORDS = (
     "什么 是什 么时 哪个 哪些 哪里 多少 如何 怎么 为什 是谁 我们",
 )
 
+# Commas separate the groups. A search for one word of a group also finds the others.
 _IRREGULAR = """
     become became, begin began begun, break broke broken, bring brought, build built, buy bought,
     catch caught, choose chose chosen, come came, deal dealt, draw drew drawn, drink drank drunk,
@@ -149,7 +150,7 @@ def _irregular_forms() -> dict[str, list[str]]:
 
 
 def forms_of(word: str) -> tuple[str, ...]:
-    """The word, then the forms of it that share no stem with it: buy, bought."""
+    """Return the word followed by its irregular forms: `("buy", "bought")` for `buy`."""
     forms = _irregular_forms()
     base = word if word in forms else word.removesuffix("s")
     return tuple(dict.fromkeys([word, *forms.get(base, ())]))
@@ -158,7 +159,7 @@ def forms_of(word: str) -> tuple[str, ...]:
 def other_stop_words(words: Sequence[str], *, has_accents: bool = False) -> frozenset[str] | None:
     """The stop words for a question that is not in English, or None if it seems to be English.
 
-    `has_accents` says that the words had some before they were folded.
+    `has_accents` says that the words had accents before `words_of` removed them.
     """
     english = sum(word in ENGLISH_STOP_WORDS for word in words)
     is_ascii = all(map(str.isascii, words))

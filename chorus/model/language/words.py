@@ -55,7 +55,7 @@ def spaced(folded: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """A name apart from its case, accents and punctuation."""
+    """Return the form in which names are compared: without case, accents or punctuation."""
     return " ".join(spaced(_folded(spell_symbols(name))).split())
 
 
@@ -72,7 +72,7 @@ def _with_whole_versions(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """Case and accents folded, and each run of an unspaced script cut into overlapping pairs."""
+    """Fold case and accents, and cut text in a script without spaces into overlapping pairs."""
     for symbol, (pattern, spelled) in _LANGUAGES.items():
         text = re.sub(pattern, spelled, text, flags=re.ASCII) if symbol in text else text
     return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()

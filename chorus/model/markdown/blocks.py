@@ -8,6 +8,9 @@ and footnotes, and departs from it where Obsidian does or where people's notes n
 - An indented line that starts with a bullet is a list item, and not code.
 - Fenced code in a list item may be indented too little, as long as its fence is closed.
 - There is no block for a whole list. Its items are children of whatever holds the list.
+
+A container is a block that holds others: a list item, a quote or a footnote. A leaf is any other
+block, and takes lines of text. A block is open while later lines may still belong to it.
 """
 
 import re
@@ -50,7 +53,7 @@ class Kind(Enum):
     QUOTE = auto()  # also a callout
     FOOTNOTE = auto()
     TABLE = auto()
-    ROW = auto()  # of a table; the first is its head, and the row of dashes is none
+    ROW = auto()  # of a table; the first is its head, and the line of dashes is not a row
     CODE = auto()
     FORMULA = auto()
     COMMENT = auto()
@@ -59,7 +62,10 @@ class Kind(Enum):
 
 
 class Block:
-    """Some whole lines of a body. The first may also hold the markers of the blocks around it."""
+    """One block, which covers whole lines of a body.
+
+    Its first line may begin with the markers of the blocks around it, such as `> - `.
+    """
 
     __slots__ = (
         "children",
@@ -128,7 +134,7 @@ class _Parser:
         self._closer = ""  # what ends the leaf: a fence, `%%`, `-->`; empty for a blank line
         self._last_text = ""  # of the open paragraph, which may turn out to be a table's head
         self._last_content = self._last_start = 0
-        self._last_closers: dict[str, int] = {}
+        self._last_closers: dict[str, int] = {}  # the offset of each closer's last occurrence
         self._loose_until = self._no_fence_until = 0
         # The line being read: as it is, with tabs as spaces and no ending, its number and offsets.
         self._line = self._text = ""
@@ -171,7 +177,10 @@ class _Parser:
         self._start_blocks(column, depth)
 
     def _continued_containers(self) -> tuple[int, int]:
-        """Skip the markers of the open containers. Returns the column, and how many go on."""
+        """Skip the markers with which the line continues the open containers.
+
+        Returns the column after them, and the number of containers that the line continues.
+        """
         text, column = self._text, 0
         for depth, container in enumerate(self._containers):
             first = _first_mark(text, column)
@@ -342,7 +351,10 @@ class _Parser:
         return True
 
     def _add_text(self, first: int, depth: int, is_indented: bool) -> None:
-        """A paragraph goes on even where the line lacks the markers of its containers."""
+        """Add the rest of the line to the open paragraph or table, or start a paragraph or code.
+
+        A paragraph goes on even where the line lacks the markers of its containers.
+        """
         leaf = self._leaf
         if leaf is not None and leaf.kind is Kind.PARAGRAPH:
             self._extend(leaf)

@@ -53,7 +53,8 @@ class Conflict(NamedTuple):
     line: int  # in the file, from 1
     versions: tuple[Version, ...]
     key: str | None = None  # set if the versions are a property's lines
-    # Set if a version is shown above the callout: which occurrence of its text, counting upwards.
+    # 0 if the callout stands in place of the passage. Otherwise one version stayed in the text, and
+    # this says which occurrence of it is meant: 1 is the nearest above the callout.
     above: int = 0
 
 
@@ -168,14 +169,17 @@ def _settle_outermost(text: str, keep: str) -> str:
 
 
 def _drop_final_newline(lines: list[str]) -> None:
-    """The note had no final newline, and so the callout had none."""
+    """Remove the last line's ending in place, for a note that had no final newline."""
     last = next((at for at in reversed(range(len(lines))) if lines[at]), None)
     if last is not None:
         lines[last] = lines[last].removesuffix("\n").removesuffix("\r")
 
 
 def _changes_above(conflict: Conflict, kept: str, above: list[str]) -> list[_Change] | None:
-    """What puts the kept version in place of the one that is shown. None if that is not found."""
+    """Return the changes that put the kept version in place of the passage above the callout.
+
+    None means that a change is needed, but the passage is no longer there.
+    """
     for version in conflict.versions:
         for start in occurrences(above, version.text)[conflict.above - 1 : conflict.above]:
             end = start + len(split_lines(version.text))

@@ -47,17 +47,20 @@ class Entry(NamedTuple):
 
     @property
     def signature(self) -> tuple[str, str, str]:
-        """When and by whom it was added, which rewording it does not change."""
+        """The entry's day, time and member, which stay the same when it is reworded."""
         return self.day, self.time, self.member
 
     @property
     def identity(self) -> tuple[str, str, str, str]:
-        """All of it but its place."""
+        """The entry's day, time, member and text, without its line numbers."""
         return self.day, self.time, self.member, self.text
 
 
 def format_entry(stamp: str, member: str, text: str) -> str:
-    """`stamp` is a day, a time or both; `text` went through `as_text`."""
+    """Return an entry's lines, with all but the first indented.
+
+    `stamp` is a day, a time or both. `text` must already be escaped by `as_text`.
+    """
     first, newline, rest = text.partition("\n")
     # A fence, heading or table means nothing unless it starts its line.
     if newline and re.match(r"\s|```|~~~|#+ |[-*+] |\d+[.)] |[|>]", first):
@@ -110,7 +113,10 @@ def _further_lines(lines: list[str], start: int, end: int) -> list[str]:
 
 
 def added_entries(before: Iterable[Entry], after: Iterable[Entry]) -> list[Entry]:
-    """Those of `after` that are new. One that was only reworded keeps its stamp and member."""
+    """Return the entries of `after` that are new.
+
+    An entry that takes the place of one with the same day, time and member is only a rewording.
+    """
     old, new = list(before), list(after)
     known = {entry.identity for entry in old}
     surplus = Counter(entry.signature for entry in new)

@@ -1,4 +1,8 @@
-"""Finds the links in a note, each with its place, so that one can be changed and nothing else."""
+"""Finds the links in a note, each with its place, so that one can be changed and nothing else.
+
+In `[[Plan#Risks|see here]]`, the target is `Plan`, the heading is `Risks` and the label is
+`see here`. Prose is a note's text after `without_code` has replaced its code by NULs.
+"""
 
 import json
 import re
@@ -45,7 +49,11 @@ class Link(NamedTuple):
 
 
 class NewLink(NamedTuple):
-    """What a link is to say. With `keep_words`, it goes on showing what was written."""
+    """A link with its new target and heading.
+
+    With `keep_words`, a link without a label gets its old text as one: `[[Old]]` becomes
+    `[[New|Old]]`.
+    """
 
     link: Link
     target: str
@@ -105,7 +113,7 @@ def _decoded(address: str) -> str:
 
 
 def quote_around(head: str, link: Link) -> str:
-    """The quotation mark of a property that is this link and nothing else, or else nothing.
+    """Return the quotation mark around a link in frontmatter, or "" if it has none of its own.
 
     Without quotes, YAML reads `[[Note]]` as a nested list, and Obsidian sees no link.
     """
@@ -157,7 +165,7 @@ def _as_label(text: str) -> str:
 
 
 def retarget(text: str, moves: Iterable[tuple[Link, str]], *, keep_words: bool = False) -> str:
-    """Point each link at a path. With `keep_words`, it goes on showing what was written."""
+    """Point each link at the path that is paired with it. `keep_words` is as in `NewLink`."""
     changes = [
         NewLink(link, with_extension_of(link, path), link.heading, keep_words)
         for link, path in moves
@@ -214,7 +222,7 @@ def rewrite_links(text: str, changes: Iterable[NewLink]) -> str:
 
 
 def _written_target(text: str, link: Link, target: str) -> str:
-    """The new target, in which each name that the old one had too is spelled as before."""
+    """Spell the new target for this link. Parts of the path that stay keep their old spelling."""
     typed = dict(zip(link.target.split("/"), text[link.start : link.end].split("/"), strict=False))
     if link.target.count("/") != text.count("/", link.start, link.end):
         typed = {}

@@ -52,7 +52,7 @@ class SignedText(NamedTuple):
     """What an item says in someone's name, without its bullet, checkbox or indentation."""
 
     signature: Signature
-    shown: str
+    shown: str  # as a reader sees it
     source: str  # with its markup, which may strike out or hide a word
 
 
@@ -81,7 +81,10 @@ def escape_lookalikes(lines: list[str]) -> list[str]:
 
 
 def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[SignedText]:
-    """Count what the items that read as entries say, each with all the lines that belong to it."""
+    """Count the texts that list items put in someone's name, each with its further lines.
+
+    An item counts if it reads as an entry and `is_name` accepts the name in its brackets.
+    """
     items = {item.line: item for item in _items(lines) if is_name(item.name)}
     words: dict[int, list[str]] = {at: [] for at in items}
     open_items: list[_Item] = []

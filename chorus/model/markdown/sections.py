@@ -1,4 +1,8 @@
-"""Finds the part of a note under one heading, as Obsidian sees it, and adds text to it."""
+"""Finds the part of a note under one heading, as Obsidian sees it, and adds text to it.
+
+The Agent Log is the section of a daily note that holds the members' entries. A trail, such as
+`Plan#Risks`, names a heading together with those above it.
+"""
 
 import re
 import unicodedata
@@ -186,7 +190,10 @@ def _place_of_new_heading(lines: list[str], heading: str) -> tuple[int, str]:
 
 
 def _above_last_comments(body: str, end: int) -> int:
-    """The line of the `%%` comments that end a note. Plugins such as Kanban need theirs last."""
+    """Return the line on which the `%%` comments that end a body start, or `end` if it has none.
+
+    New text goes above them, since plugins such as Kanban need their comment to be last.
+    """
     if not body.rstrip().endswith("%%"):
         return end
     for block in reversed(parse(body)):

@@ -1,6 +1,9 @@
 """Parse and test conditions on a note's properties, such as `status=blocked` or `due<today`.
 
 A listing of notes takes these as `--where`. Its sort order, such as `due desc`, is parsed here too.
+
+`key~text` asks whether a value contains the text, a bare `key` whether the property is set, and
+`!key` whether it is not. Letter case is ignored, and `<` and `>` compare only values of one type.
 """
 
 import operator
@@ -44,7 +47,11 @@ class Condition(NamedTuple):
         return self.operator in _ORDERS
 
     def fits(self, value: PropertyValue) -> bool:
-        """Whether one value fits, as it is spelled. Where a link leads is the caller's to know."""
+        """Return whether one value meets the condition, leaving `is_negated` aside.
+
+        A link is compared by its target as written. Finding the note that it opens is left to the
+        caller.
+        """
         wanted = self.value
         if self.operator == IS_SET:
             return True

@@ -1,4 +1,8 @@
-"""Write new frontmatter, or set one property and leave every other byte as it was typed."""
+"""Write new frontmatter, or set one property and leave every other byte as it was typed.
+
+The block is the YAML between the `---` lines. In YAML's own terms, a flow list is `[a, b]`, and a
+block list has a `- ` line for each item. `values.py` explains identities.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -104,7 +108,10 @@ def _replacement(block: str, name: Node, node: Node, value: Value) -> tuple[int,
 
 
 def _list_replacement(block: str, node: Node, items: Sequence[Scalar]) -> tuple[int, int, str]:
-    """Items that are already there keep their spelling, and in a block list their comments."""
+    """Return the span of the block to replace, and its new text, so that a list has these items.
+
+    Items that are already there keep their spelling, and in a block list their comments.
+    """
     old = [_identities(item) for item in node.value]
     grows = 0 < len(old) <= len(items) and all(
         identity(item) in known for item, known in zip(items, old, strict=False)

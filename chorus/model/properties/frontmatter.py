@@ -22,7 +22,10 @@ _KEY = lazy.pattern(r"(\w(?:[\w -]{0,100}\w)?):(?: +|$)")
 
 
 class Parts(NamedTuple):
-    """A note cut in four. Joined, they are the note; with no frontmatter, `closing` is empty."""
+    """A note cut into its first `---` line, the YAML, the second `---` line and the body.
+
+    Joined, they are the note. With no frontmatter, `closing` is empty.
+    """
 
     opening: str
     block: str

@@ -1,6 +1,10 @@
 """Single values of properties: what each stands for, how it is written, and when two are the same.
 
 A value keeps its spelling. PyYAML and ruamel.yaml are imported only where one needs them.
+
+An identity is one reading of a value, such as `("text", "1.50")` or `("number or date", 1.5)`. A
+plain `str` is read as `("spelling", …)`, which matches whatever is spelled so, with or without
+quotes. Editing uses identities to tell whether a note already has a value.
 """
 
 import io
@@ -65,7 +69,10 @@ class PropertyValue(NamedTuple):
 
 
 class Order(NamedTuple):
-    """Notes go by one property: numbers, dates, text, and last the notes that lack it."""
+    """The property by which notes are sorted, and the direction.
+
+    Numbers come first, then dates, then text, and last the notes that lack the property.
+    """
 
     name: str
     is_descending: bool
@@ -92,7 +99,7 @@ def property_name(key: str) -> str:
 
 
 def as_json(value: PropertyValue) -> Scalar:
-    """A number or a checkbox as such, unless its spelling matters, as in `007` or `3.10`."""
+    """Return the value for JSON: a bool, a number, or else text, as for `007` and `3.10`."""
     if value.type is ValueType.CHECKBOX:
         return value.meaning == "true"
     if value.type is ValueType.NUMBER and _TYPED.fullmatch(value.text):
@@ -154,7 +161,7 @@ def quoted(text: str) -> str:
 
 
 def identity(value: Scalar) -> Identity:
-    """What a written value must have among its `identities` to count as this one."""
+    """Return the identity that a note's value must have in order to count as this value."""
     if isinstance(value, Text):
         return "text", value
     if isinstance(value, str):

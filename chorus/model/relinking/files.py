@@ -2,6 +2,9 @@
 
 `moves.py` decides what each link must say. Only the links' own bytes change, and the places that
 cannot be rewritten, such as some queries, are reported.
+
+A canvas is Obsidian's whiteboard, a JSON file. A base is its live table of notes, a YAML file. An
+admonition is a fenced `ad-…` block, which a plugin shows as Markdown.
 """
 
 import json
@@ -69,7 +72,10 @@ def mend_file(text: str, path: str, moves: Moves) -> Mended:
 
 
 def text_beyond_links(text: str) -> str:
-    """The part of a note that may name another in a way that Obsidian counts as no link."""
+    """Return the text to search for mentions of a note that Obsidian does not count as links.
+
+    That is the whole note if it may hold a query or an address, and otherwise only its frontmatter.
+    """
     has_query_or_address = any(sign in text for sign in _QUERY_OR_ADDRESS_SIGNS)
     return text if has_query_or_address else frontmatter.split(text).block
 
@@ -235,7 +241,7 @@ def _new_links(links: list[Link], path: str, moves: Moves) -> list[NewLink]:
 
 
 def _without_labels(changes: list[NewLink]) -> list[NewLink]:
-    """A query shows no link, so there are no words to keep."""
+    """Turn off `keep_words`. A link in a query is not displayed, so it needs no label."""
     return [change._replace(keep_words=False) for change in changes]
 
 
@@ -253,7 +259,10 @@ def _shifted(link: Link, by: int) -> Link:
 
 
 def _left_in_query(text: str, path: str, moves: Moves) -> tuple[str, ...]:
-    """Whether a query still names a moved note. It may be looking for the word, so it is kept."""
+    """Return `("a query",)` if a query still names a moved note, and otherwise `()`.
+
+    Such a name is reported and not rewritten, since the query may be searching for the word itself.
+    """
     names = ("".join(groups).strip() for groups in _NAME_IN_QUERY.findall(text))
     inner = re.findall(r'"([^"\n]{1,500}+)"', text)  # YAML may have one quote within another.
     return ("a query",) * any(_is_left_behind(name, path, moves) for name in (*names, *inner))

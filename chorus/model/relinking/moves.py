@@ -1,4 +1,8 @@
-"""Decides what each link has to say after some notes have moved."""
+"""Decides what each link has to say after some notes have moved.
+
+A link stays as it is if it will still open the same file. Otherwise it gets a new target in its old
+style where that works: relative, from the vault's root, or a short name.
+"""
 
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +19,8 @@ NewHeading = Callable[[str], str]
 class Moves:
     """The files of a vault before and after a change.
 
-    `moves` gives each moved note's new path, and `headings` is by the notes' old paths too.
+    `paths` are all files before it. `moves` maps each moved note's old path to its new one.
+    `headings` maps a note's old path to a function that renames its headings.
     """
 
     def __init__(

@@ -46,9 +46,9 @@ class Difference(NamedTuple):
 
 
 def differences(before: str, after: str, *, mends_links: bool = False) -> list[Difference]:
-    """What was added, removed or changed. Moving or reformatting a statement is no change.
+    """List what was added, removed or changed. Moving or reformatting a statement is no change.
 
-    With `mends_links`, neither is a change to links alone.
+    With `mends_links`, a statement in which only links changed is left out too.
     """
     old, new = (Note("", text) for text in (before, after))
     olds, news = statements_of(old), statements_of(new)
@@ -129,7 +129,10 @@ def _only_in(these: Sequence[Statement], those: Sequence[Statement]) -> list[Sta
 
 
 def _identity(statement: Statement) -> tuple[object, ...]:
-    """In code every character counts, where in prose `*` or `_` is only emphasis."""
+    """Return what two statements must share to count as unchanged: stamp, checkbox and words.
+
+    In code every character counts, whereas in prose `*` or `_` is only emphasis.
+    """
     is_exact = statement.form is Form.VERBATIM or "`" in statement.words
     checkbox = statement.label.lower() if is_task(statement) else ""
     return statement.stamp, checkbox, statement.words if is_exact else statement.key

@@ -14,7 +14,10 @@ _CONTEXT = 80  # characters before the first that differs
 
 
 def in_words(difference: Difference) -> str:
-    """What someone did, on one line. Words that no longer hold are never given without a verb."""
+    """Describe a difference on one line.
+
+    Old text always comes with a verb or an arrow, so that nobody takes it for current.
+    """
     verb, name = difference.verb, difference.property
     old, new = _around_the_change(one_line(difference.old or ""), one_line(difference.new or ""))
     if name:

@@ -1,6 +1,10 @@
 """Choose the statement of a note that best answers a question, for a hit to show.
 
 With it come the statements that it replaced, and the note's others on the same subject.
+
+`snippet.py` scores the statements. Those that score near the best, or give another value for what
+it says, all answer the question, and the newest of them is shown. A statement is known by its
+position in the note's list, `credited`.
 """
 
 import re
@@ -23,7 +27,7 @@ from chorus.model.statements.disagreement import (
 from chorus.model.statements.endings import How
 from chorus.model.statements.find import Form
 
-# A statement answers too if it scores this share of the best, and is related from this one.
+# The shares of the best score that a statement needs to answer too, and to count as related.
 _ANSWERS_TOO, _RELATED = 0.75, 0.5
 _MOST_RELATED = 3
 _MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
@@ -59,9 +63,10 @@ def answer_in(
 ) -> Answer | None:
     """Find what one note answers, in about `chars` characters.
 
-    `names` and `labels` are as the index has them. `meant_line` is the line of the file that is
-    closest in meaning, if a model says so. None means that the note has the question's words only
-    in statements that may not be shown, or has no statement at all.
+    `names` is the note's title, file name and aliases, and `labels` its tags, folder and
+    properties, both folded for search. `meant_line` is the line of the file that is closest in
+    meaning, if a model says so. The result is None if the note has the question's words only in
+    statements that may not be shown, or has no statement at all.
     """
     reading = Reading(
         credited, asked.matcher, names, labels, meant_line, asked.question.wants_reason
@@ -104,7 +109,10 @@ def _how(each: Credited) -> How | None:
 def _scores(
     credited: Sequence[Credited], reading: Reading, successor_of: dict[int, int], asked: Asked
 ) -> dict[int, float]:
-    """The score of each statement that may be shown. A replaced one scores for its successor."""
+    """Map the position of each statement that may be shown to its score.
+
+    A replaced statement passes its score on to the one that took over from it.
+    """
     scores = {
         at: reading.scores[at] for at, each in enumerate(credited) if _passes(each, asked.filters)
     }
@@ -177,7 +185,10 @@ def _is_in_another_section(reading: Reading, at: int, best: int, names: str) -> 
 
 
 def _without_mere_rows(reading: Reading, answering: list[int]) -> list[int]:
-    """Drop each row whose matching words a property has too: a row's `Owner` is only that row's."""
+    """Drop each table row that matches only on terms which one of the answering properties has.
+
+    Asked for the owner, the note's `owner` property answers, and not a table's `Owner` column.
+    """
     forms = {at: reading.credited[at].statement.form for at in answering}
     properties = [reading.own_terms(at) for at in answering if forms[at] is Form.PROPERTY]
     return [

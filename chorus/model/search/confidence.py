@@ -25,10 +25,11 @@ _WEAK_MEANING = 0.45
 
 
 def judge(worths: Iterable[float], total: float, rarest: float, meaning: float = 0) -> Confidence:
-    """Judge by the best of the first hits.
+    """Rate the result by the hit that has the most of the question in one place.
 
-    `worths` are those of the words found around each hit's statement, `total` that of all the
-    question's words, known or not, and `rarest` that of a word which one note has.
+    `worths` has, for each hit, the worth of the question's terms in and around its statement.
+    `total` is the worth of all the terms, including those that no note has. `rarest` is the worth
+    of a word that only one note has. `meaning` is the best closeness in meaning, if a model ran.
     """
     best = max(worths, default=0)
     share, rare = best / (total or 1), best / (rarest or 1)

@@ -1,6 +1,10 @@
 """Find a question's terms in a note, and measure how well the note matches.
 
 The measures, such as BM25 and how close together the terms stand, are the input of `ranking.py`.
+
+A note's names are its title, file name and aliases. Its labels are its tags, folder and properties.
+Folded text has been through `searchable`, which removes case and accents. A speaker is the name
+that starts a line, as in `Alice: …`.
 """
 
 import math
@@ -77,7 +81,7 @@ class Matcher:
         self._names = {form for each in weights if each.term.is_name for form in each.forms}
 
     def worths(self, text: str) -> dict[int, float]:
-        """What each term that occurs in the text is worth there."""
+        """Map the position of each term that occurs in the text to its worth there."""
         return self.worths_in_folded(searchable(text))
 
     def worths_in_folded(self, folded: str) -> dict[int, float]:
@@ -120,7 +124,10 @@ class Matcher:
         return Evidence(whole, everywhere + _best_passage(to_place), speaker, named)
 
     def _places(self, body: str) -> tuple[list[list[int]], list[list[int]], float]:
-        """For each term, where its forms and its kin stand, counted in words; and `speaker`."""
+        """Find where each term stands in a body, counted in words.
+
+        Returns the places of each term's forms, those of its kin, and `Evidence.speaker`.
+        """
         forms: list[list[int]] = [[] for _ in self.weights]
         kin: list[list[int]] = [[] for _ in self.weights]
         terms, speaker, before = self._terms, 0.0, 0
@@ -159,12 +166,15 @@ def _lines(body: str) -> Iterator[str]:
 
 
 def _first_word(words: list[str]) -> str | None:
-    """Who speaks in a line of minutes, or in an entry, whose stamp of digits comes first."""
+    """Return a line's speaker: its first word, after the digits of any entry's stamp."""
     return next((word for word in words if not word.isdigit()), None)
 
 
 def _best_passage(terms: list[tuple[float, list[int]]]) -> float:
-    """The most that the terms are worth around one place. Each counts less the further it is."""
+    """Return the highest total worth that the terms reach around any one place.
+
+    Each term is given as its worth and its places. It counts less the further away it stands.
+    """
     present = sorted((term for term in terms if term[1]), reverse=True)
     middles = [place for _, places in present for place in places[:_MOST_MIDDLES]]
     best = 0.0

@@ -19,10 +19,11 @@ _PART_OF_ANOTHER = lazy.pattern(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
 
 
 def names_file(text: str, parts: Sequence[str], *, is_same_project: bool) -> bool:
-    """Return whether a text has the end of a file's path, whose folders and name are `parts`.
+    """Return whether a text mentions a file, by its name or by the end of its path.
 
-    A common name alone counts only in a note of the project at hand. A name that could be an
-    ordinary word needs a folder or backticks.
+    `parts` is the path split up, as in `["src", "app.py"]`. Without a folder, a common name such as
+    `app.py` counts only in a note of the same project, and a name that could be an ordinary word
+    counts only after a backtick or `./`.
     """
     name = parts[-1]
     is_word = name.isalpha() and not name.endswith("file")

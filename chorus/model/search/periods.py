@@ -48,7 +48,10 @@ class Period(NamedTuple):
 
 
 def find_period(question: str, today: Callable[[], date]) -> tuple[Period | None, str]:
-    """The period, and the question without words such as "last week" that no note repeats."""
+    """Return the period that a question names, if any, and the text to search for.
+
+    Relative words such as "last week" are taken out of that text, since notes would not have them.
+    """
     lowered = question.lower()
     if not any(sign in lowered for sign in _SIGNS) and not re.search(r"\d{4}", question):
         return None, question
@@ -108,6 +111,8 @@ def _day_of(name: str, day: str) -> Period:
     return Period(first, first, yearly=True)
 
 
+# Each row has a pattern, and a function that makes a period of its groups. Those in `_RELATIVE`
+# get today's date first. The first pattern that matches is used.
 _RELATIVE: tuple[tuple[str, Callable[..., Period]], ...] = (
     (r"today", lambda today: _units_back(today, 0, "day")),
     (r"yesterday", lambda today: _units_back(today, 1, "day")),

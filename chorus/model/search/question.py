@@ -1,6 +1,10 @@
 """Turn the text of a question into the terms to search for and the period that it asks about.
 
 This is the first step of recall. There is no query syntax: quotes and operators are plain text.
+
+Stop words such as "the" are dropped, and so are words that only frame a request, such as
+"summarize", unless nothing else is left. Each remaining word is a term. Outside English, a short
+term weighs less than a long one.
 """
 
 import re
@@ -65,7 +69,7 @@ class Filters(NamedTuple):
 
 
 def read_question(text: str, today: Callable[[], date]) -> Question:
-    """Read a question. `today` is asked only where the text counts from it."""
+    """Read a question. `today` is called only for a relative period, such as "last week"."""
     period, rest = find_period(text, today)
     rest, wants_latest = _without_latest(rest)
     all_words = _without_run_ends(words_of(rest))
@@ -110,7 +114,10 @@ def _names(text: str) -> set[str]:
 
 
 def _without_run_ends(words: list[str]) -> list[str]:
-    """Drop the lone last character of a run in a script without spaces. Its last pair has it."""
+    """Drop the single character that `words_of` adds after the pairs of a script without spaces.
+
+    The pair before it already holds that character.
+    """
     return [
         word
         for before, word in zip(["", *words], words, strict=False)
@@ -119,7 +126,11 @@ def _without_run_ends(words: list[str]) -> list[str]:
 
 
 def _joined(words: list[str], telling: set[str], text: str) -> dict[str, list[str]]:
-    """For each word, how it is spelled as one with its neighbour: `e-mail`, `data base`."""
+    """Map each word to the compounds that it may form with its neighbours.
+
+    For "data base", both `data` and `base` map to `["database"]`. Both words must be among the
+    search words, `telling`, or else have a hyphen between them in the text.
+    """
     joined: dict[str, list[str]] = {}
     for pair in dict.fromkeys(pairwise(words)):
         is_letters = "".join(pair).isalpha() and not is_unspaced(pair[0][0])

@@ -15,8 +15,9 @@ from chorus.model.days import find_day
 from chorus.model.search.evidence import Evidence
 from chorus.model.search.periods import Period
 
-# The best note by words scores about 1. These are added to that.
+# The weights of the measures in `Evidence`. Their sum is scaled so that the best note scores 1.
 _WHOLE, _PASSAGE, _SPEAKER = 0.42, 0.58, 0.3
+# The weights of the bonuses that `rank` adds to that score.
 _NEIGHBOUR = 0.22
 _PERIOD = 0.5
 _LATEST = 1.0
@@ -26,7 +27,7 @@ _LEAST_COVERAGE = 0.4
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
 _IN_PROJECT = 0.3
-# What is left of the score of such a note.
+# The score of a template, a superseded note or an empty session is multiplied by these.
 TEMPLATE = 0.25
 _SUPERSEDED = 0.7
 _EMPTY_SESSION = 0.25
@@ -66,7 +67,7 @@ class QueryTime(NamedTuple):
 
     period: Period | None
     today: date
-    half_life: float
+    half_life: float  # the days after which a note's bonus for being recent has halved
     wants_latest: bool = False
 
 
@@ -118,7 +119,7 @@ def _meanings(candidates: Sequence[Candidate], by_words: Sequence[float]) -> lis
 
 
 def _best_neighbours(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[float]:
-    """For each note, the score of the one before or after it in a numbered series.
+    """For each note, return the better score of its two neighbours in a numbered series, or 0.
 
     A subject often runs on from "Minutes 3" into "Minutes 4", which repeats fewer of its words.
     """
@@ -139,9 +140,10 @@ def _place_in_series(path: str) -> tuple[str, int]:
 def _latest(
     candidates: Sequence[Candidate], scores: Sequence[float], today: date
 ) -> dict[str, float]:
-    """For "the last meeting": 1 for the newest note that fits, a half for the next, and so on.
+    """Map paths to a bonus for a question such as "the last meeting".
 
-    Notes that are called or filed so come before those that only mention it.
+    The newest note that fits gets 1, the next 1/2, the next 1/3 and so on. If some notes have the
+    question's words in their title, tags or folder, those that only mention them get nothing.
     """
     past = [
         (each, score)

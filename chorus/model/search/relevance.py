@@ -3,6 +3,11 @@
 Usually none is. A hit's score cannot tell, since some note always comes first. So this measures
 how rare the words are that a statement shares with one sentence of the prompt, and how much of
 that sentence they make up. Where a sentence model is running, it makes the final decision.
+
+A sentence model is the optional model that compares texts by meaning. Rarity is counted in words
+that only one note has: a `rare` of 2 is worth as much as two such words. Without a model, a
+statement is offered if it shares two or more words that are not everyday ones and passes both
+measures, or if it forbids a fairly rare verb of the sentence, as "Never deploy on Fridays" does.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -75,7 +80,10 @@ class Sentence(NamedTuple):
         *,
         is_alone: bool,
     ) -> "Sentence":
-        """Pick a sentence's own words out of those that were weighed for the whole prompt."""
+        """Build a `Sentence` from the `weights` that one search found for the whole prompt.
+
+        `missing` holds the words that no note has. Each counts as much as the rarest word.
+        """
         words = {term.word for term in question.terms}
         own: list[Weight] = []
         found: set[str] = set()
@@ -129,7 +137,10 @@ class Sentence(NamedTuple):
         return self._as_rare(sum(worths.values()), weight)
 
     def _as_rare(self, worth: float, words: float) -> float:
-        """Convert the worth of so many words into a number of words that only one note has."""
+        """Convert the summed worth of `words` terms into a number of words that only one note has.
+
+        In a small vault each term's worth is first raised, as if the vault had about 130 notes.
+        """
         rarest = max(self.rarest, _LEAST_RAREST)
         return (worth + words * (rarest - self.rarest)) / rarest
 

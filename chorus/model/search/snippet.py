@@ -1,6 +1,11 @@
 """Score the pieces of one note against a question, and join the best into a snippet.
 
 `answer.py` uses the scores to choose a statement, and the snippet is the text that the hit shows.
+
+A piece scores the worth of the question's terms in it, and part of the worth of those in its
+heading and in the pieces nearby. A run is a series of pieces with the same heading, author and
+date, and a snippet never leaves its run. Terms, pieces and statements are known by their positions,
+so `worths` maps a term's position to its worth.
 """
 
 import math
@@ -47,7 +52,10 @@ class _Piece(NamedTuple):
 
 
 class Reading:
-    """The scores of one note's pieces and statements for one question."""
+    """The scores of one note's pieces and statements for one question.
+
+    `names` and `labels` are as in `answer_in`, and `named` has the worths of the terms in `names`.
+    """
 
     def __init__(
         self,

@@ -25,10 +25,10 @@ _LIST_ITEM = r"(?:\[\[[^\[\]]*+\]\]|[^,])+"
 
 
 def as_it_stood(then: str, now: str, day: date) -> str:
-    """The note at the end of a day.
+    """Return the note's text as of the end of `day`.
 
-    `then` is its text in history on that day, or without history its text today. `now` is its text
-    today, which may say that something was already true then.
+    `then` is its text in git history on that day, or today's text if there is no history. `now` is
+    today's text, whose backdated entries and remarks may show that something already held that day.
     """
     if now != then:
         then = _with_backdated(Note("", then), Note("", now), day)
@@ -60,7 +60,10 @@ def _began(statement: Statement) -> date | None:
 
 
 def in_the_form_of(note: Note, key: str, words: str) -> str | list[str]:
-    """A property's earlier words, as a list if it is one now. A link may hold a comma."""
+    """Turn the text of a property's earlier value into a list, if the property is a list now.
+
+    The text is split at its commas, except for those inside a link.
+    """
     is_list = isinstance(note.properties.get(key), list)
     return [item.strip() for item in re.findall(_LIST_ITEM, words)] if is_list else words
 
@@ -82,7 +85,7 @@ def _without_later_retraction(note: Note, day: date) -> str:
 
 
 def _with_backdated(then: Note, now: Note, day: date) -> str:
-    """The earlier text, with the endings and entries that were written later about that time."""
+    """Add to the earlier text the entries and endings that `now` dates on or before `day`."""
     current = statements_of(now)
     ended = {
         each.key: each

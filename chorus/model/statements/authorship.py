@@ -1,4 +1,9 @@
-"""Work out who wrote each statement of a note and when, and which statement replaced which."""
+"""Work out who wrote each statement of a note and when, and which statement replaced which.
+
+A successor is the statement that took over from a replaced one. The note does not link the two, so
+it is inferred: the property of the same name, or else the nearest entry whose member and day are
+those in the old statement's remark.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -35,10 +40,12 @@ class Credited(NamedTuple):
 def credit(
     statements: Iterable[Statement], own: Said, reworded: Mapping[int, Said]
 ) -> list[Credited]:
-    """Give each statement its author and date.
+    """Give each statement its author and date, from the first of these that has them.
 
-    They come from its entry's stamp; else from the remark that ended it; else from the commit that
-    added or reworded it, which `reworded` has by its key; else they are the note's `own`.
+    - The stamp of its entry.
+    - The remark that ended it.
+    - `reworded`, which maps a `Statement.key` to whoever added or reworded it in a commit.
+    - `own`, the author and date of the whole note.
     """
     credited = []
     for statement in statements:
@@ -65,7 +72,7 @@ def _with_replacing_properties(
 
 
 def successors(credited: Sequence[Credited]) -> dict[int, int]:
-    """For the position of each replaced statement, that of the one which took over from it."""
+    """Map the position in `credited` of each replaced statement to that of its successor."""
     claimed: dict[int, list[int]] = {}
     for at, each in enumerate(credited):
         ending = each.statement.ending
@@ -99,9 +106,10 @@ def _entries_like(credited: Sequence[Credited], first: int, most: int) -> list[i
 def _paired_by_words(
     credited: Sequence[Credited], replaced: list[int], entries: list[int]
 ) -> dict[int, int]:
-    """Tell which entry below a table or a numbered list stands for which of its statements.
+    """Pair each replaced statement with the entry that shares the most words with it.
 
-    Their order does not say. A statement for which the words do not say either gets no successor.
+    The successors of a table's rows or a numbered list's items all stand below it, and their order
+    does not say which is whose. If two entries tie, the statement gets no successor.
     """
     words = {at: set(words_of(credited[at].statement.words)) for at in (*replaced, *entries)}
     found = {}

@@ -2,6 +2,9 @@
 
 "Acme pays net 30" and "Acme pays net 45" are such a pair. Lint reports them, and recall uses this
 to show the newer one.
+
+A telling word is one that is no stop word, negation or word of change such as "now". Words are
+compared by their root: the first five letters, after a final `s` is dropped.
 """
 
 import re
@@ -101,9 +104,10 @@ def disagree(first: Claim, second: Claim) -> bool:
 
 
 def disagreements(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    """Each standing entry that disagrees with an earlier standing statement, after that one.
+    """Yield `(earlier, entry)` for each standing entry that disagrees with an earlier statement.
 
-    Only entries are judged. A person's own list of similar lines is seldom a disagreement.
+    The earlier one must stand too. Only entries are judged, since a person's own list of similar
+    lines is seldom a disagreement.
     """
     with_word: dict[str, list[tuple[Statement, Claim]]] = {}
     for statement in statements:
@@ -138,9 +142,10 @@ def may_update(first: Claim, second: Claim) -> bool:
 
 
 def have_own_topics(first: Claim, second: Claim, note_names: str = "") -> bool:
-    """Whether each starts with a thing that the other does not name: "Basic costs", "Team costs".
+    """Whether each claim starts with a thing that the other does not name.
 
-    A note's own name does not count, since all of its statements are about that.
+    "Basic costs 10" and "Team costs 20" do, and so they do not disagree. A note's own name does not
+    count, since all of its statements are about that.
     """
     names = set(map(_root, note_names.split()))
     return all(
@@ -159,6 +164,9 @@ def _numbered(claim: Claim) -> set[str]:
 
 
 def _differ(first: frozenset[tuple[str, str]], second: frozenset[tuple[str, str]]) -> bool:
-    """Whether one word stands beside a number in both, and each has a number of its own there."""
+    """Whether some word has different numbers in the two sets, as in "net 30" and "net 45".
+
+    Each set must pair the word with a number that the other does not.
+    """
     words_in_first = {word for word, _ in first - second}
     return any(word in words_in_first for word, _ in second - first)

@@ -77,7 +77,7 @@ def remark_for(ending: Ending, said: Said) -> str:
 
 
 def read_since(text: str) -> tuple[str, date | None]:
-    """Split an entry's first words into the day from which it was true, if given, and the rest."""
+    """Split `(since 2026-07-01) text` into the text and the day. Without that, the day is None."""
     found = re.match(_SINCE, text) if text.startswith("(") else None
     day = find_day(found[1]) if found else None
     return (text[found.end() :], day) if found and day else (text, None)

@@ -50,14 +50,13 @@ class Statement(NamedTuple):
     line: int  # of the file, from 0
     start: int = 0  # where its words stand in the body
     end: int = 0
-    outer_start: int = 0  # where the outermost block around it does
+    outer_start: int = 0  # where the outermost block around it stands in the body
     outer_end: int = 0
     heading: str | None = None
-    label: str = (
-        ""  # what gives its words their sense: a checkbox, a table's head, or whose version
-    )
+    # A task's checkbox, `[x] `; a row's table head, `Name | Role`; or in a conflict, `alice: `.
+    label: str = ""
     stamp: Said | None = None  # of the entry that it is part of
-    credited: Said = Said()  # by the remark on an ended statement
+    credited: Said = Said()  # the author and day that an ended statement's remark names
     since: date | None = None  # the day from which it was true, if earlier than its date
     ending: Ending | None = None
 
@@ -93,7 +92,10 @@ def key_of(words: str) -> int:
 def find_statements(
     head: str, properties: Mapping[str, Sequence[str]], body: str
 ) -> Iterator[Statement]:
-    """A note's statements in order. `head` is its frontmatter, and `properties` what that holds."""
+    """Yield a note's statements in order.
+
+    `head` is the text of its frontmatter, and `properties` maps each key there to its values.
+    """
     yield from _properties(head, properties)
     reader = _BodyReader(body, head.count("\n"))
     for block in each_block(body):
@@ -184,7 +186,10 @@ class _BodyReader:
         return item.start + len(line) - len(words)
 
     def _opens_a_version(self, block: Block, callout: Block) -> bool:
-        """Take note of whose version of a conflict this is. The rest of the callout is our own."""
+        """Return whether a paragraph starts a member's version in a conflict, and note whose.
+
+        The conflict's title and hint were written by CHORUS, and are no statements.
+        """
         found = _VERSION.match(self._body, block.content)
         self._version = found[1] if found else self._version
         return bool(found) and callout.end_line > block.line + 1
@@ -193,7 +198,7 @@ class _BodyReader:
         return _VERSION.match(self._body, quote.children[0].content) is not None
 
     def _after_callout_title(self, block: Block, callout: Block) -> int:
-        """A callout's title is no statement, unless it is all that the callout says."""
+        """Return the offset after a callout's title. A title that stands alone is not skipped."""
         if callout.end_line == block.line + 1:
             return self._body.find("]", block.content, block.end) + 1 or block.content
         return self._body.index("\n", block.content)

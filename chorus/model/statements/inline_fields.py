@@ -18,7 +18,7 @@ _ITEM = r'\[\[[^\[\]]*+\]\]|"[^"]*+"|[^,\s][^,]*+'
 
 
 def inline_fields(statements: Iterable[Statement]) -> Iterator[tuple[str, str]]:
-    """Each key with each of its values. As in Dataview, a task's fields are not its note's."""
+    """Yield `(key, value)` for each value of each field. Tasks are skipped, as in Dataview."""
     for each in statements:
         is_prose = each.form is Form.ROW or (each.form is Form.TEXT and not each.label)
         if is_prose and not each.ending and "::" in each.words:
@@ -40,7 +40,7 @@ def _fields_of(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _values(text: str) -> list[str]:
-    """Commas make a list of links, dates, numbers or quoted texts, and not of a sentence."""
+    """Split a field's text at commas, unless it is one number or has an item of unquoted text."""
     items = [item.strip() for item in re.findall(_ITEM, text)]
     is_list = not re.fullmatch(r"\d{1,3}(?:,\d{3})+", text) and all(
         item.startswith('"') or read_value(item).type is not ValueType.TEXT for item in items

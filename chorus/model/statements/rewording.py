@@ -1,6 +1,9 @@
 """Find which statements one commit added or reworded, and which it only moved.
 
 The index uses this to credit a statement that has no stamp to the member who wrote it.
+
+A statement's key is a hash of its words that ignores formatting. A new key is a rewording or an
+addition, unless the commit removed the same key from another note, which makes it a move.
 """
 
 import os

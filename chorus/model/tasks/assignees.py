@@ -2,6 +2,10 @@
 
 `mentions.py` finds the names in a task's text, and this file picks those that count. Both results
 depend on who is a member at the time, so the index does not store them.
+
+A naming is a place in the text that names people. In order of precedence, it is a field,
+`[assignee:: bob]`; at the start, `Bob: call Acme`; at the end, `Call Acme @bob`; or in passing,
+`Ask @bob about it`.
 """
 
 from collections.abc import Collection, Sequence
@@ -29,7 +33,10 @@ class Naming(NamedTuple):
 
 
 def deciding(namings: Sequence[Naming], members: Collection[str]) -> list[Naming]:
-    """The namings that say whom the task is for. An `assignee` field does, whoever it names."""
+    """Return the namings that say whom the task is for: those in the place of highest precedence.
+
+    A naming counts only if it names a member, except for an `assignee` field, which always counts.
+    """
     found = [
         each
         for each in namings
@@ -45,7 +52,7 @@ def assignees(namings: Sequence[Naming], members: Collection[str]) -> list[str]:
 
 
 def without_assignees(text: str, namings: Sequence[Naming], members: Collection[str]) -> str:
-    """The text as it is shown beside its assignee."""
+    """Return a task's text without its assignees' names, unless the sentence needs them."""
     shown = text
     for each in reversed(deciding(namings, members)):
         if not each.is_in_sentence and all(name in members for name in each.names):

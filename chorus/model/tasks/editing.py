@@ -20,9 +20,11 @@ def ticked(body: str, task: Statement, day: date | None, *, as_dataview: bool = 
 
 
 def assigned(text: str, member: str, members: Collection[str], *, keep_words: bool = False) -> str:
-    """A task's text with `member` in place of its assignees, named in the way that they were.
+    """Return a task's text with `member` as its assignee, written in the style of the old one.
 
-    Where they cannot simply be swapped, or with `keep_words`, a field overrules them.
+    `Bob: call Acme` becomes `Carol: call Acme`, and a task with no assignee gets `@carol`. Where
+    the old name cannot simply be swapped, or `keep_words` forbids that, the name stays and
+    `[assignee:: carol]` is added, which takes precedence.
     """
     namings = deciding(find_namings(text), members)
     field = f"[assignee:: {member}]"

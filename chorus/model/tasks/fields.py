@@ -47,7 +47,8 @@ def start_of_fields(text: str) -> int:
 def before_fields(text: str, words: str) -> str:
     """Add words to a task's description.
 
-    Tasks reads fields from the end of the line, and stops at the first thing that it does not know.
+    They go before the fields, since the Tasks plugin reads those from the end of the line, and
+    stops at the first thing that it does not know.
     """
     at = start_of_fields(text)
     if part_of_the_sentence := re.compile(r"(?:[ \t]++[@#]\S++)++").match(text, at):

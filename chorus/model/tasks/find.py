@@ -1,4 +1,9 @@
-"""Find the tasks among a note's statements, each with its dates, named people and reply."""
+"""Find the tasks among a note's statements, each with its dates, named people and reply.
+
+A naming is a place in a task's text that names people, such as `@bob`. A task's key is made of its
+stamp, a hash of its words without namings or due and closing dates, and its number among the note's
+tasks that share those. A repeating task's key also has its due date.
+"""
 
 import re
 from collections import defaultdict
@@ -47,7 +52,7 @@ def is_task(statement: Statement) -> bool:
 
 
 def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
-    """The tasks among a note's statements. One that is struck through is none."""
+    """Return the tasks among a note's statements, leaving out those that are struck through."""
     if note.retracted:
         return []
     tasks = [task for task in _numbered(note, statements) if not _is_struck(task)]
@@ -123,7 +128,7 @@ def _without(text: str, namings: Sequence[Naming]) -> str:
 
 
 def _is_struck(task: FoundTask) -> bool:
-    """People strike a task's words through, and leave its assignee and tags standing."""
+    """Whether a task's words are struck through, even if its assignee and tags are not."""
     if task.statement.ending or STRIKE not in task.text:
         return task.statement.ending is not None
     words = _without(task.text, task.namings).strip()

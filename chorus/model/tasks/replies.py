@@ -23,7 +23,10 @@ class Reply(NamedTuple):
 
 
 def quoted_words(text: str) -> str:
-    """A task's words without fields or markup, which might be cut open or mention someone."""
+    """Return the short form in which a reply quotes a task, without fields or markup.
+
+    Markup is dropped since shortening could leave it unclosed, and an `@` would mention someone.
+    """
     text = re.sub(_LINK, r"\1\2", text[: start_of_fields(text)])
     return shorten(" ".join(re.sub(r"[“”@`*~\[\]<%$#]|==|:(?=:)", "", text).split()), _QUOTED_CHARS)
 
