@@ -1,4 +1,8 @@
-"""List and read the files of a folder that `chorus import` is given. This is the `Source` port."""
+"""List and read the files of a folder that `chorus import` is given. This is the `Source` port.
+
+It passes over hidden files and folders, installed packages, vaults and what git ignores. The
+exceptions are Claude Code's memory files: `CLAUDE.local.md`, and those in a `.claude` folder.
+"""
 
 import os
 import stat

@@ -1,6 +1,8 @@
 """Print the results and errors of commands: in colour on a terminal, as plain text, or as JSON.
 
 Results go to standard output, and everything else to standard error.
+
+A `Line` is a text, or a list of plain and `Styled` pieces, which are called its spans.
 """
 
 import io

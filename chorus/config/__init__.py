@@ -2,6 +2,10 @@
 
 Each comes from the first of these that has it: an argument, a per-member build, the environment,
 the clone and the config file.
+
+Each such source is a *layer*, and a setting's *origin* is the name of the layer that gave it. A
+*per-member build* is a plugin from `chorus build`, which has one member's settings *baked* in. If
+no layer before the clone names a vault, the one around the current folder is used, if there is one.
 """
 
 import os

@@ -3,6 +3,8 @@
 The hooks write these records, and `load` reads them to report sessions that ended unsaved. They are
 written as the session goes, so they do not depend on an orderly exit. Hooks may run at the same
 time, so each fact is a small file of its own. On a full disk a fact is lost, with no error.
+
+A session is *unsaved* if it did some work, and the member has not run `save` since.
 """
 
 import json
@@ -32,6 +34,17 @@ class Unsaved(NamedTuple):
 
 
 class SessionRecord:
+    """A session's record is a folder of small files, whose times say when things happened.
+
+    - `started`, `worked` and `ended` are empty, and mark those events.
+    - `place` holds the session's place and git branch. The *place* is the git folder of the code
+      repository in which it runs, or else its working folder.
+    - `turns` has a dot for each turn.
+    - `file-*` holds the path of a file that the session read or changed.
+    - `told-*` marks something that an agent must be told only once.
+    - `loaded-*` holds the text that an agent was given at its start.
+    """
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

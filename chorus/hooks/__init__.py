@@ -1,7 +1,9 @@
 """Run the hook for an event of an agent's client, such as the start of a session.
 
-The client calls `chorus hook EVENT`, and `HOOKS` names the function for each event. Every hook has
-a deadline and exits with status 0, since status 2 would block the session.
+A *client* is the program in which an agent runs, such as Claude Code, and a *hook* is a command
+that it runs at such an event. The client calls `chorus hook EVENT`, and `HOOKS` names the function
+for each event. Every hook has a deadline and exits with status 0, since status 2 would block the
+session.
 """
 
 import json

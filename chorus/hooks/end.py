@@ -1,4 +1,7 @@
-"""Handle the SessionEnd hook: start a last sync, and record what an unsaved session touched."""
+"""Handle the SessionEnd hook: start a last sync, and record what an unsaved session touched.
+
+A session is unsaved if the agent did not call `save`. A later `load` reports it from that record.
+"""
 
 from chorus.config import Config
 from chorus.hooks.protocol import Event, HookOutput

@@ -1,7 +1,8 @@
 """Translate between the hook formats of the clients and the one form that our hooks use.
 
-Clients differ in their events' names, and in the JSON that they send and expect. The hooks
-themselves know only Claude Code's names for the events.
+A *client* is the program in which an agent runs, such as Claude Code or Cursor. Clients differ in
+their events' names, and in the JSON that they send and expect. The hooks themselves know only
+Claude Code's names for the events.
 """
 
 import json
@@ -27,7 +28,7 @@ _UNHEARD = {
 class Event(NamedTuple):
     name: str
     client: str
-    payload: Mapping[str, Any]
+    payload: Mapping[str, Any]  # the JSON object that the client sent on standard input
 
     def text(self, *keys: str) -> str:
         """Return the first of these fields that holds text, or else an empty text."""

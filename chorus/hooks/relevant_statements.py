@@ -2,6 +2,8 @@
 
 After a prompt, these are the statements that bear on it. After a tool has read or changed a file,
 they are those that name the file. An agent is given each statement only once.
+
+An `Offer` is a statement that could be quoted, with its note, author and day.
 """
 
 import os

@@ -15,7 +15,7 @@ class Session(NamedTuple):
     config: Config
     record: SessionRecord
     root: Path  # of its repository, or else the folder in which it runs
-    place: str
+    place: str  # its repository's git folder, or else `root`; saves are recorded under it
     branch: str | None
 
     def relative(self, file: str) -> str:

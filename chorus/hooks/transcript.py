@@ -1,6 +1,10 @@
 """Read a Claude Code transcript, to count its turns, list its files and see if it was saved.
 
 The Stop and SessionEnd hooks use this. The format is unofficial, so odd lines are skipped.
+
+A transcript has one JSON object, a *row*, on each line. A row's message is a list of *blocks*, each
+a text, a tool call or a tool's result. A *turn* is a message that a person typed. The session
+counts as *saved* if it called CHORUS's `save`, as a tool or as a command, and that did not fail.
 """
 
 import json

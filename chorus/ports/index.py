@@ -2,6 +2,10 @@
 
 The index is a disposable cache of what the notes say, through which operations search and list
 them. It never writes to the vault, and answers from the files as they were at the last `refresh`.
+
+A statement's *key* is a hash of its words. An *inline field* is a property that is written in a
+note's body, as `key:: value`. *Folded* text is in the form in which it is searched, such as lower
+case.
 """
 
 import zlib
@@ -133,6 +137,8 @@ class Mention(NamedTuple):
 
 
 class Matches(NamedTuple):
+    """What `search` found for a question: the notes to rank, and what its terms are worth."""
+
     candidates: Sequence[Candidate]
     weights: Sequence[Weight]  # of the question's terms that some note holds
     coverage: float  # the share of the question that stands in any note, from 0 to 1
@@ -156,7 +162,10 @@ class Index(Protocol):
         """The notes that were there on that day, and have gained or ended a statement since."""
 
     def as_of(self, day: date, texts: Mapping[str, str | None]) -> "Index":
-        """A copy without the notes made after that day, and with `texts` in place of today's."""
+        """Return a copy of the index without the notes that were made after that day.
+
+        `texts` maps paths to the text that each note had then. None leaves the note out.
+        """
 
     def close(self) -> None:
         """Close what the index has open. A later query opens it again."""
@@ -177,10 +186,16 @@ class Index(Protocol):
         """Notes with a link that ends in this file's name. It may mean another file so named."""
 
     def filed_under(self, key: str, folder: str = "") -> list[tuple[str, str]]:
-        """Path and value pairs of the property `key` (`project` or `repositories`) in a folder."""
+        """Return the path and the value for each note below `folder` that has the property `key`.
+
+        Only `project` and `repositories` can be looked up this way.
+        """
 
     def with_phrase(self, text: str, limit: int) -> list[str]:
-        """The newest standing notes that have a text's words in a row, whatever lies between."""
+        """Return the newest current notes that have the text's words in a row.
+
+        Punctuation and spacing between the words do not matter.
+        """
 
     def conflicted(self) -> list[str]:
         """Notes that hold an open conflict."""
@@ -197,7 +212,10 @@ class Index(Protocol):
         """Each value that a property, an inline field, `title`, `kind` or `path` has anywhere."""
 
     def values_of(self, name: str, filters: Filters) -> dict[str, list[PropertyValue]]:
-        """The values of one property or inline field, by note, where `select` would give it."""
+        """Return the values of one property or inline field, by the path of their note.
+
+        Only the notes that `select` would return for these filters are included.
+        """
 
     def property_names(self) -> list[str]:
         """The names of all properties and inline fields, as `values.property_name` spells them."""

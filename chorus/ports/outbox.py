@@ -35,7 +35,11 @@ class Outbox(Protocol):
         """Return an id later than all that are waiting."""
 
     def performing(self, request: Request) -> AbstractContextManager[object]:
-        """Open a block in which the store applies the request exactly once, or keeps it."""
+        """Return the context in which to run the request's operation.
+
+        What the store writes inside it is applied exactly once. If the store cannot be reached, the
+        request stays in the queue.
+        """
 
     def keep(self, request: Request) -> None:
         """Add a request."""

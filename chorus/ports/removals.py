@@ -10,7 +10,10 @@ class Removal(NamedTuple):
     """A removal is text or files that one change took out, perhaps by accident."""
 
     id: str  # the same in every clone
-    kind: str  # entries, old-copy, merge, files or settings
+    # `entries`: another member's entries were removed. `old-copy`: an old copy of a file was saved
+    # over a newer one. `merge`: a merge commit dropped work. `files`: a large part of the vault was
+    # deleted. `settings`: the marker or the routing file was broken.
+    kind: str
     member: str  # whose change removed it
     paths: tuple[str, ...]
     summary: str  # one sentence

@@ -36,7 +36,10 @@ class VaultRules(Protocol):
         """Return whether the group has a member of this name now."""
 
     def may_rename(self) -> bool:
-        """Return whether sync may rename notes and mend links. It may not while `init` adopts."""
+        """Return whether sync may rename notes and mend links.
+
+        It may not while `init` turns an existing folder into a vault, which must change no note.
+        """
 
     def settings_problem(self, path: str, data: bytes) -> str | None:
         """Say why the vault could not be used with this content in this file, if so."""

@@ -1,7 +1,8 @@
 """Make the files of the MCP bundle that `chorus build --desktop` writes for Claude Desktop.
 
-The app installs it with a double click. The bundle is of the type `uv`, for which the app fetches
-Python and the dependencies itself.
+A bundle is a zip file with an MCP server, which the app installs with a double click. This one is
+of the type `uv`, for which the app fetches Python and the dependencies itself. `baked` holds the
+settings of the member for whom it is built.
 """
 
 import json

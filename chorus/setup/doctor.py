@@ -138,7 +138,10 @@ def _clone(vault: Vault) -> Iterator[Check]:
 
 
 def _signing(vault: Vault) -> Iterator[Check]:
-    """Check that git signs with a key that the member's public note lists, if either is so."""
+    """Check that the key with which git signs is one that the member's public note lists.
+
+    There is nothing to check if git does not sign and the note lists no key.
+    """
     member = vault.config.member
     notes = vault.roster.public_notes(member) if member else []
     if not member or not notes or vault.backend.signatures is None:

@@ -1,6 +1,8 @@
 """Decide how `init` connects a folder to its git remote, given the files that each already has.
 
-An empty folder becomes a clone. If both have unrelated content, `init` may have to refuse.
+An empty folder becomes a clone. A folder with files is accepted if the remote's branch is empty,
+shares history with it, or has only *starter files*, such as the README that a host puts into a new
+repository. Otherwise `init` refuses, unless the folder had that remote already.
 """
 
 import re

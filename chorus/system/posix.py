@@ -16,8 +16,8 @@ T = TypeVar("T")
 
 # With these options of `Popen`, a process has no terminal to ask on, and leads its own group.
 OWN_GROUP: Mapping[str, Any] = {"start_new_session": True}
-REFUSES_SOME_NAMES = False
-REPLACES_OPEN_FILES = True
+REFUSES_SOME_NAMES = False  # whether file names such as `a:b` or `con` are refused
+REPLACES_OPEN_FILES = True  # whether a file can be replaced while it is open
 GIT_SETTINGS: Mapping[str, str] = {}
 PROGRAM_SUFFIX = ""
 

@@ -27,8 +27,8 @@ _IN_USE_SECONDS = 2.0
 
 # With these options of `Popen`, a process has no console to ask on, and leads its own group.
 OWN_GROUP: Mapping[str, Any] = {"creationflags": _NO_WINDOW | _NEW_PROCESS_GROUP}
-REFUSES_SOME_NAMES = True
-REPLACES_OPEN_FILES = False
+REFUSES_SOME_NAMES = True  # whether file names such as `a:b` or `con` are refused
+REPLACES_OPEN_FILES = False  # whether a file can be replaced while it is open
 GIT_SETTINGS: Mapping[str, str] = {"core.longpaths": "true"}
 PROGRAM_SUFFIX = ".exe"
 

@@ -24,7 +24,10 @@ def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Fi
 
 
 def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) -> FileEdit:
-    """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only."""
+    """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only.
+
+    `leaving` has the `same_file_key` of each file that the same write deletes.
+    """
     path = real_path(root, change.path)
     if owner_of(path) != owner_of(change.path) or is_private(path) != is_private(change.path):
         raise UnsafePath(

@@ -16,7 +16,7 @@ def digest_of(stamps: Mapping[str, str]) -> str:
 
 
 def with_changes(digest: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    """The digest after the files in `old` have given way to those in `new`."""
+    """Return the digest once the stamps in `old` are replaced by those in `new`, both by path."""
     return str(int(digest) - _sum_of(old) + _sum_of(new))
 
 

@@ -1,4 +1,9 @@
-"""Read and replace a file that an editor may be saving at the same moment."""
+"""Read and replace a file that an editor may be saving at the same moment.
+
+The *live* file is the one in the vault, and the *staged* file is a temporary one with its new
+content. The old content is always kept, so that `swap.py` can look in it for a last-moment save.
+Where the disk cannot exchange two files, it is kept at the spare path `aside`.
+"""
 
 import os
 import shutil

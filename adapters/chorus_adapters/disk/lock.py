@@ -1,6 +1,8 @@
 """Lock a vault against other processes on this machine.
 
 The system frees a lock when its holder dies, so none is ever stale.
+
+`holder` is the name by which a process appears in the error of another that waited for it in vain.
 """
 
 import threading
@@ -46,8 +48,8 @@ def locked_for_writing(
 ) -> Iterator[bool]:
     """Hold the vault's write lock. Yields False if this thread held it already.
 
-    There are two lock files. The one beside the journal also keeps out writers that use another
-    state folder.
+    There are two lock files, one in the state folder and one in `work`, the folder inside the vault
+    that holds the journal. The second also keeps out writers that use another state folder.
     """
     with (
         locked(state / "write.lock", holder, wait),

@@ -49,7 +49,7 @@ class FolderReader:
         return self._read(str(file_at(self._root, real_path(self._root, path))), path, limit)
 
     def _read(self, file: str, path: str, limit: int | None) -> Blob | None:
-        """Read a file without following a link in its last part, which gives None."""
+        """Read a regular file. Return None for anything else, including a symbolic link."""
         try:
             status = os.lstat(file)
         except (OSError, ValueError):

@@ -81,7 +81,11 @@ def _stamp_files(
     recent: dict[str, int],
     lately: int,
 ) -> list[str]:
-    """Fill in `stamps` and `recent`, and return the subfolders."""
+    """Add the stamps of one folder's files to `stamps`, and return its subfolders.
+
+    A file that changed after the time `lately` also goes into `recent`, with the time of its
+    change.
+    """
     subfolders = []
     for entry in entries:
         name = entry.name

@@ -1,6 +1,12 @@
 """Stage and apply the edit of one file, as one step of the all-or-nothing write in `swap.py`.
 
 Each action can be repeated after the process is killed.
+
+To *stage* an edit is to write its new content to a temporary file, its *slot*. A staged edit is
+called a *step*. Applying it exchanges the slot with the live file, so that the slot then holds the
+*displaced* file, which is the one that was in the vault. Two more files may lie beside a slot:
+`<slot>.base` has the bytes that the edit expected to replace, and `<slot>.aside` has the displaced
+file where the disk cannot exchange two files.
 """
 
 import errno
@@ -28,15 +34,15 @@ Write = Callable[[Path, bytes], object]
 
 
 class FileEdit(NamedTuple):
-    """An edit turns `old` into `new`, where None is no file.
+    """An edit changes a file's bytes from `old` to `new`. None stands for no file.
 
-    A save made since `old` is merged in.
+    If someone has saved the file since it held `old`, their changes are merged in.
     """
 
     path: str
     old: bytes | None
     new: bytes | None
-    members: tuple[str, str]  # whom to name for such a save, and for `new`
+    members: tuple[str, str]  # the author of such a save, and the author of `new`
     style: MergeStyle = MergeStyle.NOTE
     moved_to: str | None = None  # where a save to this deleted file belongs
     executable: bool | None = None  # None: as it is
@@ -151,7 +157,10 @@ class Stage:
                 self._remove_empty_folders(step.path)
 
     def keep_displaced(self, step: StagedEdit) -> None:
-        """Move a file that a streamed step did not expect back into the vault, beside its place."""
+        """Keep the file that a streamed step displaced, if it is not the one that was expected.
+
+        It goes back into the vault under another name, beside the new file.
+        """
         displaced = self._displaced_file(step)
         if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
             kept = file_at(self._root, beside(step.path, step.members[0], str(stamp).encode()))

@@ -1,8 +1,12 @@
-"""Change many files of the vault all at once or not at all, under a journal.
+"""Change many files of the vault all at once or not at all. One such change is a *swap*.
 
-New bytes are staged first. Writing the journal decides the swap: a kill before it changes nothing,
-and after it the next writer finishes the job. Each file that is replaced is kept and looked at
-afterwards, so that a save which raced us is merged back in.
+New bytes are staged in temporary files first. Then the *journal* is written, a JSON file that lists
+the steps (`StagedEdit`) and the caller's *follow-up*, which is data for the work that comes after
+them, such as moving a git branch. If the process is killed before the journal exists, nothing
+changes. If it is killed later, the next writer finishes the job.
+
+A *late save* is one that an editor made after we read a file and before we replaced it. Each
+replaced file is kept and looked at afterwards, so that such a save is merged back in.
 """
 
 import json
@@ -142,7 +146,10 @@ class Swap:
             self._apply(steps)
 
     def _edits_for_late_save(self, step: StagedEdit, *, is_last: bool) -> Iterable[FileEdit]:
-        """Return the edits that restore a save which this step replaced, if there was one."""
+        """Return the edits that restore a save which this step replaced, if there was one.
+
+        With `is_last`, the time for merging is up, and the save is kept as a second file instead.
+        """
         if step.is_streamed:
             self._stage.keep_displaced(step)
             return []

@@ -1,4 +1,7 @@
-"""Scale, store and compare vectors."""
+"""Scale, store and compare vectors.
+
+A stored vector has a length of 1, and one signed byte for each of its numbers, with 127 for 1.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +23,10 @@ def as_bytes(vectors: Array) -> bytes:
 
 
 def closest(notes: Sequence[bytes], question: Sequence[float]) -> list[tuple[float, int]]:
-    """For each note's vectors, give the highest cosine with the question, and which has it."""
+    """For each note, return the highest cosine with the question, and that vector's position.
+
+    Each item of `notes` holds one note's stored vectors, one after another.
+    """
     width = len(question)
     stored = np.frombuffer(b"".join(notes), "i1").reshape(-1, width)
     cosines = (np.einsum("ij,j->i", stored, np.array(question, "f4")) / _ONE).tolist()

@@ -9,8 +9,8 @@ class Choice(NamedTuple):
     name: str  # as the member gave it
     folder: str
     file: str  # the ONNX file in that folder
-    identity: str
-    unrelated: float = 0.0
+    identity: str  # a hash of the model's name and files, under which its vectors are stored
+    unrelated: float = 0.0  # the model's usual cosine for two texts with nothing in common
 
 
 def choice_file(state: Path) -> Path:

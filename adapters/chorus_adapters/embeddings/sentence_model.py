@@ -1,6 +1,8 @@
 """Turn notes and questions into vectors with a sentence model, which is run through ONNX.
 
-It implements the `Embedder` port for the model that a member chose, and needs the `sentence` extra.
+A sentence model is a neural network that gives a whole text one vector, so that texts of similar
+meaning get similar vectors. This module implements the `Embedder` port for the model that a member
+chose, and needs the `sentence` extra.
 """
 
 import json
@@ -66,7 +68,7 @@ class SentenceModel:
         return list(self._embed(self._before_question + text))
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
-        """Embed each passage with the title before it, since the title often names its subject."""
+        """Embed each stretch with the title before it, since the title often names its subject."""
         title = title[:_TITLE_CHARS]
         passages = list(islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES))
         texts = [f"{title}: {passage.text}" for passage in passages] or [title]

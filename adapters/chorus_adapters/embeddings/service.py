@@ -2,6 +2,9 @@
 
 A hook has no time to load a model of its own. The lending process leaves its address and a key in a
 file that only the user can read. Both sides prove that they have the key before any text is sent.
+
+A request is the JSON list `[sentence, title, text]`. The answer is a number that says how close in
+meaning the sentence is to that text of a note: 0 if they are unrelated, and about 1 at most.
 """
 
 import json

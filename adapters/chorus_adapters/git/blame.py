@@ -1,7 +1,11 @@
 """Find the commit that last changed each line of a live file, for `GitHistory.blame`.
 
 `git blame` compares every version of a file whole, which is slow for a note that agents often add
-to. So for the latest run of ordinary commits, only the changed lines are compared here.
+to. So for the latest run of *ordinary* commits, which only edited the file in place, only the
+changed lines are compared here.
+
+A line that sync brought back after an accidental removal is credited to the commit that had added
+it, and not to the *restoring* commit.
 """
 
 import re
@@ -50,7 +54,7 @@ def blame(git: Git, path: str, history: History) -> list[BlamedLine]:
 
 
 def _blame_by_git(git: Git, path: str, *commit: str) -> list[str]:
-    """The commit of each line. With no `commit`, of the live file."""
+    """Ask git for the commit of each line, in the file as of `commit` or else in the live file."""
     # -C follows lines that a rename or a merge of notes took from another file.
     result = git.attempt("blame", "--porcelain", "-C10", "--no-textconv", *commit, "--", path)
     if result.status != 0:
@@ -116,7 +120,7 @@ def _records(git: Git, commits: set[str], known: list[CommitRecord]) -> dict[str
 def _writers_before(
     restoring: list[str], path: str, history: History
 ) -> dict[str, dict[str, Commit]]:
-    """For each commit that only brought lines back, the one before it that last added each line."""
+    """Map each restoring commit to the earlier commits that last added each line, by its text."""
     commits = history.commits(path=path) if restoring else []
     writers: dict[str, dict[str, Commit]] = {id: {} for id in restoring}
     for at, commit in enumerate(commits):

@@ -1,6 +1,8 @@
 """Find the git repository of the code that a member works on, and the addresses of its remotes.
 
 This is the `CodeRepositories` port, by which a working folder is matched with a project's note.
+
+An *address* is a remote's URL in a form that every clone shares, such as `github.com/acme/billing`.
 """
 
 import json
@@ -58,7 +60,11 @@ class GitCodeRepositories:
 
 
 def _asked_of_git(git_folder: Path) -> list[str]:
-    """Read each remote as it is written and as `insteadOf` rewrites it. Git runs nothing for it."""
+    """Ask git for the addresses of a clone's remotes, with `origin` and `upstream` first.
+
+    Each URL is read both as it is written and as `insteadOf` rewrites it. These commands only read
+    git's settings, and start no other program.
+    """
     from chorus_adapters.git.plumbing.process import started
 
     place = Layout(git_folder)

@@ -1,6 +1,9 @@
 """Read a vault's commits, authors and earlier file versions from git, for the `History` port.
 
 Git is started only for what cannot be read straight from the files in `.git`.
+
+A *restoring* commit is one in which sync brought back what an earlier commit had removed. It does
+not count as the creation or the rename of a file that history already knows.
 """
 
 import heapq
@@ -104,7 +107,10 @@ class GitHistory:
         return later
 
     def _rename_to(self, path: str, commit: Commit) -> FileChange | None:
-        """A log of one path shows a rename as an addition, so the whole commit is read."""
+        """Return the rename by which this commit brought a file to `path`, if it did.
+
+        The log of one path shows a rename as an addition, so the whole commit is read.
+        """
         if not commit.parents or FileChange("added", path, None) not in commit.files:
             return None
         [whole] = self.commits(commit.id, limit=1)

@@ -97,7 +97,10 @@ class GitSignatures:
 
 
 def _ssh_key(name: str, root: Path) -> str | None:
-    """Read the public key that `user.signingkey` gives: itself, its file, or its private file."""
+    """Return the public ssh key for `name`, which is the value of `user.signingkey`.
+
+    That may be the key itself, the path of its file, or the path of the private key beside it.
+    """
     if key := parse_key(name.removeprefix("key::")):
         return key
     file = root / os.path.expanduser(name)

@@ -2,5 +2,5 @@
 
 `extract` turns one note into a record, `writer` stores records in bulk, and `catch_up` and
 `authors` keep them in step with the files and the history. `sqlite` is the one way in for
-questions, which `lookup`, `listing`, `team` and `search` answer.
+questions, which `lookup`, `listing`, `tasks` and `search` answer.
 """

@@ -2,6 +2,11 @@
 
 This happens as commits arrive, so that a recall on an unchanged vault never runs git. The caller
 holds the index's lock.
+
+A note's author goes into the table `creators`. A statement's *origin*, which is an author and a
+day, goes into `origins` under the statement's *key*, a hash of its words. A statement without a row
+there counts as its note's author's, and one that is moved keeps its origin. An author is stored as
+a row of `identities`, and a day as its ordinal number.
 """
 
 import sqlite3
@@ -57,7 +62,7 @@ def take_in_commits(
 
 
 def _files_to_read(commit: Commit) -> list[FileChange]:
-    """The notes in which the commit may have reworded a statement, or moved one from."""
+    """Return the notes in which the commit may have added, reworded or moved a statement."""
     if commit.operation in _ONLY_STAMPED | _BRINGING_BACK or not commit.parents:
         return []
     notes = [file for file in commit.files if is_note(file.path)]
@@ -126,7 +131,10 @@ def _take_in_rename(db: sqlite3.Connection, file: FileChange) -> None:
 def _imported_changes(
     db: sqlite3.Connection, commit: Commit, revisions: Sequence[Revision]
 ) -> dict[str, _Origin]:
-    """Who made the changes that a repeated import brings, and when. It was not the importer."""
+    """Return, by path, who changed each note that is imported again, and when.
+
+    The note's properties name that person, who need not be the member who ran the import.
+    """
     found: dict[str, _Origin] = {}
     for path, before, after in revisions:
         note = Note(path, after)
@@ -141,7 +149,10 @@ def _imported_changes(
 def _origin_of_source(
     db: sqlite3.Connection, moved: AddedStatement, before: dict[str, str]
 ) -> _Origin | None:
-    """Who said a statement before it was moved. None where it stays its own note's."""
+    """Return the origin that a statement had before it was moved.
+
+    None means that it needs no row: it had none, and is still in the same note.
+    """
     path, key = moved.source or ("", 0)
     known = db.execute(
         "SELECT identity, day FROM origins WHERE path = ? AND key = ? ORDER BY day DESC",

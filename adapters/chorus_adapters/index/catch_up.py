@@ -1,6 +1,9 @@
 """Update the index for the files that were added, changed or deleted since it last saw them.
 
 `sqlite.py` runs this before a question and after a write, while it holds the index's lock.
+
+A file whose stamp has changed is read, and is parsed again only if its version has changed too.
+Notes are parsed in batches called *jobs*, which `workers.py` may give to other processes.
 """
 
 import sqlite3
@@ -66,7 +69,10 @@ class CatchUp:
         self._update(stamps, rows)
 
     def _forget_misplaced(self) -> None:
-        """After a change to the routes or templates, have the notes read again that it concerns."""
+        """Mark for reading again each note whose `Place` is no longer the one that was indexed.
+
+        A place is what follows from a note's path, and changes with the routes or the templates.
+        """
         version = self._places.places_version()
         if version == setting(self._db, "places"):
             return
@@ -127,7 +133,7 @@ class CatchUp:
                 files, job, size = [], [], 0
 
     def _with_known(self, paths: Sequence[str]) -> Iterator[tuple[str, _Known | None]]:
-        """Each path with what the index has there. A few are looked up at a time."""
+        """Yield each path with what the index has for it, looking up a batch at a time."""
         for start in range(0, len(paths), _JOB_NOTES):
             some = paths[start : start + _JOB_NOTES]
             rows = self._db.execute(

@@ -1,4 +1,13 @@
-"""Define the index's tables, and create, open and remove its SQLite file."""
+"""Define the index's tables, and create, open and remove its SQLite file.
+
+A file's `id` in `files` is also its note's id in the other tables. A column for a day holds its
+ordinal number, except for a task's `due` and `closed_on`. The table `meta` has these keys:
+
+- `digest`: the newest commit and the digest of the files' stamps, as of the last complete update.
+- `credited`: the last commit whose authors were read.
+- `places`: the version of the routes and templates with which the notes were read.
+- `notes` and `length`: the number of searchable notes, and their average length.
+"""
 
 import sqlite3
 import unicodedata

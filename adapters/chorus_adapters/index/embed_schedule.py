@@ -2,6 +2,9 @@
 
 `sqlite.py` calls this to search by meaning and to change the model. `embed_notes.py` makes the
 vectors.
+
+With a quick model, a question waits until the missing notes are embedded. With a slow one, they are
+embedded in the background, and are found by their words alone until then.
 """
 
 import sqlite3
@@ -55,6 +58,7 @@ def meaning_for(
 
 
 def use_model(state: Path, name: str | None) -> None:
+    """Choose the sentence model of this name, or with None drop the choice and its vectors."""
     from chorus_adapters.disk.files import disk_errors
     from chorus_adapters.embeddings.install import choose_model
     from chorus_adapters.index.vectors import remove_vectors

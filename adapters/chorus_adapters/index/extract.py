@@ -1,4 +1,10 @@
-"""Parse one note's bytes into the record that the index keeps of it, without touching a disk."""
+"""Parse one note's bytes into the record that the index keeps of it, without touching a disk.
+
+A `Place` is what follows from the note's path alone, such as its route. A *fact* is a pair by which
+a note is looked up, such as `("tag", "billing")`. *Labels* are the searchable words of its tags,
+folder and properties. *Spellings* are its distinct words. Text is *folded* when it is brought into
+the form in which it is searched, such as lower case.
+"""
 
 import re
 from collections.abc import Iterator
@@ -48,38 +54,38 @@ class NoteRow(NamedTuple):
 
     path: str
     title: str
-    kind: str
-    author: str | None
-    aliases: str
+    kind: str  # its `type` property
+    author: str | None  # as the note itself names them
+    aliases: str  # one to a line
     created: int | None  # Days are ordinal numbers.
-    first_day: int | None
-    updated: int | None
-    days: str
+    first_day: int | None  # the earliest of `days`
+    updated: int | None  # the latest of `days`
+    days: str  # those on which it says that it was made or changed, with spaces between them
     agent_written: bool
     superseded: bool
-    successor: str
+    successor: str  # its `superseded_by` property
     conflict: bool
-    route: str
-    place: str
+    route: str  # the kind that is routed to its path
+    place: str  # `Place.key`
     is_template: bool
-    standing: str
-    is_empty: bool
-    length: int
-    member: str | None
-    by_commit: bool
+    standing: str  # a value of `lookup.Standing`
+    is_empty: bool  # It has nothing but headings and what CHORUS itself wrote.
+    length: int  # of the body, in characters
+    member: str | None  # its `member` property, if an agent wrote the note
+    by_commit: bool  # Its author is to be taken from the commit that added it.
 
 
 class Record(NamedTuple):
     note: NoteRow
-    head: str
-    names: str
+    head: str  # the frontmatter with its fences
+    names: str  # the title, file name and aliases, folded
     labels: str
     body: str
     folded_body: str
     link_targets: list[str]
     facts: list[tuple[str, str | int]]
     properties: list[PropertyRow]
-    listing: str
+    listing: str  # the properties as the JSON that `list` shows
     tasks: list[TaskRow]
     mentions: list[MentionRow]
 

@@ -1,4 +1,9 @@
-"""Query the index for notes by their properties: filter them, sort them and list their values."""
+"""Query the index for notes by their properties: filter them, sort them and list their values.
+
+The table `properties` has a row for each single value. Its `text` is the value as it is written,
+and its `meaning` is what it is compared by, such as a number or a day. `cards` is the view of the
+notes with their authors and days.
+"""
 
 import json
 import sqlite3
@@ -31,7 +36,10 @@ def _memory(filters: Filters) -> tuple[str, list[object]]:
 
 
 def _with_values(name: str) -> tuple[str, list[object]]:
-    """A query for the single values of a property, by the id of their notes, and its arguments."""
+    """Return the SQL query for all single values of one property, and its arguments.
+
+    Each row has the note's id, and the value's position, text, type and meaning.
+    """
     query = "SELECT id, position, text, type, meaning FROM properties WHERE name = ?"
     if (column := _BUILT_IN.get(name)) is None:
         return query, [name]

@@ -1,6 +1,10 @@
 """Look up notes in the index by path, name, link or phrase, without ranking them.
 
 It also has the small SQL helpers that the index's other modules share.
+
+A *card* is a note's summary, read from the view `cards`, and a *page* is a card with the note's
+text. A *fact* is a row by which a note is looked up, with a sort such as `tag` or `link`, and a
+value.
 """
 
 import json
@@ -45,7 +49,7 @@ def link_name(target: str) -> str:
 
 
 def name_value(name: str) -> str:
-    """The form in which a name is looked up. One made of symbols alone has no words to go by."""
+    """Return the form in which a name is looked up: its words, or if it has none its symbols."""
     return name_key(name) or fold(name)
 
 
@@ -79,6 +83,7 @@ def cards(
 def cards_with(
     db: sqlite3.Connection, sorts: list[str], values: Iterable[str]
 ) -> list[NoteSummary]:
+    """Return the notes that have a fact of one of these sorts with one of these values."""
     condition = f"id IN (SELECT id FROM facts WHERE sort IN {ANY} AND value IN {ANY})"
     return cards(db, condition, (many(sorts), many(values)))
 
@@ -122,7 +127,7 @@ def has_kind(db: sqlite3.Connection, kind: str) -> bool:
 
 
 def passing(filters: Filters) -> tuple[str, list[object]]:
-    """The filters as a condition on the `cards` view, and its values."""
+    """Return an SQL condition on the `cards` view that applies the filters, and its values."""
     conditions = ["1" if filters.everything else "standing NOT IN ('retracted', 'archived')"]
     values: list[object] = []
     if filters.author:

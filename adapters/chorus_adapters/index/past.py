@@ -34,7 +34,10 @@ def changed_after(db: sqlite3.Connection, day: date) -> list[str]:
 def copy_as_of(
     db: sqlite3.Connection, day: date, texts: Mapping[str, str | None], places: Places
 ) -> sqlite3.Connection:
-    """Copy the index without what is younger than the day, and with `texts` in place of today's."""
+    """Copy the index without what is younger than the day, and with `texts` in place of today's.
+
+    `texts` maps paths to the text that each note had on that day. None leaves the note out.
+    """
     # An empty name gives a database that spills to a temporary file, and is gone when closed.
     copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
     db.backup(copy)

@@ -1,4 +1,7 @@
-"""Turn a note's properties and inline fields into rows of the index, for `extract.py`."""
+"""Turn a note's properties and inline fields into rows of the index, for `extract.py`.
+
+An *inline field* is a property that is written in the note's body, as `key:: value`.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -27,7 +30,7 @@ class PropertyRow(NamedTuple):
 
 
 def property_rows(note: Note, fields: Iterable[tuple[str, str]]) -> tuple[list[PropertyRow], str]:
-    """A row for each single value, and all of them as the JSON that a listing shows."""
+    """Return a row for each single value, and all the values as the JSON that `list` shows."""
     written = [(key, text, False) for key, texts in note.property_texts.items() for text in texts]
     rows: list[PropertyRow] = []
     spellings: dict[str, str] = {}

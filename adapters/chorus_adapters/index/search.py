@@ -1,6 +1,10 @@
 """Find the candidate notes for a question in the index: by name, words, date and meaning.
 
 `chorus.model.search` then ranks them.
+
+Each `_by_` method of `Search` is one way to find notes, and the candidates are all that any of them
+finds. `size` limits each query. A term's *forms* are its own spellings in the vault, and its
+*close* words are related ones, such as compounds. `terms.py` finds both.
 """
 
 import sqlite3
@@ -35,7 +39,7 @@ _RELATED = 0.2
 
 
 class Search:
-    """One question's search. Each way of choosing adds to `_chosen`, by the notes' ids."""
+    """This runs one search. `_chosen` maps the id of each note found to how its name matched."""
 
     def __init__(self, db: sqlite3.Connection, question: Question, filters: Filters) -> None:
         self._db = db
@@ -106,7 +110,10 @@ class Search:
         self._choose(self._newest(size, f"{on_days} AND {_IS_MEMORY}", inside))
 
     def _by_recency(self, size: int) -> None:
-        """For "the last meeting": the newest notes that are called or filed so, or that say it."""
+        """Choose the newest matching notes, for a question such as "the last meeting".
+
+        A note matches if its names or labels have any of the terms, or if it has all of them.
+        """
         if not self._question.wants_latest:
             return
         each_term = [f"({expression(weight.forms)})" for weight in self._weighed.weights]

@@ -2,6 +2,10 @@
 
 The queries themselves are in the other modules here. A damaged or outdated file is replaced by a
 new one.
+
+The index is up to date if the newest commit and the *digest*, a checksum of all files' stamps, are
+those that it recorded. `early_digest` gives the digest that `disk/head_start.py` worked out while
+the program was starting, if there is one.
 """
 
 import errno
@@ -222,6 +226,7 @@ class SqliteIndex:
         return self._healing(ask)
 
     def _healing(self, work: Callable[[], T]) -> T:
+        """Run `work`. If the index turns out to be damaged, rebuild it and run `work` once more."""
         try:
             try:
                 return work()
@@ -299,7 +304,10 @@ class SqliteIndex:
                 _remember_state(db, _State(head, digest))
 
     def _take_in_history(self, db: sqlite3.Connection, head: str | None, notes: list[str]) -> bool:
-        """Read new commits, and what `notes` have that no commit does. Says whether that worked."""
+        """Record the authors of new commits, and the uncommitted statements of `notes`.
+
+        Returns False if git failed.
+        """
         history, worktree = self._backend.history, self._backend.worktree
         if history is None or head is None:
             return True

@@ -22,17 +22,17 @@ class TaskRow(NamedTuple):
     """The columns of the `tasks` table, after the note's id."""
 
     line: int  # of the file, from 1
-    statement: int  # the statement's key, by which history knows its author
-    author: str | None  # by its stamp, as is the day
+    statement: int  # a hash of its words, under which the table `origins` has its author
+    author: str | None  # This and the day come from its entry's stamp, if it has one.
     day: int | None
     text: str
-    checkbox: str
-    key: str
-    namings: str  # as JSON, as is the reply
+    checkbox: str  # the character between the brackets
+    key: str  # tells it from the note's other tasks
+    namings: str  # the places in the text that name people, as a JSON list of `Naming`
     due: str | None
     closed_on: str | None
     in_conflict: bool
-    reply: str
+    reply: str  # as JSON: `[words, author]`, or null
 
 
 class MentionRow(NamedTuple):
@@ -43,7 +43,7 @@ class MentionRow(NamedTuple):
     author: str | None
     day: int | None
     text: str
-    name: str
+    name: str  # the one after the `@`
     key: str  # stays the same when a rename mends the statement's links
 
 

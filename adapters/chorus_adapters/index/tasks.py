@@ -10,7 +10,8 @@ from chorus.model.tasks.assignees import Naming
 from chorus.ports.index import Mention, TaskSummary
 from chorus_adapters.index.lookup import day_of
 
-# The author and the day of a `line`, in the order of `statements.authorship.credit`.
+# `_CREDIT` selects the author and the day of `line`, which is a row of `tasks` or `mentions`. As in
+# `statements.authorship.credit`, they come from its stamp, else from history, else from its note.
 _ORIGIN = (
     "FROM origins LEFT JOIN authors ON authors.id = identity"
     " WHERE origins.path = cards.path AND origins.key = line.statement ORDER BY origins.day DESC"
@@ -22,6 +23,7 @@ coalesce(line.day, iif(line.author IS NULL, (SELECT origins.day {_ORIGIN}), NULL
 
 
 def tasks(db: sqlite3.Connection, closed: bool | None, naming: str | None) -> list[TaskSummary]:
+    """Return the closed or the open tasks, or with None both. `naming` is a name they must hold."""
     rows = db.execute(
         "SELECT path, line, text, checkbox, key, namings, due, closed_on, in_conflict, reply,"
         f" {_CREDIT} FROM tasks line CROSS JOIN cards USING (id)"

@@ -2,6 +2,10 @@
 
 A term matches its other forms and words with the same root. One that no note has may be taken for a
 typo. `search.py` builds its full-text queries from the result.
+
+A *spelling* is a word as it stands in the vault. A term's *forms* are the spellings with the same
+English stem. Its *close* and *distant* words share a root or a part with it, as `mietvertrag` does
+with `vertrag`. All three together are its *kin*.
 """
 
 import re
@@ -51,7 +55,7 @@ class Weighed(NamedTuple):
 
 
 def expression(spellings: Iterable[str]) -> str:
-    """FTS5's way to say "any of these". A spelling holds no quote, being made of words."""
+    """Return the FTS5 query that matches any of these spellings, none of which can hold a quote."""
     return " OR ".join(f'"{spelling}"' for spelling in spellings)
 
 
@@ -140,7 +144,11 @@ class _Vocabulary:
         return weight, with_form > 0
 
     def guess(self, word: str) -> frozenset[str]:
-        """The longer words that this one starts, as `kube` does, or else those one typo away."""
+        """Guess which spellings were meant by a word that no note has.
+
+        Those are the longer words that start with it, as `kubernetes` does with `kube`, or else the
+        words that are one typo away.
+        """
         if not may_be_a_typo(word):
             return frozenset()
         shorter = [word[:-cut] for cut in (1, 2, 3) if len(word) - cut > _LATIN_ROOT]

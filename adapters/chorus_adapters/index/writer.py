@@ -1,4 +1,7 @@
-"""Insert notes' rows into the index's tables, many at a time, and remove them again."""
+"""Insert notes' rows into the index's tables, many at a time, and remove them again.
+
+A *spelling* is a distinct word of the vault, which `terms.py` compares with a question's words.
+"""
 
 import json
 import sqlite3

@@ -1,4 +1,8 @@
-"""Put the REST backend together from its client, lock, mirror, queue and store."""
+"""Put the REST backend together from its client, lock, mirror, queue and store.
+
+The *mirror* is this machine's copy of the vault, which answers reads while the server is out of
+reach. The *queue* holds the writes that wait meanwhile.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar

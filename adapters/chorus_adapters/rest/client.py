@@ -38,7 +38,8 @@ class Response(NamedTuple):
 class RestClient:
     """The client talks to one server.
 
-    After one `Unreachable`, `outage` is set and the store stops asking.
+    An *outage* begins when a request raises `Unreachable`. That error is kept in `outage`, and the
+    store sends no more requests while it is set.
     """
 
     def __init__(self, config: Config) -> None:

@@ -27,7 +27,7 @@ class LockClaim(NamedTuple):
 
     owner: str
     time: float  # on the server's clock
-    number: int | None
+    number: int | None  # its place in the line, or None if it has not drawn one
 
 
 class VaultLock:

@@ -1,6 +1,13 @@
 """Keep a local copy of the vault as this machine last saw it, with its queued writes on top.
 
 The copy saves requests and answers reads in an outage. It can be deleted at any time.
+
+Its tables are keyed by path:
+
+- `seen` has each file as it was last read from the server or written to it.
+- `written` has the version and time of this machine's own writes, which the server may list late.
+- `queued` has the files of writes that are still waiting. A row without data is a deletion.
+- `folders` has the names in each folder that was listed, as JSON.
 """
 
 import json

@@ -1,7 +1,8 @@
 """Read and write a vault's files on the REST server.
 
 A write takes the lock, records its edits in the queue, sends them and reads them back. In an
-outage, reads come from the mirror and writes stay in the queue.
+*outage*, when the server cannot be reached, writes stay in the queue. Reads then come from the
+*mirror*, which is this machine's copy of the files as it last saw them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -16,6 +16,7 @@ from chorus.model.text import counted
 if TYPE_CHECKING:
     from chorus.ops.find.listing import Listed, ListedNote
 
+# These properties get a column before the others, if any listed note has them.
 _FIRST = ("status", "owner", "due", "date")
 # These are shown only where a condition or the order names them.
 _UNTOLD = {

@@ -1,4 +1,8 @@
-"""Check each client that CHORUS is connected to, for `doctor`."""
+"""Check each client that CHORUS is connected to, for `doctor`.
+
+A *client* is the program in which an agent runs, such as Claude Code. It is *connected* if its
+settings hold CHORUS's MCP server or hooks. The Claude plugin brings both without those settings.
+"""
 
 import shlex
 import shutil

@@ -1,4 +1,9 @@
-"""List the clients that `connect` supports, with their settings files and what to put in them."""
+"""List the clients that `connect` supports, with their settings files and what to put in them.
+
+A *client* is the program in which an agent runs. Each has a function here that returns what its
+settings files should hold: the entry for CHORUS's MCP server, and the hooks, which are the commands
+that the client runs at events such as the start of a session.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -50,7 +55,7 @@ class Client(NamedTuple):
     name: str
     title: str
     folder: Callable[[], Path]  # It exists once the client has been run.
-    command: str | None
+    command: str | None  # its own program, which shows that it is installed if it is on the PATH
     wanted: Callable[[Path, Program], list[Wanted]]
     advice: str = ""  # what the person must know or do after connecting
 

@@ -1,4 +1,9 @@
-"""Add CHORUS to a client's settings file or take it out, and leave every other byte alone."""
+"""Add CHORUS to a client's settings file or take it out, and leave every other byte alone.
+
+A *client* is the program in which an agent runs. Its file lists hooks by event, each either alone,
+as in `{"hooks": {"Stop": [{"command": ...}]}}`, or in a *group*, which is an item that has a
+`hooks` list of its own.
+"""
 
 import json
 import os
@@ -25,6 +30,7 @@ _OWN_HOOK = lazy.pattern(
 )
 # A new `connect` updates these keys of the server. The person may have changed the others.
 _UPDATED_KEYS = ("command", "args")
+# `_created` lists what `add` made as dotted keys, such as `hooks.Stop`. This one means the file.
 _WHOLE_FILE = ""
 
 

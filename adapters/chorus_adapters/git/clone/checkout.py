@@ -124,7 +124,11 @@ class Checkout:
             raise
 
     def _update_branch_and_index(self, move: dict[str, Any]) -> None:
-        """Move the branch and update git's index, once the files have been swapped."""
+        """Move the branch and update git's index, once the files have been swapped.
+
+        `move` is what `advance` put into the journal: the name of the `branch`, its `old` and `new`
+        commits, the lines for git's `index`, and the `respelled` folders.
+        """
         # If another git has moved on since a kill, the files count as hand edits.
         if self.layout.branch() != move["branch"]:
             return

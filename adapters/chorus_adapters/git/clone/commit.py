@@ -1,4 +1,10 @@
-"""Turn one operation into one commit, which holds what the operation wrote and nothing else."""
+"""Turn one operation into one commit, which holds what the operation wrote and nothing else.
+
+If a file that it writes has uncommitted hand edits, those get a commit of their own first. Some
+writes change the files and are not committed: those to a private or ignored path, those made during
+another git's unfinished merge, and those to a note whose text was moved by hand into a file that is
+held back.
+"""
 
 from collections.abc import Sequence
 
@@ -189,7 +195,10 @@ def _refuse_credentials(
 def _source_of_held_move(
     checkout: Checkout, typed: list[FileEdit], committed: dict[str, TreeEntry]
 ) -> str | None:
-    """Find a note from which text was moved by hand into a file that sync holds back."""
+    """Find a note from which text was moved by hand into a file that sync holds back.
+
+    `typed` are the edits of this write whose files have uncommitted hand edits.
+    """
     read = checkout.objects.read_small
     lost = {
         edit.path: distinctive_lines(read(committed.get(edit.path))) - distinctive_lines(edit.old)

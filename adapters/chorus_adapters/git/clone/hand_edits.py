@@ -1,4 +1,9 @@
-"""Find what the member has changed by hand and not yet committed, and plan its commit."""
+"""Find what the member has changed by hand and not yet committed, and plan its commit.
+
+*Twins* are paths that differ only in letter case or Unicode form, and so are one file on some
+disks. A *draft* is a commit that is planned and not yet written, except in `note_merge_into_draft`
+and `forget_drafts`, where it is a file with uncommitted edits.
+"""
 
 import os
 from collections.abc import Iterable
@@ -98,7 +103,7 @@ def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict
 
 
 def commit_respellings(checkout: Checkout, member: str) -> None:
-    """Commit the renames that changed only letter case, which git misses on such a disk."""
+    """Commit the renames that changed only letter case, which git misses if the disk ignores it."""
     spelling, head = checkout.spelling(), checkout.layout.head()
     if not spelling.ignores_case:
         return
@@ -129,7 +134,11 @@ def name_in_git(checkout: Checkout, path: str, tracked: Iterable[str]) -> str:
 
 
 def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[str]) -> NewCommit:
-    """Plan the commit of a hand edit. Its trailers let every clone check it for an old copy."""
+    """Plan the commit of a hand edit. `names` are the paths that its message names or counts.
+
+    Its trailers name this clone and the last shared commit that its editor can have seen. With
+    them, every clone can check whether an old copy of a file was saved over a newer one.
+    """
     summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
     trailers = {CLONE: _clone_id(checkout.layout)}
     if seen := _read_id(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():

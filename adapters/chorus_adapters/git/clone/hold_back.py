@@ -2,6 +2,11 @@
 
 Writes, hand edits, commits by other gits and restored text all pass through this check. It judges a
 file's name, its size and its content, and a commit's message.
+
+Private files and *tool files*, which other programs leave in a vault, are held back for good. The
+other holds last until the member acts: a credential, a file over the size limit, settings that
+would break the vault, a link to a private file, and a new file that lies in an unknown hidden
+folder or has an unsafe name.
 """
 
 import codecs

@@ -2,6 +2,8 @@
 
 The rest of the vault syncs without them. Such a file on disk is missing or out of date, which must
 never be taken for a hand edit.
+
+The list is kept in `set-aside.json` in `.git/chorus`, which maps each path to a `Behind`.
 """
 
 import json

@@ -42,8 +42,9 @@ class Layout:
         # In a linked work tree or a submodule, `.git` is a file that names the real folder.
         pointer = _read_text(self.root / ".git").removeprefix("gitdir: ")
         self.git_dir = self.root / (pointer or ".git")
+        # What all work trees of the clone share, such as objects and branches.
         self.common_dir = self.git_dir / _read_text(self.git_dir / "commondir")
-        self.work = self.git_dir / "chorus"
+        self.work = self.git_dir / "chorus"  # CHORUS's own files, such as the journal and locks
 
     def exists(self) -> bool:
         return (self.git_dir / "HEAD").is_file()
@@ -115,6 +116,7 @@ class Layout:
         return self.settings.get("extensions.objectformat", "sha1")
 
     def has_removals(self) -> bool:
+        """Return whether the ledger of removals that may be accidents lists anything."""
         return _read_text(self.work / "removals" / "ledger.json") not in ("", "[]")
 
     def has_set_aside(self) -> bool:

@@ -1,4 +1,7 @@
-"""Take and clean up git's own lock files, which every git in the clone shares."""
+"""Take and clean up git's own lock files, which every git in the clone shares.
+
+CHORUS writes a fixed text into the `index.lock` that it makes, by which it knows its own.
+"""
 
 import os
 import time
@@ -62,7 +65,10 @@ def is_ours(lock: Path) -> bool:
 
 
 def release_index_lock(layout: Layout) -> None:
-    """Remove the lock if it is ours, which under the write lock includes a killed CHORUS's."""
+    """Remove git's index lock if CHORUS made it. The caller holds the vault's write lock.
+
+    No other CHORUS can then be using it, so this also removes one that a killed process left.
+    """
     if is_ours(lock := layout.git_dir / "index.lock"):
         remove(lock)
 

@@ -1,6 +1,7 @@
 """Find and replace file names that git allows and some disks do not.
 
-A *safe* name can be written on this disk. A *portable* one can on every system.
+A *safe* name can be written on this disk. A *portable* one can on every system. *Twins* are paths
+that differ only in letter case or Unicode form, such as `Plan.md` and `plan.md`.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Read blobs and write commits in git's object store. No branch or live file changes here."""
+"""Read blobs and write commits in git's object store. No branch or live file changes here.
+
+A *draft* here is a `NewCommit`: a commit that is planned, and that `Objects.write` then writes.
+"""
 
 import hashlib
 import os
@@ -26,7 +29,7 @@ from chorus_adapters.git.plumbing.records import (
     TreeEntry,
 )
 
-Files = dict[str, TreeEntry | None]  # None deletes
+Files = dict[str, TreeEntry | None]  # what a commit puts at each path; None deletes the file
 
 _SCRATCH = "refs/chorus/scratch"
 _HELD_IN_MEMORY = 64 * 1024 * 1024  # bytes of new blobs, before they are written ahead of a commit

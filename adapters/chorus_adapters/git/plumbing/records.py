@@ -1,4 +1,7 @@
-"""Parse git's logs, trees and diffs into named tuples, and define CHORUS's commit trailers."""
+"""Parse git's logs, trees and diffs into named tuples, and define CHORUS's commit trailers.
+
+A *trailer* is a `Key: value` line in the last paragraph of a commit's message.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +12,7 @@ from chorus.ports.history import Identity
 from chorus_adapters.git.plumbing.command import Git, fields
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+# On every commit by CHORUS: its member, its operation, and a random id that survives a replay.
 MEMBER, OPERATION, ID = "Chorus-Member", "Chorus-Operation", "Chorus-Id"
 # On a hand edit: the clone that it was typed in, and the newest shared commit that it had seen.
 CLONE, SEEN = "Chorus-Clone", "Chorus-Seen"
@@ -65,6 +69,7 @@ class CommitRecord(NamedTuple):
 
     @property
     def is_restoring(self) -> bool:
+        """Return whether sync made this commit to undo a removal or to repair a merge."""
         return bool(self.listed(RESTORED))
 
     @property

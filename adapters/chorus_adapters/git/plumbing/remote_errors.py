@@ -33,7 +33,11 @@ _ADVICE = lazy.pattern("Please make sure|Another git process")
 
 
 class _Cause(NamedTuple):
-    """A cause is known by a pattern in git's words. `{check}` stands for a command to try."""
+    """One reason for which a remote refuses access, recognised by `pattern` in git's messages.
+
+    `what` follows "The remote URL" in the error, and `{said}` in it stands for git's own words. In
+    `fix`, `{check}` stands for a command to try, and `{site}` for the URL's scheme and host.
+    """
 
     pattern: str
     what: str

@@ -1,4 +1,8 @@
-"""Sign commits where the member's git is set to sign, without ever waiting long for a key."""
+"""Sign commits where the member's git is set to sign, without ever waiting long for a key.
+
+A write waits two seconds for the key, and otherwise leaves its commits for sync to sign. Once a try
+has run out of time the key counts as *slow*, and writes do not try again until a sync has signed.
+"""
 
 import json
 import math
@@ -81,7 +85,10 @@ def rewrite_signed(
 
 
 def _with_updated_trailer(commit: RawCommit, new_ids: Mapping[str, str]) -> RawCommit:
-    """Update a repair's trailer, which names a merge by the start of its id."""
+    """Put a merge's new id into the trailer of the commit that repaired that merge.
+
+    The trailer `Chorus-Restored` names the merge by the start of its id, which signing changes.
+    """
     if not (named := commit.record.trailer(RESTORED)):
         return commit
     now = next((new for old, new in new_ids.items() if old.startswith(named)), named)

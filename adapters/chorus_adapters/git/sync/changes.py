@@ -13,6 +13,9 @@ class SideChanges:
     """This holds each changed file before and after one side's commits, and who changed it.
 
     A rename counts only within one commit: short notes look too alike to be paired later.
+
+    `before`, `after`, `authors` and `creators` are keyed by path. None stands for no file. A file's
+    *origin* is the path that it had before these commits moved it.
     """
 
     def __init__(self, records: list[CommitRecord], deltas: list[Delta]) -> None:
@@ -36,7 +39,10 @@ class SideChanges:
         self.after |= files_after(deltas)
 
     def origin(self, path: str) -> str | None:
-        """Where the file at `path` was at first, if it has moved and left nothing there."""
+        """Return the old path of a file that moved to `path`, or None if it did not move.
+
+        It counts as moved only if its old path is now empty, and `path` was empty before.
+        """
         origin = self._origins.get(path)
         left = origin and self.before.get(origin) and not self.after.get(origin)
         return origin if left and self.after.get(path) and not self.before.get(path) else None

@@ -22,7 +22,8 @@ class SyncContext:
     rules: VaultRules
     check: OutgoingCheck
     notices: list[str] = field(default_factory=list)
-    # Files whose conflict markers were merged already. One merge may build on many before it.
+    # The cache of `markers.without_committed_markers`, since one merge may build on many before
+    # it. It maps a path, its bytes and the pulled commit to the files that replace that file.
     unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
     # The ids of the removals that were reported as possible accidents, and never dismissed.
     reported_removals: set[str] = field(default_factory=set)
@@ -42,7 +43,7 @@ class SyncContext:
         return identity.member or self.rules.member_of(identity) or record.name or UNKNOWN
 
     def author_at(self, commit: str | None, path: str) -> str:
-        """Who last changed the file, as of that commit."""
+        """Return who last changed the file, as of that commit."""
         record = self.last_change(commit, path) if commit else None
         return self.author(record) if record else UNKNOWN
 

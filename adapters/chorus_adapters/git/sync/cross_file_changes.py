@@ -24,7 +24,10 @@ _Commits = list[CommitRecord]
 
 
 def reconciled(context: SyncContext, tip: str, outgoing: _Commits, incoming: _Commits) -> str:
-    """Return the tip, or a commit on it that joins such changes. The rest get a notice."""
+    """Join the changes that can be joined, and give a notice for the others.
+
+    `tip` is the commit that the replay ended with. Returns it, or a new commit on top of it.
+    """
     _report_double_triage(context, outgoing, incoming)
     for own, others in ((outgoing, incoming), (incoming, outgoing)):
         _report_files_left_behind(context, tip, own, others)
@@ -87,7 +90,10 @@ def _report_files_left_behind(
 
 
 def _renamed_folders(records: _Commits) -> Iterator[tuple[str, str]]:
-    """Each folder that a file left, with the folder in which it has the same place now."""
+    """Yield the old and new name of each folder that these commits may have renamed.
+
+    A move from `a/x/n.md` to `b/x/n.md` yields (`a/x`, `b/x`) and (`a`, `b`).
+    """
     for delta in (delta for record in records for delta in record.deltas):
         old, new = PurePosixPath(delta.old_path), PurePosixPath(delta.path)
         while old != new and old.name == new.name:

@@ -1,6 +1,10 @@
 """Merge the local and the remote version of one file, for the replay in `rebase.py`.
 
 It reads both from git's object store, passes them to `chorus.model.merge`, and stores the result.
+
+*Ours* is the local side, and *theirs* the remote's. Many local commits may have changed one note,
+and to merge each version would be slow. So a note first gets a *placeholder* in place of a blob id.
+`FileMerge.finish` then merges its last version, and derives the earlier ones from that if it can.
 """
 
 from typing import NamedTuple
@@ -51,6 +55,7 @@ class FileMerge:
         self._deferred: dict[_Note, dict[str, _Side]] = {}
 
     def __call__(self, path: str, base: TreeEntry | None, ours: Ours, theirs: Theirs) -> Files:
+        """Return the files that result at `path`. Two versions that cannot merge give two files."""
         key = (path, base, ours, theirs)
         if key not in self._known:
             self._known[key] = self._merge(*key)
@@ -141,6 +146,7 @@ class FileMerge:
         return FileVersion(unmarked, self._context.author(record), record.time)
 
     def _unmarked(self, path: str, data: bytes, record: CommitRecord) -> bytes:
+        """Return a version's bytes with any committed conflict markers resolved."""
         pulled = self._context.checkout.layout.shared_head()
         clean = without_committed_markers(self._context, path, data, record.id, pulled)
         return clean[path] if len(clean) == 1 else data

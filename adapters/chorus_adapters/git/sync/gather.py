@@ -1,4 +1,8 @@
-"""Commit the member's hand edits at the start of a sync, except what must stay on this machine."""
+"""Commit the member's hand edits at the start of a sync, except what must stay on this machine.
+
+A file that is larger than a note may be, or is kept in Git LFS, is *streamed*: git reads it from
+the disk, and it is never held in memory whole. A `Hold` says why a changed file is held back.
+"""
 
 import os
 from collections.abc import Iterator
@@ -78,7 +82,10 @@ class Gathering:
         self._commit(changed, Conversion(self._checkout.git, self._checkout.objects, changed))
 
     def _find_changes(self) -> dict[str, Changed]:
-        """The files that differ from the last commit, and that their names allow to share."""
+        """Return the files that differ from the last commit, except those held back by name.
+
+        First it commits renames of letter case, and resolves conflict markers in the live files.
+        """
         commit_respellings(self._checkout, self._context.member)
         status = read_status(self._checkout)
         if mended := list(self._marker_edits(status.changed)):
@@ -133,7 +140,7 @@ class Gathering:
         forget_drafts(checkout.layout)
 
     def _read_change(self, path: str, each: Changed, conversion: Conversion) -> Files:
-        """What to commit for one file: its entry, its deletion, or nothing."""
+        """Return what to commit for one file: its new entry, its deletion, or nothing."""
         objects, check = self._checkout.objects, self._context.check
         if each.mode is None:
             return {} if self._is_evicted(path) else {path: None}
@@ -180,7 +187,7 @@ class Gathering:
         return (not conversion.is_in_lfs(path) and check.by_size(path, size_of(file))) or stored
 
     def _halves_of_held_moves(self, files: Files, changed: dict[str, Changed]) -> list[str]:
-        """The files whose text was moved into a file that is held back, and so must wait too."""
+        """Return the files whose text was moved into a held-back file, and which must wait too."""
         held = [*self._holds, *self._files_in(self._repositories)]
         if not held:
             return []
@@ -209,7 +216,7 @@ class Gathering:
         )
 
     def _files_in(self, folders: list[str]) -> Iterator[str]:
-        """The notes in repositories of their own, to which a shared note may have been moved."""
+        """Yield the notes in these nested git repositories, where a shared note may have moved."""
         for folder in folders:
             for place, subfolders, names in os.walk(self._root / folder):
                 subfolders[:] = [name for name in subfolders if not name.startswith(".")]
@@ -233,7 +240,10 @@ class Gathering:
             self._context.tell(f"{counted(more, 'more file')} held back for such reasons.")
 
     def _tell_of_unseen(self, status: Status) -> None:
-        """Name what Obsidian shows and git passes over, unless the vault itself asks for that."""
+        """Tell the member of files that Obsidian shows and that git does not share.
+
+        Those are in a nested repository, or match one of the member's global ignore rules.
+        """
         for folder in status.repositories:
             if not is_private(f"{folder}/") and not is_hidden(folder):
                 self._context.tell(

@@ -2,6 +2,9 @@
 
 Sync calls this before it commits or merges such a file. This module finds in history the versions
 that the markers came from, and `chorus.model.merge` merges the text.
+
+The *origin* is those three versions: the base, ours and theirs. The public functions return the
+files that replace the marked one, as bytes by path. There are two if the sides cannot be merged.
 """
 
 import re
@@ -38,12 +41,12 @@ _HUNK = lazy.pattern(
 
 
 class _Pull(NamedTuple):
-    """Who left the markers, and from which commits."""
+    """The merge by another git that left the markers: who ran it, and its two commits."""
 
     member: str
     ours: str | None
     theirs: str | None
-    is_recorded: bool  # as a merge commit
+    is_recorded: bool  # whether history has it as a merge commit
 
 
 def without_markers(
@@ -112,6 +115,7 @@ def _is_prose(path: str, data: bytes) -> bool:
 
 
 def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
+    """Resolve a file's markers, with the help of the versions that `pull` merged if they fit."""
     origin = _origin(context, path, pull.ours, pull.theirs)
     members = pull.member, context.author_at(pull.theirs, path)
     if origin and _is_prose(path, data):

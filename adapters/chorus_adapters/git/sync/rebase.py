@@ -3,6 +3,10 @@
 Each replayed commit holds the three-way merge of the common base, the local commit and the
 remote's tip. Merging with the base each time, not with the commit before, means that two edits
 to one disputed passage make one callout, and that the last commit equals a single merge.
+
+*Ours* is the local side, and *theirs* the remote's. A local path is *contested* if the remote has
+changed it too, or if it is a file on one side and a folder on the other. Only contested paths are
+merged. A file that one side deleted and the other changed is kept.
 """
 
 from collections.abc import Iterator, Set
@@ -61,14 +65,17 @@ def rebased(
 
 
 class _SharedWork:
-    """What the remote has already, although under other commit ids."""
+    """This recognises the outgoing commits whose work the remote has under other commit ids."""
 
     def __init__(self, incoming: list[CommitRecord]) -> None:
         self._operations = {record.trailer(ID) for record in incoming} - {None}
         self._restored = {id for record in incoming for id in record.listed(RESTORED)}
 
     def holds(self, record: CommitRecord) -> bool:
-        """Another git may have pushed this very commit, or another clone restored the same."""
+        """Return whether the remote already has this commit's work.
+
+        Another git may have pushed a copy of it, or another clone restored the same removals.
+        """
         restored = record.listed(RESTORED)
         return record.trailer(ID) in self._operations or (
             bool(restored) and restored <= self._restored
@@ -89,6 +96,8 @@ def _replayed(
 
 
 class Rebase:
+    """This replays a run of local commits on `onto`. Call `step` for each, and then `finish`."""
+
     def __init__(
         self, context: SyncContext, base: str | None, onto: str, incoming: list[CommitRecord]
     ) -> None:
@@ -119,7 +128,7 @@ class Rebase:
         self._steps.append(files)
 
     def _check_moves(self, files: Files) -> None:
-        """Before one side's edit follows the other's rename, make sure that it is one."""
+        """Check that a rename is real, before the other side's edit follows it to the new path."""
         is_real = partial(is_real_rename, self._context)
         ours = [path for path in files if self._theirs.after.get(self._ours.origin(path) or "")]
         self._ours.check_moves(ours, is_real)
@@ -131,7 +140,7 @@ class Rebase:
             self._their_moves = self._theirs.moves()
 
     def finish(self) -> list[Files]:
-        """For each step, what its commit changes once it stands on the remote's tip."""
+        """Return, for each step, the files that its commit changes on top of the remote's tip."""
         blobs = self._merge_file.finish()
         written: Files = {}
         commits = []
@@ -152,7 +161,7 @@ class Rebase:
         return path in self._contested or path in self._theirs.after or self._free(path) != path
 
     def _merge_contested(self) -> Iterator[tuple[str, TreeEntry | None]]:
-        """Each file is followed from where it was, to where either side has moved it."""
+        """Merge every contested file, following either side's renames. Yields paths and entries."""
         our_moves = {
             old: path
             for path in sorted(self._contested)
@@ -166,6 +175,7 @@ class Rebase:
             yield from self._merge_one(origin, ours, theirs).items()
 
     def _merge_one(self, origin: str, ours: str, theirs: str) -> Files:
+        """Merge the file that is at `origin` in the base, and at these paths on the two sides."""
         base, mine, other = self._ours.before[origin], self._ours.after[ours], self._remote(theirs)
         if mine is None:
             if other and other != base:

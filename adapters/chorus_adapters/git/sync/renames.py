@@ -13,6 +13,12 @@ from chorus_adapters.git.sync.context import SyncContext
 
 
 def is_real_rename(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
+    """Return whether the file that `delta` renames is still the same note.
+
+    Git is believed if `rename` or `undo` made the commit, if the content is unchanged, if only the
+    name's letter case changed, or if the file is no note or too large to read. Otherwise
+    `is_renamed` compares the two texts, and may ask which lines other notes had too.
+    """
     if record.operation in ("rename", "undo") or not is_note(delta.path) or not record.parents:
         return True
     if delta.old == delta.new or same_file_key(delta.old_path) == same_file_key(delta.path):

@@ -3,6 +3,11 @@
 The other files in this folder are its steps. The clone moves to the rebased commit before it is
 pushed. A push whose answer is lost then needs no repair: the next fetch finds the clone's own
 commits on the remote.
+
+`theirs` is the remote's newest commit, `head` is this clone's, and `tip` is the commit that is
+being built to replace `head`. A commit is *examined* once a sync in this clone has looked in it for
+accidental removals and for damage to repair. It is *checked* once it is known to hold nothing that
+must stay on this machine.
 """
 
 import math
@@ -124,6 +129,10 @@ class SyncRun:
         ledger.save()
 
     def _exchange(self, remote: Remote, upstream: Upstream, push: bool) -> None:
+        """Fetch, replay and push, until a push goes through or there is nothing to push.
+
+        It starts again if another member pushed first, or if `SizeSearch` changes the size limit.
+        """
         sizes = SizeSearch(self._context)
         lost_races = 0
         while True:
@@ -287,10 +296,10 @@ class SyncRun:
         outgoing: list[CommitRecord],
         incoming: list[CommitRecord],
     ) -> tuple[list[CommitRecord], list[CommitRecord]]:
-        """The commits that no sync here has looked at: unshared ones, and the remote's.
+        """Return the commits that no sync here has examined: the unshared ones, and the remote's.
 
-        Plain git may have pulled since the last sync. A first sync takes what the clone has as
-        settled, however old merges in it look.
+        Plain git may have pulled since the last sync, so the clone may have some of the remote's
+        already. A first sync examines only the commits by which the clone and the remote differ.
         """
         since = self._examined
         if since is None:

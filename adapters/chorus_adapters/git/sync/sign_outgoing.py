@@ -15,9 +15,9 @@ from chorus_adapters.git.sync.context import SyncContext
 def sign_outgoing(
     context: SyncContext, theirs: str | None, tip: str, deadline: float, wait: float | None
 ) -> str:
-    """Return `tip` as it is once signed, and move the branch there.
+    """Sign the member's unshared commits up to `tip`, move the branch, and return the new `tip`.
 
-    The lock is not held while `tip` is signed, so that no write waits for a key.
+    The lock is not held while they are signed, so that no write waits for a key.
     """
     checkout, git = context.checkout, context.checkout.git
     # What any remote branch holds is shared already, and is never rewritten.

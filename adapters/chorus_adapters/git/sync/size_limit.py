@@ -2,6 +2,9 @@
 
 No host says so beforehand, and each words its refusal differently. So after a refusal that may
 be about size, the largest files are held back, and the push is tried again without them.
+
+Each try lowers the limit to half of the largest file in the refused push, but not below 64 KB. Once
+a push goes through, the limit is set just below the last refused size, and saved in git's settings.
 """
 
 import re

@@ -2,6 +2,9 @@
 
 Sync does this before the replay. Other gits commit without the check in `clone/hold_back.py`, and
 an older CHORUS may have checked less.
+
+A *held* change is one that fails that check. It is left out, so that the file keeps its last
+*clean* version, which passed. A commit that has no other change is dropped.
 """
 
 from chorus.trace import trace
@@ -22,7 +25,7 @@ from chorus_adapters.git.sync.context import SyncContext
 
 
 class CommitStripper:
-    """Rewrites the commits without those changes. The live files stay, as pending hand edits."""
+    """This rewrites the commits. The live files keep the held changes, as uncommitted edits."""
 
     def __init__(self, context: SyncContext, shared: str | None) -> None:
         self._context = context
@@ -34,10 +37,14 @@ class CommitStripper:
         self._holds: dict[str, Hold] = {}
 
     def run(self, outgoing: list[CommitRecord], checked: set[str]) -> bool:
-        """Say whether the branch was rewritten. The commits in `checked` are known to be clean."""
+        """Rewrite the branch if it has held changes, and return whether it did.
+
+        The commits in `checked` are known to be clean.
+        """
         unchecked = [record for record in outgoing if record.id not in checked]
         by_name = self._holds_by_name(unchecked)
         drafts: list[NewCommit] = []
+        # What replaces each changed commit: an existing commit's id, or a position in `drafts`.
         places: dict[str, str | int] = {}
         for record in outgoing:
             is_suspect = record.id not in checked or bool(places)
@@ -105,7 +112,7 @@ class CommitStripper:
         return hold
 
     def _halves_of_held_moves(self, record: CommitRecord, held: list[Delta]) -> list[Delta]:
-        """The deletions of a commit that only moved text into a file that is held."""
+        """Return the commit's deletions of files whose text it moved into a held file."""
         targets = [delta for delta in held if not self._holds[delta.path].is_for_good]
         read = self._objects.read_small
         gained = set().union(*(distinctive_lines(read(delta.new)) for delta in targets))

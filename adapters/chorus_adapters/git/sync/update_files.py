@@ -1,6 +1,10 @@
 """Bring the live files from one commit to another, and keep every uncommitted edit.
 
 Sync does this after the replay and the repairs, and `removals/restore.py` after a restore.
+
+An uncommitted edit is merged into the incoming version. A large or Git LFS file is *streamed* to
+the disk and never merged. A file that is set aside is said to be *behind*. *Twins* are paths that
+differ only in letter case or Unicode form, and so are one file on some disks.
 """
 
 import errno
@@ -122,7 +126,7 @@ class _FileUpdate:
             self.give_up(path, "you have a file of that name, which stays on this machine")
 
     def _moves_of_drafts(self) -> list[str]:
-        """The new paths of notes that arrive renamed and changed, and have unshared edits here."""
+        """Return the new paths of notes that arrive renamed and changed, and have local edits."""
         before, after = self._changes.before, self._changes.after
         return [
             new
@@ -132,7 +136,10 @@ class _FileUpdate:
         ]
 
     def _unshared_namesakes(self) -> set[str]:
-        """The new paths where the member has a file that must not be merged into a shared one."""
+        """Return the incoming new paths at which the member has a private, held or ignored file.
+
+        Such a file must not be merged into the shared one.
+        """
         taken = {
             delta.path
             for delta in self._deltas
@@ -146,7 +153,7 @@ class _FileUpdate:
         return {*holds, *(path for path, rule in rules.items() if not rule.is_exception)}
 
     def give_up(self, path: str, cause: str) -> bool:
-        """Set aside the change that touches this path. False if there is none left to."""
+        """Set aside the change that touches this path. Return False if no such change is left."""
         for delta in self._deltas:
             if path in (delta.path, delta.old_path) and delta.path not in self.behind:
                 self.behind[delta.path] = set_aside.Behind(None, cause)
@@ -179,7 +186,11 @@ class _FileUpdate:
         )
 
     def _on_this_disk(self, deltas: list[Delta]) -> list[Delta]:
-        """The deltas as they bear on the disk. A path that is another's file is never deleted."""
+        """Adjust the deltas to what has to change on this disk.
+
+        Submodules and unsafe names are left out. A file is not deleted if it is meant to stay on
+        this machine, or if it is also the file of a twin that stays.
+        """
         by_path: dict[str, Delta] = {}
         for delta in deltas:
             old, new = _on_disk(delta.old_path, delta.old), _on_disk(delta.path, delta.new)
@@ -197,7 +208,7 @@ class _FileUpdate:
 
     @cached_property
     def _staying(self) -> dict[str, tuple[str, TreeEntry]]:
-        """The files that are tracked both before and after, by the key that twins share."""
+        """Map the `same_file_key` of each file tracked before and after to its path and entry."""
         before = self._changes.before
         tree = read_tree(self._checkout.git, self._tip)
         return {same_file_key(p): (p, e) for p, e in tree.items() if before.get(p, e) is not None}
@@ -209,7 +220,11 @@ class _FileUpdate:
         return twin if twin and self._spelling.is_same_file(path, twin) else None
 
     def _twin_delta(self, path: str, leaving: TreeEntry, own: Delta | None) -> Delta:
-        """One file stood for two paths, and may hold the content of either."""
+        """Return the delta for the twin that stays at `path`, when its other twin is removed.
+
+        The disk had one file for both, which may hold the content of either. `leaving` is the
+        removed twin's entry, and `own` is the staying twin's own change, if it has one.
+        """
         _, entry = self._staying[same_file_key(path)]
         is_leaving = self._conversion.stored_file(path) == leaving.blob
         return Delta(path, path, leaving if is_leaving else own.old if own else entry, entry)
@@ -230,7 +245,7 @@ class _FileUpdate:
         return max(*sizes, *map(self._objects.size, (delta.old, delta.new))) > NOTE_BYTES
 
     def _streamed_edits(self, delta: Delta) -> Iterator[StreamedEdit]:
-        """A large file is never merged: a version of the member's own stays, beside the new one."""
+        """Yield the edits for a large file. A version of the member's own is kept beside it."""
         path, old_path, old, new = delta
         members = self._members(path)
         is_unchanged = old is not None and self._holds(old_path, old)

@@ -2,6 +2,10 @@
 
 One commit resolves conflict markers, removes the lines that git's union merge doubled in a log, and
 renames or joins the files whose names are unsafe or clash on some system.
+
+*Twins* are paths that differ only in letter case or Unicode form. If the remote has one twin of a
+note and this clone made the other, they are merged. Of other twin files, all but one are renamed.
+Twin folders become one.
 """
 
 from chorus.model.merge.files import FileVersion, combine, is_mergeable
@@ -34,7 +38,10 @@ class FileRepair:
         self._files: Files = {}
 
     def run(self, since: str | None) -> str:
-        """The tip, or a commit on it that mends what has changed after `since`, or ever."""
+        """Repair the files that changed after the commit `since`, or with None look at all files.
+
+        Returns a new commit on top of the tip, or the tip itself if nothing needed repair.
+        """
         if since:
             deltas = read_diff(self._git, since, self._tip)
             changed = {delta.path: delta.new for delta in deltas if delta.new}
@@ -107,6 +114,7 @@ class FileRepair:
                 )
 
     def _separate(self, path: str, entry: TreeEntry, twin: str, into: TreeEntry | None) -> None:
+        """Free `path`, by merging its file into its twin's entry `into`, or else by renaming it."""
         self._files[path] = None
         is_large = self._objects.is_large(entry) or self._objects.is_large(into)
         if is_file(entry) and is_file(into) and not is_large:

@@ -100,7 +100,11 @@ def _continue(context: SyncContext, command: str) -> None:
 
 
 def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None:
-    """Settle every unmerged path, live and in the index. Without `ours`, it is the member's."""
+    """Resolve every unmerged path, both in the live files and in git's index.
+
+    The commits `ours` and `theirs` tell whom to name as each side's author. If `ours` is None, our
+    side is credited to the member.
+    """
     checkout, unmerged = context.checkout, _unmerged(context)
     conversion = Conversion(checkout.git, checkout.objects, unmerged)
     files: Files = {}
@@ -133,6 +137,11 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
 def _settled(
     context: SyncContext, path: str, stages: Stages, live: bytes | None, members: tuple[str, str]
 ) -> dict[str, bytes]:
+    """Return the files that replace one unmerged file, as bytes by path.
+
+    A file that is still as git left it is merged anew from its stages. In one that the member has
+    edited since, only the remaining markers are resolved. One that they deleted stays deleted.
+    """
     if live is None:
         return {}
     objects, style = context.checkout.objects, context.merge_style(path)
