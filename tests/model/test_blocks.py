@@ -118,3 +118,8 @@ def test_the_blocks_cover_every_line_with_text_once(body):
     assert {at for at, line in enumerate(lines) if line.strip()} <= set(covered)
     for block in walk(blocks):
         assert body[block.start : block.end] == "".join(lines[block.line : block.end_line])
+
+
+@pytest.mark.parametrize("body", ["<PRE>\n\n# a\n</PRE>\n# b\n", "<Pre>a</PRE>\n# b\n</pre>\n"])
+def test_a_closing_tag_counts_in_any_letter_case(body):
+    assert outline(parse(body)) == outline(parse(body.lower()))

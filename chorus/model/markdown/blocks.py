@@ -318,7 +318,7 @@ class _Parser:
             return True
         else:
             return False
-        if closer in rest[2:]:
+        if closer in rest[2:].lower():
             self._add(kind, first, depth)
         elif self._comes_later(closer):
             self._open(kind, first, depth, closer)
@@ -328,7 +328,8 @@ class _Parser:
 
     def _comes_later(self, closer: str) -> bool:
         if closer not in self._last_closers:
-            self._last_closers[closer] = self._body.rfind(closer)
+            found = re.finditer(re.escape(closer), self._body, re.IGNORECASE)
+            self._last_closers[closer] = max((each.start() for each in found), default=-1)
         return self._last_closers[closer] >= self._end
 
     def _start_table(self, paragraph: Block, first: int) -> bool:
