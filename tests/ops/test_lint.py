@@ -272,3 +272,9 @@ def test_a_path_that_names_nothing_does_not_pass(alice):
     assert [alice.lint(path, strict=True).passed for path in (".", "./stray/x.md")] == [False] * 2
     with pytest.raises(NotFound):
         alice.lint("stray/x")
+
+
+def test_a_retracted_note_is_no_duplicate_of_the_one_that_replaces_it(alice):
+    alice.forget(alice.capture("project", "Apollo", "A wrong plan.").path)
+    alice.capture("project", "Project Apollo", "The right plan.")
+    assert "duplicate-entity" not in {finding.rule for finding in alice.lint().findings}

@@ -90,4 +90,5 @@ def summary_of(note: Note) -> NoteSummary:
         None,
         note.agent_written,
         note.superseded,
+        note.retracted,
     )
