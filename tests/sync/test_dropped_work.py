@@ -433,4 +433,4 @@ def test_a_triaged_item_stays_out_although_the_one_in_its_place_was_triaged_too(
     alice.sync()
     phone.merge_like_a_phone()
     bob.sync()
-    assert bob.text(path).split() == "- 2026-01-02 09:05 [alice] Order chairs".split()
+    assert bob.text(path).strip() == "- 2026-01-02 09:05 [alice] Order chairs"
