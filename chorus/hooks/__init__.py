@@ -32,8 +32,8 @@ class Hook(NamedTuple):
 HOOKS = {
     "SessionStart": Hook("start", "load_for_session", 20),
     "SubagentStart": Hook("start", "load_for_subagent", 5),
-    "UserPromptSubmit": Hook("statements", "for_prompt", 5),
-    "PostToolUse": Hook("statements", "for_files", 5),
+    "UserPromptSubmit": Hook("relevant_statements", "for_prompt", 5),
+    "PostToolUse": Hook("relevant_statements", "for_files", 5),
     "PreToolUse": Hook("approval", "allow_reading", 5),
     "PreCompact": Hook("stop", "keep_decisions", 5),
     "Stop": Hook("stop", "suggest_saving", 5),

@@ -56,7 +56,7 @@ CREATE TABLE properties (
     meaning, PRIMARY KEY (id, position)
 ) WITHOUT ROWID;
 CREATE TABLE listings (id INTEGER PRIMARY KEY, properties TEXT);
--- `team_rows` says what the columns of these two hold.
+-- `task_rows` says what the columns of these two hold.
 CREATE TABLE tasks (
     id INTEGER, line INTEGER, statement INTEGER, author TEXT, day INTEGER, text TEXT, checkbox TEXT,
     key TEXT, namings TEXT, due TEXT, closed_on TEXT, in_conflict INTEGER, reply TEXT,
