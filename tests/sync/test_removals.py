@@ -423,3 +423,18 @@ def test_with_anothers_entry_comes_back_the_rest_of_theirs_but_not_my_own(alice,
     sync_all(alice, bob)
     bob.sync(restore=True)
     assert [word in bob.text("plan.md") for word in gone] == [True, True, False]
+
+
+def test_an_old_copy_is_reported_although_its_new_line_resembles_a_lost_one_elsewhere(alice, bob):
+    bob.replace("plan.md", "The budget", "Remember to call Acme today.\n\nThe budget")
+    bob.replace("plan.md", "Marketing", "Legal has agreed.\n\nMarketing")
+    sync_all(bob, alice)
+    alice.write("plan.md", f"{PLAN}\nRemember to call Zeta today.\n")
+    assert [removal.kind for removal in alice.sync().removals] == ["old-copy"]
+
+
+def test_a_new_task_that_is_ticked_and_moved_stays_quiet(alice, bob):
+    bob.replace("plan.md", "The budget", "- [ ] Call Acme today\n\nThe budget")
+    sync_all(bob, alice)
+    alice.write("plan.md", f"{PLAN}\n- [x] Call Acme today\n")
+    assert is_quiet(alice, bob)

@@ -87,7 +87,7 @@ def find_old_copy(
     )
     # A conflict that is gone was settled, and text that stands elsewhere was moved.
     gone = lost - _count("".join(moved))
-    if not _is_accident(gone, save.took - lost, typing):
+    if not _is_accident(gone, save.took - lost, typing, _lines_typed_over(before, after)):
         return None
     loss = find_loss(
         after,
@@ -195,10 +195,13 @@ def _text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
-def _is_accident(gone: Counter[str], older: Counter[str], typing: list[str]) -> bool:
+def _is_accident(
+    gone: Counter[str], older: Counter[str], typing: list[str], in_place: set[str]
+) -> bool:
     """Whether the removal of `gone` looks like an accident, and not a deletion or a rewording.
 
     `older` holds the other lines that the save removed, which no undone revision had added.
+    `in_place` holds the lines whose place a typed line has taken.
     """
     if older.total() > len(typing):
         return False  # A whole passage was deleted, and the newest lines happened to be in it.
@@ -206,7 +209,17 @@ def _is_accident(gone: Counter[str], older: Counter[str], typing: list[str]) -> 
     rewrapped = [words for words in gone if words in joined]
     # One typed line can be the edit of only one other.
     edited = [words for words in gone if words not in joined and _is_edited(words, typing)]
+    if len(rewrapped) + min(len(edited), len(typing)) == len(gone):
+        return False
+    # Where other lines are gone too, a like line in another place is more likely new.
+    edited = [words for words in edited if words in in_place]
     return (len(rewrapped) + min(len(edited), len(typing))) * 2 < len(gone)
+
+
+def _lines_typed_over(before: str, after: str) -> set[str]:
+    was, now = (list(filter(None, map(normalized, text.split("\n")))) for text in (before, after))
+    replacements = (hunk for hunk in diff(was, now) if hunk.new_start < hunk.new_end)
+    return {words for hunk in replacements for words in was[hunk.start : hunk.end]}
 
 
 def _is_edited(words: str, typing: list[str]) -> bool:
