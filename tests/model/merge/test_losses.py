@@ -148,3 +148,9 @@ def test_a_heading_with_a_credential_stays_out_although_its_lines_come_back():
 def test_a_part_of_a_lost_note_that_is_all_back_is_not_added_again():
     now = Side(NEW_NOTE, "alice", 1)
     assert bring_back(Loss("We ship.\n\n- Late parts\n", ""), now, "bob", "note") == NEW_NOTE
+
+
+@pytest.mark.parametrize("rest", ["", "# Plan\n\n"])
+def test_a_line_that_came_back_inside_a_longer_entry_is_not_added_again(rest):
+    now = "# Plan\n\nCosts are fixed.\n\n- 2026-01-02 [bob] We hire.\n\n  We ship on Monday.\n"
+    assert bring_back(Loss(PLAIN, rest), Side(now, "alice", 1), "bob", "note") == now

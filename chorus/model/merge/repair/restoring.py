@@ -5,7 +5,12 @@ from collections import Counter
 from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.merge.diff import Hunk
 from chorus.model.merge.note import merge_note
-from chorus.model.merge.repair.comparing import normalized, units_of
+from chorus.model.merge.repair.comparing import (
+    lines_of_head,
+    newly_credited_lines,
+    normalized,
+    units_of,
+)
 from chorus.model.merge.repair.finding import find_loss
 from chorus.model.merge.repair.losses import Loss, loss_of_units, lost_changes, partly_restored
 from chorus.model.merge.sides import Side
@@ -19,7 +24,13 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
 
     `member` wrote the lost text. What is already back is not added again.
     """
-    still = find_loss(loss.rest, loss.had, now.text) if loss.rest else loss
+    still: Loss | None
+    if loss.rest:
+        still = find_loss(loss.rest, loss.had, now.text)
+    else:
+        credited = newly_credited_lines(loss.had, now.text)
+        head = set(units_of(loss.had)[: lines_of_head(loss.had)])
+        still = loss.giving_up(lambda unit: unit not in head and normalized(unit) in credited)
     if still is None or (not still.rest and _shows_all(now.text, still.had)):
         return now.text
     sides = now._replace(time=1), Side(still.had, member, 0)
