@@ -150,7 +150,13 @@ def test_a_part_of_a_lost_note_that_is_all_back_is_not_added_again():
     assert bring_back(Loss("We ship.\n\n- Late parts\n", ""), now, "bob", "note") == NEW_NOTE
 
 
-@pytest.mark.parametrize("rest", ["", "# Plan\n\n"])
-def test_a_line_that_came_back_inside_a_longer_entry_is_not_added_again(rest):
+def test_a_lost_edit_comes_back_although_an_entry_quotes_it():
+    log = "\n## Log\n\n- 2026-01-02 [bob] Proposed:\n  We ship on Monday.\n"
+    base = PLAIN.replace("Monday", "Friday")
+    loss = find_loss(base, PLAIN, base + log)
+    assert bring_back(loss, Side(base + log, "bob", 1), "alice", "note") == PLAIN + log
+
+
+def test_a_line_of_a_lost_note_that_is_back_inside_a_longer_entry_is_not_added_again():
     now = "# Plan\n\nCosts are fixed.\n\n- 2026-01-02 [bob] We hire.\n\n  We ship on Monday.\n"
-    assert bring_back(Loss(PLAIN, rest), Side(now, "alice", 1), "bob", "note") == now
+    assert bring_back(Loss(PLAIN, ""), Side(now, "alice", 1), "bob", "note") == now

@@ -754,3 +754,20 @@ def test_a_paragraph_that_is_kept_in_place_of_an_item_stands_apart_from_the_list
     edited = base.replace("the new", "your")
     replaced = "1. Open it.\n2. Close it.\n3. Test it.\n\n## Next\n"
     assert settled(merge(base, edited, replaced))[0] == edited
+
+
+def test_a_tick_stays_in_the_old_meeting_when_a_new_one_above_repeats_the_task():
+    old = "## Tasks\n- [ ] Backup\n- [ ] Budget\n\n## Notes\nAgreed.\n"
+    new, ticked = "## Tasks\n- [ ] Backup\n\n## Notes\nNew.\n\n", old.replace("[ ] Ba", "[x] Ba")
+    for top in ("Weekly.\n\n", "## About\nWeekly.\n\n"):
+        assert either_way(top + old, top + new + old, top + ticked) == top + new + ticked
+
+
+def test_a_new_item_does_not_follow_the_one_it_replaced_into_another_list():
+    note = "Todo:\n- Milk\n{}\nDone:\n- Rent\n{}".format
+    base, done, replaced = (
+        note("- Call Sam\n", ""),
+        note("", "- Call Sam\n"),
+        note("- Fix roof\n", ""),
+    )
+    assert either_way(base, done, replaced) == replaced

@@ -9,7 +9,6 @@ from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.merge.diff import diff
 from chorus.model.merge.repair.comparing import (
     is_reworded,
-    newly_credited_lines,
     normalized,
     units_of,
     without_tick_or_stamp,
@@ -35,7 +34,6 @@ def find_loss(
     lacking, extra = expected - present, present - expected
     # Words that are there in another form are not lost, unless that is the form they had before.
     other_forms = set(map(without_tick_or_stamp, extra.keys() - map(normalized, was)))
-    other_forms |= newly_credited_lines(had, now)
 
     def was_taken_out(unit: str) -> bool:
         """Whether the side removed this unit, on purpose, and did not only move it."""

@@ -162,7 +162,9 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
 def _is_at_most_sorted(old: Node, other: Node) -> bool:
     """Whether a plain item is unchanged on the other side, and still in the same list."""
     is_plain_item = old.kind is ITEM and not old.children and not other.children
-    has_stayed = other.parent.match is old.parent.match
+    # A list is known by the block above it, or else by its parent.
+    was_below, is_below = ((node.run[0].previous or node.parent).match for node in (old, other))
+    has_stayed = was_below is is_below and other.parent.match is old.parent.match
     return is_plain_item and has_stayed and not is_changed_or_ticked(old, other)
 
 

@@ -113,13 +113,22 @@ class BlockMatcher:
     def _by_place_and_contents(
         self, olds: list[Node], news: list[Node]
     ) -> Iterator[tuple[Node, Node]]:
-        """A repeated heading that is where it was, and still holds some of its texts.
+        """A repeated heading that still follows the same heading, and holds some of its texts.
 
-        It is the original even if more of them were carried forward to a new namesake.
+        It is the original if each namesake is in its old place too, or follows a new heading such
+        as the next day's. That holds even where more of its texts were carried forward to those.
         """
-        for old, new in self._by_neighbours([old for old in olds if old.children], news):
-            if _has_no_namesake_below(old, new) and _texts_in(old) & _texts_in(new):
+        olds = [old for old in olds if old.previous and old.previous.kind is SECTION]
+        in_place = {new: old for old, new in self._by_neighbours(olds, news)}
+        others = (new for new in news if new not in in_place)
+        unexplained = {_name(new) for new in others if not self._follows_new_title(new)}
+        for new, old in in_place.items():
+            if _name(new) not in unexplained and _texts_in(old) & _texts_in(new):
                 yield old, new
+
+    def _follows_new_title(self, new: Node) -> bool:
+        above = new.previous
+        return bool(above and above.kind is SECTION and _name(above) not in self._sections)
 
     def _by_contents(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A heading or an item that still holds most of its blocks, under whatever name."""
@@ -138,16 +147,17 @@ class BlockMatcher:
 
         Where two look like the same one, it was copied, and the place must tell the original.
         """
+        wanted = _grouped(olds, _name)
         for name, group in _grouped((n for n in news if n.kind is SECTION), _name).items():
             known = self._sections.get(name, {})
             if len(group) < 2 or len(group) * len(known) > _MOST_COMPARISONS:
                 continue
-            missing = set().union(*(known.get(old, ()) for old in olds))
+            missing = set().union(*(known[old] for old in wanted[name]))
             rivals = [new for new in group if missing & _texts_in(new)]
             origins = {_most_alike(new, known): new for new in rivals}
             are_all_free = all(old and not old.match.sides[self.side] for old in origins)
             if are_all_free and len(origins) == len(rivals):
-                yield from ((old, origins[old]) for old in olds if old in origins)
+                yield from ((old, origins[old]) for old in wanted[name] if old in origins)
 
     @cached_property
     def _sections(self) -> dict[Hashable, dict[Node, set[str]]]:
@@ -163,7 +173,8 @@ class BlockMatcher:
             if new is None or new.match.base or _name(new) != _name(old):
                 continue
             # Of several alike in a row, the one that was ticked cannot be told this way.
-            if _has_no_namesake_below(old, new) or new.text == old.text:
+            is_alone = not any(each.next and each.next.key == old.key for each in (old, new))
+            if is_alone or new.text == old.text:
                 yield old, new
 
     def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
@@ -267,10 +278,6 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
         if olds[i] not in taken and news[j] not in taken:
             taken |= {olds[i], news[j]}
             yield olds[i], news[j]
-
-
-def _has_no_namesake_below(old: Node, new: Node) -> bool:
-    return not any(each.next and each.next.key == old.key for each in (old, new))
 
 
 def _texts_in(node: Node) -> set[str]:
