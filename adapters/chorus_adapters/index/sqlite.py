@@ -192,15 +192,15 @@ class SqliteIndex:
         return matches._replace(notices=(*notices, *matches.notices))
 
     def use_model(self, name: str | None) -> None:
-        from chorus_adapters.index import embed_schedule
+        from chorus_adapters.index import meaning_setup
 
-        embed_schedule.use_model(self._file.parent, name)
+        meaning_setup.use_model(self._file.parent, name)
 
     def embed(self, *, wait: bool) -> Coverage:
-        from chorus_adapters.index import embed_schedule
+        from chorus_adapters.index import meaning_setup
 
         return self._healing(
-            lambda: embed_schedule.embed(
+            lambda: meaning_setup.embed(
                 self._refresh(), self._file.parent, self._progress, wait=wait
             )
         )
@@ -323,10 +323,10 @@ class SqliteIndex:
         return True
 
     def _meaning(self) -> "tuple[Meaning | None, list[str]]":
-        from chorus_adapters.index import embed_schedule
+        from chorus_adapters.index import meaning_setup
 
         db = self._db or self._refresh()
-        return embed_schedule.meaning_for(
+        return meaning_setup.meaning_for(
             db, self._file.parent, self._progress, is_copy=self._is_copy
         )
 

@@ -175,6 +175,7 @@ def prepare(
 
 
 def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
+    """Add the new note to the draft, and return its path."""
     path = free_path(vault, draft, new.route, new.title, private=new.private)
     more: dict[str, Value] = {"status": new.route.status, "tags": new.tags, "aliases": new.aliases}
     if new.is_tied and new.route.kind != "project":
@@ -196,6 +197,7 @@ def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
 
 
 def plan_superseded(vault: Vault, draft: Draft, path: str, link_to_successor: str) -> None:
+    """Mark an older note in the draft as superseded, with a link to its successor."""
     if not draft.note(path).retracted:
         draft.set(path, "status", "superseded")
     draft.set(path, "superseded_by", link_to_successor)

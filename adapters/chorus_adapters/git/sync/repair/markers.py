@@ -115,7 +115,15 @@ def _is_prose(path: str, data: bytes) -> bool:
 
 
 def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
-    """Resolve a file's markers, with the help of the versions that `pull` merged if they fit."""
+    """Resolve a file's markers, with the help of the versions that `pull` merged if they fit.
+
+    For a note whose origin is found, the cases are these, in order:
+    - The markers are only text in a block of code: nothing changes.
+    - The pull is not recorded as a merge: only this clone's side is kept.
+    - The markers cannot come from that origin: they are resolved without one.
+    - They stand in code, or the origin has markers itself: the note is merged anew.
+    In every other case, each marked passage is merged where it stands.
+    """
     origin = _origin(context, path, pull.ours, pull.theirs)
     members = pull.member, context.author_at(pull.theirs, path)
     if origin and _is_prose(path, data):
@@ -123,7 +131,7 @@ def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[
         in_code = are_markers_in_code_real(text, origin)
         if not (in_code or has_markers(text)):
             return {}
-        # The other side of such a pull is still to be merged, and twice could double it.
+        # Sync will merge the other side later. Merging it here as well could double its lines.
         if not pull.is_recorded and (own := own_side(text, origin)) is not None:
             return {path: encode(own)}
         if not (pull.is_recorded or in_code or may_come_from(text, origin)):

@@ -1,7 +1,7 @@
-"""Decide when notes get their vectors: during a question, in the background, or on request.
+"""Set the index up for search by meaning: switch its model, and see that notes have vectors.
 
-`sqlite.py` calls this to search by meaning and to change the model. `embed_notes.py` makes the
-vectors.
+`sqlite.py` calls this before such a search, and for `chorus embed`. The vectors are part of the
+index, and `embed_notes.py` makes them. The `embeddings` package only installs and runs models.
 
 With a quick model, a question waits until the missing notes are embedded. With a slow one, they are
 embedded in the background, and are found by their words alone until then.
@@ -31,7 +31,7 @@ def meaning_for(
 ) -> "tuple[Meaning | None, list[str]]":
     """Get ready to search by meaning, and give the notices for it. A slow model is not waited for.
 
-    A copy of the index that is set back in time has old texts, which never get vectors.
+    `is_copy` is set under `--as-of`. That copy of the index has old texts, which never get vectors.
     """
     model, _, problem = load_model(state)
     if model is None:
@@ -72,6 +72,7 @@ def use_model(state: Path, name: str | None) -> None:
 
 
 def embed(index: sqlite3.Connection, state: Path, progress: Progress, *, wait: bool) -> Coverage:
+    """Make the missing vectors, now or without `wait` in the background, and count those done."""
     model, name, problem = load_model(state)
     if problem:
         raise Unsupported(problem.replace("Searched by", "Recall searches by"))
