@@ -19,7 +19,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import CommitRecord, TreeEntry, is_file
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
-from chorus_adapters.git.sync.repair.markers import without_committed_markers
+from chorus_adapters.git.sync.markers import without_committed_markers
 
 # Other operations make notes from a pattern, such as a report or a member's first files.
 _WRITING_NOTES = {None, "hand-edit", "capture", "reflect", "share", "triage"}

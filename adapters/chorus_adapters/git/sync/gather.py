@@ -39,8 +39,8 @@ from chorus_adapters.git.plumbing.ignoring import ignore_rules
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import COMPLETE_A_MERGE, SYMLINK, Delta, TreeEntry
 from chorus_adapters.git.sync.context import SyncContext
+from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
-from chorus_adapters.git.sync.repair.markers import without_live_markers
 
 _CHUNK_BYTES = 4 * 1024 * 1024
 _NOTICES = 10

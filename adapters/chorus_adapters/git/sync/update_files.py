@@ -46,8 +46,8 @@ from chorus_adapters.git.sync import lfs
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept
+from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.renames import is_real_rename
-from chorus_adapters.git.sync.repair.markers import without_live_markers
 
 _NOTICES = 5
 

@@ -33,6 +33,7 @@ from chorus_adapters.git.plumbing.records import (
 )
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
+from chorus_adapters.git.sync.markers import without_committed_markers
 from chorus_adapters.git.sync.removals.line_changes import (
     LineChanges,
     is_among,
@@ -40,7 +41,6 @@ from chorus_adapters.git.sync.removals.line_changes import (
     lines_of,
 )
 from chorus_adapters.git.sync.renames import is_real_rename
-from chorus_adapters.git.sync.repair.markers import without_committed_markers
 
 # A merge of two versions of a note keeps only one side's value of these, and rightly so.
 _BOOKKEEPING = lazy.pattern(r"(?:updated|modified|created|author|title):", re.IGNORECASE)

@@ -26,7 +26,7 @@ from chorus_adapters.git.plumbing.names import (
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
-from chorus_adapters.git.sync.repair.markers import OPENING, without_committed_markers
+from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
 from chorus_adapters.git.sync.repair.portable_names import make_portable
 
 

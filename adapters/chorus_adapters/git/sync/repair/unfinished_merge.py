@@ -24,7 +24,7 @@ from chorus_adapters.git.plumbing.records import (
 )
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
-from chorus_adapters.git.sync.repair.markers import without_markers
+from chorus_adapters.git.sync.markers import without_markers
 
 GRACE_SECONDS = 1.0
 _OTHER_SIDE = {

@@ -1,7 +1,8 @@
 """Resolve the conflict markers (`<<<<<<<`) that another git left in a live or committed file.
 
-Sync calls this before it commits or merges such a file. This module finds in history the versions
-that the markers came from, and `chorus.model.merge` merges the text.
+Sync calls this before it commits or merges such a file, in several of its steps, and so it is not
+in `repair/`. It finds in history the versions that the markers came from, and `chorus.model.merge`
+merges the text.
 
 The *origin* is those three versions: the base, ours and theirs. The public functions return the
 files that replace the marked one, as bytes by path. There are two if the sides cannot be merged.
