@@ -1,6 +1,8 @@
 """Log each git call and each decision of a sync, for a member to attach to a report.
 
-`CHORUS_TRACE=1` writes it to standard error. Any other value names a file to append it to.
+`CHORUS_TRACE=1` (or `on`, `true`, `yes`) writes it to standard error, and `0` (or `off`, `false`,
+`no`) turns it off. Any other value names a file to append it to. Logins are taken out of URLs
+first, by `without_logins`, which error messages use too.
 """
 
 import os

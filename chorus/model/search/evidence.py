@@ -4,7 +4,7 @@ The measures, such as BM25 and how close together the terms stand, are the input
 
 A note's names are its title, file name and aliases. Its labels are its tags, folder and properties.
 Folded text has been through `searchable`, which removes case and accents. A speaker is the name
-that starts a line, as in `Alice: …`.
+that starts a line, as in `Alice: …`. A passage here is the words around one place in the body.
 """
 
 import math
@@ -23,7 +23,7 @@ NAME_WEIGHT, LABEL_WEIGHT = 5.0, 1.5
 # How much of its worth a word in the note's name, or in its properties, gives to every passage.
 _FROM_NAME, _FROM_LABEL = 0.9, 0.5
 _HALF_WORTH_AT = 20  # words from the middle of a passage
-_MOST_MIDDLES = 16
+_MOST_MIDDLES = 16  # limits the places that are tried as the middle of a passage
 # A word that stands in more places than this tells none of them apart.
 _MOST_PLACES = 2000
 _LONGEST_SPEAKER = 30  # characters
@@ -99,7 +99,12 @@ class Matcher:
         return bool(colon and self._names) and not self._names.isdisjoint(words_of(speaker))
 
     def evidence(self, names: str, labels: str, body: str, length: float) -> Evidence:
-        """Measure a note. `length` is 1 for one of the vault's usual length."""
+        """Measure a note. `length` is 1 for one of the vault's usual length.
+
+        Each term adds to BM25 for the `whole` note. For the best passage, the share of its worth
+        that the names or labels have `given` counts `everywhere`, and the rest counts only near
+        the places where it stands, which `to_place` lists.
+        """
         forms, kin, speaker = self._places(body)
         in_names, in_labels = self.worths_in_folded(names), self.worths_in_folded(labels)
         damping = 1 - _B + _B * length
@@ -114,7 +119,7 @@ class Matcher:
                 count = len(places[number]) / damping
                 count += NAME_WEIGHT * name_share + LABEL_WEIGHT * label_share
                 whole += worth * count / (count + _K1)
-            if len(forms[number]) == len(kin[number]):
+            if len(forms[number]) == len(kin[number]):  # The two lists of places are the same.
                 to_place.append((weight.worth * (1 - given), kin[number]))
             else:
                 to_place.append((weight.form_worth * (1 - given), forms[number]))

@@ -1,4 +1,8 @@
-"""Tick a task, or assign it to another member. Only the task's own line changes."""
+"""Tick a task, or assign it to another member. Only the task's own line changes.
+
+A naming is a place where a task's text names people, such as `@bob` or `Bob:`. `assignees.py` says
+which kinds there are, and `deciding` picks those that tell whom the task is for.
+"""
 
 import re
 from collections.abc import Collection
@@ -11,7 +15,11 @@ from chorus.model.tasks.mentions import find_namings
 
 
 def ticked(body: str, task: Statement, day: date | None, *, as_dataview: bool = False) -> str:
-    """The body with a task's box ticked, and with the day on which it was done if one is given."""
+    """The body with a task's box ticked, and with the day on which it was done if one is given.
+
+    `as_dataview` writes that day as a Dataview field, and not with the Tasks plugin's emoji.
+    """
+    # The task's label starts with its checkbox.
     box = body.rindex(task.label[:3], 0, task.start)
     text = body[task.start : task.end]
     if day:

@@ -3,8 +3,9 @@
 With these, a repeated import updates a note and does not create it again. A note is recognised by
 its `import_id` property, so this follows a rename and works for any member.
 
-The source is the folder or file that is imported. A stamp here is the value of `import_id`, and not
-the start of an entry.
+The source is the folder or file that is imported. This file also defines the value of
+`import_id`, which it calls a stamp, and keeps on this machine the imported texts that git's history
+will not have. Such a text is the base for merging a note that has changed on both sides.
 """
 
 import hashlib
@@ -102,7 +103,7 @@ class EarlierImports:
         return short_hash(posixpath.normpath(place + path))
 
     def path_of(self, path: str) -> str | None:
-        """Return the path of the note that an earlier import made of a file, if there is one.
+        """Given a file's path in the source, return that of the note which an import made of it.
 
         The file itself need not be part of this import.
         """
