@@ -434,3 +434,19 @@ def test_a_triaged_item_stays_out_although_the_one_in_its_place_was_triaged_too(
     phone.merge_like_a_phone()
     bob.sync()
     assert bob.text(path).strip() == "- 2026-01-02 09:05 [alice] Order chairs"
+
+
+def test_an_entry_that_was_changed_and_changed_back_stays(alice, bob, phone):
+    entry = "- 2026-01-02 [alice] Ship {}.\n".format
+    alice.write("log.md", entry("Friday"))
+    alice.sync()
+    phone.git("pull", "--ff-only")
+    alice.write("log.md", entry("Monday"))
+    alice.sync()
+    phone.write("One.md", "Typed on the phone.\n")
+    phone.merge_like_a_phone()
+    for day in ("Monday", "Friday"):
+        phone.write("log.md", entry(day))
+        phone.push_by_git()
+    alice.sync()
+    assert alice.text("log.md") == entry("Friday")

@@ -10,7 +10,7 @@ from itertools import groupby
 from chorus.model.days import find_day
 from chorus.model.markdown.entries import as_text, format_entry
 from chorus.model.merge.sides import Side
-from chorus.model.merge.units import heading_of, is_callout, is_entry, split_units
+from chorus.model.merge.units import heading_of, is_callout, is_entry, split_sections, split_units
 from chorus.model.merge.values import moment
 from chorus.model.names import slug
 from chorus.model.note import Note
@@ -29,8 +29,8 @@ def as_contribution(first: Side, second: Side) -> Side:
     units = _under_title(split_units(note.body), known)
     if original.author and note.author and note.author != original.author:
         day = find_day(note.value("created")) or datetime.fromtimestamp(second.time, UTC).date()
-        units = _without_credited_copies(units, original)
-        units = _attributed(units, str(day), note.author, original.body)
+        body = "".join(_attributed(units, str(day), note.author, original.body))
+        units = _without_credited_copies(split_units(body), original)
     return second._replace(text=note.parts.head + "".join(units))
 
 
@@ -46,22 +46,28 @@ def _under_title(units: list[str], known: list[str]) -> list[str]:
 
 def _without_credited_copies(units: list[str], original: Note) -> list[str]:
     """Leave out the entries into which an earlier merge had turned the original's own text."""
-    runs = groupby(split_units(original.body), key=_speaks_for_itself)
-    passages = ["".join(run).strip("\n") for stays, run in runs if not stays]
     day, author = find_day(original.value("created")), original.author or ""
-    copies = {format_entry(str(day), author, as_text(text)) for text in passages if text.strip()}
+    known = split_units(original.body)
+    copies = set()  # each with its heading
+    for section in split_sections(known):
+        for stays, run in groupby(section, key=speaks_for_itself):
+            text = "".join(run).strip("\n")
+            if not stays and text.strip():
+                entry = format_entry(str(day), author, as_text(text))
+                copies.add((heading_of(section[0]), entry))
     kept: list[str] = []
-    for unit in units:
-        if unit not in copies or unit in original.body:
-            kept.append(unit)
-        elif kept and not kept[-1].strip():
-            kept.pop()
+    for section in split_sections(units):
+        for unit in section:
+            if (heading_of(section[0]), unit) not in copies or unit in known:
+                kept.append(unit)
+            elif kept and not kept[-1].strip():
+                kept.pop()
     return kept
 
 
 def _attributed(units: list[str], day: str, member: str, original: str) -> list[str]:
     attributed = []
-    for stays, run in groupby(units, key=_speaks_for_itself):
+    for stays, run in groupby(units, key=speaks_for_itself):
         text = "".join(run)
         own = text.strip("\n")
         if not stays and own.strip() and f"\n{own}\n" not in f"\n{original}":
@@ -70,5 +76,6 @@ def _attributed(units: list[str], day: str, member: str, original: str) -> list[
     return attributed
 
 
-def _speaks_for_itself(unit: str) -> bool:
+def speaks_for_itself(unit: str) -> bool:
+    """Whether a unit needs no credit: an entry and a conflict have it, and a heading takes none."""
     return is_entry(unit) or is_callout(unit) or heading_of(unit) is not None

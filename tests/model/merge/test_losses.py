@@ -160,3 +160,15 @@ def test_a_lost_edit_comes_back_although_an_entry_quotes_it():
 def test_a_line_of_a_lost_note_that_is_back_inside_a_longer_entry_is_not_added_again():
     now = "# Plan\n\nCosts are fixed.\n\n- 2026-01-02 [bob] We hire.\n\n  We ship on Monday.\n"
     assert bring_back(Loss(PLAIN, ""), Side(now, "alice", 1), "bob", "note") == now
+
+
+@pytest.mark.parametrize("member", ["alice", "bob"])
+def test_a_paragraph_of_a_lost_note_comes_back_whole_although_an_entry_quotes_a_line(member):
+    lost = "On staging:\nRestart the server first.\nThen migrate.\n"
+    now = f"# Run\n\n- 2026-01-02 [{member}] Never on production:\n  Restart the server first.\n"
+    assert lost in bring_back(Loss(f"# Run\n\n{lost}", ""), Side(now, "bob", 1), "alice", "note")
+
+
+def test_a_heading_that_was_deleted_since_does_not_come_back_with_its_lines():
+    loss = Loss("# Plan\n\n## Risks\n\n- Cost\n", "# Plan\n\n")
+    assert loss.without_deleted("## Risks\n".__eq__).lost_units() == ["- Cost\n"]

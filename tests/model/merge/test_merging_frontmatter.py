@@ -99,3 +99,16 @@ def test_the_authors_text_stands_once_if_the_other_version_has_it_as_an_entry():
     bob = created("bob", "2026-01-02", "Acme", "Pays late.\n\n- 2026-01-01 [alice] A customer.")
     merged = Note("", merge_note(None, alice, bob, "note"))
     assert merged.body == "# Acme\n\nA customer.\n\n- 2026-01-02 [bob] Pays late.\n"
+
+
+def test_an_entry_that_repeats_the_authors_text_in_another_section_stays():
+    alice = created("alice", "2026-01-01", "Acme", "## Staging\n\nRestart first.")
+    bob = created("bob", "2026-01-02", "Acme", "## Live\n\n- 2026-01-01 [alice] Restart first.")
+    assert merge_note(None, alice, bob, "note").count("Restart first.") == 2
+
+
+def test_the_passages_around_a_credited_copy_stay_apart():
+    alice = created("alice", "2026-01-01", "Acme", "Intro.\n\n- 2026-01-01 [bo] x\n\nWe ship.")
+    bob = created("bob", "2026-01-02", "Acme", "Intro.\n\n- 2026-01-01 [alice] We ship.\n\nMore.")
+    merged = merge_note(None, alice, bob, "note")
+    assert [merged.count(words) for words in ("Intro.", "We ship.", "More.")] == [1, 1, 1]

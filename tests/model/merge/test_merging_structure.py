@@ -771,3 +771,10 @@ def test_a_new_item_does_not_follow_the_one_it_replaced_into_another_list():
         note("- Fix roof\n", ""),
     )
     assert either_way(base, done, replaced) == replaced
+
+
+def test_a_new_step_does_not_take_the_place_to_which_the_one_it_replaced_was_moved():
+    base = "1. Stop app\n2. Send mail\n3. Start app\n"
+    moved = "1. Send mail\n2. Stop app\n3. Start app\n"
+    merged = either_way(base, moved, base.replace("Send mail", "Migrate db"))
+    assert merged.index("Stop app") < merged.index("Migrate db") < merged.index("Start app")

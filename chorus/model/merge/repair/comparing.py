@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.line_endings import with_plain_endings
-from chorus.model.merge.units import heading_of, is_entry, is_item, split_units
+from chorus.model.merge.units import split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
@@ -72,15 +72,3 @@ def without_tick_or_stamp(words: str) -> str:
     """A unit's words without its checkbox or its entry stamp."""
     entry = parse_entry(words)
     return entry.text if entry else without_checkbox(words)
-
-
-def newly_credited_lines(had: str, now: str) -> set[str]:
-    """The lines of prose in the entries that only `now` has, each as `normalized` gives it.
-
-    When two members created one note, the merge turns the second's text into such entries.
-    """
-    entries = filter(is_entry, set(units_of(now)) - set(units_of(had)))
-    lines = (without_tick_or_stamp(normalized(line)) for e in entries for line in split_lines(e))
-    # A short line, an item, a heading or a row may stand in an entry by chance, or as a quotation.
-    long_lines = (line for line in lines if line.count(" ") >= 2 and not line.startswith("|"))
-    return {line for line in long_lines if not is_item(line) and not heading_of(line)}

@@ -49,34 +49,42 @@ class Loss(NamedTuple):
         What is still lost keeps its headings and the lines around its frontmatter. Without them
         it would come back in another section, or a property as text.
         """
-        needed = set(self._headings_and_fences(lambda unit: not is_given_up(unit)))
+        needed = {*self._fences(is_given_up), *self._headings(is_given_up)}
         return self._without(lambda unit: unit not in needed and is_given_up(unit))
 
-    def without_deleted_entries(self, is_deleted: Test) -> "Loss":
+    def without_deleted(self, is_deleted: Test) -> "Loss":
+        """As `giving_up`, for units that someone has deleted since. Such a heading stays out."""
+        needed = self._fences(is_deleted)
+        return self._without(lambda unit: unit not in needed and is_deleted(unit))
+
+    def without_deleted_entries(self, is_deleted: Test, is_added_again: Test) -> "Loss":
         """The same loss, less the lost entries that someone has deleted since.
 
-        Unlike `giving_up`, this does not put back an entry whose place such a one had taken.
+        Unlike `without_deleted`, this does not put back an entry whose place such a one had taken,
+        unless someone has added that again.
         """
-        lost = set(self.lost_units())
-        deleted = {unit for unit in lost if is_entry(unit) and is_deleted(unit)}
-        deleted -= set(units_of(self.rest))
-        if not deleted:
+        rest, had = set(units_of(self.rest)), units_of(self.had)
+        deleted = {unit for unit in set(had) - rest if is_entry(unit) and is_deleted(unit)}
+        if not deleted or any(is_entry(u) and is_added_again(u) for u in rest - set(had)):
             return self
-        return self._replace(had="".join(u for u in units_of(self.had) if u not in deleted))
+        return self._replace(had="".join(unit for unit in had if unit not in deleted))
 
-    def _headings_and_fences(self, is_wanted: Test) -> Iterator[str]:
-        """The headings above the wanted lost units, and the `---` lines around them."""
+    def _fences(self, is_given_up: Test) -> set[str]:
+        """The `---` lines of the frontmatter, if a line between them is still to come back."""
+        lost, head = set(self.lost_units()), units_of(self.had)[: lines_of_head(self.had)]
+        is_needed = any(unit in lost and not is_given_up(unit) for unit in head[1:-1])
+        return {head[0], head[-1]} if is_needed else set()
+
+    def _headings(self, is_given_up: Test) -> Iterator[str]:
+        """The lost headings above the units that are still to come back."""
         lost, had = set(self.lost_units()), units_of(self.had)
-        head = lines_of_head(self.had)
-        if any(unit in lost and is_wanted(unit) for unit in had[:head][1:-1]):
-            yield from (had[0], had[head - 1])
         replaced = [normalized(u) for u in set(units_of(self.rest)) - set(had) if heading_of(u)]
         above: dict[int, str] = {}  # by level
-        for unit in had[head:]:
+        for unit in had[lines_of_head(self.had) :]:
             heading = heading_of(unit)
             if heading:
                 above = {level: title for level, title in above.items() if level < heading[0]}
-            if unit in lost and is_wanted(unit):
+            if unit in lost and not is_given_up(unit):
                 yield from above.values()
             if heading and unit in lost and not is_reworded(unit, replaced):
                 above[heading[0]] = unit

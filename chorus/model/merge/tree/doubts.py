@@ -155,7 +155,11 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
     if other and not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
     if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
-        return True  # All that follows from it is that the new block takes the old one's place.
+        # All that follows is that the new item takes the old one's place. Among numbered steps
+        # that place matters, so there it must have kept a word.
+        is_step = old.text.lstrip()[0].isdigit()
+        if not is_step or shared_words(old.text, new.text) > 0:
+            return True
     return shared_letters(old.key, new.key) >= _ALIKE
 
 

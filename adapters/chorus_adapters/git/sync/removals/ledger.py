@@ -148,7 +148,7 @@ class Ledger:
         removed = delta.new and line_changes(self._context, [record], {delta.path}).removed
         if not removed:
             return text._replace(path=delta.path)
-        loss = self.loss_of(text).giving_up(lambda unit: is_among(unit, removed))
+        loss = self.loss_of(text).without_deleted(lambda unit: is_among(unit, removed))
         return self.lost_text(delta.path, text.writer, loss)
 
     def lost_text(self, path: str, writer: str, loss: Loss) -> LostText:

@@ -187,8 +187,10 @@ class _Repair:
         # If a save has taken out what a repair brought back, that save is reported for it.
         was_back = line_changes(self._context, self._repairs, {file.path}).added
         settled = since.removed | (was_back & (since.removed_by_accident | since.removed_again))
-        loss = loss.without_deleted_entries(lambda unit: is_among(unit, since.removed))
-        loss = loss.giving_up(lambda unit: is_among(unit, settled))
+        loss = loss.without_deleted_entries(
+            lambda unit: is_among(unit, since.removed), lambda unit: is_among(unit, since.added)
+        )
+        loss = loss.without_deleted(lambda unit: is_among(unit, settled))
         before = file.restored_before.added if file.restored_before else set()
         first_time = loss.giving_up(lambda unit: is_among(unit, before))
         text = unmarked_text(self._context, file.merged_path, now, self._tip)
