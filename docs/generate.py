@@ -23,6 +23,7 @@ def arguments(listed):
         if not name.startswith("-"):
             return f"[{name.upper()}]" if options.get("nargs") == "?" else name.upper()
         value = options.get("metavar") or "|".join(options.get("choices", [name[2:].upper()]))
+        value = f"[{value}]" if options.get("nargs") == "?" else value
         return name if options.get("action") == "store_true" else f"{name} {value}"
 
     rows = [(f"`{spelled(name, options)}`", help) for name, help, options in listed]
@@ -82,7 +83,7 @@ def routing_map():
 
 def lint_rules():
     rows = [(f"`{rule}`", severity, about) for rule, (severity, about) in RULES.items()]
-    intro = "[CI](ci.md) says how to run and tune them. The last three need `--commits`."
+    intro = "[CI](ci.md) says how to run and tune them. Those from `foreign-namespace` on need `--commits`."
     return ["# Lint rules", NOTICE, intro, table(("Rule", "Severity", "Finds"), rows)]
 
 
