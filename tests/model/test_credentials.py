@@ -159,6 +159,7 @@ def test_a_value_with_some_structure_is_still_found(value):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_name_of_a_secret_is_no_secret(name):
     forms = [*ON_ONE_LINE, *ON_TWO_LINES, "secret: @@", "The design token is @@"]
+    forms += ["Token: @@", "API key: @@"]
     assert [form for form in forms if find_credentials(form.replace("@@", name))] == []
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -124,7 +125,8 @@ def test_sweep_upgrades_the_first_releases_workflow_once(alice, source, newline,
     assert [c.name for c in alice.doctor().checks if "out of date" in c.message] == ["ci"]
     assert {repair.path for repair in alice.sweep(apply=True).repairs} == set(PATHS)
     assert [job_of(alice, path)["env"]["DEFAULT_SOURCE"] for path in PATHS] == [kept, kept]
-    assert "schedule:" in alice.text(PATHS[1])
+    [hours] = re.findall(r'schedule:\s+- cron: "\d+ \*/(\d+) \* \* \*"', alice.text(PATHS[1]))
+    assert 24 / int(hours) <= 4  # jobs a day
     assert not alice.sweep().repairs
 
 

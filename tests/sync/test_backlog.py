@@ -67,3 +67,23 @@ def test_a_sync_that_never_wins_says_so_and_keeps_its_work(alice, bob, mocker):
     with pytest.raises(Unreachable, match="kept pushing first"):
         bob.sync()
     assert bob.sync().pushed == 1
+
+
+def test_a_retry_merges_only_the_notes_that_have_changed_again(alice, bob, mocker):
+    paths = [alice.capture("project", name, NOTE).path for name in ("Apollo", "Gemini")]
+    sync_all(alice, bob)
+    for path in paths:
+        bob.append(path, "From Bob.")
+        alice.append(path, "From Alice.")
+    alice.sync()
+    pushes, real = [lambda: (alice.append(paths[1], "Just ahead."), alice.sync())], Remote.push
+
+    def push_second(*arguments):
+        if pushes:
+            pushes.pop()()
+        return real(*arguments)
+
+    mocker.patch.object(Remote, "push", push_second)
+    merges = mocker.spy(file_merge, "combine")
+    assert bob.sync().pushed == 2
+    assert sorted(call.args[0] for call in merges.call_args_list) == [*paths, paths[1]]

@@ -89,6 +89,9 @@ def test_a_name_in_either_unicode_form_is_one_note(team, alice, bob, maker, rena
     alice.append(composed, "More.")
     sync_all(alice, alice, bob)
     [path] = named(team.shared_files(), composed)
+    # A change of form alone is invisible, and is not shared. On macOS git composes every name.
+    assert renamed or path == decomposed or sys.platform == "darwin"
+    assert not renamed or path == composed
     assert alice.text(path) == bob.text(path)
     assert (bob.text(path).count("Coffee."), bob.text(path).count("More.")) == (1, 1)
 

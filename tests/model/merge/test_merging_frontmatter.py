@@ -26,6 +26,8 @@ def merge(*blocks):
         ('l: [a, "b"]', 'l: ["b", c] # x', "l: [a, \"b\", 'd']", "l: [\"b\", c, 'd'] # x"),
         ("l:\n - a\n - b", "l:\n - b\n - c", "l:\n- a\n- b\n- d # x", "l:\n - b\n - c\n - d # x"),
         ("tags: [a]", "tags: [a, b]", "tags:\n  - a\n  - c", "tags: [a, b, c]"),
+        ("aliases: [A 1]", "aliases: [B 2]", "aliases: [A 1, C 3]", "aliases: [B 2, C 3]"),
+        ('to: ["[[a]]"]', 'to: ["[[b]]"]', 'to: ["[[a]]", "[[c]]"]', 'to: ["[[b]]", "[[c]]"]'),
         ("x: 1", "x: 1\ntags: a", "x: 1\ntags: b", "x: 1\ntags:\n  - a\n  - b"),
         ("m:\n a: 1\n b: 1", "m:\n a: 2\n b: 1", "m:\n a: 1\n b: 2", "m:\n a: 2\n b: 2"),
         ("t: a: b", "t: a: b\nx: 1", "t: a: b\ny: 2", "t: a: b\nx: 1\ny: 2"),
