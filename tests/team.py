@@ -130,8 +130,8 @@ class Team:
 
     def join_shallow(self, name, machine=None):
         root = self.folder / (machine or name)
-        git(self.folder, "clone", "-q", "--depth", "1", self.remote.as_uri(), str(root))
-        Chorus.join(self.remote.as_uri(), root, member=name)
+        git(self.folder, "clone", "-q", "--no-local", "--depth", "1", str(self.remote), str(root))
+        Chorus.join(str(self.remote), root, member=name)
         return Member.at(root, name)
 
     def history(self):

@@ -337,6 +337,8 @@ def test_a_remote_that_cannot_work_is_not_called_offline(alice, home, url):
 @pytest.mark.parametrize("place", ["_Agent", "archive/_agent"])
 @pytest.mark.parametrize("by_git", [False, True])
 def test_moving_the_vaults_own_folder_counts_as_deleting_it(alice, bob, place, by_git):
+    if (alice.root / place).exists():
+        pytest.skip("on a disk that ignores case, that is the same folder")
     (alice.root / "archive").mkdir(exist_ok=True)
     (alice.root / "_agent").rename(alice.root / place)
     if by_git:
