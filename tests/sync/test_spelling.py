@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from chorus import Chorus
+from tests.systems import skip_under_wine
 from tests.team import Member, sync_all
 
 NOTE = "The plan.\n"
+renames_by_case = skip_under_wine("its rename ignores a change of case alone")
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,13 @@ def case_blind_folder(tmp_path_factory):
             time.sleep(0.05)
         yield mount
         disk.terminate()
+
+
+@pytest.fixture
+def case_sensitive_disk(tmp_path):
+    (tmp_path / "probe").touch()
+    if (tmp_path / "PROBE").exists():
+        pytest.skip("Bob needs a disk that can hold two names which differ only in case")
 
 
 @pytest.fixture
@@ -54,6 +63,7 @@ def named(paths, name):
 @pytest.mark.parametrize(
     ("old", "new", "path"), [("plan.md", "Plan.md", "Plan.md"), ("notes", "Notes", "Notes/a.md")]
 )
+@renames_by_case
 def test_a_change_of_case_is_shared_as_a_rename(team, alice, bob, old, new, path, then):
     text = alice.text(path)
     os.rename(alice.root / old, alice.root / new)
@@ -71,6 +81,7 @@ def test_a_change_of_case_is_shared_as_a_rename(team, alice, bob, old, new, path
     assert (bob.text(path).count(text), bob.text(path).count("More.")) == (1, then != "nothing")
 
 
+@renames_by_case
 def test_it_is_shared_where_git_takes_the_disk_for_another_kind(team, alice):
     alice.git("config", "core.ignoreCase", "false")
     os.rename(alice.root / "plan.md", alice.root / "Plan.md")
@@ -86,16 +97,17 @@ def test_a_name_in_either_unicode_form_is_one_note(team, alice, bob, maker, rena
     sync_all(alice, bob, alice)
     if renamed:
         os.rename(alice.root / composed, alice.root / decomposed)
+    is_invisible = renamed and (alice.root / composed).exists()
     alice.append(composed, "More.")
     sync_all(alice, alice, bob)
     [path] = named(team.shared_files(), composed)
-    # A change of form alone is invisible, and is not shared. On macOS git composes every name.
-    assert renamed or path == decomposed or sys.platform == "darwin"
-    assert not renamed or path == composed
+    # A disk that ignores the form shares no change of it, and on macOS git composes every name.
+    assert path == (composed if is_invisible or sys.platform == "darwin" else decomposed)
     assert alice.text(path) == bob.text(path)
     assert (bob.text(path).count("Coffee."), bob.text(path).count("More.")) == (1, 1)
 
 
+@renames_by_case
 def test_a_change_of_case_that_arrives_is_followed_and_not_sent_back(team, alice, bob):
     alice.write("notes/.DS_Store", "It keeps the folder from being removed.")
     for old, new in (("plan.md", "Plan.md"), ("notes", "Notes")):
@@ -106,6 +118,7 @@ def test_a_change_of_case_that_arrives_is_followed_and_not_sent_back(team, alice
 
 
 @pytest.mark.parametrize("arrive", ["by sync", "by plain git", "by join"])
+@pytest.mark.usefixtures("case_sensitive_disk")
 def test_twins_from_another_disk_both_keep_their_text(team, alice, bob, arrive):
     bob.write("Plan.md", "Another plan.\n")
     bob.push_by_git()
@@ -120,6 +133,7 @@ def test_twins_from_another_disk_both_keep_their_text(team, alice, bob, arrive):
     assert {NOTE.encode(), b"Another plan.\n"} <= set(alice.files().values())
 
 
+@pytest.mark.usefixtures("case_sensitive_disk")
 def test_deleting_one_twin_elsewhere_keeps_the_file_of_the_other(alice, bob):
     bob.write("Plan.md", "Another plan.\n")
     bob.push_by_git()
@@ -130,6 +144,7 @@ def test_deleting_one_twin_elsewhere_keeps_the_file_of_the_other(alice, bob):
     assert alice.text("plan.md") == bob.text("plan.md") == NOTE
 
 
+@renames_by_case
 def test_on_any_disk_an_edit_follows_a_note_that_was_respelled_and_added_to(team, bob):
     carol = team.join("carol")
     os.rename(bob.root / "plan.md", bob.root / "Plan.md")
