@@ -9,7 +9,7 @@ import pytest
 from chorus import Chorus
 from chorus.errors import PushRejected, SecretFound, UsageError
 from tests.fakes import github_token
-from tests.systems import needs_gits_shell, needs_symlinks
+from tests.systems import needs_git_over_http, needs_gits_shell, needs_symlinks
 from tests.team import Member, git, sync_all, write
 
 LAWYER = "---\ntitle: Divorce counsel\naliases: [Smith]\n---\nThe hearing is on the ninth of May.\n"
@@ -288,6 +288,7 @@ def test_a_refusal_that_is_not_about_size_holds_nothing_back_for_later(team, ali
     assert "photo.jpg" in team.shared_files()
 
 
+@needs_git_over_http
 def test_the_trace_shows_calls_and_decisions_without_secrets(team, alice, lawyer, tmp_path):
     alice.write(f"{github_token()}.md", "A note.\n")
     alice.git("add", "--force", "-A")
