@@ -83,7 +83,8 @@ def routing_map():
 
 def lint_rules():
     rows = [(f"`{rule}`", severity, about) for rule, (severity, about) in RULES.items()]
-    intro = "[CI](ci.md) says how to run and tune them. Those from `foreign-namespace` on need `--commits`."
+    intro = "[CI](ci.md) says how to run and tune them. "
+    intro += "Those from `foreign-namespace` on need `--commits`."
     return ["# Lint rules", NOTICE, intro, table(("Rule", "Severity", "Finds"), rows)]
 
 
