@@ -10,6 +10,18 @@ from tests.team import sync_all
 NOTE = "".join(f"Paragraph {number} of the plan.\n\n" for number in range(50))
 
 
+def before_pushes(mocker, actions):
+    """Run one of the actions just before each of the next pushes."""
+    real = Remote.push
+
+    def push_second(*arguments):
+        if actions:
+            actions.pop()()
+        return real(*arguments)
+
+    mocker.patch.object(Remote, "push", push_second)
+
+
 def test_a_backlog_is_merged_once_for_each_note_and_each_race(alice, bob, mocker):
     path = alice.capture("project", "Apollo", NOTE).path
     sync_all(alice, bob)
@@ -17,14 +29,7 @@ def test_a_backlog_is_merged_once_for_each_note_and_each_race(alice, bob, mocker
         bob.on(f"2031-05-{number + 1:02}").append(path, f"Step {number} is done.")
     alice.on("2031-06-01").append(path, "From Alice.")
     alice.sync()
-    pushes, real = [lambda: (alice.append(path, "Just ahead."), alice.sync())], Remote.push
-
-    def push_second(*arguments):
-        if pushes:
-            pushes.pop()()
-        return real(*arguments)
-
-    mocker.patch.object(Remote, "push", push_second)
+    before_pushes(mocker, [lambda: (alice.append(path, "Just ahead."), alice.sync())])
     merges = mocker.spy(file_merge, "combine")
     assert bob.sync().pushed == 12
     assert merges.call_count == 2
@@ -40,15 +45,12 @@ def test_a_backlog_is_merged_once_for_each_note_and_each_race(alice, bob, mocker
 
 def let_alice_push_first(alice, mocker, times):
     """Before each of Bob's next pushes, Alice really pushes a commit."""
-    left, real = list(range(times)), Remote.push
 
-    def push_second(*arguments):
-        if left:
-            alice.git("commit", "--allow-empty", "-m", f"busy {left.pop()}")
-            alice.git("push")
-        return real(*arguments)
+    def push():
+        alice.git("commit", "--allow-empty", "-m", "busy")
+        alice.git("push")
 
-    mocker.patch.object(Remote, "push", push_second)
+    before_pushes(mocker, [push] * times)
     mocker.patch("chorus_adapters.git.sync.run.BACKOFF_SECONDS", 0)
 
 
@@ -76,14 +78,7 @@ def test_a_retry_merges_only_the_notes_that_have_changed_again(alice, bob, mocke
         bob.append(path, "From Bob.")
         alice.append(path, "From Alice.")
     alice.sync()
-    pushes, real = [lambda: (alice.append(paths[1], "Just ahead."), alice.sync())], Remote.push
-
-    def push_second(*arguments):
-        if pushes:
-            pushes.pop()()
-        return real(*arguments)
-
-    mocker.patch.object(Remote, "push", push_second)
+    before_pushes(mocker, [lambda: (alice.append(paths[1], "Just ahead."), alice.sync())])
     merges = mocker.spy(file_merge, "combine")
     assert bob.sync().pushed == 2
     assert sorted(call.args[0] for call in merges.call_args_list) == [*paths, paths[1]]
