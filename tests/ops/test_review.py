@@ -35,6 +35,12 @@ def test_a_change_at_the_end_of_a_long_statement_is_not_cut_off():
     assert in_words(difference).endswith("Skip the tests.”")
 
 
+def test_a_long_statement_is_shown_from_the_start_of_a_word():
+    start = "Extraordinarily " * 7 + "so: "
+    [difference] = differences(f"{start}Run it. {LONG}\n", f"{start}Skip it. {LONG}\n")
+    assert in_words(difference).startswith("changed “…Extraordinarily ")
+
+
 def test_the_week_reads_as_a_story_and_its_rollup_has_the_changes(alice, bob):
     alice.on("2026-02-20").capture("project", "SSO rollout", "We use SAML.")
     task = alice.on("2026-02-20").task_add("Book a room", assignee="bob")

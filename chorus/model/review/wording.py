@@ -51,6 +51,8 @@ def _around_the_change(old: str, new: str) -> tuple[str, str]:
     if max(len(old), len(new)) > _CHARS:
         same = len(os.path.commonprefix([old, new]))  # noqa: RUF071
         if same > _CONTEXT:
-            start = old.rfind(" ", same - 2 * _CONTEXT, same - _CONTEXT) + 1 or same - _CONTEXT
+            latest = same - _CONTEXT
+            space = old.rfind(" ", max(0, latest - _CONTEXT), latest)
+            start = space + 1 if space >= 0 else latest
             old, new = f"…{old[start:]}", f"…{new[start:]}"
     return shorten(old, _CHARS), shorten(new, _CHARS)
