@@ -8,7 +8,7 @@ import re
 from pathlib import PurePosixPath
 
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
-from chorus.model.merge.sides import changed, is_disputed, merge_set, numbered, weave
+from chorus.model.merge.sides import is_disputed, merge_set, numbered, weave
 from chorus.model.text import split_lines
 
 _UNSET = object()
@@ -38,15 +38,18 @@ def _merge_json(base: str, ours: str, theirs: str) -> str | None:
         merged = _merge(json.loads(base) if base.strip() else _UNSET, one, other)
     except (ValueError, RecursionError, _Disagreement):
         return None
-    if merged in (one, other):
-        return ours if merged == one else theirs
+    if _spelled(merged) == _spelled(one):
+        return ours
+    if _spelled(merged) == _spelled(other):
+        return theirs
     indent = re.search(r"\n([ \t]+)", ours + theirs)
     return json.dumps(merged, indent=indent[1] if indent else None, ensure_ascii=False) + "\n"
 
 
 def _merge(base: object, ours: object, theirs: object) -> object:
-    if not is_disputed(base, ours, theirs):
-        return changed(base, ours, theirs)
+    old, our_value, their_value = map(_spelled, (base, ours, theirs))
+    if not is_disputed(old, our_value, their_value):
+        return theirs if our_value == old else ours
     if isinstance(ours, dict) and isinstance(theirs, dict):
         sides = (base if isinstance(base, dict) else {}, ours, theirs)
         keys = weave(list(ours), list(theirs))
@@ -57,3 +60,8 @@ def _merge(base: object, ours: object, theirs: object) -> object:
         was, one, other = (numbered(map(json.dumps, items)) for items in lists)
         return [json.loads(item) for item, _ in merge_set(was, one, other)]
     raise _Disagreement
+
+
+def _spelled(value: object) -> str:
+    """The value as text. Values are compared so, since to Python `true` equals `1`."""
+    return "" if value is _UNSET else json.dumps(value, sort_keys=True)

@@ -129,6 +129,13 @@ def test_json_merges_by_key():
     assert merged == json.dumps({"l": ["y", "z"], "o": {"é": 2}}, indent=2, ensure_ascii=False)
 
 
+def test_json_tells_true_from_one():
+    sides = '{"a": true, "b": 0}', '{"a": 1, "b": false}'
+    for ours, theirs in (sides, sides[::-1]):
+        merged = merge_settings("app.json", '{"a": 1, "b": 0}', ours, theirs)
+        assert merged == '{"a": true, "b": false}'
+
+
 @pytest.mark.parametrize(
     ("path", "theirs"),
     [("a.json", '{"a": 3}'), ("a.json", "{"), ("a.canvas", '{"b": 1}'), ("a.base", '{"b": 1}')],
