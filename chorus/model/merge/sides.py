@@ -3,8 +3,10 @@
 The merges of frontmatter, body and settings are all built on these.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cmp_to_key
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -43,6 +45,33 @@ def merge_set(base: Iterable[K], first: Sequence[K], second: Sequence[K]) -> lis
     """What either side has, less what either removed."""
     removed = set(base) - (set(first) & set(second))
     return [item for item in weave(first, second) if item not in removed]
+
+
+def with_both_orders(base: list[K], first: list[K], second: list[K]) -> list[K] | None:
+    """The items in an order that swaps each pair that either side swapped, if sorting finds one."""
+    places = [{item: at for at, item in enumerate(order)} for order in (base, first, second)]
+
+    def compare(one: K, other: K) -> int:
+        is_before = changed(*(place[one] < place[other] for place in places))
+        return -1 if is_before else 1
+
+    merged = sorted(base, key=cmp_to_key(compare))
+    # No swap of a side is undone if the shortest way from the base to the result leads through it.
+    direct = _swaps(base, merged)
+    holds = all(_swaps(base, side) + _swaps(side, merged) == direct for side in (first, second))
+    return merged if holds else None
+
+
+def _swaps(one: list[K], other: list[K]) -> int:
+    """How many pairs of items stand the other way round in the second list."""
+    places = {item: at for at, item in enumerate(one)}
+    seen: list[int] = []
+    swaps = 0
+    for item in other:
+        at = bisect(seen, places[item])
+        swaps += len(seen) - at
+        seen.insert(at, places[item])
+    return swaps
 
 
 def merge_order(base: Sequence[K], first: Sequence[K], second: Sequence[K]) -> list[K]:

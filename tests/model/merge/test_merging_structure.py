@@ -778,3 +778,28 @@ def test_a_new_step_does_not_take_the_place_to_which_the_one_it_replaced_was_mov
     moved = "1. Send mail\n2. Stop app\n3. Start app\n"
     merged = either_way(base, moved, base.replace("Send mail", "Migrate db"))
     assert merged.index("Stop app") < merged.index("Migrate db") < merged.index("Start app")
+
+
+@pytest.mark.parametrize(
+    ("alices", "bobs", "wanted"),
+    [
+        ("ABDEC", "DCEBA", "DECBA"),  # One moves an item, and the other sorts the list.
+        ("ACDBE", "ACDEB", "ACDEB"),  # Both move the same item, one of them further.
+        ("ACDBE", "BCDAE", "CDBAE"),
+    ],
+)
+def test_two_rearrangements_of_a_list_both_hold_where_they_can(alices, bobs, wanted):
+    def note(order):
+        names = {"A": "apples", "B": "bread", "C": "cheese", "D": "dough", "E": "eggs"}
+        return "Buy:\n\n" + "".join(f"- {names[letter]}\n" for letter in order) + "\nThanks.\n"
+
+    assert either_way(note("ABCDE"), note(alices), note(bobs)) == note(wanted)
+
+
+@pytest.mark.parametrize("child", ["", "   - gently\n"])
+def test_a_numbered_list_stays_apart_from_the_bullets_that_come_to_follow_it(child):
+    base = f"1. Wash\n2. Rinse\n{child}3. Dry\n\nNotes:\n\n- Use soap\n- No bleach\n"
+    steps = f"1. Dry\n2. Wash\n3. Rinse\n{child}"
+    alices = f"{steps}\nNotes:\n\n- Use soap\n- No bleach\n"
+    bobs = base.replace("Notes:\n\n- Use soap\n", "")
+    assert either_way(base, alices, bobs) == f"{steps}\n- No bleach\n"

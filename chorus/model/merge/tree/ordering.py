@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from chorus.model.markdown.code import closing_fence
 from chorus.model.merge.diff import longest_rising
+from chorus.model.merge.sides import with_both_orders
 from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, BlockMatch, Node
 
 
@@ -23,7 +24,18 @@ class _Group(NamedTuple):
     matches: list[BlockMatch]
 
 
+class _Frame(NamedTuple):
+    """The children that are ordered first."""
+
+    matches: list[BlockMatch]
+    # For each side, the children that it does not place, since only the other side moved them.
+    ignored: list[set[BlockMatch]]
+    # For each side, the children that the frame has elsewhere, because the other side moved them.
+    unsteady: list[set[BlockMatch]]
+
+
 def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]:
+    """The children in the order in which the merged note has them."""
     if len(children) < 2:
         return children
     wanted = set(children)
@@ -31,27 +43,51 @@ def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]
     lists = [[node.match for node in nodes] for nodes in sides]
     if lists[0] == lists[1] or not (lists[0] and lists[1]):
         return lists[0] or lists[1]
-    shared = set(lists[0]) & set(lists[1])
-    moved = [_moved(parent, [match for match in each if match in shared]) for each in lists]
-    lead = 1 if len(moved[1]) > len(moved[0]) else 0
-    # Two rearrangements of the same blocks cannot both hold, and a mix would be nobody's order.
-    carried = set() if moved[0] & moved[1] else moved[1 - lead]
-    frame = [match for match in lists[lead] if match in shared and match not in carried]
-    places = {match: at for at, match in enumerate(frame)}
+    frame = _frame(parent, lists)
+    places = {match: at for at, match in enumerate(frame.matches)}
     groups: list[dict[int, list[_Group]]] = [defaultdict(list), defaultdict(list)]
     for side in SIDES:
-        nodes = [n for n in sides[side] if side != lead or n.match not in carried]
-        unsteady = set() if side == lead else moved[lead]
+        nodes = [node for node in sides[side] if node.match not in frame.ignored[side]]
         for start, end in _loose_stretches(nodes, places):
-            place = _place(nodes, start, end, frame, places, unsteady, side)
+            place = _place(nodes, start, end, frame.matches, places, frame.unsteady[side], side)
             groups[side][place] += _groups(nodes[start:end], side)
     ordered: list[BlockMatch] = []
-    for place in range(len(frame) + 1):
+    for place in range(len(frame.matches) + 1):
         if place in groups[0] or place in groups[1]:
             for group in merge(groups[0][place], groups[1][place], key=lambda each: each.rank):
                 ordered += group.matches
-        ordered += frame[place : place + 1]
+        ordered += frame.matches[place : place + 1]
     return ordered
+
+
+def _frame(parent: BlockMatch, lists: list[list[BlockMatch]]) -> _Frame:
+    """Order the children that both sides have, with the moves of both where they can both hold."""
+    shared = set(lists[0]) & set(lists[1])
+    orders = [[match for match in each if match in shared] for each in lists]
+    moved = [_moved(parent, order) for order in orders]
+    if moved[0] and moved[1] and (combined := _combined(parent, orders)):
+        return _Frame(combined, [set(), set()], [moved[1] - moved[0], moved[0] - moved[1]])
+    # The side that moved more gives the order. The other's moves are then made on top of it,
+    # unless both moved the same blocks: a mix would be nobody's order.
+    lead = 1 if len(moved[1]) > len(moved[0]) else 0
+    on_top = set() if moved[0] & moved[1] else moved[1 - lead]
+    frame = _Frame([m for m in orders[lead] if m not in on_top], [set(), set()], [set(), set()])
+    frame.ignored[lead] = on_top
+    frame.unsteady[1 - lead] = moved[lead]
+    return frame
+
+
+def _combined(parent: BlockMatch, orders: list[list[BlockMatch]]) -> list[BlockMatch] | None:
+    """Both sides' rearrangements in one, if each moved blocks only within their own lists."""
+    shared = set(orders[0])
+    olds = [node for node in parent.base.children if node.match in shared] if parent.base else []
+    if len(olds) != len(shared):
+        return None
+    for order in orders:
+        for old, match in zip(olds, order, strict=True):
+            if match.base is None or match.base.run is not old.run:
+                return None
+    return with_both_orders([node.match for node in olds], orders[0], orders[1])
 
 
 def _children_on(

@@ -58,6 +58,8 @@ def _new_gap(above: MergedBlock, below: MergedBlock) -> str:
     if lower.kind is ROW or _stands_for_no_text(upper):
         return ""
     if lower.kind is ITEM and above.is_in_list:
+        if _starts_another_list(above, below):
+            return max(node.gap for node in below.match.sides if node)
         # A side may have joined two lists here, and then knows the gap between them.
         joined = (node for node in (lower, *below.match.sides) if node and node is not node.run[0])
         return _gap_in_list(upper, next(joined, lower))
@@ -81,6 +83,20 @@ def _stands_for_no_text(node: Node) -> bool:
     """Whether it is a conflict that will leave nothing in its place, and ends in a blank line."""
     conflict = as_conflict(node.text) if node.kind is CONFLICT else None
     return conflict is not None and bool(conflict.key or conflict.above)
+
+
+def _starts_another_list(above: MergedBlock, below: MergedBlock) -> bool:
+    """Whether a bullet follows a numbered item of the same level, or the other way round."""
+    sibling: MergedBlock | None = above
+    while sibling and sibling.parent is not below.parent:
+        sibling = sibling.parent
+    if sibling is None or sibling.node.kind is not ITEM:
+        return False
+    return _is_numbered(sibling.node) != _is_numbered(below.node)
+
+
+def _is_numbered(item: Node) -> bool:
+    return item.text.lstrip()[:1].isdigit()
 
 
 def _gap_in_list(upper: Node, lower: Node) -> str:
