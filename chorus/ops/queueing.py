@@ -47,6 +47,7 @@ def run(
         if operation.may_wait or is_sync:
             raise
         vault.notify(error.message)
+    # `may_wait` is true of a write that can be queued.
     result = _write(vault, outbox, name, operation) if operation.may_wait else operation.run(vault)
     _report_queue(vault, outbox)
     return result
@@ -62,7 +63,8 @@ def _write(vault: Vault, outbox: Outbox, name: str, operation: VaultOperation[R]
         with outbox.performing(request):
             return operation.run(vault)
     except NotFound:
-        # The local copy may simply not know the note yet, and the words must not be lost.
+        # In an outage, this machine's copy may simply lack the note. The request is then queued
+        # all the same, so that its words are not lost.
         result = operation.result_if_note_is_unknown()
         if not outbox.outage() or result is None:
             raise
@@ -82,6 +84,7 @@ def _retry_failed(vault: Vault, outbox: Outbox) -> None:
 
 
 def _replay(vault: Vault, outbox: Outbox, declaration_of: DeclarationOf) -> None:
+    """Run the queued requests that have not failed, oldest first, until there is an outage."""
     if all(request.error for request in outbox.waiting()):
         return
     with vault.store.lock():
@@ -103,12 +106,14 @@ def _replay_one(
         if not operation or not operation.may_wait:
             raise UsageError(f"This CHORUS has no operation {request.operation!r}. Upgrade it.")
         moment = datetime.fromisoformat(request.time).astimezone(vault.marker.zone)
-        with closing(vault.for_replay(request.member, moment)) as then, outbox.performing(request):
-            then.queued_project = str(project) if project else None
-            operation.run(then)
+        vault_then = vault.for_replay(request.member, moment)
+        with closing(vault_then), outbox.performing(request):
+            vault_then.queued_project = str(project) if project else None
+            operation.run(vault_then)
     except TRANSIENT:
         raise
-    except (ChorusError, AttributeError, TypeError, ValueError) as error:  # Files get edited.
+    except (ChorusError, AttributeError, TypeError, ValueError) as error:
+        # A request is a file that a person may have edited, so its arguments can be anything.
         if not outbox.outage():
             outbox.fail(request, str(error))
         return
@@ -117,14 +122,16 @@ def _replay_one(
 
 
 def _report_queue(vault: Vault, outbox: Outbox) -> None:
+    """Tell the member of an outage, and of the requests that wait or have failed."""
     waiting = outbox.waiting()
+    stuck = len([request for request in waiting if request.error])
+    queued = len(waiting) - stuck
     if outage := outbox.outage():
-        queued = sum(not request.error for request in waiting)
         vault.notify(f"What you see is this machine's copy, possibly stale. {outage.message}")
         if queued:
             text = f"Not shared yet: {counted(queued, 'change')}, queued on this machine."
             vault.notify(Notice(text, NoticeCode.NOT_SHARED))
-    if stuck := sum(bool(request.error) for request in waiting):
+    if stuck:
         vault.notify(
             f"{counted(stuck, 'queued change')} could not be applied. Run `chorus doctor`."
         )

@@ -15,7 +15,7 @@ class Result:
     def as_dict(self) -> dict[str, Any]:
         """Return what `--json` prints."""
         data: dict[str, Any] = plain(self)
-        data["notices"] = data.pop("notices")
+        data["notices"] = data.pop("notices")  # This moves the key to the end.
         return data
 
 

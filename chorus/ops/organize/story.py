@@ -1,6 +1,7 @@
 """Describe in words what commits changed, for `chorus history --diff`.
 
-A commit's story is a list of lines such as "SSO rollout: active → blocked".
+A commit's story is a list of lines such as "SSO rollout: active → blocked". Only changes
+to memory are described, which means to the notes that CHORUS does not keep for its own use.
 """
 
 from collections import defaultdict
@@ -38,45 +39,64 @@ class Edit:
 
 @dataclass
 class Story:
+    """What one commit changed: as lines for a person, and as edits for a program."""
+
     lines: list[str]
     edits: list[Edit]
 
     def statements(self, side: str) -> tuple[str, ...]:
         """Return the `old` or the `new` texts, with a property as `key: value`."""
-        texts = ((each.property, each.old if side == "old" else each.new) for each in self.edits)
-        return tuple(f"{name}: {text}" if name else text for name, text in texts if text)
+        texts = []
+        for edit in self.edits:
+            text = edit.old if side == "old" else edit.new
+            if text:
+                texts.append(f"{edit.property}: {text}" if edit.property else text)
+        return tuple(texts)
 
 
 def stories(vault: Vault, commits: Sequence[Commit]) -> dict[str, Story]:
     """Return the story of each commit, by its id. One that changed no memory has no lines."""
-    told: dict[str, Story] = defaultdict(lambda: Story([], []))
+    by_commit: dict[str, Story] = defaultdict(lambda: Story([], []))
 
     def notes_of(commit: Commit) -> list[FileChange]:
         return [file for file in commit.files if is_memory(vault, file.path)]
 
     for revised in revisions(vault, commits, lambda commit: notes_of(commit)[:_MOST_NOTES]):
-        found = [each for each in revised.differences() if _is_told(revised, each)]
-        story, path = told[revised.commit.id], mask_credentials(revised.file.path)
-        story.edits += [Edit(path, each.verb, each.property, each.old, each.new) for each in found]
-        story.lines += map(one_line, _lines(revised, found))
+        _add_note(by_commit[revised.commit.id], revised)
     for commit in commits:
-        if (more := len(notes_of(commit)) - _MOST_NOTES) > 0:
-            told[commit.id].lines.append(
-                f"… and {counted(more, 'more note')}, which are not compared"
+        not_compared = len(notes_of(commit)) - _MOST_NOTES
+        if not_compared > 0:
+            by_commit[commit.id].lines.append(
+                f"… and {counted(not_compared, 'more note')}, which are not compared"
             )
-        if commit.is_restoring and told[commit.id].lines:
-            told[commit.id].lines.insert(0, "brought back what had been written before:")
+        if commit.is_restoring and by_commit[commit.id].lines:
+            by_commit[commit.id].lines.insert(0, "brought back what had been written before:")
         if commit.operation == "onboard":
-            told[commit.id] = Story(["joined the group, or set up another machine"], [])
+            by_commit[commit.id] = Story(["joined the group, or set up another machine"], [])
         elif commit.operation == "init":
-            told[commit.id] = Story(
-                [f"set up the vault with {counted(len(commit.files), 'file')}"], []
-            )
-        elif others := [f.path for f in commit.files if _is_other_file(vault, f.path)]:
-            told[commit.id].lines.append(
-                f"files: {shorten(mask_credentials(', '.join(others[:20])), 300)}"
-            )
-    return told
+            line = f"set up the vault with {counted(len(commit.files), 'file')}"
+            by_commit[commit.id] = Story([line], [])
+        elif line := _other_files_line(vault, commit):
+            by_commit[commit.id].lines.append(line)
+    return by_commit
+
+
+def _add_note(story: Story, revised: Revised) -> None:
+    """Add to a commit's story what it changed in one note."""
+    differences = [each for each in revised.differences() if _belongs_in_story(revised, each)]
+    path = mask_credentials(revised.file.path)
+    for difference in differences:
+        edit = Edit(path, difference.verb, difference.property, difference.old, difference.new)
+        story.edits.append(edit)
+    story.lines += map(one_line, _lines(revised, differences))
+
+
+def _other_files_line(vault: Vault, commit: Commit) -> str:
+    """Return a line that names the changed files which are not memory, or "" if there are none."""
+    paths = [file.path for file in commit.files if _is_other_file(vault, file.path)]
+    if not paths:
+        return ""
+    return f"files: {shorten(mask_credentials(', '.join(paths[:20])), 300)}"
 
 
 def _is_other_file(vault: Vault, path: str) -> bool:
@@ -84,7 +104,7 @@ def _is_other_file(vault: Vault, path: str) -> bool:
     return not is_memory(vault, path) and not (route and route.kind == "heartbeat")
 
 
-def _is_told(revised: Revised, difference: Difference) -> bool:
+def _belongs_in_story(revised: Revised, difference: Difference) -> bool:
     """Return whether a difference belongs in the story.
 
     For a note that was added or deleted whole, routine properties such as its author do not.
@@ -100,35 +120,51 @@ def _entries(revised: Revised) -> list[Statement]:
     return [each for each in statements_of(note) if each.stamp]
 
 
-def _first_words(revised: Revised, found: Sequence[Difference]) -> str | None:
+def _first_words(revised: Revised, differences: Sequence[Difference]) -> str | None:
     """Return the statement of a new note that says best what it is about."""
-    added = {each.new for each in found}
+    added = {difference.new for difference in differences}
     statements = statements_of(Note("", mask_credentials(revised.after)))
     credited = [Credited(each, None, None) for each in statements if each.text in added]
-    first = leading([each for each in credited if not is_bare(each)] or credited)
+    more_than_dates_or_links = [each for each in credited if not is_bare(each)]
+    first = leading(more_than_dates_or_links or credited)
     return first.statement.text if first else None
 
 
-def _lines(revised: Revised, found: Sequence[Difference]) -> Iterator[str]:
+def _lines(revised: Revised, differences: Sequence[Difference]) -> Iterator[str]:
+    """Yield the lines that say what a commit did to one note."""
     file, title = revised.file, shorten(revised.title, 100)
     note = Note(file.path, revised.after)
     if file.status == "deleted":
         yield f"{title}: deleted"
     elif revised.commit.operation == "log":
-        yield from (f"logged “{shorten(one_line(each.new or ''), 300)}”" for each in found)
+        for difference in differences:
+            yield f"logged “{shorten(one_line(difference.new or ''), 300)}”"
     elif file.status == "added" and (note.agent_written or not note.entries):
-        first = _first_words(revised, found)
-        start = f", “{shorten(one_line(first), 200)}”" if first else ""
-        kind = shorten(mask_credentials(note.kind).strip("[]"), 40) or "note"
-        verb = "imported" if revised.commit.operation == "import" else "new"
-        yield f"{title}: {verb} {kind}{start}"
+        yield f"{title}: {_describe_new_note(revised, note, differences)}"
     else:
-        if file.old_path:
-            was = mask_credentials(Note(file.old_path, revised.before).title)
-            moved = f"moved from {mask_credentials(file.old_path)}"
-            is_moved = was == revised.title and stem(file.old_path) == stem(file.path)
-            yield f"{title}: {moved if is_moved else f'renamed from {shorten(was, 100)}'}"
-            found = [each for each in found if each.property not in ("title", "aliases")]
-        yield from (f"{title}: {in_words(each)}" for each in found[:_MOST_LINES])
-        if len(found) > _MOST_LINES:
-            yield f"{title}: … and {counted(len(found) - _MOST_LINES, 'more change')}"
+        for change in _describe_changes(revised, differences):
+            yield f"{title}: {change}"
+
+
+def _describe_new_note(revised: Revised, note: Note, differences: Sequence[Difference]) -> str:
+    """Return words such as `new decision, “We need row locks.”`."""
+    first_words = _first_words(revised, differences)
+    quotation = f", “{shorten(one_line(first_words), 200)}”" if first_words else ""
+    kind = shorten(mask_credentials(note.kind).strip("[]"), 40) or "note"
+    verb = "imported" if revised.commit.operation == "import" else "new"
+    return f"{verb} {kind}{quotation}"
+
+
+def _describe_changes(revised: Revised, differences: Sequence[Difference]) -> Iterator[str]:
+    """Yield a note's move or rename, if it had one, and then its first differences."""
+    if old_path := revised.file.old_path:
+        old_title = mask_credentials(Note(old_path, revised.before).title)
+        if old_title == revised.title and stem(old_path) == stem(revised.file.path):
+            yield f"moved from {mask_credentials(old_path)}"
+        else:
+            yield f"renamed from {shorten(old_title, 100)}"
+        differences = [each for each in differences if each.property not in ("title", "aliases")]
+    for difference in differences[:_MOST_LINES]:
+        yield in_words(difference)
+    if len(differences) > _MOST_LINES:
+        yield f"… and {counted(len(differences) - _MOST_LINES, 'more change')}"

@@ -74,8 +74,7 @@ class TriageOperation(VaultOperation[Triaged]):
 
     def run(self, vault: Vault) -> Triaged:
         if self.id is None and self.to is None:
-            items = enumerate(InboxListOperation().run(vault).items)
-            return Triaged(tuple(_with_homes(vault, item, n < _SUGGESTED_FOR) for n, item in items))
+            return Triaged(_list_items(vault))
         if not self.id or not self.to:
             raise UsageError("Give both the item's id and --to KIND, preference, NOTE or discard.")
         id, home = self.id, _home(vault, self.to)
@@ -92,24 +91,36 @@ class TriageOperation(VaultOperation[Triaged]):
         return write(vault, "triage", f"{self.id} to {home}", plan)
 
 
+def _list_items(vault: Vault) -> tuple[OpenItem, ...]:
+    listed = []
+    for position, item in enumerate(InboxListOperation().run(vault).items):
+        listed.append(_with_homes(vault, item, search=position < _SUGGESTED_FOR))
+    return tuple(listed)
+
+
 def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
+    """Suggest homes for an item: up to two notes if `search` is set, then those of `_CUES`."""
     homes = [home for home, cue in _CUES.items() if re.search(cue, item.text, re.IGNORECASE)]
     if item.member != vault.member and PREFERENCE in homes:
         homes.remove(PREFERENCE)
     notes = _notes_about(vault, item.text[:500]) if search else []
-    notes = [path for path in notes if is_private(path) or not item.private]
+    if item.private:
+        notes = [path for path in notes if is_private(path)]
     return OpenItem(**vars(item), homes=tuple(notes[:2] + homes) or ("semantic",))
 
 
 def _notes_about(vault: Vault, text: str) -> list[str]:
     """Find the notes that a text names, then those that share more than one word with it."""
     words = stems(text)
+    words_needed = 2 if len(words) > 1 else 1
     named, alike = [], []
     for hit in RecallOperation(text, limit=12).run(vault).hits:
-        for note in (c for c in vault.index.cards([hit.path]) if gate.is_entity(vault, c)):
+        for note in vault.index.cards([hit.path]):
+            if not gate.is_entity(vault, note):
+                continue
             if any(_mentions(text, name) for name in gate.names_of(note)):
                 named.append(note.path)
-            elif len(words & stems(f"{hit.title} {hit.snippet}")) >= min(2, len(words) or 1):
+            elif len(words & stems(f"{hit.title} {hit.snippet}")) >= words_needed:
                 alike.append(note.path)
     return named + alike
 
@@ -133,6 +144,7 @@ def _home(vault: Vault, to: str) -> str:
 
 
 def _find_item(vault: Vault, id: str) -> Item:
+    """Return the open item that an id, or the start of one, names."""
     start = id.strip().lower()
     found = [item for item in InboxListOperation().run(vault).items if item.id.startswith(start)]
     if len(start) < _SHORTEST_ID or len({item.id for item in found}) > 1:
@@ -158,7 +170,8 @@ def _plan_home(vault: Vault, draft: Draft, item: Item, home: str, title: str | N
     is_theirs = item.member not in (None, vault.member)
     text = inputs.body(vault, item.text, path=item.path if item.private else home)
     if is_theirs:
-        text += ("\n\n" if "\n" in text else " ") + f"(from {item.member})"
+        gap = "\n\n" if "\n" in text else " "
+        text += f"{gap}(from {item.member})"
     if home == PREFERENCE:
         if is_theirs:
             raise NotOwner(f"That item is {item.member}'s. Leave it for them to make a preference.")
@@ -173,8 +186,10 @@ def _plan_new_note(
     vault: Vault, draft: Draft, item: Item, kind: str, title: str | None, text: str
 ) -> str:
     """Plan a new note for an item, unless its subject has one already."""
-    words = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", item.text[:1000].partition("\n")[0])
-    title = title or shorten(one_line(words), 80)
+    first_line = item.text[:1000].partition("\n")[0]
+    # `[[Note|label]]` becomes `label`, and `[[Note]]` becomes `Note`.
+    without_links = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", first_line)
+    title = title or shorten(one_line(without_links), 80)
     new = capture.prepare(vault, kind, title, text, private=item.private)
     try:
         gate.check(vault, kind, [new.title], force=False, private=item.private)
@@ -194,11 +209,12 @@ def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> st
     The line holds the item's words, so that even a discarded one can be found again.
     """
     path = as_private(vault.routes["processing-log"].fill(day=vault.today), item.private)
-    place = "a private note" if home and is_private(home) else wikilink(home or "")
     what = f"{item.id} from {item.member}" if item.member else item.id
-    line = as_line(
-        f"moved {what} to {place}: {item.text}" if home else f"discarded {what}: {item.text}"
-    )
+    if home:
+        place = "a private note" if is_private(home) else wikilink(home)
+        line = as_line(f"moved {what} to {place}: {item.text}")
+    else:
+        line = as_line(f"discarded {what}: {item.text}")
     entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, line)
     draft.put(path, append_block(draft.text(path) or seed("shared/processing-log.md"), entry))
     return path

@@ -31,6 +31,7 @@ from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
 from chorus.vault.moving import is_free, plan_mending, plan_move
 from chorus.vault.writing import write
 
+# In these styles the newest version wins, so a merge in them would take nothing back.
 _MERGED_AS = {MergeStyle.STATE: MergeStyle.NOTE, MergeStyle.GENERATED: MergeStyle.NOTE}
 
 
@@ -62,9 +63,10 @@ class UndoOperation(VaultOperation[Undone]):
         target, later = last_operation(vault.history, vault.member)
         writes = LocalWrites(vault.config.state, vault.member)
         local = writes.last()
-        if local and local.operation_id != (target.operation_id if target else None):
+        target_id = target.operation_id if target else None
+        if local and local.operation_id != target_id:
             local = None  # A committed operation came after it.
-        if local and not local.is_part_of_it:
+        if local and not local.is_part_of_it:  # It is an operation of its own, after `target`.
             return _undo_local(vault, local, writes)
         if target is None:
             raise NotFound(
@@ -109,16 +111,21 @@ def _plan_local(vault: Vault, draft: Draft, local: LocalWrite) -> None:
 def _undo_commit(
     vault: Vault, target: Commit, later: list[Commit], local: LocalWrite | None, summary: str
 ) -> Undone:
-    """Take back a commit, and the private part of the same operation if it had one."""
+    """Take back a commit, and the private part of the same operation if it had one.
+
+    `later` are the commits since, oldest first. Each file's content is restored where the file is
+    now, and then the commit's renames are reversed.
+    """
     places = (place for file in target.files for place in target.places_of(file))
-    versions = list(vault.history.files_at(places))
+    versions = list(vault.history.files_at(places))  # two for each file: before, and after
+    befores, afters = versions[::2], versions[1::2]
+    files = [file._replace(path=_current_path(file.path, later)) for file in target.files]
 
     def plan(draft: Draft) -> tuple[str, ...]:
-        for file, before, after in zip(target.files, versions[::2], versions[1::2], strict=True):
-            moved = file._replace(path=_current_path(file.path, later))
-            _plan_file(vault, draft, moved, before, after)
-        for file in target.files:
-            _plan_move_back(vault, draft, file._replace(path=_current_path(file.path, later)))
+        for file, before, after in zip(files, befores, afters, strict=True):
+            _plan_file(vault, draft, file, before, after)
+        for file in files:
+            _plan_move_back(vault, draft, file)
         if local:
             _plan_local(vault, draft, local)
         if not draft.changes():
@@ -141,23 +148,26 @@ def _current_path(path: str, later: list[Commit]) -> str:
 def _plan_file(
     vault: Vault, draft: Draft, file: FileChange, before: bytes | None, after: bytes | None
 ) -> None:
-    """Take back one file's change. Only a note can be merged with what came after."""
+    """Take back a commit's change to one file. Only a note can be merged with later changes.
+
+    `before` and `after` are the file around that commit, and `live` is the file now. None means
+    that it is absent.
+    """
     live = draft.data(file.path)
     if live == after:
         draft.put(file.path, before, carried=True)
-    elif live == before or (live is None and before is None):
+    elif live == before:
         return
     elif is_note(file.path) and live is not None and after is not None:
         if any(saving_problem(data) for data in (before, after) if data):
             raise _changed_since(file.path)
-        _plan_revert(
-            vault, draft, file, None if before is None else before.decode(), after.decode()
-        )
+        text_before = None if before is None else before.decode()
+        _plan_revert(vault, draft, file, text_before, after.decode())
     elif live is None:
         vault.notify(f"{file.path} has been deleted since, and stays deleted.")
     elif after is None:
         vault.notify(f"{file.path} has been made anew since, and stays as it is.")
-    elif all(is_text(data) for data in (live, after)) and live.split() == after.split():
+    elif is_text(live) and is_text(after) and live.split() == after.split():
         draft.put(file.path, before, carried=True)  # Git has only changed its line endings.
     else:
         raise _changed_since(file.path)
@@ -179,22 +189,30 @@ def _plan_revert(
         draft.put(file.path, None, carried=True)  # It may be an attachment, which is no text.
         return
     live = draft.text(file.path)
-    if live is None or after is None:
-        if live is None and after is None:
-            draft.put(file.path, before, carried=True)
+    if live is None and after is None:  # The change deleted the file, and it is still gone.
+        draft.put(file.path, before, carried=True)
+    elif live is None or after is None:  # It has been deleted since, or made anew.
+        return
     elif with_newline(live, "\n") == with_newline(after, "\n"):
-        draft.put(file.path, before and with_newline(before, newline_of(live)), carried=True)
+        restored = with_newline(before, newline_of(live)) if before else before
+        draft.put(file.path, restored, carried=True)
     else:
-        style = vault.routes.merge_style(file.path)
-        mine = Side(_skeleton(after) if before is None else before, vault.member, 0)
-        # In the styles where the newest version wins, nothing would be taken back.
-        merged = merge_note(after, Side(live, "later", 1), mine, _MERGED_AS.get(style, style))
-        known_conflicts = len(find_conflicts(before or "")) + len(find_conflicts(live))
-        if len(find_conflicts(merged)) > known_conflicts:
-            raise _changed_since(file.path)
-        draft.put(file.path, merged, carried=True)
-        if before is None:
-            vault.notify(f"{file.path} stays, with what was added to it since.")
+        _plan_merged_revert(vault, draft, file.path, before, after, live)
+
+
+def _plan_merged_revert(
+    vault: Vault, draft: Draft, path: str, before: str | None, after: str, live: str
+) -> None:
+    """Take a change out of a note that has changed again since, by a three-way merge."""
+    style = vault.routes.merge_style(path)
+    reverted = Side(_skeleton(after) if before is None else before, vault.member, 0)
+    merged = merge_note(after, Side(live, "later", 1), reverted, _MERGED_AS.get(style, style))
+    known_conflicts = len(find_conflicts(before or "")) + len(find_conflicts(live))
+    if len(find_conflicts(merged)) > known_conflicts:
+        raise _changed_since(path)
+    draft.put(path, merged, carried=True)
+    if before is None:
+        vault.notify(f"{path} stays, with what was added to it since.")
 
 
 def _skeleton(text: str) -> str:
@@ -205,13 +223,18 @@ def _skeleton(text: str) -> str:
     """
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
-    in_heading = {at for each in headings(lines) for at in range(each.line, each.end)}
-    up_to_the_last = enumerate(lines[: max(in_heading, default=-1) + 1])
-    kept = [line for at, line in up_to_the_last if at in in_heading or not line.strip()]
+    heading_lines: set[int] = set()
+    for heading in headings(lines):
+        heading_lines.update(range(heading.line, heading.end))
+    kept = []
+    for number, line in enumerate(lines[: max(heading_lines, default=-1) + 1]):
+        if number in heading_lines or not line.strip():
+            kept.append(line)
     return parts.head + "".join(kept)
 
 
 def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:
+    """Give a renamed file its old path if that is free, and point the links to it there."""
     is_there = draft.data(file.path) is not None
     if file.old_path and is_there and is_free(vault, draft, file.old_path, file.path):
         plan_mending(vault, draft, {file.path: file.old_path})

@@ -32,14 +32,16 @@ def chosen_commit(vault: Vault, given: str) -> tuple[Commit, list[Commit]]:
         raise missing from None
     later = list(history.commits(f"{commit.id}..HEAD"))[::-1]
     if history.commits(f"HEAD..{commit.id}", limit=1):
-        # A sync gives an unshared commit a new id, and keeps its operation's.
+        # It is not in HEAD's history. A sync may have made it again with a new commit id, which
+        # keeps the operation's id, so look for that.
         ids = [each.operation_id for each in later]
         if commit.operation_id is None or commit.operation_id not in ids:
             raise missing
         commit, *later = later[ids.index(commit.operation_id) :]
     _check_undoable(vault, commit)
-    # A file that was once committed by mistake must not replace this member's own.
-    return commit._replace(files=tuple(f for f in commit.files if not is_private(f.path))), later
+    # A private file that was once committed by mistake must not replace this member's own.
+    shared_files = tuple(file for file in commit.files if not is_private(file.path))
+    return commit._replace(files=shared_files), later
 
 
 def _check_undoable(vault: Vault, commit: Commit) -> None:

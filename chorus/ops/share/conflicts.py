@@ -45,23 +45,28 @@ class ConflictsOperation(VaultOperation[Conflicts]):
                 raise UsageError("Say which note to settle: `chorus conflicts NOTE --keep MEMBER`.")
             return Conflicts(open_conflicts(vault, sorted(vault.index.conflicted())))
         path, keep = find_note(vault, self.note), self.keep
-        settled = write(vault, "settle", path, lambda d: _plan(vault, d, path, keep)) if keep else 0
+        settled = 0
+        if keep:
+            settled = write(vault, "settle", path, lambda draft: _plan(vault, draft, path, keep))
         return Conflicts(open_conflicts(vault, [path]), settled)
 
 
 def open_conflicts(vault: Vault, paths: list[str]) -> tuple[OpenConflict, ...]:
-    return tuple(
-        OpenConflict(note.path, found.line, tuple(v.member for v in found.versions), found.versions)
-        for note in filter(None, map(vault.note, paths))
-        for found in find_conflicts(note.text)
-    )
+    """Return the conflicts in those of these notes that exist."""
+    conflicts = []
+    for note in filter(None, map(vault.note, paths)):
+        for conflict in find_conflicts(note.text):
+            members = tuple(version.member for version in conflict.versions)
+            conflicts.append(OpenConflict(note.path, conflict.line, members, conflict.versions))
+    return tuple(conflicts)
 
 
 def _plan(vault: Vault, draft: Draft, path: str, keep: str) -> int:
+    """Settle a note's conflicts with the versions of the member `keep`, and return how many."""
     text = draft.note(path).text
-    found = find_conflicts(text)
-    members = sorted({version.member for each in found for version in each.versions})
-    if not found:
+    conflicts = find_conflicts(text)
+    members = sorted({version.member for conflict in conflicts for version in conflict.versions})
+    if not conflicts:
         raise NotFound(f"{path} has no open conflict. Run `chorus conflicts` to list them.")
     if keep not in members:
         raise UsageError(f"No version in {path} is {keep}'s. Keep one of: {', '.join(members)}.")
@@ -75,4 +80,4 @@ def _plan(vault: Vault, draft: Draft, path: str, keep: str) -> int:
     if settled != text:
         draft.put(path, settled)
         seeds.touch(vault, draft, path)
-    return len(found) - len(find_conflicts(settled))
+    return len(conflicts) - len(find_conflicts(settled))

@@ -2,6 +2,10 @@
 
 The backend does the exchange itself. This file calls it, also for `load` and `save`, and reports
 the conflicts, duplicates and removals that are left.
+
+A removal is text that a commit took out, perhaps by accident. It stays in the ledger, this clone's
+list of them, until a member restores or dismisses it. `patience` is the most seconds to wait for
+the network or for another sync.
 """
 
 from dataclasses import dataclass
@@ -20,7 +24,7 @@ from chorus.model.paths import is_note, owner_of
 from chorus.model.text import counted
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.ports.removals import Removal
+from chorus.ports.removals import Removal, RemovalLedger
 from chorus.ports.sync import SyncOutcome
 from chorus.system import quoted
 from chorus.vault import Vault, gate
@@ -62,7 +66,7 @@ class SyncOperation(VaultOperation[Synced]):
         does_both = self.restore is not False and self.dismiss is not False
         if does_both and True in (self.restore, self.dismiss):
             raise UsageError("To restore and dismiss in one sync, give the id of each removal.")
-        earlier = _close_removals(
+        first_pull = _close_removals(
             vault, self.restore, self.dismiss, yes=self.yes, gather=self.gather
         )
         # A backend without a ledger of its own may still know how to restore.
@@ -74,14 +78,14 @@ class SyncOperation(VaultOperation[Synced]):
             vault.notify(vault.backend.without_sync)
             outcome = _NOTHING
         outcome = outcome._replace(
-            pulled=earlier.pulled + outcome.pulled, arrived=earlier.arrived + outcome.arrived
+            pulled=first_pull.pulled + outcome.pulled, arrived=first_pull.arrived + outcome.arrived
         )
         duplicates: tuple[tuple[str, str], ...] = ()
         conflicts: tuple[str, ...] = ()
         if not _tell_if_broken(vault):
             duplicates = _duplicates(vault, outcome)
             conflicts = tuple(sorted(vault.index.conflicted()))
-        shared = has_group(vault) and not (vault.backend.sync and vault.backend.sync.unshared())
+        shared = has_group(vault) and not _count_unshared(vault)
         removals = tuple(open_removals(vault))
         return Synced(outcome.pulled, outcome.pushed, conflicts, duplicates, shared, removals)
 
@@ -94,9 +98,11 @@ def open_removals(vault: Vault) -> list[Removal]:
 def _close_removals(
     vault: Vault, restore: bool | str, dismiss: bool | str, *, yes: bool, gather: bool
 ) -> SyncOutcome:
-    """Restore or dismiss removals. This works offline too.
+    """Pull, then restore or dismiss removals, and return what the pull brought.
 
-    It pulls first, in case another member has dealt with them already.
+    `restore` and `dismiss` are each False for none, True for all, or one removal's id. The pull is
+    in case another member has dealt with them already. If the remote cannot be reached or refuses
+    the login, the removals are closed all the same, and that error is raised afterwards.
     """
     ledger = vault.backend.removals
     if restore is False and dismiss is False:
@@ -105,8 +111,7 @@ def _close_removals(
         if dismiss is not False or vault.backend.sync is None:
             vault.notify("No removal is open: only a git clone keeps a list of them.")
         return _NOTHING
-    # Without an id, only what the member has been told of is dismissed.
-    known = {removal.id for removal in ledger.open()}
+    known_before_pull = {removal.id for removal in ledger.open()}
     outcome, failure = None, None
     try:
         outcome = _run(vault, gather=gather, push=False, patience=None, yes=yes)
@@ -117,11 +122,7 @@ def _close_removals(
     if restore is True:  # The member is already doing what these notices would advise.
         vault.notices[:] = [n for n in vault.notices if code_of(n) is not NoticeCode.REMOVAL]
     try:
-        if restore is not False:
-            vault.notify(*ledger.restore(vault.member, None if restore is True else restore))
-        if dismiss is not False:
-            told = [removal.id for removal in ledger.open() if removal.id in known]
-            vault.notify(*ledger.dismiss(vault.member, told if dismiss is True else [dismiss]))
+        _restore_and_dismiss(vault, ledger, restore, dismiss, known_before_pull)
     finally:
         vault.files_changed()
     if failure:
@@ -129,7 +130,21 @@ def _close_removals(
     return outcome or _NOTHING
 
 
+def _restore_and_dismiss(
+    vault: Vault, ledger: RemovalLedger, restore: bool | str, dismiss: bool | str, known: set[str]
+) -> None:
+    """Close removals. To dismiss all means only the `known` ones, of which the member was told."""
+    if restore is not False:
+        removal_id = None if restore is True else restore
+        vault.notify(*ledger.restore(vault.member, removal_id))
+    if dismiss is not False:
+        known_and_open = [removal.id for removal in ledger.open() if removal.id in known]
+        removal_ids = known_and_open if dismiss is True else [dismiss]
+        vault.notify(*ledger.dismiss(vault.member, removal_ids))
+
+
 def _has_newer_schema(vault: Vault) -> bool:
+    """Return whether the vault's layout is of a later version than this CHORUS knows."""
     try:
         return vault.marker.schema_version > vault.rules.usable_routes.schema_version
     except ConfigError:
@@ -137,8 +152,9 @@ def _has_newer_schema(vault: Vault) -> bool:
 
 
 def _tell_if_broken(vault: Vault) -> bool:
-    """Say so if the marker or the routing file cannot be used."""
+    """Return whether the marker or the routing file cannot be used, and if so tell the member."""
     try:
+        # Reading these loads and checks the two files.
         vault.marker.zone, vault.routes  # noqa: B018
     except (ConfigError, LimitExceeded) as error:
         vault.notify(f"The vault is synced, but nothing can be written to it. {error.message}")
@@ -180,7 +196,7 @@ def sync_or_error(
 
 def unshared(vault: Vault) -> int:
     """Count the local changes that the group lacks, and tell the member of them."""
-    waiting = vault.backend.sync.unshared() if vault.backend.sync else 0
+    waiting = _count_unshared(vault)
     if waiting:
         text = (
             f"Not shared yet: {counted(waiting, 'change')}, safe on this machine. "
@@ -188,6 +204,10 @@ def unshared(vault: Vault) -> int:
         )
         vault.notify(Notice(text, NoticeCode.NOT_SHARED))
     return waiting
+
+
+def _count_unshared(vault: Vault) -> int:
+    return vault.backend.sync.unshared() if vault.backend.sync else 0
 
 
 def _run(

@@ -34,13 +34,15 @@ def watch(
     """Sync now, then whenever edits have stopped, and otherwise every `interval` seconds.
 
     It yields a result or an error if it differs from the one before, or if commits were exchanged.
-    `sync_once` is told whether the files have stopped changing. After an error the pause doubles,
-    up to a limit, and only a `ConfigError` ends the loop.
+
+    `vault_stamp` returns a value that changes when any file does. `sync_once` is told whether the
+    files have stopped changing. After an error the pause doubles, up to a limit, and only a
+    `ConfigError` ends the loop.
     """
     if not 0 < interval < math.inf:
         raise UsageError("The interval must be a number of seconds above 0, such as 10.")
     pause, is_settled = interval, True
-    last: tuple[object, ...] | None = None
+    last_state: tuple[object, ...] | None = None
     while True:
         # Taken first, so that an edit made during the sync brings on the next one.
         stamp = vault_stamp() if is_settled else None
@@ -50,9 +52,10 @@ def watch(
             state: tuple[object, ...] = (outcome.code,)
         else:
             pause, state = interval, (outcome.conflicts, outcome.notices)
-        if state != last or (isinstance(outcome, Synced) and outcome.pulled + outcome.pushed):
+        exchanged_commits = isinstance(outcome, Synced) and outcome.pulled + outcome.pushed > 0
+        if state != last_state or exchanged_commits:
             yield outcome
-        last = state
+        last_state = state
         is_settled = _wait_for_next_sync(vault_stamp, stamp, pause, sleep)
 
 
@@ -66,16 +69,20 @@ def _attempt(sync_once: Callable[[bool], Synced], is_settled: bool) -> Synced | 
 
 
 def _wait_for_next_sync(
-    vault_stamp: Callable[[], object], synced: object, pause: float, sleep: Callable[[float], None]
+    vault_stamp: Callable[[], object],
+    synced_stamp: object,
+    pause: float,
+    sleep: Callable[[float], None],
 ) -> bool:
-    """Wait until the next sync is due, and return whether the files came to rest.
+    """Wait until the next sync is due, and return whether the files have stopped changing.
 
-    Someone who keeps typing still gets the others' notes.
+    It is due once new edits have stopped. It is also due after `pause` seconds, so that someone who
+    keeps typing still gets the others' notes.
     """
-    step, last = min(QUIET_SECONDS, pause), vault_stamp()
+    step, stamp = min(QUIET_SECONDS, pause), vault_stamp()
     for _ in range(math.ceil(pause / step)):
         sleep(step)
-        before, last = last, vault_stamp()
-        if last == before and last != synced:  # There are new edits, and they have stopped.
+        previous, stamp = stamp, vault_stamp()
+        if stamp == previous and stamp != synced_stamp:
             break
-    return last == before
+    return stamp == previous

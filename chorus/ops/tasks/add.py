@@ -1,4 +1,8 @@
-"""Add a task, as a checkbox that names who asked."""
+"""Add a task to a note, for `chorus task add`.
+
+A task is an entry with a checkbox. Its stamp names who asked, and its words name the assignee and
+perhaps the day on which it is due.
+"""
 
 import datetime
 import re
@@ -54,17 +58,17 @@ class TaskAddOperation(VaultOperation[TaskWritten]):
     note: str | None = None
 
     def as_queued(self) -> dict[str, object]:
-        return {**vars(self), "due": self.due and str(self.due)}
+        return {**vars(self), "due": str(self.due) if self.due else self.due}
 
     def run(self, vault: Vault) -> TaskWritten:
         check_length("task", self.text, QUERY_CHARS)
         members = {*vault.roster.members, vault.member}
         path, heading = (None, None) if self.note is None else find_place(vault, self.note)
-        heading = heading and as_line(inputs.title(heading, "heading"))
-        typed = re.sub(rf"^(?:{BULLET} +)?\[ \] +", "", one_line(self.text))
-        words = self._as_written(
-            vault, as_line(inputs.passage(vault, typed, path=path or "")), members
-        )
+        if heading:
+            heading = as_line(inputs.title(heading, "heading"))
+        without_checkbox = re.sub(rf"^(?:{BULLET} +)?\[ \] +", "", one_line(self.text))
+        words = as_line(inputs.passage(vault, without_checkbox, path=path or ""))
+        words = self._as_written(vault, words, members)
 
         def plan(draft: Draft) -> TaskWritten:
             target = path or _group_tasks(vault, draft)
@@ -78,18 +82,26 @@ class TaskAddOperation(VaultOperation[TaskWritten]):
 
     def _as_written(self, vault: Vault, words: str, members: set[str]) -> str:
         """Return the words with their assignee and due date, unless they name those already."""
-        named = assignees(find_namings(without_days(words)[0]), members)
-        wanted = None if self.assignee is None else active_member(vault, self.assignee)
-        if not named or (wanted and [wanted] != named):
-            words = assigned(words, wanted or vault.member, members, keep_words=True)
+        words = self._with_assignee(vault, words, members)
+        # Obsidian's Tasks plugin can be set to see only tasks with certain words, such as `#task`.
         settings = obsidian.task_settings(vault.store)
         if settings.required_words not in words:
             words = before_fields(words, as_line(settings.required_words))
-        due, own_due = day_near(self.due, vault.today, ahead=True), without_days(words)[1]
+        due = day_near(self.due, vault.today, ahead=True)
+        _, own_due, _ = without_days(words)
         if due and own_due and due != own_due:
             raise UsageError(f"The text says that it is due on {own_due}, not {due}. Give one day.")
         if due and not own_due:
             words = with_day(words, "due", due, as_dataview=settings.as_dataview)
+        return words
+
+    def _with_assignee(self, vault: Vault, words: str, members: set[str]) -> str:
+        """Make the words name the assignee: the one given, else whom they name, else the caller."""
+        undated, _, _ = without_days(words)
+        named = assignees(find_namings(undated), members)
+        wanted = None if self.assignee is None else active_member(vault, self.assignee)
+        if not named or (wanted and [wanted] != named):
+            return assigned(words, wanted or vault.member, members, keep_words=True)
         return words
 
 
@@ -109,6 +121,7 @@ def tasks_in(note: Note) -> list[FoundTask]:
 
 
 def _group_tasks(vault: Vault, draft: Draft) -> str:
+    """Return the path of the group's tasks note, and create the note if it is missing."""
     path = draft.spelled(vault.routes["group-tasks"].path)
     if draft.data(path) is None:
         draft.put(path, seed("shared/group-tasks.md"))
@@ -121,9 +134,14 @@ def _plan_task(
     """Add the task unless it stands there already. Return it, and whether it is new."""
 
     def same_tasks() -> list[FoundTask]:
-        tasks = (task for task in tasks_in(draft.note(path)) if task.is_open)
-        mine = (t for t in tasks if t.statement.stamp and t.statement.stamp.author == vault.member)
-        return [task for task in mine if task.statement.words == words]
+        """Return the open tasks that this member has added to the note with these words."""
+        same = []
+        for task in tasks_in(draft.note(path)):
+            stamp = task.statement.stamp
+            is_mine = stamp is not None and stamp.author == vault.member
+            if task.is_open and is_mine and task.statement.words == words:
+                same.append(task)
+        return same
 
     if known := same_tasks():
         return known[0], False

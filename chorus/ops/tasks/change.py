@@ -102,11 +102,12 @@ class _Target:
     def __init__(self, vault: Vault, given: str) -> None:
         self.members = {*vault.roster.members, vault.member}
         start = given.strip().lower()
-        ids = (
-            (task_id(each.path, each.key, each.namings, self.members), each.path)
-            for each in vault.index.tasks()
-        )
-        found = sorted({each for each in ids if each[0].startswith(start)})
+        matching = set()
+        for task in vault.index.tasks():
+            id = task_id(task.path, task.key, task.namings, self.members)
+            if id.startswith(start):
+                matching.add((id, task.path))
+        found = sorted(matching)
         if len(start) < _SHORTEST_ID or not found:
             raise _not_found(given)
         if len(found) > 1:
@@ -139,6 +140,7 @@ def _not_found(given: str) -> NotFound:
 
 
 def _put_body(vault: Vault, draft: Draft, note: Note, body: str) -> bool:
+    """Give a note a new body in the draft, and return whether that changes it."""
     if changed := draft.put(note.path, note.parts.head + body):
         seeds.touch(vault, draft, note.path)
     return changed
@@ -156,12 +158,17 @@ def _with_reply(vault: Vault, note: Note, task: FoundTask, words: str, asker: st
 
 
 def _asker(vault: Vault, path: str, task: FoundTask) -> str | None:
-    """Return the member who first wrote the task. Whoever handed it on did not ask."""
+    """Return the member who first wrote the task. Whoever handed it on did not ask.
+
+    The task's stamp says who that is. Without one, it is the author of the commit that added the
+    task to the note, and failing that the note's author.
+    """
     if task.statement.stamp:
         return task.statement.stamp.author
-    asker = next((card.author for card in vault.index.cards([path])), None)
-    if (history := vault.backend.history) is None:
-        return asker
+    note_author = next((card.author for card in vault.index.cards([path])), None)
+    history = vault.backend.history
+    if history is None:
+        return note_author
 
     def has_the_task(data: bytes | None) -> bool:
         return any(each.key == task.key for each in tasks_in(Note.decode(path, data or b"")))
@@ -174,4 +181,4 @@ def _asker(vault: Vault, path: str, task: FoundTask) -> str | None:
     for commit, (before, after) in zip(commits, before_and_after(history, commits), strict=True):
         if before and has_the_task(after) and not has_the_task(before):
             return vault.roster.member_of(commit.author)
-    return asker
+    return note_author

@@ -1,4 +1,4 @@
-"""List the checkboxes of all notes as the group's tasks."""
+"""List the checkboxes of all notes as the group's tasks, for `chorus task list`."""
 
 import datetime
 from collections.abc import Collection
@@ -67,15 +67,16 @@ class TaskListOperation(VaultOperation[Tasks]):
 
 def tasks_of(vault: Vault, member: str | None, *, done: bool = False) -> list[Task]:
     """Return a member's tasks, or with None the whole group's, in the order of a listing."""
-    found = vault.index.tasks(done, member)
-    if not found:
+    summaries = vault.index.tasks(done, member)
+    if not summaries:
         return []
     members = frozenset(vault.roster.members)
-    today = vault.today if any(each.due for each in found) else datetime.date.min
-    tasks = [as_task(each, members, today) for each in found]
-    if member:
+    # Today's date is looked up only if some task could be overdue.
+    today = vault.today if any(summary.due for summary in summaries) else datetime.date.min
+    tasks = [as_task(summary, members, today) for summary in summaries]
+    if member:  # The index gave all that hold the name, whether as assignee or not.
         tasks = [task for task in tasks if member == task.assignee or member in task.assignees]
-    tasks.sort(key=lambda task: (task.path, task.line))
+    tasks.sort(key=lambda task: (task.path, task.line))  # This orders the tasks of one date.
     if done:
         tasks.sort(key=lambda task: task.done_on or task.date or datetime.date.min, reverse=True)
     else:
@@ -83,26 +84,27 @@ def tasks_of(vault: Vault, member: str | None, *, done: bool = False) -> list[Ta
     return tasks
 
 
-def as_task(found: TaskSummary, members: Collection[str], today: datetime.date) -> Task:
-    names = assignees(found.namings, members) if found.namings else []
-    is_done = found.checkbox in CLOSED
-    reply, reply_by = found.reply if found.reply and is_done else (None, None)
+def as_task(summary: TaskSummary, members: Collection[str], today: datetime.date) -> Task:
+    """Turn the index's record of a task into the `Task` that a listing shows."""
+    names = assignees(summary.namings, members) if summary.namings else []
+    is_done = summary.checkbox in CLOSED
+    reply, reply_by = summary.reply if summary.reply and is_done else (None, None)
     return Task(
-        id=task_id(found.path, found.key, found.namings, members),
-        text=without_assignees(found.text, found.namings, members) if names else found.text,
-        path=found.path,
-        line=found.line,
+        id=task_id(summary.path, summary.key, summary.namings, members),
+        text=without_assignees(summary.text, summary.namings, members) if names else summary.text,
+        path=summary.path,
+        line=summary.line,
         assignee=names[0] if names else None,
-        due=found.due,
+        due=summary.due,
         done=is_done,
-        overdue=not is_done and found.due is not None and found.due < today,
-        author=found.author,
-        date=found.day,
+        overdue=not is_done and summary.due is not None and summary.due < today,
+        author=summary.author,
+        date=summary.day,
         assignees=tuple(names) if len(names) > 1 else (),
-        done_on=found.closed_on,
-        cancelled=found.checkbox == "-",
+        done_on=summary.closed_on,
+        cancelled=summary.checkbox == "-",
         reply=reply,
         reply_by=reply_by,
-        conflict=found.in_conflict,
-        private=is_private(found.path),
+        conflict=summary.in_conflict,
+        private=is_private(summary.path),
     )

@@ -55,7 +55,8 @@ class AppendOperation(VaultOperation[Appended]):
         return Appended(self.note, True) if self.replaces is None else None
 
     def as_queued(self) -> dict[str, object]:
-        return {**vars(self), "effective": self.effective and str(self.effective)}
+        effective = str(self.effective) if self.effective else self.effective
+        return {**vars(self), "effective": effective}
 
     def run(self, vault: Vault) -> Appended:
         effective = _effective_day(vault, self.effective)
@@ -81,7 +82,7 @@ class AppendOperation(VaultOperation[Appended]):
 
 
 def _effective_day(vault: Vault, given: str | datetime.date | None) -> datetime.date | None:
-    """The day from which the text was true, or None if that is today."""
+    """Return the day from which the text was true, or None if that is today."""
     day = given_day(given)
     if day and day > vault.today:
         raise UsageError(
@@ -100,7 +101,11 @@ def _plan_replacing(
     effective: datetime.date | None,
     heading: str | None,
 ) -> bool:
-    """End the statement that holds `old_words`, and put the text right below it."""
+    """End the statement that holds `old_words`, and put the text right below it.
+
+    If that statement is a property, the text must be `key: new value`, and sets it. Returns whether
+    the note changes.
+    """
     statements = read_statements(vault, draft, path).under(heading)
     if statements.is_replaced_by(old_words, text):
         return False
@@ -116,26 +121,38 @@ def _plan_replacing(
         )
     ending = Ending(How.REPLACED, effective or vault.today, vault.member)
     if key := old.statement.property_name:
-        name, colon, value = text.partition(":")
-        if not colon or name.strip().lower() != key.lower() or "\n" in text or not value.strip():
-            raise UsageError(
-                f"Those words are in the property `{key}`, so nothing was written. "
-                f'Give its new value as the text "{key}: …".'
-            )
+        value = _new_value_of(key, text)
         plan_ending(draft, statements.note, old, ending, text)
-        draft.set(path, key, property_value(vault, statements.note, key, value.strip()))
+        draft.set(path, key, property_value(vault, statements.note, key, value))
     else:
-        text = f"\n{text}" if is_task(text) else text
+        text = _with_checkbox_on_own_line(text)
         text = with_since(text, effective) if effective else text
         entry = format_entry(stamp_for(vault, path, old.statement.heading), vault.member, text)
         plan_ending(draft, statements.note, old, ending, entry)
-        if re.search(r"[.!?。]\s+\w|\n", old.statement.words):
+        has_several_sentences = re.search(r"[.!?。]\s+\w|\n", old.statement.words)
+        if has_several_sentences:
             vault.notify(
                 f"All of this statement has ended: {short(old)} "
                 "If part of it still holds, append that again."
             )
     seeds.touch(vault, draft, path)
     return True
+
+
+def _new_value_of(key: str, text: str) -> str:
+    """Return the value in a text that reads `key: value` on one line, and refuse any other."""
+    name, _, value = text.partition(":")
+    if name.strip().lower() != key.lower() or "\n" in text or not value.strip():
+        raise UsageError(
+            f"Those words are in the property `{key}`, so nothing was written. "
+            f'Give its new value as the text "{key}: …".'
+        )
+    return value.strip()
+
+
+def _with_checkbox_on_own_line(text: str) -> str:
+    """Start a task on a new line, since Obsidian shows a checkbox only at the start of one."""
+    return f"\n{text}" if is_task(text) else text
 
 
 def plan_append(
@@ -148,8 +165,7 @@ def plan_append(
     """
     note = draft.note(path)
     lines = split_lines(section_text(note.text, heading) or "") if heading else note.lines
-    # Obsidian shows a checkbox only at the start of a line.
-    text = f"\n{text}" if is_task(text) else text
+    text = _with_checkbox_on_own_line(text)
     entry = format_entry(stamp_for(vault, path, heading), vault.member, text)
     [new] = find_entries(split_lines(entry))[:1]
     mine = [old for old in find_entries(lines) if old.member == new.member]
@@ -157,7 +173,7 @@ def plan_append(
     if any((old.day, without_block_id(old.text)) == (new.day, new.text) for old in mine[-batch:]):
         return False
     if vault.routes.merge_style(path) != MergeStyle.NOTE:
-        entry = told_apart(entry, note.text)
+        entry = told_apart(entry, note.text)  # A line that is there already gets a block id.
     draft.put(path, append_block(note.text, entry, heading))
     seeds.touch(vault, draft, path)
     return True

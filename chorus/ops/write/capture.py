@@ -52,6 +52,8 @@ class Captured(Result):
 
 
 class NewNote(NamedTuple):
+    """A note that `prepare` has checked, and that `plan_note` can add to a draft."""
+
     route: Route
     title: str
     body: str
@@ -59,7 +61,7 @@ class NewNote(NamedTuple):
     aliases: Sequence[str] = ()
     supersedes: str | None = None
     private: bool = False
-    is_tied: bool = False  # to the project in which it is written
+    is_tied: bool = False  # It gets a link to the project in which the member is working.
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class CaptureOperation(VaultOperation[Captured]):
 
     def run(self, vault: Vault) -> Captured:
         require_member(vault.config)
-        privacy.home_for_write(vault, self.private)
+        privacy.home_for_write(vault, self.private)  # It refuses if `private/` cannot be used.
         new = prepare(
             vault,
             self.kind,
@@ -112,7 +114,7 @@ class CaptureOperation(VaultOperation[Captured]):
             path = plan_note(vault, draft, new)
             _plan_properties(vault, draft, path, self.set or {})
             names = [new.title, *draft.note(path).aliases]
-            return path, gate.check(
+            similar = gate.check(
                 vault,
                 new.route.kind,
                 names,
@@ -120,6 +122,7 @@ class CaptureOperation(VaultOperation[Captured]):
                 ignoring=ignoring,
                 private=self.private,
             )
+            return path, similar
 
         path, similar = write(vault, "capture", f"{new.route.kind}: {new.title}", plan)
         for card in similar:
@@ -131,6 +134,7 @@ class CaptureOperation(VaultOperation[Captured]):
 def _plan_properties(
     vault: Vault, draft: Draft, path: str, given: Mapping[str, Value | None]
 ) -> None:
+    """Set the given properties of the new note. Tags and aliases are added to those it has."""
     for key, value in given.items():
         name, note = inputs.title(key, "property name"), draft.note(path)
         if advice := _NOT_TO_SET.get(name.lower()):
@@ -163,6 +167,7 @@ def prepare(
     *,
     private: bool = False,
 ) -> NewNote:
+    """Check and clean what a caller gave for a new note. Nothing is written yet."""
     each_tag = (tag for given in inputs.listed(tags) for tag in given.split(",") if tag.strip())
     return NewNote(
         vault.routes.for_capture(kind),
@@ -177,21 +182,27 @@ def prepare(
 def plan_note(vault: Vault, draft: Draft, new: NewNote) -> str:
     """Add the new note to the draft, and return its path."""
     path = free_path(vault, draft, new.route, new.title, private=new.private)
-    more: dict[str, Value] = {"status": new.route.status, "tags": new.tags, "aliases": new.aliases}
+    properties: dict[str, Value] = {
+        "status": new.route.status,
+        "tags": new.tags,
+        "aliases": new.aliases,
+    }
     if new.is_tied and new.route.kind != "project":
-        more |= tie(vault)
-    if new.supersedes:
-        if is_private(new.supersedes) and not new.private:
-            vault.notify(f"{new.supersedes} is private, so only it says which note replaces it.")
+        properties |= tie(vault)
+    if old := new.supersedes:
+        # Each of the two notes links to the other, but a shared note never to a private one.
+        if is_private(old) and not new.private:
+            vault.notify(f"{old} is private, so only it says which note replaces it.")
         else:
-            more["supersedes"] = wikilink(new.supersedes, draft.note(new.supersedes).title)
-        if new.private and not is_private(new.supersedes):
-            vault.notify(f"{new.supersedes} stays in force until you `chorus share` the new note.")
+            properties["supersedes"] = wikilink(old, draft.note(old).title)
+        if new.private and not is_private(old):
+            vault.notify(f"{old} stays in force until you `chorus share` the new note.")
         else:
-            plan_superseded(vault, draft, new.supersedes, wikilink(path, new.title))
+            plan_superseded(vault, draft, old, wikilink(path, new.title))
     heading = f"# {as_line(new.title)}"
-    body = new.body if new.body.partition("\n")[0] == heading else f"{heading}\n\n{new.body}"
-    draft.put(path, seeds.new_note(vault, new.route.kind, new.title, body, more))
+    first_line = new.body.partition("\n")[0]
+    body = new.body if first_line == heading else f"{heading}\n\n{new.body}"
+    draft.put(path, seeds.new_note(vault, new.route.kind, new.title, body, properties))
     _add_required(draft, path, new.route)
     return path
 
@@ -207,22 +218,26 @@ def plan_superseded(vault: Vault, draft: Draft, path: str, link_to_successor: st
 def _add_required(draft: Draft, path: str, route: Route) -> None:
     """Add the properties that the route requires and the note lacks, empty for `edit` to fill."""
     for key in route.required:
-        if (note := draft.note(path)).key(key) not in note.properties:
+        note = draft.note(path)
+        if note.key(key) not in note.properties:
             draft.set(path, key, "")
 
 
 def free_path(
     vault: Vault, draft: Draft, route: Route, title: str, *, private: bool = False
 ) -> str:
-    def path(name: str) -> str:
+    """Return a path on the route for a new note: one that no file has, and no other kind claims."""
+
+    def path_for(name: str) -> str:
         return as_private(route.fill(slug=name, member=vault.member, day=vault.today), private)
 
-    def is_free(name: str) -> bool:
-        found = vault.routes.match(as_shared(path(name)))
-        is_reserved = found is not None and found.kind != route.kind
-        return not is_reserved and draft.data(draft.spelled(path(name))) is None
+    def is_free(path: str) -> bool:
+        route_there = vault.routes.match(as_shared(path))
+        is_reserved = route_there is not None and route_there.kind != route.kind
+        return not is_reserved and draft.data(draft.spelled(path)) is None
 
-    return draft.spelled(path(next(filter(is_free, file_names(title, vault.member)))))
+    paths = map(path_for, file_names(title, vault.member))
+    return draft.spelled(next(filter(is_free, paths)))
 
 
 def file_names(title: str, member: str) -> Iterable[str]:

@@ -85,24 +85,30 @@ class EditOperation(VaultOperation[Written]):
 
 def _replaced(note: Note, old: str, new: str) -> str:
     """Replace the one place where `old` stands. It may be given with LF where the file has CRLF."""
-    old, head, text = (with_newline(each, "\n") for each in (old, note.parts.head, note.text))
-    # A title stands in the properties too, and the passage that a reader means is in the body.
-    after = len(head) if text.find(old, len(head)) >= 0 else 0
-    times = text.count(old, after)
+    old = with_newline(old, "\n")
+    head = with_newline(note.parts.head, "\n")
+    text = with_newline(note.text, "\n")
+    # If the body has the passage, the frontmatter is not searched. A title stands in both, and the
+    # one that a reader means is in the body.
+    is_in_body = old in text[len(head) :]
+    search_from = len(head) if is_in_body else 0
+    times = text.count(old, search_from)
     if not times:
         raise NotFound(f"That passage is not in {note.path}. Copy it exactly from `chorus read`.")
     if times > 1:
         raise Ambiguous(
             f"That passage stands {times} times in {note.path}. Give more of its surroundings."
         )
-    at = text.index(old, after)
+    at = text.index(old, search_from)
     if text.find(old, at + 1) >= 0:
         raise Ambiguous(f"That passage overlaps itself in {note.path}. Give a longer one.")
-    start, end = (offset_with_crlf(note.text, offset) for offset in (at, at + len(old)))
+    start = offset_with_crlf(note.text, at)
+    end = offset_with_crlf(note.text, at + len(old))
     return note.text[:start] + with_newline(new, newline_of(note.text)) + note.text[end:]
 
 
 def without_property(note: Note, name: str) -> str:
+    """Return the note's text without one property. Raises `InvalidNote` if others would change."""
     key = note.key(name)
     block = "".join(piece.text for piece in split_keys(note.parts.block) if piece.key != key)
     after = Note(note.path, note.parts._replace(block=block).head + note.body)
@@ -114,12 +120,13 @@ def without_property(note: Note, name: str) -> str:
 
 def _check_author(member: str, before: Note, after: Note) -> None:
     """Refuse an edit that changes who the note's author is."""
-    was, now = ((note.agent_written, note.credited_to) for note in (before, after))
-    # A note that lost its author can be claimed, by that author alone.
-    is_claim = before.credited_to is None and now in ((True, member), (False, None))
+    old_credit = (before.agent_written, before.credited_to)
+    new_credit = (after.agent_written, after.credited_to)
+    # A note without an author can be claimed in the member's own name, or made a person's note.
+    is_claim = before.credited_to is None and new_credit in ((True, member), (False, None))
     # An imported note's author is taken from its file on trust, so anyone may correct it.
     is_correction = before.is_imported and after.is_imported
-    if was != now and not (is_claim or is_correction) and after.problem is None:
+    if old_credit != new_credit and not (is_claim or is_correction) and after.problem is None:
         raise NotOwner(
             f"A note's author is its creator, and never changes. {before.path} was left as it "
             "is. To add your own words, use `chorus append`."
@@ -127,16 +134,21 @@ def _check_author(member: str, before: Note, after: Note) -> None:
 
 
 def _check_entries(vault: Vault, before: Note, after: Note) -> None:
-    """Refuse an edit after which another member seems to say something that they did not."""
+    """Refuse an edit after which another member seems to say something that they did not.
+
+    It looks at whose names stand on new or reworded entries, on new or reworded list items that
+    only look like entries (`claims` counts those too), and on entries disguised as other text.
+    """
     if before.body == after.body:
         return
-    said = Counter(map(_entry_content, after.entries)) - Counter(
-        map(_entry_content, before.entries)
-    )
-    was, now = (claims(note.lines, partial(_is_name, vault)) for note in (before, after))
-    names = [name for _, _, name, _ in said]
-    names += [claim.signature.name for claim in now - was]
-    names += [signature.name for signature in _disguised(before, after, was, now)]
+    entries_after = Counter(map(_entry_content, after.entries))
+    entries_before = Counter(map(_entry_content, before.entries))
+    names = [member for _, _, member, _ in entries_after - entries_before]
+    claims_before = claims(before.lines, partial(_is_name, vault))
+    claims_after = claims(after.lines, partial(_is_name, vault))
+    names += [claim.signature.name for claim in claims_after - claims_before]
+    disguised = _disguised(before, after, claims_before, claims_after)
+    names += [signature.name for signature in disguised]
     if others := [name for name in names if name != vault.member]:
         raise NotOwner(
             f"That edit would put words in {others[0]}'s name. Remove their line, or add your "
@@ -147,7 +159,8 @@ def _check_entries(vault: Vault, before: Note, after: Note) -> None:
 def _is_name(vault: Vault, word: str) -> bool:
     """Return whether a word in brackets reads as a member's name.
 
-    A label such as [WIP] does not.
+    A label such as [WIP] does not. A word that mixes Latin letters with Greek or Cyrillic ones
+    does, since it may imitate a name.
     """
     has_greek_or_cyrillic = re.search("[\u0370-\u052f]", word)
     mixes_alphabets = has_greek_or_cyrillic and re.search("[a-zA-Z]", word)
@@ -157,17 +170,17 @@ def _is_name(vault: Vault, word: str) -> bool:
 
 
 def _disguised(
-    before: Note, after: Note, was: Counter[SignedText], now: Counter[SignedText]
+    before: Note, after: Note, claims_before: Counter[SignedText], claims_after: Counter[SignedText]
 ) -> list[Signature]:
     """Return the stamps of entries that the edit leaves in the text, but no longer as entries.
 
-    A second edit could reword such text unchecked, and then make it an entry again. `was` and `now`
-    count the entries before and after the edit.
+    A second edit could reword such text unchecked, and then make it an entry again.
     """
-    lost = Counter(claim.signature for claim in was.elements())
-    lost -= Counter(claim.signature for claim in now.elements())
+    lost = Counter(claim.signature for claim in claims_before.elements())
+    lost -= Counter(claim.signature for claim in claims_after.elements())
     if not lost:
         return []
+    # An entry that was simply deleted has taken its stamp out of the text too.
     removed = signatures(before.lines)
     removed.subtract(signatures(after.lines))
     return [signature for signature, count in lost.items() if removed[signature] < count]

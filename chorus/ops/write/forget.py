@@ -45,8 +45,8 @@ class ForgetOperation(VaultOperation[Written]):
 
     def run(self, vault: Vault) -> Written:
         path = find_note(vault, self.note)
-        reason = inputs.line(vault, self.reason, "reason") if self.reason else None
-        ending = Ending(How.RETRACTED, vault.today, vault.member, reason and reason[:_REASON_CHARS])
+        reason = inputs.line(vault, self.reason, "reason")[:_REASON_CHARS] if self.reason else None
+        ending = Ending(How.RETRACTED, vault.today, vault.member, reason)
         vault.build_index()
 
         def plan(draft: Draft) -> bool:
@@ -64,6 +64,7 @@ class ForgetOperation(VaultOperation[Written]):
 
 
 def _plan_note(vault: Vault, draft: Draft, path: str, ending: Ending) -> bool:
+    """Retract a whole note, and return False if it was retracted already."""
     if draft.note(path).retracted:
         return False
     draft.set(path, "status", How.RETRACTED.value)
@@ -80,20 +81,21 @@ def _plan_note(vault: Vault, draft: Draft, path: str, ending: Ending) -> bool:
 def _plan_in_force_again(vault: Vault, draft: Draft, path: str) -> None:
     """Take the marks of being superseded off a note, since its successor was wrong."""
     note, route = draft.note(path), vault.routes.match(path)
-    status = route.status if route else None
+    usual_status = route.status if route else None  # that a new note of its kind gets
     block = replace_key(note.parts.block, note.key("superseded_by"), "")
     is_marked = note.value("status").lower() == "superseded"
-    if is_marked and not status:
+    if is_marked and not usual_status:
         block = replace_key(block, note.key("status"), "")
     draft.put(path, note.parts._replace(block=block).head + note.body)
-    if is_marked and status:
-        draft.set(path, "status", status)
+    if is_marked and usual_status:
+        draft.set(path, "status", usual_status)
     seeds.touch(vault, draft, path)
     if not note.retracted:
         vault.notify(f"{path} is in force again.")
 
 
 def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: Ending) -> bool:
+    """Retract the statement that holds the words, and return False if it was retracted already."""
     statements = read_statements(vault, draft, path)
     endings = [each.statement.ending for each in statements.holding(words)]
     if endings and all(each and each.how is How.RETRACTED for each in endings):
@@ -109,22 +111,31 @@ def _plan_statement(vault: Vault, draft: Draft, path: str, words: str, ending: E
 def _replaced_by(statements: Statements, newer: Credited) -> Credited | None:
     """Return the last of the statements that `newer` replaced, or None if it replaced none."""
     credited = statements.credited
-    found = [credited[old] for old, new in successors(credited).items() if credited[new] is newer]
-    return found[-1] if found else None
+    last_replaced = None
+    for old_index, new_index in successors(credited).items():
+        if credited[new_index] is newer:
+            last_replaced = credited[old_index]
+    return last_replaced
 
 
 def _plan_reinstating(
-    vault: Vault, draft: Draft, before: Note, old: Credited, wrong: Credited
+    vault: Vault, draft: Draft, before: Note, replaced: Credited, wrong: Credited
 ) -> None:
+    """Put back in force the statement that `wrong` had replaced.
+
+    `before` is the note as it was until `wrong` was retracted in the draft.
+    """
     path = before.path
     note = draft.note(path)
-    was = old.statement
+    old = replaced.statement
     # The draft has changed, so the statement is found again by its words and its ending.
-    now = next(s for s in statements_of(note) if (s.key, s.ending) == (was.key, was.ending))
+    in_draft = next(s for s in statements_of(note) if (s.key, s.ending) == (old.key, old.ending))
     if key := wrong.statement.property_name:
-        draft.put(path, note.parts.head + note.body[: now.outer_start] + note.body[now.outer_end :])
-        value = in_the_form_of(before, key, was.words.partition(": ")[2])
+        # The old value is a struck-through `key: value` in the body. It becomes the property again.
+        body = note.body[: in_draft.outer_start] + note.body[in_draft.outer_end :]
+        draft.put(path, note.parts.head + body)
+        value = in_the_form_of(before, key, old.words.partition(": ")[2])
         draft.set(path, key, typed(value) if isinstance(value, str) else list(map(typed, value)))
     else:
-        draft.put(path, note.parts.head + editing.reinstate(note.body, now))
-    vault.notify(f"What it had replaced is in force again: {as_line(was.text)[:120]}")
+        draft.put(path, note.parts.head + editing.reinstate(note.body, in_draft))
+    vault.notify(f"What it had replaced is in force again: {as_line(old.text)[:120]}")

@@ -60,16 +60,15 @@ class InboxAddOperation(VaultOperation[Added]):
         words = inputs.passage(vault, self.text, path=privacy.home_for_write(vault, self.private))
 
         def plan(draft: Draft) -> Added:
-            path = (
-                vault.routes["group-inbox"].path
-                if self.group
-                else seeds.own_file(vault, draft, "inbox", private=self.private)
-            )
+            if self.group:
+                path = vault.routes["group-inbox"].path
+            else:
+                path = seeds.own_file(vault, draft, "inbox", private=self.private)
             before = draft.text(path) or seed("shared/group-inbox.md")
             entry = format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, words)
             after = append_block(before, entry)
             *earlier, new = open_items(Note(path, after))
-            for item in earlier:
+            for item in earlier:  # A repeated call adds nothing.
                 if (item.member, item.text) == (new.member, new.text):
                     return Added(path, False, item.id)
             return Added(path, draft.put(path, after), new.id)

@@ -40,7 +40,7 @@ class LinkOperation(VaultOperation[Linked]):
 
     @property
     def may_wait(self) -> bool:
-        return False  # A replay would not be in the repository.
+        return False  # A queued call might be run later from outside this repository.
 
     def run(self, vault: Vault) -> Linked:
         if self.note is not None and self.remove:
@@ -57,6 +57,7 @@ class LinkOperation(VaultOperation[Linked]):
 
 
 def _addresses_here(vault: Vault) -> list[str]:
+    """Return the addresses of the remotes of the code repository around the working folder."""
     code = code_here(vault)
     if code is None:
         raise UsageError("This folder is in no code repository. Run `chorus link` inside one.")
@@ -69,6 +70,7 @@ def _addresses_here(vault: Vault) -> list[str]:
 
 
 def _shown(vault: Vault, addresses: list[str]) -> Linked:
+    """Report which project the repository is tied to, and change nothing."""
     projects = projects_with(vault, addresses)
     if not projects:
         vault.notify("To tie it to a project's note, run `chorus link NOTE`.")
@@ -94,6 +96,7 @@ def _project_note(vault: Vault, name: str) -> str:
 
 
 def _plan(vault: Vault, draft: Draft, address: str, path: str) -> bool:
+    """List the address in this note, and take it out of any other project's."""
     for other in projects_with(vault, [address]):
         if other.path != path:
             _drop(vault, draft, other.path, [address])
@@ -112,6 +115,7 @@ def _untie(vault: Vault, draft: Draft, addresses: list[str]) -> bool:
 
 
 def _drop(vault: Vault, draft: Draft, path: str, addresses: list[str]) -> None:
+    """Take the addresses out of a note's list of repositories, and remove an emptied list."""
     listed = draft.note(path).values(REPOSITORIES)
     kept = [each for each in listed if address_of(each) not in addresses]
     if kept:

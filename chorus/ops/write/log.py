@@ -45,9 +45,11 @@ def plan_log(vault: Vault, draft: Draft, line: str) -> Written:
 
 
 def _is_repeat(vault: Vault, draft: Draft, line: str, todays_path: str) -> bool:
-    """Whether the member logged these words within the hour, perhaps before midnight."""
+    """Return whether the member logged these words within the hour, perhaps before midnight."""
     now = vault.now.replace(tzinfo=None)
-    earliest, latest = ((now + sign * REPEAT_WINDOW).isoformat(" ", "minutes") for sign in (-1, 1))
+    # These are texts such as `2026-01-02 09:30`, which sort in time order.
+    earliest = (now - REPEAT_WINDOW).isoformat(" ", "minutes")
+    latest = (now + REPEAT_WINDOW).isoformat(" ", "minutes")
     for day in {datetime.fromisoformat(earliest).date(), vault.today}:
         path = todays_path if day == vault.today else note_path(vault, "daily", day)
         for entry in Note.decode(path, draft.data(path) or b"").entries:
@@ -58,12 +60,17 @@ def _is_repeat(vault: Vault, draft: Draft, line: str, todays_path: str) -> bool:
 
 
 def _in_time_order(note: Note, time: str, entry: str) -> str:
-    """The note with the entry above any later ones: clocks differ, and queued lines come late."""
+    """Return the note's text with the entry in its Agent Log, above any later ones at the end.
+
+    There can be later ones because clocks differ, and because queued lines arrive late.
+    """
     section = find_section(note.lines, AGENT_LOG)
     logged = [e for e in note.entries if section and section.start < e.start < section.own_end]
-    at = None
-    while logged and logged[-1].time > time:
-        at = logged.pop().start
+    at = None  # the line above which the entry goes
+    for existing in reversed(logged):
+        if existing.time <= time:
+            break
+        at = existing.start
     if at is None:
         return append_block(note.text, entry, AGENT_LOG)
     lines = [*note.lines[:at], with_newline(entry, newline_of(note.text)), *note.lines[at:]]

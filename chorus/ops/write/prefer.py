@@ -1,4 +1,4 @@
-"""Record how a member wants agents to behave."""
+"""Record how a member wants agents to behave, for `chorus prefer`."""
 
 from dataclasses import KW_ONLY, dataclass
 

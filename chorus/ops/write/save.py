@@ -53,25 +53,27 @@ class SaveOperation(VaultOperation[Saved]):
         home = privacy.home_for_write(vault, self.private)
         line = inputs.line(vault, self.summary, "summary", path=home)
         title = shorten(one_line(self.summary), TITLE_CHARS)
-        parts = [
-            f"# {as_line(title)}",
-            line if len(line) > len(title) else "",
-            inputs.body(vault, self.body or "", path=home),
-        ]
-        content = "\n\n".join(filter(None, parts))
+        parts = [f"# {as_line(title)}"]
+        if len(line) > len(title):  # The title does not hold the whole summary.
+            parts.append(line)
+        if body := inputs.body(vault, self.body or "", path=home):
+            parts.append(body)
+        content = "\n\n".join(parts)
         path, changed = write(
             vault, "save", title, lambda draft: _plan(vault, draft, title, content, self.private)
         )
-        if not vault.is_replay:
+        if not vault.is_replay:  # Record on this machine that the session has been saved.
             code = code_here(vault)
             note_save(vault.config, str(code.git_folder) if code else "")
         synced = try_sync(vault, gather=True, push=True) if self.sync else None
         waiting = unshared(vault)
-        went_out = not waiting and (synced is not None or not vault.backend.sync)
-        return Saved(path, changed, shared=went_out and has_group(vault) and not self.private)
+        is_sync_done = synced is not None or not vault.backend.sync
+        shared = not waiting and is_sync_done and has_group(vault) and not self.private
+        return Saved(path, changed, shared=shared)
 
 
 def _plan(vault: Vault, draft: Draft, title: str, content: str, private: bool) -> tuple[str, bool]:
+    """Plan the session's note, heartbeat and log line. Return the path, and whether it is new."""
     if repeated := _repeated(vault, content, private):
         return repeated, False
     route = vault.routes["session"]
@@ -90,9 +92,12 @@ def _repeated(vault: Vault, content: str, private: bool) -> str | None:
     """Return the last session's path if this call only repeats it, as a retry would."""
     last = sessions.last_session(vault, vault.member, private=private)
     heartbeat = sessions.heartbeat_of(vault, vault.member, private=private)
-    if last and last.value(PROJECT) != tie(vault).get(PROJECT, ""):
+    if not last:
         return None
-    if not last or not heartbeat or last.body.replace("\r\n", "\n").strip() != content:
+    is_same_project = last.value(PROJECT) == tie(vault).get(PROJECT, "")
+    if not is_same_project or not heartbeat:
+        return None
+    if last.body.replace("\r\n", "\n").strip() != content:
         return None
     try:
         age = vault.now.replace(tzinfo=None) - datetime.fromisoformat(heartbeat.value("at")[:19])

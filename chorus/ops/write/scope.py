@@ -26,6 +26,7 @@ from chorus.vault.writing import write
 SCOPE = "Scope"
 HISTORY = "Scope History"
 IN_PROJECTS = "Scopes in Projects"
+# The text of an entry in that list: `[[project]]: the scope`.
 _IN_A_PROJECT = lazy.pattern(r"(\[\[.+?\]\]):\s*(.*)", re.DOTALL)
 
 
@@ -95,6 +96,7 @@ def _scope_section(text: str) -> str:
 
 
 def _parsed(path: str, text: str) -> Scope:
+    """Read the general scope from a note's text. It has a date only if it is exactly one entry."""
     lines = split_lines(_scope_section(text))
     entries = find_entries(lines)
     if len(entries) == 1 and (entries[0].start, entries[0].end) == (0, len(lines)):
@@ -110,11 +112,9 @@ def _plan(vault: Vault, draft: Draft, words: str) -> Scope:
     if before.scope == words:
         return before
     stamp = f"{vault.now:%Y-%m-%d %H:%M}"
-    old = (
-        _scope_section(text)
-        if before.since
-        else format_entry(stamp, vault.member, _scope_section(text))
-    )
+    old = _scope_section(text)
+    if not before.since:  # It is no dated entry, so it is made one for the history.
+        old = format_entry(stamp, vault.member, old)
     text = replace_section(text, SCOPE, format_entry(stamp, vault.member, words))
     draft.put(path, append_block(text, old, HISTORY) if before.scope else text)
     seeds.touch(vault, draft, path)
@@ -128,16 +128,21 @@ def _entries_in_projects(text: str) -> list[Entry]:
 
 
 def _in_project(vault: Vault, project: NoteSummary, path: str, text: str) -> Scope:
-    entries = _entries_in_projects(text)
-    scopes = [(e.day, found) for e in entries if (found := _IN_A_PROJECT.fullmatch(e.text))]
-    leads_to = linked_notes(vault, {found[1] for _, found in scopes})
-    for day, found in reversed(scopes):
-        if leads_to[found[1]] == project.path:
-            return Scope(found[2], day or None, path, project=project.path)
+    """Read the newest scope for a project from the text of the member's scope note."""
+    scopes = []
+    for entry in _entries_in_projects(text):
+        if match := _IN_A_PROJECT.fullmatch(entry.text):
+            link, words = match.groups()
+            scopes.append((entry.day, link, words))
+    leads_to = linked_notes(vault, {link for _, link, _ in scopes})
+    for day, link, words in reversed(scopes):
+        if leads_to[link] == project.path:
+            return Scope(words, day or None, path, project=project.path)
     return Scope(None, None, path, project=project.path)
 
 
 def _plan_in_project(vault: Vault, project: NoteSummary, words: str, draft: Draft) -> Scope:
+    """Add an entry for the project to the list, unless the words are its scope already."""
     path = seeds.own_file(vault, draft, "scope")
     text = draft.note(path).text
     before = _in_project(vault, project, path, text)

@@ -91,7 +91,8 @@ def _check_is_own(vault: Vault, note: Note) -> None:
     guards.check_owner(as_shared(note.path), vault.routes, vault.member)
     guards.check_credentials("", f"{note.path}\n{note.text}")
     signers = [entry.member for entry in note.entries if entry.member in vault.roster.members]
-    if others := [name for name in (note.author, *signers) if name not in (None, vault.member)]:
+    others = [name for name in (note.author, *signers) if name not in (None, vault.member)]
+    if others:
         raise NotOwner(
             f"{note.path} holds words in {others[0]}'s name, which only they can share. "
             "Take those out first."
@@ -99,6 +100,7 @@ def _check_is_own(vault: Vault, note: Note) -> None:
 
 
 def _plan_note(vault: Vault, draft: Draft, old: str, force: bool) -> str:
+    """Move a note to its shared path, mark the notes that it supersedes, and return that path."""
     note = draft.note(old)
     new = _shared_path(vault, draft, note)
     for card in vault.index.cards([old]):
@@ -125,6 +127,7 @@ def _shared_path(vault: Vault, draft: Draft, note: Note) -> str:
 
 
 def _check_gate(vault: Vault, note: Note, kind: str, names: list[str], force: bool) -> None:
+    """Run the duplicate gate, and reword its refusal for someone who is sharing a note."""
     try:
         ignoring = [note.path, *_predecessors(vault, note)]
         gate.check(vault, kind, names, force=force, ignoring=ignoring)
@@ -159,14 +162,19 @@ def _plan_entries(vault: Vault, draft: Draft, old: str, kind: str) -> str:
 
 
 def _plan_private_links(vault: Vault, draft: Draft, path: str) -> tuple[str, ...]:
-    """Take out the note's links to what stays private. Returns the copies of its attachments."""
+    """Take out the note's links to private files, but copy the attachments that it embeds.
+
+    Returns the paths of the copies, at which the embeds now point.
+    """
     text = draft.note(path).text
-    hidden = [
-        link for link, file in _private_links(vault, path, text) if not _shows(text, link, file)
-    ]
+    hidden = []
+    for link, file in _private_links(vault, path, text):
+        if not _embeds_attachment(text, link, file):
+            hidden.append(link)
     for link in hidden:
+        start, end = whole_link(text, link)
         vault.notify(
-            f"{shorten(text[slice(*whole_link(text, link))], 200)} led to something private, "
+            f"{shorten(text[start:end], 200)} led to something private, "
             f"so it now reads {privacy.LINK_REPLACEMENT!r}."
         )
     text = privacy.without_links(text, hidden)
@@ -187,19 +195,27 @@ def _private_links(vault: Vault, path: str, text: str) -> Iterator[tuple[Link, s
         if file := resolver.resolve(link.target, path):
             if file != path and is_private(file):
                 yield link, file
-            continue
-        named = {card.path for card in vault.index.named(link.target)} - {path}
-        if is_private(link.target.lstrip("/")) or (named and all(map(is_private, named))):
+        elif _names_something_private(vault, path, link.target):
             yield link, ""
 
 
-def _shows(text: str, link: Link, file: str) -> bool:
+def _names_something_private(vault: Vault, path: str, target: str) -> bool:
+    """Return whether a target is under `private/`, or is a name that only private notes have."""
+    named = {card.path for card in vault.index.named(target)} - {path}
+    if is_private(target.lstrip("/")):
+        return True
+    return bool(named) and all(map(is_private, named))
+
+
+def _embeds_attachment(text: str, link: Link, file: str) -> bool:
     """Return whether a link embeds an attachment, which makes that part of the note."""
-    is_embed = text[whole_link(text, link)[0]] == "!"
+    start, _ = whole_link(text, link)
+    is_embed = text[start] == "!"
     return is_embed and bool(file) and not file.lower().endswith((".md", ".canvas", ".base"))
 
 
 def _plan_copy(draft: Draft, file: str) -> str:
+    """Copy a private attachment to the shared ones, and return the copy's path."""
     data = draft.data(file) or b""
     guards.check_credentials("", f"{file}\n{data.decode(errors='replace')}")
     copy = draft.spelled(attachments.path_for(file, data))
