@@ -1,8 +1,13 @@
-"""Bring in what a team already has: decision records, agents' memories or any Markdown.
+"""Import what a team already has, for `chorus import`: decision records, memories or any Markdown.
 
-The files are read first, without the lock (`reading`). The plan then matches them with the notes
-of earlier imports (`earlier`), takes the new ones through the gate to a path (`placing`), and
-writes the notes (`notes`) with their `links` pointing at those paths.
+The *source* is the folder or file that is imported. An import goes through these modules in turn:
+
+1. `reading` reads the source's files, before the write lock is taken.
+2. `earlier` matches them with the notes that earlier imports made, and gives an item for each file.
+3. `placing` checks the new items for duplicates, and chooses their paths in the vault.
+4. `notes` writes the notes, and `links` points their links at those paths.
+
+Without `apply`, the same plan is made and reported, but not written.
 """
 
 import os
@@ -73,7 +78,7 @@ class ImportOperation(VaultOperation[Imported]):
             raise NotFound(f"{self.path} holds no Markdown files. Name a folder that does.")
         vault.notify(*source.notices)
         earlier = EarlierImports(vault, source)
-        earlier.catch_up()
+        earlier.catch_up()  # The first call is slow, so other writers should not wait for it.
 
         def plan(draft: Draft) -> tuple[list[ImportItem], NotePlanner]:
             earlier.catch_up()
@@ -91,10 +96,15 @@ class ImportOperation(VaultOperation[Imported]):
         if any(is_private(item.path) for item in written):
             privacy.warn_if_folder_is_shared(vault)
         _report_broken_links(vault, planner.links.broken)
-        notes = [_outcome(item) for item in items]
-        notes += [ImportedNote(path, None, "skip", why) for path, why in left_out.items()]
-        notes.sort(key=lambda note: note.source)
-        return Imported(tuple(notes), format, self.apply, tuple(planner.links.copied))
+        notes = _outcomes(items, left_out)
+        return Imported(notes, format, self.apply, tuple(planner.links.copied))
+
+
+def _outcomes(items: list[ImportItem], left_out: dict[str, str]) -> tuple[ImportedNote, ...]:
+    """List what became of each file, in the order of their paths in the source."""
+    notes = [_outcome(item) for item in items]
+    notes += [ImportedNote(path, None, "skip", reason) for path, reason in left_out.items()]
+    return tuple(sorted(notes, key=lambda note: note.source))
 
 
 def _outcome(item: ImportItem) -> ImportedNote:

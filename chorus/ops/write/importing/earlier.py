@@ -28,6 +28,7 @@ from chorus.model.note import IMPORTED_FROM, Note
 from chorus.model.paths import file_name, is_private
 from chorus.model.text import BOM, encode, fold, with_newline
 from chorus.ops.write.importing.items import UNCHANGED, UPDATE, ImportItem
+from chorus.ports.history import History
 from chorus.ports.source import Source
 from chorus.ports.store import Blob
 from chorus.vault import Vault
@@ -73,13 +74,17 @@ class EarlierImports:
     def __init__(self, vault: Vault, source: Source) -> None:
         self._vault = vault
         self._source = source
-        self._seen: set[str] = set()
-        self._notes: dict[str, tuple[Note, Stamp]] = {}
-        self._by_id: dict[str, str] = {}
+        self._seen: set[str] = set()  # the paths that `catch_up` has read
+        self._notes: dict[str, tuple[Note, Stamp]] = {}  # the imported ones among those, by path
+        self._by_id: dict[str, str] = {}  # their paths, by `Stamp.source_id`
         self._texts_folder = vault.config.state / "imports"
 
     def catch_up(self) -> None:
-        """Read the notes that are new since the last call. Call it first without the lock."""
+        """Find the imported notes among those that are new since the last call.
+
+        The first call reads every note that is not agent-written, so make it before taking the
+        write lock.
+        """
         paths = {card.path for card in self._vault.index.cards() if not card.agent_written}
         unseen = sorted(paths - self._seen)
         self._seen = paths
@@ -115,7 +120,8 @@ class EarlierImports:
         paths = {
             item: self._by_id[item.source_id] for item in items if item.source_id in self._by_id
         }
-        paths |= self._from_a_copy([item for item in items if item not in paths], {*paths.values()})
+        unmatched = [item for item in items if item not in paths]
+        paths |= self._from_a_copy(unmatched, taken=set(paths.values()))
         for item, path in paths.items():
             item.earlier, stamp = self._notes[path]
             item.path, item.source_id = path, stamp.source_id
@@ -127,30 +133,38 @@ class EarlierImports:
 
         A path alone proves nothing, since any two folders may have a README. So a file must also
         have the text that was imported, or else its note's title. Matches by title count only if
-        there are more matches by text.
+        there are more matches by text. `taken` holds the paths of the notes that have a file.
         """
-        by_ending: dict[str, list[str]] = defaultdict(list)
+        # The notes' paths, each under `VERSION/FILE NAME` and under `TITLE/FILE NAME`.
+        candidates: dict[str, list[str]] = defaultdict(list)
         for path, (note, stamp) in self._notes.items():
             if path not in taken:
                 name = fold(file_name(note.value(IMPORTED_FROM)))
-                by_ending[f"{stamp.version}/{name}"].append(path)
-                by_ending[f"{note.title}/{name}"].append(path)
-        same: dict[ImportItem, str] = {}
-        changed: dict[ImportItem, str] = {}
-        for found, by_version in ((same, True), (changed, False)):
-            for item in (item for item in items if item not in same):
-                document = item.document
-                key = document.version if by_version else document.title
-                for path in by_ending.get(f"{key}/{fold(file_name(document.path))}", ()):
-                    if path not in taken and self._may_be_from(path, document):
-                        found[item] = path
-                        taken.add(path)
-                        break
-        return same | changed if len(same) > len(changed) else same
+                candidates[f"{stamp.version}/{name}"].append(path)
+                candidates[f"{note.title}/{name}"].append(path)
+
+        def take_note(document: Document, version_or_title: str) -> str | None:
+            name = fold(file_name(document.path))
+            for path in candidates.get(f"{version_or_title}/{name}", ()):
+                if path not in taken and self._may_be_from(path, document):
+                    taken.add(path)
+                    return path
+            return None
+
+        by_text: dict[ImportItem, str] = {}
+        for item in items:
+            if note_path := take_note(item.document, item.document.version):
+                by_text[item] = note_path
+        by_title: dict[ImportItem, str] = {}
+        for item in items:
+            if item not in by_text and (note_path := take_note(item.document, item.document.title)):
+                by_title[item] = note_path
+        return by_text | by_title if len(by_text) > len(by_title) else by_text
 
     def _may_be_from(self, path: str, document: Document) -> bool:
-        """Return whether one of the two source paths ends with the other."""
-        earlier = fold(f"/{self._notes[path][0].value(IMPORTED_FROM)}")
+        """Return whether the note's `imported_from` ends with the file's path, or the reverse."""
+        note, _ = self._notes[path]
+        earlier = fold(f"/{note.value(IMPORTED_FROM)}")
         now = fold(f"/{self._source.prefix}{document.path}")
         return earlier.endswith(now) or now.endswith(earlier)
 
@@ -170,21 +184,8 @@ class EarlierImports:
         if kept := self._kept_texts.get(stamp.note_version):
             yield kept
         history = self._vault.backend.history
-        if history is None:
-            return
-        imported = ""
-        for commit in reversed(history.commits(path=live.path)):
-            for file in commit.files if commit.operation == "import" else ():
-                places = [(f"{commit.id}^", file.path), (commit.id, file.path)]
-                before, after = (
-                    (data or b"").decode(errors="replace") for data in history.files_at(places)
-                )
-                # A later import's commit also holds what members had added, which this leaves out.
-                if not (before and imported):
-                    imported = after
-                elif Stamp.of(Note("", before)) != Stamp.of(Note("", after)):
-                    imported = merged(before, imported, after)
-                yield imported
+        if history is not None:
+            yield from _imported_texts_in(history, live.path)
 
     def keep_texts(self, items: Sequence[ImportItem]) -> None:
         """Keep on this machine the imported texts that git's history will not have."""
@@ -209,3 +210,20 @@ class EarlierImports:
             with suppress(OSError, ValueError, TypeError):
                 texts.update(json.loads(file.read_bytes()))
         return texts
+
+
+def _imported_texts_in(history: History, path: str) -> Iterator[str]:
+    """Yield the text that each import gave a note, oldest first, as rebuilt from its commits."""
+    imported = ""
+    for commit in reversed(history.commits(path=path)):
+        if commit.operation != "import":
+            continue
+        for file in commit.files:
+            versions = history.files_at([(f"{commit.id}^", file.path), (commit.id, file.path)])
+            before, after = ((data or b"").decode(errors="replace") for data in versions)
+            if not before or not imported:
+                imported = after
+            elif Stamp.of(Note("", before)) != Stamp.of(Note("", after)):
+                # `after` also holds what members had added, so take only this import's change.
+                imported = merged(before, imported, after)
+            yield imported

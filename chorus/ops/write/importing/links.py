@@ -55,28 +55,36 @@ class Links:
         self._source = source
         self._earlier = earlier
         self._items = [item for item in items if _home(item)]
+        # Each note's path in the vault, by its file's path in the source.
         self._paths = {fold(item.document.path): _home(item) for item in self._items}
         self._has_private_files = any(map(is_private, self._paths.values())) or earlier.has_private
+        # Each attachment's copy, by its file and whether a private note shows it. None if refused.
         self._attachments: dict[tuple[str, bool], str | None] = {}
-        self.copied: list[str] = []
-        self.broken: list[str] = []
+        self.copied: list[str] = []  # the vault's paths of the new attachments
+        self.broken: list[str] = []  # the links that were left as typed, each as "TARGET in FILE"
 
     def rewritten(self, item: ImportItem, text: str) -> str:
-        """Return a file's text, with its links leading to what they led to before."""
-        if self._has_private_files and not is_private(item.path):
+        """Return a file's text, with its links leading to what they led to before.
+
+        A link to an imported file or an attachment gets that one's path in the vault. Any other
+        wikilink to a note may mean one that the vault has already. The rest are listed in `broken`.
+        """
+        is_shared = not is_private(item.path)
+        if self._has_private_files and is_shared:
             text = self._without_private_links(item, text)
         moves = []
         names_other_notes = False
         for link in _links(text):
             target = self._target(item, link)
-            if target and (is_private(item.path) or not is_private(target)):
+            if target and not (is_shared and is_private(target)):
                 moves.append(_move(link, target, item.path))
-            elif link.close and not _is_attachment(link.target) and not _is_view(link.target):
+            elif _is_wikilink_to_note(link):
                 names_other_notes = True
             else:
                 self.broken.append(f"{link.target[:80]} in {item.document.path}")
         text = retarget(text, moves, keep_words=True) if moves else text
-        if names_other_notes and not text.startswith("---"):
+        is_frontmatter = text.startswith("---")
+        if names_other_notes and not is_frontmatter:
             return inputs.with_working_links(self._vault, text, path=item.path)
         return text
 
@@ -91,21 +99,23 @@ class Links:
         return privacy.without_links(text, private)
 
     def rewritten_block(self, item: ImportItem, block: str) -> str:
-        """Do the same for the lines of a frontmatter, in which only quoted links count."""
+        """Rewrite the links in the lines of a frontmatter, where only quoted links count."""
         if "[[" not in block and "](" not in block:
             return block
-        return (
-            self.rewritten(item, f"---\n{block}---\n").removeprefix("---\n").removesuffix("---\n")
-        )
+        head = self.rewritten(item, f"---\n{block}---\n")
+        return head.removeprefix("---\n").removesuffix("---\n")
 
     def has_new_attachment(self, item: ImportItem) -> bool:
         """Return whether an unchanged file shows an attachment that its note does not."""
         text = item.document.body
         if item.earlier is None or not _ATTACHMENT.search(text):
             return False
-        files = (self._attachment_file(item, link) for link in _links(text))
-        names = (self._attachment_name(file) for file in files if file)
-        return any(name and name not in unquote(item.earlier.text) for name in names)
+        for link in _links(text):
+            file = self._attachment_file(item, link)
+            name = self._attachment_name(file) if file else None
+            if name and name not in unquote(item.earlier.text):
+                return True
+        return False
 
     def note_of(self, item: ImportItem, reference: str | int) -> str | None:
         """Return the note that a record names by a link, a title or a number."""
@@ -114,12 +124,15 @@ class Links:
             return self._by_number.get((folder, reference))
         # A published record may link to the page of another, and not to its file.
         target = re.sub(r"\.html?$|/$", ".md", reference)
-        found = self._note_at(item, target) or self._note_at(item, file_name(target))
-        if not found and "/" not in target and (number := number_of(target)) is not None:
-            found = self._by_number.get((folder, number))
-        return found or self._note_named(item, reference)
+        note = self._note_at(item, target) or self._note_at(item, file_name(target))
+        if not note and "/" not in target:
+            number = number_of(target)
+            if number is not None:
+                note = self._by_number.get((folder, number))
+        return note or self._note_named(item, reference)
 
     def _target(self, item: ImportItem, link: Link) -> str | None:
+        """Return the path in the vault to which a link should lead. An attachment gets copied."""
         if file := self._attachment_file(item, link):
             return self._copy(file, private=is_private(item.path))
         if link.close:
@@ -134,6 +147,7 @@ class Links:
         return self._paths.get(fold(path)) or self._earlier.path_of(path)
 
     def _source_path(self, item: ImportItem, target: str) -> str:
+        """Turn a link's target into a path from the top of the source."""
         if target.startswith("/"):  # From the top of the repository, as on GitHub.
             return target[1:].removeprefix(self._source.prefix)
         return posixpath.normpath(posixpath.join(folder_of(item.document.path), target))
@@ -152,6 +166,7 @@ class Links:
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
+        """Map the slug of each title, permalink, alias and file name to the first note with it."""
         found: dict[str, str] = {}
         for item in self._items:
             document = item.document
@@ -220,6 +235,10 @@ def _home(item: ImportItem) -> str:
     return item.path or (PRIVATE + item.document.path if item.document.is_private else "")
 
 
+def _is_wikilink_to_note(link: Link) -> bool:
+    return bool(link.close) and not _is_attachment(link.target) and not _is_view(link.target)
+
+
 def _is_view(path: str) -> bool:
     """Return whether this is a base or a canvas. They name files by path, so are not imported."""
     return path.lower().endswith((".base", ".canvas"))
@@ -240,10 +259,12 @@ def _links(text: str) -> list[Link]:
 
 
 def _other_images(text: str) -> Iterator[Link]:
-    for found in _OTHER_IMAGE.finditer(without_code(text)):
-        group = 1 if found[1] else 2
-        if _is_attachment(found[group].partition("?")[0]):
-            yield Link(unquote(found[group]), *found.span(group), 0, True, True)
+    """Yield a link for each attachment in an `<img src="…">` or a `[label]: …` line."""
+    for match in _OTHER_IMAGE.finditer(without_code(text)):
+        group = 1 if match[1] else 2
+        if _is_attachment(match[group].partition("?")[0]):
+            start, end = match.span(group)
+            yield Link(unquote(match[group]), start, end, close=0, labelled=True, embed=True)
 
 
 def _move(link: Link, target: str, source: str) -> tuple[Link, str]:
@@ -251,5 +272,7 @@ def _move(link: Link, target: str, source: str) -> tuple[Link, str]:
     if link.close:
         return link, target
     relative = posixpath.relpath(f"/{target}", f"/{folder_of(source)}")
+    if not relative.startswith("."):
+        relative = f"./{relative}"
     # `retarget` writes the extension only where the link had one.
-    return link._replace(target=target), relative if relative[0] == "." else f"./{relative}"
+    return link._replace(target=target), relative

@@ -5,7 +5,7 @@ words are someone else's, so its `author` is whoever the file or its history nam
 
 A file may say that it supersedes another, which means that it takes its place. The newer note is
 then the successor and gets a `supersedes` link, and the older is the predecessor and gets a
-`superseded_by` link.
+`superseded_by` link. These links are called a note's relations here.
 """
 
 from collections import defaultdict
@@ -67,6 +67,7 @@ class NotePlanner:
         self.links = Links(vault, draft, source, earlier, items)
 
     def plan(self) -> None:
+        """Find who supersedes whom, write the new and changed notes, then mark those they name."""
         for item in self._items:
             self._find_relations(item)
             if item.action == UNCHANGED and self._may_be_copied(item):
@@ -75,9 +76,11 @@ class NotePlanner:
         for done, item in enumerate(changed, 1):
             self._vault.progress("Writing notes", done, len(changed))
             self._plan_note(item)
-        self._plan_other_ends({item.path for item in changed if item.action in (CREATE, UPDATE)})
+        written = {item.path for item in changed if item.action in (CREATE, UPDATE)}
+        self._plan_related_notes(written)
 
     def _may_be_copied(self, item: ImportItem) -> bool:
+        """Return False for a private file whose note is shared."""
         return is_private(item.path) or not item.document.is_private
 
     def _find_relations(self, item: ImportItem) -> None:
@@ -88,28 +91,34 @@ class NotePlanner:
         if document.status.lower() not in NOT_DECIDED:
             for reference in document.supersedes:
                 old = self.links.note_of(item, reference)
-                known = self._by_path.get(old or "")
-                if not known or known.document.status != PARTLY_SUPERSEDED:
+                old_item = self._by_path.get(old or "")
+                if not old_item or old_item.document.status != PARTLY_SUPERSEDED:
                     self._relate(old, item.path)
 
     def _relate(self, old: str | None, new: str | None) -> None:
-        if old and new and old != new and new not in self._successors[old]:
-            # A shared note neither names a private one, nor is ended by it.
-            if is_private(old) or not is_private(new):
-                self._successors[old].append(new)
-            if is_private(new) or not is_private(old):
-                self._predecessors[new].append(old)
+        """Record that the note at `new` supersedes the one at `old`."""
+        if not old or not new or old == new or new in self._successors[old]:
+            return
+        # A shared note neither names a private one, nor is ended by it.
+        if is_private(old) or not is_private(new):
+            self._successors[old].append(new)
+        if is_private(new) or not is_private(old):
+            self._predecessors[new].append(old)
 
     def _relations(self, path: str) -> dict[str, Value]:
         """Return the properties that `capture --supersedes` would have given a note."""
-        found: dict[str, Value] = {}
-        for key, related in (
-            ("supersedes", self._predecessors),
-            ("superseded_by", self._successors),
-        ):
-            if links := [wikilink(other, self._title(other)) for other in related.get(path, ())]:
-                found[key] = links[0] if len(links) == 1 else list(dict.fromkeys(links))
-        return {"status": SUPERSEDED, **found} if "superseded_by" in found else found
+        properties: dict[str, Value] = {}
+        if predecessors := self._predecessors.get(path):
+            properties["supersedes"] = self._links_to(predecessors)
+        if successors := self._successors.get(path):
+            properties["superseded_by"] = self._links_to(successors)
+            return {"status": SUPERSEDED, **properties}
+        return properties
+
+    def _links_to(self, paths: list[str]) -> Value:
+        """Return a wikilink for one path, or a list of them for several."""
+        links = [wikilink(path, self._title(path)) for path in paths]
+        return links[0] if len(links) == 1 else list(dict.fromkeys(links))
 
     def _title(self, path: str) -> str:
         if item := self._by_path.get(path):
@@ -118,6 +127,7 @@ class NotePlanner:
         return note.title if note else stem(path)
 
     def _plan_note(self, item: ImportItem) -> None:
+        """Create or update an item's note. If a guard refuses it, skip only this item."""
         try:
             item.text = self._text(item)
             if item.action == UPDATE:
@@ -154,37 +164,39 @@ class NotePlanner:
         if len(find_conflicts(text)) > len(find_conflicts(live.text)):
             item.reason = "a member changed the same passage; see `chorus conflicts`"
 
-    def _plan_other_ends(self, written: set[str]) -> None:
+    def _plan_related_notes(self, written: set[str]) -> None:
         """Mark the notes of unchanged files that a written note supersedes, or is superseded by."""
         others = {*self._successors, *self._predecessors} - written - self._not_imported
         for path in sorted(others):
             related = {*self._successors.get(path, ()), *self._predecessors.get(path, ())}
             if related & written and self._draft.data(path) is not None:
-                try:
-                    changes = [
-                        self._draft.set(path, *each) for each in self._relations(path).items()
-                    ]
-                except InvalidNote as error:
-                    self._vault.notify(error.message)
-                    continue
-                item = self._by_path.get(path)
-                if item and item.action == UNCHANGED and any(changes):
-                    item.action, item.reason = (
-                        UPDATE,
-                        "another file says that one supersedes the other",
-                    )
+                self._plan_relations(path)
+
+    def _plan_relations(self, path: str) -> None:
+        """Set the relations of an existing note, and report it as updated if that changes it."""
+        try:
+            relations = self._relations(path)
+            changed = [self._draft.set(path, key, value) for key, value in relations.items()]
+        except InvalidNote as error:
+            self._vault.notify(error.message)
+            return
+        item = self._by_path.get(path)
+        if item and item.action == UNCHANGED and any(changed):
+            item.action = UPDATE
+            item.reason = "another file says that one supersedes the other"
 
     def _text(self, item: ImportItem) -> str:
-        """Return the note that a file gives, with our properties above the file's own."""
+        """Return the note that a file gives, with the import's properties above the file's own."""
         document = item.document
         ours = self._properties(item)
-        own = self.links.rewritten_block(item, _own_properties(document, ours))
+        own_lines = self.links.rewritten_block(item, _own_properties(document, ours))
         body = self.links.rewritten(item, f"\n{as_text(document.body)}\n")
-        head = render(ours).removesuffix("---\n") + own
-        version = short_hash(f"{head}---\n{body}")
-        text = f"{head}{Stamp(item.source_id, document.version, version).line}---\n{body}"
+        head = render(ours).removesuffix("---\n") + own_lines
+        # The last property is `import_id`, which holds a hash of all the rest of the note.
+        stamp = Stamp(item.source_id, document.version, short_hash(f"{head}---\n{body}"))
+        text = f"{head}{stamp.line}---\n{body}"
         # Only YAML with an alias, in flow style or indented can break below our keys.
-        may_break = "*" in own or own.startswith(("{", " ", "\t"))
+        may_break = "*" in own_lines or own_lines.startswith(("{", " ", "\t"))
         if may_break and Note("", text).problem:
             raise InvalidNote(
                 "its frontmatter cannot take more properties; write it as `key: value`"
@@ -192,29 +204,36 @@ class NotePlanner:
         return text
 
     def _properties(self, item: ImportItem) -> dict[str, Value]:
+        """Return the properties that the import sets, without the empty ones.
+
+        The author and the day of creation come from the file itself, or else from its earlier note,
+        or else from `origin`, which is what the file's git history or its disk can tell.
+        """
         document, earlier = item.document, item.earlier
         origin = self._source.origin(document.path)
 
         def kept(key: str) -> str:
-            """What the first import found out stays, though this copy may have no history."""
+            """Return the earlier note's value, since this copy of the file may have no history."""
             return earlier.value(key) if earlier else ""
 
-        found: dict[str, Value | None] = {
+        properties: dict[str, Value | None] = {
             "type": document.kind,
             "title": document.title,
             "author": self._author(document) or kept("author") or self._name(origin.author),
             "created": document.created or typed(kept("created")) or origin.created,
             "status": document.status,
-            "aliases": document.aliases and [*_aliases(document), *document.aliases],
+            "aliases": _aliases(document),
         }
-        if (earlier or not document.created) and not document.value("updated", "modified"):
-            found["updated"] = origin.updated
+        needs_updated = earlier or not document.created
+        if needs_updated and not document.value("updated", "modified"):
+            properties["updated"] = origin.updated
         if earlier:
-            found["updated_by"] = self._name(origin.updated_by)
-        found |= self._relations(item.path)
-        found[IMPORTED_FROM] = kept(IMPORTED_FROM) or one_line(self._source.prefix + document.path)
-        found["imported_by"] = kept("imported_by") or self._vault.member
-        return {key: value for key, value in found.items() if value}
+            properties["updated_by"] = self._name(origin.updated_by)
+        properties |= self._relations(item.path)
+        source_path = self._source.prefix + document.path
+        properties[IMPORTED_FROM] = kept(IMPORTED_FROM) or one_line(source_path)
+        properties["imported_by"] = kept("imported_by") or self._vault.member
+        return {key: value for key, value in properties.items() if value}
 
     def _author(self, document: Document) -> str:
         """Return whom the file names. What is in the member's own Claude folder is theirs."""
@@ -224,11 +243,17 @@ class NotePlanner:
 
     def _name(self, writer: Identity | None) -> str:
         """Return a writer's name as a member, if they are one."""
-        return (self._vault.roster.member_of(writer) or one_line(writer.name)) if writer else ""
+        if writer is None:
+            return ""
+        return self._vault.roster.member_of(writer) or one_line(writer.name)
 
 
 def _aliases(document: Document) -> list[str]:
-    return [alias for alias in document.values("aliases") if alias not in document.aliases]
+    """Return the file's own aliases and those that reading it added, or none if none were added."""
+    if not document.aliases:
+        return []
+    own = [alias for alias in document.values("aliases") if alias not in document.aliases]
+    return [*own, *document.aliases]
 
 
 def _own_properties(document: Document, ours: dict[str, Value]) -> str:
@@ -248,6 +273,7 @@ def _own_properties(document: Document, ours: dict[str, Value]) -> str:
 
 
 def _says_more(document: Document, key: str, ours: Value) -> bool:
+    """Return whether the file's value is a mapping, or has a text that the import's value lacks."""
     if isinstance(document.properties.get(key), dict):
         return True
     return any(value.lower() not in str(ours).lower() for value in document.values(key))

@@ -1,4 +1,9 @@
-"""Take each new file of an import through the duplicate gate, and choose its note's path."""
+"""Take each new file of an import through the duplicate gate, and choose its note's path.
+
+An item is one imported file, with what has been decided about it. The setting `dup_gate` says what
+happens to a duplicate: with `block` it is left out unless forced, with `off` none is looked for,
+and otherwise it is imported with a remark.
+"""
 
 from collections.abc import Hashable, Sequence
 from functools import cache
@@ -12,6 +17,7 @@ from chorus.ops.write.importing.items import CREATE, DUPLICATE, UPDATE, ImportIt
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault, gate, privacy
 from chorus.vault.draft import Draft
+from chorus_routing import Route
 
 
 def place(vault: Vault, draft: Draft, items: Sequence[ImportItem], *, force: bool) -> None:
@@ -22,24 +28,34 @@ def place(vault: Vault, draft: Draft, items: Sequence[ImportItem], *, force: boo
     if not new:
         return
     mode = vault.config.dup_gate
-    titles = [item.document.title for item in new]
-    imported = {item.path for item in items if item.earlier}
-    checked = gate.BatchGate(vault, titles if mode != "off" else [], ignoring=imported)
-    for item in items:
-        if item.earlier:
-            checked.add(_summary(item), _scope(item.document))
+    batch_gate = _gate_for(vault, items, new)
     paths = _Paths(vault, draft)
     for done, item in enumerate(new, 1):
         vault.progress("Checking for duplicates", done, len(new))
         document = item.document
         item.reason = document.remark
-        if mode != "off" and (same := checked.same(_summary(item), _scope(document))):
-            item.reason = f"{gate.describe(same)} has this subject"
+        duplicate = None if mode == "off" else batch_gate.same(_summary(item), _scope(document))
+        if duplicate:
+            item.reason = f"{gate.describe(duplicate)} has this subject"
             if mode == "block" and not force:
-                item.action, item.path = DUPLICATE, same.path
+                item.action, item.path = DUPLICATE, duplicate.path
                 continue
         item.path = paths.choose(item)
-        checked.add(_summary(item), _scope(document))
+        batch_gate.add(_summary(item), _scope(document))  # A later file may duplicate this one.
+
+
+def _gate_for(vault: Vault, items: Sequence[ImportItem], new: list[ImportItem]) -> gate.BatchGate:
+    """Return the gate for the `new` items.
+
+    A note that an earlier import made of one of the `items` counts as a file of this import, and
+    not as a note of the vault. So it is compared only with files of the same `_scope`.
+    """
+    titles = [] if vault.config.dup_gate == "off" else [item.document.title for item in new]
+    imported_before = [item for item in items if item.earlier]
+    batch_gate = gate.BatchGate(vault, titles, ignoring={item.path for item in imported_before})
+    for item in imported_before:
+        batch_gate.add(_summary(item), _scope(item.document))
+    return batch_gate
 
 
 def _check_privacy(vault: Vault, item: ImportItem) -> None:
@@ -85,23 +101,34 @@ class _Paths:
         self._folder_slug = cache(slug)
 
     def choose(self, item: ImportItem) -> str:
+        """Reserve a path on the route of the item's kind, with a suffix if the name is taken."""
         document = item.document
         route = self._vault.routes[document.kind]
-        *folders, name = document.name.split("/")
-        folders = [self._folder_slug(each) for each in folders if each.lower() != "private"]
-        if not route.path.endswith("/<slug>.md"):
-            folders = []
-        elif folders[:1] == [file_name(route.folder).lower()]:
-            del folders[0]  # `people/jane.md` needs no second `people/`.
-        name = "/".join([*folders, slug(name)])
+        name = self._name_on(route, document)
         day = document.created or self._vault.today
         suffix = ""
         while True:
             path = route.fill(slug=name + suffix, member=self._vault.member, day=day)
-            found = self._vault.routes.match(path)
-            is_reserved = found is not None and found.kind != route.kind
-            path = PRIVATE + path if document.is_private else path
-            if (suffix or not is_reserved) and (free := self._draft.reserve(path)):
-                return free
+            route_there = self._vault.routes.match(path)
+            is_of_other_kind = route_there is not None and route_there.kind != route.kind
+            if document.is_private:
+                path = PRIVATE + path
+            if suffix or not is_of_other_kind:
+                free_path = self._draft.reserve(path)
+                if free_path:
+                    return free_path
             # No counter, which two clones could both reach for different files.
             suffix += f"-{item.source_id[:6]}"
+
+    def _name_on(self, route: Route, document: Document) -> str:
+        """Return what fills the route's `<slug>`, such as `guides/setup` for `Guides/Setup`.
+
+        The file's folders are kept only if the slug is the whole file name in the route.
+        """
+        *folders, name = document.name.split("/")
+        folders = [self._folder_slug(folder) for folder in folders if folder.lower() != "private"]
+        if not route.path.endswith("/<slug>.md"):
+            folders = []
+        elif folders and folders[0] == file_name(route.folder).lower():
+            del folders[0]  # `people/jane.md` needs no second `people/`.
+        return "/".join([*folders, slug(name)])

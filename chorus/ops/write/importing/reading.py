@@ -36,9 +36,12 @@ _NOT_OF_FORMAT = {
 def read_source(
     vault: Vault, source: Source, given: str | None
 ) -> tuple[str, list[Document], dict[str, str]]:
-    """Return the format, the files to import, and the others, each with the reason."""
-    paths = []
+    """Return the import's format, the files to import, and why each other path is left out.
+
+    `given` is the format that the member asked for, if any.
+    """
     left_out = dict(source.left_out())
+    paths = []
     for path in source.paths():
         if folder := _TEMPLATES.match(path):
             left_out[folder[0]] = "it holds templates; if they are notes, import that folder itself"
@@ -54,28 +57,36 @@ def read_source(
         except ChorusError as error:
             left_out[mask_credentials(path)] = error.message
         vault.progress("Reading", done, len(paths))
-    format = given or _detected(formats)
+    import_format = given or _detected(formats)
     documents = []
-    for document, found in formats.items():
-        if found == CLAUDE and file_name(document.path) == claude.INDEX:
-            left_out[document.path] = "it is the index of the memories"
-        elif (found == ADR or format == ADR) and decision_records.is_template(document.path):
-            left_out[document.path] = "it is the template of the records"
-        elif format in _NOT_OF_FORMAT and found != format:
-            left_out[document.path] = _NOT_OF_FORMAT[format]
+    for document, file_format in formats.items():
+        if reason := _reason_to_leave_out(document.path, file_format, import_format):
+            left_out[document.path] = reason
         else:
             documents.append(document)
-    return format, documents, left_out
+    return import_format, documents, left_out
+
+
+def _reason_to_leave_out(path: str, file_format: str, import_format: str) -> str | None:
+    if file_format == CLAUDE and file_name(path) == claude.INDEX:
+        return "it is the index of the memories"
+    if ADR in (file_format, import_format) and decision_records.is_template(path):
+        return "it is the template of the records"
+    if file_format != import_format:
+        return _NOT_OF_FORMAT.get(import_format)
+    return None
 
 
 def _detected(formats: dict[Document, str]) -> str:
-    """Return the format of most of the files."""
-    most = Counter(formats.values()).most_common(1)
-    return most[0][0] if most and most[0][1] * 2 > len(formats) else MARKDOWN
+    """Return the format of more than half of the files, or else Markdown."""
+    for format, count in Counter(formats.values()).items():
+        if count * 2 > len(formats):
+            return format
+    return MARKDOWN
 
 
 def _refuse_credentials(document: Document) -> None:
-    """Apply the guard to one file now, since at the end it would refuse the whole import."""
+    """Refuse one file with a credential now. The guard at the end would refuse the whole import."""
     if found := find_credentials(f"{document.path}\n{document.block}{document.body}"):
         raise SecretFound(f"it holds {found[0].kind}. {OVERRIDE_HINT.rstrip('.')}")
 
@@ -108,6 +119,7 @@ class _Reader:
         return BASIC_MEMORY if markdown.is_basic_memory(document) else MARKDOWN
 
     def _read_as_claudes(self, document: Document) -> bool:
+        """Read the file if it is Claude Code's instructions or memory, and return whether it is."""
         full_path = f"{self._source.folder}/{document.path}"
         if claude.is_instructions(full_path):
             is_home_level = self._source.is_home_level(document.path)
@@ -117,6 +129,7 @@ class _Reader:
         if is_beside_index or claude.in_memory_folder(full_path) or claude.is_memory(document):
             claude.read_memory(document)
             return True
+        # Whatever else applies to all of the user's projects in Claude Code is personal.
         document.is_private |= self._source.is_home_level(document.path)
         return False
 
