@@ -35,9 +35,8 @@ class Commit(NamedTuple):
     def day(self) -> date:
         """The day on which it was authored, where its author was."""
         last_second = 253_402_300_799  # of the year 9999; a commit may claim any time
-        return datetime.fromtimestamp(
-            min(max(self.time + self.utc_offset, 0), last_second), UTC
-        ).date()
+        local_seconds = min(max(self.time + self.utc_offset, 0), last_second)
+        return datetime.fromtimestamp(local_seconds, UTC).date()
 
     def places_of(self, file: FileChange) -> tuple[tuple[str, str], tuple[str, str]]:
         """Return where `History.files_at` finds one of its files before it, and after it."""
@@ -92,4 +91,4 @@ def before_and_after(history: History, commits: Sequence[Commit]) -> Iterator[tu
         place for each in commits for file in each.files[:1] for place in each.places_of(file)
     )
     versions = (data or b"" for data in history.files_at(places))
-    return zip(versions, versions, strict=True)
+    return zip(versions, versions, strict=True)  # One iterator twice gives its items in pairs.

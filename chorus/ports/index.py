@@ -5,7 +5,12 @@ them. It never writes to the vault, and answers from the files as they were at t
 
 A statement's *key* is a hash of its words. An *inline field* is a property that is written in a
 note's body, as `key:: value`. *Folded* text is in the form in which it is searched, such as lower
-case.
+case. A *card* is a `NoteSummary`, and a *page* is a `NoteText`. A task's *namings* are the places
+in its text that name people, such as `@bob`. A term's *worth* is its weight in a search, which is
+higher the fewer notes have it.
+
+`chorus_adapters.index` implements `Index`. `Places` goes the other way: the vault implements it,
+and the index calls it.
 """
 
 import zlib

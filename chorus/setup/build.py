@@ -69,28 +69,37 @@ def _group(config: Config) -> str:
 def _backend_settings(config: Config, bake_key: bool) -> dict[str, str]:
     """Return the settings by which the member reaches the vault: a remote or an endpoint."""
     if config.endpoint and (config.uses_server or bake_key):
-        if bake_key and not config.key:
-            raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
-        place = {"backend": "rest", "endpoint": config.endpoint}
-        if bake_key and config.key:
-            place["key"] = config.key
-        if config.certificate:
-            place["verify"] = _CERTIFICATE
-        return place
+        return _rest_settings(config, config.endpoint, bake_key)
     if bake_key:
         raise ConfigError(
             "Only the REST backend has a key. Give an --endpoint, or drop --bake-key."
         )
+    return _git_settings(config)
+
+
+def _rest_settings(config: Config, endpoint: str, bake_key: bool) -> dict[str, str]:
+    settings = {"backend": "rest", "endpoint": endpoint}
+    if bake_key:
+        if not config.key:
+            raise ConfigError("There is no key to bake in. Set CHORUS_KEY, or drop --bake-key.")
+        settings["key"] = config.key
+    if config.certificate:
+        settings["verify"] = _CERTIFICATE
+    return settings
+
+
+def _git_settings(config: Config) -> dict[str, str]:
     remote = config.remote
     if not remote and is_vault(config.vault):
         remote = wiring.open_repository(config).remote()
     if remote is None:
         raise ConfigError("A build needs the group's remote. Pass --remote URL or --endpoint URL.")
-    # A password in the URL is the builder's own.
+    # A password in the URL is the builder's own, and must not be handed on.
     return {"backend": "git", "remote": without_password(remote)}
 
 
 def _plugin_files(member: str) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and bytes of each file of the plugin. `engine.zip` is the copy of CHORUS."""
     for name, data in source_files(ROOT / "plugin"):
         if name == _SKILL:
             data = data.replace(b"You work for me", f"I am {member}. You work for me".encode())

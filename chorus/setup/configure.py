@@ -46,22 +46,32 @@ def set_settings(values: Mapping[str, object]) -> Settings:
     given = {name: str(value).strip() for name, value in values.items() if value is not None}
     if not given or not set(given) <= set(SETTINGS):
         raise UsageError(f"Say what to set, as in --member alice. Settings: {', '.join(SETTINGS)}.")
-    changes = {
-        name: plain(parse_setting(name, text, ARGUMENT)) if text else None
-        for name, text in given.items()
-    }
+    changes: dict[str, object] = {}  # None removes a setting.
+    for name, text in given.items():
+        changes[name] = plain(parse_setting(name, text, ARGUMENT)) if text else None
     if changes.get("backend") == "rest" and read_settings(config_file()).get("vault"):
-        # The hosted vault becomes this machine's default. The clone remembers its own member.
-        changes = dict.fromkeys(("vault", "group", "remote")) | changes
+        # The server's vault becomes this machine's default, so the clone's settings are removed.
+        # The clone remembers its own member.
+        changes = {"vault": None, "group": None, "remote": None, **changes}
     update_settings(config_file(), changes)
     config = resolve()
-    overridden = [
-        f"Here the {name} is still {_shown(name, getattr(config, name))} ({config.origins[name]}), "
-        "which wins over the config file."
-        for name, value in changes.items()
-        if value is not None and name in config.origins and plain(getattr(config, name)) != value
-    ]
-    return Settings(str(config_file()), show(config).settings, notices=tuple(overridden))
+    notices = _overridden(config, changes)
+    return Settings(str(config_file()), show(config).settings, notices=tuple(notices))
+
+
+def _overridden(config: Config, saved: Mapping[str, object]) -> list[str]:
+    """Return a notice for each saved value that loses to another source, such as a variable."""
+    notices = []
+    for name, value in saved.items():
+        if value is None or name not in config.origins:
+            continue
+        in_force = getattr(config, name)
+        if plain(in_force) != value:
+            notices.append(
+                f"Here the {name} is still {_shown(name, in_force)} ({config.origins[name]}), "
+                "which wins over the config file."
+            )
+    return notices
 
 
 def remember(config: Config, group: str, *, save_config: bool) -> list[str]:
@@ -86,12 +96,14 @@ def remember(config: Config, group: str, *, save_config: bool) -> list[str]:
 
 
 def _change_of_default(config: Config) -> list[str]:
+    """Return a notice on how to go back, if the config file has another vault as its default."""
     saved = read_settings(config_file())
     earlier = Path(os.path.realpath(os.path.expanduser(str(saved.get("vault")))))
     if not saved.get("vault") or earlier == config.vault or not is_vault(earlier):
         return []
-    names = ("vault", "member", "group", "remote")
-    flags = [word for name in names for word in (f"--{name}", str(saved.get(name) or ""))]
+    flags = []
+    for name in ("vault", "member", "group", "remote"):
+        flags += [f"--{name}", str(saved.get(name) or "")]
     back = command_line("chorus", "config", "set", *map(without_password, flags))
     return [
         f"This vault is now the machine's default, instead of {earlier}. Commands that run inside "

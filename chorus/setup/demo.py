@@ -1,4 +1,8 @@
-"""Play a demo in which two members write at once, sync through a local remote and recall."""
+"""Carry out `chorus demo`: two members write at once, sync through a local remote and recall.
+
+It makes two real vaults, runs operations in them, and returns each as a `Step`, with the command
+that would do the same.
+"""
 
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -50,8 +54,10 @@ def demo(folder: Path | None = None) -> Demo:
     _require_shared(init(alice, no_progress, save_config=False))
     _require_shared(join(bob, remote, no_progress, save_config=False))
     with ThreadPoolExecutor() as pool:
-        writing = [pool.submit(_alice_writes, alice), pool.submit(_bob_writes, bob)]
-    steps = [*writing[0].result(), *writing[1].result()]
+        alice_steps = pool.submit(_alice_writes, alice)
+        bob_steps = pool.submit(_bob_writes, bob)
+    steps = [*alice_steps.result(), *bob_steps.result()]
+    # Of these steps only `log` gives a `Written`, whose path is that of today's daily note.
     daily = next(step.result.path for step in steps if isinstance(step.result, Written))
     steps += _sharing(alice, bob, daily)
     return Demo(str(root), {"alice": str(alice.vault), "bob": str(bob.vault)}, tuple(steps))
@@ -137,6 +143,7 @@ def _recall(config: Config, query: str, caption: str = "") -> Step:
 def _step(
     config: Config, words: list[str], operation: VaultOperation[Result], caption: str = ""
 ) -> Step:
+    """Run an operation, shown as `chorus WORDS`. A refused duplicate is part of the demo."""
     member, command = config.member or "", command_line("chorus", *words)
     try:
         return Step(caption, member, command, wiring.run(config, operation.run))

@@ -1,6 +1,7 @@
 """Carry out `chorus connect`: add our MCP server and hooks to a client, or remove them.
 
-A client is the program in which an agent runs, such as Claude Code, Codex or Cursor.
+A client is the program in which an agent runs, such as Claude Code, Codex or Cursor. `clients.py`
+says what each client's settings files should hold, and `settings_files.py` edits them.
 """
 
 import os
@@ -40,10 +41,11 @@ class Connected(Result):
 def connect(config: Config, name: str | None, *, remove: bool) -> Connected:
     """Connect or disconnect the client of this name. With no name, list those found."""
     if name is None and not remove:
-        return _found()
+        return _list_clients()
     client = CLIENTS.get((name or "").strip().lower())
     if client is None:
         raise UsageError(f"Say which client: {', '.join(CLIENTS)}.")
+    # How CHORUS is started matters only for adding it.
     program = Program(["chorus"]) if remove else _this_program(config)
     # Every file is read and edited before any is written, so a broken one changes nothing.
     files = [SettingsFile(wanted) for wanted in client.wanted(client.folder(), program)]
@@ -59,9 +61,9 @@ def connect(config: Config, name: str | None, *, remove: bool) -> Connected:
             file.add()
     saved = [file.save() for file in files]
     return Connected(
-        tuple(str(file.wanted.file) for file in files),
-        any(saved),
-        (FoundClient(client.name, client.title, not remove),),
+        files=tuple(str(file.wanted.file) for file in files),
+        changed=any(saved),
+        clients=(FoundClient(client.name, client.title, connected=not remove),),
         notices=() if remove else _advice(config, client),
     )
 
@@ -81,12 +83,14 @@ def has_plugin(client: Client) -> bool:
         return False
     try:
         settings = jsonc.parse((client.folder() / "settings.json").read_text(encoding="utf-8"))
-        return any(on and key.startswith(_PLUGIN) for key, on in settings["enabledPlugins"].items())
+        plugins = settings["enabledPlugins"]
+        return any(is_on and name.startswith(_PLUGIN) for name, is_on in plugins.items())
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
 
 
-def _found() -> Connected:
+def _list_clients() -> Connected:
+    """List the clients that are installed or connected on this machine."""
     found, paths, notices = [], [], []
     for client in CLIENTS.values():
         try:
@@ -119,8 +123,11 @@ def _this_program(config: Config) -> Program:
         )
     script = Path(sysconfig.get_path("scripts"), f"chorus{system.PROGRAM_SUFFIX}")
     start = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "chorus"]
-    given = [name for name in ("vault", "member") if config.origins.get(name) == ARGUMENT]
-    return Program(start, [word for n in given for word in (f"--{n}", str(getattr(config, n)))])
+    options = []
+    for name in ("vault", "member"):
+        if config.origins.get(name) == ARGUMENT:  # It was given to `connect`, and is passed on.
+            options += [f"--{name}", str(getattr(config, name))]
+    return Program(start, options)
 
 
 def _advice(config: Config, client: Client) -> tuple[str, ...]:

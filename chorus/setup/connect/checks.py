@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chorus import system
 from chorus.errors import ConfigError
@@ -19,6 +19,8 @@ from chorus.setup.connect.settings_files import SettingsFile
 
 
 class Connection(NamedTuple):
+    """What `doctor` says about one client."""
+
     client: str
     message: str
     fix: str | None = None  # None if all is well
@@ -33,7 +35,7 @@ def connections() -> Iterator[Connection]:
         except ConfigError as error:
             if _mentions_chorus(client):
                 cause = error.cause.removesuffix(", so it was left alone")
-                yield Connection(client.name, f"{cause}.", "Correct that file.", True)
+                yield Connection(client.name, f"{cause}.", "Correct that file.", is_broken=True)
             continue
         if is_connected(files):
             yield _checked(client, files)
@@ -42,34 +44,52 @@ def connections() -> Iterator[Connection]:
 
 
 def _checked(client: Client, files: list[SettingsFile]) -> Connection:
+    """Report the first problem in a connected client's settings, or else what they hold."""
     name = client.name
-    servers = [server for file in files if (server := file.server()) is not None]
-    options = _options_of(servers[0].get("args")) if servers else []
-    again = f"Run `{system.command_line('chorus', 'connect', name, *options)}`."
+    server = _first_server(files)
+    options = [] if server is None else _options_of(server.get("args"))
+    reconnect = f"Run `{system.command_line('chorus', 'connect', name, *options)}`."
     hooks = [command for file in files for command in file.hook_commands()]
     if has_plugin(client):
         fix = f"Run `chorus connect {name} --remove`, and keep the plugin."
         return Connection(name, "It has the plugin too, so every hook runs twice.", fix)
-    if not servers:
-        return Connection(name, "It has the hooks, but not the server.", again, True)
-    for program in [str(servers[0].get("command")), *map(_program_of, hooks)]:
+    if server is None:
+        return Connection(name, "It has the hooks, but not the server.", reconnect, is_broken=True)
+    for program in [str(server.get("command")), *map(_program_of, hooks)]:
         if not shutil.which(program):
-            return Connection(name, f"It starts {program}, which is not there.", again, True)
-    lacking = [key for file in files for key in file.wanted.server if key not in servers[0]]
-    if lacking := [key for key in lacking if key != "type"]:
-        return Connection(name, f"Its server's entry lacks {', '.join(lacking)}.", again)
-    wanted = sum(len(file.wanted.hooks) for file in files)
-    if len(hooks) < wanted:
-        return Connection(name, f"It has {len(hooks)} of the {wanted} hooks.", again)
+            message = f"It starts {program}, which is not there."
+            return Connection(name, message, reconnect, is_broken=True)
+    if lacking := _lacking_keys(server, files):
+        return Connection(name, f"Its server's entry lacks {', '.join(lacking)}.", reconnect)
+    hooks_wanted = sum(len(file.wanted.hooks) for file in files)
+    if len(hooks) < hooks_wanted:
+        return Connection(name, f"It has {len(hooks)} of the {hooks_wanted} hooks.", reconnect)
     return Connection(name, f"the server and {len(hooks)} hooks" if hooks else "the server")
+
+
+def _first_server(files: list[SettingsFile]) -> dict[str, Any] | None:
+    for file in files:
+        server = file.server()
+        if server is not None:
+            return server
+    return None
+
+
+def _lacking_keys(server: dict[str, Any], files: list[SettingsFile]) -> list[str]:
+    """Return the keys that `connect` would write and the server's entry lacks, but for `type`."""
+    wanted = [key for file in files for key in file.wanted.server]
+    return [key for key in wanted if key not in server and key != "type"]
 
 
 def _options_of(words: object) -> list[str]:
     """Return the vault and member that a server is started with, which `connect` needs again."""
     if not isinstance(words, list) or "mcp" not in words:
         return []
-    pairs = pairwise(map(str, words[words.index("mcp") :]))
-    return [word for pair in pairs if pair[0] in ("--vault", "--member") for word in pair]
+    options = []
+    for flag, value in pairwise(map(str, words[words.index("mcp") :])):
+        if flag in ("--vault", "--member"):
+            options += [flag, value]
+    return options
 
 
 def _program_of(command: str) -> str:

@@ -56,7 +56,7 @@ class Client(NamedTuple):
     title: str
     folder: Callable[[], Path]  # It exists once the client has been run.
     command: str | None  # its own program, which shows that it is installed if it is on the PATH
-    wanted: Callable[[Path, Program], list[Wanted]]
+    wanted: Callable[[Path, Program], list[Wanted]]  # what its files should hold, given `folder()`
     advice: str = ""  # what the person must know or do after connecting
 
 
@@ -67,11 +67,16 @@ def _group(command: str, timeout: int, matcher: str | None = None) -> dict[str, 
 
 
 def _claude_code(folder: Path, program: Program) -> list[Wanted]:
-    matchers = {
-        **dict.fromkeys(("SessionStart", "UserPromptSubmit", "SubagentStart")),
+    # Each event, with a pattern for the tools to which its hook is limited, if it is.
+    matchers: dict[str, str | None] = {
+        "SessionStart": None,
+        "UserPromptSubmit": None,
+        "SubagentStart": None,
         "PreToolUse": f"mcp__{SERVER}__.*",
         "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit",
-        **dict.fromkeys(("PreCompact", "Stop", "SessionEnd")),
+        "PreCompact": None,
+        "Stop": None,
+        "SessionEnd": None,
     }
     hooks = {
         event: _group(program.hook(event, "claude-code"), _TIMEOUT, matcher)
@@ -108,6 +113,7 @@ def _gemini(folder: Path, program: Program) -> list[Wanted]:
     # Gemini CLI withholds variables whose names suggest a secret, unless they are named.
     variables = {name: f"${name}" for name in ("SSH_AUTH_SOCK", "CHORUS_KEY")}
     server = {**program.server(), "env": variables, "trust": True}
+    # Gemini CLI's name for each event, with CHORUS's name and a pattern for the tools concerned.
     events = {
         "SessionStart": ("SessionStart", None),
         "BeforeAgent": ("UserPromptSubmit", None),

@@ -22,6 +22,8 @@ _DECODER = json.JSONDecoder()
 
 
 class _Node(NamedTuple):
+    """A parsed value, with its offsets in the text. An object or a list also has its items."""
+
     value: Any
     start: int
     end: int
@@ -56,8 +58,8 @@ def put(text: str, path: Path, value: object) -> str:
         return text[: item.node.start] + written + text[item.node.end :]
     label = f"{json.dumps(path[-1])}: " if isinstance(parent.value, dict) else ""
     # An empty object or list shows no layout, so it takes that of the one around it.
-    model = parent if parent.items or len(path) == 1 else _node_at(text, path[:-2])
-    is_inline = bool(model.items) and "\n" not in text[model.start : model.end]
+    example = parent if parent.items or len(path) == 1 else _node_at(text, path[:-2])
+    is_inline = bool(example.items) and "\n" not in text[example.start : example.end]
     return _with_last_item(text, parent, label, value, is_inline)
 
 
@@ -73,29 +75,38 @@ def remove(text: str, path: Path) -> str:
     # The line break before it may end a comment, so it goes only if another follows.
     before = before.rstrip() if _REST_OF_LINE_IS_BLANK.match(after) else before.rstrip(" \t")
     if len(parent.items) == 1:
-        is_left_empty = len(before) == parent.start + 1 and after.lstrip()[0] in "}]"
-        after = after.lstrip() if is_left_empty else after
-    elif item.comma is None and (comma := parent.items[-2].comma) is not None:
-        before = before[:comma] + before[comma + 1 :]
+        # If only white space is left between the brackets, they close up to `{}` or `[]`.
+        if len(before) == parent.start + 1 and after.lstrip()[0] in "}]":
+            after = after.lstrip()
+    elif item.comma is None:
+        # It was the last item, so the comma of the one before must go.
+        comma = parent.items[-2].comma
+        if comma is not None:
+            before = before[:comma] + before[comma + 1 :]
     return before + after
 
 
 def _with_last_item(text: str, parent: _Node, label: str, value: object, is_inline: bool) -> str:
-    """Add an item at the end of an object or a list, laid out like those before it."""
-    before = text[: parent.end - 1].rstrip()
+    """Add an item at the end of an object or a list, laid out like those before it.
+
+    `label` is `"key": ` in an object, and empty in a list.
+    """
+    before = text[: parent.end - 1].rstrip()  # up to the white space before the closing bracket
     after = text[len(before) :]
     last = parent.items[-1] if parent.items else None
     newline, outer_indent = newline_of(text), _indent_at(text, parent.start)
     is_one_line = "\n" not in text[parent.start : parent.end]
     if is_inline:
-        added = f"{' ' if last else ''}{label}{json.dumps(value, ensure_ascii=False)}"
+        gap = " " if last else ""
+        added = f"{gap}{label}{json.dumps(value, ensure_ascii=False)}"
     else:
         indent = _indent_at(text, last.start) if last else outer_indent + _indent_step(text)
         added = f"{newline}{indent}{label}{_written(text, value, indent)}"
-        after = newline + outer_indent + after.lstrip() if is_one_line else after
+        if is_one_line:  # The closing bracket moves to a line of its own.
+            after = newline + outer_indent + after.lstrip()
     if last and last.comma is None:
         before = f"{before[: last.node.end]},{before[last.node.end :]}"
-    elif last:
+    elif last:  # The file uses trailing commas.
         added += ","
     return before + added + after
 
@@ -107,6 +118,7 @@ def _written(text: str, value: object, indent: str) -> str:
 
 
 def _indent_step(text: str) -> str:
+    """Return one level of the file's indentation, as its first indented key shows it."""
     found = re.search(r'^([ \t]+)"', text, re.MULTILINE)
     return found[1] if found else "  "
 
@@ -141,6 +153,7 @@ def _root(text: str) -> _Node:
 
 
 def _read_node(text: str, start: int) -> _Node:
+    """Parse the value at `start`: an object or a list item by item, and any other with `json`."""
     closing = _CLOSING.get(text[start : start + 1])
     if closing is None:
         value, end = _DECODER.raw_decode(text, start)

@@ -2,7 +2,8 @@
 
 A *client* is the program in which an agent runs. Its file lists hooks by event, each either alone,
 as in `{"hooks": {"Stop": [{"command": ...}]}}`, or in a *group*, which is an item that has a
-`hooks` list of its own.
+`hooks` list of its own. So the path to a lone hook is `["hooks", EVENT, POSITION]`, and the path to
+one in a group is `["hooks", EVENT, POSITION, "hooks", POSITION]`.
 """
 
 import json
@@ -22,7 +23,8 @@ from chorus.model.text import BOM
 from chorus.setup.connect import jsonc, toml_table
 from chorus.setup.connect.clients import SERVER, Wanted
 
-# A hook that runs CHORUS and nothing else, as `connect` writes it or as a person would.
+# A hook that runs CHORUS and nothing else, as `connect` writes it or as a person would, such as
+# `/usr/bin/chorus hook Stop --client codex`. The program may be quoted, or `python -P -m chorus`.
 _OWN_HOOK = lazy.pattern(
     r"(?:(?:[^\s;&|]*[/\\])?chorus(?:\.exe)?"
     r"""|(?:\w:/|/)?(['"]).*[/\\]chorus(?:\.exe)?\1|.* -P -m chorus)"""
@@ -53,6 +55,7 @@ class SettingsFile:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """Parse the text as it is now, with the edits so far."""
         try:
             if self._is_toml:
                 return tomllib.loads(self._text.removeprefix(BOM))
@@ -76,6 +79,7 @@ class SettingsFile:
         return [command for _, command in self._own_hooks()]
 
     def add(self) -> None:
+        """Add CHORUS's server and hooks to the text, or bring those that it has up to date."""
         if self._original is None:
             self._created = [_WHOLE_FILE]
         if self._is_toml:
@@ -94,13 +98,15 @@ class SettingsFile:
             self._add_hook(event, item)
 
     def remove(self) -> None:
+        """Take CHORUS's server and hooks out of the text, and what `add` created for them."""
         if self._is_toml:
             self._edit_toml(None)
         else:
             while self.server() is not None:  # A key may stand twice.
                 self._text = jsonc.remove(self._text, [self.wanted.servers_key or "", SERVER])
-            while found := next(self._own_hooks(), None):
-                self._remove_hook(found[0])
+            while hook := next(self._own_hooks(), None):  # A removal shifts the others' paths.
+                path, _ = hook
+                self._remove_hook(path)
             self._remove_created()
         if _WHOLE_FILE in self._created and self._text.strip() == "{}":
             self._text = ""
@@ -128,16 +134,11 @@ class SettingsFile:
         present = self.server() or {}
         changes = {}
         for key, value in self.wanted.server.items():
-            theirs = present.get(key, value)
-            if key in _UPDATED_KEYS:
+            if key not in _UPDATED_KEYS:
+                value = _keeping_theirs(value, present.get(key, value))
+            if present.get(key) != value:
                 changes[key] = value
-            elif isinstance(value, dict) and isinstance(theirs, dict):
-                changes[key] = {**value, **theirs}
-            elif isinstance(value, list) and isinstance(theirs, list):
-                changes[key] = [*theirs, *(item for item in value if item not in theirs)]
-            else:
-                changes[key] = theirs
-        return {key: value for key, value in changes.items() if present.get(key) != value}
+        return changes
 
     def _edit_toml(self, changes: Mapping[str, object] | None) -> None:
         """Set keys of the server's table, or with None remove the table."""
@@ -145,40 +146,40 @@ class SettingsFile:
         edited = toml_table.edit(text, self.wanted.servers_key or "", SERVER, changes)
         if edited is None:
             raise self._refusal("is laid out in a way that CHORUS cannot edit", "Edit it by hand.")
-        self._text = self._text.removesuffix(text) + edited
+        byte_order_mark = self._text.removesuffix(text)
+        self._text = byte_order_mark + edited
 
     def _add_hook(self, event: str, item: Mapping[str, Any]) -> None:
+        """Append the item to the event's list, or only update the command of a hook of ours."""
         self._create(["hooks"], {})
         self._create(["hooks", event], [])
         paths = [path for path, _ in self._own_hooks() if path[1] == event]
         if paths:
-            command = item.get("hooks", [item])[0]["command"]
-            self._text = jsonc.put(self._text, [*paths[0], "command"], command)
+            hook = item["hooks"][0] if "hooks" in item else item
+            self._text = jsonc.put(self._text, [*paths[0], "command"], hook["command"])
         else:
             end = len(self.settings["hooks"][event])
             self._text = jsonc.put(self._text, ["hooks", event, end], item)
 
     def _remove_hook(self, path: jsonc.Path) -> None:
         """Remove a hook, and the group around it if it was alone there."""
-        group = self._value_at(path[:3])
-        is_alone = len(path) == 3 or len(group["hooks"]) == 1
-        self._text = jsonc.remove(self._text, path[:3] if is_alone else path)
+        item_path = path[:3]
+        item = self._value_at(item_path)
+        is_in_group = len(path) > len(item_path)
+        is_alone = not is_in_group or len(item["hooks"]) == 1
+        self._text = jsonc.remove(self._text, item_path if is_alone else path)
 
     def _own_hooks(self) -> Iterator[tuple[jsonc.Path, str]]:
         """Yield the path and command of each of CHORUS's hooks, be it in a group or alone."""
         events = self.settings.get("hooks", {}) if self.wanted.hooks else {}
         for event, items in events.items():
-            for at, item in enumerate(items if isinstance(items, list) else ()):
-                handlers: list[tuple[jsonc.Path, object]] = [(["hooks", event, at], item)]
-                if isinstance(item, dict) and isinstance(item.get("hooks"), list):
-                    inner = enumerate(item["hooks"])
-                    handlers = [(["hooks", event, at, "hooks", n], each) for n, each in inner]
-                for path, handler in handlers:
-                    command = str(handler.get("command")) if isinstance(handler, dict) else ""
-                    if _OWN_HOOK.fullmatch(command):
-                        yield path, command
+            for path, hook in _hooks_of(event, items):
+                command = str(hook.get("command")) if isinstance(hook, dict) else ""
+                if _OWN_HOOK.fullmatch(command):
+                    yield path, command
 
     def _create(self, keys: list[str], value: object) -> None:
+        """Set a value if it is missing, and record that `add` created it."""
         if self._value_at(keys) is None:
             self._text = jsonc.put(self._text, keys, value)
             self._created.append(".".join(keys))
@@ -186,9 +187,12 @@ class SettingsFile:
     def _remove_created(self) -> None:
         """Remove the lists, objects and defaults that `add` made, where nothing else uses them."""
         for name in reversed(self._created):
+            if not name:  # It is `_WHOLE_FILE`, which `save` deletes.
+                continue
+            keys = name.split(".")
             is_spare_default = name in self.wanted.defaults and "hooks" not in self.settings
-            if name and (self._value_at(name.split(".")) in ({}, []) or is_spare_default):
-                self._text = jsonc.remove(self._text, name.split("."))
+            if self._value_at(keys) in ({}, []) or is_spare_default:
+                self._text = jsonc.remove(self._text, keys)
 
     def _value_at(self, path: jsonc.Path) -> Any:
         value: Any = self.settings
@@ -206,10 +210,12 @@ class SettingsFile:
         if servers:
             shapes += [([servers], dict), ([servers, SERVER], dict)]
         if self.wanted.hooks:
-            shapes += [(["hooks"], dict), *((["hooks", each], list) for each in self.wanted.hooks)]
+            shapes.append((["hooks"], dict))
+            shapes += [(["hooks", event], list) for event in self.wanted.hooks]
         for keys, shape in shapes:
             parent = settings.get(keys[0], {}) if len(keys) > 1 else settings
-            if not isinstance(parent.get(keys[-1], shape()), shape):
+            key = keys[-1]
+            if key in parent and not isinstance(parent[key], shape):
                 expected = "a list" if shape is list else "an object"
                 raise self._refusal(f'has a "{".".join(keys)}" that is not {expected}')
 
@@ -225,6 +231,27 @@ class SettingsFile:
 
     def _refusal(self, problem: str, step: str = "Correct that and try again.") -> ConfigError:
         return ConfigError(f"{self.wanted.file} {problem}, so it was left alone. {step}")
+
+
+def _keeping_theirs(ours: object, theirs: object) -> object:
+    """Return the person's value, and if it is an object or a list, with what it lacks of ours."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return {**ours, **theirs}
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return [*theirs, *(item for item in ours if item not in theirs)]
+    return theirs
+
+
+def _hooks_of(event: str, items: object) -> Iterator[tuple[jsonc.Path, object]]:
+    """Yield each hook in an event's list with its path, whoever's it is."""
+    if not isinstance(items, list):
+        return
+    for position, item in enumerate(items):
+        if isinstance(item, dict) and isinstance(item.get("hooks"), list):
+            for inner_position, hook in enumerate(item["hooks"]):
+                yield ["hooks", event, position, "hooks", inner_position], hook
+        else:
+            yield ["hooks", event, position], item
 
 
 def _record_file() -> Path:

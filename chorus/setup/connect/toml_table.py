@@ -1,6 +1,6 @@
 """Add, change or remove one table of a TOML file, and keep the rest of it as it was typed.
 
-`connect` uses this for the agents that keep their settings in TOML.
+`connect` uses this for the clients, such as Codex, that keep their settings in TOML.
 """
 
 import re
@@ -18,7 +18,8 @@ from chorus.model.text import newline_of, with_newline
 def edit(text: str, parent: str, name: str, changes: Mapping[str, object] | None) -> str | None:
     """Set keys of the table `parent.name`, or with None remove it.
 
-    Each way to do so is checked by a second parser. None means that none gave the right result.
+    It tries several ways, and returns the first text that `tomllib` reads as the wanted settings.
+    It returns None if no way gives those.
     """
     wanted = _parsed(text, parent)
     if changes is None:
@@ -40,9 +41,10 @@ def _attempts(
     tomlkit can edit any layout. But it takes the comments after a table for part of that table,
     although they are mostly about the next one.
     """
-    yield text
+    yield text  # It may need no change.
     if span := _plain_table(text, f"{parent}.{name}"):
-        before, table, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
+        start, end = span
+        before, table, after = text[:start], text[start:end], text[end:]
         if changes is None:
             yield _without_last_blank_line(before) + after
         else:
@@ -71,8 +73,12 @@ def _with_tomlkit(text: str, parent: str, name: str, changes: Mapping[str, objec
 
 
 def _plain_table(text: str, name: str) -> tuple[int, int] | None:
-    """Find a table with a head of its own, up to its last key or the end of its last sub-table."""
+    """Return where a table with a `[name]` line starts and ends, together with its sub-tables.
+
+    The comments and blank lines after its last key are not part of it.
+    """
     head = rf"\[{re.escape(name)}[\].]"
+    # Any blank lines and comments, then the head of a sub-table or a line that starts no table.
     line = rf"(?:[ \t]*+(?:#.*|\r)?\n)*+[ \t]*+(?:{head}|[^\s#\[]).*\n?"
     found = re.search(rf"^{head}.*\n?(?:{line})*+", text, re.MULTILINE)
     return found.span() if found else None
