@@ -26,9 +26,9 @@ def environment() -> dict[str, str]:
 
 
 def start_in_background(module: str, *arguments: str) -> None:
-    """Start it at a low priority. It holds none of our streams, and goes on after we have ended."""
+    """Start a module at a low priority. It shares no stream with this process, and outlives it."""
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     command = [*command_for(module), *arguments]
     process = system.start_detached(command, low_priority=True, env=environment(), **silent)
-    # A server lives on, and must collect the process when that ends.
+    # A long-running parent, such as the MCP server, must reap the child when that ends.
     threading.Thread(target=process.wait, daemon=True).start()

@@ -20,25 +20,29 @@ from chorus.ports.source import Origin
 if TYPE_CHECKING:
     from chorus_adapters.git.source_history import SourceHistory
 
-_OTHERS_FILES = {"node_modules", "site-packages", "__pycache__"}
+_PACKAGE_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # The rest of Claude Code's folder holds plugins, plans and transcripts, which are not memory.
 _CLAUDE_FOLDERS = {"projects", "rules", "agent-memory"}
 
 
 class FolderSource:
-    """This implements `Source`. It follows no symbolic link, so it stays in the named folder."""
+    """This implements `Source`. It follows no symbolic link, so it stays in the named folder.
+
+    `given` is the folder or the single file that the member named. The *Claude home* is Claude
+    Code's folder for all of a user's projects, which is usually `~/.claude`.
+    """
 
     def __init__(self, given: str, vault: Path | None) -> None:
         place = _existing(given)
         self._vault = Path(os.path.realpath(vault)) if vault else None
         if self._vault and place.is_relative_to(self._vault):
             raise UsageError(f"{given} is in the vault, so it is recalled already. Name another.")
-        self._only = None if place.is_dir() else place.name
-        self._root = place.parent if self._only else place
+        self._single_file = None if place.is_dir() else place.name
+        self._root = place.parent if self._single_file else place
         self._home = Path(os.path.realpath(Path.home()))
         configured = os.environ.get("CLAUDE_CONFIG_DIR") or self._home / ".claude"
         self._claude_home = Path(os.path.realpath(configured))
-        self._is_in_claude_home = cache(self._find_claude_home)
+        self._is_in_claude_home = cache(self._lies_in_claude_home)
         self._left_out: dict[str, str] = {}
         self.notices: list[str] = []
         self.folder = self._root.as_posix().rstrip("/")
@@ -47,14 +51,16 @@ class FolderSource:
         self.prefix = self._history.prefix if self._history else ""
 
     def paths(self) -> list[str]:
-        return [self._only] if self._only else list(filter(is_note, self._files))
+        if self._single_file:
+            return [self._single_file]
+        return [path for path in self._files if is_note(path)]
 
     def all_paths(self) -> list[str]:
         return self._files
 
     def left_out(self) -> dict[str, str]:
         self.paths()  # Listing the folder is what finds them.
-        return {} if self._only else self._left_out
+        return {} if self._single_file else self._left_out
 
     def read(self, path: str) -> bytes:
         try:
@@ -74,6 +80,11 @@ class FolderSource:
             return Origin(None, None)
 
     def is_home_level(self, path: str) -> bool:
+        """Return whether Claude Code applies this file to all of a user's projects.
+
+        That is any file in the Claude home, and a `CLAUDE.md` that the Claude home links to or that
+        lies in the user's home folder or above it.
+        """
         if file_name(path).lower() == "claude.md":
             file = Path(os.path.realpath(self._root / path))
             is_linked_to = file == Path(os.path.realpath(self._claude_home / "CLAUDE.md"))
@@ -81,7 +92,7 @@ class FolderSource:
                 return True
         return self._is_in_claude_home(folder_of(path))
 
-    def _find_claude_home(self, folder: str) -> bool:
+    def _lies_in_claude_home(self, folder: str) -> bool:
         place = self._root / folder
         return any(map(self._is_claude_home, (place, *place.parents)))
 
@@ -91,8 +102,10 @@ class FolderSource:
         return is_copy or folder == self._claude_home
 
     def _read_history(self) -> "SourceHistory | None":
-        tops = (each for each in (self._root, *self._root.parents) if (each / ".git").exists())
-        if (top := next(tops, None)) is None:
+        """Read the history of the git repository that holds the folder, if there is one."""
+        folders = (self._root, *self._root.parents)
+        top = next((folder for folder in folders if (folder / ".git").exists()), None)
+        if top is None:
             return None
         try:
             from chorus_adapters.git.source_history import read_history
@@ -104,45 +117,52 @@ class FolderSource:
 
     @cached_property
     def _files(self) -> list[str]:
+        """Walk the folder, and list its files. What is passed over may be noted in `_left_out`."""
         files: list[str] = []
         folders = [""]
-        for folder in folders:
+        for folder in folders:  # The list grows as subfolders are found.
             try:
                 with os.scandir(f"{self.folder}/{folder}") as listing:
                     entries = list(listing)
             except OSError as error:
                 self._left_out[as_unicode(folder) or "."] = f"it cannot be read ({error.strerror})"
                 continue
-            is_claudes = self._is_claude_home(self._root / folder) or folder.endswith(".claude/")
+            is_claude_home = self._is_claude_home(self._root / folder)
+            in_claude_folder = is_claude_home or folder.endswith(".claude/")
+            # A single file may lie in a huge home folder, so the walk goes only one level down.
+            may_descend = not self._single_file or folder == ""
             for entry in entries:
                 path = folder + entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    # For one file, whose folder may be a home, only what is near it is listed.
-                    is_too_far = self._only and folder
-                    if not is_too_far and self._is_entered(entry, path, is_claudes=is_claudes):
+                    if may_descend and self._should_enter(entry, path, in_claude_folder):
                         folders.append(f"{path}/")
-                elif entry.name[0] != "." and self._is_taken(entry, path):
+                elif entry.name[0] != "." and self._should_list(entry, path):
                     files.append(path)
         return sorted(files)
 
-    def _is_entered(self, entry: os.DirEntry[str], path: str, *, is_claudes: bool) -> bool:
+    def _should_enter(self, entry: os.DirEntry[str], path: str, in_claude_folder: bool) -> bool:
+        """Return whether to walk a subfolder."""
         if entry.name == ".claude":
             return True
-        if entry.name[0] == "." or entry.name in _OTHERS_FILES:
+        if entry.name[0] == "." or entry.name in _PACKAGE_FOLDERS:
             return False
-        if is_claudes and entry.name not in _CLAUDE_FOLDERS:
+        if in_claude_folder and entry.name not in _CLAUDE_FOLDERS:
             return False
         if Path(entry.path) == self._vault or os.path.exists(f"{entry.path}/{MARKER}"):
             self._left_out[f"{path}/"] = "it is a vault"
             return False
-        return not (self._history and f"{path}/" in self._history.ignored)
+        return not self._is_ignored(f"{path}/")
 
-    def _is_taken(self, entry: os.DirEntry[str], path: str) -> bool:
+    def _is_ignored(self, path: str) -> bool:
+        return self._history is not None and path in self._history.ignored
+
+    def _should_list(self, entry: os.DirEntry[str], path: str) -> bool:
+        """Return whether to list a file. If not, record why for a note or a link to a folder."""
         if not entry.is_file(follow_symlinks=False):
             reason = "it is a symbolic link" if entry.is_symlink() else "it is not a plain file"
         elif as_unicode(path) != path:
             reason = "its name is not UTF-8"
-        elif self._history and path in self._history.ignored and entry.name != "CLAUDE.local.md":
+        elif self._is_ignored(path) and entry.name != "CLAUDE.local.md":
             reason = "git ignores it"
         else:
             return True

@@ -37,7 +37,8 @@ class RestSync:
         if outage := self._queue.outage():
             raise outage
         self._client.check_connection()
-        return SyncOutcome(0, self._queue.finished, (), (), tuple(self._queue.elsewhere()))
+        pulled, pushed = 0, self._queue.finished
+        return SyncOutcome(pulled, pushed, (), (), tuple(self._queue.elsewhere()))
 
     def unshared(self) -> int:
         return len(self._queue.waiting())
@@ -46,7 +47,10 @@ class RestSync:
 def open_rest(
     config: Config, read_rules: Callable[[Store], Rules], *, is_offline: bool = False
 ) -> tuple[Backend, Rules]:
-    """Connect the parts. `read_rules` gives the vault's rules, as read from a store."""
+    """Build the backend, and return it with the rules that `read_rules` reads from its store.
+
+    With `is_offline`, it behaves as in an outage from the start, and so reads only the mirror.
+    """
     client = RestClient(config)
     if is_offline:
         client.outage = Unreachable("The server was not asked.", hung=False)

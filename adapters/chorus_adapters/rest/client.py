@@ -20,11 +20,11 @@ from chorus.model.paths import MARKER, check_inside, is_hidden
 from chorus.model.text import one_line
 from chorus_adapters.rest import tls
 
-# Every request may be repeated, so a dropped connection or a passing failure is tried again.
+# Every request may be repeated, so a dropped connection or a brief failure is tried again.
 _ATTEMPTS = 6
 _UNAVAILABLE = (429, 502, 503, 504)
 _CONNECT_SECONDS = 5
-_UNPARSED_PAUSES = (0.1, 0.4, 1.5)  # seconds
+_UNPARSED_PAUSES = (0.1, 0.4, 1.5)  # seconds to wait for Obsidian to finish parsing a note
 _LARGEST_ANSWER = 256 * 2**20
 _BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
 
@@ -71,7 +71,7 @@ class RestClient:
     def recover_from_hang(self) -> bool:
         """Clear the outage if only one request hung, and return whether the server is reachable.
 
-        Version 3 never answers a request that it fails on.
+        Version 3 of the plugin never answers a request that it fails on.
         """
         if self.outage and self.outage.facts["hung"]:
             with suppress(Unreachable):
@@ -102,7 +102,7 @@ class RestClient:
 
         Text reaches Obsidian's index at once, but loses a BOM and fails on unindexed files.
         """
-        is_text = not is_hidden(path) and data.decode("utf-8-sig", "ignore").encode() == data
+        is_text = not is_hidden(path) and _is_utf8_without_bom(data)
         answer = self._send("PUT", _address(path), data, _TEXT if is_text else _BYTES)
         if answer.status == 500 and is_text and data:
             answer = self._send("PUT", _address(path), data, _BYTES)
@@ -126,10 +126,13 @@ class RestClient:
         return [str(name) for name in self._json(answer, dict).get("files", ())]
 
     def stamps(self) -> dict[str, str]:
-        """Return the stamp of every note, with one request."""
-        found = self._json(self._search_all(), list)
+        """Return the stamp (size and modification time) of every note, with one request."""
+        notes = self._json(self._search_all(), list)
         try:
-            return {x["filename"]: f"{x['result']['size']} {x['result']['mtime']}" for x in found}
+            return {
+                note["filename"]: f"{note['result']['size']} {note['result']['mtime']}"
+                for note in notes
+            }
         except (KeyError, TypeError):
             raise self._wrong_server() from None
 
@@ -152,11 +155,16 @@ class RestClient:
     def _send(
         self, method: str, address: str, data: bytes = b"", kind: str = "", limit: int | None = None
     ) -> Response:
-        """Send a request, and repeat it after a passing failure."""
+        """Send a request, and repeat it after a dropped connection or a server error.
+
+        `kind` is the content type of `data`, and `limit` the most bytes of a file to accept.
+        A timeout is not repeated: it starts an outage at once.
+        """
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 answer = self._send_once(method, address, data, kind, limit)
-                if answer.status not in (500, *_UNAVAILABLE) or attempt == _ATTEMPTS:
+                is_server_error = answer.status in (500, *_UNAVAILABLE)
+                if not is_server_error or attempt == _ATTEMPTS:
                     return self._checked(answer)
             except httpx.TimeoutException:
                 raise self._record_outage(
@@ -192,14 +200,18 @@ class RestClient:
                     )
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("The answer only trickles.")
-        date = parsedate_tz(response.headers.get("Date", ""))
+        self._set_clock_offset(response.headers.get("Date", ""))
+        is_json = response.headers.get("Content-Type", "").startswith("application/json")
+        return Response(response.status_code, bytes(body), is_json)
+
+    def _set_clock_offset(self, date_header: str) -> None:
+        """Record how far the server's clock is ahead of this machine's."""
+        date = parsedate_tz(date_header)
         if date:
             # The header is cut to whole seconds, so it is half a second early on average.
             self._clock_offset = mktime_tz(date) + 0.5 - time.time()
         elif self._clock_offset is None:
             self._clock_offset = 0.0
-        is_json = response.headers.get("Content-Type", "").startswith("application/json")
-        return Response(response.status_code, bytes(body), is_json)
 
     def _checked(self, answer: Response) -> Response:
         """Raise for an answer that means a wrong key, an outage or a redirect."""
@@ -223,6 +235,7 @@ class RestClient:
         return answer
 
     def _json(self, answer: Response, shape: type) -> Any:
+        """Parse an answer as JSON of the type `shape`. Any other means the wrong kind of server."""
         if answer.status == 404:
             raise self._wrong_server()
         try:
@@ -250,6 +263,10 @@ class RestClient:
         return ConfigError(
             f"{self._endpoint} is not Obsidian's Local REST API. Check the endpoint."
         )
+
+
+def _is_utf8_without_bom(data: bytes) -> bool:
+    return data.decode("utf-8-sig", "ignore").encode() == data
 
 
 def _address(path: str) -> str:

@@ -31,7 +31,11 @@ class LockClaim(NamedTuple):
 
 
 class VaultLock:
-    """This takes and releases the lock for one process. A claim expires after `ttl` seconds."""
+    """This takes and releases the lock for one process.
+
+    A claim expires unless it is renewed within `ttl` seconds. Taking the lock fails after `wait`
+    seconds.
+    """
 
     def __init__(
         self, client: RestClient, state: Path, owner: str, ttl: float, wait: float
@@ -41,9 +45,9 @@ class VaultLock:
         self._owner = owner
         self._ttl = ttl
         self._wait = wait
-        self._name = ""
+        self._name = ""  # of our claim's file, or empty while we have none
         self._number: int | None = None
-        self._renewed = 0.0
+        self._renewed = 0.0  # when our claim was last written, on the monotonic clock
 
     @contextmanager
     def held(self) -> Iterator[bool]:
@@ -81,8 +85,9 @@ class VaultLock:
         self._new_claim()
         others = self._other_claims(deadline)
         if others:
-            claims = filter(None, map(self._read, others))
-            self._number = 1 + max((claim.number or 0 for claim in claims), default=0)
+            claims = [self._read(name) for name in others]
+            numbers = [claim.number or 0 for claim in claims if claim]
+            self._number = max(numbers, default=0) + 1
             self._write()
             others = self._other_claims(deadline)
         return all(self._wait_behind(name, deadline) for name in others)
@@ -94,9 +99,10 @@ class VaultLock:
         """
         record = self._state / "claim"
         with disk_errors("lock the vault"):
-            if record.exists() and (left := record.read_text(encoding="utf-8")):
-                self._client.delete(f"{FOLDER}/{left}")
-            self._name, self._number = f"{self._owner}-{os.urandom(4).hex()}.lock", None
+            if record.exists() and (old_name := record.read_text(encoding="utf-8")):
+                self._client.delete(f"{FOLDER}/{old_name}")
+            self._name = f"{self._owner}-{os.urandom(4).hex()}.lock"
+            self._number = None
             record.write_text(self._name, encoding="utf-8")
         self._write()
 
@@ -120,10 +126,11 @@ class VaultLock:
         """
         pause = 0.005
         while claim := self._read(name):
-            if claim.number and (claim.number, name) > (self._number or 0, self._name):
+            if self._is_behind_ours(claim, name):
                 break
-            # The second allows for the coarseness of the server's clock.
-            if self._client.now() - claim.time > self._ttl + 1:
+            # The extra second allows for the coarseness of the server's clock.
+            has_expired = self._client.now() - claim.time > self._ttl + 1
+            if has_expired:
                 self._client.delete(f"{FOLDER}/{name}")
                 break
             if time.monotonic() > deadline:
@@ -138,17 +145,25 @@ class VaultLock:
             time.sleep(random.uniform(0.5, 1) * pause)
         return True
 
+    def _is_behind_ours(self, claim: LockClaim, name: str) -> bool:
+        """Return whether another claim has drawn a later place. File names break a tie."""
+        if not claim.number:
+            return False
+        return (claim.number, name) > (self._number or 0, self._name)
+
     def _renew(self) -> bool:
         """Renew our claim if that is due, and return whether it is still valid.
 
-        One that may have been reclaimed is never written again.
+        An expired claim is never written again, since another process may have taken the lock.
         """
         age = time.monotonic() - self._renewed
-        if self._ttl / 3 < age < self._ttl:
+        if age >= self._ttl:
+            return False
+        if age > self._ttl / 3:
             if self._client.get(f"{FOLDER}/{self._name}") is None:
                 return False
             self._write()
-        return age < self._ttl
+        return True
 
     def _write(self) -> None:
         self._renewed = time.monotonic()
@@ -160,8 +175,8 @@ class VaultLock:
     def _read(self, name: str) -> LockClaim | None:
         """Read a claim, or return None if it is gone.
 
-        One that is being written reads well a moment later. A damaged one is rewritten with the
-        current time, so that it expires.
+        A file that cannot be parsed, or is dated far ahead, is read again, since it may be half
+        written. If it stays that way, it is rewritten with the current time, so that it expires.
         """
         for _ in range(_REREADS):
             data = self._client.get(f"{FOLDER}/{name}")

@@ -2,7 +2,8 @@
 
 The copy saves requests and answers reads in an outage. It can be deleted at any time.
 
-Its tables are keyed by path:
+A file's *version* is a hash of its content. Its *stamp* is a text that changes when it does: the
+size and time from the server's listing, or else its version. The tables are keyed by path:
 
 - `seen` has each file as it was last read from the server or written to it.
 - `written` has the version and time of this machine's own writes, which the server may list late.
@@ -51,7 +52,8 @@ class Mirror:
             self._run("DELETE FROM seen WHERE path = ?", path)
             return
         known = self._run("SELECT stamp FROM seen WHERE path = ? AND data = ?", path, data)
-        if not known or stamp not in (None, known[0][0]):
+        is_up_to_date = bool(known) and stamp in (None, known[0][0])
+        if not is_up_to_date:
             row = (path, stamp or version_of(data), data)
             self._run("REPLACE INTO seen (path, stamp, data) VALUES (?, ?, ?)", *row)
 
@@ -67,9 +69,11 @@ class Mirror:
     def record_listing(
         self, listed: Mapping[str, str], exists: Callable[[str], bool]
     ) -> dict[str, str]:
-        """Record the server's listing, and return the stamps.
+        """Return the server's `listed` stamps, corrected for this machine's own writes.
 
-        They show this machine's own writes even while the listing lags.
+        The listing may lag behind a write. So the version that we wrote is added to a note's stamp,
+        and a new note that is not listed yet is added if it `exists` on the server. The copies of
+        all other unlisted notes are dropped.
         """
         stamps = dict(listed)
         for path, version, when in self._run("SELECT * FROM written"):
@@ -87,8 +91,8 @@ class Mirror:
 
     def unchanged(self, path: str, stamp: str) -> bytes | None:
         """Return the copy of a file if it has this stamp."""
-        found = self._run("SELECT data FROM seen WHERE path = ? AND stamp = ?", path, stamp)
-        return found[0][0] if found else None
+        rows = self._run("SELECT data FROM seen WHERE path = ? AND stamp = ?", path, stamp)
+        return rows[0][0] if rows else None
 
     def queue(self, files: Iterable[tuple[str, bytes | None]]) -> None:
         """Lay the files of a queued write over the copy, so that reads show them."""
@@ -100,20 +104,29 @@ class Mirror:
         self._run("DELETE FROM queued")
 
     def read(self, path: str) -> bytes | None:
+        """Return a file as a queued write leaves it, or else as it was last seen."""
         query = "SELECT data FROM {} WHERE path = ?"
-        found = self._run(query.format("queued"), path) or self._run(query.format("seen"), path)
-        return found[0][0] if found else None
+        rows = self._run(query.format("queued"), path) or self._run(query.format("seen"), path)
+        return rows[0][0] if rows else None
 
     def stamps(self) -> dict[str, str]:
+        """Return the stamp of every file in the copy, with queued writes and deletions applied."""
         rows = self._run("SELECT path, stamp FROM seen UNION ALL SELECT path, stamp FROM queued")
-        return {path: stamp for path, stamp in dict(rows).items() if stamp}
+        latest = dict(rows)  # A queued row comes later, and so wins.
+        return {path: stamp for path, stamp in latest.items() if stamp}
 
     def names(self, folder: str) -> list[str]:
+        """List a folder from its last listing and the copied files. Subfolders end in `/`."""
         listed = self._run("SELECT names FROM folders WHERE path = ?", folder)
         prefix = f"{folder}/" if folder else ""
-        below = (path.removeprefix(prefix) for path in self.stamps() if path.startswith(prefix))
-        known = {"".join(path.partition("/")[:2]) for path in below}
-        return sorted(known.union(json.loads(listed[0][0]) if listed else ()))
+        names = set()
+        for path in self.stamps():
+            if path.startswith(prefix):
+                name, slash, _ = path.removeprefix(prefix).partition("/")
+                names.add(name + slash)
+        if listed:
+            names.update(json.loads(listed[0][0]))
+        return sorted(names)
 
     def _run(self, statement: str, *values: object) -> list[Any]:
         """Run one statement.

@@ -1,9 +1,11 @@
-"""Queue operations while the server is out of reach.
+"""Queue operations on this machine while the REST server is out of reach.
 
-Each is a JSON file, which is replaced whole and flushed to the disk.
+A *request* is one call of an operation. Each is kept in a JSON file of the state folder, which is
+replaced whole and flushed to the disk.
 
-Just before an operation's first request, its file gains `edits`, the files before and after. From
-then on it is finished from those and never run again, so a lost answer cannot apply it twice.
+Just before an operation first writes to the server, its file gains `edits`: the content of each
+vault file before and after. From then on it is finished from those and never run again, so a lost
+answer cannot apply it twice.
 """
 
 import json
@@ -32,7 +34,7 @@ class QueuedEdit(NamedTuple):
 
 
 class Queue:
-    """This implements the `Outbox` port for one endpoint."""
+    """This implements the `Outbox` port, where its methods are described, for one endpoint."""
 
     def __init__(
         self, state: Path, endpoint: str, outage: Callable[[], Unreachable | None]
@@ -41,16 +43,20 @@ class Queue:
         self._endpoint = endpoint
         self.outage = outage
         self.current: Request | None = None  # being performed, and not recorded yet
-        self.finished = 0
+        self.finished = 0  # how many requests were applied, which `sync` reports as pushed
 
     def waiting(self) -> list[Request]:
-        entries = ((file.stem, _load(file)) for file in self._files())
-        return [_request(id, entry) for id, entry in entries if entry is not None]
+        requests = []
+        for file in self._files():
+            entry = _load(file)
+            if entry is not None:
+                requests.append(_request(file.stem, entry))
+        return requests
 
     def new_id(self) -> str:
         """Return an id that sorts after all others, even if the clock was set back."""
         numbers = (file.stem.partition("-")[0] for file in self._files())
-        last = max(map(int, filter(str.isdecimal, numbers)), default=0)
+        last = max((int(number) for number in numbers if number.isdecimal()), default=0)
         return f"{max(time.time_ns(), last + 1):020}-{os.urandom(4).hex()}"
 
     @contextmanager
@@ -58,7 +64,8 @@ class Queue:
         self.current = request
         try:
             yield
-            # It changed nothing in this machine's copy, but the vault may differ from that.
+            # A request that is still current wrote nothing. In an outage it saw only this
+            # machine's copy, so it is kept to be run again on the real vault.
             if self.current and self.outage():
                 self.keep(request)
         finally:
@@ -69,9 +76,10 @@ class Queue:
         file = self._file(request)
         if self.current and self.current.id == request.id:
             self.current = None
-        if (entry := _load(file)) == {}:
+        saved = _load(file)
+        if saved == {}:
             return  # It cannot be read, and must stay as it is for a person to look at.
-        entry = {"format": FORMAT, "endpoint": self._endpoint, **(entry or {}), **request._asdict()}
+        entry = {"format": FORMAT, "endpoint": self._endpoint, **(saved or {}), **request._asdict()}
         del entry["id"]  # The file's name says it.
         if edits is not None:
             entry["edits"] = [
@@ -107,6 +115,7 @@ class Queue:
     def finish(self, request: Request) -> None:
         with disk_errors("update the queue"), suppress(FileNotFoundError):
             self._file(request).unlink()
+            # "onboard" makes a new member's own files, and is no change that they asked for.
             if request.operation != "onboard":
                 self.finished += 1
 
@@ -142,29 +151,28 @@ def _load(file: Path) -> dict[str, Any] | None:
     """Read a queue file. The result is None if it is gone, and empty if it cannot be read."""
     try:
         entry = json.loads(file.read_bytes())
-        _edits(entry)
+        _edits(entry)  # This raises if they are damaged.
     except FileNotFoundError:
         return None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
-    return (
-        dict(entry)
-        if entry.get("format") == FORMAT and entry.keys() >= set(_REQUEST_FIELDS)
-        else {}
-    )
+    if entry.get("format") != FORMAT or not all(name in entry for name in _REQUEST_FIELDS):
+        return {}
+    return dict(entry)
 
 
 def _edits(entry: dict[str, Any]) -> list[QueuedEdit]:
-    listed = entry.get("edits", ())
-    return [QueuedEdit(str(e["path"]), _data(e["before"]), _data(e["after"])) for e in listed]
+    return [
+        QueuedEdit(str(edit["path"]), _data(edit["before"]), _data(edit["after"]))
+        for edit in entry.get("edits", ())
+    ]
 
 
 def _request(id: str, entry: dict[str, Any]) -> Request:
     if not entry:
         return Request(id, "?", "?", {}, "", "Its file is damaged, or from a newer CHORUS.")
-    return Request(id, *(entry[name] for name in _REQUEST_FIELDS))._replace(
-        error=entry.get("error")
-    )
+    fields = {name: entry[name] for name in _REQUEST_FIELDS}
+    return Request(id, error=entry.get("error"), **fields)
 
 
 def _text(data: bytes | None) -> str | None:

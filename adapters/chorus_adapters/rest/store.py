@@ -30,16 +30,17 @@ from chorus_adapters.rest.mirror import Mirror
 from chorus_adapters.rest.queue import Queue, QueuedEdit
 from chorus_adapters.rest.verified_write import write_and_verify
 
-# Lets a machine that has never reached the server queue its writes. The real one judges the replay.
+# This stands in for the vault's marker, so that a machine that has never reached the server can
+# queue its writes. They are checked against the real marker when they are run again.
 _ASSUMED_MARKER = b"---\nschema_version: 5\n---\n"
-# A key much shorter than the plugin's own could be any word.
+# Writes are not searched for a shorter API key than this, since it could be an ordinary word.
 _MIN_KEY_LENGTH = 16
 
 
 class RestStore:
     """This implements the `Store` port, where its methods are described."""
 
-    rules: VaultRules  # They are read through this very store, and so are set once it exists.
+    rules: VaultRules  # `open_rest` sets these later, since it reads them through this store.
 
     def __init__(
         self,
@@ -61,7 +62,8 @@ class RestStore:
     def scan(self) -> Mapping[str, str]:
         if not self._client.outage:
             with suppress(Unreachable):
-                listed = {p: s for p, s in self._client.stamps().items() if _is_shared(p)}
+                stamps = self._client.stamps()
+                listed = {path: stamp for path, stamp in stamps.items() if _is_shared(path)}
                 self._stamps = self._mirror.record_listing(listed, self._exists)
                 return dict(self._stamps)
         self._stamps = {}
@@ -69,15 +71,15 @@ class RestStore:
 
     def paths(self) -> list[str]:
         """List every file, folder by folder, since the one listing request knows only notes."""
-        found: list[str] = []
+        files: list[str] = []
         folders = [""]
-        for folder in folders:
+        for folder in folders:  # The list grows as subfolders are found.
             for name in self.names(folder):
                 if name.endswith("/"):
                     folders.append(folder + name)
                 else:
-                    found.append(folder + name)
-        return sorted({*found, *self.scan()})
+                    files.append(folder + name)
+        return sorted({*files, *self.scan()})
 
     def names(self, folder: str) -> list[str]:
         folder = folder.rstrip("/")
@@ -93,28 +95,34 @@ class RestStore:
         if is_private(path):
             return None
         data = self._cached(path)
-        return self._as_blob(path, self._fetch(path, limit) if data is None else data, limit)
+        if data is None:
+            data = self._fetch(path, limit)
+        return self._as_blob(path, data, limit)
 
     def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
-        size = 4 * self._workers
+        """Read files in batches, fetching in parallel those of which the mirror has no copy."""
+        batch_size = 4 * self._workers
         with ThreadPoolExecutor(self._workers) as pool:
-            for start in range(0, len(paths), size):
-                batch = {path: self._cached(path) for path in paths[start : start + size]}
-                fetching = {
-                    p: pool.submit(self._fetch, p, limit) for p in batch if batch[p] is None
-                }
-                for path in paths[start : start + size]:
-                    try:
-                        data = fetching[path].result() if path in fetching else batch[path]
-                        # The mirror's older bytes must not pass for those that were just listed.
-                        is_cut_off = (
-                            self._client.outage and path in fetching and path in self._stamps
-                        )
-                        yield (
-                            self._client.outage if is_cut_off else self._as_blob(path, data, limit)
-                        )
-                    except (LimitExceeded, StorageError, UnsafePath) as error:
-                        yield error
+            for start in range(0, len(paths), batch_size):
+                yield from self._read_batch(paths[start : start + batch_size], pool, limit)
+
+    def _read_batch(
+        self, paths: Sequence[str], pool: ThreadPoolExecutor, limit: int
+    ) -> Iterator[Blob | ChorusError | None]:
+        cached = {path: self._cached(path) for path in paths}
+        missing = [path for path in cached if cached[path] is None]
+        fetching = {path: pool.submit(self._fetch, path, limit) for path in missing}
+        for path in paths:
+            try:
+                data = fetching[path].result() if path in fetching else cached[path]
+                if self._client.outage and path in fetching and path in self._stamps:
+                    # The server was lost after it listed this file. The mirror's older bytes must
+                    # not pass for those that were listed.
+                    yield self._client.outage
+                else:
+                    yield self._as_blob(path, data, limit)
+            except (LimitExceeded, StorageError, UnsafePath) as error:
+                yield error
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -126,22 +134,27 @@ class RestStore:
                 yield
             finally:
                 self._is_locked = was_locked
+                # Once no queued write waits to be run, reads must stop showing their edits.
                 if is_new and all(request.error for request in self._queue.waiting()):
                     self._mirror.forget_queued()
 
     def apply(self, changes: Sequence[Change], operation: Operation) -> None:
+        """Send the changes to the server, or in an outage queue the request that made them."""
         with self.lock():
             edits = self._checked_edits(changes)
             self._refuse_key(edits)
-            asked = self._queue.current if operation.name != "onboard" else None
+            # "onboard" makes a new member's own files in the middle of another operation. The
+            # current request belongs to that other one.
+            is_onboarding = operation.name == "onboard"
+            request = None if is_onboarding else self._queue.current
             if outage := self._client.outage:
-                if asked is None and operation.name != "onboard":
-                    raise outage
-                self._queue_for_later(asked, edits)
+                if request is None and not is_onboarding:
+                    raise outage  # There is no request that could be run again later.
+                self._queue_for_later(request, edits)
             else:
                 now = datetime.now(UTC).isoformat()
-                own = Request(self._queue.new_id(), operation.member, operation.name, {}, now)
-                self._send(asked or own, edits)
+                fallback = Request(self._queue.new_id(), operation.member, operation.name, {}, now)
+                self._send(request or fallback, edits)
 
     def _exists(self, path: str) -> bool:
         return self._client.get(path) is not None
@@ -156,6 +169,7 @@ class RestStore:
         return self._mirror.unchanged(path, self._stamps[path])
 
     def _fetch(self, path: str, limit: int | None) -> bytes | None:
+        """Return a file's bytes from the server, or None if it is missing or in an outage."""
         with suppress(Unreachable):
             return None if self._client.outage else self._client.get(path, limit)
         return None
@@ -163,7 +177,8 @@ class RestStore:
     def _as_blob(self, path: str, data: bytes | None, limit: int | None) -> Blob | None:
         """Record fetched bytes in the mirror and return them. An outage returns the mirror's."""
         if self._client.outage:
-            data = self._mirror.read(path) or data or (_ASSUMED_MARKER if path == MARKER else None)
+            fallback = _ASSUMED_MARKER if path == MARKER else None
+            data = self._mirror.read(path) or data or fallback
         elif not is_hidden(path):
             self._mirror.record_read(path, data, self._stamps.get(path))
         if data is not None and limit is not None and len(data) > limit:
@@ -178,7 +193,8 @@ class RestStore:
                 raise StaleVersion("The vault's lock lapsed meanwhile. Try again.")
         edits = []
         for change, blob in zip(changes, blobs, strict=True):
-            if change.expect != (blob and blob.version):
+            version = blob.version if blob else None
+            if change.expect != version:
                 raise StaleVersion(f"{change.path} changed while it was being written. Try again.")
             edits.append(QueuedEdit(change.path, blob.data if blob else None, change.data))
         # Deletions go last, so that a moved note is at its new path before it leaves the old.
@@ -187,9 +203,14 @@ class RestStore:
     def _refuse_key(self, edits: list[QueuedEdit]) -> None:
         """Refuse edits that would write the server's own key into the vault."""
         key = self._client.key.encode()
-        added = ((e.after or b"").count(key) > (e.before or b"").count(key) for e in edits)
-        if len(key) >= _MIN_KEY_LENGTH and any(added):
-            raise SecretFound("Nothing was written: the text holds the vault's own key. Remove it.")
+        if len(key) < _MIN_KEY_LENGTH:
+            return
+        for edit in edits:
+            before, after = edit.before or b"", edit.after or b""
+            if after.count(key) > before.count(key):
+                raise SecretFound(
+                    "Nothing was written: the text holds the vault's own key. Remove it."
+                )
 
     def _queue_for_later(self, request: Request | None, edits: list[QueuedEdit]) -> None:
         """Queue a request for later, and show its edits in the mirror meanwhile."""
@@ -210,9 +231,11 @@ class RestStore:
             raise type(error)(f"{error.message} {kept}", **error.facts) from None
 
     def _recover(self) -> None:
-        """Finish what a kill or an outage left half applied."""
+        """Finish the queued requests that a kill or an outage left half applied."""
         for request in self._queue.waiting():
-            edits = [] if request.error or self._client.outage else self._queue.edits(request)
+            if request.error or self._client.outage:
+                continue
+            edits = self._queue.edits(request)
             try:
                 if edits:
                     self._write_edits(request, edits)
@@ -226,14 +249,14 @@ class RestStore:
 
     def _write_edits(self, request: Request, edits: list[QueuedEdit]) -> None:
         """Write the edits one by one, and remove the request from the queue."""
-        for done, edit in enumerate(edits):
+        for position, edit in enumerate(edits):
             try:
-                if done:
+                if position > 0:
                     self._lock.confirm()
                 data = write_and_verify(self._client, edit, request.member, self.rules.merge_style)
             except ChorusError:
-                # What has landed is the group's now, to move or change.
-                self._queue.keep(request, edits[done:])
+                # Keep only the unwritten edits. Others may move or change the written files now.
+                self._queue.keep(request, edits[position:])
                 raise
             self._stamps.pop(edit.path, None)
             if not is_hidden(edit.path):

@@ -15,7 +15,8 @@ _THIS_MACHINE = lazy.pattern(r"(?i)https?://(127(\.\d+){3}|localhost|\[::1\])([:
 def connection(endpoint: str, verify: ssl.SSLContext | bool) -> httpx.Client:
     """Return an HTTP client for the endpoint.
 
-    Only other hosts are reached through a proxy, whose loopback address is not this machine's.
+    A proxy that the environment names is not used for an endpoint on this machine, since
+    `localhost` would then mean the proxy's own machine.
     """
     try:
         return httpx.Client(
@@ -52,6 +53,7 @@ def raise_if_untrusted(error: BaseException | None, endpoint: str) -> None:
 
 
 def _problem(code: int) -> str:
+    """Say what is wrong with a certificate and what to do, from OpenSSL's verification code."""
     if code in _EXPIRED:
         return (
             "has expired, or is not valid yet. Re-generate it in the Local REST API settings in "

@@ -19,7 +19,11 @@ _ROUNDS = 5
 def write_and_verify(
     client: RestClient, edit: QueuedEdit, member: str, style: Callable[[str], MergeStyle]
 ) -> bytes | None:
-    """Read, write if need be, and read again. Returns what the file holds in the end."""
+    """Apply one edit on the server, and return what the file holds in the end.
+
+    Each round reads the `live` file, which is the one on the server now, and writes only if that
+    lacks the edit. `style` gives the way in which a path is merged.
+    """
     for _ in range(_ROUNDS):
         live = client.get(edit.path)
         if _is_on_the_server(edit, live):
@@ -44,13 +48,17 @@ def _is_on_the_server(edit: QueuedEdit, live: bytes | None) -> bool:
     """
     if edit.after is None:
         return live is None or live != edit.before
-    if live is None or live in (edit.before, edit.after):
-        return live == edit.after
-    before, after, now = (_lines(data) for data in (edit.before or b"", edit.after, live))
-    has_added = all(now[line] >= after[line] for line in after - before)
-    return has_added and all(now[line] <= after[line] for line in before - after)
+    if live == edit.after:
+        return True
+    if live is None or live == edit.before:
+        return False
+    # Someone else has changed the file too, so compare how often each line occurs.
+    before, after, now = _lines(edit.before or b""), _lines(edit.after), _lines(live)
+    added, removed = after - before, before - after
+    has_additions = all(now[line] >= after[line] for line in added)
+    return has_additions and all(now[line] <= after[line] for line in removed)
 
 
 def _lines(data: bytes) -> Counter[bytes]:
-    """Count a file's lines, leaving out `updated:`, which any later change moves."""
+    """Count a file's lines, except empty ones and `updated:`, which any later change rewrites."""
     return Counter(line for line in data.splitlines() if line and not line.startswith(b"updated:"))
