@@ -10,10 +10,11 @@ from chorus.trace import tracing
 
 
 def main(words: list[str]) -> int:
+    """Run a command line, given without the program's name, and return its exit status."""
     output.use_utf8()
     try:
         status = _run(words)
-        # Even for a mistyped hook: Claude Code takes status 2 as an order to go on.
+        # A hook exits with 0 even if it is mistyped: to Claude Code, status 2 blocks the event.
         return 0 if words[:1] == ["hook"] else status
     except KeyboardInterrupt:
         return 130
@@ -24,10 +25,13 @@ def main(words: list[str]) -> int:
 
 
 def _run(words: list[str]) -> int:
-    as_json = "--json" in (words[: words.index("--")] if "--" in words else words)
+    # An error in parsing must come out as JSON too, so look for the flag first.
+    before_text = words[: words.index("--")] if "--" in words else words
+    as_json = "--json" in before_text
     try:
         command, args = parse(words)
-        as_json = args.json = args.json or getattr(args, "format", None) == "json"
+        args.json = args.json or getattr(args, "format", None) == "json"
+        as_json = args.json
         with tracing(args.trace):
             result = command.run(args)
     except ChorusError as error:

@@ -8,15 +8,17 @@ from chorus import lazy
 
 # A runner may skip invisible characters as it compares: anything but a letter or plain ASCII.
 _SKIPPED = r"[^\w -~\r\n]*+"
+# The white space and invisible characters at the start of a line, if `::` follows them.
 _LEADING_COLONS = lazy.pattern(rf"(?<![^\r\n])([^\w!-~\r\n]*+)(?=:{_SKIPPED}:)")
+# `##`, or `##vso` and the like, if `[` follows.
 _HASHES = lazy.pattern(rf"#({_SKIPPED}#[a-z]*+{_SKIPPED})(?=\[)")
 
 
 def escape_text(text: str) -> str:
-    """Put a backslash into each thing that a runner would obey."""
+    r"""Break each runner command with a backslash: `::x` gives `\::x`, and `##[x` `##\[x`."""
     return _HASHES.sub(r"#\1\\", _LEADING_COLONS.sub(r"\1\\", text))
 
 
 def escape_json(text: str) -> str:
     """Escape one line of JSON for a runner, so that it still decodes to the same values."""
-    return _HASHES.sub(lambda found: found[0].replace("#", r"\u0023"), text)
+    return _HASHES.sub(lambda match: match[0].replace("#", r"\u0023"), text)

@@ -94,7 +94,10 @@ def standard_input() -> bytes:
 
 
 def confirming(args: Namespace, call: Callable[[bool], T]) -> T:
-    """Make the call, and if it needs a confirmation ask the person at the terminal."""
+    """Run `call(yes)` with the value of `--yes`, and return its result.
+
+    If it needs a confirmation, ask the person at the terminal, and run it again with True.
+    """
     try:
         return call(args.yes)
     except NeedsConfirmation as error:

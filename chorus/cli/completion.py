@@ -36,11 +36,19 @@ def _fish(commands: Mapping[str, Command]) -> Iterator[str]:
 
 
 def _choices(commands: Mapping[str, Command]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each command or start of one, with the words that can follow it. Longest come first."""
+    """Yield what may have been typed so far, with the words that can follow it.
+
+    For example, `task add` is followed by its flags, `task` by `add` and `list`, and an empty text
+    by every first word. They come in that order, since bash takes the first pattern that matches.
+    """
     for name, command in commands.items():
-        names = (argument.name for argument in (*command.arguments, *COMMON))
-        yield name, [flag for flag in names if flag.startswith("-")]
-    families = [name.split() for name in commands if " " in name]
-    for family in dict.fromkeys(first for first, _ in families):
-        yield family, [second for first, second in families if first == family]
-    yield "", list(dict.fromkeys(name.split()[0] for name in commands))
+        arguments = (*command.arguments, *COMMON)
+        yield name, [argument.name for argument in arguments if argument.name.startswith("-")]
+    second_words: dict[str, list[str]] = {}
+    for name in commands:
+        if " " in name:
+            first, second = name.split()
+            second_words.setdefault(first, []).append(second)
+    yield from second_words.items()
+    first_words = [name.split()[0] for name in commands]
+    yield "", list(dict.fromkeys(first_words))

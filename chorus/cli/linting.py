@@ -15,81 +15,103 @@ from chorus.model.text import counted, one_line
 from chorus.ops.check.lint import Linted
 from chorus.ops.check.lint.rules import ERROR, Finding
 
-_MANY = 20
+_MANY = 20  # findings, beyond which the summary says more
 _NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.json'
 
 
 def run(args: Namespace) -> Linted:
     """Lint the vault that the command line names, or the one that holds its path."""
     vault, within = _vault_and_part(args.path, args.vault)
-    args.root = resolve(vault=vault).vault
+    args.root = resolve(vault=vault).vault  # `show` needs it for GitHub's annotations.
     memory = Chorus.open(vault, args.member, progress=output.progress())
     return memory.lint(within, commits=args.commits, strict=args.strict)
 
 
 def _vault_and_part(path: str | None, vault: str | None) -> tuple[str | Path | None, str]:
-    """Return the vault, and the part of it to report on."""
+    """Return the vault, and the path inside it to report on, which is empty for all of it.
+
+    `path` and `vault` are the command's PATH and `--vault`.
+    """
     if path is None:
         return vault, ""
     given = Path(os.path.realpath(path))
+    # Without --vault, a folder or a file in a vault says by itself which vault is meant.
     if given.exists() and not vault and (given.is_dir() or vault_around(given)):
         if below := _vault_below(given):
             return below, ""
         root = vault_around(given) or given
-        return root, "/".join(given.relative_to(root).parts)
+        return root, _path_inside(root, given)
+    # Otherwise the settings name the vault. The path starts at the current folder or at the vault.
     root = resolve(vault=vault).vault or given
     for target in (given, Path(os.path.realpath(root / path))):
         if target.exists() and target.is_relative_to(root):
-            return root, "/".join(target.relative_to(root).parts)
+            return root, _path_inside(root, target)
     raise UsageError(f"{path} is not in a vault. Give a vault's folder, or a path inside one.")
 
 
+def _path_inside(root: Path, target: Path) -> str:
+    return "/".join(target.relative_to(root).parts)
+
+
 def _vault_below(folder: Path) -> Path | None:
-    """Find the vault that a larger repository keeps in a subfolder, as a commit hook has to."""
+    """Find the vault that a larger repository keeps in a subfolder, if `folder` is its top.
+
+    A commit hook needs this, since it runs at the top of the repository.
+    """
     if not (folder / ".git").exists() or is_vault(folder) or is_joined_clone(folder):
         return None
-    found = []
+    vaults = []
     for current, subfolders, _ in os.walk(folder):
         if is_vault(Path(current)):
-            found.append(Path(current))
+            vaults.append(Path(current))
             subfolders.clear()
-        # Other repositories, hidden folders and installed packages hold no vault of this one.
-        subfolders[:] = [
-            name
-            for name in sorted(subfolders)
-            if not name.startswith(".") and name != "node_modules"
-            if not os.path.exists(os.path.join(current, name, ".git"))
-        ]
-    if len(found) > 1:
-        names = ", ".join(each.relative_to(folder).as_posix() for each in found)
+        subfolders[:] = [name for name in sorted(subfolders) if _may_hold_vault(current, name)]
+    if len(vaults) > 1:
+        names = ", ".join(vault.relative_to(folder).as_posix() for vault in vaults)
         raise UsageError(f"This repository holds several vaults: {names}. Choose with --vault.")
-    return found[0] if found else None
+    return vaults[0] if vaults else None
+
+
+def _may_hold_vault(parent: str, name: str) -> bool:
+    """Return False for a subfolder that is hidden, holds packages or is another repository."""
+    if name.startswith(".") or name == "node_modules":
+        return False
+    return not os.path.exists(os.path.join(parent, name, ".git"))
 
 
 def show(linted: Linted, args: Namespace) -> Iterator[Line]:
     """Yield a line for each finding, then a summary."""
-    # A terminal shows the end of a long list, and GitHub only its first annotations.
-    errors_last = args.format != "github"
-    for finding in sorted(linted.findings, key=lambda f: (f.severity == ERROR) == errors_last):
-        if args.format == "github":
+    errors = [finding for finding in linted.findings if finding.severity == ERROR]
+    warnings = [finding for finding in linted.findings if finding.severity != ERROR]
+    # Errors go where they are seen: GitHub shows the first annotations, and a terminal the end.
+    if args.format == "github":
+        for finding in (*errors, *warnings):
             yield Verbatim([_annotation(finding, _prefix(args.root))])
-            continue
-        style = bad if finding.severity == ERROR else warning
-        where = place(f"{one_line(finding.path)}:{finding.line}")
-        what = f" {one_line(finding.message)} "
-        yield [
-            where,
-            ": ",
-            style(f"{finding.severity} {finding.rule}:"),
-            what,
-            faint(one_line(finding.fix)),
-        ]
+    else:
+        for finding in (*warnings, *errors):
+            yield _finding_line(finding)
+    yield from _show_summary(linted)
+
+
+def _finding_line(finding: Finding) -> Line:
+    style = bad if finding.severity == ERROR else warning
+    return [
+        place(f"{one_line(finding.path)}:{finding.line}"),
+        ": ",
+        style(f"{finding.severity} {finding.rule}:"),
+        f" {one_line(finding.message)} ",
+        faint(one_line(finding.fix)),
+    ]
+
+
+def _show_summary(linted: Linted) -> Iterator[Line]:
     summary = f"{counted(linted.errors, 'error')}, {counted(linted.warnings, 'warning')}"
     rules = Counter(finding.rule for finding in linted.findings)
     if rules["broken-link"] > _MANY:
         yield [faint(f"If links to unwritten notes are on purpose, add {_NO_LINK_CHECK}.")]
     if len(linted.findings) > _MANY:
-        summary += f" ({', '.join(f'{n} {rule}' for rule, n in rules.most_common())})"
+        by_rule = ", ".join(f"{count} {rule}" for rule, count in rules.most_common())
+        summary += f" ({by_rule})"
     style = good if linted.passed else bad
     yield [style(summary if linted.findings else "No findings.")]
 

@@ -111,7 +111,10 @@ def write(lines: Iterable[Line], stream: TextIO) -> None:
 
 
 def _to_pipe(action: Callable[..., object], *arguments: str) -> None:
-    """Raise `BrokenPipeError` if the reader has gone, however the system words that."""
+    """Call a stream's `write` or `flush`, and raise `BrokenPipeError` if its reader has gone.
+
+    Systems report that with different errors.
+    """
     try:
         action(*arguments)
     except OSError as error:

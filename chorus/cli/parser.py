@@ -16,7 +16,7 @@ from chorus.errors import UsageError
 from chorus.version import __version__
 
 # Names that other tools use, each with the command of ours to suggest for it.
-_HABITS = {
+_SYNONYMS = {
     **dict.fromkeys(("search", "find", "grep"), "recall"),
     **dict.fromkeys(("add", "new", "remember"), "capture"),
     **dict.fromkeys(("push", "pull"), "sync"),
@@ -31,15 +31,18 @@ _FLAG = lazy.pattern(r"(?:--\w|-[^\W\d_])\S*")
 
 
 class _Parser(argparse.ArgumentParser):
+    """This parser raises `UsageError` instead of exiting, and takes text that starts with `-`."""
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             message = f"{message[:400]}. Put a text of several words in quotes"
         raise UsageError(f"{message[:1].upper()}{message[1:500]}. See `{self.prog} --help`.")
 
     def _parse_optional(self, word: str):  # type: ignore[no-untyped-def]
-        """Tell flags from text such as "- buy milk" or "-5 degrees", for which this gives None.
+        """Override argparse's test of whether a word is a flag. None means that it is not.
 
-        An unknown flag is refused, since it would otherwise be written to the vault as text.
+        So "- buy milk" and "-5 degrees" are text. An unknown flag is refused, since it would
+        otherwise be written to the vault as text.
         """
         name = word.partition("=")[0]
         if name in self._option_string_actions:
@@ -53,19 +56,27 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(words: list[str]) -> tuple[Command, argparse.Namespace]:
-    for length in (2, 1):
+    """Return the command that the words name, and its arguments.
+
+    If they ask for the help or the version, print that and exit.
+    """
+    for length in (2, 1):  # A command's name has two words, such as `task add`, or one.
         if command := COMMANDS.get(" ".join(words[:length])):
             return command, _arguments(command, words[length:])
-    if words[:1] == ["help"] and len(words) > 1:
-        return parse([*words[1:], "--help"])
-    if words[:1] in (["--version"], ["-V"]):
-        _exit_with([f"chorus {__version__}"])
-    if not words or words[0] in {"help", "-h", "--help"}:
+    if not words:
         _exit_with(overview())
-    family = [command for command in COMMANDS.values() if command.name.startswith(f"{words[0]} ")]
-    if family and {"-h", "--help"} & set(words):
-        _exit_with([*(parser_of(command).format_help() for command in family)])
-    raise _unknown(words[0], family)
+    first, rest = words[0], words[1:]
+    if first == "help" and rest:
+        return parse([*rest, "--help"])
+    if first in ("--version", "-V"):
+        _exit_with([f"chorus {__version__}"])
+    if first in ("help", "-h", "--help"):
+        _exit_with(overview())
+    # A family is the two-word commands that share a first word, such as `task`.
+    family = [command for command in COMMANDS.values() if command.name.startswith(f"{first} ")]
+    if family and ("-h" in rest or "--help" in rest):
+        _exit_with([parser_of(command).format_help() for command in family])
+    raise _unknown(first, family)
 
 
 def _arguments(command: Command, words: list[str]) -> argparse.Namespace:
@@ -91,6 +102,7 @@ def parser_of(command: Command) -> argparse.ArgumentParser:
 
 
 def overview() -> list[Line]:
+    """Return the lines of `chorus --help`."""
     lines: list[Line] = [
         [strong("chorus"), ": one shared memory for a team and its agents"],
         "",
@@ -98,7 +110,7 @@ def overview() -> list[Line]:
     ]
     for title, commands in GROUPS.items():
         lines += ["", [strong(title)]]
-        lines += [["  ", place(f"{each.name:<13}"), each.summary] for each in commands]
+        lines += [["  ", place(f"{command.name:<13}"), command.summary] for command in commands]
     return [*lines, "", [faint("New here? Run `chorus demo`. For examples: chorus COMMAND --help")]]
 
 
@@ -108,14 +120,17 @@ def _exit_with(lines: list[Line]) -> NoReturn:
 
 
 def _unknown(word: str, family: list[Command]) -> UsageError:
+    """Return the error for a first word that names no command, with a suggestion if possible."""
     import difflib
 
     if family:
-        return UsageError(f"Say which: {' or '.join(f'`chorus {c.name}`' for c in family)}.")
+        choices = " or ".join(f"`chorus {command.name}`" for command in family)
+        return UsageError(f"Say which: {choices}.")
     if word.startswith("-"):
         return UsageError(f"The command comes first: `chorus COMMAND {word[:40]} …`.")
-    close = (
-        [_HABITS[word]] if word in _HABITS else difflib.get_close_matches(word[:40], COMMANDS, 1)
-    )
+    if word in _SYNONYMS:
+        close = [_SYNONYMS[word]]
+    else:
+        close = difflib.get_close_matches(word[:40], COMMANDS, 1)
     guess = f" Did you mean `chorus {close[0]}`?" if close else ""
     return UsageError(f"There is no command {word[:40]!r}.{guess} See `chorus --help`.")

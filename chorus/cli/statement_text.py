@@ -17,7 +17,7 @@ from chorus.model.language.words import words_of
 _WIKILINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]"
 _MARKDOWN_LINK = r"!?\[([^\[\]]*+)\]\([^()]*+\)"
 _ROOT = 5  # letters that a word shares with one of the question, to count as a match
-_WIDEST = 100
+_WIDEST = 100  # columns, however wide the terminal is
 
 
 def as_words(text: str) -> str:
@@ -45,13 +45,16 @@ def wrapped(text: str, query: str = "", label: str = "") -> Iterator[Line]:
     lines = textwrap.wrap(as_words(text), width, break_long_words=False, break_on_hyphens=False)
     roots = {_root(word) for word in words_of(query) if word not in ENGLISH_STOP_WORDS}
     for number, line in enumerate(lines):
-        yield ["  ", faint(" " * len(label) if number else label), *_with_matches(line, roots)]
+        margin = label if number == 0 else " " * len(label)
+        yield ["  ", faint(margin), *_with_matches(line, roots)]
 
 
 def _root(word: str) -> str:
+    """Return the start by which words are compared: `invoices` and `invoiced` give `invoi`."""
     return word.removesuffix("s")[:_ROOT] or word
 
 
 def _with_matches(line: str, roots: set[str]) -> Iterator[str | Styled]:
+    """Yield a line in pieces, with the words in bold whose root is one of `roots`."""
     for part in re.split(r"(\s+)", line):
         yield part if roots.isdisjoint(map(_root, words_of(part))) else strong(part)

@@ -18,45 +18,85 @@ Row = Sequence[Styled]
 
 
 def table(heads: Sequence[str], rows: Sequence[Row], wrapped: int = 0) -> Iterator[Line]:
-    """Yield the lines of a table. Long text wraps in column `wrapped`, and is cut in the others."""
-    if not sys.stdout.isatty():
-        yield "\t".join(heads)
-        yield from ("\t".join(one_line(cell.text).replace("\t", " ") for cell in r) for r in rows)
+    """Yield the lines of a table.
+
+    On a terminal, long text wraps in the column whose index is `wrapped`, and is cut in the others.
+    """
+    if sys.stdout.isatty():
+        yield from _for_terminal(heads, rows, wrapped)
         return
+    yield "\t".join(heads)
+    for row in rows:
+        yield "\t".join(one_line(cell.text).replace("\t", " ") for cell in row)
+
+
+def _for_terminal(heads: Sequence[str], rows: Sequence[Row], wrapped: int) -> Iterator[Line]:
+    """Drop the empty columns, narrow the rest to the terminal's width, and yield the lines."""
     from rich.cells import cell_len
 
-    rows = [[Styled(as_words(one_line(text)), style) for text, style in row] for row in rows]
-    used = [at for at in range(len(heads)) if any(row[at].text for row in rows)]
-    rows = [[row[at] for at in used] for row in ([*map(faint, heads)], *rows)]
-    widths = [max(cell_len(row[at].text) for row in rows) for at in range(len(used))]
-    main = used.index(wrapped) if wrapped in used else 0
-    _squeeze(widths, main, shutil.get_terminal_size().columns - len(_GAP) * (len(used) - 1))
-    for row in rows:
-        yield from _lines_of(row, widths, main)
+    body = [_as_shown(row) for row in rows]
+    kept = [column for column in range(len(heads)) if any(row[column].text for row in body)]
+    header = [faint(head) for head in heads]
+    shown = []
+    for row in (header, *body):
+        shown.append([row[column] for column in kept])
+    widths = []
+    for cells in zip(*shown, strict=True):  # one column at a time
+        widths.append(max(cell_len(cell.text) for cell in cells))
+    wrapping = kept.index(wrapped) if wrapped in kept else 0
+    room = shutil.get_terminal_size().columns - len(_GAP) * (len(kept) - 1)
+    _squeeze(widths, wrapping, room)
+    for row in shown:
+        yield from _lines_of(row, widths, wrapping)
 
 
-def _squeeze(widths: list[int], main: int, room: int) -> None:
-    """Narrow the widest columns until all fit. The main one may stay twice as wide as the rest."""
+def _as_shown(row: Row) -> list[Styled]:
+    """Put each cell on one line, with its links as their labels."""
+    return [Styled(as_words(one_line(text)), style) for text, style in row]
+
+
+def _squeeze(widths: list[int], wrapping: int, room: int) -> None:
+    """Narrow the widest columns in place, until all fit in `room` or none can be narrowed.
+
+    The wrapping column may stay twice as wide as the rest.
+    """
+
+    def weighted_width(column: int) -> float:
+        return widths[column] / 2 if column == wrapping else widths[column]
+
     while sum(widths) > room:
-        wide = [at for at, width in enumerate(widths) if width > _NARROWEST]
+        wide = [column for column, width in enumerate(widths) if width > _NARROWEST]
         if not wide:
             return
-        widths[max(wide, key=lambda at: widths[at] / (2 if at == main else 1))] -= 1
+        widths[max(wide, key=weighted_width)] -= 1
 
 
-def _lines_of(row: Row, widths: Sequence[int], main: int) -> Iterator[Line]:
-    import textwrap
-
-    from rich.cells import cell_len, chop_cells, set_cell_size
+def _lines_of(row: Row, widths: Sequence[int], wrapping: int) -> Iterator[Line]:
+    """Yield the lines of one row. After the first, only the wrapping column has text."""
+    from rich.cells import cell_len, set_cell_size
 
     def fitted(text: str, width: int) -> str:
-        fits = cell_len(text) <= width
-        return set_cell_size(text, width) if fits else set_cell_size(text, width - 1) + "…"
+        """Pad a text to the width, or cut it and end it with `…`."""
+        if cell_len(text) <= width:
+            return set_cell_size(text, width)
+        return set_cell_size(text, width - 1) + "…"
 
-    lines = textwrap.wrap(row[main].text, widths[main]) or [""]
-    parts = [part for line in lines for part in chop_cells(line, widths[main]) or [""]]
-    for number, part in enumerate(parts):
-        texts = [part if at == main else "" if number else c.text for at, c in enumerate(row)]
-        cells = [fitted(text, width) + _GAP for text, width in zip(texts, widths, strict=True)]
-        cells[-1] = cells[-1].rstrip()
-        yield [Styled(text, cell.style) for text, cell in zip(cells, row, strict=True)]
+    for number, part in enumerate(_wrap(row[wrapping].text, widths[wrapping])):
+        texts = [cell.text if number == 0 else "" for cell in row]
+        texts[wrapping] = part
+        padded = [fitted(text, width) + _GAP for text, width in zip(texts, widths, strict=True)]
+        padded[-1] = padded[-1].rstrip()
+        yield [Styled(text, cell.style) for text, cell in zip(padded, row, strict=True)]
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Wrap a text between words, into at least one line."""
+    import textwrap
+
+    from rich.cells import chop_cells
+
+    parts: list[str] = []
+    for line in textwrap.wrap(text, width) or [""]:
+        # `textwrap` counts characters, but some take two columns, so a line may still be too wide.
+        parts += chop_cells(line, width) or [""]
+    return parts

@@ -38,8 +38,8 @@ def _show_connected(result: Connected, args: Namespace) -> Iterator[Line]:
 
 def _show_clients(result: Connected) -> Iterator[Line]:
     for client in result.clients:
-        how = faint(f"not connected: run `chorus connect {client.name}`")
-        yield [strong(f"{client.title:<16}"), good("connected") if client.connected else how]
+        advice = faint(f"not connected: run `chorus connect {client.name}`")
+        yield [strong(f"{client.title:<16}"), good("connected") if client.connected else advice]
     if not result.clients:
         yield f"No client was found here. To set one up all the same, name it: {_CLIENTS}."
 

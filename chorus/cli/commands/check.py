@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from chorus.api import Chorus
@@ -45,31 +45,46 @@ def _show_swept(swept: Swept, args: Namespace) -> Iterator[Line]:
 
 
 def _show_health(health: Health, args: Namespace) -> Iterator[Line]:
+    """Show the counts of notes, what each member wrote, the inboxes, and the notes to look at."""
     kinds = ", ".join(f"{count} {kind}" for kind, count in health.kinds.items())
     yield [strong(counted(health.notes, "note")), faint(f"  (captured: {kinds or 'none'})")]
-    for each in health.members:
-        wrote = f"{counted(each.notes, 'note')}, {counted(each.lines, 'line')}"
-        wrote += f", {counted(each.edits, 'edit')} by hand" if each.edits else ""
-        yield ["  ", who(each.member), f": {wrote}, last wrote {each.last_active or 'never'}"]
+    yield from _show_activity(health)
+    yield from _show_inboxes(health)
+    yield from _show_paths("Open conflicts", health.conflicts)
+    yield from _show_paths("Statements that disagree", health.disagreements)
+    pairs = [" and ".join(pair) for pair in health.duplicates]
+    yield from _show_paths("Possible duplicates", pairs)
+    yield from _show_paths("Stale", health.stale)
+    yield from _show_paths("No links in or out", health.orphans)
+    if health.path:
+        yield [good("Written to "), place(health.path)]
+
+
+def _show_activity(health: Health) -> Iterator[Line]:
+    for activity in health.members:
+        wrote = f"{counted(activity.notes, 'note')}, {counted(activity.lines, 'line')}"
+        if activity.edits:
+            wrote += f", {counted(activity.edits, 'edit')} by hand"
+        last_active = activity.last_active or "never"
+        yield ["  ", who(activity.member), f": {wrote}, last wrote {last_active}"]
+
+
+def _show_inboxes(health: Health) -> Iterator[Line]:
     for inbox in health.inboxes:
         if inbox.items:
             days = inbox.oldest_days
             age = f", the oldest for {counted(days, 'day')}" if days else ""
             name = "Group inbox" if inbox.inbox == "group" else f"Inbox of {inbox.inbox}"
             yield f"{name}: {counted(inbox.items, 'item')}{age}"
-    for title, paths in (
-        ("Open conflicts", health.conflicts),
-        ("Statements that disagree", health.disagreements),
-        ("Possible duplicates", [" and ".join(pair) for pair in health.duplicates]),
-        ("Stale", health.stale),
-        ("No links in or out", health.orphans),
-    ):
-        yield [f"{title}: ", warning(str(len(paths))) if paths else good("none")]
-        yield from ([place(f"  {path}")] for path in paths[:_MAX_LISTED])
-        if len(paths) > _MAX_LISTED:
-            yield [faint(f"  … and {len(paths) - _MAX_LISTED:,} more, which --json lists")]
-    if health.path:
-        yield [good("Written to "), place(health.path)]
+
+
+def _show_paths(title: str, paths: Sequence[str]) -> Iterator[Line]:
+    """Show a title with the number of paths, and then the first few of them."""
+    yield [f"{title}: ", warning(str(len(paths))) if paths else good("none")]
+    for path in paths[:_MAX_LISTED]:
+        yield [place(f"  {path}")]
+    if len(paths) > _MAX_LISTED:
+        yield [faint(f"  … and {len(paths) - _MAX_LISTED:,} more, which --json lists")]
 
 
 def _show_diagnosis(diagnosis: Diagnosis, args: Namespace) -> Iterator[Line]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from chorus.cli.command import Command, argument, flag, memory, optional, repeated, text
@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from chorus.ops.find.recall import Hit, Recalled
 
 _PRIVATE = "private: on this machine alone, so do not repeat it to the group"
-_DOUBTS = {
+# What to say above the hits, for each confidence that calls for a warning.
+_CONFIDENCE_WARNINGS = {
     "weak": "These match only part of the question.",
     "none": "The memory does not seem to know this. These are only the nearest notes.",
 }
+_MOST_LINKS = 20  # that `read` lists under one label
 _AS_OF = argument("--as-of", "as things stood at the end of this day", metavar="DATE")
 
 
@@ -49,66 +51,94 @@ def _recall(args: Namespace) -> Recalled:
 
 
 def _show_hits(recalled: Recalled, args: Namespace) -> Iterator[Line]:
+    """Show the result of `recall`: its hits, after a warning if they match poorly."""
+    query = " ".join(args.query)
     missing = f" No note has: {', '.join(recalled.missing[:8])}." if recalled.missing else ""
-    if not recalled.hits and not "".join(args.query).strip():
-        yield "There were no words to search for."
-    elif not recalled.hits:
-        is_filtered = args.author or args.kind or args.tag or args.since or args.as_of
-        advice = "Try other words, or fewer filters." if is_filtered else "Try other words."
-        yield f"Nothing found.{missing} {advice}"
-    elif doubt := _DOUBTS.get(recalled.confidence):
-        yield [warning(doubt), missing]
+    if not recalled.hits:
+        if query.strip():
+            yield f"Nothing found.{missing} {_search_advice(args)}"
+        else:
+            yield "There were no words to search for."
+        return
+    if caution := _CONFIDENCE_WARNINGS.get(recalled.confidence):
+        yield [warning(caution), missing]
         yield ""
     for number, hit in enumerate(recalled.hits):
-        if number:
+        if number > 0:
             yield ""
-        yield from _show_hit(hit, " ".join(args.query))
+        yield from _show_hit(hit, query)
+
+
+def _search_advice(args: Namespace) -> str:
+    is_filtered = any((args.author, args.kind, args.tag, args.since, args.as_of))
+    return "Try other words, or fewer filters." if is_filtered else "Try other words."
 
 
 def _show_hit(hit: Hit, query: str) -> Iterator[Line]:
-    by = [f"by {hit.author}"] if hit.author else []
-    by += [f"line by {hit.line_author}"] if hit.line_author else []
-    since = f"true since {hit.since}" if hit.since else None
-    about = ", ".join(str(part) for part in (hit.kind, hit.date, since) if part)
-    heading = f" > {as_words(hit.heading)}" if hit.heading and hit.heading != hit.title else ""
-    yield [strong(hit.title), heading, who(f"  {', '.join(by)}" if by else ""), faint(f"  {about}")]
-    state = "".join(f"  {key}: {as_words(value)}" for key, value in hit.properties.items())
-    yield ["  ", place(f"{hit.path}:{hit.line}"), faint(state)]
-    if hit.private:
-        yield ["  ", warning(_PRIVATE)]
-    if hit.retracted:
-        yield ["  ", warning("no longer holds")]
-    if hit.superseded:
-        yield [
-            "  ",
-            warning(f"superseded by {hit.superseded_by}" if hit.superseded_by else "superseded"),
-        ]
-    if hit.conflict:
-        yield ["  ", warning("has an open conflict: see `chorus conflicts`")]
+    """Show one hit: its title, path, warnings and snippet, then replaced and related statements."""
+    yield _title_line(hit)
+    properties = "".join(f"  {key}: {as_words(value)}" for key, value in hit.properties.items())
+    yield ["  ", place(f"{hit.path}:{hit.line}"), faint(properties)]
+    for message in _warnings_about(hit):
+        yield ["  ", warning(message)]
     yield from wrapped(hit.snippet, query)
     for old in hit.replaced:
         until = f" until {old.until}" if old.until else ""
-        said = credit(old.author, old.since or old.date, until)
-        yield from wrapped(old.text + said, label="was: ")
-    for other in hit.related:
-        section = f"{other.heading} > " if other.heading not in (None, hit.heading) else ""
-        yield from wrapped(section + other.text + credit(other.author, other.date), query, "also: ")
+        byline = credit(old.author, old.since or old.date, until)
+        yield from wrapped(old.text + byline, label="was: ")
+    for quote in hit.related:
+        section = f"{quote.heading} > " if quote.heading not in (None, hit.heading) else ""
+        byline = credit(quote.author, quote.date)
+        yield from wrapped(section + quote.text + byline, query, label="also: ")
+
+
+def _title_line(hit: Hit) -> Line:
+    """Return a line such as `Acme Corp > Billing  by alice, line by bob  company, 2026-03-02`."""
+    heading = f" > {as_words(hit.heading)}" if hit.heading and hit.heading != hit.title else ""
+    authors = []
+    if hit.author:
+        authors.append(f"by {hit.author}")
+    if hit.line_author:
+        authors.append(f"line by {hit.line_author}")
+    byline = f"  {', '.join(authors)}" if authors else ""
+    since = f"true since {hit.since}" if hit.since else None
+    details = ", ".join(str(part) for part in (hit.kind, hit.date, since) if part)
+    return [strong(hit.title), heading, who(byline), faint(f"  {details}")]
+
+
+def _warnings_about(hit: Hit) -> Iterator[str]:
+    if hit.private:
+        yield _PRIVATE
+    if hit.retracted:
+        yield "no longer holds"
+    if hit.superseded:
+        yield f"superseded by {hit.superseded_by}" if hit.superseded_by else "superseded"
+    if hit.conflict:
+        yield "has an open conflict: see `chorus conflicts`"
 
 
 def _show_note(note: Read, args: Namespace) -> Iterator[Line]:
+    """Show the result of `read`: the note's text, its path, and its links in both directions."""
     yield from _show_markdown(note.text)
-    yield from ("", [faint("Path: "), place(note.path)])
+    yield ""
+    yield [faint("Path: "), place(note.path)]
     if note.private:
         yield [warning(_PRIVATE)]
-    through: dict[str, list[str]] = {}
+    yield from _show_links("Links", note.links)
+    # A relation is a backlink through a property or inline field, such as `client: [[Acme]]`.
+    paths_by_property: dict[str, list[str]] = {}
     for relation in note.relations:
-        through.setdefault(f"Backlinks as {relation.property}", []).append(relation.path)
-    related = {relation.path for relation in note.relations}
-    others = [path for path in note.backlinks if path not in related]
-    for label, paths in (("Links", note.links), *through.items(), ("Backlinks", others)):
-        if paths:
-            more = f", and {len(paths) - 20} more" if len(paths) > 20 else ""
-            yield [faint(f"{label}: "), ", ".join(paths[:20]), more]
+        paths_by_property.setdefault(relation.property, []).append(relation.path)
+    for name, paths in paths_by_property.items():
+        yield from _show_links(f"Backlinks as {name}", paths)
+    shown = {relation.path for relation in note.relations}
+    yield from _show_links("Backlinks", [path for path in note.backlinks if path not in shown])
+
+
+def _show_links(label: str, paths: Sequence[str]) -> Iterator[Line]:
+    if paths:
+        more = f", and {len(paths) - _MOST_LINKS} more" if len(paths) > _MOST_LINKS else ""
+        yield [faint(f"{label}: "), ", ".join(paths[:_MOST_LINKS]), more]
 
 
 def _show_embedded(embedded: Embedded, args: Namespace) -> Iterator[Line]:

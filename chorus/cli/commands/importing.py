@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Beyond this many, an import that has been made lists only the files that need a look.
 _MOST_LISTED = 50
+_WRITING_ACTIONS = ("create", "update")
+# The word for each action in the line of totals.
 _OUTCOMES = {
     "create": "new",
     "update": "updated",
@@ -32,30 +34,40 @@ def _import(args: Namespace) -> Imported:
 
 
 def _show_imported(imported: Imported, args: Namespace) -> Iterator[Line]:
-    changed = [note for note in imported.notes if note.action in ("create", "update")]
+    """Show the written notes, then those with a reason to look at them, the totals and a hint."""
+    changed = [note for note in imported.notes if note.action in _WRITING_ACTIONS]
     if not imported.applied or len(changed) <= _MOST_LISTED:
         yield from (_note_line(note) for note in changed if not note.reason)
     yield from (_note_line(note) for note in imported.notes if note.reason)
     counts = Counter(note.action for note in imported.notes)
-    totals = [f"{counts[action]:,} {word}" for action, word in _OUTCOMES.items() if counts[action]]
-    if private := sum(note.private for note in changed):
-        totals.append(f"{private:,} kept private")
-    if imported.attachments:
-        totals.append(counted(len(imported.attachments), "attachment"))
-    yield f"Read as {imported.format}: {', '.join(totals)}."
+    yield _totals_line(imported, counts, changed)
     if counts["duplicate"]:
         yield [faint("If a duplicate is really something else, --force brings it in.")]
-    if changed and not imported.applied:
-        yield [faint("That was a preview. Run it again with --apply.")]
-    elif changed:
+    if not changed:
+        return
+    if imported.applied:
         yield [good("Imported."), faint(" Look it over before you share it with `chorus sync`.")]
+    else:
+        yield [faint("That was a preview. Run it again with --apply.")]
+
+
+def _totals_line(imported: Imported, counts: Counter[str], changed: list[ImportedNote]) -> str:
+    """Return a line such as `Read as adr: 12 new, 1 skipped, 2 attachments.`"""
+    totals = [f"{counts[action]:,} {word}" for action, word in _OUTCOMES.items() if counts[action]]
+    private = [note for note in changed if note.private]
+    if private:
+        totals.append(f"{len(private):,} kept private")
+    if imported.attachments:
+        totals.append(counted(len(imported.attachments), "attachment"))
+    return f"Read as {imported.format}: {', '.join(totals)}."
 
 
 def _note_line(note: ImportedNote) -> Line:
-    is_written = note.action in ("create", "update")
-    action = (good if is_written else warning)(f"{note.action:<10}")
-    home = place(f" → {note.path}" if is_written else "")
-    return [action, note.source, home, faint(f": {note.reason}" if note.reason else "")]
+    is_written = note.action in _WRITING_ACTIONS
+    style = good if is_written else warning
+    target = f" → {note.path}" if is_written else ""
+    reason = f": {note.reason}" if note.reason else ""
+    return [style(f"{note.action:<10}"), note.source, place(target), faint(reason)]
 
 
 IMPORT = Command(

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 # These properties get a column before the others, if any listed note has them.
 _FIRST = ("status", "owner", "due", "date")
-# These are shown only where a condition or the order names them.
-_UNTOLD = {
+# These are shown only where `--where` or `--sort` names them.
+_HIDDEN = {
     *("type", "title", "author", "created", "updated", "agent_written", "aliases"),
     *("imported_from", "imported_by", "import_id"),
 }
@@ -38,49 +38,68 @@ def _list(args: Namespace) -> Listed:
 
 
 def _show(listed: Listed, args: Namespace) -> Iterator[Line]:
+    """Show a row for each note: its title, a few properties, and if needed its kind and path."""
     from chorus.cli.table import table
 
     if not listed.notes:
         yield "No note matches."
         return
-    values = [
-        {property_name(key): value for key, value in note.properties.items()}
-        for note in listed.notes
-    ]
-    names = _columns(listed, values)
-    is_mixed = len({note.kind for note in listed.notes}) > 1
-    # A title is enough to read a note by, and a terminal is narrow.
-    has_paths = not sys.stdout.isatty() or len({n.title for n in listed.notes}) < len(listed.notes)
-    rows = [
-        [
-            strong(_title(note)),
-            *([faint(note.kind)] if is_mixed else []),
-            *(Styled(_text(own.get(name, "")), "") for name in names),
-            *([place(note.path)] if has_paths else []),
-        ]
-        for note, own in zip(listed.notes, values, strict=True)
-    ]
-    heads = ["title", *(["kind"] if is_mixed else []), *names, *(["path"] if has_paths else [])]
+    properties = [_properties_of(note) for note in listed.notes]
+    names = _columns(listed, properties)
+    shows_kind = len({note.kind for note in listed.notes}) > 1
+    # A terminal is narrow, so it gets paths only if the titles do not tell the notes apart.
+    has_same_titles = len({note.title for note in listed.notes}) < len(listed.notes)
+    shows_path = not sys.stdout.isatty() or has_same_titles
+    heads = ["title"]
+    if shows_kind:
+        heads.append("kind")
+    heads += names
+    if shows_path:
+        heads.append("path")
+    rows = []
+    for note, values in zip(listed.notes, properties, strict=True):
+        row = [strong(_title(note))]
+        if shows_kind:
+            row.append(faint(note.kind))
+        row += [Styled(_text(values.get(name, "")), "") for name in names]
+        if shows_path:
+            row.append(place(note.path))
+        rows.append(row)
     yield from table(heads, rows)
     if listed.total > len(listed.notes):
         yield [faint(f"… and {counted(listed.total - len(listed.notes), 'more note')}.")]
 
 
-def _columns(listed: Listed, values: list[dict[str, object]]) -> list[str]:
-    """Choose the properties that were asked about, and then those that most of the notes have."""
-    counts = Counter(name for own in values for name in own)
+def _properties_of(note: ListedNote) -> dict[str, object]:
+    return {property_name(key): value for key, value in note.properties.items()}
+
+
+def _columns(listed: Listed, properties: list[dict[str, object]]) -> list[str]:
+    """Choose the properties that get a column, given those of each listed note.
+
+    All that `--where` or `--sort` names come first. While there is room, those of `_FIRST` follow,
+    and then those that at least half of the notes have.
+    """
+    counts = Counter(name for values in properties for name in values)
     asked = [name for name in listed.asked if name in counts and name != "title"]
     usual = [name for name in _FIRST if name in counts]
-    common = [name for name, count in counts.most_common() if count * 2 >= len(values)]
-    chosen = dict.fromkeys([*asked, *usual, *(name for name in common if name not in _UNTOLD)])
-    return list(chosen)[: max(_MOST_COLUMNS, len(asked))]
+    common = [
+        name
+        for name, count in counts.most_common()
+        if count * 2 >= len(properties) and name not in _HIDDEN
+    ]
+    chosen = list(dict.fromkeys([*asked, *usual, *common]))
+    return chosen[: max(_MOST_COLUMNS, len(asked))]
 
 
 def _title(note: ListedNote) -> str:
-    is_untold = note.superseded and str(note.properties.get("status")).lower() != "superseded"
-    return (
-        note.title + (" (superseded)" if is_untold else "") + (" (private)" if note.private else "")
-    )
+    """Return the title, marked if the note is private, or superseded with another status."""
+    title = note.title
+    if note.superseded and str(note.properties.get("status")).lower() != "superseded":
+        title += " (superseded)"
+    if note.private:
+        title += " (private)"
+    return title
 
 
 def _text(value: object) -> str:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,12 +44,15 @@ def _show_triaged(triaged: Triaged, args: Namespace) -> Iterator[Line]:
 
 
 def _reflect(args: Namespace) -> Reflected:
-    from_file = args.file not in (None, "-")
+    """Read the proposals as JSON, which may be inside a code fence, and run `reflect` on them."""
     if args.file is None and sys.stdin.isatty():
         raise UsageError("Give a JSON file of proposals, or pipe them in. See `chorus reflect -h`.")
-    data = _file_bytes(Path(args.file)) if from_file else standard_input()
-    data = encode(without_fence(decode(data)))
-    proposals = parse_json(data, args.file if from_file else "Standard input", UsageError)
+    if args.file in (None, "-"):
+        source, data = "Standard input", standard_input()
+    else:
+        source, data = args.file, _file_bytes(Path(args.file))
+    unfenced = encode(without_fence(decode(data)))
+    proposals = parse_json(unfenced, source, UsageError)
     return memory(args).reflect(proposals, apply=args.apply)
 
 
@@ -83,12 +86,13 @@ def _history(args: Namespace) -> Changes:
 
 
 def _show_story(listed: Changes) -> Iterator[Line]:
-    """Tell the changes in the order in which they were made, day by day."""
+    """Show `history --diff`: what each change did, in words, day by day from the oldest."""
     days: dict[str, list[Change]] = {}
     for change in reversed(listed.changes):
-        days.setdefault((change.time or "")[:10], []).append(change)
+        day = (change.time or "")[:10]  # such as 2026-03-02
+        days.setdefault(day, []).append(change)
     for number, day in enumerate(sorted(days)):
-        if number:
+        if number > 0:
             yield ""
         yield [strong(f"{date.fromisoformat(day):%A} {day}")]
         yield from _show_day(days[day])
@@ -96,34 +100,54 @@ def _show_story(listed: Changes) -> Iterator[Line]:
 
 def _show_day(changes: list[Change]) -> Iterator[Line]:
     for change in changes:
-        commit, by = (change.commit or "")[:8], change.member or change.author or "-"
+        commit, by = _short_commit(change), _author_of(change)
         undoing = " (an undo)" if change.operation == "undo" else ""
         for line in change.story or [change.summary]:
             yield from wrapped(f"{line}, by {by}{undoing}", label=f"{commit:<8}  ")
-            commit = ""
+            commit = ""  # Only a change's first line shows it.
 
 
 def _show_history(listed: Changes, args: Namespace) -> Iterator[Line]:
     if not listed.changes:
         yield "Nothing was changed." if args.since or args.by else "No commit has touched this yet."
-    if args.diff:
+    elif args.diff:
         yield from _show_story(listed)
-        return
-    names = [change.member or change.author or "-" for change in listed.changes]
-    width = max(map(len, names), default=0)
-    any_verified = any(change.verified for change in listed.changes)
-    for change, name in zip(listed.changes, names, strict=True):
-        no_time = "before the clone" if change.commit else "not committed"
-        when = change.time[:16].replace("T", " ") if change.time else no_time
-        start = [faint(f"{(change.commit or '')[:8]:<8} {when:<16} "), who(f"{name:<{width}} ")]
+    else:
+        yield from _show_columns(listed.changes, args.blame)
+
+
+def _show_columns(changes: Sequence[Change], is_blame: bool) -> Iterator[Line]:
+    """Show each change's commit, time and author, then its summary or the blamed line."""
+    author_width = max(len(_author_of(change)) for change in changes)
+    any_verified = any(change.verified for change in changes)
+    for change in changes:
+        cells = [
+            faint(f"{_short_commit(change):<8} {_time_of(change):<16} "),
+            who(f"{_author_of(change):<{author_width}} "),
+        ]
         if any_verified:
-            start.append(good("verified " if change.verified else " " * 9))
-        yield [*start, f"{change.line:>4} {change.text}" if args.blame else change.summary]
+            cells.append(good("verified " if change.verified else " " * 9))
+        yield [*cells, f"{change.line:>4} {change.text}" if is_blame else change.summary]
+
+
+def _short_commit(change: Change) -> str:
+    return (change.commit or "")[:8]
+
+
+def _author_of(change: Change) -> str:
+    return change.member or change.author or "-"
+
+
+def _time_of(change: Change) -> str:
+    """Return a time such as `2026-03-02 14:05`, or why the change has none."""
+    if change.time:
+        return change.time[:16].replace("T", " ")
+    return "before the clone" if change.commit else "not committed"
 
 
 def _show_undone(undone: Undone, args: Namespace) -> Iterator[Line]:
     change = undone.changes[0]
-    by: Line = [", by ", who(change.member or change.author or "-")] if args.commit else []
+    by: Line = [", by ", who(_author_of(change))] if args.commit else []
     yield [good("Undid "), change.summary, *by]
     yield from ([place(f"  {path}")] for path in undone.paths)
 

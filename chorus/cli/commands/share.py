@@ -49,9 +49,10 @@ def _show_synced(synced: Synced, args: Namespace) -> Iterator[Line]:
     yield from ([warning("Open conflict in "), place(path)] for path in synced.conflicts)
     if synced.conflicts:
         yield [faint(f"Both versions are kept. {_SETTLE}")]
-    # A removal that is new has a notice of its own.
-    told = " ".join(synced.notices)
-    waiting = [removal for removal in synced.removals if removal.id not in told]
+    # A removal is text that a commit took out, perhaps by accident. A new one has a notice of its
+    # own, so only the others are listed here.
+    notices = " ".join(synced.notices)
+    waiting = [removal for removal in synced.removals if removal.id not in notices]
     for removal in waiting:
         yield [warning(f"Open removal {removal.id}: "), removal.summary]
     if waiting:
@@ -78,13 +79,22 @@ def _show_shared(shared: Shared, args: Namespace) -> Iterator[Line]:
 
 
 def _show_members(listed: Members, args: Namespace) -> Iterator[Line]:
-    yield from ([who(each.member)] for each in listed.members if each.active)
-    if gone := [f"{each.member} ({each.left})" for each in listed.members if not each.active]:
+    """Show the active members and those who left, and with `--leave` what that member leaves."""
+    yield from ([who(person.member)] for person in listed.members if person.active)
+    gone = [f"{person.member} ({person.left})" for person in listed.members if not person.active]
+    if gone:
         yield [faint(f"Left: {', '.join(gone)}")]
-    if args.leave is None:
-        return
-    yield ""
-    yield f"{args.leave} {'still holds:' if listed.held else 'holds nothing open.'}"
+    if args.leave is not None:
+        yield ""
+        yield from _show_handover(listed, args.leave)
+
+
+def _show_handover(listed: Members, member: str) -> Iterator[Line]:
+    """Show the inbox items, tasks and notes for which a leaving member is still responsible.
+
+    For a note, `held.text` is the property that names the member, such as `owner`.
+    """
+    yield f"{member} {'still holds:' if listed.held else 'holds nothing open.'}"
     for held in listed.held:
         if held.kind == "note":
             yield [f"  {held.text:<6} ", place(held.path)]

@@ -19,7 +19,7 @@ from chorus.cli.output import Line, faint, good, place, strong, warning, who
 
 if TYPE_CHECKING:
     from chorus.setup.configure import Settings
-    from chorus.setup.demo import Demo
+    from chorus.setup.demo import Demo, Step
     from chorus.setup.init import Ready
 
 _GROUP = argument("--group", "the group's name", metavar="NAME")
@@ -37,7 +37,7 @@ def _backend_settings(args: Namespace) -> dict[str, str | None]:
 
 
 def _init(args: Namespace) -> Ready:
-    places = _backend_settings(args)
+    backend_settings = _backend_settings(args)
     return confirming(
         args,
         lambda yes: Chorus.init(
@@ -49,7 +49,7 @@ def _init(args: Namespace) -> Ready:
             timezone=args.timezone,
             branch=args.branch,
             progress=output.progress(),
-            **places,
+            **backend_settings,
         ),
     )
 
@@ -104,24 +104,35 @@ def _completion(args: Namespace) -> None:
 
 def _show_demo(demo: Demo, args: Namespace) -> Iterator[Line]:
     """Show each step of the demo as a command with its output."""
-    shows = {c.name: c.show for c in (*find.COMMANDS, *write.COMMANDS, *share.COMMANDS)}
     for step in demo.steps:
         if step.caption:
             yield from ("", [strong(step.caption)])
         yield [who(f"{step.member:>5}"), faint(" $ "), step.command]
-        if step.result is None:
-            yield ["        ", warning((step.error or "").partition(". Add to it")[0])]
-        elif (name := step.command.split()[1]) == "read":
-            entries = step.result.as_dict()["text"].split("\n")
-            yield from (f"        {line}" for line in entries if line.startswith("- "))
-        else:
-            # A recall's question is its last word, and its matches are made to stand out.
-            given = Namespace(**vars(args), query=shlex.split(step.command)[-1:])
-            for line in filter(None, shows[name](step.result, given)):
-                yield ["        ", *([line] if isinstance(line, str) else line)]
+        yield from _show_step_output(step, args)
     yield ""
     yield ["Open ", place(demo.vaults["alice"]), " in Obsidian to look around."]
     yield [faint("Start your own: chorus init PATH --group GROUP --member NAME")]
+
+
+def _show_step_output(step: Step, args: Namespace) -> Iterator[Line]:
+    """Show, indented, what one command of the demo printed. Errors and notes are shortened."""
+    indent = " " * 8
+    if step.result is None:
+        without_advice = (step.error or "").partition(". Add to it")[0]
+        yield [indent, warning(without_advice)]
+        return
+    name = step.command.split()[1]  # the word after `chorus`
+    if name == "read":
+        lines = step.result.as_dict()["text"].split("\n")
+        yield from (indent + line for line in lines if line.startswith("- "))
+        return
+    commands = (*find.COMMANDS, *write.COMMANDS, *share.COMMANDS)
+    show = {command.name: command.show for command in commands}[name]
+    # `recall` shows the matches of its question in bold, and that is the command's last argument.
+    step_args = Namespace(**vars(args), query=shlex.split(step.command)[-1:])
+    for line in show(step.result, step_args):
+        if line:
+            yield [indent, line] if isinstance(line, str) else [indent, *line]
 
 
 COMMANDS = (

@@ -20,6 +20,8 @@ _ID = argument("id", "a task's id, or its first four characters or more")
 
 
 def _written(verb: str, unchanged: str) -> Callable[[TaskWritten, Namespace], Iterator[Line]]:
+    """Return a `show` function for one task, which starts with `verb` or else `unchanged`."""
+
     def show(task: TaskWritten, args: Namespace) -> Iterator[Line]:
         start = good(f"{verb} ") if task.changed else faint(f"{unchanged} ")
         assignee: Line = [" for ", who(task.assignee)] if task.assignee else []
@@ -41,17 +43,38 @@ def _show_tasks(listed: Tasks, args: Namespace) -> Iterator[Line]:
     from chorus.cli.table import table
 
     if not listed.tasks:
-        state = "done" if args.done else "overdue" if args.overdue else "open"
-        yield f"No task is {state}" + (f" for {args.assignee}." if args.assignee else ".")
+        for_whom = f" for {args.assignee}" if args.assignee else ""
+        yield f"No task is {_state_asked_for(args)}{for_whom}."
         return
     heads = ("id", "done" if args.done else "due", "for", "task", "note")
-    yield from table(heads, [_row(task) for task in listed.tasks], wrapped=3)
+    yield from table(heads, [_row(task) for task in listed.tasks], wrapped=heads.index("task"))
     if listed.total > len(listed.tasks):
         yield [faint(f"… and {listed.total - len(listed.tasks):,} more.")]
 
 
+def _state_asked_for(args: Namespace) -> str:
+    if args.done:
+        return "done"
+    return "overdue" if args.overdue else "open"
+
+
 def _row(task: Task) -> list[Styled]:
-    day = str((task.done_on if task.done else task.due) or "")
+    """Return a task's cells: its id, day, assignees, text and note."""
+    day = task.done_on if task.done else task.due
+    day_text = str(day or "")
+    assignees = ", ".join(task.assignees) or task.assignee or ""
+    note = stem(task.path) if sys.stdout.isatty() else f"{task.path}:{task.line}"
+    return [
+        strong(task.id),
+        bad(day_text) if task.overdue else Styled(day_text, ""),
+        who(assignees),
+        Styled(_description(task), ""),
+        place(note),
+    ]
+
+
+def _description(task: Task) -> str:
+    """Return a task's text, followed by marks such as `(overdue)` and by its reply."""
     marks = {
         "overdue": task.overdue,
         "cancelled": task.cancelled,
@@ -61,13 +84,7 @@ def _row(task: Task) -> list[Styled]:
     words = task.text + "".join(f" ({mark})" for mark, applies in marks.items() if applies)
     if task.reply:
         words += f" → {task.reply_by or 'reply'}: {task.reply}"
-    return [
-        strong(task.id),
-        bad(day) if task.overdue else Styled(day, ""),
-        who(", ".join(task.assignees) or task.assignee or ""),
-        Styled(words, ""),
-        place(stem(task.path) if sys.stdout.isatty() else f"{task.path}:{task.line}"),
-    ]
+    return words
 
 
 COMMANDS = (

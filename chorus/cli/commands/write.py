@@ -47,18 +47,19 @@ def done(verb: str) -> Callable[[Any, Namespace], Iterator[Line]]:
 
 
 def show_related(related: Sequence[Quote]) -> Iterator[Line]:
+    """Show the existing statements that a write may contradict."""
     if related:
         yield [
             warning("The memory also says this. If it no longer holds, use `append --replaces`:")
         ]
-    for each in related:
+    for quote in related:
         yield [
             "  ",
-            faint(f"{each.heading} > " if each.heading else ""),
-            as_words(each.text),
-            who(credit(each.author, each.date)),
+            faint(f"{quote.heading} > " if quote.heading else ""),
+            as_words(quote.text),
+            who(credit(quote.author, quote.date)),
             "  ",
-            place(each.path),
+            place(quote.path),
         ]
 
 
@@ -83,6 +84,7 @@ def _capture(args: Namespace) -> Captured:
 
 
 def _properties(args: Namespace) -> dict[str, str]:
+    """Parse the `--set KEY=VALUE` options. A key may not be given two different values."""
     pairs = [pair.partition("=") for pair in args.set]
     if not all(sign for _, sign, _ in pairs):
         raise UsageError("Write --set as KEY=VALUE, such as --set status=done.")
@@ -99,17 +101,23 @@ def _save(args: Namespace) -> Saved:
 
 
 def _edit(args: Namespace) -> Written:
+    # Each key of --unset gets the value None, which removes the property.
     values = {**dict.fromkeys(args.unset), **_properties(args)}
     return memory(args).edit(args.note, set=values, old=text(args.old), new=text(args.new))
 
 
 def _show_items(listed: Items, args: Namespace) -> Iterator[Line]:
-    yield from map(item_line, listed.items) if listed.items else ["Both inboxes are empty."]
+    if not listed.items:
+        yield "Both inboxes are empty."
+    for item in listed.items:
+        yield item_line(item)
 
 
 def item_line(item: Item) -> Line:
+    """Format an inbox item: its id, author, text, inbox and age."""
     age = "" if item.age_days is None else f", {counted(item.age_days, 'day')} old"
-    inbox = "group" if item.inbox == "group" else "private" if item.private else "mine"
+    own_inbox = "private" if item.private else "mine"
+    inbox = "group" if item.inbox == "group" else own_inbox
     by = f"[{item.member}] " if item.member else ""
     return [place(item.id), "  ", who(by), one_line(item.text), faint(f"  ({inbox}{age})")]
 
@@ -118,7 +126,7 @@ def _show_scope(scope: Scope, args: Namespace) -> Iterator[Line]:
     if scope.scope is None:
         yield 'No scope is set. Set one with `chorus scope "…"`.'
     else:
-        yield [good("Scope set: " * scope.changed), strong(scope.scope)]
+        yield [good("Scope set: " if scope.changed else ""), strong(scope.scope)]
 
 
 def _show_saved(saved: Saved, args: Namespace) -> Iterator[Line]:
