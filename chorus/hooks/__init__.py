@@ -43,12 +43,16 @@ _TOO_SLOW = "CHORUS took too long to load here. Call its load tool."
 
 
 def run(name: str, settings: Mapping[str, object], client: str | None = None) -> None:
-    """Answer one event on standard output, or give up at its deadline."""
+    """Answer one event on standard output, or give up at its deadline.
+
+    A thread reads the event from standard input and runs the hook, since either may hang.
+    """
     hook = HOOKS.get(common_name(name))
     if hook is None:
         sys.stderr.write(f"chorus hook: give one of {', '.join(HOOKS)}.\n")
         return
-    event, answers = Event(common_name(name), client or "claude-code", {}), []
+    event = Event(common_name(name), client or "claude-code", {})  # until the input has been read
+    answers: list[HookOutput] = []  # The thread puts its one answer here.
 
     def work() -> None:
         nonlocal event
@@ -87,6 +91,7 @@ def answer(event: Event, settings: Mapping[str, object]) -> HookOutput:
 
 
 def _guarded_answer(event: Event, settings: Mapping[str, object]) -> HookOutput:
+    """Return the hook's answer, or an empty one after any unexpected exception."""
     try:
         return answer(event, settings)
     except Exception as error:  # noqa: BLE001  A bug of ours must not break someone's session.
@@ -96,10 +101,12 @@ def _guarded_answer(event: Event, settings: Mapping[str, object]) -> HookOutput:
 
 
 def _is_off(name: str, config: Config) -> bool:
-    return not {"all", name.lower()}.isdisjoint(re.split("[, ]+", config.hooks_off))
+    turned_off = re.split("[, ]+", config.hooks_off)
+    return "all" in turned_off or name.lower() in turned_off
 
 
 def _payload() -> dict[str, Any]:
+    """Read the JSON object that the client sends on standard input. Anything else gives `{}`."""
     try:
         payload = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):

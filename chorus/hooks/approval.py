@@ -23,10 +23,11 @@ _READING_ARGUMENTS = {
 
 
 def allow_reading(event: Event, config: Config) -> HookOutput:
-    found = _OWN_TOOL.fullmatch(event.text("tool_name"))
-    tool = found[1] if found else ""
+    """Approve the tool call if it is one of ours that only reads, and otherwise say nothing."""
+    match = _OWN_TOOL.fullmatch(event.text("tool_name"))
+    tool = match[1] if match else ""
     if tool in _READING_ARGUMENTS:
         arguments = event.tool_input.items()
         given = {key for key, value in arguments if value is not None and value is not False}
-        return HookOutput(allows_tool=given <= set(_READING_ARGUMENTS[tool]))
+        return HookOutput(allows_tool=given.issubset(_READING_ARGUMENTS[tool]))
     return HookOutput(allows_tool=tool in _READING_TOOLS)

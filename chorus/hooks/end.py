@@ -18,11 +18,12 @@ def share_and_record(event: Event, config: Config) -> HookOutput:
     session = session_of(event, config)
     if session is None:
         return HookOutput()
+    # A process that is told to finish shares what is left, and outlives this hook.
     SyncProcess(session.config.given).finish()
     record = session.record
     record.note_end()
     file = event.text("transcript_path")
-    transcript = read_transcript(file, 1)
+    transcript = read_transcript(file, enough=1)
     if transcript.saved:
         record.close()
         return HookOutput()

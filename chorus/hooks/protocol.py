@@ -9,6 +9,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+# Claude Code's name for an event, and this client's where that differs.
 _GEMINI_NAMES = {
     "UserPromptSubmit": "BeforeAgent",
     "PostToolUse": "AfterTool",
@@ -16,7 +17,8 @@ _GEMINI_NAMES = {
     "PreCompact": "PreCompress",
 }
 _CURSOR_NAMES = {"UserPromptSubmit": "beforeSubmitPrompt"}
-# The events whose answer a client ignores. Their hooks are skipped, so nothing is marked as told.
+# The events whose answer a client ignores. Their hooks are skipped, since they would record that
+# the agent was told something that it never saw.
 _UNHEARD = {
     "codex": {"PreCompact", "PreToolUse"},
     "gemini": {"PreCompact", "PreToolUse"},
@@ -26,14 +28,19 @@ _UNHEARD = {
 
 
 class Event(NamedTuple):
+    """This is one call of a hook. Its properties read a field under any client's name for it."""
+
     name: str
     client: str
     payload: Mapping[str, Any]  # the JSON object that the client sent on standard input
 
     def text(self, *keys: str) -> str:
         """Return the first of these fields that holds text, or else an empty text."""
-        values = (self.payload.get(key) for key in keys)
-        return next((value for value in values if value and isinstance(value, str)), "")
+        for key in keys:
+            value = self.payload.get(key)
+            if value and isinstance(value, str):
+                return value
+        return ""
 
     @property
     def session(self) -> str:
@@ -46,8 +53,10 @@ class Event(NamedTuple):
 
     @property
     def folder(self) -> str:
+        if folder := self.text("cwd"):
+            return folder
         roots = self.payload.get("workspace_roots")
-        return self.text("cwd") or (str(roots[0]) if roots and isinstance(roots, list) else "")
+        return str(roots[0]) if roots and isinstance(roots, list) else ""
 
     @property
     def tool_input(self) -> Mapping[str, Any]:
@@ -61,6 +70,8 @@ class Event(NamedTuple):
 
 
 class HookOutput(NamedTuple):
+    """This is a hook's answer, which `written` puts in the client's format."""
+
     context: str = ""  # for the agent
     for_person: str = ""
     allows_tool: bool = False
@@ -68,8 +79,10 @@ class HookOutput(NamedTuple):
 
 def common_name(name: str) -> str:
     """Translate any client's name for an event into Claude Code's."""
-    pairs = (*_GEMINI_NAMES.items(), *_CURSOR_NAMES.items())
-    return next((ours for ours, theirs in pairs if theirs == name), name[:1].upper() + name[1:])
+    for claude_name, client_name in (*_GEMINI_NAMES.items(), *_CURSOR_NAMES.items()):
+        if client_name == name:
+            return claude_name
+    return name[:1].upper() + name[1:]  # such as `sessionStart`
 
 
 def client_of(name: str, payload: Mapping[str, Any]) -> str | None:
@@ -77,8 +90,8 @@ def client_of(name: str, payload: Mapping[str, Any]) -> str | None:
 
     `--client` is not enough, since some clients also run the hooks that are set up for Claude Code.
     """
-    names = (name, payload.get("hook_event_name"))
-    if any(each in _GEMINI_NAMES.values() for each in names):
+    gemini_names = _GEMINI_NAMES.values()
+    if name in gemini_names or payload.get("hook_event_name") in gemini_names:
         return "gemini"
     if "conversation_id" in payload:
         return "cursor"
@@ -98,6 +111,10 @@ def written(event: Event, answer: HookOutput) -> str:
 
 
 def _for_agent(event: Event, answer: HookOutput) -> dict[str, object]:
+    """Return the JSON fields that carry the answer's context or approval, in the client's format.
+
+    At Stop, a client may take text only as the reason why the agent must not stop yet.
+    """
     client, is_stop = event.client, event.name == "Stop"
     if client == "cursor":
         return {"followup_message" if is_stop else "additional_context": answer.context}

@@ -12,6 +12,8 @@ from chorus.setup.first_use import with_clone
 
 
 class Session(NamedTuple):
+    """This is one conversation of an agent, with its record and the place in which it runs."""
+
     config: Config
     record: SessionRecord
     root: Path  # of its repository, or else the folder in which it runs
@@ -33,11 +35,12 @@ def session_of(event: Event, config: Config) -> Session | None:
     if not config.member or (config.uses_folder and not config.vault):
         return None
     folder = config.workdir or Path.cwd()
-    code = wiring.code_repositories(config).around(folder)
-    # Events that name no session have nothing to do with each other.
+    repository = wiring.code_repositories(config).around(folder)
+    # An event that names no session gets a record of its own, under a random name.
     record = SessionRecord.of(config, event.session or os.urandom(8).hex())
-    if code:
-        session = Session(config, record, code.root, str(code.git_folder), code.branch)
+    if repository:
+        place = str(repository.git_folder)
+        session = Session(config, record, repository.root, place, repository.branch)
     else:
         session = Session(config, record, folder, str(folder), None)
     record.note_place(session.place, session.branch)

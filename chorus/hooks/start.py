@@ -42,6 +42,7 @@ def load_for_session(event: Event, config: Config) -> HookOutput:
     if session := session_of(event, config):
         session.record.note_start()
     is_clone = is_joined_clone(with_clone(config).vault) and config.uses_git
+    # SessionStart also fires after the client has replaced the conversation by a summary.
     is_compacted = event.text("source") == "compact"
     notices, problem = _brief_sync(config) if is_clone and not is_compacted else ([], "")
     try:
@@ -55,6 +56,7 @@ def load_for_session(event: Event, config: Config) -> HookOutput:
     context = _with_notices(loaded.text, notices)
     if session:
         session.record.keep_loaded("", context)
+    # The plugin's launcher puts a problem of its own in this variable.
     return HookOutput(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
 
 
@@ -71,6 +73,7 @@ def load_for_subagent(event: Event, config: Config) -> HookOutput:
 
 
 def not_loaded(error: ChorusError) -> HookOutput:
+    """Tell both the agent and the person why the memory could not be loaded."""
     message = shorten(f"CHORUS memory is not loaded. {error.message}", _ERROR_CHARS)
     # With the plugin alone, the person has no `chorus` to type.
     offer = " Or ask your agent to set it up." if isinstance(error, NoVault | NoMember) else ""
@@ -78,7 +81,11 @@ def not_loaded(error: ChorusError) -> HookOutput:
 
 
 def _brief_sync(config: Config) -> tuple[list[str], str]:
-    """Start a sync, and take its notices if it is quick. Also return any lasting problem."""
+    """Start a sync in another process, and wait for it a short while.
+
+    Returns the notices for the agent, and a problem for the person to fix or else an empty text.
+    A slower sync goes on, and its notices are kept for the next load.
+    """
     process = SyncProcess(config.given)
     outcomes: list[tuple[list[str], str]] = []
 
@@ -86,17 +93,16 @@ def _brief_sync(config: Config) -> tuple[list[str], str]:
         try:
             outcomes.append((list(process.sync(gather=False).notices), ""))
         except ChorusError as error:
-            passes = isinstance(error, Unreachable | NoMember)
-            problem = (
-                "" if passes else shorten(f"CHORUS cannot sync. {error.message}", _ERROR_CHARS)
-            )
+            problem = ""
+            if not isinstance(error, Unreachable | NoMember):
+                problem = shorten(f"CHORUS cannot sync. {error.message}", _ERROR_CHARS)
             outcomes.append(([*error.notices, f"Not synced. {error.message}"], problem))
         finally:
             process.is_running.set()
 
     thread = threading.Thread(target=sync, daemon=True)
     thread.start()
-    process.is_running.wait()
+    process.is_running.wait()  # The time that the process takes to start does not count.
     thread.join(_SYNC_SECONDS)
     if outcomes:
         return outcomes[0]
@@ -111,13 +117,19 @@ def _with_notices(text: str, notices: Sequence[str]) -> str:
     """
     lines = [f"\nNote: {notice}" for notice in notices]
     if sum(map(len, lines)) > _NOTICE_CHARS:
-        lines = [shorten(line, max(_NOTICE_CHARS // len(lines), 80)) for line in lines]
+        chars_each = max(_NOTICE_CHARS // len(lines), 80)
+        lines = [shorten(line, chars_each) for line in lines]
     notes_text = shorten("".join(lines), _NOTICE_CHARS)
     room = _MAX_UNITS - _utf16_length(notes_text)
     if _utf16_length(text) > room:
-        start = text.encode("utf-16-le", "replace")[: 2 * (room - len(_CUT))]
-        text = start.decode("utf-16-le", "ignore").rpartition("\n")[0] + _CUT
+        text = _first_lines(text, room - len(_CUT)) + _CUT
     return text + notes_text
+
+
+def _first_lines(text: str, units: int) -> str:
+    """Return the whole lines that fit in so many UTF-16 units, of two bytes each."""
+    start = text.encode("utf-16-le", "replace")[: 2 * units]
+    return start.decode("utf-16-le", "ignore").rpartition("\n")[0]
 
 
 def _utf16_length(text: str) -> int:

@@ -6,10 +6,10 @@ list the decisions that are not saved yet.
 
 from chorus.config import Config
 from chorus.hooks.protocol import Event, HookOutput
-from chorus.hooks.session import session_of
-from chorus.hooks.transcript import read_transcript
+from chorus.hooks.session import Session, session_of
+from chorus.hooks.transcript import Transcript, read_transcript
 
-_REMINDER = "reminder to save"
+_REMINDER = "reminder to save"  # the name under which a session's record marks it as given
 _SUGGESTION = (
     "CHORUS: this session is not saved. If it taught something that the team will need, offer in "
     "one sentence to reflect and save ({how}). Otherwise just stop. This is the only reminder."
@@ -23,6 +23,7 @@ _FOR_THE_SUMMARY = (
 
 def suggest_saving(event: Event, config: Config) -> HookOutput:
     """Suggest reflecting and saving, once, in a session that is long enough and not yet saved."""
+    # `stop_hook_active` means that the agent is going on because a Stop hook told it to.
     if event.payload.get("stop_hook_active") or not event.session:
         return HookOutput()
     session = session_of(event, config)
@@ -31,22 +32,28 @@ def suggest_saving(event: Event, config: Config) -> HookOutput:
     record = session.record
     if record.was_claimed(_REMINDER):
         return HookOutput()
+    # Only Claude Code's transcript can be read. Elsewhere, each run of this hook counts as a turn.
     file = event.text("transcript_path") if event.client == "claude-code" else ""
     transcript = read_transcript(file, config.reflect_min_turns)
-    # Only Claude Code's transcript can be read. Elsewhere, this hook runs once for each turn.
     turns = transcript.turns if file else record.count_turn()
     if turns:
         record.note_work()
     if not file:
         record.note_start()
-    started = record.started or transcript.started
-    is_saved = transcript.saved or (
-        started is not None and record.last_save(session.place) >= started
-    )
-    if turns < max(1, config.reflect_min_turns) or is_saved or not record.claim(_REMINDER):
+    if _is_saved(session, transcript) or turns < max(1, config.reflect_min_turns):
+        return HookOutput()
+    if not record.claim(_REMINDER):  # Another run of this hook has just given it.
         return HookOutput()
     how = "/chorus-reflect, /chorus-save" if file else "the reflect and save tools"
     return HookOutput(_SUGGESTION.format(how=how))
+
+
+def _is_saved(session: Session, transcript: Transcript) -> bool:
+    """Return whether the transcript shows a save, or one was recorded since the session began."""
+    started = session.record.started or transcript.started
+    if transcript.saved:
+        return True
+    return started is not None and session.record.last_save(session.place) >= started
 
 
 def keep_decisions(event: Event, config: Config) -> HookOutput:

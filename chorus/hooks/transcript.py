@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from chorus import lazy
 
+# A row with one of these flags was not typed by a person.
 _NOT_HUMAN = ("isMeta", "isSidechain", "isCompactSummary")
 _WRITTEN_BY_THE_CLIENT = (
     "<local-command-",
@@ -31,7 +32,7 @@ _SAVE_COMMAND = lazy.pattern(
 class Transcript(NamedTuple):
     turns: int  # that a person typed, counted no further than asked
     saved: bool
-    started: float | None
+    started: float | None  # the time of the first row from the user's side
 
 
 def read_transcript(file: str, enough: int) -> Transcript:
@@ -39,23 +40,34 @@ def read_transcript(file: str, enough: int) -> Transcript:
 
     A transcript may have tens of megabytes, so only lines that could matter are parsed.
     """
-    turns, started = 0, None
-    saves: set[str] = set()  # the ids of the calls that did not fail
     if not os.path.isfile(file):
         return Transcript(0, False, None)
+    most_turns = max(1, enough)
+    turns, started = 0, None
+    saves: set[str] = set()  # the ids of the calls of `save` that did not fail
     with open(file, "rb") as lines:
         for line in lines:
-            if turns < max(1, enough) and b'"user"' in line and b'"tool_use_id"' not in line:
+            # A tool's result is in a "user" row too, but has a "tool_use_id".
+            if turns < most_turns and b'"user"' in line and b'"tool_use_id"' not in line:
                 row = _row(line)
                 if _is_human(row):
                     turns += 1
                 started = started or _time(row)
             if b"save" in line and b'"tool_use"' in line:
-                saves |= {str(each.get("id")) for each in _blocks(_row(line)) if _is_save(each)}
+                saves |= _save_calls(_row(line))
             elif saves and b'"is_error"' in line:
-                failed = (each for each in _blocks(_row(line)) if each.get("is_error"))
-                saves -= {str(each.get("tool_use_id")) for each in failed}
+                saves -= _failed_calls(_row(line))
     return Transcript(turns, bool(saves), started)
+
+
+def _save_calls(row: dict[str, Any]) -> set[str]:
+    """Return the ids of the row's tool calls that run `save`."""
+    return {str(block.get("id")) for block in _blocks(row) if _is_save(block)}
+
+
+def _failed_calls(row: dict[str, Any]) -> set[str]:
+    """Return the ids of the tool calls whose failure the row reports."""
+    return {str(block.get("tool_use_id")) for block in _blocks(row) if block.get("is_error")}
 
 
 def touched_files(file: str) -> Iterator[str]:
@@ -66,7 +78,8 @@ def touched_files(file: str) -> Iterator[str]:
         for line in lines:
             if b'"tool_use"' in line and b'"file_path"' in line:
                 for block in _blocks(_row(line)):
-                    if isinstance(path := _object(block.get("input")).get("file_path"), str):
+                    path = _object(block.get("input")).get("file_path")
+                    if isinstance(path, str):
                         yield path
 
 

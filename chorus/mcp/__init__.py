@@ -1,4 +1,9 @@
-"""Serve the operations as MCP tools, over standard input and output."""
+"""Serve the operations as MCP tools, over standard input and output.
+
+`serve` is the entry point. It registers each tool of `tools.py` with the MCP SDK's server, and
+syncs in the background meanwhile. The notices of those syncs, their *news*, are added to the answer
+of a later tool call.
+"""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -75,23 +80,27 @@ class _Server(MCPServer):
 
         The SDK would drop an unknown argument, and with it the words that were to be kept.
         """
-        method = getattr(Tools, method_name(name)) if name in TOOLS else None
-        takes = list(signature(method).parameters)[1:] if method else None
-        arguments = as_meant(method, arguments) if method else arguments
-        if takes is not None and (unknown := [key[:40] for key in arguments if key not in takes]):
-            raise _wrong_call(name, f"It takes no {', '.join(unknown)}", takes)
+        if name not in TOOLS:
+            return await super().call_tool(name, arguments, context)  # The SDK words this error.
+        method = getattr(Tools, method_name(name))
+        parameters = list(signature(method).parameters)[1:]  # without `self`
+        arguments = as_meant(method, arguments)
+        unknown = [key[:40] for key in arguments if key not in parameters]
+        if unknown:
+            raise _wrong_call(name, f"It takes no {', '.join(unknown)}", parameters)
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
-            if takes is None or not hasattr(error.__cause__, "errors"):
+            # After a wrong type, the cause is pydantic's `ValidationError`, which has `errors`.
+            cause: Any = error.__cause__
+            if not hasattr(cause, "errors"):
                 raise
-            invalid: Any = error.__cause__
-            said = (f"{each['loc'][0]}: {each['msg']}" for each in invalid.errors())
-            raise _wrong_call(name, "; ".join(said), takes) from error
+            problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in cause.errors())
+            raise _wrong_call(name, "; ".join(problems), parameters) from error
 
 
-def _wrong_call(name: str, problem: str, takes: list[str]) -> ToolError:
-    arguments = ", ".join(takes) or "no arguments"
+def _wrong_call(name: str, problem: str, parameters: list[str]) -> ToolError:
+    arguments = ", ".join(parameters) or "no arguments"
     return ToolError(f"usage: {problem}. Nothing was done. Call {name} again, with {arguments}.")
 
 

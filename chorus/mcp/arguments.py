@@ -15,41 +15,72 @@ from chorus.model.jsonfile import without_fence
 
 def as_meant(tool: Callable[..., str], arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Convert each argument whose meaning is plain. What is still wrong is refused later."""
-    types, omissible = get_type_hints(tool), _omissible(tool, arguments)
-    return {
-        name: _converted(value, types.get(name))
-        for name, value in arguments.items()
-        if not _is_left_out(value, types.get(name)) and not (value == "" and name in omissible)
-    }
+    types = get_type_hints(tool)
+    omissible = _omissible(tool, arguments)
+    converted = {}
+    for name, value in arguments.items():
+        expected = types.get(name)
+        if _is_left_out(value, expected) or (value == "" and name in omissible):
+            continue
+        converted[name] = _converted(value, expected)
+    return converted
 
 
 def _omissible(tool: Callable[..., str], arguments: Mapping[str, Any]) -> set[str]:
     """Return the arguments for which an empty text means that they were not given."""
     if tool.__name__ in ("forget", "undo"):
         return set()  # Without its text or commit, the call would take back something else.
-    optional = {name for name, each in signature(tool).parameters.items() if each.default is None}
-    # An empty `new` deletes the passage.
-    return optional - {"new"} if arguments.get("old") else optional
+    parameters = signature(tool).parameters
+    optional = {name for name, parameter in parameters.items() if parameter.default is None}
+    if arguments.get("old"):
+        optional.discard("new")  # In `edit`, an empty `new` deletes the passage `old`.
+    return optional
 
 
 def _is_left_out(value: object, expected: object) -> bool:
     """Return whether a value is only a placeholder. Some clients send every optional argument."""
-    return value is None or (value == [] if expected is str else value == "")
+    if value is None:
+        return True
+    if expected is str:
+        return value == []
+    return value == ""
 
 
 def _converted(value: Any, expected: Any) -> Any:
+    """Return the value as the expected type, or as it is if there is no plain way to convert it."""
     if expected is str:
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        is_one_text = isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
-        return str(value) if is_number else value[0] if is_one_text else value
-    container = get_origin(expected)
+        return _as_text(value)
+    container = get_origin(expected)  # such as `list` for `list[str]`
     if container in (list, dict) and isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            parsed = json.loads(without_fence(value))
-            value = parsed if isinstance(parsed, list | dict) else value
+        value = _from_json(value)
     if container is list:
         [item_type] = get_args(expected)
-        is_one_item = isinstance(value, get_origin(item_type) or item_type)
-        items = [value] if is_one_item else value
-        return [_converted(item, item_type) for item in items] if isinstance(items, list) else items
+        return _as_list(value, item_type)
     return value
+
+
+def _as_text(value: Any) -> Any:
+    """Turn `5` into `"5"`, and `["a"]` into `"a"`."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        return value[0]
+    return value
+
+
+def _from_json(text: str) -> Any:
+    """Return the list or object that a text holds as JSON, or else the text."""
+    with suppress(ValueError, RecursionError):
+        parsed = json.loads(without_fence(text))
+        if isinstance(parsed, list | dict):
+            return parsed
+    return text
+
+
+def _as_list(value: Any, item_type: Any) -> Any:
+    """Put a lone item in a list, and convert each item of a list."""
+    if isinstance(value, get_origin(item_type) or item_type):
+        value = [value]
+    if not isinstance(value, list):
+        return value
+    return [_converted(item, item_type) for item in value]

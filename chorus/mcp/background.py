@@ -46,9 +46,9 @@ class BackgroundSync:
         self._process = process
         self._worker = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
-        self._next: Future[Synced] | None = None
-        self._gather = False
-        self._requested = 0.0
+        self._next: Future[Synced] | None = None  # the sync that is asked for and has not begun
+        self._gather = False  # whether that one is to commit hand edits
+        self._requested = 0.0  # when a sync was last asked for
         self._notices: list[str] = []
         self._failure: str | None = None  # why the last sync failed, until that is told
 
@@ -79,7 +79,7 @@ class BackgroundSync:
         """
         call = _current_call.get(_Call())
         with self._lock:
-            if call.is_cancelled:
+            if call.is_cancelled:  # Nobody reads its answer, so a later call gets these.
                 self._notices += own
                 return []
             notices, self._notices = [*own, *self._notices], []
@@ -110,13 +110,17 @@ class BackgroundSync:
         return self._notices
 
     def _sync(self) -> Synced:
+        """Run the requested sync. A request that arrives from now on gets another."""
         with self._lock:
-            gather, self._gather, self._next = self._gather, False, None
+            gather = self._gather
+            self._gather = False
+            self._next = None
         return self._run(gather=gather)
 
     def _run(
         self, *, gather: bool, restore: str | bool = False, dismiss: str | bool = False
     ) -> Synced:
+        """Sync, and keep the notices and any failure for `news`."""
         try:
             syncer = self._process or self._open_memory()
             synced = syncer.sync(gather=gather, restore=restore, dismiss=dismiss)

@@ -28,9 +28,10 @@ def in_project(path: str) -> str:
     """
     named = os.path.expanduser(os.environ.get("CHORUS_WORKDIR", ""))
     project = Path(named if os.path.isdir(named) else ".").resolve()
-    given, home = project / os.path.expanduser(path), Path.home().resolve()
-    place = Path(os.path.realpath(given)) if "\0" not in path else None
-    if place is None or home.is_relative_to(project) or not place.is_relative_to(project):
+    given = project / os.path.expanduser(path)
+    has_project = not Path.home().resolve().is_relative_to(project)
+    is_inside = "\0" not in path and Path(os.path.realpath(given)).is_relative_to(project)
+    if not has_project or not is_inside:
         raise UnsafePath(
             "This tool imports only from the project in which the server was started. "
             "For any other folder, ask your member to use a terminal: chorus import PATH."
@@ -39,6 +40,7 @@ def in_project(path: str) -> str:
 
 
 def in_short(imported: Imported) -> ImportSummary:
+    """Count the notes by action, and list a few: first those with a reason, last the unchanged."""
     notes = sorted(imported.notes, key=lambda note: (not note.reason, note.action == "unchanged"))
     return ImportSummary(
         tuple(notes[:_MOST_LISTED]),

@@ -22,6 +22,7 @@ def prompts() -> Iterator[Prompt]:
 
 
 def _prompt(name: str, command: Note) -> Prompt:
+    """Turn a command's Markdown file into a prompt, with `words` in place of `$ARGUMENTS`."""
     program = command_line(sys.executable, "-P", "-m", "chorus")
     shell = f"If the shell has no `chorus`, it is `{program}`."
     template = _PLUGIN_PARAGRAPH.sub(lambda _: shell, command.body).strip()

@@ -14,7 +14,8 @@ from chorus.ops.organize.history import Changes
 from chorus.ops.result import Result
 
 LIMIT = 50  # of the rows in an answer, unless the call gives another
-# A listed note has the first three as keys of its own.
+# `list` leaves these properties out. The first three repeat fields of the listed note, and the rest
+# are CHORUS's bookkeeping.
 _REPEATED = {"type", "title", "author", "agent_written", "import_id", "imported_from"}
 _MOST_STATEMENTS = 20  # of one change
 
@@ -35,15 +36,14 @@ class TaskCall(NamedTuple):
         return self.text is None and self.id is None
 
     def run(self, memory: Chorus) -> Result:
+        """Run the operation that the arguments mean.
+
+        No `text` or `id` lists, and `text` without `id` adds. With `id`, `done` ticks the task, and
+        otherwise `assignee` hands it on.
+        """
         if self.is_listing:
             self._takes_only("assignee", "overdue", "done")
-            listed = memory.task_list(
-                assignee=self.assignee, overdue=self.overdue, done=self.done, limit=LIMIT
-            )
-            hint = f"Only {LIMIT} are shown. Give an assignee, or run `chorus task list`."
-            return (
-                replace(listed, notices=(*listed.notices, hint)) if listed.total > LIMIT else listed
-            )
+            return self._list(memory)
         if self.id is None:
             self._takes_only("text", "assignee", "due", "note")
             return memory.task_add(
@@ -59,45 +59,54 @@ class TaskCall(NamedTuple):
         self._takes_only("id", "assignee")
         return memory.task_assign(self.id, self.assignee)
 
+    def _list(self, memory: Chorus) -> Result:
+        listed = memory.task_list(
+            assignee=self.assignee, overdue=self.overdue, done=self.done, limit=LIMIT
+        )
+        if listed.total <= LIMIT:
+            return listed
+        hint = f"Only {LIMIT} are shown. Give an assignee, or run `chorus task list`."
+        return replace(listed, notices=(*listed.notices, hint))
+
     def _takes_only(self, *names: str) -> None:
         """Refuse any argument other than these, since it would be silently ignored."""
-        if others := [
-            name for name, value in self._asdict().items() if value and name not in names
-        ]:
+        others = [name for name, value in self._asdict().items() if value and name not in names]
+        if others:
             raise UsageError(
                 f"Nothing was done. A call with {', '.join(names)} takes no {' or '.join(others)}."
             )
 
 
 @dataclass(frozen=True)
-class _Story(Result):
+class _BriefHistory(Result):
     changes: list[dict[str, Any]]
 
 
 def brief_history(history: Changes, with_statements: bool) -> Result:
     """Shorten each change to its commit, member, day and summary, and if asked its statements."""
     changes = []
-    for each in history.changes:
-        change: dict[str, Any] = {
-            "commit": (each.commit or "")[:8],
-            "member": each.member or each.author,
-            "date": (each.time or "")[:10],
-            "story": each.story or [each.summary],
+    for change in history.changes:
+        brief: dict[str, Any] = {
+            "commit": (change.commit or "")[:8],
+            "member": change.member or change.author,
+            "date": (change.time or "")[:10],
+            "story": change.story or [change.summary],  # what it did, in words
         }
         if with_statements:
-            change["added"] = each.added[:_MOST_STATEMENTS]
-            change["removed"] = each.removed[:_MOST_STATEMENTS]
-            change["cut"] = max(len(each.added), len(each.removed)) > _MOST_STATEMENTS
-        changes.append(change)
-    return _Story(changes, notices=history.notices)
+            brief["added"] = change.added[:_MOST_STATEMENTS]
+            brief["removed"] = change.removed[:_MOST_STATEMENTS]
+            brief["cut"] = max(len(change.added), len(change.removed)) > _MOST_STATEMENTS
+        changes.append(brief)
+    return _BriefHistory(changes, notices=history.notices)
 
 
 def brief_list(listed: Listed) -> Result:
     """Drop CHORUS's own bookkeeping properties, and those that repeat a listed note's fields."""
-    notes = (
-        replace(note, properties={k: v for k, v in note.properties.items() if k not in _REPEATED})
-        if "agent_written" in note.properties or "import_id" in note.properties
-        else note
-        for note in listed.notes
-    )
+    notes = []
+    for note in listed.notes:
+        is_made_by_chorus = "agent_written" in note.properties or "import_id" in note.properties
+        if is_made_by_chorus:
+            kept = {key: value for key, value in note.properties.items() if key not in _REPEATED}
+            note = replace(note, properties=kept)
+        notes.append(note)
     return replace(listed, notes=tuple(notes))

@@ -22,28 +22,48 @@ from chorus.ops.result import Result
 
 R = TypeVar("R", bound=Result)
 
-# Each tool, with the operation that says what it can do to the vault.
+# Each tool, with the method of `Chorus` whose operation says whether it reads, adds or changes.
 TOOLS = {
-    **{name: name for name in ("load", "recall", "read", "capture", "append", "edit", "log")},
+    "load": "load",
+    "recall": "recall",
+    "read": "read",
+    "capture": "capture",
+    "append": "append",
+    "edit": "edit",
+    "log": "log",
     "forget": "forget",
     "inbox": "inbox_add",
-    **{name: name for name in ("triage", "scope", "prefer", "reflect", "save", "sync")},
-    **{name: name for name in ("conflicts", "share", "members")},
+    "triage": "triage",
+    "scope": "scope",
+    "prefer": "prefer",
+    "reflect": "reflect",
+    "save": "save",
+    "sync": "sync",
+    "conflicts": "conflicts",
+    "share": "share",
+    "members": "members",
     "import": "import_notes",
-    **{name: name for name in ("list", "history", "undo")},
+    "list": "list",
+    "history": "history",
+    "undo": "undo",
     "task": "task_add",
 }
 
 # Seconds that a call waits for a sync that is about to finish. It never waits for a slow one.
 _WAIT_SECONDS = 2
 _SYNC_WAIT_SECONDS = 8
-# A default for arguments that stay typed `str`: the SDK parses text given for `str | None` as JSON.
+# The default of an optional argument. It is None, but lets the argument be typed plain `str`: the
+# SDK would parse a text that is given for `str | None` as JSON.
 _UNSET: Any = None
 _DATE = lazy.pattern(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 
 
 class Tools:
-    """Each public method is one tool, which calls the Python API and returns compact text."""
+    """Each public method is one tool, which calls the Python API and returns compact text.
+
+    Most hand a function to `_read` or `_write`. Those open the vault, pass it to the function as
+    `m`, a `Chorus`, and see to the sync in the background.
+    """
 
     def __init__(self, open_memory: Callable[[], Chorus], background: BackgroundSync) -> None:
         self._open_memory = open_memory
@@ -158,12 +178,11 @@ class Tools:
         """End a session: a one-line summary, and in body what is open or next."""
         saved = self._call(lambda m: m.save(summary, body, sync=False, private=private))
         syncing = self._background.request(gather=True)
-        if (
-            wait([syncing], _WAIT_SECONDS).done
-            and not syncing.exception()
-            and syncing.result().shared
-        ):
-            notices = tuple(n for n in saved.notices if code_of(n) is not NoticeCode.NOT_SHARED)
+        has_synced = bool(wait([syncing], _WAIT_SECONDS).done) and not syncing.exception()
+        if has_synced and syncing.result().shared:
+            notices = tuple(
+                notice for notice in saved.notices if code_of(notice) is not NoticeCode.NOT_SHARED
+            )
             saved = replace(saved, shared=not private, notices=notices)
         return self._compact(saved)
 
@@ -257,6 +276,7 @@ class Tools:
         return self._compact(result)
 
     def _call(self, operation: Callable[[Chorus], R]) -> R:
+        """Open the vault and run an operation. A `ChorusError` becomes the tool's error."""
         try:
             return operation(self._open_memory())
         except ChorusError as error:
@@ -289,17 +309,23 @@ def _with_dates(value: Any) -> Any:
     """Mark the items of a list that look like dates as dates, since JSON has no such type."""
     if not isinstance(value, list):
         return value
-    return [Typed(x) if isinstance(x, str) and _DATE.fullmatch(x) else x for x in value]
+    return [Typed(item) if _looks_like_date(item) else item for item in value]
+
+
+def _looks_like_date(value: object) -> bool:
+    return isinstance(value, str) and _DATE.fullmatch(value) is not None
 
 
 def _pruned(value: Any) -> Any:
     """Drop the nested keys whose value is None, False or empty, to save tokens."""
     if isinstance(value, list):
         return [_pruned(item) for item in value]
-    if isinstance(value, dict):
-        return {
-            k: v if k == "properties" else _pruned(v)  # A note's own `false` is a fact.
-            for k, v in value.items()
-            if v is not False and v not in (None, [], {})
-        }
-    return value
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, item in value.items():
+        if item is False or item in (None, [], {}):
+            continue
+        # A note's own properties stay whole, since a `false` among them is a fact.
+        kept[key] = item if key == "properties" else _pruned(item)
+    return kept
