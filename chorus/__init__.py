@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        """Import `Chorus` on first use, so that importing the package stays fast."""
         if name != "Chorus":
             raise AttributeError(f"module 'chorus' has no attribute {name!r}")
         from chorus.api import Chorus

@@ -12,10 +12,17 @@ from contextlib import suppress
 from chorus.errors import ChorusError
 
 # These commands use the index before they change any file, so an early scan is still valid.
-_ASK_THE_INDEX = (
-    *(["recall"], ["read"], ["list"], ["task", "list"], ["load", "--no-sync"]),
-    *(["capture"], ["append"], ["forget"]),
-    *(["hook", "UserPromptSubmit"], ["hook", "PostToolUse"]),
+_INDEX_COMMANDS = (
+    ["recall"],
+    ["read"],
+    ["list"],
+    ["task", "list"],
+    ["load", "--no-sync"],
+    ["capture"],
+    ["append"],
+    ["forget"],
+    ["hook", "UserPromptSubmit"],
+    ["hook", "PostToolUse"],
 )
 
 
@@ -24,17 +31,22 @@ def main() -> int:
     if sys.getfilesystemencoding() != "utf-8":
         # File names must come out the same in every clone, and only a restart changes this.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "chorus", *words])
-    # Imports make many objects and no garbage.
+    # Collect garbage less often, since imports make many objects and no garbage.
     gc.set_threshold(50_000)
-    asks_index = any(words[:1] == each[:1] and set(each) <= set(words) for each in _ASK_THE_INDEX)
-    if asks_index:
+    uses_index = any(_is_command(words, command) for command in _INDEX_COMMANDS)
+    if uses_index:
         _give_head_start(words)
     from chorus import cli
 
     status = cli.main(words)
-    if asks_index and status == 0:
+    if uses_index and status == 0:
         os._exit(0)  # All is flushed and closed, and Python's own teardown takes 10 ms.
     return status
+
+
+def _is_command(words: list[str], command: list[str]) -> bool:
+    """Return whether the arguments start with the command's first word, and have all its others."""
+    return words[:1] == command[:1] and all(word in words for word in command)
 
 
 def _give_head_start(words: list[str]) -> None:
@@ -47,7 +59,7 @@ def _give_head_start(words: list[str]) -> None:
 
     after_flag = words[words.index("--vault") + 1 :] if "--vault" in words else []
     with suppress(ChorusError, OSError):
-        config = resolve(vault=next(iter(after_flag), None))
+        config = resolve(vault=after_flag[0] if after_flag else None)
         if config.vault and config.uses_folder:
             head_start.begin(config.vault)
 

@@ -1,6 +1,10 @@
 """Define `Chorus`, the Python API, which has one method for each operation.
 
 The command line, the MCP server and the hooks call this class to do their work.
+
+An operation is a dataclass in `chorus.ops`, which is called its *declaration* here: its fields are
+the arguments, and its `run` does the work. A line such as `recall = _Method(...)` turns one into a
+method. The static methods, such as `init`, need no open vault and call `chorus.setup`.
 """
 
 from __future__ import annotations
@@ -30,6 +34,7 @@ R = TypeVar("R", bound=Result)
 Folder = str | os.PathLike[str]
 
 
+# For each method's name, a function that imports the operation's class and returns it.
 _DECLARATIONS: dict[str, Callable[[], type[VaultOperation[Result]]]] = {}
 
 
@@ -41,7 +46,8 @@ def declaration_of(name: str) -> type[VaultOperation[Result]] | None:
 class _Method(Generic[P, R]):
     """A method of `Chorus` that takes an operation's fields as its arguments, and runs it.
 
-    The operation is imported when the method is first used, so a cold call pays for only one.
+    This is a descriptor. It imports the operation when the method is first used, so that a new
+    process loads only the one that it runs.
     """
 
     def __init__(self, find_declaration: Callable[[], Callable[P, VaultOperation[R]]]) -> None:
@@ -62,6 +68,7 @@ class _Method(Generic[P, R]):
 
     @cached_property
     def _function(self) -> Callable[Concatenate[Chorus, P], R]:
+        """Build the function behind the method, with the operation's signature and docstring."""
         name, declaration = self._name, self._find_declaration()
 
         def method(memory: Chorus, /, *arguments: P.args, **keywords: P.kwargs) -> R:
@@ -88,7 +95,7 @@ class Chorus:
     def __init__(self, config: Config, progress: Progress | None = None) -> None:
         self._progress = progress or no_progress
         self._config, notices = opened(config, self._progress)
-        self._untold = list(notices)
+        self._opening_notices = list(notices)  # These are added to the first result.
 
     @classmethod
     def open(
@@ -235,11 +242,13 @@ class Chorus:
         )
 
     def _run(self, name: str, operation: VaultOperation[R]) -> R:
+        """Open the vault and run one operation on it, through the outbox if the backend has one."""
+
         def run(vault: Vault) -> R:
             if outbox := vault.backend.outbox:
                 return ops.queueing.run(vault, outbox, name, operation, declaration_of)
             return operation.run(vault)
 
         result = wiring.run(self._config, run, self._progress)
-        untold, self._untold = self._untold, []
-        return dataclasses.replace(result, notices=(*untold, *result.notices))
+        earlier, self._opening_notices = self._opening_notices, []
+        return dataclasses.replace(result, notices=(*earlier, *result.notices))

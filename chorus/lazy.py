@@ -1,4 +1,4 @@
-"""Import submodules and compile patterns on first use, so that a cold call pays only for those."""
+"""Import submodules and compile patterns on first use, which keeps the start of a command fast."""
 
 import importlib
 import re
@@ -31,6 +31,8 @@ def pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
 
 
 class _Uncompiled:
+    """This stands in for a compiled pattern, and compiles it when an attribute is asked for."""
+
     def __init__(self, source: str | bytes, flags: int) -> None:
         self.pattern = source
         self._flags = flags

@@ -79,8 +79,8 @@ class Config(NamedTuple):
     @property
     def state(self) -> Path:
         """Return this machine's folder for the vault's index, locks and queue."""
-        remote = self.uses_server or self.vault is None
-        location = (self.endpoint or self.backend) if remote else str(self.vault)
+        has_no_folder = self.uses_server or self.vault is None
+        location = (self.endpoint or self.backend) if has_no_folder else str(self.vault)
         return (self.state_root or state_root()) / _state_name(location)
 
     @property
@@ -113,6 +113,7 @@ class Config(NamedTuple):
 
 
 def _state_name(location: str) -> str:
+    """Name a vault's state folder by the last part of its location and a checksum of the whole."""
     name = "".join(c for c in os.path.basename(location)[:40] if c.isascii() and c.isalnum())
     return f"{name or 'vault'}-{zlib.crc32(os.fsencode(location)):08x}"
 
@@ -128,25 +129,45 @@ def resolve(**arguments: object) -> Config:
     """Combine all sources of settings, with `arguments` winning over the rest."""
     if unknown := arguments.keys() - SETTINGS.keys():
         raise ConfigError(f"{min(unknown)!r} is not a setting. Use one of: {', '.join(SETTINGS)}.")
-    layers: list[Layer] = [(ARGUMENT, arguments)]
+    layers = _layers(arguments)
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for name in SETTINGS:
+        if value_and_origin := _first_value(name, layers):
+            values[name], origins[name] = value_and_origin
+    if "endpoint" in values and "backend" not in values and "vault" not in values:
+        values["backend"], origins["backend"] = "rest", "an endpoint and no vault"
+    return Config(origins, **values)
+
+
+def _layers(arguments: Mapping[str, object]) -> list[Layer]:
+    """Collect the sources of settings, strongest first.
+
+    The vault is worked out on the way. It decides which clone's settings are read, and which of the
+    config file's apply.
+    """
     baked = _baked()
-    layers.append((BUILD, baked))
-    layers += [(s.variable, {name: os.environ.get(s.variable)}) for name, s in SETTINGS.items()]
+    layers: list[Layer] = [(ARGUMENT, arguments), (BUILD, baked)]
+    for name, rule in SETTINGS.items():
+        layers.append((rule.variable, {name: os.environ.get(rule.variable)}))
     if not _first_value("vault", layers):
         layers.append((NEAREST, {"vault": _nearest_vault()}))
     saved = read_settings(config_file())
-    if any(baked.get(name) not in (None, saved.get(name)) for name in ("remote", "endpoint")):
-        # The build is for another group than the one whose vault the file names.
+    if _is_for_another_group(baked, saved):
         saved = _without(saved, "vault", *_PER_VAULT_SETTINGS)
     vault, _ = _first_value("vault", [*layers, (FILE, saved)]) or (None, None)
     if vault is not None:
         layers.append((CLONE, read_settings(clone_file(vault))))
     layers.append((FILE, _applicable(saved, vault)))
-    found = {name: hit for name in SETTINGS if (hit := _first_value(name, layers))}
-    if "backend" not in found and "endpoint" in found and "vault" not in found:
-        found["backend"] = ("rest", "an endpoint and no vault")
-    origins = {name: origin for name, (_, origin) in found.items()}
-    return Config(origins, **{name: value for name, (value, _) in found.items()})
+    return layers
+
+
+def _is_for_another_group(baked: dict[str, object], saved: dict[str, object]) -> bool:
+    """Return whether the build names another remote or endpoint than the config file does."""
+    for name in ("remote", "endpoint"):
+        if baked.get(name) is not None and baked[name] != saved.get(name):
+            return True
+    return False
 
 
 def _baked() -> dict[str, object]:
@@ -163,12 +184,13 @@ def _baked() -> dict[str, object]:
 
 def _applicable(saved: dict[str, object], vault: Path | None) -> dict[str, object]:
     """Return the config file's settings, without those of a vault other than the one in use."""
-    saved_vault = _first_value("vault", [(FILE, saved)])
-    if saved_vault is None and vault is not None and saved.get("backend") == "rest":
+    saved_vault, _ = _first_value("vault", [(FILE, saved)]) or (None, None)
+    if saved_vault is not None:
+        return saved if saved_vault == vault else _without(saved, *_PER_VAULT_SETTINGS)
+    if vault is not None and saved.get("backend") == "rest":
+        # The file describes a vault on a server, but a folder is in use.
         return _without(saved, "group", "backend")
-    if saved_vault is None or saved_vault[0] == vault:
-        return saved
-    return _without(saved, *_PER_VAULT_SETTINGS)
+    return saved
 
 
 def _without(settings: dict[str, object], *names: str) -> dict[str, object]:
@@ -194,7 +216,10 @@ def _nearest_vault() -> Path | None:
 
 def vault_around(path: Path) -> Path | None:
     """Find the nearest vault at or above a path."""
-    return next((f for f in (path, *path.parents) if is_vault(f) or is_joined_clone(f)), None)
+    for folder in (path, *path.parents):
+        if is_vault(folder) or is_joined_clone(folder):
+            return folder
+    return None
 
 
 def is_vault(folder: Path | None) -> bool:

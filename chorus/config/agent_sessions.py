@@ -57,7 +57,7 @@ class SessionRecord:
         self._write("started", "", replace=False)
         with suppress(OSError):
             for folder in self._folder.parent.iterdir():
-                if 0 < _time_of(folder) < time.time() - _KEPT_SECONDS and folder.is_dir():
+                if _is_expired(folder) and folder.is_dir():
                     for file in folder.iterdir():
                         file.unlink()
                     folder.rmdir()
@@ -68,12 +68,15 @@ class SessionRecord:
         self._delete("ended")
 
     def note_work(self) -> None:
-        """Record that the person has asked for something. Any later save covers the session."""
+        """Record that the person has asked for something.
+
+        The mark is dated to the session's start, so that any save since then counts as covering it.
+        """
         if self._write("worked", "", replace=False):
             self._date_to_start("worked")
 
     def note_file(self, path: str, *, is_now: bool = True) -> None:
-        """Record a file that was read or changed, just now or at some time in the session."""
+        """Record a file that was read or changed, dated now or else to the session's start."""
         name = f"file-{_name_for(path)}"
         if self._write(name, json.dumps(path), replace=False) and not is_now:
             self._date_to_start(name)
@@ -112,17 +115,17 @@ class SessionRecord:
         Work counts as saved once the member has saved in the same place, or outside any repository.
         """
         last_active = _time_of(self._folder / "place")
-        is_over = _time_of(self._folder / "ended") or last_active < time.time() - _IDLE_SECONDS
+        has_ended = bool(_time_of(self._folder / "ended"))
+        is_over = has_ended or last_active < time.time() - _IDLE_SECONDS
         if not last_active or not is_over:
             return None
         try:
             place, branch = json.loads(self._read("place"))
-            saved = self.last_save(place)
-            touched = sorted((_time_of(self._folder / name), name) for name in self._file_names())
-            files = [json.loads(self._read(name)) for when, name in touched if when > saved]
+            last_save = self.last_save(place)
+            files = self._files_since(last_save)
         except (ValueError, TypeError):
             return None
-        if files or _time_of(self._folder / "worked") > saved:
+        if files or _time_of(self._folder / "worked") > last_save:
             return Unsaved(self, place, branch, files, last_active)
         self.close()
         return None
@@ -133,9 +136,16 @@ class SessionRecord:
 
     def last_save(self, place: str) -> float:
         """Return when the member last saved in this place or outside any repository, or 0."""
-        return max(_time_of(_save_file(self._folder.parent, each)) for each in (place, ""))
+        sessions = self._folder.parent
+        return max(_time_of(_save_file(sessions, place)), _time_of(_save_file(sessions, "")))
+
+    def _files_since(self, moment: float) -> list[str]:
+        """Return the paths of the files that were recorded after a moment, oldest first."""
+        recorded = sorted((_time_of(self._folder / name), name) for name in self._file_names())
+        return [json.loads(self._read(name)) for when, name in recorded if when > moment]
 
     def _date_to_start(self, name: str) -> None:
+        """Set a file's time to that of the session's start, if that is known."""
         if started := self.started:
             with suppress(OSError):
                 os.utime(self._folder / name, (started, started))
@@ -159,12 +169,18 @@ class SessionRecord:
 
 def unsaved_sessions(config: Config) -> list[Unsaved]:
     """List the member's sessions that ended unsaved and have not been shown, newest first."""
-    found = (SessionRecord(folder).unsaved() for folder in _sessions_folder(config).glob("*"))
-    return sorted(filter(None, found), key=lambda each: each.last_active, reverse=True)
+    sessions = []
+    for folder in _sessions_folder(config).glob("*"):
+        if unsaved := SessionRecord(folder).unsaved():
+            sessions.append(unsaved)
+    return sorted(sessions, key=lambda session: session.last_active, reverse=True)
 
 
 def note_save(config: Config, place: str) -> None:
-    """Record a save in a repository. An empty `place` stands for outside any, and so for all."""
+    """Record that the member ran `save` in a place.
+
+    An empty `place` means outside any repository. Such a save counts for every place.
+    """
     _write(_save_file(_sessions_folder(config), place), ".", "w")
 
 
@@ -200,6 +216,7 @@ def _save_file(sessions: Path, place: str) -> Path:
 
 
 def _write(file: Path, text: str, mode: str) -> bool:
+    """Write a file, and return whether that worked. With mode `x`, an existing file gives False."""
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with open(file, mode, encoding="utf-8", errors="replace") as opened:
@@ -207,6 +224,11 @@ def _write(file: Path, text: str, mode: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def _is_expired(record: Path) -> bool:
+    changed = _time_of(record)
+    return changed > 0 and changed < time.time() - _KEPT_SECONDS
 
 
 def _time_of(file: Path) -> float:

@@ -20,7 +20,10 @@ def install_source(configured: str | None) -> str:
 
 
 def _requirement(source: str) -> str:
-    """Turn a path or a git address into the form that pip takes."""
+    """Turn a path or a git address into the form that pip takes.
+
+    For example, `git@host:team/chorus.git` becomes `git+ssh://git@host/team/chorus.git`.
+    """
     if source.startswith("git+") or source.endswith((".whl", ".tar.gz", ".zip")):
         return source
     if os.path.isabs(source):

@@ -24,6 +24,8 @@ class SettingRule(NamedTuple):
 
 
 def _matching(pattern: str) -> Callable[[str], str]:
+    """Return a parser that accepts only a text that matches the whole pattern."""
+
     def parse(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError
@@ -33,10 +35,13 @@ def _matching(pattern: str) -> Callable[[str], str]:
 
 
 def _word(pattern: str) -> Callable[[str], str]:
+    """Return a parser that puts a text in lower case, and then checks it against the pattern."""
     return lambda text: _matching(pattern)(text.lower())
 
 
 def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
+    """Return a parser for a number above 0, where `number` is `int` or `float`."""
+
     def parse(text: str) -> float:
         if not 0 < number(text) <= _LARGEST:
             raise ValueError
@@ -54,8 +59,11 @@ def _git_url(text: str) -> str:
 
     A local path becomes absolute, since git would read it from inside the vault.
     """
+    # Git would take a leading `-` as an option, and `name::` as a helper program to run.
     _matching(r"(?!-|\w+::)[^\x00-\x1f]+")(text)
-    return text if re.match(r"[^/\\]{2,}:", text) else os.path.abspath(os.path.expanduser(text))
+    # A URL or `host:path` has a colon before any slash. A Windows drive has only one letter there.
+    is_remote = re.match(r"[^/\\]{2,}:", text)
+    return text if is_remote else os.path.abspath(os.path.expanduser(text))
 
 
 def _endpoint(text: str) -> str:
@@ -63,8 +71,10 @@ def _endpoint(text: str) -> str:
 
 
 def _verify(text: str) -> bool | Path:
-    if text.lower() in {"on", "true", "yes", "1", "off", "false", "no", "0"}:
-        return text.lower() in {"on", "true", "yes", "1"}
+    if text.lower() in {"on", "true", "yes", "1"}:
+        return True
+    if text.lower() in {"off", "false", "no", "0"}:
+        return False
     return _path(text)
 
 
