@@ -4,6 +4,10 @@ The MCP server and the hooks use it, since a client ends them within moments of 
 kill them outright. The sync process takes requests through a pipe. When that pipe closes, for
 whatever reason, it shares what is still unshared and ends. Each of its network calls has the usual
 timeout. A sync that gathers also commits and shares the member's hand edits.
+
+`SyncProcess` is the caller's end, and `main` is the process itself. They exchange pickles. The
+caller first sends the settings, to which the answer is `_READY`. Each later request is either the
+options of a sync, which gets its result or error, or `_GATHER_AT_END`, which gets no answer.
 """
 
 from __future__ import annotations
@@ -87,12 +91,15 @@ class SyncProcess:
             requests.close()
 
     def _send(self, request: object) -> IO[bytes]:
+        """Send a request, and return the pipe on which the answers come."""
         with self._lock:
-            requests, answers = self._pipes = self._pipes or self._start()
+            self._pipes = self._pipes or self._start()
+            requests, answers = self._pipes
             requests.write(pickle.dumps(request))
         return answers
 
     def _start(self) -> tuple[IO[bytes], IO[bytes]]:
+        """Start the process, and return the pipes for requests and for answers."""
         flags = ["-I" if sys.flags.isolated else "-P", "-X", f"utf8={sys.flags.utf8_mode}"]
         process = system.start_detached(
             [sys.executable, *flags, "-c", _PROGRAM, *sys.path],
@@ -105,7 +112,7 @@ class SyncProcess:
         assert process.stdout
         if hasattr(os, "fork"):
             process.wait()  # Its fork goes on.
-        # Through the pipe, since they may hold a key and every user can read a command line.
+        # The settings go by pipe, since they may hold a key and any user can read a command line.
         process.stdin.write(pickle.dumps(self._settings))
         return process.stdin, open(os.dup(process.stdout.fileno()), "rb")
 
@@ -130,7 +137,8 @@ def main() -> None:
                 owes_gathering = True
                 continue
             outcome = _synced(settings, request)
-            owes_gathering = owes_gathering and not request["gather"]
+            if owes_gathering and request["gather"]:
+                owes_gathering = False
             if not _answer(outcome):
                 leave_notices(settings, outcome.notices)
                 if isinstance(outcome, Unreachable):

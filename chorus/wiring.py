@@ -69,10 +69,15 @@ def run(
 def open_vault(
     config: Config, progress: Progress = no_progress, moment: datetime | None = None
 ) -> Vault:
+    """Put a `Vault` together from its backend and index. The caller must close it.
+
+    `moment` is for a write that has waited in the outbox, and is when it was asked for.
+    """
     backend, rules = _open_backend(config)
     index = _open_index(config, backend, rules, progress)
-    sources, code = partial(_open_source, config), code_repositories(config)
-    return Vault(config, backend, rules, index, progress, moment, sources, code)
+    open_source = partial(_open_source, config)
+    code = code_repositories(config)
+    return Vault(config, backend, rules, index, progress, moment, open_source, code)
 
 
 def _open_source(config: Config, path: str) -> Source:
@@ -89,14 +94,14 @@ def open_without_network(config: Config) -> Vault:
 
 
 def lend_model(config: Config) -> None:
-    """Let hooks use this process's sentence model, since they have no time to load their own."""
+    """Let hooks use this process's embedding model, since they have no time to load their own."""
     from chorus_adapters.embeddings.service import lend
 
     lend(config.state)
 
 
 def borrow_model(config: Config) -> AbstractContextManager[Compare | None]:
-    """Connect to the sentence model of a running MCP server. It gives None if there is none."""
+    """Connect to the embedding model of a running MCP server. It gives None if there is none."""
     from chorus_adapters.embeddings.service import borrowed
 
     return borrowed(config.state)
@@ -109,6 +114,7 @@ def code_repositories(config: Config) -> CodeRepositories:
 
 
 def _open_backend(config: Config, *, is_offline: bool = False) -> tuple[Backend, GroupRules]:
+    """Open the backend that the settings name. A git vault with no `.git` is a plain folder."""
     if config.uses_git and os.path.exists(folder_of(config) / ".git"):
         return _git(config)
     if config.uses_server:
@@ -177,6 +183,7 @@ def _signatures(root: Path) -> Signatures:
 
 
 def _registered(config: Config) -> Backend:
+    """Open a backend that another package has registered as an entry point."""
     from importlib.metadata import entry_points
 
     registered = entry_points(group=ENTRY_POINTS)

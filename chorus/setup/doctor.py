@@ -1,4 +1,7 @@
-"""Checks this machine's setup, and gives the fix for each failure."""
+"""Carry out `chorus doctor`: check this machine's setup, and give the fix for each failure.
+
+It is not an ordinary operation, since it must also work when the vault cannot be opened.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -55,46 +58,60 @@ def doctor(settings: Callable[[], Config]) -> Diagnosis:
     if config.uses_git:
         checks.append(_attempt("git", lambda: _git(config)))
     try:
-        found = wiring.run(config, lambda vault: _diagnose(vault, checks))
+        diagnosis = wiring.run(config, lambda vault: _diagnose(vault, checks))
     except ChorusError as error:
-        found = Diagnosis(config.member, config.group, (*checks, _failed("vault", error)))
-    return replace(found, checks=(*found.checks, *_clients()))
+        diagnosis = Diagnosis(config.member, config.group, (*checks, _failed("vault", error)))
+    return replace(diagnosis, checks=(*diagnosis.checks, *_clients()))
 
 
 def _clients() -> Iterator[Check]:
+    """Check how each client, such as Claude Code, is connected to CHORUS."""
     for client, message, fix, is_broken in connections():
-        status = OK if fix is None else FAIL if is_broken else WARN
+        if fix is None:
+            status = OK
+        elif is_broken:
+            status = FAIL
+        else:
+            status = WARN
         yield Check(client, status, not is_broken, message, fix)
 
 
-def _diagnose(vault: Vault, checks: list[Check]) -> Diagnosis:
+def _diagnose(vault: Vault, first_checks: list[Check]) -> Diagnosis:
+    """Run the checks that need an open vault, and return them after `first_checks`."""
     config = vault.config
-    usable = _attempt("vault", lambda: _vault(vault))
+    vault_check = _attempt("vault", lambda: _vault(vault))
     try:
         group: str | None = vault.marker.group
     except ChorusError:
         group = config.group
+        # A clone that has lost its marker can still sync, so the other checks are worth running.
         if not is_joined_clone(config.vault):
-            return Diagnosis(config.member, group, (*checks, usable))
-    found = [*checks, _passed("group", group or "unknown"), usable]
-    if config.member and usable.ok and not onboarding.is_onboarded(vault):
-        found.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
-    if vault.backend.history and all(check.ok for check in checks if check.name == "git"):
-        found += _guarded("clone", _clone(vault))
-        found += _guarded("signing", _signing(vault))
-        found += _guarded("ci", _ci(vault))
-        found += _guarded("removals", _removals(vault))
-    elif config.uses_git and not vault.backend.history:
-        fix = "Commit with the repository around it, or if there is none run `chorus init`."
-        found.append(_warned("clone", "It is no git repository of its own: nothing syncs.", fix))
-    found += _obsidian_git(vault)
-    if usable.ok:
-        found += _periodic_notes(vault)
-    found.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
+            return Diagnosis(config.member, group, (*first_checks, vault_check))
+    checks = [*first_checks, _passed("group", group or "unknown"), vault_check]
+    if config.member and vault_check.ok and not onboarding.is_onboarded(vault):
+        checks.append(_warned("onboarding", f"{config.member} is new here.", "Run `chorus load`."))
+    git_works = all(check.ok for check in first_checks if check.name == "git")
+    checks += _git_checks(vault, git_works=git_works)
+    checks += _obsidian_git(vault)
+    if vault_check.ok:
+        checks += _periodic_notes(vault)
+    checks.append(_attempt("index", lambda: counted(len(vault.index.cards()), "note")))
     if vault.backend.outbox:
-        found.append(_attempt("server", lambda: _server(vault)))
-    found += _guarded("queue", _queue(vault))
-    return Diagnosis(config.member, group, tuple(found))
+        checks.append(_attempt("server", lambda: _server(vault)))
+    checks += _guarded("queue", _queue(vault))
+    return Diagnosis(config.member, group, tuple(checks))
+
+
+def _git_checks(vault: Vault, *, git_works: bool) -> Iterator[Check]:
+    """Check a vault that is a git clone, or warn of one that should be a clone and is not."""
+    if vault.backend.history and git_works:
+        yield from _guarded("clone", _clone(vault))
+        yield from _guarded("signing", _signing(vault))
+        yield from _guarded("ci", _ci(vault))
+        yield from _guarded("removals", _removals(vault))
+    elif vault.config.uses_git and not vault.backend.history:
+        fix = "Commit with the repository around it, or if there is none run `chorus init`."
+        yield _warned("clone", "It is no git repository of its own: nothing syncs.", fix)
 
 
 def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
@@ -106,6 +123,7 @@ def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
 
 
 def _removals(vault: Vault) -> Iterator[Check]:
+    """Warn of each removal of text that may be an accident, until a member decides on it."""
     for removal in open_removals(vault):
         fix = f"Run `chorus sync --restore {removal.id}` or `chorus sync --dismiss {removal.id}`."
         yield _warned("removals", removal.summary, fix)
@@ -146,7 +164,8 @@ def _signing(vault: Vault) -> Iterator[Check]:
     notes = vault.roster.public_notes(member) if member else []
     if not member or not notes or vault.backend.signatures is None:
         return
-    key, listed = vault.backend.signatures().own_key(member), vault.roster.keys(member)
+    key = vault.backend.signatures().own_key(member)
+    listed = vault.roster.keys(member)
     if key in listed:
         yield _passed("signing", "with a key that your public note lists")
     elif key:
@@ -170,14 +189,15 @@ def _periodic_notes(vault: Vault) -> Iterator[Check]:
     """Warn where `log` or `rollup` would write other notes than Obsidian opens."""
     name = "daily-notes"
     try:
-        found = periodic_routes.differences(vault.store, vault.routes)
+        mismatches = periodic_routes.differences(vault.store, vault.routes)
     except ChorusError as error:
         yield _warned(name, error.message, "Until then, CHORUS keeps to the recorded folders.")
         return
     follow = "Run `chorus sweep --apply` to follow Obsidian, or change the setting there."
-    for each in found:
-        yield _warned(name, each.message, "Change that in Obsidian." if each.problem else follow)
-    if not found:
+    for mismatch in mismatches:
+        fix = "Change that in Obsidian." if mismatch.problem else follow
+        yield _warned(name, mismatch.message, fix)
+    if not mismatches:
         yield _passed(name, f"today's is {note_path(vault, 'daily', vault.today)}")
 
 
@@ -193,7 +213,9 @@ def _obsidian_git(vault: Vault) -> Iterator[Check]:
     harms = [
         Check(name, FAIL, False, harm, f"{_IN_OBSIDIAN} {fix}") for harm, fix in _harms(settings)
     ]
-    yield from harms or [_passed(name, "its settings are safe" if blob else "not installed here")]
+    yield from harms
+    if not harms:
+        yield _passed(name, "its settings are safe" if blob else "not installed here")
     if any(settings.get(f"auto{timer}interval") for timer in ("save", "push", "pull")):
         message = "Its timers are on. A cycle that overlaps a CHORUS sync fails, and loses nothing."
         yield _warned(
@@ -220,9 +242,11 @@ def _server(vault: Vault) -> str:
 
 
 def _queue(vault: Vault) -> Iterator[Check]:
-    outbox = vault.backend.outbox
-    for request in outbox.waiting() if outbox else ():
-        if outbox and request.error:
+    """Report each write in the outbox that has failed, and then how much is not shared yet."""
+    if outbox := vault.backend.outbox:
+        for request in outbox.waiting():
+            if not request.error:
+                continue
             what = f"{request.member}'s {request.operation} could not be applied: {request.error}"
             fix = f"`chorus sync` tries again. Its text is in {outbox.place(request)}; "
             yield Check("queue", FAIL, False, what, f"{fix}delete that file to give it up.")
@@ -238,6 +262,7 @@ def _unshared(waiting: int) -> Check:
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Check:
+    """Run a check that returns its message if it passes, and raises `ChorusError` if not."""
     try:
         return _passed(name, check())
     except ChorusError as error:

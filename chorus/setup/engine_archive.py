@@ -14,7 +14,7 @@ from chorus.config.install_source import DISTRIBUTION
 from chorus.errors import ConfigError
 
 _PACKAGES = ("chorus", "chorus_adapters", "chorus_routing", "chorus_scaffold")
-# It needs compiled code, so the launcher installs it for the machine that it runs on.
+# The MCP SDK is left out. It needs compiled code, so the plugin installs it on each machine.
 _SERVER = "mcp"
 _NOT_PORTABLE = (".pyc", ".so", ".pyd", ".dylib")
 _OF_THIS_INSTALL = ("RECORD", "direct_url.json")
@@ -24,8 +24,10 @@ def engine_archive() -> bytes:
     """Return a zip of CHORUS and its pure-Python dependencies."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in dict([*own_files(), *_dependency_files()]).items():
-            # With no time in it, equal engines are equal archives, and are unpacked once.
+        files = dict([*own_files(), *_dependency_files()])
+        for name, data in files.items():
+            # A bare `ZipInfo` has a fixed date, so equal engines are equal archives. The plugin
+            # then unpacks them only once.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -58,11 +60,18 @@ def _dependency_files() -> Iterator[tuple[str, bytes]]:
     """Yield the files of all dependencies, with the metadata that holds their licences."""
     names = [name for name, _ in _requirements(DISTRIBUTION) if name != _SERVER]
     for name in names:
+        # The list grows during the loop, which so reaches the indirect dependencies too.
         names += [needed for needed, _ in _requirements(name) if needed not in names]
-        for file in metadata.files(name) or ():
-            is_wanted = file.suffix not in _NOT_PORTABLE and file.name not in _OF_THIS_INSTALL
-            if is_wanted and ".." not in file.parts:
-                yield file.as_posix(), file.read_binary()
+        yield from _portable_files(name)
+
+
+def _portable_files(distribution: str) -> Iterator[tuple[str, bytes]]:
+    """Yield the files of an installed distribution that are of use on another machine."""
+    for file in metadata.files(distribution) or ():
+        is_for_this_machine = file.suffix in _NOT_PORTABLE or file.name in _OF_THIS_INSTALL
+        is_outside_site_packages = ".." in file.parts  # such as a script in `bin/`
+        if not is_for_this_machine and not is_outside_site_packages:
+            yield file.as_posix(), file.read_binary()
 
 
 def _requirements(distribution: str) -> Iterator[tuple[str, str]]:

@@ -28,22 +28,37 @@ def with_clone(config: Config) -> Config:
 
 
 def opened(config: Config, progress: Progress) -> tuple[Config, tuple[str, ...]]:
-    """Check that the vault exists, joining it if needed. Return its settings and notices."""
+    """Check that the vault exists, joining it if needed. Return its settings and notices.
+
+    It joins only if the settings name a remote, and the clone's folder is missing or empty.
+    """
     if not config.uses_folder or is_joined_clone(config.vault):
         return config, ()
     if config.uses_git and config.remote and not is_vault(config.vault):
-        home = config.vault or (home_of(config.group) if config.group else None)
-        if is_vault(home):
-            return config._replace(vault=home), ()
-        if home is None or not os.path.isdir(home) or not os.listdir(home):
+        folder = _folder_for_clone(config)
+        if is_vault(folder):
+            return config._replace(vault=folder), ()
+        if not _has_files(folder):
             return _join(config, config.remote, progress)
-    if not is_vault(root := wiring.folder_of(config)):
+    root = wiring.folder_of(config)
+    if not is_vault(root):
         raise no_vault_at(root)
     return config, ()
 
 
+def _folder_for_clone(config: Config) -> Path | None:
+    """Return the folder that the settings name, or else the default one if they name a group."""
+    if config.vault:
+        return config.vault
+    return home_of(config.group) if config.group else None
+
+
+def _has_files(folder: Path | None) -> bool:
+    return folder is not None and os.path.isdir(folder) and bool(os.listdir(folder))
+
+
 def _join(config: Config, url: str, progress: Progress) -> tuple[Config, tuple[str, ...]]:
-    is_first = not read_settings(config_file()).get("vault")
-    ready = setup.join.join(config, url, progress, save_config=is_first)
+    is_first_vault = not read_settings(config_file()).get("vault")
+    ready = setup.join.join(config, url, progress, save_config=is_first_vault)
     notice = f"Joined {ready.group}. The vault is at {ready.vault}."
     return config._replace(vault=Path(ready.vault)), (notice, *ready.notices)

@@ -24,6 +24,10 @@ from chorus.vault.marker import find_zone
 from chorus.vault.scaffold import IGNORED, plan_scaffold
 from chorus.vault.writing import write
 
+# Before sharing, up to this many files are listed one by one. More are summed up in lines.
+_MOST_FILES_LISTED = 15
+_MOST_SUMMARY_LINES = 60
+
 
 @dataclass(frozen=True)
 class Ready(Result):
@@ -39,11 +43,16 @@ class Ready(Result):
 def located(**arguments: object) -> Config:
     """Resolve the settings for `init`. With no vault given, use this folder, not the saved one."""
     config = resolve(**arguments)
-    if config.origins.get("vault", FILE) != FILE or not config.uses_folder:
+    if _is_given(config, "vault") or not config.uses_folder:
         return config
-    if config.origins.get("endpoint", FILE) != FILE:
+    if _is_given(config, "endpoint"):
         return resolve(**{**arguments, "backend": "rest"})
     return resolve(**{**arguments, "vault": os.getcwd()})
+
+
+def _is_given(config: Config, setting: str) -> bool:
+    """Return whether a setting has come from anywhere but the saved config file."""
+    return config.origins.get(setting, FILE) != FILE
 
 
 def init(
@@ -66,7 +75,7 @@ def init(
         _scaffold(vault, zone, apply=True)
         if config.remote and vault.backend.history and workflow.lacks_source(vault):
             vault.notify(f"{workflow.NO_SOURCE} {workflow.HOW_TO_SET_SOURCE}")
-        vault.rules.is_adopting = True
+        vault.rules.is_adopting = True  # so that this first sync renames no note
         return finish(vault, gather=True, save_config=save_config)
 
     return wiring.run(config, create, progress)
@@ -75,14 +84,17 @@ def init(
 def finish(vault: Vault, *, gather: bool, save_config: bool) -> Ready:
     """Save the settings and sync, which is the last step of both `init` and `join`."""
     config = vault.config
-    repository = wiring.open_repository(config) if vault.backend.history else None
-    remote, branch = (repository.remote(), repository.branch()) if repository else (None, None)
+    remote: str | None = None
+    branch: str | None = None
+    if vault.backend.history:
+        repository = wiring.open_repository(config)
+        remote, branch = repository.remote(), repository.branch()
     group = vault.marker.group
     vault.notify(*remember(config._replace(remote=remote), group, save_config=save_config))
     outcome = sync_or_error(vault, gather=gather, push=True)
     failure = outcome.code if isinstance(outcome, ChorusError) else None
     shared = bool(remote and outcome and not failure and not unshared(vault))
-    shown = remote and without_password(remote)
+    shown = without_password(remote) if remote else remote
     return Ready(config.place, vault.marker.group, vault.member, shown, shared, branch, failure)
 
 
@@ -102,6 +114,7 @@ def _dry_run(vault: Vault, zone: str) -> Result:
 
 
 def _scaffold(vault: Vault, zone: str, *, apply: bool) -> None:
+    """Write the files that a vault starts with, or with `apply` off only check that they can be."""
     group = vault.config.group
     if vault.store.read(MARKER):
         vault.marker.check_writable(vault.routes.schema_version)
@@ -134,23 +147,39 @@ def _prepare_git(config: Config, branch: str | None, yes: bool) -> list[str]:
             "and leaves committing and pushing to you."
         ]
     start = plan_start(config, repository, branch)
-    if (remote := repository.remote() or config.remote) and not yes:
+    remote = repository.remote() or config.remote
+    if remote and not yes:
         _confirm_sharing(repository.would_share(IGNORED), remote)
     notices = repository.prepare(config.remote, branch=start.branch)
     return notices + repository.make_room(start.starter_notes, config.member or "")
 
 
 def _confirm_sharing(files: Sequence[str], remote: str) -> None:
-    """Ask before existing files are shared. A long list is summed up by its top folders."""
+    """Raise `NeedsConfirmation` if there are existing files that would be shared."""
     if not files:
         return
-    tops = Counter("".join(path.partition("/")[:2]) for path in sorted(files))
-    lines = [f"{top} ({counted(n, 'file')})" if top[-1] == "/" else top for top, n in tops.items()]
-    listing = sorted(files) if len(files) <= 15 else lines[:60]
-    more = f"\n  … and {len(lines) - 60} more" if len(files) > 15 and len(lines) > 60 else ""
+    listing = "".join(f"  {line}\n" for line in _listing(sorted(files)))
     raise NeedsConfirmation(
         f"This would share {counted(len(files), 'file')} with everyone who can read "
-        f"{without_password(remote)}:\n  " + "\n  ".join(listing) + more + "\n"
+        f"{without_password(remote)}:\n{listing}"
         "Move what is yours alone into private/. To share the rest, run it again with --yes.",
         files=sorted(files),
     )
+
+
+def _listing(files: list[str]) -> list[str]:
+    """Return a line for each file, or if there are many for each top folder: `Work/ (12 files)`."""
+    if len(files) <= _MOST_FILES_LISTED:
+        return files
+    counts: Counter[str] = Counter()
+    for path in files:
+        top, slash, _ = path.partition("/")
+        counts[top + slash] += 1
+    lines = [
+        f"{name} ({counted(count, 'file')})" if name.endswith("/") else name
+        for name, count in counts.items()
+    ]
+    left_out = len(lines) - _MOST_SUMMARY_LINES
+    if left_out > 0:
+        return [*lines[:_MOST_SUMMARY_LINES], f"… and {left_out} more"]
+    return lines

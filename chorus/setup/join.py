@@ -1,4 +1,4 @@
-"""Clone the group's vault, and become a member of it."""
+"""Carry out `chorus join`: clone the group's vault, and become a member of it."""
 
 import os
 import shutil
@@ -71,11 +71,11 @@ def _get_clone(config: Config, url: str, branch: str | None) -> Path:
     try:
         return _clone_aside(config, root, url, branch)
     except (AuthFailed, GitError, Unreachable):
-        # The member's git may have the right key or address only for that very folder.
-        if (
-            root is None
-            or not wiring.open_repository(config._replace(vault=root)).depends_on_folder()
-        ):
+        if root is None:
+            raise
+        # Git's settings may give the right key or address only inside `root`. If so, clone there.
+        repository = wiring.open_repository(config._replace(vault=root))
+        if not repository.depends_on_folder():
             raise
     return _clone(config, root, url, branch)
 
@@ -90,7 +90,9 @@ def _clone_aside(config: Config, root: Path | None, url: str, branch: str | None
     scratch = Path(tempfile.mkdtemp(prefix=".joining-", dir=parent))
     try:
         marker = _clone(config, scratch / "vault", url, branch) / MARKER
-        root = root or home_of(Note.decode(MARKER, marker.read_bytes()).value("group") or "vault")
+        if root is None:
+            group = Note.decode(MARKER, marker.read_bytes()).value("group")
+            root = home_of(group or "vault")
         try:
             system.when_free(os.rename, scratch / "vault", root)
             return root
@@ -105,20 +107,18 @@ def _into_existing(config: Config, root: Path, url: str, branch: str | None) -> 
     repository = wiring.open_repository(config._replace(vault=root))
     is_clone = (root / MARKER).is_file() and (root / ".git").exists()
     if is_clone and (remote := repository.remote()):
-        if _address(remote) == _address(url):
-            if (
-                branch not in (None, repository.branch())
-                and not repository.look_at(url, branch).files
-            ):
-                raise UsageError(
-                    f"{without_password(url)} has no branch {branch}. Check the name, or start "
-                    f"that branch with `chorus init --branch {branch}` in the vault."
-                )
-            return root
-        raise UsageError(
-            f"{root} is in use as a clone of {without_password(remote)}. To join in it, give that "
-            "URL. Otherwise give a new or empty folder: `chorus join URL PATH`."
-        )
+        if _address(remote) != _address(url):
+            raise UsageError(
+                f"{root} is in use as a clone of {without_password(remote)}. To join in it, give "
+                "that URL. Otherwise give a new or empty folder: `chorus join URL PATH`."
+            )
+        wants_other_branch = branch not in (None, repository.branch())
+        if wants_other_branch and not repository.look_at(url, branch).files:
+            raise UsageError(
+                f"{without_password(url)} has no branch {branch}. Check the name, or start "
+                f"that branch with `chorus init --branch {branch}` in the vault."
+            )
+        return root
     if not root.is_dir() or any(root.iterdir()):
         raise UsageError(f"{root} is in use. Give a new or empty folder: `chorus join URL PATH`.")
     return _clone(config, root, url, branch)
@@ -130,6 +130,7 @@ def _address(url: str) -> str:
 
 
 def _clone(config: Config, root: Path, url: str, branch: str | None) -> Path:
+    """Clone straight into `root`. If the remote holds no vault, undo that and raise `NoVault`."""
     repository = wiring.open_repository(config._replace(vault=root))
     repository.require_git()
     was_there = root.exists()

@@ -6,6 +6,7 @@ repository. Otherwise `init` refuses, unless the folder had that remote already.
 """
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from chorus import lazy, wiring
@@ -26,10 +27,10 @@ _NOT_A_BRANCH = lazy.pattern(
 
 
 class Start(NamedTuple):
-    """A start says how `init` begins to share the folder."""
+    """The branch on which `init` is to share the folder, and that branch's starter files."""
 
     branch: str | None  # None: the folder keeps the branch that it has or gets by default
-    starter_notes: list[str]  # the README and the like, which the vault may have too
+    starter_notes: list[str]  # the remote's README and the like, which the folder may have too
 
 
 def check_branch(branch: str | None) -> None:
@@ -42,38 +43,44 @@ def plan_start(config: Config, repository: Repository, branch: str | None) -> St
 
     Raises `UsageError` if a new remote has unrelated files, other than a README and the like.
     """
-    own_remote = repository.remote()
-    url = own_remote or config.remote
+    existing_remote = repository.remote()
+    url = existing_remote or config.remote
     root = wiring.folder_of(config)
-    if url is None or (own_remote and is_joined_clone(root)):
-        return Start(branch, [])
+    as_given = Start(branch, [])
+    if url is None or (existing_remote and is_joined_clone(root)):
+        return as_given
     try:
-        if not root.exists() or not any(root.iterdir()):
+        if _is_missing_or_empty(root):
             repository.clone(url, branch=branch, may_create=True)
-            return Start(branch, [])
-        found = repository.look_at(url, branch)
+            return as_given
+        remote_branch = repository.look_at(url, branch)
     except ChorusError as error:
         # Sync meets the failure again and reports it, once the vault's files are there.
-        if own_remote or isinstance(error, Unreachable):
-            return Start(branch, [])
+        if existing_remote or isinstance(error, Unreachable):
+            return as_given
         raise
-    if found.is_related or not found.files:
-        return Start(branch if own_remote else found.name, [])
-    if all(map(_STARTER_FILE.fullmatch, found.files)):
-        return Start(found.name, [path for path in found.files if not path.startswith(".")])
-    if own_remote:
-        return Start(branch, [])
-    raise _both_have_content(without_password(url), str(root), found)
+    if remote_branch.is_related or not remote_branch.files:
+        return as_given if existing_remote else Start(remote_branch.name, [])
+    if all(map(_STARTER_FILE.fullmatch, remote_branch.files)):
+        starter_notes = [path for path in remote_branch.files if not path.startswith(".")]
+        return Start(remote_branch.name, starter_notes)
+    if existing_remote:
+        return as_given
+    raise _both_have_content(without_password(url), str(root), remote_branch)
 
 
-def _both_have_content(url: str, folder: str, found: RemoteBranch) -> UsageError:
-    if MARKER in found.files:
+def _is_missing_or_empty(folder: Path) -> bool:
+    return not folder.exists() or not any(folder.iterdir())
+
+
+def _both_have_content(url: str, folder: str, branch: RemoteBranch) -> UsageError:
+    if MARKER in branch.files:
         return UsageError(
             f"{url} already holds a vault, and {folder} has files of its own. Run `chorus join "
             "URL` into a new folder and copy your notes there, or give an empty repository."
         )
     return UsageError(
-        f"{url} already has files on its branch {found.name}, and so has {folder}. To keep them "
+        f"{url} already has files on its branch {branch.name}, and so has {folder}. To keep them "
         "apart, add --branch with a new name. To have both in one vault, run `chorus init` for a "
         "new folder with this remote, and copy your notes there."
     )

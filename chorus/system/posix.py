@@ -40,7 +40,7 @@ def end_with_children(process: "Popen[bytes]") -> None:
     import signal
     import subprocess
 
-    # Asked first, git removes its lock files.
+    # SIGTERM comes first, so that git can remove its lock files.
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
@@ -75,11 +75,15 @@ def exchange(first: Path, second: Path) -> bool:
     """Swap two files atomically, or return False where the disk cannot."""
     import ctypes
 
-    libc, one, other = ctypes.CDLL(None), os.fsencode(first), os.fsencode(second)
-    swap, from_cwd = 2, -100  # RENAME_EXCHANGE and RENAME_SWAP; AT_FDCWD
-    if hasattr(libc, "renameat2"):
-        return bool(libc.renameat2(from_cwd, one, from_cwd, other, swap) == 0)
-    return hasattr(libc, "renamex_np") and libc.renamex_np(one, other, swap) == 0
+    libc = ctypes.CDLL(None)
+    first_name, second_name = os.fsencode(first), os.fsencode(second)
+    swap = 2  # RENAME_EXCHANGE on Linux, and RENAME_SWAP on macOS
+    from_cwd = -100  # AT_FDCWD
+    if hasattr(libc, "renameat2"):  # Linux
+        return bool(libc.renameat2(from_cwd, first_name, from_cwd, second_name, swap) == 0)
+    if hasattr(libc, "renamex_np"):  # macOS
+        return bool(libc.renamex_np(first_name, second_name, swap) == 0)
+    return False
 
 
 def keep_writers_out(descriptor: int) -> bool:

@@ -23,8 +23,9 @@ def quoted(word: str) -> str:
         return _in_double_quotes(word)
     if not re.search("""['‘’‚‛"&|<>^]""", word):
         return f"'{word}'"  # PowerShell reads this too.
-    pieces = filter(None, re.split(f"([{_SIGNS}])", word))
-    return "".join(f"'{each}'" if each in _SIGNS else _in_double_quotes(each) for each in pieces)
+    # Each sign gets single quotes, and the text between them double ones: `"it's "'$'"5"`.
+    parts = filter(None, re.split(f"([{_SIGNS}])", word))
+    return "".join(f"'{part}'" if part in _SIGNS else _in_double_quotes(part) for part in parts)
 
 
 def _in_double_quotes(text: str) -> str:
@@ -35,5 +36,7 @@ def _in_double_quotes(text: str) -> str:
 def hook_line(words: Sequence[str]) -> str:
     """Return the line with which a client's shell runs these words, whichever shell that is."""
     program, *arguments = (quoted(word.replace("\\", "/")) for word in words)
-    # PowerShell takes a line that starts with a quote for a text, so the root stays outside it.
-    return " ".join([re.sub(r"""^(["'])((?:\w:)?/)""", r"\2\1", program), *arguments])
+    # PowerShell takes a line that starts with a quote for a string. So the quote moves behind the
+    # path's root: `"C:/My Tools/chorus"` becomes `C:/"My Tools/chorus"`.
+    program = re.sub(r"""^(["'])((?:\w:)?/)""", r"\2\1", program)
+    return " ".join([program, *arguments])
