@@ -42,28 +42,36 @@ def add_kinds(built_in: Kinds, additions: object, file: str) -> Kinds:
     kinds = dict(built_in)
     for kind, given in lower_keys(additions or {}, f'"kinds" in {file}').items():
         where = f'The kind "{kind[:80]}" in {file}'
-        own = built_in.get(kind, {})
+        defaults = built_in.get(kind, {})
         given = lower_keys({"path": given} if isinstance(given, str) else given, where)
-        kinds[kind] = _checked(kind, given, own, where)
+        kinds[kind] = _checked(kind, given, defaults, where)
         earlier = given.get("earlier")
         if kind in PERIODIC_KINDS and isinstance(earlier, list):
             places = (lower_keys(place, where) for place in earlier[-MOST_EARLIER_PLACES:])
-            kinds[kind]["earlier"] = [_checked(kind, place, own, where) for place in places]
+            kinds[kind]["earlier"] = [_checked(kind, place, defaults, where) for place in places]
     return kinds
 
 
 def _checked(kind: str, given: Fields, built_in: Fields, where: str) -> Fields:
-    fields = _fields(kind, given)
-    if problem := _unreadable(fields) or _problem(kind, fields, built_in):
+    """Return a kind's built-in fields with the given ones laid over them, once those pass."""
+    fields = _normalized(kind, given)
+    problem = _value_problem(fields) or _route_problem(kind, fields, built_in)
+    if problem:
         raise ConfigError(f"{where} {problem}. Correct it and try again.")
     return {**built_in, **fields}
 
 
-def _fields(kind: str, given: Fields) -> Fields:
-    """The fields that mean something, each in one spelling."""
+def _normalized(kind: str, given: Fields) -> Fields:
+    """Return the given fields that CHORUS knows, each in its standard spelling.
+
+    `{"path": "Food/<Slug>.md", "required": "a, b", "colour": "red"}` becomes
+    `{"path": "Food/<slug>.md", "required": ["a", "b"]}`.
+    """
     fields: Fields = {key: str(given[key]).strip() for key in _TEXT_FIELDS if given.get(key)}
-    if kind in PERIODIC_KINDS[1:] and isinstance(given.get("folder"), str):
-        fields["path"] = f"{given['folder'].strip().strip('/')}/<period>.md".lstrip("/")
+    # A periodic kind other than `daily` may give its `folder` in place of a `path`.
+    if kind in PERIODIC_KINDS and kind != "daily" and isinstance(given.get("folder"), str):
+        folder = given["folder"].strip().strip("/")
+        fields["path"] = f"{folder}/<period>.md".lstrip("/")
     if "path" in fields:
         path = unicodedata.normalize("NFC", fields["path"].replace("\\", "/"))
         fields["path"] = PLACEHOLDER.sub(lambda found: found[0].lower(), path)
@@ -77,9 +85,10 @@ def _fields(kind: str, given: Fields) -> Fields:
     return fields
 
 
-def _unreadable(fields: Fields) -> str | None:
+def _value_problem(fields: Fields) -> str | None:
+    """Say what is wrong with a single field's value, in words that follow the kind's name."""
     for key, value in fields.items():
-        text = "".join(value)
+        text = "".join(value)  # It is a string, or the list `required`.
         if as_unicode(text) != text:
             return f'has a "{key}" that is not Unicode text'
         if key in _LONGEST and len(text) > _LONGEST[key]:
@@ -93,32 +102,47 @@ def _unreadable(fields: Fields) -> str | None:
     return None
 
 
-def _problem(kind: str, fields: Fields, built_in: Fields) -> str | None:
+def _route_problem(kind: str, fields: Fields, built_in: Fields) -> str | None:
+    """Say why the fields make no usable route, in words that follow the kind's name."""
     path: str = fields.get("path") or built_in.get("path") or ""
-    used = set(PLACEHOLDER.findall(path))
     if not re.fullmatch(r"\w[\w-]{0,60}", kind):
         return "needs a name of letters, digits and hyphens"
     if fields.get("merge", "note") not in {"note", "log", "list"}:
         return 'has a "merge" other than note, log or list'
+    return _shape_problem(path, built_in) or _safety_problem(_sample_path(path, fields))
+
+
+def _shape_problem(path: str, built_in: Fields) -> str | None:
+    """Check that the kind may move, and that its path has the right placeholders and `.md`."""
+    used = set(PLACEHOLDER.findall(path))
+    # Only the kinds that `capture` does not make have a `written_by` in `routing.json`.
     if "written_by" not in built_in:
-        if "slug" not in used or not used <= {"slug", "member", "date"} or path[-3:] != ".md":
-            return 'needs a "path" like "recipes/<slug>.md", which may also hold <member> or <date>'
-    elif path != built_in["path"]:
-        if built_in["path"].startswith("_agent/") or built_in["written_by"] == "init":
-            return "has a fixed path, which cannot be moved"
-        if used != set(PLACEHOLDER.findall(built_in["path"])) or path[-3:] != ".md":
-            return f'needs a "path" of the same shape as "{built_in["path"]}"'
+        if "slug" in used and used <= {"slug", "member", "date"} and path.endswith(".md"):
+            return None
+        return 'needs a "path" like "recipes/<slug>.md", which may also hold <member> or <date>'
+    if path == built_in["path"]:
+        return None
+    if built_in["path"].startswith("_agent/") or built_in["written_by"] == "init":
+        return "has a fixed path, which cannot be moved"
+    if used != set(PLACEHOLDER.findall(built_in["path"])) or not path.endswith(".md"):
+        return f'needs a "path" of the same shape as "{built_in["path"]}"'
+    return None
+
+
+def _sample_path(path: str, fields: Fields) -> str:
+    """Fill in a path's placeholders, to get one such as a real note would have."""
     day = "2026"
     if "date_format" in fields:
-        names = DateFormat(fields["date_format"], fields.get("language", ENGLISH))
-        day = names.spell(date(2026, 1, 1))
-    return _unsafe(PLACEHOLDER.sub("x", path.replace("<date>", day).replace("<period>", day)))
+        date_format = DateFormat(fields["date_format"], fields.get("language", ENGLISH))
+        day = date_format.spell(date(2026, 1, 1))
+    return PLACEHOLDER.sub("x", path.replace("<date>", day).replace("<period>", day))
 
 
-def _unsafe(sample: str) -> str | None:
+def _safety_problem(sample: str) -> str | None:
     try:
         check_visible(sample)
     except UnsafePath:
         return "has a path that is hidden or outside the vault"
-    problem = portability_problem(sample)
-    return problem and f"has a path that not every member could use: {problem}"
+    if problem := portability_problem(sample):
+        return f"has a path that not every member could use: {problem}"
+    return None

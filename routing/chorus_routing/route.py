@@ -6,6 +6,7 @@ Its path has placeholders, as in `projects/<slug>.md`. `<slug>` is a file name m
 """
 
 import re
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class Route(NamedTuple):
         `Day 2026-03-04`.
         """
         inside = self.path.removeprefix(self.folder).removeprefix("/").removesuffix(".md")
-        fixed_parts = PLACEHOLDER.split(inside)[::2]
+        fixed_parts = PLACEHOLDER.split(inside)[::2]  # The placeholders' names lie between them.
         escaped = ("".join(f"\\{sign}" for sign in text) for text in fixed_parts)
         return self.names._replace(pattern=self.date_format.join(escaped))
 
@@ -90,27 +91,39 @@ class Route(NamedTuple):
             segments["date"] = segments["period"] = self.names.regex()
         if self.written_by == "capture" and self.path.endswith("/<slug>.md"):
             segments["slug"] = ".+"
-        pieces = PLACEHOLDER.split(self.path)
-        return "".join(segments[p] if at % 2 else re.escape(p) for at, p in enumerate(pieces))
+        return _as_pattern(self.path, re.escape, lambda name: segments[name])
 
     def glob(self) -> str:
         """This route as a `.gitattributes` pattern."""
-        pieces = PLACEHOLDER.split(self.path)
         wildcards = {"date": self._day_glob()}
-        return "/" + "".join(
-            wildcards.get(p, "*") if at % 2 else _literal(p) for at, p in enumerate(pieces)
-        )
+        return "/" + _as_pattern(self.path, _glob_escape, lambda name: wildcards.get(name, "*"))
 
     def _day_glob(self) -> str:
+        """Return a glob for this route's dates, such as `[0-9]*-[0-9]*-[0-9]*`."""
         sample = self.names.spell(_SAMPLE_DAY)
         # In the vault's root, `2026-03-04 Meeting.md` is as likely as a daily note.
         if not self.folder and self.date_format == ISO_DAY:
             return re.sub(r"\d", "[0-9]", sample)
-        parts = re.findall(r"([0-9]+)|([A-Za-z\x80-\U0010ffff]+)|(.)", sample)
-        return "".join(
-            "[0-9]*" if digits else "*" if word else _literal(sign) for digits, word, sign in parts
-        )
+        glob = ""
+        for digits, word, sign in re.findall(r"([0-9]+)|([A-Za-z\x80-\U0010ffff]+)|(.)", sample):
+            if digits:
+                glob += "[0-9]*"
+            elif word:
+                glob += "*"
+            else:
+                glob += _glob_escape(sign)
+        return glob
 
 
-def _literal(text: str) -> str:
+def _as_pattern(path: str, escape: Callable[[str], str], wildcard: Callable[[str], str]) -> str:
+    """Turn a path into a pattern: `escape` gets its fixed text, and `wildcard` each placeholder."""
+    pattern = ""
+    # Splitting gives fixed text and placeholders' names in turn: `["projects/", "slug", ".md"]`.
+    for position, piece in enumerate(PLACEHOLDER.split(path)):
+        is_placeholder = position % 2 == 1
+        pattern += wildcard(piece) if is_placeholder else escape(piece)
+    return pattern
+
+
+def _glob_escape(text: str) -> str:
     return re.sub(r"([*?\[\\])", r"\\\1", text).replace(" ", "[[:space:]]")

@@ -89,7 +89,9 @@ class Routes:
         """The most specific route of a path, whatever its letter case."""
         pattern, routes = self._matcher
         found = pattern.fullmatch(path)
-        return routes[found.lastindex - 1] if found and found.lastindex else None
+        if found is None or not found.lastindex:
+            return None
+        return routes[found.lastindex - 1]  # Groups are numbered from 1.
 
     def merge_style(self, path: str) -> MergeStyle:
         route = self.match(path)
@@ -111,11 +113,16 @@ class Routes:
     def overlaps(self) -> list[tuple[Route, Route]]:
         """The pairs of routes in which a path of the first would be matched by the second."""
         segments = {"slug": "sample", "member": "alice", "time": "0930"}
-        taken = ((r, self.match(r.fill(day=date(2026, 1, 2), **segments))) for r in self)
-        return [(route, other) for route, other in taken if other and other.kind != route.kind]
+        pairs = []
+        for route in self:
+            matched = self.match(route.fill(day=date(2026, 1, 2), **segments))
+            if matched and matched.kind != route.kind:
+                pairs.append((route, matched))
+        return pairs
 
     @cached_property
     def _matcher(self) -> tuple[re.Pattern[str], list[Route]]:
+        """One pattern with a group for each route, most specific first, and those routes."""
         routes = sorted([*self, *self._earlier], key=_specificity, reverse=True)
         return re.compile("|".join(f"({r.regex()})" for r in routes), re.IGNORECASE), routes
 

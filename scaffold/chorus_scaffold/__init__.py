@@ -6,7 +6,7 @@ ROOT = Path(__file__).parent
 
 
 def seed(name: str, member: str = "") -> str:
-    """A file under `vault/`, with `{{MEMBER}}` stamped."""
+    """Return the text of a file under `vault/`, with the member's name for `{{MEMBER}}`."""
     return (ROOT / "vault" / name).read_text(encoding="utf-8").replace("{{MEMBER}}", member)
 
 
