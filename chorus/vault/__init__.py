@@ -57,8 +57,9 @@ class Vault:
         code: CodeRepositories | None = None,
     ) -> None:
         self.config = config
-        self.code = code
-        self.queued_project: str | None = None  # in a replay, where the write was asked for
+        self.code = code  # finds the code repository in which the member works
+        # For a write that has waited in the outbox, the project in which it was asked for.
+        self.queued_project: str | None = None
         self.backend = backend
         self.store = backend.store
         self.rules = rules

@@ -47,25 +47,39 @@ def existing_template_folder(store: Store) -> str | None:
 
 
 def _folder_for(store: Store, route: Route) -> str:
-    first, _, rest = route.folder.partition("/")
-    parent = _find_folder(store, "", first)
-    if not rest:
-        return parent or first
-    if parent and (inside := _find_folder(store, parent, rest)):
+    """Return the existing folder that stands for a route's folder, or else the one to create.
+
+    For `resources/people`, that may be `03 Resources/People`, or `People` in the vault's root.
+    """
+    top, _, subfolder = route.folder.partition("/")
+    parent = _find_folder(store, "", top)
+    if not subfolder:
+        return parent or top
+    if parent and (inside := _find_folder(store, parent, subfolder)):
         return f"{parent}/{inside}"
-    names = (rest,) if first == "resources" else _NAMES_AT_ROOT.get(route.kind, ())
-    at_root = (_find_folder(store, "", name) for name in names)
-    return next(filter(None, at_root), f"{parent or first}/{rest}")
+    names = (subfolder,) if top == "resources" else _NAMES_AT_ROOT.get(route.kind, ())
+    for name in names:
+        if at_root := _find_folder(store, "", name):
+            return at_root
+    return f"{parent or top}/{subfolder}"
 
 
 def _find_folder(store: Store, parent: str, name: str) -> str | None:
     """The folder of that name in any letter case, also behind a sorting prefix such as `01 - `."""
-    folders = [each[:-1] for each in store.names(parent) if each.endswith("/") and "<" not in each]
-    prefix = r"^(?!.*(?:19|20)\d\d)[\W\d_]+"  # A year is none: `2019 Projects` are old ones.
-    alike = [each for each in folders if re.sub(prefix, "", fold(each)) == name]
-    return name if name in folders else next(iter(alike), None)
+    # A `<` in a folder's name would be taken for the start of a route's placeholder.
+    folders = [
+        entry.removesuffix("/")
+        for entry in store.names(parent)
+        if entry.endswith("/") and "<" not in entry
+    ]
+    if name in folders:
+        return name
+    # A year is no sorting prefix: `2019 Projects` holds old projects.
+    prefix = r"^(?!.*(?:19|20)\d\d)[\W\d_]+"
+    return next((folder for folder in folders if re.sub(prefix, "", fold(folder)) == name), None)
 
 
 def _count_days(store: Store, folder: str) -> int:
+    """Count the files in a folder that are named for a day, such as `2026-03-04.md`."""
     names = map(without_extension, store.names(folder))
     return sum(DateFormat().first_day(name) is not None for name in names)

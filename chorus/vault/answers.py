@@ -25,7 +25,8 @@ from chorus.model.text import one_line
 from chorus.ports.index import Index, Matches, NoteText
 from chorus.vault import Vault
 
-# A passage can lift a note over those that its words alone put ahead of it.
+# How many candidates are ranked beyond those that are wanted. One with a good passage can overtake
+# notes that the index, going by words alone, has put ahead of it.
 RUNNERS_UP = 25
 # The characters that the first hits' snippets may take, and then each further one's.
 _SNIPPET_CHARS = (1400, 600, 400, 300, 300)
@@ -47,10 +48,12 @@ class Quote:
 
 
 class Found(NamedTuple):
+    """One hit: a note, its rank, and the statement in it that answers the question."""
+
     page: NoteText
     ranked: Ranked
     answer: Answer | None  # None for a note that has only a title
-    successor: str | None
+    successor: str | None  # the path of the note that supersedes it, or its answering section
     worth: float  # of the question's words that stand in the note's name or around the statement
 
 
@@ -72,28 +75,31 @@ def find_answers(
     The index is asked for `runners_up` more candidates than that, and for still more if too few of
     them hold an answer.
     """
-    size = limit + runners_up
+    pool_size = limit + runners_up
     today = vault.config.today or datetime.date.today()
     time = QueryTime(question.period, today, vault.config.half_life, question.wants_latest)
     while True:
-        matches = index.search(question, filters, size)
+        matches = index.search(question, filters, pool_size)
         successors = _successors(index, matches.candidates)
         by_score = rank(matches.candidates, matches.coverage, time)
         asked = Asked(question, filters, Matcher(matches.weights))
         ranked = below_successors(by_score, successors)
         found = list(islice(_answering(vault, index, ranked, asked, successors), limit))
-        # That only the answering part of a note is superseded shows once the note is read.
-        newer = {each.ranked.path: each.successor for each in found if each.successor}
-        if newer.keys() - successors.keys():
-            ranked = below_successors(by_score, newer | successors)
+        # Reading a note may show that its answering section is superseded. If so, rank again.
+        successors_of_hits = {hit.ranked.path: hit.successor for hit in found if hit.successor}
+        if successors_of_hits.keys() - successors.keys():
+            ranked = below_successors(by_score, successors_of_hits | successors)
             found = list(islice(_answering(vault, index, ranked, asked, successors), limit))
-        # Notes drop out where the words are in retracted statements, or in other members'.
-        if len(found) == limit or len(matches.candidates) < size or size >= _MOST_EXAMINED:
+        # A candidate gives no hit if the words are only in statements that are retracted, or that
+        # the filter by author leaves out.
+        has_no_more = len(matches.candidates) < pool_size
+        if len(found) == limit or has_no_more or pool_size >= _MOST_EXAMINED:
             return Answers(found, matches)
-        size *= 6
+        pool_size *= 6
 
 
 def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]:
+    """Map each superseded candidate to its successor, and so on along each chain of them."""
     successors: dict[str, str] = {}
     for path in (candidate.path for candidate in candidates if candidate.superseded):
         while path not in successors and (newer := index.successor(path)):
@@ -105,26 +111,57 @@ def _successors(index: Index, candidates: Sequence[Candidate]) -> dict[str, str]
 def _answering(
     vault: Vault, index: Index, ranked: Sequence[Ranked], asked: Asked, successors: dict[str, str]
 ) -> Iterator[Found]:
-    count = 0
-    for each in ranked:
-        if (page := index.page(each.path, asked.filters)) is None:
+    """Read the ranked notes in order, and yield a hit for each that has an answer.
+
+    A note with no statements at all is a hit too, since its name may be what was asked for.
+    """
+    hits_so_far = 0
+    for note in ranked:
+        page = index.page(note.path, asked.filters)
+        if page is None:
             continue
-        statements = find_statements(page.head, page.properties, page.body)
-        if len(page.body) > _HUGE:
-            statements = islice(_worth_reading(statements, asked.matcher), _MOST_OF_HUGE)
-        credited = credited_in(vault, page, statements)
-        chars = _SNIPPET_CHARS[min(count, len(_SNIPPET_CHARS) - 1)]
-        meant = None if each.meant_line is None else each.meant_line + page.head.count("\n")
-        answer = answer_in(credited, asked, page.names, page.labels, chars, meant)
-        is_theirs = asked.filters.author in (None, (page.card.author or "").lower())
-        if answer or (not credited and is_theirs):
-            count += 1
-            named = asked.matcher.worths_in_folded(f"{page.names} {page.labels}")
-            worth = answer.worth if answer else sum(named.values())
-            successor = successors.get(each.path)
-            if not successor and answer and (link := superseding_link(credited, answer.shown)):
-                successor = next(iter(linked_notes(index, each.path, [link])), None)
-            yield Found(page, each, answer, successor, worth)
+        credited = credited_in(vault, page, _statements_to_examine(page, asked.matcher))
+        chars = _SNIPPET_CHARS[min(hits_so_far, len(_SNIPPET_CHARS) - 1)]
+        meant_line = _meant_line_in_file(note, page)
+        answer = answer_in(credited, asked, page.names, page.labels, chars, meant_line)
+        successor = successors.get(note.path)
+        if answer:
+            worth = answer.worth
+            successor = successor or _successor_of_section(index, note.path, credited, answer)
+        elif not credited and _fits_author(page, asked.filters):
+            worth = sum(asked.matcher.worths_in_folded(f"{page.names} {page.labels}").values())
+        else:
+            continue
+        hits_so_far += 1
+        yield Found(page, note, answer, successor, worth)
+
+
+def _statements_to_examine(page: NoteText, matcher: Matcher) -> Iterable[Statement]:
+    statements = find_statements(page.head, page.properties, page.body)
+    if len(page.body) > _HUGE:
+        return islice(_worth_reading(statements, matcher), _MOST_OF_HUGE)
+    return statements
+
+
+def _meant_line_in_file(note: Ranked, page: NoteText) -> int | None:
+    """Return the line that search by meaning has picked, if any, counted with the frontmatter."""
+    if note.meant_line is None:
+        return None
+    return note.meant_line + page.head.count("\n")
+
+
+def _fits_author(page: NoteText, filters: Filters) -> bool:
+    return filters.author is None or filters.author == (page.card.author or "").lower()
+
+
+def _successor_of_section(
+    index: Index, path: str, credited: Sequence[Credited], answer: Answer
+) -> str | None:
+    """Return the note that a line above the answer, in its section, names as superseding it."""
+    link = superseding_link(credited, answer.shown)
+    if not link:
+        return None
+    return next(iter(linked_notes(index, path, [link])), None)
 
 
 def linked_notes(index: Index, path: str, targets: Sequence[str]) -> list[str]:
@@ -135,10 +172,15 @@ def linked_notes(index: Index, path: str, targets: Sequence[str]) -> list[str]:
 
     resolver = Resolver(index.files(targets))
     opened = (resolver.resolve(target, path) for target in targets)
-    return list(dict.fromkeys(p for p in opened if p and p != path and p.endswith(".md")))
+    notes = (file for file in opened if file and file != path and file.endswith(".md"))
+    return list(dict.fromkeys(notes))
 
 
 def _worth_reading(statements: Iterable[Statement], matcher: Matcher) -> Iterator[Statement]:
+    """Yield the first statement, and those with a word of the question.
+
+    An ended one brings the next statement with it, since that may be its successor.
+    """
     follows_an_ended_one = True
     for statement in statements:
         if follows_an_ended_one or matcher.worths(statement.words):
@@ -149,7 +191,8 @@ def _worth_reading(statements: Iterable[Statement], matcher: Matcher) -> Iterato
 def credited_in(vault: Vault, page: NoteText, statements: Iterable[Statement]) -> list[Credited]:
     """Give a note's statements their authors and dates, by what the index knows of history."""
     reworded = page.reworded
-    if page.unsaved:  # The next sync commits these in this member's name.
+    # Statements that are in no commit yet are this member's, in whose name sync will commit them.
+    if page.unsaved:
         mine = Said(vault.config.member, vault.config.today or datetime.date.today())
         reworded = {**reworded, **dict.fromkeys(page.unsaved, mine)}
     return credit(statements, Said(page.card.author, page.day), reworded)

@@ -32,10 +32,12 @@ class _Names:
 
 
 class Draft:
+    """A view of the store on which a plan reads and `put`s files. `changes` lists the result."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._found: dict[str, Blob | None] = {}
-        self._planned: dict[str, bytes | None] = {}
+        self._stored: dict[str, Blob | None] = {}  # as first read; None if there was no file
+        self._planned: dict[str, bytes | None] = {}  # None for a file that is to be removed
         self._folders: dict[str, _Names] = {}  # those listed so far, with the planned names
         self._planned_names: dict[str, list[str]] = {}  # for the folders that are not listed yet
         # The contents that have passed the guards already, by path.
@@ -47,10 +49,11 @@ class Draft:
         return self._planned[path] if path in self._planned else self.original(path)
 
     def original(self, path: str) -> bytes | None:
-        if path not in self._found:
+        """Return a file's content before the plan, or None if there is no such file."""
+        if path not in self._stored:
             check_inside(path)
-            self._found[path] = self._store.read(path, limit=NOTE_BYTES)
-        blob = self._found[path]
+            self._stored[path] = self._store.read(path, limit=NOTE_BYTES)
+        blob = self._stored[path]
         return blob.data if blob else None
 
     def take_as_absent(self, path: str) -> None:
@@ -58,18 +61,19 @@ class Draft:
 
         On a disk that ignores letter case, reading `Acme.md` would otherwise find `acme.md`.
         """
-        self._found[path] = None
+        self._stored[path] = None
 
     def paths(self) -> list[str]:
         """Every path that the plan has read or written."""
-        return list(self._found)
+        return list(self._stored)
 
     def text(self, path: str) -> str | None:
         data = self.data(path)
         if data and (problem := saving_problem(data)):
+            how_to_save, _ = problem
             raise InvalidNote(
-                f"{path} is not saved {problem[0]}, so a change could damage it. "
-                f"Save it {problem[0]} in your editor, then try again."
+                f"{path} is not saved {how_to_save}, so a change could damage it. "
+                f"Save it {how_to_save} in your editor, then try again."
             )
         return None if data is None else data.decode()
 
@@ -95,6 +99,7 @@ class Draft:
         return changed
 
     def set(self, path: str, key: str, value: Value) -> bool:
+        """Plan to set one property of a note, and return whether that is a change."""
         note = self.note(path)
         try:
             return self.put(path, set_property(note.text, note.key(key), value))
@@ -125,7 +130,7 @@ class Draft:
         names = self._names(folder + slash)
         if names.find(name) or names.find(f"{name}/"):
             return None
-        self._found.setdefault(path, None)
+        self._stored.setdefault(path, None)
         self._add_names(path)
         return path
 
@@ -145,13 +150,16 @@ class Draft:
             folder += part
 
     def changes(self) -> list[Change]:
-        return [
-            Change(path, data, blob.version if (blob := self._found[path]) else None)
-            for path, data in self._planned.items()
-            if data != self.original(path)
-        ]
+        """List the planned changes, each with the version that its file must still have."""
+        changes = []
+        for path, data in self._planned.items():
+            if data != self.original(path):
+                blob = self._stored[path]
+                changes.append(Change(path, data, blob.version if blob else None))
+        return changes
 
 
 def _parts(path: str) -> list[str]:
+    """Split `a/b/c.md` into `a/`, `b/` and `c.md`."""
     *folders, name = path.split("/")
     return [*(f"{folder}/" for folder in folders), name]

@@ -17,7 +17,7 @@ from chorus.model.search.question import Filters
 from chorus.model.statements import editing
 from chorus.model.statements.authorship import Credited, credit, successors
 from chorus.model.statements.endings import STRIKE, Ending, Said, remark_for
-from chorus.model.statements.find import Form, statements_of
+from chorus.model.statements.find import Form, Statement, statements_of
 from chorus.model.text import fold, one_line
 from chorus.system import quoted
 from chorus.vault import Vault
@@ -50,17 +50,12 @@ class Statements(NamedTuple):
 
         If so, the call that asks for this replacement is a repeat.
         """
-        holding, new = self.holding(old_words), words_of(text)
-        for old, successor in successors(self.credited).items():
-            newer = self.credited[successor]
-            first = words_of(newer.statement.text)
-            if "\n\n" in text:
-                is_same = new[: len(first)] == first
-            else:
-                signs = re.findall(_SIGN, re.sub(r"(?m)^[> \t]+", "", text))
-                is_same = new == first and signs == re.findall(_SIGN, newer.statement.text)
-            if self.credited[old] in holding and newer.stands and is_same:
-                return all(not each.stands or each is newer for each in holding)
+        holding = self.holding(old_words)
+        for old_position, new_position in successors(self.credited).items():
+            old, new = self.credited[old_position], self.credited[new_position]
+            if old in holding and new.stands and _is_written_from(new.statement.text, text):
+                # If another standing statement holds the words, the call may mean that one.
+                return not any(each.stands and each is not new for each in holding)
         return False
 
     def holding(self, words: str) -> list[Credited]:
@@ -70,27 +65,35 @@ class Statements(NamedTuple):
             raise UsageError(
                 f"{words[:80]!r} has no words to find a statement by. Give a few of its words."
             )
-        found = []
-        for each in self.credited:
-            texts = (each.statement.text, each.statement.words)
-            if any(f" {wanted} " in f" {' '.join(words_of(text))} " for text in texts) or (
-                any(map(is_unspaced, wanted)) and fold(words.strip()) in fold(texts[0])
-            ):
-                found.append(each)
-        return found
+        # In a script without spaces, such as Chinese, the words may start and end anywhere.
+        matches_anywhere = any(map(is_unspaced, wanted))
+
+        def holds_them(statement: Statement) -> bool:
+            for text in (statement.text, statement.words):
+                if f" {wanted} " in f" {' '.join(words_of(text))} ":
+                    return True
+            return matches_anywhere and fold(words.strip()) in fold(statement.text)
+
+        return [each for each in self.credited if holds_them(each.statement)]
 
     def the_one_holding(self, words: str) -> Credited:
-        """The standing statement that holds the words. Anything else is an error."""
+        """Return the standing statement that holds the words, or raise `Ambiguous` or `NotFound`.
+
+        Among several, one that consists of just these words is taken.
+        """
         path, holding = self.note.path, self.holding(words)
-        found = [each for each in holding if each.stands]
-        whole = [each for each in found if words_of(each.statement.words) == words_of(words)]
-        if len(found) == 1 or len(whole) == 1:
-            return (whole or found)[0]
-        if found:
-            texts = [short(each) for each in found[:_LISTED]]
+        standing = [each for each in holding if each.stands]
+        if len(standing) == 1:
+            return standing[0]
+        exact = [each for each in standing if words_of(each.statement.words) == words_of(words)]
+        if len(exact) == 1:
+            return exact[0]
+        if standing:
+            texts = [short(each) for each in standing[:_LISTED]]
+            listing = "".join(f"\n  {text}" for text in texts)
             raise Ambiguous(
-                f"{len(found)} statements in {path} hold {words[:80]!r}, so nothing was written. "
-                "Give more of the words of one:" + "".join(f"\n  {text}" for text in texts),
+                f"{len(standing)} statements in {path} hold {words[:80]!r}, so nothing was "
+                f"written. Give more of the words of one:{listing}",
                 path=path,
                 candidates=texts,
             )
@@ -103,7 +106,18 @@ class Statements(NamedTuple):
         )
 
 
+def _is_written_from(statement: str, text: str) -> bool:
+    """Return whether a statement is the one that writing `text` into a note would make."""
+    statement_words, text_words = words_of(statement), words_of(text)
+    if "\n\n" in text:  # Of several paragraphs, the statement is only the first.
+        return text_words[: len(statement_words)] == statement_words
+    unquoted = re.sub(r"(?m)^[> \t]+", "", text)
+    has_same_signs = re.findall(_SIGN, unquoted) == re.findall(_SIGN, statement)
+    return text_words == statement_words and has_same_signs
+
+
 def read_statements(vault: Vault, draft: Draft, path: str) -> Statements:
+    """Read a note's statements from the draft, with authors and dates from the index."""
     note = draft.note(path)
     statements = statements_of(note)
     if page := vault.index.page(path, Filters(everything=True)):
@@ -133,9 +147,8 @@ def plan_ending(
         draft.put(note.path, append_block(note.text, record))
         if not successor:
             parts = draft.note(note.path).parts
-            draft.put(
-                note.path, parts._replace(block=replace_key(parts.block, key, "")).head + parts.body
-            )
+            without_key = parts._replace(block=replace_key(parts.block, key, ""))
+            draft.put(note.path, without_key.head + parts.body)
         return
     if successor:
         body = editing.insert_below(body, statement, successor)

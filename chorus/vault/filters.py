@@ -11,9 +11,10 @@ from chorus.vault import Vault
 def filters_for(
     *, author: str | None = None, kind: str | None = None, tag: str | Sequence[str] | None = None
 ) -> Filters:
-    tags = [tag] if isinstance(tag, str) else tag or ()
-    plain_tags = tuple(filter(None, (one_line(each).strip("#/") for each in tags)))
-    return Filters(_plain(author), _plain(kind), plain_tags)
+    """Make `Filters` from what a caller gave: `Bob` becomes `bob`, and `#work/` becomes `work`."""
+    given_tags = [tag] if isinstance(tag, str) else tag or ()
+    tags = (one_line(given).strip("#/") for given in given_tags)
+    return Filters(_plain(author), _plain(kind), tuple(filter(None, tags)))
 
 
 def _plain(word: str | None) -> str | None:

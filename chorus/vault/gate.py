@@ -34,7 +34,10 @@ def names_of(card: NoteSummary) -> list[str]:
 
     The file name of an agent's note is only a shortened form of its title.
     """
-    return [card.title, *card.aliases, *([] if card.agent_written else [stem(card.path)])]
+    names = [card.title, *card.aliases]
+    if not card.agent_written:
+        names.append(stem(card.path))
+    return names
 
 
 def is_entity(vault: Vault, card: NoteSummary) -> bool:
@@ -51,6 +54,7 @@ def is_entity(vault: Vault, card: NoteSummary) -> bool:
 
 
 def kind_of(vault: Vault, card: NoteSummary) -> str:
+    """Return a note's kind by its `type` or else by its path. It is empty if neither tells."""
     if card.kind in vault.routes.capturable():
         return card.kind
     route = vault.routes.match(as_shared(card.path))
@@ -58,9 +62,14 @@ def kind_of(vault: Vault, card: NoteSummary) -> str:
 
 
 def compare(vault: Vault, kind: str, names: Sequence[str], card: NoteSummary) -> Likeness:
+    """Return the closest likeness between any of `names` and any of the note's names."""
     other_kind = kind_of(vault, card)
-    found = (likeness(name, kind, other, other_kind) for name in names for other in names_of(card))
-    return max(found, key=lambda each: each.value)
+    likenesses = (
+        likeness(name, kind, other_name, other_kind)
+        for name in names
+        for other_name in names_of(card)
+    )
+    return max(likenesses, key=lambda each: each.value)
 
 
 def matches(
@@ -81,10 +90,10 @@ def matches(
         if card.path not in ignored and is_entity(vault, card):
             found[compare(vault, kind, names, card)].append(card)
     # A private note must not keep a fact from the group, nor a shared one draw in a private fact.
-    apart = [card for card in found[Likeness.SAME] if is_private(card.path) != private]
-    same = [card for card in found[Likeness.SAME] if card not in apart]
-    same.sort(key=lambda card: kind_of(vault, card) != kind)
-    return same, apart + found[Likeness.NEAR]
+    only_near = [card for card in found[Likeness.SAME] if is_private(card.path) != private]
+    same = [card for card in found[Likeness.SAME] if card not in only_near]
+    same.sort(key=lambda card: kind_of(vault, card) != kind)  # Those of the same kind come first.
+    return same, only_near + found[Likeness.NEAR]
 
 
 def check(
@@ -116,7 +125,8 @@ def duplicate(title: str, card: NoteSummary) -> Duplicate:
 
 
 def describe(card: NoteSummary) -> str:
-    return f"{card.path} ({card.title!r}{f', by {card.author}' if card.author else ''})"
+    by_author = f", by {card.author}" if card.author else ""
+    return f"{card.path} ({card.title!r}{by_author})"
 
 
 class BatchGate:
@@ -144,7 +154,7 @@ class BatchGate:
         A scope here is any value by which the caller groups its notes, such as their folder.
         """
         if not card.superseded:
-            for key in {key for name in names_of(card) for key in self._keys(name)}:
+            for key in self._keys_of(names_of(card)):
                 self._filed[scope, is_private(card.path), key].append(card)
 
     def same(self, new: NoteSummary, scope: Hashable = ()) -> NoteSummary | None:
@@ -155,15 +165,21 @@ class BatchGate:
         if new.superseded:
             return None
         names, private = names_of(new), is_private(new.path)
-        keys = {key for name in names for key in self._keys(name)}
-        for place in (_VAULT, scope):
-            filed = (self._filed.get((place, private, key), ()) for key in keys)
-            cards = {card for each in filed for card in each[-_MOST_COMPARED:]}
+        keys = self._keys_of(names)
+        for searched_scope in (_VAULT, scope):
+            cards: set[NoteSummary] = set()
+            for key in keys:
+                filed = self._filed.get((searched_scope, private, key), ())
+                cards.update(filed[-_MOST_COMPARED:])
             for card in sorted(cards, key=lambda card: card.path):
                 if compare(self._vault, new.kind, names, card) is Likeness.SAME:
                     return card
         return None
 
+    def _keys_of(self, names: Sequence[str]) -> set[str]:
+        return {key for name in names for key in self._keys(name)}
+
 
 def _whole_keys(name: str) -> set[str]:
+    """Return a name's lookup keys, without those of its shortened forms, such as its initials."""
     return {key for key in lookup_keys(name) if not key.startswith("-")}

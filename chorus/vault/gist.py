@@ -36,11 +36,12 @@ def leading(statements: Sequence[Credited]) -> Credited | None:
 
     texts = [each for each in statements if each.statement.form is not Form.PROPERTY]
     decided = [each for each in texts if under(each) in ("decision", "decision outcome")]
-    telling = [each for each in texts if under(each) not in ("status", "date")]
-    return next(iter(decided or telling or texts), None)
+    on_the_subject = [each for each in texts if under(each) not in ("status", "date")]
+    return next(iter(decided or on_the_subject or texts), None)
 
 
 def gist(statements: Sequence[Credited], chars: int = _CHARS) -> str:
+    """Return the leading statement, shortened and in quotes. It is empty if there is none."""
     first = leading(statements)
     return f"“{cut_at_word(one_line(first.statement.text), chars)}”" if first else ""
 

@@ -15,6 +15,7 @@ from chorus.model.properties.editing import Scalar, Text, Typed, Value, typed
 from chorus.model.text import one_line
 from chorus.vault import Vault, inputs
 
+# The properties that are always lists of text.
 _TEXT_LISTS = {"tags", "aliases", "cssclasses", "git_emails"}
 # `[a, [[b]]]` is a list, and `[WIP] fix login [urgent]` is not.
 _IN_BRACKETS = lazy.pattern(r"\[(?!\[)(?![^\[\]\"']*\].)(.*)\]")
@@ -30,27 +31,35 @@ def property_value(vault: Vault, note: Note, key: str, value: Value) -> Value:
     Text is split at its commas if it stands in brackets, as in `[a, b]`, if the property is a list
     in the note already, or if it is one that is always a list, such as `tags`. A title stays text.
     """
-    is_text_list = key.lower() in _TEXT_LISTS
     if isinstance(value, list | tuple):
-        items = [_given_item(key, item) for item in value]
-    elif isinstance(value, str):
-        check_length(f"value of `{key}`", value, FRONTMATTER_BYTES)
-        text = one_line(value)
-        in_brackets = _IN_BRACKETS.fullmatch(text)
-        was_list = isinstance(note.properties.get(note.key(key)), list)
-        if key.lower() == "title":
-            return inputs.title(text)
-        if not (is_text_list or was_list or in_brackets):
-            return typed(inputs.with_working_links(vault, text, path=note.path))
-        items = _split_list(in_brackets[1] if in_brackets else text)
-    elif is_text_list:
-        items = [_given_item(key, value)]
-    else:
-        is_whole = isinstance(value, float) and f"{value}".endswith(".0")
-        return typed(f"{value}".removesuffix(".0")) if is_whole else _given_item(key, value)
+        return _list_value(vault, note, key, [_given_item(key, item) for item in value])
+    if isinstance(value, str):
+        return _value_of_text(vault, note, key, value)
+    if key.lower() in _TEXT_LISTS:
+        return _list_value(vault, note, key, [_given_item(key, value)])
+    if isinstance(value, float) and f"{value}".endswith(".0"):
+        return typed(f"{value}".removesuffix(".0"))  # 3.0 is written as 3.
+    return _given_item(key, value)
+
+
+def _value_of_text(vault: Vault, note: Note, key: str, given: str) -> Value:
+    check_length(f"value of `{key}`", given, FRONTMATTER_BYTES)
+    text = one_line(given)
+    is_list_already = isinstance(note.properties.get(note.key(key)), list)
+    if key.lower() == "title":
+        return inputs.title(text)
+    if in_brackets := _IN_BRACKETS.fullmatch(text):
+        return _list_value(vault, note, key, _split_list(in_brackets[1]))
+    if is_list_already or key.lower() in _TEXT_LISTS:
+        return _list_value(vault, note, key, _split_list(text))
+    return typed(inputs.with_working_links(vault, text, path=note.path))
+
+
+def _list_value(vault: Vault, note: Note, key: str, items: list[Scalar]) -> Value:
+    """Return the list to write, with tags cleaned and links pointed at their notes."""
     if key.lower() == "tags":
         return [clean_tag(str(item)) for item in items]
-    if is_text_list:
+    if key.lower() in _TEXT_LISTS:
         items = [str(item) for item in items]
     return [_with_working_links(vault, item, note.path) for item in items]
 
@@ -72,7 +81,8 @@ def _split_list(text: str) -> list[Scalar]:
     items: list[Scalar] = []
     for found in _LIST_ITEM.finditer(text):
         item = found[0].strip()
-        if found[1]:
+        is_quoted = bool(found[1])
+        if is_quoted:
             items.append(Text(item[1:-1]))
         elif re.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0", item):
             # 3.0 stays a number. Others that end in 0, such as 3.10, may be versions and are text.

@@ -20,19 +20,20 @@ from chorus_routing import Routes
 def check(draft: Draft, routes: Routes, member: str) -> None:
     """Check a planned write for others' files, unrouted paths, size limits and credentials."""
     changes = draft.changes()
-    # A move takes its lines from the file that goes.
-    gone = "\n".join(_text(draft.original(path)) for path, data, _ in changes if data is None)
-    for path, data, expect in changes:
+    # A credential in a removed file is not new if it turns up in another, as it does in a move.
+    removed = "\n".join(_text(draft.original(path)) for path, data, _ in changes if data is None)
+    for path, data, stored_version in changes:
         if path not in draft.carried:
             check_owner(path, routes, member)
         if data is None:
             continue
-        if expect is None and path not in draft.carried:
+        is_new_file = stored_version is None
+        if is_new_file and path not in draft.carried:
             _check_routed(path, routes)
         if draft.checked.get(path) is not data:
             before = _text(draft.original(path))
             _check_limits(path, before, data)
-            check_credentials(f"{before}\n{gone}", _text(data))
+            check_credentials(f"{before}\n{removed}", _text(data))
 
 
 def check_file(draft: Draft, path: str, data: bytes) -> None:

@@ -32,8 +32,8 @@ from chorus.vault.project import linked_notes, project_here
 
 MOST = 3
 _MORE_NOTES, _RUNNERS_UP = 5, 5  # More are read for several sentences, or for a model to judge.
-_NEAR_THE_BEST = 0.75  # A statement that bears less than this share of the best is left out.
-_IN_PROJECT = 1.3
+_NEAR_THE_BEST = 0.75  # A statement with less than this share of the best score is left out.
+_IN_PROJECT = 1.3  # the factor on the score of a note that is tied to the current project
 _MOST_NAMING = 12  # notes, newest first
 
 
@@ -57,27 +57,50 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
     questions = questions_in(prompt, vault.config.today or date.today())
     if not questions:
         return []
-    project, is_alone = _project(vault), len(questions) == 1
-    whole = as_one(questions)._replace(project=project)
-    notes = MOST if is_alone and compare is None else _MORE_NOTES
-    found, matches = find_answers(vault, vault.index, whole, Filters(), notes, _RUNNERS_UP)
+    project = _project(vault)
+    is_one_sentence = len(questions) == 1
+    whole_prompt = as_one(questions)._replace(project=project)
+    limit = MOST if is_one_sentence and compare is None else _MORE_NOTES
+    hits, matches = find_answers(vault, vault.index, whole_prompt, Filters(), limit, _RUNNERS_UP)
     sentences = [
-        Sentence.weighed(each, matches.weights, matches.missing, matches.rarest, is_alone=is_alone)
-        for each in questions
+        Sentence.weighed(
+            question, matches.weights, matches.missing, matches.rarest, is_alone=is_one_sentence
+        )
+        for question in questions
     ]
     matcher = Matcher(matches.weights)
     scores: dict[Offer, float] = {}
-    for each in found:
-        tied = _projects_of(vault, each.page)
-        # What comes next in another project's session is no business of this one.
-        is_elsewhere = tied and project not in tied and owner_of(each.page.card.path)
-        page = _latest(vault, each.successor) if each.successor else each.page
-        if page and _may_offer(page) and not is_elsewhere:
-            for offer, score in _judged(sentences, matcher, each, compare):
+    for hit in hits:
+        its_projects = _projects_of(vault, hit.page)
+        page = _page_to_show(vault, hit, its_projects, project)
+        if page is None:
+            continue
+        for offer, score in _relevant_offers(sentences, matcher, hit, compare):
+            if page is not hit.page:
                 # A prompt in the words of a superseded note gets what has taken its place.
-                shown = offer if page is each.page else _in_short(vault, page, each.page, matcher)
-                score *= _IN_PROJECT if project in tied else 1
-                scores[shown] = max(score, scores.get(shown, 0))
+                offer = _offer_of_successor(vault, page, hit.page, matcher)
+            if project in its_projects:
+                score *= _IN_PROJECT
+            scores[offer] = max(score, scores.get(offer, 0))
+    return _best(scores)
+
+
+def _page_to_show(
+    vault: Vault, hit: Found, its_projects: set[str], project: str | None
+) -> NoteText | None:
+    """Return the hit's note or its last successor, or None if nothing is to be offered for it."""
+    page = _latest(vault, hit.successor) if hit.successor else hit.page
+    if page is None or not _may_offer(page):
+        return None
+    # A member's session in another project has next steps that do not concern this one.
+    is_of_other_project = bool(its_projects) and project not in its_projects
+    if is_of_other_project and owner_of(hit.page.card.path):
+        return None
+    return page
+
+
+def _best(scores: dict[Offer, float]) -> list[Offer]:
+    """Return the best offer, and the next few if their scores are near its own."""
     least = _NEAR_THE_BEST * max(scores.values(), default=0)
     best_first = sorted(scores, key=lambda offer: -scores[offer])
     return [offer for offer in best_first if scores[offer] >= least][:MOST]
@@ -85,41 +108,54 @@ def bearing_on(vault: Vault, prompt: str, compare: Compare | None = None) -> lis
 
 def naming(vault: Vault, file: PurePath) -> list[Offer]:
     """Return the newest standing statements that name a file, which is given by its full path."""
-    ends = dict.fromkeys(["/".join(file.parts[-2:]), file.name])
-    paths = dict.fromkeys(p for end in ends for p in vault.index.with_phrase(end, _MOST_NAMING))
+    # For `/code/src/app.py`, the index is searched for `src/app.py` and for `app.py`.
+    phrases = dict.fromkeys(["/".join(file.parts[-2:]), file.name])
+    paths: list[str] = []
+    for phrase in phrases:
+        paths += vault.index.with_phrase(phrase, _MOST_NAMING)
     project = _project(vault) if paths else None
     offers: list[Offer] = []
-    for page in filter(None, (vault.index.page(path, Filters()) for path in paths)):
-        tied = _projects_of(vault, page)
-        is_elsewhere = project and tied and project not in tied
-        if _may_offer(page) and not is_elsewhere:
-            offers += _naming_in(vault, page, file.parts, is_same_project=project in tied)
+    for path in dict.fromkeys(paths):
+        page = vault.index.page(path, Filters())
+        if page is None:
+            continue
+        its_projects = _projects_of(vault, page)
+        is_same_project = project in its_projects
+        is_of_other_project = bool(project and its_projects) and not is_same_project
+        if _may_offer(page) and not is_of_other_project:
+            offers += _naming_in(vault, page, file.parts, is_same_project=is_same_project)
     return sorted(offers, key=lambda offer: offer.day or date.min, reverse=True)[:MOST]
 
 
 def _naming_in(
     vault: Vault, page: NoteText, parts: Sequence[str], *, is_same_project: bool
 ) -> Iterator[Offer]:
+    """Yield a note's standing statements that name the file whose path has these parts.
+
+    If the note's title names the file, its last statement is offered whatever that says.
+    """
     credited = credited_in(vault, page, find_statements(page.head, page.properties, page.body))
     statements = [each for each in credited if each.stands]
     if names_file(page.card.title, parts, is_same_project=is_same_project):
-        texts = [each for each in statements if not each.statement.property_name]
-        yield _offer(page, _pieces(texts[-1])[0], texts[-1]) if texts else _title_alone(page)
+        in_body = [each for each in statements if not each.statement.property_name]
+        yield _offer_from_start(page, in_body[-1]) if in_body else _title_alone(page)
     for each in reversed(statements):
-        for text in _pieces(each) if parts[-1] in each.statement.text else ():
-            if names_file(text, parts, is_same_project=is_same_project):
-                yield _offer(page, text, each)
+        if parts[-1] not in each.statement.text:
+            continue
+        for piece in _pieces(each):
+            if names_file(piece, parts, is_same_project=is_same_project):
+                yield _offer(page, piece, each)
                 break
 
 
-def _judged(
-    sentences: Sequence[Sentence], matcher: Matcher, found: Found, compare: Compare | None
+def _relevant_offers(
+    sentences: Sequence[Sentence], matcher: Matcher, hit: Found, compare: Compare | None
 ) -> Iterator[tuple[Offer, float]]:
     """Yield each of a hit's statements that is relevant to a sentence, with its score.
 
     The statement that the search chose as the note's answer comes first.
     """
-    page, answer = found.page, found.answer
+    page, answer = hit.page, hit.answer
 
     @cache
     def relevance(text: str) -> float:
@@ -133,40 +169,53 @@ def _judged(
         return max(_pieces(each), key=worth)
 
     if answer is None or answer.is_bare:
-        if score := relevance(""):
+        if score := relevance(""):  # With no text, only the note's title and names count.
             yield _title_alone(page), score
         return
-    # The words may stand in what the leading statement replaced or brings up to date.
-    others = [best_piece(each) for each in (*answer.replaced, *answer.related)]
-    texts = [best_piece(answer.shown), *others, *(x.text for x in pieces(answer.passage.text))]
+    # The answer also counts as relevant if the prompt's words are in a statement that it replaced,
+    # in another on its subject, or in the passage around it.
+    texts = [best_piece(each) for each in (answer.shown, *answer.replaced, *answer.related)]
+    texts += [piece.text for piece in pieces(answer.passage.text)]
     if compare:  # Each text costs a run of the model.
         texts = [max(texts, key=worth)]
     if score := max(map(relevance, texts)):
         yield _offer(page, best_piece(answer.shown), answer.shown), score
-    for each in answer.related:
-        if (own := relevance(best_piece(each))) > relevance(""):
-            yield _offer(page, best_piece(each), each), own
+    for related in answer.related:
+        piece = best_piece(related)
+        score = relevance(piece)
+        if score > relevance(""):  # It must add something to the title.
+            yield _offer(page, piece, related), score
 
 
 def _pieces(each: Credited) -> list[str]:
     return [piece.text.strip() for piece in pieces(one_line(each.statement.text))] or [""]
 
 
-def _offer(page: NoteText, text: str, said: Credited) -> Offer:
-    whole = one_line(said.statement.text)
-    text = ("" if whole.startswith(text) else "…") + text + ("" if whole.endswith(text) else "…")
-    return Offer(page.card.path, page.card.title, text, said.author, said.day, page.conflict)
+def _offer(page: NoteText, piece: str, credited: Credited) -> Offer:
+    """Make an offer of one piece of a statement, with `…` where the rest is left out."""
+    whole = one_line(credited.statement.text)
+    before = "" if whole.startswith(piece) else "…"
+    after = "" if whole.endswith(piece) else "…"
+    text, card = f"{before}{piece}{after}", page.card
+    return Offer(card.path, card.title, text, credited.author, credited.day, page.conflict)
+
+
+def _offer_from_start(page: NoteText, credited: Credited) -> Offer:
+    return _offer(page, _pieces(credited)[0], credited)
 
 
 def _latest(vault: Vault, path: str) -> NoteText | None:
     """Return the last note of a chain in which each supersedes the one before."""
     passed = {path}
     while (newer := vault.index.successor(path)) and newer not in passed:
-        passed.add(path := newer)
+        passed.add(newer)
+        path = newer
     return vault.index.page(path, Filters())
 
 
-def _in_short(vault: Vault, page: NoteText, superseded: NoteText, matcher: Matcher) -> Offer:
+def _offer_of_successor(
+    vault: Vault, page: NoteText, superseded: NoteText, matcher: Matcher
+) -> Offer:
     """Return the statement that says best what a successor is about."""
 
     def worth(each: Credited) -> float:
@@ -177,7 +226,7 @@ def _in_short(vault: Vault, page: NoteText, superseded: NoteText, matcher: Match
     # Where only a section took the note's place, the rest is on other subjects.
     is_section = any("#" in link for link in superseded.properties.get("superseded_by", ()))
     first = leading(on_the_prompt if is_section else texts)
-    return _offer(page, _pieces(first)[0], first) if first else _title_alone(page)
+    return _offer_from_start(page, first) if first else _title_alone(page)
 
 
 def _title_alone(page: NoteText) -> Offer:

@@ -62,31 +62,43 @@ def with_working_links(vault: Vault, text: str, *, path: str = "") -> str:
     if links:
         names = {link.target for link in links}
         files = vault.index.files(names)
-        meant = {
-            name: _link_target(vault, name, files, is_shared=not is_private(path)) for name in names
-        }
-        moves = [(link, target) for link in links if (target := meant[link.target])]
+        is_shared = not is_private(path)
+        targets = {name: _link_target(vault, name, files, is_shared=is_shared) for name in names}
+        moves = [(link, target) for link in links if (target := targets[link.target])]
         text = retarget(text, moves, keep_words=True)
-    return text[1:]
+    return text[1:]  # without the added line break
 
 
 def _link_target(vault: Vault, name: str, files: list[str], *, is_shared: bool) -> str | None:
-    """Return the path that a link should get, or None if it stays as typed."""
-    visible = [path for path in files if not (is_shared and is_private(path))]
-    if Resolver(visible).resolve(name):
-        return None
+    """Return the path that the link `[[name]]` should get, or None if it stays as typed.
+
+    `is_shared` says that the link is for a shared note, which must not lead to a private one.
+    """
+
+    def may_link_to(path: str) -> bool:
+        return not (is_shared and is_private(path))
+
+    if Resolver([path for path in files if may_link_to(path)]).resolve(name):
+        return None  # It works as it is.
     named = vault.index.named(name.removesuffix(".md"))
-    notes = [note for note in named if not (is_shared and is_private(note.path))]
-    if not notes and (named or Resolver(files).resolve(name)):
+    linkable = [note for note in named if may_link_to(note.path)]
+    if linkable:
+        return min(linkable, key=lambda note: (note.superseded, note.path)).path
+    if named or Resolver(files).resolve(name):
         vault.notify(
             f"[[{name}]] leads only to a private note, so it stays as you typed it. Others will "
             "see those words, and cannot follow the link."
         )
         return None
-    if notes:
-        return min(notes, key=lambda note: (note.superseded, note.path)).path
-    is_path_or_attachment = "/" in name or (name.rpartition(".")[2].isalpha() and "." in name)
-    if is_path_or_attachment or slug(name) == fold(name):
+    return _future_file_name(name)
+
+
+def _future_file_name(name: str) -> str | None:
+    """Return the file name that `capture` would give a note of this name, which no note has yet.
+
+    Return None for a path, for an attachment, and for a name that would lead to that file anyway.
+    """
+    has_extension = "." in name and name.rpartition(".")[2].isalpha()
+    if "/" in name or has_extension or slug(name) == fold(name):
         return None
-    # The name that `capture` will give it, once someone writes that note.
     return f"{slug(stem(name))}.md"

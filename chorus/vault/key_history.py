@@ -55,13 +55,19 @@ class KeyHistory:
         self._parents: dict[str, tuple[str, ...]] = {}
         # For each commit, the changes that count once it is made.
         self._in_force: dict[str, frozenset[KeyChange]] = {}
-        self._before: dict[str, frozenset[KeyChange]] = {}  # only for commits that change keys
+        # For each commit that changes keys, the changes that counted just before it.
+        self._before: dict[str, frozenset[KeyChange]] = {}
+        # For each member, the changes that gave them their first keys, on whichever branch.
         self._first_listings: dict[str | None, list[KeyChange]] = defaultdict(list)
-        self._disputed: set[KeyChange] = set()
+        self._disputed: set[KeyChange] = set()  # These do not count: see `_dispute_rivals`.
         self._ancestors: dict[str, set[str]] = {}
-        names = [f"{name}{end}.md" for name in vault.roster.members for end in ("", "-member")]
-        tips = {*commits, *filter(None, [vault.history.head()])}
-        for position, commit in enumerate(signatures.ancestry(tips, names)):
+        public_note_names: list[str] = []
+        for member in vault.roster.members:
+            public_note_names += [f"{member}.md", f"{member}-member.md"]
+        tips = set(commits)
+        if head := vault.history.head():
+            tips.add(head)
+        for position, commit in enumerate(signatures.ancestry(tips, public_note_names)):
             self._follow(position, commit)
 
     def verdict(self, commit: str, member: str | None) -> Verdict:
@@ -91,9 +97,10 @@ class KeyHistory:
             found = self._ancestors[commit] = set()
             waiting = list(self._parents[commit])
             while waiting:
-                if (each := waiting.pop()) not in found:
-                    found.add(each)
-                    waiting += self._parents[each]
+                ancestor = waiting.pop()
+                if ancestor not in found:
+                    found.add(ancestor)
+                    waiting += self._parents[ancestor]
         return self._ancestors[commit]
 
     def _keys(self, changes: Collection[KeyChange], member: str | None) -> frozenset[str]:
@@ -101,20 +108,18 @@ class KeyHistory:
         keys: frozenset[str] = frozenset()
         for change in sorted(set(changes) - self._disputed):
             if change.member == member:
-                keys = keys - change.removed | change.added
+                keys = (keys - change.removed) | change.added
         return keys
 
     def _follow(self, position: int, commit: Ancestor) -> None:
         """Record which changes count after this commit. Its parents have been followed."""
         self._parents[commit.id] = commit.parents
-        inherited = [self._in_force[parent] for parent in commit.parents]
-        before = inherited[0] if len(inherited) == 1 else frozenset().union(*inherited)
-        if len(inherited) > 1:
-            self._dispute_rivals(commit.id, before)
+        before = self._inherited(commit)
         after = before
         for change in self._changes(position, commit):
             keys = self._keys(before, change.member)
-            if change.added <= keys and not change.removed & keys:
+            has_no_effect = change.added <= keys and change.removed.isdisjoint(keys)
+            if has_no_effect:
                 continue  # as when a key that never counted is taken out again
             is_first = not _has_listed(before, change.member)
             is_approved = self._is_approved(commit, change, before, is_first)
@@ -123,10 +128,22 @@ class KeyHistory:
             if is_approved or is_first:
                 after = after | {change}
                 self._before[commit.id] = before
-            # The oldest commit of a shallow clone only seems to list every key.
+            # A commit without parents is not reported, since in a shallow clone the oldest commit
+            # only seems to add every key. Nor is a signature that could not be checked (None).
             if is_approved is False and commit.parents:
                 self.unapproved.append(change)
         self._in_force[commit.id] = after
+
+    def _inherited(self, commit: Ancestor) -> frozenset[KeyChange]:
+        """Return the changes that count in any parent. For a merge, also dispute rival keys."""
+        of_parents = [self._in_force[parent] for parent in commit.parents]
+        if not of_parents:
+            return frozenset()
+        if len(of_parents) == 1:
+            return of_parents[0]
+        merged: frozenset[KeyChange] = frozenset().union(*of_parents)
+        self._dispute_rivals(commit.id, merged)
+        return merged
 
     def _dispute_rivals(self, merge: str, merged: frozenset[KeyChange]) -> None:
         """Discount a member's keys if a merge joins two different first listings of them.
@@ -134,10 +151,11 @@ class KeyHistory:
         Nothing in git shows which was pushed first, since dates and parents can be chosen freely.
         """
         for member, listings in self._first_listings.items():
-            met = [each for each in listings if each in merged]
-            if len({each.added for each in met}) > 1 and not self._disputed.issuperset(met):
+            joined = [listing for listing in listings if listing in merged]
+            have_different_keys = len({listing.added for listing in joined}) > 1
+            if have_different_keys and not self._disputed.issuperset(joined):
                 self._disputed |= {change for change in merged if change.member == member}
-                self.unapproved.append(met[-1]._replace(commit=merge))
+                self.unapproved.append(joined[-1]._replace(commit=merge))
 
     def _is_approved(
         self, commit: Ancestor, change: KeyChange, before: frozenset[KeyChange], is_first: bool
@@ -150,14 +168,16 @@ class KeyHistory:
         if commit.operation == "sync":
             return False  # Sync brings back what others wrote, and its member has not seen that.
         signer = self._vault.roster.member_of(commit.author) if commit.author else None
-        keys = change.added if is_first and signer == change.member else self._keys(before, signer)
+        lists_own_first_keys = is_first and signer == change.member
+        keys = change.added if lists_own_first_keys else self._keys(before, signer)
         return self._signatures.verify(commit.id, keys)
 
     def _changes(self, position: int, commit: Ancestor) -> Iterator[KeyChange]:
         """Yield the changes of keys that a commit makes. A merge's are those that no side made."""
-        touched = {member: path for path in commit.paths for member in self._named_by(path)}
+        touched: dict[str, str] = {}  # the path of each member's public note, if it has changed
         for path in commit.paths:
             for member in self._named_by(path):
+                touched[member] = path
                 self._paths[member].add(path)
         for member, path in touched.items():
             after, *sides = self._listed(member, [commit.id, *commit.parents])
@@ -176,22 +196,28 @@ class KeyHistory:
         places = [(commit, path) for commit in commits for path in self._paths[member]]
         keys: dict[str, frozenset[str]] = dict.fromkeys(commits, frozenset())
         for (commit, path), data in zip(places, self._vault.history.files_at(places), strict=True):
-            note = Note.decode(path, data) if data and PROPERTY.encode() in data.lower() else None
-            if note and note.value("member") == member:
+            if not data or PROPERTY.encode() not in data.lower():
+                continue
+            note = Note.decode(path, data)
+            if note.value("member") == member:
                 keys[commit] |= listed_keys(note)
         return [keys[commit] for commit in commits]
 
 
 def verified_members(vault: Vault, commits: Collection[str]) -> dict[str, str | None]:
     """Map each of the commits that its member's own key signed to that member."""
-    signatures = vault.backend.signatures() if vault.backend.signatures else None
-    signed = signatures.signed(commits) if signatures else {}
-    if signatures is None or not signed:
+    if not vault.backend.signatures:
         return {}
-    keys = KeyHistory(vault, signatures, signed)
+    signatures = vault.backend.signatures()
+    signed = signatures.signed(commits)
+    if not signed:
+        return {}
+    history = KeyHistory(vault, signatures, signed)
     members = {commit: vault.roster.member_of(author) for commit, author in signed.items()}
     return {
-        c: member for c, member in members.items() if keys.verdict(c, member) is Verdict.VERIFIED
+        commit: member
+        for commit, member in members.items()
+        if history.verdict(commit, member) is Verdict.VERIFIED
     }
 
 

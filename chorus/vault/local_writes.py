@@ -14,11 +14,12 @@ from chorus.ports.history import Commit, History
 
 # Not something that a member asked CHORUS to write.
 _PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
+# The search for an operation to undo stops at these.
 _FINAL = {"init", "migrate"}
 # The summary of `chorus undo COMMIT` starts with this word. Unlike a plain undo, that counts as an
 # operation, which the next undo takes back.
 CHOSEN = "commit"
-_COMMITS_SEARCHED = (50, 2000)
+_COMMITS_SEARCHED = (50, 2000)  # first a few, and more only if that finds nothing
 _KEPT = 20
 
 
@@ -74,21 +75,29 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
     Nothing is found at or before the member's `init` or `migrate`.
     """
     for limit in _COMMITS_SEARCHED:
-        commits = list(history.commits(limit=limit))
-        undone = 0  # Each undo has used up one operation.
-        for at, commit in enumerate(commits):
-            is_restore = commit.subject.startswith("sync: restore ") and commit.files
-            is_passed_over = commit.operation in _PASSED_OVER and not is_restore
-            if commit.author.member != member or is_passed_over:
+        commits = list(history.commits(limit=limit))  # newest first
+        operations_to_skip = 0  # Each undo on the way has taken back one older operation.
+        for position, commit in enumerate(commits):
+            if commit.author.member != member or _is_passed_over(commit):
                 continue
             if commit.operation in _FINAL:
                 return None, []
-            is_undo = commit.operation == "undo" and not commit.subject.startswith(
-                f"undo: {CHOSEN} "
-            )
-            if not is_undo and not undone:
-                return commit, commits[:at][::-1]
-            undone += 1 if is_undo else -1
+            if _is_plain_undo(commit):
+                operations_to_skip += 1
+            elif operations_to_skip:
+                operations_to_skip -= 1
+            else:
+                return commit, list(reversed(commits[:position]))
         if len(commits) < limit:
             break
     return None, []
+
+
+def _is_passed_over(commit: Commit) -> bool:
+    restores_text = commit.subject.startswith("sync: restore ") and bool(commit.files)
+    return commit.operation in _PASSED_OVER and not restores_text
+
+
+def _is_plain_undo(commit: Commit) -> bool:
+    """Return whether `chorus undo` made this commit without being told which one to take back."""
+    return commit.operation == "undo" and not commit.subject.startswith(f"undo: {CHOSEN} ")

@@ -26,7 +26,7 @@ def is_free(vault: Vault, draft: Draft, new: str, old: str) -> bool:
         return draft.data(draft.spelled(new)) is None
     if file_name(new) in vault.store.names(folder_of(new)):
         return False
-    # Where the disk ignores case, the note answers to its new name already.
+    # If the REST server's disk ignores case, reading the new name finds the old note.
     if vault.backend.outbox and vault.store.read(new):
         raise UsageError(f"The server cannot change only the case of {old}. Rename it in Obsidian.")
     draft.take_as_absent(new)
@@ -53,9 +53,11 @@ def plan_mending(
     """
     paths = set(vault.store.paths())
     # Seen from a shared note, as in every other clone, private notes do not exist.
+    shared_paths = {path for path in paths if not is_private(path)}
     shared_moves = {old: new for old, new in moves.items() if not is_private(old)}
+    moves_a_private_note = moves != shared_moves
     all_files = Moves(paths, moves, headings or {})
-    shared_files = Moves({x for x in paths if not is_private(x)}, shared_moves, headings or {})
+    shared_files = Moves(shared_paths, shared_moves, headings or {})
     mended, unmended = [], []
     for source in sorted(_possible_sources(vault, paths, moves)):
         try:
@@ -63,18 +65,23 @@ def plan_mending(
         except (InvalidNote, LimitExceeded) as error:
             vault.notify(f"Its links were not mended: {error.message}")
             continue
-        is_anothers = vault.routes.owner(source) not in (None, vault.member)
-        mend = mend_links_alone if is_anothers and is_note(source) else mend_file
-        new_text, left = mend(text, source, all_files if is_private(source) else shared_files)
-        if left:
-            unmended.append(f"{moves.get(source, source)} (in {left[0]})")
+        path_after_move = moves.get(source, source)
+        mend = mend_links_alone if _is_another_members_note(vault, source) else mend_file
+        visible_files = all_files if is_private(source) else shared_files
+        new_text, places_left = mend(text, source, visible_files)
+        if places_left:  # such as "a query", in which the old name could not be replaced
+            unmended.append(f"{path_after_move} (in {places_left[0]})")
         if new_text != text:
             draft.put(source, new_text, carried=True)
-            mended.append(moves.get(source, source))
-        elif moves != shared_moves and mend(text, source, all_files).text != text:
+            mended.append(path_after_move)
+        elif moves_a_private_note and mend(text, source, all_files).text != text:
             vault.notify(f"{source} is shared, so its link to the private note stays as it was.")
     _tell_of_unmended(vault, unmended, moves)
     return mended
+
+
+def _is_another_members_note(vault: Vault, path: str) -> bool:
+    return vault.routes.owner(path) not in (None, vault.member) and is_note(path)
 
 
 def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -> set[str]:
@@ -85,7 +92,8 @@ def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -
     linking = (vault.index.linking_to(path) for path in (*moves, *moves.values()))
     sources = set(moves).union(*linking)
     others = {path for path in paths if path.lower().endswith((".canvas", ".base"))}
-    # A note that keeps its file name is not worth reading the whole vault for.
+    # All notes are read only if a file name changes, or a note stays in place and so has a heading
+    # renamed. A move to another folder is not worth that.
     if any(file_name(old) != file_name(new) or old == new for old, new in moves.items()):
         others |= set(filter(is_note, paths))
     names = {stem(path) for path in (*moves, *moves.values())}
@@ -94,19 +102,27 @@ def _possible_sources(vault: Vault, paths: set[str], moves: Mapping[str, str]) -
 
 def _files_naming(vault: Vault, paths: list[str], names: set[str]) -> Iterator[str]:
     """Yield the files whose text may hold one of these names, plainly or in an escaped form."""
-    words = {max(re.split(r"['\"]", fold(name)), key=len) for name in names}
+    # A quote may be escaped in a file, so each name is sought by its longest part without one.
+    sought = {max(re.split(r"['\"]", fold(name)), key=len) for name in names}
     for path, blob in zip(paths, vault.store.read_many(paths, limit=NOTE_BYTES), strict=True):
         if isinstance(blob, Blob):
-            text = blob.data.decode(errors="replace")
-            is_escaped = "\\u" in text and not is_note(path)
-            text = fold(unquote(text_beyond_links(text) if is_note(path) else text))
-            if is_escaped or any(word in text for word in words):
+            if _may_hold_any(path, blob.data.decode(errors="replace"), sought):
                 yield path
-        elif blob is not None and not is_note(path):
+        elif blob is not None and not is_note(path):  # It is the error in reading the file.
             vault.notify(f"Its links were not checked: {blob.message}")
 
 
+def _may_hold_any(path: str, text: str, sought: set[str]) -> bool:
+    if is_note(path):
+        text = text_beyond_links(text)
+    elif "\\u" in text:  # A canvas or Base may spell a name with Unicode escapes.
+        return True
+    folded = fold(unquote(text))
+    return any(part in folded for part in sought)
+
+
 def _tell_of_unmended(vault: Vault, places: list[str], moves: Mapping[str, str]) -> None:
+    """Add notices for what still has an old name: these places, and the routes' templates."""
     if places:
         more = f", and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
         listed = ", ".join(places[:_MOST_NAMED])

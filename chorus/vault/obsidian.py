@@ -51,7 +51,7 @@ class TaskSettings(NamedTuple):
 
 
 def task_settings(store: Store) -> TaskSettings:
-    settings = _hint(store, _plugin_file("obsidian-tasks-plugin"))
+    settings = _read_or_empty(store, _plugin_file("obsidian-tasks-plugin"))
     as_dataview = settings.get("taskformat") == "dataview"
     return TaskSettings(_text(settings.get("globalfilter")), as_dataview)
 
@@ -89,16 +89,18 @@ def has_plugin(store: Store, plugin: str) -> bool:
 
 def chosen_language_and_week(store: Store) -> tuple[str, str]:
     """The language and the first weekday that the plugins are set to. Each may be empty."""
-    sources = (_hint(store, ".obsidian/app.json"), _plugin(store, CALENDAR) or {})
-    codes = (known_language(_text(each.get("localeoverride"))) for each in sources)
-    starts = (_text(each.get("weekstart")) for each in sources)
-    return next(filter(None, codes), ""), next((day for day in starts if day in WEEK_STARTS), "")
+    sources = (_read_or_empty(store, ".obsidian/app.json"), _plugin(store, CALENDAR) or {})
+    codes = (known_language(_text(settings.get("localeoverride"))) for settings in sources)
+    language = next(filter(None, codes), "")
+    days = (_text(settings.get("weekstart")) for settings in sources)
+    week_start = next((day for day in days if day in WEEK_STARTS), "")
+    return language, week_start
 
 
 def template_folders(store: Store) -> list[str]:
     """The folders set in the Templates and Templater plugins."""
-    core = _hint(store, TEMPLATE_SETTINGS).get("folder")
-    templater = _hint(store, _plugin_file("templater-obsidian")).get("templates_folder")
+    core = _read_or_empty(store, TEMPLATE_SETTINGS).get("folder")
+    templater = _read_or_empty(store, _plugin_file("templater-obsidian")).get("templates_folder")
     return [folder for folder in map(as_path, (core, templater)) if folder]
 
 
@@ -109,13 +111,14 @@ def as_path(value: object) -> str:
 
 
 def _settings(kind: str, plugin: str, given: Settings) -> PeriodicSettings:
-    pattern = _text(given.get("format")).removesuffix(".md").strip("/") or _PERIODS[kind][2]
+    _, _, default_pattern = _PERIODS[kind]
+    pattern = _text(given.get("format")).removesuffix(".md").strip("/") or default_pattern
     template = as_path(given.get("templatepath") or given.get("template"))
     return PeriodicSettings(plugin, as_path(given.get("folder")), pattern, template)
 
 
 def _active_set(periodic: Settings) -> Settings:
-    """Since version 1, Periodic Notes keeps several sets of settings, and uses one of them."""
+    """Return the set of settings that Periodic Notes uses. Since version 1 it keeps several."""
     listed = periodic.get("calendarsets")
     sets = [_lowered(each) for each in listed] if isinstance(listed, list) else []
     active = (each for each in sets if each.get("id") == periodic.get("activecalendarset"))
@@ -146,7 +149,7 @@ def _read(store: Store, path: str) -> Settings | None:
         raise ConfigError(f"{error.message} It says where daily notes go.") from error
 
 
-def _hint(store: Store, path: str) -> Settings:
+def _read_or_empty(store: Store, path: str) -> Settings:
     """Settings that CHORUS can do without, and so are empty if they cannot be read."""
     try:
         return _read(store, path) or {}

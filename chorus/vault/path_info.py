@@ -27,6 +27,7 @@ _SEEDS = {
 }
 # The kinds in which CHORUS writes every line.
 _ALL_OURS = {"marker", "heartbeat", "health"}
+# A row of the guide's table of kinds, and the line that `save` adds to a daily note.
 _ROW_OF_KINDS = r"\| \S+ \| `[^`\n]+` \|.*"
 _SAVED_A_SESSION = r"- \d\d:\d\d \[[a-z0-9-]+\] saved a session: \[\[.*\]\]"
 
@@ -61,7 +62,10 @@ def _boilerplate(route: Route, path: str) -> str:
     lines = [line for name in names for line in _lines_of(name, with_headings=route.scaffolding)]
     if "guide" in route.kind:
         lines.append(_ROW_OF_KINDS)
-    return rf"(?m)^(?:{'|'.join(dict.fromkeys(lines))})(?=[ \t\r]*$)" if lines else ""
+    if not lines:
+        return ""
+    any_line = "|".join(dict.fromkeys(lines))
+    return rf"(?m)^(?:{any_line})(?=[ \t\r]*$)"
 
 
 @cache
@@ -71,8 +75,12 @@ def _lines_of(name: str, *, with_headings: bool) -> list[str]:
 
     file = ROOT / "vault" / name
     lines = file.read_text(encoding="utf-8").split("\n") if file.is_file() else []
-    return [
-        ".{1,200}".join(map(re.escape, re.split(r"\{\{[A-Z]+\}\}", line)))
-        for line in lines
-        if line.strip() and line != "{{KINDS}}" and (with_headings or not line.startswith("#"))
-    ]
+    patterns = []
+    for line in lines:
+        if not line.strip() or line == "{{KINDS}}":  # Those rows have `_ROW_OF_KINDS`.
+            continue
+        if line.startswith("#") and not with_headings:
+            continue
+        fixed_parts = re.split(r"\{\{[A-Z]+\}\}", line)
+        patterns.append(".{1,200}".join(map(re.escape, fixed_parts)))
+    return patterns

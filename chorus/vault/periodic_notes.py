@@ -41,8 +41,11 @@ def daily_notes(vault: Vault, days: list[date]) -> list[tuple[date, str]]:
     """Every daily note of these days, also those at the places where they were kept before."""
     listings: Listings = {}
     routes = vault.routes.places("daily")
-    found = ((d, path) for d in days for r in routes for path in _existing(vault, r, d, listings))
-    return list(dict.fromkeys(found))
+    notes: list[tuple[date, str]] = []
+    for day in days:
+        for route in routes:
+            notes += [(day, path) for path in _existing(vault, route, day, listings)]
+    return list(dict.fromkeys(notes))
 
 
 def text_of_new_note(vault: Vault, kind: str, day: date) -> str | None:
@@ -64,7 +67,7 @@ def text_of_new_note(vault: Vault, kind: str, day: date) -> str | None:
 def _existing(vault: Vault, route: Route, day: date, listings: Listings) -> list[str]:
     """The notes that are there for a day: first in the route's language, then in any other."""
     routes = [route]
-    if route.names.has_words:
+    if route.names.has_words:  # such as a month's name, which each language spells in its own way
         routes += (route._replace(language=code) for code in languages())
     wanted = dict.fromkeys(each.fill(day=day) for each in routes)
     found = (_as_it_exists(vault, path, listings) for path in wanted)
@@ -78,16 +81,22 @@ def _existing(vault: Vault, route: Route, day: date, listings: Listings) -> list
 def _as_it_exists(vault: Vault, path: str, listings: Listings) -> str | None:
     """The path in the letter case and Unicode form of the file that is there, if one is."""
     *folders, name = path.split("/")
-    done = ""
+    path_so_far = ""
     for part in [*(f"{folder}/" for folder in folders), name]:
-        if done not in listings:
-            names = vault.store.names(done.rstrip("/"))
-            listings[done] = {fold(each): each for each in names} | {each: each for each in names}
-        spelled = listings[done].get(part) or listings[done].get(fold(part))
+        if path_so_far not in listings:
+            listings[path_so_far] = _listing(vault, path_so_far)
+        listing = listings[path_so_far]
+        spelled = listing.get(part) or listing.get(fold(part))
         if spelled is None:
             return None
-        done += spelled
-    return done
+        path_so_far += spelled
+    return path_so_far
+
+
+def _listing(vault: Vault, folder: str) -> dict[str, str]:
+    """Return a folder's names, each under its folded form and under itself."""
+    names = vault.store.names(folder.rstrip("/"))
+    return {fold(name): name for name in names} | {name: name for name in names}
 
 
 def _read_template(vault: Vault, route: Route) -> str | None:
@@ -109,18 +118,20 @@ def _read_template(vault: Vault, route: Route) -> str | None:
         cause = "holds a credential"
     else:
         return blob.data.decode().removeprefix(BOM)
+    # The built-in template may simply be missing, which is not worth a notice.
     if blob or path != Routes()[route.kind].template:
         vault.notify(f"The template {path} {cause}, so the note was started without it.")
     return None
 
 
 def _tell_of_other_settings(vault: Vault, kind: str) -> None:
+    """Add a notice if Obsidian's settings for this kind differ from the group's route."""
     from chorus.vault.periodic_routes import differences  # Most writes start no note.
 
     try:
-        found = differences(vault.store, vault.routes)
+        mismatches = differences(vault.store, vault.routes)
     except ChorusError:  # `doctor` reports it.
         return
-    for each in found:
-        if each.wanted.kind == kind and not each.problem:
-            vault.notify(f"{each.message} Run `chorus sweep --apply` to follow Obsidian.")
+    for mismatch in mismatches:
+        if mismatch.wanted.kind == kind and not mismatch.problem:
+            vault.notify(f"{mismatch.message} Run `chorus sweep --apply` to follow Obsidian.")

@@ -59,21 +59,20 @@ class RouteMismatch(NamedTuple):
 
 def differences(store: Store, routes: Routes) -> list[RouteMismatch]:
     """Compare the routes with Obsidian's settings on this machine."""
-    found = []
-    language = routes["daily"].language
+    mismatches = []
+    daily_language = routes["daily"].language
     for kind, settings in obsidian.periodic_settings(store).items():
         recorded = routes[kind]
         # A member without the plugin would otherwise undo what its user has recorded.
-        if obsidian.has_plugin(store, recorded.set_in):
-            wanted = _wanted_route(store, recorded, settings, language)
-            language = wanted.language if kind == "daily" else language
-            problem = _problem(wanted)
-            if problem or (_place(wanted), wanted.template) != (
-                _place(recorded),
-                recorded.template,
-            ):
-                found.append(RouteMismatch(recorded, wanted, problem))
-    return found
+        if not obsidian.has_plugin(store, recorded.set_in):
+            continue
+        wanted = _wanted_route(store, recorded, settings, daily_language)
+        if kind == "daily":
+            daily_language = wanted.language
+        problem = _problem(wanted)
+        if problem or _place(wanted) != _place(recorded) or wanted.template != recorded.template:
+            mismatches.append(RouteMismatch(recorded, wanted, problem))
+    return mismatches
 
 
 def with_routes(routing: bytes, adopted: list[RouteMismatch], *, keep_earlier: bool) -> bytes:
@@ -86,18 +85,29 @@ def with_routes(routing: bytes, adopted: list[RouteMismatch], *, keep_earlier: b
     kinds = _part(settings, "kinds")
     for recorded, wanted, _ in adopted:
         fields = _part(kinds, wanted.kind)
-        earlier = [_as_fields(old, PLACE_FIELDS) for old in Routes(routing).places(wanted.kind)]
-        is_moved = keep_earlier and _place(recorded) != _place(wanted)
-        earlier = earlier[0 if is_moved else 1 :][:MOST_EARLIER_PLACES]
-        for key in [key for key in fields if key.lower() in (*_RECORDED, "folder", "earlier")]:
-            del fields[key]
-        fields |= _as_fields(wanted, _RECORDED) | ({"earlier": earlier[::-1]} if earlier else {})
+        current, *earlier = Routes(routing).places(wanted.kind)  # newest first
+        if keep_earlier and _place(recorded) != _place(wanted):
+            earlier.insert(0, current)
+        _record(fields, wanted, earlier[:MOST_EARLIER_PLACES])
         if _shares_its_path(fields, kinds):
-            # Version 1.0 takes two rollups with one `path` for an error, and ignores `folder`.
+            # CHORUS 1.0 takes two rollups with one `path` for an error, and ignores `folder`.
             del fields["path"]
             fields["folder"] = wanted.folder
         routing = as_json(settings).encode()
     return routing
+
+
+def _record(fields: Fields, route: Route, earlier: list[Route]) -> None:
+    """Replace what a kind's fields say of its place and template, and leave the others.
+
+    `earlier` has the newest place first, and the routing file the oldest.
+    """
+    for key in list(fields):
+        if key.lower() in (*_RECORDED, "folder", "earlier"):
+            del fields[key]
+    fields.update(_as_fields(route, _RECORDED))
+    if earlier:
+        fields["earlier"] = [_as_fields(place, PLACE_FIELDS) for place in reversed(earlier)]
 
 
 def as_json(settings: object) -> str:
@@ -111,41 +121,45 @@ def _wanted_route(
     """The route that the settings describe. What they leave open stays as it is recorded."""
     chosen_language, week_start = obsidian.chosen_language_and_week(store)
     known_language = daily_language if recorded.language == ENGLISH else recorded.language
-    names = DateFormat(settings.pattern, chosen_language or known_language)
-    if names.has_words:
-        names = _in_language_of_notes(store, settings.folder, names)
-    if not names.has_local_week:
+    date_format = DateFormat(settings.pattern, chosen_language or known_language)
+    if date_format.has_words:
+        date_format = _in_language_of_notes(store, settings.folder, date_format)
+    # The first weekday and the language are recorded only if the file names depend on them.
+    if not date_format.has_local_week:
         week_start = ""
-        names = names if names.has_words else names._replace(language=ENGLISH)
+        if not date_format.has_words:
+            date_format = date_format._replace(language=ENGLISH)
     elif not obsidian.has_plugin(store, obsidian.CALENDAR):
         week_start = week_start or recorded.week_start
     placeholder = "<date>" if recorded.kind == "daily" else "<period>"
     return recorded._replace(
         path=f"{settings.folder}/{placeholder}.md".lstrip("/"),
-        # Written out, since version 1.0 does not know the shorthands.
-        date_format=names.expanded(),
-        language=names.language,
+        # Shorthands such as `LL` are written out, since CHORUS 1.0 does not know them.
+        date_format=date_format.expanded(),
+        language=date_format.language,
         week_start=week_start,
         template=_template_path(store, settings.template) or Routes()[recorded.kind].template,
         set_in="" if settings.plugin == obsidian.DAILY_NOTES else settings.plugin,
     )
 
 
-def _in_language_of_notes(store: Store, folder: str, names: DateFormat) -> DateFormat:
+def _in_language_of_notes(store: Store, folder: str, assumed: DateFormat) -> DateFormat:
     """Return the date format in the language that fits the most file names in the folder.
 
     Obsidian keeps its language outside the vault, so it has to be inferred from those names.
     """
-    depth = names.spell(_SAMPLE_DAY).count("/")
+    depth = assumed.spell(_SAMPLE_DAY).count("/")
     dated = [name for name in _names_below(store, folder, depth) if any(map(str.isdigit, name))]
-    sample = dated[:: -(len(dated) // _SAMPLE_SIZE + 1)]
+    step = len(dated) // _SAMPLE_SIZE + 1
+    sample = dated[::-step]
 
-    def count(each: DateFormat) -> int:
-        return sum(each.first_day(name) is not None for name in sample)
+    def names_that_fit(date_format: DateFormat) -> int:
+        return sum(date_format.first_day(name) is not None for name in sample)
 
-    if count(names) == len(sample):
-        return names
-    return max([names, *(names._replace(language=code) for code in languages())], key=count)
+    if names_that_fit(assumed) == len(sample):
+        return assumed
+    alternatives = [assumed._replace(language=code) for code in languages()]
+    return max([assumed, *alternatives], key=names_that_fit)
 
 
 def _names_below(store: Store, folder: str, depth: int) -> Iterator[str]:
@@ -175,6 +189,7 @@ def _template_path(store: Store, link: str) -> str | None:
 
 
 def _problem(route: Route) -> str | None:
+    """Say why CHORUS cannot use a route, in words that follow "Obsidian's daily notes"."""
     if is_private(route.path) or owner_of(route.path):
         return "are in a folder that is not the whole group's"
     if route.names.has_time:
@@ -190,10 +205,13 @@ def _place(route: Route) -> str:
     """Where a route's notes are, in words. Two routes with the same words name the same files."""
     names = route.names
     details = [names.expanded()]
-    details += [f"language {names.language}"] if names.language != ENGLISH else []
-    details += [f"weeks from {names.week_start.title()}"] if names.week_start else []
+    if names.language != ENGLISH:
+        details.append(f"language {names.language}")
+    if names.week_start:
+        details.append(f"weeks from {names.week_start.title()}")
     name = route.path.removeprefix(route.folder).lstrip("/")
-    details += [name] if name not in ("<date>.md", "<period>.md") else []
+    if name not in ("<date>.md", "<period>.md"):
+        details.append(name)
     folder = f"{route.folder}/" if route.folder else "the vault's root"
     return f"{folder} ({', '.join(details)})"
 
@@ -208,9 +226,12 @@ def _as_fields(route: Route, keys: tuple[str, ...]) -> Fields:
 
 def _shares_its_path(fields: Fields, kinds: dict[str, Any]) -> bool:
     """Whether another kind in the routing file has the same `path` as these fields."""
-    others = (each for each in kinds.values() if each is not fields)
-    paths = (each.get("path") if isinstance(each, dict) else each for each in others)
-    return "path" in fields and any(fold(str(path)) == fold(fields["path"]) for path in paths)
+    if "path" not in fields:
+        return False
+    others = (given for given in kinds.values() if given is not fields)
+    # A kind may be given as a bare string, which is its path.
+    paths = (given.get("path") if isinstance(given, dict) else given for given in others)
+    return any(fold(str(path)) == fold(fields["path"]) for path in paths)
 
 
 def _part(settings: dict[str, Any], name: str) -> dict[str, Any]:

@@ -54,18 +54,22 @@ def warn_if_folder_is_shared(vault: Vault) -> None:
 
 def without_links(text: str, links: Sequence[Link]) -> str:
     """Replace links to private notes, with the words that they show, which are often a title."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0  # how far the text has been dealt with
     for start, end in sorted(whole_link(text, link) for link in links):
-        pieces += [text[done:start], LINK_REPLACEMENT] if start >= done else []
+        if start >= done:  # Otherwise this link overlaps the one before.
+            pieces += [text[done:start], LINK_REPLACEMENT]
         done = max(done, end)
     return "".join(pieces) + text[done:]
 
 
 def private_notes(draft: Draft) -> list[Note]:
     """Return each version of the private notes that a plan has read or written."""
-    paths = [path for path in draft.paths() if is_private(path)]
-    versions = ((path, data) for path in paths for data in {draft.original(path), draft.data(path)})
-    return [Note.decode(path, data) for path, data in versions if data is not None]
+    notes: list[Note] = []
+    for path in filter(is_private, draft.paths()):
+        versions = {draft.original(path), draft.data(path)}
+        notes += [Note.decode(path, data) for data in versions if data is not None]
+    return notes
 
 
 def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
@@ -79,20 +83,31 @@ def check_nothing_copied(draft: Draft, typed: Sequence[str]) -> None:
     if not notes:
         return
     own_words = fold("\n".join(typed))
-    targets = {fold(without_extension(note.path)) for note in notes}
-    originals = (Note.decode(note.path, draft.original(note.path) or b"") for note in notes)
-    lines = {line.strip() for note in originals for line in note.lines}
+    private_texts = _links_to(notes) | _long_stored_lines(draft, notes)
     for path, data, _ in draft.changes():
         if data is None or is_private(path) or not is_note(path):
             continue
-        before = _lines_and_links((draft.original(path) or b"").decode(errors="replace"))
-        added = _lines_and_links(data.decode(errors="replace")) - before
-        copied = (x for x in added if x in targets or (x in lines and len(x) >= _MIN_COPIED_LINE))
-        if path not in draft.carried and any(fold(each) not in own_words for each in copied):
+        added = _lines_and_links(data) - _lines_and_links(draft.original(path) or b"")
+        copied = private_texts.intersection(added)
+        if path not in draft.carried and any(fold(text) not in own_words for text in copied):
             raise UsageError(
                 f"Nothing was written: {path} is shared, and would have got the name or the text "
                 "of a private note. Move that note out of private/ first, if it may be shared."
             )
+
+
+def _links_to(notes: Sequence[Note]) -> set[str]:
+    """Return the target of a link to each note's path, in the form that `_lines_and_links` has."""
+    return {fold(without_extension(note.path)) for note in notes}
+
+
+def _long_stored_lines(draft: Draft, notes: Sequence[Note]) -> set[str]:
+    """Return the lines that these notes had before the plan, apart from short ones."""
+    lines: set[str] = set()
+    for note in notes:
+        stored = Note.decode(note.path, draft.original(note.path) or b"")
+        lines.update(line.strip() for line in stored.lines)
+    return {line for line in lines if len(line) >= _MIN_COPIED_LINE}
 
 
 def without_private_names(summary: str, draft: Draft) -> str:
@@ -104,7 +119,8 @@ def without_private_names(summary: str, draft: Draft) -> str:
     return summary
 
 
-def _lines_and_links(text: str) -> Counter[str]:
-    """Count a text's lines, and the targets of its links."""
+def _lines_and_links(data: bytes) -> Counter[str]:
+    """Count a note's lines, and the targets of its links."""
+    text = data.decode(errors="replace")
     targets = (fold(without_extension(link.target)) for link in find_links(text))
     return Counter([*targets, *(line.strip() for line in text.split("\n"))])

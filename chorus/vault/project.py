@@ -23,14 +23,16 @@ def code_here(vault: Vault) -> CodeRepository | None:
         folder = vault.config.workdir or Path.cwd()
     except FileNotFoundError:
         return None
-    found = vault.code.around(folder) if vault.code else None
-    is_vault = (
-        found and vault.config.vault and os.path.realpath(found.root) == str(vault.config.vault)
-    )
-    return None if is_vault else found
+    repository = vault.code.around(folder) if vault.code else None
+    if repository is None:
+        return None
+    if vault.config.vault and os.path.realpath(repository.root) == str(vault.config.vault):
+        return None
+    return repository
 
 
 def addresses_of(vault: Vault, git_folder: Path) -> list[str]:
+    """Return the addresses by which a project's note may list this code repository."""
     return vault.code.addresses(git_folder) if vault.code else []
 
 
@@ -55,7 +57,7 @@ def projects_with(vault: Vault, addresses: Sequence[str]) -> list[NoteSummary]:
     """
     listed = [(address_of(text), path) for path, text in vault.index.filed_under(REPOSITORIES)]
     for address in addresses:
-        paths = {path for each, path in listed if each == address and not is_private(path)}
+        paths = {path for known, path in listed if known == address and not is_private(path)}
         if notes := [note for note in vault.index.cards(paths) if not note.retracted]:
             return sorted(notes, key=lambda note: (note.superseded, note.path))
     return []

@@ -8,16 +8,17 @@ as another price, which is told by comparing claims: statements reduced to a sub
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from chorus.errors import ChorusError
 from chorus.model.paths import is_private
 from chorus.model.search.answer import is_bare
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.question import Filters, read_question
+from chorus.model.search.question import Filters, Question, read_question
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.disagreement import Claim, claim_of, may_update
 from chorus.model.statements.find import find_statements
-from chorus.ports.index import NoteText
+from chorus.ports.index import Matches, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Quote, credited_in, find_answers, quote
 
@@ -31,6 +32,14 @@ _LEAST_SHARE = 0.4
 _ENOUGH_RARE = 2.0
 
 
+class _NewText(NamedTuple):
+    """What is known of the new text, by which the vault's statements are scored."""
+
+    claims: list[Claim]
+    matches: Matches  # what the search for it has found out about its words
+    matcher: Matcher  # finds those words in another text
+
+
 def related_to(
     vault: Vault, path: str, title: str, text: str, *, is_new_note: bool = False
 ) -> tuple[Quote, ...]:
@@ -41,42 +50,72 @@ def related_to(
         scored = sorted(_scored(vault, path, title, text[:_READ_CHARS]), key=lambda x: -x[0])
     except ChorusError:  # The write has succeeded, and must not seem to have failed.
         return ()
-    earlier = (each for _, each in scored if not (is_new_note and each.path == path))
-    return tuple(dict.fromkeys(earlier))[:MOST]
+    quotes = [quoted for _, quoted in scored]
+    if is_new_note:  # It has no earlier statements of its own.
+        quotes = [quoted for quoted in quotes if quoted.path != path]
+    return tuple(dict.fromkeys(quotes))[:MOST]
 
 
 def _scored(vault: Vault, path: str, title: str, text: str) -> Iterator[tuple[float, Quote]]:
+    """Yield each related statement with its score, from the best hits and the note at `path`."""
     index = vault.index_after_write
-    new = list(find_statements("", {}, text))
-    claims = [claim for statement in new if (claim := claim_of(statement))]
+    new_statements = list(find_statements("", {}, text))
+    claims = [claim for statement in new_statements if (claim := claim_of(statement))]
+    question = _as_question(vault, title, text)
+    hits, matches = find_answers(vault, index, question, Filters(), _NOTES, _RUNNERS_UP)
+    new_text = _NewText(claims, matches, Matcher(matches.weights))
+    pages = {hit.page.card.path: hit.page for hit in hits}
+    if path not in pages and (written_page := index.page(path, Filters())):
+        pages[path] = written_page
+    new_keys = {statement.key for statement in new_statements}
+    for page in pages.values():
+        if not _may_quote(page, path):
+            continue
+        is_same_note = page.card.path == path
+        in_name = new_text.matcher.worths_in_folded(page.names)
+        for old in _standing(vault, page):
+            is_mine_today = old.said == (vault.member, vault.today)
+            if is_same_note and is_mine_today and old.statement.key in new_keys:
+                continue  # It is part of the new text itself.
+            score = _score(old, new_text, in_name, is_same_note=is_same_note)
+            if score is not None:
+                yield score, quote(page.card.path, old)
+
+
+def _as_question(vault: Vault, title: str, text: str) -> Question:
+    """Make a question that searches by the text's words alone, and not by its dates or meaning."""
     question = read_question(f"{title} {text}".strip(), lambda: vault.today)
-    question = question._replace(
+    return question._replace(
         name="", period=None, wants_latest=False, wants_typos=False, wants_meaning=False
     )
-    found, matches = find_answers(vault, index, question, Filters(), _NOTES, _RUNNERS_UP)
-    matcher = Matcher(matches.weights)
-    pages = {each.page.card.path: each.page for each in found}
-    if path not in pages and (own := index.page(path, Filters())):
-        pages[path] = own
-    just_written = {statement.key for statement in new}
-    for page in pages.values():
-        is_own = page.card.path == path
-        # A private statement is offered only to a private write, so that no reply leaks it.
-        if page.card.superseded or (is_private(page.card.path) and not is_private(path)):
-            continue
-        named = matcher.worths_in_folded(page.names)
-        for each in _standing(vault, page):
-            is_new = each.said == (vault.member, vault.today) and each.statement.key in just_written
-            if is_own and is_new:
-                continue
-            worths = matcher.worths(each.statement.text)
-            worth = sum((named | worths).values())
-            share = worth / (matches.total or 1)
-            is_close = share >= _LEAST_SHARE or worth >= _ENOUGH_RARE * matches.rarest
-            if (is_own or named or is_close) and _is_updated(each, claims):
-                yield 1 + share, quote(page.card.path, each)
-            elif is_close and worths.keys() - named.keys():
-                yield share, quote(page.card.path, each)
+
+
+def _may_quote(page: NoteText, written_path: str) -> bool:
+    if page.card.superseded:
+        return False
+    # A private statement is offered only to a private write, so that no reply leaks it.
+    return not is_private(page.card.path) or is_private(written_path)
+
+
+def _score(
+    old: Credited, new_text: _NewText, in_name: dict[int, float], *, is_same_note: bool
+) -> float | None:
+    """Score a statement against the new text, or return None if it is not related.
+
+    The score is the share of the new text's words that the statement or its note's name has, plus
+    1 if the new text may update it. `in_name` has the worth of each such word in that name.
+    """
+    in_statement = new_text.matcher.worths(old.statement.text)
+    worth = sum((in_name | in_statement).values())
+    share = worth / (new_text.matches.total or 1)
+    has_enough_words = share >= _LEAST_SHARE or worth >= _ENOUGH_RARE * new_text.matches.rarest
+    may_have_same_subject = is_same_note or bool(in_name) or has_enough_words
+    if may_have_same_subject and _is_updated(old, new_text.claims):
+        return 1 + share
+    words_beyond_name = in_statement.keys() - in_name.keys()
+    if has_enough_words and words_beyond_name:
+        return share
+    return None
 
 
 def _standing(vault: Vault, page: NoteText) -> list[Credited]:
@@ -85,5 +124,6 @@ def _standing(vault: Vault, page: NoteText) -> list[Credited]:
 
 
 def _is_updated(old: Credited, claims: list[Claim]) -> bool:
+    """Return whether one of the new claims may give another value for what `old` says."""
     claim = claim_of(old.statement) if claims else None
     return claim is not None and any(may_update(claim, new) for new in claims)

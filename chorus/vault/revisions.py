@@ -37,10 +37,11 @@ class Revised(NamedTuple):
     def differences(self) -> list[Difference]:
         is_moving = any(file.old_path for file in self.commit.files)
         mends_links = is_moving or self.commit.operation in _MENDING_LINKS
-        texts = without_common_start(self.before, self.after)
+        before, after = without_common_start(self.before, self.after)
         if self.boilerplate:
-            texts = re.sub(self.boilerplate, "", texts[0]), re.sub(self.boilerplate, "", texts[1])
-        before, after = map(mask_credentials, texts)
+            before = re.sub(self.boilerplate, "", before)
+            after = re.sub(self.boilerplate, "", after)
+        before, after = mask_credentials(before), mask_credentials(after)
         return differences(before, after, mends_links=mends_links)
 
 
@@ -48,12 +49,15 @@ def revisions(
     vault: Vault, commits: Sequence[Commit], files_of: Callable[[Commit], Sequence[FileChange]]
 ) -> Iterator[Revised]:
     """Yield the notes among each commit's chosen files, in order. One git process reads them."""
-    chosen = [(c, file) for c in commits for file in files_of(c) if is_memory(vault, file.path)]
+    chosen: list[tuple[Commit, FileChange]] = []
+    for commit in commits:
+        chosen += [(commit, file) for file in files_of(commit) if is_memory(vault, file.path)]
     places = (place for commit, file in chosen for place in commit.places_of(file))
     texts = map(text_of, vault.history.files_at(places))
     place_of = VaultPlaces(vault.rules).place_of
     for commit, file in chosen:
-        yield Revised(commit, file, next(texts), next(texts), place_of(file.path).boilerplate)
+        before, after = next(texts), next(texts)
+        yield Revised(commit, file, before, after, place_of(file.path).boilerplate)
 
 
 def is_memory(vault: Vault, path: str) -> bool:

@@ -78,8 +78,9 @@ class Roster:
         for member in self.members:
             for email in set(self.emails(member)):
                 owners[email].append(member)
-        found: dict[str, str | None] = {}
+        by_email: dict[str, str | None] = {}
         for email, members in owners.items():
-            named = [each for each in members if len(members) == 1 or not self.left(each)]
-            found[email] = named[0] if len(named) == 1 else None
-        return found
+            if len(members) > 1:
+                members = [member for member in members if not self.left(member)]
+            by_email[email] = members[0] if len(members) == 1 else None
+        return by_email

@@ -25,7 +25,7 @@ class GroupRules:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.is_adopting = False
+        self.is_adopting = False  # True while `init` turns an existing folder into a vault.
 
     def forget(self) -> None:
         """Drop what was read, because the files may have changed."""
@@ -59,9 +59,9 @@ class GroupRules:
 
         routes = self.usable_routes
         recorded = routes.settings.get("templates")
-        folders = (
-            [obsidian.as_path(each) for each in recorded] if isinstance(recorded, list) else []
-        )
+        folders: list[str] = []
+        if isinstance(recorded, list):
+            folders += map(obsidian.as_path, recorded)
         folders += obsidian.template_folders(self._store)
         files = (route.template for route in routes if route.template)
         return Templates(tuple(dict.fromkeys(filter(None, folders))), tuple(files))
@@ -89,6 +89,7 @@ class GroupRules:
         return not self.is_adopting
 
     def settings_problem(self, path: str, data: bytes) -> str | None:
+        """Say why this content would break the routing file or the marker, if `path` is one."""
         try:
             if path == GROUP_ROUTING:
                 Routes(data)
@@ -96,6 +97,7 @@ class GroupRules:
                 from chorus.model.note import Note  # A recall needs no YAML.
                 from chorus.vault.marker import parse_marker
 
+                # Asking for the zone raises if it is unknown.
                 parse_marker(Note.decode(path, data), "").zone  # noqa: B018
         except ConfigError as error:
             return f"{error.cause}."

@@ -35,9 +35,9 @@ def adopted_routing(vault: Vault) -> bytes:
     if folders := _shared_template_folders(vault):
         settings["templates"] = folders
     routing = as_json(settings).encode()
-    found = periodic_routes.differences(vault.store, Routes(routing))
-    vault.notify(*(each.message for each in found if each.problem))
-    usable = [each for each in found if not each.problem]
+    mismatches = periodic_routes.differences(vault.store, Routes(routing))
+    vault.notify(*(mismatch.message for mismatch in mismatches if mismatch.problem))
+    usable = [mismatch for mismatch in mismatches if not mismatch.problem]
     return periodic_routes.with_routes(routing, usable, keep_earlier=False)
 
 
@@ -52,26 +52,32 @@ def plan_scaffold(vault: Vault, draft: Draft, timezone: str) -> None:
         routes["group-profile"].path: _group_profile(vault),
         routes["group-inbox"].path: seed("shared/group-inbox.md"),
         **_templates(routes),
-        **{
-            f"{routes['base'].folder}/{name}": seed(f"bases/{name}") for name in seed_names("bases")
-        },
+        **_bases(routes),
         **_guide(vault, draft),
         **_obsidian_settings(vault),
         **dict.fromkeys(workflow.PATHS, workflow.generated(vault)),
     }
     if is_new:
         # Git keeps no empty folder, and members should see where things go.
-        folders = {route.folder for route in routes} - {path.rpartition("/")[0] for path in files}
-        files |= {f"{folder}/.gitkeep": "\n" for folder in sorted(folders - {"", "_agent/members"})}
+        with_files = {path.rpartition("/")[0] for path in files}
+        empty = {route.folder for route in routes} - with_files - {"", "_agent/members"}
+        files |= {f"{folder}/.gitkeep": "\n" for folder in sorted(empty)}
     for path, content in files.items():
         if draft.data(draft.spelled(path)) is None:
             draft.put(path, content)
-    has_exceptions = "\n!" in "\n" + (draft.text(".gitignore") or "")
+    _plan_git_rules(draft, routes)
+    onboarding.plan(vault, draft)
+
+
+def _plan_git_rules(draft: Draft, routes: Routes) -> None:
+    """Add CHORUS's lines to `.gitignore` and `.gitattributes`."""
+    # The group's own `!` lines can overrule only the rules above them.
+    lines = (draft.text(".gitignore") or "").split("\n")
+    has_exceptions = any(line.startswith("!") for line in lines)
     _add_lines(draft, ".gitignore", ignore_rules(), first=has_exceptions)
     _add_lines(draft, ".gitignore", _ALWAYS_IGNORED, first=False)
     _add_lines(draft, ".gitattributes", ["* text=auto"], first=True)
     _plan_union_merges(draft, routes)
-    onboarding.plan(vault, draft)
 
 
 def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
@@ -83,7 +89,8 @@ def plan_new_routing(draft: Draft, before: Routes, routing: bytes) -> None:
     for path in (after["guide"].path, after["fallback-guide"].path):
         if guide := draft.data(path):
             draft.put(path, guide.replace(old.encode(), new.encode()))
-    # The Daily notes plugin follows too if it was in step, for the members who have no other.
+    # If Obsidian's own Daily notes plugin was set to the old route, set it to the new one. Members
+    # who have no community plugin for daily notes go by it.
     core = parse_object(draft.data(obsidian.DAILY_SETTINGS) or b"", obsidian.DAILY_SETTINGS)
     if core == _daily_settings(before):
         draft.put(obsidian.DAILY_SETTINGS, as_json(_daily_settings(after)))
@@ -95,11 +102,13 @@ def plan_new_guide(draft: Draft, routes: Routes) -> list[str]:
     The difference between the old and the current seed is applied, so the group's own edits stay.
     """
     earlier, current = seed("earlier/guide.md"), seed("shared/guide.md")
-    title, *_, edition = current.splitlines()
+    title, *_, last_line = current.splitlines()
+    edition = last_line.partition(".")[0]  # such as `<!-- CHORUS guide, edition 2`
     updated = []
     for path in (draft.spelled(routes[kind].path) for kind in ("guide", "fallback-guide")):
         data = draft.data(path) or b""
-        if title.encode() in data and edition.partition(".")[0].encode() not in data:
+        is_our_guide = title.encode() in data
+        if is_our_guide and edition.encode() not in data:
             text = draft.text(path) or ""
             new = with_change(with_newline(text, "\n"), earlier, current)
             draft.put(path, with_newline(new, newline_of(text)))
@@ -132,6 +141,11 @@ def _templates(routes: Routes) -> dict[str, str]:
     templates = {f"{folder}/{name}": seed(f"templates/{name}") for name in seed_names("templates")}
     # Obsidian and `log` start a day from the same text, so that git's union merge sees one header.
     return templates | {Routes()["daily"].template: seed("shared/daily.md")}
+
+
+def _bases(routes: Routes) -> dict[str, str]:
+    folder = routes["base"].folder
+    return {f"{folder}/{name}": seed(f"bases/{name}") for name in seed_names("bases")}
 
 
 def _guide(vault: Vault, draft: Draft) -> dict[str, str]:
@@ -184,4 +198,6 @@ def _add_lines(draft: Draft, path: str, lines: list[str], *, first: bool) -> Non
         mark = BOM if text.startswith(BOM) else ""
         draft.put(path, mark + missing + text.removeprefix(BOM))
     elif missing:
-        draft.put(path, text + ("" if text[-1:] in ("", "\n") else newline_of(text)) + missing)
+        if text and not text.endswith("\n"):
+            text += newline_of(text)
+        draft.put(path, text + missing)

@@ -75,8 +75,10 @@ def last_session_here(vault: Vault) -> Note | None:
     project, which is better than nothing.
     """
     last = last_session(vault, vault.member)
-    if last is None or not (last.value(PROJECT) or project_here(vault)):
-        return last
+    if last is None:
+        return None
+    if not last.value(PROJECT) and not project_here(vault):
+        return last  # Neither it nor the member is in a project.
     paths = sessions_here(vault)
     if last.path in paths:
         return last

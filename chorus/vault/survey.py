@@ -28,9 +28,10 @@ class Survey:
 
     def files(self, task: str, *, notes_only: bool) -> Iterator[tuple[str, bytes | ChorusError]]:
         """Yield each file that may hold text, with its bytes or the error in reading it."""
-        paths = [
-            p for p in self.paths if is_note(p) or not (notes_only or p.lower().endswith(_MEDIA))
-        ]
+        if notes_only:
+            paths = [path for path in self.paths if is_note(path)]
+        else:
+            paths = [path for path in self.paths if not path.lower().endswith(_MEDIA)]
         blobs = self.vault.store.read_many(paths, limit=NOTE_BYTES)
         for done, (path, blob) in enumerate(zip(paths, blobs, strict=True), 1):
             self.vault.progress(task, done, len(paths))

@@ -47,8 +47,10 @@ def updates(vault: Vault) -> Iterator[tuple[str, str]]:
     for path, text in _present(vault):
         template = _SOURCE_LINE.sub(r"\1{{SOURCE}}", text)
         is_earlier = hashlib.sha256(template.encode()).hexdigest() in _EARLIER_TEMPLATES
-        if is_earlier or template == seed("shared/workflow.yml"):
-            if (current := generated(vault, _source_in(text))) != text:
+        is_unedited = is_earlier or template == seed("shared/workflow.yml")
+        if is_unedited:
+            current = generated(vault, _source_in(text))
+            if current != text:
                 yield path, current
         elif "on: [push, pull_request]" in text:
             vault.notify(

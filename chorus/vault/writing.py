@@ -29,11 +29,14 @@ def write(
 ) -> T:
     """Run `plan` and make its changes as one unit, or with `apply` off only check them.
 
-    The plan may run again if a file changes under it, so it must have no other effect.
+    `name` is the operation's name, which with `summary` makes the commit's subject. Returns what
+    the plan returns. The plan may run again if a file changes under it, so it must have no other
+    effect.
     """
     operation = Operation(name, vault.member, _subject(summary))
     if not apply:
-        return _checked(vault, plan)[0]
+        result, _ = _checked(vault, plan)
+        return result
     if name not in _FOUNDING:
         vault.marker.check_writable(vault.routes.schema_version)
         operation = operation._replace(moment=vault.now)
@@ -54,9 +57,11 @@ def onboard(vault: Vault) -> None:
 
 
 def _attempt(vault: Vault, operation: Operation, plan: Callable[[Draft], T]) -> T:
+    """Plan, check and apply a write once, under the lock. A new member is onboarded first."""
     vault.files_changed()
     result, draft = _checked(vault, plan)
-    # Onboarding comes second, so that a refused write leaves no trace of a mistyped name.
+    # The plan is checked before onboarding, so that a refused write leaves no trace of a mistyped
+    # name. It then runs again, since onboarding has changed files.
     if operation.name not in {*_FOUNDING, "onboard"} and not onboarding.is_onboarded(vault):
         notices, welcome = _checked(vault, lambda draft: onboarding.plan(vault, draft))
         vault.store.apply(welcome.changes(), Operation("onboard", vault.member, vault.member))
@@ -70,6 +75,7 @@ def _attempt(vault: Vault, operation: Operation, plan: Callable[[Draft], T]) -> 
 
 
 def _apply(vault: Vault, draft: Draft, operation: Operation) -> None:
+    """Store the changes and index them, and record for `undo` those that are in no commit."""
     history, changes = vault.backend.history, draft.changes()
     head = history.head() if history else None
     summary = privacy.without_private_names(operation.summary, draft)
@@ -97,6 +103,7 @@ def _note_local_write(
 
 
 def _checked(vault: Vault, plan: Callable[[Draft], T]) -> tuple[T, Draft]:
+    """Run a plan on a new draft, and check that. Return what the plan returns, and the draft."""
     draft = Draft(vault.store)
     result = plan(draft)
     guards.check(draft, vault.routes, vault.member)
@@ -105,4 +112,5 @@ def _checked(vault: Vault, plan: Callable[[Draft], T]) -> tuple[T, Draft]:
 
 
 def _subject(summary: str) -> str:
+    """Shorten a summary for a commit's subject. One that holds a credential is dropped."""
     return "" if find_credentials(summary[:1000]) else shorten(one_line(summary[:1000]), 60)
