@@ -18,15 +18,15 @@ def checked_edits(root: Path, changes: Sequence[Change], member: str) -> list[Fi
 
     Changes that change nothing are left out.
     """
-    leaving = {same_file_key(change.path) for change in changes if change.data is None}
-    edits = [_checked_edit(root, change, member, leaving) for change in changes]
+    deleted_keys = {same_file_key(change.path) for change in changes if change.data is None}
+    edits = [_checked_edit(root, change, member, deleted_keys) for change in changes]
     return [edit for edit in edits if edit.old != edit.new]
 
 
-def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) -> FileEdit:
-    """Refuse a change to a file that is an unsafe link, has changed meanwhile or is read-only.
+def _checked_edit(root: Path, change: Change, member: str, deleted_keys: set[str]) -> FileEdit:
+    """Turn one change into an edit, unless its file is an unsafe link, has changed or is read-only.
 
-    `leaving` has the `same_file_key` of each file that the same write deletes.
+    `deleted_keys` has the `same_file_key` of each file that the same write deletes.
     """
     path = real_path(root, change.path)
     if owner_of(path) != owner_of(change.path) or is_private(path) != is_private(change.path):
@@ -42,12 +42,15 @@ def _checked_edit(root: Path, change: Change, member: str, leaving: set[str]) ->
             "Rename the one that is there."
         )
     old = read_settled(file)
-    # Where case is ignored, a file that only changes its case answers to its new name already.
-    if old is not None and same_file_key(path) in leaving and change.expect is None:
-        old = old if file.name in os.listdir(file.parent) else None
+    # To rename `plan.md` to `Plan.md`, a write deletes the one and creates the other. On a disk
+    # that ignores case, `Plan.md` seems to exist already, and only the folder's listing can tell.
+    may_be_rename = change.expect is None and same_file_key(path) in deleted_keys
+    if old is not None and may_be_rename and file.name not in os.listdir(file.parent):
+        old = None
     version = None if old is None else version_of(old)
     if change.expect != version:
         raise StaleVersion(f"{path} changed while it was being written. Try again.", path=path)
-    if old not in (None, change.data) and not os.access(file, os.W_OK):
+    changes_existing_file = old is not None and old != change.data
+    if changes_existing_file and not os.access(file, os.W_OK):
         raise ReadOnly(f"{path} is read-only. Make it writable, then try again.")
     return FileEdit(path, old, change.data, (member, member))

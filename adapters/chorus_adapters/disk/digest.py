@@ -21,7 +21,8 @@ def with_changes(digest: str, old: Mapping[str, str], new: Mapping[str, str]) ->
 
 
 def _sum_of(stamps: Mapping[str, str]) -> int:
-    # One text for many files, cut again as bytes, is quicker than encoding each file's line.
+    """Add up the CRC-32 of the line `path/stamp` of each file."""
+    # Encoding many lines as one text, and splitting the bytes, is quicker than encoding each line.
     lines = map("/".join, stamps.items())
     total = 0
     while text := "\0".join(islice(lines, _FILES_AT_ONCE)):

@@ -21,7 +21,7 @@ def file_at(root: Path, path: str) -> Path:
 
 
 def reachable(root: str, path: str) -> str:
-    """Return the form of a folder to which `path` can be joined, however long that is."""
+    """Return the folder `root`, in Windows's form for long paths if adding `path` may need that."""
     if len(root) + len(path) < _SHORT_PATH:
         return root
     from chorus import system
@@ -50,7 +50,7 @@ def open_to_read(file: Path) -> BinaryIO:
     """Open a file, and wait a little for a program that keeps readers out."""
     from chorus import system
 
-    return system.when_free(lambda each: open(each, "rb"), file)
+    return system.when_free(lambda path: open(path, "rb"), file)
 
 
 def replace(source: Path, target: Path) -> None:
@@ -96,14 +96,14 @@ def size_of(file: Path) -> int:
 
 
 class FileFailed(OSError):
-    """One file of the vault could not be written, for a reason that others need not share."""
+    """The vault's file at `path` could not be written, though other files may still be writable."""
 
     path = ""
 
 
 @contextmanager
 def naming_failures(path: str) -> Iterator[None]:
-    """Turn the failure of one file into `FileFailed`, and leave that of the whole disk alone."""
+    """Turn an `OSError` into a `FileFailed` for `path`, unless the whole disk has failed."""
     try:
         yield
     except OSError as error:
@@ -124,8 +124,10 @@ def real_path(root: Path, path: str) -> str:
     target = Path(os.path.realpath(top / path))
     if target == top / path:
         return path
-    if target.is_relative_to(top) and not is_hidden(real := target.relative_to(top).as_posix()):
-        return real
+    if target.is_relative_to(top):
+        real = target.relative_to(top).as_posix()
+        if not is_hidden(real):
+            return real
     raise UnsafePath(
         f"{path} is a symbolic link to a place outside the vault's notes, which CHORUS does not "
         "follow. Move the file into the vault, or name another note."

@@ -94,6 +94,7 @@ def _replace_and_copy_old(staged: Path, live: Path, aside: Path) -> None:
     with live.open("rb") as old:
         before = _copy(old, aside)
         replace(staged, live)
+        # An editor may still be saving into the old file. Let it finish, and copy that save too.
         deadline = time.monotonic() + _SAVE_SECONDS
         while not system.keep_writers_out(old.fileno()) and time.monotonic() < deadline:
             time.sleep(0.002)
@@ -104,12 +105,12 @@ def _replace_and_copy_old(staged: Path, live: Path, aside: Path) -> None:
 
 
 def _copy(source: BinaryIO, target: Path) -> os.stat_result:
-    """Copy an open file with its time, and return its status as it was copied."""
+    """Copy an open file with its times, and return its `stat` from just before the copy."""
     status = os.fstat(source.fileno())
     source.seek(0)
-    draft = target.with_suffix(".copying")
-    with draft.open("wb") as stream:
+    temporary = target.with_suffix(".copying")
+    with temporary.open("wb") as stream:
         shutil.copyfileobj(source, stream)
-    os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
-    os.replace(draft, target)
+    os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.replace(temporary, target)
     return status

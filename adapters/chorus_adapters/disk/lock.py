@@ -2,7 +2,8 @@
 
 The system frees a lock when its holder dies, so none is ever stale.
 
-`holder` is the name by which a process appears in the error of another that waited for it in vain.
+`holder` is a name for the process that takes a lock. It is saved beside the lock file, so that
+another process can say in its error whom it waited for.
 """
 
 import threading

@@ -42,8 +42,10 @@ class FolderReader:
             if not place.is_dir():
                 return []
             with os.scandir(place) as entries:
-                visible = [e for e in entries if e.name[0] != "." and as_unicode(e.name) == e.name]
-            return sorted(f"{e.name}/" if os.path.isdir(e) else e.name for e in visible)
+                visible = [entry for entry in entries if _is_visible(entry.name)]
+            return sorted(
+                f"{entry.name}/" if os.path.isdir(entry) else entry.name for entry in visible
+            )
 
     def read(self, path: str, *, limit: int | None = None) -> Blob | None:
         return self._read(str(file_at(self._root, real_path(self._root, path))), path, limit)
@@ -69,13 +71,21 @@ class FolderReader:
 
     def read_many(self, paths: Sequence[str], *, limit: int) -> Iterator[Blob | ChorusError | None]:
         # Following links costs more than reading, so it is done once for each folder.
-        real_folder = cache(
-            lambda folder: os.path.join(self._root, folder and real_path(self._root, folder), "")
-        )
+        @cache
+        def real_folder(folder: str) -> str:
+            real = real_path(self._root, folder) if folder else ""
+            return os.path.join(self._root, real, "")  # It ends in a separator.
+
         for path in paths:
             try:
                 check_inside(path)
                 file = real_folder(folder_of(path)) + file_name(path)
+                # If the file itself is a symbolic link, only the slower `read` follows it.
                 yield self._read(file, path, limit) or self.read(path, limit=limit)
             except ChorusError as error:
                 yield error
+
+
+def _is_visible(name: str) -> bool:
+    """Return whether a name is valid Unicode and not hidden."""
+    return name[0] != "." and as_unicode(name) == name

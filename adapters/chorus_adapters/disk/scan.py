@@ -2,6 +2,9 @@
 
 The index finds changed files by these stamps. Nearly every command does this walk, so it has to be
 fast.
+
+A file that changes twice within one *tick* of the disk's clock could keep its stamp. So the walk
+also collects the files that have only just changed, as `recent`, and `_settle` deals with those.
 """
 
 import os
@@ -44,14 +47,15 @@ def scan(root: Path) -> Mapping[str, str]:
 def stamps_of(root: Path, paths: Iterable[str]) -> Mapping[str, str]:
     """As `scan`, for a few paths alone."""
     stamps: dict[str, str] = {}
-    recent: dict[str, int] = {}
+    changed_at: dict[str, int] = {}
     for path in paths:
         with suppress(OSError):
             status = os.lstat(_joined(root, path))
             if stat.S_ISREG(status.st_mode) and not is_hidden(path):
-                recent[path] = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
-                stamps[path] = f"{status.st_size} {status.st_mtime_ns} {recent[path]}"
-    _settle(stamps, {path: at for path, at in recent.items() if at > time.time_ns() - _COARSE_TICK})
+                changed_at[path] = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
+                stamps[path] = f"{status.st_size} {status.st_mtime_ns} {changed_at[path]}"
+    recent = {path: at for path, at in changed_at.items() if at > time.time_ns() - _COARSE_TICK}
+    _settle(stamps, recent)
     return stamps
 
 
@@ -79,17 +83,19 @@ def _stamp_files(
     entries: Iterator[os.DirEntry[str]],
     stamps: dict[str, str],
     recent: dict[str, int],
-    lately: int,
+    recent_since: int,
 ) -> list[str]:
     """Add the stamps of one folder's files to `stamps`, and return its subfolders.
 
-    A file that changed after the time `lately` also goes into `recent`, with the time of its
+    A file that changed after the time `recent_since` also goes into `recent`, with the time of its
     change.
     """
     subfolders = []
     for entry in entries:
         name = entry.name
-        if name[0] == "." or not (name.isascii() or as_unicode(name) == name):
+        if name[0] == ".":
+            continue
+        if not name.isascii() and as_unicode(name) != name:
             continue
         try:
             if entry.is_file(follow_symlinks=False):
@@ -97,7 +103,7 @@ def _stamp_files(
                 # No program can set ctime back. On Windows it is the time of creation.
                 changed = status.st_mtime_ns if _WINDOWS else status.st_ctime_ns
                 stamps[folder + name] = f"{status.st_size} {status.st_mtime_ns} {changed}"
-                if changed > lately:
+                if changed > recent_since:
                     recent[folder + name] = changed
             elif entry.is_dir(follow_symlinks=False) and not (_WINDOWS and _is_junction(entry)):
                 subfolders.append(f"{folder}{name}/")
@@ -107,6 +113,7 @@ def _stamp_files(
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Return whether a folder is a junction, which is a kind of link on Windows."""
     mount_point = 0xA0000003
     return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == mount_point
 
@@ -120,7 +127,8 @@ def _settle(stamps: dict[str, str], recent: dict[str, int]) -> None:
     now = time.time_ns()
     wait = 0
     for path, changed in recent.items():
-        if changed % _SECOND == 0 and changed < now + _COARSE_TICK:
+        is_whole_second = changed % _SECOND == 0
+        if is_whole_second and changed < now + _COARSE_TICK:
             stamps[path] += f" {now}"
         elif changed <= now:
             wait = max(wait, changed + _TICK - now)

@@ -34,12 +34,13 @@ class Spelling:
         """
         if not self.ignores_case:
             return path
-        done = ""
+        spelled = ""
         for name in path.split("/"):
-            done += self._name_in(done, name) + "/"
-        return done[:-1]
+            spelled += self._name_in(spelled, name) + "/"
+        return spelled.removesuffix("/")
 
     def _name_in(self, folder: str, name: str) -> str:
+        """Return one name of a path in the letter case that its folder shows."""
         listing = self._listing(folder)
         shown = listing.get(name) or listing.get(same_file_key(name), name)
         if shown == name or composed(shown) == composed(name):
@@ -48,6 +49,7 @@ class Spelling:
         return composed(shown) if os.path.lexists(file_at(self._root, folder + name)) else name
 
     def _listing(self, folder: str) -> dict[str, str]:
+        """Return a folder's names, each under two keys: itself, and its `same_file_key`."""
         if folder not in self._listings:
             try:
                 names = os.listdir(file_at(self._root, folder))
@@ -65,11 +67,11 @@ class Spelling:
 
     def respell_folder(self, folder: str) -> None:
         """Rename a folder, and those above it, to the letter case given here."""
-        done = Path(reachable(str(self._root), folder))
+        parent = Path(reachable(str(self._root), folder))
         for name, shown in zip(folder.split("/"), self.on_disk(folder).split("/"), strict=True):
             if name != shown:
-                system.when_free(os.rename, done / shown, done / name)
-            done /= name
+                system.when_free(os.rename, parent / shown, parent / name)
+            parent /= name
         self._listings.clear()
 
 

@@ -68,14 +68,14 @@ class StagedEdit(NamedTuple):
     """
 
     path: str
-    slot: str
-    version: str | None
-    size: int
+    slot: str  # the name of the temporary file
+    version: str | None  # of the new bytes; None for a deletion
+    size: int  # of the new bytes
     members: tuple[str, str]
     style: MergeStyle
     moved_to: str | None
     is_streamed: bool = False  # then `version` is a stamp, as is `expected`
-    expected: str | None = None
+    expected: str | None = None  # the file that a streamed edit expects to replace
 
 
 class Stage:
@@ -135,8 +135,9 @@ class Stage:
     def is_applied(self, step: StagedEdit) -> bool:
         """Return whether the step has been applied, going by what its slot holds now."""
         slot = self._folder / step.slot
-        if step.version is None:
+        if step.version is None:  # A deletion moves the live file into the slot.
             return os.path.lexists(slot)
+        # Any other step is applied once its new bytes have left the slot.
         if slot.is_symlink() or not slot.exists():
             return True
         in_slot = stamp_of(slot) if step.is_streamed else version_of(read_bytes(slot))
@@ -162,10 +163,13 @@ class Stage:
         It goes back into the vault under another name, beside the new file.
         """
         displaced = self._displaced_file(step)
-        if (stamp := stamp_of(displaced)) not in (None, step.expected, step.version):
-            kept = file_at(self._root, beside(step.path, step.members[0], str(stamp).encode()))
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            replace(displaced, kept)
+        stamp = stamp_of(displaced)
+        if stamp is None or stamp in (step.expected, step.version):
+            return
+        saver = step.members[0]
+        kept = file_at(self._root, beside(step.path, saver, stamp.encode()))
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        replace(displaced, kept)
 
     def undo_edit(self, step: StagedEdit) -> FileEdit | StreamedEdit:
         """Return the edit that takes back a step which has been applied."""
@@ -198,8 +202,10 @@ class Stage:
 
     def _obstacle(self, path: str) -> Path | None:
         """Find a file or a symbolic link that stands where the path needs a folder."""
-        folders = reversed(self._folders(path))
-        return next((each for each in folders if each.is_symlink() or each.is_file()), None)
+        for folder in reversed(self._folders(path)):
+            if folder.is_symlink() or folder.is_file():
+                return folder
+        return None
 
     def _clear_way(self, path: str) -> None:
         """Create the path's folders, renaming whatever stands in their way or in the file's."""
@@ -228,17 +234,18 @@ def write_durably(file: Path, data: bytes) -> None:
 
 def replace_durably(file: Path, data: bytes) -> None:
     """Replace a file in one step, once its new content is on the disk."""
-    draft = file.with_suffix(".draft")
-    write_durably(draft, data)
-    replace(draft, file)
+    temporary = file.with_suffix(".draft")
+    write_durably(temporary, data)
+    replace(temporary, file)
 
 
 def _set_mode(staged: Path, live: Path, executable: bool | None) -> None:
     """Give the staged file the permissions of the live file that it replaces."""
-    model = live if live.is_file() and not live.is_symlink() else staged
-    if model is staged and not executable:
+    replaces_a_file = live.is_file() and not live.is_symlink()
+    if not replaces_a_file and not executable:
         return
-    mode = stat.S_IMODE(model.stat().st_mode)
+    source = live if replaces_a_file else staged
+    mode = stat.S_IMODE(source.stat().st_mode)
     if executable:
         mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
     elif executable is not None:

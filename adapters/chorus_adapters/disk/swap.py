@@ -29,7 +29,7 @@ from chorus_adapters.disk.staging import (
     write_durably,
 )
 
-RESCUE_SECONDS = 5.0
+RESCUE_SECONDS = 5.0  # how long to go on merging late saves while an editor keeps saving
 # Waiting for the disk on each file of a large pull would keep other writers out for too long.
 _FLUSHED_FILES = 200
 
@@ -64,8 +64,10 @@ class Swap:
         try:
             self._apply(steps)
         except OSError:
-            with suppress(OSError):  # then the journal stays, for the next writer
-                self._finish(self._write_journal(self._undo_edits(steps), None), None)
+            # Take back the steps so far. If that fails too, the journal stays for the next writer.
+            with suppress(OSError):
+                undo_steps = self._write_journal(self._undo_edits(steps), follow_up=None)
+                self._finish(undo_steps, follow_up=None)
             raise
         self._clean_up(steps, follow_up)
 
@@ -77,8 +79,9 @@ class Swap:
         """Finish a swap whose journal was written before a kill, and discard any other."""
         if self._folder.is_symlink():
             self._folder.unlink()
-        if decided := self._read_journal():
-            self._finish(*decided)
+        if journal := self._read_journal():
+            steps, follow_up = journal
+            self._finish(steps, follow_up)
         self._clear()
 
     def _read_journal(self) -> tuple[list[StagedEdit], object] | None:
@@ -102,16 +105,16 @@ class Swap:
         follow_up: object,
         write: Write = write_durably,
     ) -> list[StagedEdit]:
-        """Stage the edits and write the journal, after which the swap counts as decided."""
-        steps = [
-            self._stage.prepare(edit, write if count < _FLUSHED_FILES else Path.write_bytes)
-            for count, edit in enumerate(edits)
-        ]
+        """Stage the edits and write the journal. From then on, a kill does not cancel the swap."""
+        steps = []
+        for count, edit in enumerate(edits):
+            write_slot = write if count < _FLUSHED_FILES else Path.write_bytes
+            steps.append(self._stage.prepare(edit, write_slot))
         # Deletions go first: one may free a name for a folder, or for another letter case.
         steps.sort(key=lambda step: step.version is not None)
-        draft = self._journal.with_suffix(".draft")
-        write(draft, json.dumps({"steps": steps, _FOLLOW_UP: follow_up}).encode())
-        replace(draft, self._journal)
+        temporary = self._journal.with_suffix(".draft")
+        write(temporary, json.dumps({"steps": steps, _FOLLOW_UP: follow_up}).encode())
+        replace(temporary, self._journal)
         return steps
 
     def _apply(self, steps: list[StagedEdit]) -> None:
@@ -131,7 +134,10 @@ class Swap:
         self._clear()
 
     def _merge_late_saves(self, steps: list[StagedEdit], follow_up: object) -> list[StagedEdit]:
-        """Merge back the saves that these steps displaced. Returns the last steps taken."""
+        """Merge back the late saves that these steps replaced. Returns the last steps taken.
+
+        Writing a merged file can replace yet another save, so this repeats until none is found.
+        """
         deadline = time.monotonic() + RESCUE_SECONDS
         while True:
             edits: list[FileEdit] = []
@@ -158,12 +164,13 @@ class Swap:
             return []
         path = step.moved_to or step.path
         live = self.live(path)
-        edit = FileEdit(path, live, live, step.members, step.style)
+        unchanged = FileEdit(path, live, live, step.members, step.style)
         if appended := _join_appended_lines(step, base, saved, live):
-            return [edit._replace(new=appended)]
-        if is_last:  # the editor outruns every merge
-            return [FileEdit(beside(path, step.members[0], saved), None, saved, step.members)]
-        return with_save(edit, base, saved)
+            return [unchanged._replace(new=appended)]
+        if is_last:
+            second_path = beside(path, step.members[0], saved)
+            return [FileEdit(second_path, None, saved, step.members)]
+        return with_save(unchanged, base, saved)
 
     def _undo_edits(self, steps: list[StagedEdit]) -> Iterator[FileEdit | StreamedEdit]:
         return map(self._stage.undo_edit, filter(self._stage.is_applied, steps))
@@ -176,7 +183,7 @@ class Swap:
 def with_save(edit: FileEdit, base: bytes | None, saved: bytes) -> Iterator[FileEdit]:
     """Yield the edit, changed to keep what a person saved on top of `base`.
 
-    Their save wins over a deletion.
+    Their save wins over a deletion. If the two cannot be merged, another edit adds a second file.
     """
     if edit.new is None:
         yield edit._replace(new=saved)
@@ -184,14 +191,14 @@ def with_save(edit: FileEdit, base: bytes | None, saved: bytes) -> Iterator[File
     from chorus.model.merge.files import FileVersion, combine  # Most writes need no merge.
 
     now = int(time.time())
-    ours = FileVersion(saved, edit.members[0], now)
-    theirs = FileVersion(edit.new, edit.members[1], now - 1)
+    saver, writer = edit.members
+    ours = FileVersion(saved, saver, now)
+    theirs = FileVersion(edit.new, writer, now - 1)
     for path, data in combine(edit.path, base, ours, theirs, edit.style).items():
-        yield (
-            edit._replace(new=data)
-            if path == edit.path
-            else FileEdit(path, None, data, edit.members)
-        )
+        if path == edit.path:
+            yield edit._replace(new=data)
+        else:
+            yield FileEdit(path, None, data, edit.members)
 
 
 def _join_appended_lines(
@@ -201,11 +208,16 @@ def _join_appended_lines(
 
     Returns None if the file was changed in any other way.
     """
-    if not (base and live and base.endswith(b"\n") and saved.startswith(base)):
+    if not base or not live:
         return None
-    ours = live[: step.size]
+    if not base.endswith(b"\n") or not saved.startswith(base):
+        return None
+    written = live[: step.size]  # what the step wrote, unless that has been edited since
     missed = saved[len(base) :]  # appended to the old file, just before the swap
     since = live[step.size :]  # appended to the new file
-    is_whole = ours.endswith(b"\n") and missed.endswith(b"\n") and missed not in live
-    is_ours = is_note(step.path) and version_of(ours) == step.version
-    return ours + missed + since if is_whole and is_ours else None
+    if not is_note(step.path) or version_of(written) != step.version:
+        return None
+    are_whole_lines = written.endswith(b"\n") and missed.endswith(b"\n")
+    if not are_whole_lines or missed in live:
+        return None
+    return written + missed + since

@@ -5,6 +5,8 @@ from pathlib import Path
 
 
 class FolderWorktree:
+    """This implements the `Worktree` port, where its methods are described."""
+
     def __init__(self, root: Path, uncommitted: Callable[[], list[str]] = list) -> None:
         """`uncommitted` lists the notes that differ from the last commit. Without git, none do."""
         self._root = root

@@ -19,6 +19,7 @@ def unit(vectors: Array) -> Array:
 
 
 def as_bytes(vectors: Array) -> bytes:
+    """Return the vectors in their stored form, one after another."""
     return bytes(np.rint(unit(vectors) * _ONE).astype("i1"))
 
 
@@ -30,10 +31,12 @@ def closest(notes: Sequence[bytes], question: Sequence[float]) -> list[tuple[flo
     width = len(question)
     stored = np.frombuffer(b"".join(notes), "i1").reshape(-1, width)
     cosines = (np.einsum("ij,j->i", stored, np.array(question, "f4")) / _ONE).tolist()
-    found = []
-    end = 0
+    best_by_note = []
+    start = 0
     for vectors in notes:
-        start, end = end, end + len(vectors) // width
-        own = cosines[start:end]
-        found.append((max(own), own.index(max(own))))
-    return found
+        end = start + len(vectors) // width
+        note_cosines = cosines[start:end]
+        highest = max(note_cosines)
+        best_by_note.append((highest, note_cosines.index(highest)))
+        start = end
+    return best_by_note

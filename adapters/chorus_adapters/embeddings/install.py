@@ -33,7 +33,7 @@ def choose_model(state: Path, name: str) -> None:
             f"A sentence model needs the sentence extra ({error}). "
             'In the CHORUS checkout, run: pip install ".[sentence]"'
         ) from None
-    file = next((each for each in _MODEL_FILES if (folder / each).is_file()), None)
+    file = next((path for path in _MODEL_FILES if (folder / path).is_file()), None)
     if file is None or not (folder / "tokenizer.json").is_file():
         raise _not_onnx(name)
     try:
@@ -51,20 +51,22 @@ def choose_model(state: Path, name: str) -> None:
 
 
 def _identity(name: str, folder: Path, file: str) -> str:
-    """Give a digest of all that decides a text's vector."""
+    """Hash the model's name and files, which together decide what vector a text gets."""
     digest = hashlib.sha256(Path(name).name.encode(errors="replace"))
-    for path in (folder / each for each in _files_beside(file)):
+    for relative in _files_of_model(file):
+        path = folder / relative
         if path.is_file():
             with path.open("rb") as opened:
                 digest.update(hashlib.file_digest(opened, "sha256").digest())
     return digest.hexdigest()[:16]
 
 
-def _files_beside(model_file: str) -> list[str]:
+def _files_of_model(model_file: str) -> list[str]:
     return [model_file, f"{model_file}_data", "tokenizer.json", "1_Pooling/config.json"]
 
 
 def _folder_of(name: str) -> Path:
+    """Return the model's folder. If `name` is a Hugging Face id, download the model first."""
     if os.path.isdir(os.path.expanduser(name)):
         return Path(os.path.expanduser(name)).resolve()
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
@@ -73,8 +75,8 @@ def _folder_of(name: str) -> Path:
 
     try:
         offered = list_repo_files(name)
-        file = next((each for each in _MODEL_FILES if each in offered), None)
-        folder = snapshot_download(name, allow_patterns=_files_beside(file)) if file else None
+        file = next((path for path in _MODEL_FILES if path in offered), None)
+        folder = snapshot_download(name, allow_patterns=_files_of_model(file)) if file else None
     except Exception as error:  # noqa: BLE001 - It lets its HTTP library's errors through.
         cause = str(error).strip().partition("\n")[0][:200]
         raise NotFound(

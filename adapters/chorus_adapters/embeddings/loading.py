@@ -34,12 +34,12 @@ def load_model(state: Path) -> LoadedModel:
 
             return LoadedModel(word_vectors.load(), "WordLlama")
     except (ImportError, OSError, AttributeError, TypeError, ValueError) as error:
-        what, advice = "semantic extra", "Install it again, or set CHORUS_SEMANTIC=off."
         if is_chosen:
-            what, advice = (
-                "sentence model",
-                "Run `chorus embed MODEL` again, or `chorus embed --off`.",
-            )
+            what = "sentence model"
+            advice = "Run `chorus embed MODEL` again, or `chorus embed --off`."
+        else:
+            what = "semantic extra"
+            advice = "Install it again, or set CHORUS_SEMANTIC=off."
         cause = f"the {what} did not load ({str(error)[:200]})"
         return LoadedModel(problem=f"Searched by words alone, because {cause}. {advice}")
     return LoadedModel()

@@ -2,7 +2,8 @@
 
 A sentence model is a neural network that gives a whole text one vector, so that texts of similar
 meaning get similar vectors. This module implements the `Embedder` port for the model that a member
-chose, and needs the `sentence` extra.
+chose, and needs the `sentence` extra. A note is cut into short *stretches* of text, and each of
+those gets one vector.
 """
 
 import json
@@ -37,6 +38,8 @@ _UNRELATED = (
 
 
 class SentenceModel:
+    """This implements the `Embedder` port. Creating one loads the model and tries it once."""
+
     is_slow = True  # So notes are embedded in the background, and no question waits for them.
 
     def __init__(self, choice: Choice) -> None:
@@ -44,9 +47,9 @@ class SentenceModel:
         self.identity, self.unrelated = choice.identity, choice.unrelated
         # The E5 family was trained with these words before each text.
         is_e5 = "e5" in Path(choice.name).name.lower().split("-")
-        self._before_question, self._before_passage = (
-            ("query: ", "passage: ") if is_e5 else ("", "")
-        )
+        self._before_question = "query: " if is_e5 else ""
+        self._before_passage = "passage: " if is_e5 else ""
+        # A text's vector is the mean of its tokens' vectors, or for some models the first token's.
         pooling = folder / "1_Pooling" / "config.json"
         self._uses_first_token = pooling.exists() and bool(
             json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
@@ -59,7 +62,7 @@ class SentenceModel:
             self._session = onnxruntime.InferenceSession(
                 folder / choice.file, options, providers=["CPUExecutionProvider"]
             )
-            self._inputs = [each.name for each in self._session.get_inputs()]
+            self._inputs = [argument.name for argument in self._session.get_inputs()]
             self._embed("Does it run?")
         except Exception as error:  # Neither library's errors have a base class of their own.
             raise OSError(error) from error
@@ -80,17 +83,19 @@ class SentenceModel:
         """Find the usual cosine of unrelated texts. Models differ, from 0 to 0.7."""
         questions = np.array([self._embed(self._before_question + text) for text in _UNRELATED])
         passages = np.array([self._embed(self._before_passage + text) for text in _UNRELATED])
-        is_other = ~np.eye(len(_UNRELATED), dtype=bool)
-        return float((questions @ passages.T)[is_other].mean())
+        cosines = questions @ passages.T
+        off_diagonal = ~np.eye(len(_UNRELATED), dtype=bool)  # No text is paired with itself.
+        return float(cosines[off_diagonal].mean())
 
     def _embed(self, text: str) -> Array:
         """Embed one text. On a CPU, a batch is no faster, and its padding changes the results."""
         tokens = self._tokenizer.encode(text[:2000], padding=None, truncation=None).ids
         if len(tokens) > _MOST_TOKENS:
-            tokens = [*tokens[: _MOST_TOKENS - 1], tokens[-1]]
+            tokens = [*tokens[: _MOST_TOKENS - 1], tokens[-1]]  # The last one marks the end.
         ids = np.array([tokens], "i8")
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        inputs = {name: known[name] for name in self._inputs}
+        output = self._session.run(None, inputs)[0][0]  # the first output, for the only text
         if output.ndim == 1:  # The model has pooled its tokens itself.
             return unit(output)
         return unit(output[0] if self._uses_first_token else output.mean(axis=0))

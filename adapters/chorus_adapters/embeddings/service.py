@@ -1,7 +1,9 @@
 """Let hooks use the sentence model of a running CHORUS process, through a local connection.
 
-A hook has no time to load a model of its own. The lending process leaves its address and a key in a
-file that only the user can read. Both sides prove that they have the key before any text is sent.
+A hook has no time to load a model of its own. The running process calls `lend`, which starts a
+server thread, and a hook connects to it with `borrowed`. The server leaves its address and a key in
+its *record*, a file that only the user can read. Both sides prove that they have the key before any
+text is sent.
 
 A request is the JSON list `[sentence, title, text]`. The answer is a number that says how close in
 meaning the sentence is to that text of a note: 0 if they are unrelated, and about 1 at most.
@@ -41,7 +43,7 @@ def lend(state: Path) -> None:
 @contextmanager
 def borrowed(state: Path) -> Iterator[Compare | None]:
     """Yield a way to compare texts, or None if no model is running. Using it may raise OSError."""
-    connection = next(filter(None, map(_connected, (state / _FOLDER).glob("chorus-*"))), None)
+    connection = _connect_to_any(state / _FOLDER)
     if connection is None:
         yield None
         return
@@ -49,7 +51,14 @@ def borrowed(state: Path) -> Iterator[Compare | None]:
         yield lambda *texts: _ask(connection, texts)
 
 
-def _connected(record: Path) -> "Connection | None":
+def _connect_to_any(folder: Path) -> "Connection | None":
+    for record in folder.glob("chorus-*"):
+        if connection := _connect(record):
+            return connection
+    return None
+
+
+def _connect(record: Path) -> "Connection | None":
     from multiprocessing import AuthenticationError
     from multiprocessing.connection import Client
 
@@ -72,6 +81,7 @@ def _ask(connection: "Connection", texts: tuple[str, ...]) -> float:
 
 
 def _listen(state: Path, name: str) -> None:
+    """Load the model, then accept connections and answer each in a thread of its own."""
     from multiprocessing import AuthenticationError
 
     from chorus_adapters.embeddings.loading import load_model
@@ -88,6 +98,7 @@ def _listen(state: Path, name: str) -> None:
 
 
 def _listener(record: Path) -> "Listener":
+    """Start listening at a new address, and write the record by which hooks find it."""
     from multiprocessing.connection import Listener
 
     address, key = system.local_address(record.name), os.urandom(16)
@@ -98,6 +109,7 @@ def _listener(record: Path) -> "Listener":
 
 
 def _answer(model: "Embedder", connection: "Connection") -> None:
+    """Answer one hook's requests until it closes the connection."""
     from chorus_adapters.embeddings.arithmetic import closest
 
     embed_sentence = lru_cache(lambda sentence: model.embed_question(sentence, ()))
@@ -105,7 +117,8 @@ def _answer(model: "Embedder", connection: "Connection") -> None:
     with connection, suppress(EOFError, OSError):
         while True:
             sentence, title, text = map(printable, json.loads(connection.recv_bytes()))
-            [(cosine, _)] = closest([embed_passage(title, text).data], embed_sentence(sentence))
+            passage_vectors = embed_passage(title, text).data
+            [(cosine, _)] = closest([passage_vectors], embed_sentence(sentence))
             closeness = max(cosine - model.unrelated, 0) / (1 - model.unrelated)
             connection.send_bytes(str(closeness).encode())
 

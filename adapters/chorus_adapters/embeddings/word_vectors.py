@@ -24,7 +24,7 @@ from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
 _WIDTH = 256
 _STRETCH_CHARS = 120
 _MOST_STRETCHES = 5000  # The rest of a longer note is found by its words alone.
-# How much of the stretches before and after it a stretch takes on.
+# The weight with which the vectors of its two neighbours are added to that of a stretch.
 _CONTEXT = 0.3
 
 
@@ -46,19 +46,22 @@ class WordVectors:
         self._word = lru_cache(maxsize=20_000)(self._embed)
 
     def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
-        known = [unit(self._word(word)) * worth for word, worth in words if _is_known(word)]
-        return list(unit(sum(known, np.zeros(_WIDTH, "f4"))))
+        weighted = [unit(self._word(word)) * weight for word, weight in words if _is_known(word)]
+        return list(unit(sum(weighted, np.zeros(_WIDTH, "f4"))))
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
-        passages = islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES)
-        lines, texts = zip((-1, title), *passages, strict=True)
-        alone = np.zeros((len(texts), _WIDTH), "f4")
-        for at, text in enumerate(texts):
-            if words := [self._word(word) for word in words_of(text) if _is_known(word)]:
-                alone[at] = np.add.reduce(words)
-        vectors = alone.copy()
-        vectors[1:] += _CONTEXT * alone[:-1]
-        vectors[:-1] += _CONTEXT * alone[1:]
+        """Give one vector to the title, and one to each short stretch of the body's text."""
+        passages = list(islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES))
+        lines = (-1, *(passage.line for passage in passages))  # -1 stands for the title.
+        texts = (title, *(passage.text for passage in passages))
+        sums = np.zeros((len(texts), _WIDTH), "f4")
+        for row, text in enumerate(texts):
+            word_vectors = [self._word(word) for word in words_of(text) if _is_known(word)]
+            if word_vectors:
+                sums[row] = np.add.reduce(word_vectors)
+        vectors = sums.copy()
+        vectors[1:] += _CONTEXT * sums[:-1]  # a share of the text before
+        vectors[:-1] += _CONTEXT * sums[1:]  # and of the text after
         return NoteVectors(lines, as_bytes(vectors))
 
     def _embed(self, word: str) -> Array:
