@@ -38,10 +38,14 @@ class GitCodeRepositories:
 
     def addresses(self, git_folder: Path) -> list[str]:
         # A submodule's folder lies in that of its parent, whose project it shares by default.
-        parents = [each for each in git_folder.parents if each.name == ".git"]
-        return [address for each in (git_folder, *parents) for address in self._cached(each)]
+        parents = [folder for folder in git_folder.parents if folder.name == ".git"]
+        addresses = []
+        for folder in (git_folder, *parents):
+            addresses += self._cached(folder)
+        return addresses
 
     def _cached(self, git_folder: Path) -> list[str]:
+        """Return one repository's addresses, from the cache unless its `config` has changed."""
         file = self._cache / f"{zlib.crc32(os.fsencode(git_folder)):08x}.json"
         try:
             settings = (git_folder / "config").stat()
@@ -49,8 +53,8 @@ class GitCodeRepositories:
             return []
         stamp = [str(git_folder), settings.st_mtime_ns, settings.st_size]
         with suppress(OSError, ValueError, TypeError):
-            known, addresses = json.loads(file.read_bytes())
-            if known == stamp:
+            cached_stamp, addresses = json.loads(file.read_bytes())
+            if cached_stamp == stamp:
                 return list(addresses)
         addresses = _asked_of_git(git_folder)
         with suppress(OSError):
@@ -74,17 +78,20 @@ def _asked_of_git(git_folder: Path) -> list[str]:
         with started(place, ("--git-dir", str(git_folder), *arguments)) as process:
             return process.communicate()[0].decode(errors="replace").splitlines()
 
-    written = (
-        line.partition(" ") for line in listed("config", "--get-regexp", r"^remote\..*\.url$")
-    )
-    urls = [(key.removeprefix("remote.").removesuffix(".url"), url) for key, _, url in written]
-    rewritten = (line.partition("\t") for line in listed("remote", "-v"))
-    urls += [(name, url.rpartition(" (")[0]) for name, _, url in rewritten if "(fetch)" in url]
+    urls = []  # each with the name of its remote
+    for line in listed("config", "--get-regexp", r"^remote\..*\.url$"):  # `remote.NAME.url URL`
+        key, _, url = line.partition(" ")
+        urls.append((key.removeprefix("remote.").removesuffix(".url"), url))
+    for line in listed("remote", "-v"):  # `NAME<tab>URL (fetch)`, after rewriting
+        name, _, rest = line.partition("\t")
+        if "(fetch)" in rest:
+            urls.append((name, rest.rpartition(" (")[0]))
     named = [(name, address) for name, url in urls if (address := address_of(url))]
 
     def order(pair: tuple[str, str]) -> tuple[int, bool]:
         name, address = pair
         is_shorthand = "." not in address.partition("/")[0]  # such as `gh:acme/billing`
-        return (*_FIRST_REMOTES, name).index(name), is_shorthand
+        rank = _FIRST_REMOTES.index(name) if name in _FIRST_REMOTES else len(_FIRST_REMOTES)
+        return rank, is_shorthand
 
     return list(dict.fromkeys(address for _, address in sorted(named, key=order)))

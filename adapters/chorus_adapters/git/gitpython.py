@@ -1,7 +1,7 @@
 """Create and open repositories as GitPython objects, for setting up a vault and for `import`.
 
 Importing GitPython takes about 100 ms and starts git, so recall, load, writes and sync never
-import this module. Every command that these objects run goes through our own runner. It is
+import this module. Every command that these objects run goes through `plumbing/command.py`. It is
 therefore traced, cannot prompt, runs nothing from the vault, and fails with a `ChorusError`.
 """
 
@@ -26,7 +26,7 @@ except ImportError:  # GitPython raises this when it finds no git.
 
 
 class _Runner(git.Git):
-    """This passes GitPython's commands to our runner. It does not support streamed output."""
+    """This passes GitPython's commands to our own `Git`. It does not support streamed output."""
 
     def __init__(self, folder: str | Path) -> None:
         super().__init__(folder)
@@ -39,7 +39,7 @@ class _Runner(git.Git):
 
 
 class _Repo(git.Repo):
-    """A `Repo` uses our runner here, and takes a `$` in its path literally."""
+    """This is a `Repo` that runs git through `_Runner`, and takes a `$` in its path literally."""
 
     GitCommandWrapperType: Any = _Runner
 

@@ -61,7 +61,8 @@ class GitHistory:
         # NUL and lone surrogates cannot be passed to a process, and no revision has a `?`.
         revisions = as_unicode(revisions).replace("\0", "?")
         options = [] if limit is None else [f"--max-count={limit}"]
-        options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"] if without else []
+        if without:
+            options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"]
         try:
             commits = self._read(options, revisions, path)
         except GitError as error:
@@ -72,15 +73,24 @@ class GitHistory:
             ) from None
         if path is None:
             return commits
-        if any(each.is_restoring for each in commits):
-            # Git leaves out the commits that a merge dropped, even if their work is back.
-            listed = {each.id for each in commits}
-            whole = self._read(_ALL_BRANCHES, revisions, path)
-            commits = [each for each in whole if each.id in listed or len(each.parents) < 2]
+        if any(commit.is_restoring for commit in commits):
+            commits = self._with_dropped_commits(commits, revisions, path)
         return self._follow_renames(commits, path, limit)[:limit]
 
+    def _with_dropped_commits(
+        self, commits: list[Commit], revisions: str, path: str
+    ) -> list[Commit]:
+        """Add the commits to `path` whose work a merge dropped.
+
+        Git leaves those out of a file's log, even if a restoring commit has brought the work back.
+        """
+        listed = {commit.id for commit in commits}
+        full_log = self._read(_ALL_BRANCHES, revisions, path)
+        return [commit for commit in full_log if commit.id in listed or len(commit.parents) < 2]
+
     def _read(self, options: Sequence[str], revisions: str, path: str | None) -> list[Commit]:
-        records = self._log(*options, "--end-of-options", revisions, "--", *filter(None, [path]))
+        paths = [path] if path else []
+        records = self._log(*options, "--end-of-options", revisions, "--", *paths)
         return [_commit(record) for record in self._without_shallow_changes(records)]
 
     def _without_shallow_changes(self, records: list["CommitRecord"]) -> list["CommitRecord"]:
@@ -88,8 +98,8 @@ class GitHistory:
 
         Those commits seem to have added every file.
         """
-        cut = Layout(self._root).shallow_commits()
-        return [each._replace(deltas=[]) if each.id in cut else each for each in records]
+        oldest = Layout(self._root).shallow_commits()
+        return [record._replace(deltas=[]) if record.id in oldest else record for record in records]
 
     def _follow_renames(self, commits: list[Commit], path: str, limit: int | None) -> list[Commit]:
         """Continue a file's history under its earlier names.
@@ -120,13 +130,15 @@ class GitHistory:
         self, later: list[Commit], rename: Commit, old_path: str
     ) -> list[Commit]:
         """Add the edits that were made under the old name, and merged after the rename."""
-        joining = next((c for c in later if len(c.parents) > 1 or c.is_restoring), None)
-        if joining is None:
+        merges = (commit for commit in later if len(commit.parents) > 1 or commit.is_restoring)
+        last_merge = next(merges, None)
+        if last_merge is None:
             return later
-        since = f"{rename.id}..{joining.id}"
-        oldest_first = self._read([*_ALL_BRANCHES, "--no-merges"], since, old_path)[::-1]
-        edit = FileChange("changed", old_path, None)  # Anything else is about another note.
-        edits = list(takewhile(lambda each: edit in each.files, oldest_first))
+        revisions = f"{rename.id}..{last_merge.id}"
+        oldest_first = self._read([*_ALL_BRANCHES, "--no-merges"], revisions, old_path)[::-1]
+        # From the first commit that is no plain edit, the old name belongs to another note.
+        plain_edit = FileChange("changed", old_path, None)
+        edits = list(takewhile(lambda commit: plain_edit in commit.files, oldest_first))
         return list(heapq.merge(later, edits[::-1], key=lambda commit: -commit.time))
 
     def creators(self, since: str | None) -> dict[str, Identity]:
@@ -142,18 +154,9 @@ class GitHistory:
             if since is None:
                 raise
             return self.creators(None)  # a rebase has replaced that commit
-        creators: dict[str, Identity] = {}
-        for record in self._without_shallow_changes(records):
-            if record.is_restoring and since:
-                return self.creators(None)  # brought back, so its creator is further back
-            for delta in record.deltas:
-                if record.is_restoring and delta.path in creators:
-                    continue
-                if delta.old and delta.old_path not in creators and since:
-                    return self.creators(None)  # renamed, so its creator is further back
-                moved = creators.pop(delta.old_path, None) if delta.old else None
-                creators[delta.path] = moved or record.author
-        return creators
+        records = self._without_shallow_changes(records)
+        creators = _first_authors(records, is_whole_history=not since)
+        return self.creators(None) if creators is None else creators
 
     def files_at(self, places: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
         from chorus_adapters.git.plumbing.objects import Objects
@@ -170,10 +173,13 @@ class GitHistory:
         from chorus_adapters.git.plumbing.objects import Objects
 
         git = self._git()
-        id_of, changed = Objects(git).id_of, []
-        for found in re.finditer(_RAW_CHANGE, git.run("diff-index", "-z", "HEAD", "--")):
-            blob, path = found[1].decode(), decode(found[2])
-            if is_note(path) and not any(id_of(data) == blob for data in self._as_stored(path)):
+        id_of = Objects(git).id_of
+        changed = []
+        for match in re.finditer(_RAW_CHANGE, git.run("diff-index", "-z", "HEAD", "--")):
+            committed_blob, path = match[1].decode(), decode(match[2])
+            if not is_note(path):
+                continue
+            if not any(id_of(data) == committed_blob for data in self._as_stored(path)):
                 changed.append(path)
         return changed
 
@@ -183,7 +189,8 @@ class GitHistory:
         with suppress(OSError):
             status = file.lstat()
             if stat.S_ISREG(status.st_mode) and status.st_size <= NOTE_BYTES:
-                yield (data := read_bytes(file))
+                data = read_bytes(file)
+                yield data
                 yield data.replace(b"\r\n", b"\n")
 
     def blame(self, path: str) -> Sequence[BlamedLine]:
@@ -192,6 +199,7 @@ class GitHistory:
         return blame(self._git(), path, self)
 
     def _additions(self, revisions: str) -> list["CommitRecord"]:
+        """Read the commits that added or renamed a file, oldest first."""
         order = ("--reverse", "--topo-order", "--diff-filter=AR")
         return self._log(*order, "--end-of-options", revisions, "--")
 
@@ -204,6 +212,29 @@ class GitHistory:
         from chorus_adapters.git.plumbing.command import Git
 
         return Git(Layout(self._root))
+
+
+def _first_authors(
+    records: list["CommitRecord"], *, is_whole_history: bool
+) -> dict[str, Identity] | None:
+    """Map each path to who first added the file, given additions and renames, oldest first.
+
+    Returns None if an answer may lie further back than these commits go.
+    """
+    creators: dict[str, Identity] = {}
+    for record in records:
+        if record.is_restoring and not is_whole_history:
+            return None
+        for delta in record.deltas:
+            if record.is_restoring and delta.path in creators:
+                continue
+            if delta.old is None:
+                creators[delta.path] = record.author
+            elif delta.old_path in creators or is_whole_history:  # A rename keeps the creator.
+                creators[delta.path] = creators.pop(delta.old_path, record.author)
+            else:
+                return None
+    return creators
 
 
 def _commit(record: "CommitRecord") -> Commit:
@@ -224,7 +255,8 @@ def _commit(record: "CommitRecord") -> Commit:
 def _seconds_of(offset: str) -> int:
     """Read an offset such as `-0530`."""
     hours, minutes = divmod(int(offset[1:] or 0), 100)
-    return (hours * 3600 + minutes * 60) * (-1 if offset.startswith("-") else 1)
+    seconds = hours * 3600 + minutes * 60
+    return -seconds if offset.startswith("-") else seconds
 
 
 def _file_change(delta: "Delta") -> FileChange:

@@ -57,7 +57,7 @@ class GitRepository:
 
     def is_nested(self) -> bool:
         root = self._root.resolve()
-        return not Layout(root).exists() and any(Layout(each).exists() for each in root.parents)
+        return not Layout(root).exists() and any(Layout(above).exists() for above in root.parents)
 
     def remote(self) -> str | None:
         layout = Layout(self._root)
@@ -76,12 +76,13 @@ class GitRepository:
 
     def look_at(self, url: str, branch: str | None) -> RemoteBranch:
         url = _absolute_address(url)
-        own = self.branch() or Layout(self._root).branch()
+        own_branch = self.branch() or Layout(self._root).branch()
         with self._visiting(url) as (git, listing):
             remote = Remote(git, url, self._timeout)
             if git.layout.object_format() != listing.object_format:
                 raise remote.refusals.other_hash()
-            name = branch or (own if own in listing.branches else listing.default)
+            fallback = own_branch if own_branch in listing.branches else listing.default
+            name = branch or fallback
             if name is None or name not in listing.branches:
                 return RemoteBranch(name, [])
             remote.download(name)
@@ -131,13 +132,15 @@ class GitRepository:
         if not layout.exists():
             with _scratch_repository() as scratch:
                 env = {"GIT_DIR": str(scratch.layout.git_dir), "GIT_WORK_TREE": str(self._root)}
-                found = fields(scratch.run("-C", str(self._root), *listing, *patterns, env=env))
-                held = OutgoingCheck(scratch).by_name(found, new=found)
+                new = fields(scratch.run("-C", str(self._root), *listing, *patterns, env=env))
+                held = OutgoingCheck(scratch).by_name(new, new=new)
         else:
-            shared = read_tree(Git(layout), layout.shared_head())
-            found = [p for p in fields(Git(layout).run(*listing, *patterns)) if p not in shared]
-            held = OutgoingCheck(Git(layout)).by_name(found, new=found)
-        return sorted({path for path in found if not path.endswith("/") and path not in held})
+            git = Git(layout)
+            shared = read_tree(git, layout.shared_head())
+            listed = fields(git.run(*listing, *patterns))
+            new = [path for path in listed if path not in shared]
+            held = OutgoingCheck(git).by_name(new, new=new)
+        return sorted({path for path in new if not path.endswith("/") and path not in held})
 
     def problems(self) -> list[tuple[str, str]]:
         return list(problems(Git(Layout(self._root))))
@@ -183,12 +186,16 @@ class GitRepository:
         finally:
             if layout.git_dir in absent and layout.git_dir.exists():
                 shutil.rmtree(layout.git_dir, onerror=_retry_as_writable)
-            for folder in absent[1:]:
+            for folder in absent[1:]:  # the folders that were made to hold `.git`
                 with suppress(OSError):
                     folder.rmdir()
 
     def _download(self, url: str, wanted: str | None, may_create: bool) -> None:
-        """Clone step by step, since `git clone` gives up on a name that this disk cannot hold."""
+        """Clone step by step, since `git clone` gives up on a name that this disk cannot hold.
+
+        `wanted` is the branch to end on. With `may_create`, the remote need not have it yet, and it
+        then starts from the remote's default branch.
+        """
         git, listing = self._create_for(url)
         remote = Remote(git, url, self._timeout)
         start = wanted
@@ -210,7 +217,9 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
     no_lfs = ("filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false")
     # Sync writes a new file with the line endings that it has in git, and Obsidian saves LF too.
     as_stored = ("core.symlinks=false", "core.autocrlf=false", "core.eol=lf")
-    settings = [part for each in (*as_stored, *no_lfs) for part in ("-c", each)]
+    settings: list[str] = []
+    for setting in (*as_stored, *no_lfs):
+        settings += ["-c", setting]
     result = git.attempt(*settings, "reset", "-q", "--hard", commit)
     if result.status == 0:
         return
@@ -273,9 +282,10 @@ def _removed_on_failure(root: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        ours = [created[-1]] if created else list(root.iterdir())
-        for each in ours:
-            if each.is_file():
-                each.unlink()
-            shutil.rmtree(each, ignore_errors=True)
+        # The last of `created` is the outermost, and holds the others.
+        to_remove = [created[-1]] if created else list(root.iterdir())
+        for path in to_remove:
+            if path.is_file():
+                path.unlink()
+            shutil.rmtree(path, ignore_errors=True)
         raise

@@ -31,7 +31,7 @@ class GitSignatures:
 
     def __init__(self, root: Path) -> None:
         self._git = Git(Layout(root))
-        self._read: dict[str, RawCommit] = {}
+        self._signed_commits: dict[str, RawCommit] = {}  # kept by `signed` for `verify`
 
     def own_key(self, member: str) -> str | None:
         if not signs_for(self._git, member):
@@ -47,39 +47,35 @@ class GitSignatures:
         return None
 
     def signed(self, commits: Iterable[str]) -> dict[str, Identity]:
-        found = {each.id: each for each in read_raw(self._git, commits) if each.signature}
-        self._read |= found
-        return {commit: each.record.author for commit, each in found.items()}
+        signed = {raw.id: raw for raw in read_raw(self._git, commits) if raw.signature}
+        self._signed_commits |= signed
+        return {commit: raw.record.author for commit, raw in signed.items()}
 
     def verify(self, commit: str, keys: Collection[str]) -> bool | None:
-        raw = self._read.get(commit) or read_raw(self._git, [commit])[0]
+        raw = self._signed_commits.get(commit) or read_raw(self._git, [commit])[0]
         signature = raw.signature or b""
         pgp_keys = [key.split()[1] for key in keys if key.startswith(OPENPGP)]
         ssh_keys = [key for key in keys if not key.startswith(OPENPGP)]
         if ssh_keys and signature.startswith(b"-----BEGIN SSH SIGNATURE"):
-            signers = "".join(f"member {key}\n" for key in ssh_keys).encode()
-            command = ["ssh-keygen", "-Y", "verify", "-n", "git", "-I", "member", "-f", "keys"]
-            return _check([*command, "-s", "signature"], raw, signers)
+            return _verify_ssh(raw, ssh_keys)
         if pgp_keys and signature.startswith(b"-----BEGIN PGP SIGNATURE"):
-            command = ["gpgv", "--homedir", ".", "--keyring", "./keys", "signature", "-"]
-            # One at a time, so that a damaged key does not hide those after it.
-            answers = {_check(command, raw, _decoded(key)) for key in pgp_keys}
-            return None if None in answers else True in answers
+            return _verify_openpgp(raw, pgp_keys)
         return False
 
     def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestor]:
         feed = "".join(f"{commit}\n" for commit in commits).encode()
         changed = self._changed_paths(feed, file_names) if file_names else {}
-        details = {
-            each.id: (each.record.author, tuple(changed[each.id]), each.record.operation)
-            for each in read_raw(self._git, changed)
-        }
+        details = {}  # only for the commits that changed one of the files
+        for raw in read_raw(self._git, changed):
+            details[raw.id] = (raw.record.author, tuple(changed[raw.id]), raw.record.operation)
         order = ("--parents", "--reverse", "--topo-order", "--stdin")
         lines = self._git.run("rev-list", *order, feed=feed).decode().splitlines()
-        return [
-            Ancestor(commit, tuple(parents), *details.get(commit, (None, (), None)))
-            for commit, *parents in map(str.split, lines)
-        ]
+        ancestors = []
+        for line in lines:
+            commit, *parents = line.split()
+            author, paths, operation = details.get(commit, (None, (), None))
+            ancestors.append(Ancestor(commit, tuple(parents), author, paths, operation))
+        return ancestors
 
     def _changed_paths(self, tips: bytes, file_names: Collection[str]) -> dict[str, list[str]]:
         """Map each commit that changed a file of one of these names to the paths."""
@@ -89,7 +85,7 @@ class GitSignatures:
         changed: dict[str, list[str]] = {}
         commit = ""
         for part in fields(self._git.run(*command, feed=tips, env={"GIT_LITERAL_PATHSPECS": "0"})):
-            if part.startswith("/"):  # which no path does
+            if part.startswith("/"):  # The format marks a commit's id so, since no path starts so.
                 commit = part[1:]
             elif path := part.lstrip("\n"):
                 changed.setdefault(commit, []).append(path)
@@ -116,13 +112,28 @@ def _ssh_key(name: str, root: Path) -> str | None:
 def _openpgp_key(program: str, name: str) -> str | None:
     """Export the public key that gpg signs with under this name."""
     listed = _run([program, "--batch", "--with-colons", "--list-secret-keys", "--", name])
-    found = re.search(rb"^fpr:+(\w+):", listed.stdout, re.MULTILINE) if listed else None
-    if found is None:
+    fingerprint = re.search(rb"^fpr:+(\w+):", listed.stdout, re.MULTILINE) if listed else None
+    if fingerprint is None:
         return None
     options = ("--batch", "--no-armor", "--export-options", "export-minimal")
-    exported = _run([program, *options, "--export", found[1].decode()])
+    exported = _run([program, *options, "--export", fingerprint[1].decode()])
     data = exported.stdout if exported else b""
     return f"{OPENPGP} {base64.b64encode(data).decode()}" if data else None
+
+
+def _verify_ssh(commit: RawCommit, keys: list[str]) -> bool | None:
+    signers = "".join(f"member {key}\n" for key in keys).encode()
+    command = ["ssh-keygen", "-Y", "verify", "-n", "git", "-I", "member", "-f", "keys"]
+    return _check([*command, "-s", "signature"], commit, signers)
+
+
+def _verify_openpgp(commit: RawCommit, keys: list[str]) -> bool | None:
+    command = ["gpgv", "--homedir", ".", "--keyring", "./keys", "signature", "-"]
+    # One at a time, so that a damaged key does not hide those after it.
+    answers = [_check(command, commit, _decoded(key)) for key in keys]
+    if None in answers:
+        return None
+    return any(answers)
 
 
 def _decoded(key: str) -> bytes:
@@ -133,7 +144,10 @@ def _decoded(key: str) -> bytes:
 
 
 def _check(command: list[str], commit: RawCommit, keys: bytes) -> bool | None:
-    """Run a verifying program in a folder that holds the files `keys` and `signature`."""
+    """Return whether a verifying program accepts the commit, or None if it cannot be run.
+
+    It runs in a temporary folder that holds the files `keys` and `signature`.
+    """
     with disk_errors("check a signature"), tempfile.TemporaryDirectory() as folder:
         Path(folder, "keys").write_bytes(keys)
         Path(folder, "signature").write_bytes(commit.signature or b"")

@@ -28,7 +28,7 @@ class SourceHistory(NamedTuple):
 
 
 class _Change(NamedTuple):
-    status: str
+    status: str  # git's letter: A for added, D for deleted, R100 for renamed with no edit
     old_path: str
     path: str
     author: Identity
@@ -50,12 +50,13 @@ def read_history(top: Path, folder: Path) -> SourceHistory | None:
         log = repo.git.log(*_LOG, "HEAD", "--", ":(icase)*.md", env=_ENVIRONMENT)
         is_shallow = Path(repo.common_dir, "shallow").exists()
     origins = _origins(log, is_shallow=is_shallow)
-    return SourceHistory(
-        first,
-        prefix,
-        {path[len(prefix) :]: each for path, each in origins.items() if path.startswith(prefix)},
-        {path[len(prefix) :] for path in ignored if path.startswith(prefix)},
-    )
+    origins_inside = {
+        path.removeprefix(prefix): origin
+        for path, origin in origins.items()
+        if path.startswith(prefix)
+    }
+    ignored_inside = {path.removeprefix(prefix) for path in ignored if path.startswith(prefix)}
+    return SourceHistory(first, prefix, origins_inside, ignored_inside)
 
 
 def _origins(log: str, *, is_shallow: bool) -> dict[str, Origin]:
@@ -80,7 +81,7 @@ def _changes(log: str) -> Iterator[_Change]:
     parents = day = email = name = ""
     for field in fields:
         status = field.lstrip("\n")
-        if status.startswith("\x01"):
+        if status.startswith("\x01"):  # the start of a commit, in the format of `_FIELDS`
             parents, day, email, name = status[1:].split("\x01", 3)
         elif status:
             old_path = next(fields)

@@ -21,7 +21,10 @@ class GitResult(NamedTuple):
 
 
 class Git:
-    """This runs git in one clone."""
+    """This runs git in one clone.
+
+    In its methods, `feed` is git's standard input, and `env` is added to git's environment.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -104,6 +107,7 @@ def _text(output: bytes) -> str:
 
 
 def _traced(result: GitResult, began: float) -> GitResult:
+    """Write to the trace how a command ended and how long it took, and return its result."""
     ending = "ran out of time" if result.status is None else f"exit {result.status}"
     errors = f": {result.errors[-1000:]}" if result.status != 0 and result.errors else ""
     trace(f"  {ending} after {(time.monotonic() - began) * 1000:.0f} ms{errors}")

@@ -24,6 +24,7 @@ class Conversion:
         self._attributes: dict[str, dict[str, str]] = {}
         names = joined(paths)
         parts = fields(git.run("check-attr", "-z", "--stdin", "--all", feed=names)) if names else []
+        # Git prints three fields for each attribute of each path.
         for path, name, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             self._attributes.setdefault(path, {})[name] = value
 
@@ -60,9 +61,11 @@ class Conversion:
         return data
 
     def _wants_crlf(self, path: str, like: bytes | None) -> bool:
+        """Return whether to write CRLF: as most lines of `like` end, or else as `eol` says."""
         text = self._attribute(path, "text")
-        automatic = self._git.layout.is_on("core.autocrlf")
-        if text == "unset" or not (text or automatic or self._attribute(path, "eol")):
+        is_autocrlf = self._git.layout.is_on("core.autocrlf")
+        is_converted = bool(text or is_autocrlf or self._attribute(path, "eol"))
+        if text == "unset" or not is_converted:
             return False  # git would see other line endings as a change
         if like and b"\n" in like:
             return like.count(b"\r\n") * 2 > like.count(b"\n")
@@ -76,4 +79,5 @@ class Conversion:
 
 
 def _is_plain_text(data: bytes) -> bool:
+    """Return whether the bytes have no NUL, and no CR outside a CRLF."""
     return b"\0" not in data and data.count(b"\r") == data.count(b"\r\n")

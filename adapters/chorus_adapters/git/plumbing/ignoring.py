@@ -28,12 +28,13 @@ class IgnoreRule(NamedTuple):
 def ignore_rules(git: Git, paths: Iterable[str]) -> dict[str, IgnoreRule]:
     """Return the rule that decides each path, for those that have one. It may be an exception."""
     # This command takes no pathspec options, so `./` is what keeps a leading colon literal.
-    feed, env = joined(f"./{path}" for path in paths), {"GIT_LITERAL_PATHSPECS": "0"}
+    feed = joined(f"./{path}" for path in paths)
+    env = {"GIT_LITERAL_PATHSPECS": "0"}
     if not feed:
         return {}
     result = git.attempt("check-ignore", "-v", "--no-index", "-z", "--stdin", feed=feed, env=env)
     if result.status not in (0, 1):
         raise failure("check-ignore", result.errors)
-    parts = fields(result.output)
+    parts = fields(result.output)  # four for each path: source, line number, pattern and path
     rows = zip(parts[::4], parts[2::4], parts[3::4], strict=True)
     return {path.removeprefix("./"): IgnoreRule(source, pattern) for source, pattern, path in rows}

@@ -1,4 +1,8 @@
-"""Read a clone's state straight from `.git`, which is far quicker than starting git."""
+"""Read a clone's state straight from `.git`, which is far quicker than starting git.
+
+Git is asked only for its settings, and for references where it keeps them in its binary *reftable*
+format instead of in plain files.
+"""
 
 import errno
 import re
@@ -13,6 +17,7 @@ from chorus_adapters.git.plumbing.failures import failure
 
 COMMIT_ID = lazy.pattern(r"[0-9a-f]{40}|[0-9a-f]{64}")
 BRANCHES = "refs/heads/"
+# The marks that git leaves in `.git` while a command is unfinished, each with its command.
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -57,7 +62,7 @@ class Layout:
         """Return the branch that is checked out, which may have no commit yet."""
         if self._has_reftable():
             reference = self._git_output("symbolic-ref", "-q", "HEAD")
-            return reference and reference.removeprefix(BRANCHES)
+            return reference.removeprefix(BRANCHES) if reference else None
         head = _read_text(self.git_dir / "HEAD")
         return head.removeprefix(f"ref: {BRANCHES}") if head.startswith("ref: ") else None
 
@@ -77,12 +82,20 @@ class Layout:
         branch = self.branch()
         if branch is None:
             return None
-        urls = (re.fullmatch(r"remote\.(.+)\.url", key) for key in self.settings)
-        remotes = [found[1] for found in urls if found]
-        wanted = (self.settings.get(f"branch.{branch}.remote"), "origin", *remotes)
-        remote = next((name for name in wanted if name and name in remotes), None)
-        theirs = self.settings.get(f"branch.{branch}.merge", branch).removeprefix(BRANCHES)
-        return Upstream(remote, theirs) if remote else None
+        remote = self._remote_for(branch)
+        if remote is None:
+            return None
+        remote_branch = self.settings.get(f"branch.{branch}.merge", branch)
+        return Upstream(remote, remote_branch.removeprefix(BRANCHES))
+
+    def _remote_for(self, branch: str) -> str | None:
+        """Return the remote that the branch is set to use, or else `origin`, or else the first."""
+        matches = (re.fullmatch(r"remote\.(.+)\.url", key) for key in self.settings)
+        remotes = [match[1] for match in matches if match]
+        for preferred in (self.settings.get(f"branch.{branch}.remote"), "origin"):
+            if preferred in remotes:
+                return preferred
+        return remotes[0] if remotes else None
 
     def shared_head(self) -> str | None:
         """Return the newest commit that is known to be on the remote."""
@@ -104,8 +117,11 @@ class Layout:
         status, output, errors = self._run("config", "--list", "-z")
         if status != 0:
             raise failure("config", errors)
-        pairs = (each.partition("\n") for each in output.split("\0")[:-1])
-        return {key: value if has_value else "true" for key, has_value, value in pairs}
+        settings = {}
+        for setting in output.split("\0")[:-1]:
+            key, separator, value = setting.partition("\n")
+            settings[key] = value if separator else "true"  # To git, a key alone means true.
+        return settings
 
     def is_on(self, key: str, *, default: bool = False) -> bool:
         """Read a setting that is true or false, in any of git's spellings."""
@@ -130,7 +146,8 @@ class Layout:
         return (self.common_dir / "reftable").is_dir()
 
     def _git_output(self, *arguments: str) -> str | None:
-        return self._run(*arguments)[1].strip() or None
+        _, output, _ = self._run(*arguments)
+        return output.strip() or None
 
     def _run(self, *arguments: str) -> tuple[int, str, str]:
         from chorus_adapters.git.plumbing.process import started  # A recall starts no git.
@@ -141,6 +158,7 @@ class Layout:
 
 
 def _read_text(file: Path) -> str:
+    """Return a file's stripped text, or "" if it cannot be read. A busy file raises `Locked`."""
     try:
         return read_bytes(file).decode(errors="surrogateescape").replace("\r\n", "\n").strip()
     except OSError as error:

@@ -18,8 +18,8 @@ from chorus_adapters.git.plumbing.layout import Layout
 
 INDEX_WAIT_SECONDS = 10.0
 _OURS = b"held by CHORUS\n"
-_DEAD_AFTER_SECONDS = 2.0
-_ABANDONED_AFTER_SECONDS = 600
+_DEAD_AFTER_SECONDS = 2.0  # for the lock on a reference
+_ABANDONED_AFTER_SECONDS = 600  # for any other lock
 
 
 @contextmanager
@@ -74,7 +74,10 @@ def release_index_lock(layout: Layout) -> None:
 
 
 def _try_to_lock(lock: Path, claim: Path) -> bool:
-    """Create the lock file with our mark in it. Return False if it exists."""
+    """Create the lock file with our mark in it. Return False if it exists.
+
+    `claim` is a file that holds the mark already. The lock is a hard link to it where possible.
+    """
     if not claim.exists() or claim.read_bytes() != _OURS:
         claim.write_bytes(_OURS)
     try:
@@ -82,7 +85,7 @@ def _try_to_lock(lock: Path, claim: Path) -> bool:
             os.link(claim, lock)  # so that the lock never exists without its mark
         except FileExistsError:
             raise
-        except OSError:
+        except OSError:  # no hard links here
             with lock.open("xb") as stream:
                 stream.write(_OURS)
     except FileExistsError:
@@ -97,11 +100,17 @@ def outwait_ref_locks(layout: Layout, ref: str) -> None:
     """
     reftable = layout.common_dir / "reftable" / "tables.list.lock"
     for lock in (layout.git_dir / "HEAD.lock", layout.common_dir / f"{ref}.lock", reftable):
-        with suppress(FileNotFoundError, NotADirectoryError):  # With reftable, it is no folder.
-            first = lock.stat()
-            time_left = _DEAD_AFTER_SECONDS - max(0, time.time() - first.st_mtime)
-            deadline = time.monotonic() + time_left
-            while lock.stat().st_mtime_ns == first.st_mtime_ns:
-                if time.monotonic() > deadline:
-                    lock.unlink()
-                time.sleep(0.02)
+        _outwait(lock)
+
+
+def _outwait(lock: Path) -> None:
+    """Wait until a lock is gone or taken anew. Remove it once it is too old to be in use."""
+    # The wait mostly ends when `stat` finds no file. With reftable, `refs/heads` is no folder.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        first = lock.stat()
+        age = max(0, time.time() - first.st_mtime)
+        deadline = time.monotonic() + (_DEAD_AFTER_SECONDS - age)
+        while lock.stat().st_mtime_ns == first.st_mtime_ns:
+            if time.monotonic() > deadline:
+                lock.unlink()
+            time.sleep(0.02)

@@ -17,6 +17,7 @@ from chorus.model.text import as_unicode, same_file_key
 
 # macOS ignores these inside a name, so they could disguise `.git`.
 _INVISIBLE = lazy.pattern("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+# Windows keeps these names for devices, with any extension.
 _DEVICE = r"(?:con|prn|aux|nul|com\d|lpt\d)(?= *(?:\.|$))"
 _NOT_ON_WINDOWS = lazy.pattern(rf'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?={_DEVICE})', re.I)
 
@@ -41,18 +42,24 @@ def portable_name(path: str) -> str:
 
 
 def _portable_part(part: str) -> str:
+    """Rewrite one name of a path so that it still reads well: `Q: why?.md` gives `Q - why.md`."""
     if not _NOT_ON_WINDOWS.search(part):
         return part
     name = re.sub(r"[?*<>\x00-\x1f]", "", part).replace('"', "'")
-    name = re.sub(r"[:|\\]", "-", re.sub(r" ?: ", " - ", name))
-    name = re.sub(r" +(?=\.\w+$)", "", " ".join(name.split())).rstrip(". ")
+    name = re.sub(r" ?: ", " - ", name)
+    name = re.sub(r"[:|\\]", "-", name)
+    name = " ".join(name.split())
+    name = re.sub(r" +(?=\.\w+$)", "", name)  # spaces before the extension
+    name = name.rstrip(". ")
     # Dropping characters must not hide a file, or make it private.
     if not name or name.startswith(".") or is_private(f"{name}/"):
         name = re.sub(r'[<>:"|?*\\\x00-\x1f]|[. ]$', "_", part)
-    return _shortened(re.sub(rf"^({_DEVICE})", r"\1_", name, flags=re.I))
+    name = re.sub(rf"^({_DEVICE})", r"\1_", name, flags=re.I)  # `con.md` gives `con_.md`.
+    return _shortened(name)
 
 
 def _safe_part(part: str, *, on_windows: bool) -> str:
+    """Make one name of a path safe, with `_` for what cannot stay: `.git` gives `__git`."""
     part = _shortened(as_unicode(part))
     if on_windows:
         part = _NOT_ON_WINDOWS.sub("_", part)
@@ -97,16 +104,18 @@ def respelled(
 
     The spelling that holds the most files of `shared` stays.
     """
-    sizes = _file_counts(shared)
-    names: dict[str, str] = {}
+    file_counts = _file_counts(shared)
+    new_names: dict[str, str] = {}  # by the folder's path
     for group in groups:
-        kept = max(group, key=lambda folder: (sizes[folder], folder))
-        names |= dict.fromkeys(group, file_name(kept))
-    moved = {
-        path: "/".join(names.get(each) or file_name(each) for each in (*folders_of(path), path))
-        for path in paths
-    }
-    return {path: target for path, target in moved.items() if target != path}
+        kept = max(group, key=lambda folder: (file_counts[folder], folder))
+        new_names |= dict.fromkeys(group, file_name(kept))
+    moves = {}
+    for path in paths:
+        prefixes = (*folders_of(path), path)  # `a`, `a/b`, `a/b/c.md`
+        target = "/".join(new_names.get(prefix) or file_name(prefix) for prefix in prefixes)
+        if target != path:
+            moves[path] = target
+    return moves
 
 
 def _file_counts(paths: Iterable[str]) -> Counter[str]:
@@ -115,5 +124,5 @@ def _file_counts(paths: Iterable[str]) -> Counter[str]:
 
 
 def folders_of(path: str) -> Iterator[str]:
-    """Return the folders that lead to a path, outermost first."""
+    """Return the folders that lead to a path, outermost first: `a/b/c.md` gives `a` and `a/b`."""
     return accumulate(path.split("/")[:-1], "{}/{}".format)

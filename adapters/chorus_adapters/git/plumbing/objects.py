@@ -31,7 +31,7 @@ from chorus_adapters.git.plumbing.records import (
 
 Files = dict[str, TreeEntry | None]  # what a commit puts at each path; None deletes the file
 
-_SCRATCH = "refs/chorus/scratch"
+_SCRATCH = "refs/chorus/scratch"  # `git fast-import` needs a branch to commit on.
 _HELD_IN_MEMORY = 64 * 1024 * 1024  # bytes of new blobs, before they are written ahead of a commit
 _CHUNK_BYTES = 4 * 1024 * 1024
 
@@ -61,7 +61,7 @@ class Objects:
     def __init__(self, git: Git, today: date | None = None) -> None:
         self._git = git
         self._today = today  # the day that new commits get, in place of the real one
-        self._unwritten: dict[str, bytes] = {}
+        self._unwritten: dict[str, bytes] = {}  # the blobs that `add` keeps in memory, by id
         self._unwritten_bytes = 0
         self._running = ExitStack()
         self._reader: subprocess.Popen[bytes] | None = None
@@ -74,14 +74,17 @@ class Objects:
         """Read a blob by its id, or by `commit:path`."""
         if name in self._unwritten:
             return self._unwritten[name]
-        answers, found = self._ask("contents", name)
-        data = answers.read(found.size + 1)[:-1] if found else None
-        return data if found and found.kind == "blob" else None
+        answers, info = self._ask("contents", name)
+        if info is None:
+            return None
+        # Content of any kind must be read off the pipe, with the newline that follows it.
+        data = answers.read(info.size + 1)[:-1]
+        return data if info.kind == "blob" else None
 
     def id_at(self, commit: str, path: str) -> str | None:
         """Return the id of a file's blob in a commit."""
-        _, found = self._ask("info", f"{commit}:{path}")
-        return found.id if found and found.kind == "blob" else None
+        _, info = self._ask("info", f"{commit}:{path}")
+        return info.id if info and info.kind == "blob" else None
 
     def size(self, entry: TreeEntry | None) -> int:
         """Return the size of a file in bytes without reading it, or 0 if there is none."""
@@ -89,8 +92,8 @@ class Objects:
             return 0
         if entry.blob in self._unwritten:
             return len(self._unwritten[entry.blob])
-        _, found = self._ask("info", entry.blob)
-        return found.size if found else 0
+        _, info = self._ask("info", entry.blob)
+        return info.size if info else 0
 
     def is_large(self, entry: TreeEntry | None) -> bool:
         """Return whether the file is too large for a note, and so is streamed and never merged."""
@@ -112,8 +115,10 @@ class Objects:
             errors = self._reader.communicate()[1].decode("utf-8", "replace")
             self.close()
             raise failure("cat-file", errors)
-        found = re.fullmatch(r"(\w+) (\w+) (\d+)\n", answer.decode("ascii", "replace"))
-        return answers, _ObjectInfo(found[1], found[2], int(found[3])) if found else None
+        match = re.fullmatch(r"(\w+) (\w+) (\d+)\n", answer.decode("ascii", "replace"))
+        if match is None:
+            return answers, None
+        return answers, _ObjectInfo(id=match[1], kind=match[2], size=int(match[3]))
 
     def chunks(self, entry: TreeEntry) -> Iterator[bytes]:
         """Read a file of any size piece by piece."""
@@ -189,41 +194,39 @@ class Objects:
         return configured or f"{member}@chorus.invalid"
 
     def _signature(self, member: str, seconds: int, offset: str = "") -> str:
+        """Return an author or committer as git stores it: `alice <a@b.org> 1767225600 +0100`."""
         return f"{member} <{self.email(member)}> {max(seconds, 0)} {offset or time.strftime('%z')}"
 
     def _commits(
         self, onto: str | None, drafts: Sequence[NewCommit], member: str
     ) -> Iterator[bytes]:
-        """Yield the `fast-import` commands that write the commits."""
+        """Yield the `fast-import` commands that write the commits, and print the last one's id."""
         now = int(time.time())
-        for at, draft in enumerate(drafts):
-            parents = draft.parents
-            if parents is None:
-                previous = at - 1 if at else onto or None
-                parents = () if previous is None else (previous,)
+        for position, draft in enumerate(drafts):
+            parents = _parents_of(draft, position, onto)
             if not parents:
                 yield encode(f"reset {_SCRATCH}\n")
-            yield encode(f"commit {_SCRATCH}\nmark :{at + 1}\n")
+            yield encode(f"commit {_SCRATCH}\nmark {_mark(position)}\n")
             # A later time of committing than of writing is what shows that a commit was replayed.
             replayer = self._signature(member, max(now, draft.made_at + 1))
             committer = replayer if draft.made_at else draft.author
             yield encode(f"author {draft.author}\ncommitter {committer}\n")
             yield _data(encode(draft.message))
-            for position, parent in enumerate(parents):
-                name = parent if isinstance(parent, str) else f":{parent + 1}"
-                yield encode(f"{'merge' if position else 'from'} {name}\n")
+            for number, parent in enumerate(parents):
+                keyword = "from" if number == 0 else "merge"
+                name = parent if isinstance(parent, str) else _mark(parent)
+                yield encode(f"{keyword} {name}\n")
             yield from map(encode, _file_commands(draft.files))
-        # Emptied again, the scratch branch is never written.
-        yield encode(f"\nget-mark :{len(drafts)}\nreset {_SCRATCH}\n\ndone\n")
+        # The last `reset` empties the scratch branch, so that git never writes it to disk.
+        yield encode(f"\nget-mark {_mark(len(drafts) - 1)}\nreset {_SCRATCH}\n\ndone\n")
 
     def _blobs(self, drafts: Sequence[NewCommit]) -> Iterator[bytes]:
         """Yield the new blobs, with each file's versions together.
 
         Git stores each blob as a change to the one before.
         """
-        files = sorted(
-            (each for draft in drafts for each in draft.files.items()), key=itemgetter(0)
-        )
+        files = [file for draft in drafts for file in draft.files.items()]
+        files.sort(key=itemgetter(0))  # by path
         for blob in dict.fromkeys(entry.blob for _, entry in files if entry):
             if blob in self._unwritten:
                 yield _blob(self._unwritten[blob])
@@ -240,6 +243,20 @@ def quoted(path: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
 
 
+def _parents_of(draft: NewCommit, position: int, onto: str | None) -> tuple[str | int, ...]:
+    """Return a draft's parents: those that it names, or else the draft before, or else `onto`."""
+    if draft.parents is not None:
+        return draft.parents
+    if position > 0:
+        return (position - 1,)
+    return (onto,) if onto else ()
+
+
+def _mark(position: int) -> str:
+    """Return the name by which `fast-import` knows the draft at this position. They start at 1."""
+    return f":{position + 1}"
+
+
 def _blob(data: bytes) -> bytes:
     return b"blob\n" + _data(data)
 
@@ -249,5 +266,10 @@ def _data(data: bytes) -> bytes:
 
 
 def _file_commands(files: Mapping[str, TreeEntry | None]) -> Iterator[str]:
-    yield from (f"D {quoted(path)}\n" for path, entry in files.items() if not entry)
-    yield from (f"M {e.mode} {e.blob} {quoted(path)}\n" for path, e in files.items() if e)
+    """Yield the `fast-import` commands for one commit's files, with the deletions first."""
+    for path, entry in files.items():
+        if not entry:
+            yield f"D {quoted(path)}\n"
+    for path, entry in files.items():
+        if entry:
+            yield f"M {entry.mode} {entry.blob} {quoted(path)}\n"

@@ -21,6 +21,7 @@ class Pipes:
 
     def __init__(self, process: "subprocess.Popen[bytes]", feed: bytes) -> None:
         self.output, self.errors = bytearray(), bytearray()
+        # Each chunk that was read, with the buffer that it belongs in. An empty one ends its pipe.
         self._chunks: SimpleQueue[tuple[bytearray, bytes]] = SimpleQueue()
         self._open = 0
         if process.stdin:

@@ -49,22 +49,18 @@ def started(
     trace(f"git {' '.join(arguments)}")
     # A configured hooks folder may lie in the vault. The clone's own is never synced.
     settings = (*_SETTINGS, f"core.hooksPath={clone.common_dir / 'hooks'}")
-    command = [*(part for each in settings for part in ("-c", each)), *arguments]
-    place = {
-        "GIT_DIR": str(clone.git_dir),
-        "GIT_WORK_TREE": str(clone.root),
-        "GIT_INDEX_FILE": str(clone.git_dir / "index"),
-    }
-    # Only to overrule a git that called us: naming the folder skips git's check of its owner.
-    place = {name: value for name, value in place.items() if name in os.environ}
-    place["GIT_CEILING_DIRECTORIES"] = str(clone.root.parent)
+    command: list[str] = []
+    for setting in settings:
+        command += ["-c", setting]
+    command += arguments
+    location = _location_variables(clone)
     askpass = {} if has_ssh_askpass() else {"SSH_ASKPASS_REQUIRE": "never"}
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": into or subprocess.PIPE}
     try:
         process = subprocess.Popen(
             [system.program_path("git"), *command],
             cwd=clone.root,
-            env={**os.environ, **_ENVIRONMENT, **askpass, **place, **env},
+            env={**os.environ, **_ENVIRONMENT, **askpass, **location, **env},
             stderr=subprocess.PIPE,
             **pipes,
             **options,
@@ -75,6 +71,20 @@ def started(
         raise GitError(f"Git could not be started ({error.strerror}). Try again.") from error
     with process:
         yield process
+
+
+def _location_variables(clone: CloneFolders) -> dict[str, str]:
+    """Return the environment variables that keep git from working on any other repository."""
+    paths = {
+        "GIT_DIR": str(clone.git_dir),
+        "GIT_WORK_TREE": str(clone.root),
+        "GIT_INDEX_FILE": str(clone.git_dir / "index"),
+    }
+    # These are set only to overrule values that we inherited, as from a git that called us.
+    # Otherwise git must find the folder itself, or it would skip its check of the folder's owner.
+    variables = {name: path for name, path in paths.items() if name in os.environ}
+    variables["GIT_CEILING_DIRECTORIES"] = str(clone.root.parent)
+    return variables
 
 
 def has_ssh_askpass() -> bool:

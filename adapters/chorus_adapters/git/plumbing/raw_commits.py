@@ -24,6 +24,8 @@ class Person(NamedTuple):
 
 
 class RawCommit(NamedTuple):
+    """This holds a commit object's bytes: header lines such as `parent ID`, and the message."""
+
     id: str
     headers: bytes
     message: bytes
@@ -45,13 +47,16 @@ class RawCommit(NamedTuple):
     @property
     def signature(self) -> bytes | None:
         """Return the signature that was made in this repository's object format."""
-        for found in _SIGNATURE.finditer(self.headers):
-            if bool(found[1]) == (len(self.id) == 64):
-                return found[2].replace(b"\n ", b"\n")
+        is_sha256 = len(self.id) == 64
+        for header in _SIGNATURE.finditer(self.headers):
+            is_for_sha256 = bool(header[1])
+            if is_for_sha256 == is_sha256:
+                return header[2].replace(b"\n ", b"\n")
         return None
 
     @property
     def signed_bytes(self) -> bytes:
+        """Return what a signature covers, which is the commit without its signatures."""
         return _SIGNATURE.sub(b"", self.headers) + b"\n" + self.message
 
 
@@ -60,12 +65,15 @@ def read_raw(git: Git, commits: Iterable[str]) -> list[RawCommit]:
     if not (feed := "".join(f"{commit}\n" for commit in commits)):
         return []
     answers = io.BytesIO(git.run("cat-file", "--batch", feed=feed.encode()))
-    found = []
-    while facts := answers.readline().split():
-        if facts[-1].isdigit():  # If not, the commit is missing.
-            headers, _, message = answers.read(int(facts[-1]) + 1)[:-1].partition(b"\n\n")
-            found.append(RawCommit(facts[0].decode(), headers + b"\n", message))
-    return found
+    raw_commits = []
+    # Each answer is a line `ID commit SIZE`, the content and a newline; or a line `ID missing`.
+    while words := answers.readline().split():
+        commit_id, size = words[0], words[-1]
+        if size.isdigit():
+            content = answers.read(int(size) + 1)[:-1]
+            headers, _, message = content.partition(b"\n\n")
+            raw_commits.append(RawCommit(commit_id.decode(), headers + b"\n", message))
+    return raw_commits
 
 
 def read_raw_range(git: Git, *revisions: str, feed: bytes = b"") -> list[RawCommit]:

@@ -111,11 +111,14 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]
     layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
     options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
     output = git.run("log", *_RAW, *options, *arguments, feed=feed)
-    # One at a time, since a commit may have changed every note.
-    parts = (decode(found[1]) for found in re.finditer(rb"([^\0]*)\0", output))
+    # The output is a row of parts that each end in NUL: a commit's id and its six other fields,
+    # then for each changed file a header that starts with `:` and one or two paths. The parts are
+    # decoded one at a time, since a commit may have changed every note.
+    parts = (decode(match[1]) for match in re.finditer(rb"([^\0]*)\0", output))
     records: list[CommitRecord] = []
     for part in parts:
-        if (part := part.lstrip("\n")).startswith(":"):
+        part = part.lstrip("\n")
+        if part.startswith(":"):
             records[-1].deltas.append(_delta(part, parts))
         elif part:
             parents, name, email, date, message, committed = (next(parts) for _ in range(6))
@@ -125,18 +128,34 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]
 
 
 def _with_its_renames(record: CommitRecord) -> CommitRecord:
-    """Add the renames that git misses, because too much of a short note changed with its name."""
+    """Join a deletion and an addition into one rename, where git missed that they are one.
+
+    Git misses a rename when too much of a short note changed with its name.
+    """
     deleted = [delta for delta in record.deltas if delta.new is None]
     added = [delta for delta in record.deltas if delta.old is None]
     if not deleted or not added:
         return record
-    respelled = {same_file_key(delta.path): delta for delta in deleted}
-    sources = {new: old for new in added if (old := respelled.pop(same_file_key(new.path), None))}
-    if len(deleted) == len(added) == 1 and record.operation in ("rename", "undo"):
-        sources = {added[0]: deleted[0]}
-    paired = {*sources, *sources.values()}
-    renames = [new._replace(old_path=old.path, old=old.old) for new, old in sources.items()]
-    return record._replace(deltas=[*(d for d in record.deltas if d not in paired), *renames])
+    is_single_pair = len(deleted) == 1 and len(added) == 1
+    if is_single_pair and record.operation in ("rename", "undo"):
+        pairs = {added[0]: deleted[0]}
+    else:
+        pairs = _pair_twins(added, deleted)
+    paired = {*pairs, *pairs.values()}
+    deltas = [delta for delta in record.deltas if delta not in paired]
+    for addition, deletion in pairs.items():
+        deltas.append(addition._replace(old_path=deletion.path, old=deletion.old))
+    return record._replace(deltas=deltas)
+
+
+def _pair_twins(added: list[Delta], deleted: list[Delta]) -> dict[Delta, Delta]:
+    """Map additions to the deletions whose paths differ only in letter case or Unicode form."""
+    unpaired = {same_file_key(deletion.path): deletion for deletion in deleted}
+    pairs = {}
+    for addition in added:
+        if deletion := unpaired.pop(same_file_key(addition.path), None):
+            pairs[addition] = deletion
+    return pairs
 
 
 def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRecord]:
@@ -183,7 +202,8 @@ def as_pathspec(paths: list[str]) -> list[str]:
 
 def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[str, TreeEntry]:
     """Read these files of a commit, and any submodule that stands where one needs a folder."""
-    folders = sorted({path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"})
+    # Each start of a path that ends before a `/` is one of its folders.
+    folders = sorted({path[:at] for path in paths for at, char in enumerate(path) if char == "/"})
     if commit is None or sum(map(len, paths + folders)) > _COMMAND_LINE_CHARS:
         return read_tree(git, commit)
     return _parse_tree(git.run("ls-tree", "-z", commit, "--", *paths, *folders))
@@ -192,7 +212,7 @@ def read_with_folders(git: Git, commit: str | None, paths: list[str]) -> dict[st
 def _parse_tree(output: bytes) -> dict[str, TreeEntry]:
     tree = {}
     for line in fields(output):
-        facts, _, path = line.partition("\t")
+        facts, _, path = line.partition("\t")  # The facts are `MODE TYPE ID`.
         if not facts.startswith(_FOLDER):
             tree[path] = TreeEntry(facts[:6], facts.rpartition(" ")[2])
     return tree
@@ -218,6 +238,7 @@ def entry_of(mode: str, blob: str) -> TreeEntry | None:
 
 
 def _delta(header: str, parts: Iterator[str]) -> Delta:
+    """Parse one change of a raw diff. Its path, or two for a rename or copy, come from `parts`."""
     old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
     old_path = next(parts)
     path = next(parts) if status[0] in "RC" else old_path

@@ -17,6 +17,7 @@ from chorus_adapters.git.plumbing.locks import outwait_ref_locks
 from chorus_adapters.git.plumbing.process import has_ssh_askpass
 from chorus_adapters.git.plumbing.remote_errors import NETWORK, SSH_LOGIN_FAILED, Refusals, gist
 
+# What git says when another git has moved or locked the same reference.
 _RACE = lazy.pattern(
     r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"
     r"|incorrect old value|reference already exists|unable to update local ref"
@@ -39,11 +40,15 @@ class RemoteListing(NamedTuple):
 
 class Fetched(NamedTuple):
     head: str | None  # None: the remote does not have the branch yet
-    rewritten: bool
+    rewritten: bool  # Its history was replaced, as by a forced push.
 
 
 class Remote:
-    """This runs git's network commands for one URL, within a timeout and a deadline."""
+    """This runs git's network commands for one URL.
+
+    A command is stopped after `timeout` seconds without progress, or at `deadline`, which is a
+    value of `time.monotonic`.
+    """
 
     def __init__(self, git: Git, url: str, timeout: float, deadline: float = math.inf) -> None:
         self._git = git
@@ -63,10 +68,11 @@ class Remote:
         if result.status != 0:
             raise self._error_for(result)
         lines = os.fsdecode(result.output)
-        found = re.findall(rf"^(\w+)\t{BRANCHES}(.+)", lines, re.MULTILINE)
-        branches = {name: commit for commit, name in found}
-        named = re.findall(rf"^ref: {BRANCHES}(.+)\tHEAD", lines, re.MULTILINE)
-        default = next((name for name in (*named, "main", *branches) if name in branches), None)
+        tips = re.findall(rf"^(\w+)\t{BRANCHES}(.+)", lines, re.MULTILINE)
+        branches = {name: commit for commit, name in tips}
+        named_by_head = re.findall(rf"^ref: {BRANCHES}(.+)\tHEAD", lines, re.MULTILINE)
+        preferred = (*named_by_head, "main", *branches)
+        default = next((name for name in preferred if name in branches), None)
         is_sha256 = is_sha256 or any(len(commit) == 64 for commit in branches.values())
         return RemoteListing(branches, default, "sha256" if is_sha256 else "sha1")
 
@@ -121,9 +127,10 @@ class Remote:
             return False
         # A failed pre-push hook gives only "failed to push". A network failure says more.
         is_hook = "failed to push" in answer and not re.search("fatal:|remote failure", answer)
-        if "[remote rejected]" in answer or is_hook or ABOUT_SIZE.search(gist(answer)):
-            if is_hook and "[remote rejected]" not in answer and NETWORK.search(answer):
-                raise self._error_for(result)  # The hook of Git LFS could not upload.
+        is_rejected = "[remote rejected]" in answer
+        if is_hook and not is_rejected and NETWORK.search(answer):
+            raise self._error_for(result)  # The hook of Git LFS could not upload.
+        if is_rejected or is_hook or ABOUT_SIZE.search(gist(answer)):
             raise self.refusals.rejected(answer)
         raise self._error_for(result)
 
@@ -142,12 +149,13 @@ class Remote:
         env: Mapping[str, str] = {},
     ) -> GitResult:
         """Run a git command that may use the network."""
-        ssh = self._ssh_command()
+        if ssh := self._ssh_command():
+            env = {"GIT_SSH_COMMAND": ssh, **env}
         return self._git.over_network(
             *arguments,
             silence=self._timeout,
             deadline=self._deadline,
-            env={**({"GIT_SSH_COMMAND": ssh} if ssh else {}), **env},
+            env=env,
             feed=feed,
             into=into,
         )

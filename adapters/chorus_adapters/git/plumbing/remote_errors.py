@@ -21,6 +21,7 @@ NETWORK = lazy.pattern(
 )
 SSH_LOGIN_FAILED = lazy.pattern(r"Permission denied \(|Too many authentication failures")
 _OTHER_HASH = lazy.pattern(r"mismatched algorithms|not support this repository's hash algorithm")
+# Lines that give no reason, such as git's progress.
 _NOISE = lazy.pattern(
     r"(Enumerating|Counting|Compressing|Writing|Total|Delta|Done$|To |hint:|$)"
     r"|failed to push some refs|Could not read from remote repository|.*% \("
@@ -89,6 +90,7 @@ _ACCESS_CAUSES = (
         "Ask its owner for the right to read and write, and check that your token allows both.",
     ),
 )
+# Patterns in a remote's reason for rejecting a push, each with its advice.
 _REJECTION_FIXES = (
     (
         r"unverified commit|verified signature|\b(un)?signed\b",
@@ -123,7 +125,7 @@ class Refusals:
     def of_failure(self, errors: str) -> ChorusError:
         """Return the error for a network command that failed with these messages."""
         url, said = self._url, gist(errors)
-        local = gist(re.sub(r"(?m)^remote:.*", "", errors))
+        local = gist(re.sub(r"(?m)^remote:.*", "", errors))  # what this machine's own git said
         is_local_fault = re.search("cannot lock ref|insufficient perm|is (empty|corrupt)", local)
         if is_local_fault or is_disk_full(local):
             return failure("fetch", local)
@@ -202,7 +204,11 @@ class Refusals:
 
 def gist(errors: str) -> str:
     """Put git's reasons for a failure on one line, without its progress and its advice."""
-    lines = re.split(r"[\r\n]", _ADVICE.split(without_logins(errors))[0])
-    said = (one_line(_PREAMBLE.sub("", line)).strip() for line in lines)
-    reasons = (re.sub(r"^\((.*)\)$|\.$", r"\1", each) for each in said if not _NOISE.match(each))
+    before_advice = _ADVICE.split(without_logins(errors))[0]
+    reasons = []
+    for line in re.split(r"[\r\n]", before_advice):
+        reason = one_line(_PREAMBLE.sub("", line)).strip()
+        if not _NOISE.match(reason):
+            # Drop brackets around the whole reason, or its full stop.
+            reasons.append(re.sub(r"^\((.*)\)$|\.$", r"\1", reason))
     return "; ".join(reasons)[:300]

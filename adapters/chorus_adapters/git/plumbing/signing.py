@@ -14,14 +14,14 @@ from chorus.errors import GitError
 from chorus.model.text import encode
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.command import Git
-from chorus_adapters.git.plumbing.raw_commits import RawCommit, read_raw_range
+from chorus_adapters.git.plumbing.raw_commits import Person, RawCommit, read_raw_range
 from chorus_adapters.git.plumbing.records import RESTORED
 from chorus_adapters.git.plumbing.remote_errors import gist
 
 WRITE_WAIT_SECONDS = 2.0
 # Time for a person to touch a security key, or to answer a password manager's window.
 SYNC_WAIT_SECONDS = 10.0
-_SLOW_KEY = "slow-signing-key"
+_SLOW_KEY = "slow-signing-key"  # a file in `.git/chorus` that exists while the key counts as slow
 
 
 class SigningFailed(GitError):
@@ -43,7 +43,10 @@ def signs_for(git: Git, member: str) -> bool:
 
 
 def signed_if_possible(git: Git, base: str | None, tip: str, member: str) -> str:
-    """Sign the commits that a write has just made on `base`, or else leave them for sync."""
+    """Sign the commits that a write has just made on `base`, or else leave them for sync.
+
+    `tip` is the last of them. Returns its id, which is a new one if it was signed.
+    """
     if not signs_for(git, member) or is_key_slow(git):
         return tip
     commits = read_raw_range(git, f"{base}..{tip}" if base else tip)
@@ -89,10 +92,12 @@ def _with_updated_trailer(commit: RawCommit, new_ids: Mapping[str, str]) -> RawC
 
     The trailer `Chorus-Restored` names the merge by the start of its id, which signing changes.
     """
-    if not (named := commit.record.trailer(RESTORED)):
+    prefix = commit.record.trailer(RESTORED)
+    if not prefix:
         return commit
-    now = next((new for old, new in new_ids.items() if old.startswith(named)), named)
-    old_line, new_line = (encode(f"{RESTORED}: {each}") for each in (named, now[: len(named)]))
+    new_id = next((new for old, new in new_ids.items() if old.startswith(prefix)), prefix)
+    old_line = encode(f"{RESTORED}: {prefix}")
+    new_line = encode(f"{RESTORED}: {new_id[: len(prefix)]}")
     return commit._replace(message=commit.message.replace(old_line, new_line))
 
 
@@ -101,23 +106,35 @@ def _recommit(git: Git, commit: RawCommit, parents: list[str], until: float, *, 
     author, committer = commit.person("author"), commit.person("committer")
     if sign:  # Hosts look for the key in the account that has the committer's address.
         committer = committer._replace(email=git.settings.get("user.email") or committer.email)
-    env = {"GPG_TTY": ""}  # With it, gpg would ask for the passphrase on an agent's terminal.
-    for role, person in (("AUTHOR", author), ("COMMITTER", committer)):
-        env[f"GIT_{role}_NAME"] = person.name or "unknown"
-        env[f"GIT_{role}_EMAIL"] = person.email
-        env[f"GIT_{role}_DATE"] = f"@{person.date}"
+    env = _environment_for(author, committer)
     encoding = next(iter(commit.values("encoding")), "UTF-8")
     command = ["-c", f"i18n.commitEncoding={encoding}", "commit-tree", commit.values("tree")[0]]
-    command += [word for parent in parents for word in ("-p", parent)]
+    for parent in parents:
+        command += ["-p", parent]
     if not sign:
         return git.run(*command, "--no-gpg-sign", feed=commit.message, env=env).decode().strip()
     # Left to itself, git would ask gpg for the key of "member <address>", but keys bear full names.
     goes_by_address = "user.signingkey" not in git.settings and not _signs_with_ssh(git)
     command.append(f"--gpg-sign=<{committer.email}>" if goes_by_address else "--gpg-sign")
+    return _run_signing(git, command, env, commit.message, until)
+
+
+def _environment_for(author: Person, committer: Person) -> dict[str, str]:
+    """Return the environment in which `git commit-tree` uses these names, addresses and dates."""
+    env = {"GPG_TTY": ""}  # If set, gpg would ask for the passphrase on an agent's terminal.
+    for role, person in (("AUTHOR", author), ("COMMITTER", committer)):
+        env[f"GIT_{role}_NAME"] = person.name or "unknown"
+        env[f"GIT_{role}_EMAIL"] = person.email
+        env[f"GIT_{role}_DATE"] = f"@{person.date}"
+    return env
+
+
+def _run_signing(
+    git: Git, command: list[str], env: dict[str, str], message: bytes, until: float
+) -> str:
+    """Run a `commit-tree` that signs, and return the new id. Record whether the key was slow."""
     # Like a network command, it runs with no terminal to ask on, and is ended when time is up.
-    result = git.over_network(
-        *command, silence=math.inf, deadline=until, env=env, feed=commit.message
-    )
+    result = git.over_network(*command, silence=math.inf, deadline=until, env=env, feed=message)
     if result.status is None:
         with suppress(OSError):
             (git.layout.work / _SLOW_KEY).touch()
