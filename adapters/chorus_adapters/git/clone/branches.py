@@ -19,15 +19,16 @@ def branch_with_vault(git: Git, remote: Remote, listing: RemoteListing) -> str |
         return MARKER in read_tree(git, listing.branches[name], [MARKER])
 
     default = listing.default
-    if default is None or not 1 < len(listing.branches) <= _MOST_SEARCHED or has_vault(default):
+    is_worth_searching = 1 < len(listing.branches) <= _MOST_SEARCHED
+    if default is None or not is_worth_searching or has_vault(default):
         return default
-    found = [name for name in listing.branches if name != default and has_vault(name)]
-    if len(found) > 1:
+    with_vault = [name for name in listing.branches if name != default and has_vault(name)]
+    if len(with_vault) > 1:
         raise UsageError(
-            f"Several branches hold a vault: {', '.join(found)}. Ask which one the group uses, "
-            "and give it with --branch."
+            f"Several branches hold a vault: {', '.join(with_vault)}. Ask which one the group "
+            "uses, and give it with --branch."
         )
-    return found[0] if found else default
+    return with_vault[0] if with_vault else default
 
 
 def no_such_branch(url: str, branch: str, listing: RemoteListing) -> UsageError:

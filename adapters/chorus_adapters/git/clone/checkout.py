@@ -1,6 +1,8 @@
 """Change a clone's files, its branch and git's index together, under one journal.
 
-Writes and sync both change the clone through `Checkout`, which also takes the locks.
+Writes and sync both change the clone through `Checkout`, which also takes the locks. `advance`
+replaces the files with a `Swap`, and saves the move of the branch in the swap's journal. The swap
+then calls `_after_swap` to make that move, also when it is being finished after a crash.
 """
 
 import os
@@ -83,8 +85,14 @@ class Checkout:
         deleted = [f"0 {no_blob}\t{path}" for path, entry in files.items() if not entry]
         written = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in files.items() if entry]
         index = deleted + written  # as `git update-index --index-info` reads them
-        move = {"branch": self.layout.branch(), "old": old, "new": new, "index": index}
-        self._swap.run(edits, {**move, "respelled": list(respelled)})
+        move = {
+            "branch": self.layout.branch(),
+            "old": old,
+            "new": new,
+            "index": index,
+            "respelled": list(respelled),
+        }
+        self._swap.run(edits, follow_up=move)
 
     def edit(self, edits: Iterable[FileEdit | StreamedEdit]) -> None:
         """Change live files alone, as a person would."""
@@ -97,7 +105,7 @@ class Checkout:
         copy = self.layout.work / f"index-{os.urandom(4).hex()}"
         try:
             if index.exists():
-                # With its time, to which git compares that of each file.
+                # `copy2` keeps the index's modification time, which git compares with each file's.
                 system.when_free(shutil.copy2, index, copy)
             yield {"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"}
             if copy.exists():
@@ -106,6 +114,7 @@ class Checkout:
             remove(copy)
 
     def _recover(self, wait: float | None) -> None:
+        """Clean up after a killed process, and finish its swap if it had begun one."""
         release_index_lock(self.layout)
         self.repairs += repair_clone(self.git, thorough=False)
         for leftover in self.layout.work.glob("index-*"):

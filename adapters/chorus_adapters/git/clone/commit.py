@@ -83,16 +83,10 @@ def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> 
     git, objects, member = checkout.git, checkout.objects, operation.member
     committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
     if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
+        # On this disk, a path that seems new may be a tracked file in another letter case.
         commit_respellings(checkout, member)
         committed = read_tree(git, checkout.layout.head())
-        # A note that changes only its letter case keeps the spelling that it is given.
-        leaving = {same_file_key(edit.path) for edit in edits if edit.new is None}
-        edits = [
-            edit
-            if edit.new is not None and same_file_key(edit.path) in leaving
-            else edit._replace(path=_path_in_git(checkout, edit.path, committed))
-            for edit in edits
-        ]
+        edits = _spelled_as_in_git(checkout, edits, committed)
     _refuse_submodules(edits, committed)
     local, notices = _paths_kept_local(checkout, [edit.path for edit in edits], committed)
     shared = [edit for edit in edits if edit.path not in local]
@@ -101,17 +95,18 @@ def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> 
         return notices
     head = checkout.layout.head()
     before, after = _tree_entries(checkout, shared, committed)
-    pending = {path: entry for path, entry in before.items() if entry != committed.get(path)}
-    drafts = []
-    if pending:
-        typed = [edit for edit in shared if edit.path in pending]
-        _refuse_credentials(checkout, typed, committed)
-        if source := _source_of_held_move(checkout, typed, committed):
+    hand_edits = {path: entry for path, entry in before.items() if entry != committed.get(path)}
+    drafts = []  # the commits to write
+    if hand_edits:
+        on_hand_edits = [edit for edit in shared if edit.path in hand_edits]
+        _refuse_credentials(checkout, on_hand_edits, committed)
+        if source := _source_of_held_move(checkout, on_hand_edits, committed):
             checkout.edit(edits)
             return [*notices, waiting_notice(source)]
-        sources = _moved_from(checkout, [edit for edit in typed if edit.path not in committed])
-        drafts.append(hand_edit_draft(checkout, member, pending | sources, list(pending)))
-        after = sources | after
+        on_new_files = [edit for edit in on_hand_edits if edit.path not in committed]
+        deletions = _deletions_of_old_paths(checkout, on_new_files)
+        drafts.append(hand_edit_draft(checkout, member, hand_edits | deletions, list(hand_edits)))
+        after = deletions | after
     summary = clean_message(operation.summary)
     drafts.append(objects.draft(operation._replace(summary=summary), after))
     tip = signed_if_possible(git, head, objects.write(head, drafts, member), member)
@@ -119,8 +114,22 @@ def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> 
     return notices
 
 
-def _path_in_git(checkout: Checkout, path: str, tracked: dict[str, TreeEntry]) -> str:
-    return path if path in tracked else name_in_git(checkout, path, tracked)
+def _spelled_as_in_git(
+    checkout: Checkout, edits: list[FileEdit], tracked: dict[str, TreeEntry]
+) -> list[FileEdit]:
+    """Give each edit the path under which git keeps its file, on a disk that ignores case.
+
+    A note that this write renames to another letter case keeps the spelling that it is given.
+    """
+    deleted_keys = {same_file_key(edit.path) for edit in edits if edit.new is None}
+    spelled = []
+    for edit in edits:
+        is_case_rename = edit.new is not None and same_file_key(edit.path) in deleted_keys
+        if is_case_rename or edit.path in tracked:
+            spelled.append(edit)
+        else:
+            spelled.append(edit._replace(path=name_in_git(checkout, edit.path, tracked)))
+    return spelled
 
 
 def _refuse_submodules(edits: list[FileEdit], committed: dict[str, TreeEntry]) -> None:
@@ -136,9 +145,9 @@ def _refuse_submodules(edits: list[FileEdit], committed: dict[str, TreeEntry]) -
 def _paths_kept_local(
     checkout: Checkout, paths: list[str], committed: dict[str, TreeEntry]
 ) -> tuple[set[str], list[str]]:
-    """Find the paths that are written but not committed.
+    """Find the paths that are written but not committed: those held back by name, or ignored.
 
-    Also returns notices for those that may surprise the member.
+    Also returns up to three notices, for those that may surprise the member.
     """
     new = [path for path in paths if path not in committed]
     holds = OutgoingCheck(checkout.git).by_name(paths, new=new)
@@ -155,9 +164,10 @@ def _paths_kept_local(
                 f"{path} stays on this machine, because of `{rule.pattern}` in {rule.source}. "
                 "To share it, change that rule and run `chorus sync`."
             )
-    if tracked := [path for path in local if path in committed and is_private(path)]:
+    once_shared = [path for path in local if path in committed and is_private(path)]
+    if once_shared:
         notices.append(
-            f"{tracked[0]} was once committed, so its earlier text is in the group's history. "
+            f"{once_shared[0]} was once committed, so its earlier text is in the group's history. "
             "This change stays on your machine. See `chorus doctor`."
         )
     return local, notices[:3]
@@ -174,7 +184,8 @@ def _tree_entries(
         return None if data is None else TreeEntry(mode, conversion.stored(path, data))
 
     before = {edit.path: entry(edit.path, edit.old) for edit in edits}
-    return before, {edit.path: entry(edit.path, edit.new) for edit in edits}
+    after = {edit.path: entry(edit.path, edit.new) for edit in edits}
+    return before, after
 
 
 def _refuse_credentials(
@@ -193,34 +204,50 @@ def _refuse_credentials(
 
 
 def _source_of_held_move(
-    checkout: Checkout, typed: list[FileEdit], committed: dict[str, TreeEntry]
+    checkout: Checkout, edits: list[FileEdit], committed: dict[str, TreeEntry]
 ) -> str | None:
     """Find a note from which text was moved by hand into a file that sync holds back.
 
-    `typed` are the edits of this write whose files have uncommitted hand edits.
+    `edits` are those of this write whose files have uncommitted hand edits.
     """
-    read = checkout.objects.read_small
-    lost = {
-        edit.path: distinctive_lines(read(committed.get(edit.path))) - distinctive_lines(edit.old)
-        for edit in typed
-    }
-    if not any(lost.values()):
+    lost_by_path = {}
+    for edit in edits:
+        last_committed = checkout.objects.read_small(committed.get(edit.path))
+        lost_by_path[edit.path] = distinctive_lines(last_committed) - distinctive_lines(edit.old)
+    if not any(lost_by_path.values()):
         return None
-    check, changed = OutgoingCheck(checkout.git), read_status(checkout).changed
-    by_name = check.by_name(changed, new=[p for p, each in changed.items() if not each.committed])
-    gained: set[bytes] = set()
-    for path, each in changed.items():
-        if is_note(path) and size_of(file_at(checkout.layout.root, path)) <= NOTE_BYTES:
-            before, data = read(each.committed), checkout.live(path) or b""
-            hold = by_name.get(path) or check.by_content(path, before, data)
-            if hold and not hold.is_for_good:
-                gained |= distinctive_lines(data) - distinctive_lines(before)
-    return next((path for path, lines in lost.items() if has_moved(lines, gained)), None)
+    gained = _lines_added_to_held_notes(checkout)
+    for path, lost in lost_by_path.items():
+        if has_moved(lost, gained):
+            return path
+    return None
 
 
-def _moved_from(checkout: Checkout, arrived: list[FileEdit]) -> Files:
-    """Find the old places of notes that were moved here by hand, so that git sees one rename."""
-    if not arrived:
+def _lines_added_to_held_notes(checkout: Checkout) -> set[bytes]:
+    """Return the lines that hand edits have added to notes which wait for the member to act."""
+    check = OutgoingCheck(checkout.git)
+    changed = read_status(checkout).changed
+    new = [path for path, change in changed.items() if not change.committed]
+    held_by_name = check.by_name(changed, new=new)
+    added: set[bytes] = set()
+    for path, change in changed.items():
+        if not is_note(path) or size_of(file_at(checkout.layout.root, path)) > NOTE_BYTES:
+            continue
+        before = checkout.objects.read_small(change.committed)
+        live = checkout.live(path) or b""
+        hold = held_by_name.get(path) or check.by_content(path, before, live)
+        if hold and not hold.is_for_good:
+            added |= distinctive_lines(live) - distinctive_lines(before)
+    return added
+
+
+def _deletions_of_old_paths(checkout: Checkout, edits: list[FileEdit]) -> Files:
+    """Find the old paths of notes that were moved by hand, and return them as deletions.
+
+    `edits` are to files that git does not track yet. With the deletion in the same commit as the
+    new file, git sees one rename.
+    """
+    if not edits:
         return {}
     deleted = fields(checkout.git.run("ls-files", "--deleted", "-z"))
     entries = read_tree(checkout.git, checkout.layout.head(), deleted)
@@ -230,12 +257,14 @@ def _moved_from(checkout: Checkout, arrived: list[FileEdit]) -> Files:
         for path in deleted
         if path in entries and path not in held
     }
-    sources: Files = {}
-    for edit in arrived:
+    deletions: Files = {}
+    for edit in edits:
         lines = distinctive_lines(edit.old)
         for path, lost in candidates.items():
-            if has_moved(lost, lines) or (not lost and has_same_name(path, edit.path)):
-                sources[path] = None
+            # A file without a distinctive line can be recognised only by its name.
+            is_source = has_moved(lost, lines) if lost else has_same_name(path, edit.path)
+            if is_source:
+                deletions[path] = None
                 del candidates[path]
                 break
-    return sources
+    return deletions

@@ -41,9 +41,11 @@ def find_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
         yield from _reference_damage(git, thorough=thorough)
     if not _is_index_intact(layout, thorough=thorough):
         yield Damage("Git's index", lambda: _rebuild_index(git))
-    for name in _OTHER_LOCKS if thorough else ():
-        if is_abandoned(lock := layout.common_dir / name):
-            yield Damage(f"Git's lock {name}", lock.unlink)
+    if thorough:
+        for name in _OTHER_LOCKS:
+            lock = layout.common_dir / name
+            if is_abandoned(lock):
+                yield Damage(f"Git's lock {name}", lock.unlink)
 
 
 def _is_blank(file: Path) -> bool:
@@ -66,26 +68,40 @@ def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
     A branch is set to the last commit in its log. Any other reference is fetched again.
     """
     folder = git.layout.common_dir
-    packed = folder / "packed-refs"
-    data = packed.read_bytes() if thorough and packed.is_file() else b""
-    if data and not data.endswith(b"\n"):
-        whole_lines = data[: data.rfind(b"\n") + 1]
-        yield Damage("Git's file packed-refs", partial(packed.write_bytes, whole_lines))
+    if thorough:
+        yield from _packed_refs_damage(folder / "packed-refs")
     branch = git.layout.branch()
-    names = [BRANCHES + branch] if branch and git.layout.head() is None else []
-    for file in (folder / "refs").rglob("*") if thorough else ():
-        name = file.relative_to(folder).as_posix()
-        if file.is_file() and file.suffix != ".lock" and not _is_reference(name, file):
-            names.append(name)
-    for name in dict.fromkeys(names):
+    suspects = []
+    if branch and git.layout.head() is None:
+        suspects.append(BRANCHES + branch)
+    if thorough:
+        suspects += _bad_files_in_refs(folder)
+    for name in dict.fromkeys(suspects):
         file = folder / name
+        what = f"Git's reference {name}"
         commit = None if name.startswith("refs/remotes/") else _last_logged(git, name)
         if commit and not _BAD_NAME.search(name):
-            yield Damage(f"Git's reference {name}", partial(_write_reference, file, commit))
+            yield Damage(what, partial(_write_reference, file, commit))
         elif file.is_file() and name != f"{BRANCHES}{branch}":
-            yield Damage(
-                f"Git's reference {name}", partial(_move_to_damaged_folder, git.layout, file)
-            )
+            yield Damage(what, partial(_move_to_damaged_folder, git.layout, file))
+
+
+def _packed_refs_damage(file: Path) -> Iterator[Damage]:
+    """Yield a damage if the file ends in the middle of a line. The repair drops that line."""
+    data = file.read_bytes() if file.is_file() else b""
+    if data and not data.endswith(b"\n"):
+        whole_lines = data[: data.rfind(b"\n") + 1]
+        yield Damage("Git's file packed-refs", partial(file.write_bytes, whole_lines))
+
+
+def _bad_files_in_refs(git_folder: Path) -> list[str]:
+    """Return the names of the files under `refs/` at which git would stop."""
+    names = []
+    for file in (git_folder / "refs").rglob("*"):
+        name = file.relative_to(git_folder).as_posix()
+        if file.is_file() and file.suffix != ".lock" and not _is_reference(name, file):
+            names.append(name)
+    return names
 
 
 def _is_reference(name: str, file: Path) -> bool:
@@ -97,8 +113,10 @@ def _is_reference(name: str, file: Path) -> bool:
         text = file.read_text(encoding="ascii", errors="replace").strip()
     except OSError:
         return True
-    is_sound = COMMIT_ID.fullmatch(text) or text.startswith("ref: ")
-    return file.name.startswith(".") or (bool(is_sound) and not _BAD_NAME.search(name))
+    if file.name.startswith("."):  # Git skips these.
+        return True
+    has_valid_text = bool(COMMIT_ID.fullmatch(text)) or text.startswith("ref: ")
+    return has_valid_text and not _BAD_NAME.search(name)
 
 
 def _write_reference(file: Path, commit: str) -> None:
@@ -117,7 +135,7 @@ def _last_logged(git: Git, reference: str) -> str | None:
     log = git.layout.common_dir / "logs" / reference
     lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if log.exists() else []
     for line in reversed(lines):
-        commit = line.partition(" ")[2].partition(" ")[0]
+        commit = line.partition(" ")[2].partition(" ")[0]  # A line starts with `OLD-ID NEW-ID `.
         if COMMIT_ID.fullmatch(commit) and git.attempt("cat-file", "-e", commit).status == 0:
             return commit
     return None
@@ -137,9 +155,10 @@ def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
     # The index ends in a checksum of the rest, or in zeros where `index.skipHash` is set.
     algorithm = layout.object_format()
     size = hashlib.new(algorithm).digest_size
-    if data[-size:] == bytes(size):
+    content, checksum = data[:-size], data[-size:]
+    if checksum == bytes(size):
         return layout.is_on("index.skiphash") or layout.is_on("feature.manyfiles")
-    return data[-size:] == hashlib.new(algorithm, data[:-size]).digest()
+    return checksum == hashlib.new(algorithm, content).digest()
 
 
 def _rebuild_index(git: Git) -> None:

@@ -31,8 +31,8 @@ from chorus_adapters.git.plumbing.records import (
     read_tree,
 )
 
-_ABSENT = "000000"
-_DRAFTS_SINCE = "drafts-since"
+_ABSENT = "000000"  # git's mode for a missing file
+_DRAFTS_SINCE = "drafts-since"  # the file in `.git/chorus` that `note_merge_into_draft` writes
 
 
 class Changed(NamedTuple):
@@ -57,17 +57,17 @@ def read_status(checkout: Checkout) -> Status:
         lines = fields(checkout.git.run("status", *options, "--ignored=matching", env=env))
     status = Status({}, [], [])
     for line in lines:
-        if line[0] == "1":
+        if line[0] == "1":  # a tracked file that has changed
             _, _, _, mode, _, live_mode, blob, _, path = line.split(" ", 8)
             status.changed[path] = _changed(entry_of(mode, blob), live_mode)
-        elif line[0] == "u":
+        elif line[0] == "u":  # an unmerged file, of whose three versions "ours" is the committed
             _, _, _, _, mode, _, live_mode, _, blob, _, path = line.split(" ", 10)
             status.changed[path] = _changed(entry_of(mode, blob), live_mode)
         elif line[0] == "!":
             status.ignored.append(line[2:])
-        elif line[0] == "?" and line.endswith("/"):
+        elif line[0] == "?" and line.endswith("/"):  # an untracked folder that git does not enter
             status.repositories.append(line[2:-1])
-        elif line[0] == "?":
+        elif line[0] == "?":  # an untracked file
             path = line[2:]
             committed = status.changed[path].committed if path in status.changed else None
             status.changed[path] = Changed(committed, _live_mode(checkout.layout, path))
@@ -93,13 +93,19 @@ def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict
         return changed
     tracked = read_tree(checkout.git, checkout.layout.head())
     # Sync joins twins that are both tracked, and merges a hand edit into the result.
-    doubled = {path for group in twins(tracked) for path in group}
-    by_key = {same_file_key(path): path for path in tracked}
+    left_out = _paths_with_twins(tracked)
+    tracked_by_key = {same_file_key(path): path for path in tracked}
     for path in changed:
-        twin = by_key.get(same_file_key(path), path)
-        if path not in tracked and twin != path and spelling.is_same_file(path, twin):
-            doubled.add(path)
-    return {path: each for path, each in changed.items() if path not in doubled}
+        if path in tracked:
+            continue
+        tracked_twin = tracked_by_key.get(same_file_key(path))
+        if tracked_twin is not None and spelling.is_same_file(path, tracked_twin):
+            left_out.add(path)
+    return {path: change for path, change in changed.items() if path not in left_out}
+
+
+def _paths_with_twins(paths: Iterable[str]) -> set[str]:
+    return {path for group in twins(paths) for path in group}
 
 
 def commit_respellings(checkout: Checkout, member: str) -> None:
@@ -108,9 +114,9 @@ def commit_respellings(checkout: Checkout, member: str) -> None:
     if not spelling.ignores_case:
         return
     tracked = read_tree(checkout.git, head)
-    doubled = {path for group in twins(tracked) for path in group}
-    shown = {path: spelling.on_disk(path) for path in tracked if path not in doubled}
-    renamed = {old: new for old, new in shown.items() if new != old}
+    with_twins = _paths_with_twins(tracked)
+    on_disk = {path: spelling.on_disk(path) for path in tracked if path not in with_twins}
+    renamed = {old: new for old, new in on_disk.items() if new != old}
     held = OutgoingCheck(checkout.git).by_name(renamed, new=())
     files: Files = {}
     for old, new in renamed.items():
@@ -119,15 +125,16 @@ def commit_respellings(checkout: Checkout, member: str) -> None:
     if files:
         names = [path for path, entry in files.items() if entry]
         draft = hand_edit_draft(checkout, member, files, names)
-        checkout.advance(head, checkout.objects.write(head, [draft], member), files, [])
+        commit = checkout.objects.write(head, [draft], member)
+        checkout.advance(head, commit, files, edits=[])
 
 
 def name_in_git(checkout: Checkout, path: str, tracked: Iterable[str]) -> str:
     """Return the path under which git keeps this file, on a disk that ignores letter case."""
     spelling = checkout.spelling()
     shown = composed(spelling.on_disk(path))
-    known = (each for each in tracked if composed(each) == shown)
-    for name in (*known, shown):
+    tracked_forms = [name for name in tracked if composed(name) == shown]
+    for name in (*tracked_forms, shown):
         if name == path or spelling.is_same_file(name, path):
             return name
     return spelling.on_disk(path)

@@ -32,7 +32,7 @@ from chorus.model.paths import folder_of, is_note, is_private, original_name
 from chorus.model.text import counted, decode, encode, is_text
 from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
 from chorus_adapters.git.plumbing.command import Git
-from chorus_adapters.git.plumbing.ignoring import ignore_rules
+from chorus_adapters.git.plumbing.ignoring import IgnoreRule, ignore_rules
 from chorus_adapters.git.plumbing.names import portable_name, safe_name
 from chorus_adapters.git.plumbing.records import read_tree
 
@@ -41,7 +41,7 @@ DEFAULT_SIZE_LIMIT = 100 * 2**20  # GitHub's, and the lowest among the common ho
 
 _CONTEXT_BYTES = 4096  # around a change, in which the label of a credential may stand
 _MAX_NAMED = 5
-NOTE_ALWAYS_SHARED = 2**20
+NOTE_ALWAYS_SHARED = 2**20  # A note of up to this many bytes passes any size limit.
 _PRIVATE_PATH = lazy.pattern(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
 
 
@@ -80,6 +80,7 @@ class OutgoingCheck:
     def __init__(
         self, git: Git, settings_problem: Callable[[str, bytes], str | None] = lambda *_: None
     ) -> None:
+        """`settings_problem` is given a path and its bytes, and says what they would break."""
         self._git = git
         self._settings_problem = settings_problem
 
@@ -106,25 +107,25 @@ class OutgoingCheck:
         }
         if not folders:
             return set()
-        shared = read_tree(self._git, self._git.layout.shared_head(), sorted({*folders.values()}))
-        known = set(map(unknown_hidden_folder, shared))
-        return {path for path, folder in folders.items() if folder in known}
+        shared_head = self._git.layout.shared_head()
+        shared_files = read_tree(self._git, shared_head, sorted(set(folders.values())))
+        shared_folders = {unknown_hidden_folder(path) for path in shared_files}
+        return {path for path, folder in folders.items() if folder in shared_folders}
 
     def _unignored(self, holds: dict[str, Hold]) -> set[str]:
-        """Find the files of other programs that a `!` rule of the vault asks to share."""
-        parts = {
+        """Find the files of other programs that a `!` rule of the vault asks to share.
+
+        The rule may name the file, or the start of its path for which it is held, as `.stversions`
+        is for `.stversions/a.md`.
+        """
+        prefixes = {
             path: tool_part(path) or unknown_hidden_folder(path) or path
             for path, hold in holds.items()
             if hold.reason in (Reason.TOOL_FILE, Reason.HIDDEN_FOLDER)
         }
-        rules = ignore_rules(self._git, {*parts, *parts.values()})
-        exceptions = {
-            path
-            for path, rule in rules.items()
-            # A rule such as `!*/` only lets git look into folders, and names nothing.
-            if rule.is_exception and not rule.is_global and rule.pattern.strip("!*/")
-        }
-        return {path for path, part in parts.items() if {path, part} & exceptions}
+        rules = ignore_rules(self._git, {*prefixes, *prefixes.values()})
+        wanted = {path for path, rule in rules.items() if _asks_to_share(rule)}
+        return {path for path, prefix in prefixes.items() if path in wanted or prefix in wanted}
 
     def by_size(self, path: str, size: int) -> Hold | None:
         """Hold a file that is larger than the remote is taken to accept."""
@@ -138,7 +139,10 @@ class OutgoingCheck:
         )
 
     def by_content(self, path: str, before: bytes | None, after: bytes) -> Hold | None:
-        """Judge what a change adds. What is in history already cannot be held back."""
+        """Hold a change that breaks the vault's settings or adds a credential.
+
+        Only what it adds is judged, since what is in history already cannot be held back.
+        """
         problem = self._settings_problem(path, after)
         if problem and before != after:
             cause = f"{path} would stop every member's writes ({problem.rstrip('.')})"
@@ -152,7 +156,7 @@ class OutgoingCheck:
         return None
 
     def by_target(self, path: str, target: bytes) -> Hold | None:
-        """Judge a symbolic link, which git shares as the path that it points to."""
+        """Hold a symbolic link to a private file, since git shares the path that it points to."""
         place = decode(target).replace("\\", "/")
         inside = posixpath.normpath(posixpath.join(folder_of(path), place))
         if is_private(inside) or (place.startswith("/") and "/private/" in place[1:].lower()):
@@ -161,7 +165,8 @@ class OutgoingCheck:
         return None
 
     def by_chunks(self, path: str, chunks: Iterator[bytes]) -> Hold | None:
-        """Judge the content of a file that is too large to hold in memory."""
+        """Hold a text file with a credential, reading it in chunks since it may be very large."""
+        # Each chunk is searched with the end of the one before, which may hold half a credential.
         first_line, overlap = 0, b""
         for chunk in chunks:
             if not is_text(chunk):
@@ -193,11 +198,19 @@ def tracked_by_mistake(paths: Collection[str]) -> str:
 def until_renamed(paths: Iterable[str]) -> dict[str, Hold]:
     """Hold the files whose names Windows refuses, in a sync that may not rename them."""
     fix = "The next `chorus sync` renames it to {}, mends the links to it, and shares it."
-    return {
-        path: Hold(Reason.UNSAFE_NAME, f"Windows cannot hold the name {path!r}", fix.format(new))
-        for path in paths
-        if (new := portable_name(path)) != path
-    }
+    holds = {}
+    for path in paths:
+        new_path = portable_name(path)
+        if new_path != path:
+            cause = f"Windows cannot hold the name {path!r}"
+            holds[path] = Hold(Reason.UNSAFE_NAME, cause, fix.format(new_path))
+    return holds
+
+
+def _asks_to_share(rule: IgnoreRule) -> bool:
+    """Return whether this is one of the vault's own `!` rules, and names something."""
+    has_a_name = bool(rule.pattern.strip("!*/"))  # `!*/` only lets git look into folders.
+    return rule.is_exception and not rule.is_global and has_a_name
 
 
 def _hold_for_name(path: str, is_new: bool) -> Hold | None:
@@ -222,18 +235,24 @@ def _hold_for_name(path: str, is_new: bool) -> Hold | None:
 
 
 def _as_plain_text(path: str, data: bytes) -> bytes:
-    """Rewrite, line for line, the forms of text in which a credential would go unseen."""
+    """Rewrite UTF-16 and CSV, in which a credential would go unseen. Line numbers stay the same.
+
+    Each CSV cell is labelled with its column: under `user,password`, the row `al,x` becomes
+    `user: al ; password: x`.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
     if not path.lower().endswith(".csv"):
         return data
     try:
-        heads, *rows = (next(csv.reader([line])) for line in decode(data).split("\n"))
+        header, *rows = (next(csv.reader([line])) for line in decode(data).split("\n"))
     except csv.Error:
         return data
-    # Each cell gets the head of its column as a label.
-    lines = (" ; ".join(map(": ".join, zip_longest(heads, row, fillvalue=""))) for row in rows)
-    return encode("\n".join([",".join(heads), *lines]))
+    lines = [",".join(header)]
+    for row in rows:
+        cells = [f"{column}: {cell}" for column, cell in zip_longest(header, row, fillvalue="")]
+        lines.append(" ; ".join(cells))
+    return encode("\n".join(lines))
 
 
 def _credential_hold(path: str, kind: str, line: int) -> Hold:

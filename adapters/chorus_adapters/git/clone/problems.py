@@ -13,7 +13,7 @@ from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
 from chorus_adapters.git.plumbing.locks import is_abandoned, is_ours
 
-Problem = tuple[str, str]
+Problem = tuple[str, str]  # what is wrong, and how to fix it
 
 _SYNC_REPAIRS = "Run `chorus sync`, which repairs it."
 _MAX_NAMED = 20
@@ -21,12 +21,11 @@ _MAX_NAMED = 20
 
 def problems(git: Git) -> Iterator[Problem]:
     """Yield each problem with its fix. Nothing is changed."""
-    damage = [
-        (f"{each.what} is damaged.", _SYNC_REPAIRS) for each in find_damage(git, thorough=True)
-    ]
-    yield from damage
+    damages = list(find_damage(git, thorough=True))
+    for damage in damages:
+        yield f"{damage.what} is damaged.", _SYNC_REPAIRS
     yield from _lock_problems(git)
-    if not damage:  # Git itself may not run until that is repaired.
+    if not damages:  # Git itself may not run until those are repaired.
         yield from _state_problems(git)
         yield from _file_problems(git)
 
@@ -54,11 +53,10 @@ def _state_problems(git: Git) -> Iterator[Problem]:
     if layout.shallow_commits():
         problem = "The clone is shallow, so `history` and `undo` see only its newest commits."
         yield problem, "Run `git fetch --unshallow` in the vault."
-    if behind := read_set_aside(layout):
-        path = min(behind)
-        problem = (
-            f"{counted(len(behind), 'file')} set aside, such as {path} ({behind[path].cause})."
-        )
+    if set_aside := read_set_aside(layout):
+        path = min(set_aside)
+        cause = set_aside[path].cause
+        problem = f"{counted(len(set_aside), 'file')} set aside, such as {path} ({cause})."
         yield problem, "Correct that, or have a member rename it, then run `chorus sync`."
 
 
@@ -89,8 +87,11 @@ def _file_problems(git: Git) -> Iterator[Problem]:
 
 
 def _places(paths: Iterable[str]) -> list[str]:
-    """Return as few folders and files as cover these paths."""
-    places = {
-        path.partition("/")[0] if is_private(path) else tool_part(path) or path for path in paths
-    }
+    """Shorten each path to its private folder or another program's, and list each place once."""
+    places = set()
+    for path in paths:
+        if is_private(path):
+            places.add(path.partition("/")[0])
+        else:
+            places.add(tool_part(path) or path)
     return sorted(places)[:_MAX_NAMED]

@@ -58,9 +58,10 @@ def read_set_aside(layout: Layout) -> dict[str, Behind]:
         saved = json.loads((layout.work / _FILE).read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
-    return {
-        path: Behind(entry and TreeEntry(*entry), cause) for path, (entry, cause) in saved.items()
-    }
+    files = {}
+    for path, (entry, cause) in saved.items():
+        files[path] = Behind(TreeEntry(*entry) if entry else None, cause)
+    return files
 
 
 def write_set_aside(layout: Layout, files: dict[str, Behind]) -> None:

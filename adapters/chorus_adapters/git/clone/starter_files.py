@@ -18,21 +18,24 @@ from chorus_adapters.git.plumbing.signing import signed_if_possible
 
 
 def rename_on_remote(git: Git, remote: Remote, paths: list[str], member: str) -> list[str]:
-    """Push a commit that renames those of these files which the vault has with other content.
+    """Push a commit that renames each of `paths` that the vault has too, with other content.
 
-    Sync would merge the two into one, and adopting a vault must change none of its notes.
+    The remote's `README.md` becomes `README (remote 1a2b3c4d).md`. Returns a notice for each.
     """
     upstream = git.layout.upstream()
-    head = remote.fetch(upstream).head if upstream and paths else None
-    if upstream is None or head is None:
+    if upstream is None or not paths:
+        return []
+    head = remote.fetch(upstream).head
+    if head is None:
         return []
     files: Files = {}
     notices = []
     with closing(Objects(git)) as objects:
         for path, entry in read_tree(git, head, paths).items():
-            own, theirs = file_at(git.layout.root, path), objects.read_small(entry)
-            if own.is_file() and own.read_bytes() != theirs:
-                target = beside(path, "remote", theirs or b"")
+            local_file = file_at(git.layout.root, path)
+            remote_bytes = objects.read_small(entry)
+            if local_file.is_file() and local_file.read_bytes() != remote_bytes:
+                target = beside(path, "remote", remote_bytes or b"")
                 files |= {path: None, target: entry}
                 notices.append(f"Your {path} stays as it is. The remote's is now {target}.")
         if not files:

@@ -22,9 +22,9 @@ class SideChanges:
         self.before: Files = {}
         self.after: Files = {}
         self.authors: dict[str, CommitRecord] = {}  # the last commit to touch each path
-        self.creators: dict[str, CommitRecord] = {}
+        self.creators: dict[str, CommitRecord] = {}  # the first commit to add each path
         self._origins: dict[str, str] = {}
-        # The renames that led to each path, as far as they have not been checked.
+        # The renames that led to each path, until `check_moves` has looked at them.
         self._unchecked: dict[str, list[tuple[CommitRecord, Delta]]] = {}
         self.add(records, deltas)
 
@@ -32,7 +32,7 @@ class SideChanges:
         """Take in more commits. `deltas` are their combined changes."""
         for record in records:
             for delta in record.deltas:
-                self._credit(record, delta)
+                self._track(record, delta)
         for delta in deltas:
             self.before.setdefault(delta.old_path, delta.old)
             self.before.setdefault(delta.path, None)
@@ -44,8 +44,11 @@ class SideChanges:
         It counts as moved only if its old path is now empty, and `path` was empty before.
         """
         origin = self._origins.get(path)
-        left = origin and self.before.get(origin) and not self.after.get(origin)
-        return origin if left and self.after.get(path) and not self.before.get(path) else None
+        if not origin:
+            return None
+        has_left = self.before.get(origin) is not None and self.after.get(origin) is None
+        has_arrived = self.before.get(path) is None and self.after.get(path) is not None
+        return origin if has_left and has_arrived else None
 
     def moves(self) -> dict[str, str]:
         """Map the old path of each moved file to its new one."""
@@ -54,25 +57,36 @@ class SideChanges:
     def check_moves(
         self, paths: Iterable[str], is_real: Callable[[CommitRecord, Delta], bool]
     ) -> None:
-        """Count the move to each of these paths as a deletion and a new file, unless it is real."""
+        """Keep the move to each of these paths only if `is_real` accepts every rename in it.
+
+        Git pairs files by their likeness, and can be wrong. A move that is not kept counts as a
+        deletion and a new file.
+        """
         for path in paths:
-            if not all(is_real(*rename) for rename in self._unchecked.pop(path, ())):
+            renames = self._unchecked.pop(path, [])
+            if not all(is_real(record, delta) for record, delta in renames):
                 del self._origins[path]
 
     def deltas(self) -> list[Delta]:
+        """Return the net change of each file. A move is one delta, from its old path to its new."""
         moves = self.moves()
         targets = set(moves.values())
-        pairs = ((old, moves.get(old, old)) for old in self.after if old not in targets)
-        return [Delta(new, old, self.before[old], self.after[new]) for old, new in pairs]
+        deltas = []
+        for old_path in self.after:
+            if old_path not in targets:
+                path = moves.get(old_path, old_path)
+                deltas.append(Delta(path, old_path, self.before[old_path], self.after[path]))
+        return deltas
 
-    def _credit(self, record: CommitRecord, delta: Delta) -> None:
-        if len(record.parents) < 2 or delta.path not in self.authors:  # a merge only passes on
+    def _track(self, record: CommitRecord, delta: Delta) -> None:
+        """Note who made one change of one commit, and where a renamed file came from."""
+        # A merge only passes on the work of others, so it does not replace a known author.
+        if not record.is_merge or delta.path not in self.authors:
             self.authors[delta.path] = record
         if not delta.old:
             self.creators.setdefault(delta.path, record)
         if delta.old_path != delta.path:
-            self._origins.setdefault(delta.path, self._origins.get(delta.old_path, delta.old_path))
-            self._unchecked[delta.path] = [
-                *self._unchecked.get(delta.old_path, ()),
-                (record, delta),
-            ]
+            origin = self._origins.get(delta.old_path, delta.old_path)
+            self._origins.setdefault(delta.path, origin)
+            earlier_renames = self._unchecked.get(delta.old_path, [])
+            self._unchecked[delta.path] = [*earlier_renames, (record, delta)]

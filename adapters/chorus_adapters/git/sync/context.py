@@ -17,6 +17,8 @@ UNKNOWN = "remote"  # stands for the other side where no commit names its member
 
 @dataclass(frozen=True)
 class SyncContext:
+    """One of these is passed to every step of a sync. Its lists and sets fill up along the way."""
+
     checkout: Checkout
     member: str
     rules: VaultRules
@@ -31,6 +33,7 @@ class SyncContext:
     cannot_rename: set[str] = field(default_factory=set)
 
     def tell(self, notice: str) -> None:
+        """Add a notice for the member, unless it is there already."""
         if notice not in self.notices:
             trace(f"notice: {notice}")
             self.notices.append(notice)
@@ -39,6 +42,7 @@ class SyncContext:
         return self.rules.merge_style(path)
 
     def author(self, record: CommitRecord) -> str:
+        """Return the member who made a commit, or else the author's name in git."""
         identity = record.author
         return identity.member or self.rules.member_of(identity) or record.name or UNKNOWN
 
@@ -48,10 +52,12 @@ class SyncContext:
         return self.author(record) if record else UNKNOWN
 
     def last_change(self, commit: str, path: str) -> CommitRecord | None:
-        return next(iter(read_log(self.checkout.git, "-1", "--no-patch", commit, "--", path)), None)
+        records = read_log(self.checkout.git, "-1", "--no-patch", commit, "--", path)
+        return records[0] if records else None
 
     def merge_base(self, ours: str, theirs: str) -> str | None:
-        return self.checkout.git.attempt("merge-base", ours, theirs).output.decode().strip() or None
+        result = self.checkout.git.attempt("merge-base", ours, theirs)
+        return result.output.decode().strip() or None
 
     def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> NewCommit:
         """Plan a commit by sync itself, which may carry any member's lines."""

@@ -2,6 +2,9 @@
 
 A file that is larger than a note may be, or is kept in Git LFS, is *streamed*: git reads it from
 the disk, and it is never held in memory whole. A `Hold` says why a changed file is held back.
+
+`Gathering` works in two steps. `_find_changes` asks git what has changed, and leaves out what is
+held back by its name. `_commit` checks the content of the rest, and commits what passes.
 """
 
 import os
@@ -53,17 +56,21 @@ class Gathering:
         self._context = context
         self._checkout = context.checkout
         self._root = context.checkout.layout.root
-        self._yes = yes
+        self._yes = yes  # The member has agreed to a large deletion.
         self.commits: set[str] = set()  # those made here, which need no second check
         # Each large file that was handed to git, by its path and stamp: its blob, or why not.
         self._stored: dict[tuple[str, str | None], str | Hold] = {}
-        # What the last look at the files found, beside the changes.
-        self._holds: dict[str, Hold] = {}
-        self._repositories: list[str] = []
-        self._has_merged = False
+        # `_find_changes` sets these anew, for the `_commit` that follows it.
+        self._holds: dict[str, Hold] = {}  # the files that wait for the member to act
+        self._repositories: list[str] = []  # the folders that are git repositories of their own
+        self._resolved_markers = False
 
     def run(self, wait: float | None) -> None:
-        """Take the lock and commit. Large files are stored in between, so that no write waits."""
+        """Take the lock and commit the hand edits.
+
+        If there are large files, the lock is released while git stores them, so that no write has
+        to wait. The changes are then found again.
+        """
         with self._checkout.exclusive(wait):
             changed = self._find_changes()
             conversion = Conversion(self._checkout.git, self._checkout.objects, changed)
@@ -72,12 +79,13 @@ class Gathering:
                 self._commit(changed, conversion)
                 return
         for path in large:
-            with suppress(OSError, GitError):  # It is met again, and named, under the lock.
+            with suppress(OSError, GitError):  # `_commit` tries again, and reports a failure.
                 self._store_streamed(path, conversion)
         with self._checkout.exclusive(wait):
             self.run_locked()
 
     def run_locked(self) -> None:
+        """Commit the hand edits. The caller holds the lock."""
         changed = self._find_changes()
         self._commit(changed, Conversion(self._checkout.git, self._checkout.objects, changed))
 
@@ -88,32 +96,35 @@ class Gathering:
         """
         commit_respellings(self._checkout, self._context.member)
         status = read_status(self._checkout)
-        if mended := list(self._marker_edits(status.changed)):
-            self._checkout.edit(mended)
+        marker_edits = list(self._marker_edits(status.changed))
+        if marker_edits:
+            self._checkout.edit(marker_edits)
             status = read_status(self._checkout)
-        self._has_merged = bool(mended)
-        self._tell_of_unseen(status)
-        behind = SetAside(self._checkout).files
-        changed = {path: each for path, each in status.changed.items() if path not in behind}
-        new = {path for path, each in changed.items() if not each.committed}
+        self._resolved_markers = bool(marker_edits)
+        self._tell_of_nested_repositories(status)
+        self._tell_of_globally_ignored(status)
+        set_aside = SetAside(self._checkout).files
+        changed = {path: change for path, change in status.changed.items() if path not in set_aside}
+        holds = self._holds_by_name(changed)
+        self._holds = {path: hold for path, hold in holds.items() if not hold.is_for_good}
+        self._repositories = status.repositories
+        return {path: change for path, change in changed.items() if path not in holds}
+
+    def _holds_by_name(self, changed: dict[str, Changed]) -> dict[str, Hold]:
+        """Find the files that are held back by name, and report any that git should not track."""
+        new = {path for path, change in changed.items() if not change.committed}
         holds = self._context.check.by_name(changed, new=new)
         if self._checkout.layout.upstream() and not self._context.rules.may_rename():
             holds = until_renamed(new) | holds
-        if tracked := [path for path in holds if holds[path].is_for_good and path not in new]:
+        tracked = [path for path, hold in holds.items() if hold.is_for_good and path not in new]
+        if tracked:
             self._context.tell(tracked_by_mistake(tracked))
-        self._holds = {path: hold for path, hold in holds.items() if not hold.is_for_good}
-        self._repositories = status.repositories
-        return {path: each for path, each in changed.items() if path not in holds}
+        return holds
 
     def _commit(self, changed: dict[str, Changed], conversion: Conversion) -> None:
-        context, checkout = self._context, self._checkout
-        files: Files = {}
-        for path, each in changed.items():
-            try:
-                files |= self._read_change(path, each, conversion)
-            except (OSError, GitError) as error:
-                cause = error.strerror if isinstance(error, OSError) else error.cause
-                context.tell(f"{path} cannot be read ({cause}), so it is not shared. Check it.")
+        """Make one commit of the changes that may be shared, and move the branch to it."""
+        checkout = self._checkout
+        files = self._read_changes(changed, conversion)
         for path in self._halves_of_held_moves(files, changed):
             del files[path]
         self._tell_of_holds()
@@ -124,40 +135,63 @@ class Gathering:
             if entry != changed[path].committed
         ]
         if not self._yes:
-            require_small_deletion(context, head, deltas)
-        new = head
-        if deltas:
-            edited = {delta.path: delta.new for delta in deltas}
-            if self._has_merged:
-                draft = context.draft(COMPLETE_A_MERGE, edited)
-            else:
-                draft = hand_edit_draft(checkout, context.member, edited, list(edited))
-            new = context.write(head, [draft])
-            self.commits.add(new)
-            trace(f"gathered {counted(len(deltas), 'hand edit')} as {new[:8]}")
+            require_small_deletion(self._context, head, deltas)
+        new_head = self._write_commit(head, deltas) if deltas else head
         if files:
-            checkout.advance(head, new, files, [])
+            checkout.advance(head, new_head, files, edits=[])
         forget_drafts(checkout.layout)
 
-    def _read_change(self, path: str, each: Changed, conversion: Conversion) -> Files:
+    def _write_commit(self, head: str | None, deltas: list[Delta]) -> str:
+        context = self._context
+        edited = {delta.path: delta.new for delta in deltas}
+        if self._resolved_markers:
+            draft = context.draft(COMPLETE_A_MERGE, edited)
+        else:
+            draft = hand_edit_draft(self._checkout, context.member, edited, list(edited))
+        commit = context.write(head, [draft])
+        self.commits.add(commit)
+        trace(f"gathered {counted(len(deltas), 'hand edit')} as {commit[:8]}")
+        return commit
+
+    def _read_changes(self, changed: dict[str, Changed], conversion: Conversion) -> Files:
+        """Return what to commit for these files. One that cannot be read gets a notice instead."""
+        files: Files = {}
+        for path, change in changed.items():
+            try:
+                files |= self._read_change(path, change, conversion)
+            except (OSError, GitError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error.cause
+                self._context.tell(
+                    f"{path} cannot be read ({cause}), so it is not shared. Check it."
+                )
+        return files
+
+    def _read_change(self, path: str, change: Changed, conversion: Conversion) -> Files:
         """Return what to commit for one file: its new entry, its deletion, or nothing."""
-        objects, check = self._checkout.objects, self._context.check
-        if each.mode is None:
+        if change.mode is None:
             return {} if self._is_evicted(path) else {path: None}
         if self._is_streamed(path, conversion):
-            stored = self._store_streamed(path, conversion)
-        elif (data := self._checkout.live(path)) is None:
-            return {}  # A file that has only just gone may be in the middle of a save.
-        elif each.mode == SYMLINK:
-            stored = check.by_target(path, data) or objects.add(data)
+            blob_or_hold = self._store_streamed(path, conversion)
         else:
-            before = objects.read_small(each.committed)
-            hold = check.by_size(path, len(data)) or check.by_content(path, before, data)
-            stored = hold or conversion.stored(path, data)
-        if isinstance(stored, Hold):
-            self._holds[path] = stored
+            data = self._checkout.live(path)
+            if data is None:
+                return {}  # A file that has only just gone may be in the middle of a save.
+            blob_or_hold = self._store_small(path, change, data, conversion)
+        if isinstance(blob_or_hold, Hold):
+            self._holds[path] = blob_or_hold
             return {}
-        return {path: TreeEntry(each.mode, stored)}
+        return {path: TreeEntry(change.mode, blob_or_hold)}
+
+    def _store_small(
+        self, path: str, change: Changed, data: bytes, conversion: Conversion
+    ) -> str | Hold:
+        """Check and store a file that is in memory. Returns its blob's id, or why it is held."""
+        objects, check = self._checkout.objects, self._context.check
+        if change.mode == SYMLINK:
+            return check.by_target(path, data) or objects.add(data)
+        before = objects.read_small(change.committed)
+        hold = check.by_size(path, len(data)) or check.by_content(path, before, data)
+        return hold or conversion.stored(path, data)
 
     def _is_evicted(self, path: str) -> bool:
         """Return whether iCloud has put a placeholder where the file was, which is no deletion."""
@@ -175,45 +209,54 @@ class Gathering:
         return is_large and os.path.isfile(file) and not os.path.islink(file)
 
     def _store_streamed(self, path: str, conversion: Conversion) -> str | Hold:
+        """Check and store a large file, once for each stamp. Returns its blob's id, or its hold."""
         check, file = self._context.check, file_at(self._root, path)
+
+        def size_hold() -> Hold | None:
+            return None if conversion.is_in_lfs(path) else check.by_size(path, size_of(file))
+
         key = (path, stamp_of(file))
         if key not in self._stored:
-            hold = None if conversion.is_in_lfs(path) else check.by_size(path, size_of(file))
-            self._stored[key] = (
-                hold or check.by_chunks(path, _chunks(file)) or conversion.stored_file(path)
-            )
-        stored = self._stored[key]
-        # The remote may have refused a file of this size since.
-        return (not conversion.is_in_lfs(path) and check.by_size(path, size_of(file))) or stored
+            hold = size_hold() or check.by_chunks(path, _chunks(file))
+            self._stored[key] = hold or conversion.stored_file(path)
+        # The size is checked again, since the remote may have refused a file of this size since.
+        return size_hold() or self._stored[key]
 
     def _halves_of_held_moves(self, files: Files, changed: dict[str, Changed]) -> list[str]:
-        """Return the files whose text was moved into a held-back file, and which must wait too."""
+        """Return the files whose text was moved into a held-back file, and which must wait too.
+
+        Sharing only the removal of that text would delete it for everyone else.
+        """
         held = [*self._holds, *self._files_in(self._repositories)]
         if not held:
             return []
         objects = self._checkout.objects
-        gained: dict[str, set[bytes]] = {}
+        gained: set[bytes] = set()
         for path in held:
             before = objects.read_small(changed[path].committed) if path in changed else None
-            gained[path] = distinctive_lines(self._small_file(path)) - distinctive_lines(before)
-        all_gained = set().union(*gained.values())
+            gained |= distinctive_lines(self._small_file(path)) - distinctive_lines(before)
         waiting = []
         for path, entry in files.items():
             old = changed[path].committed
-            lost = distinctive_lines(objects.read_small(old)) - distinctive_lines(
-                objects.read_small(entry)
-            )
-            is_moved = has_moved(lost, all_gained)
-            if is_moved or (old and not entry and self._is_held_elsewhere(path, old, held)):
+            old_lines = distinctive_lines(objects.read_small(old))
+            new_lines = distinctive_lines(objects.read_small(entry))
+            is_moved = has_moved(old_lines - new_lines, gained)
+            if not is_moved and old is not None and entry is None:
+                is_moved = self._resembles_held_file(path, old, held)
+            if is_moved:
                 waiting.append(path)
                 self._context.tell(waiting_notice(path))
         return waiting
 
-    def _is_held_elsewhere(self, path: str, old: TreeEntry, held: list[str]) -> bool:
+    def _resembles_held_file(self, path: str, old: TreeEntry, held: list[str]) -> bool:
+        """Return whether a deleted file has the name of a held one, or its size if not empty."""
         size = self._checkout.objects.size(old)
-        return any(
-            has_same_name(path, p) or 0 < size == size_of(file_at(self._root, p)) for p in held
-        )
+        for held_path in held:
+            if has_same_name(path, held_path):
+                return True
+            if size > 0 and size == size_of(file_at(self._root, held_path)):
+                return True
+        return False
 
     def _files_in(self, folders: list[str]) -> Iterator[str]:
         """Yield the notes in these nested git repositories, where a shared note may have moved."""
@@ -224,12 +267,10 @@ class Gathering:
                 yield from (f"{inside}/{name}" for name in names if is_note(name))
 
     def _small_file(self, path: str) -> bytes | None:
+        """Read a live file, or return None if it is missing, unreadable or larger than a note."""
         with suppress(OSError):
-            return (
-                self._checkout.live(path)
-                if size_of(file_at(self._root, path)) <= NOTE_BYTES
-                else None
-            )
+            if size_of(file_at(self._root, path)) <= NOTE_BYTES:
+                return self._checkout.live(path)
         return None
 
     def _tell_of_holds(self) -> None:
@@ -239,20 +280,25 @@ class Gathering:
         if more := len(notices[_NOTICES:]):
             self._context.tell(f"{counted(more, 'more file')} held back for such reasons.")
 
-    def _tell_of_unseen(self, status: Status) -> None:
-        """Tell the member of files that Obsidian shows and that git does not share.
-
-        Those are in a nested repository, or match one of the member's global ignore rules.
-        """
+    def _tell_of_nested_repositories(self, status: Status) -> None:
+        """Tell the member of visible folders that are not shared, since each has its own `.git`."""
         for folder in status.repositories:
             if not is_private(f"{folder}/") and not is_hidden(folder):
                 self._context.tell(
                     f"{folder}/ is a git repository of its own, so it is not shared. To share "
                     f"it, move {folder}/.git out of the vault. If not, add it to .gitignore."
                 )
-        visible = (p for p in status.ignored if not is_hidden(p) and not is_private(p))
-        rules = ignore_rules(self._checkout.git, (p for p in visible if not tool_part(p)))
-        for path, rule in [each for each in rules.items() if each[1].is_global][:_NOTICES]:
+
+    def _tell_of_globally_ignored(self, status: Status) -> None:
+        """Tell the member of visible files that their global ignore rules keep from the group."""
+        paths = [
+            path
+            for path in status.ignored
+            if not is_hidden(path) and not is_private(path) and not tool_part(path)
+        ]
+        rules = ignore_rules(self._checkout.git, paths)
+        global_rules = [(path, rule) for path, rule in rules.items() if rule.is_global]
+        for path, rule in global_rules[:_NOTICES]:
             self._context.tell(
                 f"{path} is not shared, because of `{rule.pattern}` in your {rule.source}. To "
                 f"share it, add `!{rule.pattern}` to the vault's .gitignore; if not, add "
@@ -260,11 +306,12 @@ class Gathering:
             )
 
     def _marker_edits(self, changed: dict[str, Changed]) -> Iterator[FileEdit]:
+        """Yield the edits that resolve git's conflict markers in the changed files."""
         context = self._context
         members = (context.member, context.member)
-        for path, each in changed.items():
-            is_text_file = each.committed and each.mode not in (None, SYMLINK)
-            data = self._small_file(path) if is_text_file else None
+        for path, change in changed.items():
+            is_edited_file = change.committed is not None and change.mode not in (None, SYMLINK)
+            data = self._small_file(path) if is_edited_file else None
             for target, clean in without_live_markers(context, path, data or b"").items():
                 old = data if target == path else None
                 yield FileEdit(target, old, clean, members, context.merge_style(path))
