@@ -31,16 +31,26 @@ def is_renamed(old: Note, new: Note, found_elsewhere: Callable[[list[str]], Set[
     """
     if old.value("created") and new.value("created") and old.created != new.created:
         return False
-    was, now = _lines(old), _lines(new)
-    kept = [line for line in was if line in now][:_MOST_COMPARED]
+    old_lines, new_lines = _lines(old), _lines(new)
+    kept = [line for line in old_lines if line in new_lines][:_MOST_COMPARED]
     if not kept:
         return False
-    own = len(set(kept) - found_elsewhere(kept))
-    added = [_without_name(line, new) for line in now if line not in was][:_MOST_COMPARED]
-    gone = [_without_name(line, old) for line in was if line not in now][:_MOST_COMPARED]
-    lost = sum(not any(x == line or is_extension(line, x) for x in added) for line in gone)
+    own_kept = len(set(kept) - found_elsewhere(kept))
+    added = [_without_name(line, new) for line in new_lines if line not in old_lines]
+    removed = [_without_name(line, old) for line in old_lines if line not in new_lines]
+    lost = _count_lost(removed[:_MOST_COMPARED], added[:_MOST_COMPARED])
     is_retitled = _heading(old) != _heading(new)
-    return own > 0 and own >= lost * (_KEPT_IF_RETITLED if is_retitled else _KEPT_FOR_EACH_LOST)
+    needed = lost * (_KEPT_IF_RETITLED if is_retitled else _KEPT_FOR_EACH_LOST)
+    return own_kept > 0 and own_kept >= needed
+
+
+def _count_lost(removed: list[str], added: list[str]) -> int:
+    """Count the removed lines that no added line repeats or extends."""
+    lost = 0
+    for old in removed:
+        if not any(new == old or is_extension(old, new) for new in added):
+            lost += 1
+    return lost
 
 
 def _heading(note: Note) -> str:

@@ -38,7 +38,7 @@ def changed(base: T, first: T, second: T) -> T:
 
 def is_disputed(base: T, first: T, second: T) -> bool:
     """Whether both sides changed the value, and in different ways."""
-    return first != base != second != first
+    return first != base and second != base and first != second
 
 
 def merge_set(base: Iterable[K], first: Sequence[K], second: Sequence[K]) -> list[K]:
@@ -48,7 +48,11 @@ def merge_set(base: Iterable[K], first: Sequence[K], second: Sequence[K]) -> lis
 
 
 def with_both_orders(base: list[K], first: list[K], second: list[K]) -> list[K] | None:
-    """The items in an order that swaps each pair that either side swapped, if sorting finds one."""
+    """Combine two rearrangements of the same items, or return None if sorting finds no way.
+
+    Each pair of items that either side swapped is swapped in the result. From `ABCD`, the sides
+    `BACD` and `ABDC` give `BADC`.
+    """
     places = [{item: at for at, item in enumerate(order)} for order in (base, first, second)]
 
     def compare(one: K, other: K) -> int:
@@ -77,14 +81,16 @@ def _swaps(one: list[K], other: list[K]) -> int:
 def merge_order(base: Sequence[K], first: Sequence[K], second: Sequence[K]) -> list[K]:
     """All items of both sides, in the order of the side that changed it."""
     common = set(base) & set(first) & set(second)
-    before, after = ([item for item in side if item in common] for side in (base, second))
-    return weave(first, second) if before == after else weave(second, first)
+    base_order = [item for item in base if item in common]
+    second_order = [item for item in second if item in common]
+    return weave(first, second) if second_order == base_order else weave(second, first)
 
 
 def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:
     """`first`, with the items that only `second` has.
 
-    Each of those goes before the next item that both have, or else at the end.
+    Each of those goes before the next item that both have, or else at the end. `AC` and `ABCD`
+    give `ABCD`.
     """
     known = set(first)
     ahead_of: dict[K, list[K]] = {}
@@ -94,7 +100,11 @@ def weave(first: Sequence[K], second: Sequence[K]) -> list[K]:
             ahead_of[item], waiting = waiting, []
         else:
             waiting.append(item)
-    return [x for item in first for x in (*ahead_of.pop(item, ()), item)] + waiting
+    woven: list[K] = []
+    for item in first:
+        woven += ahead_of.pop(item, ())
+        woven.append(item)
+    return woven + waiting
 
 
 def numbered(items: Iterable[K]) -> list[tuple[K, int]]:

@@ -6,6 +6,7 @@ empty if the version does not have the key.
 
 import re
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import yaml
 
@@ -26,28 +27,49 @@ _UNREADABLE = object()
 _NOT_A_WORD = lazy.pattern(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORECASE)
 
 
+class _FlowList(NamedTuple):
+    """`tags: [a, "b"] # why` as typed: up to the `[`, the items, and from the `]` on."""
+
+    opening: str
+    items: list[str]
+    closing: str
+
+
 def merge_value(key: str, base: str, first: str, second: str) -> str | None:
-    """The merged lines of the property, or None if the two values conflict."""
-    was, one, other = values = [value_of(text) for text in (base, first, second)]
+    """The merged lines of the property, or None if the two values conflict.
+
+    `updated` and `modified` take the later date, and `created` the earlier. A list merges as a set,
+    unless position counts in it. Any other value merges by line or by word.
+    """
+    values = [value_of(text) for text in (base, first, second)]
+    _, first_value, second_value = values
     if key in _LATEST or key == "created":
         return _by_date(first, second, latest=key in _LATEST)
     if key not in _ALWAYS_LISTS and any(map(_is_sequence, values)):
-        return max(first, second, key=len) if one == other else None
+        return max(first, second, key=len) if first_value == second_value else None
     if key in _ALWAYS_LISTS or any(isinstance(value, list) for value in values):
         merged = _merge_lists(key, base, first, second)
         if merged is not None:
             return merged
-    if _UNREADABLE in (one, other) or not first or not second:
+    return _merge_as_text(base, first, second, values)
+
+
+def _merge_as_text(base: str, first: str, second: str, values: list[object]) -> str | None:
+    """Merge a property that has no rule of its own. `values` is what the three texts parse to."""
+    base_value, first_value, second_value = values
+    if _UNREADABLE in (first_value, second_value) or not first or not second:
         return None
-    if one == other:
+    if first_value == second_value:
         return max(first, second, key=len)  # The longer has the comment, if either has one.
-    if not base and not (one and other):
-        return first if one else second
-    if base and "\n" in first[:-1] and "\n" in second[:-1]:
+    if not base and not (first_value and second_value):  # Both added it, and one left it empty.
+        return first if first_value else second
+    have_several_lines = "\n" in first[:-1] and "\n" in second[:-1]
+    if base and have_several_lines:
         return _by_lines(base, first, second)
-    if was in (one, other):
+    if base_value in (first_value, second_value):  # One side changed only spelling or a comment.
         merged = merge_words(base, first, second) or _with_comment(base, first, second)
-        return merged if value_of(merged) == changed(was, one, other) else None
+        wanted = changed(base_value, first_value, second_value)
+        return merged if value_of(merged) == wanted else None
     return None
 
 
@@ -58,6 +80,7 @@ def _is_sequence(value: object) -> bool:
 
 
 def value_of(text: str) -> object:
+    """Parse the lines of one key into its value. Invalid YAML gives `_UNREADABLE`."""
     try:
         return next(iter(frontmatter.read(text).values()), None)
     except ChorusError:
@@ -77,10 +100,15 @@ def moment(text: str) -> datetime | None:
 
 
 def _by_date(first: str, second: str, *, latest: bool) -> str | None:
-    one, other = (moment(str(value_of(text))) for text in (first, second))
-    if one and other:
-        return second if (other >= one if latest else other < one) else first
-    return None if first and second else first or second
+    """The version with the latest date, or with the earliest. If only one has the key, that one."""
+    first_time, second_time = moment(str(value_of(first))), moment(str(value_of(second)))
+    if first_time and second_time:
+        if latest:
+            return second if second_time >= first_time else first
+        return second if second_time < first_time else first
+    if first and second:
+        return None
+    return first or second
 
 
 def _by_lines(base: str, first: str, second: str) -> str | None:
@@ -121,6 +149,7 @@ def _with_comment(base: str, first: str, second: str) -> str:
 
 
 def _merge_lists(key: str, base: str, first: str, second: str) -> str | None:
+    """Merge a list as a set. It is written anew only if the typed lines cannot be merged."""
     was, one, other = (_items(key, text) for text in (base, first, second))
     if was is None or one is None or other is None:
         return None
@@ -161,18 +190,22 @@ def _block_list(base: str, first: str, second: str) -> str | None:
 
 
 def _flow_list(base: str, first: str, second: str) -> str | None:
-    was, one, other = (_flow_parts(text) for text in (base, first, second))
-    if not one or not other:
+    """Merge a list that is written as `[a, b]`. Each item stays as typed."""
+    old, ours, theirs = (_flow_parts(text) for text in (base, first, second))
+    if not ours or not theirs:
         return None
-    opening, items, closing = was or (one[0], [], "]\n")
-    middle = ", ".join(merge_set(items, one[1], other[1]))
-    return changed(opening, one[0], other[0]) + middle + changed(closing, one[2], other[2])
+    old = old or _FlowList(ours.opening, [], "]\n")
+    opening = changed(old.opening, ours.opening, theirs.opening)
+    closing = changed(old.closing, ours.closing, theirs.closing)
+    return opening + ", ".join(merge_set(old.items, ours.items, theirs.items)) + closing
 
 
-def _flow_parts(text: str) -> tuple[str, list[str], str] | None:
-    """`tags: [a, "b"] # why` as its opening, its items as typed, and its closing."""
-    root = isinstance(value_of(text), list) and _composed(text)
-    if not root or not (node := root.value[0][1]).flow_style:
+def _flow_parts(text: str) -> _FlowList | None:
+    root = _composed(text) if isinstance(value_of(text), list) else None
+    if not root:
+        return None
+    _, node = root.value[0]  # the only key, and its value
+    if not node.flow_style:
         return None
     items = [text[item.start_mark.index : item.end_mark.index] for item in node.value]
-    return text[: node.start_mark.index + 1], items, text[node.end_mark.index - 1 :]
+    return _FlowList(text[: node.start_mark.index + 1], items, text[node.end_mark.index - 1 :])

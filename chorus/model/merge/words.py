@@ -25,14 +25,15 @@ def merge_words(base: str, first: str, second: str) -> str | None:
     hunks = diff(words[0], words[1]), diff(words[0], words[2])
     merged: list[str] = []
     for region in regions(words, hunks, touching=True):
-        was, one, other = (version[part] for version, part in zip(words, region, strict=True))
+        # A region is one slice each of the base and of both sides.
+        old, ours, theirs = (version[part] for version, part in zip(words, region, strict=True))
         typed = [version[part] for version, part in zip(spaced, region, strict=True)]
-        if is_disputed(was, one, other):
+        if is_disputed(old, ours, theirs):
             return None
-        if was == one == other:
+        if ours == old and theirs == old:  # At most the spaces differ.
             merged += map(changed, *typed)
         else:
-            merged += typed[2] if one == was else typed[1]
+            merged += typed[2] if ours == old else typed[1]
     return "".join(merged)
 
 

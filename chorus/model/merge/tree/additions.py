@@ -15,6 +15,7 @@ from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, Node,
 from chorus.model.merge.units import has_words
 
 _SENTENCE_WORDS = 4
+_MOST_TRIED = 9  # of the second side's additions that have the same text
 
 
 def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
@@ -27,12 +28,15 @@ def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
             _match_under(parent, counterpart, are_new_notes)
     # An entry names its member and its day, so it is the same one wherever it stands.
     entries = {node.key: node for node in first.nodes if _is_own(node) and node.is_record}
-    for node in second.nodes if entries else ():
+    if not entries:
+        return
+    for node in second.nodes:
         if node.key in entries and _is_own(node) and parse_entry(node.text):
             entries.pop(node.key).match.link(1, node)
 
 
 def _match_under(parent: Node, counterpart: Node, are_new_notes: bool) -> None:
+    """Pair the new children of a block of the first side with those of its second version."""
     theirs = unmatched(counterpart.children)
     if not theirs:
         return
@@ -42,14 +46,15 @@ def _match_under(parent: Node, counterpart: Node, are_new_notes: bool) -> None:
         waiting[_name(node)].append(node)
     shared = waiting.keys() & map(_name, ours)
     for node in ours:
-        twins = waiting[_name(node)]
-        for at in range(len(twins) - 1, max(-1, len(twins) - 10), -1):
-            if are_new_notes or _is_one_block(node, twins[at], shared):
-                node.match.link(1, twins.pop(at))
+        candidates = waiting[_name(node)]  # The last is the highest on the page.
+        for at in reversed(range(len(candidates))[-_MOST_TRIED:]):
+            if are_new_notes or _is_one_block(node, candidates[at], shared):
+                node.match.link(1, candidates.pop(at))
                 break
 
 
 def _name(node: Node) -> Hashable:
+    """What two additions must have in common to be compared at all."""
     if node.kind is SECTION:
         title = re.sub(r" (?:#+|=+|-+)$", "", node.key)  # without closing hashes or an underline
         signs = "".join(sign for sign in title if sign in "#<>=$%")
@@ -62,23 +67,28 @@ def _is_own(node: Node) -> bool:
     return node.match.base is None and None in node.match.sides
 
 
-def _is_one_block(one: Node, other: Node, shared: set[Hashable]) -> bool:
-    if one.is_record or one.is_footnote or one.kind is ROW:
+def _is_one_block(ours: Node, theirs: Node, shared: set[Hashable]) -> bool:
+    """Whether two additions with the same text are one block, judged by what stands around them.
+
+    `shared` has the `_name` of each block that both sides added under this parent.
+    """
+    if ours.is_record or ours.is_footnote or ours.kind is ROW:
         return True
-    if one.kind is SECTION:
+    if ours.kind is SECTION:
         # `Next steps` after each side's own new section belongs to that section. But a heading
         # that `append` made for its entries is meant to be shared.
-        holds_entries = all(inner.is_record for node in (one, other) for inner in node.children)
-        follows_own = all(_follows_own_section(node) for node in (one, other))
+        holds_entries = all(child.is_record for child in (*ours.children, *theirs.children))
+        follows_own = _follows_own_section(ours) and _follows_own_section(theirs)
         return holds_entries or not follows_own
-    if all(_goes_on_alone(node, shared) for node in (one, other)):
+    if _goes_on_alone(ours, shared) and _goes_on_alone(theirs, shared):
         return False
-    if all(map(_follows_own_text, (one, other))):
-        return _is_sentence(one) and _is_sentence(other)
-    is_in_one_place = (one.previous and one.previous.match) is (
-        other.previous and other.previous.match
-    )
-    return is_in_one_place or (one.kind in (LINE, ITEM) and has_words(one.key))
+    if _follows_own_text(ours) and _follows_own_text(theirs):
+        return _is_sentence(ours) and _is_sentence(theirs)
+    above_ours = ours.previous.match if ours.previous else None
+    above_theirs = theirs.previous.match if theirs.previous else None
+    if above_ours is above_theirs:
+        return True
+    return ours.kind in (LINE, ITEM) and has_words(ours.key)
 
 
 def _follows_own_section(node: Node) -> bool:

@@ -34,6 +34,7 @@ _DEEP_QUOTE = lazy.pattern(r"(?:> ?){8}")
 
 
 def merge_contents(match: BlockMatch, merge_inside: MergeInside) -> Texts:
+    """Return the block's text in each of the two views. They differ only in a conflict."""
     base, (one, other) = match.base, match.sides
     if not (one and other):
         return match.node.text, match.node.text
@@ -64,12 +65,13 @@ def _twice(text: str) -> Texts:
 
 
 def _added_by_both(first: str, second: str) -> Texts:
-    """The same words from both sides, of which one may have ticked them already."""
+    """Merge a block that both sides added. If it is a task, one may have ticked it already."""
     boxes = checkbox_of(first), checkbox_of(second)
     box = merge_box(" ", boxes[0] or " ", boxes[1] or " ")
     if box is None:
         return first, second
-    return _twice(second if box == boxes[1] != boxes[0] else first)
+    only_second_has_it = box == boxes[1] and box != boxes[0]
+    return _twice(second if only_second_has_it else first)
 
 
 def _merge_prose(base: str, first: str, second: str) -> Texts:
@@ -85,7 +87,7 @@ def _may_blend(base: str, first: str, second: str) -> bool:
 
 
 def _merge_marked(base: str, first: str, second: str) -> Texts:
-    """An item or a heading. Its bullet, number or level merges apart from its words."""
+    """Merge an item or a heading. Its bullet, number or level merges apart from its words."""
     markers, texts = zip(*map(split_marker, (base, first, second)), strict=True)
     marker = changed(*markers)
     if not is_disputed(*texts):
@@ -108,7 +110,7 @@ def _is_one_task(base: str, first: str, second: str) -> bool:
 
 
 def _merge_quote(base: str, first: str, second: str, merge_inside: MergeInside) -> Texts:
-    """A quote or a callout holds paragraphs, lists and tables like any note."""
+    """Merge a quote or a callout: take off the `>`, merge the rest as a body, and put them back."""
     if _DEEP_QUOTE.search(base + first + second):
         return merge_lines(base, first, second)
     texts = base, first, second
@@ -118,11 +120,17 @@ def _merge_quote(base: str, first: str, second: str, merge_inside: MergeInside) 
         return _twice(by_lines)
     as_typed = {_QUOTE_MARK.sub("", line): line for line in split_lines("".join(texts))}
     mark = f"{indent_of(base)}>"
-    one, other = (
-        "".join(
-            as_typed.get(line) or (f"{mark} {line}" if line.strip() else f"{mark}\n")
-            for line in split_lines(view)
-        )
-        for view in views
-    )
-    return one, other
+    return _quoted(views[0], mark, as_typed), _quoted(views[1], mark, as_typed)
+
+
+def _quoted(text: str, mark: str, as_typed: dict[str, str]) -> str:
+    """Put the quote mark before each line, spelled as it was typed if a version has that line."""
+    lines = []
+    for line in split_lines(text):
+        if line in as_typed:
+            lines.append(as_typed[line])
+        elif line.strip():
+            lines.append(f"{mark} {line}")
+        else:
+            lines.append(f"{mark}\n")
+    return "".join(lines)

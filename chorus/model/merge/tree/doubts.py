@@ -37,6 +37,11 @@ _MOSTLY_THE_SAME = 0.75
 
 
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
+    """Match the blocks that may have been replaced, and mark the matches that are not sure.
+
+    `matchers` has one matcher for each side. `added_by_both` holds the keys that both sides have
+    and the base has not.
+    """
     for parent in (base.root, *base.nodes):
         if parent.children:
             _match_replacements(parent, matchers, added_by_both)
@@ -53,11 +58,12 @@ def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str
 def _match_replacements(
     parent: Node, matchers: list[BlockMatcher], added_by_both: set[str]
 ) -> None:
-    found = [_replacements(parent, matcher, added_by_both) for matcher in matchers]
+    """Match each replaced child with its replacement, where the other side has a rival version."""
+    replaced = [_replacements(parent, matcher, added_by_both) for matcher in matchers]
     for side in SIDES:
-        for old, new in found[side].items():
+        for old, new in replaced[side].items():
             other = old.match.sides[1 - side]
-            if old in found[1 - side] or _is_rival(old, new, other):
+            if old in replaced[1 - side] or _is_rival(old, new, other):
                 matchers[side].link(old, new)
                 old.match.is_doubtful = True
 
@@ -75,9 +81,12 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
             return 0
         is_in_place = matcher.is_in_place(old, new)
         if CONFLICT in (old.kind, new.kind):
-            return is_in_place * (2 + _likeness_to_a_version(old, new))
+            likeness = _likeness_to_a_version(old, new)
+            return 2 + likeness if is_in_place else 0
         likeness = shared_letters(old.key, new.key)
-        return likeness + is_in_place if is_in_place or likeness >= _ALIKE else 0
+        if is_in_place:
+            return 1 + likeness
+        return likeness if likeness >= _ALIKE else 0
 
     return dict(best_pairs(olds, news, score))
 
@@ -102,7 +111,10 @@ def _match_moved_rewordings(
 
 
 def _match_edits_in_moved_paragraphs(base: Tree, matcher: BlockMatcher) -> None:
-    """A line that the other side has edited may have moved with its paragraph, reworded."""
+    """Match, as doubtful, a line that this side moved with its paragraph and also reworded.
+
+    Only lines that the other side has edited are looked for.
+    """
     side = matcher.side
     for old in matcher.missing(node for node in base.nodes if node.kind is LINE):
         other = old.match.sides[1 - side]
@@ -110,7 +122,7 @@ def _match_edits_in_moved_paragraphs(base: Tree, matcher: BlockMatcher) -> None:
             continue
         for beside, step in ((old.previous, 1), (old.next, -1)):
             moved = beside.match.sides[side] if beside and beside.run is old.run else None
-            new = moved and line_beside(moved, step)
+            new = line_beside(moved, step) if moved else None
             if new and new.match.base is None and is_edit(old.text, new.text):
                 matcher.link(old, new)
                 old.match.is_doubtful = True
@@ -125,7 +137,9 @@ def _rewording_score(old: Node, new: Node) -> float:
 
 
 def _may_replace(old: Node, new: Node) -> bool:
+    """Whether `new` is the sort of block that can take the place of `old`."""
     if CONFLICT in (old.kind, new.kind):
+        # The callout must be in place of its text, and not about a property or the text above.
         conflicts = (as_conflict(node.text) for node in (old, new) if node.kind is CONFLICT)
         stands_for_text = all(each and not each.key and not each.above for each in conflicts)
         return stands_for_text and not (old.children or new.children)
@@ -139,22 +153,28 @@ def _may_replace(old: Node, new: Node) -> bool:
 
 
 def _likeness_to_a_version(old: Node, new: Node) -> float:
+    """Of a conflict and a block: how alike the block is to the conflict's closest version."""
     callout, text = (old, new.text) if old.kind is CONFLICT else (new, old.text)
     conflict = as_conflict(callout.text)
     return max(shared_letters(text, each.text) for each in conflict.versions) if conflict else 0
 
 
 def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
-    """Whether `new`, which replaced `old` on one side, must be weighed against the other side's."""
+    """Whether `new`, which replaced `old` on one side, must be weighed against the other side's.
+
+    `other` is the other side's version of `old`, or None if that side has removed it.
+    """
     if other and other.key != old.key:
         return True
     if old.is_record and not is_task(old.text):
         return False
-    if other and any(map(_is_added_or_changed, other.children)):
+    if other is None:
+        return shared_letters(old.key, new.key) >= _ALIKE
+    if any(map(_is_added_or_changed, other.children)):
         return False  # What was done under the old block is not for the new one.
-    if other and not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
+    if not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
-    if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
+    if _is_at_most_sorted(old, other) and new.kind is ITEM:
         # All that follows is that the new item takes the old one's place. Among numbered steps
         # that place matters, so there it must have kept a word.
         is_step = old.text.lstrip()[0].isdigit()
@@ -167,8 +187,11 @@ def _is_at_most_sorted(old: Node, other: Node) -> bool:
     """Whether a plain item is unchanged on the other side, and still in the same list."""
     is_plain_item = old.kind is ITEM and not old.children and not other.children
     # A list is known by the block above it, or else by its parent.
-    was_below, is_below = ((node.run[0].previous or node.parent).match for node in (old, other))
-    has_stayed = was_below is is_below and other.parent.match is old.parent.match
+    above_old_list = old.run[0].previous or old.parent
+    above_new_list = other.run[0].previous or other.parent
+    has_stayed = (
+        above_old_list.match is above_new_list.match and other.parent.match is old.parent.match
+    )
     return is_plain_item and has_stayed and not is_changed_or_ticked(old, other)
 
 

@@ -1,7 +1,8 @@
-"""Folding away the long stretches of a note that neither side touched.
+"""Folds away the long stretches of a note that neither side touched, as an editor folds code.
 
-Each stretch gives way to one placeholder line before the note is parsed. The cost of a merge
-then follows the size of the changes more than the size of the note.
+Each stretch gives way to one placeholder line before the note is parsed, and `reading.py` puts its
+text back into the placeholder's node. The cost of a merge then follows the size of the changes more
+than the size of the note.
 """
 
 import re
@@ -29,7 +30,7 @@ class _Start(NamedTuple):
     """A line at the margin that starts a block, or goes on with a plain paragraph."""
 
     line: int
-    rank: int  # a heading's level, `_ITEM` or `_TEXT`
+    rank: int  # a heading's level, `_ITEM` or `_TEXT`; 0 for what may underline a heading
 
 
 class Folds(list[str]):
@@ -40,7 +41,7 @@ class Folds(list[str]):
 
 
 def fold(changes: LineVersions) -> tuple[list[str], Folds]:
-    """The base and both sides with placeholders, and what those stand for."""
+    """Return the base and both sides with placeholders, and the texts that those stand for."""
     base, folds = changes.base, Folds()
     bodies = ["".join(lines) for lines in (base, *changes.sides)]
     if len(base) < _SHORTEST_NOTE or any("<!--\0" in body for body in bodies):
@@ -50,19 +51,33 @@ def fold(changes: LineVersions) -> tuple[list[str], Folds]:
     may_fold_rows = not _changes_a_table_head(changes)
     placeholders = []
     for first, last in _untouched(hunks, len(base)):
-        inside = starts[bisect_left(starts, (first, 0)) : bisect_left(starts, (last, 0))]
-        parts = [(start, end, "- " * is_list) for start, end, is_list in _foldable(inside)]
-        if may_fold_rows:
-            edges = [first, *(line for part in parts for line in part[:2]), last]
-            for start, end in zip(edges[::2], edges[1::2], strict=True):
-                parts += [(*rows, "|") for rows in _foldable_rows(base, start, end)]
-        for start, end, mark in sorted(parts):
+        for start, end, mark in _parts_to_fold(base, starts, first, last, may_fold_rows):
             while not base[end - 1].strip():
                 end -= 1
             placeholders.append((start, end, f"{mark}<!--\0{len(folds)}-->\n"))
             folds.append("".join(edited[start:end]))
-    versions = zip((base, *changes.sides), ([], *changes.hunks), strict=True)
-    return [_folded(lines, hunks, placeholders) for lines, hunks in versions], folds
+    folded = [_folded(base, [], placeholders)]
+    for lines, side_hunks in zip(changes.sides, changes.hunks, strict=True):
+        folded.append(_folded(lines, side_hunks, placeholders))
+    return folded, folds
+
+
+def _parts_to_fold(
+    base: list[str], starts: list[_Start], first: int, last: int, may_fold_rows: bool
+) -> list[tuple[int, int, str]]:
+    """The start and end line of each part of `base[first:last]` that can go, and its mark.
+
+    The mark, `- ` or `|` or nothing, makes the placeholder parse as an item, a row or neither.
+    """
+    inside = starts[bisect_left(starts, (first, 0)) : bisect_left(starts, (last, 0))]
+    blocks = [(start, end, "- " if is_list else "") for start, end, is_list in _foldable(inside)]
+    rows: list[tuple[int, int, str]] = []
+    if may_fold_rows:  # Look for tables in the gaps between those blocks.
+        gap_starts = [first, *(end for _, end, _ in blocks)]
+        gap_ends = [*(start for start, _, _ in blocks), last]
+        for gap_start, gap_end in zip(gap_starts, gap_ends, strict=True):
+            rows += [(start, end, "|") for start, end in _foldable_rows(base, gap_start, gap_end)]
+    return sorted(blocks + rows)
 
 
 def _with_plain_edits(changes: LineVersions) -> tuple[list[str], list[Hunk]]:
@@ -74,22 +89,27 @@ def _with_plain_edits(changes: LineVersions) -> tuple[list[str], list[Hunk]]:
     changed_by_both = {h.start for h in changes.hunks[0]} & {h.start for h in changes.hunks[1]}
     for lines, hunks in zip(changes.sides, changes.hunks, strict=True):
         for hunk in hunks:
-            is_one_line = hunk.end - hunk.start == 1 == hunk.new_end - hunk.new_start
-            if is_one_line and hunk.start not in changed_by_both:
-                old, new = changes.base[hunk.start], lines[hunk.new_start]
-                if (
-                    _PLAIN_LINE.match(old)
-                    and _PLAIN_LINE.match(new)
-                    and (old[0] == "-") == (new[0] == "-")
-                    and is_extension(old, new)
-                ):
-                    edited[hunk.start] = new
-                    continue
-            left.append(hunk)
+            is_one_line = hunk.end - hunk.start == 1 and hunk.new_end - hunk.new_start == 1
+            if (
+                is_one_line
+                and hunk.start not in changed_by_both
+                and _is_plain_edit(changes.base[hunk.start], lines[hunk.new_start])
+            ):
+                edited[hunk.start] = lines[hunk.new_start]
+            else:
+                left.append(hunk)
     return edited, left
 
 
+def _is_plain_edit(old: str, new: str) -> bool:
+    if not (_PLAIN_LINE.match(old) and _PLAIN_LINE.match(new)):
+        return False
+    is_same_kind = old.startswith("-") == new.startswith("-")
+    return is_same_kind and is_extension(old, new)
+
+
 def _untouched(hunks: list[Hunk], length: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of the base's lines that lies between the changes."""
     done = 0
     for hunk in sorted(hunks):
         if hunk.start > done:
@@ -100,12 +120,12 @@ def _untouched(hunks: list[Hunk], length: int) -> Iterator[tuple[int, int]]:
 
 def _starts(lines: list[str]) -> Iterator[_Start]:
     """A quick scan for the places where a note can be cut. It may miss some."""
-    closer, may_be_text = "", True
+    closer = ""  # what will end the code, comment or formula that the scan is in
+    may_be_text = True  # whether a line that starts with a letter is here a plain paragraph's
     for number, line in enumerate(lines):
         mark = line[0]
         if closer:
-            is_fence = closer[0] in "`~"
-            if closer in line and not (is_fence and line.strip(f" \t>\n{closer[0]}")):
+            if closer in line and _may_close(line, closer):
                 closer = ""
         elif mark == "\n":
             may_be_text = True
@@ -117,36 +137,51 @@ def _starts(lines: list[str]) -> Iterator[_Start]:
             may_be_text = False
             if mark in "-*+" and line[1] == " " and line[2] not in "-*+ \n":
                 yield _Start(number, _ITEM)
-            elif heading := mark == "#" and _HEADING.match(line):
+            elif mark == "#" and (heading := _HEADING.match(line)):
                 yield _Start(number, heading.end())
             elif line.startswith(("==", "--")) and lines[number - 1].strip():
                 yield _Start(number, 0)  # It may underline a heading.
             if opener := _OPENER.match(line):
                 closer = opener[1].replace("<!--", "-->")
-                closer = "" if closer in line[opener.end() :] else closer
+                if closer in line[opener.end() :]:
+                    closer = ""
+
+
+def _may_close(line: str, closer: str) -> bool:
+    """A code fence closes only on a line of its own. Any other closer may stand amid text."""
+    is_fence = closer[0] in "`~"
+    return not is_fence or not line.strip(f" \t>\n{closer[0]}")
 
 
 def _foldable(starts: list[_Start]) -> Iterator[tuple[int, int, bool]]:
-    """The parts of one untouched stretch that can go, and whether each is only list items.
-
-    Its first and last block stay, as do the headings that give its neighbours their sections.
-    """
-    kept = {0, len(starts) - 1}
-    for places in (range(len(starts)), reversed(range(len(starts)))):
-        highest = _ITEM
-        for at in places:
-            if not starts[at].rank:
-                kept |= {max(0, at - 1), at}
-            elif starts[at].rank < highest:
-                highest = starts[at].rank
-                kept.add(at)
-    for above, below in pairwise(sorted(kept)) if starts else ():
+    """The parts of one untouched stretch that can go, and whether each is only list items."""
+    if not starts:
+        return
+    for above, below in pairwise(sorted(_starts_to_keep(starts))):
         first = above + 1
         # The rest of a list folds apart, so that it is still known where the list ends.
         after_list = next((at for at in range(first, below) if starts[at].rank != _ITEM), below)
         for start, end in ((first, after_list), (after_list, below)):
             if end > start + 1:
                 yield starts[start].line, starts[end].line, start < after_list
+
+
+def _starts_to_keep(starts: list[_Start]) -> set[int]:
+    """The positions in `starts` of the blocks that must stay unfolded.
+
+    These are the first and the last, and the headings that give the stretch's neighbours their
+    sections: from either end, each heading that is higher than all before it.
+    """
+    kept = {0, len(starts) - 1}
+    for places in (range(len(starts)), reversed(range(len(starts)))):
+        highest = _ITEM
+        for at in places:
+            if starts[at].rank == 0:
+                kept |= {max(0, at - 1), at}
+            elif starts[at].rank < highest:
+                highest = starts[at].rank
+                kept.add(at)
+    return kept
 
 
 def _changes_a_table_head(changes: LineVersions) -> bool:
@@ -174,6 +209,7 @@ def _foldable_rows(lines: list[str], first: int, last: int) -> Iterator[tuple[in
 
 
 def _folded(lines: list[str], hunks: list[Hunk], placeholders: list[tuple[int, int, str]]) -> str:
+    """One version's text with placeholders. Their lines are the base's, which `hunks` shift."""
     pieces: list[str] = []
     done = shift = passed = 0
     for start, end, placeholder in placeholders:

@@ -59,6 +59,8 @@ class MergedBlock:
 
 
 class Arrangement:
+    """Walks the two views from the root down, and orders, merges and fits each block's children."""
+
     def __init__(self, views: tuple[View, View], merge_inside: MergeInside) -> None:
         self._views, self._merge_inside = views, merge_inside
         self._children: dict[BlockMatch, list[BlockMatch]] = defaultdict(list)
@@ -73,9 +75,10 @@ class Arrangement:
         pieces: list[MergedBlock] = []
         waiting = [MergedBlock(root.match, root, ("root", "root"), None)]
         while waiting:
-            pieces.append(waiting.pop())
-            if pieces[-1].match in self._children or pieces[-1].node.kind is TABLE:
-                waiting += reversed(self._lay_out_children(pieces[-1]))
+            block = waiting.pop()
+            pieces.append(block)
+            if block.match in self._children or block.node.kind is TABLE:
+                waiting += reversed(self._lay_out_children(block))
         return pieces[1:]
 
     def _lay_out_children(self, parent: MergedBlock) -> list[MergedBlock]:
@@ -91,6 +94,7 @@ class Arrangement:
                 texts = one if present[0] else "", other if present[1] else ""
                 children.append(MergedBlock(match, _placed_node(match, parent), texts, parent))
         if table:
+            _indent_rows(parent, children)
             _pad_again(parent, children)
             return children
         _renumber(children)
@@ -101,16 +105,14 @@ class Arrangement:
         one, other = match.sides
         if table is None or match.node.kind is not ROW:
             return merge_contents(match, self._merge_inside)
-        if (
-            one
-            and other
-            and (are_rivals(match) or ("~~" in one.text + other.text and _differ(match)))
-        ):
-            return table.own_row(one, 0), table.own_row(other, 1)
+        if one and other:
+            has_struck_text = "~~" in one.text + other.text
+            if are_rivals(match) or (has_struck_text and _has_three_versions(match)):
+                return table.own_row(one, 0), table.own_row(other, 1)
         return table.row(match)
 
 
-def _differ(match: BlockMatch) -> bool:
+def _has_three_versions(match: BlockMatch) -> bool:
     return len({node.key for node in (match.base, *match.sides) if node}) == 3
 
 
@@ -121,7 +123,7 @@ def _table_merge(piece: MergedBlock) -> TableMerge | None:
     table = TableMerge(piece.match)
     indent = indent_of(piece.text)
     one, other = (reindented(text, indent) for text in table.head())
-    piece.texts = piece.texts[0] and one, piece.texts[1] and other
+    piece.texts = (one if piece.texts[0] else "", other if piece.texts[1] else "")
     return table
 
 
@@ -132,53 +134,78 @@ def _placed_node(match: BlockMatch, parent: MergedBlock) -> Node:
         return match.node
     if one.parent.match is not other.parent.match:
         return other if other.parent.match is parent.match else one
-    return other if match.base and one.indent == match.base.indent != other.indent else one
+    if match.base and one.indent == match.base.indent and other.indent != match.base.indent:
+        return other
+    return one
 
 
-def _pad_again(table: MergedBlock, rows: list[MergedBlock]) -> None:
-    """Shift the rows with their head, and pad them if both sides kept the table padded."""
+def _indent_rows(table: MergedBlock, rows: list[MergedBlock]) -> None:
+    """Give the rows the indentation of their head, unless all were typed under such a head."""
     indent = indent_of(table.text)
     if indent != table.node.indent or any(row.node.parent.indent != indent for row in rows):
         for row in rows:
             row.texts = _reindented(row.texts, indent)
+
+
+def _pad_again(table: MergedBlock, rows: list[MergedBlock]) -> None:
+    """Line up the table's columns with spaces, if both sides kept them lined up."""
     if any(row.text.count("\n") > 1 for row in rows):
         return  # Rows that were folded away are unchanged, and so are the columns' widths.
-    sides = [
-        split_lines(node.text) + [row.text for row in node.children]
-        for node in table.match.sides
-        if node
-    ]
-    if len(sides) < 2 or sides[0] == sides[1] or not all(map(is_padded, sides)):
+    if not _are_two_padded_versions(table.match):
         return
-    heads = [split_lines(text) for text in table.texts]
-    lines = [*heads[0], *dict.fromkeys(text for row in rows for text in row.texts if text)]
+    head = split_lines(table.texts[0])
+    row_lines = dict.fromkeys(text for row in rows for text in row.texts if text)
+    lines = [*head, *row_lines]
     if table.is_disputed or is_padded(lines) or not all(" " in line for line in lines):
         return
-    new = dict(zip(lines, padded(lines), strict=True))
-    table.texts = ("".join(new[line] for line in heads[0]),) * 2
+    padded_line = dict(zip(lines, padded(lines), strict=True))
+    padded_head = "".join(padded_line[line] for line in head)
+    table.texts = padded_head, padded_head
     for row in rows:
-        row.texts = new.get(row.texts[0], ""), new.get(row.texts[1], "")
+        row.texts = padded_line.get(row.texts[0], ""), padded_line.get(row.texts[1], "")
+
+
+def _are_two_padded_versions(table: BlockMatch) -> bool:
+    """Whether the sides have different versions of the table, each with its columns lined up."""
+    first, second = table.sides
+    if not (first and second):
+        return False
+    first_lines = split_lines(first.text) + [row.text for row in first.children]
+    second_lines = split_lines(second.text) + [row.text for row in second.children]
+    return first_lines != second_lines and is_padded(first_lines) and is_padded(second_lines)
 
 
 def _renumber(children: list[MergedBlock]) -> None:
-    """A list that counts 1, 2, 3 on both sides does so in the merge, in each view."""
-    for is_numbered, group in groupby(children, key=lambda each: _number(each.text) is not None):
-        pieces = [piece for piece in group if piece.node.kind is ITEM]
-        if not is_numbered or not pieces:
-            continue
-        firsts = {node.run[0] for piece in pieces for node in piece.match.sides if node}
-        typed = [[_number(node.text) for node in first.run] for first in firsts]
-        if any(each[0] == 1 for each in typed) and not _was_typed_as_first(pieces[0]):
-            # Right below a line of text, only a 1 starts a list.
-            one, other = (_with_number(text, 1) for text in pieces[0].texts)
-            pieces[0].texts = one, other
-        if _counts_up([_number(each.text) for each in pieces]) or not all(map(_counts_up, typed)):
-            continue
-        numbers = [min(each[0] or 0 for each in typed)] * 2
-        for piece in pieces:
-            one, other = map(_with_number, piece.texts, numbers)
-            piece.texts = (one, other) if piece.is_disputed else (one, one)
-            numbers = [numbers[side] + bool(piece.texts[side]) for side in SIDES]
+    """Fit the numbers of each numbered list among the children."""
+    for is_numbered, group in groupby(children, key=lambda child: _number(child.text) is not None):
+        items = [child for child in group if child.node.kind is ITEM]
+        if is_numbered and items:
+            _renumber_list(items)
+
+
+def _renumber_list(items: list[MergedBlock]) -> None:
+    """Make the list count 1, 2, 3 in each view, if it counts up so on both sides."""
+    typed_lists = _typed_numbers(items)
+    if any(typed[0] == 1 for typed in typed_lists) and not _was_typed_as_first(items[0]):
+        # Right below a line of text, only a 1 starts a list.
+        first, second = items[0].texts
+        items[0].texts = _with_number(first, 1), _with_number(second, 1)
+    if _counts_up([_number(item.text) for item in items]) or not all(map(_counts_up, typed_lists)):
+        return
+    start = min(typed[0] or 0 for typed in typed_lists)
+    next_number = [start, start]  # in each view
+    for item in items:
+        first, second = map(_with_number, item.texts, next_number)
+        item.texts = (first, second) if item.is_disputed else (first, first)
+        for side in SIDES:
+            if item.texts[side]:
+                next_number[side] += 1
+
+
+def _typed_numbers(items: list[MergedBlock]) -> list[list[int | None]]:
+    """The numbers of each list, on either side, from which one of these items comes."""
+    list_starts = {node.run[0] for item in items for node in item.match.sides if node}
+    return [[_number(node.text) for node in start.run] for start in list_starts]
 
 
 def _was_typed_as_first(piece: MergedBlock) -> bool:
@@ -257,9 +284,12 @@ def _with_fitting_levels(parent: MergedBlock, children: list[MergedBlock]) -> li
     for piece in sections:
         typed_under = piece.node.parent
         is_new_here = None in piece.match.sides and typed_under.match is parent.match
-        level = _level(piece) + (outer - typed_under.level if is_new_here else 0)
-        if (level := min(6, max(level, outer + 1))) != _level(piece):
-            one, other = (text and _with_level(text, level) for text in piece.texts)
+        level = _level(piece)
+        if is_new_here:  # It follows any change that the other side made to its parent's level.
+            level += outer - typed_under.level
+        level = min(6, max(level, outer + 1))
+        if level != _level(piece):
+            one, other = (_with_level(text, level) if text else "" for text in piece.texts)
             piece.texts = one, other
     sections.sort(key=_level, reverse=True)
     return [piece for piece in children if piece.node.kind is not SECTION] + sections

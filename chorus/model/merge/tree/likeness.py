@@ -24,25 +24,32 @@ _MISSPELLED = 0.8
 
 
 def is_edit(old: str, new: str) -> bool:
-    """Whether `new` surely still speaks of the same thing, so that other changes apply to it."""
+    """Whether `new` surely still speaks of the same thing, so that other changes apply to it.
+
+    `Deploy on Friday morning` is an edit of `Deploy on Friday`. `Use port 81` is none of
+    `Use port 80`.
+    """
+    old_words, new_words = words_of(old), words_of(new)
+    removed, added = old_words - new_words, new_words - old_words
     if is_struck(old, new):
-        return not words_of(old) - words_of(new)
-    was, now = words_of(old), words_of(new)
-    removed, added = was - now, now - was
-    if not was or not now:
+        return not removed
+    if not old_words or not new_words:
         return False
     if is_task(old) and is_task(new):
         # One word can make another task, and a tick on the wrong one is a false statement.
         is_extended = not removed and not any(map(str.isdigit, added))
         return is_extended or _is_respelled(removed, added)
+    old_count = old_words.total()
     if not removed:
-        return was.total() > 2 or added.total() <= 3 or _content(new).startswith(_content(old))
+        # One or two words may turn up by chance in a much longer text, unless it starts with them.
+        return old_count > 2 or added.total() <= 3 or _content(new).startswith(_content(old))
     if not added:
-        return now.total() * 3 >= was.total()
+        return new_words.total() * 3 >= old_count  # At least a third is left.
     has_other_number = any(map(str.isdigit, removed)) and any(map(str.isdigit, added))
-    if has_other_number and was.total() <= _SHORT_TEXT:
+    if has_other_number and old_count <= _SHORT_TEXT:
         return False
-    return 1 - removed.total() / was.total() >= _KEPT_SHARE - 1e-9 or _is_respelled(removed, added)
+    kept_share = 1 - removed.total() / old_count
+    return kept_share >= _KEPT_SHARE - 1e-9 or _is_respelled(removed, added)
 
 
 def is_extension(old: str, new: str) -> bool:
@@ -90,6 +97,7 @@ def _content(text: str) -> str:
 
 
 def _is_respelled(removed: Counter[str], added: Counter[str]) -> bool:
+    """Whether one word gave way to one that has the same letters, or nearly."""
     if removed.total() != 1 or added.total() != 1:
         return False
     [old], [new] = removed, added

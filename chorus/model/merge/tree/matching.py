@@ -2,6 +2,9 @@
 
 `body.py` runs it once for each side. The surest evidence is used first. A block of the base that is
 not found counts as removed, and a block of the side that is left over counts as added.
+
+Throughout, `old` is a node of the base and `new` one of the side. A node's name is its kind and its
+key, which is its text without markers and padding.
 """
 
 from collections import Counter, defaultdict
@@ -39,6 +42,12 @@ Score = Callable[[Node, Node], float]
 
 
 class BlockMatcher:
+    """Links the nodes of one side to those of the base, through their `match`.
+
+    Each `_by_…` method is one sort of evidence. It takes nodes that are still unmatched, and gives
+    the pairs that it finds among them.
+    """
+
     def __init__(
         self, base: Tree, tree: Tree, side: int, added_by_both: Set[str], other_keys: Set[str]
     ) -> None:
@@ -50,6 +59,7 @@ class BlockMatcher:
         self._added_by_both, self._other_keys = added_by_both, other_keys
 
     def run(self) -> None:
+        """Match texts that stand only once, then each parent's children, then what has moved."""
         self._base.end.match.link(self.side, self.tree.end)
         for old, new in _only_pairs(self._base.nodes, self.tree.nodes, _name):
             if has_words(old.key) and _may_have_moved(old, new):
@@ -67,6 +77,7 @@ class BlockMatcher:
             self._match_children(parent)
 
     def missing(self, olds: Iterable[Node]) -> list[Node]:
+        """The nodes of the base that have not been found on this side so far."""
         return [old for old in olds if old.match.sides[self.side] is None]
 
     def is_in_place(self, old: Node, new: Node) -> bool:
@@ -137,7 +148,7 @@ class BlockMatcher:
             held = [inner.match for inner in old.descendants()]
             votes = Counter(holders[match] for match in held if match in holders)
             for new, count in votes.most_common(1):
-                is_most = count * 2 > len(held) or 2 <= count > len([*new.descendants()]) / 2
+                is_most = count * 2 > len(held) or _is_most_of(new, count)
                 is_free = new.match.base is None and new.kind is old.kind
                 if is_free and (is_most or old.key == new.key):
                     yield old, new
@@ -168,7 +179,7 @@ class BlockMatcher:
     def _by_neighbours(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A repeated text that still stands below the block that it stood below."""
         for old in olds:
-            above = old.previous and old.previous.match.sides[self.side]
+            above = old.previous.match.sides[self.side] if old.previous else None
             new = above.next if above and above.parent is news[0].parent else None
             if new is None or new.match.base or _name(new) != _name(old):
                 continue
@@ -183,41 +194,48 @@ class BlockMatcher:
         for step, in_turn in ((1, lines), (-1, lines[::-1])):
             for old in in_turn:
                 beside = line_beside(old, -step)
-                moved = beside and beside.match.sides[self.side]
-                new = moved and line_beside(moved, step)
+                moved = beside.match.sides[self.side] if beside else None
+                new = line_beside(moved, step) if moved else None
                 if new and new.key == old.key:
                     yield old, new
 
     def _by_order(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """Repeated texts in the order in which they stand, those that are unchanged first."""
-        parents = olds[0].parent, news[0].parent
         if {old.key for old in olds}.isdisjoint(new.key for new in news):
             return
+        all_olds, all_news = olds[0].parent.children, news[0].parent.children
         for label in (_whole_text, _name):
-            was, now = (
-                [n.match if n.match.base and n.match.sides[self.side] else label(n) for n in nodes]
-                for nodes in (parents[0].children, parents[1].children)
-            )
-            for i, j in common_items(was, now):
-                if parents[1].children[j].match.base is None:
-                    yield parents[0].children[i], parents[1].children[j]
+            for i, j in common_items(self._labels(all_olds, label), self._labels(all_news, label)):
+                if all_news[j].match.base is None:
+                    yield all_olds[i], all_news[j]
         waiting = _grouped(reversed(unmatched(news)), _name)
         for old in self.missing(olds):
             if has_words(old.key) and waiting[_name(old)]:
                 yield old, waiting[_name(old)].pop()
 
+    def _labels(self, nodes: list[Node], label: Callable[[Node], Hashable]) -> list[Hashable]:
+        """What a diff compares for each node: its match if it has been found, or else its label."""
+        return [
+            node.match if node.match.base and node.match.sides[self.side] else label(node)
+            for node in nodes
+        ]
+
     def _by_likeness(self, olds: list[Node], news: list[Node]) -> Iterable[tuple[Node, Node]]:
+        """A block that was edited, and is still enough like its old self."""
         if olds[0].kind is ROW:
             return same_rows(olds, news)
         return best_pairs(olds, news, self._edit_score)
 
     def _edit_score(self, old: Node, new: Node) -> float:
+        """How likely `new` is an edit of `old`. Higher is likelier, and 0 rules it out."""
         if old.kind is not new.kind or not have_one_stamp(old, new) or self._are_two(old, new):
             return 0
         if old.kind is CONFLICT:
             return float(share_a_version(old.text, new.text))
         if old.kind is TABLE:
-            return is_same_table(old, new) * (1 + self.is_in_place(old, new))
+            if not is_same_table(old, new):
+                return 0
+            return 2 if self.is_in_place(old, new) else 1
         if not is_edit(old.text, new.text):
             return float(old.kind is SECTION and self.is_in_place(old, new) and _holds(new, old))
         # Lines from one template look alike, so a line that has also moved must have kept more.
@@ -226,7 +244,12 @@ class BlockMatcher:
             return 0
         # An ended statement is the old one, although its successor may be more like it.
         is_preferred = is_struck(old.text, new.text) or new.key in self._added_by_both
-        return shared_words(old.text, new.text) + is_in_place / 4 + is_preferred
+        score = shared_words(old.text, new.text)
+        if is_in_place:
+            score += 0.25
+        if is_preferred:
+            score += 1
+        return score
 
     def _are_two(self, old: Node, new: Node) -> bool:
         """Whether the other side has both blocks, so that an edit would put the new one twice."""
@@ -244,15 +267,19 @@ class BlockMatcher:
         )
         for step in steps:
             olds, news = self.missing(olds), unmatched(news)
-            for old, new in step(olds, news) if olds and news else ():
+            if not olds or not news:
+                return
+            for old, new in step(olds, news):
                 is_free = not (old.match.sides[self.side] or new.match.base)
                 if has_words(old.key) and is_free and not self._are_two(old, new):
                     self.link(old, new)
                     # A line that stands in many places may as well have been typed anew.
-                    old.match.is_doubtful |= step is _moved_repeats
+                    if step is _moved_repeats:
+                        old.match.is_doubtful = True
 
 
 def unmatched(news: Iterable[Node]) -> list[Node]:
+    """The nodes of a side that have no block of the base so far."""
     return [new for new in news if new.match.base is None]
 
 
@@ -260,8 +287,10 @@ def have_one_stamp(old: Node, new: Node) -> bool:
     """Whether both have the same stamp, or none. An edit of an entry never changes its stamp."""
     if not (old.is_record or new.is_record):
         return True
-    was, now = parse_entry(old.text), parse_entry(new.text)
-    return (was and was.signature) == (now and now.signature)
+    old_entry, new_entry = parse_entry(old.text), parse_entry(new.text)
+    if old_entry and new_entry:
+        return old_entry.signature == new_entry.signature
+    return old_entry is None and new_entry is None
 
 
 def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tuple[Node, Node]]:
@@ -280,6 +309,11 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
             yield olds[i], news[j]
 
 
+def _is_most_of(node: Node, count: int) -> bool:
+    """Whether so many blocks are at least two, and more than half of those that the node holds."""
+    return count >= 2 and count * 2 > len(list(node.descendants()))
+
+
 def _texts_in(node: Node) -> set[str]:
     return {inner.key for inner in node.descendants()}
 
@@ -294,9 +328,12 @@ def _most_alike(new: Node, known: dict[Node, set[str]]) -> Node | None:
 
 
 def _moved_repeats(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-    now = _grouped(news, _name)
+    """Pair the blocks of one name in the order of the page, under whatever parents."""
+    news_by_name = _grouped(news, _name)
     for name, group in _grouped(olds, _name).items():
-        yield from (pair for pair in zip(group, now[name], strict=False) if _may_have_moved(*pair))
+        for old, new in zip(group, news_by_name[name], strict=False):
+            if _may_have_moved(old, new):
+                yield old, new
 
 
 def _moved_edits(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
@@ -304,6 +341,7 @@ def _moved_edits(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Nod
 
 
 def _moved_edit_score(old: Node, new: Node) -> float:
+    """How likely `new` is `old`, moved and edited. It must keep more than an edit in place."""
     if old.kind is not new.kind or old.kind in (ROW, TABLE, CONFLICT) or old.key == new.key:
         return 0
     if old.key.count(" ") < 2 or not have_one_stamp(old, new) or not _may_have_moved(old, new):
@@ -351,5 +389,9 @@ def _only_pairs(
     olds: list[Node], news: list[Node], name: Callable[[Node], Hashable]
 ) -> list[tuple[Node, Node]]:
     """The blocks whose name stands once among the old and once among the new."""
-    was, now = _grouped(olds, name), _grouped(news, name)
-    return [(old[0], now[key][0]) for key, old in was.items() if len(old) == len(now[key]) == 1]
+    old_groups, new_groups = _grouped(olds, name), _grouped(news, name)
+    return [
+        (group[0], new_groups[key][0])
+        for key, group in old_groups.items()
+        if len(group) == 1 and len(new_groups[key]) == 1
+    ]

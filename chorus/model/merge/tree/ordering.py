@@ -2,11 +2,11 @@
 
 The children that both sides have there are ordered first, as on the side that rearranged them. The
 code calls these the frame. Every other child is then put beside the neighbours that its own side
-gave it.
+gave it. A node's `run` is its paragraph, list or table.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import groupby
 from typing import NamedTuple
@@ -35,7 +35,11 @@ class _Frame(NamedTuple):
 
 
 def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]:
-    """The children in the order in which the merged note has them."""
+    """Return the children in the order in which the merged note has them.
+
+    If one side turned `A B C` into `C A B`, and the other into `A X B C`, the frame is `C A B`, and
+    the result `C A X B`.
+    """
     if len(children) < 2:
         return children
     wanted = set(children)
@@ -45,33 +49,44 @@ def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]
         return lists[0] or lists[1]
     frame = _frame(parent, lists)
     places = {match: at for at, match in enumerate(frame.matches)}
-    groups: list[dict[int, list[_Group]]] = [defaultdict(list), defaultdict(list)]
-    for side in SIDES:
-        nodes = [node for node in sides[side] if node.match not in frame.ignored[side]]
-        for start, end in _loose_stretches(nodes, places):
-            place = _place(nodes, start, end, frame.matches, places, frame.unsteady[side], side)
-            groups[side][place] += _groups(nodes[start:end], side)
+    first_groups = _groups_by_place(sides[0], frame, places, 0)
+    second_groups = _groups_by_place(sides[1], frame, places, 1)
     ordered: list[BlockMatch] = []
     for place in range(len(frame.matches) + 1):
-        if place in groups[0] or place in groups[1]:
-            for group in merge(groups[0][place], groups[1][place], key=lambda each: each.rank):
+        if place in first_groups or place in second_groups:
+            for group in merge(first_groups[place], second_groups[place], key=lambda g: g.rank):
                 ordered += group.matches
-        ordered += frame.matches[place : place + 1]
+        if place < len(frame.matches):
+            ordered.append(frame.matches[place])
     return ordered
+
+
+def _groups_by_place(
+    side_nodes: list[Node], frame: _Frame, places: dict[BlockMatch, int], side: int
+) -> dict[int, list[_Group]]:
+    """One side's children that are outside the frame, by how many of the frame go before them."""
+    nodes = [node for node in side_nodes if node.match not in frame.ignored[side]]
+    groups: dict[int, list[_Group]] = defaultdict(list)
+    for start, end in _loose_stretches(nodes, places):
+        place = _place(nodes, start, end, frame.matches, places, frame.unsteady[side], side)
+        groups[place] += _groups(nodes[start:end], side)
+    return groups
 
 
 def _frame(parent: BlockMatch, lists: list[list[BlockMatch]]) -> _Frame:
     """Order the children that both sides have, with the moves of both where they can both hold."""
     shared = set(lists[0]) & set(lists[1])
-    orders = [[match for match in each if match in shared] for each in lists]
+    orders = [[match for match in side if match in shared] for side in lists]
     moved = [_moved(parent, order) for order in orders]
     if moved[0] and moved[1] and (combined := _combined(parent, orders)):
-        return _Frame(combined, [set(), set()], [moved[1] - moved[0], moved[0] - moved[1]])
+        unsteady = [moved[1] - moved[0], moved[0] - moved[1]]
+        return _Frame(combined, ignored=[set(), set()], unsteady=unsteady)
     # The side that moved more gives the order. The other's moves are then made on top of it,
     # unless both moved the same blocks: a mix would be nobody's order.
     lead = 1 if len(moved[1]) > len(moved[0]) else 0
     on_top = set() if moved[0] & moved[1] else moved[1 - lead]
-    frame = _Frame([m for m in orders[lead] if m not in on_top], [set(), set()], [set(), set()])
+    matches = [match for match in orders[lead] if match not in on_top]
+    frame = _Frame(matches, ignored=[set(), set()], unsteady=[set(), set()])
     frame.ignored[lead] = on_top
     frame.unsteady[1 - lead] = moved[lead]
     return frame
@@ -97,13 +112,13 @@ def _children_on(
     own = parent.sides[side]
     nodes = [node for node in own.children if node.match in wanted] if own else []
     # An addition that follows its neighbours to this parent is placed among those.
-    homes = dict.fromkeys(
-        node.parent
-        for match in children
-        if (node := match.sides[side]) and not match.sides[1 - side] and node.parent is not own
-    )
-    for home in homes:
-        nodes += [node for node in home.children if node.match in wanted]
+    other_parents: dict[Node, None] = {}  # an ordered set
+    for match in children:
+        typed = match.sides[side]
+        if typed and not match.sides[1 - side] and typed.parent is not own:
+            other_parents[typed.parent] = None
+    for other_parent in other_parents:
+        nodes += [node for node in other_parent.children if node.match in wanted]
     return nodes
 
 
@@ -117,6 +132,7 @@ def _moved(parent: BlockMatch, matches: list[BlockMatch]) -> set[BlockMatch]:
 
 
 def _loose_stretches(nodes: list[Node], places: dict[BlockMatch, int]) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of nodes that are not in the frame."""
     start = 0
     for is_in_frame, stretch in groupby(nodes, key=lambda node: node.match in places):
         end = start + len(list(stretch))
@@ -125,7 +141,10 @@ def _loose_stretches(nodes: list[Node], places: dict[BlockMatch, int]) -> Iterat
             cut = start
             while start and cut < end and nodes[cut].run is nodes[start - 1].run:
                 cut += 1
-            yield from (pair for pair in ((start, cut), (cut, end)) if pair[0] < pair[1])
+            if start < cut:
+                yield start, cut
+            if cut < end:
+                yield cut, end
         start = end
 
 
@@ -143,23 +162,32 @@ def _place(
     `unsteady` are the blocks that the other side moved. An addition goes along with one of them
     only if its whole paragraph or list has moved.
     """
-    above = next((nodes[at] for at in range(start - 1, -1, -1) if nodes[at].match in places), None)
-    below = nodes[end] if end < len(nodes) else None
-    below = below and next(filter(lambda node: node.match in places, nodes[end:]), None)
+    above = _first_in_frame(nodes, reversed(range(start)), places)
+    below = _first_in_frame(nodes, range(end, len(nodes)), places)
     after_above = places[above.match] + 1 if above else 0
     before_below = places[below.match] if below else len(frame)
     if after_above == before_below or not unsteady:
         return after_above
+    # The two neighbours have been parted, so choose the one to stay with.
+    only_above_moved = above and above.match in unsteady and not (below and below.match in unsteady)
     if above and above.run is nodes[start].run:
         if below and below.run is above.run:
-            is_left_behind = above.match in unsteady and below.match not in unsteady
-            return before_below if is_left_behind else after_above
+            return before_below if only_above_moved else after_above
         return _end_of_run(above, frame, places, unsteady, side)
     if below and below.run is nodes[end - 1].run:
         return before_below
-    if above and above.match in unsteady and not (below and below.match in unsteady):
+    if only_above_moved:
         return before_below
     return _end_of_run(above, frame, places, set(), side) if above else 0
+
+
+def _first_in_frame(
+    nodes: list[Node], indexes: Iterable[int], places: dict[BlockMatch, int]
+) -> Node | None:
+    for at in indexes:
+        if nodes[at].match in places:
+            return nodes[at]
+    return None
 
 
 def _end_of_run(
@@ -187,7 +215,10 @@ def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
 
 
 def _place_in_base(node: Node, side: int) -> float:
-    """Where the node stands among the base's children, the removed ones included."""
+    """Where the node stands among the base's children, the removed ones included.
+
+    1.5 is between the children 1 and 2. 2 is in place of child 2, which no longer follows there.
+    """
     parent = node.parent.match.base
     above = node.previous
     while above and not (above.match.base and above.match.base.parent is parent):
@@ -218,14 +249,20 @@ def _distance(nodes: list[Node]) -> int:
 
 
 def _leaning(nodes: list[Node]) -> int:
-    """An addition stays next to a block that its side has changed: -1 if above it, 1 if below."""
+    """-1 if the side has edited only the block above the addition, 1 if only the one below, or 0.
+
+    This keeps an addition next to the block that was edited along with it.
+    """
     if nodes[0].is_record or nodes[0].is_footnote:
         return 0  # Records go by their times, and footnotes by their labels.
     last = nodes[-1]
     while last.children:
         last = last.children[-1]
-    above, below = (
-        node.match.base is not None and node.match.base.text != node.text
-        for node in (nodes[0].above, last.below)
-    )
-    return below - above
+    is_edited_above, is_edited_below = _is_edited(nodes[0].above), _is_edited(last.below)
+    if is_edited_above == is_edited_below:
+        return 0
+    return -1 if is_edited_above else 1
+
+
+def _is_edited(node: Node) -> bool:
+    return node.match.base is not None and node.match.base.text != node.text

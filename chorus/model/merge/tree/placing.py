@@ -7,6 +7,7 @@ Whatever differs between them becomes a conflict, so settling one can drop nothi
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from chorus.model.markdown.checkboxes import checkbox_of
 from chorus.model.merge.tree.nodes import (
@@ -28,7 +29,15 @@ from chorus.model.merge.tree.tables import has_new_cells
 View = dict[BlockMatch, BlockMatch]  # the parent of each block
 
 
+class _Neighbour(NamedTuple):
+    """A block of the base that stands beside an addition."""
+
+    here: Node  # on the side that made the addition
+    there: Node  # on the other side
+
+
 def place(first: Tree, second: Tree) -> tuple[View, View]:
+    """Build the two views from the matched trees of both sides."""
     views: tuple[View, View] = ({}, {})
     matches = dict.fromkeys(node.match for node in (*first.nodes, *second.nodes))
     for match in matches:
@@ -55,9 +64,11 @@ def are_rivals(match: BlockMatch) -> bool:
         return False
     if base.kind in (OTHER, QUOTE) and one.parent.match is other.parent.match:
         return False  # The lines inside tell whether the changes collide.
-    edited = [is_changed_or_ticked(base, node) for node in (one, other)]
-    moved = [node.parent.match is not base.parent.match for node in (one, other)]
-    return any(edited) and (edited[0] or moved[0]) and (edited[1] or moved[1])
+    # One side must have edited it, and the other must have edited or moved it.
+    one_edited, other_edited = is_changed_or_ticked(base, one), is_changed_or_ticked(base, other)
+    if one_edited:
+        return other_edited or other.parent.match is not base.parent.match
+    return other_edited and one.parent.match is not base.parent.match
 
 
 def is_changed_or_ticked(old: Node, new: Node) -> bool:
@@ -66,25 +77,33 @@ def is_changed_or_ticked(old: Node, new: Node) -> bool:
 
 def _parents(match: BlockMatch) -> tuple[BlockMatch | None, BlockMatch | None]:
     """The block's parent in each view, or None where the view does not have it."""
-    base, (one, other) = match.base, match.sides
-    if one and other:
-        parents = one.parent.match, other.parent.match
-        if parents[0] is parents[1]:
-            return parents
-        if are_rivals(match) and not one.is_record and not _share_a_paragraph(one, other):
-            return parents
-        if base and parents[0] is base.parent.match:
-            return parents[1], parents[1]
-        if not base or parents[1] is base.parent.match or one.is_record:
-            return parents[0], parents[0]
-        return parents  # They moved it to different places.
-    node, side = match.node, 0 if one else 1
+    base, (first, second) = match.base, match.sides
+    if first and second:
+        return _parents_if_both_have_it(match, first, second)
+    node = match.node
     if base is None:
-        parent = _parent_of_addition(node, side)
+        parent = _parent_of_addition(node, 0 if first else 1)
         return parent, parent
+    # One side removed it. That is disputed only by an edit of the other side, or by a doubt.
     if not _is_changed(base, node) and not match.is_doubtful:
         return None, None
-    return (node.parent.match, None) if one else (None, node.parent.match)
+    return (node.parent.match, None) if first else (None, node.parent.match)
+
+
+def _parents_if_both_have_it(
+    match: BlockMatch, first: Node, second: Node
+) -> tuple[BlockMatch, BlockMatch]:
+    first_parent, second_parent = first.parent.match, second.parent.match
+    if first_parent is second_parent:
+        return first_parent, second_parent
+    if are_rivals(match) and not first.is_record and not _share_a_paragraph(first, second):
+        return first_parent, second_parent
+    base = match.base
+    if base and first_parent is base.parent.match:  # Only the second side moved it.
+        return second_parent, second_parent
+    if not base or second_parent is base.parent.match or first.is_record:
+        return first_parent, first_parent
+    return first_parent, second_parent  # They moved it to different places.
 
 
 def _share_a_paragraph(one: Node, other: Node) -> bool:
@@ -108,16 +127,16 @@ def _parent_of_addition(node: Node, side: int) -> BlockMatch:
     parent = node.parent.match
     if parent.base is None:
         return parent
-    above, below = (_old_neighbour(node, step, 1 - side) for step in (-1, 1))
-    for mine, theirs in filter(None, (above, below)):
-        if node.kind is LINE and mine.run is node.run and _has_stayed(mine):
-            return theirs.parent.match  # It is part of that paragraph.
-    if above and below and above[1].next is below[1] and _has_stayed(above[0]):
-        # The other side has put a heading above this passage, or taken one away.
-        around = above[1].parent
-        is_recut = around.match.base is None or parent.sides[1 - side] is None
-        if is_recut and {around.kind, node.parent.kind} <= {SECTION, EDGE}:
-            return around.match
+    above, below = _old_neighbour(node, -1, 1 - side), _old_neighbour(node, 1, 1 - side)
+    for neighbour in filter(None, (above, below)):
+        if node.kind is LINE and neighbour.here.run is node.run and _has_stayed(neighbour.here):
+            return neighbour.there.parent.match  # It is part of that paragraph.
+    if above and below and above.there.next is below.there and _has_stayed(above.here):
+        # The other side may have put a heading above this passage, or taken one away.
+        new_parent = above.there.parent
+        has_other_heading = new_parent.match.base is None or parent.sides[1 - side] is None
+        if has_other_heading and {new_parent.kind, node.parent.kind} <= {SECTION, EDGE}:
+            return new_parent.match
     return parent
 
 
@@ -125,13 +144,13 @@ def _has_stayed(node: Node) -> bool:
     return node.match.base is not None and node.match.base.parent.match is node.parent.match
 
 
-def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] | None:
+def _old_neighbour(node: Node, step: int, other_side: int) -> _Neighbour | None:
     """The nearest sibling that is not new, here and on the other side, if that side kept it."""
     siblings, at = node.parent.children, node.index + step
     while 0 <= at < len(siblings) and abs(at - node.index) < 200:
         if siblings[at].match.base:
             theirs = siblings[at].match.sides[other_side]
-            return (siblings[at], theirs) if theirs else None
+            return _Neighbour(siblings[at], theirs) if theirs else None
         at += step
     return None
 
@@ -139,13 +158,13 @@ def _old_neighbour(node: Node, step: int, other_side: int) -> tuple[Node, Node] 
 def _dispute_what_belongs_to(match: BlockMatch, views: tuple[View, View]) -> None:
     """Take into a block's conflict the blocks that make sense only with one side's version."""
     base, (one, other) = match.base, match.sides
-    belonging: list[Iterable[Node]] = []
+    belonging: list[Iterable[Node]] = []  # for each side, the blocks that only its view keeps
     if base and one and other:
         if is_ending_disputed(base, one, other):
             belonging = [_successor(one), _successor(other)]
             for line in (*struck_with(one), *struck_with(other)):
                 line.match.is_contested = True
-        elif base.kind is LINE and one.kind is other.kind is LINE:
+        elif base.kind is LINE and one.kind is LINE and other.kind is LINE:
             went_to_two_places = views[0][match] is not views[1][match]
             if went_to_two_places or are_rivals(match):
                 belonging = [_rest_of_passage(one), _rest_of_passage(other)]

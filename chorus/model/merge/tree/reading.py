@@ -33,9 +33,10 @@ def read_trees(bodies: Sequence[str], rules: Rules, folds: Folds) -> list[Tree]:
     readers = [_Reader(body, rules) for body in bodies]
     kept_whole = rewrapped_paragraphs(*(reader.paragraphs for reader in readers))
     trees = [reader.tree(kept_whole) for reader in readers]
-    for tree in trees if folds else ():
-        for node in tree.nodes:
-            node.text = folds.unfolded(node.text)
+    if folds:
+        for tree in trees:
+            for node in tree.nodes:
+                node.text = folds.unfolded(node.text)
     return trees
 
 
@@ -102,6 +103,7 @@ class _Reader:
             self._add(parent, QUOTE if block.kind is Kind.QUOTE else OTHER, start, end)
 
     def _read_item(self, block: Block, parent: Node, start: int, end: int) -> None:
+        """Add a list item: a record as one node, and any other with its children below it."""
         if parent.kind is not ITEM and self._rules.is_record(self._lines[start]):
             self._add(parent, ITEM, start, item_end(self._lines, start, end)).is_record = True
             # Text at the margin right below a record is someone else's typing.
@@ -109,6 +111,7 @@ class _Reader:
                 if self._lines[line].strip():
                     self._add(parent, LINE, line, line + 1)
             return
+        # The item's own text is its first line, or the block that starts on that line.
         children, own_end = block.children, start + 1
         if children and children[0].line == block.line:
             children, own_end = children[1:], children[0].end_line + self._offset
@@ -139,7 +142,10 @@ class _Reader:
 
 
 def _connect(parent: Node, kept_whole: Set[str], nodes: list[Node]) -> None:
-    """Cut the paragraphs under a parent into lines, and tell each child where it stands."""
+    """Cut the paragraphs under a parent into lines, and set each child's parent, index and run.
+
+    It goes on into the children, and appends every node to `nodes` in the order of the page.
+    """
     children = []
     for node in parent.children:
         if node.kind is LINE and node.text.count("\n") > 1 and node.text not in kept_whole:

@@ -16,32 +16,33 @@ _MOST_COMPARISONS = 100_000
 
 def rewrapped_paragraphs(base: list[str], first: list[str], second: list[str]) -> set[str]:
     """Every version of each paragraph that either side has rewrapped."""
-    if not any(text.count("\n") > 1 for text in {*base} ^ {*first} | {*base} ^ {*second}):
+    differing = (set(base) ^ set(first)) | (set(base) ^ set(second))
+    if not any(text.count("\n") > 1 for text in differing):
         return set()
     edits = [_edited_paragraphs(base, side) for side in (first, second)]
-    found = set()
+    rewrapped = set()
     for old in edits[0].keys() | edits[1].keys():
         versions = [side[old] for side in edits if old in side]
         if any(_has_other_breaks(old, new) for new in versions):
-            found |= {old, *versions}
-    return found
+            rewrapped |= {old, *versions}
+    return rewrapped
 
 
 def _edited_paragraphs(base: list[str], side: list[str]) -> dict[str, str]:
     """For each paragraph that the side changed, the new one that is most like it."""
     before, after = set(base), set(side)
-    gone = [text for text in base if text not in after]
-    come = {_start(text): text for text in side if text not in before}
-    may_search = len(gone) * len(come) <= _MOST_COMPARISONS
+    removed = [text for text in base if text not in after]
+    added = {_start(text): text for text in side if text not in before}
+    may_search = len(removed) * len(added) <= _MOST_COMPARISONS
     edits = {}
-    for old in gone:
+    for old in removed:
         start = _start(old)
-        if start not in come and may_search:
+        if start not in added and may_search:
             scorer = Indel.normalized_similarity
-            best = process.extractOne(start, list(come), scorer=scorer, score_cutoff=_ALIKE)
+            best = process.extractOne(start, list(added), scorer=scorer, score_cutoff=_ALIKE)
             start = best[0] if best else start
-        if start in come:
-            edits[old] = come[start]
+        if start in added:
+            edits[old] = added[start]
     return edits
 
 
@@ -52,7 +53,9 @@ def _start(paragraph: str) -> str:
 def _has_other_breaks(old: str, new: str) -> bool:
     """Whether two words in a row share a line in one version, and only there."""
     (old_joined, old_broken), (new_joined, new_broken) = map(_word_pairs, (old, new))
-    return bool((old_broken & new_joined) - old_joined or (new_broken & old_joined) - old_broken)
+    newly_joined = (old_broken & new_joined) - old_joined
+    newly_broken = (new_broken & old_joined) - old_broken
+    return bool(newly_joined or newly_broken)
 
 
 def _word_pairs(paragraph: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:

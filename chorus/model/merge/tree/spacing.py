@@ -20,24 +20,30 @@ from chorus.model.merge.tree.nodes import (
 
 
 def gap_between(above: MergedBlock, below: MergedBlock) -> str:
-    """The gap as typed, if a version has the two in a row. Else one that keeps them apart."""
-    base, (one, other) = below.match.base, below.match.sides
-    was, first, second = (
-        node.gap if node and node.above.match is above.match else None
-        for node in (base, one, other)
-    )
-    if first is not None and second is not None:
-        if was is None or _is_of_two_kinds(above) or _is_of_two_kinds(below):
-            return max(first, second)
-        return changed(was, first, second)
-    typed = second if first is None else first
+    """Return the blank lines to write between two blocks.
+
+    They are as typed, if a version has the two in a row. Else they are chosen to keep them apart.
+    """
+    base, (first, second) = below.match.base, below.match.sides
+    base_gap = _typed_gap(above, base)
+    first_gap, second_gap = _typed_gap(above, first), _typed_gap(above, second)
+    if first_gap is not None and second_gap is not None:
+        if base_gap is None or _is_of_two_kinds(above) or _is_of_two_kinds(below):
+            return max(first_gap, second_gap)
+        return changed(base_gap, first_gap, second_gap)
+    typed = second_gap if first_gap is None else first_gap
     if typed is None:
-        return _new_gap(above, below) if was is None else was
+        return _new_gap(above, below) if base_gap is None else base_gap
     # The side without these neighbours may have changed the gap at this very place.
-    rest = other if second is None else one
-    if base and rest and rest.above.match is base.above.match and typed == base.gap:
-        return rest.gap or typed
+    other = second if second_gap is None else first
+    if base and other and other.above.match is base.above.match and typed == base.gap:
+        return other.gap or typed
     return typed
+
+
+def _typed_gap(above: MergedBlock, node: Node | None) -> str | None:
+    """The gap above a node, if in its version of the note it comes right after `above`."""
+    return node.gap if node and node.above.match is above.match else None
 
 
 def _is_of_two_kinds(block: MergedBlock) -> bool:
@@ -47,29 +53,52 @@ def _is_of_two_kinds(block: MergedBlock) -> bool:
 
 
 def _new_gap(above: MergedBlock, below: MergedBlock) -> str:
+    """Choose the gap between two blocks that no version has in a row."""
     upper, lower = above.node, below.node
-    after = "" if upper.below.kind is EDGE else upper.below.gap
     if upper.kind is SECTION and lower.kind is not SECTION:
-        versions = (above.match.base, *above.match.sides)
-        if filled := next((each for each in reversed(versions) if each and each.children), None):
-            return filled.below.gap or ("\n" if lower.kind is TABLE else "")
+        section = _version_with_children(above)
+        if section:  # It shows the gap that this heading has below it.
+            return section.below.gap or ("\n" if lower.kind is TABLE else "")
     if upper.kind is EDGE or lower.kind is EDGE:
         return _gap_at_edge(above, below)
     if lower.kind is ROW or _stands_for_no_text(upper):
         return ""
     if lower.kind is ITEM and above.is_in_list:
-        if _starts_another_list(above, below):
-            return max(node.gap for node in below.match.sides if node)
-        # A side may have joined two lists here, and then knows the gap between them.
-        joined = (node for node in (lower, *below.match.sides) if node and node is not node.run[0])
-        return _gap_in_list(upper, next(joined, lower))
+        return _gap_above_item(above, below)
     if lower.kind is LINE and upper.kind is LINE and _share_a_paragraph(upper, lower):
         return ""
+    return _gap_that_separates(upper, lower)
+
+
+def _version_with_children(block: MergedBlock) -> Node | None:
+    first, second = block.match.sides
+    for node in (second, first, block.match.base):
+        if node and node.children:
+            return node
+    return None
+
+
+def _gap_above_item(above: MergedBlock, below: MergedBlock) -> str:
+    """The gap between a block in a list and the item that follows it."""
+    if _starts_another_list(above, below):
+        return max(node.gap for node in below.match.sides if node)
+    # A side may have joined two lists here, and then knows the gap between them.
+    for node in (below.node, *below.match.sides):
+        if node and node is not node.run[0]:
+            return _gap_in_list(above.node, node)
+    return _gap_in_list(above.node, below.node)
+
+
+def _gap_that_separates(upper: Node, lower: Node) -> str:
+    """The gap between two unrelated blocks: one that was typed beside either, or a blank line."""
+    if lower.gap:
+        return lower.gap
+    gap_below_upper = "" if upper.below.kind is EDGE else upper.below.gap
+    if upper.kind is SECTION:
+        return gap_below_upper
     # Only a heading or a bullet can follow other text directly, without becoming part of it.
     may_touch = lower.text.lstrip().startswith(("#", "- ", "* ", "+ ")) and lower.kind is not LINE
-    if not lower.gap and upper.kind is SECTION:
-        return after
-    return lower.gap or (after if may_touch and upper.kind is not OTHER else "\n")
+    return gap_below_upper if may_touch and upper.kind is not OTHER else "\n"
 
 
 def _gap_at_edge(above: MergedBlock, below: MergedBlock) -> str:

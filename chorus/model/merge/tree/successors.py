@@ -19,10 +19,11 @@ def is_ending_disputed(base: Node, one: Node, other: Node) -> bool:
 
     A quote or an entry holds several statements, and each side may have changed another.
     """
-    ones, others = newly_struck(base.text, one.text), newly_struck(base.text, other.text)
-    if ones & others:
+    struck_by_one = newly_struck(base.text, one.text)
+    struck_by_other = newly_struck(base.text, other.text)
+    if struck_by_one & struck_by_other:
         return True
-    return _is_reworded(ones, base, other) or _is_reworded(others, base, one)
+    return _is_reworded(struck_by_one, base, other) or _is_reworded(struck_by_other, base, one)
 
 
 def _is_reworded(struck: Iterable[str], base: Node, side: Node) -> bool:
@@ -61,8 +62,10 @@ def successor_of(ended: Node) -> Node | None:
     if not members or sum(len(_replacers(node)) for node in inside) > 1:
         return None
     below = around[-1].next
-    if below is None or below.kind is SECTION or below.match.base or all(below.match.sides):
+    if below is None or below.kind is SECTION:
         return None
+    if below.match.base or all(below.match.sides):
+        return None  # It is not this side's own addition.
     entry = parse_entry(below.text)
     return below if entry is None or members[0] in ("", entry.member) else None
 

@@ -34,11 +34,17 @@ class _Line(NamedTuple):
 
 def is_same_table(old: Node, new: Node) -> bool:
     """Whether two tables share most of their heads, or most of their cells."""
-    heads = [set(cells_of(_head(table))) for table in (old, new)]
-    cells = [
-        {cell for row in table.children for cell in cells_of(row.text)} for table in (old, new)
-    ]
-    return any(len(was & now) * 2 > min(len(was), len(now)) for was, now in (heads, cells))
+    if _share_most(set(cells_of(_head(old))), set(cells_of(_head(new)))):
+        return True
+    return _share_most(_all_cells(old), _all_cells(new))
+
+
+def _all_cells(table: Node) -> set[str]:
+    return {cell for row in table.children for cell in cells_of(row.text)}
+
+
+def _share_most(old: set[str], new: set[str]) -> bool:
+    return len(old & new) * 2 > min(len(old), len(new))
 
 
 def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
@@ -48,20 +54,25 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
     shared = [column for column in old_columns if column in new_columns]
     if len(shared) > 1 and _counts_rows(old_table) and _counts_rows(new_table):
         shared = [column for column in shared if column != old_columns[0]]
+    if not shared:
+        return
     taken: set[Node] = set()
-    for columns in (shared, shared[:2], shared[:1]) if shared else ():
-        was = _rows_by_cells(set(olds) - taken, old_columns, columns)
-        now = _rows_by_cells(set(news) - taken, new_columns, columns)
-        for cells, rows in was.items():
-            if len(rows) == len(now.get(cells, ())) and (len(rows) == 1 or columns is shared):
-                taken |= {*rows, *now[cells]}
-                yield from zip(rows, now[cells], strict=True)
+    for compared in (shared, shared[:2], shared[:1]):
+        old_groups = _rows_by_cells(set(olds) - taken, old_columns, compared)
+        new_groups = _rows_by_cells(set(news) - taken, new_columns, compared)
+        for cells, old_rows in old_groups.items():
+            new_rows = new_groups.get(cells, [])
+            # Several rows that look alike are paired only when all their cells were compared.
+            if len(old_rows) == len(new_rows) and (len(old_rows) == 1 or compared is shared):
+                taken |= {*old_rows, *new_rows}
+                yield from zip(old_rows, new_rows, strict=True)
     # A first cell that was only added to, or corrected, still names its row.
-    for old, new in zip(
-        *([r for r in rows if r not in taken] for rows in (olds, news)), strict=False
-    ):
-        was_cells, now_cells = _cells(old.text, old_columns), _cells(new.text, new_columns)
-        if shared and is_extension(was_cells.get(shared[0], ""), now_cells.get(shared[0], "")):
+    olds_left = [row for row in olds if row not in taken]
+    news_left = [row for row in news if row not in taken]
+    for old, new in zip(olds_left, news_left, strict=False):
+        old_name = _cells(old.text, old_columns).get(shared[0], "")
+        new_name = _cells(new.text, new_columns).get(shared[0], "")
+        if is_extension(old_name, new_name):
             yield old, new
 
 
@@ -70,7 +81,8 @@ def has_new_cells(old: Node, new: Node) -> bool:
     if old.key == new.key:
         return False
     is_numbered = new.parent.kind is TABLE and _counts_rows(new.parent)
-    was, now = (cells_of(row.text)[is_numbered:] for row in (old, new))
+    start = 1 if is_numbered else 0
+    was, now = cells_of(old.text)[start:], cells_of(new.text)[start:]
     if old.parent.key == new.parent.key:  # The same columns, so a cell's place says something too.
         return any(cell and cell != before for before, cell in zip_longest(was, now))
     return bool(Counter(filter(None, now)) - Counter(was))
@@ -79,13 +91,13 @@ def has_new_cells(old: Node, new: Node) -> bool:
 def _rows_by_cells(
     rows: set[Node], columns: list[_Column], compared: list[_Column]
 ) -> dict[tuple[str, ...], list[Node]]:
-    found: dict[tuple[str, ...], list[Node]] = {}
+    """Group the rows by what they have in the `compared` columns."""
+    groups: dict[tuple[str, ...], list[Node]] = {}
     for row in sorted(rows, key=lambda row: row.index):
         cells = _cells(row.text, columns)
-        found.setdefault(tuple(cells.get(column, "").strip() for column in compared), []).append(
-            row
-        )
-    return found
+        key = tuple(cells.get(column, "").strip() for column in compared)
+        groups.setdefault(key, []).append(row)
+    return groups
 
 
 @lru_cache(maxsize=2)  # It is asked for each row.
@@ -136,14 +148,18 @@ class TableMerge:
         self._table = table
         versions = [table.base, *table.sides]
         self._columns = {node: _columns(node, table.base) for node in versions if node}
-        was, one, other = (self._columns[node] if node else None for node in versions)
-        one, other = one or other or [], other or one or []
-        order = merge_order(was or [], one, other)
-        removed = set(was or ()) - (set(one) & set(other))
-        # A column that one side removed and the other wrote in stays in the writer's view.
-        self._views = [
-            [each for each in order if each not in removed or self._has_written_in(side, each)]
-            for side in SIDES
+        self._view_columns = [self._columns_in_view(side) for side in SIDES]
+
+    def _columns_in_view(self, side: int) -> list[_Column]:
+        """The merged columns. A removed one stays in the view of a side that wrote in it."""
+        versions = [self._table.base, *self._table.sides]
+        base, first, second = (self._columns[node] if node else [] for node in versions)
+        first, second = first or second, second or first  # A side may not have the table.
+        removed = set(base) - (set(first) & set(second))
+        return [
+            column
+            for column in merge_order(base, first, second)
+            if column not in removed or self._has_written_in(side, column)
         ]
 
     def _has_written_in(self, side: int, column: _Column) -> bool:
@@ -168,23 +184,24 @@ class TableMerge:
 
     def head(self) -> Texts:
         """The head and the row of dashes."""
-        tables = [self._table.base, *self._table.sides]
-        heads, dashes = (
-            [
-                _Line(split_lines(each.text)[n], self._columns[each]) if each else None
-                for each in tables
-            ]
-            for n in (0, 1)
-        )
-        head, rule = self._merge_line(heads, " "), self._merge_line(dashes, " --- ")
-        return head[0] + rule[0], head[1] + rule[1]
+        head = self._merge_line(self._head_lines(0), " ")
+        dashes = self._merge_line(self._head_lines(1), " --- ")
+        return head[0] + dashes[0], head[1] + dashes[1]
+
+    def _head_lines(self, number: int) -> list[_Line | None]:
+        """The table's first or second line, in the base and on each side."""
+        return [
+            _Line(split_lines(table.text)[number], self._columns[table]) if table else None
+            for table in (self._table.base, *self._table.sides)
+        ]
 
     def row(self, row: BlockMatch) -> Texts:
         base, (one, other) = row.base, row.sides
         if base and one and other and _has_moved_to_other_columns(base, one, other):
             if is_disputed(base.key, one.key, other.key):
                 return one.text, other.text
-            return (self.own_row(other if one.key == base.key else one, 0),) * 2
+            text = self.own_row(other if one.key == base.key else one, 0)
+            return text, text
         lines = [self._as_line(node) if node else None for node in (base, one, other)]
         return self._merge_line(lines, " ")
 
@@ -196,21 +213,26 @@ class TableMerge:
         """Merge the base's and the sides' versions of a line. `empty` fills a missing cell."""
         base = versions[0]
         sides = [version for version in versions[1:] if version]
-        one, other = sides[0], sides[-1]
-        texts = base.text if base else "", one.text, other.text
-        has_same_columns = all(each.columns == view for each in sides for view in self._views)
+        first, second = sides[0], sides[-1]  # The same one, if only one side has the line.
+        texts = (base.text if base else "", first.text, second.text)
+        has_same_columns = all(
+            line.columns == view for line in sides for view in self._view_columns
+        )
         if has_same_columns and not is_disputed(*texts):
             return changed(*texts), changed(*texts)
-        was, first, second = (_cells(*each) if each else {} for each in (base, one, other))
-        extra = [column for column in {**first, **second} if isinstance(column, int)]
+        base_cells = _cells(*base) if base else {}
+        first_cells, second_cells = _cells(*first), _cells(*second)
+        extra = [column for column in first_cells | second_cells if isinstance(column, int)]
         lines = []
-        for side, view in enumerate(self._views):
+        for side, columns in enumerate(self._view_columns):
             cells = []
-            for column in (*view, *extra):
-                old = was.get(column, "")
+            for column in (*columns, *extra):
+                old = base_cells.get(column, "")
                 # A side that lacks the whole column has not emptied the cell.
-                ours = first.get(column, "" if column in (*one.columns, *extra) else old)
-                theirs = second.get(column, "" if column in (*other.columns, *extra) else old)
+                ours = first_cells.get(column, "" if column in (*first.columns, *extra) else old)
+                theirs = second_cells.get(
+                    column, "" if column in (*second.columns, *extra) else old
+                )
                 cells.append(_merge_cell(old, ours, theirs)[side] or empty)
             lines.append(_row(cells, changed(*texts)))
         return lines[0], lines[1]
@@ -222,20 +244,27 @@ def _has_moved_to_other_columns(*rows: Node) -> bool:
 
 
 def _merge_cell(base: str, first: str, second: str) -> Texts:
-    was, one, other = base.strip(), first.strip(), second.strip()
-    if _DASHES.fullmatch(one) and _DASHES.fullmatch(other):
+    """Merge one cell. Versions are compared without their padding, and returned with it."""
+    old, ours, theirs = base.strip(), first.strip(), second.strip()
+    changed_cell = changed(base, first, second)
+    if _DASHES.fullmatch(ours) and _DASHES.fullmatch(theirs):
         # In the row of dashes only the colons say something.
-        was, one, other = (re.sub("-+", "-", text) for text in (was, one, other))
-        return (second, second) if one == was != other else (changed(base, first, second),) * 2
-    if one == other:
-        return (changed(base, first, second),) * 2
-    if was in (one, other):
-        return (second, second) if one == was else (first, first)
-    merged = merge_words(was, one, other) if len(was.split()) > 3 else None
+        old, ours, theirs = (re.sub("-+", "-", text) for text in (old, ours, theirs))
+        if ours == old and theirs != old:
+            return second, second
+        return changed_cell, changed_cell
+    if ours == theirs:
+        return changed_cell, changed_cell
+    if ours == old:
+        return second, second
+    if theirs == old:
+        return first, first
+    merged = merge_words(old, ours, theirs) if len(old.split()) > 3 else None
     return (first, second) if merged is None else (f" {merged} ", f" {merged} ")
 
 
 def _row(cells: list[str], like: str) -> str:
+    """Join cells into a line, with the indentation and the outer bars of the line `like`."""
     line = "|".join(cells)
     indent = like[: len(like) - len(like.lstrip())]
     if like.lstrip().startswith("|") or not (cells[0].strip() and cells[-1].strip()):
@@ -274,4 +303,4 @@ def _dashes(cell: str, width: int) -> str:
 def _width(cell: str) -> int:
     if cell.isascii():
         return len(cell)
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in cell)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in cell)

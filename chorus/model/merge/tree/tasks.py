@@ -46,7 +46,9 @@ def merge_task(texts: list[str], merge_prose: Callable[[str, str, str], Texts]) 
     fields = _merge_fields([task.fields for task in tasks])
     description = merge_prose(*(f"{task.description}\n" for task in tasks))
     rest = merge_prose(*(task.rest for task in tasks))
-    if box is None or fields is None or description[0] != description[1] or rest[0] != rest[1]:
+    if box is None or fields is None:
+        return None
+    if description[0] != description[1] or rest[0] != rest[1]:  # The two views differ.
         return None
     return f"[{box}]{description[0][:-1]}{fields}{rest[0]}"
 
@@ -93,6 +95,7 @@ def merge_box(base: str, first: str, second: str) -> str | None:
 
 
 def _merge_fields(versions: list[dict[str, str]]) -> str | None:
+    """Merge the base's and both sides' fields by name, and join them. None in a dispute."""
     fields = []
     for name in merge_order(*map(list, versions)):
         was, ours, theirs = (each.get(name, "") for each in versions)

@@ -29,8 +29,12 @@ class _Waiting(NamedTuple):
 
 
 def write(pieces: list[MergedBlock], tree: Tree, members: Members, rules: Rules) -> str:
+    """Return the merged body as text. `tree` only gives the start and the end of the note.
+
+    It goes passage by passage: one undisputed block, or several disputed ones in a row.
+    """
     start, end = (MergedBlock(edge.match, edge, ("", ""), None) for edge in (tree.root, tree.end))
-    chunks: list[str] = []
+    chunks: list[str] = []  # the output
     waiting: list[_Waiting] = []
     last = start
     passages = list(_passages(pieces, rules))
@@ -43,10 +47,10 @@ def write(pieces: list[MergedBlock], tree: Tree, members: Members, rules: Rules)
         if not first.is_disputed:
             _append(chunks, first.text)
         elif not _becomes_conflict(passage, rules):
-            chunks += _views(passage)
+            chunks += _views(passage)  # Both versions stay, one below the other.
         elif _can_be_replaced(passage, following[0], bool(waiting)):
             _append(chunks, _callout(passage, members))
-        else:
+        else:  # Show one version here, and write the callout further down.
             views = _views(passage)
             waiting.append(_Waiting(list(map(Version, members, views)), len(chunks)))
             chunks.append(views[0] or views[1])
@@ -70,13 +74,18 @@ def _passages(pieces: list[MergedBlock], rules: Rules) -> Iterator[list[MergedBl
 
 
 def _may_join(piece: MergedBlock, rules: Rules) -> bool:
+    """Whether the block is disputed, and may share one callout with the blocks beside it."""
     if not piece.is_disputed or not _becomes_conflict([piece], rules):
         return False
     return not any(text.startswith(OPENING) for text in piece.texts)
 
 
 def _becomes_conflict(passage: list[MergedBlock], rules: Rules) -> bool:
-    """In a log or an inbox, two versions of a record simply both stay, unless it is a task."""
+    """Whether a disputed passage gets a callout.
+
+    In a log or an inbox, two versions of a record simply both stay, unless it is a task or a side
+    has struck it through.
+    """
     piece, base = passage[0], passage[0].match.base
     if not rules.has_callouts:
         return False
@@ -86,6 +95,7 @@ def _becomes_conflict(passage: list[MergedBlock], rules: Rules) -> bool:
 
 
 def _views(passage: list[MergedBlock]) -> Texts:
+    """The passage's text in each of the two views."""
     views = []
     for side in (0, 1):
         shown = [piece for piece in passage if piece.texts[side]]
@@ -101,9 +111,9 @@ def _can_be_replaced(passage: list[MergedBlock], following: MergedBlock, is_wait
         return True
     is_inside = first.parent is not None and (first.parent.is_in_list or first.node.kind is ROW)
     holds_following = following.parent in passage
-    return not (is_inside or is_waiting or holds_following) and not _goes_on_with_block(
-        passage[-1], following
-    )
+    if is_inside or is_waiting or holds_following:
+        return False
+    return not _goes_on_with_block(passage[-1], following)
 
 
 def _goes_on_with_block(above: MergedBlock, below: MergedBlock) -> bool:
@@ -137,7 +147,7 @@ def _append(chunks: list[str], text: str) -> None:
 
 def _closing_line(piece: MergedBlock) -> str:
     """Close code that was left open at the end of its version, now that something follows it."""
-    is_last = piece.node.below.below is piece.node.below
+    is_last = piece.node.below.below is piece.node.below  # Only the end is below itself.
     if not is_last or piece.is_disputed or piece.node.kind is not OTHER:
         return ""
     fence = closing_fence(piece.text)
