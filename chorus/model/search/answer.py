@@ -73,33 +73,56 @@ def answer_in(
     )
     successor_of = successors(credited)
     scores = _scores(credited, reading, successor_of, asked)
-    hidden_score = max(reading.scores, default=0)
-    if not scores or (hidden_score and not max(scores.values()) and not reading.named):
+    if not scores or _matches_only_hidden(reading, scores):
         return None
     best = max(scores, key=lambda at: (scores[at], -at))
     updates = _updates(credited, best, scores, names)
-    answering = [at for at in scores if scores[at] >= _ANSWERS_TOO * scores[best] or at in updates]
-    answering = [at for at in answering if not _is_in_another_section(reading, at, best, names)]
-    shown = _leading(credited, scores, _without_mere_rows(reading, answering), asked.question)
+    answering = _answering(reading, scores, best, updates, names)
+    shown = _leading(credited, scores, answering, asked.question)
     passage = snippet_around(reading, shown, chars)
-    others = [at for at in scores if at not in passage.statements and credited[at].stands]
-    on_subject = [
-        at
-        for at in others
-        if at == best or at in updates or reading.is_close(scores[at], scores[best], _RELATED)
-    ]
-    on_subject.sort(key=lambda at: (at != best, at not in updates, -scores[at], -at))
+    related = _related(reading, scores, best, updates, passage)
     ended = [at for at in successor_of if standing_successor(successor_of, at) == shown]
     replaced = [credited[at] for at in ended if _how(credited[at]) is How.REPLACED]
     replaced.sort(key=lambda each: each.true_from or date.min, reverse=True)
     return Answer(
-        credited[shown],
-        passage,
-        replaced,
-        [credited[at] for at in on_subject[:_MOST_RELATED]],
-        max(reading.worth_around(at) for at in (best, shown, *ended)),
-        all(is_bare(credited[at]) for at in passage.statements),
+        shown=credited[shown],
+        passage=passage,
+        replaced=replaced,
+        related=related,
+        worth=max(reading.worth_around(at) for at in (best, shown, *ended)),
+        is_bare=all(is_bare(credited[at]) for at in passage.statements),
     )
+
+
+def _matches_only_hidden(reading: Reading, scores: dict[int, float]) -> bool:
+    """Whether some statement matches, but none of those in `scores`, nor the note's names."""
+    has_any_match = max(reading.scores, default=0) != 0
+    has_visible_match = max(scores.values()) != 0
+    return has_any_match and not has_visible_match and not reading.named
+
+
+def _answering(
+    reading: Reading, scores: dict[int, float], best: int, updates: set[int], names: str
+) -> list[int]:
+    """The statements that answer the question: the best, those near it, and those updating it."""
+    near = [at for at in scores if scores[at] >= _ANSWERS_TOO * scores[best] or at in updates]
+    on_topic = [at for at in near if not _is_in_another_section(reading, at, best, names)]
+    return _without_mere_rows(reading, on_topic)
+
+
+def _related(
+    reading: Reading, scores: dict[int, float], best: int, updates: set[int], passage: Passage
+) -> list[Credited]:
+    """A few standing statements on the subject that the passage does not show, best first."""
+    credited = reading.credited
+    related = []
+    for at, score in scores.items():
+        if at in passage.statements or not credited[at].stands:
+            continue
+        if at == best or at in updates or reading.is_close(score, scores[best], _RELATED):
+            related.append(at)
+    related.sort(key=lambda at: (at != best, at not in updates, -scores[at], -at))
+    return [credited[at] for at in related[:_MOST_RELATED]]
 
 
 def _how(each: Credited) -> How | None:
@@ -159,13 +182,14 @@ def _updates(
     claim = claim_of(credited[best].statement) if others else None
     if claim is None:
         return set()
-    claims = ((at, claim_of(credited[at].statement)) for at in others[-_MOST_COMPARED:])
-    return {
-        at
-        for at, other in claims
-        if other and at != best and may_update(claim, other)
-        if not have_own_topics(claim, other, names)
-    }
+    updates = set()
+    for at in others[-_MOST_COMPARED:]:
+        other = claim_of(credited[at].statement)
+        if not other or at == best:
+            continue
+        if may_update(claim, other) and not have_own_topics(claim, other, names):
+            updates.add(at)
+    return updates
 
 
 def _is_entry(each: Credited) -> bool:
@@ -204,9 +228,10 @@ def _leading(
 ) -> int:
     """The newest of the statements that answer, within the period if one is asked of."""
     if period := question.period:
-        answering = [
+        in_period = [
             at for at in answering if (day := credited[at].day) and period.closeness(day) == 1
-        ] or answering
+        ]
+        answering = in_period or answering
 
     def recency(at: int) -> tuple[bool, date, int, bool, float, int]:
         each = credited[at]

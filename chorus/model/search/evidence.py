@@ -135,26 +135,37 @@ class Matcher:
         """
         forms: list[list[int]] = [[] for _ in self.weights]
         kin: list[list[int]] = [[] for _ in self.weights]
-        terms, speaker, before = self._terms, 0.0, 0
+        terms = self._terms
+        speaker = 0.0
+        words_before = 0
         for line in _lines(body):
             words = self._words(line)
             if not terms.keys().isdisjoint(words):
-                found = [(at, word) for at, word in enumerate(words, before) if word in terms]
-                for at, word in found:
+                matches = [
+                    (at, word) for at, word in enumerate(words, words_before) if word in terms
+                ]
+                for at, word in matches:
                     for number, is_form in terms[word]:
                         if len(kin[number]) < _MOST_PLACES:
                             kin[number].append(at)
                         if is_form and len(forms[number]) < _MOST_PLACES:
                             forms[number].append(at)
                 if self._names and _first_word(words) in self._names:
-                    others = {
-                        n for _, word in found if word not in self._names for n, _ in terms[word]
-                    }
-                    speaker = max(speaker, sum(self.weights[number].worth for number in others))
-            before += len(words)
+                    speaker = max(speaker, self._worth_without_names(matches))
+            words_before += len(words)
         return forms, kin, speaker
 
+    def _worth_without_names(self, matches: list[tuple[int, str]]) -> float:
+        """The summed worth of the terms that were found in one line, people's names aside."""
+        numbers = set()
+        for _, word in matches:
+            if word not in self._names:
+                for number, _is_form in self._terms[word]:
+                    numbers.add(number)
+        return sum(self.weights[number].worth for number in numbers)
+
     def _words(self, text: str) -> list[str]:
+        """Split a text into words. A term of several words is joined by `_`, and so stays one."""
         for phrase, word in self._phrases.items():
             text = f" {text} ".replace(phrase, word)
         return text.split()

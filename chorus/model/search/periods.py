@@ -68,7 +68,7 @@ def find_period(question: str, today: Callable[[], date]) -> tuple[Period | None
 
 
 def _months(year: int, month: int, count: int = 1) -> Period:
-    """`month` may lie outside 1 to 12, and then counts on into other years."""
+    """The period of `count` months from `month` on. Outside 1 to 12, that is in another year."""
     first, after = (date(year + m // 12, m % 12 + 1, 1) for m in (month - 1, month - 1 + count))
     return Period(first, after - timedelta(1))
 
@@ -76,13 +76,16 @@ def _months(year: int, month: int, count: int = 1) -> Period:
 def _units_back(today: date, count: int, unit: str) -> Period:
     """The calendar day, week, month, quarter or year that lies `count` before today's."""
     if size := _MONTHS_IN.get(unit):
-        return _months(today.year, today.month - (today.month - 1) % size - count * size, size)
+        first_month = today.month - (today.month - 1) % size  # of today's month, quarter or year
+        return _months(today.year, first_month - count * size, size)
     first = today - timedelta(count if unit == "day" else today.weekday() + 7 * count)
     return Period(first, first + timedelta(0 if unit == "day" else 6))
 
 
 def _number(word: str) -> int:
-    return int(word) if word.isdecimal() else _COUNTS.index(word) + 1 if word in _COUNTS else 1
+    if word.isdecimal():
+        return int(word)
+    return _COUNTS.index(word) + 1 if word in _COUNTS else 1
 
 
 def _past(today: date, count: str, unit: str) -> Period:
@@ -97,7 +100,8 @@ def _last_weekday(today: date, name: str) -> Period:
 
 def _last_named_month(today: date, name: str) -> Period:
     month = month_number(name) or 1
-    return _months(today.year - (month >= today.month), month)
+    year = today.year if month < today.month else today.year - 1
+    return _months(year, month)
 
 
 def _month_of(name: str, year: str | None = None) -> Period:

@@ -74,8 +74,9 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     rest, wants_latest = _without_latest(rest)
     all_words = _without_run_ends(words_of(rest))
     names = _names(rest)
-    other_language = other_stop_words(all_words, has_accents=any(map(_is_accented, rest)))
-    stop_words = ENGLISH_STOP_WORDS - names if other_language is None else other_language
+    foreign_stop_words = other_stop_words(all_words, has_accents=any(map(_is_accented, rest)))
+    is_english = foreign_stop_words is None
+    stop_words = ENGLISH_STOP_WORDS - names if foreign_stop_words is None else foreign_stop_words
     words = [word for word in all_words if word not in stop_words]
     words = [word for word in words if word not in REQUEST_WORDS] or words
     if period or wants_latest:
@@ -83,16 +84,13 @@ def read_question(text: str, today: Callable[[], date]) -> Question:
     elif not words:
         words = all_words
     joined = _joined(all_words, set(words), rest.lower())
-    terms = tuple(
-        Term(
-            (*forms_of(word), *joined.get(word, ())),
-            1.0 if other_language is None else _weight_by_length(word),
-            word in names,
-        )
-        for word in dict.fromkeys(words)
-    )
+    terms = []
+    for word in dict.fromkeys(words):
+        forms = (*forms_of(word), *joined.get(word, ()))
+        weight = 1.0 if is_english else _weight_by_length(word)
+        terms.append(Term(forms, weight, is_name=word in names))
     name = without_extension(text.strip())
-    return Question(name, terms, period, other_language is None, wants_latest)
+    return Question(name, tuple(terms), period, is_english, wants_latest)
 
 
 def _is_accented(character: str) -> bool:

@@ -146,20 +146,21 @@ def _latest(
     question's words in their title, tags or folder, those that only mention them get nothing.
     """
     past = [
-        (each, score)
-        for each, score in zip(candidates, scores, strict=True)
-        if each.days and each.days[0] <= today and not each.is_template
+        (note, score)
+        for note, score in zip(candidates, scores, strict=True)
+        if note.days and note.days[0] <= today and not note.is_template
     ]
-    most_named = max((each.evidence.in_names for each, _ in past), default=0)
+    most_named = max((note.evidence.in_names for note, _ in past), default=0)
     if most_named >= 0.5:
-        past = [(each, score) for each, score in past if each.evidence.in_names >= 0.8 * most_named]
-    least = 0.2 if most_named == 1 else 0.5
-    fitting = [each for each, score in past if score >= least or not any(scores)]
-    fitting.sort(key=lambda each: each.days[0], reverse=True)
-    return {each.path: 1 / place for place, each in enumerate(fitting, 1)}
+        past = [(note, score) for note, score in past if note.evidence.in_names >= 0.8 * most_named]
+    least_score = 0.2 if most_named == 1 else 0.5
+    fitting = [note for note, score in past if score >= least_score or not any(scores)]
+    fitting.sort(key=lambda note: note.days[0], reverse=True)
+    return {note.path: 1 / place for place, note in enumerate(fitting, 1)}
 
 
 def _adjusted(score: float, candidate: Candidate, time: QueryTime) -> float:
+    """Apply what is known of the note apart from its text, such as its age, links and name."""
     score *= 1 + _FRESHNESS * _freshness(candidate.days, time)
     score *= 1 + _BACKLINKS * candidate.backlinks / (candidate.backlinks + 2)
     if candidate.in_project:

@@ -105,14 +105,15 @@ class Sentence(NamedTuple):
     def relevance(self, passage: TitledText, compare: Compare | None = None) -> float:
         """Return how strongly a passage bears on this sentence, or 0."""
         shared = self.matcher.worths_in_folded(passage.folded)
-        rare, telling = self._rare(shared), len(self._telling(shared))
+        rare = self._rare(shared)
+        telling = len(self._telling(shared))
         all_weight = sum(term.weight for term in self.question.terms)
         share = rare / self._as_rare(self.total, all_weight)
         least = _LEAST_RARE if self.is_alone else _LEAST_RARE_OF_SEVERAL
         has_the_words = telling >= 2 and rare >= least and share >= _LEAST_SHARE
         verbs = self._telling(self.matcher.worths(passage.forbidden))
         forbids_it = self._rare(verbs) >= _LEAST_RARE_VERB
-        if compare is None:
+        if compare is None:  # No model is running.
             return max(rare, least) if has_the_words or forbids_it else 0
         if not telling or rare < _LEAST_RARE_TO_COMPARE:
             return 0
@@ -120,7 +121,8 @@ class Sentence(NamedTuple):
         close = _CLOSE if self.is_alone else _CLOSE_OF_SEVERAL
         if forbids_it:
             return max(closeness, close)
-        return closeness if closeness >= (_CLOSE_WITH_THE_WORDS if has_the_words else close) else 0
+        needed = _CLOSE_WITH_THE_WORDS if has_the_words else close
+        return closeness if closeness >= needed else 0
 
     def _telling(self, worths: dict[int, float]) -> dict[int, float]:
         """Keep the terms that are no everyday words, and that were found as they were typed."""
@@ -132,6 +134,7 @@ class Sentence(NamedTuple):
         }
 
     def _rare(self, worths: dict[int, float]) -> float:
+        """How many words that only one note has would be worth as much as these terms."""
         found = [(self.matcher.weights[number], worth) for number, worth in worths.items()]
         weight = sum(each.term.weight * worth / each.worth for each, worth in found)
         return self._as_rare(sum(worths.values()), weight)
