@@ -51,7 +51,9 @@ class Note:
 
     def value(self, name: str) -> str:
         """A property as one line of text: the first item of a list, and empty if unset."""
-        values = name.lower() in self._spellings and self.values(name)
+        if name.lower() not in self._spellings:
+            return ""
+        values = self.values(name)
         return values[0] if values else ""
 
     def values(self, name: str) -> list[str]:

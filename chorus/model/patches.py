@@ -47,13 +47,16 @@ def changed_parts(old: bytes, new: bytes, *, context: int = 0) -> Iterator[Chang
     With `context`, a part starts about that many bytes earlier, and runs on to the end.
     """
     (old_head, old_body), (new_head, new_body) = _split(old), _split(new)
-    pairs = ((old_head, new_head, 0), (old_body, new_body, new_head.count(b"\n")))
-    for at, (was, now, first_line) in enumerate(pairs):
-        if was != now:
-            start = now.rfind(b"\n", 0, max(0, common_start(was, now) - context)) + 1
-            texts = (was[start:], now[start:])
-            texts = texts if context else _without_common_end(*texts)
-            yield ChangedPart(first_line + now.count(b"\n", 0, start), *texts, is_head=at == 0)
+    head = (old_head, new_head, 0, True)
+    body = (old_body, new_body, new_head.count(b"\n"), False)
+    for before, after, first_line, is_head in (head, body):
+        if before == after:
+            continue
+        start = _line_start(after, max(0, common_start(before, after) - context))
+        old_part, new_part = before[start:], after[start:]
+        if not context:
+            old_part, new_part = _without_common_end(old_part, new_part)
+        yield ChangedPart(first_line + after.count(b"\n", 0, start), old_part, new_part, is_head)
 
 
 def changes_more_than_its_date(part: ChangedPart) -> bool:
@@ -73,6 +76,10 @@ def common_start(one: bytes, other: bytes) -> int:
     return low
 
 
+def _line_start(text: bytes, offset: int) -> int:
+    return text.rfind(b"\n", 0, offset) + 1
+
+
 def _split(note: bytes) -> tuple[bytes, bytes]:
     """Split a note into its frontmatter and its body, which one operation often both changes."""
     found = _HEAD.match(note)
@@ -83,12 +90,12 @@ def _undone(merged: bytes, new: bytes, old: bytes, disputed: Set[bytes]) -> byte
     """Undo one change in the frontmatter or in the body, or return None if that is not certain."""
     if new == old:
         return merged
-    start = new.rfind(b"\n", 0, common_start(new, old)) + 1
+    start = _line_start(new, common_start(new, old))
     added, removed = _without_common_end(new[start:], old[start:])
     if any(line.strip() and line in disputed for line in (added + removed).split(b"\n")):
         return None
     # A change with no words of its own is found by the line above it.
-    above = b"" if added.strip() else new[new.rfind(b"\n", 0, max(0, start - 1)) + 1 : start]
+    above = b"" if added.strip() else new[_line_start(new, max(0, start - 1)) : start]
     text, wanted = b"\n" + merged, b"\n" + above + added
     if not wanted.strip() or not wanted.endswith(b"\n") or text.count(wanted) != 1:
         return None
@@ -111,7 +118,7 @@ def with_change(text: str, before: str, after: str) -> str:
     import difflib  # Few calls need it.
 
     old, new, lines = map(_whole_lines, (before, after, text))
-    place_of = {}
+    place_of = {}  # for each line of `before` that `text` still has, its index there
     for block in difflib.SequenceMatcher(None, old, lines).get_matching_blocks():
         place_of.update({block.a + step: block.b + step for step in range(block.size)})
     opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
@@ -119,9 +126,8 @@ def with_change(text: str, before: str, after: str) -> str:
         if tag == "equal":
             continue
         above = next((place_of[at] for at in reversed(range(start)) if at in place_of), -1)
-        for at in sorted(
-            (place_of[at] for at in range(start, end) if at in place_of), reverse=True
-        ):
+        removed = [place_of[at] for at in range(start, end) if at in place_of]
+        for at in sorted(removed, reverse=True):
             del lines[at]
         lines[above + 1 : above + 1] = new[new_start:new_end]
     changed = "".join(lines)

@@ -31,12 +31,14 @@ def address_of(remote: str) -> str | None:
     A remote in a folder is named by its full path. None means that it has no name to share.
     """
     remote = remote.strip()
-    found = _URL.fullmatch(remote) or _SCP_LIKE.fullmatch(remote)
     if _FULL_PATH.match(remote):
         return _without_ending(remote.replace("\\", "/")) or None
-    if not (found := found or _HOST_AND_PATH.fullmatch(remote)):
+    parts = (
+        _URL.fullmatch(remote) or _SCP_LIKE.fullmatch(remote) or _HOST_AND_PATH.fullmatch(remote)
+    )
+    if not parts:
         return None
-    host, path = found[1], _without_ending(unquote(found[2])).strip("/")
+    host, path = parts[1], _without_ending(unquote(parts[2])).strip("/")
     # An `@` that is left over ends a password that has a `/` in it.
     if not path or "@" in path or not path.isprintable():
         return None

@@ -67,7 +67,8 @@ class Condition(NamedTuple):
         if self.name in OWNER_PROPERTIES and value.type is ValueType.TEXT:
             names = (read_value(name.strip()) for name in value.text.split(","))
             return _plain(wanted) in map(_plain, (value, *names))
-        if value.type is wanted.type is ValueType.NUMBER and re.search(_VERSION_KEY, self.name):
+        are_numbers = value.type is ValueType.NUMBER and wanted.type is ValueType.NUMBER
+        if are_numbers and re.search(_VERSION_KEY, self.name):
             return value.text.removesuffix(".0") == wanted.text.removesuffix(".0")
         return _plain(value) == _plain(wanted)
 
@@ -89,28 +90,36 @@ def _plain(value: PropertyValue) -> str | float:
 def read_condition(text: str, today: Callable[[], date]) -> Condition:
     """Read a condition as a member typed it. One that is unclear is a usage error."""
     typed = one_line(text)
-    found = re.fullmatch(_CONDITION, typed.removeprefix("!"))
-    if found is None or (found[2] and typed.startswith("!")) or found[1].endswith(":"):
-        raise UsageError(f"{typed[:80]!r} is not a condition. Write {_FORMS}.")
-    sign, written = found[2] or IS_SET, found[3] or ""
-    if not sign and re.search(r":| (?:is|contains|in) ", found[1]):
-        raise UsageError(f"{typed[:80]!r} is not a condition. Write {_FORMS}.")
-    is_quoted = len(written) > 1 and written[0] == written[-1] in "\"'"
-    if not is_quoted and re.search(_SECOND_CONDITION, written):
+    key, sign, written = _split_condition(typed)
+    is_quoted = len(written) > 1 and written[0] in "\"'" and written[-1] == written[0]
+    if is_quoted:
+        written = written[1:-1]
+    elif re.search(_SECOND_CONDITION, written):
         raise UsageError(
             f"{typed[:80]!r} looks like two conditions. Give each its own --where, and all of "
             "them must hold. If it is one value, put it in quotes."
         )
-    written = written[1:-1] if is_quoted else written
-    if written.lower() == "today" and not is_quoted and sign != "~":
+    elif written.lower() == "today" and sign != "~":
         written = today().isoformat()
     value = read_value(written)
     if sign != "~" and value.type is ValueType.TEXT and re.fullmatch(r"\d{4}-\d\d?-\d\d?", written):
         raise UsageError(f"{written!r} is not a date. Write it as year-month-day: 2026-01-31.")
     is_negated = sign == "!=" or typed.startswith("!")
-    return Condition(
-        property_name(found[1]), "=" if sign in ("==", "!=") else sign, value, is_negated
-    )
+    return Condition(property_name(key), "=" if sign in ("==", "!=") else sign, value, is_negated)
+
+
+def _split_condition(typed: str) -> tuple[str, str, str]:
+    """Split `due<today` into its key, sign and value. `due` and `!due` have only a key."""
+    if parts := re.fullmatch(_CONDITION, typed.removeprefix("!")):
+        key, sign, written = parts[1], parts[2] or IS_SET, parts[3] or ""
+        if sign == IS_SET:
+            # `status: done` and `status is done` are not meant as the name of a property.
+            is_clear = not re.search(r":| (?:is|contains|in) ", key)
+        else:
+            is_clear = not typed.startswith("!") and not key.endswith(":")
+        if is_clear:
+            return key, sign, written
+    raise UsageError(f"{typed[:80]!r} is not a condition. Write {_FORMS}.")
 
 
 def read_order(text: str) -> Order:

@@ -1,7 +1,8 @@
 """Write new frontmatter, or set one property and leave every other byte as it was typed.
 
 The block is the YAML between the `---` lines. In YAML's own terms, a flow list is `[a, b]`, and a
-block list has a `- ` line for each item. `values.py` explains identities.
+block list has a `- ` line for each item. An identity is one reading of a value, such as `1.50` as
+text or as a number, and tells whether a note already has that value (see `values.py`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -75,7 +76,10 @@ def _holds(found: object, value: Value) -> bool:
 
 
 def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
-    """The span of the block to replace, and what goes there."""
+    """Return the start and end of the span of the block to replace, and what goes there.
+
+    A key that is there gets its value replaced. Any other is added at the end.
+    """
     from ruamel.yaml import YAML
 
     root = YAML(typ="base", pure=True).compose(block)
@@ -94,6 +98,7 @@ def _splice(block: str, key: str, value: Value) -> tuple[int, int, str]:
 
 
 def _replacement(block: str, name: Node, node: Node, value: Value) -> tuple[int, int, str]:
+    """As `_splice`, for a key that is there. `name` is its node, and `node` that of its value."""
     colon = block.index(":", name.end_mark.index) + 1
     if _is_empty(node):
         return colon, colon, _value(value)
@@ -113,28 +118,44 @@ def _list_replacement(block: str, node: Node, items: Sequence[Scalar]) -> tuple[
     Items that are already there keep their spelling, and in a block list their comments.
     """
     old = [_identities(item) for item in node.value]
-    grows = 0 < len(old) <= len(items) and all(
-        identity(item) in known for item, known in zip(items, old, strict=False)
-    )
-    spellings = {} if grows else _spellings(block, node, old)
-    new = items[len(old) :] if grows else items
-    written = [spellings.get(identity(item)) or as_yaml(item) for item in new]
+    if _starts_with(items, old):
+        return _appended(block, node, [as_yaml(item) for item in items[len(old) :]])
+    spellings = _spellings(block, node, old)
+    written = [spellings.get(identity(item)) or as_yaml(item) for item in items]
     start, end = node.start_mark.index, _end_of(block, node)
-    if node.flow_style and grows:
-        at = _end_of(block, node.value[-1])
-        return at, at, "".join(f", {item}" for item in written)
     if node.flow_style:
         return start, end, f"[{', '.join(written)}]"
+    line_start, bullet = _first_bullet(block, node)
+    end = _end_of_line(block, end)
+    comments = _comments_above(block, node, old)
+    lines = ""
+    for item, spelling in zip(items, written, strict=True):
+        lines += comments.get(identity(item), "") + bullet + spelling
+    return line_start, end, lines.removeprefix("\n")
+
+
+def _starts_with(items: Sequence[Scalar], old: list[set[Identity]]) -> bool:
+    """Whether the list has items already, and the new items start with all of those, in order."""
+    if not old or len(old) > len(items):
+        return False
+    return all(identity(item) in known for item, known in zip(items, old, strict=False))
+
+
+def _appended(block: str, node: Node, written: list[str]) -> tuple[int, int, str]:
+    """Return the empty span after a list's last item, and the text that adds these items there."""
+    if node.flow_style:
+        at = _end_of(block, node.value[-1])
+        return at, at, "".join(f", {item}" for item in written)
+    _, bullet = _first_bullet(block, node)
+    at = _end_of_line(block, _end_of(block, node))
+    return at, at, "".join(bullet + item for item in written)
+
+
+def _first_bullet(block: str, node: Node) -> tuple[int, str]:
+    """Where a block list's first line starts, and the newline, indentation and dash of an item."""
     line_start = block.rfind("\n", 0, node.value[0].start_mark.index) + 1
     dash = block.index("-", line_start)
-    bullet = f"\n{block[line_start:dash]}- "
-    end = _end_of_line(block, end)
-    if grows:
-        return end, end, "".join(bullet + item for item in written)
-    comments = _comments_above(block, node, old)
-    above = (comments.get(identity(item), "") for item in items)
-    lines = "".join(comment + bullet + item for comment, item in zip(above, written, strict=True))
-    return line_start, end, lines.removeprefix("\n")
+    return line_start, f"\n{block[line_start:dash]}- "
 
 
 def _comments_above(block: str, node: Node, old: list[set[Identity]]) -> dict[Identity, str]:

@@ -39,7 +39,7 @@ class Parts(NamedTuple):
 
 def split(text: str) -> Parts:
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
+    closing = _CLOSING.search(text, opening.end()) if opening else None
     if not opening or not closing:
         return Parts(BOM if text.startswith(BOM) else "", "", "", text.removeprefix(BOM))
     block = text[opening.end() : closing.start()]
@@ -62,7 +62,7 @@ def _read_simple(block: str) -> Properties | None:
     properties: Properties = {}
     open_key = None  # the key that a list may follow
     items: list[str] = []
-    bullet = ""
+    bullet = ""  # the indentation and dash of that list's first item, which all must share
     for line in block.replace("\r\n", "\n").split("\n"):
         if not line.isprintable():
             return None
@@ -72,7 +72,8 @@ def _read_simple(block: str) -> Properties | None:
             if value is None:
                 return None
             properties[key[1]] = value
-            open_key, items, bullet = None if rest else key[1], [], ""
+            open_key = None if rest else key[1]
+            items, bullet = [], ""
         elif open_key and line.lstrip(" ").startswith("- "):
             bullet = bullet or line[: line.index("-") + 2]
             item = _simple_value(line.removeprefix(bullet).strip(" "))

@@ -31,13 +31,17 @@ def read(block: str) -> dict[str, object]:
 
 
 def _check_shape(block: str) -> None:
-    """Measure depth and alias expansion from parser events, before anything is built."""
+    """Raise `LimitExceeded` if the YAML is nested too deeply, or its aliases expand too far.
+
+    It goes by parser events, before anything is built. An alias (`*a`) repeats the value that has
+    the anchor (`&a`). A value's height is how many levels of lists and maps it holds.
+    """
     could_be_deep = sum(map(block.count, "[{-:?")) > FRONTMATTER_DEPTH
     if not could_be_deep and not ("&" in block and "*" in block):
         return
     size = 0
     anchored: dict[str | None, tuple[int, int]] = {}  # The size and height of what each names.
-    opened: list[tuple[str | None, int]] = []
+    opened: list[tuple[str | None, int]] = []  # Each open collection's anchor, and `size` then.
     heights = [0]  # Of the tallest item so far, in the document and in each open collection.
     for event in yaml.parse(block, Loader=_LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
@@ -45,12 +49,14 @@ def _check_shape(block: str) -> None:
             heights.append(0)
             size += 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, start), height = opened.pop(), heights.pop() + 1
+            anchor, start = opened.pop()
+            height = heights.pop() + 1
             anchored[anchor] = size - start, height
             heights[-1] = max(heights[-1], height)
         elif isinstance(event, yaml.ScalarEvent):
-            anchored[event.anchor] = len(event.value) or 1, 0
-            size += anchored[event.anchor][0]
+            length = len(event.value) or 1
+            anchored[event.anchor] = length, 0
+            size += length
         elif isinstance(event, yaml.AliasEvent):
             repeated, height = anchored.get(event.anchor, (1, 0))
             size += repeated

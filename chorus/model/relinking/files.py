@@ -84,34 +84,43 @@ def mend_links_alone(text: str, path: str, moves: Moves) -> Mended:
     """Mend only what Obsidian counts as a link, as is allowed in another member's own files."""
     changes = filter(None, (moves.new_link(link, path) for link in find_links(text)))
     mended, whole = rewrite_links(text, changes), mend_file(text, path, moves)
-    return Mended(mended, whole.left or (("a query or a property",) * (whole.text != mended)))
+    if not whole.left and whole.text != mended:
+        return Mended(mended, ("a query or a property",))
+    return Mended(mended, whole.left)
 
 
 def _mend_markdown(body: str, path: str, moves: Moves) -> Mended:
     """Mend a note's body. Fenced blocks that hold working links are mended separately."""
-    pieces, done = [], 0
-    for language, start, end in _fenced_blocks(body):
-        if language in _QUERIES or _WITH_LINKS.fullmatch(language):
-            pieces += [
-                Mended(body[done:start]),
-                _mend_block(body[start:end], language, path, moves),
-            ]
-            done = end
-    body = "".join(piece.text for piece in pieces) + body[done:]
-    left = [place for piece in pieces for place in piece.left]
+    body, left = _mend_fenced_blocks(body, path, moves)
     prose = without_code(body)
     changes = [*_new_links(written_links(prose), path, moves)]
     for start, end in _inline_queries(body):
         links = (_shifted(link, start) for link in written_links(body[start:end]))
         changes += _without_labels(_new_links(list(links), path, moves))
-    if any(_is_left_behind(unquote(a or b), path, moves) for a, b in _ADDRESS.findall(prose)):
+    addresses = (unquote(in_html or in_url) for in_html, in_url in _ADDRESS.findall(prose))
+    if any(_is_left_behind(address, path, moves) for address in addresses):
         left.append("HTML or an obsidian:// address")
     usable = [change for change in changes if _can_be_written(change)]
-    left += ["a link that cannot hold the new name"] * (len(usable) < len(changes))
+    if len(usable) < len(changes):
+        left.append("a link that cannot hold the new name")
     usable.sort(key=lambda change: change.link.start)
     # The newline keeps a rule at the top of the body from being taken for frontmatter.
     moved_down = [change._replace(link=_shifted(change.link, 1)) for change in usable]
     return Mended(rewrite_links(f"\n{body}", moved_down)[1:], tuple(left))
+
+
+def _mend_fenced_blocks(body: str, path: str, moves: Moves) -> tuple[str, list[str]]:
+    """Return the body with its queries and admonitions mended, and what is `left` in those."""
+    pieces: list[str] = []
+    left: list[str] = []
+    done = 0
+    for language, start, end in _fenced_blocks(body):
+        if language in _QUERIES or _WITH_LINKS.fullmatch(language):
+            block = _mend_block(body[start:end], language, path, moves)
+            pieces += [body[done:start], block.text]
+            left += block.left
+            done = end
+    return "".join(pieces) + body[done:], left
 
 
 def _fenced_blocks(body: str) -> Iterator[tuple[str, int, int]]:
@@ -127,6 +136,7 @@ def _inline_queries(body: str) -> Iterator[tuple[int, int]]:
     """Where Dataview's inline queries stand, such as `= [[Apollo]].status`."""
     found = [query.span() for query in _INLINE_QUERY.finditer(body)]
     edges = [at for block in code_blocks(body) for at in (block.start, block.end)] if found else []
+    # After an even number of edges, a query is outside every code block.
     return (span for span in found if bisect_right(edges, span[0]) % 2 == 0)
 
 
@@ -147,8 +157,15 @@ def _mend_block(text: str, language: str, path: str, moves: Moves) -> Mended:
 def _mend_base(text: str, path: str, moves: Moves) -> Mended:
     """A base is YAML, whose formulas name notes as in `link("Apollo")`."""
     calls = (
-        Link(found[2], *found.span(2), found.end(2), True, False, "", found.end(2))
-        for found in _BASE_LINK.finditer(text)
+        Link(
+            call[2],
+            *call.span(2),
+            close=call.end(2),
+            labelled=True,
+            embed=False,
+            heading_end=call.end(2),
+        )
+        for call in _BASE_LINK.finditer(text)
     )
     links = sorted([*written_links(text), *calls], key=lambda link: link.start)
     mended = _mend_yaml(text, links, path, moves, is_base=True)
@@ -165,13 +182,19 @@ def _mend_yaml(
     if is_base:
         changes = _without_labels(changes)
     else:  # A value that is not in quotes shows no label.
-        changes = [x if x.link.quote else x._replace(keep_words=False) for x in changes]
-    usable = [x for x in changes if _can_be_written(x) and not _ends_a_formula(text, x, is_base)]
+        changes = [
+            change if change.link.quote else change._replace(keep_words=False) for change in changes
+        ]
+    usable = [
+        change
+        for change in changes
+        if _can_be_written(change) and not _ends_a_formula(text, change, is_base)
+    ]
     mended = rewrite_links(text, usable)
     if _shape(mended) != _shape(text):
         usable = [change for change in usable if change.link.quote]
         mended = rewrite_links(text, usable)
-    return Mended(mended, ("a property",) * (len(usable) < len(changes)))
+    return Mended(mended, ("a property",) if len(usable) < len(changes) else ())
 
 
 def _ends_a_formula(text: str, change: NewLink, is_base: bool) -> bool:
@@ -191,11 +214,14 @@ def _with_quotes(text: str, links: list[Link]) -> list[Link]:
         return [in_quotes(link, quote_around(padded, _shifted(link, 1))) for link in links]
     quoted = [token for token in tokens if token.style in ("'", '"')]
     edges = [mark.index for token in quoted for mark in (token.start_mark, token.end_mark)]
-    places = (divmod(bisect_right(edges, link.start), 2) for link in links)
-    return [
-        in_quotes(link, quoted[number].style or "") if is_inside else link
-        for link, (number, is_inside) in zip(links, places, strict=True)
-    ]
+    with_quotes = []
+    for link in links:
+        edges_before = bisect_right(edges, link.start)
+        if edges_before % 2 == 1:  # A quoted value has started, and not yet ended.
+            with_quotes.append(in_quotes(link, quoted[edges_before // 2].style or ""))
+        else:
+            with_quotes.append(link)
+    return with_quotes
 
 
 def _shape(text: str) -> list[type] | None:
@@ -215,23 +241,27 @@ def _mend_canvas(text: str, path: str, moves: Moves) -> Mended:
             [n.get("file") for n in nodes if isinstance(n.get("subpath"), str)]
         )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Mended(text, ("JSON that cannot be read",) * bool(_left_in_query(text, path, moves)))
+        names_a_moved_note = bool(_left_in_query(text, path, moves))
+        return Mended(text, ("JSON that cannot be read",) if names_a_moved_note else ())
     new_paths = {fold(old): new for old, new in moves.moves.items()}
     left: list[str] = []
 
     def mend_value(found: re.Match[str]) -> str:
-        value = new = json.loads(found[2])
-        if found[1] in ("file", "background"):
+        key, written = found[1], found[2]
+        value = new = json.loads(written)
+        if key in ("file", "background"):
             new = new_paths.get(fold(value), value)
-        elif found[1] == "text":
+        elif key == "text":
             new, left_in_card = _mend_markdown(value, path, moves)
             left.extend(left_in_card)
-        elif isinstance(file := next(files_with_subpath, None), str) and value.startswith("#"):
-            new = "#" + moves.new_heading(file, value[1:])
+        else:  # A `subpath` is the `#heading` that a file card shows.
+            file = next(files_with_subpath, None)
+            if isinstance(file, str) and value.startswith("#"):
+                new = "#" + moves.new_heading(file, value[1:])
         if new == value:
             return found[0]
-        is_escaped = (found[2].isascii() and not value.isascii()) or as_unicode(new) != new
-        return found[0].removesuffix(found[2]) + json.dumps(new, ensure_ascii=is_escaped)
+        is_escaped = (written.isascii() and not value.isascii()) or as_unicode(new) != new
+        return found[0].removesuffix(written) + json.dumps(new, ensure_ascii=is_escaped)
 
     return Mended(_CANVAS_VALUE.sub(mend_value, text), tuple(left))
 
@@ -246,14 +276,15 @@ def _without_labels(changes: list[NewLink]) -> list[NewLink]:
 
 
 def _can_be_written(change: NewLink) -> bool:
-    return not change.link.close or fits_a_wikilink(change.target)
+    is_wikilink = bool(change.link.close)
+    return not is_wikilink or fits_a_wikilink(change.target)
 
 
 def _shifted(link: Link, by: int) -> Link:
     return link._replace(
         start=link.start + by,
         end=link.end + by,
-        close=link.close and link.close + by,
+        close=link.close + by if link.close else 0,
         heading_end=link.heading_end + by,
     )
 
@@ -265,11 +296,13 @@ def _left_in_query(text: str, path: str, moves: Moves) -> tuple[str, ...]:
     """
     names = ("".join(groups).strip() for groups in _NAME_IN_QUERY.findall(text))
     inner = re.findall(r'"([^"\n]{1,500}+)"', text)  # YAML may have one quote within another.
-    return ("a query",) * any(_is_left_behind(name, path, moves) for name in (*names, *inner))
+    if any(_is_left_behind(name, path, moves) for name in (*names, *inner)):
+        return ("a query",)
+    return ()
 
 
 def _is_left_behind(name: str, path: str, moves: Moves) -> bool:
     """Whether a name opens a moved note now, and will not do so afterwards."""
-    link = Link(name, 0, 0, 1, True, False)
+    link = Link(name, start=0, end=0, close=1, labelled=True, embed=False)  # as a wikilink
     is_moved = bool(name) and moves.meant_by(name, path) in moves.moves
     return is_moved and moves.new_link(link, path) is not None

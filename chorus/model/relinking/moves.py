@@ -51,10 +51,12 @@ class Moves:
         return NewLink(link, target, heading, keep_words=shows_another_name)
 
     def _new_target(self, link: Link, source: str, meant: str) -> str:
+        """The target by which the link will open `meant`, the file that it opens now."""
         goal, new_source = self.moves.get(meant, meant), self.moves.get(source, source)
         is_relative = link.target.startswith(("./", "../"))
         # Other programs, such as a git host's, read every Markdown link from the note's folder.
-        works_anywhere = not link.close and _leads_from_folder(link.target, source, meant)
+        is_markdown_link = not link.close
+        works_anywhere = is_markdown_link and _leads_from_folder(link.target, source, meant)
         still_works = self._after.resolve(link.target, new_source) == goal
         if still_works and (
             not works_anywhere or _leads_from_folder(link.target, new_source, goal)

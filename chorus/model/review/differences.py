@@ -61,31 +61,42 @@ def differences(before: str, after: str, *, mends_links: bool = False) -> list[D
 
 
 def _properties(old: Note, new: Note, olds: Sequence[Statement]) -> Iterator[Difference]:
-    was, now = ({key.lower(): texts for key, texts in n.property_texts.items()} for n in (old, new))
-    statements = {(each.property_name or "").lower(): each for each in olds}
-    for name in dict.fromkeys([*now, *was]):
-        if name not in _UNTOLD and sorted(was.get(name, ())) != sorted(now.get(name, ())):
-            before, after = (", ".join(each.get(name, ())) or None for each in (was, now))
-            verb = Verb.CHANGED if before and after else Verb.ADDED if after else Verb.REMOVED
-            yield Difference(verb, before, after, name, statements.get(name))
+    """The properties whose values differ. The order of a list's items does not count."""
+    old_values = {key.lower(): texts for key, texts in old.property_texts.items()}
+    new_values = {key.lower(): texts for key, texts in new.property_texts.items()}
+    statements = {(statement.property_name or "").lower(): statement for statement in olds}
+    for name in dict.fromkeys([*new_values, *old_values]):
+        old_texts, new_texts = old_values.get(name, []), new_values.get(name, [])
+        if name in _UNTOLD or sorted(old_texts) == sorted(new_texts):
+            continue
+        before, after = ", ".join(old_texts), ", ".join(new_texts)
+        if before and after:
+            verb = Verb.CHANGED
+        elif after:
+            verb = Verb.ADDED
+        else:
+            verb = Verb.REMOVED
+        yield Difference(verb, before or None, after or None, name, statements.get(name))
 
 
 def _statements(olds: Sequence[Statement], news: Sequence[Statement]) -> Iterator[Difference]:
+    """The differences between two bodies.
+
+    A statement that is gone was ended, reworded or removed. New ones that are neither its successor
+    nor its rewording were added, or put back in force.
+    """
     removed, added = _only_in(olds, news), _only_in(news, olds)
     successor_of = _successors(news)
     ended = {each.key: each for each in news if each.ending}
     is_small = len(removed) * len(added) <= _MOST_COMPARED
     for old in removed:
-        if (struck := ended.get(old.key)) and struck.ending:
+        struck = ended.get(old.key)
+        if struck and struck.ending:
             new = successor_of.get(struck)
             yield _ended(old, struck.ending, new)
-        elif new := (_rewording(old, added) if is_small else None):
-            is_ticked = _is_same_task(old, new) and read_task(old).is_open > read_task(new).is_open
-            yield Difference(
-                Verb.TICKED if is_ticked else Verb.CHANGED, old.text, new.text, None, old
-            )
         else:
-            yield Difference(Verb.REMOVED, old.text, None, None, old)
+            new = _rewording(old, added) if is_small else None
+            yield _reworded(old, new) if new else Difference(Verb.REMOVED, old.text, None, was=old)
         if new is not None and new in added:
             added.remove(new)
     was_ended = {(each.stamp, each.key) for each in olds if each.ending}
@@ -111,6 +122,11 @@ def _successors(statements: Sequence[Statement]) -> dict[Statement, Statement]:
     return {statements[old]: statements[new] for old, new in found.items()}
 
 
+def _reworded(old: Statement, new: Statement) -> Difference:
+    is_ticked = _is_same_task(old, new) and read_task(old).is_open and not read_task(new).is_open
+    return Difference(Verb.TICKED if is_ticked else Verb.CHANGED, old.text, new.text, was=old)
+
+
 def _ended(old: Statement, ending: Ending, successor: Statement | None) -> Difference:
     verb = Verb.REPLACED if ending.how is How.REPLACED else Verb.RETRACTED
     return Difference(verb, old.text, successor.text if successor else None, None, old, ending)
@@ -122,7 +138,8 @@ def _only_in(these: Sequence[Statement], those: Sequence[Statement]) -> list[Sta
     found = []
     for each in these:
         if not each.ending and each.form is not Form.PROPERTY:
-            left[identity := _identity(each)] -= 1
+            identity = _identity(each)
+            left[identity] -= 1
             if left[identity] < 0:
                 found.append(each)
     return found

@@ -31,7 +31,8 @@ def in_words(difference: Difference) -> str:
     if verb is Verb.REINSTATED:
         return f"put “{new}” back in force"
     if verb is Verb.TICKED:
-        return f"ticked “{shorten(one_line(difference.old or '')[4:], _CHARS)}”"
+        task = one_line(difference.old or "")[len("[ ] ") :]
+        return f"ticked “{shorten(task, _CHARS)}”"
     if new:
         return f"{verb} “{old}” → “{new}”"
     reason = difference.ending.reason if difference.ending else None
