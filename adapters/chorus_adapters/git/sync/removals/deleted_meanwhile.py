@@ -32,15 +32,21 @@ def without_deleted_entries(
 def _deleted_again(
     context: SyncContext, tip: str, repair: CommitRecord, deleting: list[CommitRecord]
 ) -> Files:
+    """Return the tip's notes without the entries that `repair` added and `deleting` removed."""
     objects = context.checkout.objects
-    files: Files = {}
     edited = {delta.path for record in deleting for delta in record.deltas}
     paths = [delta.path for delta in repair.deltas if is_note(delta.path) and delta.path in edited]
-    for path, entry in read_tree(context.checkout.git, tip, paths).items() if paths else ():
+    if not paths:
+        return {}
+    files: Files = {}
+    for path, entry in read_tree(context.checkout.git, tip, paths).items():
         brought_back = line_changes(context, [repair], {path}).added
         unwanted = brought_back & line_changes(context, deleting, {path}).removed
-        text = decode(objects.read_small(entry) or b"") if unwanted else ""
-        if (rest := _without_entries(Note(path, text), unwanted)) != text:
+        if not unwanted:
+            continue
+        text = decode(objects.read_small(entry) or b"")
+        rest = _without_entries(Note(path, text), unwanted)
+        if rest != text:
             files[path] = entry._replace(blob=objects.add(encode(rest)))
     return files
 

@@ -2,6 +2,10 @@
 
 Obsidian Git on a phone drops changes after every conflict: it commits a merge that has both parents
 and only its own files. `merge_repair.py` brings back what is found here.
+
+Each parent of the merge is a *side*. A file that a side changed since the merge base is suspect if
+the merge has it otherwise than that side. A suspect note is then compared unit by unit, and any
+other file as a whole.
 """
 
 import re
@@ -51,10 +55,10 @@ class Dropped(NamedTuple):
     """One side's change to one file, which the merge does not show in full."""
 
     path: str
-    writer: str
-    base: TreeEntry | None
-    had: TreeEntry | None  # None: the side had deleted the file
-    merged: TreeEntry | None
+    writer: str  # who last changed the file on that side
+    base: TreeEntry | None  # the file in the merge base
+    had: TreeEntry | None  # the file on that side; None if the side had deleted it
+    merged: TreeEntry | None  # the file in the merge
     merged_path: str  # another path, if the side's rename was dropped
     is_blind: bool  # the merge took no file as this side had it
     loss: Loss | None = None  # for a note
@@ -80,12 +84,14 @@ def unmarked_text(
 
 
 def find_dropped(context: SyncContext, merge: CommitRecord) -> list[Dropped]:
+    """Return what a merge commit dropped of each of its parents' changes."""
     if merge.operation == "sync" and merge.message.startswith("sync: merge\n"):
         return []  # Sync made this one by its own rules, from the two sides alone.
     dropped: list[Dropped] = []
     first, *others = merge.parents
     for other in others:
         base = context.merge_base(first, other)
+        # In a shallow clone, a missing base may only have been cut off.
         if base or not context.checkout.layout.shallow_commits():
             for side, opposite in ((first, other), (other, first)):
                 dropped += _MergeSide(context, merge, base, side, opposite).dropped()
@@ -93,7 +99,7 @@ def find_dropped(context: SyncContext, merge: CommitRecord) -> list[Dropped]:
 
 
 class _MergeSide:
-    """One parent of a merge, compared with the merge's result."""
+    """This compares one parent of a merge, `side`, with the result. `other` is its opposite."""
 
     def __init__(
         self, context: SyncContext, merge: CommitRecord, base: str | None, side: str, other: str
@@ -101,24 +107,27 @@ class _MergeSide:
         self._context = context
         self._git, self._objects = context.checkout.git, context.checkout.objects
         self._base, self._side, self._other, self._merge = base, side, other, merge.id
-        self._own = read_diff(self._git, base, side, renames=False)
-        # Where the merge differs from this side.
+        self._own_deltas = read_diff(self._git, base, side, renames=False)
+        # What the merge has at each path where it differs from this side.
         self._differs = files_after(read_diff(self._git, side, merge.id, renames=False))
         self._known_changes: dict[tuple[str, frozenset[str]], LineChanges] = {}
 
     def dropped(self) -> Iterator[Dropped]:
-        if any(delta.path in self._differs for delta in self._own):
-            deltas = self._changes.deltas()
-            suspects = (d for d in deltas if {d.path, d.old_path} & self._differs.keys())
-            yield from filter(None, map(self._dropped, suspects))
+        if not any(delta.path in self._differs for delta in self._own_deltas):
+            return
+        for delta in self._changes.deltas():
+            is_suspect = delta.path in self._differs or delta.old_path in self._differs
+            if is_suspect and (file := self._dropped(delta)):
+                yield file
 
     @cached_property
     def _records(self) -> list[CommitRecord]:
+        """The commits that only this side has, oldest first."""
         return read_range(self._git, self._side, self._other)
 
     @cached_property
     def _changes(self) -> SideChanges:
-        return SideChanges(self._records, self._own)
+        return SideChanges(self._records, self._own_deltas)
 
     @cached_property
     def _other_records(self) -> list[CommitRecord]:
@@ -128,34 +137,43 @@ class _MergeSide:
     def _other_changes(self) -> SideChanges:
         deltas = read_diff(self._git, self._base, self._other, renames=False)
         changes = SideChanges(self._other_records, deltas)
-        edited = {delta.old_path for delta in self._own}
+        edited = {delta.old_path for delta in self._own_deltas}
         moved = [new for old, new in changes.moves().items() if old in edited]
         changes.check_moves(moved, partial(is_real_rename, self._context))
         return changes
 
     def _merged(self, path: str) -> TreeEntry | None:
+        """Return the merge's version of a file that this side changed."""
         return self._differs.get(path, self._changes.after.get(path))
 
     def _dropped(self, delta: Delta) -> Dropped | None:
+        """Describe what the merge dropped of one change by this side, or None if nothing."""
         record = self._changes.authors.get(delta.path)
         writer = self._context.author(record) if record else UNKNOWN
         path, merged_path = self._places(delta)
         merged = self._merged(merged_path)
-        found = Dropped(path, writer, delta.old, delta.new, merged, merged_path, self._is_blind)
+        file = Dropped(path, writer, delta.old, delta.new, merged, merged_path, self._is_blind)
         if delta.new is None:
-            is_revived = found.merged == delta.old and self._was_deleted(delta.path)
-            return found if is_revived else None
-        if found.merged is None and (delta.new == delta.old or self._is_elsewhere(delta.new)):
+            is_revived = merged == delta.old and self._was_deleted(delta.path)
+            return file if is_revived else None
+        has_same_content = delta.new == delta.old  # as when the side only renamed the file
+        if merged is None and (has_same_content or self._is_elsewhere(delta.new)):
             return None
-        if found.merged == delta.new or delta.old == delta.new:
-            return found if path != merged_path else None
+        if merged == delta.new or has_same_content:
+            return _if_rename_dropped(file)
         paths = {delta.path, delta.old_path}
-        restores = (each for each in self._records if each.is_restoring)
-        found = found._replace(restored_before=line_changes(self._context, restores, paths))
-        texts = [self._text(entry) for entry in (delta.old, delta.new, found.merged)]
-        if is_note(path) and None not in texts and not any(map(is_drawing, filter(None, texts))):
-            return self._dropped_text(found, paths)
-        return found if self._is_replaced(found) else None
+        restores = (commit for commit in self._records if commit.is_restoring)
+        file = file._replace(restored_before=line_changes(self._context, restores, paths))
+        if self._is_prose(file):
+            return self._dropped_text(file, paths)
+        return file if self._is_replaced(file) else None
+
+    def _is_prose(self, file: Dropped) -> bool:
+        """Whether the file is a note that is text, and no drawing, in all three versions."""
+        texts = [self._text(entry) for entry in (file.base, file.had, file.merged)]
+        if not is_note(file.path) or None in texts:
+            return False
+        return not any(is_drawing(text) for text in texts if text)
 
     def _places(self, delta: Delta) -> tuple[str, str]:
         """Where the file belongs, and where the merge has it."""
@@ -167,8 +185,10 @@ class _MergeSide:
         return delta.path, delta.path
 
     def _was_deleted(self, path: str) -> bool:
+        """Whether an ordinary commit, and not just a merge, deleted the file on this side."""
         commits = (record for record in self._records if not record.is_merge)
-        if any(d.path == path and not d.new for record in commits for d in record.deltas):
+        deltas = (delta for record in commits for delta in record.deltas)
+        if any(delta.path == path and not delta.new for delta in deltas):
             return True
         return self._has_merges and self._past({path}).has_deleted
 
@@ -176,18 +196,19 @@ class _MergeSide:
         """Whether the merge has the file under a name that it gave it by itself."""
         lines = distinctive_lines(self._objects.read_small(entry))
         made = self._made_by_the_merge
-        return entry.blob in made or (bool(lines) and any(lines <= each for each in made.values()))
+        if entry.blob in made:
+            return True
+        return bool(lines) and any(lines <= made_lines for made_lines in made.values())
 
     @cached_property
     def _made_by_the_merge(self) -> dict[str, set[bytes]]:
         """The lines of each blob that the merge has, and neither side had at its path."""
         theirs = self._other_changes.after
-        own = (
-            e
-            for path, e in self._differs.items()
-            if e and e != theirs.get(path, self._changes.before.get(path))
-        )
-        return {entry.blob: distinctive_lines(self._objects.read_small(entry)) for entry in own}
+        made = {}
+        for path, entry in self._differs.items():
+            if entry and entry != theirs.get(path, self._changes.before.get(path)):
+                made[entry.blob] = distinctive_lines(self._objects.read_small(entry))
+        return made
 
     def _text(self, entry: TreeEntry | None) -> str | None:
         """A note's text, which is empty where there is no file. None if it is not text."""
@@ -197,8 +218,10 @@ class _MergeSide:
     def _is_replaced(self, file: Dropped) -> bool:
         """Whether a file that is no note gave way to the old version, or to the other side's."""
         other = self._other_changes.after.get(file.merged_path, file.base)
-        if file.merged not in (None, file.base, other) or file.had in self._differs.values():
-            return False
+        if file.merged not in (None, file.base, other):
+            return False  # Whoever merged made a version of their own.
+        if file.had in self._differs.values():
+            return False  # This side's version is kept at another path.
         base, had, merged = map(self._objects.read_small, (file.base, file.had, file.merged))
         if had is None or merged is None:
             return True
@@ -206,6 +229,7 @@ class _MergeSide:
         return combine(file.path, base, *sides, MergeStyle.NOTE) != {file.path: merged}
 
     def _dropped_text(self, note: Dropped, paths: set[str]) -> Dropped | None:
+        """Return the note with its `loss` filled in, or None if the merge dropped nothing of it."""
         other = self._other_changes.after.get(note.merged_path, note.base)
         versions = (
             (note.base, self._base),
@@ -218,8 +242,8 @@ class _MergeSide:
             for entry, commit in versions
         )
         known = {normalized(unit) for text in (base, had, theirs) for unit in units_of(text)}
-        shown = set(map(normalized, units_of(merged)))
-        typed = sorted(shown - known)
+        shown = _normalized_units(merged)
+        typed = sorted(shown - known)  # the text that whoever merged wrote themselves
         loss = find_loss(
             base,
             had,
@@ -228,27 +252,29 @@ class _MergeSide:
             was_removed=lambda unit: self._was_removed(unit, had, paths),
         )
         if loss is None or not _matters(loss):
-            return note if note.path != note.merged_path else None
+            return _if_rename_dropped(note)
         if not base and set(units_of(loss.rest)) <= {*units_of(theirs), "\n"}:
             loss = loss._replace(rest="")  # Both made the note, and only one version was kept.
         style = self._context.merge_style(note.path)
         if merged and bring_back(loss, Side(merged, UNKNOWN, 1), note.writer, style) == merged:
-            return note if note.path != note.merged_path else None
-        their_own = set(map(normalized, units_of(theirs))) - set(map(normalized, units_of(base)))
-        theirs_is_lost = any(w not in shown and not _BOOKKEEPING.match(w) for w in their_own)
+            return _if_rename_dropped(note)  # Restoring would change nothing.
+        their_additions = _normalized_units(theirs) - _normalized_units(base)
+        theirs_is_lost = any(not _BOOKKEEPING.match(unit) for unit in their_additions - shown)
         return note._replace(loss=loss, is_settled=bool(typed) and theirs_is_lost)
 
     def _is_kept(self, unit: str, typed: list[str], paths: set[str]) -> bool:
         """Whether whoever merged kept the unit in another form, or had deleted it before."""
         words = normalized(unit)
-        if any(words in each for each in typed):
+        if any(words in typed_unit for typed_unit in typed):
             return True
         if not self._is_blind and is_reworded(unit, typed):
             return True
         if is_among(unit, self._line_changes(self._other, paths).removed):
             return True
-        if not self._has_merges or not self._own_lines(paths).added.isdisjoint(lines_of(unit)):
+        if not self._has_merges:
             return False
+        if not self._own_lines(paths).added.isdisjoint(lines_of(unit)):
+            return False  # Somebody on this side wrote it.
         # Only a merge put it on this side. That has either kept what an earlier merge dropped,
         # or brought back what somebody had removed.
         past = self._past(paths)
@@ -276,7 +302,7 @@ class _MergeSide:
 
         Text typed during such a merge is not taken for a rewording of this side's text.
         """
-        return all(delta.path in self._differs for delta in self._own)
+        return all(delta.path in self._differs for delta in self._own_deltas)
 
     def _was_removed(self, unit: str, had: str, paths: set[str]) -> bool:
         """Return whether this side removed the text on purpose.
@@ -290,6 +316,7 @@ class _MergeSide:
         return gone <= changes.removed | changes.removed_again
 
     def _line_changes(self, parent: str, paths: set[str]) -> LineChanges:
+        """What the commits that only this parent has did to the file."""
         key = (parent, frozenset(paths))
         if key not in self._known_changes:
             records = self._records if parent == self._side else self._other_records
@@ -297,7 +324,17 @@ class _MergeSide:
         return self._known_changes[key]
 
 
+def _if_rename_dropped(file: Dropped) -> Dropped | None:
+    """For a file whose content is not lost: return it only if the merge has it at the old path."""
+    return file if file.path != file.merged_path else None
+
+
+def _normalized_units(text: str) -> set[str]:
+    return set(map(normalized, units_of(text)))
+
+
 def _matters(loss: Loss) -> bool:
+    """Whether a loss is about more than blank lines and properties such as `updated`."""
     had, rest = Counter(units_of(loss.had)), Counter(units_of(loss.rest))
     differing = (had - rest) + (rest - had)
     return any(unit.strip() and not _BOOKKEEPING.match(unit) for unit in differing)

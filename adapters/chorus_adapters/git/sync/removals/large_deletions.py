@@ -17,11 +17,14 @@ from chorus_adapters.git.sync.removals.ledger import FILES, Ledger, LedgerItem, 
 
 # A deletion is large if it takes this many files and this share of the vault, or very many.
 _MANY, _SHARE, _VERY_MANY = 10, 0.2, 200
-_OWN_FOLDER = "_agent/"
+_OWN_FOLDER = "_agent/"  # where CHORUS keeps its own files
 
 
 def require_small_deletion(context: SyncContext, before: str | None, deltas: list[Delta]) -> None:
-    """Stop a large deletion on its way out. `deltas` lead on from the commit `before`."""
+    """If an outgoing change is a large deletion, list it in the ledger and raise an error.
+
+    `deltas` are the changes since the commit `before`.
+    """
     if item := large_deletion(context, context.member, before, deltas):
         ledger = Ledger(context)
         ledger.add(item)
@@ -46,32 +49,45 @@ def large_deletion(
     has_marker = any(delta.path == MARKER for delta in suspects)
     if len(suspects) < _MANY and not has_marker:
         return None
-    added = [(each.path, each.new) for each in deltas if each.new and not each.old]
-    moved = {key for path, entry in added for key in (file_name(path), entry.blob)}
-    places = {_inside_own_folder(path): path for path, _ in added}
-    gone = [
-        LostFile(each.path, each.old, each.new and each.new.blob, places.get(each.path))
-        for each in suspects
-        if each.old
-        if (
-            _is_emptied(context, each)
-            if each.new
-            else each.path.startswith(_OWN_FOLDER)
-            or not moved & {file_name(each.path), each.old.blob}
-        )
-    ]
-    # Without its marker a vault is none, however few files went with it.
-    is_vital = any(file.path == MARKER for file in gone)
-    if len(gone) < _MANY and not is_vital:
+    gone = _lost_files(context, suspects, deltas)
+    # A folder without the marker is no vault, so that loss counts however few files went with it.
+    lost_marker = any(file.path == MARKER for file in gone)
+    if len(gone) < _MANY and not lost_marker:
         return None
     total = len(read_tree(context.checkout.git, before))
-    if len(gone) < min(_VERY_MANY, _SHARE * total) and not is_vital:
+    if len(gone) < min(_VERY_MANY, _SHARE * total) and not lost_marker:
         return None
     verbs = " or ".join(sorted({"emptied" if file.replaced_by else "deleted" for file in gone}))
-    example = f"{MARKER}, which makes it a vault" if is_vital else gone[0].path
+    example = f"{MARKER}, which makes it a vault" if lost_marker else gone[0].path
     summary = f"{member} {verbs} {len(gone):,} of the vault's {total:,} files, such as {example}."
     id = fingerprint(*sorted(f"{file.path} {file.entry.blob}" for file in gone))
     return LedgerItem(id, FILES, member, summary, gone, [])
+
+
+def _lost_files(context: SyncContext, suspects: list[Delta], deltas: list[Delta]) -> list[LostFile]:
+    """Return the files that the suspects empty or delete. `deltas` are all of the changes.
+
+    A deleted file counts as only moved if a new file has its name or its content, unless it was in
+    `_agent/`.
+    """
+    added = [(delta.path, delta.new) for delta in deltas if delta.new and not delta.old]
+    added_names_and_blobs = {key for path, entry in added for key in (file_name(path), entry.blob)}
+    moved_own_files = {_inside_own_folder(path): path for path, _ in added}
+    lost = []
+    for delta in suspects:
+        if delta.old is None:
+            continue
+        if delta.new:
+            is_lost = _is_emptied(context, delta)
+        elif delta.path.startswith(_OWN_FOLDER):
+            is_lost = True
+        else:
+            is_lost = added_names_and_blobs.isdisjoint({file_name(delta.path), delta.old.blob})
+        if is_lost:
+            replaced_by = delta.new.blob if delta.new else None
+            moved_to = moved_own_files.get(delta.path)
+            lost.append(LostFile(delta.path, delta.old, replaced_by, moved_to))
+    return lost
 
 
 def _halves_if_own_file(delta: Delta) -> list[Delta]:
@@ -88,7 +104,10 @@ def _halves_if_own_file(delta: Delta) -> list[Delta]:
 
 
 def _inside_own_folder(path: str) -> str | None:
-    """Where a file belongs that lies in a moved or respelled `_agent/`."""
+    """Return where a file belongs that lies in a moved or respelled `_agent/`, or else None.
+
+    `old/_Agent/x.md` gives `_agent/x.md`.
+    """
     start = path.lower().rfind(_OWN_FOLDER)
     return None if start < 0 else _OWN_FOLDER + path[start + len(_OWN_FOLDER) :]
 
@@ -99,7 +118,10 @@ def _is_emptied(context: SyncContext, delta: Delta) -> bool:
     if new is None or not is_blank(delta.path, new):
         return False
     old = read(delta.old)
-    return old is None or not is_blank(delta.path, old) or (bool(old.strip()) and not new.strip())
+    if old is None or not is_blank(delta.path, old):  # None: too large to read
+        return True
+    # A note that had only properties is emptied when it loses those too.
+    return bool(old.strip()) and not new.strip()
 
 
 def is_blank(path: str, data: bytes) -> bool:

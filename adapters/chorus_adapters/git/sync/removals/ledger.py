@@ -2,6 +2,10 @@
 
 Every clone finds the same removals in the same commits, and gives them the same ids. A commit
 with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in all clones.
+
+An item is *open* while nobody has dismissed it and its text is still missing. A *suspect* is the id
+of a removal that sync must not take for deliberate. Suspects have a file of their own, since a
+removal stays one after it is restored. `line_changes.is_meant` asks for them.
 """
 
 import json
@@ -24,7 +28,12 @@ from chorus_adapters.git.plumbing.records import DISMISSED, RESTORED, CommitReco
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
 
-ENTRIES, OLD_COPY, MERGE, FILES, SETTINGS = "entries", "old-copy", "merge", "files", "settings"
+# The kinds of item.
+ENTRIES = "entries"  # An edit removed other members' entries.
+OLD_COPY = "old-copy"  # An editor saved an outdated copy of a file.
+MERGE = "merge"  # A merge commit dropped work that sync could not restore by itself.
+FILES = "files"  # A large part of the vault was deleted or emptied.
+SETTINGS = "settings"  # A change broke a settings file in `_agent/`.
 
 _DISMISSED_KEPT = 100
 _SUSPECTS_KEPT = 1000
@@ -43,13 +52,15 @@ class LostText(NamedTuple):
     """Text that is gone from a note. The two versions of its `Loss` are kept as files."""
 
     path: str
-    writer: str
-    had: str
-    rest: str
+    writer: str  # who wrote the lost text
+    had: str  # the name of the file that holds `Loss.had`, the note with that text
+    rest: str  # the same for `Loss.rest`, the note without it
     counts: dict[str, int]  # how often each lost unit stood in the note, by its fingerprint
 
 
 class LedgerItem(NamedTuple):
+    """One removal: its kind, the member who made it, a sentence about it, and what it took."""
+
     id: str
     kind: str
     member: str
@@ -59,8 +70,8 @@ class LedgerItem(NamedTuple):
     dismissed_by: str | None = None
 
     def as_removal(self) -> Removal:
-        paths = dict.fromkeys([*(f.path for f in self.files), *(t.path for t in self.texts)])
-        return Removal(self.id, self.kind, self.member, tuple(paths), self.summary)
+        paths = [file.path for file in self.files] + [text.path for text in self.texts]
+        return Removal(self.id, self.kind, self.member, tuple(dict.fromkeys(paths)), self.summary)
 
 
 class Ledger:
@@ -73,8 +84,11 @@ class Ledger:
         self._items = self._read()
         self._saved = dict(self._items)
         self._unsaved_texts: dict[str, bytes] = {}
-        self._told = {id for id, item in self._items.items() if not item.dismissed_by}
-        self._known = set(self._items)
+        # The ids as they were read, by which `new_items` tells what is new.
+        self._undismissed_at_start = {
+            id for id, item in self._items.items() if not item.dismissed_by
+        }
+        self._known_at_start = set(self._items)
         self._suspects_file = self._folder.with_name("suspects.txt")
         self._suspects: dict[str, None] = {}  # oldest first
         with suppress(FileNotFoundError):
@@ -145,13 +159,16 @@ class Ledger:
         """
         if delta is None:
             return text
-        removed = delta.new and line_changes(self._context, [record], {delta.path}).removed
+        if delta.new is None:
+            return text._replace(path=delta.path)
+        removed = line_changes(self._context, [record], {delta.path}).removed
         if not removed:
             return text._replace(path=delta.path)
         loss = self.loss_of(text).without_deleted(lambda unit: is_among(unit, removed))
         return self.lost_text(delta.path, text.writer, loss)
 
     def lost_text(self, path: str, writer: str, loss: Loss) -> LostText:
+        """Turn a loss into the form that an item holds. `loss_of` turns it back."""
         had = _unit_counts(loss.had)
         counts = {key: had[key] for key in map(_unit_key, loss.lost_units())}
         return LostText(path, writer, self._keep(loss.had), self._keep(loss.rest), counts)
@@ -178,23 +195,27 @@ class Ledger:
 
     def new_items(self) -> list[LedgerItem]:
         """The items that have come in, or were opened again, since the list was read."""
-        return [
-            item
-            for item in self._items.values()
-            if item.id not in (self._known if item.dismissed_by else self._told)
-        ]
+        new = []
+        for item in self._items.values():
+            earlier = self._known_at_start if item.dismissed_by else self._undismissed_at_start
+            if item.id not in earlier:
+                new.append(item)
+        return new
 
     def _keep(self, text: str) -> str:
+        """Hold a text until the next save, and return the name of the file that it will get."""
         data = encode(text)
-        self._unsaved_texts[name := version_of(data)] = data
+        name = version_of(data)
+        self._unsaved_texts[name] = data
         return name
 
     def _missing_test(self) -> Callable[[LedgerItem], bool]:
+        """Return a test for whether the live files still lack some of what an item took."""
         checkout = self._context.checkout
 
         @cache
         def live(path: str) -> bytes | None:
-            """The file, or None if it is gone. A large one stands for itself by its size."""
+            """Read a live file, or give None if it is gone. A large one gives only its size."""
             size = size_of(file_at(checkout.layout.root, path))
             try:
                 return checkout.live(path) if size <= NOTE_BYTES else b"%d" % size
@@ -209,14 +230,18 @@ class Ledger:
                 return True
             if kind == SETTINGS:
                 return self._context.rules.settings_problem(file.path, data) is not None
-            if kind in (MERGE, OLD_COPY) and file.replaced_by:  # Both versions count.
+            if kind in (MERGE, OLD_COPY) and file.replaced_by:
+                # The lost version is missing whatever else has taken its place.
                 return checkout.objects.id_of(data) != file.entry.blob
-            return file.replaced_by in {checkout.objects.id_of(x) for x in (data, _with_lf(data))}
+            # Otherwise it is missing only while the file is as the removal left it.
+            live_blobs = {checkout.objects.id_of(data), checkout.objects.id_of(_with_lf(data))}
+            return file.replaced_by in live_blobs
 
         def is_missing(item: LedgerItem) -> bool:
-            return any(is_gone(file, item.kind) for file in item.files) or any(
-                Counter(text.counts) - counts(text.path) for text in item.texts
-            )
+            if any(is_gone(file, item.kind) for file in item.files):
+                return True
+            # Text is missing while one of its units stands in the note less often than it did.
+            return any(Counter(text.counts) - counts(text.path) for text in item.texts)
 
         return is_missing
 
@@ -225,16 +250,13 @@ class Ledger:
             saved = json.loads(self._file.read_bytes())
         except (FileNotFoundError, ValueError):
             return {}
-        items = (LedgerItem(*fields) for fields in saved)
-        return {
-            item.id: item._replace(
-                files=[
-                    LostFile(path, TreeEntry(*entry), *more) for path, entry, *more in item.files
-                ],
-                texts=[LostText(*text) for text in item.texts],
-            )
-            for item in items
-        }
+        items = {}
+        for fields in saved:  # JSON has turned each named tuple into a list.
+            item = LedgerItem(*fields)
+            files = [LostFile(path, TreeEntry(*entry), *more) for path, entry, *more in item.files]
+            texts = [LostText(*text) for text in item.texts]
+            items[item.id] = item._replace(files=files, texts=texts)
+        return items
 
     def _write(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -16,12 +16,14 @@ from chorus_adapters.git.sync.context import SyncContext
 
 
 class LineChanges(NamedTuple):
+    """What some commits did to one file. Lines are stripped, and blank ones are left out."""
+
     added: set[str]
     removed: set[str]  # on purpose
     removed_again: set[str]  # by a restore, which repeats only what was removed on purpose
     removed_by_accident: set[str]  # by a save that may be an old copy
-    has_created: bool
-    has_deleted: bool
+    has_created: bool  # one of the commits created the file
+    has_deleted: bool  # the last one to touch the file, merges aside, deleted it
 
 
 def line_changes(
@@ -38,20 +40,24 @@ def line_changes(
     by_accident: set[str] = set()
     has_created = has_deleted = False
     for record in records:
-        for delta in (each for each in record.deltas if each.path in paths):
-            versions = [objects.read_small(entry) or b"" for entry in (delta.old, delta.new)]
-            parts = list(changed_parts(*versions))
+        for delta in record.deltas:
+            if delta.path not in paths:
+                continue
+            before = objects.read_small(delta.old) or b""
+            after = objects.read_small(delta.new) or b""
+            parts = list(changed_parts(before, after))
             old = _count(b"\n".join(part.old for part in parts))
             new = _count(b"\n".join(part.new for part in parts))
             for parent in record.parents[1:]:
                 old |= _count(objects.find(f"{parent}:{delta.path}"))
-            added |= set(new - old)
-            removed -= set(new - old)
-            removed_again -= set(new - old)
+            put_in, taken_out = set(new - old), set(old - new)
+            added |= put_in
+            removed -= put_in
+            removed_again -= put_in
             if not record.is_merge:
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
-            gone = _really_gone(set(old - new), set(new - old), versions[1])
+            gone = _really_gone(taken_out, put_in, after)
             if record.is_restoring:
                 removed_again |= gone
             elif gone and is_meant(context, record, delta):
@@ -62,9 +68,10 @@ def line_changes(
 
 
 def _really_gone(taken_out: set[str], put_in: set[str], note: bytes) -> set[str]:
-    """The lines that a change removed, where a conflict's version of a line counts as that line.
+    """Return the lines that a change removed. `note` is the file after the change.
 
-    A line that a merge has put into a conflict is still there. It goes when that is settled.
+    A conflict callout shows a line as `> > line`. A line that was only put into such a callout is
+    still there. It is gone once the callout is settled without it.
     """
     gone = taken_out - _unquoted(put_in)
     if versions := _unquoted(taken_out):
@@ -74,27 +81,27 @@ def _really_gone(taken_out: set[str], put_in: set[str], note: bytes) -> set[str]
 
 
 def _unquoted(lines: set[str]) -> set[str]:
-    """The lines that are quoted as in a version of a conflict, without the marks."""
+    """Return the lines that start with `> > `, as in a conflict callout, without that start."""
     return {line.removeprefix("> >").strip() for line in lines if line.startswith("> > ")}
 
 
 def is_meant(context: SyncContext, record: CommitRecord, delta: Delta) -> bool:
     """Whether a commit's author chose to remove what it removes from a file.
 
-    A commit that restores only repeats the removals of others.
+    That is assumed, unless the removal was reported as a possible accident. A merge or a commit
+    that restores never counts, since it only repeats the removals of others.
     """
     if record.is_merge or record.is_restoring:
         return False
-    return (
-        not context.reported_removals
-        or removal_id(context, record, delta) not in context.reported_removals
-    )
+    if not context.reported_removals:
+        return True
+    return removal_id(context, record, delta) not in context.reported_removals
 
 
 def removal_id(context: SyncContext, record: CommitRecord, delta: Delta) -> str:
-    """Name a commit's removal from a file by what a rebase leaves unchanged.
+    """Return the ledger's id for what a commit removed from one file.
 
-    So every clone gives it the same id.
+    It is made only of what a rebase leaves unchanged, so every clone arrives at the same id.
     """
     if record.operation_id:
         return fingerprint(record.operation_id, delta.path)
@@ -104,6 +111,7 @@ def removal_id(context: SyncContext, record: CommitRecord, delta: Delta) -> str:
 
 
 def is_among(unit: str, lines: set[str]) -> bool:
+    """Whether every line of the unit is one of `lines`."""
     return lines.issuperset(lines_of(unit))
 
 

@@ -1,4 +1,4 @@
-"""Restores, in a new commit, the work that a merge commit dropped.
+"""Restore, in a new commit, the work that a merge commit dropped.
 
 This is step 6 of sync, and `dropped_work.py` finds what is missing. What cannot be restored cleanly
 goes into the ledger, for a member to restore or dismiss.
@@ -30,7 +30,7 @@ from chorus_adapters.git.plumbing.records import (
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.dropped_work import Dropped, find_dropped, unmarked_text
 from chorus_adapters.git.sync.removals.ledger import MERGE, Ledger, LedgerItem, LostFile, LostText
-from chorus_adapters.git.sync.removals.line_changes import is_among, line_changes
+from chorus_adapters.git.sync.removals.line_changes import LineChanges, is_among, line_changes
 
 
 def repair_id(merge: str) -> str:
@@ -63,13 +63,16 @@ def repair_merges(
 def unshared_repairs(
     context: SyncContext, outgoing: list[CommitRecord], theirs: str
 ) -> dict[str, CommitRecord]:
-    """The local commits that repair one of the remote's merges, each with that merge.
+    """Map the id of each local commit that repairs one of the remote's merges to that merge.
 
     When the remote moves on they are made anew and not replayed, since it may have got the same
     text back in another way.
     """
-    git, repairs = context.checkout.git, {}
-    for record in outgoing if not any(each.is_merge for each in outgoing) else ():
+    if any(record.is_merge for record in outgoing):
+        return {}
+    git = context.checkout.git
+    repairs = {}
+    for record in outgoing:
         merge = repaired_merge(record)
         if merge and git.attempt("merge-base", "--is-ancestor", merge, theirs).status == 0:
             repairs[record.id] = read_log(git, "-1", "--no-patch", merge, "--")[0]
@@ -80,13 +83,20 @@ def audit_merge(context: SyncContext, merge: str) -> list[DroppedWork]:
     """The files in which a merge dropped work, and whether a later commit has dealt with that."""
     git = context.checkout.git
     [record] = read_log(git, "-1", "--no-patch", merge, "--")
-    paths = dict.fromkeys(each.path for each in find_dropped(context, record))
+    paths = dict.fromkeys(file.path for file in find_dropped(context, record))
     closing = f"--grep=^Chorus-(Restored|Dismissed): .*({repair_id(merge)}|{_ledger_id(merge)})"
     is_back = bool(paths and git.text("rev-list", "-1", "-E", closing, f"{merge}..HEAD", "--"))
     return [DroppedWork(path, is_back) for path in paths]
 
 
 class _Repair:
+    """This repairs one merge: it decides on each dropped file, reports, and writes one commit.
+
+    In its methods, `had` is a file as the dropped side had it, and `now` is the file at the tip.
+    What members have decided since the merge is kept. If a later commit has repaired the merge
+    already, no commit is written, and only what is still missing goes into the ledger.
+    """
+
     def __init__(
         self,
         context: SyncContext,
@@ -98,25 +108,26 @@ class _Repair:
         self._context, self._ledger, self._merge, self._tip = context, ledger, merge, tip
         self._objects = context.checkout.objects
         self._later = read_range(context.checkout.git, tip, merge.id)
-        self._decisions = [r for r in self._later if not r.is_merge and not r.is_restoring]
+        self._later_edits = [
+            record for record in self._later if not record.is_merge and not record.is_restoring
+        ]
         # Two clones may notice one merge. Whichever comes second finds the other's commit.
-        self._repairs = [r for r in self._later if repair_id(merge.id) in r.listed(RESTORED)]
+        self._repairs = [
+            record for record in self._later if repair_id(merge.id) in record.listed(RESTORED)
+        ]
         self._is_done = bool(self._repairs)
-        paths = {each.path for each in dropped}
-        held = context.check.by_name(paths, new={d.path for d in dropped if not d.base})
-        self._dropped = [self._as_moved_since(each) for each in dropped if each.path not in held]
-        if all(each.is_blind for each in dropped) and any(map(_has_newer_work, dropped)):
-            # Whoever takes nothing, not even what is new, has decided nothing about the old.
-            self._dropped = [each._replace(restored_before=None) for each in self._dropped]
-        wanted = {path for each in self._dropped for path in (each.path, each.merged_path)}
+        self._dropped = self._to_repair(dropped)
+        wanted = {path for file in self._dropped for path in (file.path, file.merged_path)}
         self._now = read_tree(context.checkout.git, tip, sorted(wanted))
-        self._files: Files = {}
+        self._files: Files = {}  # for the repair's commit
+        # These two are for the ledger.
         self._lost_files: list[LostFile] = []
         self._lost_texts: list[LostText] = []
 
     def run(self) -> str:
-        for each in self._dropped:
-            self._repair(each)
+        """Return the repair's commit, or the tip if there is nothing to commit."""
+        for file in self._dropped:
+            self._repair(file)
         self._report()
         if self._is_done or not self._files:
             return self._tip
@@ -124,18 +135,35 @@ class _Repair:
         draft = self._context.draft(summary, self._files, {RESTORED: repair_id(self._merge.id)})
         return self._context.write(self._tip, [draft])
 
+    def _to_repair(self, dropped: list[Dropped]) -> list[Dropped]:
+        """Return the dropped files under today's paths, except those that must not be shared."""
+        paths = {file.path for file in dropped}
+        new_paths = {file.path for file in dropped if not file.base}
+        held = self._context.check.by_name(paths, new=new_paths)
+        files = [self._as_moved_since(file) for file in dropped if file.path not in held]
+        # Text that is dropped again after a repair may be unwanted, and is left to a member. But a
+        # merge that took nothing from the side, not even its new work, made no such choice.
+        if all(file.is_blind for file in dropped) and any(map(_has_newer_work, dropped)):
+            return [file._replace(restored_before=None) for file in files]
+        return files
+
     def _as_moved_since(self, file: Dropped) -> Dropped:
+        """Follow the file through the renames that came after the merge."""
         path = file.merged_path
         for record in self._later:
-            path = next((d.path for d in record.deltas if d.old_path == path), path)
+            for delta in record.deltas:
+                if delta.old_path == path:
+                    path = delta.path
+                    break
         return file if path == file.merged_path else file._replace(path=path, merged_path=path)
 
     def _repair(self, file: Dropped) -> None:
+        """Choose the file's repaired version and path, and add any change to `_files`."""
         is_renamed = file.path != file.merged_path and file.path not in self._now
         now = self._now.get(file.merged_path if is_renamed else file.path)
         if now == file.had:
             repaired = now
-        elif file.had is None:
+        elif file.had is None:  # A deletion was dropped. It is repeated if the file is unchanged.
             repaired = None if now == file.base else now
         elif file.loss:
             repaired = self._repaired_note(file, file.had, file.loss, now)
@@ -152,20 +180,34 @@ class _Repair:
         self, file: Dropped, had: TreeEntry, now: TreeEntry | None
     ) -> TreeEntry | None:
         """The version to keep of a file that is not repaired as a note, such as an attachment."""
-        is_touched_since = any(d.path == file.path for r in self._decisions for d in r.deltas)
+        is_touched_since = any(
+            delta.path == file.path for record in self._later_edits for delta in record.deltas
+        )
         if now == had or (self._is_done and is_touched_since) or not self._may_return(file, had):
             return now
         if now == file.base and not file.was_restored and not is_touched_since:
             return had
-        base, mine, other = map(self._objects.read_small, (file.base, had, now))
-        if mine is not None and other is not None and not self._is_done:
-            sides = FileVersion(mine, file.writer, 0), FileVersion(other, self._context.member, 1)
-            if len(merged := combine(file.path, base, *sides, MergeStyle.NOTE)) == 1:
-                return had._replace(blob=self._objects.add(merged[file.path]))
-        self._lost_files.append(LostFile(file.path, had, now and now.blob))
+        if merged := self._merged_file(file, had, now):
+            return merged
+        self._lost_files.append(LostFile(file.path, had, now.blob if now else None))
         return now
 
+    def _merged_file(
+        self, file: Dropped, had: TreeEntry, now: TreeEntry | None
+    ) -> TreeEntry | None:
+        """Merge the dropped version with today's, or return None if that gives no single file."""
+        base, had_data, now_data = map(self._objects.read_small, (file.base, had, now))
+        if had_data is None or now_data is None or self._is_done:
+            return None
+        dropped = FileVersion(had_data, file.writer, 0)
+        current = FileVersion(now_data, self._context.member, 1)
+        merged = combine(file.path, base, dropped, current, MergeStyle.NOTE)
+        if len(merged) != 1:
+            return None
+        return had._replace(blob=self._objects.add(merged[file.path]))
+
     def _may_return(self, file: Dropped, had: TreeEntry) -> bool:
+        """Whether the dropped content passes the check of what may leave this machine."""
         check, data = self._context.check, self._objects.read_small(had)
         if data is None:
             return check.by_chunks(file.path, self._objects.chunks(had)) is None
@@ -174,69 +216,82 @@ class _Repair:
     def _repaired_note(
         self, file: Dropped, had: TreeEntry, whole: Loss, now: TreeEntry | None
     ) -> TreeEntry | None:
+        """The version to keep of a note. `whole` is all that the merge dropped of it.
+
+        Credentials, and text that was deleted since, stay out. Text that is disputed, or was
+        brought back once before, is left for the ledger.
+        """
         loss = whole.without_credentials()
         if loss != whole:
             self._context.tell(
                 f"The merge {self._merge.id[:8]} dropped a credential from {file.path}. That stays "
                 "out. It is still in the history, so revoke it."
             )
-        # What someone had before their eyes and deleted or reworded since, stays so.
         since = line_changes(self._context, self._later, {file.path})
         if now is None and since.has_deleted and file.merged is None:
             return None
-        # If a save has taken out what a repair brought back, that save is reported for it.
-        was_back = line_changes(self._context, self._repairs, {file.path}).added
-        settled = since.removed | (was_back & (since.removed_by_accident | since.removed_again))
-        loss = loss.without_deleted_entries(
-            lambda unit: is_among(unit, since.removed), lambda unit: is_among(unit, since.added)
-        )
-        loss = loss.without_deleted(lambda unit: is_among(unit, settled))
-        before = file.restored_before.added if file.restored_before else set()
-        first_time = loss.giving_up(lambda unit: is_among(unit, before))
+        loss = self._without_deleted_since(loss, file.path, since)
+        back_before = file.restored_before.added if file.restored_before else set()
+        first_time = loss.giving_up(lambda unit: is_among(unit, back_before))
         text = unmarked_text(self._context, file.merged_path, now, self._tip)
-        style, side = self._context.merge_style(file.path), Side(text, self._context.member, 1)
+        style = self._context.merge_style(file.path)
+        side = Side(text, self._context.member, 1)
         if self._is_done or self._objects.is_large(now):
             repaired = text
         elif now == file.base and first_time == whole and _keeps_all(whole, text):
-            return had
+            return had  # Only the dropped side changed the note, and all of that may come back.
         elif now:
             repaired = bring_back_undisputed(first_time, side, file.writer, style)
         else:
             repaired = _note_anew(file, first_time)
-        self._record_what_is_left(file, loss, before, side._replace(text=repaired), style)
+        self._record_what_is_left(file, loss, back_before, side._replace(text=repaired), style)
         return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
+
+    def _without_deleted_since(self, loss: Loss, path: str, since: LineChanges) -> Loss:
+        """Take out of a loss what someone has deleted or reworded since the merge."""
+        was_back = line_changes(self._context, self._repairs, {path}).added
+        # If a save has taken out what a repair brought back, that save is reported for it.
+        lost_again = was_back & (since.removed_by_accident | since.removed_again)
+        deleted = since.removed | lost_again
+        loss = loss.without_deleted_entries(
+            lambda unit: is_among(unit, since.removed), lambda unit: is_among(unit, since.added)
+        )
+        return loss.without_deleted(lambda unit: is_among(unit, deleted))
 
     def _record_what_is_left(
         self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: MergeStyle
     ) -> None:
+        """Keep for the ledger the part of a loss that the repaired note, `now`, still lacks."""
         shown = " ".join(map(normalized, units_of(now.text)))
-        loss = loss.giving_up(lambda unit: normalized(unit) in shown) if now.text else loss
+        if now.text:
+            loss = loss.giving_up(lambda unit: normalized(unit) in shown)
         if file.is_settled:
             loss = loss.giving_up(lambda unit: not is_among(unit, back_before))
         if loss.lost_units() and bring_back(loss, now, file.writer, style) != now.text:
             self._lost_texts.append(self._ledger.lost_text(file.path, file.writer, loss))
 
     def _report(self) -> None:
+        """Tell the member what was restored, and add what was not to the ledger."""
         merge, merger = self._merge.id, self._context.author(self._merge)
-        writers = " and ".join(sorted({each.writer for each in self._dropped}))
+        writers = " and ".join(sorted({file.writer for file in self._dropped}))
         is_left = bool(self._lost_files or self._lost_texts)
         has_restored = not is_left if self._is_done else bool(self._files)
         if has_restored:
-            paths = [each.path for each in self._dropped]
+            paths = [file.path for file in self._dropped]
             self._context.tell(
                 f"The merge {merge[:8]} by {merger} dropped work of {writers} in {_listed(paths)}. "
                 "Sync has restored what merges cleanly. Obsidian Git on a phone makes such a merge "
                 "after a conflict; pulling before typing avoids it."
             )
         if is_left:
-            paths = [*(file.path for file in self._lost_files), *(t.path for t in self._lost_texts)]
+            files, texts = self._lost_files, self._lost_texts
+            paths = [file.path for file in files] + [text.path for text in texts]
             summary = (
                 f"The merge {merge[:8]} by {merger} left out changes by {writers} to "
                 f"{_listed(paths)}, which both sides had changed or which were dropped before."
             )
-            files, texts = self._lost_files, self._lost_texts
             self._ledger.add(LedgerItem(_ledger_id(merge), MERGE, merger, summary, files, texts))
-            for record in self._later:
+            for record in self._later:  # One of them may have closed the item already.
                 if _ledger_id(merge) in record.listed(RESTORED) | record.listed(DISMISSED):
                     self._ledger.follow(record)
 
@@ -259,9 +314,10 @@ def _keeps_all(loss: Loss, text: str) -> bool:
 def _note_anew(file: Dropped, loss: Loss) -> str:
     """The text with which to recreate a missing note, or nothing if it is not to be recreated."""
     lost = loss.lost_units()
-    is_new = file.base is None and file.merged is None and not file.was_restored
-    has_new_entries = file.merged is None and any(map(is_entry, lost)) and not file.was_restored
-    return loss.had if lost and (is_new or has_new_entries) else ""
+    if not lost or file.merged is not None or file.was_restored:
+        return ""
+    is_new = file.base is None
+    return loss.had if is_new or any(map(is_entry, lost)) else ""
 
 
 def _listed(paths: list[str]) -> str:

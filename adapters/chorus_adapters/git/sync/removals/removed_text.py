@@ -2,6 +2,9 @@
 
 Sync checks both outgoing and incoming commits. It looks for an old copy of a file that was saved
 over a newer one, removed entries of other members, broken settings and large deletions.
+
+A *save* is a commit of files as an editor left them, and the *editor* is the member who made the
+commit. `_Commit.removals` judges one commit, and `_NoteHistory` tells it what came before.
 """
 
 import re
@@ -49,11 +52,12 @@ from chorus_adapters.git.sync.removals.ledger import (
 )
 from chorus_adapters.git.sync.removals.line_changes import is_meant, removal_id
 
-# The other operations only add, or remove exactly what their member asked for.
+# None is a commit by another git. Operations that are not listed only add, or remove exactly what
+# their member asked for.
 _MAY_REMOVE = {None, "hand-edit", "edit", "sync"}
 _COMMITS_BACK = 1000  # how old an editor's copy can be and still be recognised
-_REVISIONS_BACK = 200
-_STATES_BACK = 100
+_REVISIONS_BACK = 200  # of one note
+_STATES_BACK = 100  # entries of HEAD's reflog
 _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
@@ -84,16 +88,17 @@ def _record_removals(
     history = _NoteHistory(context, records)
     deleted: set[str] = set()
     for record in records:
-        is_plain = len(record.parents) == 1 and record.operation in _MAY_REMOVE
+        may_remove = len(record.parents) == 1 and record.operation in _MAY_REMOVE
         items = []
         # A commit that restores only repeats the removals of others.
-        if is_plain and not record.is_restoring:
+        if may_remove and not record.is_restoring:
             editor = context.author(record)
             large = large_deletion(context, editor, record.parents[0], record.deltas)
             in_bulk = {file.path for file in large.files} if large else set()
             deleted |= in_bulk
             items = list(_Commit(context, ledger, history, record, in_bulk).removals())
-            items += [large] if large and with_large else []
+            if large and with_large:
+                items.append(large)
         for item in items:
             if item.id not in ledger:
                 ledger.add(item)
@@ -111,7 +116,7 @@ class _NoteHistory:
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
-        """The recent commits, newest first."""
+        """Map each recent commit, newest first, to its parents."""
         count = f"--max-count={len(self._records) + _COMMITS_BACK}"
         tips = {record.id for record in self._records}
         tips -= {parent for record in self._records for parent in record.parents}
@@ -121,7 +126,8 @@ class _NoteHistory:
     @cached_property
     def _changes(self) -> dict[str, list[tuple[CommitRecord, Delta]]]:
         """For each path, the commits that changed it, newest first. Merges only pass changes on."""
-        edited = {d.old_path for r in self._records if r.is_a_save for d in r.deltas if d.old}
+        saves = (record for record in self._records if record.is_a_save)
+        edited = {delta.old_path for save in saves for delta in save.deltas if delta.old}
         ids = "".join(f"{commit}\n" for commit in self._parents).encode()
         options = ("--no-walk=unsorted", "--no-merges", "--stdin")
         changes: dict[str, list[tuple[CommitRecord, Delta]]] = {}
@@ -133,8 +139,12 @@ class _NoteHistory:
     def before(self, save: CommitRecord, path: str) -> list[tuple[CommitRecord, Delta]]:
         """The changes of a note that led up to a commit, newest first."""
         ancestors = self.ancestors(save.id)
-        changes = (each for each in self._changes.get(path, ()) if each[0].id in ancestors)
-        return [each for each in changes if each[1].new][:_REVISIONS_BACK]
+        changes = [
+            (record, delta)
+            for record, delta in self._changes.get(path, ())
+            if record.id in ancestors and delta.new
+        ]
+        return changes[:_REVISIONS_BACK]
 
     @cached_property
     def _checked_out(self) -> list[str]:
@@ -161,23 +171,28 @@ class _NoteHistory:
         return self._effects[delta]
 
     def ancestors(self, commit: str) -> set[str]:
-        found: set[str] = set()
+        ancestors: set[str] = set()
         waiting = list(self._parents.get(commit, ()))
         while waiting:
-            if (parent := waiting.pop()) not in found:
-                found.add(parent)
+            parent = waiting.pop()
+            if parent not in ancestors:
+                ancestors.add(parent)
                 waiting += self._parents.get(parent, ())
-        return found
+        return ancestors
 
     def came_later(self, record: CommitRecord, save: CommitRecord) -> bool:
         """Whether a commit that stands before a save in history was made without its knowledge."""
-        if (seen := save.trailer(SEEN) or "") in self._parents:
+        seen = save.trailer(SEEN) or ""  # the newest shared commit that the editor had
+        if seen in self._parents:
             return record.id != seen and record.id not in self.ancestors(seen)
         return record.time > save.time
 
 
 class _Commit:
-    """This examines one commit, and makes a ledger item for each removal that looks accidental."""
+    """This examines one commit, and makes a ledger item for each removal that looks accidental.
+
+    It skips the paths in `known`, which are part of a large deletion.
+    """
 
     def __init__(
         self,
@@ -190,39 +205,59 @@ class _Commit:
         self._context, self._ledger, self._history = context, ledger, history
         self._record = record
         self._editor = context.author(record)
-        self._deltas = [d for d in record.deltas if is_file(d.old) and d.path not in known]
+        self._deltas = [
+            delta for delta in record.deltas if is_file(delta.old) and delta.path not in known
+        ]
 
     def removals(self) -> Iterator[LedgerItem]:
         yield from self._broken_settings()
-        yield from map(self._old_canvas_item, filter(self._is_old_canvas, self._deltas))
+        for delta in self._deltas:
+            if self._is_old_canvas(delta):
+                yield self._old_canvas_item(delta)
+        yield from self._removals_from_notes()
+
+    def _removals_from_notes(self) -> Iterator[LedgerItem]:
+        """Yield an item for each note that was saved from an old copy or lost others' entries.
+
+        A save of old copies also gets one for each note of another member that it deleted.
+        """
         notes = [delta for delta in self._deltas if self._loses_lines(delta)]
         copies = {delta: copy for delta in notes if (copy := self._old_copy(delta))}
         entries = {delta: loss for delta in notes if (loss := self._others_entries(delta))}
-        # A note that only went back may be a deletion on purpose. Several at once are not.
-        deleted = [delta for delta in notes if copies and self._deletes_new_note(delta)]
-        is_accident = any(copy.has_typing for copy in copies.values()) or (
-            len(copies) + len(deleted) > 1
-            and any(self._writer(delta) != self._editor for delta in copies)
-        )
+        deleted = [delta for delta in notes if self._deletes_new_note(delta)] if copies else []
+        is_accident = self._is_accident(copies, deleted)
         for delta in notes:
             if is_accident and delta in copies:
                 yield self._old_copy_item(delta, copies[delta].loss)
             elif delta in entries:
-                loss = (
-                    copies[delta].loss
-                    if delta in copies
-                    else self._with_other_lost_text(entries[delta], delta)
-                )
+                if delta in copies:
+                    loss = copies[delta].loss
+                else:
+                    loss = self._with_other_lost_text(entries[delta], delta)
                 yield self._entries_item(delta, entries[delta], loss)
             elif is_accident and delta in deleted:
-                yield self._old_copy_item(delta, Loss(self._texts(delta)[0], ""))
+                before, _ = self._texts(delta)
+                yield self._old_copy_item(delta, Loss(before, ""))
+
+    def _is_accident(self, copies: dict[Delta, OldCopy], deleted: list[Delta]) -> bool:
+        """Whether the notes that went back to an earlier version seem to have done so by accident.
+
+        One note that only went back, with nothing typed into it, may be a deletion on purpose.
+        Several at once are not, if that undid another member's change.
+        """
+        if any(copy.has_typing for copy in copies.values()):
+            return True
+        are_several = len(copies) + len(deleted) > 1
+        return are_several and any(self._writer(delta) != self._editor for delta in copies)
 
     def _broken_settings(self) -> Iterator[LedgerItem]:
-        problem_in, read = self._context.rules.settings_problem, self._context.checkout.objects
+        """Yield an item for each settings file that was valid before the commit, and is not now."""
+        problem_in = self._context.rules.settings_problem
+        read = self._context.checkout.objects.read_small
         for delta in self._deltas:
             if delta.old and delta.new and delta.path.startswith("_agent/"):
-                problem = problem_in(delta.path, read.read_small(delta.new) or b"")
-                if problem and not problem_in(delta.path, read.read_small(delta.old) or b""):
+                problem = problem_in(delta.path, read(delta.new) or b"")
+                if problem and not problem_in(delta.path, read(delta.old) or b""):
                     summary = f"A change by {self._editor} broke {delta.path}: {problem}"
                     file = LostFile(delta.path, delta.old, delta.new.blob)
                     yield LedgerItem(self._id(delta), SETTINGS, self._editor, summary, [file], [])
@@ -232,11 +267,13 @@ class _Commit:
         if not delta.path.endswith(".canvas") or not delta.new or not self._record.is_a_save:
             return False
         before, after = map(_card_ids, self._texts(delta))
-        if not before - after or not after - before or self._writer(delta) == self._editor:
+        removed, added = before - after, after - before
+        if not removed or not added or self._writer(delta) == self._editor:
             return False
         _, last_change = self._history.before(self._record, delta.old_path)[0]
         earlier, later = map(_card_ids, self._texts(last_change))
-        return bool(earlier and later - earlier) and after.isdisjoint(later - earlier)
+        newest_cards = later - earlier
+        return bool(earlier and newest_cards) and after.isdisjoint(newest_cards)
 
     def _old_canvas_item(self, delta: Delta) -> LedgerItem:
         summary = (
@@ -247,6 +284,7 @@ class _Commit:
         return LedgerItem(self._id(delta), OLD_COPY, self._editor, summary, files, [])
 
     def _texts(self, delta: Delta) -> tuple[str, str]:
+        """Return the file's text before the change and after it."""
         read = self._context.checkout.objects.read_small
         return decode(read(delta.old) or b""), decode(read(delta.new) or b"")
 
@@ -260,6 +298,7 @@ class _Commit:
 
     @cached_property
     def _added_by_path(self) -> dict[str, set[str]]:
+        """For each note, the normalized units that the commit added to it."""
         added = {}
         for delta in self._record.deltas:
             if delta.new and is_note(delta.path):
@@ -282,19 +321,22 @@ class _Commit:
 
     def _revisions(self, delta: Delta) -> list[EarlierChange]:
         earlier = self._history.before(self._record, delta.old_path)
-        return [self._revision(*each) for each in earlier]
+        return [self._revision(record, change) for record, change in earlier]
 
     def _revision(self, record: CommitRecord, delta: Delta) -> EarlierChange:
+        """Describe an earlier change of a note, as `find_old_copy` needs it."""
         is_own = self._context.author(record) == self._editor
         clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
 
         def earlier() -> set[str]:
-            # These stand on commits that the editor need not have seen with them.
-            is_out_of_order = (
-                record.was_replayed if is_own else self._history.came_later(record, self._record)
-            )
-            is_restoring = record.is_restoring
-            return set() if is_out_of_order or is_restoring else self._history.ancestors(record.id)
+            """The commits that the editor has surely seen, if they have seen this one."""
+            if is_own:
+                is_out_of_order = record.was_replayed
+            else:
+                is_out_of_order = self._history.came_later(record, self._record)
+            if is_out_of_order or record.is_restoring:
+                return set()  # The editor may have seen it without its ancestors.
+            return self._history.ancestors(record.id)
 
         return EarlierChange(
             record.id,
@@ -308,23 +350,32 @@ class _Commit:
     def _writer(self, delta: Delta) -> str:
         """Who last changed the note before this commit."""
         earlier = self._history.before(self._record, delta.old_path)
-        return self._context.author(earlier[0][0]) if earlier else self._editor
+        if not earlier:
+            return self._editor
+        last_record, _ = earlier[0]
+        return self._context.author(last_record)
 
     def _deletes_new_note(self, delta: Delta) -> bool:
+        """Whether this deletes a note that another member changed last, and moves it nowhere."""
         if delta.new or self._writer(delta) == self._editor:
             return False
         lost = distinctive_lines(self._context.checkout.objects.read_small(delta.old))
         return not has_moved(lost, {words.encode(errors="replace") for words in self._added})
 
     def _others_entries(self, delta: Delta) -> Loss | None:
+        """Return the loss of the other members' entries that this change removed, if any."""
         before, after = self._texts(delta)
         gone = [entry for entry in removed_entries(before, after) if entry.member != self._editor]
         if not gone:
             return None
         lines = Note(delta.path, before).lines
-        members = {entry.member for entry in gone}
-        members = set(filter(self._context.rules.is_member, members))
-        lost = {normalized("".join(lines[e.start : e.end])) for e in gone if e.member in members}
+        names = {entry.member for entry in gone}
+        members = set(filter(self._context.rules.is_member, names))
+        lost = {
+            normalized("".join(lines[entry.start : entry.end]))
+            for entry in gone
+            if entry.member in members
+        }
         # An entry is not lost where it now stands in a conflict, or under another entry.
         added_here = " ".join(self._added_by_path.get(delta.path, ()))
         lost = {words for words in lost if words not in self._added and words not in added_here}
@@ -370,6 +421,8 @@ def _card_ids(canvas: str) -> set[str]:
 
 
 def _example(units: list[str]) -> str:
+    """Quote the last entry among the units, or else the last unit, for a ledger summary."""
     entries = [entry.text for entry in map(parse_entry, units) if entry]
-    words = one_line(mask_credentials((entries or units or [""])[-1]))
+    choices = entries or units or [""]
+    words = one_line(mask_credentials(choices[-1]))
     return f' ("{shorten(words, 80)}")' if words else ""

@@ -61,7 +61,8 @@ def dismiss(context: SyncContext, ids: list[str]) -> None:
     what = counted(len(items), "removal")
     with checkout.exclusive():
         head = checkout.layout.head()
-        draft = context.draft(f"dismiss {what}", {}, {DISMISSED: ",".join(i.id for i in items)})
+        trailers = {DISMISSED: ",".join(item.id for item in items)}
+        draft = context.draft(f"dismiss {what}", {}, trailers)
         checkout.advance(head, context.write(head, [draft]), {}, [])
     for item in items:
         ledger.close(item.id, dismissed_by=context.member)
@@ -70,18 +71,31 @@ def dismiss(context: SyncContext, ids: list[str]) -> None:
 
 
 def _named(ledger: Ledger, id: str) -> LedgerItem:
+    """Find the one item whose id starts with `id`, or raise `NotFound`."""
     start = id.strip().lower()
-    found = ledger.find(start) if len(start) >= _SHORTEST_ID else []
-    if len(found) != 1:
+    matching = ledger.find(start) if len(start) >= _SHORTEST_ID else []
+    if len(matching) != 1:
         ids = ", ".join(item.id for item in ledger.open_items()[:20])
         raise NotFound(
             f"No removal has the id {id[:40]!r}; it may be restored already. "
             + (f"The open ones are: {ids}." if ids else "None is open.")
         )
-    return found[0]
+    return matching[0]
+
+
+def _outcome(item: LedgerItem, paths: list[str]) -> str:
+    if not paths:
+        return f"Nothing of {item.id} came back."
+    where = paths[0] if len(paths) == 1 else counted(len(paths), "file")
+    return f"Restored {item.id} in {where}."
 
 
 class _Restoring:
+    """This restores one item: it commits what comes back, and then updates the live files.
+
+    A file may also have been lost on disk alone, by a deletion that sync refused to commit.
+    """
+
     def __init__(self, context: SyncContext, ledger: Ledger, item: LedgerItem) -> None:
         self._context, self._ledger, self._item = context, ledger, item
         self._checkout, self._objects = context.checkout, context.checkout.objects
@@ -95,10 +109,12 @@ class _Restoring:
     def run(self) -> None:
         context, item = self._context, self._item
         held = context.check.by_name(self._paths, new=())
-        for file in (each for each in item.files if each.path not in held):
-            self._restore_file(file)
-        for text in (each for each in item.texts if each.path not in held):
-            self._restore_text(text)
+        for file in item.files:
+            if file.path not in held:
+                self._restore_file(file)
+        for text in item.texts:
+            if text.path not in held:
+                self._restore_text(text)
         tip = self._head
         # A deletion that was never committed is nobody else's concern.
         if self._files or not self._on_disk:
@@ -107,33 +123,36 @@ class _Restoring:
         deltas = read_diff(self._checkout.git, self._head, tip, renames=False) if tip else []
         by_path = {delta.path: delta for delta in deltas} | self._on_disk
         update_files(context, self._head, tip, list(by_path.values()), [])
-        paths = sorted(by_path)
-        where = paths[0] if len(paths) == 1 else counted(len(paths), "file")
-        context.tell(
-            f"Restored {item.id} in {where}." if paths else f"Nothing of {item.id} came back."
-        )
+        context.tell(_outcome(item, sorted(by_path)))
 
     def _restore_file(self, file: LostFile) -> None:
+        """Plan the return of a whole file.
+
+        If its path is in use, broken settings are replaced, a version that a merge or an old copy
+        lost is put beside today's, and a deleted file stays away.
+        """
         path, committed = file.path, self._tree.get(file.path)
         if file.moved_to and not committed and file.moved_to in self._tree:
-            self._files |= {file.moved_to: None, path: self._tree[file.moved_to]}
+            self._files |= {file.moved_to: None, path: self._tree[file.moved_to]}  # Move it back.
             return
         live = file_at(self._checkout.layout.root, path)
+        # Of a large file it only matters that it is there, and not blank.
         data = self._checkout.live(path) if size_of(live) <= NOTE_BYTES else b"large"
         is_gone = data is None or is_blank(path, data)
-        if not is_gone and self._item.kind in (MERGE, OLD_COPY):
-            path = beside(path, "restored", file.entry.blob.encode())
-        elif not is_gone and self._item.kind != SETTINGS:
-            return  # Someone has made it anew.
+        if not is_gone:
+            if self._item.kind in (MERGE, OLD_COPY):
+                path = beside(path, "restored", file.entry.blob.encode())
+            elif self._item.kind != SETTINGS:
+                return  # Someone has made it anew.
         if committed != file.entry and self._holds_credential(file):
             return
         if self._tree.get(path) != file.entry:
             self._files[path] = file.entry
         if is_gone or self._item.kind == SETTINGS:
-            there = None if data is None else TreeEntry(FILE, self._objects.add(data))
-            self._on_disk[path] = Delta(path, path, there, file.entry)
-        if is_gone and (place := file.moved_to):  # The move was never committed.
-            self._on_disk[place] = Delta(place, place, file.entry, None)
+            live_entry = None if data is None else TreeEntry(FILE, self._objects.add(data))
+            self._on_disk[path] = Delta(path, path, live_entry, file.entry)
+        if is_gone and file.moved_to:  # The move was never committed.
+            self._on_disk[file.moved_to] = Delta(file.moved_to, file.moved_to, file.entry, None)
 
     def _holds_credential(self, file: LostFile) -> bool:
         check, data = self._context.check, self._objects.read_small(file.entry)
@@ -146,10 +165,12 @@ class _Restoring:
         return hold is not None
 
     def _restore_text(self, text: LostText) -> None:
+        """Plan the return of lost text, by merging it into the note as it is committed now."""
         committed = self._tree.get(text.path)
         now = decode(self._objects.read_small(committed) or b"")
         whole = self._ledger.loss_of(text)
-        whole = whole if now.strip() else Loss(whole.had, "")
+        if not now.strip():  # The note is gone or empty, so all of it comes back.
+            whole = Loss(whole.had, "")
         loss = whole.without_credentials()
         if loss != whole:
             self._context.tell(f"A credential that was removed from {text.path} stays out.")
