@@ -22,6 +22,11 @@ _SYNC_WAIT_SECONDS = 120.0
 
 
 class GitSync:
+    """This syncs one clone, and lists, restores or dismisses the removals in its ledger.
+
+    The ports explain the methods. `holder` names this process in the locks that it takes.
+    """
+
     def __init__(
         self,
         root: Path,
@@ -107,7 +112,7 @@ class GitSync:
 
     @contextmanager
     def _syncing(self, member: str, patience: float | None = None) -> Iterator["SyncContext"]:
-        """Hold the sync lock. An error takes along the notices that came before it."""
+        """Yield a sync's context under the sync lock, and attach its notices to any error."""
         from chorus_adapters.disk.files import disk_errors
         from chorus_adapters.disk.lock import locked
 

@@ -20,10 +20,12 @@ from chorus_adapters.git.sync.context import SyncContext
 
 _POINTER_START = b"version https://git-lfs.github.com/spec/"
 _POINTER_BYTES = 1024
-_NAMED = 5
+_FAILURES_TOLD = 5
+_FEW_FILES = 5  # More than this are fetched in one batch.
 
 
 def note_if_pointer(layout: Layout, data: bytes | None) -> None:
+    """Call `expect_pointers` if a file with these bytes is a pointer."""
     if data and _is_pointer(data):
         expect_pointers(layout)
 
@@ -40,31 +42,37 @@ def download(context: SyncContext, remote: Remote, deadline: float) -> None:
     if not _flag(layout).exists():
         return
     pointers = _pointers(context)
-    program = layout.settings.get("filter.lfs.process") or layout.settings.get("filter.lfs.smudge")
+    program = _filter_program(layout)
     if pointers and not program:
         context.tell(
             f"{counted(len(pointers), 'file')} in Git LFS, such as {min(pointers)}, cannot be "
             "downloaded. Install Git LFS, run `git lfs install`, then `chorus sync`."
         )
         return
-    if "--skip" in (program or "") or os.environ.get("GIT_LFS_SKIP_SMUDGE"):
+    if "--skip" in program or os.environ.get("GIT_LFS_SKIP_SMUDGE"):
         return  # The member wants pointers.
-    is_standard = "git-lfs" in (program or "")
-    if is_standard and len(pointers) > _NAMED:
+    is_git_lfs = "git-lfs" in program  # and not another program that is set as the filter
+    if is_git_lfs and len(pointers) > _FEW_FILES:
         remote.call("lfs", "fetch")  # One batch is much quicker than a request for each file.
     failures = []
     for path, entry in pointers.items():
         if time.monotonic() > deadline:
             return
-        if cause := _download_one(context, remote, path, entry, is_standard=is_standard):
+        if cause := _download_one(context, remote, path, entry, is_git_lfs=is_git_lfs):
             failures.append(
                 f"{path} could not be downloaded from Git LFS ({cause}), so it is only a pointer "
                 "here. Each sync tries again. If the server lacks it, its author must push it."
             )
-    for failure in failures[:_NAMED]:
+    for failure in failures[:_FAILURES_TOLD]:
         context.tell(failure)
     if not failures:
         _flag(layout).unlink()
+
+
+def _filter_program(layout: Layout) -> str:
+    """Return the command with which git turns a pointer into its file, or "" if none is set."""
+    settings = layout.settings
+    return settings.get("filter.lfs.process") or settings.get("filter.lfs.smudge") or ""
 
 
 def _flag(layout: Layout) -> Path:
@@ -76,6 +84,7 @@ def _is_pointer(data: bytes) -> bool:
 
 
 def _pointers(context: SyncContext) -> dict[str, TreeEntry]:
+    """Return the committed Git LFS files whose live file is still a pointer."""
     checkout = context.checkout
     env = {"GIT_LITERAL_PATHSPECS": "0"}
     in_lfs = fields(checkout.git.run("ls-files", "-z", "--", ":(attr:filter=lfs)", env=env))
@@ -88,7 +97,7 @@ def _pointers(context: SyncContext) -> dict[str, TreeEntry]:
 
 
 def _download_one(
-    context: SyncContext, remote: Remote, path: str, entry: TreeEntry, *, is_standard: bool
+    context: SyncContext, remote: Remote, path: str, entry: TreeEntry, *, is_git_lfs: bool
 ) -> str | None:
     """Replace one pointer by its file. Returns why that failed, if it did."""
     checkout = context.checkout
@@ -96,7 +105,7 @@ def _download_one(
     stamp, pointer = stamp_of(live), checkout.live(path) or b""
     try:
         with download.open("wb") as file:
-            if is_standard:  # Git's own filtering would hold the whole file in memory.
+            if is_git_lfs:  # Git's own filtering would hold the whole file in memory.
                 result = remote.call("lfs", "smudge", "--", path, feed=pointer, into=file)
             else:
                 result = remote.call(
@@ -108,6 +117,7 @@ def _download_one(
             return gist(result.errors) or "Git LFS gave back the pointer"
         with checkout.exclusive():
             head = checkout.layout.head()
+            # An edit or a commit may have changed the file during the download.
             if stamp_of(live) == stamp and read_tree(checkout.git, head, [path]).get(path) == entry:
                 members = (context.member, context.member)
                 edit = StreamedEdit(path, partial(replace, download), stamp, members)

@@ -36,6 +36,7 @@ from chorus_adapters.git.sync.context import SyncContext
 OPENING = "<<<<<<<"
 _OBSIDIAN_AND_GIT_FILES = (".json", ".canvas", ".base", ".gitignore", ".gitattributes")
 _MARKER_LINE = lazy.pattern(r"(?:<{7}|>{7}|\|{7}) |={7}\s*$")
+# One marked passage. Group 1 is our side, and group 2 is theirs.
 _HUNK = lazy.pattern(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?", re.M | re.S
 )
@@ -53,7 +54,10 @@ class _Pull(NamedTuple):
 def without_markers(
     path: str, data: bytes, style: MergeStyle, members: tuple[str, str], origin: MergeInputs | None
 ) -> dict[str, bytes]:
-    """The files that replace this one, or none if it has no markers."""
+    """Return the files that replace this one, or none if it has no markers. It reads no history.
+
+    `members` are the authors of our side and of theirs.
+    """
     if not _is_marked(path, data):
         return {}
     if _is_prose(path, data):
@@ -61,7 +65,8 @@ def without_markers(
             return {}
         return {path: encode(resolve_markers(text, style, *members, origin))}
     ours = FileVersion(_HUNK.sub(rb"\1", data), members[0], 0)
-    return combine(path, None, ours, FileVersion(_HUNK.sub(rb"\2", data), members[1], 0), style)
+    theirs = FileVersion(_HUNK.sub(rb"\2", data), members[1], 0)
+    return combine(path, None, ours, theirs, style)
 
 
 def without_live_markers(context: SyncContext, path: str, data: bytes) -> dict[str, bytes]:
@@ -85,25 +90,30 @@ def without_committed_markers(
     """
     if not _is_marked(path, data):
         return {}
-    if (path, data, pulled) not in context.unmarked:
-        context.unmarked[path, data, pulled] = _cleared_in_history(
-            context, path, data, commit, pulled
-        )
-    return context.unmarked[path, data, pulled]
+    key = (path, data, pulled)
+    if key not in context.unmarked:
+        pull = _find_pull(context, path, commit, pulled)
+        context.unmarked[key] = _cleared(context, path, data, pull)
+    return context.unmarked[key]
 
 
-def _cleared_in_history(
-    context: SyncContext, path: str, data: bytes, commit: str, pulled: str | None
-) -> dict[str, bytes]:
+def _find_pull(context: SyncContext, path: str, commit: str, pulled: str | None) -> _Pull:
+    """Work out the pull from the last commit, up to `commit`, that changed the file's markers."""
     search = ("-1", "--diff-merges=first-parent", "-G^(<<<<<<<|>>>>>>>)", commit, "--", path)
-    record = next(iter(read_log(context.checkout.git, *search)), None)
-    ours, theirs, *_ = (*record.parents, pulled) if record and record.parents else (None, None)
-    member = context.author(record) if record else context.author_at(commit, path)
-    is_merge = bool(record and record.parents[1:])
-    return _cleared(context, path, data, _Pull(member, ours, theirs, is_recorded=is_merge))
+    records = read_log(context.checkout.git, *search)
+    if not records:
+        return _Pull(context.author_at(commit, path), None, None, is_recorded=False)
+    record = records[0]
+    member = context.author(record)
+    if record.is_merge:
+        return _Pull(member, record.parents[0], record.parents[1], is_recorded=True)
+    if record.parents:
+        return _Pull(member, record.parents[0], pulled, is_recorded=False)
+    return _Pull(member, None, None, is_recorded=False)
 
 
 def _is_marked(path: str, data: bytes) -> bool:
+    """Whether the file may have markers, and is of a type in which sync resolves them."""
     if encode(OPENING) not in data or b">>>>>>>" not in data or not is_mergeable(data):
         return False
     if _is_prose(path, data):
@@ -130,12 +140,15 @@ def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[
     if origin and _is_prose(path, data):
         text = decode(data)
         in_code = are_markers_in_code_real(text, origin)
-        if not (in_code or has_markers(text)):
+        if not in_code and not has_markers(text):
             return {}
-        # Sync will merge the other side later. Merging it here as well could double its lines.
-        if not pull.is_recorded and (own := own_side(text, origin)) is not None:
-            return {path: encode(own)}
-        if not (pull.is_recorded or in_code or may_come_from(text, origin)):
+        if not pull.is_recorded:
+            # Sync will merge the other side later. Merging it here as well could double its lines.
+            our_text = own_side(text, origin)
+            if our_text is not None:
+                return {path: encode(our_text)}
+        origin_fits = pull.is_recorded or in_code or may_come_from(text, origin)
+        if not origin_fits:
             origin = None
         elif in_code or any(map(has_markers, origin)):
             return {path: encode(_merged_anew(context, path, text, pull, origin, members))}
@@ -157,11 +170,14 @@ def _merged_anew(
 
     Markers in code cut their block apart, and git tears up the markers that a side had already.
     """
-    commits = (context.merge_base(pull.ours or "", pull.theirs or ""), pull.ours, pull.theirs)
-    base, ours, theirs = (
-        decode(without_committed_markers(context, path, data, commit or "").get(path, data))
-        for data, commit in zip(map(encode, origin), commits, strict=True)
-    )
+
+    def unmarked(version: str, commit: str | None) -> str:
+        data = encode(version)
+        return decode(without_committed_markers(context, path, data, commit or "").get(path, data))
+
+    base = unmarked(origin.base, context.merge_base(pull.ours or "", pull.theirs or ""))
+    ours = unmarked(origin.ours, pull.ours)
+    theirs = unmarked(origin.theirs, pull.theirs)
     style = context.merge_style(path)
     merged = merge_note(base, Side(ours, members[0], 1), Side(theirs, members[1], 0), style)
     # What was typed into the marked note afterwards is kept too.
@@ -175,8 +191,13 @@ def _merged_anew(
 def _origin(
     context: SyncContext, path: str, ours: str | None, theirs: str | None
 ) -> MergeInputs | None:
+    """Read the file in the two commits and in their base. None if that can be no origin."""
     base = context.merge_base(ours, theirs) if ours and theirs else None
     if base in (None, ours, theirs):  # then no merge of these two made the markers
         return None
-    was, *sides = (context.checkout.objects.find(f"{c}:{path}") for c in (base, ours, theirs))
-    return None if None in sides else MergeInputs(*(decode(each or b"") for each in (was, *sides)))
+    base_data, our_data, their_data = (
+        context.checkout.objects.find(f"{commit}:{path}") for commit in (base, ours, theirs)
+    )
+    if our_data is None or their_data is None:
+        return None
+    return MergeInputs(decode(base_data or b""), decode(our_data), decode(their_data))

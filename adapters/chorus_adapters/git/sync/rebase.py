@@ -53,9 +53,8 @@ def rebased(
         return context.write(None, [merge._replace(parents=(theirs, ours))])
     tip = theirs
     shared = _SharedWork(incoming)
-    for is_shared, run in groupby(
-        outgoing, key=lambda each: each.id in redone or shared.holds(each)
-    ):
+    runs = groupby(outgoing, key=lambda record: record.id in redone or shared.holds(record))
+    for is_shared, run in runs:
         records = list(run)
         trace(f"{'skipping' if is_shared else 'replaying'} {len(records)} commits on {tip[:8]}")
         if not is_shared:
@@ -77,14 +76,18 @@ class _SharedWork:
         Another git may have pushed a copy of it, or another clone restored the same removals.
         """
         restored = record.listed(RESTORED)
-        return record.trailer(ID) in self._operations or (
-            bool(restored) and restored <= self._restored
-        )
+        if record.trailer(ID) in self._operations:
+            return True
+        return bool(restored) and restored <= self._restored
 
 
 def _replayed(
     context: SyncContext, records: list[CommitRecord], replay: "Rebase", onto: str
 ) -> str:
+    """Write the commits again on `onto`, and return the last one.
+
+    One that no longer changes a file is dropped, unless it restores or dismisses a removal.
+    """
     for record in records:
         replay.step(record.deltas, [record])
     drafts = [
@@ -103,17 +106,20 @@ class Rebase:
     ) -> None:
         self._context = context
         deltas = read_diff(context.checkout.git, base, onto)
-        self._ours, self._theirs = SideChanges([], []), SideChanges(incoming, deltas)
+        self._ours = SideChanges([], [])  # grows with each step
+        self._theirs = SideChanges(incoming, deltas)
         present = [path for path, entry in self._theirs.after.items() if entry]
         self._their_moves = self._theirs.moves()
-        self._their_folders = {str(f) for path in present for f in PurePosixPath(path).parents}
+        self._their_folders = {
+            str(folder) for path in present for folder in PurePosixPath(path).parents
+        }
         self._merge_file = FileMerge(context, self._ours, self._theirs)
         self._contested: set[str] = set()
-        self._merged: Files = {}
+        self._merged: Files = {}  # the latest result of merging the contested files
         self._steps: list[Files] = []
 
     def step(self, deltas: list[Delta], records: list[CommitRecord]) -> None:
-        """Take in the next local commit."""
+        """Add the next local commit. If it touches a contested path, merge all of them anew."""
         self._ours.add(records, deltas)
         files = files_after(deltas)
         self._check_moves(files)
@@ -122,6 +128,7 @@ class Rebase:
             if any(map(self._is_contested, paths)):
                 self._contested |= paths
         if not self._contested.isdisjoint(files):
+            # Start again from the remote's versions, which undoes the previous step's merge.
             files |= {path: self._remote(path) for path in (*self._contested, *self._merged)}
             self._merged = dict(self._merge_contested())
             files |= self._merged
@@ -141,13 +148,13 @@ class Rebase:
 
     def finish(self) -> list[Files]:
         """Return, for each step, the files that its commit changes on top of the remote's tip."""
-        blobs = self._merge_file.finish()
+        blobs = self._merge_file.finish()  # the real id for each placeholder of a merged blob
         written: Files = {}
         commits = []
         for step in self._steps:
             changed: Files = {}
             for path, entry in step.items():
-                real = entry and entry._replace(blob=blobs.get(entry.blob, entry.blob))
+                real = entry._replace(blob=blobs.get(entry.blob, entry.blob)) if entry else None
                 if real != written.get(path, self._remote(path)):
                     changed[path] = real
             written |= changed
@@ -155,6 +162,7 @@ class Rebase:
         return commits
 
     def _remote(self, path: str) -> TreeEntry | None:
+        """Return the remote's version of a file that either side has changed."""
         return self._theirs.after.get(path, self._ours.before.get(path))
 
     def _is_contested(self, path: str) -> bool:
@@ -162,32 +170,39 @@ class Rebase:
 
     def _merge_contested(self) -> Iterator[tuple[str, TreeEntry | None]]:
         """Merge every contested file, following either side's renames. Yields paths and entries."""
-        our_moves = {
-            old: path
-            for path in sorted(self._contested)
-            if (old := self._ours.origin(path))
-            and (not self._remote(path) or self._their_moves.get(old) == path)
-        }
-        for origin in sorted(self._contested - set(our_moves.values()) | set(our_moves)):
-            ours, theirs = our_moves.get(origin, origin), self._their_moves.get(origin, origin)
-            if theirs != ours and self._ours.after.get(theirs):
-                theirs = origin  # we have another file under their new name
-            yield from self._merge_one(origin, ours, theirs).items()
+        our_moves: dict[str, str] = {}
+        for path in sorted(self._contested):
+            old = self._ours.origin(path)
+            # Our rename is not followed onto another file of the remote's.
+            if old and (not self._remote(path) or self._their_moves.get(old) == path):
+                our_moves[old] = path
+        unmoved = self._contested - set(our_moves.values())
+        for origin in sorted(unmoved | set(our_moves)):
+            our_path = our_moves.get(origin, origin)
+            their_path = self._their_moves.get(origin, origin)
+            if their_path != our_path and self._ours.after.get(their_path):
+                their_path = origin  # we have another file under their new name
+            yield from self._merge_one(origin, our_path, their_path).items()
 
-    def _merge_one(self, origin: str, ours: str, theirs: str) -> Files:
+    def _merge_one(self, origin: str, our_path: str, their_path: str) -> Files:
         """Merge the file that is at `origin` in the base, and at these paths on the two sides."""
-        base, mine, other = self._ours.before[origin], self._ours.after[ours], self._remote(theirs)
-        if mine is None:
-            if other and other != base:
-                self._context.tell(edit_kept(theirs))
-            return {theirs: None} if other and other == base else {}
-        target = self._free(ours) if theirs == origin else theirs
-        if other is None and base and mine == base:
-            return {}  # deleted there, and at most moved here
-        if other is None and base:
+        base = self._ours.before[origin]
+        ours = self._ours.after[our_path]
+        theirs = self._remote(their_path)
+        if ours is None:  # deleted here
+            if theirs is None:
+                return {}
+            if theirs == base:
+                return {their_path: None}
+            self._context.tell(edit_kept(their_path))
+            return {}
+        target = self._free(our_path) if their_path == origin else their_path
+        if theirs is None and base:  # deleted there
+            if ours == base:
+                return {}  # at most moved here
             self._context.tell(edit_kept(target))
-        vacated: Files = {theirs: None} if other else {}
-        return vacated | self._merge_file(target, base, (ours, mine), (theirs, other))
+        vacated: Files = {their_path: None} if theirs else {}
+        return vacated | self._merge_file(target, base, (our_path, ours), (their_path, theirs))
 
     def _free(self, path: str) -> str:
         """Return the path, or another if the remote has a folder for our file or the reverse."""

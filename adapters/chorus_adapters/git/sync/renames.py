@@ -28,17 +28,10 @@ def is_real_rename(context: SyncContext, record: CommitRecord, delta: Delta) -> 
         return True
 
     def found_elsewhere(lines: list[str]) -> set[str]:
+        """Return the lines of other files, before the commit, that hold one of these lines."""
         before = record.parents[0]
-        search = (
-            "grep",
-            "-zIF",
-            "--no-color",
-            "--no-line-number",
-            "--no-column",
-            "-f",
-            "-",
-            before,
-        )
+        plain_output = ("--no-color", "--no-line-number", "--no-column")
+        search = ("grep", "-zIF", *plain_output, "-f", "-", before)
         output = context.checkout.git.attempt(*search, feed=encode("\n".join(lines))).output
         hits = (line.partition("\0") for line in decode(output).split("\n"))
         return {text.strip() for name, _, text in hits if name != f"{before}:{delta.old_path}"}

@@ -1,4 +1,4 @@
-"""Runs one sync: commits hand edits, fetches, rebases, updates the live files and pushes.
+"""Run one sync: commit hand edits, fetch, rebase, update the live files and push.
 
 The other files in this folder are its steps. The clone moves to the rebased commit before it is
 pushed. A push whose answer is lost then needs no repair: the next fetch finds the clone's own
@@ -45,8 +45,9 @@ from chorus_adapters.git.sync.size_limit import SizeSearch
 from chorus_adapters.git.sync.strip_commits import CommitStripper
 from chorus_adapters.git.sync.update_files import update_files
 
-# A lost race is another member's success, so this many can sync at once and all get through.
-# Longer pauses would not help a slow replay against a busy team. More tries do.
+# How often to try when others push first. Each failure is another member's success, so this many
+# can sync at once and all get through. Longer pauses would not help a slow replay against a busy
+# team. More tries do.
 ATTEMPTS = 50
 BACKOFF_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 4.0
@@ -54,6 +55,12 @@ _REMOVALS_TOLD = 5
 
 
 class SyncRun:
+    """This is one sync. `_exchange` is its loop of fetch and push, and `_take_in` the work between.
+
+    `timeout` is how long the remote may be silent, and `wait_limit` bounds the waits for locks and
+    the network, both in seconds. `gather` commits hand edits, and `yes` confirms a large deletion.
+    """
+
     def __init__(
         self,
         context: SyncContext,
@@ -77,6 +84,7 @@ class SyncRun:
         self._checked: str | None = None
         self._last_fetched: str | None = None
         self._pulled = self._pushed = 0
+        # Paths for the outcome, in dicts that serve as ordered sets.
         self._arrived: dict[str, None] = {}
         self._hand_edits: dict[str, None] = {}
 
@@ -88,7 +96,8 @@ class SyncRun:
             self._exchange(remote, upstream, push)
             lfs.download(self._context, remote, self._deadline)
         else:
-            self._signed(self._take_in(None, is_shared=False), None, is_pushed=False)
+            tip = self._take_in(None, has_remote=False)
+            self._signed(tip, None, will_push=False)
             if self._gathering and self._gathering.commits:
                 self._context.tell(
                     "Your files are committed, and stay on this machine: the vault has no remote. "
@@ -101,6 +110,7 @@ class SyncRun:
         return SyncOutcome(self._pulled, self._pushed, tuple(self._arrived), hand_edits, notices)
 
     def _prepare(self) -> None:
+        """Get the clone ready: repair it, complete what another git left, and commit hand edits."""
         with self._checkout.write_lock(self._wait_limit):
             for notice in self._checkout.repairs + repair_clone(self._git, thorough=True):
                 self._context.tell(notice)
@@ -114,14 +124,25 @@ class SyncRun:
             self._gathering.run(self._wait_limit)
         if self._yes:
             self._confirm_deletions()
-        if self._examined_file.exists():
-            commit = self._examined_file.read_text(encoding="utf-8", errors="replace")
-            is_there = commit == self._layout.head() or (
-                commit.isalnum() and self._git.attempt("cat-file", "-e", commit).status == 0
-            )
-            self._examined = commit if is_there else None
+        self._examined = self._read_examined()
+
+    def _read_examined(self) -> str | None:
+        """Return the last commit that a sync has examined, if git still has it."""
+        if not self._examined_file.exists():
+            return None
+        commit = self._examined_file.read_text(encoding="utf-8", errors="replace")
+        if commit == self._layout.head():
+            return commit
+        exists = commit.isalnum() and self._git.attempt("cat-file", "-e", commit).status == 0
+        return commit if exists else None
+
+    def _mark_examined(self, tip: str) -> None:
+        """Record that the commits up to `tip` are examined and checked."""
+        self._examined = self._checked = tip
+        self._examined_file.write_text(tip, encoding="utf-8")
 
     def _confirm_deletions(self) -> None:
+        """Dismiss the member's own large deletions in the ledger, as `--yes` asks."""
         ledger = Ledger(self._context)
         for item in ledger.open_items():
             if item.kind == FILES and item.member == self._context.member:
@@ -137,7 +158,8 @@ class SyncRun:
         lost_races = 0
         while True:
             theirs = self._fetch(remote, upstream)
-            tip = self._signed(self._take_in(theirs, is_shared=True), theirs, is_pushed=push)
+            tip = self._take_in(theirs, has_remote=True)
+            tip = self._signed(tip, theirs, will_push=push)
             try:
                 if tip is None or tip == theirs or not push:
                     sizes.require_proof()
@@ -145,9 +167,10 @@ class SyncRun:
                 else:
                     is_done = self._push(remote, upstream, theirs, tip)
             except PushRejected as refusal:
+                # The limit on size may change, so every unshared commit must be checked again.
                 self._checked = None
                 if self._gathering:
-                    self._gathering.commits.clear()  # The limit on size may change.
+                    self._gathering.commits.clear()
                 if sizes.try_smaller(refusal, theirs, tip or ""):
                     continue
                 if sizes.give_up() and self._gathering:
@@ -157,26 +180,27 @@ class SyncRun:
                 lost_races += 1
                 self._pause(lost_races)
             elif sizes.settle() and self._gathering:
+                # The limit has gone up again, so more files may pass.
                 self._gathering.run(self._wait_limit)
             else:
                 return
 
-    def _signed(self, tip: str | None, theirs: str | None, *, is_pushed: bool) -> str | None:
+    def _signed(self, tip: str | None, theirs: str | None, *, will_push: bool) -> str | None:
         """Sign what is unshared, where git is set to. A locked key stops only a push."""
         if tip is None or tip == theirs or not signs_for(self._git, self._context.member):
             return tip
-        if not is_pushed and is_key_slow(self._git) and self._wait_limit is not None:
+        if not will_push and is_key_slow(self._git) and self._wait_limit is not None:
             return tip
         try:
             tip = sign_outgoing(self._context, theirs, tip, self._deadline, self._wait_limit)
         except SigningFailed:
-            if is_pushed:
+            if will_push:
                 raise
-        self._examined = self._checked = tip
-        self._examined_file.write_text(tip, encoding="utf-8")
+        self._mark_examined(tip)
         return tip
 
     def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
+        """Fetch, and return the remote's newest commit."""
         theirs, rewritten = remote.fetch(upstream)
         if rewritten:
             self._context.tell(
@@ -195,6 +219,7 @@ class SyncRun:
         return bool(self._git.text("rev-list", "--merges", "-1", commits, "--"))
 
     def _pause(self, lost_races: int) -> None:
+        """Wait a random time before the next try, or raise `Unreachable` if none is left."""
         longest = min(_LONGEST_PAUSE_SECONDS, BACKOFF_SECONDS * 2 ** (lost_races - 1))
         pause = random.uniform(0, longest)
         if lost_races >= ATTEMPTS or time.monotonic() + pause > self._deadline:
@@ -206,25 +231,36 @@ class SyncRun:
         time.sleep(pause)
 
     def _push(self, remote: Remote, upstream: Upstream, theirs: str | None, tip: str) -> bool:
-        outgoing = read_range(self._git, tip, theirs) if theirs and not self._yes else []
-        if any(record.is_by_hand or record.is_merge for record in outgoing):
-            # What sync itself deletes again, another member had deleted before.
-            again = {d.path for r in outgoing if r.is_restoring for d in r.deltas}
-            deltas = [d for d in read_diff(self._git, theirs, tip) if d.path not in again]
-            require_small_deletion(self._context, theirs, deltas)
-        count = len(outgoing) or int(
-            self._git.text("rev-list", "--count", f"{theirs}..{tip}" if theirs else tip, "--")
-        )
+        """Check for a large deletion, and push. Returns False if another member pushed first."""
+        count = 0
+        if theirs and not self._yes:
+            outgoing = read_range(self._git, tip, theirs)
+            self._require_small_deletion(outgoing, theirs, tip)
+            count = len(outgoing)
+        if not count:
+            commits = f"{theirs}..{tip}" if theirs else tip
+            count = int(self._git.text("rev-list", "--count", commits, "--"))
         is_pushed = remote.push(upstream, tip)
-        self._pushed += count if is_pushed else 0
+        if is_pushed:
+            self._pushed += count
         return is_pushed
 
-    def _take_in(self, theirs: str | None, *, is_shared: bool) -> str | None:
+    def _require_small_deletion(self, outgoing: list[CommitRecord], theirs: str, tip: str) -> None:
+        if not any(record.is_by_hand or record.is_merge for record in outgoing):
+            return
+        # What sync itself deletes again, another member had deleted before.
+        restores = (record for record in outgoing if record.is_restoring)
+        exempt = {delta.path for record in restores for delta in record.deltas}
+        deltas = [delta for delta in read_diff(self._git, theirs, tip) if delta.path not in exempt]
+        require_small_deletion(self._context, theirs, deltas)
+
+    def _take_in(self, theirs: str | None, *, has_remote: bool) -> str | None:
         """Replay the unshared commits on the remote's, repair them, and update the live files.
 
-        Returns the commit that is fit to be pushed, or None if neither side has a commit.
+        These are steps 4 to 10 in docs/architecture.md. Returns the commit that is fit to be
+        pushed, or None if neither side has a commit.
         """
-        is_current = self._layout.head() == theirs == self._examined
+        is_current = self._layout.head() == theirs and self._examined == theirs
         if is_current and not self._layout.has_set_aside():
             return theirs
         if self._gathering and self._layout.unfinished():
@@ -232,58 +268,79 @@ class SyncRun:
         ledger = Ledger(self._context)
         with self._checkout.exclusive(self._wait_limit):
             require_ready(self._context)
-            outgoing = self._outgoing(theirs) if is_shared else []
+            outgoing = self._outgoing(theirs) if has_remote else []
             head = self._layout.head()
             incoming = read_range(self._git, theirs, head)
             trace(f"{len(outgoing)} commits to share, and {len(incoming)} to take in")
-            own, others = self._unexamined(head, theirs, outgoing, incoming)
-            # What the remote's merges dropped is put back first, since local work builds on it.
-            redone = (
-                unshared_repairs(self._context, outgoing, theirs) if theirs and incoming else {}
-            )
-            merges = [*redone.values(), *others]
+            new_ours, new_theirs = self._unexamined(head, theirs, outgoing, incoming)
+
+            # Our earlier repairs of the remote's merges are made anew, and not replayed.
+            redone: dict[str, CommitRecord] = {}
+            if theirs and incoming:
+                redone = unshared_repairs(self._context, outgoing, theirs)
+            to_repair = [*redone.values(), *new_theirs]
+
             # Only before the replay can this clone tell which versions its editor has seen.
-            record_own_removals(self._context, ledger, own)
+            record_own_removals(self._context, ledger, new_ours)
             ledger.save(prune=False)
             up_to_date = {item.id for item in ledger.all_items() if item.kind != MERGE}
-            has_merge = any(each.is_merge for each in (*merges, *own))
-            if has_merge:  # A repair has to know which removals may be accidents.
-                record_incoming_removals(self._context, ledger, others)
-            onto = theirs and repair_merges(self._context, ledger, merges, theirs)
+            # A merge's repair has to know which removals may be accidents. Without a merge, the
+            # search for the remote's removals waits until the lock is released.
+            has_merge = any(record.is_merge for record in (*to_repair, *new_ours))
+            if has_merge:
+                record_incoming_removals(self._context, ledger, new_theirs)
+
+            # What the remote's merges dropped is put back first, since local work builds on it.
+            onto = repair_merges(self._context, ledger, to_repair, theirs) if theirs else None
             arriving = incoming + read_range(self._git, onto, theirs)
-            tip = head
-            if arriving and outgoing:
-                tip = rebased(self._context, outgoing, arriving, redone.keys())
-                tip = without_deleted_entries(self._context, tip, outgoing, arriving)
-                tip = reconciled(self._context, tip, outgoing, arriving)
-            elif arriving:
+            if not arriving:
+                tip = head
+            elif not outgoing:
                 tip = onto
+            else:
+                tip = self._replayed(outgoing, arriving, redone)
             if tip is None:
                 return None
-            tip = repair_merges(self._context, ledger, own, tip)
+            tip = repair_merges(self._context, ledger, new_ours, tip)
             tip = FileRepair(self._context, tip, theirs).run(self._examined)
             deltas = read_diff(self._git, head, tip)
             update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
         with closing(self._checkout.objects):
             if not has_merge:
-                record_incoming_removals(self._context, ledger, others)
-            # The remote's commits were judged without what this clone has done meanwhile.
-            for record in outgoing if others or has_merge else ():
-                ledger.follow(record, but=up_to_date)
+                record_incoming_removals(self._context, ledger, new_theirs)
+            if new_theirs or has_merge:
+                # The remote's commits were judged without what this clone has done meanwhile.
+                for record in outgoing:
+                    ledger.follow(record, but=up_to_date)
             self._report_removals(ledger)
-        self._examined = self._checked = tip
-        self._examined_file.write_text(tip, encoding="utf-8")
+        self._mark_examined(tip)
         self._pulled += len(incoming)
         self._arrived |= _added(incoming)
         self._hand_edits |= _edited_by_hand(outgoing)
         return tip
 
+    def _replayed(
+        self,
+        outgoing: list[CommitRecord],
+        arriving: list[CommitRecord],
+        redone: dict[str, CommitRecord],
+    ) -> str:
+        """Replay the outgoing commits on the arriving ones, and join work that crosses files."""
+        tip = rebased(self._context, outgoing, arriving, redone.keys())
+        tip = without_deleted_entries(self._context, tip, outgoing, arriving)
+        return reconciled(self._context, tip, outgoing, arriving)
+
     def _outgoing(self, theirs: str | None) -> list[CommitRecord]:
+        """Return the unshared commits, after taking out of them what must stay on this machine."""
         outgoing = read_range(self._git, self._layout.head(), theirs)
         ids = [record.id for record in outgoing]
-        checked = set(ids[: ids.index(self._checked) + 1] if self._checked in ids else ())
-        checked |= self._gathering.commits if self._gathering else set()
-        if not CommitStripper(self._context, theirs).run(outgoing, checked):
+        checked: set[str] = set()
+        if self._checked in ids:
+            checked.update(ids[: ids.index(self._checked) + 1])
+        if self._gathering:
+            checked |= self._gathering.commits
+        was_rewritten = CommitStripper(self._context, theirs).run(outgoing, checked)
+        if not was_rewritten:
             return outgoing
         if self._gathering:
             self._gathering.run_locked()
@@ -308,9 +365,12 @@ class SyncRun:
             return [], incoming
         recent = read_range(self._git, head, since)
         self._tell_of_dropped_commits(since, head, recent + incoming)
-        unshared = {record.id for record in outgoing} if theirs else {each.id for each in recent}
+        if not theirs:
+            return recent, incoming
+        unshared = {record.id for record in outgoing}
         own = [record for record in recent if record.id in unshared]
-        return own, [record for record in recent if record.id not in unshared] + incoming
+        pulled = [record for record in recent if record.id not in unshared]
+        return own, pulled + incoming
 
     def _tell_of_dropped_commits(
         self, since: str, head: str | None, now: list[CommitRecord]
@@ -318,8 +378,13 @@ class SyncRun:
         """Warn of commits that plain git dropped, by a reset or by a rebase after a forced push."""
         kept = set(map(_identity, now))
         before = read_range(self._git, since, head)
-        dropped = [r for r in before if _identity(r) not in kept and r.operation != "sync"]
-        if dropped := [record for record in dropped if record.deltas and not record.is_merge]:
+        gone = [record for record in before if _identity(record) not in kept]
+        dropped = [
+            record
+            for record in gone
+            if record.operation != "sync" and record.deltas and not record.is_merge
+        ]
+        if dropped:
             self._context.tell(
                 f"Another git has taken {counted(len(dropped), 'commit')} out of this clone's "
                 f"history. If that was not meant, run `git merge {since[:12]}` in the vault, and "
@@ -338,6 +403,7 @@ class SyncRun:
 
 
 def require_ready(context: SyncContext) -> None:
+    """Raise `GitError` if a git command is unfinished, or the clone is on the wrong branch."""
     if command := context.checkout.layout.unfinished():
         raise GitError(f"A git {command} is unfinished in the vault. Run `chorus sync`.")
     require_branch(context)
@@ -368,7 +434,8 @@ def _notice(item: LedgerItem) -> str:
 
 
 def _edited_by_hand(records: list[CommitRecord]) -> dict[str, None]:
-    return {delta.path: None for each in records if each.is_by_hand for delta in each.deltas}
+    by_hand = (record for record in records if record.is_by_hand)
+    return {delta.path: None for record in by_hand for delta in record.deltas}
 
 
 def _added(records: list[CommitRecord]) -> dict[str, None]:

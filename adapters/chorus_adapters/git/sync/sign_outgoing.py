@@ -21,7 +21,8 @@ def sign_outgoing(
     """
     checkout, git = context.checkout, context.checkout.git
     # What any remote branch holds is shared already, and is never rewritten.
-    unshared = read_raw_range(git, tip, "--not", "--remotes", *filter(None, [theirs]))
+    shared = ["--remotes", theirs] if theirs else ["--remotes"]
+    unshared = read_raw_range(git, tip, "--not", *shared)
     is_own = _ownership(context, theirs)
     signed = rewrite_signed(git, unshared, is_own, SYNC_WAIT_SECONDS, deadline).get(tip, tip)
     if signed == tip:
@@ -45,7 +46,7 @@ def _ownership(context: SyncContext, theirs: str | None) -> Callable[[RawCommit]
     def is_own(commit: RawCommit) -> bool:
         author = commit.record.author
         member = context.rules.member_of(author)
-        is_named = member == context.member if member else author.email.lower() == email
+        is_named = (member == context.member) if member else (author.email.lower() == email)
         return is_named and _identity(commit) not in received()
 
     return is_own
@@ -61,8 +62,10 @@ def _once_on_the_remote(git: Git, theirs: str | None) -> set[str]:
     if upstream is None:
         return set()
     earlier = git.attempt("rev-list", "--walk-reflogs", upstream.tracking_ref, "--").output
+    if not earlier:
+        return set()
     feed = earlier + (f"^{theirs}\n".encode() if theirs else b"")
-    return set(map(_identity, read_raw_range(git, "--stdin", feed=feed))) if earlier else set()
+    return set(map(_identity, read_raw_range(git, "--stdin", feed=feed)))
 
 
 def _identity(commit: RawCommit) -> str:

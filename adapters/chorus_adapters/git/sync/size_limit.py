@@ -26,9 +26,16 @@ _OTHER_CAUSE = lazy.pattern(
 
 
 class SizeSearch:
+    """This adjusts the size limit over the pushes of one sync.
+
+    `run.py` calls `try_smaller` after a refused push, `give_up` if that returns False, and `settle`
+    after a push that went through.
+    """
+
     def __init__(self, context: SyncContext) -> None:
         self._context = context
         self._check = context.check
+        # The limit and the notices as they were before the first try, for `give_up`.
         self._limit_before: int | None = None
         self._notices_before: list[str] = []
         self._refused: int | None = None  # the size of the largest file in the last refused push
@@ -69,7 +76,8 @@ class SizeSearch:
             return False
         self._check.size_limit = self._refused - 1
         self._context.checkout.git.run("config", SIZE_SETTING, str(self._check.size_limit))
-        # What is still held is named again. A file that is only in history would not be.
+        # Drop the notices that the tries gave of large files, since the next round names again
+        # what is still held. Earlier ones stay: a file that is only in history would not be named.
         self._context.notices[:] = [
             notice
             for notice in self._context.notices
@@ -87,10 +95,15 @@ class SizeSearch:
         return True
 
     def _largest_file(self, theirs: str | None, tip: str) -> int:
+        """Return the size of the largest outgoing file that a lower limit could hold back."""
         checkout = self._context.checkout
-        deltas = (d for record in read_range(checkout.git, tip, theirs) for d in record.deltas)
-        new = (d for d in deltas if d.new and (not d.old or d.old.blob != d.new.blob))
-        sizes = [(delta.path, checkout.objects.size(delta.new)) for delta in new]
+        sizes = []
+        for record in read_range(checkout.git, tip, theirs):
+            for delta in record.deltas:
+                if delta.new is None or (delta.old and delta.old.blob == delta.new.blob):
+                    continue  # no new content
+                size = checkout.objects.size(delta.new)
+                if size > NOTE_ALWAYS_SHARED or not is_note(delta.path):
+                    sizes.append(size)
         checkout.objects.close()
-        may_be_held = (n for path, n in sizes if n > NOTE_ALWAYS_SHARED or not is_note(path))
-        return max(may_be_held, default=0)
+        return max(sizes, default=0)

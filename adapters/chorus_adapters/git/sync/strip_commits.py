@@ -31,7 +31,7 @@ class CommitStripper:
         self._context = context
         self._checkout = context.checkout
         self._objects = context.checkout.objects
-        self._shared = shared
+        self._shared = shared  # the remote's newest commit
         # For each path and version that is held, the last version that was not.
         self._last_clean: dict[tuple[str, TreeEntry | None], TreeEntry | None] = {}
         self._holds: dict[str, Hold] = {}
@@ -45,46 +45,62 @@ class CommitStripper:
         by_name = self._holds_by_name(unchecked)
         drafts: list[NewCommit] = []
         # What replaces each changed commit: an existing commit's id, or a position in `drafts`.
-        places: dict[str, str | int] = {}
+        replaced: dict[str, str | int] = {}
         for record in outgoing:
-            is_suspect = record.id not in checked or bool(places)
-            held = self._held_deltas(record, by_name) if is_suspect else []
-            message = clean_message(record.message) if is_suspect else record.message
-            if message != record.message:
-                self._context.tell(
-                    "An unshared commit's message held a credential or the name of a private "
-                    "file. That was taken out of it."
-                )
-            if held or message != record.message or places.keys() & set(record.parents):
-                parents = tuple(places.get(parent, parent) for parent in record.parents)
-                files = self._files(record, held)
-                if files or len(parents) != 1 or not record.deltas:
-                    places[record.id] = len(drafts)
-                    drafts.append(redraft(record, files)._replace(parents=parents, message=message))
-                else:
-                    places[record.id] = parents[0]
-        if places:
-            tip = places[outgoing[-1].id]
-            new = tip if isinstance(tip, str) else self._context.write(None, drafts)
-            trace(f"rewrote {len(places)} unshared commits without {len(self._holds)} files")
-            self._replace(outgoing[-1].id, new)
-        return bool(places)
+            held: list[Delta] = []
+            message = record.message
+            # Once one commit is rewritten, the later ones are checked again too.
+            if record.id not in checked or replaced:
+                held = self._held_deltas(record, by_name)
+                message = self._clean_message(record)
+            has_new_parent = any(parent in replaced for parent in record.parents)
+            if not held and message == record.message and not has_new_parent:
+                continue
+            parents = tuple(replaced.get(parent, parent) for parent in record.parents)
+            files = self._files(record, held)
+            became_empty = bool(record.deltas) and not files
+            if became_empty and len(parents) == 1:
+                replaced[record.id] = parents[0]  # The commit is dropped.
+            else:
+                replaced[record.id] = len(drafts)
+                drafts.append(redraft(record, files)._replace(parents=parents, message=message))
+        if not replaced:
+            return False
+        head = outgoing[-1].id
+        tip = replaced[head]
+        new_head = tip if isinstance(tip, str) else self._context.write(None, drafts)
+        trace(f"rewrote {len(replaced)} unshared commits without {len(self._holds)} files")
+        self._replace(head, new_head)
+        return True
+
+    def _clean_message(self, record: CommitRecord) -> str:
+        message = clean_message(record.message)
+        if message != record.message:
+            self._context.tell(
+                "An unshared commit's message held a credential or the name of a private "
+                "file. That was taken out of it."
+            )
+        return message
 
     def _holds_by_name(self, records: list[CommitRecord]) -> dict[str, Hold]:
+        """Return the holds that follow from a file's path alone, whatever its content."""
         written = [delta for record in records for delta in record.deltas if delta.new]
         new = {delta.path for delta in written if not delta.old or delta.old_path != delta.path}
         return self._context.check.by_name({delta.path for delta in written}, new=new)
 
     def _held_deltas(self, record: CommitRecord, by_name: dict[str, Hold]) -> list[Delta]:
-        # What a merge took unchanged from its other parent was judged there, or is shared.
-        paths = [delta.path for delta in record.deltas]
-        merged_in = (
-            read_tree(self._checkout.git, record.parents[1], paths) if record.is_merge else {}
-        )
+        """Return the changes that must be left out of a commit, and remember why."""
+        merged_in: dict[str, TreeEntry] = {}
+        if record.is_merge:
+            paths = [delta.path for delta in record.deltas]
+            merged_in = read_tree(self._checkout.git, record.parents[1], paths)
         held = []
         for delta in record.deltas:
-            is_known = (delta.path, delta.new) in self._last_clean
-            if delta.new is None or (merged_in.get(delta.path) == delta.new and not is_known):
+            if delta.new is None:
+                continue
+            # What a merge took unchanged from its other parent was judged there, or is shared.
+            was_held = (delta.path, delta.new) in self._last_clean
+            if merged_in.get(delta.path) == delta.new and not was_held:
                 continue
             clean = self._last_clean.get((delta.old_path, delta.old), delta.old)
             if hold := by_name.get(delta.path) or self._hold_for(delta.path, clean, delta.new):
@@ -94,6 +110,7 @@ class CommitStripper:
         return held + self._halves_of_held_moves(record, held)
 
     def _hold_for(self, path: str, clean: TreeEntry | None, new: TreeEntry) -> Hold | None:
+        """Return why the step from a file's `clean` version to `new` must be held, if it must."""
         check, objects = self._context.check, self._objects
         if new.mode == SYMLINK and new != clean:
             return check.by_target(path, objects.read_small(new) or b"")
@@ -101,7 +118,8 @@ class CommitStripper:
             return None
         if hold := check.by_size(path, objects.size(new)):
             return hold
-        if (after := objects.read_small(new)) is None:
+        after = objects.read_small(new)
+        if after is None:  # too large to read at once
             return check.by_chunks(path, objects.chunks(new))
         before = objects.read_small(clean) or b""
         hold = check.by_content(path, before, after)
@@ -114,35 +132,39 @@ class CommitStripper:
     def _halves_of_held_moves(self, record: CommitRecord, held: list[Delta]) -> list[Delta]:
         """Return the commit's deletions of files whose text it moved into a held file."""
         targets = [delta for delta in held if not self._holds[delta.path].is_for_good]
+        if not targets:
+            return []
         read = self._objects.read_small
         gained = set().union(*(distinctive_lines(read(delta.new)) for delta in targets))
-        return [
-            delta
-            for delta in (record.deltas if targets else ())
-            if delta.new is None
-            if has_moved(distinctive_lines(read(delta.old)), gained)
-            or any(has_same_name(delta.path, target.path) for target in targets)
-        ]
+
+        def went_to_target(deletion: Delta) -> bool:
+            if has_moved(distinctive_lines(read(deletion.old)), gained):
+                return True
+            return any(has_same_name(deletion.path, target.path) for target in targets)
+
+        return [delta for delta in record.deltas if delta.new is None and went_to_target(delta)]
 
     def _files(self, record: CommitRecord, held: list[Delta]) -> Files:
+        """Return the files that the commit changes without its held changes."""
         skipped = set(held)
         files = files_after(delta for delta in record.deltas if delta not in skipped)
         # A merge must not take back what the other side wrote in a file that is held.
-        for parent in record.parents[1:2]:
+        if record.is_merge:
             paths = [delta.path for delta in held]
-            theirs = read_tree(self._checkout.git, parent, paths)
+            theirs = read_tree(self._checkout.git, record.parents[1], paths)
             for path in set(paths) & theirs.keys():
                 files[path] = self._last_clean.get((path, theirs[path]), theirs[path])
         return files
 
     def _replace(self, old: str, new: str) -> None:
+        """Move the branch from `old` to `new`, and tell the member what was left out."""
         files = files_after(read_diff(self._checkout.git, old, new))
         self._checkout.advance(old, new, files, [])
         local = {path for path, hold in self._holds.items() if hold.is_for_good}
         if tracked := local & read_tree(self._checkout.git, new, sorted(local)).keys():
             self._context.tell(tracked_by_mistake(tracked))
         if untracked := sorted(local - tracked):
-            more = f" and {len(untracked) - 1:,} more" if untracked[1:] else ""
+            more = f" and {len(untracked) - 1:,} more" if len(untracked) > 1 else ""
             self._context.tell(
                 f"Another git had committed {untracked[0]}{more}, which should stay on one "
                 "machine. The unshared commits were rewritten without that. No file changed."

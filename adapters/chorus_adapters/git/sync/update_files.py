@@ -79,7 +79,8 @@ def update_files(
             if not update.give_up(failure.path, failure.strerror or "it cannot be written"):
                 raise
     aside.save(update.behind)
-    aside.hide_from_git(read_tree(checkout.git, tip, list(update.behind)).keys() & update.behind)
+    committed = read_tree(checkout.git, tip, list(update.behind))
+    aside.hide_from_git(committed.keys() & update.behind)
     for path, behind in list(update.behind.items())[:_NOTICES]:
         context.tell(set_aside.notice(path, behind))
     if (more := len(update.behind) - _NOTICES) > 0:
@@ -92,15 +93,26 @@ def _with_retries(
     """Add the files that were set aside, each from the version that the disk still has."""
     if not behind:
         return deltas
-    tangled = [delta for delta in deltas if {delta.path, delta.old_path} & behind.keys()]
-    old = {d.path: None for d in tangled} | {d.old_path: d.old for d in tangled}
-    old |= {path: each.entry for path, each in behind.items()}
-    new = read_tree(context.checkout.git, tip, list(old))
-    others = [delta for delta in deltas if not {delta.path, delta.old_path} & behind.keys()]
-    return others + [Delta(path, path, entry, new.get(path)) for path, entry in old.items()]
+    tangled, others = [], []  # the deltas that touch such a file, and the rest
+    for delta in deltas:
+        if delta.path in behind or delta.old_path in behind:
+            tangled.append(delta)
+        else:
+            others.append(delta)
+    # What the disk has at each of these paths. A rename becomes a deletion and a new file.
+    on_disk: dict[str, TreeEntry | None] = {delta.path: None for delta in tangled}
+    on_disk |= {delta.old_path: delta.old for delta in tangled}
+    on_disk |= {path: file.entry for path, file in behind.items()}
+    new = read_tree(context.checkout.git, tip, list(on_disk))
+    return others + [Delta(path, path, entry, new.get(path)) for path, entry in on_disk.items()]
 
 
 class _FileUpdate:
+    """This turns the changes between two commits into edits of the live files.
+
+    `edits` yields them, and `Checkout.advance` applies them. `behind` collects what is set aside.
+    """
+
     def __init__(
         self,
         context: SyncContext,
@@ -119,35 +131,39 @@ class _FileUpdate:
         self._local = context.check.by_name(gone, new=())
         safe = (path for path in changes.after if safe_name(path) == path)
         self._conversion = Conversion(self._checkout.git, self._objects, safe)
-        changes.check_moves(self._moves_of_drafts(), partial(is_real_rename, context))
+        changes.check_moves(self._edited_moves(), partial(is_real_rename, context))
         self._deltas = self._on_this_disk(changes.deltas())
         self.behind: dict[str, set_aside.Behind] = {}
         for path in self._unshared_namesakes():
             self.give_up(path, "you have a file of that name, which stays on this machine")
 
-    def _moves_of_drafts(self) -> list[str]:
+    def _edited_moves(self) -> list[str]:
         """Return the new paths of notes that arrive renamed and changed, and have local edits."""
-        before, after = self._changes.before, self._changes.after
-        return [
-            new
-            for old, new in self._changes.moves().items()
-            if (entry := before[old]) and entry != after[new] and is_note(old)
-            if safe_name(old) == old and not self._holds(old, entry)
-        ]
+        paths = []
+        for old, new in self._changes.moves().items():
+            entry = self._changes.before[old]
+            if not entry or entry == self._changes.after[new] or not is_note(old):
+                continue
+            if safe_name(old) == old and not self._is_live(old, entry):
+                paths.append(new)
+        return paths
 
     def _unshared_namesakes(self) -> set[str]:
         """Return the incoming new paths at which the member has a private, held or ignored file.
 
         Such a file must not be merged into the shared one.
         """
-        taken = {
-            delta.path
-            for delta in self._deltas
-            if delta.new and (not delta.old or delta.path != delta.old_path)
-            if os.path.isfile(file_at(self._root, delta.path))
-            if same_file_key(delta.path) not in self._leaving
-            if not self._holds(delta.path, delta.new)
-        }
+        taken = set()
+        for path, old_path, old, new in self._deltas:
+            if not new or (old and path == old_path):
+                continue  # The path is not new.
+            has_file = os.path.isfile(file_at(self._root, path))
+            if (
+                has_file
+                and same_file_key(path) not in self._leaving
+                and not self._is_live(path, new)
+            ):
+                taken.add(path)
         holds = self._context.check.by_name(taken, new=())
         rules = ignore_rules(self._checkout.git, taken)
         return {*holds, *(path for path, rule in rules.items() if not rule.is_exception)}
@@ -162,9 +178,12 @@ class _FileUpdate:
         return False
 
     def edits(self) -> Iterator[FileEdit | StreamedEdit]:
+        """Yield the edits to the live files. A change that cannot be prepared is set aside."""
         for delta in self._deltas:
+            if delta.path in self.behind:
+                continue
             try:
-                yield from () if delta.path in self.behind else self._edits_of(delta)
+                yield from self._edits_of(delta)
             except FileFailed as failure:
                 self.give_up(delta.path, failure.strerror or "it cannot be read")
             except GitError as error:  # A filter of the member's own has failed on this file.
@@ -177,12 +196,17 @@ class _FileUpdate:
         """The folders that only change their letter case."""
         if not self._spelling.ignores_case:
             return []
-        left = {same_file_key(f): f for path in self._leaving.values() for f in folders_of(path)}
-        come = {folder_of(path) for path, entry in self._changes.after.items() if entry}
+        old_spellings = {
+            same_file_key(folder): folder
+            for path in self._leaving.values()
+            for folder in folders_of(path)
+        }
+        parents = {folder_of(path) for path, entry in self._changes.after.items() if entry}
+        new_folders = {folder for parent in parents for folder in folders_of(f"{parent}/")}
         return sorted(
             folder
-            for folder in {each for folder in come for each in folders_of(f"{folder}/")}
-            if composed(left.get(same_file_key(folder), folder)) != composed(folder)
+            for folder in new_folders
+            if composed(old_spellings.get(same_file_key(folder), folder)) != composed(folder)
         )
 
     def _on_this_disk(self, deltas: list[Delta]) -> list[Delta]:
@@ -211,9 +235,14 @@ class _FileUpdate:
         """Map the `same_file_key` of each file tracked before and after to its path and entry."""
         before = self._changes.before
         tree = read_tree(self._checkout.git, self._tip)
-        return {same_file_key(p): (p, e) for p, e in tree.items() if before.get(p, e) is not None}
+        return {
+            same_file_key(path): (path, entry)
+            for path, entry in tree.items()
+            if before.get(path, entry) is not None
+        }
 
     def _staying_twin(self, path: str) -> str | None:
+        """For a path that is removed, return the twin that stays and is the same file here."""
         if self._changes.after.get(path) or not self._spelling.ignores_case:
             return None
         twin, _ = self._staying.get(same_file_key(path), (None, None))
@@ -226,8 +255,9 @@ class _FileUpdate:
         removed twin's entry, and `own` is the staying twin's own change, if it has one.
         """
         _, entry = self._staying[same_file_key(path)]
-        is_leaving = self._conversion.stored_file(path) == leaving.blob
-        return Delta(path, path, leaving if is_leaving else own.old if own else entry, entry)
+        if self._conversion.stored_file(path) == leaving.blob:
+            return Delta(path, path, leaving, entry)
+        return Delta(path, path, own.old if own else entry, entry)
 
     def _edits_of(self, delta: Delta) -> list[FileEdit | StreamedEdit]:
         with naming_failures(delta.path):
@@ -242,19 +272,20 @@ class _FileUpdate:
         if self._conversion.is_in_lfs(delta.path):
             return True
         sizes = [size_of(file_at(self._root, path)) for path in (delta.path, delta.old_path)]
-        return max(*sizes, *map(self._objects.size, (delta.old, delta.new))) > NOTE_BYTES
+        sizes += [self._objects.size(delta.old), self._objects.size(delta.new)]
+        return max(sizes) > NOTE_BYTES
 
     def _streamed_edits(self, delta: Delta) -> Iterator[StreamedEdit]:
         """Yield the edits for a large file. A version of the member's own is kept beside it."""
         path, old_path, old, new = delta
         members = self._members(path)
-        is_unchanged = old is not None and self._holds(old_path, old)
+        is_unchanged = old is not None and self._is_live(old_path, old)
         if is_unchanged and (path != old_path or not new):
             yield StreamedEdit(old_path, None, stamp_of(file_at(self._root, old_path)), members)
         if new:
             file = file_at(self._root, path)
             is_free = is_unchanged and self._spelling.is_same_file(path, old_path)
-            if file.is_file() and not is_free and not self._holds(path, new):
+            if file.is_file() and not is_free and not self._is_live(path, new):
                 replace(file, file_at(self._root, beside(path, members[0], os.urandom(4))))
                 self._context.tell(both_kept(path))
             lfs.note_if_pointer(self._checkout.layout, self._objects.read_small(new))
@@ -267,38 +298,54 @@ class _FileUpdate:
         except GitError as error:  # As when git has too little memory for this one file.
             raise OSError(errno.ENOMEM, error.cause) from error
 
-    def _holds(self, path: str, entry: TreeEntry) -> bool:
+    def _is_live(self, path: str, entry: TreeEntry) -> bool:
+        """Whether the live file at this path has exactly this entry's content."""
         file = file_at(self._root, path)
         is_plain_file = file.is_file() and not file.is_symlink()
         return is_plain_file and self._conversion.stored_file(path) == entry.blob
 
     def _merged_edits(self, delta: Delta) -> Iterator[FileEdit]:
+        """Yield the edits for an ordinary file, with the member's uncommitted text merged in.
+
+        That text may be in the file itself, or in an untracked file at the path where it arrives.
+        """
         path, old_path, old, _ = delta
         previous = self._checkout.live(old_path) if old else None
-        moves = path != old_path
-        in_the_way = self._untracked(path) if moves or not old else None
+        is_moved = path != old_path
+        is_new_path = is_moved or not old
+        in_the_way = self._untracked(path) if is_new_path else None
         edit = self._edit(delta, previous or in_the_way)
-        edits = [edit._replace(old=in_the_way if moves or not old else previous)]
+        edit = edit._replace(old=in_the_way if is_new_path else previous)
+        edits = [edit]  # The first is for `path`. A merge that keeps two files adds another.
         if old and previous is not None:
-            if moves:
+            if is_moved:
                 yield FileEdit(old_path, previous, None, edit.members, edit.style, moved_to=path)
-            base = self._conversion.live(old_path, old, previous)
-            if previous != base and self._conversion.stored(old_path, previous) != old.blob:
-                note_merge_into_draft(self._checkout.layout, self._seen)
-                clean = without_live_markers(self._context, old_path, previous)
-                saved = clean[old_path] if len(clean) == 1 else previous
-                edits = list(with_save(edits[0], base, saved))
+            edits = self._with_local_edit(edit, old_path, old, previous)
         if in_the_way:
-            edits[:1] = with_save(edits[0], None, in_the_way)
+            edits = [*with_save(edits[0], None, in_the_way), *edits[1:]]
         yield from edits
 
+    def _with_local_edit(
+        self, edit: FileEdit, path: str, committed: TreeEntry, live: bytes
+    ) -> list[FileEdit]:
+        """Merge into `edit` whatever the live file at `path` has beyond its committed version."""
+        base = self._conversion.live(path, committed, live)
+        if live == base or self._conversion.stored(path, live) == committed.blob:
+            return [edit]
+        note_merge_into_draft(self._checkout.layout, self._seen)
+        unmarked = without_live_markers(self._context, path, live)
+        saved = unmarked[path] if len(unmarked) == 1 else live
+        return list(with_save(edit, base, saved))
+
     def _edit(self, delta: Delta, like: bytes | None) -> FileEdit:
+        """Return the edit that writes the incoming version, with line endings as in `like`."""
         data = self._conversion.live(delta.path, delta.new, like) if delta.new else None
         lfs.note_if_pointer(self._checkout.layout, data)
         style, members = self._context.merge_style(delta.path), self._members(delta.path)
         return FileEdit(delta.path, None, data, members, style, executable=_executable(delta))
 
     def _members(self, path: str) -> tuple[str, str]:
+        """Return the authors of a file's local edit and of its incoming change."""
         record = self._changes.authors.get(path)
         return self._context.member, self._context.author(record) if record else UNKNOWN
 
@@ -315,9 +362,11 @@ class _FileUpdate:
 
 
 def _executable(delta: Delta) -> bool | None:
+    """Whether the file is to be executable, or None if it neither was nor will be."""
     was, now = (bool(entry and entry.mode == EXECUTABLE) for entry in (delta.old, delta.new))
     return now if now or was else None
 
 
 def _on_disk(path: str, entry: TreeEntry | None) -> TreeEntry | None:
+    """Return the entry, or None if it is never written here: a submodule, or an unsafe name."""
     return entry if entry and entry.mode != SUBMODULE and safe_name(path) == path else None

@@ -31,11 +31,13 @@ from chorus_adapters.git.sync.repair.portable_names import make_portable
 
 
 class FileRepair:
+    """This repairs the files of the commit `tip`. `theirs` is the remote's newest commit."""
+
     def __init__(self, context: SyncContext, tip: str, theirs: str | None) -> None:
         self._context = context
         self._git, self._objects = context.checkout.git, context.checkout.objects
         self._tip, self._theirs = tip, theirs
-        self._files: Files = {}
+        self._files: Files = {}  # the repairs so far
 
     def run(self, since: str | None) -> str:
         """Repair the files that changed after the commit `since`, or with None look at all files.
@@ -45,7 +47,7 @@ class FileRepair:
         if since:
             deltas = read_diff(self._git, since, self._tip)
             changed = {delta.path: delta.new for delta in deltas if delta.new}
-            has_new_names = any(not d.old or d.path != d.old_path for d in deltas)
+            has_new_names = any(not delta.old or delta.path != delta.old_path for delta in deltas)
         else:
             changed, has_new_names = self._marked(), True
         for path, entry in changed.items():
@@ -58,11 +60,13 @@ class FileRepair:
         return self._context.write(self._tip, [self._context.draft("mend", self._files)])
 
     def _marked(self) -> dict[str, TreeEntry]:
+        """Return the tip's files that hold `<<<<<<<`."""
         found = self._git.attempt("grep", "-lzIF", "--no-color", OPENING, self._tip, "--")
         paths = [name.partition(":")[2] for name in fields(found.output)]
         return read_tree(self._git, self._tip, paths)
 
     def _mend_text(self, path: str, entry: TreeEntry) -> None:
+        """Resolve a file's conflict markers, and in a log remove the doubled lines."""
         if not is_file(entry) or self._objects.is_large(entry):
             return
         data, style = self._objects.read(entry), self._context.merge_style(path)
@@ -76,16 +80,31 @@ class FileRepair:
             self._put(files, entry.mode)
 
     def _mend_names(self) -> None:
-        tree = read_tree(self._git, self._tip) | {p: e for p, e in self._files.items() if e}
+        """Repair the names of all files. Each step sees the tree as the one before left it."""
+        repaired = {path: entry for path, entry in self._files.items() if entry}
+        tree = read_tree(self._git, self._tip) | repaired
         if self._git.layout.upstream():
             self._files |= make_portable(self._context, tree)
-            tree = {path: entry for path, entry in (tree | self._files).items() if entry}
-        for path in [path for path in tree if not is_safe_outside_windows(path)]:
+            tree = self._with_repairs(tree)
+        self._rename_unsafe(tree)
+        self._separate_twins(tree)
+        self._mend_folders(self._with_repairs(tree))
+
+    def _with_repairs(self, tree: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
+        return {path: entry for path, entry in (tree | self._files).items() if entry}
+
+    def _rename_unsafe(self, tree: dict[str, TreeEntry]) -> None:
+        """Rename the files with names unsafe even outside Windows, and drop them from `tree`."""
+        unsafe = [path for path in tree if not is_safe_outside_windows(path)]
+        for path in unsafe:
             target = beside(portable_name(safe_name(path)), "renamed", encode(path))
             self._files |= {path: None, target: tree.pop(path)}
             self._context.tell(
                 f"{path!r} is not a safe name for a file on every disk, so it is now {target}."
             )
+
+    def _separate_twins(self, tree: dict[str, TreeEntry]) -> None:
+        """Leave one file of each group of twins at its path: one that the remote has, if any."""
         for group in twins(tree):
             shared = read_tree(self._git, self._theirs, group)
             kept, *others = sorted(group, key=lambda path: path not in shared)
@@ -93,9 +112,9 @@ class FileRepair:
                 # Two members made one note. Twins that one person made are two notes.
                 is_one_note = kept in shared and path not in shared and is_note(path)
                 self._separate(path, tree[path], kept, tree[kept] if is_one_note else None)
-        self._mend_folders({path: entry for path, entry in (tree | self._files).items() if entry})
 
     def _mend_folders(self, tree: dict[str, TreeEntry]) -> None:
+        """Rename each file that is the twin of a folder, and join twin folders."""
         for path, folder in named_like_folders(tree).items():
             target = beside(path, "twin", encode(path))
             tree[target] = tree.pop(path)
@@ -124,7 +143,8 @@ class FileRepair:
             outcome = "merged into it"
         else:
             target = beside(path, "twin", encode(path))
-            self._files[target], outcome = entry, f"renamed to {target}"
+            self._files[target] = entry
+            outcome = f"renamed to {target}"
         self._context.tell(f"On macOS and Windows {path} is the same file as {twin}: {outcome}.")
 
     def _version(self, path: str, entry: TreeEntry) -> FileVersion:

@@ -1,6 +1,6 @@
 """Rename the files that Windows cannot hold, and mend the links to them.
 
-Every system decides alike, so two clones that meet one such name make the same commit of it.
+Every system decides alike, so two clones that meet such a name make the same changes.
 """
 
 import re
@@ -38,19 +38,23 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
         context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
     if (more := len(moves) - _NOTICES) > 0:
         context.tell(f"{more:,} more were renamed for that reason. `chorus history` shows them.")
-    files: Files = dict.fromkeys(moves)
+    files: Files = dict.fromkeys(moves)  # The old paths are deleted.
     files |= {new: tree[old] for old, new in moves.items()}
-    return files | {moves.get(path, path): entry for path, entry in _mended(context, tree, moves)}
+    for path, entry in _mended(context, tree, moves):
+        files[moves.get(path, path)] = entry
+    return files
 
 
 def _new_paths(paths: Collection[str]) -> dict[str, str]:
     """Choose the new paths. None of them takes the place of another file or of a folder."""
-    odd = sorted(p for p in paths if portable_name(p) != p and is_safe_outside_windows(p))
-    if not odd:
+    unportable = sorted(
+        path for path in paths if portable_name(path) != path and is_safe_outside_windows(path)
+    )
+    if not unportable:
         return {}
     taken = {same_file_key(name) for path in paths for name in (path, *folders_of(path))}
     moves = {}
-    for path in odd:
+    for path in unportable:
         new = portable_name(path)
         moves[path] = beside(new, "renamed", encode(path)) if same_file_key(new) in taken else new
         taken.add(same_file_key(moves[path]))
@@ -60,28 +64,38 @@ def _new_paths(paths: Collection[str]) -> dict[str, str]:
 def _mended(
     context: SyncContext, tree: Mapping[str, TreeEntry], moves: dict[str, str]
 ) -> Iterator[tuple[str, TreeEntry]]:
-    """Yield each file whose links have to change, by its old path."""
-    objects, change = context.checkout.objects, Moves(set(tree), moves, {})
+    """Yield each file whose links have to change: its old path, and its entry with new links."""
+    objects = context.checkout.objects
+    relinking = Moves(set(tree), moves, {})
     # A file that has none of these words names no file that moves, under either name.
     words = {_telling_word(path) for path in (*moves, *moves.values())}
     for path, entry in tree.items():
-        may_link = is_note(path) or path.lower().endswith((".canvas", ".base"))
-        data = objects.read_small(entry) if may_link and is_file(entry) else None
-        if not data or not is_mergeable(data):
+        text = _text_with_links(context, path, entry)
+        if text is None:
             continue
-        text = decode(data)
         plain = fold(unquote(text))
-        if path not in moves and is_note(path) and not any(word in plain for word in words):
+        is_unmoved_note = path not in moves and is_note(path)
+        if is_unmoved_note and not any(word in plain for word in words):
             continue
+        # In a note that belongs to one member, only plain links may be changed.
         mend = mend_links_alone if owner_of(path) and is_note(path) else mend_file
         try:
-            mended, left = mend(text, path, change)
+            mended, unmended = mend(text, path, relinking)
         except (InvalidNote, LimitExceeded):
-            mended, left = text, ("text that cannot be read",)
-        if left:
-            context.tell(f"{moves.get(path, path)} may still use an old name, in {left[0]}.")
+            mended, unmended = text, ("text that cannot be read",)
+        if unmended:
+            context.tell(f"{moves.get(path, path)} may still use an old name, in {unmended[0]}.")
         if mended != text:
             yield path, entry._replace(blob=objects.add(encode(mended)))
+
+
+def _text_with_links(context: SyncContext, path: str, entry: TreeEntry) -> str | None:
+    """Read a note, canvas or Base. None for any other file, and for one that has no usable text."""
+    may_link = is_note(path) or path.lower().endswith((".canvas", ".base"))
+    if not may_link or not is_file(entry):
+        return None
+    data = context.checkout.objects.read_small(entry)
+    return decode(data) if data and is_mergeable(data) else None
 
 
 def _telling_word(path: str) -> str:

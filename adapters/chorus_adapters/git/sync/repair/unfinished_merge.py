@@ -26,7 +26,8 @@ from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
 from chorus_adapters.git.sync.markers import without_markers
 
-GRACE_SECONDS = 1.0
+GRACE_SECONDS = 1.0  # how long git's index must be unchanged before sync takes over
+# For each git command, the ref in which it keeps the commit that it is bringing in.
 _OTHER_SIDE = {
     "merge": "MERGE_HEAD",
     "rebase": "REBASE_HEAD",
@@ -34,10 +35,13 @@ _OTHER_SIDE = {
     "revert": "REVERT_HEAD",
 }
 
-Stages = dict[int, TreeEntry]  # 1 is the base, 2 is HEAD's and 3 is the other side's
+# The versions of an unmerged file in git's index, by stage number. Ours is HEAD's.
+Stages = dict[int, TreeEntry]
+_BASE, _OURS, _THEIRS = 1, 2, 3
 
 
 def complete_unfinished(context: SyncContext) -> None:
+    """Wait briefly for another git that is still at work, and then complete what it left."""
     checkout = context.checkout
     deadline = time.monotonic() + 5 * GRACE_SECONDS
     while checkout.layout.unfinished() and _is_fresh(context) and time.monotonic() < deadline:
@@ -61,6 +65,7 @@ def _is_fresh(context: SyncContext) -> bool:
 
 
 def _complete_merge(context: SyncContext) -> None:
+    """Resolve the conflicts of an unfinished merge, and commit it."""
     checkout, git = context.checkout, context.checkout.git
     head, merge_head = checkout.layout.head(), checkout.layout.git_dir / "MERGE_HEAD"
     others = merge_head.read_text(encoding="utf-8").split() if merge_head.exists() else []
@@ -77,24 +82,27 @@ def _complete_merge(context: SyncContext) -> None:
 
 
 def _continue(context: SyncContext, command: str) -> None:
+    """Resolve the conflicts of a rebase, cherry-pick or revert, and have git go on with it.
+
+    Raises `GitError` if it is then still stopped at the same commit.
+    """
     checkout, git, layout = context.checkout, context.checkout.git, context.checkout.layout
-    place = (layout.head(), other := layout.resolve(_OTHER_SIDE[command]))
-    said = "it was paused on purpose"
+    head, other = layout.head(), layout.resolve(_OTHER_SIDE[command])
+    reason = "it was paused on purpose"
     if not (layout.git_dir / "rebase-merge" / "amend").exists():
         with checkout.exclusive():
-            _resolve(context, place[0], other)
+            _resolve(context, head, other)
             with checkout.index_copy() as env:
                 git.run("add", "--update", env=env)  # git goes on only in a clean work tree
         env = {"GIT_COMMITTER_NAME": context.member}
         env["GIT_COMMITTER_EMAIL"] = checkout.objects.email(context.member)
         result = git.attempt("-c", "commit.gpgSign=false", command, "--continue", env=env)
-        said = " ".join(result.errors.split())[:200]
-    if checkout.layout.unfinished() and place == (
-        layout.head(),
-        layout.resolve(_OTHER_SIDE[command]),
-    ):
+        reason = " ".join(result.errors.split())[:200]
+    if not layout.unfinished():
+        return
+    if (layout.head(), layout.resolve(_OTHER_SIDE[command])) == (head, other):
         raise GitError(
-            f"A git {command} is unfinished in the vault ({said}). "
+            f"A git {command} is unfinished in the vault ({reason}). "
             f"Run `git {command} --continue` there, then `chorus sync`."
         )
 
@@ -112,22 +120,23 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
     for path, stages in unmerged.items():
         if any(map(checkout.objects.is_large, stages.values())) or conversion.is_in_lfs(path):
             # One version is kept here. The check of merges then reports the other.
-            files[path] = stages.get(2) or stages.get(3)
+            files[path] = stages.get(_OURS) or stages.get(_THEIRS)
             continue
-        live, files[path] = checkout.live(path), None
+        live = checkout.live(path)
+        files[path] = None  # deleted, unless `settled` has it
         mode = next(iter(stages.values())).mode if len(stages) > 1 else FILE
         member = context.author_at(ours, path) if ours else context.member
         members = member, context.author_at(theirs, path)
         settled = _settled(context, path, stages, live, members)
+        one_side_deleted = stages.keys() in ({_BASE, _OURS}, {_BASE, _THEIRS})
         if len(settled) > 1:
             context.tell(both_kept(path))
-        elif settled and stages.keys() in ({1, 2}, {1, 3}):
+        elif settled and one_side_deleted:
             context.tell(edit_kept(path))
         for name, data in settled.items():
             files[name] = TreeEntry(mode, conversion.stored(name, data))
-            edits.append(
-                FileEdit(name, checkout.live(name) if name != path else live, data, members)
-            )
+            old = live if name == path else checkout.live(name)
+            edits.append(FileEdit(name, old, data, members))
     if files:
         context.write(None, [context.draft("resolve", files)])  # only to store the blobs
         head = checkout.layout.head()
@@ -145,12 +154,12 @@ def _settled(
     if live is None:
         return {}
     objects, style = context.checkout.objects, context.merge_style(path)
-    if not (is_file(stages.get(2)) and is_file(stages.get(3))):
+    if not (is_file(stages.get(_OURS)) and is_file(stages.get(_THEIRS))):
         return without_markers(path, live, style, members, None) or {path: live}
-    base = objects.read_small(stages.get(1))
-    ours = FileVersion(objects.read(stages[2]), members[0], 1)
-    theirs = FileVersion(objects.read(stages[3]), members[1], 0)
-    marked = objects.find(f"AUTO_MERGE:{path}") or b""
+    base = objects.read_small(stages.get(_BASE))
+    ours = FileVersion(objects.read(stages[_OURS]), members[0], 1)
+    theirs = FileVersion(objects.read(stages[_THEIRS]), members[1], 0)
+    marked = objects.find(f"AUTO_MERGE:{path}") or b""  # the file as git left it
     if live.replace(b"\r\n", b"\n") != marked.replace(b"\r\n", b"\n"):  # the member worked on it
         origin = MergeInputs(*map(decode, (base or b"", ours.data, theirs.data)))
         return without_markers(path, live, style, members, origin) or {path: live}
