@@ -32,20 +32,24 @@ _JOBS_PER_COMMIT = 15
 class _Known(NamedTuple):
     """A file as the index has it."""
 
-    number: int
+    number: int  # its id
     version: str | None
 
 
 class _File(NamedTuple):
+    """A file that was just looked at, and what has to be stored of it."""
+
     number: int  # its id
     path: str
     stamp: str  # empty if the file could not be read, so that it is tried again
     version: str | None
     is_replaced: bool  # The index has another version of it.
-    is_extracted: bool
+    is_extracted: bool  # It is a new or changed note, and so is parsed.
 
 
 class CatchUp:
+    """This runs one update: `with_all` for the whole vault, or `with_some` after a write."""
+
     def __init__(
         self, db: sqlite3.Connection, store: Store, places: Places, progress: Progress
     ) -> None:
@@ -85,6 +89,7 @@ class CatchUp:
             remember(self._db, "places", version)
 
     def _update(self, stamps: Mapping[str, str], known: sqlite3.Cursor) -> None:
+        """Compare `stamps` with the `known` rows of `files`, and store the differences."""
         changed, gone = _differences(stamps, known)
         if not changed and not gone:
             return
@@ -95,9 +100,12 @@ class CatchUp:
             writer.count_notes(self._db)
 
     def _take(self, paths: Sequence[str], stamps: Mapping[str, str]) -> None:
+        """Read, parse and store these files, one job after another."""
+        # `_jobs` may run ahead of the results, which come back in the same order.
         files_of_jobs: deque[list[_File]] = deque()
         results = extract_all(self._jobs(paths, stamps, files_of_jobs), len(paths))
-        done, spellings = 0, set[str]()
+        done = 0
+        spellings: set[str] = set()  # the notes' distinct words, until they are stored
         for count, extracted in enumerate(results, 1):
             files = files_of_jobs.popleft()
             self._store_files(files, extracted)
@@ -116,18 +124,18 @@ class CatchUp:
     ) -> Iterator[Job]:
         """Read the files. For each job that is handed out, its files go to `files_of_jobs`."""
         blobs = self._store.read_many(list(filter(is_note, paths)), limit=NOTE_BYTES)
-        last = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
+        last_id = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
         files: list[_File] = []
         job: Job = []
         size = 0
-        for at, (path, known) in enumerate(self._with_known(paths), 1):
+        for count, (path, known) in enumerate(self._with_known(paths), 1):
             blob = next(blobs) if is_note(path) else None
-            file = self._describe(path, stamps[path], blob, known, new_id=last + at)
+            file = self._describe(path, stamps[path], blob, known, new_id=last_id + count)
             files.append(file)
             if isinstance(blob, Blob) and file.is_extracted:
                 job.append((file.number, path, blob.data, self._places.place_of(path)))
                 size += len(blob.data)
-            if len(files) == _JOB_NOTES or size > _JOB_BYTES or at == len(paths):
+            if len(files) == _JOB_NOTES or size > _JOB_BYTES or count == len(paths):
                 files_of_jobs.append(files)
                 yield job
                 files, job, size = [], [], 0
@@ -150,12 +158,17 @@ class CatchUp:
         known: _Known | None,
         new_id: int,
     ) -> _File:
-        # A note past the limit of size is left out for good. Any other failure may pass.
+        """Compare a file with what the index has. `blob` is None for a file that is no note."""
+        # A note that is too large (a `UsageError`) is left out for good. Any other failure may be
+        # temporary, so that note is tried again.
         if isinstance(blob, ChorusError) and not isinstance(blob, UsageError):
-            self.is_whole, stamp = False, ""
+            self.is_whole = False
+            stamp = ""
         version = blob.version if isinstance(blob, Blob) else None
         if known is None:
-            return _File(new_id, path, stamp, version, False, version is not None)
+            return _File(
+                new_id, path, stamp, version, is_replaced=False, is_extracted=version is not None
+            )
         is_replaced = known.version != version
         is_extracted = is_replaced and version is not None
         return _File(known.number, path, stamp, version, is_replaced, is_extracted)
@@ -165,7 +178,10 @@ class CatchUp:
             writer.remove_notes(self._db, replaced)
         self._db.executemany(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
-            [(f.number, f.path, fold(file_name(f.path)), f.stamp, f.version) for f in files],
+            [
+                (file.number, file.path, fold(file_name(file.path)), file.stamp, file.version)
+                for file in files
+            ],
         )
         writer.add_rows(self._db, extracted.rows)
         self.rewritten += [file.path for file in files if file.is_extracted]

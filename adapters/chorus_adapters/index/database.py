@@ -106,6 +106,7 @@ CREATE VIEW cards AS SELECT *,
     ) AS last_day
 FROM notes;
 """
+# Stored as the file's `user_version`. An index with another signature is built anew.
 _SIGNATURE = (
     zlib.crc32(f"{FORMAT}{__version__}{unicodedata.unidata_version}{_SCHEMA}".encode()) >> 1
 )
@@ -165,15 +166,18 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def setting(db: sqlite3.Connection, key: str) -> str | None:
+    """Read a value from the table `meta`."""
     row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
     return None if row is None or row[0] is None else str(row[0])
 
 
 def remember(db: sqlite3.Connection, key: str, value: object) -> None:
+    """Write a value to the table `meta`."""
     db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
-    """Whether a new file would help. It does not where the disk is full or closed to us."""
+    """Whether an error means that the file is damaged, and not, say, that the disk is full."""
     outside = ("BUSY", "LOCKED", "FULL", "CANTOPEN", "READONLY", "PERM", "NOMEM", "IOERR")
-    return not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(outside)
+    name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+    return not name.startswith(outside)

@@ -1,4 +1,8 @@
-"""Give vectors to the notes that lack them. Run as a program, this does so in the background."""
+"""Give vectors to the notes that lack them. Run as a program, this does so in the background.
+
+The vectors serve search by meaning. The notes' text comes from the index, the member's chosen model
+embeds it, and `vectors.py` stores the result. `meaning_setup.py` decides when this runs.
+"""
 
 import os
 import sqlite3
@@ -26,15 +30,16 @@ def catch_up(state: Path, progress: Progress, wait: float = _A_DAY) -> None:
     No file stays open between two batches, so that the index can be replaced meanwhile.
     """
     with _lock(state, wait):
-        while (model := load_model(state).model) and _embed_missing(state, model, progress):
-            pass
+        while model := load_model(state).model:
+            if not _embed_missing(state, model, progress):
+                break
 
 
 def catch_up_in_background(state: Path) -> None:
     """Start a process that embeds and then ends, unless one is at work already."""
     with suppress(Locked, OSError):
         with _lock(state, wait=0):
-            pass
+            pass  # Taking the lock only tests that it is free.
         start_in_background(__name__, str(state))
 
 
@@ -55,11 +60,11 @@ def _embed_missing(state: Path, model: Embedder, progress: Progress) -> bool:
     for start in range(0, len(missing), _BATCH):
         embedded = _embed(state, model, missing[start : start + _BATCH])
         if load_model(state).model is not model:
-            break
+            break  # The member has changed the model meanwhile.
         with open_vectors(state, model.identity) as vectors:
             vectors.add(embedded)
-        done = len(wanted) - max(len(missing) - start - _BATCH, 0)
-        progress("Reading for meaning", done, len(wanted))
+        still_missing = max(len(missing) - start - _BATCH, 0)
+        progress("Reading for meaning", len(wanted) - still_missing, len(wanted))
     return bool(missing)
 
 

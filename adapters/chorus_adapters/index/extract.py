@@ -7,7 +7,7 @@ the form in which it is searched, such as lower case.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -42,10 +42,12 @@ _UNLABELLED = BOOKKEEPING - {"type", "date", "member"}
 _ROLLUPS = {"week", "month", "quarter", "year"}
 # Each of their lines has an author, so the file has none.
 _SHARED_LOGS = {"daily", "group-inbox", "group-tasks", "processing-log", *_ROLLUPS}
-# Further words of a note are found too, but only in the very spelling that the question has.
+# About how many new spellings one note may add. Its further words are found too, but only in the
+# very spelling that the question has.
 _MOST_SPELLINGS = 50_000
 _MOST_LINKS = 30
 _PART_CHARS = 200_000
+# A line that is neither blank nor a heading.
 _ANY_TEXT = lazy.pattern(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
 
 
@@ -76,6 +78,8 @@ class NoteRow(NamedTuple):
 
 
 class Record(NamedTuple):
+    """All that the index keeps of one note. `rows.py` spreads it over the tables."""
+
     note: NoteRow
     head: str  # the frontmatter with its fences
     names: str  # the title, file name and aliases, folded
@@ -95,18 +99,56 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     note = Note.decode(path, data)
     if isinstance(note.problem, LimitExceeded):
         return None
+    # The lines that CHORUS itself writes in such a note are not searched.
     body = re.sub(place.boilerplate, "", note.body) if place.boilerplate else note.body
     is_empty = not _ANY_TEXT.search(body) and not _has_own_properties(note, place)
     standing = _standing(note, place, is_empty)
     if standing is Standing.UNTOUCHED:
         body = note.body
-    created = place.day or note.created
-    days = sorted(day.toordinal() for day in {created, *_later_days(note)} if day)
-    member = (note.value("member").lower() or None) if note.agent_written else None
+    days = _days(note, place)
+    row = _note_row(note, place, days, standing, is_empty=is_empty, length=len(body))
+
     names = _names(note)
+    folded_names = _folded_names(names)
+    labels = searchable("\n".join(_labels(note, place)))
+    folded_body = folded(body)
+    if standing is not Standing.UNTOUCHED:
+        _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
+
+    # Finding the statements is slow, and most notes have no inline field, task or mention.
+    statements = _own_statements(note, place) if "::" in body or may_have_rows(note) else []
+    tasks = find_tasks(note, statements) if statements else []
+    properties, listing = property_rows(note, inline_fields(statements))
+
+    facts: list[tuple[str, str | int]] = [("day", day) for day in days]
+    facts += set(_facts(note, names, row.member))
+    facts += {("owner", f"{name} {key}") for name, key in owners(properties)}
+    targets = list(dict.fromkeys(link.target for link in note.links if link.target))
+    return Record(
+        note=row,
+        head=note.parts.head,
+        names=folded_names,
+        labels=labels,
+        body=body,
+        folded_body=folded_body,
+        link_targets=targets[:_MOST_LINKS],
+        facts=facts,
+        properties=properties,
+        listing=listing,
+        tasks=list(task_rows(tasks)),
+        mentions=list(mention_rows(statements, tasks)),
+    )
+
+
+def _note_row(
+    note: Note, place: Place, days: list[int], standing: Standing, *, is_empty: bool, length: int
+) -> NoteRow:
+    created = place.day or note.created
+    member = (note.value("member").lower() or None) if note.agent_written else None
     names_its_author = note.agent_written or note.is_imported
-    row = NoteRow(
-        path=path,
+    is_shared_log = note.kind in _SHARED_LOGS or place.kind in _SHARED_LOGS
+    return NoteRow(
+        path=note.path,
         title=note.title,
         kind=note.kind.strip("[]"),  # Some people link their types: `[[Books]]`.
         author=note.credited_to,
@@ -124,25 +166,22 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
         is_template=place.is_template,
         standing=standing.value,
         is_empty=is_empty,
-        length=len(body),
+        length=length,
         member=member,
-        by_commit=not names_its_author and not {note.kind, place.kind} & _SHARED_LOGS,
+        by_commit=not names_its_author and not is_shared_log,
     )
-    # A slug says what its title does, and should not count twice.
-    folded_names = "\n".join(dict.fromkeys(" ".join(spaced(searchable(n)).split()) for n in names))
-    labels, folded_body = searchable("\n".join(_labels(note, place))), folded(body)
-    if standing is not Standing.UNTOUCHED:
-        _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
-    facts: list[tuple[str, str | int]] = [("day", day) for day in days]
-    facts += set(_facts(note, names, member))
-    texts = (note.parts.head, folded_names, labels, body, folded_body)
-    targets = list(dict.fromkeys(link.target for link in note.links if link.target))[:_MOST_LINKS]
-    statements = _own_statements(note, place) if "::" in body or may_have_rows(note) else []
-    tasks = find_tasks(note, statements) if statements else []
-    team_rows = list(task_rows(tasks)), list(mention_rows(statements, tasks))
-    properties = property_rows(note, inline_fields(statements))
-    facts += {("owner", f"{name} {key}") for name, key in owners(properties[0])}
-    return Record(row, *texts, targets, facts, *properties, *team_rows)
+
+
+def _days(note: Note, place: Place) -> list[int]:
+    """Return the days on which the note says that it was made or changed, as sorted ordinals."""
+    days = {place.day or note.created, *_later_days(note)}
+    return sorted(day.toordinal() for day in days if day)
+
+
+def _folded_names(names: Iterable[str]) -> str:
+    """Fold the names, one to a line. The file name `my-plan` and the title `My plan` give one."""
+    lines = (" ".join(spaced(searchable(name)).split()) for name in names)
+    return "\n".join(dict.fromkeys(lines))
 
 
 def folded(body: str) -> str:
@@ -151,6 +190,7 @@ def folded(body: str) -> str:
 
 
 def _parts(text: str) -> Iterator[str]:
+    """Cut a long text into parts, at a space where there is one."""
     start = 0
     while start < len(text):
         end = text.find(" ", start + _PART_CHARS, start + 2 * _PART_CHARS)
@@ -198,6 +238,7 @@ def _names(note: Note) -> dict[str, str]:
 
 
 def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tuple[str, str]]:
+    """Yield the note's facts as a sort and a value, apart from its days and owners."""
     for name, sort in names.items():
         yield sort, name_value(name)
         yield from (("key", key) for key in lookup_keys(name))
@@ -214,10 +255,11 @@ def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tu
 
 
 def _labels(note: Note, place: Place) -> Iterator[str]:
+    """Yield the note's tags, folder and properties, as texts to be searched."""
     yield from note.tags
     if not note.agent_written:  # People file by subject; CHORUS files by the `type` below.
         yield folder_of(note.path)
-    if note.problem:
+    if note.problem:  # Frontmatter that cannot be parsed is searched as it stands.
         yield note.parts.block
     for key, texts in note.property_texts.items():
         if key.lower() not in _UNLABELLED and not place.is_scaffolding:
@@ -237,5 +279,9 @@ def _own_statements(note: Note, place: Place) -> list[Statement]:
         return []
     statements = statements_of(note)
     if place.kind in _ROLLUPS:
-        return [each for each in statements if not (each.stamp and each.heading in ROLLUP_HEADINGS)]
+        return [
+            statement
+            for statement in statements
+            if not (statement.stamp and statement.heading in ROLLUP_HEADINGS)
+        ]
     return statements

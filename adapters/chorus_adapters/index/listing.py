@@ -2,7 +2,7 @@
 
 The table `properties` has a row for each single value. Its `text` is the value as it is written,
 and its `meaning` is what it is compared by, such as a number or a day. `cards` is the view of the
-notes with their authors and days.
+notes with their authors and days. The `Index` port says what each public function returns.
 """
 
 import json
@@ -15,7 +15,7 @@ from chorus.model.text import fold
 from chorus.ports.index import Listing, Match, PropertyLink
 from chorus_adapters.index.lookup import ANY, is_superseded, link_name, many, passing
 
-_TYPES = {each.value: each for each in ValueType}
+_TYPES = {value_type.value: value_type for value_type in ValueType}
 _KIND = "iif(kind = '', route, kind)"
 # Every note has these, unless a property of its own has the name.
 _BUILT_IN = {"title": "title", "kind": _KIND, "path": "path"}
@@ -26,7 +26,7 @@ _SORTED_BY = """CASE type WHEN 'number' THEN meaning
     ELSE ltrim(lower(meaning), '@#') END"""
 
 
-def _memory(filters: Filters) -> tuple[str, list[object]]:
+def _listable(filters: Filters) -> tuple[str, list[object]]:
     """Return the SQL condition for the notes that may be listed, and its values.
 
     An archived note is listed, since `status=archived` is a fair question.
@@ -35,7 +35,7 @@ def _memory(filters: Filters) -> tuple[str, list[object]]:
     return f"standing IN ('current', 'archived') AND NOT is_template AND {condition}", values
 
 
-def _with_values(name: str) -> tuple[str, list[object]]:
+def _values_query(name: str) -> tuple[str, list[object]]:
     """Return the SQL query for all single values of one property, and its arguments.
 
     Each row has the note's id, and the value's position, text, type and meaning.
@@ -53,51 +53,53 @@ def _with_values(name: str) -> tuple[str, list[object]]:
 def values_of(
     db: sqlite3.Connection, name: str, filters: Filters
 ) -> dict[str, list[PropertyValue]]:
-    (query, names), (condition, values) = _with_values(name), _memory(filters)
+    query, query_values = _values_query(name)
+    condition, values = _listable(filters)
     rows = db.execute(
         f"SELECT path, text, type, meaning FROM ({query}) CROSS JOIN cards USING (id)"
         f" WHERE {condition}",
-        (*names, *values),
+        (*query_values, *values),
     )
-    found: dict[str, list[PropertyValue]] = {}
-    for path, text, sort, meaning in rows:
-        found.setdefault(path, []).append(PropertyValue(text, _TYPES[sort], meaning))
-    return found
+    by_path: dict[str, list[PropertyValue]] = {}
+    for path, text, type_name, meaning in rows:
+        by_path.setdefault(path, []).append(PropertyValue(text, _TYPES[type_name], meaning))
+    return by_path
 
 
 def distinct_values(db: sqlite3.Connection, name: str) -> list[PropertyValue]:
-    query, names = _with_values(name)
-    rows = db.execute(f"SELECT text, type, meaning FROM ({query}) GROUP BY text", names)
+    query, query_values = _values_query(name)
+    rows = db.execute(f"SELECT text, type, meaning FROM ({query}) GROUP BY text", query_values)
     return [
-        PropertyValue(text, _TYPES[sort], fold(text) if sort == "text" else meaning)
-        for text, sort, meaning in rows
+        PropertyValue(text, _TYPES[type_name], fold(text) if type_name == "text" else meaning)
+        for text, type_name, meaning in rows
     ]
 
 
 def select(
     db: sqlite3.Connection, filters: Filters, matches: Sequence[Match], order: Order | None
 ) -> list[str]:
-    condition, values = _memory(filters)
+    """Return the paths of the notes that pass the filters and matches, in `order` or by path."""
+    condition, values = _listable(filters)
     for match in matches:
-        query, names = _with_values(match.name)
+        query, query_values = _values_query(match.name)
         condition += (
             f" AND id {'NOT IN' if match.is_negated else 'IN'} ("
             f"SELECT id FROM ({query}) WHERE text IN {ANY}"
             f" UNION ALL SELECT id FROM notes WHERE path IN {ANY})"
         )
-        values += [*names, many(match.texts), many(match.paths)]
+        values += [*query_values, many(match.texts), many(match.paths)]
     chosen = f"SELECT id, path FROM cards WHERE {condition}"
     if order is None:
         return sorted(path for _, path in db.execute(chosen, values))
-    query, names = _with_values(order.name)
-    way = "DESC" if order.is_descending else "ASC"
+    query, query_values = _values_query(order.name)
+    direction = "DESC" if order.is_descending else "ASC"
     # A list goes by its first item. Beside `min`, SQLite takes the other columns from its row.
     rows = db.execute(
         f"WITH chosen AS MATERIALIZED ({chosen}) SELECT path FROM chosen LEFT JOIN ("
         f" SELECT id, min(position), text, type, meaning FROM ({query})"
         "  WHERE id IN (SELECT id FROM chosen) GROUP BY id"
-        f") USING (id) ORDER BY type IS NULL, {_TYPE_RANK}, {_SORTED_BY} {way}, path",
-        (*values, *names),
+        f") USING (id) ORDER BY type IS NULL, {_TYPE_RANK}, {_SORTED_BY} {direction}, path",
+        (*values, *query_values),
     )
     return [path for (path,) in rows]
 
@@ -112,6 +114,7 @@ def listings(db: sqlite3.Connection, paths: Iterable[str]) -> dict[str, Listing]
         f" FROM cards JOIN listings USING (id) WHERE path IN {ANY}",
         (many(paths),),
     ).fetchall()
+    # All rows' JSON is parsed in one call.
     properties = json.loads(f"[{','.join(row[-1] for row in rows)}]")
     return {
         path: Listing(title, kind, own, author, bool(superseded) and is_superseded(db, path))

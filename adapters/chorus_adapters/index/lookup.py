@@ -1,6 +1,7 @@
 """Look up notes in the index by path, name, link or phrase, without ranking them.
 
-It also has the small SQL helpers that the index's other modules share.
+`sqlite.py` calls these for the methods of the `Index` port, which says what they return. This file
+also has the small SQL helpers that the index's other modules share.
 
 A *card* is a note's summary, read from the view `cards`, and a *page* is a card with the note's
 text. A *fact* is a row by which a note is looked up, with a sort such as `tag` or `link`, and a
@@ -20,7 +21,8 @@ from chorus.model.statements.endings import Said
 from chorus.model.text import fold
 from chorus.ports.index import NoteSummary, NoteText
 
-# This takes any number of values as one parameter, which `many` makes.
+# This takes any number of values as one parameter, which `many` makes:
+#     db.execute(f"... WHERE path IN {ANY}", (many(paths),))
 ANY = "(SELECT value FROM json_each(?))"
 _SUMMARY = "path, title, kind, creator, aliases, updated, agent_written, superseded, standing"
 _WITH_FACT = "id IN (SELECT id FROM facts WHERE sort = ? AND {})"
@@ -54,15 +56,17 @@ def name_value(name: str) -> str:
 
 
 def files(db: sqlite3.Connection, names: Iterable[str]) -> list[str]:
-    endings = [fold(file_name(name)) + extension for name in names for extension in ("", ".md")]
-    found = db.execute(f"SELECT path FROM files WHERE name IN {ANY} ORDER BY 1", (many(endings),))
-    return [path for (path,) in found]
+    """Return the paths of the files that have one of these names, with or without `.md`."""
+    file_names = [fold(file_name(name)) + extension for name in names for extension in ("", ".md")]
+    rows = db.execute(f"SELECT path FROM files WHERE name IN {ANY} ORDER BY 1", (many(file_names),))
+    return [path for (path,) in rows]
 
 
 def cards(
     db: sqlite3.Connection, condition: str, values: Sequence[object] = ()
 ) -> list[NoteSummary]:
-    found = db.execute(f"SELECT {_SUMMARY} FROM cards WHERE {condition} ORDER BY path", values)
+    """Return the summaries of the notes that meet an SQL condition on the view `cards`."""
+    rows = db.execute(f"SELECT {_SUMMARY} FROM cards WHERE {condition} ORDER BY path", values)
     return [
         NoteSummary(
             path=path,
@@ -76,7 +80,7 @@ def cards(
             retracted=standing == Standing.RETRACTED.value,
             untouched=standing == Standing.UNTOUCHED.value,
         )
-        for path, title, kind, author, aliases, updated, by_agent, superseded, standing in found
+        for path, title, kind, author, aliases, updated, by_agent, superseded, standing in rows
     ]
 
 
@@ -89,6 +93,7 @@ def cards_with(
 
 
 def filed_under(db: sqlite3.Connection, key: str, folder: str) -> list[tuple[str, str]]:
+    """Return the path and value of each fact of the sort `key`, for the notes below `folder`."""
     return db.execute(
         "SELECT path, value FROM facts JOIN notes USING (id)"
         " WHERE sort = ? AND instr(path, ?) = 1 AND NOT is_template",
@@ -116,6 +121,7 @@ def with_phrase(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
 
 
 def moved_to(db: sqlite3.Connection, path: str) -> str | None:
+    """Return where the note that once had this path is now, if a commit has renamed it."""
     # A note is still at the old path if the rename's commit has been taken back.
     query = "SELECT new FROM renames WHERE old = ? AND old NOT IN (SELECT path FROM notes)"
     row = db.execute(query, (path,)).fetchone()
@@ -130,7 +136,7 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
     """Return an SQL condition on the `cards` view that applies the filters, and its values."""
     conditions = ["1" if filters.everything else "standing NOT IN ('retracted', 'archived')"]
     values: list[object] = []
-    if filters.author:
+    if filters.author:  # the note's creator, or the author of an entry or statement in it
         conditions.append(
             f"(creator = ? OR {_WITH_FACT.format('value = ?')}"
             " OR path IN (SELECT path FROM unsaved)"
@@ -150,31 +156,34 @@ def passing(filters: Filters) -> tuple[str, list[object]]:
 
 
 def page(db: sqlite3.Connection, path: str, filters: Filters) -> NoteText | None:
+    """Return a note's summary and text, or None if it is missing or fails the filters."""
     condition, values = passing(filters)
-    for card in cards(db, f"path = ? AND {condition}", (path, *values)):
-        row = db.execute(
-            "SELECT id, route, conflict, is_template, own_day, head, names, labels, body,"
-            " link_targets FROM cards JOIN texts USING (id) WHERE path = ?",
-            (path,),
-        ).fetchone()
-        number, route, conflict, is_template, own_day, head, names, labels, body, targets = row
-        unsaved = db.execute("SELECT key FROM unsaved WHERE path = ?", (path,))
-        return NoteText(
-            card=card,
-            kind=card.kind or route,
-            head=head,
-            body=body,
-            conflict=bool(conflict),
-            properties=_properties(db, number),
-            names=names,
-            labels=labels,
-            link_targets=json.loads(targets),
-            day=day_of(own_day),
-            reworded=_reworded(db, path),
-            unsaved=frozenset(key for (key,) in unsaved),
-            is_template=bool(is_template),
-        )
-    return None
+    matching = cards(db, f"path = ? AND {condition}", (path, *values))
+    if not matching:
+        return None
+    card = matching[0]
+    row = db.execute(
+        "SELECT id, route, conflict, is_template, own_day, head, names, labels, body,"
+        " link_targets FROM cards JOIN texts USING (id) WHERE path = ?",
+        (path,),
+    ).fetchone()
+    number, route, conflict, is_template, own_day, head, names, labels, body, targets = row
+    unsaved = db.execute("SELECT key FROM unsaved WHERE path = ?", (path,))
+    return NoteText(
+        card=card,
+        kind=card.kind or route,
+        head=head,
+        body=body,
+        conflict=bool(conflict),
+        properties=_properties(db, number),
+        names=names,
+        labels=labels,
+        link_targets=json.loads(targets),
+        day=day_of(own_day),
+        reworded=_reworded(db, path),
+        unsaved=frozenset(key for (key,) in unsaved),
+        is_template=bool(is_template),
+    )
 
 
 def _properties(db: sqlite3.Connection, number: int) -> dict[str, list[str]]:
@@ -208,12 +217,14 @@ def is_superseded(db: sqlite3.Connection, path: str) -> bool:
 
 
 def successor(db: sqlite3.Connection, path: str) -> str | None:
+    """Return the note to which this one's `superseded_by` links, unless that is retracted."""
     row = db.execute("SELECT successor FROM notes WHERE path = ?", (path,)).fetchone()
     if not row or not row[0]:
         return None
     from chorus.model.markdown.resolver import Resolver  # Few recalls meet a superseded note.
 
+    # `[[New plan#Goals|the plan]]` gives `New plan`.
     target = row[0].strip("[]").partition("|")[0].partition("#")[0].strip()
-    found = Resolver(files(db, [target])).resolve(target, path)
-    standing = db.execute("SELECT standing FROM notes WHERE path = ?", (found,)).fetchone()
-    return None if found == path or standing == (Standing.RETRACTED.value,) else found
+    resolved = Resolver(files(db, [target])).resolve(target, path)
+    standing = db.execute("SELECT standing FROM notes WHERE path = ?", (resolved,)).fetchone()
+    return None if resolved == path or standing == (Standing.RETRACTED.value,) else resolved

@@ -30,21 +30,26 @@ class Meaning:
         self._wanted = wanted_by(index)
 
     def coverage(self, name: str | None = None) -> Coverage:
+        """Count the notes that have vectors, and all that should. `name` is the model's."""
         with open_vectors(self._state, self._model.identity) as vectors:
             missing = vectors.missing(self._wanted)
         return Coverage(name, len(self._wanted) - len(missing), len(self._wanted))
 
     def closeness(self, text: str, words: Sequence[tuple[str, float]]) -> dict[int, Closeness]:
-        """Compare the question with every note that has vectors. The keys are the notes' ids."""
+        """Compare the question with every note that has vectors. The keys are the notes' ids.
+
+        `words` are the question's words, each with its weight.
+        """
         question = self._model.embed_question(text, words)
-        unrelated = self._model.unrelated
-        found = {}
+        unrelated = self._model.unrelated  # the cosine that counts as no closeness at all
+        by_note = {}
         with open_vectors(self._state, self._model.identity) as vectors:
             notes = vectors.each(self._wanted)
             while batch := list(islice(notes, _BATCH)):
+                # For each note, the cosine and the position of its closest vector.
                 best = closest([note.data for _, note in batch], question)
-                for (number, note), (cosine, at) in zip(batch, best, strict=True):
+                for (number, note), (cosine, vector) in zip(batch, best, strict=True):
                     meaning = max(cosine - unrelated, 0) / (1 - unrelated)
-                    line = note.lines[at]
-                    found[number] = Closeness(meaning, line if line >= 0 else None)
-        return found
+                    line = note.lines[vector]
+                    by_note[number] = Closeness(meaning, line if line >= 0 else None)
+        return by_note

@@ -17,7 +17,8 @@ from chorus_adapters.index.lookup import ANY, many
 from chorus_adapters.index.rows import rows_of
 
 _FIRST_COMMIT = "(SELECT day FROM creators WHERE creators.path = cards.path)"
-# Neither the note nor its first commit has a day as early as the one asked for.
+# An SQL condition on `cards`: the note was made after the day that is given as the parameter.
+# Neither the note nor its first commit has a day as early as that.
 _MADE_LATER = f"min(coalesce(first_day, own_day), own_day, coalesce({_FIRST_COMMIT}, own_day)) > ?"
 
 
@@ -44,24 +45,29 @@ def copy_as_of(
     with transaction(copy):
         copy.execute("DELETE FROM origins WHERE day > ?", (day.toordinal(),))
         copy.execute("DELETE FROM unsaved")
-        later = copy.execute(
+        outdated = copy.execute(
             f"SELECT id FROM cards WHERE {_MADE_LATER} OR path IN {ANY}",
             (day.toordinal(), many(texts)),
         )
-        numbers = [number for (number,) in later]
+        numbers = [number for (number,) in outdated]
         writer.remove_notes(copy, numbers)
         copy.execute(f"DELETE FROM files WHERE id IN {ANY}", (many(numbers),))
         spellings: set[str] = set()
         for path, text in texts.items():
-            data = None if text is None else text.encode(errors="replace")
-            if data is not None and (
-                record := extract(path, data, places.place_of(path), spellings)
-            ):
-                row = (path, fold(file_name(path)))
-                number = copy.execute(
-                    "REPLACE INTO files VALUES (NULL, ?, ?, '', '')", row
-                ).lastrowid
-                writer.add_rows(copy, rows_of([(number or 0, record)]))
+            if text is not None:
+                _add_note(copy, path, text, places, spellings)
         writer.add_spellings(copy, spellings)
         writer.count_notes(copy)
     return copy
+
+
+def _add_note(
+    db: sqlite3.Connection, path: str, text: str, places: Places, spellings: set[str]
+) -> None:
+    """Index one note from its text, and add its words to `spellings`."""
+    record = extract(path, text.encode(errors="replace"), places.place_of(path), spellings)
+    if record is None:
+        return
+    row = (path, fold(file_name(path)))
+    number = db.execute("REPLACE INTO files VALUES (NULL, ?, ?, '', '')", row).lastrowid
+    writer.add_rows(db, rows_of([(number or 0, record)]))

@@ -32,17 +32,19 @@ class PropertyRow(NamedTuple):
 def property_rows(note: Note, fields: Iterable[tuple[str, str]]) -> tuple[list[PropertyRow], str]:
     """Return a row for each single value, and all the values as the JSON that `list` shows."""
     written = [(key, text, False) for key, texts in note.property_texts.items() for text in texts]
+    written += [(key, text, True) for key, text in fields]
     rows: list[PropertyRow] = []
-    spellings: dict[str, str] = {}
+    first_keys: dict[str, str] = {}  # A property that is spelled in two ways is shown in the first.
     values: dict[str, list[Scalar]] = {}
-    for key, text, is_inline in (*written, *((*field, True) for field in fields)):
+    for key, text, is_inline in written:
         name, value = property_name(key), read_value(text)
         rows.append(PropertyRow(key, name, is_inline, value.text, value.type.value, value.meaning))
-        values.setdefault(spellings.setdefault(name, key), []).append(as_json(value))
-    shown = {
-        key: each if len(each) > 1 or isinstance(note.properties.get(key), list) else each[0]
-        for key, each in values.items()
-    }
+        shown_key = first_keys.setdefault(name, key)
+        values.setdefault(shown_key, []).append(as_json(value))
+    shown: dict[str, Scalar | list[Scalar]] = {}
+    for key, items in values.items():
+        is_list = len(items) > 1 or isinstance(note.properties.get(key), list)
+        shown[key] = items if is_list else items[0]
     return rows, json.dumps(shown)
 
 

@@ -60,6 +60,12 @@ class _State(NamedTuple):
 
 
 class SqliteIndex:
+    """This implements `Index`, which explains the public methods.
+
+    Most hand a query function to `_ask`. `_refresh` brings the index up to date, and `_healing`
+    rebuilds a damaged one. `holder` names this process in the index's lock.
+    """
+
     def __init__(
         self,
         backend: Backend,
@@ -95,7 +101,7 @@ class SqliteIndex:
         return self._healing(is_whole)
 
     def take_in(self, paths: Collection[str]) -> None:
-        self._early_digest()  # It is older than the write, and must not be used after it.
+        self._early_digest()  # Use it up: it is older than the write, and is given only once.
         # The write has succeeded, and whatever goes wrong here the next question meets again.
         with suppress(ChorusError, sqlite3.DatabaseError, OSError):
             if self._backend.worktree and self._file.exists():
@@ -128,7 +134,7 @@ class SqliteIndex:
         return self._ask(lookup.cards_with, ["name", "alias"], [lookup.name_value(name)])
 
     def lookalikes(self, names: Iterable[str]) -> list[NoteSummary]:
-        from chorus.model.entities import probe_keys  # Recall has no use for the gate.
+        from chorus.model.entities import probe_keys  # Imported late: recall never needs it.
 
         keys = {key for name in names for key in probe_keys(name)}
         return self._ask(lookup.cards_with, ["key"], keys)
@@ -218,6 +224,8 @@ class SqliteIndex:
         return self._ask(lookup.page, path, filters)
 
     def _ask(self, question: Callable[..., T], *arguments: object) -> T:
+        """Run `question(db, *arguments)` in one transaction. The first use refreshes the index."""
+
         def ask() -> T:
             db = self._db or self._refresh()
             with database.transaction(db):
@@ -249,11 +257,14 @@ class SqliteIndex:
             ) from error
 
     def _refresh(self) -> sqlite3.Connection:
+        """Open the index, and update it if the vault has changed. Only an update takes the lock."""
         self._db = self._db or database.open_current(self._file)
         known = _state_of(self._db)
         head = self._head()
-        if self._db and (early := self._early_digest()) and known == (head, early):
-            return self._db
+        if self._db:
+            early = self._early_digest()
+            if early and known == (head, early):
+                return self._db
         stamps = self._backend.store.scan()
         if self._db and known == (head, digest_of(stamps)):
             return self._db
@@ -268,6 +279,10 @@ class SqliteIndex:
         return self._backend.history.head() if self._backend.history else None
 
     def _catch_up(self, db: sqlite3.Connection, stamps: Mapping[str, str] | None = None) -> None:
+        """Update the index for the whole vault. The caller holds the lock.
+
+        The digest is cleared meanwhile, so that an update which is cut short is not taken as done.
+        """
         from chorus_adapters.index.catch_up import CatchUp
 
         head = self._head()
@@ -280,17 +295,21 @@ class SqliteIndex:
             _remember_state(db, _State(head, digest_of(stamps)))
 
     def _take_in(self, paths: Collection[str], stamps: Mapping[str, str]) -> None:
+        """Update the index for a few written files, if it is otherwise complete."""
         from chorus_adapters.index.catch_up import CatchUp
 
-        # A write that has asked the index must leave it true for the next writer's gate.
+        # A write that has queried the index waits the full time, since the next writer's gate
+        # must see what it wrote.
         timeout = LOCK_TIMEOUT if self._db else _WRITE_TIMEOUT
         self.close()
         with self._lock(timeout):
             self._db = db = database.open_current(self._file)
             old, head = _state_of(db), self._head()
-            is_usable = db and database.setting(db, "places") == self._places.places_version()
-            if db is None or old.digest is None or not is_usable:
+            if db is None:
                 return
+            has_same_places = database.setting(db, "places") == self._places.places_version()
+            if old.digest is None or not has_same_places:
+                return  # The next question will update all of it.
             rows = db.execute(
                 f"SELECT path, stamp FROM files WHERE path IN {lookup.ANY}", (lookup.many(paths),)
             )
@@ -338,7 +357,8 @@ class SqliteIndex:
 
 def _state_of(db: sqlite3.Connection | None) -> _State:
     """The state of the vault that the index has taken in whole, if any."""
-    head, _, digest = ((db and database.setting(db, "digest")) or "").partition(" ")
+    saved = database.setting(db, "digest") if db else None
+    head, _, digest = (saved or "").partition(" ")
     return _State(head or None, digest or None)
 
 

@@ -19,4 +19,5 @@ def stems_of(words: Iterable[str]) -> dict[str, str]:
             "CREATE VIRTUAL TABLE stems USING fts5vocab (t, instance);"
         )
         db.execute("INSERT INTO t (rowid, text) VALUES (1, ?)", (" ".join(words),))
+        # The words are one text, in which each token's offset is its position in `words`.
         return {words[at]: stem for at, stem in db.execute("SELECT offset, term FROM stems")}

@@ -48,12 +48,12 @@ class MentionRow(NamedTuple):
 
 
 def may_have_rows(note: Note) -> bool:
+    """Whether the note may have a task or a mention. This is quick, and parses nothing."""
     return "@" in note.text or _MAY_HOLD_A_TASK.search(note.body) is not None
 
 
 def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:
     for task in tasks:
-        reply = task.reply
         yield TaskRow(
             *_place_and_stamp(task.statement),
             text=task.text,
@@ -63,8 +63,15 @@ def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:
             due=task.due.isoformat() if task.due else None,
             closed_on=task.closed_on.isoformat() if task.closed_on else None,
             in_conflict=task.in_conflict,
-            reply=json.dumps(reply and [reply.words, reply.stamp and reply.stamp.author]),
+            reply=_reply_json(task),
         )
+
+
+def _reply_json(task: FoundTask) -> str:
+    if task.reply is None:
+        return "null"
+    stamp = task.reply.stamp
+    return json.dumps([task.reply.words, stamp.author if stamp else None])
 
 
 def mention_rows(
@@ -72,14 +79,15 @@ def mention_rows(
 ) -> Iterator[MentionRow]:
     """A row for each name in each standing statement. A task counts only while it is open."""
     open_tasks = {task.statement.line for task in tasks if task.is_open}
-    for each in statements:
-        if each.ending or each.form is Form.VERBATIM or "@" not in each.words:
+    for statement in statements:
+        if statement.ending or statement.form is Form.VERBATIM or "@" not in statement.words:
             continue
-        if each.line in open_tasks or not is_task(each):
-            key = key_of(f"{each.stamp} {without_links(each.words[:_KEY_CHARS])}")
-            text = one_line(each.text)
-            for name in mentioned(each.words)[:_MOST_NAMES]:
-                yield MentionRow(*_place_and_stamp(each), _around(text, name), name, f"{key:x}")
+        if statement.line not in open_tasks and is_task(statement):
+            continue
+        key = key_of(f"{statement.stamp} {without_links(statement.words[:_KEY_CHARS])}")
+        text = one_line(statement.text)
+        for name in mentioned(statement.words)[:_MOST_NAMES]:
+            yield MentionRow(*_place_and_stamp(statement), _around(text, name), name, f"{key:x}")
 
 
 def _around(text: str, name: str) -> str:
@@ -91,5 +99,6 @@ def _around(text: str, name: str) -> str:
 
 
 def _place_and_stamp(statement: Statement) -> tuple[int, int, str | None, int | None]:
+    """Return the first four columns of both tables: line, statement, author and day."""
     author, day = statement.stamp or (None, None)
     return statement.line + 1, statement.key, author, day.toordinal() if day else None

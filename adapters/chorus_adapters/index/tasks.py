@@ -24,6 +24,8 @@ coalesce(line.day, iif(line.author IS NULL, (SELECT origins.day {_ORIGIN}), NULL
 
 def tasks(db: sqlite3.Connection, closed: bool | None, naming: str | None) -> list[TaskSummary]:
     """Return the closed or the open tasks, or with None both. `naming` is a name they must hold."""
+    # A NULL for `closed` makes the first test true. Every JSON list has a `[`, so that makes the
+    # second true.
     rows = db.execute(
         "SELECT path, line, text, checkbox, key, namings, due, closed_on, in_conflict, reply,"
         f" {_CREDIT} FROM tasks line CROSS JOIN cards USING (id)"
@@ -41,9 +43,9 @@ def _task(row: tuple[Any, ...]) -> TaskSummary:
         text=text,
         checkbox=checkbox,
         key=key,
-        namings=[Naming(*each) for each in json.loads(namings)] if namings != "[]" else (),
-        due=due and date.fromisoformat(due),
-        closed_on=closed_on and date.fromisoformat(closed_on),
+        namings=[Naming(*fields) for fields in json.loads(namings)] if namings != "[]" else (),
+        due=date.fromisoformat(due) if due else None,
+        closed_on=date.fromisoformat(closed_on) if closed_on else None,
         in_conflict=bool(in_conflict),
         reply=None if reply == "null" else tuple(json.loads(reply)),
         author=author or None,
@@ -64,6 +66,10 @@ def mentions(db: sqlite3.Connection, member: str) -> list[Mention]:
 
 
 def given_to(db: sqlite3.Connection, member: str) -> list[tuple[str, str]]:
+    """Return each note in which a property such as `owner` names the member, and that property.
+
+    The fact's value is the name and the property's key, as in `bob owner`.
+    """
     rows = db.execute(
         "SELECT path, value FROM facts CROSS JOIN cards USING (id) WHERE sort = 'owner'"
         " AND value GLOB ? AND standing = 'current' AND NOT is_template ORDER BY last_day DESC",

@@ -27,11 +27,11 @@ Job = list[tuple[int, str, bytes, Place]]  # each note's id, path, bytes and pla
 
 class Extracted(NamedTuple):
     rows: Rows
-    spellings: set[str]  # may leave out those that were reported for an earlier job
+    spellings: set[str]  # the notes' distinct words, perhaps without those of an earlier job
 
 
 class Extractor:
-    """Extracts one job after another, and reports each spelling once."""
+    """This extracts one job after another, and leaves out spellings that it has reported."""
 
     _MOST_REMEMBERED = 30_000
 
@@ -60,6 +60,7 @@ def extract_all(jobs: Iterable[Job], notes: int) -> Iterator[Extracted]:
 
 
 def _in_parallel(jobs: Iterable[Job], count: int) -> Iterator[Extracted]:
+    """Give the jobs to `count` workers in turn, a few ahead, and yield the results in order."""
     from concurrent.futures import Future, ThreadPoolExecutor  # Few calls have enough to index.
 
     with ExitStack() as stack:
@@ -68,7 +69,8 @@ def _in_parallel(jobs: Iterable[Job], count: int) -> Iterator[Extracted]:
         threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(count)]
         waiting: deque[Future[Extracted]] = deque()
         for number, job in enumerate(jobs):
-            waiting.append(threads[number % count].submit(workers[number % count].run, job))
+            thread, worker = threads[number % count], workers[number % count]
+            waiting.append(thread.submit(worker.run, job))
             if len(waiting) > 2 * count:
                 yield waiting.popleft().result()
         while waiting:
@@ -114,6 +116,7 @@ class _Worker:
 
 
 def _serve() -> None:
+    """Be a worker: read pickled jobs from stdin, and write their results to stdout."""
     gc.disable()  # Extraction makes no cycles.
     extractor = Extractor()
     while True:
