@@ -17,7 +17,9 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _YEAR = lazy.pattern(r"[12]\d{3}")
+# 2026-03-04, 20260304 or 2026年3月4.
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?:([-/._ ])(\d\d?)\2(\d\d?)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?))(?!\d)"
+# These three read `4th of march 2026`, `march 4, 2026` and `04/03/2026`.
 _DAY_FIRST = r"(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?:of )?([a-z]{3,9})\.?,?[ -]?(\d{4})(?!\d)"
 _MONTH_FIRST = r"\b([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)"
 _NUMERIC = r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
@@ -25,8 +27,12 @@ _NUMERIC = r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
 
 def month_number(word: str) -> int | None:
     """The number of an English month, whose name may be cut to three letters or more."""
-    found = (n for n, name in enumerate(MONTHS, 1) if name.lower().startswith(word.lower()))
-    return next(found, None) if len(word) >= 3 else None
+    if len(word) < 3:
+        return None
+    for number, name in enumerate(MONTHS, 1):
+        if name.lower().startswith(word.lower()):
+            return number
+    return None
 
 
 def find_day(text: str) -> date | None:
@@ -36,26 +42,30 @@ def find_day(text: str) -> date | None:
 
 @lru_cache(maxsize=4096)  # A vault names the same days again and again.
 def _first_day(text: str) -> date | None:
+    """Try each way of writing a date in turn. The first that fits decides, even for 31 February."""
     for match in re.finditer(_YEAR_FIRST, text):
         year, month, day = (part for part in match.groups() if part and part.isdecimal())
-        named = _valid(year, int(month), day)
-        is_a_number = named is None and match[0].isdecimal()
-        if not is_a_number and not _is_year_and_time(match):
-            return named
+        named_day = _valid(year, int(month), day)
+        is_only_a_number = named_day is None and match[0].isdecimal()
+        if not is_only_a_number and not _is_year_and_time(match):
+            return named_day
     for day, name, year in re.findall(_DAY_FIRST, text):
         if number := month_number(name):
             return _valid(year, number, day)
     for name, day, year in re.findall(_MONTH_FIRST, text):
         if number := month_number(name):
             return _valid(year, number, day)
-    if found := re.search(_NUMERIC, text):
-        first, mark, second, year = found.groups()
-        readings = {_valid(year, int(second), first)}
-        if mark != ".":  # Nobody writes the month first with dots.
-            readings.add(_valid(year, int(first), second))
-        readings.discard(None)
-        return readings.pop() if len(readings) == 1 else None
-    return None
+    numeric = re.search(_NUMERIC, text)
+    return _only_reading(*numeric.groups()) if numeric else None
+
+
+def _only_reading(first: str, separator: str, second: str, year: str) -> date | None:
+    """Read a date such as `25/03/2026` day first and month first. None unless one day results."""
+    readings = {_valid(year, int(second), first)}
+    if separator != ".":  # Nobody writes the month first with dots.
+        readings.add(_valid(year, int(first), second))
+    readings.discard(None)
+    return readings.pop() if len(readings) == 1 else None
 
 
 def _is_year_and_time(match: re.Match[str]) -> bool:
@@ -65,10 +75,13 @@ def _is_year_and_time(match: re.Match[str]) -> bool:
     """
     if match.start() == 0:
         return False
-    before = match.string[: match.end(1)]
-    in_words = match[2] != "-" and re.search(f"{_DAY_FIRST}$", before)
-    in_numbers = re.search(r"(?<!\d)\d\d([-/.])\d\d\1\d{4}$", before)
-    return bool(in_numbers or (in_words and month_number(in_words[2])))
+    up_to_year, separator = match.string[: match.end(1)], match[2]
+    if re.search(r"(?<!\d)\d\d([-/.])\d\d\1\d{4}$", up_to_year):
+        return True
+    if separator == "-":
+        return False
+    in_words = re.search(f"{_DAY_FIRST}$", up_to_year)
+    return in_words is not None and month_number(in_words[2]) is not None
 
 
 def given_day(given: str | date | None) -> date | None:
@@ -85,7 +98,8 @@ def day_near(given: str | date | None, today: date, *, ahead: bool) -> date | No
 
     A weekday or a span such as `7d` counts forwards if `ahead` is set, and otherwise backwards.
     """
-    word, direction = str(given).strip().lower(), 1 if ahead else -1
+    word = str(given).strip().lower()
+    direction = 1 if ahead else -1
     if word.title() in WEEKDAYS:
         days = (WEEKDAYS.index(word.title()) - today.weekday()) * direction % 7
     elif span := re.fullmatch(r"([0-9]{1,3}) ?(?:d|days?|(w|weeks?))", word):
@@ -114,10 +128,11 @@ def day_of_path(path: str, folder: str, names: DateFormat) -> date | None:
 
     A name counts in any language, since members' Obsidians may differ in that.
     """
-    path, start = fold(path), fold(f"{folder}/") if folder else ""
-    if not (path.startswith(start) and path.endswith(".md")):
+    path = fold(path)
+    prefix = fold(f"{folder}/") if folder else ""
+    if not (path.startswith(prefix) and path.endswith(".md")):
         return None
-    name = path[len(start) : -len(".md")]
+    name = path[len(prefix) : -len(".md")]
     # Every name has a year, and so most of a vault's files need no closer look.
     in_language = names.in_language_of(name) if re.search(r"\d\d", name) else None
     return in_language.day_named(name) if in_language else None

@@ -28,22 +28,24 @@ class ListItem(NamedTuple):
 def open_items(note: Note) -> list[ListItem]:
     """Return every unticked item. Its id comes from its words, so every clone has the same."""
     items = []
-    seen: Counter[str] = Counter()
+    copies: Counter[str] = Counter()
     for block in note.blocks:
         start, line = block.line, note.lines[block.line]
         if block.kind is not Kind.ITEM or is_closed(line):
             continue
         end = item_end(note.lines, start, block.end_line)
         entry = parse_entry(line)
-        first = entry.text if entry else _MARKER.sub("", line, count=1).rstrip()
-        rest = [each.rstrip().removeprefix("  ") for each in note.lines[start + 1 : end]]
-        text = "\n".join([first, *rest]).strip("\n")
+        first_line = entry.text if entry else _MARKER.sub("", line, count=1).rstrip()
+        further_lines = [below.rstrip().removeprefix("  ") for below in note.lines[start + 1 : end]]
+        text = "\n".join([first_line, *further_lines]).strip("\n")
         member, day = (entry.member, entry.day) if entry else (None, "")
-        identity = fingerprint(note.path, member or "", day, text)
-        seen[identity] += 1
-        if text.strip():
-            unique = identity if seen[identity] == 1 else fingerprint(identity, str(seen[identity]))
-            items.append(ListItem(unique, text, member, day, start, end))
+        item_id = fingerprint(note.path, member or "", day, text)
+        copies[item_id] += 1
+        if not text.strip():
+            continue
+        if copies[item_id] > 1:  # Equal items are told apart by their order.
+            item_id = fingerprint(item_id, str(copies[item_id]))
+        items.append(ListItem(item_id, text, member, day, start, end))
     return items
 
 

@@ -27,6 +27,7 @@ _TOKEN = lazy.pattern(
 )
 _SHORTHAND = lazy.pattern(rf"{_LITERAL}|LL?|ll?")
 _TIME_TOKENS = {"a", "A", "h", "hh", "H", "HH", "k", "kk", "m", "mm", "s", "ss"}
+_SHORT_YEARS = ("YY", "GG", "gg")
 _NAME_TOKENS = {"MMMM", "MMM", "dddd", "ddd", "dd", "Do"}
 # Each token that is a number, with the fewest and the most digits that it has.
 _DIGITS = {
@@ -59,12 +60,16 @@ class DateFormat(NamedTuple):
         return self._in_own_signs(text)
 
     def first_day(self, name: str) -> date | None:
-        """The first day that has this name, in any letter case, if there is one."""
-        found = _compiled(self).fullmatch(name := fold(name))
-        if found is None:
+        """The first day that has this name, in any letter case, if there is one.
+
+        The numbers in the name narrow down the days, and each of those is spelled and compared.
+        """
+        name = fold(name)
+        match = _compiled(self).fullmatch(name)
+        if match is None:
             return None
-        likely = self._likely_days(dict(zip(_tokens(self), found.groups(), strict=True)))
-        return next((day for day in likely if fold(self.spell(day)) == name), None)
+        parts = dict(zip(_tokens(self), match.groups(), strict=True))
+        return next((day for day in _likely_days(parts) if fold(self.spell(day)) == name), None)
 
     def day_named(self, name: str) -> date | None:
         """The one day that has this name. None if several days share it, as with `2026-03`."""
@@ -76,7 +81,7 @@ class DateFormat(NamedTuple):
         if not self.has_words:
             return self if self.first_day(name) else None
         others = (self._replace(language=code) for code in languages())
-        return next((each for each in (self, *others) if each.first_day(name)), None)
+        return next((variant for variant in (self, *others) if variant.first_day(name)), None)
 
     def regex(self) -> str:
         """A pattern without groups that matches every name, and little else."""
@@ -119,13 +124,17 @@ class DateFormat(NamedTuple):
         return WEEK_STARTS.index(self.week_start) if self.week_start else self._words.first_weekday
 
     def _in_own_signs(self, text: str) -> str:
+        """Write the digits and commas of a text as the language does."""
         return text.translate(str.maketrans("0123456789,", self._words.signs))
 
     def _spell_token(self, token: str, day: date) -> str:
         if token in _DIGITS:
-            number = self._number(token[0] if token[:3] != "DDD" else "DDD", day)
-            width = _DIGITS[token][0]
-            return f"{number % 100 if token in ('YY', 'gg', 'GG') else number:0{width}}"
+            # `MM` is `M` with a zero in front, and so on. But `DDD` is the day of the year.
+            number = self._number("DDD" if token.startswith("DDD") else token[0], day)
+            if token in _SHORT_YEARS:
+                number %= 100
+            fewest_digits, _ = _DIGITS[token]
+            return f"{number:0{fewest_digits}}"
         if token in _NAME_TOKENS:
             position = {"M": day.month - 1, "d": day.weekday(), "D": day.day - 1}[token[0]]
             return self._names(token)[position]
@@ -162,13 +171,15 @@ class DateFormat(NamedTuple):
     def _local_week(self, day: date) -> tuple[int, int]:
         """The year that a day's week belongs to, and the week's number in it."""
 
-        def first_week(year: int) -> int:
-            inside = date(year, 1, 1).toordinal() + 6 + self._first_weekday - self._words.first_week
-            return inside - (inside - self._first_weekday) % 7
+        def start_of_week_one(year: int) -> int:
+            """The first day of a year's week 1, as `date.toordinal` counts days."""
+            day_of_january = 7 + self._first_weekday - self._words.first_week
+            in_week_one = date(year, 1, 1).toordinal() + day_of_january - 1
+            return in_week_one - (in_week_one - self._first_weekday) % 7
 
         years = (day.year + 1, day.year, day.year - 1)
-        year = next(year for year in years if first_week(year) <= day.toordinal())
-        return year, (day.toordinal() - first_week(year)) // 7 + 1
+        year = next(year for year in years if start_of_week_one(year) <= day.toordinal())
+        return year, (day.toordinal() - start_of_week_one(year)) // 7 + 1
 
     def _names(self, token: str) -> list[str]:
         """The month, weekday or day names for a token.
@@ -202,36 +213,52 @@ class DateFormat(NamedTuple):
             return r"\d{0,3}[a-z]{2}"
         return re.escape(fold(self._in_own_signs(_literal(token))))
 
-    def _likely_days(self, parts: dict[str, str]) -> Iterator[date]:
-        """Yield the days that a name could stand for, for the caller to check.
 
-        `parts` maps each token to its text in the name: `{"YYYY": "2026", "MM": "03"}`.
-        """
+def _likely_days(parts: dict[str, str]) -> Iterator[date]:
+    """Yield the days that a name could stand for, for the caller to check.
 
-        def number(*tokens: str) -> int:
-            return next((int(parts[token]) for token in tokens if token in parts), 0)
+    `parts` maps each token to its text in the name: `{"YYYY": "2026", "MM": "03"}`.
+    """
+    year = _year_in(parts)
+    if not 1000 <= year <= 2999:
+        return
+    month, day_of_month = _number_in(parts, "MM", "M"), _number_in(parts, "DD", "D")
+    if not day_of_month:
+        for day in _days_to_try(year, parts):
+            if not month or day.month == month:
+                yield day
+        return
+    months = [month] if month else range(1, 13)
+    for likely_year in (year, year - 1, year + 1):
+        for likely_month in months:
+            try:
+                yield date(likely_year, likely_month, day_of_month)
+            except ValueError:
+                continue
 
-        year = number("YYYY", "Y", "GGGG", "gggg")
-        if not year and not {"YY", "GG", "gg"}.isdisjoint(parts):
-            short = number("YY", "GG", "gg")
-            year = short + (1900 if short > 68 else 2000)
-        if not 1000 <= year <= 2999:
-            return
-        month, day = number("MM", "M"), number("DD", "D")
-        # A week may begin in the year before its own, and end in the year after.
-        first, last = date(year - 1, 12, 20).toordinal(), date(year + 1, 1, 12).toordinal()
-        if about := number("DDDD", "DDD") or 7 * number("ww", "w", "WW", "W"):
-            first, last = first + about - 7, first + about + 28
-        if day:
-            for each_year in (year, year - 1, year + 1):
-                for each_month in [month] if month else range(1, 13):
-                    try:
-                        yield date(each_year, each_month, day)
-                    except ValueError:
-                        continue
-        else:
-            days = map(date.fromordinal, range(first, last))
-            yield from (each for each in days if month in (0, each.month))
+
+def _days_to_try(year: int, parts: dict[str, str]) -> Iterator[date]:
+    """The days around the name's week or day of the year. If it has neither, the whole year."""
+    # A week may begin in the year before its own, and end in the year after.
+    start, end = date(year - 1, 12, 20).toordinal(), date(year + 1, 1, 12).toordinal()
+    rough_day = _number_in(parts, "DDDD", "DDD") or 7 * _number_in(parts, "ww", "w", "WW", "W")
+    if rough_day:
+        start, end = start + rough_day - 7, start + rough_day + 28
+    return map(date.fromordinal, range(start, end))
+
+
+def _year_in(parts: dict[str, str]) -> int:
+    """The year that a name gives, or 0. Two digits mean a year from 1969 to 2068."""
+    year = _number_in(parts, "YYYY", "Y", "GGGG", "gggg")
+    if year or parts.keys().isdisjoint(_SHORT_YEARS):
+        return year
+    short_year = _number_in(parts, *_SHORT_YEARS)
+    return short_year + (1900 if short_year > 68 else 2000)
+
+
+def _number_in(parts: dict[str, str], *tokens: str) -> int:
+    """The number for the first of these tokens that the name has, or 0."""
+    return next((int(parts[token]) for token in tokens if token in parts), 0)
 
 
 @lru_cache(maxsize=256)
@@ -246,6 +273,7 @@ def _compiled(date_format: DateFormat) -> re.Pattern[str]:
 
 
 def _literal(token: str) -> str:
+    """The text of a token that stands for itself, without its brackets or backslash."""
     if len(token) == 1:
         return token
     return token[1:-1] if token[0] == "[" else token[1:]

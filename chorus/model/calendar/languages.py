@@ -13,6 +13,8 @@ ENGLISH = "en"
 
 
 class Language(NamedTuple):
+    """How one language writes dates and counts weeks."""
+
     # The names for each token of a date format, such as `MMMM`. Weekdays start with Monday. A key
     # such as `D MMMM` or `-MMM-` has the form that months take after a day or between hyphens.
     names: dict[str, list[str]]
@@ -34,4 +36,4 @@ def known_language(code: str) -> str | None:
     code = code.strip().lower().replace("_", "-")
     general = code.partition("-")[0]
     usual = {"zh": "zh-cn", "no": "nb"}.get(general, general)
-    return next((each for each in (code, usual) if each in languages()), None)
+    return next((choice for choice in (code, usual) if choice in languages()), None)

@@ -37,10 +37,12 @@ def fill_template(template: str, day: date, names: DateFormat) -> str:
         return names._replace(pattern=pattern.strip()).spell(when)
 
     def placeholder(found: re.Match[str]) -> str:
+        """The text for a placeholder such as `{{date+1d:YYYY}}`."""
         name, pattern = found["name"].lower(), found["pattern"]
-        if name == "title" or (name == "date" and not pattern and not found["amount"]):
+        is_bare_date = name == "date" and not pattern and not found["amount"]
+        if name == "title" or is_bare_date:
             return title
-        if name in WEEK_STARTS:
+        if name in WEEK_STARTS:  # `{{monday}}` is the Monday of the note's week.
             first = names.week_of(day)
             when = first + timedelta((WEEK_STARTS.index(name) - first.isoweekday()) % 7)
         elif name in ("date", "time", "month", "quarter", "year", *_DAYS_AWAY):
@@ -49,12 +51,16 @@ def fill_template(template: str, day: date, names: DateFormat) -> str:
             return found[0]
         if found["amount"]:
             when = _shifted(when, int(found["amount"]), found["unit"])
-        return spell(when, pattern or ("HH:mm" if name == "time" else names.pattern))
+        usual = "HH:mm" if name == "time" else names.pattern
+        return spell(when, pattern or usual)
 
     def templater_call(found: re.Match[str]) -> str:
+        """The text for a call such as `<% tp.date.now("YYYY", -1) %>`."""
         name = found["name"].partition(".")[2]
-        if name in ("title", "cursor"):
-            return title if name == "title" else ""
+        if name == "title":
+            return title
+        if name == "cursor":
+            return ""
         when = day + timedelta(_DAYS_AWAY.get(name, int(found["amount"] or 0)))
         usual = "YYYY-MM-DD HH:mm" if name == "creation_date" else "YYYY-MM-DD"
         return spell(when, found["pattern"] or usual)
@@ -68,7 +74,8 @@ def _shifted(day: date, amount: int, unit: str) -> date:
         return day
     if unit in "dDwW":
         return day + timedelta(amount * (1 if unit in "dD" else 7))
-    months = day.month - 1 + amount * {"m": 1, "q": 3, "y": 12}[unit.lower()]
-    first = date(day.year + months // 12, months % 12 + 1, 1)
-    last = (first + timedelta(31)).replace(day=1) - timedelta(1)
-    return first.replace(day=min(day.day, last.day))
+    months = amount * {"m": 1, "q": 3, "y": 12}[unit.lower()]
+    years, months_after_january = divmod(day.month - 1 + months, 12)
+    first_of_month = date(day.year + years, months_after_january + 1, 1)
+    last_of_month = (first_of_month + timedelta(31)).replace(day=1) - timedelta(1)
+    return first_of_month.replace(day=min(day.day, last_of_month.day))

@@ -81,7 +81,7 @@ def find_credentials(text: str) -> list[Credential]:
 def new_credentials(before: str, after: str) -> list[Credential]:
     """Find the credentials on lines that `before` did not have.
 
-    What is in history already cannot be held back.
+    Older lines are left out, since refusing the change would not take them out of history.
     """
     return _by_line(after, known=before)
 
@@ -112,15 +112,11 @@ def _search_plain(text: str) -> Iterator[_Match]:
     """Yield the known token formats, the passwords in URLs, and the labelled random values."""
     # Only this letter grows in lower case, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
-    for kind, cues, pattern in _PATTERNS:
-        # One character is quicker to look for, and many cues end in a rare one.
-        if any(cue[-1] in lowered and cue in lowered for cue in cues):
-            matches = re.finditer(_START + pattern, text)
-            yield from (_Match(kind, *m.span(), m.start()) for m in matches if _is_real(m[1]))
+    yield from _known_formats(text, lowered)
     if "://" in text and "@" in text:
-        matches = re.finditer(_IN_URL, text)
-        kind = "a password in a URL"
-        yield from (_Match(kind, *m.span(1), m.start()) for m in matches if _is_real(m[1]))
+        for match in re.finditer(_IN_URL, text):
+            if _is_real(match[1]):
+                yield _Match("a password in a URL", *match.span(1), label=match.start())
     if any(cue in lowered for cue in _LABEL_CUES):
         # Imported late, since compiling its patterns would slow the start of every command.
         from chorus.model.credentials.labels import labelled_values
@@ -130,27 +126,39 @@ def _search_plain(text: str) -> Iterator[_Match]:
             yield _Match(kind, start, end, label)
 
 
+def _known_formats(text: str, lowered: str) -> Iterator[_Match]:
+    """Yield the tokens and keys that match a row of `_PATTERNS`."""
+    for kind, cues, pattern in _PATTERNS:
+        # One character is quicker to look for, and many cues end in a rare one.
+        if any(cue[-1] in lowered and cue in lowered for cue in cues):
+            for match in re.finditer(_START + pattern, text):
+                if _is_real(match[1]):
+                    yield _Match(kind, *match.span(), label=match.start())
+
+
 def _by_line(text: str, known: str | None) -> list[Credential]:
     """Return one credential for each line that has any.
 
     Those with the override are left out, and so are those wholly on lines of the `known` text.
     """
-    everything = list(_search(text))
-    if not everything:
+    matches = list(_search(text))
+    if not matches:
         return []
-    breaks = [match.start() for match in re.finditer("\n", text)]
+    line_breaks = [newline.start() for newline in re.finditer("\n", text)]
     lines = text.split("\n")
-    old = {line.strip() for line in known.split("\n")} if known else set()
-    is_allowed = [OVERRIDE in line for line in lines]
-    is_old = [line.strip() in old for line in lines]
-    kinds: dict[int, str] = {}
-    for found in everything:
-        label, first, last = (
-            bisect_left(breaks, at) for at in (found.label, found.start, found.end)
-        )
-        if not (is_allowed[label] or is_allowed[first] or all(is_old[first : last + 1])):
-            kinds.setdefault(first, found.kind)
-    return [Credential(kinds[at], at + 1) for at in sorted(kinds)]
+    known_lines = {line.strip() for line in known.split("\n")} if known else set()
+    has_override = [OVERRIDE in line for line in lines]
+    is_known = [line.strip() in known_lines for line in lines]
+    kind_by_line: dict[int, str] = {}
+    for match in matches:
+        label_line = bisect_left(line_breaks, match.label)
+        first_line = bisect_left(line_breaks, match.start)
+        last_line = bisect_left(line_breaks, match.end)
+        if has_override[label_line] or has_override[first_line]:
+            continue
+        if not all(is_known[first_line : last_line + 1]):
+            kind_by_line.setdefault(first_line, match.kind)
+    return [Credential(kind_by_line[line], line + 1) for line in sorted(kind_by_line)]
 
 
 def _is_real(value: str) -> bool:

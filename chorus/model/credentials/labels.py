@@ -72,6 +72,7 @@ _VERB = (
     r" (?:is|was|are|has been|will be|to|as)(?: (?:now|still|set|reset|changed|to)){0,3}(?::|\b)"
 )
 _GAP = rf"(?:[*_]{{1,3}}(?={_SPACE}|$))?{_SPACE}{{0,80}}+[“‘«]?"
+# Each `_AFTER_` pattern is matched at the end of a label. This one reads ` (staging): `.
 _AFTER_SIGN = lazy.pattern(rf"{_DETAIL}{_SIGN}{_GAP}", re.MULTILINE)
 _AFTER_VERB = lazy.pattern(rf"{_DETAIL}{_VERB}{_GAP}", re.MULTILINE)
 _AFTER_SPACE = lazy.pattern(rf"{_MARKS}(?:{_SPACE}{{1,80}}+[“‘«]?|>(?=[^\n]{{1,300}}</))|[是为は]")
@@ -79,6 +80,7 @@ _AFTER_DETAIL = lazy.pattern(rf"{_DETAIL}:?{_MARKS}{_SPACE}*+(?=\||$|%%|<!--|#)"
 _USER = lazy.pattern(r"[`\"']?[\w.@-]{1,40}+`?(?::| / )")
 _BEFORE_LABEL = lazy.pattern(r"(?<!\S)\S++ is (?:the|my|our) (?:[\w-]+ ){0,3}$")
 
+# These find the values below a label, and in tables.
 _LINE_END = lazy.pattern(rf"(?:[|>][+-]?|\\)?{_SPACE}*+(?:(?:%%|<!--|#).{{0,200}}+)?\n")
 _TITLE_START = lazy.pattern(
     r"(?:\A|\n)(?:(?:#+|[> ]+\[!\w+\][+-]?) [\w ]*"
@@ -104,8 +106,8 @@ _COMMANDS = {
 def labelled_values(text: str, lowered: str) -> Iterator[Labelled]:
     """Yield each secret value with its label. `lowered` is the text in lower case, and as long."""
     labels = list(_labels(text, lowered))
-    limits = [label.start for label in labels[1:]] + [len(text)]
-    for label, limit in zip(labels, limits, strict=False):
+    next_starts = [label.start for label in labels[1:]] + [len(text)]
+    for label, limit in zip(labels, next_starts, strict=False):
         for start, end in _values_of(label, text, lowered, limit):
             yield Labelled(label.start, start, end)
     if "|" in text:
@@ -114,15 +116,18 @@ def labelled_values(text: str, lowered: str) -> Iterator[Labelled]:
 
 
 def _labels(text: str, lowered: str) -> Iterator[_Label]:
-    for found in _LABEL.finditer(lowered):
-        word, (start, end) = found[0], found.span()
-        goes_on = "a" <= lowered[end : end + 1] <= "z"
-        if goes_on or _ABOUT_A_SECRET.match(lowered, end):
+    """Yield the words that announce a secret: `api_key` does, but not `keyboard` or `token_id`."""
+    for match in _LABEL.finditer(lowered):
+        word = match[0]
+        start, end = match.span()
+        letter_follows = "a" <= lowered[end : end + 1] <= "z"
+        if letter_follows or _ABOUT_A_SECRET.match(lowered, end):
             continue
         before = lowered[max(0, start - 40) : start]
         if _is_label(text[start:end], before):
+            is_password = not word.startswith(_NOT_PASSWORDS)
             is_everyday_word = word in _EVERYDAY_WORDS and not before.endswith(("-", "_"))
-            yield _Label(start, end, not word.startswith(_NOT_PASSWORDS), is_everyday_word)
+            yield _Label(start, end, is_password, is_everyday_word)
 
 
 def _is_label(written: str, before: str) -> bool:
@@ -130,7 +135,7 @@ def _is_label(written: str, before: str) -> bool:
     word = written.lower()
     if word in _EVERYDAY_WORDS:
         starts_a_word = not before[-1:].isalpha() or written[0].isupper()
-        return starts_a_word and not before.endswith(("by", "com"))
+        return starts_a_word and not before.endswith(("by", "com"))  # byPass, COMPASS
     if word == "basic":
         return "authorization" in before
     if word.startswith(_NOT_PASSWORDS) and _NOT_SECRET.search(before):
@@ -145,12 +150,12 @@ def _values_of(label: _Label, text: str, lowered: str, limit: int) -> Iterator[S
     """Yield the values that belong to a label. `limit` is where the next label starts."""
     sign = _AFTER_SIGN.match(lowered, label.end)
     verb = None if label.is_everyday_word else _AFTER_VERB.match(lowered, label.end)
-    for joint in filter(None, (sign, verb)):
-        if "|" in joint[0]:
-            yield from _in_row(label, text, joint.end(), limit)
-        elif span := _value_at(label, text, joint.end()):
+    for separator in filter(None, (sign, verb)):
+        if "|" in separator[0]:
+            yield from _in_row(label, text, separator.end(), limit)
+        elif span := _value_at(label, text, separator.end()):
             yield span
-        elif line_end := _LINE_END.match(text, joint.end()):
+        elif line_end := _LINE_END.match(text, separator.end()):
             yield from _below(label, text, line_end.end(), limit)
     if not sign and not label.is_everyday_word:
         yield from _under_title(label, text, lowered, limit)
@@ -159,11 +164,12 @@ def _values_of(label: _Label, text: str, lowered: str, limit: int) -> Iterator[S
 
 def _under_title(label: _Label, text: str, lowered: str, limit: int) -> Iterator[Span]:
     """Yield the values below a line that is only a label, such as a heading."""
-    alone = _AFTER_DETAIL.match(lowered, label.end)
-    line_end = _LINE_END.match(text, alone.end()) if alone else None
-    if line_end and _TITLE_START.search(
-        lowered[max(0, label.start - _LOOKBEHIND_CHARS) : label.start]
-    ):
+    detail = _AFTER_DETAIL.match(lowered, label.end)
+    line_end = _LINE_END.match(text, detail.end()) if detail else None
+    if not line_end:
+        return
+    before = lowered[max(0, label.start - _LOOKBEHIND_CHARS) : label.start]
+    if _TITLE_START.search(before):
         yield from _below(label, text, line_end.end(), limit)
 
 
@@ -195,14 +201,20 @@ def _value_at(label: _Label, text: str, start: int) -> Span | None:
 def _below(label: _Label, text: str, start: int, limit: int) -> Iterator[Span]:
     """Yield the value on the next line with words, and those in a list that starts there."""
     while line := _LINE_START.match(text, start):
+        is_list_item = bool(line["bullet"])
         span = _value_at(label, text, line.end())
-        if not span and line["bullet"] and label.is_password:
-            name = _ITEM_NAME.match(text, line.end())
-            span = name and _value_at(label, text, name.end())
+        if not span and is_list_item and label.is_password:
+            name = _ITEM_NAME.match(text, line.end())  # as in `- staging: value`
+            span = _value_at(label, text, name.end()) if name else None
         if span:
             yield span
-        start = text.find("\n", line.end(), limit) + 1
-        if not start or not (span or line["bullet"]) or text[start : start + 1] in "\r\n":
+        elif not is_list_item:
+            return
+        line_break = text.find("\n", line.end(), limit)
+        if line_break < 0:
+            return
+        start = line_break + 1
+        if text[start : start + 1] in ("", "\r", "\n"):  # The text ends, or an empty line follows.
             return
 
 
@@ -230,19 +242,30 @@ def _in_cell(label: _Label, text: str, start: int) -> Iterator[Span]:
 def _in_columns(labels: list[_Label], text: str, lowered: str) -> Iterator[Labelled]:
     """Yield the values in those columns of a table whose heads end in a label."""
     heads = {label.start: label for label in labels if _AFTER_DETAIL.match(lowered, label.end)}
-    columns: dict[int, _Label] = {}
-    for row in re.finditer(r"^[^|\n]*+\|.*\n?", text, re.MULTILINE) if heads else ():
-        is_head = _DELIMITER_ROW.match(text, row.end())
-        if is_head:
+    if not heads:
+        return
+    columns: dict[int, _Label] = {}  # of the table that is being read
+    for row in re.finditer(r"^[^|\n]*+\|.*\n?", text, re.MULTILINE):
+        is_head_row = _DELIMITER_ROW.match(text, row.end())
+        if is_head_row:
+            columns = _labelled_columns(row, heads)
+        elif columns:
+            for column, (cell_start, _) in enumerate(_cells(row)):
+                if label := columns.get(column):
+                    for start, end in _in_cell(label, text, cell_start):
+                        yield Labelled(label.start, start, end)
+        is_last_row = not _CELL_START.match(text, row.end())
+        if is_last_row:
             columns = {}
-        for column, (start, end) in enumerate(_cells(row) if is_head or columns else ()):
-            if is_head:
-                for at in filter(heads.__contains__, range(start, end)):
-                    columns[column] = heads[at]
-            elif label := columns.get(column):
-                yield from (Labelled(label.start, *span) for span in _in_cell(label, text, start))
-        if not _CELL_START.match(text, row.end()):
-            columns = {}
+
+
+def _labelled_columns(head_row: re.Match[str], labels: dict[int, _Label]) -> dict[int, _Label]:
+    """Return the last label in each cell that has one, by column. `labels` go by their offsets."""
+    columns = {}
+    for column, (start, end) in enumerate(_cells(head_row)):
+        for offset in filter(labels.__contains__, range(start, end)):
+            columns[column] = labels[offset]
+    return columns
 
 
 def _cells(row: re.Match[str]) -> Iterator[Span]:

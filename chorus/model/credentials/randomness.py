@@ -4,9 +4,9 @@ A name such as `k8s-db-creds-v2` mixes letters and digits just as a password doe
 apart is that it is made of a few pieces, and that those are spelled like words.
 
 A part is what stands between separators such as `-`. A piece is smaller: a run of digits, a word
-that ends where the case changes, or one symbol. Unless its parts settle the matter, a value is
-priced in bits twice, as a name and as random characters. It is "noise" if the name costs more, by a
-margin that depends on its length.
+that ends where the case changes, or one symbol. Unless its parts settle the matter, we estimate how
+many bits it takes to describe the value, once as a name and once as random characters. It is
+"noise" if the name takes more, by a margin that depends on its length.
 """
 
 import math
@@ -58,11 +58,10 @@ def looks_random(value: str) -> bool:
     if _LICENCE_KEY.fullmatch(value):
         return _is_noise("".join(parts))
     if len(parts) > 1 and all(part.isalnum() for part in parts):
-        if any(
-            len(part) >= _LONG_PART and not part.isdigit() and _is_noise(part) for part in parts
-        ):
+        if any(map(_is_long_noise, parts)):
             return True
-        if any(map(_is_word, parts)) and not any(map(_SCRAMBLED_CASE.search, parts)):
+        has_a_word = any(map(_is_word, parts))
+        if has_a_word and not any(map(_SCRAMBLED_CASE.search, parts)):
             return False
         if _are_groups(parts):
             return _is_noise("".join(parts))
@@ -71,9 +70,15 @@ def looks_random(value: str) -> bool:
     return _is_noise(value)
 
 
+def _is_long_noise(part: str) -> bool:
+    return len(part) >= _LONG_PART and not part.isdigit() and _is_noise(part)
+
+
 def _is_word(part: str) -> bool:
+    """Return whether a part is spelled like a word, which digits may follow."""
     letters = part.rstrip("0123456789").lower()
-    if not _WORD.fullmatch(part) or not letters.strip("abcdef"):  # The second may be hexadecimal.
+    may_be_hexadecimal = not letters.strip("abcdef")
+    if not _WORD.fullmatch(part) or may_be_hexadecimal:
         return False
     return _rare_pairs(letters) <= len(letters) // 6
 
@@ -97,7 +102,7 @@ def _is_noise(value: str) -> bool:
         return False
     # A short value gives little evidence, and many short words are unusual.
     margin = max(0, 16 - len(value)) * 2.5 - 4
-    return _bits_as_name(value) > len(value) * math.log2(_alphabet_size(value)) + margin
+    return _bits_as_name(value) > _bits_as_random(value) + margin
 
 
 def _is_camel_case(value: str) -> bool:
@@ -106,6 +111,10 @@ def _is_camel_case(value: str) -> bool:
     if not all(_is_word(part) or _HUMP.fullmatch(part) for part in parts):
         return False
     return any(map(_is_word, parts)) or sum(map(_rare_pairs, parts)) <= 1
+
+
+def _bits_as_random(value: str) -> float:
+    return len(value) * math.log2(_alphabet_size(value))
 
 
 def _alphabet_size(value: str) -> int:

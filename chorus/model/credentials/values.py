@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 _SHORTEST = 10
 _JUDGED_CHARS = 64  # characters to judge a value by
-_RUN = lazy.pattern(r"[!-~]{10,300}")
+_RUN = lazy.pattern(r"[!-~]{10,300}")  # printable ASCII without spaces
 # Quotes, emphasis and brackets around a value.
 _OPENING = lazy.pattern(r"(?:b(?=[\"']))?((?:\*\*?|==|[`\"'(]){0,4})")
 # Each place where a closing quote may end: before the last punctuation, or before the next setting.
@@ -54,15 +54,17 @@ def secret_at(text: str, start: int, end: int, *, is_password: bool) -> Span | N
     if run is None or _REFERENCE.match(run[0]):
         return None
     first, last = _bounds(run[0])
-    return (start + first, start + last) if _is_secret(run[0][first:last], is_password) else None
+    value = run[0][first:last]
+    return (start + first, start + last) if _is_secret(value, is_password) else None
 
 
 def _bounds(run: str) -> Span:
     """Return where the value lies in a run without spaces, inside its quotes and punctuation."""
     first = 0
-    if (opening := _OPENING.match(run)) and opening[1]:
+    opening = _OPENING.match(run)
+    if opening and opening[1]:
         first = opening.end()
-        closing = opening[1][::-1].replace("(", ")")
+        closing = opening[1][::-1].replace("(", ")")  # `("` is closed by `")`.
         for after in _AFTER_CLOSING.finditer(run, first):
             if run.endswith(closing, first, after.start()):
                 return first, after.start() - len(closing)
@@ -88,5 +90,5 @@ def _is_made_up(value: str) -> bool:
     """
     if re.search(r"[-_/.:(\[]|[a-z][0-9]*[A-Z][a-z]|^OAuth", value):
         return False
-    joints = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value)
-    return len(joints) >= (3 if value.islower() else 2)
+    letter_digit_changes = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value)
+    return len(letter_digit_changes) >= (3 if value.islower() else 2)

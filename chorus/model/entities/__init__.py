@@ -37,9 +37,10 @@ def likeness(name: str, kind: str, other_name: str, other_kind: str) -> Likeness
     An empty kind is unknown, as on most of people's own notes.
     """
     kinds_agree = kind == other_kind or not kind or not other_kind
+    shared_kind = (kind or other_kind) if kinds_agree else None
     pairs = product(map(words_of, spellings(name)), map(words_of, spellings(other_name)))
-    found = (_likeness(a, b, (kind or other_kind) if kinds_agree else None) for a, b in pairs)
-    return max(found, key=lambda each: each.value)
+    results = (_likeness(a, b, shared_kind) for a, b in pairs)
+    return max(results, key=lambda result: result.value)
 
 
 def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
@@ -47,26 +48,35 @@ def _likeness(a: Words, b: Words, kind: str | None) -> Likeness:
     if _joined(a) == _joined(b):
         return Likeness.SAME
     # Across kinds, "Project Acme" may well stand beside the company "Acme Inc".
-    same = Likeness.NEAR if kind is None or _titles_differ(a, b) else Likeness.SAME
+    at_best = Likeness.NEAR if kind is None or _titles_differ(a, b) else Likeness.SAME
     a, b = essence(a, kind or ""), essence(b, kind or "")
     if _joined(a) == _joined(b) or _is_reordered(a, b):
-        return same
-    only_a, only_b = [w for w in a if w not in b], [w for w in b if w not in a]
+        return at_best
     if _is_initials(a, b) or _is_initials(b, a):
         return Likeness.NEAR
-    if len(only_a) == len(only_b) == 1 and _is_numeronym(*sorted(only_a + only_b, key=len)):
+    return _by_unshared_words(a, b, kind, at_best)
+
+
+def _by_unshared_words(a: Words, b: Words, kind: str | None, at_best: Likeness) -> Likeness:
+    """Judge two names by the words that only one has. A harmless difference gives `at_best`."""
+    only_a = [word for word in a if word not in b]
+    only_b = [word for word in b if word not in a]
+    unshared = only_a + only_b
+    is_one_word_each = len(only_a) == 1 and len(only_b) == 1
+    if is_one_word_each and _is_numeronym(*sorted(unshared, key=len)):
         return Likeness.NEAR
-    if any(_tells_apart(word) for word in only_a + only_b):
+    if any(_tells_apart(word) for word in unshared):
         return Likeness.DIFFERENT
-    if len(only_a) == len(only_b) == 1 and len(a) == len(b):
-        if kind not in {"person", "company"} and _is_typo(only_a[0], only_b[0]):
-            return same
-        return Likeness.NEAR if _is_close(only_a[0], only_b[0], kind) else Likeness.DIFFERENT
-    if len(only_a + only_b) == 1:
+    if is_one_word_each and len(a) == len(b):
+        word_a, word_b = unshared
+        if kind not in {"person", "company"} and _is_typo(word_a, word_b):
+            return at_best
+        return Likeness.NEAR if _is_close(word_a, word_b, kind) else Likeness.DIFFERENT
+    if len(unshared) == 1:
+        [extra] = unshared
         longer = a if only_a else b
-        [extra] = only_a + only_b
         is_middle_initial = len(extra) == 1 and extra in longer[1:-1]
-        return same if kind == "person" and is_middle_initial else Likeness.NEAR
+        return at_best if kind == "person" and is_middle_initial else Likeness.NEAR
     return Likeness.NEAR if sorted(a) == sorted(b) else Likeness.DIFFERENT
 
 
@@ -87,7 +97,9 @@ def _is_reordered(a: Words, b: Words) -> bool:
     moved = [at for at, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
     # "Redis replaces Memcached" says the opposite when two words trade places around a third.
     is_mirrored = len(moved) == 2 and moved[1] - moved[0] > 1 and "vs" not in a
-    return not is_mirrored and sum(word.isdigit() and len(word) != 4 for word in a) < 2
+    # The order of two numbers matters too. One of four digits is taken for a year.
+    numbers = [word for word in a if word.isdigit() and len(word) != 4]
+    return not is_mirrored and len(numbers) < 2
 
 
 def _is_initials(short: Words, long: Words) -> bool:
@@ -117,6 +129,7 @@ def _is_typo(x: str, y: str) -> bool:
 
 
 def _is_close(x: str, y: str, kind: str | None) -> bool:
+    """Return whether one word starts the other, or the two are spelled much alike."""
     short, long = sorted((x, y), key=len)
     if long.startswith(short):
         return len(short) >= 3 or kind == "person"
@@ -145,15 +158,19 @@ def _keys(name: str) -> tuple[set[str], set[str]]:
     whole: set[str] = set()
     shortened: set[str] = set()
     for words in map(words_of, spellings(name)):
-        bare = tuple(w for w in essence(words, "") if w not in _ANY_KIND_WORD) or words
-        starts = sorted(word if _tells_apart(word) else word[:3] for word in bare)
-        whole |= {_joined(words), _joined(bare), " ".join(starts)}
-        if len(bare) > 1:
-            # Finds "J. Okafor" from "Jane Okafor", and "Using Redis" from "Use Redis".
-            whole.add(f"{bare[0][:1]}. {_joined(bare[1:])}")
-        if 2 < len(bare) <= _NEAR_WORDS:
-            shortened.add(initials(bare))
-        if 1 < len(bare) <= _NEAR_WORDS:
-            droppable = (at for at, word in enumerate(starts) if not _tells_apart(word))
-            shortened |= {" ".join(starts[:at] + starts[at + 1 :]) for at in droppable}
+        # The name without words such as Dr, Inc or "meeting", unless it has no others.
+        core = tuple(word for word in essence(words, "") if word not in _ANY_KIND_WORD) or words
+        prefixes = sorted(word if _tells_apart(word) else word[:3] for word in core)
+        whole |= {_joined(words), _joined(core), " ".join(prefixes)}
+        if len(core) <= 1:
+            continue
+        # Finds "J. Okafor" from "Jane Okafor", and "Using Redis" from "Use Redis".
+        whole.add(f"{core[0][:1]}. {_joined(core[1:])}")
+        if len(core) > _NEAR_WORDS:
+            continue
+        if len(core) > 2:
+            shortened.add(initials(core))
+        for at, prefix in enumerate(prefixes):
+            if not _tells_apart(prefix):
+                shortened.add(" ".join(prefixes[:at] + prefixes[at + 1 :]))
     return whole, shortened

@@ -32,6 +32,7 @@ ATTACHED = (
     r"株式会社|有限会社|合同会社|股份有限公司|有限责任公司|有限公司|주식회사"
     r"|(?:さん|様|先生|女士|님)$"
 )
+# For each kind of note, the words that add nothing to its name: "Project Atlas" is "Atlas".
 KIND_WORDS = {
     "project": _words("project"),
     "meeting": _words("meeting note with"),

@@ -37,26 +37,41 @@ def spellings(name: str) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
-    """Split a name into words, with one spelling for numbers, dates and abbreviations."""
+    """Split a name into words, with one spelling for numbers, dates and abbreviations.
+
+    `second intl. summit` gives `("2", "international", "summit")`.
+    """
     text = spell_symbols(unaccented(_without_own_initials(name)))
     for pattern, plain in _PLAIN_FORMS:
         text = pattern.sub(plain, text)
     if not text.isascii():
         text = re.sub(vocabulary.ATTACHED, " ", text).strip() or text
-        text = "".join(
-            c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in text
-        )
-    found = _WORD.findall(text) or [name.strip()]
-    words = [vocabulary.NUMBERS.get(w) or vocabulary.SPELLED_OUT.get(w, w) for w in found]
+        text = _without_unicode_signs(text)
+    written = _WORD.findall(text) or [name.strip()]
+    words = [
+        vocabulary.NUMBERS.get(word) or vocabulary.SPELLED_OUT.get(word, word) for word in written
+    ]
     if "quarter" in words:
         words = re.sub(r"\b([1-4]) quarter\b", r"q\1", " ".join(words)).split(" ")
-    return _with_one_date(name, words) if any(word[:1].isdigit() for word in words) else (*words,)
+    if any(word[:1].isdigit() for word in words):
+        return _with_one_date(name, words)
+    return tuple(words)
+
+
+def _without_unicode_signs(text: str) -> str:
+    """Put a space for each character beyond ASCII that is no letter, mark or number."""
+    return "".join(
+        char if char.isascii() or unicodedata.category(char)[0] in "LMN" else " " for char in text
+    )
 
 
 def _without_own_initials(name: str) -> str:
     """Drop initials that only repeat the name, as in `Single sign-on (SSO)`."""
-    found = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name) if name.endswith(")") else None
-    return found[1] if found and found[2].lower() == initials(words_of(found[1])) else name
+    match = re.fullmatch(r"(.+?) ?\((\w{2,8})\)", name) if name.endswith(")") else None
+    if not match:
+        return name
+    long_name, in_brackets = match.groups()
+    return long_name if in_brackets.lower() == initials(words_of(long_name)) else name
 
 
 def initials(words: Words) -> str:
@@ -93,8 +108,10 @@ def essence(words: Words, kind: str) -> Words:
         kept[0] = re.sub(r"(?<=..)(?:(.)\1ing|ing|e)$", r"\1", kept[0])
     if kind != "person":
         kept = [_root(word, kind) for word in _without_articles(kept)]
-    own = vocabulary.KIND_WORDS.get(kind or "project", ())
-    return tuple(word for word in kept if word not in own) or tuple(kept) or words
+    kind_words = vocabulary.KIND_WORDS.get(kind or "project", ())
+    core = [word for word in kept if word not in kind_words]
+    # A name that has only such words, as "The Project" does, keeps some of them.
+    return tuple(core or kept or words)
 
 
 def _trimmed(words: list[str], front: frozenset[str], back: frozenset[str]) -> list[str]:

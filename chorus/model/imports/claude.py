@@ -41,22 +41,26 @@ def read_instructions(document: Document, full_path: str, *, is_home_level: bool
     """Name an instruction file after its project, since every project has one of that name."""
     file = PurePosixPath(full_path)
     folders = file.parent.parts
-    project = folders[: folders.index(".claude")] if ".claude" in folders else folders
+    if ".claude" in folders:
+        folders = folders[: folders.index(".claude")]
     label = file.name if file.name.lower().startswith("claude.") else f"Claude rule {file.stem}"
-    owner = "my home folder" if is_home_level else project[-1] if project else "the project"
+    project = folders[-1] if folders else "the project"
+    owner = "my home folder" if is_home_level else project
     document.title = document.name = shorten(f"{label} of {owner}", TITLE_CHARS)
     document.kind = "reference"
-    document.is_private |= is_home_level or file.name.lower() == "claude.local.md"
+    if is_home_level or file.name.lower() == "claude.local.md":
+        document.is_private = True
 
 
 def read_memory(document: Document) -> None:
     """Fill in a memory's title and kind. One about the user, or their corrections, is private."""
-    kind = _type_of(document)
+    memory_type = _type_of(document)
     document.title = shorten(document.value("name") or document.title, TITLE_CHARS)
     document.name = stem(document.path)
-    document.kind = "reference" if kind == "reference" else "semantic"
-    is_named_personal = kind not in _TYPES and _PERSONAL_NAME.match(document.name)
-    document.is_private |= kind in _PERSONAL_TYPES or bool(is_named_personal)
+    document.kind = "reference" if memory_type == "reference" else "semantic"
+    is_named_personal = memory_type not in _TYPES and _PERSONAL_NAME.match(document.name)
+    if memory_type in _PERSONAL_TYPES or is_named_personal:
+        document.is_private = True
     modified = _metadata(document, "modified") or document.value("modified")
     document.created = find_day(modified) or document.created
 

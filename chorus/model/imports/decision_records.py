@@ -67,14 +67,16 @@ def number_of(path: str) -> int | None:
 
 def is_record(document: Document, folder_name: str) -> bool:
     """Return whether a file is a record, going by its name, its folder and its sections."""
-    in_their_folder = _FOLDER.search(f"{folder_name}/{folder_of(document.path)}")
+    in_records_folder = _FOLDER.search(f"{folder_name}/{folder_of(document.path)}")
     is_numbered = number_of(document.path) is not None
-    if in_their_folder and is_numbered:
+    if in_records_folder and is_numbered:
         return True
-    if not (in_their_folder or is_numbered):
+    if not (in_records_folder or is_numbered):
         return False
+    if _MADR_HEADING.search(document.body):
+        return True
     has_decision = re.search(r"(?im)^#+ +(?:decision|context)", document.body)
-    return bool(_MADR_HEADING.search(document.body) or (has_decision and _status_lines(document)))
+    return bool(has_decision and _status_lines(document))
 
 
 def read_record(document: Document) -> None:
@@ -101,8 +103,9 @@ def read_relation_properties(document: Document) -> None:
 
 
 def _status_lines(document: Document) -> list[str]:
+    """Return the lines of the `status` property or `Status:` field, or else of that section."""
     stated = document.value("status") or document.head_fields().get("status", "")
-    return [*_lines(stated)] or [*_section_lines(document, status=True)]
+    return list(_lines(stated)) or list(_section_lines(document, status=True))
 
 
 def _section_lines(document: Document, *, status: bool) -> Iterator[str]:
@@ -137,23 +140,30 @@ def _stated_status(lines: list[str]) -> str:
     Of the usual statuses, such as `accepted`, the last counts, since some teams list a record's
     history. Failing that, a first line of up to three words is taken as the status.
     """
-    usual = (re.match(rf"(?:{_STATUSES})\b(?! *\|)", line, re.IGNORECASE) for line in lines)
-    if found := [each[0].lower() for each in usual if each]:
-        return found[-1]
-    own = plain(lines[0]).lower().rstrip(".") if lines else ""
-    return own if len(own.split()) <= 3 and "](" not in "".join(lines[:1]) else ""
+    for line in reversed(lines):
+        if usual := re.match(rf"(?:{_STATUSES})\b(?! *\|)", line, re.IGNORECASE):
+            return usual[0].lower()
+    if not lines or "](" in lines[0]:  # A line with a link is no status.
+        return ""
+    status = plain(lines[0]).lower().rstrip(".")
+    return status if len(status.split()) <= 3 else ""
 
 
 def _read_relation(document: Document, line: str) -> None:
-    found = _RELATION.match(line)
-    if not found:
+    """Fill in what a line such as "Supersedes ADR 3" or "Superseded by ADR 7" says."""
+    relation = _RELATION.match(line)
+    if not relation:
         return
-    rest = found["rest"]
-    is_partial = found["partly"] or _IN_PART.search(re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", rest))
-    if found["form"].lower() == "s":
-        document.supersedes += [] if is_partial else _references(rest)
+    rest = relation["rest"]
+    without_links = re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", rest)
+    is_partial = relation["partly"] or _IN_PART.search(without_links)
+    says_supersedes = relation["form"].lower() == "s"
+    if says_supersedes:
+        if not is_partial:
+            document.supersedes += _references(rest)
     elif is_partial:
-        document.status = SUPERSEDED if document.status == SUPERSEDED else PARTLY_SUPERSEDED
+        if document.status != SUPERSEDED:
+            document.status = PARTLY_SUPERSEDED
     else:
         successors = _references(re.sub(r"(?i)^[^\[]{0,40}?\bby\b", "", rest))
         # A label with nothing after it, such as "Superseded by: none", is a template's.

@@ -77,8 +77,8 @@ class Document:
 
     def head_fields(self) -> dict[str, str]:
         """Return the lines such as `Date: 2017-06-30` that stand above the first section."""
-        found = reversed(_FIELD.findall(self.head))
-        return {key.lower(): value.strip(" |") for key, value in found}
+        fields = reversed(_FIELD.findall(self.head))  # Of two with one key, the first counts.
+        return {key.lower(): value.strip(" |") for key, value in fields}
 
 
 def read_document(path: str, data: bytes) -> Document:
@@ -113,17 +113,31 @@ def _read_common(document: Document) -> None:
     """Fill in the title, date, author and status, where any kind of file states them."""
     fields = document.head_fields()
     name = stem(document.path)
-    heading = _TITLE.match(document.body)
-    title = document.value("title") or (plain(heading[1] or heading[2]) if heading else "")
+    title = document.value("title") or _first_heading(document.body)
     document.title = shorten(title or one_line(name) or "Untitled", TITLE_CHARS - 20)
-    stated = [document.value("date"), document.value("created"), fields.get("date", "")]
-    days = (find_day(text) for text in (*stated, name, title) if text)
-    document.created = next(filter(None, days), None)
-    if document.created is None and any(stated):
-        document.remark = f"its date, {next(filter(None, stated))[:40]!r}, is not clear"
+
+    date_fields = (document.value("date"), document.value("created"), fields.get("date", ""))
+    stated_dates = [text for text in date_fields if text]
+    document.created = _first_day_in(*stated_dates, name, title)
+    if document.created is None and stated_dates:
+        document.remark = f"its date, {stated_dates[0][:40]!r}, is not clear"
+
     authors = ", ".join(document.values("author") or document.values("authors"))
     document.author = plain(authors or fields.get("author") or fields.get("authors", ""))
     document.status = document.value("status")
+
+
+def _first_heading(body: str) -> str:
+    """Return the words of the top-level heading with which a body starts, if it does."""
+    heading = _TITLE.match(body)
+    return plain(heading[1] or heading[2]) if heading else ""
+
+
+def _first_day_in(*texts: str) -> date | None:
+    for text in texts:
+        if day := find_day(text):
+            return day
+    return None
 
 
 def plain(markdown: str) -> str:

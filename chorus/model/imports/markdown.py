@@ -29,19 +29,27 @@ def is_basic_memory(document: Document) -> bool:
 def read_markdown(document: Document, folder_name: str, kinds: Container[str]) -> None:
     """Choose a file's kind and name. `folder_name` is that of the imported folder."""
     name, folder = stem(document.path), folder_of(document.path)
+    document.kind = _kind_of(document, folder_name, kinds)
+    if name.lower() in _COMMON_NAMES:  # `docs/README.md` is named `docs README`.
+        parent = folder.rpartition("/")[2] or folder_name
+        if document.title == name:
+            document.title = f"{parent} {name}"
+        name = f"{parent} {name}"
+    document.name = f"{folder}/{name}" if folder else name
+    if document.created is None:
+        return
+    # The minutes of a series share a heading, and only their dates tell them apart.
+    is_of_a_series = document.kind == "meeting" or find_day(name) is not None
+    if is_of_a_series and not find_day(document.title):
+        document.title = f"{document.title} {document.created}"
+
+
+def _kind_of(document: Document, folder_name: str, kinds: Container[str]) -> str:
     stated = document.value("type").lower()
     stated = _KINDS.get(stated, stated)
-    is_meeting = _is_meeting(document, folder_name)
-    document.kind = stated if stated in kinds else "meeting" if is_meeting else "reference"
-    if name.lower() in _COMMON_NAMES:
-        longer = f"{folder.rpartition('/')[2] or folder_name} {name}"
-        document.title = longer if document.title == name else document.title
-        name = longer
-    document.name = f"{folder}/{name}" if folder else name
-    # The minutes of a series share a heading, and only their dates tell them apart.
-    day = document.created
-    if day and (document.kind == "meeting" or find_day(name)) and not find_day(document.title):
-        document.title = f"{document.title} {day}"
+    if stated in kinds:
+        return stated
+    return "meeting" if _is_meeting(document, folder_name) else "reference"
 
 
 def _is_meeting(document: Document, folder_name: str) -> bool:

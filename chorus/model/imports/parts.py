@@ -67,8 +67,11 @@ def read_parts(text: str) -> SourceParts:
 
 def _with_indentation(body: str, text: str) -> str:
     """Give back the first line's indentation, without which code would turn into prose."""
-    above = text.rstrip().removesuffix(body)
-    return above[len(above.rstrip(" \t")) :] + body if body else ""
+    if not body:
+        return ""
+    before_body = text.rstrip().removesuffix(body)
+    indentation = before_body[len(before_body.rstrip(" \t")) :]
+    return indentation + body
 
 
 def _quoted_if_invalid(lines: str) -> str:

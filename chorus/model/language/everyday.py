@@ -33,7 +33,9 @@ _ENDINGS = ("s", "es", "d", "ed", "ing")
 
 
 def is_everyday(word: str) -> bool:
+    """Whether a word is a small number, a stop word, or a form of an everyday word."""
     roots = {word.removesuffix(ending) for ending in _ENDINGS}
-    roots |= {f"{word[:-3]}e", word[:-4]} if word.endswith("ing") else set()
+    if word.endswith("ing"):
+        roots |= {f"{word[:-3]}e", word[:-4]}  # "make" for "making", and "run" for "running"
     is_small_number = word.isdigit() and len(word) < 3
     return is_small_number or word in ENGLISH_STOP_WORDS or not _EVERYDAY_WORDS.isdisjoint(roots)

@@ -17,16 +17,19 @@ def typos_of(word: str) -> list[str]:
     """The words that are one swapped, missing, extra or wrong letter away, likeliest first."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     letters = _alphabet(word)
-    near = [a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1]
-    near += [a + letter + b for a, b in cuts[1:] for letter in letters]
+    swapped = [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
+    inserted = [left + letter + right for left, right in cuts[1:] for letter in letters]
+    variants = swapped + inserted
     if len(word) > _SHORTEST:
-        near += [a + b[1:] for a, b in cuts if b]
-        near += [a + letter + b[1:] for a, b in cuts if b for letter in letters]
-    return [other for other in dict.fromkeys(near) if other != word]
+        around_a_letter = [(left, right[1:]) for left, right in cuts if right]
+        deleted = [left + right for left, right in around_a_letter]
+        replaced = [left + letter + right for left, right in around_a_letter for letter in letters]
+        variants += deleted + replaced
+    return [variant for variant in dict.fromkeys(variants) if variant != word]
 
 
 def _alphabet(word: str) -> list[str]:
     """The lower-case letters of the word's script, which Unicode keeps close together."""
-    block = ord(max(word)) & ~0x7F
-    letters = map(chr, range(block, block + 0x80))
+    block_start = ord(max(word)) // 128 * 128
+    letters = map(chr, range(block_start, block_start + 128))
     return [letter for letter in letters if letter.isalpha() and not letter.isupper()]

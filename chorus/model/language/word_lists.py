@@ -3,7 +3,7 @@
 Search leaves out stop words such as "the", and uses the English forms to find "bought" for "buy".
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from chorus.model.language.words import words_of
@@ -159,15 +159,31 @@ def forms_of(word: str) -> tuple[str, ...]:
 def other_stop_words(words: Sequence[str], *, has_accents: bool = False) -> frozenset[str] | None:
     """The stop words for a question that is not in English, or None if it seems to be English.
 
-    `has_accents` says that the words had accents before `words_of` removed them.
+    The language whose list has most of the words is taken. The set is empty for a question in
+    another script that fits no list. `has_accents` says that the words had accents before
+    `words_of` removed them.
     """
-    english = sum(word in ENGLISH_STOP_WORDS for word in words)
+
+    def count_in(stop_words: frozenset[str]) -> int:
+        return sum(word in stop_words for word in words)
+
+    english_count = count_in(ENGLISH_STOP_WORDS)
     is_ascii = all(map(str.isascii, words))
-    lists = (text for text in _OTHER_STOP_WORDS if text.isascii() or not is_ascii)
-    sets = (frozenset(text.split() if text.isascii() else words_of(text)) for text in lists)
-    best = max(sets, key=lambda stop_words: sum(word in stop_words for word in words))
-    found = sum(word in best for word in words)
+    best_list = max(_other_lists(only_ascii=is_ascii), key=count_in)
+    other_count = count_in(best_list)
     # One such word may well be English too: "die cast", "LA office".
-    if found > english and (found > 1 or has_accents or not is_ascii):
-        return best
-    return None if is_ascii or english else frozenset()
+    is_clearly_foreign = other_count > 1 or has_accents or not is_ascii
+    if other_count > english_count and is_clearly_foreign:
+        return best_list
+    if is_ascii or english_count > 0:
+        return None
+    return frozenset()
+
+
+def _other_lists(*, only_ascii: bool) -> Iterator[frozenset[str]]:
+    """Yield the stop words of each other language, folded as a question's words are."""
+    for text in _OTHER_STOP_WORDS:
+        if text.isascii():
+            yield frozenset(text.split())
+        elif not only_ascii:
+            yield frozenset(words_of(text))

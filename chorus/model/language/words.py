@@ -17,7 +17,7 @@ _PUNCTUATION_TO_SPACES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte == ord("\n") else ord(" ")
     for byte in range(256)
 )
-_HUMP = lazy.pattern(r"[A-Z](?<=[a-z].)")
+_HUMP = lazy.pattern(r"[A-Z](?<=[a-z].)")  # a capital after a small letter, as in camelCase
 _DOT_IN_NUMBER = lazy.pattern(r"\.(?<=[0-9].)(?=[0-9])")
 # Letters that stand for the dot in a version number, since a dot would end the word.
 VERSION_DOT = "dot"
@@ -60,6 +60,7 @@ def name_key(name: str) -> str:
 
 
 def _with_parts(name: re.Match[str]) -> str:
+    """Turn `camelCase` into `camelCase camel Case`."""
     return f"{name[0]} {_HUMP.sub(lambda hump: ' ' + hump[0], name[0])}"
 
 
@@ -74,26 +75,29 @@ def _with_whole_versions(text: str) -> str:
 def _folded(text: str) -> str:
     """Fold case and accents, and cut text in a script without spaces into overlapping pairs."""
     for symbol, (pattern, spelled) in _LANGUAGES.items():
-        text = re.sub(pattern, spelled, text, flags=re.ASCII) if symbol in text else text
+        if symbol in text:
+            text = re.sub(pattern, spelled, text, flags=re.ASCII)
     return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()
 
 
 def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script that is cut into pairs, such as Chinese or Thai."""
     return any(first <= character <= last for first, last in _UNSPACED)
 
 
-def _fold_run(found: re.Match[str]) -> str:
-    return _fold_word(found[0]) if len(found[0]) < 24 else _fold(found[0])
+def _fold_run(match: re.Match[str]) -> str:
+    """Fold a run of characters beyond ASCII. A short one is likely to recur, and so is cached."""
+    run = match[0]
+    return _cached_fold(run) if len(run) < 24 else _fold(run)
 
 
 def _fold(run: str) -> str:
     letters = unaccented(run).translate(_LETTERS)
-    return (
-        re.sub(_UNSPACED_RUN, _pairs, letters) if max(letters, default="") > "\u0e00" else letters
-    )
+    may_be_unspaced = max(letters, default="") > "\u0e00"  # `_UNSPACED` starts above this.
+    return re.sub(_UNSPACED_RUN, _pairs, letters) if may_be_unspaced else letters
 
 
-_fold_word = lru_cache(maxsize=16384)(_fold)
+_cached_fold = lru_cache(maxsize=16384)(_fold)
 
 
 class _Letters(dict[int, str]):
@@ -108,6 +112,7 @@ _LETTERS = _Letters(str.maketrans(dict(zip("أإآٱةىँ़", [*"ااااهي
 
 
 def _letter(character: str) -> str:
+    """What a character becomes in folded text: itself, an ASCII digit, a space or nothing."""
     category = unicodedata.category(character)
     if category == "Cf":  # Soft hyphens and joiners stand inside a word.
         return " " if character == "\u200b" else ""
