@@ -120,11 +120,22 @@ def cells_of(row: str) -> list[str]:
 def padded_cells_of(row: str) -> list[str]:
     """As `cells_of`, with the spaces around each cell as they were typed."""
     cells = _CELL_BORDER.split(row.strip())
-    return cells[not cells[0] : len(cells) - (not cells[-1])]
+    # An outer border leaves an empty text at that end, which is no cell.
+    start = 0 if cells[0] else 1
+    end = len(cells) if cells[-1] else len(cells) - 1
+    return cells[start:end]
 
 
 class _Parser:
-    """Reads one line after another, as the CommonMark specification describes it."""
+    """Reads one line after another, as the CommonMark specification describes it.
+
+    For each line, `_read` first skips the markers and indentation that continue the open
+    containers. Open code, HTML, a comment or a formula then takes the line as it is. Otherwise
+    `_start_blocks` opens what the rest of the line starts, or adds it to a paragraph or a table.
+
+    In the methods, `column` is how far the line has been read, and `first` is the column of the
+    next character that is no space. `depth` is the number of containers that the line is inside.
+    """
 
     def __init__(self, body: str) -> None:
         self._body = body
@@ -132,15 +143,18 @@ class _Parser:
         self._containers: list[Block] = []  # the open items, quotes and footnotes, outermost first
         self._leaf: Block | None = None  # the open block that takes text
         self._closer = ""  # what ends the leaf: a fence, `%%`, `-->`; empty for a blank line
-        self._last_text = ""  # of the open paragraph, which may turn out to be a table's head
+        # The open paragraph's last line, which may turn out to be a table's head, and its offsets.
+        self._last_text = ""
         self._last_content = self._last_start = 0
         self._last_closers: dict[str, int] = {}  # the offset of each closer's last occurrence
+        # Offsets up to which `_is_loose_code` has looked ahead, and found a closing fence or none.
         self._loose_until = self._no_fence_until = 0
         # The line being read: as it is, with tabs as spaces and no ending, its number and offsets.
         self._line = self._text = ""
         self._number = self._start = self._end = 0
 
     def blocks(self) -> Iterator[Block]:
+        """Yield each block at the top of the tree, once no later line can change it."""
         top, containers = self._top, self._containers
         end = 0
         for number, line in enumerate(each_line(self._body)):
@@ -162,15 +176,16 @@ class _Parser:
                 self._line, self._number, self._start, self._end = line, number, start, end
                 self._text = (line.expandtabs(4) if "\t" in line else line).rstrip("\r\n")
                 self._read()
-            while len(top) > 1:
+            while len(top) > 1:  # Only the last one can still be open.
                 yield top.pop(0)
         yield from top
 
     def _read(self) -> None:
+        """Add the current line to the tree."""
         column, depth = self._continued_containers()
-        leaf, is_inside = self._leaf, depth == len(self._containers)
+        leaf = self._leaf
         if leaf is not None and leaf.kind not in (Kind.PARAGRAPH, Kind.TABLE):
-            is_inside = is_inside or self._is_loose_code()
+            is_inside = depth == len(self._containers) or self._is_loose_code()
             if is_inside and self._continues_raw(leaf, column):
                 return
             self._leaf = None
@@ -187,7 +202,7 @@ class _Parser:
             if container.kind is Kind.QUOTE:
                 if first - column > 3 or not text.startswith(">", first):
                     return column, depth
-                column = first + 1 + text.startswith(" ", first + 1)
+                column = first + (2 if text.startswith("> ", first) else 1)
             elif first < len(text):
                 if first - column < container.level:
                     return column, depth
@@ -197,9 +212,12 @@ class _Parser:
         return column, len(self._containers)
 
     def _is_loose_code(self) -> bool:
-        """Whether a line that is indented too little still belongs to fenced code in an item."""
+        """Whether a line that is indented too little still belongs to fenced code in an item.
+
+        It does if the closing fence comes before the next list item at the margin.
+        """
         is_fenced = self._closer.startswith(("`", "~"))
-        if not is_fenced or any(each.kind is Kind.QUOTE for each in self._containers):
+        if not is_fenced or any(block.kind is Kind.QUOTE for block in self._containers):
             return False
         position = self._start
         while position >= max(self._loose_until, self._no_fence_until):
@@ -218,17 +236,18 @@ class _Parser:
         text, closer = self._text, self._closer
         first = _first_mark(text, column)
         is_blank = first == len(text)
-        if not closer:
+        is_indented = first - column > 3
+        if not closer:  # HTML ends at a blank line, and indented code where the indentation does.
             if leaf.kind is Kind.HTML and is_blank:
                 return False
-            if leaf.kind is Kind.CODE and not is_blank and first - column < 4:
+            if leaf.kind is Kind.CODE and not is_blank and not is_indented:
                 return False
         elif leaf.kind is Kind.CODE:
-            if first - column < 4 and _closes_fence(text[first:].rstrip(), closer):
+            if not is_indented and _closes_fence(text[first:].rstrip(), closer):
                 self._leaf, leaf.fence = None, ""
         elif closer in text.lower():
             self._leaf = None
-        if not is_blank or ">" in text:
+        if not is_blank or ">" in text:  # A blank line of a quote is part of it.
             self._extend(leaf)
         return True
 
@@ -247,6 +266,7 @@ class _Parser:
                 self._add_text(first, depth, is_indented)
                 return
             column, depth = inner, depth + 1
+        # The rest of the line is blank.
         del self._containers[depth:]
         self._leaf = None
         if ">" in text:  # A blank line of a quote is part of it.
@@ -258,15 +278,19 @@ class _Parser:
         """Open an item, a quote or a footnote. Returns the column at which its content starts."""
         text, indentation = self._text, 0
         if item := _ITEM.match(text, first):
+            bullet, spaces = item.groups()
             is_empty = item.end() == len(text)
-            if in_paragraph and (is_empty or item[1][:-1] not in ("", "1")):
+            # Only an item with text can interrupt a paragraph, and its number, if any, must be 1.
+            if in_paragraph and (is_empty or bullet[:-1] not in ("", "1")):
                 return None
-            inner = item.end(1) + 1 if is_empty or len(item[2]) > 4 else item.end()
+            # After more than four spaces, the content is indented code and starts after the first.
+            inner = item.end(1) + 1 if is_empty or len(spaces) > 4 else item.end()
             kind, indentation = Kind.ITEM, inner - column
         elif first - column > 3:
             return None
         elif text[first] == ">":
-            kind, inner = Kind.QUOTE, first + 1 + text.startswith(" ", first + 1)
+            kind = Kind.QUOTE
+            inner = first + (2 if text.startswith("> ", first) else 1)
         elif footnote := _FOOTNOTE.match(text, first):
             kind, inner, indentation = Kind.FOOTNOTE, footnote.end(), 4
         else:
@@ -277,59 +301,70 @@ class _Parser:
         return inner
 
     def _start_leaf(self, first: int, depth: int, in_paragraph: bool) -> bool:
-        """Open the block other than a paragraph that starts here, if any."""
+        """Open the leaf other than a paragraph that starts here. Returns whether there is one."""
         text, mark = self._text, self._text[first]
         if mark not in "#=-*_`~%$<|:":
             return False
-        paragraph = self._leaf if in_paragraph else None
-        if paragraph and paragraph.kind is Kind.PARAGRAPH:
-            if "|" in text and self._start_table(paragraph, first):
+        leaf = self._leaf
+        if in_paragraph and leaf and leaf.kind is Kind.PARAGRAPH:
+            # This line may show that the text above it is a table's head or a heading.
+            if "|" in text and self._start_table(leaf, first):
                 return True
             if _UNDERLINE.match(text, first):
-                paragraph.kind, paragraph.level = Kind.HEADING, 1 if mark == "=" else 2
-                self._extend(paragraph)
-                self._leaf = None
+                self._turn_into_heading(leaf, level=1 if mark == "=" else 2)
                 return True
-        if mark == "#" and (heading := _HEADING.match(text, first)):
-            self._add(Kind.HEADING, heading.end(), depth).level = len(heading[1])
-        elif mark in "-*_" and _RULE.match(text, first):
+        if mark == "#" and (hashes := _HEADING.match(text, first)):
+            heading = self._add(Kind.HEADING, hashes.end(), depth)
+            heading.level = len(hashes[1])
+            return True
+        if mark in "-*_" and _RULE.match(text, first):
             self._add(Kind.RULE, first, depth)
-        elif mark in "`~" and (fence := _FENCE.match(text, first)):
-            self._open(Kind.CODE, first, depth, fence[0]).fence = fence[0]
-        else:
-            return mark in "%$<" and self._start_enclosed(first, depth)
-        return True
+            return True
+        if mark in "`~" and (fence := _FENCE.match(text, first)):
+            code = self._open(Kind.CODE, first, depth, closer=fence[0])
+            code.fence = fence[0]
+            return True
+        return mark in "%$<" and self._start_enclosed(first, depth)
+
+    def _turn_into_heading(self, paragraph: Block, level: int) -> None:
+        """End a paragraph with the current line, which underlines it."""
+        paragraph.kind, paragraph.level = Kind.HEADING, level
+        self._extend(paragraph)
+        self._leaf = None
 
     def _start_enclosed(self, first: int, depth: int) -> bool:
-        """Open a comment, a formula or a block of HTML."""
+        """Open a comment, a formula or a block of HTML. Returns whether one starts here."""
         rest = self._text[first:].rstrip()
         if rest.startswith(("%%", "$$")):
-            kind, closer = Kind.COMMENT if rest[0] == "%" else Kind.FORMULA, rest[:2]
-            if rest.count(closer) > 1 and rest.find(closer, 2) != len(rest) - 2:
-                return False  # Text follows it on its line.
+            closer = rest[:2]
+            kind = Kind.COMMENT if closer == "%%" else Kind.FORMULA
+            text_follows = rest.count(closer) > 1 and rest.find(closer, 2) != len(rest) - 2
         elif rest.startswith("<!--"):
             kind, closer = Kind.COMMENT, "-->"
-            if closer in rest and not rest.endswith(closer):
-                return False
-        elif raw := _RAW_HTML.match(rest):
-            kind, closer = Kind.HTML, f"</{raw[1].lower()}>"
+            text_follows = closer in rest and not rest.endswith(closer)
+        elif tag := _RAW_HTML.match(rest):
+            kind, closer = Kind.HTML, f"</{tag[1].lower()}>"
+            text_follows = False
         elif _BLOCK_HTML.match(rest) or (self._leaf is None and _LONE_TAG.match(rest)):
-            self._open(Kind.HTML, first, depth, "")
+            self._open(Kind.HTML, first, depth, closer="")
             return True
         else:
             return False
-        if closer in rest[2:].lower():
-            self._add(kind, first, depth)
-        elif self._comes_later(closer):
-            self._open(kind, first, depth, closer)
-        else:
+        if text_follows:  # As in `%% comment %% and more`, which is a paragraph.
             return False
-        return True
+        if closer in rest[2:].lower():  # It ends on this line.
+            self._add(kind, first, depth)
+            return True
+        if self._comes_later(closer):
+            self._open(kind, first, depth, closer)
+            return True
+        return False
 
     def _comes_later(self, closer: str) -> bool:
+        """Whether the closer stands anywhere below the current line."""
         if closer not in self._last_closers:
-            found = re.finditer(re.escape(closer), self._body, re.IGNORECASE)
-            self._last_closers[closer] = max((each.start() for each in found), default=-1)
+            matches = re.finditer(re.escape(closer), self._body, re.IGNORECASE)
+            self._last_closers[closer] = max((match.start() for match in matches), default=-1)
         return self._last_closers[closer] >= self._end
 
     def _start_table(self, paragraph: Block, first: int) -> bool:
@@ -339,12 +374,13 @@ class _Parser:
             return False
         if len(cells_of(head)) != len(cells_of(dashes)):
             return False
-        place = self._number - 1, self._last_start, self._start, self._last_content
+        head_line = self._number - 1
+        place = head_line, self._last_start, self._start, self._last_content
         siblings = self._containers[-1].children if self._containers else self._top
-        if paragraph.line == self._number - 1:
+        if paragraph.line == head_line:  # The head was all of the paragraph.
             siblings.pop()
         else:
-            paragraph.end_line, paragraph.end = self._number - 1, self._last_start
+            paragraph.end_line, paragraph.end = head_line, self._last_start
         self._leaf = table = Block(Kind.TABLE, *place)
         table.children.append(Block(Kind.ROW, *place))
         siblings.append(table)
@@ -378,7 +414,8 @@ class _Parser:
         """Add a block to the container at this depth, which closes all that is open inside it."""
         del self._containers[depth:]
         block = Block(kind, self._number, self._start, self._end, self._offset(column))
-        (self._containers[-1].children if depth else self._top).append(block)
+        siblings = self._containers[-1].children if depth else self._top
+        siblings.append(block)
         self._leaf = None
         self._extend(None)
         return block

@@ -31,7 +31,9 @@ def _fenced_inside(body: str, outer: Block) -> Iterator[Block]:
     inside = body[start : outer.end]
     for block in walk(each_block(inside)):
         if block.kind is Kind.CODE and inside.startswith(("```", "~~~"), block.content):
-            block.line, block.end_line = (n + outer.line + 1 for n in (block.line, block.end_line))
+            # Its place was counted from the comment's second line, and not from the body's start.
+            block.line += outer.line + 1
+            block.end_line += outer.line + 1
             block.start, block.end = block.start + start, block.end + start
             yield block
 
@@ -48,10 +50,13 @@ def closing_fence(text: str) -> str:
     """The line that would close a block of code that the text leaves open, or nothing."""
     if "```" not in text and "~~~" not in text:
         return ""
-    for last in deque(walk(each_block(text)), maxlen=1):
-        if last.fence:
-            return re.sub(r"[^>\t]", " ", text[last.start : last.content]) + last.fence
-    return ""
+    last_block = deque(walk(each_block(text)), maxlen=1)
+    if not last_block or not last_block[0].fence:
+        return ""
+    code = last_block[0]
+    # The closing fence stands in the same quotes as the opening one, and is indented as far.
+    margin = re.sub(r"[^>\t]", " ", text[code.start : code.content])
+    return margin + code.fence
 
 
 def without_code(body: str, blocks: Iterable[Block] | None = None) -> str:
@@ -65,23 +70,25 @@ def without_code(body: str, blocks: Iterable[Block] | None = None) -> str:
 
 
 def _without_inline(text: str) -> str:
+    """The text with NULs in place of its `code spans` and HTML comments."""
     pieces = io.StringIO(newline="")
-    kept = position = 0
+    done = position = 0  # how far the text has been copied, and how far searched
     last_comment_end = text.rfind("-->")
-    while found := _INLINE_START.search(text, position):
-        position = found.end()
-        end = None
-        if found[0] == "<!--" and position <= last_comment_end:
-            end = text.index("-->", position) + 3
-        elif found[0][0] == "`":
-            end = span.end() if (span := _CODE_SPAN.match(text, found.start())) else None
-        if end is not None:
-            pieces.write(text[kept : found.start()] + _blank(text[found.start() : end]))
-            kept = position = end
-    return pieces.getvalue() + text[kept:]
+    while opening := _INLINE_START.search(text, position):
+        start, position = opening.span()
+        if opening[0] == "<!--" and position <= last_comment_end:
+            end = text.index("-->", position) + len("-->")
+        elif opening[0][0] == "`" and (span := _CODE_SPAN.match(text, start)):
+            end = span.end()
+        else:  # It is an escaped character, or is never closed.
+            continue
+        pieces.write(text[done:start] + _blank(text[start:end]))
+        done = position = end
+    return pieces.getvalue() + text[done:]
 
 
 def _blank(text: str) -> str:
+    """A NUL for each character but the line breaks."""
     line, newline, rest = text.partition("\n")
     if not rest:
         return "\0" * len(line) + newline

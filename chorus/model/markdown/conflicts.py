@@ -68,37 +68,51 @@ class _Callout(NamedTuple):
 def render(versions: Sequence[Version], key: str | None = None, *, above: int = 0) -> str:
     """The callout, with LF endings. `key` and `above` are as in `Conflict`."""
     named = _named_apart(versions)
-    *others, last = (version.member for version in named)
-    names = " and ".join(filter(None, [", ".join(others), last]))
-    what = "changed this" if key is None else f"set the property `{key}`"
-    what = "changed a passage above" if above else what
-    which = f" (occurrence {above}, counting upwards)" if above > 1 else ""
-    lines = [f"{OPENING} {names} {what} differently{which}\n", f"{_HINT}\n"]
+    lines = [_title_line(named, key, above), f"{_HINT}\n"]
     for member, text in named:
-        lines += [">\n", f"{_VERSION}{member}{'' if text else _REMOVED}\n"]
-        whole = split_lines(text if text.endswith("\n") or not text else f"{text}\n")
-        lines += [f"> > {line}" if line.strip("\r\n") else f"> >{line}" for line in whole]
+        title = member if text else member + _REMOVED
+        lines += [">\n", f"{_VERSION}{title}\n"]
+        if text and not text.endswith("\n"):
+            text += "\n"
+        lines += [
+            f"> > {line}" if line.strip("\r\n") else f"> >{line}" for line in split_lines(text)
+        ]
     return "".join(lines) + "\n"
 
 
+def _title_line(versions: list[Version], key: str | None, above: int) -> str:
+    *others, last = (version.member for version in versions)
+    names = f"{', '.join(others)} and {last}" if others else last
+    if above:
+        what = "changed a passage above"
+    elif key is None:
+        what = "changed this"
+    else:
+        what = f"set the property `{key}`"
+    which = f" (occurrence {above}, counting upwards)" if above > 1 else ""
+    return f"{OPENING} {names} {what} differently{which}\n"
+
+
 def _named_apart(versions: Sequence[Version]) -> list[Version]:
-    named: dict[str, str] = {}
+    """The versions with a different name each: a second `alice` becomes `alice.2`."""
+    texts: dict[str, str] = {}  # by name
     for member, text in versions:
         name = one_line(member) or "unknown"
-        first = re.sub(r"\.\d+$", "", name)
-        names = chain([name], (f"{first}.{number}" for number in count(2)))
-        named[next(free for free in names if free not in named)] = text
-    return [Version(*version) for version in named.items()]
+        unnumbered = re.sub(r"\.\d+$", "", name)
+        choices = chain([name], (f"{unnumbered}.{number}" for number in count(2)))
+        free_name = next(choice for choice in choices if choice not in texts)
+        texts[free_name] = text
+    return [Version(name, text) for name, text in texts.items()]
 
 
 def find_conflicts(text: str) -> list[Conflict]:
+    """The conflicts of a note, in order. One inside code or another conflict does not count."""
     if OPENING not in text:
         return []
     parts = frontmatter.split(text)
     first_line = parts.head.count("\n") + 1
-    return [
-        c.conflict._replace(line=first_line + c.start) for c in _callouts(split_lines(parts.body))
-    ]
+    callouts = _callouts(split_lines(parts.body))
+    return [callout.conflict._replace(line=first_line + callout.start) for callout in callouts]
 
 
 def callout_spans(lines: list[str]) -> list[tuple[int, int]]:
@@ -134,6 +148,8 @@ def settle(text: str, keep: str) -> str:
 
 
 class _Change(NamedTuple):
+    """A text that is to replace `lines[start:end]` of a body."""
+
     start: int
     end: int
     text: str
@@ -141,26 +157,31 @@ class _Change(NamedTuple):
 
 
 def _settle_outermost(text: str, keep: str) -> str:
+    """One round of `settle`, which leaves the conflicts inside the kept versions."""
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
     changes: list[_Change] = []
     had_no_final_newline = False
     for conflict, start, end, remarks in reversed(list(_callouts(lines))):
-        kept = next((v.text for v in conflict.versions if v.member == keep), None)
+        kept = next((version.text for version in conflict.versions if version.member == keep), None)
         if kept is None:
             continue
+        # The kept version goes into the frontmatter, into the text above, or where the callout is.
         if conflict.key is not None:
-            parts, kept = _with_key(parts, conflict.key, kept, newline_of(text)), ""
+            parts = _with_key(parts, conflict.key, kept, newline_of(text))
         elif conflict.above:
-            if (above := _changes_above(conflict, kept, lines[:start])) is None:
+            changes_above = _changes_above(conflict, kept, lines[:start])
+            if changes_above is None:
                 continue
-            changes += above
-            kept = ""
-        is_separated = start > 0 and lines[start - 1].strip() == SEPARATOR
-        is_block = conflict.key is None and not conflict.above
-        changes.append(_Change(start - is_separated, end, kept + remarks, is_block))
-        is_last = end == len(lines) and lines[-1].strip() and not remarks
-        if is_last and (kept or conflict.above):
+            changes += changes_above
+        is_in_place = conflict.key is None and not conflict.above
+        replacement = kept if is_in_place else ""
+        if start > 0 and lines[start - 1].strip() == SEPARATOR:
+            start -= 1
+        changes.append(_Change(start, end, replacement + remarks, is_block=is_in_place))
+        # In a note without a final newline, a callout at the end lacks its blank line.
+        ends_without_blank_line = end == len(lines) and bool(lines[-1].strip()) and not remarks
+        if ends_without_blank_line and (replacement or conflict.above):
             had_no_final_newline = True
     settled = _changed(lines, changes)
     if had_no_final_newline:
@@ -181,7 +202,9 @@ def _changes_above(conflict: Conflict, kept: str, above: list[str]) -> list[_Cha
     None means that a change is needed, but the passage is no longer there.
     """
     for version in conflict.versions:
-        for start in occurrences(above, version.text)[conflict.above - 1 : conflict.above]:
+        starts = occurrences(above, version.text)
+        if len(starts) >= conflict.above:
+            start = starts[conflict.above - 1]
             end = start + len(split_lines(version.text))
             return [] if version.text == kept else [_Change(start, end, kept)]
     return [] if kept == shown_version(conflict).text else None
@@ -202,6 +225,7 @@ def _changed(lines: list[str], changes: list[_Change]) -> list[str]:
 
 
 def _with_key(parts: frontmatter.Parts, key: str, lines: str, newline: str) -> frontmatter.Parts:
+    """The note with these lines for a property. It gets a frontmatter if it needs one."""
     if lines and not parts.closing:
         fence = with_newline("---\n", newline)
         parts = parts._replace(opening=parts.opening + fence, closing=fence)
@@ -217,20 +241,34 @@ def _callouts(lines: list[str]) -> Iterator[_Callout]:
 
 
 def _read(lines: list[str], start: int) -> _Callout:
-    versions: list[tuple[str, list[str]]] = []
+    """Read the callout whose title is on this line."""
+    quoted: list[tuple[str, list[str]]] = []  # each version's member and lines
     remarks = []
     end = start + 1
-    while end < len(lines) and (line := lines[end])[0] == ">" and not line.startswith(OPENING):
-        if line.startswith(_VERSION) and not lines[end - 1].startswith("> >"):
-            versions.append((line[len(_VERSION) :].rstrip().removesuffix(_REMOVED), []))
-        elif versions and line.startswith("> >"):
-            versions[-1][1].append(line[3:].removeprefix(" "))
+    while end < len(lines):
+        line = lines[end]
+        if line[0] != ">" or line.startswith(OPENING):
+            break
+        starts_a_version = line.startswith(_VERSION) and not lines[end - 1].startswith("> >")
+        if starts_a_version:
+            member = line.removeprefix(_VERSION).rstrip().removesuffix(_REMOVED)
+            quoted.append((member, []))
+        elif quoted and line.startswith("> >"):
+            _, version_lines = quoted[-1]
+            version_lines.append(line.removeprefix("> >").removeprefix(" "))
         elif line.rstrip() not in (">", _HINT):
             remarks.append(line)
         end += 1
-    end += end < len(lines) and not lines[end].strip()
-    named = _PROPERTY.search(lines[start])
-    found = tuple(Version(member, "".join(text)) for member, text in versions)
-    shown = _ABOVE.search(lines[start])
-    conflict = Conflict(0, found, named[1] if named else None, int(shown[1] or 1) if shown else 0)
-    return _Callout(conflict, start, end, "".join(remarks))
+    if end < len(lines) and not lines[end].strip():
+        end += 1  # One blank line belongs to the callout.
+    versions = tuple(Version(member, "".join(text)) for member, text in quoted)
+    key, above = _read_title(lines[start])
+    return _Callout(Conflict(0, versions, key, above), start, end, "".join(remarks))
+
+
+def _read_title(line: str) -> tuple[str | None, int]:
+    """The `key` and `above` of a conflict, as its first line gives them."""
+    about_property, about_passage = _PROPERTY.search(line), _ABOVE.search(line)
+    key = about_property[1] if about_property else None
+    above = int(about_passage[1] or 1) if about_passage else 0
+    return key, above

@@ -12,6 +12,7 @@ characters that do not show.
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from chorus import lazy
@@ -22,6 +23,7 @@ from chorus.model.names import MEMBER_PATTERN
 from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
 
 _STAMP = r"(?:(\d{4}-\d\d-\d\d)\s*+)?(?:(\d?\d:\d\d)\s*+)?(?<=\s)(?=\[)"
+# Its groups are the day, the time, the member and the text.
 _ENTRY = lazy.pattern(
     rf"{BULLET}[ \t]\s*+(?:{CHECKBOX}\s++)?(?=\d){_STAMP}\[({MEMBER_PATTERN})\](?:\s|$)(.*)"
 )
@@ -72,16 +74,17 @@ def format_entry(stamp: str, member: str, text: str) -> str:
 def parse_entry(line: str) -> Entry | None:
     """The entry that starts at the margin of this line, with the text of its first line."""
     line = line.partition("\n")[0]
-    if found := _ENTRY.match(line):
-        text = found[4]
-    elif _MAY_BE_ENTRY.match(line) and (found := _ENTRY.match(without_invisible(line))):
+    if match := _ENTRY.match(line):
+        day, time, member, text = match.groups("")
+    elif _MAY_BE_ENTRY.match(line) and (match := _ENTRY.match(without_invisible(line))):
+        day, time, member, _ = match.groups("")
         # The text keeps its own invisible characters, since emoji and some scripts need them.
-        brackets = found.string.count("]", 0, found.start(4))
+        # So it is cut from the original line, after as many `]` as stand before it.
+        brackets = match.string.count("]", 0, match.start(4))
         text = re.sub(rf"^{INVISIBLE}*\s?", "", line.split("]", brackets)[-1])
     else:
         return None
-    time = found[2].zfill(5) if found[2] else ""
-    return Entry(found[1] or "", time, found[3], text.rstrip(), 0, 1)
+    return Entry(day, time.zfill(5) if time else "", member, text.rstrip(), 0, 1)
 
 
 def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> list[Entry]:
@@ -91,14 +94,21 @@ def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> lis
     """
     if not any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines):
         return []
+    if blocks is None:
+        blocks = each_block("".join(lines))
     entries = []
-    for block in each_block("".join(lines)) if blocks is None else blocks:
-        line = lines[block.line]
-        if block.kind is Kind.ITEM and "]" in line and (entry := parse_entry(line.lstrip(" "))):
-            start, end, text = block.line, item_end(lines, block.line, block.end_line), entry.text
-            if end > start + 1:
-                text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
-            entries.append(Entry(entry.day, entry.time, entry.member, text, start, end))
+    for block in blocks:
+        start, line = block.line, lines[block.line]
+        if block.kind is not Kind.ITEM or "]" not in line:
+            continue
+        entry = parse_entry(line.lstrip(" "))
+        if entry is None:
+            continue
+        end = item_end(lines, start, block.end_line)
+        text = entry.text
+        if end > start + 1:
+            text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
+        entries.append(Entry(entry.day, entry.time, entry.member, text, start, end))
     return entries
 
 
@@ -180,11 +190,18 @@ def _without_open_comments(text: str) -> str:
     if "<!--" not in text and "%%" not in text:
         return text
     prose = without_code(text)
-    cuts = [found.start() for found in re.finditer(r"(?<!\\)<!--", prose)]
+    # The offsets at which a backslash goes in. `without_code` has blanked each closed `<!--`.
+    cuts = [opening.start() for opening in re.finditer(r"(?<!\\)<!--", prose)]
     if prose.count("%%") % 2:
         cuts = sorted([*cuts, prose.rindex("%%") + 1])
-    return "\\".join(text[a:b] for a, b in zip([0, *cuts], [*cuts, len(text)], strict=True))
+    return "\\".join(text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
 
 
 def _without_conflict(line: str) -> str:
-    return _LOOKS_LIKE_A_CONFLICT.sub(lambda m: f"\\{m[1]}" if m[1] else f"{m[0]}\\", line)
+    """Put a backslash before one of git's conflict markers, or before a callout's `[!conflict]`."""
+
+    def escaped(match: re.Match[str]) -> str:
+        git_marker = match[1]
+        return f"\\{git_marker}" if git_marker else f"{match[0]}\\"
+
+    return _LOOKS_LIKE_A_CONFLICT.sub(escaped, line)

@@ -1,7 +1,10 @@
-"""Finds the links in a note, each with its place, so that one can be changed and nothing else.
+"""Finds the links in a note, each with its place, and rewrites some without touching the rest.
 
 In `[[Plan#Risks|see here]]`, the target is `Plan`, the heading is `Risks` and the label is
 `see here`. Prose is a note's text after `without_code` has replaced its code by NULs.
+
+`find_links` reads wikilinks and Markdown links, and `rewrite_links` changes them. `resolver.py`
+says which file a target means.
 """
 
 import json
@@ -84,28 +87,43 @@ def written_links(text: str) -> list[Link]:
 
 
 def _wikilinks(prose: str) -> Iterator[Link]:
-    for found in _WIKILINK.finditer(prose):
-        address, pipe, _ = found[1].partition("|")
-        address = address.removesuffix("\\") if pipe else address
-        typed, sign, heading = address.partition("#")
-        if "\0" not in typed:
-            target = typed.strip()
-            start = found.start(1) + len(typed) - len(typed.lstrip())
-            end = start + len(target)
-            heading_end = found.start(1) + len(address) if sign else end
-            embed = prose[found.start() - 1 : found.start()] == "!"
-            yield Link(target, start, end, found.end(1), bool(pipe), embed, heading, heading_end)
+    for match in _WIKILINK.finditer(prose):
+        inside_start, close = match.span(1)
+        address, pipe, _ = match[1].partition("|")
+        if pipe:
+            address = address.removesuffix("\\")  # In a table, the pipe is written `\|`.
+        padded_target, hash_sign, heading = address.partition("#")
+        if "\0" in padded_target:  # Part of it is code.
+            continue
+        target = padded_target.strip()
+        start = inside_start + len(padded_target) - len(padded_target.lstrip())
+        end = start + len(target)
+        heading_end = inside_start + len(address) if hash_sign else end
+        embed = prose[match.start() - 1 : match.start()] == "!"
+        yield Link(target, start, end, close, bool(pipe), embed, heading, heading_end)
 
 
 def _markdown_links(prose: str) -> Iterator[Link]:
+    """The links such as `[label](Plan.md)`, then those such as `[label]: Plan.md`, but no URLs."""
     for pattern, sign in ((_MARKDOWN_LINK, "]("), (_DEFINITION, "]: ")):
-        for found in pattern.finditer(prose) if sign in prose else ():
-            group = 1 if found[1] else 2
-            if not _URL.match(found[group]):
-                typed, _, heading = found[group].partition("#")
-                start, heading_end = found.span(group)
-                target, heading = _decoded(typed), _decoded(heading)
-                yield Link(target, start, start + len(typed), 0, True, False, heading, heading_end)
+        if sign not in prose:
+            continue
+        for match in pattern.finditer(prose):
+            group = 1 if match[1] else 2  # the address between `<` and `>`, or else the bare one
+            if _URL.match(match[group]):
+                continue
+            typed_target, _, typed_heading = match[group].partition("#")
+            start, heading_end = match.span(group)
+            yield Link(
+                _decoded(typed_target),
+                start,
+                end=start + len(typed_target),
+                close=0,
+                labelled=True,
+                embed=False,
+                heading=_decoded(typed_heading),
+                heading_end=heading_end,
+            )
 
 
 def _decoded(address: str) -> str:
@@ -176,14 +194,16 @@ def retarget(text: str, moves: Iterable[tuple[Link, str]], *, keep_words: bool =
 def whole_link(text: str, link: Link) -> tuple[int, int]:
     """Where a link starts and ends, with its brackets and the words that it shows."""
     if link.close:
-        start, end = text.rindex("[[", 0, link.start), link.close + 2
-    elif inline := _MARKDOWN_LINK.match(text, max(0, text.rfind("](", 0, link.start))):
-        if inline.end() < link.end:  # That is an earlier link, and this is a definition.
+        start, end = text.rindex("[[", 0, link.start), link.close + len("]]")
+    else:
+        inline = _MARKDOWN_LINK.match(text, max(0, text.rfind("](", 0, link.start)))
+        # For a definition, `[label]: address`, that finds no link or an earlier one.
+        if not inline or inline.end() < link.end:
             return link.start, link.heading_end or link.end
         start, end = _opening_bracket(text, inline.start()), inline.end()
-    else:
-        return link.start, link.heading_end or link.end
-    return start - (text[start - 1 : start] == "!"), end
+    if text[start - 1 : start] == "!":
+        start -= 1
+    return start, end
 
 
 def _opening_bracket(text: str, closing: int) -> int:
@@ -211,7 +231,7 @@ def rewrite_links(text: str, changes: Iterable[NewLink]) -> str:
         pieces += [text[done : link.start], _written_target(text, link, target)]
         done = link.end
         if heading != link.heading:
-            pieces.append("#" + "#".join(_written(text, link, x) for x in heading.split("#")))
+            pieces += [f"#{_written(text, link, title)}" for title in heading.split("#")]
             done = link.heading_end
         if keep_words and not link.labelled and not link.embed:
             shown = text[link.start : link.close].replace("#", " > ").strip()
@@ -223,15 +243,16 @@ def rewrite_links(text: str, changes: Iterable[NewLink]) -> str:
 
 def _written_target(text: str, link: Link, target: str) -> str:
     """Spell the new target for this link. Parts of the path that stay keep their old spelling."""
-    typed = dict(zip(link.target.split("/"), text[link.start : link.end].split("/"), strict=False))
-    if link.target.count("/") != text.count("/", link.start, link.end):
-        typed = {}
-    return "/".join(typed.get(name) or _written(text, link, name) for name in target.split("/"))
+    old_names, typed_names = link.target.split("/"), text[link.start : link.end].split("/")
+    as_typed: dict[str, str] = {}
+    if len(old_names) == len(typed_names):
+        as_typed = dict(zip(old_names, typed_names, strict=True))
+    return "/".join(as_typed.get(name) or _written(text, link, name) for name in target.split("/"))
 
 
 def _written(text: str, link: Link, name: str) -> str:
     """One name of a path, or one heading, as it has to be written in this link."""
-    if not link.close:
+    if not link.close:  # A Markdown link needs percent-encoding, and a wikilink does not.
         typed = text[link.start : link.heading_end]
         keeps_spaces = text[link.start - 1] == "<" and "%20" not in typed
         name = _ENDS_AN_ADDRESS.sub(
@@ -259,5 +280,8 @@ class _Tables:
             parts = frontmatter.split(self._text)
             blocks = walk(each_block(parts.body)) if "|" in parts.body else ()
             tables = (block for block in blocks if block.kind is Kind.TABLE)
-            self._edges = [len(parts.head) + at for x in tables for at in (x.start, x.end)]
+            self._edges = []
+            for table in tables:
+                self._edges += [len(parts.head) + table.start, len(parts.head) + table.end]
+        # After an odd number of edges, a table has started and not yet ended.
         return bisect_right(self._edges, offset) % 2 == 1

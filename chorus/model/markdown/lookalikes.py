@@ -34,7 +34,7 @@ _AT_START = lazy.pattern(rf"[#> ]*+(?:{CHECKBOX} ?)?{_STAMP_AND_NAME}")
 _ANYWHERE = lazy.pattern(_STAMP_AND_NAME)
 _UP_TO_THE_NAME = lazy.pattern(r"\d[^\[\\`<]*+(?=\[(?!\[))")
 
-_FENCE = lazy.pattern(r"([ \t>]*+)(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_FENCE = lazy.pattern(r"(?P<margin>[ \t>]*+)(?P<marks>`{3,}+(?!.*`)|~{3,}+)(?P<rest>.*)")
 # After one of these, Markdown readers may disagree about what is code.
 _UNCLEAR = lazy.pattern(r"(?:[\s>*+-]|\d+[.)])*+(?:```|~~~|<|\$\$)|.*%%")
 _NEW_BLOCK = lazy.pattern(r"#{1,6}[ \t]|>|`{3,}+(?!.*`)|~~~|<!--|(?:[-*_] *){3,}\r?$")
@@ -57,6 +57,8 @@ class SignedText(NamedTuple):
 
 
 class _Item(NamedTuple):
+    """A list item that a reader would take for an entry."""
+
     line: int
     prefix: re.Match[str]
     stamp: str
@@ -86,21 +88,33 @@ def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[SignedTe
     An item counts if it reads as an entry and `is_name` accepts the name in its brackets.
     """
     items = {item.line: item for item in _items(lines) if is_name(item.name)}
-    words: dict[int, list[str]] = {at: [] for at in items}
-    open_items: list[_Item] = []
-    follows_text = False
-    for at, line in enumerate(lines if items else ()):
+    if not items:
+        return Counter()
+    texts = _texts_of(items, lines)
+    return Counter(_claim(item, " ".join(texts[at])) for at, item in items.items())
+
+
+def _texts_of(items: dict[int, _Item], lines: list[str]) -> dict[int, list[str]]:
+    """Return the lines of each item, without bullets and margins. Both go by an item's first line.
+
+    Where one of the items is nested in another, a line counts only for the inner one.
+    """
+    texts: dict[int, list[str]] = {at: [] for at in items}
+    open_items: list[_Item] = []  # outermost first
+    follows_text = False  # whether the line above could go on as a paragraph
+    for at, line in enumerate(lines):
         prefix = _prefix(line)
         text = line[prefix.end() :] if prefix["bullet"] else line.lstrip(" \t>")
-        if line.strip(" \t>\r\n"):
+        is_blank = not line.strip(" \t>\r\n")
+        if not is_blank:
             while open_items and not _continues(open_items[-1], line, follows_text):
                 open_items.pop()
             if at in items:
                 open_items.append(items[at])
             if open_items:
-                words[open_items[-1].line].append(text)
+                texts[open_items[-1].line].append(text)
         follows_text = bool(text.strip("\r\n")) and not _NEW_BLOCK.match(text)
-    return Counter(_claim(items[at], " ".join(words[at])) for at in items)
+    return texts
 
 
 def signatures(lines: list[str]) -> Counter[Signature]:
@@ -110,8 +124,11 @@ def signatures(lines: list[str]) -> Counter[Signature]:
 
 
 def _signatures_in(texts: list[str]) -> Counter[Signature]:
-    found = (each for text in texts for each in _ANYWHERE.findall(_rendered(text)))
-    return Counter(_signature(stamp, name) for stamp, name in found)
+    counts: Counter[Signature] = Counter()
+    for text in texts:
+        for stamp, name in _ANYWHERE.findall(_rendered(text)):
+            counts[_signature(stamp, name)] += 1
+    return counts
 
 
 def _signature(stamp: str, name: str) -> Signature:
@@ -140,7 +157,8 @@ def _items(lines: list[str]) -> Iterator[_Item]:
     in_code = _surely_code(lines) if starts else []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         prefix = prefixes[start]
-        if in_code[start] or lines[start][prefix.end() : prefix.end() + 1].isalpha():
+        first_character = lines[start][prefix.end() : prefix.end() + 1]
+        if in_code[start] or first_character.isalpha():
             continue
         text = "".join(lines[at][prefixes[at].end() :] for at in range(start, end))
         if found := _AT_START.match(_rendered(text)):
@@ -166,21 +184,31 @@ def _continues(item: _Item, line: str, follows_text: bool) -> bool:
 
 
 def _surely_code(lines: list[str]) -> list[bool]:
-    """Tell for each line whether every reader takes it for fenced code. Doubt counts as no."""
+    """Tell for each line whether every Markdown reader takes it for fenced code.
+
+    From the first line on which readers may disagree, no line counts as code.
+    """
     sure = [False] * len(lines)
-    opening = None
+    opening: re.Match[str] | None = None  # the fence of the block that the line is in
     for at, (line, is_code) in enumerate(zip(lines, code_lines(lines), strict=True)):
         fence = _FENCE.match(line)
         if opening is None:
-            opening = fence
             if not fence and _UNCLEAR.match(line):
                 break
-        elif not line.startswith(opening[1]) and line.strip() != opening[1].strip():
+            opening = fence
+            continue
+        margin = opening["margin"]
+        keeps_margin = line.startswith(margin) or line.strip() == margin.strip()
+        if not keeps_margin:
             break
-        elif fence and fence[2].startswith(opening[2]) and not fence[3].strip():
-            if fence[1] != opening[1]:
+        if fence and _closes(fence, opening):
+            if fence["margin"] != margin:
                 break
             opening = None
         else:
             sure[at] = is_code
     return sure
+
+
+def _closes(fence: re.Match[str], opening: re.Match[str]) -> bool:
+    return fence["marks"].startswith(opening["marks"]) and not fence["rest"].strip()

@@ -26,21 +26,24 @@ class Resolver:
 
     def resolve(self, target: str, source: str = "") -> str | None:
         """The file that a link to `target` in the note `source` opens."""
-        return next(iter(self.candidates(target, source)), None) if target else source
+        if not target:  # as in `[[#Heading]]`
+            return source
+        return next(iter(self.candidates(target, source)), None)
 
     def candidates(self, target: str, source: str = "") -> list[str]:
         """The files that the link could mean, likeliest first."""
         link = fold(target)
         if "." not in file_name(link) or file_name(link) not in self._by_name:
             link += ".md"  # A note's extension is usually left out, and its name may hold a dot.
-        named = self._by_name.get(file_name(link), {})
-        if "/" not in link and len(named) == 1:
-            return list(named.values())
-        home = fold(folder_of(source))
+        same_name = self._by_name.get(file_name(link), {})
+        if "/" not in link and len(same_name) == 1:
+            return list(same_name.values())
+        folder = fold(folder_of(source))
         if link.startswith(("./", "../")):
-            link = posixpath.normpath(posixpath.join(home, link))
-        if link.lstrip("/") in named:
-            return [named[link.lstrip("/")]]
-        ending = [path for path in named if path.endswith(f"/{link}")]
-        ending.sort(key=lambda path: (not path.startswith(f"{home}/"), len(path), path))
-        return [named[path] for path in ending]
+            link = posixpath.normpath(posixpath.join(folder, link))
+        from_root = link.lstrip("/")
+        if from_root in same_name:
+            return [same_name[from_root]]
+        same_ending = [path for path in same_name if path.endswith(f"/{link}")]
+        same_ending.sort(key=lambda path: (not path.startswith(f"{folder}/"), len(path), path))
+        return [same_name[path] for path in same_ending]

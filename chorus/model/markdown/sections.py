@@ -48,14 +48,18 @@ class SectionLines(NamedTuple):
 def headings(lines: list[str]) -> list[Heading]:
     """The headings of a body. One inside a list item or a quote is part of that."""
     body = "".join(lines)
-    found = (block for block in each_block(body) if block.kind is Kind.HEADING)
-    return [Heading(each.level, title_of(body, each), each.line, each.end_line) for each in found]
+    return [
+        Heading(block.level, title_of(body, block), block.line, block.end_line)
+        for block in each_block(body)
+        if block.kind is Kind.HEADING
+    ]
 
 
 def title_of(body: str, heading: Block) -> str:
     """A heading's words, without the marks around them."""
     text = body[heading.content : heading.end].strip()
-    if heading.end_line > heading.line + 1:
+    is_underlined = heading.end_line > heading.line + 1
+    if is_underlined:
         return " ".join(line.strip() for line in text.split("\n")[:-1])
     unclosed = text.rstrip("#")
     return unclosed.rstrip() if unclosed.endswith(" ") else text
@@ -74,17 +78,23 @@ def heading_in_link(title: str) -> str:
 def find_heading(candidates: list[Heading], title: str) -> Heading | None:
     """The heading that a title means. `Notes` also finds `📝 Notes` and `Notes ^abc`."""
     key = heading_key(title)
-    alike = [each for each in candidates if heading_key(each.title) == key]
-    if alike:
-        return next((each for each in alike if fold(each.title) == fold(title)), alike[0])
-    # One of the two must be plain, since `✅ Tasks` and `❌ Tasks` are different sections.
+    same_key = [heading for heading in candidates if heading_key(heading.title) == key]
+    for heading in same_key:
+        if fold(heading.title) == fold(title):
+            return heading
+    return same_key[0] if same_key else _find_despite_decoration(candidates, title)
+
+
+def _find_despite_decoration(candidates: list[Heading], title: str) -> Heading | None:
+    """The heading with the title's words, emoji and the like aside. None if different ones fit."""
     words = _words_of(title)
-    alike = [
-        each
-        for each in candidates
-        if words and _words_of(each.title) == words and words in (key, heading_key(each.title))
-    ]
-    is_clear = len({heading_key(each.title) for each in alike}) == 1
+    if not words:
+        return None
+    alike = [heading for heading in candidates if _words_of(heading.title) == words]
+    # One of the two must be plain, since `✅ Tasks` and `❌ Tasks` are different sections.
+    if heading_key(title) != words:
+        alike = [heading for heading in alike if heading_key(heading.title) == words]
+    is_clear = len({heading_key(heading.title) for heading in alike}) == 1
     return alike[0] if is_clear else None
 
 
@@ -98,28 +108,32 @@ def _words_of(title: str) -> str:
     words = _NOT_ITS_WORDS.sub(" ", title)
     if not words.isascii():
         words = re.sub("[0-9#*]?\ufe0f?\u20e3|[\ufe0e\ufe0f\u200d]", "", words)
-        words = "".join(x for x in words if unicodedata.category(x) not in ("So", "Sk"))
+        words = "".join(char for char in words if unicodedata.category(char) not in ("So", "Sk"))
     return heading_key(words)
 
 
 def find_section(lines: list[str], title: str) -> SectionLines | None:
     """The section under a heading. `Plan#Risks` means the heading Risks beneath Plan."""
-    found, trail = headings(lines), [part for part in title.split("#") if part]
-    whole = _follow(found, len(lines), [title])
-    return whole if whole or trail == [title] else _follow(found, len(lines), trail)
+    candidates = headings(lines)
+    # The `#` may be part of one heading, as in `Issue #12`, so that is tried first.
+    if section := _follow(candidates, len(lines), [title]):
+        return section
+    trail = [part for part in title.split("#") if part]
+    return None if trail == [title] else _follow(candidates, len(lines), trail)
 
 
 def _follow(candidates: list[Heading], end: int, trail: list[str]) -> SectionLines | None:
+    """Find each title of a trail within the section of the one before, and return the last."""
     section = None
     for title in trail:
-        found = find_heading(candidates, title)
-        if found is None:
+        heading = find_heading(candidates, title)
+        if heading is None:
             return None
-        later = [each for each in candidates if each.line > found.line]
-        end = next((each.line for each in later if each.level <= found.level), end)
-        candidates = [each for each in later if each.line < end]
+        below = [later for later in candidates if later.line > heading.line]
+        end = next((later.line for later in below if later.level <= heading.level), end)
+        candidates = [later for later in below if later.line < end]  # its subheadings
         own_end = candidates[0].line if candidates else end
-        section = SectionLines(found.line, found.end, own_end, end)
+        section = SectionLines(heading.line, heading.end, own_end, end)
     return section
 
 
@@ -139,19 +153,24 @@ def block_ids(body: str) -> dict[str, tuple[int, int]]:
 
 
 def _named_blocks(body: str, blocks: list[Block]) -> Iterator[tuple[str, int, int]]:
+    """Yield each `^id` in these blocks, at any depth, with the start and end of what it names."""
     for at, block in enumerate(blocks):
         # An item's id ends its first paragraph, and names it with all that is nested under it.
-        own = block.children[0] if block.kind is Kind.ITEM and block.children else block
-        has_words = own.kind in (Kind.PARAGRAPH, Kind.HEADING, Kind.TABLE, Kind.QUOTE)
-        if has_words and (found := _BLOCK_ID.search(body, own.content, own.end)):
-            first = at
+        holder = block.children[0] if block.kind is Kind.ITEM and block.children else block
+        has_words = holder.kind in (Kind.PARAGRAPH, Kind.HEADING, Kind.TABLE, Kind.QUOTE)
+        if has_words and (block_id := _BLOCK_ID.search(body, holder.content, holder.end)):
             # An id on a line of its own names the block above it, which may be a whole list.
-            if block.kind is Kind.PARAGRAPH and found.start() == block.content and at:
-                first -= 1
-                while first and blocks[first].kind is blocks[first - 1].kind is Kind.ITEM:
-                    first -= 1
-            yield found[1], blocks[first].start, block.end
+            stands_alone = block.kind is Kind.PARAGRAPH and block_id.start() == block.content
+            start = _start_of_list(blocks, at - 1) if stands_alone and at > 0 else block.start
+            yield block_id[1], start, block.end
         yield from _named_blocks(body, block.children)
+
+
+def _start_of_list(blocks: list[Block], at: int) -> int:
+    """The offset of the list that `blocks[at]` is in, or of that block itself if it is no item."""
+    while at > 0 and blocks[at].kind is Kind.ITEM and blocks[at - 1].kind is Kind.ITEM:
+        at -= 1
+    return blocks[at].start
 
 
 def append_block(text: str, block: str, heading: str | None = None) -> str:
@@ -159,33 +178,42 @@ def append_block(text: str, block: str, heading: str | None = None) -> str:
     parts = frontmatter.split(text)
     lines = split_lines(parts.body)
     section = find_section(lines, heading) if heading else None
-    at = section.own_end if section else len(lines)
+    at = section.own_end if section else len(lines)  # the line above which the block goes
     if heading and section is None:
         at, heading_line = _place_of_new_heading(lines, heading)
         block = f"{heading_line}\n\n{block}"
     if at == len(lines):
         at = _above_last_comments(parts.body, at)
-    while at and not lines[at - 1].strip():
+    while at > 0 and not lines[at - 1].strip():
         at -= 1
     before, after = parts.head + "".join(lines[:at]), "".join(lines[at:])
-    added = "" if before.endswith("\n") or not before.lstrip("\ufeff") else "\n"
-    if fence := closing_fence("".join(lines[:at])):
-        added += f"{fence}\n\n"
-    elif at and not _continues_list(lines, at, block):
+    added = _gap_between(lines[:at], block) + block.rstrip("\n") + "\n"
+    if before.lstrip("\ufeff") and not before.endswith("\n"):
+        added = f"\n{added}"
+    if at < len(lines) and lines[at].strip():  # It would touch the next block.
         added += "\n"
-    touches_next_block = at < len(lines) and lines[at].strip()
-    added += block.rstrip("\n") + ("\n\n" if touches_next_block else "\n")
     return before + with_newline(added, newline_of(text)) + after
+
+
+def _gap_between(above: list[str], block: str) -> str:
+    """What goes between these lines and a new block: a blank line, except within a list.
+
+    If the lines leave a block of code open, it is closed first.
+    """
+    if fence := closing_fence("".join(above)):
+        return f"{fence}\n\n"
+    return "\n" if above and not _continues_list(above, block) else ""
 
 
 def _place_of_new_heading(lines: list[str], heading: str) -> tuple[int, str]:
     """Where a new heading goes, and its line. `Plan#Risks` goes beneath Plan, if that is there."""
     parent_title, _, title = heading.rpartition("#")
-    is_trail = parent_title[-1:].strip() and title[:1].strip()  # unlike `Issue #12`
+    # A trail has text right before and after its `#`, unlike `Issue #12`.
+    is_trail = bool(parent_title[-1:].strip() and title[:1].strip())
     parent = find_section(lines, parent_title) if is_trail else None
     if parent is None:
         return len(lines), f"## {heading}"
-    level = next(each.level for each in headings(lines) if each.line == parent.start)
+    level = next(above.level for above in headings(lines) if above.line == parent.start)
     return parent.end, f"{'#' * min(level + 1, 6)} {title}"
 
 
@@ -204,8 +232,8 @@ def _above_last_comments(body: str, end: int) -> int:
     return end
 
 
-def _continues_list(lines: list[str], at: int, block: str) -> bool:
-    at_margin = (line for line in reversed(lines[:at]) if line[0] not in " \t\r\n")
+def _continues_list(above: list[str], block: str) -> bool:
+    at_margin = (line for line in reversed(above) if line[0] not in " \t\r\n")
     return block.startswith("- ") and next(at_margin, "").startswith("- ")
 
 
