@@ -1,7 +1,7 @@
 """Applies an edit of a note to the note into which `chorus merge` has moved its text.
 
 Sync calls it, in `cross_file_changes.py`, when one member edited a note while another merged that
-note into a second one.
+note into a second one. The first note is the absorbed one, and the second is the target.
 """
 
 from chorus.model.markdown.entries import as_line
@@ -18,12 +18,9 @@ def with_edit_of_absorbed(target: Side, base: Note, edited: Side) -> str | None:
 
     The target keeps its own properties, so a changed value would have nowhere to go.
     """
-    was, now = (
-        {key: value for key, value in note.properties.items() if key != "updated"}
-        for note in (base, Note(base.path, edited.text))
-    )
-    if was != now:
+    if _properties_but_updated(base) != _properties_but_updated(Note(base.path, edited.text)):
         return None
+    # In the target, the absorbed text stands below its title and a heading `## From <old title>`.
     parts = frontmatter.split(with_plain_endings(target.text))
     first_line = parts.body.lstrip("\n").partition("\n")[0]
     opening = parts.head + (f"{first_line}\n\n" if first_line.startswith("# ") else "")
@@ -36,3 +33,7 @@ def with_edit_of_absorbed(target: Side, base: Note, edited: Side) -> str | None:
 
     moved = edited._replace(text=as_part_of_target(edited.text))
     return merge_note(as_part_of_target(base.text), target, moved, MergeStyle.NOTE)
+
+
+def _properties_but_updated(note: Note) -> dict[str, object]:
+    return {key: value for key, value in note.properties.items() if key != "updated"}

@@ -1,7 +1,7 @@
 """Merges the text below a note's frontmatter, as a tree of blocks.
 
-`note.py` calls it, and it runs the steps in `tree/` in order. All texts here have LF endings and a
-final newline.
+`note.py` calls it, and it runs the steps in `tree/` in order. In a few cases it then prefers the
+result of a plain merge by lines. All texts here have LF endings and a final newline.
 """
 
 import re
@@ -40,32 +40,38 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         return _one_after_the_other(*variants)
 
     def merge_inside(*texts: str) -> Texts:
+        """Merge the three versions of a quote's text as a body, and return both views of it."""
         merged = merge_body(texts[0], texts[1], texts[2], _VIEW_NAMES, rules)
         return settle(merged, _VIEW_NAMES[0]), settle(merged, _VIEW_NAMES[1])
 
-    changes = LineVersions(base, first, second)
-    bodies, folds = fold(changes)
-    base_tree, *sides = read_trees(bodies, rules, folds)
+    line_versions = LineVersions(base, first, second)
+    folded_bodies, folds = fold(line_versions)
+    base_tree, *sides = read_trees(folded_bodies, rules, folds)
     _match(base_tree, sides, are_new_notes)
-    pieces = Arrangement(place(*sides), merge_inside).pieces(sides[0].root)
-    if _is_only_cut_differently(pieces, base_tree, sides):
-        merged = changes.clean_merge()
-        if merged and not repeats_a_version(merged):
-            return merged
-    merged = write(pieces, sides[0], members, rules)
+    views = place(*sides)
+    blocks = Arrangement(views, merge_inside).pieces(sides[0].root)
+
+    if _is_only_cut_differently(blocks, base_tree, sides):
+        by_lines = line_versions.clean_merge()
+        if by_lines and not repeats_a_version(by_lines):
+            return by_lines
+    by_tree = write(blocks, sides[0], members, rules)
     # A new section may fit in more than one place, and then git's is the expected one.
     if all(_has_changed_outline(base_tree, side) for side in sides):
         as_git_would = LineVersions(base, first, second, shortest_diff).clean_merge()
-        if as_git_would and _differ_only_in_layout(as_git_would, merged):
+        if as_git_would and _differ_only_in_layout(as_git_would, by_tree):
             return as_git_would
-    by_lines = changes.clean_merge()
-    return by_lines if by_lines and _differ_only_in_layout(by_lines, merged) else merged
+    by_lines = line_versions.clean_merge()
+    if by_lines and _differ_only_in_layout(by_lines, by_tree):
+        return by_lines
+    return by_tree
 
 
 def _has_changed_outline(base: Tree, side: Tree) -> bool:
     """Whether the side has added, removed or reordered a section."""
-    was, now = ([n.match for n in tree.nodes if n.kind is SECTION] for tree in (base, side))
-    return was != now
+    in_base = [node.match for node in base.nodes if node.kind is SECTION]
+    in_side = [node.match for node in side.nodes if node.kind is SECTION]
+    return in_base != in_side
 
 
 def _differ_only_in_layout(one: str, other: str) -> bool:
@@ -76,22 +82,29 @@ def _differ_only_in_layout(one: str, other: str) -> bool:
 
 
 def _sections(text: str) -> Iterator[tuple[str, ...]]:
-    """Each heading with its own text, after the titles of the headings that it stands under."""
+    """Describe each section in a form that stays the same if the sections are reordered.
+
+    That is the titles of the headings down to its own, and then its text without subsections.
+    The text above the first heading comes first.
+    """
     lines = split_lines(re.sub(r"\n{3,}", "\n\n", text))
-    found = headings(lines)
-    starts = [*(heading.line for heading in found), len(lines)]
+    all_headings = headings(lines)
+    starts = [*(heading.line for heading in all_headings), len(lines)]
     yield ("".join(lines[: starts[0]]).rstrip("\n"),)
-    above: list[Heading] = []
-    sections, before = [], ""
-    for heading, end in zip(found, starts[1:], strict=True):
-        above = [*(outer for outer in above if outer.level < heading.level), heading]
-        path = [each.title for each in above]
+    trail: list[Heading] = []
+    sections = []
+    previous_title = ""
+    for heading, end in zip(all_headings, starts[1:], strict=True):
+        trail = [outer for outer in trail if outer.level < heading.level] + [heading]
+        titles = tuple(step.title for step in trail)
+        own_text = "".join(lines[heading.line : end]).rstrip("\n")
+        sections.append((titles, previous_title, own_text))
+        previous_title = heading.title
+    counts = Counter(titles for titles, _, _ in sections)
+    for titles, previous_title, own_text in sections:
         # Only the heading before it tells one section from its namesake under the same parent.
-        sections.append((path, before, "".join(lines[heading.line : end]).rstrip("\n")))
-        before = heading.title
-    counts = Counter(tuple(path) for path, _, _ in sections)
-    for path, before, text in sections:
-        yield *path, before if counts[tuple(path)] > 1 else "", text
+        has_namesake = counts[titles] > 1
+        yield (*titles, previous_title if has_namesake else "", own_text)
 
 
 def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
@@ -101,10 +114,14 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
     for side in SIDES:
         for node in sides[side].nodes:
             node.match.sides[side] = node
-    was, *keys = ({node.key for node in tree.nodes} for tree in (base, *sides))
-    added_by_both = (keys[0] & keys[1]) - was
+    # A node's key is its text without what does not make it another block, such as padding.
+    base_keys, first_keys, second_keys = (
+        {node.key for node in tree.nodes} for tree in (base, *sides)
+    )
+    added_by_both = (first_keys & second_keys) - base_keys
     matchers = [
-        BlockMatcher(base, sides[side], side, added_by_both, keys[1 - side]) for side in SIDES
+        BlockMatcher(base, sides[0], 0, added_by_both, second_keys),
+        BlockMatcher(base, sides[1], 1, added_by_both, first_keys),
     ]
     for matcher in matchers:
         matcher.run()
@@ -112,36 +129,45 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
     match_additions(*sides, are_new_notes=are_new_notes)
 
 
-def _is_only_cut_differently(pieces: list[MergedBlock], base: Tree, sides: list[Tree]) -> bool:
+def _is_only_cut_differently(blocks: list[MergedBlock], base: Tree, sides: list[Tree]) -> bool:
     """Whether there are disputes that may come only from where the sides begin and end blocks.
 
     Each side may have put a heading into one section, or one may have split a block of code.
     If nothing has moved, and no item or row is in dispute, merging by lines is then safe.
     """
-    disputed = [piece for piece in pieces if piece.is_disputed]
-    if not disputed or any(_is_real_dispute(piece) for piece in disputed):
+    disputed = [block for block in blocks if block.is_disputed]
+    if not disputed or any(_is_real_dispute(block) for block in disputed):
         return False
-    places = {node.match: at for at, node in enumerate(base.nodes)}
-    orders = ([places[n.match] for n in tree.nodes if n.match in places] for tree in sides)
-    return all(order == sorted(order) for order in orders)
+    place_in_base = {node.match: at for at, node in enumerate(base.nodes)}
+    for side in sides:
+        order = [place_in_base[node.match] for node in side.nodes if node.match in place_in_base]
+        if order != sorted(order):  # The side has moved a block.
+            return False
+    return True
 
 
-def _is_real_dispute(piece: MergedBlock) -> bool:
-    match = piece.match
-    if "~~" in piece.text or match.is_contested:
+def _is_real_dispute(block: MergedBlock) -> bool:
+    """Whether a block's two views differ for a reason that a merge by lines must not override."""
+    match = block.match
+    has_struck_out_text = "~~" in block.text
+    if has_struck_out_text or match.is_contested:
         return True
-    if piece.node.kind is SECTION:
-        return match.is_doubtful and None in match.sides
-    return piece.node.kind in (ITEM, ROW, TABLE) and (match.is_doubtful or None in match.sides)
+    is_missing_on_a_side = None in match.sides
+    if block.node.kind is SECTION:
+        return match.is_doubtful and is_missing_on_a_side
+    if block.node.kind in (ITEM, ROW, TABLE):
+        return match.is_doubtful or is_missing_on_a_side
+    return False
 
 
 def _one_after_the_other(first: str, second: str) -> str:
     """Join two new notes, one below the other. A title that they share is written once."""
-    ours, theirs = split_lines(first), split_lines(second)
-    for longer, shorter in ((ours, theirs), (theirs, ours)):
-        if not Counter(filter(str.strip, shorter)) - Counter(longer):
-            return "".join(longer)  # They were merged before.
-    title = next(filter(str.strip, theirs))
-    if title.startswith("# ") and title in ours:
-        theirs.remove(title)
-    return first.rstrip("\n") + "\n\n" + "".join(theirs).lstrip("\n")
+    first_lines, second_lines = split_lines(first), split_lines(second)
+    for whole, part in ((first_lines, second_lines), (second_lines, first_lines)):
+        missing = Counter(filter(str.strip, part)) - Counter(whole)
+        if not missing:
+            return "".join(whole)  # They were merged before.
+    title = next(filter(str.strip, second_lines))
+    if title.startswith("# ") and title in first_lines:
+        second_lines.remove(title)
+    return first.rstrip("\n") + "\n\n" + "".join(second_lines).lstrip("\n")

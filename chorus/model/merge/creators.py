@@ -15,18 +15,23 @@ from chorus.model.merge.values import moment
 from chorus.model.names import slug
 from chorus.model.note import Note
 
+_Heading = tuple[int, str] | None  # as `heading_of` gives it
+
 
 def in_order_of_creation(first: Side, second: Side) -> tuple[Side, Side]:
     """Order the sides by their `created` property. If that cannot decide, keep their order."""
-    one, other = (moment(Note("", side.text).value("created")) for side in (first, second))
-    return (second, first) if one and other and other < one else (first, second)
+    first_created = moment(Note("", first.text).value("created"))
+    second_created = moment(Note("", second.text).value("created"))
+    if first_created and second_created and second_created < first_created:
+        return second, first
+    return first, second
 
 
 def as_contribution(first: Side, second: Side) -> Side:
     """The second side, under the first's title and with its own text as entries."""
     original, note = Note("", first.text), Note("", second.text)
-    known = split_units(original.body)
-    units = _under_title(split_units(note.body), known)
+    original_units = split_units(original.body)
+    units = _under_title(split_units(note.body), original_units)
     if original.author and note.author and note.author != original.author:
         day = find_day(note.value("created")) or datetime.fromtimestamp(second.time, UTC).date()
         body = "".join(_attributed(units, str(day), note.author, original.body))
@@ -34,44 +39,56 @@ def as_contribution(first: Side, second: Side) -> Side:
     return second._replace(text=note.parts.head + "".join(units))
 
 
-def _under_title(units: list[str], known: list[str]) -> list[str]:
-    title, own = (next(filter(str.strip, side), "") for side in (known, units))
-    if not title.startswith("# ") or not own.startswith("# ") or own in known:
+def _under_title(units: list[str], original_units: list[str]) -> list[str]:
+    """The units with the original's `# Title` in place of their own, if both start with one."""
+    title = next(filter(str.strip, original_units), "")
+    own_title = next(filter(str.strip, units), "")
+    both_have_titles = title.startswith("# ") and own_title.startswith("# ")
+    if not both_have_titles or own_title in original_units:
         return units
-    at = units.index(own)
+    at = units.index(own_title)
     # Another spelling of the title goes. Another title stays, as a section.
-    titles = [title] if slug(own) == slug(title) else [title, "\n", f"#{own}"]
+    titles = [title] if slug(own_title) == slug(title) else [title, "\n", f"#{own_title}"]
     return [*units[:at], *titles, *units[at + 1 :]]
 
 
 def _without_credited_copies(units: list[str], original: Note) -> list[str]:
     """Leave out the entries into which an earlier merge had turned the original's own text."""
     day, author = find_day(original.value("created")), original.author or ""
-    known = split_units(original.body)
-    copies = set()  # each with its heading
-    for section in split_sections(known):
-        for stays, run in groupby(section, key=speaks_for_itself):
-            text = "".join(run).strip("\n")
-            if not stays and text.strip():
-                entry = format_entry(str(day), author, as_text(text))
-                copies.add((heading_of(section[0]), entry))
+    original_units = split_units(original.body)
+    copies = _passages_as_entries(original_units, str(day), author)
     kept: list[str] = []
     for section in split_sections(units):
+        heading = heading_of(section[0])
         for unit in section:
-            if (heading_of(section[0]), unit) not in copies or unit in known:
+            is_copy = (heading, unit) in copies and unit not in original_units
+            if not is_copy:
                 kept.append(unit)
             elif kept and not kept[-1].strip():
-                kept.pop()
+                kept.pop()  # The blank line above the copy goes with it.
     return kept
 
 
+def _passages_as_entries(units: list[str], day: str, member: str) -> set[tuple[_Heading, str]]:
+    """The entries that `_attributed` could make of these units, each with its section's heading."""
+    entries = set()
+    for section in split_sections(units):
+        for needs_no_credit, run in groupby(section, key=speaks_for_itself):
+            passage = "".join(run).strip("\n")
+            if not needs_no_credit and passage.strip():
+                entries.add((heading_of(section[0]), format_entry(day, member, as_text(passage))))
+    return entries
+
+
 def _attributed(units: list[str], day: str, member: str, original: str) -> list[str]:
+    """Turn each passage of plain text into an entry by the member, unless the original has it."""
     attributed = []
-    for stays, run in groupby(units, key=speaks_for_itself):
+    for needs_no_credit, run in groupby(units, key=speaks_for_itself):
         text = "".join(run)
-        own = text.strip("\n")
-        if not stays and own.strip() and f"\n{own}\n" not in f"\n{original}":
-            text = text.replace(f"{own}\n", format_entry(day, member, as_text(own)), 1)
+        passage = text.strip("\n")
+        needs_credit = not needs_no_credit and bool(passage.strip())
+        if needs_credit and f"\n{passage}\n" not in f"\n{original}":
+            text = text.replace(f"{passage}\n", format_entry(day, member, as_text(passage)), 1)
         attributed.append(text)
     return attributed
 

@@ -1,6 +1,11 @@
 """Finds where two sequences differ, in close to linear time whatever they hold.
 
-The merge compares lines, words and blocks with it.
+The merge compares lines, words and blocks with it. `diff` first pairs the landmarks, which are the
+items that occur once in each sequence, as a patience diff does. In each gap between landmarks it
+then looks for the longest common subsequence.
+
+In the private functions, `a` and `b` are the old and the new sequence with a number for each item,
+and `i` and `j` are indexes into them.
 """
 
 from bisect import bisect_left
@@ -30,7 +35,10 @@ def diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
     """The stretches in which `new` differs from `old`, in order."""
     a, b = _as_numbers(old, new)
     gaps = _between(_landmarks(a, b), Hunk(0, len(a), 0, len(b)))
-    return _slid_down([hunk for gap in gaps for hunk in _between(_matches(a, b, gap), gap)], a, b)
+    hunks: list[Hunk] = []
+    for gap in gaps:
+        hunks += _between(_matches(a, b, gap), gap)
+    return _slid_down(hunks, a, b)
 
 
 def shortest_diff(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
@@ -58,27 +66,33 @@ def regions(
 ) -> Iterator[tuple[slice, slice, slice]]:
     """Cut the base and both sides into matching slices, never in the middle of a change.
 
-    `hunks` holds each side's changes. With `touching`, adjacent changes share a region too.
+    Unchanged regions, which may be empty, take turns with changed ones. `hunks` holds each side's
+    changes. Those that overlap share a region, and with `touching` so do adjacent ones.
     """
     changes = sorted((hunk, side) for side in (0, 1) for hunk in hunks[side])
     shifts = [0, 0]  # how much longer each side is than the base, so far
 
-    def region(start: int, end: int, before: list[int]) -> tuple[slice, slice, slice]:
-        one, other = (slice(start + before[side], end + shifts[side]) for side in (0, 1))
-        return slice(start, end), one, other
+    def region(start: int, end: int, shifts_at_start: list[int]) -> tuple[slice, slice, slice]:
+        in_first = slice(start + shifts_at_start[0], end + shifts[0])
+        in_second = slice(start + shifts_at_start[1], end + shifts[1])
+        return slice(start, end), in_first, in_second
 
-    done = at = 0
+    done = at = 0  # how far the base has been cut, and the index of the next change
     while at < len(changes):
-        start, end = changes[at][0][:2]
+        hunk, _ = changes[at]
+        start, end = hunk.start, hunk.end
         yield region(done, start, shifts)
-        before = list(shifts)
-        while at < len(changes) and (
-            changes[at][0].start < end + touching or changes[at][0][:2] == (start, end)
-        ):
+        shifts_at_start = list(shifts)
+        while at < len(changes):
             hunk, side = changes[at]
-            end, shifts[side] = max(end, hunk.end), hunk.new_end - hunk.end
+            is_near = hunk.start <= end if touching else hunk.start < end
+            is_same_place = hunk.start == start and hunk.end == end  # as two insertions may be
+            if not is_near and not is_same_place:
+                break
+            end = max(end, hunk.end)
+            shifts[side] = hunk.new_end - hunk.end
             at += 1
-        yield region(start, end, before)
+        yield region(start, end, shifts_at_start)
         done = end
     yield region(done, len(versions[0]), shifts)
 
@@ -88,12 +102,12 @@ def longest_rising(numbers: Sequence[int]) -> list[int]:
     if sorted(numbers) == numbers:
         return list(range(len(numbers)))
     tails: list[int] = []  # the lowest number with which a selection of each length can end
-    lengths = []
+    lengths = []  # for each number, how many come before it in the longest one that it ends
     for number in numbers:
         length = bisect_left(tails, number)
         tails[length : length + 1] = [number]
         lengths.append(length)
-    places: list[int] = []
+    places: list[int] = []  # They are picked from the end, each one step shorter.
     for at in reversed(range(len(numbers))):
         if lengths[at] == len(tails) - 1 - len(places):
             places.append(at)
@@ -103,7 +117,11 @@ def longest_rising(numbers: Sequence[int]) -> list[int]:
 def _between(pairs: Iterable[_Pair], within: Hunk) -> list[Hunk]:
     """The stretches of `within` that the pairs leave uncovered."""
     edges = [(within.start - 1, within.new_start - 1), *pairs, (within.end, within.new_end)]
-    return [Hunk(i + 1, k, j + 1, m) for (i, j), (k, m) in pairwise(edges) if k + m - i - j > 2]
+    return [
+        Hunk(i + 1, next_i, j + 1, next_j)
+        for (i, j), (next_i, next_j) in pairwise(edges)
+        if next_i > i + 1 or next_j > j + 1
+    ]
 
 
 def _landmarks(a: list[int], b: list[int]) -> list[_Pair]:
@@ -115,28 +133,41 @@ def _landmarks(a: list[int], b: list[int]) -> list[_Pair]:
 
 
 def _matches(a: list[int], b: list[int], gap: Hunk) -> Iterator[_Pair]:
-    """The items that both sequences have within a stretch that has no landmark."""
+    """Pair the items that both sequences have in a gap: its equal start, middle and equal end."""
     i, end, j, new_end = gap
     while i < end and j < new_end and a[i] == b[j]:
         yield i, j
         i, j = i + 1, j + 1
     while i < end and j < new_end and a[end - 1] == b[new_end - 1]:
         end, new_end = end - 1, new_end - 1
-    while i < end and j < new_end:
-        left, right = a[i : min(end, i + _WINDOW)], b[j : min(new_end, j + _WINDOW)]
-        blocks = LCSseq.editops(left, right).as_matching_blocks()
-        found = [(i + m.a + k, j + m.b + k) for m in blocks for k in range(m.size)]
-        if max(end - i, new_end - j) <= _WINDOW:
-            yield from found
-            break
-        # Matches near a window's edge may be forced by the edge, so the next window redoes them.
-        sure = [(x, y) for x, y in found if max(x - i, y - j) < _WINDOW * 3 // 4]
-        yield from sure
-        last = sure[-1] if sure else (i - 1, j - 1)
-        i, j = last[0] + 1, last[1] + 1
-        if len(sure) < _WINDOW // 8:
-            i, j = (i + _WINDOW // 8, j) if end - i > new_end - j else (i, j + _WINDOW // 8)
+    if i < end and j < new_end:
+        yield from _common_subsequence(a, b, Hunk(i, end, j, new_end))
     yield from zip(range(end, gap.end), range(new_end, gap.new_end), strict=True)
+
+
+def _common_subsequence(a: list[int], b: list[int], within: Hunk) -> list[_Pair]:
+    """Pair as many items as are in one order in both. Beyond `_WINDOW` items, it may miss some."""
+    i, end, j, new_end = within
+    pairs: list[_Pair] = []
+    while i < end and j < new_end:
+        old_window, new_window = a[i : min(end, i + _WINDOW)], b[j : min(new_end, j + _WINDOW)]
+        runs = LCSseq.editops(old_window, new_window).as_matching_blocks()
+        in_window = [(i + run.a + k, j + run.b + k) for run in runs for k in range(run.size)]
+        is_last_window = max(end - i, new_end - j) <= _WINDOW
+        if is_last_window:
+            return pairs + in_window
+        # Matches near a window's edge may be forced by the edge, so the next window redoes them.
+        sure = [(x, y) for x, y in in_window if max(x - i, y - j) < _WINDOW * 3 // 4]
+        pairs += sure
+        if sure:
+            last_i, last_j = sure[-1]
+            i, j = last_i + 1, last_j + 1
+        if len(sure) < _WINDOW // 8:  # Little matches here, so skip ahead in the longer rest.
+            if end - i > new_end - j:
+                i += _WINDOW // 8
+            else:
+                j += _WINDOW // 8
+    return pairs
 
 
 def _slid_down(hunks: list[Hunk], a: list[int], b: list[int]) -> list[Hunk]:
@@ -146,12 +177,12 @@ def _slid_down(hunks: list[Hunk], a: list[int], b: list[int]) -> list[Hunk]:
     """
     slid: list[Hunk] = []
     for at, (start, end, new_start, new_end) in enumerate(hunks):
-        if slid and slid[-1].end == start:
+        if slid and slid[-1].end == start:  # The hunk above has reached this one, so they join.
             start, _, new_start, _ = slid.pop()
         limit = hunks[at + 1].start if at + 1 < len(hunks) else len(a)
         while end < limit and (
-            (start == end and b[new_start] == a[end])
-            or (new_start == new_end and a[start] == a[end])
+            (start == end and b[new_start] == a[end])  # an insertion whose first item follows it
+            or (new_start == new_end and a[start] == a[end])  # or such a deletion
         ):
             start, end, new_start, new_end = start + 1, end + 1, new_start + 1, new_end + 1
         slid.append(Hunk(start, end, new_start, new_end))

@@ -41,7 +41,10 @@ def is_drawing(text: str) -> bool:
 def combine(
     path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: MergeStyle
 ) -> dict[str, bytes]:
-    """One merged file, or else theirs at `path` and ours beside it."""
+    """The files to write, by path: one merged file, or else theirs at `path` and ours beside it.
+
+    `base` is None if both sides created the file.
+    """
     if ours.data in (base, theirs.data):
         return {path: theirs.data}
     if theirs.data == base:
@@ -55,17 +58,24 @@ def combine(
 def _merged(
     path: str, base: bytes | None, ours: FileVersion, theirs: FileVersion, style: MergeStyle
 ) -> str | None:
+    """The merged text, or None if the two versions have to stay separate files."""
     if not (is_mergeable(ours.data) and is_mergeable(theirs.data)):
         return None
     # A private note must not be merged into a shared one of the same name.
     if base is None and is_private(path):
         return None
-    before = None if base is None else decode(base)
-    mine, other = (Side(decode(each.data), each.member, each.time) for each in (ours, theirs))
+    base_text = None if base is None else decode(base)
+    our_side = Side(decode(ours.data), ours.member, ours.time)
+    their_side = Side(decode(theirs.data), theirs.member, theirs.time)
     if not is_note(path):
-        return merge_settings(path, before, mine.text, other.text)
-    if is_drawing(mine.text) or is_drawing(other.text):
-        bodies = (frontmatter.split(text).body for text in (before or "", mine.text, other.text))
-        if is_disputed(*bodies):
-            return None
-    return merge_note(before, mine, other, style)
+        return merge_settings(path, base_text, our_side.text, their_side.text)
+    if _both_changed_a_drawing(base_text or "", our_side.text, their_side.text):
+        return None
+    return merge_note(base_text, our_side, their_side, style)
+
+
+def _both_changed_a_drawing(base: str, ours: str, theirs: str) -> bool:
+    if not (is_drawing(ours) or is_drawing(theirs)):
+        return False
+    bodies = (frontmatter.split(text).body for text in (base, ours, theirs))
+    return is_disputed(*bodies)

@@ -26,10 +26,10 @@ class LineVersions:
         """Both sides' changes, or None if two of them overlap or touch."""
         merged = []
         for region in regions((self.base, *self.sides), self.hunks, touching=True):
-            was, one, other = ("".join(lines) for lines in self.lines_in(region))
-            if is_disputed(was, one, other):
+            base, first, second = map("".join, self.lines_in(region))
+            if is_disputed(base, first, second):
                 return None
-            merged.append(changed(was, one, other))
+            merged.append(changed(base, first, second))
         return "".join(merged)
 
     def lines_in(
@@ -55,20 +55,21 @@ def merge_lines(
     changes = LineVersions(base, first, second)
     merged: list[Texts] = []
     for region in regions((changes.base, *changes.sides), changes.hunks, touching=False):
-        lines = changes.lines_in(region)
-        was, one, other = map("".join, lines)
-        text: str | None = None
-        if not is_disputed(was, one, other):
-            text = changed(was, one, other)
-        elif not was:
-            text = _both_added(lines[1], lines[2])
-        elif one and other and may_blend(was, one, other):
-            text = merge_words(was, one, other)
-        merged.append((one, other) if text is None else (text, text))
+        base_lines, first_lines, second_lines = changes.lines_in(region)
+        in_base, in_first, in_second = map("".join, (base_lines, first_lines, second_lines))
+        agreed: str | None = None
+        if not is_disputed(in_base, in_first, in_second):
+            agreed = changed(in_base, in_first, in_second)
+        elif not in_base:
+            agreed = _both_added(first_lines, second_lines)
+        elif in_first and in_second and may_blend(in_base, in_first, in_second):
+            agreed = merge_words(in_base, in_first, in_second)
+        merged.append((in_first, in_second) if agreed is None else (agreed, agreed))
     return "".join(texts[0] for texts in merged), "".join(texts[1] for texts in merged)
 
 
 def _both_added(first: list[str], second: list[str]) -> str:
+    """The lines that both sides added in one place: both runs, or the one that holds the other."""
     if _holds(first, second):
         return "".join(first)
     return "".join(second if _holds(second, first) else first + second)
@@ -76,5 +77,5 @@ def _both_added(first: list[str], second: list[str]) -> str:
 
 def _holds(whole: Iterable[str], part: Iterable[str]) -> bool:
     """Whether all of `part` stands in `whole`, in order, blank lines aside."""
-    rest = iter(whole)
+    rest = iter(whole)  # Each `in` goes on from where the last one stopped.
     return all(line in rest for line in part if line.strip())

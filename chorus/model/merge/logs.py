@@ -4,7 +4,7 @@
 removed.
 """
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -14,7 +14,7 @@ from chorus.model.markdown.sections import is_agent_log
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_sections, split_units
 from chorus.model.note import Note
 
-_EDITED = 0.6
+_EDITED = 0.6  # how alike two texts must be for one to count as a rewording of the other
 # What Obsidian rewrites in a line when a note is renamed.
 LINK_TARGET = lazy.pattern(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
@@ -46,49 +46,61 @@ def _is_dated(units: list[str]) -> bool:
 def in_time_order(units: list[str]) -> list[str]:
     """Sort entries by time. Text below an entry moves with it, and blank lines stay in place."""
     by_day = _is_dated(units)
-    stamps = {
-        at: (entry.day if by_day else "", entry.time)
-        for at, unit in enumerate(units)
-        if (entry := parse_entry(unit)) and (by_day or entry.time)
-    }
-    limits = dict(pairwise([*stamps, len(units)]))
-    ends = {start: start + len(_trimmed(units[start:limit])) for start, limit in limits.items()}
-    ordered = units[: next(iter(stamps), len(units))]
-    for slot, start in zip(stamps, sorted(stamps, key=stamps.__getitem__), strict=True):
-        ordered += units[start : ends[start]] + units[ends[slot] : limits[slot]]
+    stamps: dict[int, tuple[str, str]] = {}  # by the index of the entry
+    for at, unit in enumerate(units):
+        entry = parse_entry(unit)
+        if entry and (by_day or entry.time):
+            stamps[at] = (entry.day if by_day else "", entry.time)
+    # Cut the units from each entry up to the next into its text and the blank lines after that.
+    texts: dict[int, list[str]] = {}
+    gaps: list[list[str]] = []
+    for start, end in pairwise([*stamps, len(units)]):
+        texts[start] = _trimmed(units[start:end])
+        gaps.append(units[start + len(texts[start]) : end])
+    ordered = units[: min(stamps, default=len(units))]
+    for start, gap in zip(sorted(stamps, key=stamps.__getitem__), gaps, strict=True):
+        ordered += texts[start] + gap
     return ordered
 
 
 def _trimmed(units: list[str]) -> list[str]:
-    return units[: next((n for n in range(len(units), 0, -1) if units[n - 1].strip()), 0)]
+    """The units without the blank lines at their end."""
+    end = len(units)
+    while end > 0 and not units[end - 1].strip():
+        end -= 1
+    return units[:end]
 
 
 def _under_one_heading(units: list[str]) -> list[str]:
-    """What stands under a second Agent Log of the same level moves up, under the first."""
+    """Move what stands under a second Agent Log of the same level up, under the first."""
     kept: list[list[str]] = []
-    firsts: dict[int, list[str]] = {}
-    ends_moved = False
+    first_logs: dict[int, list[str]] = {}  # the section of the first Agent Log of each level
+    last_was_moved = False
     for section in split_sections(units):
         level = _agent_log_level(section[0])
-        ends_moved = level in firsts
-        if level and ends_moved:
-            _extend(firsts[level], _trimmed(section[:0:-1])[::-1])
+        last_was_moved = level in first_logs
+        if level and last_was_moved:
+            _extend(first_logs[level], section[1:])
             continue
         kept.append(section)
         if level:
-            firsts[level] = section
+            first_logs[level] = section
     merged = [unit for section in kept for unit in section]
-    return _trimmed(merged) if ends_moved else merged
+    return _trimmed(merged) if last_was_moved else merged
 
 
 def _extend(section: list[str], more: list[str]) -> None:
-    end = next(n for n in range(len(section), 0, -1) if section[n - 1].strip())
-    if more := _trimmed(more):
-        one_list = is_item(section[end - 1]) and is_item(more[0])
-        section[end:end] = more if one_list else ["\n", *more]
+    """Add units to a section in place, above the blank lines with which it ends."""
+    more = _trimmed(list(dropwhile(lambda unit: not unit.strip(), more)))
+    if not more:
+        return
+    end = len(_trimmed(section))
+    is_one_list = is_item(section[end - 1]) and is_item(more[0])
+    section[end:end] = more if is_one_list else ["\n", *more]
 
 
 def each_entry_once(body: str) -> str:
+    """The body without the entries that repeat an earlier one of their section exactly."""
     kept = []
     for section in split_sections(split_units(body)):
         seen = set()
@@ -101,26 +113,31 @@ def each_entry_once(body: str) -> str:
 
 def removed_entries(before: str, after: str) -> list[Entry]:
     """The entries of a note that an edit took out. One that was reworded is still there."""
-    was, now = (Note("", text).entries for text in (before, after))
-    old, kept = {entry.identity for entry in was}, {entry.identity for entry in now}
-    reworded: dict[tuple[str, str, str], list[str]] = {}
-    for entry in now:
-        if entry.identity not in old:
-            reworded.setdefault(entry.signature, []).append(entry.text)
-    gone = (entry for entry in was if entry.identity not in kept)
-    return [
-        entry for entry in gone if not _take_alike(reworded.get(entry.signature, []), entry.text)
-    ]
+    old_entries, new_entries = Note("", before).entries, Note("", after).entries
+    in_old = {entry.identity for entry in old_entries}
+    in_new = {entry.identity for entry in new_entries}
+    added_texts: dict[tuple[str, str, str], list[str]] = {}  # by day, time and member
+    for entry in new_entries:
+        if entry.identity not in in_old:
+            added_texts.setdefault(entry.signature, []).append(entry.text)
+    removed = []
+    for entry in old_entries:
+        if entry.identity in in_new:
+            continue
+        if not _take_rewording(added_texts.get(entry.signature, []), entry.text):
+            removed.append(entry)
+    return removed
 
 
-def _take_alike(texts: list[str], text: str) -> bool:
-    for at, other in enumerate(texts[:20]):
-        is_relinked = LINK_TARGET.sub("", text) == LINK_TARGET.sub("", other)
+def _take_rewording(candidates: list[str], text: str) -> bool:
+    """Remove the first candidate that is a rewording of the text, and say whether there was one."""
+    for at, candidate in enumerate(candidates[:20]):
+        is_relinked = LINK_TARGET.sub("", text) == LINK_TARGET.sub("", candidate)
         if (
             is_relinked
-            or text in other
-            or Indel.normalized_similarity(text[:400], other[:400]) >= _EDITED
+            or text in candidate
+            or Indel.normalized_similarity(text[:400], candidate[:400]) >= _EDITED
         ):
-            del texts[at]
+            del candidates[at]
             return True
     return False

@@ -26,31 +26,40 @@ def newest_heartbeat(first: Side, second: Side) -> str | None:
     notes = [Note("", side.text) for side in (first, second)]
     if not any(note.properties.keys() & {"at", "session"} for note in notes):
         return None
-    one, other = (moment(note.value("at")) for note in notes)
-    return first.text if one and (not other or other < one) else second.text
+    first_time, second_time = (moment(note.value("at")) for note in notes)
+    if first_time is None:
+        return second.text
+    return first.text if second_time is None or second_time < first_time else second.text
 
 
 def with_one_scope(base: str, first: Side, second: Side) -> tuple[Side, Side]:
-    """Both sides as if the older scope had been set first, and the newer after it."""
-    was, one, other = (_under(text, _SCOPE) for text in (base, first.text, second.text))
-    if not is_disputed(was, one, other) or not one or not other:
+    """If both sides set a scope, rewrite the older one as if it had then set the newer scope too.
+
+    The two sides then agree on the scope, and the ordinary merge can do the rest.
+    """
+    base_scope = _under(base, _SCOPE)
+    first_scope, second_scope = _under(first.text, _SCOPE), _under(second.text, _SCOPE)
+    if not (first_scope and second_scope and is_disputed(base_scope, first_scope, second_scope)):
         return first, second
     # A stamp gives only the minute. Within one, a side that has left the other's scope is newer.
-    first_rank = _stamp(one), _has_left_scope_of(first, second)
-    second_rank = _stamp(other), _has_left_scope_of(second, first)
+    first_rank = _stamp(first_scope), _has_left_scope_of(first, second)
+    second_rank = _stamp(second_scope), _has_left_scope_of(second, first)
     if first_rank > second_rank:
-        return first, _succeeded(second, first)
-    return _succeeded(first, second), second
+        return first, _with_scope_of(second, newer=first)
+    return _with_scope_of(first, newer=second), second
 
 
 def _under(text: str, heading: str) -> str:
+    """The text that stands directly under a heading of the note."""
     lines = split_lines(frontmatter.split(text).body)
     section = find_section(lines, heading)
     return "".join(lines[section.start + 1 : section.own_end]).strip("\n") if section else ""
 
 
 def _stamp(scope: str) -> tuple[str, str]:
-    return max((entry[:2] for entry in find_entries(split_lines(scope))), default=("", ""))
+    """The day and time of the newest entry in a scope."""
+    entries = find_entries(split_lines(scope))
+    return max(((entry.day, entry.time) for entry in entries), default=("", ""))
 
 
 def _times_in_history(side: Side, scope: str) -> int:
@@ -63,7 +72,7 @@ def _has_left_scope_of(side: Side, other: Side) -> bool:
     return _times_in_history(side, scope) > _times_in_history(other, scope)
 
 
-def _succeeded(side: Side, newer: Side) -> Side:
+def _with_scope_of(side: Side, newer: Side) -> Side:
     """The side with the newer side's scope in force, and its own in the history."""
     own, scope = _under(side.text, _SCOPE), _under(newer.text, _SCOPE)
     text = replace_section(side.text, _SCOPE, scope)
@@ -76,6 +85,7 @@ def _succeeded(side: Side, newer: Side) -> Side:
 
 
 def tidy_history(body: str) -> str:
+    """The body with its Scope History in time order."""
     tidy = []
     for section in split_sections(split_units(body)):
         heading = heading_of(section[0])

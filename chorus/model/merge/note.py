@@ -31,11 +31,12 @@ def merge_note(base: str | None, ours: Side, theirs: Side, style: MergeStyle) ->
     first, second = sorted((theirs, ours), key=lambda side: side.time)
     first, second = (side._replace(text=with_plain_endings(side.text)) for side in (first, second))
     merged = _merge(with_plain_endings(base or ""), first, second, style)
-    endings = (ends_its_line(text) for text in (base or "", ours.text, theirs.text))
-    return with_endings_of(merged, ours.text, final_newline=changed(*endings))
+    final_newlines = (ends_its_line(text) for text in (base or "", ours.text, theirs.text))
+    return with_endings_of(merged, ours.text, final_newline=changed(*final_newlines))
 
 
 def _merge(base: str, first: Side, second: Side, style: MergeStyle) -> str:
+    """Merge texts with LF endings, beginning with the cases that need no merge by parts."""
     if not is_disputed(base, first.text, second.text):
         return changed(base, first.text, second.text)
     if style == MergeStyle.GENERATED:
@@ -44,29 +45,34 @@ def _merge(base: str, first: Side, second: Side, style: MergeStyle) -> str:
         if heartbeat := newest_heartbeat(first, second):
             return heartbeat
         first, second = with_one_scope(base, first, second)
-    if not base:
+    if not base:  # Both created the note.
         first, second = in_order_of_creation(first, second)
         second = as_contribution(first, second)
     return _merge_parts(base, first, second, style)
 
 
 def _merge_parts(base: str, first: Side, second: Side, style: MergeStyle) -> str:
+    """Merge the frontmatter and the body separately, tidy the result, and put it together."""
     rules = RULES.get(style, RULES[MergeStyle.NOTE])
     members = first.member, second.member
-    was, one, other = map(frontmatter.split, (base, first.text, second.text))
-    by_agents = Note("", one.head).agent_written
-    block, clashes = merge_header(was.block, one.block, other.block, by_agents=by_agents)
-    body = merge_body(was.body, one.body, other.body, members, rules)
-    if style in _TIDY and is_disputed(was.body, one.body, other.body):
+    base_parts, first_parts, second_parts = map(frontmatter.split, (base, first.text, second.text))
+    by_agents = Note("", first_parts.head).agent_written
+    block, clashes = merge_header(
+        base_parts.block, first_parts.block, second_parts.block, by_agents=by_agents
+    )
+    body = merge_body(base_parts.body, first_parts.body, second_parts.body, members, rules)
+    both_changed_body = is_disputed(base_parts.body, first_parts.body, second_parts.body)
+    if both_changed_body and style in _TIDY:
         body = _TIDY[style](body)
     if rules.has_callouts:
-        if is_disputed(was.body, one.body, other.body):
-            body = each_version_once(body, one.body, other.body)
-        for parts, member in zip((one, other), members, strict=True):
-            body = with_later_values(body, was.block, parts.block, member)
+        if both_changed_body:
+            body = each_version_once(body, first_parts.body, second_parts.body)
+        body = with_later_values(body, base_parts.block, first_parts.block, first.member)
+        body = with_later_values(body, base_parts.block, second_parts.block, second.member)
         body = with_callouts(body, clashes, members)
-    opening = changed(was.opening, one.opening, other.opening)
-    closing = changed(was.closing, one.closing, other.closing)
+    # The two `---` lines around the frontmatter.
+    opening = changed(base_parts.opening, first_parts.opening, second_parts.opening)
+    closing = changed(base_parts.closing, first_parts.closing, second_parts.closing)
     if block or (opening and closing):
         return (opening or "---\n") + block + (closing or "---\n") + body
     return body
