@@ -51,20 +51,19 @@ def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
     words = normalized(unit)
     if entry := parse_entry(words):
         # All entries look alike at their start, so only the words under one stamp are compared.
-        others = filter(None, map(parse_entry, candidates))
-        words, candidates = (
-            entry.text,
-            [other.text for other in others if other.signature == entry.signature],
-        )
-    starts = list(map(compared_part, candidates[:_COMPARED_UNITS]))
+        words = entry.text
+        entries = filter(None, map(parse_entry, candidates))
+        candidates = [other.text for other in entries if other.signature == entry.signature]
+    candidates = candidates[:_COMPARED_UNITS]
+    starts = list(map(compared_part, candidates))
     alike = process.extractOne(
         compared_part(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
     )
-    return alike is not None or any(words in other for other in candidates[:_COMPARED_UNITS])
+    return alike is not None or any(words in candidate for candidate in candidates)
 
 
 def compared_part(words: str) -> str:
-    """All tasks look alike at their start, so the checkbox is left out."""
+    """The start of a unit's words, without the `- ` and checkbox that make all tasks look alike."""
     return without_checkbox(words[:_COMPARED_CHARS]).removeprefix("- ")
 
 

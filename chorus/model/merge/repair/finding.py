@@ -1,9 +1,14 @@
 """Finds which of a side's changes to a note a later version does not show.
 
 Sync uses it on merge commits and on saves that may be old copies.
+
+`find_loss` goes through the side's changes, and undoes those that the later version lacks. The
+side's text with and without them makes up the `Loss`. Units are compared by their "words", which
+is what `normalized` leaves of them.
 """
 
 from collections import Counter
+from itertools import compress
 
 from chorus.model.markdown.checkboxes import without_checkbox
 from chorus.model.merge.diff import diff
@@ -26,65 +31,81 @@ def find_loss(
 ) -> Loss | None:
     """Find the changes from `base` to `had` that `now` does not show.
 
-    `is_kept` vouches for an added unit that `now` has in another form. `was_removed` says
+    `is_kept` says whether an added unit survives in some other form. `was_removed` says
     whether a unit that `had` lacks was taken out on purpose, and so should go again.
     """
-    was, has = units_of(base), units_of(had)
-    expected, present = Counter(map(normalized, has)), Counter(map(normalized, units_of(now)))
+    base_units, had_units = units_of(base), units_of(had)
+    expected = Counter(map(normalized, had_units))
+    present = Counter(map(normalized, units_of(now)))
+    # What `now` has less often than `had`, and more often. `_take` counts both down.
     lacking, extra = expected - present, present - expected
     # Words that are there in another form are not lost, unless that is the form they had before.
-    other_forms = set(map(without_tick_or_stamp, extra.keys() - map(normalized, was)))
+    other_forms = set(map(without_tick_or_stamp, extra.keys() - map(normalized, base_units)))
+
+    def is_lost(added_unit: str) -> bool:
+        if not _take(lacking, added_unit):
+            return False
+        has_other_form = without_checkbox(normalized(added_unit)) in other_forms
+        return not has_other_form and not is_kept(added_unit)
 
     def was_taken_out(unit: str) -> bool:
         """Whether the side removed this unit, on purpose, and did not only move it."""
         words = normalized(unit)
-        return not words or (was_removed(unit) if extra[words] else not expected[words])
+        if not words:
+            return True
+        if extra[words]:  # `now` still has it.
+            return was_removed(unit)
+        return not expected[words]
 
     rest: list[str] = []
     done = 0
-    for hunk in diff(was, has):
-        new = has[hunk.new_start : hunk.new_end]
-        missing = [
-            _take(lacking, unit)
-            and without_checkbox(normalized(unit)) not in other_forms
-            and not is_kept(unit)
-            for unit in new
-        ]
-        old = list(filter(was_taken_out, was[hunk.start : hunk.end]))
-        rest += has[done : hunk.new_start] + _before_the_change(old, new, missing, extra)
+    for hunk in diff(base_units, had_units):
+        new = had_units[hunk.new_start : hunk.new_end]
+        lost_flags = [is_lost(unit) for unit in new]
+        old = [unit for unit in base_units[hunk.start : hunk.end] if was_taken_out(unit)]
+        rest += had_units[done : hunk.new_start] + _before_the_change(old, new, lost_flags, extra)
         done = hunk.new_end
-    rest += has[done:]
-    return None if rest == has else Loss("".join(has), "".join(rest))
+    rest += had_units[done:]
+    return None if rest == had_units else Loss("".join(had_units), "".join(rest))
 
 
 def _take(counts: Counter[str], unit: str) -> bool:
-    """Count one copy of the unit off, if there is one."""
+    """Subtract one copy of the unit from the counts, and say whether there was one."""
     words = normalized(unit)
-    is_there = bool(words) and counts[words] > 0
-    counts[words] -= is_there
-    return is_there
+    if not words or counts[words] <= 0:
+        return False
+    counts[words] -= 1
+    return True
 
 
 def _before_the_change(
-    old: list[str], new: list[str], missing: list[bool], extra: Counter[str]
+    old: list[str], new: list[str], lost_flags: list[bool], extra: Counter[str]
 ) -> list[str]:
-    """One changed passage, with those parts of the change undone that were lost."""
-    lingering = [_take(extra, unit) for unit in old]
-    if not any(missing) and not any(lingering):
+    """One passage that changed from `old` to `new`, with the lost parts of that change undone.
+
+    `lost_flags` marks the new units that the later version lacks. A removal is lost too, if the old
+    unit is among the `extra` ones of the later version.
+    """
+    still_there_flags = [_take(extra, unit) for unit in old]
+    if not any(lost_flags) and not any(still_there_flags):
         return new
-    lost = [normalized(unit) for unit, is_lost in zip(new, missing, strict=True) if is_lost]
-    if lost and len(lost) == sum(bool(normalized(unit)) for unit in new):
+    lost_words = [normalized(unit) for unit in compress(new, lost_flags)]
+    new_words = [words for words in map(normalized, new) if words]
+    if lost_words and len(lost_words) == len(new_words):  # All of the change is lost.
         return old
-    replaced = [
-        unit
-        for unit, lingers in zip(old, lingering, strict=True)
-        if lingers or (unit.strip() and is_reworded(unit, lost))
-    ]
-    # The blank line above a lost unit is lost with it.
-    below = [*missing[1:], False]
-    kept = [
-        unit
-        for unit, is_lost, next_is_lost in zip(new, missing, below, strict=False)
-        if not is_lost and (unit.strip() or not next_is_lost)
-    ]
-    return replaced + kept
+    put_back = []
+    for unit, is_still_there in zip(old, still_there_flags, strict=True):
+        if is_still_there or (unit.strip() and is_reworded(unit, lost_words)):
+            put_back.append(unit)
+    return put_back + _without_lost(new, lost_flags)
+
+
+def _without_lost(units: list[str], lost_flags: list[bool]) -> list[str]:
+    """The units that are not lost. The blank line above a lost unit is lost with it."""
+    next_flags = [*lost_flags[1:], False]
+    kept = []
+    for unit, is_lost, next_is_lost in zip(units, lost_flags, next_flags, strict=False):
+        is_blank_above_lost = next_is_lost and not unit.strip()
+        if not is_lost and not is_blank_above_lost:
+            kept.append(unit)
+    return kept

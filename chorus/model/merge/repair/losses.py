@@ -31,10 +31,12 @@ from chorus.model.merge.repair.comparing import (
 )
 from chorus.model.merge.units import heading_of, is_entry, is_item
 
-Test = Callable[[str], bool]
+Test = Callable[[str], bool]  # a question about one unit
 
 
 class Loss(NamedTuple):
+    """Lost text, given as the difference between two versions of a note."""
+
     had: str  # the note with the lost text that may come back
     rest: str  # the same without that text; empty if nothing of the note was kept
 
@@ -65,7 +67,10 @@ class Loss(NamedTuple):
         """
         rest, had = set(units_of(self.rest)), units_of(self.had)
         deleted = {unit for unit in set(had) - rest if is_entry(unit) and is_deleted(unit)}
-        if not deleted or any(is_entry(u) and is_added_again(u) for u in rest - set(had)):
+        if not deleted:
+            return self
+        replaced = rest - set(had)
+        if any(is_entry(unit) and is_added_again(unit) for unit in replaced):
             return self
         return self._replace(had="".join(unit for unit in had if unit not in deleted))
 
@@ -76,31 +81,38 @@ class Loss(NamedTuple):
         return {head[0], head[-1]} if is_needed else set()
 
     def _headings(self, is_given_up: Test) -> Iterator[str]:
-        """The lost headings above the units that are still to come back."""
+        """The lost headings above the units that are still to come back.
+
+        A heading that `rest` has in other words is left out, since its section is still there.
+        """
         lost, had = set(self.lost_units()), units_of(self.had)
-        replaced = [normalized(u) for u in set(units_of(self.rest)) - set(had) if heading_of(u)]
-        above: dict[int, str] = {}  # by level
+        only_in_rest = set(units_of(self.rest)) - set(had)
+        other_headings = [normalized(unit) for unit in only_in_rest if heading_of(unit)]
+        above: dict[int, str] = {}  # the lost headings that the unit stands under, by level
         for unit in had[lines_of_head(self.had) :]:
             heading = heading_of(unit)
-            if heading:
+            if heading:  # It ends the sections of its own level and deeper.
                 above = {level: title for level, title in above.items() if level < heading[0]}
-            if unit in lost and not is_given_up(unit):
+            if unit not in lost:
+                continue
+            if not is_given_up(unit):
                 yield from above.values()
-            if heading and unit in lost and not is_reworded(unit, replaced):
+            if heading and not is_reworded(unit, other_headings):
                 above[heading[0]] = unit
 
     def _without(self, is_given_up: Test) -> "Loss":
+        """Build `had` anew from `rest`, with each lost change less the units that are given up."""
         rest, had = units_of(self.rest), units_of(self.had)
-        kept = []
+        changes = []
         for hunk in lost_changes(rest, had):
             new = had[hunk.new_start : hunk.new_end]
             wanted = [unit for unit in new if not unit.strip() or not is_given_up(unit)]
-            if wanted == new or any(map(str.strip, wanted)):
+            if wanted == new:
+                changes.append((hunk, new))
+            elif any(map(str.strip, wanted)):
                 old = rest[hunk.start : hunk.end]
-                kept.append(
-                    (hunk, new if wanted == new else _with_old_text_back(old, new, is_given_up))
-                )
-        return self._replace(had=partly_restored(rest, had, kept))
+                changes.append((hunk, _with_old_text_back(old, new, is_given_up)))
+        return self._replace(had=partly_restored(rest, had, changes))
 
     def without_credentials(self) -> "Loss":
         """The same loss, less each entry, block or paragraph that holds a credential."""
@@ -110,22 +122,30 @@ class Loss(NamedTuple):
 
 def _with_old_text_back(old: list[str], new: list[str], is_given_up: Test) -> list[str]:
     """The new units, with each one that is given up replaced by the old text that it changed."""
-    places = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
-    starts = [compared_part(normalized(unit)) for unit in new]
-    given_up = {at: normalized(new[at]) for at, place in enumerate(places) if not place}
-    candidates = list(given_up.values())
-    for unit in filter(str.strip, old):
-        words = normalized(unit)
+    # Each new unit has a slot in the result. That of a given-up one starts empty.
+    slots = [[] if unit.strip() and is_given_up(unit) else [unit] for unit in new]
+    given_up = {at: normalized(new[at]) for at, slot in enumerate(slots) if not slot}
+    compared = [compared_part(normalized(unit)) for unit in new]
+    given_up_words = list(given_up.values())
+
+    def index_of_edit(old_unit: str) -> int | None:
+        """The index of the given-up unit that is an edit of this old one, if any is."""
+        words = normalized(old_unit)
         # A long addition makes a line less like its own edit than like its neighbours.
-        extended = next((at for at, longer in given_up.items() if longer.startswith(words)), None)
-        if extended is not None:
-            places[extended].append(unit)
-        elif is_reworded(unit, candidates):
-            likeness = Indel.normalized_similarity
-            _, _, at = process.extractOne(compared_part(words), starts, scorer=likeness)
-            if at in given_up:
-                places[at].append(unit)
-    return [unit for place in places for unit in place]
+        for at, new_words in given_up.items():
+            if new_words.startswith(words):
+                return at
+        if not is_reworded(old_unit, given_up_words):
+            return None
+        likeness = Indel.normalized_similarity
+        _, _, most_alike = process.extractOne(compared_part(words), compared, scorer=likeness)
+        return most_alike if most_alike in given_up else None
+
+    for unit in filter(str.strip, old):
+        index = index_of_edit(unit)
+        if index is not None:
+            slots[index].append(unit)
+    return [unit for slot in slots for unit in slot]
 
 
 def loss_of_units(had: str, is_lost: Test) -> Loss:
@@ -137,14 +157,14 @@ def loss_of_units(had: str, is_lost: Test) -> Loss:
 def lost_changes(rest: list[str], had: list[str]) -> Iterator[Hunk]:
     """The lost changes, as hunks. Entries added below a changed passage get their own hunk."""
     for hunk in diff(rest, had):
-        stamps = {
-            entry.signature for entry in map(parse_entry, rest[hunk.start : hunk.end]) if entry
-        }
-        cut = hunk.new_end
-        while cut > hunk.new_start and _is_new_entry_or_blank(had[cut - 1], stamps):
+        old = rest[hunk.start : hunk.end]
+        old_stamps = {entry.signature for entry in map(parse_entry, old) if entry}
+        cut = hunk.new_end  # It moves up to where the new entries at the hunk's end begin.
+        while cut > hunk.new_start and _is_new_entry_or_blank(had[cut - 1], old_stamps):
             cut -= 1
-        has_entries = any(map(str.strip, had[cut : hunk.new_end]))
-        if has_entries and (hunk.start < hunk.end or cut > hunk.new_start):
+        ends_in_entries = any(map(str.strip, had[cut : hunk.new_end]))
+        has_other_changes = bool(old) or cut > hunk.new_start
+        if ends_in_entries and has_other_changes:
             yield hunk._replace(new_end=cut)
             yield Hunk(hunk.end, hunk.end, cut, hunk.new_end)
         else:
@@ -159,8 +179,7 @@ def _is_new_entry_or_blank(unit: str, old_stamps: set[tuple[str, str, str]]) -> 
 def partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, list[str]]]) -> str:
     """The text of `rest` with some of the changes that lead to `had`.
 
-    When two members created one note, the merge turns the second's passage into an entry. Where
-    that entry is restored, that passage goes, or its words would stand twice.
+    Each change is a hunk of `rest`, with the units that take its place.
     """
     units: list[str] = []
     done = 0
@@ -168,39 +187,54 @@ def partly_restored(rest: list[str], had: list[str], changes: list[tuple[Hunk, l
         units += rest[done : hunk.start] + new
         done = hunk.end
     units += rest[done:]
-    credited = {
-        without_tick_or_stamp(normalized(entry))
-        for entry in set(units) - set(rest)
-        if is_entry(entry)
-    }
+    return "".join(_without_passages_now_in_entries(units, rest, had))
+
+
+def _without_passages_now_in_entries(
+    units: list[str], rest: list[str], had: list[str]
+) -> list[str]:
+    """Drop each passage of `rest` whose words the restored `units` now have as an entry.
+
+    When two members created one note, the merge turns the second's passage into an entry. Where
+    that entry is restored, that passage goes, or its words would stand twice.
+    """
+    restored = set(units) - set(rest)
+    entry_texts = {without_tick_or_stamp(normalized(unit)) for unit in restored if is_entry(unit)}
     replaced = set(rest) - set(had)
 
     def is_replaced_or_blank(unit: str) -> bool:
-        return not unit.strip() or (
-            unit in replaced and not heading_of(unit) and not is_entry(unit)
-        )
+        if not unit.strip():
+            return True
+        return unit in replaced and not heading_of(unit) and not is_entry(unit)
 
     head = lines_of_head("".join(units))
     kept = units[:head]
     for is_replaced, group in groupby(units[head:], is_replaced_or_blank):
         passage = list(group)
         words = normalized("".join(passage))
-        if is_replaced and words in credited:
-            credited.remove(words)
-            passage = list(takewhile(lambda unit: not unit.strip(), passage))
-        kept += passage
-    return "".join(kept)
+        if is_replaced and words in entry_texts:
+            entry_texts.remove(words)
+            kept += takewhile(lambda unit: not unit.strip(), passage)  # the blank lines above it
+        else:
+            kept += passage
+    return kept
 
 
 def _units_with_credentials(text: str) -> Iterator[str]:
     """The units that hold a credential, and the rest of their paragraph, where it may go on."""
-    lines = {found.line for found in find_credentials(with_plain_endings(text))}
-    first, in_paragraph = 1, False
-    for unit in units_of(text) if lines else ():
-        following = first + unit.count("\n")
-        starts_anew = not unit.strip() or is_item(unit) or unit.startswith(("#", "---\n"))
-        is_found = not lines.isdisjoint(range(first, following))
-        if is_found or (in_paragraph and not starts_anew):
+    unsafe_lines = {credential.line for credential in find_credentials(with_plain_endings(text))}
+    if not unsafe_lines:
+        return
+    line = 1  # on which the unit starts
+    in_unsafe_paragraph = False
+    for unit in units_of(text):
+        next_line = line + unit.count("\n")
+        ends_paragraph = not unit.strip() or is_item(unit) or unit.startswith(("#", "---\n"))
+        if ends_paragraph:
+            in_unsafe_paragraph = False
+        has_credential = not unsafe_lines.isdisjoint(range(line, next_line))
+        if has_credential or in_unsafe_paragraph:
             yield unit
-        in_paragraph = (is_found and not is_entry(unit)) or (in_paragraph and not starts_anew)
-        first = following
+        if has_credential and not is_entry(unit):  # An entry's unit has all its lines already.
+            in_unsafe_paragraph = True
+        line = next_line

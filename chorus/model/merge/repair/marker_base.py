@@ -1,6 +1,7 @@
 """Finds what a passage between git's conflict markers said before either side changed it.
 
 Git's markers usually leave that base text out, and `markers.py` needs it for a three-way merge.
+Given the whole note's base, a diff against our side shows where each passage lies in it.
 """
 
 from bisect import bisect_left
@@ -30,24 +31,31 @@ class Bases:
     def __init__(self, origin: MergeInputs, ours: Sequence[str]) -> None:
         self._base, *sides = map(_lines, origin)
         self._ours = [with_plain_endings(line) for line in ours]
-        counts = Counter(self._base)
-        self._removed = {line for side in sides for line in counts - Counter(side)}
+        self._removed: set[str] = set()  # the lines of the base that either side took out
+        base_counts = Counter(self._base)
+        for side in sides:
+            self._removed.update(base_counts - Counter(side))
         self._hunks = diff(self._base, self._ours)
 
     def of(self, start: int, end: int, theirs: str) -> str | None:
         """The base of `ours[start:end]`, or None if it would drop a line that no side removed."""
         base = self._base[self._place(start, is_end=False) : self._place(end, is_end=True)]
-        one_sided = set(self._ours[start:end]) ^ set(_lines(theirs))
-        is_safe = all(line in self._removed for line in base if line in one_sided and line.strip())
-        return "".join(base) if is_safe else None
+        # A line of the base that only one side has would look deleted by the other.
+        on_one_side = set(self._ours[start:end]) ^ set(_lines(theirs))
+        would_drop = {line for line in base if line in on_one_side and line.strip()}
+        return "".join(base) if would_drop <= self._removed else None
 
     def _place(self, at: int, *, is_end: bool) -> int:
-        """Where an edge in our lines is in the base. A change that touches it counts as inside."""
+        """Map a passage's start or end from our lines to those of the base.
+
+        If a change touches that place, the passage is widened to take in the whole change.
+        """
         index = bisect_left(self._hunks, at, key=lambda hunk: hunk.new_end)
         if index < len(self._hunks) and self._hunks[index].new_start <= at:
-            return self._hunks[index].end if is_end else self._hunks[index].start
-        before = self._hunks[index - 1] if index else Hunk(0, 0, 0, 0)
-        return before.end + at - before.new_end
+            touching = self._hunks[index]
+            return touching.end if is_end else touching.start
+        previous = self._hunks[index - 1] if index else Hunk(0, 0, 0, 0)
+        return previous.end + (at - previous.new_end)
 
 
 def _lines(text: str) -> list[str]:

@@ -1,6 +1,11 @@
 """Finds the conflict markers that git left in a note, and merges the versions between them.
 
 Sync repairs such notes with it, and `lint` reports them.
+
+A region is one set of markers: `<<<<<<<`, our lines, perhaps `|||||||` and the base's lines, then
+`=======`, their lines and `>>>>>>>`. `resolve_markers` rebuilds the base and both sides of the
+whole note from the regions, and gives them to the ordinary merge. The origin, where the caller
+knows it, is the three versions that git was merging.
 """
 
 import re
@@ -25,16 +30,22 @@ _ANY_MARKER = lazy.pattern(r"^(?:<{7}|\|{7}|={7}|>{7})[^\r\n]*", re.MULTILINE)
 # Stands for a passage that both sides changed, where the markers do not say what it was.
 _UNKNOWN_BASE = "\0" * 40 + "0\n"
 
-_Cut = tuple[str | None, str, str]  # a stretch of the note: its base if known, ours and theirs
+
+class _Passage(NamedTuple):
+    """A part of the note in three versions. Outside the markers, they are the same."""
+
+    base: str | None  # None if it is not known
+    ours: str
+    theirs: str
 
 
 class _Region(NamedTuple):
     """The lines of one conflict's markers, from 0. With no base, `bars` is `middle`."""
 
-    start: int
-    bars: int
-    middle: int
-    end: int
+    start: int  # <<<<<<<
+    bars: int  # |||||||
+    middle: int  # =======
+    end: int  # >>>>>>>
 
 
 def has_markers(text: str) -> bool:
@@ -56,19 +67,31 @@ def resolve_markers(
 ) -> str:
     """Replace the markers by what our own merge makes of the two sides between them."""
     # Markers that were committed and merged again lie within each other; the inner go first.
-    while "<<<<<<<" in text and (regions := _regions(lines := split_lines(text))):
+    while "<<<<<<<" in text:
+        lines = split_lines(text)
+        regions = _regions(lines)
+        if not regions:
+            break
         base, ours, theirs = _three_texts(lines, regions, origin)
         bom = BOM if text.startswith(BOM) and not ours.startswith(BOM) else ""
         is_nested = has_markers(ours)
         if is_nested:
-            # As comments the outer markers underline nothing. Sorting a log would shuffle them.
-            base, ours, theirs = (
-                _ANY_MARKER.sub("<!--\0\\g<0>\0-->", x) for x in (base, ours, theirs)
-            )
+            base, ours, theirs = map(_with_markers_hidden, (base, ours, theirs))
         sides = Side(bom + ours, ours_member, 0), Side(theirs, theirs_member, 1)
-        text = merge_note(base, *sides, MergeStyle.NOTE if is_nested else style)
-        text = text.replace("<!--\0", "").replace("\0-->", "") if is_nested else text
+        if is_nested:  # The note's own style might sort it as a log, and shuffle the outer markers.
+            text = _with_markers_shown(merge_note(base, *sides, MergeStyle.NOTE))
+        else:
+            text = merge_note(base, *sides, style)
     return text
+
+
+def _with_markers_hidden(text: str) -> str:
+    """Wrap each marker in a comment, so that `=======` makes no heading of the line above it."""
+    return _ANY_MARKER.sub("<!--\0\\g<0>\0-->", text)
+
+
+def _with_markers_shown(text: str) -> str:
+    return text.replace("<!--\0", "").replace("\0-->", "")
 
 
 def has_markers_anywhere(text: str) -> bool:
@@ -96,11 +119,16 @@ def as_added_by_both(text: str, merged: str) -> str:
 
 
 def own_side(text: str, origin: MergeInputs) -> str | None:
-    """The note with our side of each passage, if their version holds every other side whole."""
-    lines, kept = split_lines(text), with_plain_endings(origin.theirs)
+    """The note with our side of each region, if that loses nothing. Otherwise None.
+
+    That is so if their version of the note holds their side of each region whole, and our side
+    lacks no line that our version and their side both have.
+    """
+    lines, their_version = split_lines(text), with_plain_endings(origin.theirs)
     regions = sorted(_regions(lines) + _real_in_code(lines, origin))
-    if any(_text(lines[each.middle + 1 : each.end]) not in kept for each in regions):
-        return None
+    for region in regions:
+        if _text(lines[region.middle + 1 : region.end]) not in their_version:
+            return None
     _, ours, theirs = _three_texts(lines, regions, None)
     return None if _lacks_lines_of(origin.ours, ours, theirs) else ours
 
@@ -120,24 +148,28 @@ def may_come_from(text: str, origin: MergeInputs) -> bool:
 
 def _lacks_lines_of(version: str, side: str, other_side: str) -> bool:
     """Whether a side of the markers lacks a line that its version and the other side both have."""
-    had, has, other_has = (
+    in_version, in_side, in_other_side = (
         {line.strip() for line in split_lines(text)} for text in (version, side, other_side)
     )
-    return any(map(has_words, (had & other_has) - has))
+    return any(map(has_words, (in_version & in_other_side) - in_side))
 
 
 def _real_in_code(lines: list[str], origin: MergeInputs) -> list[_Region]:
     """The markers in code that neither side had, around lines that the sides did have."""
     ours, theirs = with_plain_endings(origin.ours), with_plain_endings(origin.theirs)
-    outside = _regions(lines)
-    return [
-        each
-        for each in _candidates(lines)
-        if each not in outside
-        and not any(_text(lines[each.start : each.end + 1]) in side for side in (ours, theirs))
-        and _text(lines[each.start + 1 : each.bars]) in ours
-        and _text(lines[each.middle + 1 : each.end]) in theirs
-    ]
+    outside_code = _regions(lines)
+    real = []
+    for region in _candidates(lines):
+        if region in outside_code:
+            continue
+        with_markers = _text(lines[region.start : region.end + 1])
+        if with_markers in ours or with_markers in theirs:  # Someone wrote it as an example.
+            continue
+        our_side = _text(lines[region.start + 1 : region.bars])
+        their_side = _text(lines[region.middle + 1 : region.end])
+        if our_side in ours and their_side in theirs:
+            real.append(region)
+    return real
 
 
 def _text(lines: list[str]) -> str:
@@ -158,52 +190,75 @@ def _regions(lines: list[str]) -> list[_Region]:
 
 
 def _candidates(lines: list[str]) -> list[_Region]:
+    """Each complete set of markers, also in code. Of nested ones, only the innermost."""
     regions = []
-    start, size, bars = -1, 0, -1
-    middles: list[int] = []
+    start = 0
+    size = 0  # the length of the open region's markers; 0 while none is open
+    bars: int | None = None
+    middles: list[int] = []  # each line that may be its `=======`
     for at, line in enumerate(lines):
-        found = _MARKER.match(line)
-        marks = found[1] or found[2] if found else ""
+        marker = _MARKER.match(line)
+        if not marker:
+            continue
+        marks = marker[1] or marker[2]
         if marks.startswith("<"):
-            start, size, bars, middles = at, len(marks), -1, []
-        elif marks == "|" * size and size and bars < 0:
+            start, size, bars, middles = at, len(marks), None, []
+        elif len(marks) != size:
+            continue
+        elif marks.startswith("|") and bars is None:
             bars, middles = at, []
-        elif marks == "=" * size and size:
+        elif marks.startswith("="):
             middles.append(at)
-        elif marks == ">" * size and middles:
-            # A title of seven letters is underlined by what looks like the middle marker.
-            middle = min(middles, key=lambda n: _is_underlined(lines[n - 1], size))
-            regions.append(_Region(start, middle if bars < 0 else bars, middle, at))
+        elif marks.startswith(">") and middles:
+            middle = _real_middle(lines, middles, size)
+            regions.append(_Region(start, middle if bars is None else bars, middle, at))
             size, middles = 0, []
     return regions
 
 
-def _is_underlined(line: str, size: int) -> bool:
-    return len(line.strip()) == size and has_words(line)
+def _real_middle(lines: list[str], middles: list[int], size: int) -> int:
+    """The first of these `=======` lines that does not underline a title, or else the first.
+
+    A title of seven letters is underlined by what looks like the middle marker.
+    """
+    for at in middles:
+        above = lines[at - 1]
+        is_underline = len(above.strip()) == size and has_words(above)
+        if not is_underline:
+            return at
+    return middles[0]
 
 
 def _three_texts(
     lines: list[str], regions: list[_Region], origin: MergeInputs | None
 ) -> tuple[str, str, str]:
-    cuts: list[_Cut] = []
+    """Rebuild the whole note as the base, our side and their side had it."""
+    passages = list(_passages(lines, regions))
+    ours = "".join(passage.ours for passage in passages)
+    theirs = "".join(passage.theirs for passage in passages)
+    if origin:
+        passages = list(_with_bases(passages, Bases(origin, split_lines(ours))))
+    body_start = len(frontmatter.split(ours).head)
+    return _base(passages, body_start), ours, theirs
+
+
+def _passages(lines: list[str], regions: list[_Region]) -> Iterator[_Passage]:
+    """Cut the note into the regions and the common text around them, in order."""
     done = 0
-    limits = [*(region.start for region in regions[1:]), len(lines)]
-    for (start, bars, middle, end), limit in zip(regions, limits, strict=False):
+    next_starts = [*(region.start for region in regions[1:]), len(lines)]
+    for (start, bars, middle, end), next_start in zip(regions, next_starts, strict=False):
         common = "".join(lines[done:start])
+        yield _Passage(common, common, common)
         base = "".join(lines[bars + 1 : middle]) if bars < middle else None
         ours, theirs = "".join(lines[start + 1 : bars]), "".join(lines[middle + 1 : end])
-        shared = _rest_of_code(common + ours, lines[end + 1 : limit])
+        code_below = _rest_of_code(common + ours, lines[end + 1 : next_start])
+        ending = "".join(code_below)
         if base and closing_fence(common + base):
-            base += "".join(shared)  # The base is cut inside that block too.
-        ours, theirs = ours + "".join(shared), theirs + "".join(shared)
-        cuts += [(common, common, common), (base, ours, theirs)]
-        done = end + 1 + len(shared)
-    rest = "".join(lines[done:])
-    cuts.append((rest, rest, rest))
-    ours, theirs = "".join(cut[1] for cut in cuts), "".join(cut[2] for cut in cuts)
-    if origin:
-        cuts = list(_with_bases(cuts, Bases(origin, split_lines(ours))))
-    return _base(cuts, len(frontmatter.split(ours).head)), ours, theirs
+            base += ending  # The base is cut inside that block too.
+        yield _Passage(base, ours + ending, theirs + ending)
+        done = end + 1 + len(code_below)
+    common = "".join(lines[done:])
+    yield _Passage(common, common, common)
 
 
 def _rest_of_code(text: str, following: list[str]) -> list[str]:
@@ -213,35 +268,47 @@ def _rest_of_code(text: str, following: list[str]) -> list[str]:
     closing fence among them would open a block there, and hide all that comes after it.
     """
     lines = split_lines(text)
-    in_code = code_lines(lines + following)[len(lines) - 1 :] if lines else []
-    count = len(list(takewhile(bool, in_code)))
-    return following[: max(count - 1, 0)]
+    if not lines:
+        return []
+    ends_in_code, *following_in_code = code_lines(lines + following)[len(lines) - 1 :]
+    if not ends_in_code:
+        return []
+    count = len(list(takewhile(bool, following_in_code)))
+    return following[:count]
 
 
-def _with_bases(cuts: list[_Cut], bases: Bases) -> Iterator[_Cut]:
-    end = 0
-    for base, ours, theirs in cuts:
-        start, end = end, end + len(split_lines(ours))
-        yield bases.of(start, end, theirs) if base is None else base, ours, theirs
+def _with_bases(passages: list[_Passage], bases: Bases) -> Iterator[_Passage]:
+    """Look up the base of each passage whose markers give none."""
+    start = 0  # the passage's first line on our side
+    for base, ours, theirs in passages:
+        end = start + len(split_lines(ours))
+        if base is None:
+            base = bases.of(start, end, theirs)
+        yield _Passage(base, ours, theirs)
+        start = end
 
 
-def _base(cuts: list[_Cut], body_start: int) -> str:
+def _base(passages: list[_Passage], body_start: int) -> str:
     """Build the base text. Where none is known, lists count as added to, and prose as changed."""
     pieces = []
-    offset = 0
-    for base, ours, theirs in cuts:
-        if not base and offset < body_start <= offset + len(ours):
+    start = 0  # the passage's offset on our side
+    for base, ours, theirs in passages:
+        end = start + len(ours)
+        is_in_body = start >= body_start
+        if not base and not is_in_body and end >= body_start:
             return ""  # The markers span the frontmatter's end: both created the note.
-        if base is None:
-            is_prose = offset >= body_start and _has_own_prose(ours, theirs)
-            is_changed = is_prose and _has_own_prose(theirs, ours)
-            # At the margin it would cut a list item in two.
-            base = indent_of(ours) + _UNKNOWN_BASE if is_changed else ""
-        pieces.append(base)
-        offset += len(ours)
+        if base is not None:
+            pieces.append(base)
+        elif is_in_body and _has_own_prose(ours, theirs) and _has_own_prose(theirs, ours):
+            # It is indented, since at the margin it would cut a list item in two.
+            pieces.append(indent_of(ours) + _UNKNOWN_BASE)
+        start = end
     return "".join(pieces)
 
 
 def _has_own_prose(text: str, other: str) -> bool:
+    """Whether the text has words outside list items and headings that the other text lacks."""
     own = set(split_units(text, is_item)) - set(split_units(other, is_item))
-    return any(has_words(u) and not is_item(u.lstrip()) and not heading_of(u) for u in own)
+    return any(
+        has_words(unit) and not is_item(unit.lstrip()) and not heading_of(unit) for unit in own
+    )

@@ -2,6 +2,12 @@
 
 Unlike ordinary editing, such a save takes back the note's latest changes, all of them and exactly,
 and adds new typing. Sync's `removals/removed_text.py` uses this to find accidental removals.
+
+Say alice has a note open while sync adds bob's line to it. She types a line and saves, and her
+editor writes the text that it had loaded plus her line. That save removes just what bob added.
+
+A revision is one earlier change of the note. Versions are compared as counts of their lines, so
+order plays no part, and `a <= b` says that `b` has every line of `a`.
 """
 
 import re
@@ -26,8 +32,8 @@ _DATE_OF_CHANGE = lazy.pattern(r"(?:updated|modified):", re.IGNORECASE)
 class LineEffect(NamedTuple):
     """What a change did to a note's lines, each as `normalized` gives it."""
 
-    brought: Counter[str]
-    took: Counter[str]
+    brought: Counter[str]  # the lines that it added
+    took: Counter[str]  # and those that it removed
 
 
 class EarlierChange(NamedTuple):
@@ -43,8 +49,10 @@ class EarlierChange(NamedTuple):
 
 
 class OldCopy(NamedTuple):
+    """A save that went back to an earlier version."""
+
     loss: Loss
-    has_typing: bool
+    has_typing: bool  # whether it also added new lines, or set the `updated` date back
 
 
 def effect_of(old: bytes | None, new: bytes) -> LineEffect:
@@ -53,11 +61,16 @@ def effect_of(old: bytes | None, new: bytes) -> LineEffect:
     For a new note only its entries count, since an editor may make the rest from a template.
     """
     if old is None:
-        return LineEffect(_count("".join(filter(is_entry, units_of(_text(new))))), Counter())
+        entries = "".join(filter(is_entry, units_of(_text(new))))
+        return LineEffect(brought=_count(entries), took=Counter())
     parts = list(changed_parts(old, new))
-    was = _count("\n".join(_text(part.old) for part in parts))
-    now = _count("\n".join(_text(part.new) for part in parts))
-    return LineEffect(now - was, was - now)
+    old_lines = _count("\n".join(_text(part.old) for part in parts))
+    new_lines = _count("\n".join(_text(part.new) for part in parts))
+    return _effect(old_lines, new_lines)
+
+
+def _effect(old_lines: Counter[str], new_lines: Counter[str]) -> LineEffect:
+    return LineEffect(brought=new_lines - old_lines, took=old_lines - new_lines)
 
 
 def find_old_copy(
@@ -73,30 +86,37 @@ def find_old_copy(
     the editor's machine, where that is known. `moved_away` holds the words of the units that the
     same save added, in any note.
     """
-    was, now = _count(before), _count(after)
-    save = LineEffect(now - was, was - now)
-    undone = _undone(save, revisions) if save.took else None
-    if save.took and (undone is None or undone.brought != save.took):
-        undone = _undone_since_version(was, now, versions, revisions) or undone
+    lines_before, lines_after = _count(before), _count(after)
+    save = _effect(lines_before, lines_after)
+    if not save.took:
+        return None
+    undone = _undone(save, revisions)
+    if undone is None or undone.brought != save.took:
+        undone = _undone_since_version(lines_before, lines_after, versions, revisions) or undone
     if undone is None:
         return None
-    lost, returned = undone
+    # What the undone revisions had added is lost, and what they had removed has returned.
+    lost, returned = undone.brought, undone.took
     typing = list((save.brought - returned).elements())
-    moved = (
+    # A conflict that is gone was settled, and text that stands elsewhere was moved.
+    moved_or_settled = (
         unit for unit in units_of(before) if normalized(unit) in moved_away or is_callout(unit)
     )
-    # A conflict that is gone was settled, and text that stands elsewhere was moved.
-    gone = lost - _count("".join(moved))
+    gone = lost - _count("".join(moved_or_settled))
     if not _is_accident(gone, save.took - lost, typing, _lines_typed_over(before, after)):
         return None
-    loss = find_loss(
-        after,
-        before,
-        after,
-        is_kept=lambda unit: normalized(unit) in moved_away or not _count(unit) & lost,
-        was_removed=lambda unit: _was_removed(_count(unit) - was, returned, revisions),
-    )
-    return loss and OldCopy(loss, bool(typing) or _date_went_back(before, after))
+
+    def is_kept(unit: str) -> bool:
+        return normalized(unit) in moved_away or lost.keys().isdisjoint(_count(unit))
+
+    def was_removed(unit: str) -> bool:
+        return _was_removed(_count(unit) - lines_before, returned, revisions)
+
+    # The saved text is both the old version that the changes started from, and the latest one.
+    loss = find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
+    if loss is None:
+        return None
+    return OldCopy(loss, has_typing=bool(typing) or _date_went_back(before, after))
 
 
 def others_text_taken(
@@ -106,32 +126,50 @@ def others_text_taken(
     moved_away: set[str],
     entries: set[str],
 ) -> Loss:
-    """Find what a save took out besides these entries, of what came from other clones.
+    """The loss of these `entries`, plus the other text from other clones that a save removed.
 
-    The save may be an old copy that only its own clone can recognise. Whoever restores it must
-    get back the same.
+    The save may be an old copy that only its own clone can recognise. A restore on any other clone
+    must bring back the same text. The other arguments are as in `find_old_copy`.
     """
-    was, now = units_of(before), units_of(after)
-    took = _count(before) - _count(after)
-    from_others: set[str] = set()
-    for revision in reversed(revisions):
-        brought = revision.effect().brought.keys() & took.keys()
-        is_own = revision.is_own_typing and revision.is_typed_here
-        from_others = from_others - brought if is_own else from_others | brought
-    edited: set[str] = set()
-    for hunk in diff(was, now):
-        old = [u for u in was[hunk.start : hunk.end] if u.strip() and not is_callout(u)]
-        new = [normalized(unit) for unit in now[hunk.new_start : hunk.new_end] if unit.strip()]
-        if len(old) == len(new):
-            edited.update(normalized(unit) for unit in old if is_reworded(unit, new))
+    from_others = _added_by_others(_count(before) - _count(after), revisions)
+    reworded = _reworded_in_place(units_of(before), units_of(after))
 
     def is_kept(unit: str) -> bool:
-        is_taken = not from_others.isdisjoint(_count(unit))
-        is_elsewhere = normalized(unit) in moved_away or normalized(unit) in edited
-        return unit not in entries and (is_elsewhere or not is_taken)
+        if unit in entries:
+            return False
+        if normalized(unit) in moved_away or normalized(unit) in reworded:
+            return True
+        return from_others.isdisjoint(_count(unit))
 
-    loss = find_loss(after, before, after, is_kept=is_kept, was_removed=lambda unit: False)
+    loss = find_loss(
+        base=after, had=before, now=after, is_kept=is_kept, was_removed=lambda unit: False
+    )
     return loss or loss_of_units(before, entries.__contains__)
+
+
+def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) -> set[str]:
+    """Those of the lines that were last added by anything but typing in this clone's editor."""
+    from_others: set[str] = set()
+    for revision in reversed(revisions):
+        added = revision.effect().brought.keys() & lines.keys()
+        if revision.is_own_typing and revision.is_typed_here:
+            from_others -= added
+        else:
+            from_others |= added
+    return from_others
+
+
+def _reworded_in_place(before: list[str], after: list[str]) -> set[str]:
+    """The words of the units that were reworded, in passages that kept their number of units."""
+    reworded: set[str] = set()
+    for hunk in diff(before, after):
+        old = [
+            unit for unit in before[hunk.start : hunk.end] if unit.strip() and not is_callout(unit)
+        ]
+        new = [normalized(unit) for unit in after[hunk.new_start : hunk.new_end] if unit.strip()]
+        if len(old) == len(new):
+            reworded.update(normalized(unit) for unit in old if is_reworded(unit, new))
+    return reworded
 
 
 def _was_removed(
@@ -150,43 +188,59 @@ def _was_removed(
 
 
 def _undone(save: LineEffect, revisions: Iterable[EarlierChange]) -> LineEffect | None:
-    """The combined effect of the revisions that the save took back, or None if there are none."""
+    """The combined effect of the revisions that the save took back, or None if there are none.
+
+    It adds up revisions from the newest back, and returns the longest sum that the save reverses.
+    One of them must have added lines that were not typed in this editor.
+    """
     total = LineEffect(Counter(), Counter())
-    seen: set[str] = set()
-    furthest = None
-    is_own_typing = True
-    for revision in (each for each in revisions if each.id not in seen):
+    seen_by_editor: set[str] = set()
+    undone = None
+    has_text_from_elsewhere = False
+    for revision in revisions:
+        if revision.id in seen_by_editor:
+            continue
         effect = revision.effect()
         brought, took = total.brought + effect.brought, total.took + effect.took
-        further = LineEffect(brought - took, took - brought)
-        if further.brought - save.took:  # The save has kept something of this revision.
-            seen |= revision.earlier()
+        with_revision = LineEffect(brought - took, took - brought)
+        if with_revision.brought - save.took:  # The save has kept something of this revision.
+            seen_by_editor |= revision.earlier()
             continue
-        total = further
-        is_own_typing &= revision.is_own_typing or not effect.brought
-        if total.brought and total.took <= save.brought and not is_own_typing:
-            furthest = total
-    return furthest
+        total = with_revision
+        if effect.brought and not revision.is_own_typing:
+            has_text_from_elsewhere = True
+        if has_text_from_elsewhere and total.brought and total.took <= save.brought:
+            undone = total
+    return undone
 
 
 def _undone_since_version(
-    was: Counter[str],
-    now: Counter[str],
+    before: Counter[str],
+    after: Counter[str],
     versions: Iterable[str],
     revisions: Sequence[EarlierChange],
 ) -> LineEffect | None:
-    """As `_undone`, by finding the very version that the save only adds to."""
-    kept = was & now
-    version = next((each for each in map(_count, versions) if kept <= each <= now), None)
-    if version is None:
+    """As `_undone`, by finding the version that the editor had loaded.
+
+    That version has every line that the save kept, and the save only adds to it.
+    """
+    kept = before & after
+    for version in map(_count, versions):
+        if kept <= version and version <= after:
+            break
+    else:
         return None
     own_typing: Counter[str] = Counter()
     for revision in revisions:
-        own_typing.update(revision.effect().brought if revision.is_own_typing else ())
-    return LineEffect(was - version, version - was) if was - version - own_typing else None
+        if revision.is_own_typing:
+            own_typing.update(revision.effect().brought)
+    since_version = _effect(version, before)
+    has_text_from_elsewhere = bool(since_version.brought - own_typing)
+    return since_version if has_text_from_elsewhere else None
 
 
 def _count(text: str) -> Counter[str]:
+    """Count a text's lines as `normalized` gives them, except blank ones and dates of change."""
     lines = (line for line in text.split("\n") if not _DATE_OF_CHANGE.match(line))
     return Counter(filter(None, map(normalized, lines)))
 
@@ -201,7 +255,7 @@ def _is_accident(
     """Whether the removal of `gone` looks like an accident, and not a deletion or a rewording.
 
     `older` holds the other lines that the save removed, which no undone revision had added.
-    `in_place` holds the lines whose place a typed line has taken.
+    `typing` holds the lines that it newly added, and `in_place` those that were typed over.
     """
     if older.total() > len(typing):
         return False  # A whole passage was deleted, and the newest lines happened to be in it.
@@ -209,28 +263,35 @@ def _is_accident(
     rewrapped = [words for words in gone if words in joined]
     # One typed line can be the edit of only one other.
     edited = [words for words in gone if words not in joined and _is_edited(words, typing)]
-    if len(rewrapped) + min(len(edited), len(typing)) == len(gone):
+    explained = len(rewrapped) + min(len(edited), len(typing))
+    if explained == len(gone):
         return False
-    # Where other lines are gone too, a like line in another place is more likely new.
-    edited = [words for words in edited if words in in_place]
-    return (len(rewrapped) + min(len(edited), len(typing))) * 2 < len(gone)
+    # Where other lines are gone too, a similar line in another place is more likely new.
+    edited_in_place = [words for words in edited if words in in_place]
+    explained = len(rewrapped) + min(len(edited_in_place), len(typing))
+    return explained < len(gone) / 2
 
 
 def _lines_typed_over(before: str, after: str) -> set[str]:
-    was, now = (list(filter(None, map(normalized, text.split("\n")))) for text in (before, after))
-    replacements = (hunk for hunk in diff(was, now) if hunk.new_start < hunk.new_end)
-    return {words for hunk in replacements for words in was[hunk.start : hunk.end]}
+    """The old lines in whose place the save has put other lines, rather than nothing."""
+    old = list(filter(None, map(normalized, before.split("\n"))))
+    new = list(filter(None, map(normalized, after.split("\n"))))
+    typed_over: set[str] = set()
+    for hunk in diff(old, new):
+        if hunk.new_start < hunk.new_end:
+            typed_over.update(old[hunk.start : hunk.end])
+    return typed_over
 
 
 def _is_edited(words: str, typing: list[str]) -> bool:
+    """Whether a typed line is an edit of this one. For an entry, the same stamp is enough."""
     if entry := parse_entry(words):
-        return any(
-            other.signature == entry.signature for other in filter(None, map(parse_entry, typing))
-        )
+        typed_entries = filter(None, map(parse_entry, typing))
+        return any(typed.signature == entry.signature for typed in typed_entries)
     return is_reworded(words, typing)
 
 
 def _date_went_back(before: str, after: str) -> bool:
-    """Nobody sets `updated` back by hand, so that shows an old copy even without typing."""
-    was, now = Note("", before).updated, Note("", after).updated
-    return was is not None and now is not None and now < was
+    """Whether `updated` is now earlier. Nobody does that by hand, so it shows an old copy."""
+    old_date, new_date = Note("", before).updated, Note("", after).updated
+    return old_date is not None and new_date is not None and new_date < old_date

@@ -1,9 +1,13 @@
-"""Brings lost text back into a note, by a three-way merge with what the note says by now."""
+"""Brings lost text back into a note, by a three-way merge with what the note says by now.
+
+A `Loss` has the note with the lost text, `had`, and without it, `rest`. With `rest` as the base,
+the lost text is one side's change, and whatever has happened to the note since is the other's.
+"""
 
 from collections import Counter
 from itertools import groupby
 
-from chorus.model.markdown.conflicts import find_conflicts
+from chorus.model.markdown.conflicts import Version, find_conflicts
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.creators import speaks_for_itself
 from chorus.model.merge.diff import Hunk
@@ -20,7 +24,7 @@ from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
 
-_TRIAL_MERGES = 50
+_TRIAL_MERGES = 50  # the most changes that are tried one by one
 
 
 def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
@@ -28,22 +32,32 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
 
     `member` wrote the lost text. What is already back is not added again.
     """
-    still = (
-        find_loss(loss.rest, loss.had, now.text)
-        if loss.rest
-        else _uncredited(loss, now.text, member)
-    )
-    if still is None or (not still.rest and _shows_all(now.text, still.had)):
+    if loss.rest:
+        still_lost = find_loss(loss.rest, loss.had, now.text)
+    else:  # The whole note was lost.
+        still_lost = _uncredited(loss, now.text, member)
+    if still_lost is None:
         return now.text
-    sides = now._replace(time=1), Side(still.had, member, 0)
-    merged = merge_note(still.rest, *sides, style)
-    in_both = set(map(normalized, units_of(now.text))) & set(map(normalized, units_of(still.had)))
-    if gone := in_both.difference(map(normalized, units_of(merged))):
-        shown = normalized(merged)
-        if any(words not in shown for words in gone):  # So merge only the additions.
-            lost = set(still.lost_units())
-            return merge_note(loss_of_units(still.had, lost.__contains__).rest, *sides, style)
-    return merged
+    if not still_lost.rest and _shows_all(now.text, still_lost.had):
+        return now.text
+    sides = now._replace(time=1), Side(still_lost.had, member, 0)  # The lost text is the earlier.
+    merged = merge_note(still_lost.rest, *sides, style)
+    if not _drops_shared_text(merged, now.text, still_lost.had):
+        return merged
+    # Merge again from a base that makes the lost text a mere addition.
+    lost_units = set(still_lost.lost_units())
+    base = loss_of_units(still_lost.had, lost_units.__contains__).rest
+    return merge_note(base, *sides, style)
+
+
+def _drops_shared_text(merged: str, first: str, second: str) -> bool:
+    """Whether the merged text lacks the words of a unit that both sides have."""
+    in_both = set(map(normalized, units_of(first))) & set(map(normalized, units_of(second)))
+    gone = in_both.difference(map(normalized, units_of(merged)))
+    if not gone:
+        return False
+    all_words = normalized(merged)  # A unit may now be part of another, such as a conflict.
+    return any(words not in all_words for words in gone)
 
 
 def _uncredited(loss: Loss, now: str, member: str) -> Loss:
@@ -52,53 +66,65 @@ def _uncredited(loss: Loss, now: str, member: str) -> Loss:
     When two members created one note, the merge turns the second's text into such entries.
     """
     had, writers = units_of(loss.had), {member, Note("", loss.had).author}
-    entries = [
-        without_tick_or_stamp(normalized(unit))
-        for unit in set(units_of(now)) - set(had)
-        if (entry := parse_entry(unit)) and entry.member in writers
-    ]
-    if not entries:
+    entry_texts = []
+    for unit in set(units_of(now)) - set(had):
+        entry = parse_entry(unit)
+        if entry and entry.member in writers:
+            entry_texts.append(without_tick_or_stamp(normalized(unit)))
+    if not entry_texts:
         return loss
-    credited = " \n ".join(["", *entries, ""])
+    # One text to search, in which a match covers whole words and stays within one entry.
+    credited = " \n ".join(["", *entry_texts, ""])
     head = lines_of_head(loss.had)
     kept = had[:head]
-    for stays, group in groupby(had[head:], speaks_for_itself):
+    for needs_no_credit, group in groupby(had[head:], speaks_for_itself):
         passage = list(group)
         words = normalized("".join(passage))
-        # A few words may stand in an entry by chance.
-        is_back = not stays and words.count(" ") >= 2 and f" {words} " in credited
+        is_long_enough = words.count(" ") >= 2  # Fewer words may stand in an entry by chance.
+        is_back = not needs_no_credit and is_long_enough and f" {words} " in credited
         kept += ["\n"] if is_back else passage
     return Loss("".join(kept), "")
 
 
 def _shows_all(text: str, other: str) -> bool:
     """Whether a text has every unit of the other, as often, in whatever order."""
-    has, wanted = (Counter(filter(None, map(normalized, units_of(each)))) for each in (text, other))
-    return wanted <= has
+    present = Counter(filter(None, map(normalized, units_of(text))))
+    wanted = Counter(filter(None, map(normalized, units_of(other))))
+    return wanted <= present
 
 
 def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
-    """As `bring_back`, but leaving out each passage that would become a conflict."""
-    known = {
-        conflict.versions for text in (now.text, loss.had) for conflict in find_conflicts(text)
-    }
+    """As `bring_back`, but leaving out each passage that would become a conflict.
+
+    It tries all lost changes at once. Failing that, it adds one after another, and keeps those
+    that make no new conflict.
+    """
+    old_conflicts = _conflicts_in(now.text) | _conflicts_in(loss.had)
     rest, had = units_of(loss.rest), units_of(loss.had)
 
-    def merged(pieces: list[Hunk]) -> str | None:
-        changes = [(piece, had[piece.new_start : piece.new_end]) for piece in sorted(pieces)]
-        text = bring_back(Loss(partly_restored(rest, had, changes), loss.rest), now, member, style)
-        return text if all(found.versions in known for found in find_conflicts(text)) else None
+    def restored(hunks: list[Hunk]) -> str | None:
+        """The note with these lost changes back, or None if that makes a new conflict."""
+        changes = [(hunk, had[hunk.new_start : hunk.new_end]) for hunk in sorted(hunks)]
+        partial_loss = Loss(partly_restored(rest, had, changes), loss.rest)
+        text = bring_back(partial_loss, now, member, style)
+        return text if _conflicts_in(text) <= old_conflicts else None
 
-    pieces = list(lost_changes(rest, had))
-    if (text := merged(pieces)) is not None:
+    hunks = list(lost_changes(rest, had))
+    if (text := restored(hunks)) is not None:
         return text
-    additions = [piece for piece in pieces if piece.start == piece.end]
-    trials = [[piece] for piece in pieces]
-    if merged(additions) is not None:
-        trials = [additions, *([piece] for piece in pieces if piece not in additions)]
+    # Where the pure additions fit together, they take only one of the trials.
+    additions = [hunk for hunk in hunks if hunk.start == hunk.end]
+    if restored(additions) is not None:
+        trials = [additions] + [[hunk] for hunk in hunks if hunk not in additions]
+    else:
+        trials = [[hunk] for hunk in hunks]
     chosen: list[Hunk] = []
     best = now.text
     for trial in trials[:_TRIAL_MERGES]:
-        if trial and (text := merged(chosen + trial)) is not None:
+        if trial and (text := restored(chosen + trial)) is not None:
             chosen, best = chosen + trial, text
     return best
+
+
+def _conflicts_in(text: str) -> set[tuple[Version, ...]]:
+    return {conflict.versions for conflict in find_conflicts(text)}
