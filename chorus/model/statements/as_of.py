@@ -35,20 +35,21 @@ def as_it_stood(then: str, now: str, day: date) -> str:
     note = Note("", then)
     statements = statements_of(note)
     head, body = _without_later_retraction(note, day), note.body
-    keys = {each.property_name: each for each in statements if each.form is Form.PROPERTY}
+    property_names = {each.property_name for each in statements if each.form is Form.PROPERTY}
     removed_from = len(body) + 1
     # From the last to the first, so that the places of those still to come hold.
     for statement in reversed(statements):
         if statement.form is Form.PROPERTY or statement.start >= removed_from:
             continue
-        if (began := _began(statement)) and began > day:
+        began, ended = _began(statement), _ended(statement)
+        if began and began > day:
             removed_from = statement.outer_start
-            body = body[: statement.outer_start] + body[statement.outer_end :]
-        elif statement.ending and statement.ending.day and statement.ending.day > day:
+            body = _without_block_of(body, statement)
+        elif ended and ended > day:
             key, _, value = statement.words.partition(": ")
-            if key in keys:  # It is a property's earlier value.
+            if key in property_names:  # It is a property's earlier value.
                 head = _with_property(head, key, in_the_form_of(note, key, value))
-                body = body[: statement.outer_start] + body[statement.outer_end :]
+                body = _without_block_of(body, statement)
             else:
                 body = editing.reinstate(body, statement)
     return head + body
@@ -56,7 +57,17 @@ def as_it_stood(then: str, now: str, day: date) -> str:
 
 def _began(statement: Statement) -> date | None:
     """The day from which the statement was true, where the note itself says."""
-    return statement.since or (statement.stamp or statement.credited).day
+    said = statement.stamp or statement.credited
+    return statement.since or said.day
+
+
+def _ended(statement: Statement) -> date | None:
+    """The day on which the statement was replaced or retracted, where its remark says."""
+    return statement.ending.day if statement.ending else None
+
+
+def _without_block_of(body: str, statement: Statement) -> str:
+    return body[: statement.outer_start] + body[statement.outer_end :]
 
 
 def in_the_form_of(note: Note, key: str, words: str) -> str | list[str]:
@@ -85,36 +96,65 @@ def _without_later_retraction(note: Note, day: date) -> str:
 
 
 def _with_backdated(then: Note, now: Note, day: date) -> str:
-    """Add to the earlier text the entries and endings that `now` dates on or before `day`."""
+    """Add to the earlier text the entries and endings that `now` dates on or before `day`.
+
+    An entry that was written in September with `(since 2026-07-01)` belongs in August's text,
+    although no commit of August has it.
+    """
     current = statements_of(now)
-    ended = {
-        each.key: each
-        for each in current
-        if each.ending and each.ending.day and each.ending.day <= day
-    }
     earlier = statements_of(then)
+    text = _with_backdated_endings(then, earlier, now, _ended_by(current, day))
+    predecessor_of = {new: old for old, new in successors(credit(current, Said(), {})).items()}
+    for at in _backdated_entries(current, earlier, day):
+        entry = current[at]
+        written = now.body[entry.outer_start : entry.outer_end]
+        replaced = current[predecessor_of[at]] if at in predecessor_of else None
+        text = _with_entry(text, written, entry.heading, replaced)
+    return text
+
+
+def _ended_by(statements: list[Statement], day: date) -> dict[int, Statement]:
+    """The statements that had ended by that day, by their keys."""
+    by_key = {}
+    for statement in statements:
+        ended = _ended(statement)
+        if ended and ended <= day:
+            by_key[statement.key] = statement
+    return by_key
+
+
+def _with_backdated_endings(
+    then: Note, earlier: list[Statement], now: Note, ended: dict[int, Statement]
+) -> str:
+    """Strike through the `earlier` statements of `then` that are among the `ended` ones of `now`.
+
+    A property is not struck through, but gets the value that it has now.
+    """
     head, body = then.parts.head, then.body
     for statement in reversed(earlier):
-        later = None if statement.ending else ended.get(statement.key)
-        if later and later.ending and statement.form is Form.PROPERTY:
+        if statement.ending:
+            continue
+        later = ended.get(statement.key)
+        if later is None or later.ending is None:
+            continue
+        if statement.form is Form.PROPERTY:
             key = statement.property_name or ""
             is_list = isinstance(now.properties.get(key), list)
             head = _with_property(head, key, list(now.values(key)) if is_list else now.value(key))
-        elif later and later.ending and statement.form is not Form.VERBATIM:
+        elif statement.form is not Form.VERBATIM:
             body = editing.end(body, statement, later.ending, later.credited)
-    known = {(each.stamp, each.key) for each in earlier}
-    entries = {
-        each.outer_start: at
-        for at, each in enumerate(current)
-        if each.since and each.since <= day and (each.stamp, each.key) not in known
-    }
-    replaced = {new: old for old, new in successors(credit(current, Said(), {})).items()}
-    text = head + body
-    for at in entries.values():
-        entry = current[at]
-        old = current[replaced[at]] if at in replaced else None
-        text = _with_entry(text, now.body[entry.outer_start : entry.outer_end], entry.heading, old)
-    return text
+    return head + body
+
+
+def _backdated_entries(current: list[Statement], earlier: list[Statement], day: date) -> list[int]:
+    """The positions in `current` of the entries that held by that day, and that `earlier` lacks."""
+    known = {(statement.stamp, statement.key) for statement in earlier}
+    by_entry_start = {}  # An entry may have several statements, and is listed once.
+    for at, statement in enumerate(current):
+        held_by_then = statement.since is not None and statement.since <= day
+        if held_by_then and (statement.stamp, statement.key) not in known:
+            by_entry_start[statement.outer_start] = at
+    return list(by_entry_start.values())
 
 
 def _with_entry(text: str, entry: str, heading: str | None, replaced: Statement | None) -> str:

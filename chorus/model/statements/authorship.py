@@ -73,25 +73,26 @@ def _with_replacing_properties(
 
 def successors(credited: Sequence[Credited]) -> dict[int, int]:
     """Map the position in `credited` of each replaced statement to that of its successor."""
-    claimed: dict[int, list[int]] = {}
+    claimed: dict[int, list[int]] = {}  # for each likely successor, the statements that point to it
     for at, each in enumerate(credited):
         ending = each.statement.ending
         if ending and ending.how is How.REPLACED:
             successor = _successor(credited, at, Said(ending.member, ending.day))
             if successor is not None:
                 claimed.setdefault(successor, []).append(at)
-    found: dict[int, int] = {}
+    successor_of: dict[int, int] = {}
     for successor, replaced in claimed.items():
+        # Several statements that were replaced at once may each have an entry of their own.
         entries = _entries_like(credited, successor, most=len(replaced))
         if len(entries) > 1:
-            found |= _paired_by_words(credited, replaced, entries)
+            successor_of |= _paired_by_words(credited, replaced, entries)
         else:
-            found |= dict.fromkeys(replaced, successor)
-    return found
+            successor_of |= dict.fromkeys(replaced, successor)
+    return successor_of
 
 
 def _entries_like(credited: Sequence[Credited], first: int, most: int) -> list[int]:
-    """An entry, and those right after it that have its stamp."""
+    """The entry at `first` and those right after it that have its stamp, up to `most` in all."""
     stamp = credited[first].statement.stamp
     entries = [first]
     for at in range(first + 1, len(credited)):
@@ -112,12 +113,13 @@ def _paired_by_words(
     does not say which is whose. If two entries tie, the statement gets no successor.
     """
     words = {at: set(words_of(credited[at].statement.words)) for at in (*replaced, *entries)}
-    found = {}
+    successor_of = {}
     for old in replaced:
-        shared = sorted(((len(words[old] & words[new]), new) for new in entries), reverse=True)
-        if shared[0][0] > shared[1][0]:
-            found[old] = shared[0][1]
-    return found
+        shared_words = {new: len(words[old] & words[new]) for new in entries}
+        best, second, *_ = sorted(entries, key=lambda new: -shared_words[new])
+        if shared_words[best] > shared_words[second]:
+            successor_of[old] = best
+    return successor_of
 
 
 def _successor(credited: Sequence[Credited], at: int, replaced_by: Said) -> int | None:
@@ -129,19 +131,26 @@ def _successor(credited: Sequence[Credited], at: int, replaced_by: Said) -> int 
     name = old.words.partition(": ")[0]
     for number, each in enumerate(credited):
         if each.statement.form is not Form.PROPERTY:
-            break
+            break  # The properties come first.
         if each.statement.property_name == name:
             return number
     later = range(at + 1, min(at + 1 + _SUCCESSOR_WITHIN, len(credited)))
     earlier = range(at - 1, max(at - 1 - _SUCCESSOR_WITHIN, -1), -1)
     below = [number for number in later if credited[number].statement.start >= old.outer_end]
     for number in (*below, *earlier):
-        each = credited[number]
-        is_theirs = replaced_by.author in (None, each.author)
-        if each.statement.stamp and is_theirs and replaced_by.day in (None, each.true_from):
+        if _is_entry_by(credited[number], replaced_by):
             return number
-    # Written by hand, the successor may have no stamp.
-    return next((number for number in later[:1] if not credited[number].statement.stamp), None)
+    # Written by hand, the successor may be the next statement, with no stamp.
+    if later and not credited[at + 1].statement.stamp:
+        return at + 1
+    return None
+
+
+def _is_entry_by(candidate: Credited, said: Said) -> bool:
+    """Whether a statement is in an entry of that member and day. An unknown one matches any."""
+    if not candidate.statement.stamp:
+        return False
+    return said.author in (None, candidate.author) and said.day in (None, candidate.true_from)
 
 
 def standing_successor(successor_of: Mapping[int, int], at: int) -> int:

@@ -32,7 +32,7 @@ _LINKS = r"\[\[[^\]]*\]\]|\]\([^)]*\)|https?://\S+"
 class Claim(NamedTuple):
     """What a short statement is about, and the values that it gives."""
 
-    subject: frozenset[str]  # the roots of its words
+    subject: frozenset[str]  # the roots of its words, and numbered things such as "step 2"
     numbers: frozenset[str]
     measures: frozenset[tuple[str, str]]  # each number with the word before it: ("net", "30")
     amounts: frozenset[tuple[str, str]]  # and with the word after it: ("day", "30")
@@ -93,14 +93,16 @@ def _field(statement: Statement) -> tuple[str, str] | None:
 
 def disagree(first: Claim, second: Claim) -> bool:
     """Whether two claims say nearly the same, but with another number or with a negation."""
-    shared = first.subject & second.subject
-    fewer, more = sorted((len(first.subject), len(second.subject)))
+    shared = len(first.subject & second.subject)
     if not shared or _numbered(first) != _numbered(second) or have_own_topics(first, second):
         return False
+    fewer, more = sorted((len(first.subject), len(second.subject)))
     if first.is_negated != second.is_negated:
-        return len(shared) == fewer >= 2 and more <= fewer + 1 and first.numbers == second.numbers
+        # One subject must hold all of the other, and at most one word more.
+        is_same_subject = shared == fewer and more <= fewer + 1
+        return is_same_subject and shared >= 2 and first.numbers == second.numbers
     differ = _differ(first.measures, second.measures) or _differ(first.amounts, second.amounts)
-    return differ and len(shared) >= 0.7 * fewer
+    return differ and shared >= 0.7 * fewer
 
 
 def disagreements(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
@@ -113,30 +115,44 @@ def disagreements(statements: Sequence[Statement]) -> Iterator[tuple[Statement, 
     for statement in statements:
         if statement.ending or (claim := claim_of(statement)) is None:
             continue
-        earlier = (
-            other
-            for word in sorted(claim.subject)
-            for other, other_claim in with_word.get(word, [])[-_MOST_COMPARED:]
-            if other.outer_start != statement.outer_start or other.form is Form.PROPERTY
-            if disagree(other_claim, claim) or _gives_another_value(other, other_claim, claim)
-        )
-        if statement.stamp and (other := next(earlier, None)):
-            yield other, statement
+        if statement.stamp and (earlier := _contradicted_by(statement, claim, with_word)):
+            yield earlier, statement
         for word in claim.subject:
             with_word.setdefault(word, []).append((statement, claim))
 
 
-def _gives_another_value(statement: Statement, claim: Claim, later: Claim) -> bool:
-    """Whether the statement is a property, and the later claim sets it to something else."""
-    fields = claim.field, later.field
-    is_same_key = fields[0] is not None and fields[1] is not None and fields[0][0] == fields[1][0]
-    return statement.form is Form.PROPERTY and is_same_key and fields[0] != fields[1]
+def _contradicted_by(
+    entry: Statement, claim: Claim, with_word: dict[str, list[tuple[Statement, Claim]]]
+) -> Statement | None:
+    """Find an earlier statement with which an entry's claim disagrees.
+
+    `with_word` lists the earlier statements under each word of their subjects.
+    """
+    for word in sorted(claim.subject):
+        for earlier, earlier_claim in with_word.get(word, [])[-_MOST_COMPARED:]:
+            if earlier.outer_start == entry.outer_start and earlier.form is not Form.PROPERTY:
+                continue  # It is part of the same entry.
+            if disagree(earlier_claim, claim):
+                return earlier
+            if earlier.form is Form.PROPERTY and _gives_another_value(earlier_claim, claim):
+                return earlier
+    return None
+
+
+def _gives_another_value(earlier: Claim, later: Claim) -> bool:
+    """Whether both claims are `key: value`, with the same key and different values."""
+    if earlier.field is None or later.field is None:
+        return False
+    (key, value), (later_key, later_value) = earlier.field, later.field
+    return key == later_key and value != later_value
 
 
 def may_update(first: Claim, second: Claim) -> bool:
     """A looser test than `disagree`: both give one measure or field, with different values."""
-    if first.field and second.field and first.field[0] == second.field[0]:
-        return first.field != second.field and len(first.field[1].split()) <= 4
+    if first.field and second.field:
+        (key, value), (second_key, second_value) = first.field, second.field
+        if key == second_key:
+            return value != second_value and len(value.split()) <= 4
     same_things = _numbered(first) == _numbered(second)
     return disagree(first, second) or (same_things and _differ(first.measures, second.measures))
 
@@ -148,10 +164,11 @@ def have_own_topics(first: Claim, second: Claim, note_names: str = "") -> bool:
     count, since all of its statements are about that.
     """
     names = set(map(_root, note_names.split()))
-    return all(
-        one.topic and one.topic not in other.subject and one.topic not in names
-        for one, other in ((first, second), (second, first))
-    )
+    return _has_own_topic(first, second, names) and _has_own_topic(second, first, names)
+
+
+def _has_own_topic(claim: Claim, compared: Claim, names: set[str]) -> bool:
+    return bool(claim.topic) and claim.topic not in compared.subject and claim.topic not in names
 
 
 def is_about_the_note(claim: Claim, note_names: str) -> bool:
@@ -160,6 +177,7 @@ def is_about_the_note(claim: Claim, note_names: str) -> bool:
 
 
 def _numbered(claim: Claim) -> set[str]:
+    """The numbered things that a claim is about, such as "step 2" or "invoice 1043"."""
     return {root for root in claim.subject if " " in root}
 
 

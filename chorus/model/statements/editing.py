@@ -12,6 +12,7 @@ from chorus.model.text import newline_of, with_newline
 
 # The words of one line, less its indentation and the backslash of a hard line break.
 _LINE_WORDS = r"(?m)^([ \t>]*+)(\S.*?)(?=\\?[ \t\r]*$)"
+# The words of one table cell. Both patterns have two groups: what precedes, and the words.
 _CELL_WORDS = r"(^ *+|(?<!\\)\| *+)((?:\\\||[^|])+?)(?= *(?:(?<!\\)\||$))"
 
 
@@ -50,21 +51,35 @@ def _unstruck(found: re.Match[str]) -> str:
 
 
 def insert_below(body: str, statement: Statement, entry: str) -> str:
-    """The body with an entry below the statement's paragraph, list item, table or quote."""
-    at, is_bullet = statement.outer_end, False
+    """The body with an entry below the statement's paragraph, list item, table or quote.
+
+    Blank lines set the entry apart, except from the items of a bulleted list.
+    """
+    at, follows_bullet = _place_below(body, statement)
+    before, after = body[:at], body[at:]
+    added = entry if follows_bullet else "\n" + entry
+    if not before.endswith("\n"):
+        added = "\n" + added
+    next_line = after.partition("\n")[0]
+    if next_line.strip() and not next_line.startswith(("- ", "* ", "+ ")):
+        added += "\n"
+    return before + with_newline(added, newline_of(body)) + after
+
+
+def _place_below(body: str, statement: Statement) -> tuple[int, bool]:
+    """Return the offset for an entry below a statement, and whether it follows a bulleted item.
+
+    In a numbered list the offset is after the last item, since an entry would cut the list in two.
+    """
+    at = statement.outer_end
     for block in each_block(body):
         is_item = block.kind is Kind.ITEM
         is_numbered = is_item and body[block.start : block.content].strip()[:1].isdigit()
-        if block.end == statement.outer_end:
-            is_bullet = is_item and not is_numbered
+        if block.end == statement.outer_end:  # the statement's own block
             if not is_numbered:
-                break
+                return at, is_item
         elif block.start >= at:
             if not is_numbered:
                 break
-            at = block.end  # An entry between them would cut the numbered list in two.
-    before, after = body[:at], body[at:]
-    opening = ("" if before.endswith("\n") else "\n") + ("" if is_bullet else "\n")
-    needs_no_gap = not after.partition("\n")[0].strip() or after.startswith(("- ", "* ", "+ "))
-    added = opening + entry + ("" if needs_no_gap else "\n")
-    return before + with_newline(added, newline_of(body)) + after
+            at = block.end
+    return at, False

@@ -57,14 +57,28 @@ def read_ending(text: str) -> tuple[str, Ending | None, Said]:
         return text, None, Said()
     for closing in re.finditer(r"~~[ |]*(?=\()", text):
         if remark := re.compile(REMARK + r"[ .|]*$").match(text, closing.end()):
-            day, said = (find_day(remark[name] or "") for name in ("day", "said"))
-            member, author = ((remark[name] or "").lower() or None for name in ("by", "author"))
-            ending = Ending(How(remark["how"].lower()), day, member, remark["reason"])
-            return text[: closing.start()].replace(STRIKE, ""), ending, Said(author, said)
+            ending, said = _read_remark(remark)
+            return text[: closing.start()].replace(STRIKE, ""), ending, said
+    if _is_all_struck(text):
+        return text.replace(STRIKE, ""), Ending(How.RETRACTED), Said()
+    return text, None, Said()
+
+
+def _read_remark(remark: re.Match[str]) -> tuple[Ending, Said]:
+    """Turn a match of `REMARK` into the ending, and the statement's own author and day."""
+    ended_on = find_day(remark["day"] or "")
+    said_on = find_day(remark["said"] or "")
+    member = remark["by"].lower() if remark["by"] else None
+    author = remark["author"].lower() if remark["author"] else None
+    ending = Ending(How(remark["how"].lower()), ended_on, member, remark["reason"])
+    return ending, Said(author, said_on)
+
+
+def _is_all_struck(text: str) -> bool:
+    """Whether every `~~` is closed, and no letter or digit stands outside them."""
+    is_closed = text.count(STRIKE) % 2 == 0
     not_struck = "".join(text.split(STRIKE)[::2])
-    if text.count(STRIKE) % 2 or any(map(str.isalnum, not_struck)):
-        return text, None, Said()
-    return text.replace(STRIKE, ""), Ending(How.RETRACTED), Said()
+    return is_closed and not any(map(str.isalnum, not_struck))
 
 
 def remark_for(ending: Ending, said: Said) -> str:
@@ -86,6 +100,5 @@ def read_since(text: str) -> tuple[str, date | None]:
 def with_since(text: str, day: date) -> str:
     """An entry's text, saying from which earlier day it was true."""
     starts_a_block = "\n" in text and not text[0].isalnum()
-    return (
-        f"(since {day})" + ("\n" if starts_a_block or text[0] in "\n-" else " ") + text.lstrip("\n")
-    )
+    gap = "\n" if starts_a_block or text[0] in "\n-" else " "
+    return f"(since {day}){gap}" + text.lstrip("\n")

@@ -1,6 +1,9 @@
 """Split a note into its statements: its properties, paragraphs, list items and table rows.
 
 Search, tasks and the comparison of versions all work on the `Statement`s that are read here.
+
+A conflict is a callout that holds a `[!quote] alice` callout for each member's version. The
+statements in a version are labelled with that member's name.
 """
 
 import re
@@ -64,7 +67,8 @@ class Statement(NamedTuple):
     def text(self) -> str:
         """The statement as it is shown apart from its note."""
         if self.form is Form.ROW:
-            heads = [*self.label.split(" | "), *[""] * self.words.count(" | ")]
+            # As in "Name: Bob; Role: CTO". A row may have more cells than the table has heads.
+            heads = self.label.split(" | ") + [""] * self.words.count(" | ")
             cells = zip(heads, self.words.split(" | "), strict=False)
             return "; ".join(f"{head}: {cell}" if head else cell for head, cell in cells if cell)
         return self.label + self.words
@@ -85,6 +89,7 @@ class Statement(NamedTuple):
 
 
 def key_of(words: str) -> int:
+    """Hash a statement's words, ignoring letter case, spacing and formatting marks."""
     plain = " ".join(words.translate(_FORMATTING).lower().split()).encode(errors="replace")
     return zlib.crc32(plain) << 31 ^ zlib.crc32(plain[::-1])
 
@@ -127,12 +132,13 @@ class _BodyReader:
         self._outer_start = self._outer_end = 0
         # Where an entry may start: at the outermost block, or at a block of a conflict's version.
         self._margin_start = 0
-        self._stamp: Said | None = None
+        self._stamp: Said | None = None  # of the entry that is being read
         self._since: date | None = None
         self._is_in_conflict = False
         self._version = ""  # inside a conflict, the member whose version is being read
 
     def statements_of(self, outer: Block) -> Iterator[Statement]:
+        """Yield the statements in one of the body's outermost blocks. Call it for each in order."""
         if outer.kind is Kind.HEADING:
             self._heading = title_of(self._body, outer)
         self._outer_start, self._outer_end = outer.start, outer.end
@@ -143,6 +149,7 @@ class _BodyReader:
 
     def _walk(self, blocks: Iterable[Block], parent: Block) -> Iterator[Statement]:
         for block in blocks:
+            # Each block of a conflict's version may be an entry of its own.
             if self._version and parent.kind is Kind.QUOTE and self._is_version(parent):
                 self._margin_start, self._stamp, self._since = block.start, None, None
             if block.kind is Kind.PARAGRAPH:
@@ -155,6 +162,7 @@ class _BodyReader:
                 yield from self._verbatim(block)
 
     def _paragraph(self, block: Block, parent: Block) -> Iterator[Statement]:
+        """Yield a paragraph's statement, less a checkbox, stamp or callout title at its start."""
         body, start, end, label = self._body, block.content, block.end, ""
         opens_parent = parent is not block and parent.line == block.line
         if opens_parent and parent.kind is Kind.ITEM:
@@ -166,19 +174,31 @@ class _BodyReader:
             if self._is_in_conflict and not self._opens_a_version(block, parent):
                 return
             start = self._after_callout_title(block, parent)
-        # A line at the margin below an entry renders as part of it, but may be someone else's.
-        if self._stamp and (loose := re.compile(r"\n(?=[^\s>])").search(body, start, end)):
-            outer_end, self._outer_end = self._outer_end, loose.end()
-            yield from self._text(block, start, loose.end(), label)
-            self._outer_start, self._outer_end = loose.end(), outer_end
-            self._stamp, self._since, start, label = None, None, loose.end(), ""
-        yield from self._text(block, start, end, label)
+        if self._stamp and (unindented := re.compile(r"\n(?=[^\s>])").search(body, start, end)):
+            yield from self._split_entry(block, start, unindented.end(), label)
+        else:
+            yield from self._text(block, start, end, label)
+
+    def _split_entry(self, block: Block, start: int, cut: int, label: str) -> Iterator[Statement]:
+        """Yield an entry's paragraph as two statements, of which only the first has its stamp.
+
+        `cut` is the start of an unindented line. That renders as part of the entry above it, but
+        may be someone else's.
+        """
+        outer_end = self._outer_end
+        self._outer_end = cut
+        yield from self._text(block, start, cut, label)
+        self._outer_start, self._outer_end = cut, outer_end
+        self._stamp = self._since = None
+        yield from self._text(block, cut, block.end, "")
 
     def _after_stamp(self, item: Block, start: int) -> int:
         """Take note of the stamp, if the item is an entry, and return where its words begin."""
         line_end = self._body.find("\n", start) + 1 or len(self._body)
         line = self._body[item.start : line_end].rstrip()
-        entry = None if line.startswith("    ") or self._stamp else parse_entry(line.lstrip(" >"))
+        if line.startswith("    ") or self._stamp:
+            return start
+        entry = parse_entry(line.lstrip(" >"))
         if entry is None:
             return start
         self._stamp = Said(entry.member, find_day(entry.day))
@@ -190,9 +210,11 @@ class _BodyReader:
 
         The conflict's title and hint were written by CHORUS, and are no statements.
         """
-        found = _VERSION.match(self._body, block.content)
-        self._version = found[1] if found else self._version
-        return bool(found) and callout.end_line > block.line + 1
+        title = _VERSION.match(self._body, block.content)
+        if title is None:
+            return False
+        self._version = title[1]
+        return callout.end_line > block.line + 1  # A version may be a title with no text.
 
     def _is_version(self, quote: Block) -> bool:
         return _VERSION.match(self._body, quote.children[0].content) is not None
@@ -204,6 +226,7 @@ class _BodyReader:
         return self._body.index("\n", block.content)
 
     def _text(self, block: Block, start: int, end: int, label: str) -> Iterator[Statement]:
+        """Yield the statement between two offsets, if any, less quote marks and block id."""
         written = self._body[start:end]
         start += len(written) - len(written.lstrip(" \t\r\n>"))
         written = self._body[start:end].rstrip()
@@ -225,14 +248,19 @@ class _BodyReader:
     def _verbatim(self, block: Block) -> Iterator[Statement]:
         lines = self._body[block.content : block.end].rstrip().replace("\r", "").split("\n")
         is_fenced = lines[0].startswith(("```", "~~~"))
+        first_line = block.line
         if is_fenced:
-            lines = lines[1:] if block.fence else lines[1:-1]
-        if (words := "\n".join(lines)).strip():
-            yield self._made(Form.VERBATIM, words, block.line + is_fenced, block.content, block.end)
+            is_closed = not block.fence
+            lines = lines[1:-1] if is_closed else lines[1:]
+            first_line += 1
+        words = "\n".join(lines)
+        if words.strip():
+            yield self._made(Form.VERBATIM, words, first_line, block.content, block.end)
 
     def _made(
         self, form: Form, words: str, line: int, start: int, end: int, label: str = ""
     ) -> Statement:
+        """Make a statement with the current heading and stamp, and its ending if it is struck."""
         ending, credited = None, Said()
         if form is not Form.VERBATIM and STRIKE in words:
             # A row may begin with empty cells.

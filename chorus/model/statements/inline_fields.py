@@ -19,30 +19,38 @@ _ITEM = r'\[\[[^\[\]]*+\]\]|"[^"]*+"|[^,\s][^,]*+'
 
 def inline_fields(statements: Iterable[Statement]) -> Iterator[tuple[str, str]]:
     """Yield `(key, value)` for each value of each field. Tasks are skipped, as in Dataview."""
-    for each in statements:
-        is_prose = each.form is Form.ROW or (each.form is Form.TEXT and not each.label)
-        if is_prose and not each.ending and "::" in each.words:
-            for line in each.words.split("\n"):
+    for statement in statements:
+        is_prose = statement.form is Form.ROW or (
+            statement.form is Form.TEXT and not statement.label
+        )
+        if is_prose and not statement.ending and "::" in statement.words:
+            for line in statement.words.split("\n"):
                 for key, text in _fields_of(line):
                     yield from ((key.strip(" _"), value) for value in _values(text.strip()))
 
 
 def _fields_of(line: str) -> Iterator[tuple[str, str]]:
+    """Yield the key and text of each field in brackets, or else of the line if it is a field."""
     prose = without_code(line)
-    found = list(re.finditer(_IN_BRACKETS, prose))
-    for field in found:
-        key, value = (1, 2) if field[1] else (3, 4)
-        yield field[key], line[field.start(value) : field.end(value)]
-    whole = None if found else re.match(_WHOLE_LINE, prose)
-    # `Use std::vector here` is a sentence.
-    if whole and (" " not in whole[1] or whole[2].startswith(" ")):
-        yield whole[1], line[whole.start(2) :]
+    bracketed = list(re.finditer(_IN_BRACKETS, prose))
+    for field in bracketed:
+        # The pattern's groups are 1 and 2 for `[key:: value]`, and 3 and 4 for `(key:: value)`.
+        key_group, value_group = (1, 2) if field[1] else (3, 4)
+        yield field[key_group], line[field.start(value_group) : field.end(value_group)]
+    if not bracketed and (whole := re.match(_WHOLE_LINE, prose)):
+        key, value = whole.groups()
+        is_sentence = " " in key and not value.startswith(" ")  # `Use std::vector here`
+        if not is_sentence:
+            yield key, line[whole.start(2) :]
 
 
 def _values(text: str) -> list[str]:
     """Split a field's text at commas, unless it is one number or has an item of unquoted text."""
+    if re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):  # such as 1,200
+        return [text]
     items = [item.strip() for item in re.findall(_ITEM, text)]
-    is_list = not re.fullmatch(r"\d{1,3}(?:,\d{3})+", text) and all(
-        item.startswith('"') or read_value(item).type is not ValueType.TEXT for item in items
-    )
-    return [value for item in items if (value := item.strip('"'))] if is_list else [text]
+    for item in items:
+        if not item.startswith('"') and read_value(item).type is ValueType.TEXT:
+            return [text]
+    values = [item.strip('"') for item in items]
+    return [value for value in values if value]

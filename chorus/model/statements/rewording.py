@@ -44,7 +44,7 @@ def added_statements(
     With `mends_links`, the commit renamed a note, so a change to links alone rewords nothing.
     """
     added: list[tuple[str, Statement]] = []
-    removed: dict[int, tuple[str, int]] = {}
+    removed: dict[int, tuple[str, int]] = {}  # by key, what `AddedStatement.source` would be
     for path, before, after in revisions:
         old, new = _compared(before, after)
         added += [(path, new[key]) for key in new.keys() - old.keys()]
@@ -52,13 +52,13 @@ def added_statements(
             removed[key] = (path, key)
             if mends_links:
                 removed.setdefault(_key_without_links(old[key]), (path, key))
-    found = []
+    with_sources = []
     for path, statement in added:
         source = removed.get(statement.key)
         if mends_links and not source:
             source = removed.get(_key_without_links(statement))
-        found.append(AddedStatement(path, statement.key, source))
-    return found
+        with_sources.append(AddedStatement(path, statement.key, source))
+    return with_sources
 
 
 def _key_without_links(statement: Statement) -> int:
@@ -75,10 +75,11 @@ def _compared(before: str, after: str) -> tuple[dict[int, Statement], dict[int, 
     old_part, new_part = without_common_start(before, after)
     old, new = _unstamped(old_part), _unstamped(new_part)
     if old_part != before:
-        unread = before[: len(before) - len(Note("", old_part).body) + 1]
-        if any(new[key].words.partition("\n")[0] in unread for key in new.keys() - old.keys()):
-            old = _unstamped(before)  # What seems new may repeat something further up.
-            new = _unstamped(after)
+        # What seems new may repeat something in the start that was skipped. Then all is read.
+        skipped = before[: len(before) - len(Note("", old_part).body) + 1]
+        first_lines = (new[key].words.partition("\n")[0] for key in new.keys() - old.keys())
+        if any(line in skipped for line in first_lines):
+            return _unstamped(before), _unstamped(after)
     return old, new
 
 
@@ -94,6 +95,7 @@ def without_common_start(before: str, after: str) -> tuple[str, str]:
     shared = os.path.commonprefix([old.body, new.body])  # noqa: RUF071
     # Only at a heading or an item at the margin is it sure that no block is open.
     cut = max(shared.rfind(start) for start in ("\n# ", "\n## ", "\n### ", "\n- ")) + 1
-    if any(shared.count(fence, 0, cut) % 2 for fence in ("```", "~~~", "%%", "$$")):
+    is_in_fence = any(shared.count(fence, 0, cut) % 2 for fence in ("```", "~~~", "%%", "$$"))
+    if is_in_fence:
         return before, after
     return f"{old.parts.head}\n{old.body[cut:]}", f"{new.parts.head}\n{new.body[cut:]}"

@@ -37,26 +37,27 @@ def deciding(namings: Sequence[Naming], members: Collection[str]) -> list[Naming
 
     A naming counts only if it names a member, except for an `assignee` field, which always counts.
     """
-    found = [
-        each
-        for each in namings
-        if each.place == IN_FIELD or any(name in members for name in each.names)
-    ]
-    first = min((each.place for each in found), default=None)
-    return [each for each in found if each.place == first]
+    counting = [naming for naming in namings if _counts(naming, members)]
+    first_place = min((naming.place for naming in counting), default=None)
+    return [naming for naming in counting if naming.place == first_place]
+
+
+def _counts(naming: Naming, members: Collection[str]) -> bool:
+    return naming.place == IN_FIELD or any(name in members for name in naming.names)
 
 
 def assignees(namings: Sequence[Naming], members: Collection[str]) -> list[str]:
-    names = (name for each in deciding(namings, members) for name in each.names)
+    """Return the members whom a task is for, in the order in which it names them."""
+    names = (name for naming in deciding(namings, members) for name in naming.names)
     return [name for name in dict.fromkeys(names) if name in members]
 
 
 def without_assignees(text: str, namings: Sequence[Naming], members: Collection[str]) -> str:
     """Return a task's text without its assignees' names, unless the sentence needs them."""
     shown = text
-    for each in reversed(deciding(namings, members)):
-        if not each.is_in_sentence and all(name in members for name in each.names):
-            shown = f"{shown[: each.start].rstrip()} {shown[each.end :].lstrip(':, ')}"
+    for naming in reversed(deciding(namings, members)):
+        if not naming.is_in_sentence and all(name in members for name in naming.names):
+            shown = f"{shown[: naming.start].rstrip()} {shown[naming.end :].lstrip(':, ')}"
     return shown.strip() or text
 
 
@@ -65,5 +66,5 @@ def task_id(path: str, key: str, namings: Sequence[Naming], members: Collection[
 
     A name that is no member's, such as `Acme:`, is part of the task's words and so of its id.
     """
-    named = (name for each in namings if each.place != IN_FIELD for name in each.names)
+    named = (name for naming in namings if naming.place != IN_FIELD for name in naming.names)
     return fingerprint(path, key, *(name for name in named if name not in members))

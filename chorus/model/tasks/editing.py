@@ -37,17 +37,21 @@ def assigned(text: str, member: str, members: Collection[str], *, keep_words: bo
     namings = deciding(find_namings(text), members)
     field = f"[assignee:: {member}]"
     if namings and namings[0].place == IN_FIELD:
-        for each in reversed(namings):
-            text = text[: each.start] + field + text[each.end :]
+        for naming in reversed(namings):
+            text = text[: naming.start] + field + text[naming.end :]
         return text
-    named = text
+    attempt = text
     if not namings or namings[0].place == IN_PASSING:
-        named = before_fields(text, f"@{member}")
-    elif not keep_words and _can_be_swapped(first := namings[0], members):
-        new = _spelled_like(text[first.start : first.end], member)
-        named = text[: first.start] + new + text[first.end :]
-    is_clear = assignees(find_namings(without_days(named)[0]), members) == [member]
-    return named if is_clear else before_fields(text, field)
+        attempt = before_fields(text, f"@{member}")
+    elif not keep_words and _can_be_swapped(namings[0], members):
+        old = namings[0]
+        new = _spelled_like(text[old.start : old.end], member)
+        attempt = text[: old.start] + new + text[old.end :]
+    # The attempt is used only if reading it back gives this member alone.
+    without_dates, _, _ = without_days(attempt)
+    if assignees(find_namings(without_dates), members) == [member]:
+        return attempt
+    return before_fields(text, field)
 
 
 def _can_be_swapped(naming: Naming, members: Collection[str]) -> bool:
@@ -60,5 +64,10 @@ def _spelled_like(naming: str, member: str) -> str:
     if label is None:
         return f"@{member}"
     opening, old, closing = label.groups()
-    new = f"@{member}" if old[0] == "@" else member if old[0].islower() else member.title()
+    if old.startswith("@"):
+        new = f"@{member}"
+    elif old[0].islower():
+        new = member
+    else:
+        new = member.title()
     return opening + new + closing

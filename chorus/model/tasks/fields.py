@@ -17,7 +17,8 @@ _DUE = rf"(?i)[📅📆🗓]{_DAY}|[\[(] *+due{VALUE}"
 _CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
 REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"
 
-# Each kind of field has a group that holds its name.
+# A field at the end of a text. Each kind has a group that holds its name: an emoji with a date, an
+# emoji with words, `[key:: value]`, a mention, a tag or priority, and a block id.
 _LAST_FIELD = lazy.pattern(
     r"[ \t]+(?:([📅📆🗓⏳⌛🛫✅➕❌])\ufe0f? *\d{4}-\d\d-\d\d|([🔁🏁🆔⛔])\ufe0f?[\w ,!-]*\w"
     r"|[\[(]([\w -]{1,100})::(?:\[\[[^\]\n]*\]\]|[^\])\n]){0,200}+[\])]|(@)[\w.-]*\w"
@@ -64,6 +65,7 @@ def without_days(text: str) -> tuple[str, date | None, date | None]:
 
 
 def _take_day(text: str, field: str) -> tuple[str, date | None]:
+    """Take the first date out of the text that matches the pattern `field`, and return both."""
     if text.isascii() and "::" not in text:
         return text, None
     for found in re.finditer(field, without_code(text)):

@@ -35,6 +35,7 @@ class FoundTask(NamedTuple):
 
     @property
     def checkbox(self) -> str:
+        """The character in the box, such as `x`. The statement's label ends in `[x] `."""
         return self.statement.label[-3]
 
     @property
@@ -61,32 +62,37 @@ def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
 
 
 def _with_replies(tasks: list[FoundTask], replies: Sequence[Statement]) -> list[FoundTask]:
-    """A reply answers the nearest task above it that has the words which it quotes."""
+    """Give each reply to the nearest task above it that has the words which it quotes."""
     by_line = {task.statement.line: task for task in tasks}
-    nearest: dict[str, int] = {}
-    for each in sorted([*(task.statement for task in tasks), *replies], key=lambda x: x.line):
-        if task := by_line.get(each.line):
-            nearest[quoted_words(task.text)] = each.line
-        elif (reply := read_reply(each.words)) and (line := nearest.get(reply.about)) is not None:
-            by_line[line] = by_line[line]._replace(reply=each._replace(words=reply.words))
+    statements = [task.statement for task in tasks] + list(replies)
+    last_line_with: dict[str, int] = {}  # by a task's words, as a reply would quote them
+    for statement in sorted(statements, key=lambda statement: statement.line):
+        if task := by_line.get(statement.line):
+            last_line_with[quoted_words(task.text)] = statement.line
+            continue
+        reply = read_reply(statement.words)
+        if reply and reply.about in last_line_with:
+            line = last_line_with[reply.about]
+            by_line[line] = by_line[line]._replace(reply=statement._replace(words=reply.words))
     return list(by_line.values())
 
 
 def _numbered(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
-    """Tell tasks with the same words apart by their order. A conflict's versions are one task."""
-    numbered: dict[str, list[list[FoundTask]]] = defaultdict(list)
+    """Read the tasks, and add a number to each key, so that tasks with the same words differ.
+
+    The versions of a task in a conflict are one task, and get the same number.
+    """
+    by_key: dict[str, list[list[FoundTask]]] = defaultdict(list)
     for versions in _with_versions(note, filter(is_task, statements)):
-        earlier = numbered[versions[0].key]
+        alike = by_key[versions[0].key]
         # Where a merge was unsure, one version also stays in its place above the conflict.
-        if versions[0].in_conflict and earlier and _is_among(earlier[-1][0], versions):
-            earlier.pop()
-        earlier.append(versions)
-    tasks = [
-        task._replace(key=f"{key} {number}")
-        for key, alike in numbered.items()
-        for number, versions in enumerate(alike, 1)
-        for task in versions
-    ]
+        if versions[0].in_conflict and alike and _is_among(alike[-1][0], versions):
+            alike.pop()
+        alike.append(versions)
+    tasks: list[FoundTask] = []
+    for key, alike in by_key.items():
+        for number, versions in enumerate(alike, 1):
+            tasks += [task._replace(key=f"{key} {number}") for task in versions]
     return sorted(tasks, key=lambda task: task.statement.line)
 
 
@@ -94,13 +100,14 @@ def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterable[list
     """Each task in order: alone, or with its other versions in the same conflict."""
     conflicts = callout_spans(note.lines) if OPENING in note.body else []
     first_line = note.first_line
-    found: dict[tuple[int, str], list[FoundTask]] = defaultdict(list)
+    groups: dict[tuple[int, str], list[FoundTask]] = defaultdict(list)
     for statement in statements:
-        line = statement.line + 1 - first_line
-        conflict = next((start for start, end in conflicts if start <= line < end), None)
-        task = read_task(statement)._replace(in_conflict=conflict is not None)
-        found[line if conflict is None else conflict, task.key].append(task)
-    return found.values()
+        line = statement.line + 1 - first_line  # of the body, from 0
+        conflict_start = next((start for start, end in conflicts if start <= line < end), None)
+        task = read_task(statement)._replace(in_conflict=conflict_start is not None)
+        place = line if conflict_start is None else conflict_start
+        groups[place, task.key].append(task)
+    return groups.values()
 
 
 def _is_among(task: FoundTask, versions: Sequence[FoundTask]) -> bool:
@@ -108,6 +115,7 @@ def _is_among(task: FoundTask, versions: Sequence[FoundTask]) -> bool:
 
 
 def read_task(statement: Statement) -> FoundTask:
+    """Read a checkbox statement as a task. Its key has no number yet, which `find_tasks` adds."""
     text, due, closed_on = without_days(statement.words[:QUERY_CHARS])
     first_line, _, rest = (" ".join(part.split()) for part in text.partition("\n"))
     text = f"{first_line}\n{rest}".strip()
@@ -122,14 +130,17 @@ def read_task(statement: Statement) -> FoundTask:
 
 
 def _without(text: str, namings: Sequence[Naming]) -> str:
-    for each in reversed(namings):
-        text = f"{text[: each.start]} {text[each.end :]}"
+    for naming in reversed(namings):
+        text = f"{text[: naming.start]} {text[naming.end :]}"
     return text
 
 
 def _is_struck(task: FoundTask) -> bool:
     """Whether a task's words are struck through, even if its assignee and tags are not."""
-    if task.statement.ending or STRIKE not in task.text:
-        return task.statement.ending is not None
+    if task.statement.ending:
+        return True
+    if STRIKE not in task.text:
+        return False
     words = _without(task.text, task.namings).strip()
-    return read_ending(words[: start_of_fields(words)])[1] is not None
+    _, ending, _ = read_ending(words[: start_of_fields(words)])
+    return ending is not None

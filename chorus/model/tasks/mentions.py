@@ -42,6 +42,7 @@ def names_in(text: str) -> list[str]:
 
 
 def _as_member(name: str) -> str:
+    """Spell a name as members' names are, so that `[[people/Ana Silva]]` gives `ana-silva`."""
     name = name.strip(" \"'")
     if name.startswith("[["):
         name = stem(re.split(r"[|#\]]", name[2:])[0])
@@ -49,16 +50,28 @@ def _as_member(name: str) -> str:
 
 
 def _namings(text: str, prose: str) -> Iterator[Naming]:
-    whole = [Naming(IN_FIELD, names_in(m[1]), *m.span()) for m in re.finditer(_FIELD, prose)]
+    """Yield the assignee fields, a label such as `Bob:`, and the mentions outside those.
+
+    `prose` is the text with its code blanked out.
+    """
+    fields_and_label = [
+        Naming(IN_FIELD, names_in(field[1]), *field.span()) for field in re.finditer(_FIELD, prose)
+    ]
+    label = re.match(_LABEL, prose)
     # In `Ask @bob: is it safe?` the words before the colon are no list of names.
-    if (label := re.match(_LABEL, prose)) and ("@" not in label[1] or label[1][0] == "@"):
-        whole.append(Naming(AT_START, names_in(label[1]), *label.span()))
-    yield from whole
+    if label and ("@" not in label[1] or label[1].startswith("@")):
+        fields_and_label.append(Naming(AT_START, names_in(label[1]), *label.span()))
+    yield from fields_and_label
     fields_start = start_of_fields(text)
-    for found in re.finditer(_MENTIONS, prose):
-        start, end = found.span()
-        if any(each.start <= start < each.end for each in whole):
+    for mentions in re.finditer(_MENTIONS, prose):
+        start, end = mentions.span()
+        if any(naming.start <= start < naming.end for naming in fields_and_label):
             continue
-        place = AT_START if start == 0 else AT_END if end > fields_start else IN_PASSING
+        if start == 0:
+            place = AT_START
+        elif end > fields_start:
+            place = AT_END
+        else:
+            place = IN_PASSING
         is_in_sentence = place == IN_PASSING or prose.endswith(_PREPOSITIONS, 0, start)
-        yield Naming(place, mentioned(found[0]), start, end, is_in_sentence)
+        yield Naming(place, mentioned(mentions[0]), start, end, is_in_sentence)
