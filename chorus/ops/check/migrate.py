@@ -58,10 +58,10 @@ class MigrateOperation(VaultOperation[Migrated]):
             vault.marker.check_writable(current)
 
         def plan(draft: Draft) -> Migrated:
-            successors = {
-                p: vault.routes.successor(p, vault.member) for p in sorted(vault.store.scan())
-            }
-            moves = {old: new for old, new in successors.items() if new}
+            moves = {}
+            for old in sorted(vault.store.scan()):
+                if new := vault.routes.successor(old, vault.member):
+                    moves[old] = new
             mended = plan_mending(vault, draft, moves) if moves else []
             for old, new in moves.items():
                 _plan_move_or_append(draft, old, new)

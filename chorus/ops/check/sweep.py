@@ -32,6 +32,7 @@ from chorus.vault.scaffold import plan_new_guide, plan_new_routing
 from chorus.vault.writing import write
 from chorus_routing import GROUP_ROUTING, Route
 
+# The lint rules whose findings a sweep can repair.
 _MECHANICAL = {
     "duplicate-heading",
     "invalid-frontmatter",
@@ -67,7 +68,7 @@ class SweepOperation(VaultOperation[Swept]):
         return self.apply
 
     def run(self, vault: Vault) -> Swept:
-        faults: dict[str, set[str]] = {}
+        faults: dict[str, set[str]] = {}  # for each path, the rules that it breaks
         for finding in LintOperation().run(vault).findings:
             may_write = vault.routes.owner(finding.path) in (None, vault.member)
             if finding.rule in _MECHANICAL and may_write:
@@ -86,17 +87,17 @@ class SweepOperation(VaultOperation[Swept]):
 def _plan_periodic_routes(vault: Vault, draft: Draft) -> list[Repair]:
     """Follow Obsidian's settings for periodic notes. The notes that exist stay where they are."""
     try:
-        found = periodic_routes.differences(vault.store, vault.routes)
+        differences = periodic_routes.differences(vault.store, vault.routes)
     except (ConfigError, LimitExceeded) as error:
         vault.notify(error.message)
         return []
-    vault.notify(*(each.message for each in found if each.problem))
-    adopted = [each for each in found if not each.problem]
+    vault.notify(*(difference.message for difference in differences if difference.problem))
+    adopted = [difference for difference in differences if not difference.problem]
     if adopted:
         before = draft.data(GROUP_ROUTING) or b""
         after = periodic_routes.with_routes(before, adopted, keep_earlier=True)
         plan_new_routing(draft, vault.routes, after)
-    messages = (f"{each.message} Follow Obsidian from now on." for each in adopted)
+    messages = (f"{difference.message} Follow Obsidian from now on." for difference in adopted)
     return [Repair("periodic-notes", GROUP_ROUTING, message) for message in messages]
 
 
@@ -120,13 +121,8 @@ def _plan_guide(vault: Vault, draft: Draft) -> list[Repair]:
 def _plan_notes(vault: Vault, draft: Draft, faults: dict[str, set[str]]) -> list[Repair]:
     """Repair the notes. Those that move do so together and last, so that their links hold."""
     resolver = Resolver(vault.store.paths())
-    moves: dict[str, str] = {}
-    for path in (path for path, rules in faults.items() if "unrouted" in rules):
-        with suppress(InvalidNote, LimitExceeded):  # It is reported below.
-            note = draft.note(path)
-            home = _routed_path(vault, draft, note, resolver) if _may_repair(vault, note) else None
-            if home and draft.reserve(home):
-                moves[path] = home
+    unrouted = [path for path, rules in faults.items() if "unrouted" in rules]
+    moves = _reserve_new_paths(vault, draft, unrouted, resolver)
     repairs: list[Repair] = []
     for path, rules in faults.items():
         try:
@@ -135,10 +131,26 @@ def _plan_notes(vault: Vault, draft: Draft, faults: dict[str, set[str]]) -> list
             vault.notify(error.message)
     if moves:
         plan_mending(vault, draft, moves)
-    for path, home in moves.items():
-        plan_move(draft, path, home)
-        repairs.append(Repair("unrouted", path, f"Move it to {home}."))
+    for path, new_path in moves.items():
+        plan_move(draft, path, new_path)
+        repairs.append(Repair("unrouted", path, f"Move it to {new_path}."))
     return repairs
+
+
+def _reserve_new_paths(
+    vault: Vault, draft: Draft, unrouted: list[str], resolver: Resolver
+) -> dict[str, str]:
+    """Map each note that lies outside its route, and can move, to a path reserved for it."""
+    moves = {}
+    for path in unrouted:
+        with suppress(InvalidNote, LimitExceeded):  # `_plan_notes` reports it.
+            note = draft.note(path)
+            if not _may_repair(vault, note):
+                continue
+            new_path = _routed_path(vault, draft, note, resolver)
+            if new_path and draft.reserve(new_path):
+                moves[path] = new_path
+    return moves
 
 
 def _may_repair(vault: Vault, note: Note) -> bool:
@@ -155,6 +167,7 @@ def _plan_repairs(
     resolver: Resolver,
     moves: dict[str, str],
 ) -> Iterator[Repair]:
+    """Repair one note where it is: what a merge doubled, its links and its missing properties."""
     note = draft.note(path)
     if not _may_repair(vault, note):
         return
@@ -195,15 +208,17 @@ def _routed_path(vault: Vault, draft: Draft, note: Note, resolver: Resolver) -> 
     if note.kind not in vault.routes.capturable():
         return None
     route = vault.routes[note.kind]
-    home = route.fill(slug=stem(note.path), member=vault.member, day=note.created or vault.today)
-    if vault.routes.match(home) != route or draft.data(draft.spelled(home)) is not None:
+    new_path = route.fill(
+        slug=stem(note.path), member=vault.member, day=note.created or vault.today
+    )
+    if vault.routes.match(new_path) != route or draft.data(draft.spelled(new_path)) is not None:
         return None
     is_unique = resolver.candidates(file_name(note.path)) == [note.path]
     for source in filter(None, map(vault.note, vault.index.linking_to(note.path))):
-        by_path = any(link.target.count("/") for link in source.links)
-        if not source.agent_written and (by_path or not is_unique):
+        links_by_path = any("/" in link.target for link in source.links)
+        if not source.agent_written and (links_by_path or not is_unique):
             return None
-    return home
+    return new_path
 
 
 def _known_value(vault: Vault, note: Note, route: Route | None, key: str) -> Value | None:
@@ -211,9 +226,12 @@ def _known_value(vault: Vault, note: Note, route: Route | None, key: str) -> Val
     if key == "type":
         return route.kind if route else None
     if key == "title":
-        return next((h.title for h in headings(note.lines)[:1] if h.level == 1), stem(note.path))
+        first = next(iter(headings(note.lines)), None)
+        return first.title if first and first.level == 1 else stem(note.path)
+    if key not in ("created", "updated"):
+        return None
     history = vault.backend.history
-    commits = history.commits(path=note.path) if history and key in ("created", "updated") else ()
+    commits = history.commits(path=note.path) if history else ()  # newest first
     if not commits:
         return note.created if key == "updated" else None
     commit = commits[-1] if key == "created" else commits[0]

@@ -65,22 +65,25 @@ class _Tally:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.vault = survey.vault
-        self.untouched = {card.path for card in self.vault.index.cards() if card.untouched}
+        self.unchanged_seeds = {card.path for card in self.vault.index.cards() if card.untouched}
         self.notes = 0
         self.kinds: Counter[str] = Counter()
+        # By member, the day of each note created, entry added and commit of hand edits.
         self.created: dict[str, list[date | None]] = defaultdict(list)
         self.added: dict[str, list[date | None]] = defaultdict(list)
         self.edited = _days_of_hand_edits(self.vault)
-        self.linked: set[str | None] = set()
-        self.without_links: list[str] = []
+        self.linked: set[str | None] = set()  # the paths that some note links to
+        self.without_links: list[str] = []  # the captured notes that link to nothing
         self.stale: list[str] = []
         self.conflicts: list[str] = []
         self.disagreements: list[str] = []
         self.duplicates = Duplicates(survey)
 
     def add(self, note: Note) -> None:
+        """Count one note, unless it is scaffolding, retracted or an unchanged seed."""
         route = self.vault.routes.match(note.path)
-        if (route is not None and route.scaffolding) or self._is_no_memory(note):
+        is_scaffolding = route is not None and route.scaffolding
+        if is_scaffolding or note.retracted or note.path in self.unchanged_seeds:
             return
         is_log = route is not None and route.merge != MergeStyle.NOTE
         if note.entries and not is_log and any(disagreements(statements_of(note))):
@@ -91,15 +94,19 @@ class _Tally:
             self.conflicts.append(note.path)
         # A rollup repeats what the daily notes say, and links to every new note.
         if route is None or route.written_by != "rollup":
-            self.linked |= {self.survey.resolver.resolve(x.target, note.path) for x in note.links}
-            for entry in note.entries:
-                self.added[entry.member].append(find_day(entry.day) or note.created)
-        if note.author and note.kind in self.vault.routes.capturable() and not note.value("member"):
+            self._add_links_and_entries(note)
+        if note.author and self._is_capturable(note):
             self._add_captured(note, note.author)
 
-    def _is_no_memory(self, note: Note) -> bool:
-        """Whether the note was retracted, or is a seed that nobody has changed."""
-        return note.retracted or note.path in self.untouched
+    def _add_links_and_entries(self, note: Note) -> None:
+        for link in note.links:
+            self.linked.add(self.survey.resolver.resolve(link.target, note.path))
+        for entry in note.entries:
+            self.added[entry.member].append(find_day(entry.day) or note.created)
+
+    def _is_capturable(self, note: Note) -> bool:
+        """Whether `capture` makes notes of this kind, and it is no member's public note."""
+        return note.kind in self.vault.routes.capturable() and not note.value("member")
 
     def _add_captured(self, note: Note, author: str) -> None:
         self.kinds[note.kind] += 1
@@ -111,11 +118,17 @@ class _Tally:
             self.stale.append(note.path)
 
     def activity(self, member: str) -> Activity:
-        edits = self.edited[member]
-        days = list(filter(None, [*self.created[member], *self.added[member], *edits]))
-        recent = sum(day > self.vault.today - timedelta(RECENT_DAYS) for day in days)
-        counts = len(self.created[member]), len(self.added[member])
-        return Activity(member, *counts, recent, max(days, default=None), len(edits))
+        edits, created, added = self.edited[member], self.created[member], self.added[member]
+        days = [day for day in (*created, *added, *edits) if day]
+        recent = [day for day in days if day > self.vault.today - timedelta(RECENT_DAYS)]
+        return Activity(
+            member,
+            notes=len(created),
+            lines=len(added),
+            recent=len(recent),
+            last_active=max(days, default=None),
+            edits=len(edits),
+        )
 
 
 def _days_of_hand_edits(vault: Vault) -> dict[str | None, list[date]]:

@@ -1,4 +1,8 @@
-"""Check a vault against the lint rules, for `chorus lint`. It needs no member and only reads."""
+"""Check a vault against the lint rules, for `chorus lint`. It needs no member and only reads.
+
+The checks in `files.py`, `notes.py` and `audit.py` yield a `Fault` for each broken rule. The
+group's lint settings, a `Tuning`, then drop it or give it a severity, which makes it a `Finding`.
+"""
 
 import posixpath
 from collections import defaultdict
@@ -50,12 +54,14 @@ class LintOperation(VaultOperation[Linted]):
         if self.commits:
             faults += commit_faults(vault, self.commits, tuning)
         faults += _vault_faults(Survey(vault))
-        start = fold(f"{within}/")
-        inside = (f for f in faults if fold(f"{f.path}/").startswith(start) or not within)
-        findings = sorted(filter(None, map(tuning.finding, inside)), key=lambda f: (f.path, f.line))
-        errors = sum(finding.severity == ERROR for finding in findings)
-        passed = not (findings if self.strict else errors)
-        return Linted(tuple(findings), errors, len(findings) - errors, passed)
+        if within:
+            prefix = fold(f"{within}/")
+            faults = [fault for fault in faults if fold(f"{fault.path}/").startswith(prefix)]
+        findings = [finding for fault in faults if (finding := tuning.finding(fault))]
+        findings.sort(key=lambda finding: (finding.path, finding.line))
+        errors = [finding for finding in findings if finding.severity == ERROR]
+        failing = findings if self.strict else errors
+        return Linted(tuple(findings), len(errors), len(findings) - len(errors), passed=not failing)
 
 
 def _require_path(vault: Vault, path: str) -> None:
@@ -88,6 +94,7 @@ def _settings(vault: Vault) -> tuple[Tuning, list[Fault]]:
     for route, other in routes.overlaps():
         faults.append(_invalid(GROUP_ROUTING, f"The kinds {route.kind} and {other.kind} overlap."))
     try:
+        # Reading this checks the marker and its time zone.
         vault.marker.zone  # noqa: B018
     except NoVault:
         raise
@@ -105,7 +112,7 @@ def _vault_faults(survey: Survey) -> Iterator[Fault]:
     yield from name_faults(survey)
     duplicates = Duplicates(survey)
     faults: list[Fault] = []
-    named: dict[str, set[str]] = defaultdict(set)
+    named: dict[str, set[str]] = defaultdict(set)  # the paths under each title and alias
     for path, data in survey.files("Checking", notes_only=False):
         yield from content_faults(path, data)
         if is_note(path) and isinstance(data, bytes):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from chorus.model.credentials.detector import new_credentials
 from chorus.model.markdown.code import closing_fence
-from chorus.model.markdown.entries import added_entries
+from chorus.model.markdown.entries import Entry, added_entries
 from chorus.model.note import Note
 from chorus.model.patches import changed_parts, changes_more_than_its_date
 from chorus.model.paths import MARKER, is_note
@@ -24,7 +24,7 @@ from chorus.vault import Vault
 _QUOTING_OPERATIONS = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
 _CONTEXT_BYTES = 4096  # above a change, in which the label of a credential may stand
 
-Versions = tuple[FileChange, Note, Note]
+Versions = tuple[FileChange, Note, Note]  # a file, with its note before and after a commit
 
 
 class _Edit(NamedTuple):
@@ -57,15 +57,17 @@ def _with_edits(vault: Vault, commits: Sequence[Commit]) -> Iterator[tuple[Commi
     def audited(commit: Commit) -> list[FileChange]:
         return [f for f in commit.files if is_note(f.path) or vault.routes.owner(f.path)]
 
-    places = (
-        place
-        for commit in commits
-        for file in audited(commit)
-        for place in ((f"{commit.id}^", file.old_path or file.path), (commit.id, file.path))
-    )
-    data = vault.history.files_at(places)
+    def places() -> Iterator[tuple[str, str]]:
+        for commit in commits:
+            for file in audited(commit):
+                yield from commit.places_of(file)  # before the commit, and after it
+
+    contents = vault.history.files_at(places())
     for commit in commits:
-        edits = [_Edit(file, next(data) or b"", next(data) or b"") for file in audited(commit)]
+        edits = []
+        for file in audited(commit):
+            old, new = next(contents), next(contents)
+            edits.append(_Edit(file, old or b"", new or b""))
         yield commit, edits
 
 
@@ -74,8 +76,10 @@ def _dropped_work(vault: Vault, merge: Commit) -> Iterator[Fault]:
     who = vault.roster.member_of(merge.author) or merge.author.name
     for path, is_back in ledger.dropped_by(merge.id) if ledger else ():
         message = f"The merge {merge.id[:8]} by {who} left out changes that one side had made."
-        fix = "Run `chorus sync` in a member's clone, which restores or reports them."
-        fix = "A later sync has dealt with that." if is_back else fix
+        if is_back:
+            fix = "A later sync has dealt with that."
+        else:
+            fix = "Run `chorus sync` in a member's clone, which restores or reports them."
         yield Fault("dropped-work", path, 1, message, fix, mild=is_back)
 
 
@@ -92,16 +96,19 @@ def _may_be_foreign(vault: Vault, edit: _Edit, member: str) -> bool:
 
     It looks only at the changed lines, so that a long note is not parsed for each commit.
     """
-    if edit.file.status != "changed" or vault.routes.owner(edit.file.path) not in (None, member):
+    if edit.file.status != "changed":
         return True
-    others = [f"[{name}]" for name in vault.roster.members if name != member]
+    if vault.routes.owner(edit.file.path) not in (None, member):
+        return True
+    others_stamps = [f"[{name}]" for name in vault.roster.members if name != member]
     for part in changed_parts(edit.old, edit.new):
         if part.is_head and changes_more_than_its_date(part):
             return True
         old, new = _text(part.old), _text(part.new)
         # Removing a fence, or adding one alone, may uncover an entry further down.
-        moves_a_fence = "```" in old or "~~~" in old or closing_fence(new)
-        if moves_a_fence or any(name in without_invisible(old + new) for name in others):
+        if "```" in old or "~~~" in old or closing_fence(new):
+            return True
+        if any(stamp in without_invisible(old + new) for stamp in others_stamps):
             return True
     return False
 
@@ -113,13 +120,8 @@ def _text(data: bytes) -> str:
 def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fault]:
     """Report an unknown email, a change to another member's files, and forged names."""
     member = vault.roster.member_of(commit.author)
-    by_email = vault.roster.member_of(commit.author._replace(member=None, name=""))
-    is_anothers = by_email not in (None, member)
-    if member is None or (
-        is_anothers and commit.author.email.lower() not in vault.roster.emails(member)
-    ):
-        whose = f"is {by_email}'s, not {member}'s" if member else "belongs to no one member"
-        message = f"Commit {commit.id[:8]} is by <{commit.author.email}>, which {whose}."
+    if problem := _email_problem(vault, commit, member):
+        message = f"Commit {commit.id[:8]} is by <{commit.author.email}>, which {problem}."
         fix = "List the address under `git_emails` in its member's public note."
         yield Fault("unknown-identity", edits[0].file.path if edits else MARKER, 1, message, fix)
     if member is None or commit.operation == "sync":
@@ -128,16 +130,32 @@ def _authorship(vault: Vault, commit: Commit, edits: list[_Edit]) -> Iterator[Fa
     versions = [(f, Note.decode(f.path, old), Note.decode(f.path, new)) for f, old, new in suspects]
     who = f"Commit {commit.id[:8]} by {member}"
     fix = f"Check it with `git show {commit.id[:8]}`, and revert it if it is wrong."
+    for path, owner in _foreign_changes(vault, member, versions):
+        yield Fault("foreign-namespace", path, 1, f"{who} changes {owner}'s file.", fix)
+    if commit.operation not in _QUOTING_OPERATIONS:
+        for path, line, what, name in _forgeries(vault, commit, member, versions):
+            yield Fault("forged-author", path, line, f"{who} adds {what} in {name}'s name.", fix)
+
+
+def _email_problem(vault: Vault, commit: Commit, member: str | None) -> str | None:
+    """Say what is wrong with a commit's email, if it is nobody's or only another member's."""
+    email_owner = vault.roster.member_of(commit.author._replace(member=None, name=""))
+    if member is None:
+        return "belongs to no one member"
+    if email_owner in (None, member) or commit.author.email.lower() in vault.roster.emails(member):
+        return None
+    return f"is {email_owner}'s, not {member}'s"
+
+
+def _foreign_changes(
+    vault: Vault, member: str, versions: list[Versions]
+) -> Iterator[tuple[str, str]]:
+    """Yield the path and owner of each file of another member that changed beyond its links."""
     for file, before, after in versions:
         owners = {vault.routes.owner(path) for path in (file.path, file.old_path) if path}
         for owner in sorted(filter(None, owners - {member})):
             if file.status != "changed" or _without_links(before) != _without_links(after):
-                yield Fault(
-                    "foreign-namespace", file.path, 1, f"{who} changes {owner}'s file.", fix
-                )
-    if commit.operation not in _QUOTING_OPERATIONS:
-        for path, line, what, name in _forgeries(vault, commit, member, versions):
-            yield Fault("forged-author", path, line, f"{who} adds {what} in {name}'s name.", fix)
+                yield file.path, owner
 
 
 def _without_links(note: Note) -> str:
@@ -152,23 +170,29 @@ def _without_links(note: Note) -> str:
 def _forgeries(
     vault: Vault, commit: Commit, member: str, versions: list[Versions]
 ) -> Iterator[tuple[str, int, str, str]]:
-    """Yield each note or line that a commit adds in another member's name."""
-    moved_lines = {entry.identity for _, before, _ in versions for entry in before.entries}
-    moved_notes = {before.author for file, before, _ in versions if file.status == "deleted"}
+    """Yield `(path, line, "a note" or "a line", name)` for what is added in another's name.
+
+    What the commit only moves between files does not count, nor what the file has held before.
+    """
+    old_entries = {entry.identity for _, before, _ in versions for entry in before.entries}
+    deleted_authors = {before.author for file, before, _ in versions if file.status == "deleted"}
+
+    def is_suspect(entry: Entry) -> bool:
+        if entry.member == member or entry.identity in old_entries:
+            return False
+        return entry.member in vault.roster.members
+
     for file, before, after in versions:
-        added = [
-            entry
-            for entry in added_entries(before.entries, after.entries)
-            if entry.member != member and entry.identity not in moved_lines
-            if entry.member in vault.roster.members
-        ]
-        is_forged = after.author not in (None, member, before.author, *moved_notes)
-        earlier = _earlier_versions(vault, commit, file) if added or is_forged else []
-        if after.author and is_forged and after.author not in {note.author for note in earlier}:
+        suspects = list(filter(is_suspect, added_entries(before.entries, after.entries)))
+        has_new_author = after.author not in (None, member, before.author, *deleted_authors)
+        if not suspects and not has_new_author:
+            continue
+        earlier = _earlier_versions(vault, commit, file)
+        if after.author and has_new_author and all(note.author != after.author for note in earlier):
             yield file.path, 1, "a note", after.author
-        restored = {entry.identity for note in earlier for entry in note.entries}
-        for entry in added:
-            if entry.identity not in restored:
+        earlier_entries = {entry.identity for note in earlier for entry in note.entries}
+        for entry in suspects:
+            if entry.identity not in earlier_entries:
                 yield file.path, after.first_line + entry.start, "a line", entry.member
 
 

@@ -26,7 +26,7 @@ class Duplicates:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._summaries: list[NoteSummary] = []
-        self._distinct: set[frozenset[str | None]] = set()
+        self._distinct: set[frozenset[str | None]] = set()  # pairs of paths, by `distinct_from`
         # The import has compared these by their folder, day and number, which a note may not show.
         self._imported_records: set[str] = set()
 
@@ -43,41 +43,47 @@ class Duplicates:
     def pairs(self) -> Iterator[tuple[NoteSummary, NoteSummary]]:
         """Yield each note that duplicates an earlier one, with that one.
 
-        People repeat a name across folders on purpose, so their own notes are compared only within
-        a folder.
+        Only notes that share a key, a simplified spelling of a name, are compared. People repeat a
+        name across folders on purpose, so their own notes are compared only within a folder.
         """
+        # Every note is filed by its keys under its folder, and under None for the whole vault.
         filed: dict[tuple[str | None, str], list[NoteSummary]] = defaultdict(list)
-        for summary in sorted(
-            self._summaries, key=lambda summary: (summary.agent_written, summary.path)
-        ):
-            keys = {
-                key
-                for name in gate.names_of(summary)
-                for key in lookup_keys(name)
-                if key[:1] != "-"
-            }
+        agents_last = sorted(self._summaries, key=lambda note: (note.agent_written, note.path))
+        for summary in agents_last:
+            keys = _whole_name_keys(summary)
             folder = folder_of(summary.path)
-            # Every note is filed under its folder, and under None for the whole vault.
-            scope = None if summary.agent_written else folder
-            candidates = {other for key in keys for other in filed[scope, key][-_MAX_COMPARED:]}
-            for other in sorted(candidates, key=lambda other: other.path):
-                if self._same(summary, other):
-                    yield summary, other
+            within = None if summary.agent_written else folder
+            candidates: set[NoteSummary] = set()
+            for key in keys:
+                candidates.update(filed[within, key][-_MAX_COMPARED:])
+            for earlier in sorted(candidates, key=lambda note: note.path):
+                if self._same(summary, earlier):
+                    yield summary, earlier
                     break
             for key in keys:
                 filed[None, key].append(summary)
                 filed[folder, key].append(summary)
 
-    def _same(self, summary: NoteSummary, other: NoteSummary) -> bool:
+    def _same(self, summary: NoteSummary, earlier: NoteSummary) -> bool:
         vault = self._survey.vault
-        pair = frozenset((summary.path, other.path))
+        pair = frozenset((summary.path, earlier.path))
         if pair in self._distinct or pair <= self._imported_records:
             return False
         # Between people's own notes, a shared alias is a keyword more often than a name.
         if not summary.agent_written:
-            summary, other = summary._replace(aliases=()), other._replace(aliases=())
-        found = gate.compare(vault, gate.kind_of(vault, summary), gate.names_of(summary), other)
-        return found is Likeness.SAME
+            summary, earlier = summary._replace(aliases=()), earlier._replace(aliases=())
+        likeness = gate.compare(
+            vault, gate.kind_of(vault, summary), gate.names_of(summary), earlier
+        )
+        return likeness is Likeness.SAME
+
+
+def _whole_name_keys(summary: NoteSummary) -> set[str]:
+    """The keys of a note's names, without those of shortened names, which start with `-`."""
+    keys: set[str] = set()
+    for name in gate.names_of(summary):
+        keys.update(key for key in lookup_keys(name) if not key.startswith("-"))
+    return keys
 
 
 def summary_of(note: Note) -> NoteSummary:

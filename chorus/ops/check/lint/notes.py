@@ -51,28 +51,29 @@ def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
         yield from _agent_note(survey, note, route)
     if route is not None and route.is_shared_log:
         yield from _shared_log(note, route)
-    # In a person's own note, `- 10:00 [lunch] …` is their own notation.
-    if note.agent_written or (route is not None and route.is_shared_log):
+        yield from _unknown_members(survey, note)
+    elif note.agent_written:  # In a person's own note, `- 10:00 [lunch] …` is their own notation.
         yield from _unknown_members(survey, note)
 
 
 def _frontmatter(note: Note) -> Iterator[Fault]:
     """Report frontmatter that is too large, is not valid YAML or repeats a key."""
-    block = note.parts.block
+    block, problem = note.parts.block, note.problem
+    # In a person's own note it is only a warning. The YAML may be broken, so a pattern must tell.
     mild = re.search(r"(?im)^agent_written: *true", block) is None
-    if isinstance(note.problem, LimitExceeded):
-        yield Fault("over-limit", note.path, 1, _sentence(note.problem.message), "Shorten it.")
-    elif note.problem and not _is_valid_once_filled(note) and not marker_lines(note.parts.head):
-        line = note.problem.facts.get("line")
+    if problem is None:
+        key_lines = re.findall(r"(?m)^[^\s#-]", block)
+        if len(key_lines) > len(note.properties):
+            for key, at in full_yaml.repeated_keys(block):
+                message, fix = f"The property `{key}` stands twice.", "Keep one of them."
+                yield Fault("invalid-frontmatter", note.path, at, message, fix, mild)
+    elif isinstance(problem, LimitExceeded):
+        yield Fault("over-limit", note.path, 1, _sentence(problem.message), "Shorten it.")
+    elif not _is_valid_once_filled(note) and not marker_lines(note.parts.head):
+        line = problem.facts.get("line")
         fix = "Correct it; a value that holds `: ` or starts with a sign needs quotes."
         at = line if isinstance(line, int) else 1
-        yield Fault(
-            "invalid-frontmatter", note.path, at, _sentence(note.problem.message), fix, mild
-        )
-    elif not note.problem and len(re.findall(r"(?m)^[^\s#-]", block)) > len(note.properties):
-        for key, at in full_yaml.repeated_keys(block):
-            message = f"The property `{key}` stands twice."
-            yield Fault("invalid-frontmatter", note.path, at, message, "Keep one of them.", mild)
+        yield Fault("invalid-frontmatter", note.path, at, _sentence(problem.message), fix, mild)
 
 
 def _is_valid_once_filled(note: Note) -> bool:
@@ -105,12 +106,12 @@ def _conflicts(note: Note) -> Iterator[Fault]:
 
 
 def _links(survey: Survey, note: Note) -> Iterator[Fault]:
-    line, counted = 1, 0
+    line, counted_to = 1, 0
     for link in note.links:
         is_found = survey.resolver.resolve(link.target, note.path)
         if not is_found and not _PLACEHOLDER.search(link.target):
-            line += note.text.count("\n", counted, link.start)
-            counted = link.start
+            line += note.text.count("\n", counted_to, link.start)
+            counted_to = link.start
             message, fix = f"No file is called {link.target!r}.", "Add it, or correct the link."
             yield Fault("broken-link", note.path, line, message, fix, target=link.target)
 
@@ -136,29 +137,38 @@ def missing_fields(note: Note, route: Route | None) -> list[str]:
 
 
 def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
-    """Report a doubled heading, and lines that name no member.
-
-    Where a log shares its note with people's prose, only the log's own sections count.
-    """
-    logged = {"log": (AGENT_LOG,), "rollup": ROLLUP_HEADINGS}.get(route.written_by)
-    keys = {heading_key(title) for title in logged or ()}
-    starts = {
-        each.line: heading_key(AGENT_LOG if is_agent_log(each.title) else each.title)
-        for each in headings(note.lines)
+    """Report a doubled Agent Log heading, and list items that name no member."""
+    heading_keys = {
+        heading.line: heading_key(AGENT_LOG if is_agent_log(heading.title) else heading.title)
+        for heading in headings(note.lines)
     }
-    logs = [at for at, key in starts.items() if key == heading_key(AGENT_LOG)]
-    for at in logs[1:]:
+    agent_logs = [at for at, key in heading_keys.items() if key == heading_key(AGENT_LOG)]
+    for at in agent_logs[1:]:
         message = f"The heading {AGENT_LOG} stands a second time."
         yield Fault("duplicate-heading", note.path, note.first_line + at, message, f"{_SWEEP}.")
-    inside = logged is None
-    for at, (line, is_code) in enumerate(zip(note.lines, code_lines(note.lines), strict=True)):
-        if at in starts:
-            inside = logged is None or starts[at] in keys
-        elif inside and not is_code and _is_unattributed(line):
+    for at, line in _log_lines(note, route, heading_keys):
+        if _is_unattributed(line):
             stamp = "HH:MM" if route.written_by == "log" else "YYYY-MM-DD HH:MM"
             fix = f"Whoever wrote it starts it with `- {stamp} [name]`."
             message = "This line names no member."
             yield Fault("unattributed-line", note.path, note.first_line + at, message, fix)
+
+
+def _log_lines(note: Note, route: Route, heading_keys: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """Yield the log's lines outside code and headings, each with its number in the body.
+
+    A daily note or a rollup also holds people's prose, so only the log's own sections count there.
+    `heading_keys` maps the line of each heading to its key.
+    """
+    log_titles = {"log": (AGENT_LOG,), "rollup": ROLLUP_HEADINGS}.get(route.written_by)
+    log_keys = {heading_key(title) for title in log_titles or ()}
+    is_all_log = log_titles is None
+    is_in_log = is_all_log
+    for at, (line, is_code) in enumerate(zip(note.lines, code_lines(note.lines), strict=True)):
+        if at in heading_keys:
+            is_in_log = is_all_log or heading_keys[at] in log_keys
+        elif is_in_log and not is_code:
+            yield at, line
 
 
 def _is_unattributed(line: str) -> bool:
@@ -166,11 +176,12 @@ def _is_unattributed(line: str) -> bool:
 
 
 def _unknown_members(survey: Survey, note: Note) -> Iterator[Fault]:
-    named = {entry.member: note.first_line + entry.start for entry in reversed(note.entries)}
+    """Report, once each, the names in a note's stamps and `author` that are no member's."""
+    line_of = {entry.member: note.first_line + entry.start for entry in reversed(note.entries)}
     if note.author:
         found = re.search(r"(?im)^author:", note.parts.head)
-        named[note.author] = note.text.count("\n", 0, found.start() if found else 0) + 1
-    for name, line in named.items():
+        line_of[note.author] = note.text.count("\n", 0, found.start() if found else 0) + 1
+    for name, line in line_of.items():
         if name not in survey.vault.roster.members:
             fix = "Correct the name, or have them run `chorus join`."
             yield Fault("unknown-member", note.path, line, f"{name!r} is not a member.", fix)

@@ -38,13 +38,15 @@ def signature_faults(vault: Vault, commits: Sequence[Commit], *, required: bool)
     for commit in commits:
         member = vault.roster.member_of(commit.author)
         verdict = keys.verdict(commit.id, member)
+        if verdict is Verdict.VERIFIED or (verdict is Verdict.NO_KEYS and not required):
+            continue
         who = f"Commit {commit.id[:8]} by {member or commit.author.name}"
-        # The finding is the commit's, so the group's ignored paths must not hide it.
+        # It is reported at the marker, since the group's ignored paths must not hide it.
         if verdict is Verdict.OTHER_KEY:
             fix = f"Ask {member} whether it is theirs, and if so list that key under `{PROPERTY}`."
             message = f"{who} is signed by a key that is not {member}'s."
             yield Fault("wrong-signature", MARKER, 1, message, fix)
-        elif verdict is not Verdict.VERIFIED and (required or verdict is not Verdict.NO_KEYS):
+        else:
             why, fix = _WHY_UNVERIFIED[verdict]
             yield Fault("unverified-commit", MARKER, 1, f"{who} {why}.", fix)
 
