@@ -1,4 +1,8 @@
-"""List notes by their kind, tags and properties, as Bases and Dataview do in Obsidian."""
+"""List notes by their kind, tags and properties, as Bases and Dataview do in Obsidian.
+
+Each condition, such as `due<2026-06-01`, is tested here against the distinct values that its
+property has in the vault. The index then selects the notes that have a value which fits.
+"""
 
 import datetime
 import re
@@ -69,18 +73,20 @@ class ListOperation(VaultOperation[Listed]):
         conditions = [read_condition(each, lambda: as_of or vault.today) for each in where]
         order = None if self.sort is None else read_order(self.sort)
         filters = filters_for(kind=self.kind, tag=self.tag)
-        filters = filters._replace(kind=filters.kind and _singular(vault, filters.kind))
+        if filters.kind:
+            filters = filters._replace(kind=_singular(vault, filters.kind))
         if as_of:
             from chorus.vault.past import set_back  # Few lists need history.
 
             set_back(vault, as_of)
-        paths = vault.index.select(
-            filters, [_match(vault, each, filters) for each in conditions], order
-        )
+        matches = [_match(vault, condition, filters) for condition in conditions]
+        paths = vault.index.select(filters, matches, order)
         notes = tuple(_listed(vault, paths[: self.limit]))
-        if order and notes and order.name not in map(property_name, notes[0].properties):
-            _values(vault, order.name)
-        asked = [each.name for each in conditions] + ([order.name] if order else [])
+        asked = [condition.name for condition in conditions]
+        if order:
+            asked.append(order.name)
+            if notes and order.name not in map(property_name, notes[0].properties):
+                _values_or_warn(vault, order.name)  # only for its warning
         _warn_of_disputed(vault, asked)
         return Listed(notes, len(paths), tuple(dict.fromkeys(asked)))
 
@@ -99,13 +105,14 @@ def _warn_of_disputed(vault: Vault, names: list[str]) -> None:
         return
     from chorus.model.markdown.conflicts import find_conflicts  # Most vaults have none.
 
-    disputed = [
-        f"`{conflict.key}` in {path}"
-        for path in paths
-        if (page := vault.index.page(path, Filters(everything=True)))
-        for conflict in find_conflicts(page.head + page.body)
-        if conflict.key and property_name(conflict.key) in names
-    ]
+    disputed = []
+    for path in paths:
+        page = vault.index.page(path, Filters(everything=True))
+        if page is None:
+            continue
+        for conflict in find_conflicts(page.head + page.body):
+            if conflict.key and property_name(conflict.key) in names:
+                disputed.append(f"`{conflict.key}` in {path}")
     if disputed:
         more = f" and {len(disputed) - 3} more" if len(disputed) > 3 else ""
         vault.notify(
@@ -119,16 +126,18 @@ def _match(vault: Vault, condition: Condition, filters: Filters) -> Match:
 
     Each distinct value is tested once, however many notes have it.
     """
-    values = _values(vault, condition.name)
+    values = _values_or_warn(vault, condition.name)
     _check_comparable(condition, values)
     fitting = [value for value in values if condition.fits(value)]
-    links = {str(value.meaning) for value in values if value.type is ValueType.LINK}
     linking: list[str] = []
-    if condition.operator == "=" and links and (wanted := _notes_named(vault, condition.value)):
-        fitting = [value for value in fitting if value.type is not ValueType.LINK]
-        linking = list(_linking(vault, condition, filters, links, wanted))
-    if condition.operator == "=" and not fitting and not linking:
-        _warn_of_alternatives(vault, condition, values)
+    if condition.operator == "=":
+        # If the condition names a note, links are compared by the note that they open.
+        links = {str(value.meaning) for value in values if value.type is ValueType.LINK}
+        if links and (wanted := _notes_named(vault, condition.value)):
+            fitting = [value for value in fitting if value.type is not ValueType.LINK]
+            linking = list(_linking(vault, condition, filters, links, wanted))
+        if not fitting and not linking:
+            _warn_of_alternatives(vault, condition, values)
     return Match(condition.name, [value.text for value in fitting], linking, condition.is_negated)
 
 
@@ -148,8 +157,8 @@ def _warn_of_alternatives(vault: Vault, condition: Condition, values: list[Prope
         )
 
 
-def _values(vault: Vault, name: str) -> list[PropertyValue]:
-    """Return a property's distinct values. If there are none, its name may be mistyped."""
+def _values_or_warn(vault: Vault, name: str) -> list[PropertyValue]:
+    """Return a property's distinct values. If it has none, warn that its name may be mistyped."""
     values = vault.index.distinct_values(name)
     if not values:
         import difflib
@@ -183,7 +192,8 @@ def _linking(
         for link in (value for value in values if value.type is ValueType.LINK):
             opened = resolver.resolve(str(link.meaning), path)
             # A link that opens nothing can only be compared by its name.
-            if opened in wanted if opened else condition.fits(link):
+            is_wanted = opened in wanted if opened else condition.fits(link)
+            if is_wanted:
                 yield path
 
 
@@ -194,9 +204,9 @@ def _singular(vault: Vault, kind: str) -> str:
         kind.removesuffix("ies") + "y",
         kind.replace("people", "person"),
     )
-    for each in (kind, *singulars):
-        if vault.index.has_kind(each) or each in vault.routes.capturable():
-            return each
+    for spelling in (kind, *singulars):
+        if vault.index.has_kind(spelling) or spelling in vault.routes.capturable():
+            return spelling
     check_kind(vault, kind)
     return kind
 
@@ -204,9 +214,10 @@ def _singular(vault: Vault, kind: str) -> str:
 def _check_comparable(condition: Condition, values: list[PropertyValue]) -> None:
     """Refuse `due<soon`, which would match nothing and look like an answer."""
     types = {value.type for value in values}
-    ordered = types & {ValueType.DATE, ValueType.NUMBER} or types
-    if condition.is_order and types and condition.value.type not in ordered:
-        example = one_line(next(value.text for value in values if value.type in ordered))[:40]
+    # Where any note has a date or a number there, the condition must give one too.
+    expected = (types & {ValueType.DATE, ValueType.NUMBER}) or types
+    if condition.is_order and types and condition.value.type not in expected:
+        example = one_line(next(value.text for value in values if value.type in expected))[:40]
         raise UsageError(
             f"{condition.value.text[:80]!r} cannot be compared with the values of "
             f"`{condition.name[:80]}`. Write it like one of them, such as {example!r}."

@@ -56,56 +56,65 @@ class ReadOperation(VaultOperation[Read]):
     def run(self, vault: Vault) -> Read:
         as_of = given_day(self.as_of)
         _check_is_no_folder(vault, self.note)
-        path, heading = (
-            _place_on(vault, self.note, as_of) if as_of else find_place(vault, self.note)
-        )
-        found = vault.note(path)
-        if found is None:
-            raise NotFound(
-                f"{path} is not a note that can be read. Run `chorus recall` to find it."
-            )
-        if isinstance(found.problem, LimitExceeded) and not found.text:
-            raise found.problem
-        if found.problem:
-            vault.notify(f"In {path}, {found.problem.message}. Correct it in an editor.")
-        if found.retracted:
-            vault.notify(f"{path} was retracted as wrong. Do not rely on it.")
-        notify_of_others_preferences(vault, [path])
-        text = _part(found, heading) if heading else found.text.removeprefix(BOM)
-        targets = [link.target for link in find_links(text) if link.target]
-        resolver = Resolver(vault.index.files(targets))
-        links = dict.fromkeys(filter(None, (resolver.resolve(target, path) for target in targets)))
+        if as_of:
+            path, heading = _place_on(vault, self.note, as_of)
+        else:
+            path, heading = find_place(vault, self.note)
+        note = _open(vault, path)
+        text = _part(note, heading) if heading else note.text.removeprefix(BOM)
+        links = _linked_paths(vault, text, path)
         author = next((card.author for card in vault.index.cards([path])), None)
         sources = backlinks(vault, path)
         related = _relations(vault, path) if sources else ()
-        return Read(
-            path,
-            found.title,
-            author,
-            heading,
-            text,
-            tuple(links),
-            sources,
-            is_private(path),
-            related,
-        )
+        private = is_private(path)
+        return Read(path, note.title, author, heading, text, links, sources, private, related)
+
+
+def _open(vault: Vault, path: str) -> Note:
+    """Read a note, and give a notice if it is broken, retracted or another's preferences."""
+    note = vault.note(path)
+    if note is None:
+        raise NotFound(f"{path} is not a note that can be read. Run `chorus recall` to find it.")
+    if isinstance(note.problem, LimitExceeded) and not note.text:
+        raise note.problem
+    if note.problem:
+        vault.notify(f"In {path}, {note.problem.message}. Correct it in an editor.")
+    if note.retracted:
+        vault.notify(f"{path} was retracted as wrong. Do not rely on it.")
+    notify_of_others_preferences(vault, [path])
+    return note
+
+
+def _linked_paths(vault: Vault, text: str, path: str) -> tuple[str, ...]:
+    """The files that a text from the note at `path` links to, each once."""
+    targets = [link.target for link in find_links(text) if link.target]
+    resolver = Resolver(vault.index.files(targets))
+    opened = (resolver.resolve(target, path) for target in targets)
+    return tuple(dict.fromkeys(filter(None, opened)))
 
 
 def _check_is_no_folder(vault: Vault, name: str) -> None:
-    if name.strip().endswith("/"):
-        folder = name.strip().removeprefix("./").strip("/")
-        if folder:
-            check_visible(folder)
-        kinds = [kind for kind in vault.routes.capturable() if vault.routes[kind].folder == folder]
-        how = kinds[0] if kinds else f"--where {quoted(f'path~{folder[:200]}/')}" if folder else ""
-        raise UsageError(f"{name[:200]!r} names a folder. List its notes: `chorus list {how}`.")
+    """Refuse a name that ends in `/`, and say how to list that folder's notes."""
+    if not name.strip().endswith("/"):
+        return
+    folder = name.strip().removeprefix("./").strip("/")
+    if folder:
+        check_visible(folder)
+    kinds = [kind for kind in vault.routes.capturable() if vault.routes[kind].folder == folder]
+    if kinds:
+        how = kinds[0]
+    elif folder:
+        how = "--where " + quoted(f"path~{folder[:200]}/")
+    else:
+        how = ""
+    raise UsageError(f"{name[:200]!r} names a folder. List its notes: `chorus list {how}`.")
 
 
 def _relations(vault: Vault, path: str) -> tuple[Relation, ...]:
     resolver = Resolver(vault.index.files([path]))
     links = (link for link in vault.index.property_links(path) if link.path != path)
-    found = (link for link in links if resolver.resolve(link.target, link.path) == path)
-    return tuple(dict.fromkeys(Relation(link.path, link.key) for link in found))
+    to_this_note = (link for link in links if resolver.resolve(link.target, link.path) == path)
+    return tuple(dict.fromkeys(Relation(link.path, link.key) for link in to_this_note))
 
 
 def _place_on(vault: Vault, name: str, day: datetime.date) -> tuple[str, str | None]:

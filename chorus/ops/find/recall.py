@@ -7,7 +7,7 @@ found into hits, and says how confident the answer is.
 import datetime
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from chorus.errors import UsageError
 from chorus.model.days import given_day
@@ -16,7 +16,7 @@ from chorus.model.limits import QUERY_CHARS, check_length
 from chorus.model.paths import is_private
 from chorus.model.search.confidence import Confidence, judge
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.question import Question, read_question
+from chorus.model.search.question import Filters, Question, read_question
 from chorus.model.statements.authorship import Credited
 from chorus.model.text import one_line
 from chorus.ops.operation import Effect, VaultOperation
@@ -106,7 +106,6 @@ class RecallOperation(VaultOperation[Recalled]):
             )
         filters = filters_for(author=self.author, kind=self.kind, tag=self.tag)
         filters = filters._replace(since=given_day(self.since), everything=self.all)
-        author, kind = filters.author, filters.kind
         as_of = given_day(self.as_of)
         if as_of:
             from chorus.vault.past import set_back  # Few recalls need history.
@@ -117,29 +116,42 @@ class RecallOperation(VaultOperation[Recalled]):
         if project := project_here(vault):
             question = question._replace(project=project.path)
         answers = find_answers(vault, index, question, filters, min(self.limit, 1_000_000))
-        if kind and not answers.found:
-            check_kind(vault, kind)
-        if author and not answers.found:
-            _check_author(vault, author)
-        if not self.query.strip(" *") and (kind or filters.tags):
-            words = (kind or "") + "".join(f" --tag {tag}" for tag in filters.tags)
-            vault.notify(f"To see all such notes, run `chorus list {words.strip()}`.")
-        elif not self.query.strip(" \t\n*") and not answers.found:
-            vault.notify("Recall needs words. To see notes by their kind or tag, use `list`.")
+        if not answers.found:
+            _check_filters(vault, filters)
+        _suggest_list(vault, self.query, filters, answers)
         notify_of_others_preferences(vault, (each.ranked.path for each in answers.found))
         vault.notify(*answers.matches.notices)
+        hits = []
+        for number, found in enumerate(answers.found):
+            links = _links(index, found.page) if number < _FIRST_HITS else ()
+            hits.append(_hit(found, links))
         return Recalled(
-            hits=tuple(
-                _hit(found, _links(index, found.page) if number < _FIRST_HITS else ())
-                for number, found in enumerate(answers.found)
-            ),
+            hits=tuple(hits),
             confidence=confidence_of(answers, question),
             missing=_as_typed(answers.matches.missing, self.query),
         )
 
 
+def _check_filters(vault: Vault, filters: Filters) -> None:
+    """Report an unknown kind or author, which would explain why nothing was found."""
+    if filters.kind:
+        check_kind(vault, filters.kind)
+    if filters.author:
+        _check_author(vault, filters.author)
+
+
+def _suggest_list(vault: Vault, query: str, filters: Filters, answers: Answers) -> None:
+    """Point to `chorus list` if the query is empty or only `*`."""
+    if not query.strip(" *") and (filters.kind or filters.tags):
+        arguments = (filters.kind or "") + "".join(f" --tag {tag}" for tag in filters.tags)
+        vault.notify(f"To see all such notes, run `chorus list {arguments.strip()}`.")
+    elif not query.strip(" \t\n*") and not answers.found:
+        vault.notify("Recall needs words. To see notes by their kind or tag, use `list`.")
+
+
 def _check_author(vault: Vault, author: str) -> None:
-    """Say so if the author is no member. The roster would cost a remote store two more requests."""
+    """Say so if the author is no member."""
+    # Each member has a file of preferences. The roster would cost a remote store two more requests.
     members = sorted(filter(None, map(Routes.owner, vault.index.files(["preferences"]))))
     if author not in members:
         vault.notify(f"{author[:80]!r} is not a member. The members are: {', '.join(members)}.")
@@ -152,18 +164,19 @@ def confidence_of(answers: Answers, question: Question) -> Confidence:
     of the question's words that those hits hold, and by their closeness in meaning. A weak result
     becomes none if the hits show none of the names in the question.
     """
-    first, matches = answers.found[:_FIRST_HITS], answers.matches
-    if not first:
+    first_hits, matches = answers.found[:_FIRST_HITS], answers.matches
+    if not first_hits:
         return Confidence.NONE
-    named = {each.path for each in matches.candidates if each.naming}
-    if not question.terms or first[0].ranked.path in named:
+    named_by_question = {candidate.path for candidate in matches.candidates if candidate.naming}
+    if not question.terms or first_hits[0].ranked.path in named_by_question:
         return Confidence.STRONG
-    shown = {each.ranked.path for each in first}
-    meanings = (each.evidence.meaning or 0 for each in matches.candidates if each.path in shown)
-    meaning = max(meanings, default=0)
-    confidence = judge((each.worth for each in first), matches.total, matches.rarest, meaning)
-    is_beside_the_point = confidence is Confidence.WEAK and _lacks_the_names(answers, question)
-    return Confidence.NONE if is_beside_the_point else confidence
+    paths = {hit.ranked.path for hit in first_hits}
+    candidates = [candidate for candidate in matches.candidates if candidate.path in paths]
+    meaning = max((candidate.evidence.meaning or 0 for candidate in candidates), default=0)
+    confidence = judge((hit.worth for hit in first_hits), matches.total, matches.rarest, meaning)
+    if confidence is Confidence.WEAK and _lacks_the_names(answers, question):
+        return Confidence.NONE
+    return confidence
 
 
 def _lacks_the_names(answers: Answers, question: Question) -> bool:
@@ -191,31 +204,42 @@ def _as_typed(missing: Sequence[str], query: str) -> tuple[str, ...]:
 
 
 def _hit(found: Found, links: tuple[str, ...]) -> Hit:
+    """Describe a found note, and the statement in it that answers if there is one."""
     page, card, answer = found.page, found.page.card, found.answer
-    shown = answer.shown if answer else None
-    return Hit(
+    note_hit = Hit(
         path=card.path,
         title=card.title,
         author=card.author,
         kind=page.kind,
         score=round(found.ranked.score, 4),
         snippet=_snippet(found),
-        heading=one_line(shown.statement.heading or "") or None if shown else None,
-        line=1 + (answer.passage.line if answer else page.head.count("\n")),
-        date=shown.day if shown else page.day,
-        line_author=shown.author if shown and shown.author != card.author else None,
+        heading=None,
+        line=1 + page.head.count("\n"),
+        date=page.day,
+        line_author=None,
         superseded=card.superseded or found.successor is not None,
         superseded_by=found.successor,
         conflict=page.conflict,
         private=is_private(card.path),
-        replaced=tuple(_replaced(card.path, each) for each in answer.replaced) if answer else (),
-        related=tuple(quote(card.path, each) for each in answer.related) if answer else (),
         properties={
             key: ", ".join(texts) for key, texts in page.properties.items() if key.lower() in _STATE
         },
         links=links,
-        since=shown.statement.since if shown else None,
-        retracted=card.retracted or (shown is not None and not shown.stands),
+        retracted=card.retracted,
+    )
+    if answer is None:
+        return note_hit
+    shown = answer.shown
+    return replace(
+        note_hit,
+        heading=one_line(shown.statement.heading or "") or None,
+        line=1 + answer.passage.line,
+        date=shown.day,
+        line_author=shown.author if shown.author != card.author else None,
+        replaced=tuple(_replaced(card.path, old) for old in answer.replaced),
+        related=tuple(quote(card.path, credited) for credited in answer.related),
+        since=shown.statement.since,
+        retracted=card.retracted or not shown.stands,
     )
 
 

@@ -17,7 +17,8 @@ MOST_IMPORTANT_FIRST = (
 _FAIR_SHARE = 0.2
 # These are cut last, and so may take more.
 _LARGER_SHARES = {"preferences": 0.5, "for-you": 1}
-_CLOSING_NOTE_TOKENS = 16
+_SMALLEST_CAP = 60  # tokens, however small a part's share comes out
+_CLOSING_NOTE_TOKENS = 16  # kept free for the line on the sections that were dropped
 
 
 class Part(NamedTuple):
@@ -28,7 +29,7 @@ class Part(NamedTuple):
     lines: Sequence[str]
     path: str | None = None
     more: str = ""  # the command that shows the rest
-    newest_last: bool = False
+    newest_last: bool = False  # It is cut from the start, so that its last lines stay.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def render(sections: Sequence[Section], left_out: Sequence[str] = ()) -> str:
 
 
 def _block(section: Section) -> str:
-    return f"{'#' if section.name == 'marker' else '##'} {section.title}\n{section.text}\n"
+    hashes = "#" if section.name == "marker" else "##"
+    return f"{hashes} {section.title}\n{section.text}\n"
 
 
 def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[str, ...]]:
@@ -68,14 +70,17 @@ def fit(parts: Sequence[Part], budget: int) -> tuple[tuple[Section, ...], tuple[
     """
     ranked = sorted(parts, key=lambda part: MOST_IMPORTANT_FIRST.index(part.name))
     fitted: dict[str, Section] = {}
-    for share in (_FAIR_SHARE, 1):
+    for round_share in (_FAIR_SHARE, 1):
         for part in ranked:
-            cap = max(60, int(budget * max(share, _LARGER_SHARES.get(part.name, 0))))
-            spent = sum(_cost(each) for name, each in fitted.items() if name != part.name)
-            if section := _cut(part, min(cap, budget - _CLOSING_NOTE_TOKENS - spent)):
+            share = max(round_share, _LARGER_SHARES.get(part.name, 0))
+            cap = max(_SMALLEST_CAP, int(budget * share))
+            spent_on_others = sum(_cost(fitted[name]) for name in fitted if name != part.name)
+            left = budget - _CLOSING_NOTE_TOKENS - spent_on_others
+            if section := _cut(part, min(cap, left)):
                 fitted[part.name] = section
-    left_out = (p.name for p in parts if p.name not in fitted or fitted[p.name].truncated)
-    return tuple(fitted[part.name] for part in parts if part.name in fitted), tuple(left_out)
+    sections = tuple(fitted[part.name] for part in parts if part.name in fitted)
+    whole = {section.name for section in sections if not section.truncated}
+    return sections, tuple(part.name for part in parts if part.name not in whole)
 
 
 def _cost(section: Section) -> int:
@@ -85,20 +90,22 @@ def _cost(section: Section) -> int:
 def _cut(part: Part, allowance: int) -> Section | None:
     """Cut a part down to `allowance` tokens, with a line that says how to read the rest."""
 
-    def section(lines: Sequence[str], truncated: bool) -> Section:
+    def section(lines: Sequence[str], *, truncated: bool) -> Section:
         return Section(part.name, part.title, "\n".join(lines), part.path, truncated)
 
-    if _cost(whole := section(part.lines, False)) <= allowance:
+    whole = section(part.lines, truncated=False)
+    if _cost(whole) <= allowance:
         return whole
     how = f"`{part.more}`" if part.more else "raise --budget"
     which = "earlier" if part.newest_last else "more"
     longest_note = f"({len(part.lines):,} {which} lines left out: {how})"
-    room = allowance - _cost(section([longest_note], True))
+    room = allowance - _cost(section([longest_note], truncated=True))
     if room < 0:
         return None
     kept, whole_lines = _take(part.lines[::-1] if part.newest_last else part.lines, room)
     note = f"({counted(len(part.lines) - whole_lines, f'{which} line')} left out: {how})"
-    return section([note, *kept[::-1]] if part.newest_last else [*kept, note], True)
+    shown = [note, *reversed(kept)] if part.newest_last else [*kept, note]
+    return section(shown, truncated=True)
 
 
 def _take(lines: Sequence[str], room: int) -> tuple[list[str], int]:
@@ -107,7 +114,8 @@ def _take(lines: Sequence[str], room: int) -> tuple[list[str], int]:
     for line in lines:
         cost = tokens(line + "\n")
         if cost > room:
-            start = line[: max(0, room - 2) * (4 if line.isascii() else 1)]
+            chars_per_token = 4 if line.isascii() else 1
+            start = line[: max(0, room - 2) * chars_per_token]  # with room for `…` and the newline
             partial = [f"{start}…"] if len(start) >= 60 else []
             return kept + partial, len(kept)
         kept.append(line)

@@ -8,6 +8,7 @@ guide every member's agents. A change to one concerns this member whoever wrote 
 """
 
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from chorus.model.credentials.detector import mask_credentials
@@ -44,7 +45,7 @@ _NOT_REWORDING = {
     "sweep",
 }
 _STEERING = {"group-profile": "the group profile", "skill": "the skill"}
-_NEW_NOTE, _DELETED_NOTE = "new note", "deleted note"
+_NEW_NOTE, _DELETED_NOTE = "new note", "deleted note"  # the verbs for a whole note
 _STATE = ("status", "superseded_by")  # A note's author is told of these, whoever set them first.
 
 
@@ -52,30 +53,23 @@ class ChangedWords(NamedTuple):
     """One change that is still to be shown. It is stored as JSON between loads."""
 
     path: str
-    by: str
+    by: str  # a member, or after joining "alice and bob"
     day: str
-    verb: str
-    old: str | None = None
+    verb: str  # a `Verb`, or one of the two for a whole note
+    old: str | None = None  # of a deleted note, its title
     new: str | None = None
     property: str | None = None
     reason: str | None = None
 
 
 def changed_words(vault: Vault, seen: Seen, name: str) -> list[str]:
-    """Return a line for each change, newest first. `name` is that of its records in `seen`."""
-    waiting = [ChangedWords(*record) for record in seen.waiting(name)]
-    changes = [each._replace(path=seen.current_path(each.path)) for each in waiting]
-    found = _from_history(vault, seen) if vault.backend.history else _from_notes(vault, seen)
-    paths = {each.path for each in changes}
-    for change, is_for_me in found:
-        if change.path in paths:
-            _join(changes, change, is_for_me)
-        elif is_for_me:
-            changes.append(change)
-            paths.add(change.path)
+    """Return a line for each change, newest first. `name` is that of its records in `seen`.
+
+    The lines after the first `MOST_NEWS` are empty, since the caller only counts them. A change
+    whose line this load does not show is kept for the next.
+    """
     told: list[tuple[ChangedWords, str]] = []
-    for change in reversed(changes):
-        # Those past the limit are only counted.
+    for change in reversed(_unseen_changes(vault, seen, name)):
         line = _line(vault, change) if len(told) < MOST_NEWS else ""
         if line is not None:
             told.append((change, line))
@@ -84,31 +78,61 @@ def changed_words(vault: Vault, seen: Seen, name: str) -> list[str]:
     return [line for _, line in told]
 
 
+def _unseen_changes(vault: Vault, seen: Seen, name: str) -> list[ChangedWords]:
+    """Return the changes that earlier loads left waiting and the new ones, oldest first."""
+    waiting = [ChangedWords(*record) for record in seen.waiting(name)]
+    changes = [change._replace(path=seen.current_path(change.path)) for change in waiting]
+    new = _from_history(vault, seen) if vault.backend.history else _from_notes(vault, seen)
+    paths = {change.path for change in changes}
+    for change, is_for_me in new:
+        if change.path in paths:
+            _join(changes, change, is_for_me)
+        elif is_for_me:
+            changes.append(change)
+            paths.add(change.path)
+    return changes
+
+
 def _join(changes: list[ChangedWords], later: ChangedWords, is_for_me: bool) -> None:
-    """Add a change, or fold it into the unseen one that it continues or takes back."""
+    """Add a change, or fold it into the unseen one that it continues or takes back.
+
+    A to B and then B to C become A to C. A to B and then B to A leave nothing.
+    """
     for at, first in enumerate(changes):
         if first.path != later.path:
             continue
         if first.verb == _NEW_NOTE:
-            return  # It is shown as it is then, if it is still there.
-        if (first.verb, later.verb) == (_DELETED_NOTE, _NEW_NOTE):
+            return  # A new note is shown with its latest text anyway.
+        if first.verb == _DELETED_NOTE and later.verb == _NEW_NOTE:
             del changes[at]
             return
-        is_continued = later.old is not None and first.new == later.old
-        is_taken_back = later.old is None and first.new is None and first.old == later.new
-        if first.property == later.property and (is_continued or is_taken_back):
+        if _follows_on(first, later):
             del changes[at]
             if first.old != later.new:
-                verb = Verb.ADDED if not first.old else Verb.CHANGED if later.new else later.verb
-                by = (
-                    later.by
-                    if later.by in first.by.split(" and ")
-                    else f"{first.by} and {later.by}"
-                )
-                changes.append(later._replace(old=first.old, verb=verb, by=by))
+                changes.append(_combined(first, later))
             return
     if is_for_me:
         changes.append(later)
+
+
+def _follows_on(first: ChangedWords, later: ChangedWords) -> bool:
+    """Whether `later` changes the text that `first` wrote, or puts back what `first` removed."""
+    if first.property != later.property:
+        return False
+    if later.old is not None:
+        return first.new == later.old
+    return first.new is None and first.old == later.new
+
+
+def _combined(first: ChangedWords, later: ChangedWords) -> ChangedWords:
+    """Make one change from the old text of `first` to the new text of `later`."""
+    verb = later.verb
+    if not first.old:
+        verb = Verb.ADDED
+    elif later.new:
+        verb = Verb.CHANGED
+    by = later.by if later.by in first.by.split(" and ") else f"{first.by} and {later.by}"
+    return later._replace(old=first.old, verb=verb, by=by)
 
 
 def _steering_kind(vault: Vault, path: str) -> str | None:
@@ -122,10 +146,12 @@ def _from_history(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool
     def files_of(commit: Commit) -> list[FileChange]:
         if commit.operation in _NOT_REWORDING or committer(vault, commit) == vault.member:
             return []
-        is_moving = commit.operation in ("triage", "sync")
-        may_remove = (f for f in commit.files if f.status != "added" or commit.operation == "undo")
-        steering = [file for file in commit.files if _steering_kind(vault, file.path)]
-        return list(dict.fromkeys([*steering, *(() if is_moving else may_remove)]))
+        files = [file for file in commit.files if _steering_kind(vault, file.path)]
+        if commit.operation == "undo":  # It may bring back a note that was deleted.
+            files += commit.files
+        elif commit.operation not in ("triage", "sync"):  # These only move text.
+            files += [file for file in commit.files if file.status != "added"]
+        return list(dict.fromkeys(files))
 
     for revised in revisions(vault, seen.commits[::-1], files_of):
         path = seen.current_path(revised.file.path)
@@ -137,8 +163,9 @@ def _from_history(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool
             is_mine = _holds_my_words(vault, Note(path, revised.before))
             yield change._replace(verb=_DELETED_NOTE, old=revised.title), is_steering or is_mine
         elif is_steering or _may_hold_my_words(vault, path, revised):
-            for each in _without_answered(revised.differences()):
-                yield _with(change, each), is_steering or _is_mine(vault, path, each)
+            for difference in _without_answered(revised.differences()):
+                is_for_me = is_steering or _is_mine(vault, path, difference)
+                yield _with_difference(change, difference), is_for_me
 
 
 def _from_notes(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]:
@@ -148,44 +175,59 @@ def _from_notes(vault: Vault, seen: Seen) -> Iterator[tuple[ChangedWords, bool]]
     statement that was replaced or retracted.
     """
     since = seen.since or vault.today
-    first = since - LOOK_BACK  # A queued write arrives later than its day.
-    for path in vault.index.select(Filters(since=first)):
-        kind = _steering_kind(vault, path)
-        page = vault.index.page(path, Filters(author=None if kind else vault.member))
-        if page is None or not (kind or STRIKE in page.body):
-            continue
-        note = Note(path, mask_credentials(page.head + page.body))
-        found = [
-            (
-                _with(ChangedWords(path, by or "", f"{day}", ""), each),
-                kind or _is_mine(vault, path, each),
-            )
-            for (by, day), each in signed_differences(note)
-            if day and day >= first
-        ]
-        if kind == "skill" and page.day and page.day >= since:
-            found.insert(0, (ChangedWords(path, note.author or "", f"{page.day}", _NEW_NOTE), True))
-        for change, is_for_me in found:
-            key = f"{_key(str(change[1:])):x}"
+    first_day = since - LOOK_BACK  # A queued write arrives later than its day.
+    for path in vault.index.select(Filters(since=first_day)):
+        for change, is_for_me in _recorded_in(vault, path, since, first_day):
+            without_path = change[1:]  # A rename must not make the change new again.
+            key = f"{_key(str(without_path)):x}"
             if change.by != vault.member and seen.is_new(path, key):
                 seen.pass_over(path, key)  # From here on it waits with the others.
-                yield change, bool(is_for_me)
+                yield change, is_for_me
 
 
-def _with(change: ChangedWords, each: Difference) -> ChangedWords:
-    reason = each.ending.reason if each.ending else None
+def _recorded_in(
+    vault: Vault, path: str, since: date, first_day: date
+) -> list[tuple[ChangedWords, bool]]:
+    """List the changes that one note records from `first_day` on, as `_from_notes` yields them.
+
+    A skill note that dates from `since` or later is also listed as new.
+    """
+    kind = _steering_kind(vault, path)
+    is_steering = kind is not None
+    page = vault.index.page(path, Filters(author=None if is_steering else vault.member))
+    if page is None or not (is_steering or STRIKE in page.body):
+        return []
+    note = Note(path, mask_credentials(page.head + page.body))
+    changes = []
+    for (by, day), difference in signed_differences(note):
+        if day and day >= first_day:
+            change = _with_difference(ChangedWords(path, by or "", f"{day}", ""), difference)
+            changes.append((change, is_steering or _is_mine(vault, path, difference)))
+    if kind == "skill" and page.day and page.day >= since:
+        changes.insert(0, (ChangedWords(path, note.author or "", f"{page.day}", _NEW_NOTE), True))
+    return changes
+
+
+def _with_difference(change: ChangedWords, difference: Difference) -> ChangedWords:
+    reason = difference.ending.reason if difference.ending else None
     return change._replace(
-        verb=each.verb, old=each.old, new=each.new, property=each.property, reason=reason
+        verb=difference.verb,
+        old=difference.old,
+        new=difference.new,
+        property=difference.property,
+        reason=reason,
     )
 
 
-def _without_answered(found: list[Difference]) -> list[Difference]:
+def _without_answered(differences: list[Difference]) -> list[Difference]:
     """Leave out the reasons for retractions, and ticked tasks if a reply was added.
 
     The load already shows the reply, as a mention.
     """
-    is_answered = any(each.verb is Verb.ADDED and read_reply(each.new or "") for each in found)
-    told = (each for each in found if each.property != "retracted_reason")
+    is_answered = any(
+        each.verb is Verb.ADDED and read_reply(each.new or "") for each in differences
+    )
+    told = (each for each in differences if each.property != "retracted_reason")
     return [each for each in told if not (is_answered and each.verb is Verb.TICKED)]
 
 
@@ -221,9 +263,12 @@ def _line(vault: Vault, change: ChangedWords) -> str | None:
     page = vault.index.page(change.path, Filters(everything=True))
     kind = _steering_kind(vault, change.path)
     title = shorten(page.card.title if page else change.old or "", 100)
-    name = (
-        _STEERING[kind] if kind == "group-profile" else f"{_STEERING.get(kind or '', '')} {title}"
-    )
+    if kind == "group-profile":
+        name = _STEERING[kind]
+    elif kind:
+        name = f"{_STEERING[kind]} {title}"
+    else:
+        name = title
     where = f"{name.strip()} ({change.path})"
     if change.verb == _DELETED_NOTE:
         return None if page else news_line(change.by, change.day, f"deleted {where}")
@@ -242,9 +287,8 @@ def _line(vault: Vault, change: ChangedWords) -> str | None:
 def _still_holds(change: ChangedWords, note: Note) -> bool:
     """Return whether the note still says it. If not, this member has changed it since."""
     if change.property:
-        return ", ".join(note.property_texts.get(note.key(change.property), ())) == (
-            change.new or ""
-        )
+        values = note.property_texts.get(note.key(change.property), ())
+        return ", ".join(values) == (change.new or "")
     texts = [each.text for each in statements_of(note) if not each.ending]
     keys = {_key(text) for text in texts}
     return _key(change.new) in keys if change.new else _key(change.old or "") not in keys

@@ -19,48 +19,54 @@ from chorus.vault import Vault, seeds, sessions
 
 _COMMITS_READ = 300
 _NOTES_SHOWN = 20
-_IN_BULK = "added or changed"
+_IN_BULK = "added or changed"  # the verb for a commit with too many files to list
 _NAME = "changed-notes"  # of the records that wait for the next load
 
 
 class NoteChange(NamedTuple):
     """This records that a member added, changed, renamed or deleted one note."""
 
-    path: str
+    path: str  # with `_IN_BULK`, words such as "25 files at once"
     member: str
     verb: str
 
 
 def changes_by_others(vault: Vault, seen: Seen) -> list[str]:
     """Return a quoted line for each changed note, newest first."""
-    history = vault.backend.history
-    new = _from_commits(vault, history, seen) if history else _from_index(vault, seen)
-    waiting = (NoteChange(seen.current_path(path), *rest) for path, *rest in seen.waiting(_NAME))
-    changes = dict.fromkeys([*new, *waiting])
-    by_path: dict[str, list[NoteChange]] = {}
-    for change in changes:
-        if change.member != vault.member and (
-            change.verb == _IN_BULK or _is_news(vault, change.path)
-        ):
-            by_path.setdefault(change.path, []).append(change)
-    news = [found for found in by_path.values() if not _came_and_went(vault, found)]
-    lines = [news_line(None, None, _line(vault, found)) for found in news[:_NOTES_SHOWN]]
+    news = _changes_by_note(vault, seen)
+    lines = [news_line(None, None, _line(vault, changes)) for changes in news[:_NOTES_SHOWN]]
     if len(news) > _NOTES_SHOWN:
-        lines.append(
-            f"… and {counted(len(news) - _NOTES_SHOWN, 'more note')}: `chorus history --diff`"
-        )
-    for at, found in enumerate(news[:_COMMITS_READ]):
-        for change in found:
-            seen.keep_unless_shown(lines[min(at, _NOTES_SHOWN)], _NAME, change)
+        more = counted(len(news) - _NOTES_SHOWN, "more note")
+        lines.append(f"… and {more}: `chorus history --diff`")
+    for at, changes in enumerate(news[:_COMMITS_READ]):
+        line = lines[min(at, _NOTES_SHOWN)]  # The last line stands for all the further notes.
+        for change in changes:
+            seen.keep_unless_shown(line, _NAME, change)
     return lines
 
 
+def _changes_by_note(vault: Vault, seen: Seen) -> list[list[NoteChange]]:
+    """Group the new changes, and those that earlier loads had no room for, by their note."""
+    history = vault.backend.history
+    new = list(_from_commits(vault, history, seen) if history else _from_index(vault, seen))
+    waiting = [NoteChange(seen.current_path(path), *rest) for path, *rest in seen.waiting(_NAME)]
+    by_path: dict[str, list[NoteChange]] = {}
+    for change in dict.fromkeys(new + waiting):
+        if change.member == vault.member:
+            continue
+        if change.verb == _IN_BULK or _is_news(vault, change.path):
+            by_path.setdefault(change.path, []).append(change)
+    return [changes for changes in by_path.values() if not _came_and_went(vault, changes)]
+
+
 def _came_and_went(vault: Vault, changes: list[NoteChange]) -> bool:
-    if changes[-1].verb != "added":
+    """Return whether a note was added and then deleted or retracted, all unseen."""
+    newest, oldest = changes[0], changes[-1]
+    if oldest.verb != "added":
         return False
-    return changes[0].verb == "deleted" or (
-        len(changes) > 1 and _is_retracted(vault, changes[0].path)
-    )
+    if newest.verb == "deleted":
+        return True
+    return len(changes) > 1 and _is_retracted(vault, newest.path)
 
 
 def _is_retracted(vault: Vault, path: str) -> bool:
@@ -93,14 +99,17 @@ def _is_news(vault: Vault, path: str) -> bool:
         return True  # Nobody else should have touched it.
     route = vault.routes.match(path)
     shown_anyway = (vault.routes["daily"].fill(day=vault.today), vault.routes["group-inbox"].path)
-    return not (vault.routes.owner(path) or (route and route.scaffolding) or path in shown_anyway)
+    is_scaffolding = route is not None and route.scaffolding
+    return not (vault.routes.owner(path) or is_scaffolding or path in shown_anyway)
 
 
 def _from_commits(vault: Vault, history: History, seen: Seen) -> Iterator[NoteChange]:
-    now_at: dict[str, str] = {}
-    commits = (
-        _since_last_session(vault, history, seen.since) if seen.is_first_here else seen.commits
-    )
+    """Yield the changes in the unread commits, newest first, each under the note's present path."""
+    if seen.is_first_here:
+        commits = _since_last_session(vault, history, seen.since)
+    else:
+        commits = seen.commits
+    now_at: dict[str, str] = {}  # the present path for each one that a later commit renamed
     for commit in commits:
         member = vault.roster.member_of(commit.author) or commit.author.name
         if commit.operation == "init" or commit.is_restoring:
@@ -128,12 +137,14 @@ def _since_last_session(vault: Vault, history: History, since: date | None) -> S
     This goes by commit and not by time, since work done offline last week may have arrived today.
     """
     heartbeat = sessions.heartbeat_of(vault, vault.member)
-    seen = heartbeat.value("seen") if heartbeat else ""
-    if history.head() in (None, seen):
+    seen_commit = heartbeat.value("seen") if heartbeat else ""
+    if history.head() in (None, seen_commit):
         return ()
-    if re.fullmatch(r"[0-9a-f]{40,64}", seen):
+    if re.fullmatch(r"[0-9a-f]{40,64}", seen_commit):
         try:
-            return history.commits(f"{seen}..HEAD", limit=_COMMITS_READ, without=vault.member)
+            return history.commits(
+                f"{seen_commit}..HEAD", limit=_COMMITS_READ, without=vault.member
+            )
         except ChorusError:
             pass  # History was rewritten, and that commit is gone.
     commits = history.commits(limit=_COMMITS_READ, without=vault.member)
@@ -142,20 +153,24 @@ def _since_last_session(vault: Vault, history: History, since: date | None) -> S
 
 def _from_index(vault: Vault, seen: Seen) -> Iterator[NoteChange]:
     """Infer the changes from notes' dates and entries, for a backend without history."""
-    first = seen.since or date.min
-    recent = [
-        summary for summary in vault.index.cards() if summary.updated and summary.updated >= first
-    ]
-    recent = [summary for summary in recent if not summary.retracted]
-    recent.sort(key=lambda summary: summary.updated or first, reverse=True)
-    for summary in recent[:_COMMITS_READ]:
-        note = vault.note(summary.path) if _is_news(vault, summary.path) else None
-        version = fingerprint(note.text) if note else ""
-        if note is None or not seen.is_new(note.path, version):
+    since = seen.since or date.min
+    for path in _updated_since(vault, since)[:_COMMITS_READ]:
+        note = vault.note(path) if _is_news(vault, path) else None
+        if note is None:
+            continue
+        version = fingerprint(note.text)
+        if not seen.is_new(note.path, version):
             continue
         seen.pass_over(note.path, version)
         for entry in reversed(note.entries):
-            if not entry.day or entry.day >= first.isoformat():
-                yield NoteChange(summary.path, entry.member, "changed")
-        if note.author and (note.created or first) >= first:
-            yield NoteChange(summary.path, note.author, "added")
+            if not entry.day or entry.day >= since.isoformat():
+                yield NoteChange(path, entry.member, "changed")
+        if note.author and (note.created is None or note.created >= since):
+            yield NoteChange(path, note.author, "added")
+
+
+def _updated_since(vault: Vault, day: date) -> list[str]:
+    """List the notes that were updated on that day or later and not retracted, newest first."""
+    cards = [card for card in vault.index.cards() if card.updated and card.updated >= day]
+    cards.sort(key=lambda card: card.updated or day, reverse=True)
+    return [card.path for card in cards if not card.retracted]

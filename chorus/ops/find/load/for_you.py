@@ -16,12 +16,12 @@ from chorus.ops.find.load.budget import Part
 from chorus.ops.find.load.lines import MOST_NEWS, news_line
 from chorus.ops.find.load.seen import Seen
 from chorus.ops.tasks.listing import Task, tasks_of
-from chorus.ports.index import Mention
+from chorus.ports.index import Mention, NoteText
 from chorus.vault import Vault
 
 _MOST_TASKS = 6
 _CHARS = 400
-_CHANGED_WORDS = "changed-words"
+_CHANGED_WORDS = "changed-words"  # the name of the records in `Seen` that wait for the next load
 
 
 def for_you(vault: Vault, seen: Seen) -> Part:
@@ -34,11 +34,12 @@ def for_you(vault: Vault, seen: Seen) -> Part:
         from chorus.ops.find.load.changed_words import changed_words  # Most loads have no news.
 
         news.append(changed_words(vault, seen, _CHANGED_WORDS))
-    lines = [
-        *_task_lines(vault, seen, tasks),
-        *(line for each in news for line in each[:MOST_NEWS]),
-    ]
-    if more := sum(len(each[MOST_NEWS:]) for each in news):
+    lines = list(_task_lines(vault, seen, tasks))
+    more = 0
+    for lines_of_one_sort in news:
+        lines += lines_of_one_sort[:MOST_NEWS]
+        more += len(lines_of_one_sort[MOST_NEWS:])
+    if more:
         lines.append(f"({more:,} more will come in the next load.)")
     return Part("for-you", "For you", lines, more="chorus load")
 
@@ -55,46 +56,50 @@ def _is_others_state(vault: Vault, path: str) -> bool:
 
 def _task_lines(vault: Vault, seen: Seen, tasks: list[Task]) -> Iterator[str]:
     """Yield the most urgent tasks, and those that are new however far down the list they are."""
-    new = [t for t in tasks if seen.is_new(t.path, t.id) and t.author != vault.member]
-    further = islice((task.id for task in new if task not in tasks[:_MOST_TASKS]), _MOST_TASKS)
-    shown = {*(task.id for task in tasks[:_MOST_TASKS]), *further}
+    urgent = tasks[:_MOST_TASKS]
+    new = [task for task in tasks if seen.is_new(task.path, task.id)]
+    further = (task for task in new if task.author != vault.member and task not in urgent)
+    shown = {task.id for task in (*urgent, *islice(further, _MOST_TASKS))}
     for task in tasks:
         if task.id in shown:
-            due = f", {'OVERDUE since' if task.overdue else 'due'} {task.due}" if task.due else ""
-            doubt = ", in an open conflict" if task.conflict else ""
-            words = (
-                f"task {task.id}{due}{doubt}: {shorten(task.text, _CHARS)} ({_place(task.path)})"
-            )
-            yield seen.offer(news_line(task.author, None, words), task.path, task.id)
+            yield seen.offer(_task_line(task), task.path, task.id)
     if more := len({task.id for task in tasks} - shown):
         yield f"({counted(more, 'more open task')}: `chorus task list --for me`)"
+
+
+def _task_line(task: Task) -> str:
+    label = f"task {task.id}"
+    if task.due:
+        label += f", OVERDUE since {task.due}" if task.overdue else f", due {task.due}"
+    if task.conflict:
+        label += ", in an open conflict"
+    words = f"{label}: {shorten(task.text, _CHARS)} ({_place(task.path)})"
+    return news_line(task.author, None, words)
 
 
 def _mentions(vault: Vault, seen: Seen, tasks: list[Task]) -> list[str]:
     """Return a line for each new statement that mentions the member: replies, then the newest."""
     own_tasks = {(task.path, task.line) for task in tasks}
     new: list[Mention] = []
-    for each in vault.index.mentions(vault.member):
-        if each.author == vault.member or not seen.is_new(each.path, each.key):
+    for mention in vault.index.mentions(vault.member):
+        if mention.author == vault.member or not seen.is_new(mention.path, mention.key):
             continue
-        if seen.is_old(each.path, each.day) or (each.path, each.line) in own_tasks:
-            seen.pass_over(each.path, each.key)
-        elif not _is_others_state(vault, each.path):
-            new.append(each)
+        if seen.is_old(mention.path, mention.day) or (mention.path, mention.line) in own_tasks:
+            seen.pass_over(mention.path, mention.key)
+        elif not _is_others_state(vault, mention.path):
+            new.append(mention)
     new.sort(key=lambda m: (m.text.startswith("Reply "), m.day or date.max, m.line), reverse=True)
-    return [
-        seen.offer(
-            news_line(each.author, each.day, f"{shorten(each.text, _CHARS)} ({_place(each.path)})"),
-            each.path,
-            each.key,
-        )
-        for each in new
-    ]
+    return [seen.offer(_mention_line(mention), mention.path, mention.key) for mention in new]
+
+
+def _mention_line(mention: Mention) -> str:
+    words = f"{shorten(mention.text, _CHARS)} ({_place(mention.path)})"
+    return news_line(mention.author, mention.day, words)
 
 
 def _given_notes(vault: Vault, seen: Seen) -> list[str]:
     """Return a line for each note whose owner this member has newly become, newest first."""
-    given = vault.index.given_to(vault.member)
+    given = vault.index.given_to(vault.member)  # each path, with a property such as `owner`
     new = [(path, key) for path, key in given if seen.is_new(path, key)]
     lines: list[str] = []
     for path, key in new:
@@ -108,18 +113,28 @@ def _given_notes(vault: Vault, seen: Seen) -> list[str]:
 
 
 def _given_line(vault: Vault, seen: Seen, path: str, key: str) -> str | None:
+    """Say that the property `key` of a note now names the member. None if that is no news."""
     from chorus.vault.gist import gist, standing  # Most loads have no news.
 
     page = vault.index.page(path, Filters())
     if page is None or page.card.superseded or _is_others_state(vault, path):
         return None
     statements = standing(vault, page)
-    said = next((each for each in statements if each.statement.property_name == key), None)
-    status = next((v[0] for name, v in page.properties.items() if name.lower() == "status"), "")
-    # Without history, nothing says who set a property.
-    author, day = said.said if said and vault.backend.history else (None, page.card.updated)
+    ownership = next((each for each in statements if each.statement.property_name == key), None)
+    status = _status(page)
+    if ownership and vault.backend.history:
+        author, day = ownership.author, ownership.day
+    else:  # Without history, nothing says who set a property.
+        author, day = None, page.card.updated
     if author == vault.member or seen.is_old(path, day) or status.lower() in FINISHED:
         return None
     about = f"{path}, {shorten(status, 40)}" if status else path
     words = f"you are now {key} of {shorten(page.card.title, 100)} ({about}) {gist(statements)}"
     return news_line(author, day, words)
+
+
+def _status(page: NoteText) -> str:
+    for name, values in page.properties.items():
+        if name.lower() == "status":
+            return values[0]
+    return ""

@@ -24,8 +24,9 @@ def standing_body(note: Note) -> str:
     from chorus.model.statements.find import statements_of  # Few notes hold such a statement.
 
     body = note.body
-    for each in reversed(statements_of(note)):
-        if each.ending:
-            line_end = body.find("\n", each.end) + 1 or len(body)
-            body = body[: body.rfind("\n", 0, each.start) + 1] + body[line_end:]
+    for statement in reversed(statements_of(note)):
+        if statement.ending:
+            line_start = body.rfind("\n", 0, statement.start) + 1
+            line_end = body.find("\n", statement.end) + 1 or len(body)
+            body = body[:line_start] + body[line_end:]
     return body

@@ -19,6 +19,7 @@ _MOST_NOTES = 12
 
 
 def brief(vault: Vault) -> Iterator[Part]:
+    """Yield the four parts of the overview."""
     yield _part(vault, "projects", "New here: projects", "project", FINISHED)
     yield _part(vault, "decisions", "Decisions in force", "decision", ending_statuses("decision"))
     yield _part(vault, "procedures", "Procedures", "skill", ending_statuses("skill"))
@@ -29,11 +30,11 @@ def _part(vault: Vault, name: str, title: str, kind: str, ended: set[str]) -> Pa
     """List the shared notes of a kind, newest first, apart from those with an `ended` status."""
     filters, index = Filters(kind=kind), vault.index
     statuses = index.values_of("status", filters)
-    paths = [
-        path
-        for path in index.select(filters)
-        if not is_private(path) and not any(v.meaning in ended for v in statuses.get(path, ()))
-    ]
+    paths = []
+    for path in index.select(filters):
+        has_ended = any(status.meaning in ended for status in statuses.get(path, ()))
+        if not is_private(path) and not has_ended:
+            paths.append(path)
     cards = [card for card in index.cards(paths) if not card.superseded]
     cards.sort(key=lambda card: card.updated or date.min, reverse=True)
     pages = filter(None, (index.page(card.path, filters) for card in cards[:_MOST_NOTES]))
@@ -49,6 +50,7 @@ def _line(vault: Vault, page: NoteText) -> str:
 
 
 def _facts(page: NoteText) -> str:
+    """Return a note's owner, role, status and due date, as in ` (owner bob, status active)`."""
     facts = [
         f"{key} {shorten(', '.join(values), 60)}"
         for key, values in page.properties.items()
@@ -58,11 +60,20 @@ def _facts(page: NoteText) -> str:
 
 
 def _people(vault: Vault) -> Iterator[str]:
+    """Yield a line for each other member, with what their public note says, if it is filled in."""
     for member in vault.roster.active:
-        pages = (vault.index.page(p, Filters()) for p in vault.roster.public_note_paths(member))
-        page = next((p for p in pages if p and p.properties.get("member") == [member]), None)
+        page = _public_note(vault, member)
         if member == vault.member:
             continue
-        is_told = page and not page.card.untouched
-        about = f"{_facts(page)} {gist(standing(vault, page))}" if page and is_told else ""
+        about = ""
+        if page and not page.card.untouched:
+            about = f"{_facts(page)} {gist(standing(vault, page))}"
         yield news_line(None, None, member + about)
+
+
+def _public_note(vault: Vault, member: str) -> NoteText | None:
+    for path in vault.roster.public_note_paths(member):
+        page = vault.index.page(path, Filters())
+        if page and page.properties.get("member") == [member]:
+            return page
+    return None

@@ -6,6 +6,7 @@ is quoted, as information.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from chorus.model.markdown.code import without_code
 from chorus.model.note import Note
@@ -32,14 +33,16 @@ _KEEP_PRIVATE = "do not repeat to the group"
 
 def parts(vault: Vault, all_members: bool, seen: Seen) -> list[Part]:
     """Return the parts that have something to say, in the order in which they are shown."""
-    found = list(_parts(vault, all_members, seen))
-    # These ask the index, so they are made last, when the walk of the vault has had its time.
-    at = [part.name for part in found].index("scope")
-    found[at:at] = _news(vault, seen)
-    return [part for part in found if part.lines]
+    others = list(_parts(vault, all_members, seen))
+    # The news is shown before the scope. But it needs the index, so it is made last, which leaves
+    # the most time for the scan of the vault's files.
+    news = list(_news(vault, seen))
+    at = [part.name for part in others].index("scope")
+    return [part for part in others[:at] + news + others[at:] if part.lines]
 
 
 def _news(vault: Vault, seen: Seen) -> Iterator[Part]:
+    """Yield the "For you" part, and for a new member an overview of the vault."""
     yield for_you(vault, seen)
     if seen.since is None:
         from chorus.ops.find.load.newcomer import brief  # Only a first load has one.
@@ -68,6 +71,7 @@ def standing_parts(vault: Vault) -> Iterator[Part]:
 
 
 def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
+    """Yield all the parts except those of `_news`."""
     me = vault.member
     yield from standing_parts(vault)
     last = sessions.last_session_here(vault)
@@ -94,6 +98,7 @@ def _parts(vault: Vault, all_members: bool, seen: Seen) -> Iterator[Part]:
 
 
 def _marker(vault: Vault) -> Part:
+    """Return the load's opening lines, which give what the vault's marker says."""
     marker = vault.marker
     lines = [
         f"You work for {vault.member}. Schema {marker.schema_version}, times in {marker.timezone}.",
@@ -104,9 +109,9 @@ def _marker(vault: Vault) -> Part:
 
 def _preferences(vault: Vault, path: str) -> list[str]:
     note, seeded = vault.note(path), seed("member/preferences.md", vault.member)
-    return _written_lines(
-        note and without_others(vault, note, _written_lines(note, seeded)), seeded
-    )
+    if note:
+        note = without_others(vault, note, _written_lines(note, seeded))
+    return _written_lines(note, seeded)
 
 
 def _private_preferences(vault: Vault) -> Iterator[Part]:
@@ -123,18 +128,33 @@ def _private_session(vault: Vault) -> Iterator[Part]:
 
 
 def _note_part(name: str, title: str, path: str | None, lines: list[str], empty: str) -> Part:
+    """Make a part from a note's lines, or from the text `empty` if there are none."""
     return Part(name, title, lines or [empty], path, f"chorus read {quoted(path)}" if path else "")
 
 
 def _written_lines(note: Note | None, seeded: str = "") -> list[str]:
-    """Return what members wrote, without seed text, comments, blank lines or empty headings."""
-    guidance = {line for line in seeded.splitlines() if line.startswith(">")}
+    """Return what members wrote, without seed text, comments, blank lines or empty headings.
+
+    `seeded` is the text that such a note starts with.
+    """
+    if note is None:
+        return []
+    seed_lines = seeded.splitlines()
+    guidance = {line for line in seed_lines if line.startswith(">")}
     guidance |= {"## Agent Log", "## Preferences"}
-    body = _without_comments(printable(standing_body(note))) if note else ""
+    body = _without_comments(printable(standing_body(note)))
     lines = [line for line in body.split("\n") if line.strip() and line not in guidance]
-    empty = {line for line in seeded.splitlines() if line.startswith("#")}
-    followed = zip(lines, [*lines[1:], "#"], strict=False)
-    return [line for line, after in followed if line not in empty or not after.startswith("#")]
+    return _without_empty_headings(lines, {line for line in seed_lines if line.startswith("#")})
+
+
+def _without_empty_headings(lines: list[str], seed_headings: set[str]) -> list[str]:
+    """Drop each of the seed's headings that is followed by another heading, or by nothing."""
+    kept = []
+    for line, next_line in zip_longest(lines, lines[1:]):
+        has_text_below = next_line is not None and not next_line.startswith("#")
+        if has_text_below or line not in seed_headings:
+            kept.append(line)
+    return kept
 
 
 def _without_comments(body: str) -> str:

@@ -53,19 +53,24 @@ def project_parts(vault: Vault) -> Iterator[Part]:
 
 
 def _state(vault: Vault, page: NoteText) -> list[str]:
-    """Return quoted lines with the note's properties, its first statements and its newest ones."""
-    said = _in_prose(vault, page)
-    properties = [
-        shorten(each.statement.text, _LINE_CHARS)
-        for each in said
-        if (each.statement.property_name or REPOSITORIES).lower() != REPOSITORIES
-    ]
-    texts = [each for each in said if each.statement.form is not Form.PROPERTY]
-    texts = [each for each in texts if each.statement.label.lower() != "[x] "]
-    newest_first = sorted(texts[_OPENING:], key=lambda each: each.day or date.min)[::-1]
-    shown = [*texts[:_OPENING], *newest_first[:_LATEST]]
+    """Return quoted lines with the note's properties, its first statements and its newest ones.
+
+    Ticked tasks and the list of the project's repositories are left out.
+    """
+    properties: list[str] = []
+    texts: list[Credited] = []
+    for credited in _in_prose(vault, page):
+        statement = credited.statement
+        if statement.form is Form.PROPERTY:
+            name = statement.property_name
+            if name and name.lower() != REPOSITORIES:
+                properties.append(shorten(statement.text, _LINE_CHARS))
+        elif statement.label.lower() != "[x] ":
+            texts.append(credited)
+    opening, rest = texts[:_OPENING], texts[_OPENING:]
+    newest_first = sorted(rest, key=lambda credited: credited.day or date.min)[::-1]
     lines = ["; ".join(properties)] if properties else []
-    lines += [f"{_credit(each)}{_words(each)}" for each in shown]
+    lines += map(_with_credit, opening + newest_first[:_LATEST])
     return [f"> {one_line(line)}" for line in lines]
 
 
@@ -81,6 +86,7 @@ def _summaries(vault: Vault, notes: list[NoteSummary], kind: str) -> list[str]:
     """Return a line for each note of a kind that is in force, with its newest entry."""
     lines: list[str] = []
     for note in notes:
+        # A person's note may have its kind from its folder, which the summary does not show.
         may_fit = not note.superseded and (note.kind == kind or not note.agent_written)
         page = vault.index.page(note.path, Filters(kind=kind)) if may_fit else None
         if page and ending_statuses(kind).isdisjoint(_statuses(page)):
@@ -103,7 +109,7 @@ def _summary(vault: Vault, page: NoteText) -> str:
     first = leading(statements)
     entries = [each for each in statements if each.statement.stamp and each != first]
     shown = [first, *entries[-1:]] if first else []
-    said = " ".join(f"{_credit(each)}{_words(each)}" for each in shown)
+    said = " ".join(map(_with_credit, shown))
     place = f"{note.path}, private" if is_private(note.path) else note.path
     return one_line(f"> {shorten(note.title, 100)} ({place}) {said or f'[{note.author}]'}")
 
@@ -114,13 +120,11 @@ def _in_prose(vault: Vault, page: NoteText) -> list[Credited]:
     return list({each.statement.key: each for each in told}.values())
 
 
-def _credit(each: Credited) -> str:
-    known = ", ".join(str(part) for part in (each.author, each.day) if part)
-    return f"[{known}] " if known else ""
-
-
-def _words(each: Credited) -> str:
-    return shorten(one_line(each.statement.text), _LINE_CHARS)
+def _with_credit(credited: Credited) -> str:
+    """Show a statement as `[alice, 2026-03-02] words`, with as much of that as is known."""
+    credit = ", ".join(str(part) for part in (credited.author, credited.day) if part)
+    words = shorten(one_line(credited.statement.text), _LINE_CHARS)
+    return f"[{credit}] {words}" if credit else words
 
 
 def unset_scope(vault: Vault, scope: Scope) -> str:
@@ -139,32 +143,34 @@ def _unsaved_here(vault: Vault) -> list[Unsaved]:
     code, project = code_here(vault), project_here(vault)
     here = str(code.git_folder if code else vault.config.workdir or Path.cwd())
     return [
-        each
-        for each in unsaved
-        if each.place == here or (project and project_of(vault, Path(each.place)) == project)
+        session
+        for session in unsaved
+        if session.place == here or (project and project_of(vault, Path(session.place)) == project)
     ]
 
 
 def forget_shown_sessions(vault: Vault, sections: Sequence[Section]) -> None:
     """Forget the unsaved sessions here, if this load has told of them."""
     if any(section.name == "unsaved" and not section.truncated for section in sections):
-        for each in _unsaved_here(vault)[:_MOST_SESSIONS]:
-            each.record.close()
+        for session in _unsaved_here(vault)[:_MOST_SESSIONS]:
+            session.record.close()
 
 
 def unsaved_part(vault: Vault) -> Part:
+    """Return the part that tells when each unsaved session here ended, and what it touched."""
     unsaved = _unsaved_here(vault)
     project = project_here(vault) if unsaved else None
     lines = []
-    for each in unsaved[:_MOST_SESSIONS]:
-        ended = datetime.fromtimestamp(each.last_active, vault.marker.zone)
+    for session in unsaved[:_MOST_SESSIONS]:
+        ended = datetime.fromtimestamp(session.last_active, vault.marker.zone)
         facts = [f"{ended:%Y-%m-%d %H:%M}"]
-        facts += [f"in {project.title}"] if project else []
-        facts += [f"on the branch {each.branch}"] if each.branch else []
-        files = ", ".join(each.files[-_MOST_FILES:])
-        others = len(each.files) - _MOST_FILES
-        facts += (
-            [f"touched {files}" + (f" and {others} more" if others > 0 else "")] if files else []
-        )
+        if project:
+            facts.append(f"in {project.title}")
+        if session.branch:
+            facts.append(f"on the branch {session.branch}")
+        if files := ", ".join(session.files[-_MOST_FILES:]):
+            left_out = len(session.files) - _MOST_FILES
+            more = f" and {left_out} more" if left_out > 0 else ""
+            facts.append(f"touched {files}{more}")
         lines.append(f"> {one_line(', '.join(facts))}")
     return Part("unsaved", "Sessions here that ended unsaved (private to this machine)", lines)

@@ -15,15 +15,14 @@ The file holds a JSON object with these keys, beside its `format`:
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
 
 from chorus.errors import UsageError
-from chorus.ports.history import Commit, FileChange
+from chorus.ports.history import Commit, FileChange, History
 from chorus.vault import Vault, seeds, sessions
 
 _FORMAT = 1
@@ -33,20 +32,25 @@ _COMMITS_READ = 300  # where this machine does not know how far it has read
 
 
 class Seen:
-    """This reads what earlier loads have shown, and collects what this one shows for `mark`."""
+    """This reads what earlier loads have shown, and collects what this one shows for `mark`.
+
+    Items that can be found again, such as tasks, go by key: ask `is_new`, then `offer` the line.
+    News from commits is read only once, so it is stored whole, by `keep_unless_shown`.
+    """
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._file = vault.config.state / f"seen-{vault.member}.json"
-        self._last = self._read()
+        self._last = self._read()  # what the last load stored
         history = vault.backend.history
         self._head = history.head() if history else None
-        self._keys: dict[str, set[str]] = {}
-        self._offered: list[tuple[str, str, str]] = []
-        self._waiting: list[tuple[str | None, str, Sequence[Any]]] = []
+        self._keys: dict[str, set[str]] = {}  # by path, those that count as seen
+        self._offered: list[tuple[str, str, str]] = []  # line, path, key
+        self._waiting: list[tuple[str | None, str, Sequence[Any]]] = []  # line, name, record
 
     @property
     def is_first_here(self) -> bool:
+        """Whether this machine has no record of an earlier load by the member."""
         return not self._last
 
     @cached_property
@@ -74,22 +78,29 @@ class Seen:
     @cached_property
     def commits(self) -> Sequence[Commit]:
         """The others' commits that no load here has read, newest first."""
-        history, me, head = self._vault.backend.history, self._vault.member, self._last.get("head")
-        if history is None or self._head in (None, head):
+        history, me = self._vault.backend.history, self._vault.member
+        last_head = self._last.get("head")
+        if history is None or self._head in (None, last_head):
             return ()
         known = set(self._last.get("operations", ()))  # A rebase gives their commits new ids.
-        with suppress(UsageError):  # History was rewritten, and that commit is gone.
-            if head:
-                commits = history.commits(f"{head}..{self._head}", without=me)
-                return [each for each in commits if each.operation_id not in known]
+        if last_head:
+            with suppress(UsageError):  # History was rewritten, and that commit is gone.
+                commits = history.commits(f"{last_head}..{self._head}", without=me)
+                return [commit for commit in commits if commit.operation_id not in known]
+        by_others = (commit for commit in self._recent(history) if commit.author.member != me)
+        return [commit for commit in by_others if commit.operation_id not in known]
+
+    def _recent(self, history: History) -> Iterator[Commit]:
+        """Yield the commits since the member joined, as far back as `LOOK_BACK` before `since`."""
+        # The commit with which a member joins adds their preferences.
         joining = FileChange("added", seeds.own_path(self._vault, "preferences"), None)
         newest = history.commits(limit=_COMMITS_READ)
-        since_joining = takewhile(lambda each: joining not in each.files, newest)
-        first = self.since - LOOK_BACK if self.since else date.min
-        recent = (each for each in since_joining if each.day >= first)
-        return [
-            each for each in recent if each.author.member != me and each.operation_id not in known
-        ]
+        first_day = self.since - LOOK_BACK if self.since else date.min
+        for commit in newest:
+            if joining in commit.files:
+                return
+            if commit.day >= first_day:
+                yield commit
 
     def is_new(self, path: str, key: str) -> bool:
         """Return whether the item `key` of a note has not been shown yet.
@@ -112,7 +123,7 @@ class Seen:
 
     def waiting(self, name: str) -> list[list[Any]]:
         """Return the records that earlier loads had no room for."""
-        return [record for each, record in self._last.get("waiting", ()) if each == name]
+        return [record for list_name, record in self._last.get("waiting", ()) if list_name == name]
 
     def keep_unless_shown(self, line: str | None, name: str, record: Sequence[Any]) -> None:
         """Keep a record for the next load, unless this one shows the line."""
@@ -124,14 +135,18 @@ class Seen:
         for line, path, key in self._offered:
             if line in shown:
                 self.pass_over(path, key)
-        operations = [each.operation_id for each in self.commits if each.operation_id]
+        operations = [commit.operation_id for commit in self.commits if commit.operation_id]
+        operations += self._last.get("operations", ())
+        still_waiting = [
+            [name, list(record)] for line, name, record in self._waiting if line not in shown
+        ]
         state = {
             "format": _FORMAT,
             "head": self._head,
             "day": self._vault.today.isoformat(),
-            "operations": [*operations, *self._last.get("operations", ())][:_COMMITS_READ],
+            "operations": operations[:_COMMITS_READ],
             "keys": {path: sorted(keys) for path, keys in self._keys.items()},
-            "waiting": [[name, list(r)] for line, name, r in self._waiting if line not in shown],
+            "waiting": still_waiting,
         }
         if state != self._last:
             self._write(state)
@@ -139,7 +154,7 @@ class Seen:
     def current_path(self, path: str) -> str:
         """Follow a path through the renames that have arrived since the last load.
 
-        An edit that was made apart may arrive later than the rename, still under the old path.
+        An edit from another clone may arrive later than the rename, still under the old path.
         """
         for old, new in self._renames:
             path = new if path == old else path
@@ -164,12 +179,12 @@ class Seen:
         return {}
 
     def _write(self, state: dict[str, Any]) -> None:
-        draft = self._file.with_suffix(f".{os.urandom(4).hex()}")
+        temporary = self._file.with_suffix(f".{os.urandom(4).hex()}")
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(mode=0o600)
-            draft.write_text(json.dumps(state), encoding="utf-8")
-            draft.replace(self._file)
+            temporary.touch(mode=0o600)
+            temporary.write_text(json.dumps(state), encoding="utf-8")
+            temporary.replace(self._file)
         except OSError as error:
             self._vault.notify(
                 f"What this load showed will be shown again, since {self._file} cannot be written "
