@@ -1,4 +1,7 @@
-"""Show who changed what and when, down to the line."""
+"""Show who changed what and when, for `chorus history`: by commit, or with `--blame` by line.
+
+With `--diff` each commit gets a story from `story.py`, which says in words what it did.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -70,47 +73,62 @@ class HistoryOperation(VaultOperation[Changes]):
     diff: bool = False
 
     def run(self, vault: Vault) -> Changes:
+        self._check_arguments()
+        history = vault.history
+        since = _first_day(vault, self.since)
+        member = None if self.by is None else named_member(vault, self.by)
+        if self.blame and self.note is not None:
+            return _blame(vault, self.note)
+        path = None if self.note is None else _present_or_deleted(vault, self.note)
+        is_filtered = since is not None or member is not None
+        commits = history.commits(path=path, limit=None if is_filtered else self.limit)
+        commits = [commit for commit in commits if _is_wanted(vault, commit, since, member)]
+        if len(commits) > self.limit:
+            more = counted(len(commits) - self.limit, "earlier change")
+            vault.notify(f"Left out: {more}. Raise --limit to see them.")
+        return Changes(path, _described(vault, commits[: self.limit], diff=self.diff))
+
+    def _check_arguments(self) -> None:
         if self.limit < 1:
             raise UsageError("Give a --limit of 1 or more.")
         if self.blame and self.note is None:
             raise UsageError("Say which note to explain: `chorus history NOTE --blame`.")
         if self.blame and (self.since or self.by or self.diff):
             raise UsageError("--blame shows every line, so it takes no --since, --by or --diff.")
-        history = vault.history
-        since = _first_day(vault, self.since)
-        member = None if self.by is None else named_member(vault, self.by)
-        path = None
-        if self.note is not None:
-            if self.blame:
-                path = find_note(vault, self.note)
-                notify_of_others_preferences(vault, [path])
-                return Changes(path, _marked(vault, list(_lines(vault, path))))
-            path = _present_or_deleted(vault, self.note)
-        is_filtered = since is not None or member is not None
-        commits = [
-            commit
-            for commit in history.commits(path=path, limit=None if is_filtered else self.limit)
-            if since is None or _day(vault, commit) >= since
-            if member is None or vault.roster.member_of(commit.author) == member
-        ]
-        if len(commits) > self.limit:
-            more = counted(len(commits) - self.limit, "earlier change")
-            vault.notify(f"Left out: {more}. Raise --limit to see them.")
-        commits = commits[: self.limit]
-        if self.diff:
-            changes = _marked(vault, list(_with_stories(vault, commits)))
-            notify_of_others_preferences(vault, (e.path for each in changes for e in each.edits))
-            return Changes(path, changes)
-        return Changes(path, _marked(vault, [change_of(vault, commit) for commit in commits]))
 
 
-def _marked(vault: Vault, changes: list[Change]) -> tuple[Change, ...]:
+def _blame(vault: Vault, note: str) -> Changes:
+    path = find_note(vault, note)
+    notify_of_others_preferences(vault, [path])
+    return Changes(path, _mark_verified(vault, list(_lines(vault, path))))
+
+
+def _is_wanted(vault: Vault, commit: Commit, since: date | None, member: str | None) -> bool:
+    if since is not None and _day(vault, commit) < since:
+        return False
+    return member is None or vault.roster.member_of(commit.author) == member
+
+
+def _described(vault: Vault, commits: Sequence[Commit], *, diff: bool) -> tuple[Change, ...]:
+    """Turn commits into changes, and with `diff` add what each did."""
+    if not diff:
+        return _mark_verified(vault, [change_of(vault, commit) for commit in commits])
+    changes = _mark_verified(vault, list(_with_stories(vault, commits)))
+    notify_of_others_preferences(vault, (edit.path for change in changes for edit in change.edits))
+    return changes
+
+
+def _mark_verified(vault: Vault, changes: list[Change]) -> tuple[Change, ...]:
     """Mark the changes that their member's own key signed."""
     signers = verified_members(vault, {change.commit for change in changes if change.commit})
-    return tuple(replace(c, verified=(c.commit, c.member) in signers.items()) for c in changes)
+    return tuple(
+        replace(change, verified=(change.commit, change.member) in signers.items())
+        for change in changes
+    )
 
 
 def _first_day(vault: Vault, since: str | date | None) -> date | None:
+    """Read `since` as a day. Of a period such as "last week", that is the first day."""
     if isinstance(since, str):
         period, rest = find_period(since[:100], lambda: vault.today)
         if period and not rest.strip():

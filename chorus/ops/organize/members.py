@@ -99,28 +99,36 @@ def _known_member(vault: Vault, given: str) -> str:
 
 
 def _held_by(vault: Vault, member: str) -> Iterator[Held]:
-    """Yield a member's inbox items, their open tasks, and the unfinished notes that they own."""
-    items = items_of(vault, member)
-    yield from (Held(INBOX, item.path, item.text) for item in items)
+    """Yield a member's inbox items, the unfinished notes that they own, and their open tasks."""
+    for item in items_of(vault, member):
+        yield Held(INBOX, item.path, item.text)
+    yield from _owned_notes(vault, member)
     inboxes = {vault.routes["inbox"].fill(member=member), vault.routes["group-inbox"].path}
-    given = [(path, key) for path, key in vault.index.given_to(member) if not is_private(path)]
-    for path, key in sorted(given):
+    for task in tasks_of(vault, member):
+        if not task.private and task.path not in inboxes:
+            due = f", due {task.due}" if task.due else ""
+            yield Held(TASK, task.path, task.text + due)
+
+
+def _owned_notes(vault: Vault, member: str) -> Iterator[Held]:
+    """Yield the shared, unfinished notes in which a property such as `owner` names the member."""
+    for path, key in sorted(vault.index.given_to(member)):
+        if is_private(path):
+            continue
         note = vault.note(path)
         if note and not note.superseded and note.value("status").lower() not in FINISHED:
             yield Held(NOTE, path, key)
-    for task in tasks_of(vault, member):
-        if not task.private and task.path not in inboxes:
-            yield Held(TASK, task.path, task.text + (f", due {task.due}" if task.due else ""))
 
 
 def _plan_mark(vault: Vault, draft: Draft, member: str) -> None:
+    """Record in a member's public note the day on which they left. Make the note if need be."""
     if note := vault.roster.public_note(member):
         if not note.value(LEFT):
             draft.set(note.path, LEFT, vault.today)
             seeds.touch(vault, draft, note.path)
         return
     paths = vault.roster.public_note_paths(member)
-    path = next((x for x in paths if draft.data(draft.spelled(x)) is None), None)
+    path = next((place for place in paths if draft.data(draft.spelled(place)) is None), None)
     if path is None:
         raise UsageError(f"{member} has no public note. Add `member: {member}` to {paths[0]}.")
     more: dict[str, Value] = {"member": member, LEFT: vault.today}
@@ -135,7 +143,7 @@ def _plan_copies(vault: Vault, draft: Draft, member: str, held: tuple[Held, ...]
     lines = dict.fromkeys(_as_item(member, each) for each in held if each.kind != NOTE)
     new = [line for line in lines if line not in known]
     if new:
-        entries = (format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, x) for x in new)
+        entries = (format_entry(f"{vault.now:%Y-%m-%d %H:%M}", vault.member, item) for item in new)
         draft.put(path, append_block(text, "".join(entries)))
     return len(new)
 
@@ -149,6 +157,7 @@ def _as_item(member: str, held: Held) -> str:
 
 
 def _triage_logs(vault: Vault) -> str:
+    """Return the text of the logs in which `triage` records the items that it took from inboxes."""
     folder = vault.routes["processing-log"].folder
     notes = (vault.note(f"{folder}/{name}") for name in vault.store.names(folder) if is_note(name))
     return "".join(note.text for note in notes if note)

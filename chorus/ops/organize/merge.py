@@ -1,7 +1,7 @@
 """Merge one note into another, for `chorus merge`.
 
-Every line keeps its author, and links to the removed note are pointed at the kept one. The
-three-way merge that sync uses is something else, in `chorus/model/merge`.
+Every line keeps its author, and links to the removed note, `gone`, are pointed at the `kept` one.
+The three-way merge that sync uses is something else, in `chorus/model/merge`.
 """
 
 import re
@@ -84,17 +84,17 @@ def _opening_title(gone: Note) -> str:
 def _new_titles(gone: Note, kept: Note) -> dict[str, str]:
     """For each heading of the note that goes, the heading under which its text will stand."""
     titles = {}
-    own, title = headings(kept.lines), title_heading(gone)
+    kept_headings, title = headings(kept.lines), title_heading(gone)
     for heading in headings(gone.lines):
         if heading == title:
             titles[heading.title] = _opening_title(gone)
-        elif joined := find_heading(own, heading.title):
-            titles.setdefault(heading.title, joined.title)
+        elif same_heading := find_heading(kept_headings, heading.title):
+            titles.setdefault(heading.title, same_heading.title)
     return titles
 
 
 def _new_labels(labels: Collection[str], taken: Collection[str]) -> dict[str, str]:
-    """A free label for each one that both notes use."""
+    """Map each footnote label or block id that both notes use to a free one, as `a` to `a-2`."""
     used = {*labels, *taken}
     return {
         label: next(f"{label}-{n}" for n in count(2) if f"{label}-{n}" not in used)
@@ -105,15 +105,19 @@ def _new_labels(labels: Collection[str], taken: Collection[str]) -> dict[str, st
 
 def _relabelled(gone: Note, kept: Note, ids: dict[str, str]) -> Note:
     """The note with footnotes and block ids that cannot be mistaken for the kept note's."""
-    own, taken = (
-        set(_FOOTNOTE_LABEL.findall(without_code(note.body).lower())) for note in (gone, kept)
-    )
-    body = _with_labels(gone.body, _FOOTNOTE_LABEL, _new_labels(own, taken))
-    return Note(gone.path, gone.parts.head + _with_labels(f"\n{body}", _BLOCK_ID, ids)[1:])
+    footnotes = _new_labels(_footnote_labels(gone), _footnote_labels(kept))
+    body = _with_labels(gone.body, _FOOTNOTE_LABEL, footnotes)
+    # The pattern needs a character before the `^`, also at the very start of the body.
+    body = _with_labels(f"\n{body}", _BLOCK_ID, ids)[1:]
+    return Note(gone.path, gone.parts.head + body)
+
+
+def _footnote_labels(note: Note) -> set[str]:
+    return set(_FOOTNOTE_LABEL.findall(without_code(note.body).lower()))
 
 
 def _with_labels(body: str, pattern: re.Pattern[str], labels: dict[str, str]) -> str:
-    prose = without_code(body)
+    prose = without_code(body)  # It has a NUL for each character of code.
 
     def new_label(found: re.Match[str]) -> str:
         is_code = prose[found.start()] == "\0"
@@ -133,27 +137,32 @@ def _with_body_of(vault: Vault, kept: Note, gone: Note, author: str | None) -> s
     opening, sections = _sections(gone)
     opening = "\n\n".join(filter(None, [opening, _other_properties(kept, gone)]))
     text = append_block(kept.text, f"{credit}\n{opening}", _opening_title(gone))
-    own = headings(kept.lines)
+    kept_headings = headings(kept.lines)
     for heading, content in sections:
-        credited = content if not content or _is_entries(content) else f"{credit}\n{content}"
-        joined = find_heading(own, heading.title)
-        if joined is None:
+        needs_credit = bool(content) and not _is_entries(content)
+        credited = f"{credit}\n{content}" if needs_credit else content
+        same_heading = find_heading(kept_headings, heading.title)
+        if same_heading is None:
             written = _joined(gone.lines[heading.line : heading.end]).rstrip()
             text = append_block(text, f"{written}\n\n{credited}")
         elif content:
-            text = append_block(text, credited, joined.title)
+            text = append_block(text, credited, same_heading.title)
     return text
 
 
 def _sections(note: Note) -> tuple[str, list[tuple[Heading, str]]]:
     """A note's opening text without its title, and each further heading with its own text."""
-    found, lines = headings(note.lines), list(note.lines)
+    note_headings, lines = headings(note.lines), list(note.lines)
     if title := title_heading(note):
-        found.remove(title)
+        note_headings.remove(title)
         lines[title.line : title.end] = [""] * (title.end - title.line)
-    starts = [*(heading.line for heading in found), len(lines)]
-    sections = [(x, _joined(lines[x.end : end])) for x, end in zip(found, starts[1:], strict=True)]
-    return _joined(lines[: starts[0]]), sections
+    # Each text ends where the next heading starts, and the last at the end of the note.
+    opening_end, *ends = [heading.line for heading in note_headings] + [len(lines)]
+    sections = [
+        (heading, _joined(lines[heading.end : end]))
+        for heading, end in zip(note_headings, ends, strict=True)
+    ]
+    return _joined(lines[:opening_end]), sections
 
 
 def _joined(lines: list[str]) -> str:
@@ -172,12 +181,12 @@ def _other_properties(kept: Note, gone: Note) -> str:
     The kept note's own values stay in force, so these are only recorded in its body.
     """
     accounted = _ACCOUNTED_FOR | ({"author"} if gone.agent_written else set())
-    lines = "".join(
-        lines
-        for key, lines in split_keys(gone.parts.block.replace("\r\n", "\n"))
-        if key is None
-        or (key not in accounted and gone.properties.get(key) != kept.properties.get(key))
-    )
+    lines = ""
+    for key, written in split_keys(gone.parts.block.replace("\r\n", "\n")):
+        if key in accounted:
+            continue
+        if key is None or gone.properties.get(key) != kept.properties.get(key):
+            lines += written
     if not lines.strip():
         return ""
     # Code holds no links, so those of the properties are repeated below it.

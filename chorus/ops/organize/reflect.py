@@ -71,7 +71,7 @@ class ReflectOperation(VaultOperation[Reflected]):
 
         vault.build_index()
 
-        bodies: dict[int, str] = {}
+        bodies: dict[int, str] = {}  # by position, since the plan may run more than once
 
         def plan(draft: Draft) -> tuple[Outcome, ...]:
             outcomes: list[Outcome] = []
@@ -137,7 +137,10 @@ def _check_keys(vault: Vault, given: Mapping[str, object]) -> None:
 def _plan_one(
     vault: Vault, draft: Draft, fields: dict[str, list[str]], earlier: list[Outcome], batch: int
 ) -> Outcome:
-    """Plan one proposal as a preference, a new note, or an addition to its subject's note."""
+    """Plan one proposal as a preference, a new note, or an addition to its subject's note.
+
+    `earlier` has the outcomes of the proposals before it, and `batch` is the number of them all.
+    """
     kind, title, body = ("".join(fields.get(key, ())) for key in ("kind", "title", "body"))
     if kind.strip().lower() == PREFERENCE:
         words = inputs.passage(vault, body or title, "body")
@@ -151,9 +154,10 @@ def _plan_one(
     if path is None:
         path = capture.plan_note(vault, draft, new._replace(is_tied=True))
         return Outcome("create", path, kind, new.title)
-    is_known = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
-    is_new = bool(new.body) and not is_known
-    added = is_new and plan_append(vault, draft, path, new.body, batch=batch)
+    has_these_lines = f"\n{new.body}\n" in f"\n{draft.note(path).body}\n".replace("\r\n", "\n")
+    if not new.body or has_these_lines:
+        return Outcome("skip", path, kind, new.title)
+    added = plan_append(vault, draft, path, new.body, batch=batch)
     return Outcome("append" if added else "skip", path, kind, new.title)
 
 
@@ -161,9 +165,9 @@ def _existing(vault: Vault, new: capture.NewNote, earlier: list[Outcome]) -> str
     """Find the note that has this subject already, in the vault or in an earlier proposal."""
     if vault.config.dup_gate == "off":
         return None
-    for other in earlier:
-        is_same = likeness(new.title, new.route.kind, other.title, other.kind) is Likeness.SAME
-        if is_same and other.kind != PREFERENCE:
-            return other.path
+    for prior in earlier:
+        is_same = likeness(new.title, new.route.kind, prior.title, prior.kind) is Likeness.SAME
+        if is_same and prior.kind != PREFERENCE:
+            return prior.path
     same, _ = gate.matches(vault, new.route.kind, [new.title, *new.aliases])
     return same[0].path if same else None

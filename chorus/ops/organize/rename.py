@@ -84,13 +84,21 @@ def _check_gate(vault: Vault, note: Note, title: str, force: bool) -> None:
 def check_movable(vault: Vault, note: Note) -> None:
     """Refuse a note that is another member's, or that CHORUS finds by its path."""
     guards.check_owner(note.path, vault.routes, vault.member)
-    route = vault.routes.match(as_shared(note.path))
-    is_fixed = route is not None and route.written_by not in ("capture", "hand")
-    if is_fixed or (note.agent_written and note.value("member")):
+    if _is_reserved(vault, as_shared(note.path)) or _is_public_note(note):
         raise UsageError(
             f"CHORUS finds {note.path} by its path, so it stays there. "
             f"To give it another name, run `chorus edit {quoted(note.path)} --set aliases=…`."
         )
+
+
+def _is_reserved(vault: Vault, path: str) -> bool:
+    """Whether a path belongs to a note that a command keeps, such as a daily note or an inbox."""
+    route = vault.routes.match(path)
+    return route is not None and route.written_by not in ("capture", "hand")
+
+
+def _is_public_note(note: Note) -> bool:
+    return note.agent_written and bool(note.value("member"))
 
 
 def _new_path(vault: Vault, draft: Draft, note: Note, title: str) -> str:
@@ -101,15 +109,16 @@ def _new_path(vault: Vault, draft: Draft, note: Note, title: str) -> str:
     """
     folder = note.path.removesuffix(file_name(note.path))
     typed = " ".join(re.sub(r'[\\/:*?"<>|#^\[\]]', " ", title).split()).strip(". ")
-    as_typed = not note.agent_written and typed and not portability_problem(f"{typed}.md")
-    for name in [typed] if as_typed else file_names(title, vault.member):
+    as_typed = not note.agent_written and typed != "" and not portability_problem(f"{typed}.md")
+    names = [typed] if as_typed else file_names(title, vault.member)
+    for name in names:
         path = f"{folder}{name}.md"
-        is_respelled = unicodedata.normalize("NFC", path) != unicodedata.normalize("NFC", note.path)
-        if fold(path) == fold(note.path) and not (as_typed and is_respelled):
-            return note.path
-        route = vault.routes.match(path)
-        is_reserved = route is not None and route.written_by not in ("capture", "hand")
-        if not is_reserved and is_free(vault, draft, path, note.path):
+        if fold(path) == fold(note.path):
+            # A change of letter case alone renames only a file that is named as typed.
+            is_same = unicodedata.normalize("NFC", path) == unicodedata.normalize("NFC", note.path)
+            if is_same or not as_typed:
+                return note.path
+        if not _is_reserved(vault, path) and is_free(vault, draft, path, note.path):
             return path
     raise UsageError(f"{folder}{typed}.md is taken. Choose another title, or merge the two.")
 
@@ -136,6 +145,8 @@ def plan_listed(draft: Draft, path: str, key: str, values: Iterable[str]) -> Non
     """Add to a list property those of the values that it lacks."""
     note = draft.note(path)
     present = note.listed(key)
-    known = {fold(value) for value in present} | ({fold(note.title)} if key == "aliases" else set())
+    known = {fold(value) for value in present}
+    if key == "aliases":
+        known.add(fold(note.title))
     if added := [value for value in dict.fromkeys(values) if fold(value) not in known]:
         draft.set(path, key, present + added)

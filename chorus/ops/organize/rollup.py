@@ -5,7 +5,7 @@ The note lists the period's new notes, changes and log lines. What people wrote 
 
 import calendar
 import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Self
@@ -18,7 +18,7 @@ from chorus.model.markdown.sections import ROLLUP_HEADINGS, append_block, sectio
 from chorus.model.note import Note
 from chorus.model.paths import is_private, stem
 from chorus.model.properties.editing import render
-from chorus.model.review.differences import Verb
+from chorus.model.review.differences import Difference, Verb
 from chorus.model.review.wording import in_words
 from chorus.model.statements.find import BOOKKEEPING
 from chorus.model.tasks.find import read_task
@@ -36,6 +36,7 @@ from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
 NEW_NOTES, CHANGES, TIMELINE = ROLLUP_HEADINGS
+# The operations whose commits a rollup does not list as changes.
 _NOT_CHANGING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "migrate", "sweep"}
 
 
@@ -67,21 +68,31 @@ class RollupOperation(VaultOperation[Written]):
             path = path_to_write(vault, draft, period, first)
             header = f"{render({'type': period})}\n# {name}\n\n{seed('shared/rollup.md')}"
             text = draft.text(path) or text_of_new_note(vault, period, first) or header
-            told = Note(path, section_text(text, CHANGES) or "").entries
-            # A change and a new note may have one day and member, so each counts in its own list.
-            identities = {entry.identity for entry in told}
-            known = [each for each in Note(path, text).entries if each.identity not in identities]
-            for heading, listed, found in (
-                (NEW_NOTES, known, _new_notes(vault, first, last)),
-                (CHANGES, told, changes),
-                (TIMELINE, known, _timeline(vault, first, last)),
-            ):
-                wanted = sorted(found, key=lambda each: (each.day, each.time))
-                if missing := added_entries(listed, wanted):
-                    text = append_block(text, "".join(map(_bullet, missing)), heading)
+            listed_changes, listed_others = _listed_entries(path, text)
+            text = _with_missing(text, NEW_NOTES, listed_others, _new_notes(vault, first, last))
+            text = _with_missing(text, CHANGES, listed_changes, changes)
+            text = _with_missing(text, TIMELINE, listed_others, _timeline(vault, first, last))
             return Written(path, draft.put(path, text))
 
         return write(vault, "rollup", name, plan)
+
+
+def _listed_entries(path: str, text: str) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries that a rollup has already: those under its changes, and all others.
+
+    A change and a new note may have one day and member, so each counts only in its own list.
+    """
+    changes = Note(path, section_text(text, CHANGES) or "").entries
+    identities = {entry.identity for entry in changes}
+    others = [entry for entry in Note(path, text).entries if entry.identity not in identities]
+    return changes, others
+
+
+def _with_missing(text: str, heading: str, listed: list[Entry], wanted: Iterable[Entry]) -> str:
+    """Add under a heading, in order of time, the wanted entries that are not listed yet."""
+    in_order = sorted(wanted, key=lambda entry: (entry.day, entry.time))
+    missing = added_entries(listed, in_order)
+    return append_block(text, "".join(map(_bullet, missing)), heading) if missing else text
 
 
 def _span(route: Route, day: date) -> tuple[date, date]:
@@ -100,19 +111,25 @@ def _timeline(vault: Vault, first: date, last: date) -> Iterator[Entry]:
     days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
     for day, path in daily_notes(vault, days):
         note = vault.note(path)
-        timed = (entry for entry in (note.entries if note else ()) if entry.time)
-        yield from (entry._replace(day=entry.day or f"{day}") for entry in timed)
+        if note is None:
+            continue
+        for entry in note.entries:
+            if entry.time:
+                yield entry._replace(day=entry.day or f"{day}")
 
 
 def _new_notes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
     """A line for each shared note that was captured on these days."""
     for card in sorted(vault.index.cards(), key=lambda card: card.path):
         is_captured = card.agent_written and card.kind in vault.routes.capturable()
-        if not is_captured or is_private(card.path) or (card.updated or first) < first:
+        if not is_captured or is_private(card.path):
             continue
+        if card.updated and card.updated < first:
+            continue  # It is older than the period, and need not be read.
         note = vault.note(card.path)
-        created = note and find_day(note.value("created"))
-        if created and first <= created <= last and card.author in vault.roster.members:
+        created = find_day(note.value("created")) if note else None
+        is_in_period = created is not None and first <= created <= last
+        if is_in_period and card.author in vault.roster.members:
             text = as_line(f"{card.kind}: {wikilink(card.path, card.title)}")
             yield Entry(f"{created}", "", card.author or "", text, 0, 0)
 
@@ -127,24 +144,29 @@ def _changes(vault: Vault, first: date, last: date) -> Iterator[Entry]:
         return
 
     def files_of(commit: Commit) -> list[FileChange]:
-        is_told = first <= commit.day <= last and commit.operation not in _NOT_CHANGING
-        shared = (
-            f for f in commit.files if not vault.routes.owner(f.path) and not is_private(f.path)
-        )
-        return [file for file in shared if file.status == "changed"] if is_told else []
+        is_in_period = first <= commit.day <= last
+        if not is_in_period or commit.operation in _NOT_CHANGING:
+            return []
+        unowned = [file for file in commit.files if not vault.routes.owner(file.path)]
+        return [file for file in unowned if not is_private(file.path) and file.status == "changed"]
 
     for revised in revisions(vault, vault.history.commits()[::-1], files_of):
         member, path = vault.roster.member_of(revised.commit.author), revised.file.path
-        for each in revised.differences() if member else ():
-            if each.verb is Verb.TICKED and each.was:
-                words = f"done “{quoted_words(read_task(each.was).text)}”"
-            elif each.property and each.property not in BOOKKEEPING - {"superseded_by"}:
-                words = in_words(each)
-            else:
-                continue
+        if not member:
+            continue
+        for words in _noteworthy(revised.differences()):
             name = wikilink(path, revised.title) if vault.index.cards([path]) else revised.title
             text = as_line(f"{name}: {words}")
-            yield Entry(f"{revised.commit.day}", "", member or "", text, 0, 0)
+            yield Entry(f"{revised.commit.day}", "", member, text, 0, 0)
+
+
+def _noteworthy(differences: Iterable[Difference]) -> Iterator[str]:
+    """Put into words each ticked task, and each change to a property that is not bookkeeping."""
+    for difference in differences:
+        if difference.verb is Verb.TICKED and difference.was:
+            yield f"done “{quoted_words(read_task(difference.was).text)}”"
+        elif difference.property and difference.property not in BOOKKEEPING - {"superseded_by"}:
+            yield in_words(difference)
 
 
 def _bullet(entry: Entry) -> str:
