@@ -131,3 +131,12 @@ def test_without_git_the_member_is_told_what_keeps_it_private(tmp_path):
     alice = Member.at(tmp_path / "plain", "alice", backend="folder")
     assert "Exclude private/" in alice.capture("area", "Hiring", private=True).notices[0]
     assert alice.share("Hiring").path == "areas/hiring.md"
+
+
+def test_undo_says_that_a_private_note_was_deleted_since(alice):
+    kept = alice.capture("decision", "Use cron", private=True).path
+    gone = alice.capture("decision", "Quokka", private=True).path
+    alice.append(kept, "See [[Quokka]].")
+    alice.cli("rename", gone, "Wombat")
+    (alice.root / kept).unlink()
+    assert f"{kept} has been deleted since" in alice.cli("undo").err

@@ -163,14 +163,20 @@ def _plan_file(
             raise _changed_since(file.path)
         text_before = None if before is None else before.decode()
         _plan_revert(vault, draft, file, text_before, after.decode())
-    elif live is None:
-        vault.notify(f"{file.path} has been deleted since, and stays deleted.")
-    elif after is None:
-        vault.notify(f"{file.path} has been made anew since, and stays as it is.")
+    elif live is None or after is None:
+        _tell_of_later_change(vault, file.path, is_deleted=live is None)
     elif is_text(live) and is_text(after) and live.split() == after.split():
         draft.put(file.path, before, carried=True)  # Git has only changed its line endings.
     else:
         raise _changed_since(file.path)
+
+
+def _tell_of_later_change(vault: Vault, path: str, *, is_deleted: bool) -> None:
+    """Say why a file is left out of an undo: it has been deleted since, or made anew."""
+    if is_deleted:
+        vault.notify(f"{path} has been deleted since, and stays deleted.")
+    else:
+        vault.notify(f"{path} has been made anew since, and stays as it is.")
 
 
 def _changed_since(path: str) -> InvalidNote:
@@ -191,8 +197,9 @@ def _plan_revert(
     live = draft.text(file.path)
     if live is None and after is None:  # The change deleted the file, and it is still gone.
         draft.put(file.path, before, carried=True)
-    elif live is None or after is None:  # It has been deleted since, or made anew.
-        return
+    elif live is None or after is None:
+        if live != before:
+            _tell_of_later_change(vault, file.path, is_deleted=live is None)
     elif with_newline(live, "\n") == with_newline(after, "\n"):
         restored = with_newline(before, newline_of(live)) if before else before
         draft.put(file.path, restored, carried=True)
