@@ -6,6 +6,7 @@ import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -81,7 +82,8 @@ def test_an_editor_that_keeps_saving_loses_nothing(alice, bob):
 
     def keep_saving():
         while not done.wait(0.004):
-            with (bob.root / DAILY).open("ab") as file:
+            # Windows refuses to open a file in the moment in which it is being replaced.
+            with suppress(PermissionError), (bob.root / DAILY).open("ab") as file:
                 saved.append(f"- 12:00 [bob] save {len(saved)}.\n")
                 file.write(saved[-1].encode())
 

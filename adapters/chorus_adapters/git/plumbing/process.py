@@ -18,7 +18,7 @@ _ENVIRONMENT = {
     "LANGUAGE": "C",
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
-    "GIT_EDITOR": "true",
+    "GIT_EDITOR": ":",  # Git takes this for an editor that it need not start.
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_LFS_FORCE_PROGRESS": "1",  # or a long transfer would look like a remote gone silent
