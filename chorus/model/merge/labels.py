@@ -70,8 +70,8 @@ def _renumbered_like(lead: str, base: str, side: str, used: set[str]) -> tuple[s
     side_labels = {
         label: lead_labels[text] for label, text in in_side.items() if text in lead_labels
     }
-    for label in in_side.keys() - side_labels.keys():
-        if new_labels.get(label) in side_labels.values():
+    for label in in_side:
+        if label not in side_labels and new_labels.get(label) in side_labels.values():
             side_labels[label] = _free_label(label, used)
     base = _relabelled(base, _FOOTNOTE, new_labels)
     side = _relabelled(side, _FOOTNOTE, new_labels | side_labels)

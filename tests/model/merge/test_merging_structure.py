@@ -803,3 +803,37 @@ def test_a_numbered_list_stays_apart_from_the_bullets_that_come_to_follow_it(chi
     alices = f"{steps}\nNotes:\n\n- Use soap\n- No bleach\n"
     bobs = base.replace("Notes:\n\n- Use soap\n", "")
     assert either_way(base, alices, bobs) == f"{steps}\n- No bleach\n"
+
+
+def test_an_item_that_became_a_line_is_not_sorted_among_the_items():
+    base = "one\ntwo\n\n- milk\n- tea\n- eggs\n"
+    alices, bobs = "one\ntwo\n\n- eggs\n- milk\n- tea\n", "two\none\ntea\n\n- milk\n- eggs\n"
+    assert either_way(base, alices, bobs).startswith("two\none\ntea\n")
+
+
+def test_an_item_added_at_the_end_stays_there_when_both_rearrange_the_list():
+    def note(*items):
+        return "".join(f"- {item}\n" for item in items)
+
+    base = note("ant", "bee", "cow", "dog")
+    alices, bobs = note("ant", "cow", "dog", "bee"), note("bee", "ant", "cow", "dog", "eel")
+    assert either_way(base, alices, bobs).endswith("- eel\n")
+
+
+def test_a_new_numbered_list_is_never_glued_under_a_bullet():
+    bobs = "1. Wash\n\n- milk\n- eggs\n- tea\n"
+    assert "\n\n1. Wash\n\n" in "\n\n" + merge("- milk\n- eggs\n", "- eggs\n- milk\n", bobs)
+
+
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs", "wanted"),
+    [
+        ("Buy\n\n- tea\n", "Buy\ntea\n", "Buy\n\n- milk\n- tea\n", "Buy\n\n- milk\n\ntea\n"),
+        ("tea\nBuy\n", "- tea\n\nBuy\n", "tea\nSoon\nBuy\n", "- tea\n\nSoon\n\nBuy\n"),
+        ("tea\n\nBuy\n", "- tea\n\nBuy\n", "tea\nBuy\n", "- tea\n\nBuy\n"),
+    ],
+)
+def test_a_line_stays_out_of_an_item_when_a_side_adds_or_removes_a_bullet(
+    base, alices, bobs, wanted
+):
+    assert either_way(base, alices, bobs) == wanted

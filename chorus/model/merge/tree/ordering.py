@@ -14,7 +14,7 @@ from typing import NamedTuple
 from chorus.model.markdown.code import closing_fence
 from chorus.model.merge.diff import longest_rising
 from chorus.model.merge.sides import with_both_orders
-from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, SECTION, SIDES, BlockMatch, Node
+from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, ROW, SECTION, SIDES, BlockMatch, Node
 
 
 class _Group(NamedTuple):
@@ -79,8 +79,7 @@ def _frame(parent: BlockMatch, lists: list[list[BlockMatch]]) -> _Frame:
     orders = [[match for match in side if match in shared] for side in lists]
     moved = [_moved(parent, order) for order in orders]
     if moved[0] and moved[1] and (combined := _combined(parent, orders)):
-        unsteady = [moved[1] - moved[0], moved[0] - moved[1]]
-        return _Frame(combined, ignored=[set(), set()], unsteady=unsteady)
+        return _Frame(combined, ignored=[set(), set()], unsteady=[moved[1], moved[0]])
     # The side that moved more gives the order. The other's moves are then made on top of it,
     # unless both moved the same blocks: a mix would be nobody's order.
     lead = 1 if len(moved[1]) > len(moved[0]) else 0
@@ -93,16 +92,23 @@ def _frame(parent: BlockMatch, lists: list[list[BlockMatch]]) -> _Frame:
 
 
 def _combined(parent: BlockMatch, orders: list[list[BlockMatch]]) -> list[BlockMatch] | None:
-    """Both sides' rearrangements in one, if each moved blocks only within their own lists."""
+    """Both sides' rearrangements in one, if each only moved items or rows within their list."""
     shared = set(orders[0])
     olds = [node for node in parent.base.children if node.match in shared] if parent.base else []
     if len(olds) != len(shared):
         return None
     for order in orders:
         for old, match in zip(olds, order, strict=True):
-            if match.base is None or match.base.run is not old.run:
+            if match is not old.match and not _is_in_list_of(old, match):
                 return None
     return with_both_orders([node.match for node in olds], orders[0], orders[1])
+
+
+def _is_in_list_of(old: Node, match: BlockMatch) -> bool:
+    """Whether a block was in the list or table of `old`, and is still an item or a row."""
+    if match.base is None or match.base.run is not old.run:
+        return False
+    return all(node and node.kind in (ITEM, ROW) for node in (match.base, *match.sides))
 
 
 def _children_on(

@@ -16,6 +16,7 @@ from chorus.model.merge.tree.nodes import (
     SECTION,
     TABLE,
     Node,
+    NodeKind,
 )
 
 
@@ -24,6 +25,10 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
 
     They are as typed, if a version has the two in a row. Else they are chosen to keep them apart.
     """
+    if _has_changed_kind(above) or _has_changed_kind(below):
+        gap = _gap_between_line_and_item(above, below)
+        if gap is not None:
+            return gap
     base, (first, second) = below.match.base, below.match.sides
     base_gap = _typed_gap(above, base)
     first_gap, second_gap = _typed_gap(above, first), _typed_gap(above, second)
@@ -39,6 +44,41 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
     if base and other and other.above.match is base.above.match and typed == base.gap:
         return other.gap or typed
     return typed
+
+
+def _has_changed_kind(block: MergedBlock) -> bool:
+    """Whether one side has turned the block into another kind, such as a line into an item."""
+    one, other = block.match.sides
+    return bool(one and other and one.kind is not other.kind and not block.is_disputed)
+
+
+def _merged_kind(block: MergedBlock) -> NodeKind:
+    base, (one, other) = block.match.base, block.match.sides
+    return changed(base.kind, one.kind, other.kind) if base and one and other else block.node.kind
+
+
+def _gap_between_line_and_item(above: MergedBlock, below: MergedBlock) -> str | None:
+    """The gap if one of two siblings ends up as a line of text and the other as an item, else None.
+
+    A gap that was typed between two lines, or two items, would let one become part of the other.
+    """
+    sibling = _sibling_above(above, below)
+    if sibling is None or {_merged_kind(sibling), _merged_kind(below)} != {LINE, ITEM}:
+        return None
+    for node in below.match.sides:
+        if node is None or node.above.match is not above.match:
+            continue
+        if node.kind is _merged_kind(below) and node.above.kind is _merged_kind(above):
+            return node.gap
+    return "\n"
+
+
+def _sibling_above(above: MergedBlock, below: MergedBlock) -> MergedBlock | None:
+    """The block that has the same parent as `below`, and that is `above` or holds it."""
+    sibling: MergedBlock | None = above
+    while sibling and sibling.parent is not below.parent:
+        sibling = sibling.parent
+    return sibling
 
 
 def _typed_gap(above: MergedBlock, node: Node | None) -> str | None:
@@ -80,8 +120,8 @@ def _version_with_children(block: MergedBlock) -> Node | None:
 
 def _gap_above_item(above: MergedBlock, below: MergedBlock) -> str:
     """The gap between a block in a list and the item that follows it."""
-    if _starts_another_list(above, below):
-        return max(node.gap for node in below.match.sides if node)
+    if below.node.parent.kind is not ITEM and _starts_another_list(above, below):
+        return "\n"
     # A side may have joined two lists here, and then knows the gap between them.
     for node in (below.node, *below.match.sides):
         if node and node is not node.run[0]:
@@ -116,9 +156,7 @@ def _stands_for_no_text(node: Node) -> bool:
 
 def _starts_another_list(above: MergedBlock, below: MergedBlock) -> bool:
     """Whether a bullet follows a numbered item of the same level, or the other way round."""
-    sibling: MergedBlock | None = above
-    while sibling and sibling.parent is not below.parent:
-        sibling = sibling.parent
+    sibling = _sibling_above(above, below)
     if sibling is None or sibling.node.kind is not ITEM:
         return False
     return _is_numbered(sibling.node) != _is_numbered(below.node)
