@@ -1,4 +1,7 @@
-"""Import submodules and compile patterns on first use, which keeps the start of a command fast."""
+"""Import submodules and compile patterns on first use, which keeps the start of a command fast.
+
+It is at the top of the package because any part may use it, the model included.
+"""
 
 import importlib
 import re

@@ -1,6 +1,8 @@
 """Run one of CHORUS's own modules in another interpreter.
 
-The index starts its workers and its background embedding this way.
+This is a helper of the adapters, and implements no port. `index/workers.py` starts its workers this
+way, and `index/embed_notes.py` its background embedding. What differs between systems is left to
+`chorus.system`.
 """
 
 import os

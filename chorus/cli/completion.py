@@ -1,4 +1,7 @@
-"""Generate shell completion scripts. They list every command, so a Tab starts no Python."""
+"""Generate shell completion scripts. They list every command, so a Tab starts no Python.
+
+The `completion` command, in `commands/start.py`, prints them.
+"""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,8 @@
-"""Run `chorus lint` on a path on the disk, and print its findings for a person or for CI."""
+"""Run `chorus lint` on a path on the disk, and print its findings for a person or for CI.
+
+`commands/check.py` declares the command and imports this file only to run it, so that other
+commands do not load lint. The checks themselves are in `chorus.ops.check.lint`.
+"""
 
 import os
 from argparse import Namespace
@@ -15,8 +19,8 @@ from chorus.model.text import counted, one_line
 from chorus.ops.check.lint import Linted
 from chorus.ops.check.lint.rules import ERROR, Finding
 
-_MANY = 20  # findings, beyond which the summary says more
-_NO_LINK_CHECK = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.json'
+_MANY_FINDINGS = 20  # beyond which the summary says more
+_HOW_TO_ALLOW_BROKEN_LINKS = '"lint": {"rules": {"broken-link": "off"}} to _agent/routing.json'
 
 
 def run(args: Namespace) -> Linted:
@@ -107,9 +111,11 @@ def _finding_line(finding: Finding) -> Line:
 def _show_summary(linted: Linted) -> Iterator[Line]:
     summary = f"{counted(linted.errors, 'error')}, {counted(linted.warnings, 'warning')}"
     rules = Counter(finding.rule for finding in linted.findings)
-    if rules["broken-link"] > _MANY:
-        yield [faint(f"If links to unwritten notes are on purpose, add {_NO_LINK_CHECK}.")]
-    if len(linted.findings) > _MANY:
+    if rules["broken-link"] > _MANY_FINDINGS:
+        yield [
+            faint(f"If links to unwritten notes are on purpose, add {_HOW_TO_ALLOW_BROKEN_LINKS}.")
+        ]
+    if len(linted.findings) > _MANY_FINDINGS:
         by_rule = ", ".join(f"{count} {rule}" for rule, count in rules.most_common())
         summary += f" ({by_rule})"
     style = good if linted.passed else bad

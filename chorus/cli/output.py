@@ -1,6 +1,8 @@
 """Print the results and errors of commands: in colour on a terminal, as plain text, or as JSON.
 
-Results go to standard output, and everything else to standard error.
+Results go to standard output, and everything else to standard error. Progress bars and requests to
+confirm go through here too. This file decides what is printed, and `terminal.py` draws it if the
+stream is a terminal.
 
 A `Line` is a text, or a list of plain and `Styled` pieces, which are called its spans.
 """

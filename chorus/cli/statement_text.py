@@ -16,7 +16,7 @@ from chorus.model.language.words import words_of
 
 _WIKILINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]"
 _MARKDOWN_LINK = r"!?\[([^\[\]]*+)\]\([^()]*+\)"
-_ROOT = 5  # letters that a word shares with one of the question, to count as a match
+_ROOT_LETTERS = 5  # that a word shares with one of the question, to count as a match
 _WIDEST = 100  # columns, however wide the terminal is
 
 
@@ -51,7 +51,7 @@ def wrapped(text: str, query: str = "", label: str = "") -> Iterator[Line]:
 
 def _root(word: str) -> str:
     """Return the start by which words are compared: `invoices` and `invoiced` give `invoi`."""
-    return word.removesuffix("s")[:_ROOT] or word
+    return word.removesuffix("s")[:_ROOT_LETTERS] or word
 
 
 def _with_matches(line: str, roots: set[str]) -> Iterator[str | Styled]:

@@ -1,6 +1,6 @@
 """Draw colours, prompts and progress bars with `rich`.
 
-This module is imported only on a terminal, since that import is slow.
+`output.py` imports this module only on a terminal, since importing `rich` is slow.
 """
 
 import atexit

@@ -1,4 +1,4 @@
-"""Work out the settings to use.
+"""Work out the settings to use: `resolve` combines their sources into a `Config`.
 
 Each comes from the first of these that has it: an argument, a per-member build, the environment,
 the clone and the config file.
@@ -6,6 +6,9 @@ the clone and the config file.
 Each such source is a *layer*, and a setting's *origin* is the name of the layer that gave it. A
 *per-member build* is a plugin from `chorus build`, which has one member's settings *baked* in. If
 no layer before the clone names a vault, the one around the current folder is used, if there is one.
+
+So the tests of whether a folder is a vault or a joined clone are here too. `settings.py` parses one
+value, and `files.py` reads and writes the files.
 """
 
 import os
@@ -20,6 +23,7 @@ from chorus.config.settings import SETTINGS, parse_setting
 from chorus.errors import ConfigError, NoVault
 from chorus.model.paths import MARKER
 
+# The origins, as `config show` prints them. That of an environment variable is its name.
 ARGUMENT = "argument"
 BUILD = "baked into this build"
 NEAREST = "nearest marker"
@@ -42,22 +46,22 @@ class Config(NamedTuple):
     group: str | None = None
     vault: Path | None = None
     remote: str | None = None
-    source: str | None = None
+    source: str | None = None  # the git URL or wheel from which CHORUS is installed
     backend: str = "git"
-    endpoint: str | None = None
-    key: str | None = None
-    verify: bool | Path = True
-    timeout: float = 30
-    workers: int = 8
-    lock_ttl: float = 60
-    client: str = "chorus"
-    dup_gate: str = "block"
-    reflect_min_turns: int = 8
-    half_life: float = 90
-    today: date | None = None
-    state_root: Path | None = None
+    endpoint: str | None = None  # the REST server's address
+    key: str | None = None  # the REST server's API key
+    verify: bool | Path = True  # whether to check its certificate, or the one to accept
+    timeout: float = 30  # seconds to wait for the network, and for the REST lock
+    workers: int = 8  # REST requests at once
+    lock_ttl: float = 60  # seconds until a dead process's REST lock expires
+    client: str = "chorus"  # only a part of the name in `holder`
+    dup_gate: str = "block"  # the duplicate gate: block, warn or off
+    reflect_min_turns: int = 8  # before the Stop hook suggests saving
+    half_life: float = 90  # days in which recall's freshness bonus halves
+    today: date | None = None  # a date to use instead of the clock's
+    state_root: Path | None = None  # None is the usual one. `demo` has its own.
     workdir: Path | None = None  # Its repository decides the project. None is the current folder.
-    hooks_off: str = ""
+    hooks_off: str = ""  # events with commas between them, or `all`
 
     def __repr__(self) -> str:
         return f"Config(member={self.member!r}, vault={self.vault!r}, backend={self.backend!r})"

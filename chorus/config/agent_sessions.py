@@ -4,7 +4,11 @@ The hooks write these records, and `load` reads them to report sessions that end
 written as the session goes, so they do not depend on an orderly exit. Hooks may run at the same
 time, so each fact is a small file of its own. On a full disk a fact is lost, with no error.
 
-A session is *unsaved* if it did some work, and the member has not run `save` since.
+A session is *unsaved* if it did some work, and the member has not run `save` since. The same folder
+keeps the notices of syncs that ended too late to be shown, for the next `load`.
+
+This is in `config` because, like the settings, it belongs to this machine and not to the vault, and
+both the hooks and the operations must be able to import it.
 """
 
 import json

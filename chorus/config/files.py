@@ -1,4 +1,8 @@
-"""Read and write the JSON files that hold settings on this machine."""
+"""Read and write the JSON files that hold settings on this machine.
+
+It also says where the config file and the state folders are. The files are read directly and not
+through a port, since the settings are what chooses the adapters.
+"""
 
 import json
 import os
@@ -46,10 +50,10 @@ def update_settings(path: Path, changes: Mapping[str, object]) -> None:
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent)  # made with mode 0600
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent)  # made with mode 0600
         with open(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
-        system.when_free(os.replace, draft, target)
+        system.when_free(os.replace, temporary, target)
     except OSError as error:
         raise ConfigError(
             f"Cannot write {path}: {error.strerror}. "

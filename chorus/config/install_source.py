@@ -1,6 +1,8 @@
 """Find the URL or path from which pip can install CHORUS, for the vault's CI workflow.
 
-CHORUS is on no package index, so pip cannot install it by name.
+CHORUS is on no package index, so pip cannot install it by name. This is in `config` because it
+gives the value of the setting `source`, whose default is where this machine's copy came from.
+`chorus.vault.workflow` writes it into the workflow.
 """
 
 import json
@@ -11,7 +13,7 @@ from pathlib import Path
 
 from chorus.config.settings import without_password
 
-DISTRIBUTION = "chorus-memory"
+DISTRIBUTION = "chorus-memory"  # the name under which pip knows CHORUS
 
 
 def install_source(configured: str | None) -> str:

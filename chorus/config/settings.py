@@ -1,4 +1,8 @@
-"""Define each setting's environment variable, and the values that it accepts."""
+"""Define each setting's environment variable, and the values that it accepts.
+
+`resolve`, in `__init__.py`, chooses among a setting's sources and has it parsed here.
+`without_password` makes a setting that is a URL safe to show.
+"""
 
 import os
 import re
@@ -12,7 +16,7 @@ from chorus.model.days import find_day
 from chorus.model.names import check_member
 
 # Waits of more seconds than this overflow the system's timers.
-_LARGEST = 1_000_000
+_LARGEST_NUMBER = 1_000_000
 
 
 class SettingRule(NamedTuple):
@@ -43,7 +47,7 @@ def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
     """Return a parser for a number above 0, where `number` is `int` or `float`."""
 
     def parse(text: str) -> float:
-        if not 0 < number(text) <= _LARGEST:
+        if not 0 < number(text) <= _LARGEST_NUMBER:
             raise ValueError
         return number(text)
 

@@ -1,4 +1,8 @@
-"""Find the agent session that a hook's event belongs to: its record, folder and git branch."""
+"""Find the agent session that a hook's event belongs to: its record, folder and git branch.
+
+The hooks call `session_of`, which also records that the session is going on. The record itself is
+kept by `chorus.config.agent_sessions`.
+"""
 
 import os
 from pathlib import Path

@@ -31,7 +31,9 @@ _STILL_SYNCING = (
 _AFTER_COMPACTION = 'If the summary lists anything as "Not yet saved to CHORUS", offer to save it.'
 _ERROR_CHARS = 900
 _NOTICE_CHARS = 3500
-_CUT = "\n\nThe rest is left out, to make room for the notes below. Call the load tool for it."
+_CUT_NOTICE = (
+    "\n\nThe rest is left out, to make room for the notes below. Call the load tool for it."
+)
 
 
 def load_for_session(event: Event, config: Config) -> HookOutput:
@@ -55,7 +57,7 @@ def load_for_session(event: Event, config: Config) -> HookOutput:
         notices.append(_AFTER_COMPACTION)
     context = _with_notices(loaded.text, notices)
     if session:
-        session.record.keep_loaded("", context)
+        session.record.keep_loaded("", context)  # The main agent's id is empty.
     # The plugin's launcher puts a problem of its own in this variable.
     return HookOutput(context, problem or os.environ.get("CHORUS_PLUGIN_PROBLEM", ""))
 
@@ -122,7 +124,7 @@ def _with_notices(text: str, notices: Sequence[str]) -> str:
     notes_text = shorten("".join(lines), _NOTICE_CHARS)
     room = _MAX_UNITS - _utf16_length(notes_text)
     if _utf16_length(text) > room:
-        text = _first_lines(text, room - len(_CUT)) + _CUT
+        text = _first_lines(text, room - len(_CUT_NOTICE)) + _CUT_NOTICE
     return text + notes_text
 
 

@@ -1,7 +1,8 @@
 """Convert a tool call's arguments to the types that the tool expects, before they are checked.
 
 Models and clients often send another form, such as a number for a text, a list written as a JSON
-string, or an empty value for an argument that they mean to leave out.
+string, or an empty value for an argument that they mean to leave out. The server, in `__init__.py`,
+passes every call through `as_meant`.
 """
 
 import json

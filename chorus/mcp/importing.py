@@ -1,4 +1,8 @@
-"""Support the `import` tool: refuse paths outside the project, and shorten the result."""
+"""Support the `import` tool of `tools.py`: limit the paths that it takes, and shorten its result.
+
+Both are for agents only, so they are here and not in the operation, `chorus.ops.write.importing`.
+The *project* is here the folder in which the server works, and not a project's note.
+"""
 
 import os
 from collections import Counter
@@ -9,7 +13,7 @@ from chorus.errors import UnsafePath
 from chorus.ops.result import Result
 from chorus.ops.write.importing import Imported, ImportedNote
 
-_MOST_LISTED = 50
+_MOST_LISTED = 50  # notes in an answer
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Support the `task`, `list` and `history` tools of `tools.py`.
 
 It picks the task operation that a call of `task` means, and shortens the results of the other two
-so that they cost the agent few tokens.
+so that they cost the agent few tokens. Only agents need either, so it is here and not in the
+operations.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from chorus.ops.result import Result
 LIMIT = 50  # of the rows in an answer, unless the call gives another
 # `list` leaves these properties out. The first three repeat fields of the listed note, and the rest
 # are CHORUS's bookkeeping.
-_REPEATED = {"type", "title", "author", "agent_written", "import_id", "imported_from"}
+_UNLISTED_PROPERTIES = {"type", "title", "author", "agent_written", "import_id", "imported_from"}
 _MOST_STATEMENTS = 20  # of one change
 
 
@@ -106,7 +107,11 @@ def brief_list(listed: Listed) -> Result:
     for note in listed.notes:
         is_made_by_chorus = "agent_written" in note.properties or "import_id" in note.properties
         if is_made_by_chorus:
-            kept = {key: value for key, value in note.properties.items() if key not in _REPEATED}
+            kept = {
+                key: value
+                for key, value in note.properties.items()
+                if key not in _UNLISTED_PROPERTIES
+            }
             note = replace(note, properties=kept)
         notes.append(note)
     return replace(listed, notes=tuple(notes))

@@ -1,4 +1,8 @@
-"""Define the MCP tools. An agent reads each tool's docstring, so every word of it costs tokens."""
+"""Define the MCP tools. An agent reads each tool's docstring, so every word of it costs tokens.
+
+`__init__.py` registers them with the server. What a tool needs beyond a call of `api.Chorus` is in
+`team.py`, `importing.py` and, for syncing, `background.py`.
+"""
 
 import json
 import keyword
@@ -51,7 +55,7 @@ TOOLS = {
 
 # Seconds that a call waits for a sync that is about to finish. It never waits for a slow one.
 _WAIT_SECONDS = 2
-_SYNC_WAIT_SECONDS = 8
+_SYNC_WAIT_SECONDS = 8  # for the `sync` tool itself
 # The default of an optional argument. It is None, but lets the argument be typed plain `str`: the
 # SDK would parse a text that is given for `str | None` as JSON.
 _UNSET: Any = None

@@ -2,6 +2,9 @@
 
 The *mirror* is this machine's copy of the vault, which answers reads while the server is out of
 reach. The *queue* holds the writes that wait meanwhile.
+
+`chorus.wiring` calls `open_rest`. The backend's `Sync` port, `RestSync`, is here too, since it has
+almost nothing to do.
 """
 
 from collections.abc import Callable

@@ -22,10 +22,10 @@ from chorus_adapters.rest import tls
 
 # Every request may be repeated, so a dropped connection or a brief failure is tried again.
 _ATTEMPTS = 6
-_UNAVAILABLE = (429, 502, 503, 504)
+_UNAVAILABLE = (429, 502, 503, 504)  # HTTP statuses that start an outage if they persist
 _CONNECT_SECONDS = 5
 _UNPARSED_PAUSES = (0.1, 0.4, 1.5)  # seconds to wait for Obsidian to finish parsing a note
-_LARGEST_ANSWER = 256 * 2**20
+_LARGEST_ANSWER = 256 * 2**20  # bytes
 _BYTES, _TEXT = "application/octet-stream", "text/markdown; charset=utf-8"
 
 
@@ -52,7 +52,7 @@ class RestClient:
         self.key = config.key
         self._endpoint = config.endpoint
         self._timeout = config.timeout
-        self._clock_offset: float | None = None
+        self._clock_offset: float | None = None  # None until the server has answered
         self._http = tls.connection(config.endpoint, tls.context(config))
         self._http.headers["Authorization"] = f"Bearer {config.key}"
         self._http.timeout = httpx.Timeout(
@@ -247,7 +247,7 @@ class RestClient:
         return value
 
     def _record_outage(self, how: str, *, hung: bool = False) -> Unreachable:
-        """Record an outage, and return its error."""
+        """Record an outage, and return its error. `hung` means that a request timed out."""
         self.outage = Unreachable(
             f"The server at {self._endpoint} {how}. Check that Obsidian is open there.", hung=hung
         )

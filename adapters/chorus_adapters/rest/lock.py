@@ -3,6 +3,9 @@
 This is Lamport's bakery algorithm. Each contender writes a claim file of its own, which nobody else
 writes to. One that then finds itself alone holds the lock. Otherwise it draws a number higher than
 all it sees, and waits for every claim that has a lower one or none yet.
+
+The claims are on the server, so they keep other machines out. This machine's own processes are kept
+out first, by the local lock of `disk/lock.py`.
 """
 
 import json
@@ -18,8 +21,8 @@ from chorus.errors import ChorusError, Locked, Unreachable
 from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.rest.client import RestClient
 
-FOLDER = "_agent/locks"
-_REREADS = 10
+FOLDER = "_agent/locks"  # of the claim files, in the vault
+_REREADS = 10  # of a claim that may be half written
 
 
 class LockClaim(NamedTuple):
@@ -27,7 +30,7 @@ class LockClaim(NamedTuple):
 
     owner: str
     time: float  # on the server's clock
-    number: int | None  # its place in the line, or None if it has not drawn one
+    number: int | None  # its place in the line, or None or 0 if it has not drawn one
 
 
 class VaultLock:

@@ -1,5 +1,8 @@
 """Queue operations on this machine while the REST server is out of reach.
 
+This is the REST backend's outbox. It only stores requests: `chorus.ops.queueing` replays them, and
+`store.py` finishes those that were half applied.
+
 A *request* is one call of an operation. Each is kept in a JSON file of the state folder, which is
 replaced whole and flushed to the disk.
 
@@ -21,7 +24,7 @@ from chorus.model.text import counted, decode, encode
 from chorus.ports.outbox import Request
 from chorus_adapters.disk.files import disk_errors, replace
 
-FORMAT = 1
+FORMAT = 1  # the version of a queue file's layout
 _REQUEST_FIELDS = ("member", "operation", "arguments", "time")
 
 
@@ -132,13 +135,13 @@ class Queue:
 def _save(file: Path, text: str) -> None:
     """Replace a file in one step, and wait until it is on the disk."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".draft")
+    temporary = file.with_suffix(".draft")
     # A byte that is not UTF-8 becomes an escape that JSON reads back.
-    with open(draft, "w", encoding="utf-8", errors="backslashreplace") as stream:
+    with open(temporary, "w", encoding="utf-8", errors="backslashreplace") as stream:
         stream.write(text)
         stream.flush()
         os.fsync(stream.fileno())
-    replace(draft, file)
+    replace(temporary, file)
     with suppress(OSError):  # Windows cannot open a folder.
         folder = os.open(file.parent, os.O_RDONLY)
         try:

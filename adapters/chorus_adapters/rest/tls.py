@@ -1,4 +1,8 @@
-"""Connect to the server over TLS, and fetch its self-signed certificate for `chorus trust`."""
+"""Connect to the server over TLS, and fetch its self-signed certificate for `chorus trust`.
+
+`client.py` gets its HTTP connection here, also for a plain `http://` endpoint, and has a TLS
+failure put into words.
+"""
 
 import ssl
 

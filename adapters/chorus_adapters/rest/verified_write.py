@@ -13,7 +13,7 @@ from chorus.model.merge.style import MergeStyle
 from chorus_adapters.rest.client import RestClient
 from chorus_adapters.rest.queue import QueuedEdit
 
-_ROUNDS = 5
+_ROUNDS = 5  # of reading and writing, before giving up
 
 
 def write_and_verify(
@@ -33,6 +33,7 @@ def write_and_verify(
         elif live is None or live == edit.before:
             client.put(edit.path, edit.after)
         else:
+            # The times 0 and 1 only tell the merge that this edit counts as the earlier one.
             mine, theirs = FileVersion(edit.after, member, 0), FileVersion(live, "others", 1)
             merged = combine(edit.path, edit.before, mine, theirs, style(edit.path))
             for path, data in merged.items():

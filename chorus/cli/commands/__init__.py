@@ -1,4 +1,8 @@
-"""List every command, grouped as the help shows them."""
+"""List every command, grouped as the help shows them.
+
+Each file here declares commands: their arguments, their call of `api.Chorus`, and how the result is
+shown. `../parser.py` looks a command up in `COMMANDS`.
+"""
 
 from chorus.cli.commands import (
     agents,

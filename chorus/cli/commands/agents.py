@@ -1,4 +1,7 @@
-"""These commands connect agents: `connect`, `link`, `mcp`, `hook` and `build`."""
+"""These commands connect agents: `connect`, `link`, `mcp`, `hook` and `build`.
+
+`mcp` and `hook` are run by an agent's client, and hand over to `chorus.mcp` and `chorus.hooks`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Define the commands that check and repair: `lint`, `sweep`, `health`, `doctor`, `migrate`."""
+"""Define the commands that check and repair: `lint`, `sweep`, `health`, `doctor`, `migrate`.
+
+`lint` is declared here, but run and shown by `../linting.py`, which is imported only for it.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
     from chorus.setup.doctor import Diagnosis
 
 _APPLY = flag("--apply", "make the changes (default: preview)")
-_MAX_LISTED = 10
+_MAX_LISTED = 10  # paths that `health` lists under one title
 
 
 def _lint(args: Namespace) -> Linted:

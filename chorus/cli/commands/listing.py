@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from chorus.ops.find.listing import Listed, ListedNote
 
 # These properties get a column before the others, if any listed note has them.
-_FIRST = ("status", "owner", "due", "date")
+_USUAL_COLUMNS = ("status", "owner", "due", "date")
 # These are shown only where `--where` or `--sort` names them.
-_HIDDEN = {
+_ONLY_IF_ASKED = {
     *("type", "title", "author", "created", "updated", "agent_written", "aliases"),
     *("imported_from", "imported_by", "import_id"),
 }
@@ -77,16 +77,16 @@ def _properties_of(note: ListedNote) -> dict[str, object]:
 def _columns(listed: Listed, properties: list[dict[str, object]]) -> list[str]:
     """Choose the properties that get a column, given those of each listed note.
 
-    All that `--where` or `--sort` names come first. While there is room, those of `_FIRST` follow,
+    All that `--where` or `--sort` names come first. While there is room, `_USUAL_COLUMNS` follow,
     and then those that at least half of the notes have.
     """
     counts = Counter(name for values in properties for name in values)
     asked = [name for name in listed.asked if name in counts and name != "title"]
-    usual = [name for name in _FIRST if name in counts]
+    usual = [name for name in _USUAL_COLUMNS if name in counts]
     common = [
         name
         for name, count in counts.most_common()
-        if count * 2 >= len(properties) and name not in _HIDDEN
+        if count * 2 >= len(properties) and name not in _ONLY_IF_ASKED
     ]
     chosen = list(dict.fromkeys([*asked, *usual, *common]))
     return chosen[: max(_MOST_COLUMNS, len(asked))]

@@ -1,6 +1,7 @@
 """Define the commands that sort notes and review changes.
 
-They are `triage`, `reflect`, `rollup`, `rename`, `merge`, `history` and `undo`.
+They are `triage`, `reflect`, `rollup`, `rename`, `merge`, `history` and `undo`. The help lists them
+under "Tend", and their operations are in `chorus.ops.organize`.
 """
 
 from __future__ import annotations

@@ -1,6 +1,7 @@
 """Define the commands that write to the vault.
 
 They are `capture`, `append`, `forget`, `edit`, `log`, `inbox`, `scope`, `prefer` and `save`.
+Other files of commands borrow `done`, `show_related` and `item_line`, to show their results alike.
 """
 
 from __future__ import annotations
