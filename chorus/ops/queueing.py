@@ -1,7 +1,8 @@
 """Run an operation on a backend that queues writes during an outage, as the REST backend does.
 
 `api.Chorus` calls this when the backend has such a queue. The writes that wait in it are run first,
-and a new write joins them if the server cannot be reached.
+and a new write joins them if the server cannot be reached. It declares no operation, but runs those
+of every group, and so lies at the top of `ops`.
 
 The queue is the `Outbox`, and a request is one call of an operation as it is stored there. To
 replay a request is to run it later, as its member and at its time. One that cannot be applied stays
@@ -26,8 +27,8 @@ from chorus.vault.project import project_here
 R = TypeVar("R", bound=Result)
 # Finds an operation by the name under which the queue stores it.
 DeclarationOf = Callable[[str], type[VaultOperation[Result]] | None]
-# Beside its own arguments, a write that was made in a project is queued with this one.
-_PROJECT = "in_project"
+# The key under which a queued write keeps, among its arguments, the project in which it was made.
+_PROJECT_KEY = "in_project"
 
 
 def run(
@@ -57,7 +58,7 @@ def _write(vault: Vault, outbox: Outbox, name: str, operation: VaultOperation[R]
     """Run a write as a request, which the store either applies or keeps in the queue."""
     arguments = operation.as_queued()
     if project := project_here(vault):
-        arguments[_PROJECT] = project.path
+        arguments[_PROJECT_KEY] = project.path
     request = Request(outbox.new_id(), vault.member, name, arguments, vault.now.isoformat())
     try:
         with outbox.performing(request):
@@ -101,7 +102,7 @@ def _replay_one(
     try:
         declaration = declaration_of(request.operation)
         arguments = dict(request.arguments)
-        project = arguments.pop(_PROJECT, None)
+        project = arguments.pop(_PROJECT_KEY, None)
         operation = declaration.from_queued(arguments) if declaration else None
         if not operation or not operation.may_wait:
             raise UsageError(f"This CHORUS has no operation {request.operation!r}. Upgrade it.")

@@ -1,4 +1,8 @@
-"""Define the base class of what operations return, and convert a result to JSON."""
+"""Define the base class of what operations return, and convert a result to JSON.
+
+The commands in `chorus.setup` return these too. `Written` is the result that several writing
+operations share. The base class of the operations themselves is in `operation.py`.
+"""
 
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any

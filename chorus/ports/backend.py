@@ -1,6 +1,7 @@
 """Define `Backend`, the set of ports through which one vault is reached.
 
-Only the store is required.
+Only the store is required, and None stands for a port that the backend lacks. `chorus.wiring` opens
+one, and operations find it as `vault.backend`.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,7 +27,7 @@ class Backend(NamedTuple):
     # Called when an operation has ended.
     close: Callable[[], None] = lambda: None
     removals: RemovalLedger | None = None
-    # What the store has had to say during the operation. It adds to this as it goes.
+    # The store's notices for the member. It appends to this list during the operation.
     notices: Sequence[str] = ()
     worktree: Worktree | None = None
     # Opened on demand, since few operations need it.

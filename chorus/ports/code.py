@@ -1,6 +1,9 @@
 """Define the interface that finds the code repository in which a member is working.
 
 That repository is not the vault. It tells `load` and the hooks which project the work belongs to.
+
+`chorus_adapters.git.code_repositories` implements it, and `chorus.vault.project` calls it. The
+vault's own repository is in `repository.py`.
 """
 
 from pathlib import Path
@@ -10,7 +13,7 @@ from typing import NamedTuple, Protocol
 class CodeRepository(NamedTuple):
     root: Path  # of the work tree
     git_folder: Path  # All work trees of one clone share it.
-    branch: str | None
+    branch: str | None  # None if no branch is checked out
 
 
 class CodeRepositories(Protocol):

@@ -1,4 +1,7 @@
-"""Define the interface to a model that turns text into vectors, for search by meaning."""
+"""Define the interface to a model that turns text into vectors, for search by meaning.
+
+`chorus_adapters.embeddings` implements it, and the index calls it. Operations see only `Coverage`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -17,7 +20,7 @@ class Embedder(Protocol):
     is_slow: bool  # If so, notes are embedded in the background, and not during a search.
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
-        """Give one vector for each passage of a note. There is always at least one."""
+        """Give one vector for each stretch of a note. There is always at least one."""
 
     def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
         """Give a question's vector, of length 1. `words` are its terms with their weights."""
@@ -27,5 +30,5 @@ class Coverage(NamedTuple):
     """How much of the vault can be searched by meaning on this machine."""
 
     model: str | None
-    done: int = 0  # notes
+    done: int = 0  # the notes that have their vectors, out of `total`
     total: int = 0

@@ -1,4 +1,7 @@
-"""Define how to ask who changed what and when. Only a backend on git has a history."""
+"""Define how to ask who changed what and when. Only a backend on git has a history.
+
+`chorus_adapters.git.history` implements it, and operations and the index call it.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
@@ -29,7 +32,7 @@ class Commit(NamedTuple):
     files: tuple[FileChange, ...]  # none for a merge, or where a shallow clone's history ends
     operation_id: str | None = None  # unlike `id`, a rebase keeps it
     utc_offset: int = 0  # of its author's clock, in seconds
-    is_restoring: bool = False  # It brings back what others wrote, and a merge or a save took out.
+    is_restoring: bool = False  # It puts back others' text that a merge or an editor had removed.
 
     @property
     def day(self) -> date:

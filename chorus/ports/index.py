@@ -42,7 +42,7 @@ class Place(NamedTuple):
         return "" if self == _NOWHERE else f"{zlib.crc32(repr(self).encode()):x}"
 
 
-_NOWHERE = Place()
+_NOWHERE = Place()  # that of a path from which nothing follows
 
 
 class Places(Protocol):

@@ -1,4 +1,7 @@
-"""Define the queue in which operations wait while a store cannot be reached."""
+"""Define the queue in which operations wait while a store cannot be reached.
+
+`chorus_adapters.rest.queue` implements it, and `chorus.ops.queueing` fills and replays it.
+"""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -6,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from chorus.errors import AuthFailed, Locked, Unreachable, Untrusted
 
-# These are no fault of a request, which just goes on waiting.
+# These errors are no fault of a request, so it goes on waiting and is not marked as failed.
 TRANSIENT = (AuthFailed, Locked, Untrusted)
 PASSING = TRANSIENT  # The name under which it was first released.
 

@@ -1,4 +1,8 @@
-"""Define how long work tells a front end how far it has come."""
+"""Define `Progress`, the callback with which slow work, such as indexing, says how far it has come.
+
+The caller of `api.Chorus` supplies it, as the command line does. It is a port because both
+operations and adapters call it, and neither may print.
+"""
 
 from collections.abc import Callable
 

@@ -1,6 +1,8 @@
 """Define the interface to the ledger: the list of text and files perhaps removed by accident.
 
 Sync adds to that list, and each removal stays on it until a member restores or dismisses it.
+
+`chorus_adapters.git.sync.git_sync` implements it. `lint` also asks it what a merge commit dropped.
 """
 
 from typing import NamedTuple, Protocol

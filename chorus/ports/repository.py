@@ -1,4 +1,8 @@
-"""Define the interface to git that `init`, `join` and `doctor` use to set up and check a clone."""
+"""Define the interface to git that `init`, `join` and `doctor` use to set up and check a clone.
+
+`chorus_adapters.git.repository` implements it. It is no part of a `Backend`, since it is needed
+before there is a vault to open. The repository of a member's code is in `code.py`.
+"""
 
 from typing import NamedTuple, Protocol
 
@@ -46,7 +50,10 @@ class Repository(Protocol):
         """Return the remote's branch that the clone syncs with."""
 
     def make_room(self, paths: list[str], member: str) -> list[str]:
-        """Rename these files on the remote if they differ from the folder's. Returns notices."""
+        """Rename the remote's starter files, such as a README, where they differ from the folder's.
+
+        The folder's own can then be pushed under those names. Returns notices.
+        """
 
     def depends_on_folder(self) -> bool:
         """Return whether the member has git settings that apply only in certain folders."""

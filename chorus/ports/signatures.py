@@ -1,4 +1,8 @@
-"""Define how to ask who signed a commit. Only a backend on git has signatures."""
+"""Define how to ask who signed a commit. Only a backend on git has signatures.
+
+`chorus_adapters.git.signatures` implements it. `chorus.vault.key_history` uses it to work out which
+keys a member had at each commit, for `history` and `lint`.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
@@ -7,7 +11,7 @@ from chorus.ports.history import Identity
 
 
 class Ancestor(NamedTuple):
-    """One commit, with its parents and those of the requested notes that it changed."""
+    """One commit as `ancestry` lists it. `paths` are the notes in question that it changed."""
 
     id: str
     parents: tuple[str, ...]

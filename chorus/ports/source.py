@@ -1,4 +1,7 @@
-"""Define how `import` reads a folder outside the vault. Nothing there is ever changed."""
+"""Define how `import` reads a folder outside the vault. Nothing there is ever changed.
+
+`chorus_adapters.source` implements it, and `chorus.ops.write.importing` calls it.
+"""
 
 from collections.abc import Callable
 from datetime import date

@@ -1,6 +1,7 @@
 """Define the store, which keeps the vault's files.
 
-The files are the truth, and all else derives from them.
+The files are the truth, and all else derives from them. Each backend in `chorus_adapters`
+implements `Store`, and one whose files are on this machine's disk also offers a `Worktree`.
 
 A *path* is relative to the vault, with `/`. A *version* changes whenever a file's bytes do. A
 *stamp* is cheaper to get than a version, and may also change when the bytes did not.

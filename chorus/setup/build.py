@@ -1,6 +1,10 @@
 """Carry out `chorus build`: make a Claude plugin or Claude Desktop bundle for one member.
 
 The archive holds a copy of CHORUS and that member's settings, which are said to be "baked" in.
+
+It belongs to set-up because that archive is how the member installs CHORUS. This file chooses the
+settings and writes the archive. `bundle.py` gives a bundle's files, and `engine_archive.py` packs
+the copy of CHORUS.
 """
 
 import json
@@ -118,9 +122,9 @@ def _write(path: Path, contents: Iterator[tuple[str, bytes]]) -> None:
     """Write the archive in one step, readable only by its owner since it may hold a key."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        unfinished = Path(scratch, path.name)
+        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, data in contents:
                 archive.writestr(name, data)
-        draft.chmod(0o600)
-        system.when_free(os.replace, draft, path)
+        unfinished.chmod(0o600)
+        system.when_free(os.replace, unfinished, path)

@@ -2,7 +2,7 @@
 
 A bundle is a zip file with an MCP server, which the app installs with a double click. This one is
 of the type `uv`, for which the app fetches Python and the dependencies itself. `baked` holds the
-settings of the member for whom it is built.
+settings of the member for whom it is built. `build.py` adds those, and writes the zip file.
 """
 
 import json

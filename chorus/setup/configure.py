@@ -1,4 +1,8 @@
-"""Show and save this machine's settings, for `config show`, `config set`, `init` and `join`."""
+"""Show and save this machine's settings, for `config show`, `config set`, `init` and `join`.
+
+These need no open vault. `chorus.config` defines the settings, and reads and writes their files.
+This file decides what each command saves, and words the result.
+"""
 
 import os
 from collections.abc import Mapping
@@ -16,7 +20,7 @@ from chorus.system import command_line
 @dataclass(frozen=True)
 class Setting:
     value: str | float | bool | None
-    origin: str
+    origin: str  # where the value comes from, such as "config file"
 
 
 @dataclass(frozen=True)

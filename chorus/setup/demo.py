@@ -1,7 +1,7 @@
 """Carry out `chorus demo`: two members write at once, sync through a local remote and recall.
 
 It makes two real vaults, runs operations in them, and returns each as a `Step`, with the command
-that would do the same.
+that would do the same. It is no operation, because it starts without a vault, as `init` does.
 """
 
 import tempfile

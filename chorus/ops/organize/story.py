@@ -1,5 +1,7 @@
 """Describe in words what commits changed, for `chorus history --diff`.
 
+This is the part of the operation in `history.py` that words the result, and declares none itself.
+
 A commit's story is a list of lines such as "SSO rollout: active → blocked". Only changes
 to memory are described, which means to the notes that CHORUS does not keep for its own use.
 """
@@ -100,6 +102,7 @@ def _other_files_line(vault: Vault, commit: Commit) -> str:
 
 
 def _is_other_file(vault: Vault, path: str) -> bool:
+    """Return whether a file is neither memory nor a heartbeat, which changes with each session."""
     route = vault.routes.match(path)
     return not is_memory(vault, path) and not (route and route.kind == "heartbeat")
 

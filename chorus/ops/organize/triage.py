@@ -34,8 +34,8 @@ from chorus_scaffold import seed
 
 PREFERENCE, DISCARD = "preference", "discard"
 
-_SUGGESTED_FOR = 50  # items; each suggestion is a search
-_SHORTEST_ID = 4
+_MOST_ITEMS_SEARCHED = 50  # Suggesting notes for an item costs one search.
+_SHORTEST_ID = 4  # characters of an id that must be given
 # A home is suggested for an item whose text matches its pattern.
 _CUES = {
     PREFERENCE: r"\b(prefers?|likes|dislikes|always|never)\b",
@@ -85,8 +85,8 @@ class TriageOperation(VaultOperation[Triaged]):
             inbox = draft.note(item.path)
             listed = next(each for each in open_items(inbox) if each.id == item.id)
             draft.put(item.path, without_item(inbox, listed))
-            record = _plan_record(vault, draft, item, path)
-            return Triaged((), path or record, item.id, home)
+            log_path = _plan_log_line(vault, draft, item, path)
+            return Triaged((), path or log_path, item.id, home)
 
         return write(vault, "triage", f"{self.id} to {home}", plan)
 
@@ -94,7 +94,7 @@ class TriageOperation(VaultOperation[Triaged]):
 def _list_items(vault: Vault) -> tuple[OpenItem, ...]:
     listed = []
     for position, item in enumerate(InboxListOperation().run(vault).items):
-        listed.append(_with_homes(vault, item, search=position < _SUGGESTED_FOR))
+        listed.append(_with_homes(vault, item, search=position < _MOST_ITEMS_SEARCHED))
     return tuple(listed)
 
 
@@ -106,6 +106,7 @@ def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
     notes = _notes_about(vault, item.text[:500]) if search else []
     if item.private:
         notes = [path for path in notes if is_private(path)]
+    # Failing all else, the suggestion is `semantic`, the kind for a plain fact.
     return OpenItem(**vars(item), homes=tuple(notes[:2] + homes) or ("semantic",))
 
 
@@ -203,7 +204,7 @@ def _plan_new_note(
     return capture.plan_note(vault, draft, new)
 
 
-def _plan_record(vault: Vault, draft: Draft, item: Item, home: str | None) -> str:
+def _plan_log_line(vault: Vault, draft: Draft, item: Item, home: str | None) -> str:
     """Add a line to the processing log.
 
     The line holds the item's words, so that even a discarded one can be found again.

@@ -1,6 +1,7 @@
 """Take back the member's last operation, or a chosen commit, for `chorus undo`.
 
-It does so with a new commit, and keeps the work that came later.
+It does so with a new commit, and keeps the work that came later. `undoable.py` finds and checks a
+chosen commit, and `chorus/vault/local_writes.py` finds the last operation.
 
 A file that has changed since is merged three ways: the base is what the operation left, one side is
 the file as it is now, and the other is the file before the operation. If that gives a new conflict,
@@ -66,7 +67,8 @@ class UndoOperation(VaultOperation[Undone]):
         target_id = target.operation_id if target else None
         if local and local.operation_id != target_id:
             local = None  # A committed operation came after it.
-        if local and not local.is_part_of_it:  # It is an operation of its own, after `target`.
+        # The local write is either the private part of `target`, or a later operation of its own.
+        if local and not local.is_part_of_it:
             return _undo_local(vault, local, writes)
         if target is None:
             raise NotFound(

@@ -3,6 +3,9 @@
 Merge commits, the first commit, and those of `init`, `migrate` and onboarding may not be undone.
 Nor may one that changed another member's own files, unless it only mended links for `rename` or
 `merge`.
+
+The operation is in `undo.py`, which calls this first. This file also words the subject of the
+commit that takes the chosen one back.
 """
 
 import re
@@ -14,8 +17,8 @@ from chorus.ports.history import Commit
 from chorus.vault import Vault
 from chorus.vault.local_writes import CHOSEN
 
-_FOUNDING = {"init", "migrate", "onboard"}
-_MENDING_LINKS = {"rename", "merge"}
+_SET_UP_OPERATIONS = {"init", "migrate", "onboard"}
+_LINK_MENDING_OPERATIONS = {"rename", "merge"}
 
 
 def chosen_commit(vault: Vault, given: str) -> tuple[Commit, list[Commit]]:
@@ -48,7 +51,7 @@ def _check_undoable(vault: Vault, commit: Commit) -> None:
     name = commit.id[:8]
     if len(commit.parents) > 1:
         raise UsageError(f"{name} only merges other changes. Give one of those.")
-    if commit.operation in _FOUNDING:
+    if commit.operation in _SET_UP_OPERATIONS:
         raise UsageError(f"{name} set up the vault or a member, which is never undone.")
     if not commit.parents:
         raise UsageError(
@@ -56,7 +59,7 @@ def _check_undoable(vault: Vault, commit: Commit) -> None:
             "In a shallow clone, run `git fetch --unshallow` in the vault, then try again."
         )
     for file in commit.files:
-        if file.status == "changed" and commit.operation in _MENDING_LINKS:
+        if file.status == "changed" and commit.operation in _LINK_MENDING_OPERATIONS:
             continue
         for path in filter(None, (file.path, file.old_path)):
             if (owner := vault.routes.owner(path)) not in (None, vault.member):
@@ -69,6 +72,7 @@ def _check_undoable(vault: Vault, commit: Commit) -> None:
 def summary_for(vault: Vault, commit: Commit) -> str:
     """Say in the new commit's subject which change it takes back."""
     member = vault.roster.member_of(commit.author)
+    # This first word marks the undo of a chosen commit, which a later plain `undo` can take back.
     start = f"{CHOSEN} {commit.id[:8]}" + (f" by {member}" if member else "")
     summary = f"{start}, {commit.subject}"
     return start if find_credentials(summary) else summary

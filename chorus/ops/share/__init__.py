@@ -1,4 +1,7 @@
-"""These operations keep members' copies of the vault in step."""
+"""These operations keep members' copies of the vault in step.
+
+The command `chorus share`, which makes one private note a shared one, is in `ops/write/share.py`.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,7 @@
-"""List or settle the passages that two members changed differently, for `chorus conflicts`."""
+"""List or settle the passages that two members changed differently, for `chorus conflicts`.
+
+Sync leaves such a passage in the note as a callout with both versions, which this settles.
+"""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,8 @@
 """Take in what other members have shared, and share this member's changes, for `chorus sync`.
 
-The backend does the exchange itself. This file calls it, also for `load` and `save`, and reports
-the conflicts, duplicates and removals that are left.
+The backend does the exchange itself. This file calls it, also for `load`, `save` and `init`, and
+reports the conflicts, duplicates and removals that are left. It also restores or dismisses those
+removals, and counts the changes that are not shared yet.
 
 A removal is text that a commit took out, perhaps by accident. It stays in the ledger, this clone's
 list of them, until a member restores or dismisses it. `patience` is the most seconds to wait for
@@ -30,7 +31,7 @@ from chorus.system import quoted
 from chorus.vault import Vault, gate
 
 _DUPLICATES_SHOWN = 10
-_NOTHING = SyncOutcome(0, 0, (), (), ())
+_NOTHING_EXCHANGED = SyncOutcome(0, 0, (), (), ())
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class SyncOperation(VaultOperation[Synced]):
         )
         if outcome is None:
             vault.notify(vault.backend.without_sync)
-            outcome = _NOTHING
+            outcome = _NOTHING_EXCHANGED
         outcome = outcome._replace(
             pulled=first_pull.pulled + outcome.pulled, arrived=first_pull.arrived + outcome.arrived
         )
@@ -106,11 +107,11 @@ def _close_removals(
     """
     ledger = vault.backend.removals
     if restore is False and dismiss is False:
-        return _NOTHING
+        return _NOTHING_EXCHANGED
     if ledger is None or _has_newer_schema(vault):
         if dismiss is not False or vault.backend.sync is None:
             vault.notify("No removal is open: only a git clone keeps a list of them.")
-        return _NOTHING
+        return _NOTHING_EXCHANGED
     known_before_pull = {removal.id for removal in ledger.open()}
     outcome, failure = None, None
     try:
@@ -127,7 +128,7 @@ def _close_removals(
         vault.files_changed()
     if failure:
         raise failure
-    return outcome or _NOTHING
+    return outcome or _NOTHING_EXCHANGED
 
 
 def _restore_and_dismiss(

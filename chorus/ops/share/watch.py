@@ -1,4 +1,8 @@
-"""Sync again and again, for `chorus sync --watch`."""
+"""Sync again and again, for `chorus sync --watch`.
+
+This is a loop around the operation in `sync.py`, and is none itself: it keeps no vault open.
+`api.Chorus.watch` gives it two functions, which open the vault for one sync or for one `look`.
+"""
 
 import math
 import time
@@ -10,13 +14,15 @@ from chorus.ops.result import Result
 from chorus.ops.share.sync import Synced
 from chorus.vault import Vault
 
-# Obsidian saves every two seconds while someone types.
+# Edits count as stopped after this long. Obsidian saves every two seconds while someone types.
 QUIET_SECONDS = 3.0
-_LONGEST_PAUSE_SECONDS = 120.0
+_LONGEST_PAUSE_SECONDS = 120.0  # between tries after errors, unless the interval is longer
 
 
 @dataclass(frozen=True)
 class Looked(Result):
+    """The result of `look`, which is a `Result` because `wiring.run` needs one."""
+
     stamp: int  # changes when any file does
 
 

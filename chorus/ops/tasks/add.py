@@ -1,7 +1,8 @@
 """Add a task to a note, for `chorus task add`.
 
 A task is an entry with a checkbox. Its stamp names who asked, and its words name the assignee and
-perhaps the day on which it is due.
+perhaps the day on which it is due. `change.py` shares this file's result, `TaskWritten`, and its
+helpers `written` and `tasks_in`.
 """
 
 import datetime

@@ -1,5 +1,7 @@
 """Tick a task, with a reply to whoever asked, or hand it to another member.
 
+These are the operations of `chorus task done` and `chorus task assign`.
+
 A task is a checkbox item in a note. Its id is a hash of its note's path and its words, and stays
 the same when it is ticked or assigned. The first four characters are enough if no other id has
 them.
@@ -26,7 +28,7 @@ from chorus.vault.member_lookup import active_member
 from chorus.vault.writing import write
 
 _SHORTEST_ID = 4
-_VERSIONS_SEARCHED = 200
+_VERSIONS_SEARCHED = 200  # of a note, for the commit that added a task
 
 
 @dataclass(frozen=True)

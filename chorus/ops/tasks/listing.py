@@ -1,4 +1,7 @@
-"""List the checkboxes of all notes as the group's tasks, for `chorus task list`."""
+"""List the checkboxes of all notes as the group's tasks, for `chorus task list`.
+
+`load` and `members` get their tasks from `tasks_of` too.
+"""
 
 import datetime
 from collections.abc import Collection

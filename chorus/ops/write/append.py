@@ -1,6 +1,9 @@
 """Add text in a member's name at the end of a note or of a section, for `chorus append`.
 
 The text can also replace an earlier statement, which is then struck through.
+
+Other operations that add an entry, such as `prefer`, `triage` and `task`, use `plan_append` or
+`stamp_for` from here.
 """
 
 import datetime

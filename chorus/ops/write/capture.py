@@ -1,6 +1,7 @@
 """Create a note at the path that the route of its kind gives, for `chorus capture`.
 
-`reflect` and `triage` create their notes with the same functions.
+`reflect` and `triage` create their notes with the same functions, and `save`, `share` and `rename`
+choose file names with them.
 
 A new note may supersede an old one, which means that it takes its place. The old note stays, with
 `status: superseded` and a `superseded_by` link. A private note leaves a shared one unmarked until

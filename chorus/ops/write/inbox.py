@@ -1,4 +1,8 @@
-"""Add a quick thought to the member's inbox or the group's, and list what they hold."""
+"""Add a quick thought to the member's inbox or the group's, and list what they hold.
+
+These are the operations of `chorus inbox`. `load`, `members` and `health` read the inboxes through
+this file too. Items leave an inbox through `ops/organize/triage.py`.
+"""
 
 from dataclasses import KW_ONLY, dataclass, field
 

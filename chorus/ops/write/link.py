@@ -1,7 +1,8 @@
 """Tie a code repository to a project's note, for `chorus link`.
 
 The note lists the repository's address in a property, so the tie holds for the whole group.
-`chorus/vault/project.py` uses it to tell which project a member is working in.
+`chorus/vault/project.py` uses it to tell which project a member is working in. The
+command has nothing to do with links between notes.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -18,7 +19,7 @@ from chorus.vault.lookup import find_note
 from chorus.vault.project import addresses_of, code_here, projects_with
 from chorus.vault.writing import write
 
-_KINDS = ("project", "area")
+_PROJECT_KINDS = ("project", "area")
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def _project_note(vault: Vault, name: str) -> str:
     if is_private(path) or owner_of(path):
         raise UsageError(f"{path} is one member's own, and a link is for all. Name a shared note.")
     for note in vault.index.cards([path]):
-        if note.agent_written and note.kind not in _KINDS:
+        if note.agent_written and note.kind not in _PROJECT_KINDS:
             raise UsageError(
                 f"{path} is no project. Name one, or make it with `chorus capture project TITLE`."
             )

@@ -1,4 +1,7 @@
-"""Add a line to the Agent Log section of today's daily note, for `chorus log`."""
+"""Add a line to the Agent Log section of today's daily note, for `chorus log`.
+
+`save` adds its line with `plan_log` too.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

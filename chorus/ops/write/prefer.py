@@ -33,6 +33,9 @@ class PreferOperation(VaultOperation[Written]):
 def plan_preference(
     vault: Vault, draft: Draft, words: str, *, batch: int = 1, private: bool = False
 ) -> Written:
-    """Plan the addition of one entry to the member's preferences."""
+    """Plan the addition of one entry to the member's preferences, also for `reflect` and `triage`.
+
+    `batch` is how many entries the whole call may add, by which `plan_append` tells a repeat.
+    """
     path = seeds.own_file(vault, draft, "preferences", private=private)
     return Written(path, plan_append(vault, draft, path, words, "Preferences", batch=batch))

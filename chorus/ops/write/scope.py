@@ -3,6 +3,8 @@
 A member has one general scope, and one for each project. The scopes in projects are entries in one
 list, each with a link to its project, and the newest for a project counts. Since that list is only
 added to, two machines never conflict over it.
+
+`load` reads the scopes that it shows with the functions here.
 """
 
 import re
@@ -23,6 +25,7 @@ from chorus.vault.draft import Draft
 from chorus.vault.project import linked_notes, project_here
 from chorus.vault.writing import write
 
+# The headings of a member's scope note.
 SCOPE = "Scope"
 HISTORY = "Scope History"
 IN_PROJECTS = "Scopes in Projects"

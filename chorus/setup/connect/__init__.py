@@ -1,7 +1,8 @@
 """Carry out `chorus connect`: add our MCP server and hooks to a client, or remove them.
 
 A client is the program in which an agent runs, such as Claude Code, Codex or Cursor. `clients.py`
-says what each client's settings files should hold, and `settings_files.py` edits them.
+says what each client's settings files should hold, and `settings_files.py` edits them, with
+`jsonc.py` and `toml_table.py`. `checks.py` reports on them for `doctor`.
 """
 
 import os
@@ -21,7 +22,7 @@ from chorus.setup.connect import jsonc
 from chorus.setup.connect.clients import CLIENTS, Client, Program
 from chorus.setup.connect.settings_files import SettingsFile
 
-_PLUGIN = "chorus-memory@"
+_PLUGIN_PREFIX = "chorus-memory@"  # Claude Code lists a plugin as `NAME@MARKETPLACE`.
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def has_plugin(client: Client) -> bool:
     try:
         settings = jsonc.parse((client.folder() / "settings.json").read_text(encoding="utf-8"))
         plugins = settings["enabledPlugins"]
-        return any(is_on and name.startswith(_PLUGIN) for name, is_on in plugins.items())
+        return any(is_on and name.startswith(_PLUGIN_PREFIX) for name, is_on in plugins.items())
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
 

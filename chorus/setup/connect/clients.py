@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from chorus import system
 from chorus.config.settings import SETTINGS
 
-SERVER = "chorus"
+SERVER = "chorus"  # the name of the MCP server in a client's settings
 
 # Seconds after which a client may end a hook. Each hook gives up by itself before that.
 _TIMEOUT = 30
-_SHORT_TIMEOUT = 3
+_SHORT_TIMEOUT = 3  # for Codex's SessionEnd
 # Without these, git cannot reach the remote as it does in the member's shell.
 _GIT_VARIABLES = (
     *("SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO", "XDG_CONFIG_HOME"),
@@ -121,7 +121,7 @@ def _gemini(folder: Path, program: Program) -> list[Wanted]:
         "AfterAgent": ("Stop", None),
         "SessionEnd": ("SessionEnd", None),
     }
-    hooks = {
+    hooks = {  # Its timeouts are in milliseconds.
         theirs: _group(program.hook(ours, "gemini"), _TIMEOUT * 1000, matcher)
         for theirs, (ours, matcher) in events.items()
     }

@@ -1,7 +1,10 @@
 """Edit JSON that may have comments and trailing commas, changing only the bytes concerned.
 
-Editors and agents keep their settings in this form, and `connect` adds CHORUS to them. A path into
-it is a sequence of keys and list positions. Text that does not parse raises `json.JSONDecodeError`.
+Editors and agents keep their settings in this form, and `settings_files.py` uses this to add CHORUS
+to them. Only `connect` needs it, which is why this is not in `chorus.model`.
+
+A path is a sequence of keys and list positions. Text that does not parse raises
+`json.JSONDecodeError`.
 """
 
 import json

@@ -1,5 +1,8 @@
 """Add CHORUS to a client's settings file or take it out, and leave every other byte alone.
 
+`clients.py` says what the file should hold. What had to be created for that is recorded on this
+machine in `connections.json`, so that `connect --remove` takes away no more.
+
 A *client* is the program in which an agent runs. Its file lists hooks by event, each either alone,
 as in `{"hooks": {"Stop": [{"command": ...}]}}`, or in a *group*, which is an item that has a
 `hooks` list of its own. So the path to a lone hook is `["hooks", EVENT, POSITION]`, and the path to
@@ -261,12 +264,12 @@ def _record_file() -> Path:
 def _replace(target: Path, data: bytes) -> None:
     """Replace a file's content in one step, keeping its permissions."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=target.parent)
+    descriptor, temporary = tempfile.mkstemp(dir=target.parent)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
         if target.exists():
-            shutil.copymode(target, draft)
-        system.when_free(os.replace, draft, target)
+            shutil.copymode(target, temporary)
+        system.when_free(os.replace, temporary, target)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        Path(temporary).unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Add, change or remove one table of a TOML file, and keep the rest of it as it was typed.
 
-`connect` uses this for the clients, such as Codex, that keep their settings in TOML.
+`settings_files.py` uses this for the clients, such as Codex, that keep their settings in TOML. Only
+`connect` needs it, which is why it is not in `chorus.model`.
 """
 
 import re

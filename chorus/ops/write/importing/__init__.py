@@ -7,6 +7,7 @@ The *source* is the folder or file that is imported. An import goes through thes
 3. `placing` checks the new items for duplicates, and chooses their paths in the vault.
 4. `notes` writes the notes, and `links` points their links at those paths.
 
+The operation is declared here, and `items` holds the record that steps 2 to 4 fill in.
 Without `apply`, the same plan is made and reported, but not written.
 """
 
@@ -88,7 +89,7 @@ class ImportOperation(VaultOperation[Imported]):
             planner.plan()
             return items, planner
 
-        # The summary counts no files, since some of them may be private.
+        # The commit's subject counts no files, since some of them may be private.
         items, planner = write(vault, "import", FORMATS[format], plan, apply=self.apply)
         written = [item for item in items if item.action in (CREATE, UPDATE)]
         if self.apply:

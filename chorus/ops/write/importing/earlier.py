@@ -3,9 +3,12 @@
 With these, a repeated import updates a note and does not create it again. A note is recognised by
 its `import_id` property, so this follows a rename and works for any member.
 
-The source is the folder or file that is imported. This file also defines the value of
-`import_id`, which it calls a stamp, and keeps on this machine the imported texts that git's history
-will not have. Such a text is the base for merging a note that has changed on both sides.
+The source is the folder or file that is imported. This file also defines the value of `import_id`.
+It calls that a `Stamp`, which is unrelated to the stamp of an entry or of a file.
+
+The imported text is the base for merging a note that has changed on both sides. Those that git's
+history will not have are kept in `imports/` in the state folder. They are no part of the vault, so
+they are read and written directly, and not through the store.
 """
 
 import hashlib
@@ -33,7 +36,7 @@ from chorus.ports.source import Source
 from chorus.ports.store import Blob
 from chorus.vault import Vault
 
-STAMP = "import_id"
+STAMP = "import_id"  # the property that holds a `Stamp`
 
 _STAMP_LINE = lazy.pattern(rf"^{STAMP}:.*\n", re.MULTILINE)
 

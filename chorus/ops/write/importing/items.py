@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from chorus.model.imports.document import Document
 from chorus.model.note import Note
 
+# The values of `ImportItem.action`: what the import does with a file.
 CREATE = "create"
 UPDATE = "update"
 UNCHANGED = "unchanged"
@@ -21,7 +22,7 @@ class ImportItem:
     earlier: Note | None = None  # the note that an earlier import made of it
     action: str = CREATE
     path: str = ""  # in the vault
-    reason: str = ""
+    reason: str = ""  # why it is left out, or what the member should check
     text: str = ""  # the note as the file alone gives it, without what members have added
 
     def skip(self, reason: str) -> None:

@@ -1,5 +1,7 @@
 """Point the links of imported files at their notes, and copy the attachments that they show.
 
+`notes.py` calls this for each note that it writes, and to find the record that another supersedes.
+
 The source is the folder that is imported, and an item is one of its files. A record is a decision
 record (ADR), which other records may name by its number. `link.close` is set only for a wikilink,
 and so tells it from a Markdown link.
@@ -54,9 +56,9 @@ class Links:
         self._draft = draft
         self._source = source
         self._earlier = earlier
-        self._items = [item for item in items if _home(item)]
+        self._items = [item for item in items if _note_path(item)]
         # Each note's path in the vault, by its file's path in the source.
-        self._paths = {fold(item.document.path): _home(item) for item in self._items}
+        self._paths = {fold(item.document.path): _note_path(item) for item in self._items}
         self._has_private_files = any(map(is_private, self._paths.values())) or earlier.has_private
         # Each attachment's copy, by its file and whether a private note shows it. None if refused.
         self._attachments: dict[tuple[str, bool], str | None] = {}
@@ -138,7 +140,7 @@ class Links:
         if link.close:
             return self._note_named(item, link.target) or self._note_at(item, link.target)
         target = link.target.partition("?")[0]
-        return self._note_at(item, target) or self._note_by_obsidian(item, target)
+        return self._note_at(item, target) or self._note_by_file_name(item, target)
 
     def _note_at(self, item: ImportItem, target: str) -> str | None:
         """Find the note of the file at a path that is relative to the item's own."""
@@ -152,13 +154,13 @@ class Links:
             return target[1:].removeprefix(self._source.prefix)
         return posixpath.normpath(posixpath.join(folder_of(item.document.path), target))
 
-    def _note_by_obsidian(self, item: ImportItem, target: str) -> str | None:
+    def _note_by_file_name(self, item: ImportItem, target: str) -> str | None:
         file = self._notes.resolve(target, item.document.path)
         return self._paths[fold(file)] if file else None
 
     def _note_named(self, item: ImportItem, name: str) -> str | None:
         """Find a note by file name as Obsidian does, or by title or permalink as agents do."""
-        return self._note_by_obsidian(item, name) or self._by_name.get(slug(name))
+        return self._note_by_file_name(item, name) or self._by_name.get(slug(name))
 
     @cached_property
     def _notes(self) -> Resolver:
@@ -172,7 +174,7 @@ class Links:
             document = item.document
             names = [document.title, document.value("title"), document.value("permalink")]
             for name in {*names, *document.values("aliases"), file_name(document.name)} - {""}:
-                found.setdefault(slug(name), _home(item))
+                found.setdefault(slug(name), _note_path(item))
         return found
 
     @cached_property
@@ -226,7 +228,7 @@ class Links:
         return self._attachments[file, private]
 
 
-def _home(item: ImportItem) -> str:
+def _note_path(item: ImportItem) -> str:
     """Return the path of an item's note, or an empty text if it has none.
 
     A private file that was skipped gets a path under `private/` all the same, so that links to it

@@ -1,5 +1,7 @@
 """Write the notes of an import, and update those whose files have changed.
 
+This is the last step of `chorus import`, after `placing.py` has chosen the paths.
+
 An imported note is not marked `agent_written`, and names its importer only as `imported_by`. Its
 words are someone else's, so its `author` is whoever the file or its history names.
 
@@ -39,7 +41,7 @@ from chorus.ports.source import Source
 from chorus.vault import Vault, guards
 from chorus.vault.draft import Draft
 
-# With one of these, a file could pass for a member's note. They are kept under another name.
+# With one of these properties, a file could pass for a member's note. They are kept renamed.
 _RESERVED = {"agent_written", "member", "git_emails", STAMP}
 _KEY_START = lazy.pattern(r"""^["']?""")
 

@@ -2,7 +2,7 @@
 
 An item is one imported file, with what has been decided about it. The setting `dup_gate` says what
 happens to a duplicate: with `block` it is left out unless forced, with `off` none is looked for,
-and otherwise it is imported with a remark.
+and otherwise it is imported, and reported as a duplicate.
 """
 
 from collections.abc import Hashable, Sequence
@@ -34,27 +34,30 @@ def place(vault: Vault, draft: Draft, items: Sequence[ImportItem], *, force: boo
         vault.progress("Checking for duplicates", done, len(new))
         document = item.document
         item.reason = document.remark
-        duplicate = None if mode == "off" else batch_gate.same(_summary(item), _scope(document))
+        duplicate = (
+            None if mode == "off" else batch_gate.same(_summary(item), _comparison_group(document))
+        )
         if duplicate:
             item.reason = f"{gate.describe(duplicate)} has this subject"
             if mode == "block" and not force:
                 item.action, item.path = DUPLICATE, duplicate.path
                 continue
         item.path = paths.choose(item)
-        batch_gate.add(_summary(item), _scope(document))  # A later file may duplicate this one.
+        # A later file may duplicate this one.
+        batch_gate.add(_summary(item), _comparison_group(document))
 
 
 def _gate_for(vault: Vault, items: Sequence[ImportItem], new: list[ImportItem]) -> gate.BatchGate:
     """Return the gate for the `new` items.
 
     A note that an earlier import made of one of the `items` counts as a file of this import, and
-    not as a note of the vault. So it is compared only with files of the same `_scope`.
+    not as a note of the vault. So it is compared only with files of its `_comparison_group`.
     """
     titles = [] if vault.config.dup_gate == "off" else [item.document.title for item in new]
     imported_before = [item for item in items if item.earlier]
     batch_gate = gate.BatchGate(vault, titles, ignoring={item.path for item in imported_before})
     for item in imported_before:
-        batch_gate.add(_summary(item), _scope(item.document))
+        batch_gate.add(_summary(item), _comparison_group(item.document))
     return batch_gate
 
 
@@ -82,7 +85,7 @@ def _summary(item: ImportItem) -> NoteSummary:
     return NoteSummary(path, document.title, document.kind, None, (), None, True, is_superseded)
 
 
-def _scope(document: Document) -> Hashable:
+def _comparison_group(document: Document) -> Hashable:
     """Return what two files of one import must share, besides a title, to be duplicates.
 
     People repeat a title on purpose in another folder, on another day or under another number.

@@ -3,6 +3,10 @@
 The formats are architecture decision records (ADRs, or just records), Claude Code's instruction and
 memory files, the notes of the tool basic-memory, and plain Markdown. Unless a format is given, the
 import has that of more than half of its files, or else Markdown.
+
+This is the first step of `chorus import`. The `Source` port gives the bytes, and
+`chorus.model.imports` parses each format. This file chooses the parser, and leaves out templates
+and files that hold a credential.
 """
 
 import re
@@ -18,7 +22,7 @@ from chorus.ports.source import Source
 from chorus.vault import Vault
 
 ADR, CLAUDE, BASIC_MEMORY, MARKDOWN = "adr", "claude", "basic-memory", "markdown"
-FORMATS = {
+FORMATS = {  # each with the words for it in the import's commit
     ADR: "decision records",
     CLAUDE: "Claude Code's memory",
     BASIC_MEMORY: "a basic-memory project",
