@@ -1,7 +1,8 @@
 """Record in the index who added each note, and who added or reworded each statement, from history.
 
-This happens as commits arrive, so that a recall on an unchanged vault never runs git. The caller
-holds the index's lock.
+This happens as commits arrive, so that a recall on an unchanged vault never runs git. The caller,
+`sqlite.py`, holds the index's lock. The same pass records where renamed notes went, in `renames`,
+and `take_in_unsaved` marks the statements that no commit has yet.
 
 A note's author goes into the table `creators`. A statement's *origin*, which is an author and a
 day, goes into `origins` under the statement's *key*, a hash of its words. A statement without a row

@@ -1,6 +1,7 @@
 """Update the index for the files that were added, changed or deleted since it last saw them.
 
 `sqlite.py` runs this before a question and after a write, while it holds the index's lock.
+It covers what the files say, and `authors.py` what the history says.
 
 A file whose stamp has changed is read, and is parsed again only if its version has changed too.
 Notes are parsed in batches called *jobs*, which `workers.py` may give to other processes.
@@ -33,7 +34,7 @@ class _Known(NamedTuple):
     """A file as the index has it."""
 
     number: int  # its id
-    version: str | None
+    version: str | None  # None for a file that is no note, or was not read
 
 
 class _File(NamedTuple):
@@ -96,10 +97,10 @@ class CatchUp:
         with transaction(self._db):
             writer.remove_notes(self._db, gone)
             self._db.execute(f"DELETE FROM files WHERE id IN {ANY}", (many(gone),))
-            self._take(changed, stamps)
+            self._index_files(changed, stamps)
             writer.count_notes(self._db)
 
-    def _take(self, paths: Sequence[str], stamps: Mapping[str, str]) -> None:
+    def _index_files(self, paths: Sequence[str], stamps: Mapping[str, str]) -> None:
         """Read, parse and store these files, one job after another."""
         # `_jobs` may run ahead of the results, which come back in the same order.
         files_of_jobs: deque[list[_File]] = deque()

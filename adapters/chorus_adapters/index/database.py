@@ -1,5 +1,8 @@
 """Define the index's tables, and create, open and remove its SQLite file.
 
+The file is in the state folder. `sqlite.py` implements the `Index` port on top of it, and
+`vectors.py` borrows the connection helpers for a file of its own.
+
 A file's `id` in `files` is also its note's id in the other tables. A column for a day holds its
 ordinal number, except for a task's `due` and `closed_on`. The table `meta` has these keys:
 
@@ -107,6 +110,7 @@ CREATE VIEW cards AS SELECT *,
 FROM notes;
 """
 # Stored as the file's `user_version`. An index with another signature is built anew.
+# The shift makes the checksum fit that signed 32-bit number.
 _SIGNATURE = (
     zlib.crc32(f"{FORMAT}{__version__}{unicodedata.unidata_version}{_SCHEMA}".encode()) >> 1
 )

@@ -20,8 +20,8 @@ from chorus_adapters.index import database
 from chorus_adapters.index.vectors import NoteVersion, open_vectors, wanted_by
 from chorus_adapters.programs import start_in_background
 
-_BATCH = 20  # notes that are stored at once
-_A_DAY = 86_400
+_NOTES_PER_BATCH = 20  # Each batch is embedded, and then stored at once.
+_A_DAY = 86_400  # seconds; as a wait for the lock, as good as no limit
 
 
 def catch_up(state: Path, progress: Progress, wait: float = _A_DAY) -> None:
@@ -57,13 +57,13 @@ def _embed_missing(state: Path, model: Embedder, progress: Progress) -> bool:
         # While the index is being rebuilt, it lacks notes whose vectors are still good.
         if database.setting(index, "digest"):
             vectors.keep_only(wanted)
-    for start in range(0, len(missing), _BATCH):
-        embedded = _embed(state, model, missing[start : start + _BATCH])
+    for start in range(0, len(missing), _NOTES_PER_BATCH):
+        embedded = _embed(state, model, missing[start : start + _NOTES_PER_BATCH])
         if load_model(state).model is not model:
             break  # The member has changed the model meanwhile.
         with open_vectors(state, model.identity) as vectors:
             vectors.add(embedded)
-        still_missing = max(len(missing) - start - _BATCH, 0)
+        still_missing = max(len(missing) - start - _NOTES_PER_BATCH, 0)
         progress("Reading for meaning", len(wanted) - still_missing, len(wanted))
     return bool(missing)
 

@@ -1,5 +1,7 @@
 """Parse one note's bytes into the record that the index keeps of it, without touching a disk.
 
+`workers.py` runs it for the notes that have changed, and `past.py` for their earlier texts.
+
 A `Place` is what follows from the note's path alone, such as its route. A *fact* is a pair by which
 a note is looked up, such as `("tag", "billing")`. *Labels* are the searchable words of its tags,
 folder and properties. *Spellings* are its distinct words. Text is *folded* when it is brought into
@@ -39,14 +41,15 @@ from chorus_adapters.index.task_rows import (
 
 # These properties are indexed as names or tags, or say nothing of what a note is about.
 _UNLABELLED = BOOKKEEPING - {"type", "date", "member"}
+# These two are sets of kinds.
 _ROLLUPS = {"week", "month", "quarter", "year"}
 # Each of their lines has an author, so the file has none.
 _SHARED_LOGS = {"daily", "group-inbox", "group-tasks", "processing-log", *_ROLLUPS}
 # About how many new spellings one note may add. Its further words are found too, but only in the
 # very spelling that the question has.
 _MOST_SPELLINGS = 50_000
-_MOST_LINKS = 30
-_PART_CHARS = 200_000
+_MOST_LINKS = 30  # in `Record.link_targets`. The facts have every link.
+_PART_CHARS = 200_000  # A longer text is worked on in parts, to save memory.
 # A line that is neither blank nor a heading.
 _ANY_TEXT = lazy.pattern(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
 

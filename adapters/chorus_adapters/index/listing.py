@@ -1,5 +1,7 @@
 """Query the index for notes by their properties: filter them, sort them and list their values.
 
+`sqlite.py` calls these, mainly for `chorus list`. `property_rows.py` makes the rows that they read.
+
 The table `properties` has a row for each single value. Its `text` is the value as it is written,
 and its `meaning` is what it is compared by, such as a number or a day. `cards` is the view of the
 notes with their authors and days. The `Index` port says what each public function returns.
@@ -16,11 +18,13 @@ from chorus.ports.index import Listing, Match, PropertyLink
 from chorus_adapters.index.lookup import ANY, is_superseded, link_name, many, passing
 
 _TYPES = {value_type.value: value_type for value_type in ValueType}
+# The note's `type` property, or without one the kind that is routed to its path.
 _KIND = "iif(kind = '', route, kind)"
 # Every note has these, unless a property of its own has the name.
 _BUILT_IN = {"title": "title", "kind": _KIND, "path": "path"}
+# Numbers sort before dates, and dates before the rest.
 _TYPE_RANK = "CASE type WHEN 'number' THEN 0 WHEN 'date' THEN 1 ELSE 2 END"
-# On one day, the time that follows it in the text decides.
+# The sort key within one type. Dates of one day go by their text, which may also hold a time.
 _SORTED_BY = """CASE type WHEN 'number' THEN meaning
     WHEN 'date' THEN meaning || replace(text, 'T', ' ')
     ELSE ltrim(lower(meaning), '@#') END"""

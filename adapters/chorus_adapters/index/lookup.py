@@ -24,12 +24,16 @@ from chorus.ports.index import NoteSummary, NoteText
 # This takes any number of values as one parameter, which `many` makes:
 #     db.execute(f"... WHERE path IN {ANY}", (many(paths),))
 ANY = "(SELECT value FROM json_each(?))"
-_SUMMARY = "path, title, kind, creator, aliases, updated, agent_written, superseded, standing"
+_CARD_COLUMNS = "path, title, kind, creator, aliases, updated, agent_written, superseded, standing"
+# A condition on notes. It takes the fact's sort as a parameter, and a test of its value for `{}`.
 _WITH_FACT = "id IN (SELECT id FROM facts WHERE sort = ? AND {})"
 
 
 class Standing(Enum):
-    """This says whether a note is in use, archived, retracted, or still only its seed text."""
+    """This says whether a note is in use, archived, retracted, or still only its seed text.
+
+    It is about a whole note, and has nothing to do with whether a statement is standing or ended.
+    """
 
     CURRENT = "current"
     ARCHIVED = "archived"
@@ -38,6 +42,7 @@ class Standing(Enum):
 
 
 def many(values: Iterable[object]) -> str:
+    """Pack values into the one parameter that `ANY` takes."""
     return json.dumps(list(values))
 
 
@@ -66,7 +71,7 @@ def cards(
     db: sqlite3.Connection, condition: str, values: Sequence[object] = ()
 ) -> list[NoteSummary]:
     """Return the summaries of the notes that meet an SQL condition on the view `cards`."""
-    rows = db.execute(f"SELECT {_SUMMARY} FROM cards WHERE {condition} ORDER BY path", values)
+    rows = db.execute(f"SELECT {_CARD_COLUMNS} FROM cards WHERE {condition} ORDER BY path", values)
     return [
         NoteSummary(
             path=path,

@@ -1,6 +1,7 @@
 """Score how close in meaning each note is to a question, by comparing their vectors.
 
-`search.py` uses the scores to find notes that say the same in other words.
+`search.py` uses the scores to find notes that say the same in other words. `meaning_setup.py`
+loads the model and sees that the vectors exist, and this file only reads them.
 """
 
 import sqlite3
@@ -13,7 +14,7 @@ from chorus.ports.embeddings import Coverage, Embedder
 from chorus_adapters.embeddings.arithmetic import closest
 from chorus_adapters.index.vectors import open_vectors, wanted_by
 
-_BATCH = 500
+_BATCH = 500  # notes whose vectors are compared at once
 
 
 class Closeness(NamedTuple):
@@ -27,7 +28,7 @@ class Meaning:
     def __init__(self, index: sqlite3.Connection, state: Path, model: Embedder) -> None:
         self._state = state
         self._model = model
-        self._wanted = wanted_by(index)
+        self._wanted = wanted_by(index)  # the notes that should have vectors, with their ids
 
     def coverage(self, name: str | None = None) -> Coverage:
         """Count the notes that have vectors, and all that should. `name` is the model's."""

@@ -1,6 +1,7 @@
 """Make a temporary copy of the index as it was at the end of an earlier day.
 
-Questions about what the vault said on that day are answered from the copy.
+Under `--as-of`, questions are answered from the copy. `chorus/vault/past.py` works out what the
+changed notes said on that day, and hands their texts to this file through the `Index` port.
 """
 
 import sqlite3
@@ -16,10 +17,12 @@ from chorus_adapters.index.extract import extract
 from chorus_adapters.index.lookup import ANY, many
 from chorus_adapters.index.rows import rows_of
 
-_FIRST_COMMIT = "(SELECT day FROM creators WHERE creators.path = cards.path)"
+_FIRST_COMMIT_DAY = "(SELECT day FROM creators WHERE creators.path = cards.path)"
 # An SQL condition on `cards`: the note was made after the day that is given as the parameter.
 # Neither the note nor its first commit has a day as early as that.
-_MADE_LATER = f"min(coalesce(first_day, own_day), own_day, coalesce({_FIRST_COMMIT}, own_day)) > ?"
+_MADE_LATER = (
+    f"min(coalesce(first_day, own_day), own_day, coalesce({_FIRST_COMMIT_DAY}, own_day)) > ?"
+)
 
 
 def changed_after(db: sqlite3.Connection, day: date) -> list[str]:

@@ -1,6 +1,6 @@
 """Find the candidate notes for a question in the index: by name, words, date and meaning.
 
-`chorus.model.search` then ranks them.
+`sqlite.py` calls this for `Index.search`, and `chorus.model.search` then ranks the candidates.
 
 Each `_by_` method of `Search` is one way to find notes, and the candidates are all that any of them
 finds. `size` limits each query. A term's *forms* are its own spellings in the vault, and its
@@ -35,9 +35,9 @@ _DAYS = """(
     UNION ALL SELECT id, day FROM creators JOIN notes USING (path) WHERE created IS NULL
 )"""
 _NO_LIMIT = -1  # for SQLite's LIMIT
-_MOST_BACKLINKS = 50
+_MOST_BACKLINKS = 50  # Counting the links to a note stops here.
 # The closeness from which a note is a hit by its meaning alone.
-_RELATED = 0.2
+_LEAST_CLOSENESS = 0.2
 
 
 class Search:
@@ -146,7 +146,9 @@ class Search:
         ]
         self._meanings = meaning.closeness(self._question.name, words)
         related = [
-            number for number, closeness in self._meanings.items() if closeness.meaning >= _RELATED
+            number
+            for number, closeness in self._meanings.items()
+            if closeness.meaning >= _LEAST_CLOSENESS
         ]
         rows = self._newest(_NO_LIMIT, f"id IN {ANY} AND {_IS_WRITTEN}", many(related)).fetchall()
         closest_first = sorted(rows, key=lambda row: -self._meanings[row[0]].meaning)

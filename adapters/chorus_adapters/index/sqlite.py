@@ -1,7 +1,7 @@
 """Implement the `Index` port on SQLite: bring the index up to date, then answer from it.
 
-The queries themselves are in the other modules here. A damaged or outdated file is replaced by a
-new one.
+The tables are in `database.py`, and the queries in the other modules here. A damaged or outdated
+file is replaced by a new one.
 
 The index is up to date if the newest commit and the *digest*, a checksum of all files' stamps, are
 those that it recorded. `early_digest` gives the digest that `disk/head_start.py` worked out while
@@ -46,7 +46,7 @@ T = TypeVar("T")
 
 # Seconds to wait for the lock. Its holder may be indexing a very large vault for the first time.
 LOCK_TIMEOUT = 120.0
-# A write does not wait for that. The next question takes in what it wrote.
+# Most writes wait only this long. If one gives up, the next question takes in what it wrote.
 _WRITE_TIMEOUT = 0.25
 # With more changed notes than this, git is asked which differ from their last commit.
 _FEW_NOTES = 200
@@ -83,7 +83,7 @@ class SqliteIndex:
         self._progress = progress
         self._early_digest = early_digest
         self._db: sqlite3.Connection | None = None
-        self._is_copy = False
+        self._is_copy = False  # True for the copy of an earlier day that `as_of` makes
 
     def close(self) -> None:
         if self._db:
@@ -126,7 +126,7 @@ class SqliteIndex:
         return self._ask(lookup.files, list(names))
 
     def cards(self, paths: Iterable[str] | None = None) -> list[NoteSummary]:
-        if paths is None:
+        if paths is None:  # all notes: "1" is the SQL condition that always holds
             return self._ask(lookup.cards, "1")
         return self._ask(lookup.cards, f"path IN {lookup.ANY}", (lookup.many(paths),))
 
@@ -223,13 +223,13 @@ class SqliteIndex:
     def page(self, path: str, filters: Filters) -> NoteText | None:
         return self._ask(lookup.page, path, filters)
 
-    def _ask(self, question: Callable[..., T], *arguments: object) -> T:
-        """Run `question(db, *arguments)` in one transaction. The first use refreshes the index."""
+    def _ask(self, query: Callable[..., T], *arguments: object) -> T:
+        """Run `query(db, *arguments)` in one transaction. The first use refreshes the index."""
 
         def ask() -> T:
             db = self._db or self._refresh()
             with database.transaction(db):
-                return question(db, *arguments)
+                return query(db, *arguments)
 
         return self._healing(ask)
 

@@ -1,6 +1,7 @@
 """Reduce words to their stems with SQLite's English stemmer, as the index's word search does.
 
-Python can reach that stemmer only through a full-text table, so one is made in memory.
+Python can reach that stemmer only through a full-text table, so one is made in memory. `writer.py`
+stems the vault's words with it, and `terms.py` a question's.
 """
 
 import sqlite3

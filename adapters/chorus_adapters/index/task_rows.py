@@ -1,4 +1,7 @@
-"""Turn a note's tasks and @mentions into rows of the index, which `tasks.py` queries."""
+"""Turn a note's tasks and @mentions into rows of the index, for `extract.py`.
+
+`chorus.model.tasks` finds them in the text, and `tasks.py` here queries the rows.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,6 +17,7 @@ from chorus.model.tasks.mentions import mentioned
 from chorus.model.text import one_line, shorten
 
 _MAY_HOLD_A_TASK = lazy.pattern(rf"{CHECKBOX}[ \t]")
+# How much of a statement is kept as a mention's text, and how much goes into its key.
 _MENTION_CHARS, _KEY_CHARS = 400, 5000
 _MOST_NAMES = 100  # in one statement
 
@@ -55,7 +59,7 @@ def may_have_rows(note: Note) -> bool:
 def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:
     for task in tasks:
         yield TaskRow(
-            *_place_and_stamp(task.statement),
+            *_shared_columns(task.statement),
             text=task.text,
             checkbox=task.checkbox,
             key=task.key,
@@ -87,7 +91,7 @@ def mention_rows(
         key = key_of(f"{statement.stamp} {without_links(statement.words[:_KEY_CHARS])}")
         text = one_line(statement.text)
         for name in mentioned(statement.words)[:_MOST_NAMES]:
-            yield MentionRow(*_place_and_stamp(statement), _around(text, name), name, f"{key:x}")
+            yield MentionRow(*_shared_columns(statement), _around(text, name), name, f"{key:x}")
 
 
 def _around(text: str, name: str) -> str:
@@ -98,7 +102,7 @@ def _around(text: str, name: str) -> str:
     return shorten(f"…{text[start:]}" if start else text, _MENTION_CHARS)
 
 
-def _place_and_stamp(statement: Statement) -> tuple[int, int, str | None, int | None]:
+def _shared_columns(statement: Statement) -> tuple[int, int, str | None, int | None]:
     """Return the first four columns of both tables: line, statement, author and day."""
     author, day = statement.stamp or (None, None)
     return statement.line + 1, statement.key, author, day.toordinal() if day else None

@@ -1,4 +1,7 @@
-"""Query the index for tasks, for mentions of a member, and for the notes that a member owns."""
+"""Query the index for tasks, for mentions of a member, and for the notes that a member owns.
+
+`sqlite.py` calls these for the `Index` port. `task_rows.py` makes the rows of tasks and mentions.
+"""
 
 import json
 import sqlite3

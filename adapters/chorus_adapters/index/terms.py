@@ -27,7 +27,7 @@ from chorus_adapters.index.stemmer import stems_of
 _MOST_TERMS = 32
 _MOST_TYPOS = 4  # Only the first few missing words are taken for typos.
 _MOST_KIN = 60  # words from one search for related spellings
-_GUESS = 0.6  # of its worth, for a word that is only spelled like the one asked for
+_GUESS_WEIGHT = 0.6  # the share of its worth for a word that is only spelled like the term
 # The share of a term's worth that its own forms have. The rest is for any word with its root.
 # English has a stemmer, so there the forms alone say more.
 _ENGLISH_FORM_SHARE, _OTHER_FORM_SHARE = 0.6, 0.3
@@ -77,7 +77,9 @@ def weigh(db: sqlite3.Connection, question: Question) -> Weighed:
             may_guess = question.wants_typos and len(missing) <= _MOST_TYPOS
             if may_guess and (meant := vocabulary.guess(term.word)):
                 spellings = Spellings(meant, frozenset(), frozenset())
-                weight, is_known = vocabulary.weight_of(term._replace(weight=_GUESS), spellings)
+                weight, is_known = vocabulary.weight_of(
+                    term._replace(weight=_GUESS_WEIGHT), spellings
+                )
                 if is_known:
                     guessed.append(term.word)
             unmatched_worth += _missing_worth(term, question, vocabulary.rarest) - weight.worth

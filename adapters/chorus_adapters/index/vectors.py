@@ -1,7 +1,7 @@
 """Store the notes' vectors, for search by meaning, in an SQLite file beside the index.
 
 They have a file of their own because they take long to make. A row is for one version of one note,
-so it stays true when the index is rebuilt.
+so it stays true when the index is rebuilt. `embed_notes.py` writes it, and `meaning.py` reads it.
 """
 
 import sqlite3
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from chorus.ports.embeddings import NoteVectors
 from chorus_adapters.index import database
 
-_NAME = "vectors.sqlite"
+_FILE_NAME = "vectors.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -73,6 +73,7 @@ class Vectors:
 
     def each(self, wanted: Mapping[NoteVersion, int]) -> Iterator[tuple[int, NoteVectors]]:
         """Give the vectors that there are of these notes, each with its note's id."""
+        # The `+` makes SQLite read the table straight through, and not by way of its index.
         rows = self._db.execute(
             "SELECT path, version, lines, data FROM vectors WHERE +model = ?", (self._model,)
         )
@@ -84,9 +85,9 @@ class Vectors:
 @contextmanager
 def open_vectors(state: Path, model: str) -> Iterator[Vectors]:
     """Open the file. One that turns out damaged is removed, so that the next try makes another."""
-    (state / _NAME).touch(mode=0o600)  # A vector tells something of a private note.
+    (state / _FILE_NAME).touch(mode=0o600)  # A vector tells something of a private note.
     try:
-        with closing(database.connect(state / _NAME)) as db:
+        with closing(database.connect(state / _FILE_NAME)) as db:
             db.executescript(_SCHEMA)
             yield Vectors(db, model)
     except sqlite3.DatabaseError as error:
@@ -96,4 +97,4 @@ def open_vectors(state: Path, model: str) -> Iterator[Vectors]:
 
 
 def remove_vectors(state: Path) -> None:
-    database.remove(state / _NAME)
+    database.remove(state / _FILE_NAME)

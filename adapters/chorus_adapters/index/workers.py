@@ -1,5 +1,7 @@
 """Run `extract.py` on many notes in parallel processes. Run as a program, this is one worker.
 
+`catch_up.py` hands every job to `extract_all`, which for a few notes starts no worker.
+
 A worker is a new interpreter and not a fork. So it inherits no lock, is safe to start beside
 threads, and ends by itself when its input closes, even if CHORUS was killed.
 """

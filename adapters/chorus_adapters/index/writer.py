@@ -1,5 +1,7 @@
 """Insert notes' rows into the index's tables, many at a time, and remove them again.
 
+`catch_up.py` calls this for the index, and `past.py` for its copy. No file of the vault is written.
+
 A *spelling* is a distinct word of the vault, which `terms.py` compares with a question's words.
 """
 

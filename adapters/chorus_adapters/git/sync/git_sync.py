@@ -18,7 +18,7 @@ from chorus_adapters.git.plumbing.layout import Layout
 if TYPE_CHECKING:
     from chorus_adapters.git.sync.context import SyncContext
 
-_SYNC_WAIT_SECONDS = 120.0
+_SYNC_WAIT_SECONDS = 120.0  # for another sync to end, unless the caller gives a `patience`
 
 
 class GitSync:
@@ -102,6 +102,7 @@ class GitSync:
             return audit_merge(context, merge)
 
     def _context(self, member: str) -> "SyncContext":
+        """Make the context for the steps. Calls that only read pass "" as the `member`."""
         from chorus_adapters.git.clone.checkout import Checkout
         from chorus_adapters.git.clone.hold_back import OutgoingCheck
         from chorus_adapters.git.sync.context import SyncContext

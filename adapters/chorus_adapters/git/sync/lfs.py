@@ -1,6 +1,8 @@
 """Download the files that Git LFS keeps, each of which is only a small pointer until then.
 
 A download may be slow or fail, so it is the last step of a sync, and never holds the write lock.
+The step runs only if a flag says that there may be pointers. `update_files.py` leaves the flag when
+it writes one, and `git/repository.py` when it checks out a new clone.
 """
 
 import os
@@ -19,8 +21,8 @@ from chorus_adapters.git.plumbing.remote_errors import gist
 from chorus_adapters.git.sync.context import SyncContext
 
 _POINTER_START = b"version https://git-lfs.github.com/spec/"
-_POINTER_BYTES = 1024
-_FAILURES_TOLD = 5
+_POINTER_BYTES = 1024  # Every pointer is smaller.
+_MOST_NOTICES = 5
 _FEW_FILES = 5  # More than this are fetched in one batch.
 
 
@@ -63,7 +65,7 @@ def download(context: SyncContext, remote: Remote, deadline: float) -> None:
                 f"{path} could not be downloaded from Git LFS ({cause}), so it is only a pointer "
                 "here. Each sync tries again. If the server lacks it, its author must push it."
             )
-    for failure in failures[:_FAILURES_TOLD]:
+    for failure in failures[:_MOST_NOTICES]:
         context.tell(failure)
     if not failures:
         _flag(layout).unlink()

@@ -46,7 +46,7 @@ class _Pull(NamedTuple):
     """The merge by another git that left the markers: who ran it, and its two commits."""
 
     member: str
-    ours: str | None
+    ours: str | None  # Either commit is None if history does not show it.
     theirs: str | None
     is_recorded: bool  # whether history has it as a merge commit
 
@@ -78,7 +78,7 @@ def without_live_markers(context: SyncContext, path: str, data: bytes) -> dict[s
         return {}
     layout = context.checkout.layout
     pull = _Pull(context.member, layout.head(), layout.shared_head(), is_recorded=False)
-    return _cleared(context, path, data, pull)
+    return _resolved_with_history(context, path, data, pull)
 
 
 def without_committed_markers(
@@ -93,7 +93,7 @@ def without_committed_markers(
     key = (path, data, pulled)
     if key not in context.unmarked:
         pull = _find_pull(context, path, commit, pulled)
-        context.unmarked[key] = _cleared(context, path, data, pull)
+        context.unmarked[key] = _resolved_with_history(context, path, data, pull)
     return context.unmarked[key]
 
 
@@ -125,7 +125,9 @@ def _is_prose(path: str, data: bytes) -> bool:
     return is_note(path) and not is_drawing(decode(data))
 
 
-def _cleared(context: SyncContext, path: str, data: bytes, pull: _Pull) -> dict[str, bytes]:
+def _resolved_with_history(
+    context: SyncContext, path: str, data: bytes, pull: _Pull
+) -> dict[str, bytes]:
     """Resolve a file's markers, with the help of the versions that `pull` merged if they fit.
 
     For a note whose origin is found, the cases are these, in order:
@@ -179,6 +181,7 @@ def _merged_anew(
     ours = unmarked(origin.ours, pull.ours)
     theirs = unmarked(origin.theirs, pull.theirs)
     style = context.merge_style(path)
+    # The times 1 and 0 only set the order: theirs counts as written first.
     merged = merge_note(base, Side(ours, members[0], 1), Side(theirs, members[1], 0), style)
     # What was typed into the marked note afterwards is kept too.
     known = {line.strip() for version in origin for line in version.split("\n")}

@@ -90,12 +90,12 @@ def _replayed(
     """
     for record in records:
         replay.step(record.deltas, [record])
-    drafts = [
+    new_commits = [
         redraft(record, files)
         for record, files in zip(records, replay.finish(), strict=True)
         if files or record.is_restoring or record.listed(DISMISSED)
     ]
-    return context.write(onto, drafts) if drafts else onto
+    return context.write(onto, new_commits) if new_commits else onto
 
 
 class Rebase:
@@ -166,7 +166,11 @@ class Rebase:
         return self._theirs.after.get(path, self._ours.before.get(path))
 
     def _is_contested(self, path: str) -> bool:
-        return path in self._contested or path in self._theirs.after or self._free(path) != path
+        return (
+            path in self._contested
+            or path in self._theirs.after
+            or self._unblocked_path(path) != path
+        )
 
     def _merge_contested(self) -> Iterator[tuple[str, TreeEntry | None]]:
         """Merge every contested file, following either side's renames. Yields paths and entries."""
@@ -196,7 +200,7 @@ class Rebase:
                 return {their_path: None}
             self._context.tell(edit_kept(their_path))
             return {}
-        target = self._free(our_path) if their_path == origin else their_path
+        target = self._unblocked_path(our_path) if their_path == origin else their_path
         if theirs is None and base:  # deleted there
             if ours == base:
                 return {}  # at most moved here
@@ -204,7 +208,7 @@ class Rebase:
         vacated: Files = {their_path: None} if theirs else {}
         return vacated | self._merge_file(target, base, (our_path, ours), (their_path, theirs))
 
-    def _free(self, path: str) -> str:
+    def _unblocked_path(self, path: str) -> str:
         """Return the path, or another if the remote has a folder for our file or the reverse."""
         if path in self._their_folders:
             return beside(path, self._context.member, b"")

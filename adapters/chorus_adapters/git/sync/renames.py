@@ -1,6 +1,8 @@
 """Check whether a rename that git has guessed from similar content is a real one.
 
 Sync asks before it applies one member's edit to a note that another member seems to have renamed.
+`rebase.py`, `update_files.py` and `removals/dropped_work.py` all do. This file gets the texts from
+git, and `chorus.model.merge.same_note` compares them.
 """
 
 from chorus.model.merge.same_note import is_renamed

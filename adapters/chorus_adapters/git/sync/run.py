@@ -1,8 +1,8 @@
 """Run one sync: commit hand edits, fetch, rebase, update the live files and push.
 
-The other files in this folder are its steps. The clone moves to the rebased commit before it is
-pushed. A push whose answer is lost then needs no repair: the next fetch finds the clone's own
-commits on the remote.
+`git_sync.py` starts it under the sync lock, and the other files in this folder are its steps. The
+clone moves to the rebased commit before it is pushed. A push whose answer is lost then needs no
+repair: the next fetch finds the clone's own commits on the remote.
 
 `theirs` is the remote's newest commit, `head` is this clone's, and `tip` is the commit that is
 being built to replace `head`. A commit is *examined* once a sync in this clone has looked in it for
@@ -51,7 +51,7 @@ from chorus_adapters.git.sync.update_files import update_files
 ATTEMPTS = 50
 BACKOFF_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 4.0
-_REMOVALS_TOLD = 5
+_MOST_REMOVAL_NOTICES = 5
 
 
 class SyncRun:
@@ -394,9 +394,9 @@ class SyncRun:
     def _report_removals(self, ledger: Ledger) -> None:
         ledger.save()
         new = ledger.new_items()
-        for item in new[:_REMOVALS_TOLD]:
+        for item in new[:_MOST_REMOVAL_NOTICES]:
             self._context.tell(Notice(_notice(item), NoticeCode.REMOVAL))
-        if more := len(new[_REMOVALS_TOLD:]):
+        if more := len(new[_MOST_REMOVAL_NOTICES:]):
             self._context.tell(
                 f"{more:,} more removals may be accidents. `chorus sync` lists them."
             )
@@ -410,6 +410,7 @@ def require_ready(context: SyncContext) -> None:
 
 
 def require_branch(context: SyncContext) -> None:
+    """Raise `GitError` unless the clone is on the branch that CHORUS syncs."""
     layout = context.checkout.layout
     branch = layout.branch()
     recorded = layout.settings.get("chorus.branch") or branch

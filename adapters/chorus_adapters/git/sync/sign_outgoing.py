@@ -1,6 +1,7 @@
 """Sign the member's unshared commits that lack a signature, before they are pushed.
 
-Those are the replayed ones, sync's own, and writes that met a locked key.
+Those are the replayed ones, sync's own, and writes that met a locked key. This step of sync chooses
+the commits and moves the branch, and `plumbing/signing.py` makes the signatures.
 """
 
 from collections.abc import Callable

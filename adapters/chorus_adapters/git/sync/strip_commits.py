@@ -43,8 +43,8 @@ class CommitStripper:
         """
         unchecked = [record for record in outgoing if record.id not in checked]
         by_name = self._holds_by_name(unchecked)
-        drafts: list[NewCommit] = []
-        # What replaces each changed commit: an existing commit's id, or a position in `drafts`.
+        new_commits: list[NewCommit] = []
+        # What replaces each changed commit: an existing one's id, or a position in `new_commits`.
         replaced: dict[str, str | int] = {}
         for record in outgoing:
             held: list[Delta] = []
@@ -62,13 +62,15 @@ class CommitStripper:
             if became_empty and len(parents) == 1:
                 replaced[record.id] = parents[0]  # The commit is dropped.
             else:
-                replaced[record.id] = len(drafts)
-                drafts.append(redraft(record, files)._replace(parents=parents, message=message))
+                replaced[record.id] = len(new_commits)
+                new_commits.append(
+                    redraft(record, files)._replace(parents=parents, message=message)
+                )
         if not replaced:
             return False
         head = outgoing[-1].id
         tip = replaced[head]
-        new_head = tip if isinstance(tip, str) else self._context.write(None, drafts)
+        new_head = tip if isinstance(tip, str) else self._context.write(None, new_commits)
         trace(f"rewrote {len(replaced)} unshared commits without {len(self._holds)} files")
         self._replace(head, new_head)
         return True

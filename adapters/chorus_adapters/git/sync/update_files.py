@@ -49,7 +49,7 @@ from chorus_adapters.git.sync.file_merge import both_kept
 from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.renames import is_real_rename
 
-_NOTICES = 5
+_MOST_NOTICES = 5
 
 
 def update_files(
@@ -81,9 +81,9 @@ def update_files(
     aside.save(update.behind)
     committed = read_tree(checkout.git, tip, list(update.behind))
     aside.hide_from_git(committed.keys() & update.behind)
-    for path, behind in list(update.behind.items())[:_NOTICES]:
+    for path, behind in list(update.behind.items())[:_MOST_NOTICES]:
         context.tell(set_aside.notice(path, behind))
-    if (more := len(update.behind) - _NOTICES) > 0:
+    if (more := len(update.behind) - _MOST_NOTICES) > 0:
         context.tell(f"{counted(more, 'more file')} set aside. `chorus doctor` counts them.")
 
 
@@ -93,15 +93,15 @@ def _with_retries(
     """Add the files that were set aside, each from the version that the disk still has."""
     if not behind:
         return deltas
-    tangled, others = [], []  # the deltas that touch such a file, and the rest
+    touching, others = [], []  # the deltas that touch such a file, and the rest
     for delta in deltas:
         if delta.path in behind or delta.old_path in behind:
-            tangled.append(delta)
+            touching.append(delta)
         else:
             others.append(delta)
     # What the disk has at each of these paths. A rename becomes a deletion and a new file.
-    on_disk: dict[str, TreeEntry | None] = {delta.path: None for delta in tangled}
-    on_disk |= {delta.old_path: delta.old for delta in tangled}
+    on_disk: dict[str, TreeEntry | None] = {delta.path: None for delta in touching}
+    on_disk |= {delta.old_path: delta.old for delta in touching}
     on_disk |= {path: file.entry for path, file in behind.items()}
     new = read_tree(context.checkout.git, tip, list(on_disk))
     return others + [Delta(path, path, entry, new.get(path)) for path, entry in on_disk.items()]
@@ -124,7 +124,7 @@ class _FileUpdate:
         self._context, self._checkout = context, context.checkout
         self._root, self._objects = context.checkout.layout.root, context.checkout.objects
         self._tip, self._changes, self._aside, self._seen = tip, changes, aside, seen
-        self._spelling = self._checkout.spelling()
+        self._spelling = self._checkout.spelling()  # how this disk compares file names
         gone = [path for path, entry in changes.after.items() if not entry]
         self._leaving = {same_file_key(path): path for path in gone}
         # When the group stops tracking a private file or a program's own, it stays on this disk.

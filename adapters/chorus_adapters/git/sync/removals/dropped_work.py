@@ -48,7 +48,7 @@ from chorus_adapters.git.sync.renames import is_real_rename
 
 # A merge of two versions of a note keeps only one side's value of these, and rightly so.
 _BOOKKEEPING = lazy.pattern(r"(?:updated|modified|created|author|title):", re.IGNORECASE)
-_PAST_COMMITS = "--max-count=500"  # of one file
+_PAST_COMMITS = "--max-count=500"  # how far back `_past` reads the history of one file
 
 
 class Dropped(NamedTuple):
@@ -61,7 +61,7 @@ class Dropped(NamedTuple):
     merged: TreeEntry | None  # the file in the merge
     merged_path: str  # another path, if the side's rename was dropped
     is_blind: bool  # the merge took no file as this side had it
-    loss: Loss | None = None  # for a note
+    loss: Loss | None = None  # the dropped text of a note; None if the file is treated as a whole
     is_settled: bool = False  # whoever merged rewrote the passages that both sides had changed
     restored_before: LineChanges | None = None  # what had already been brought back once
 

@@ -1,7 +1,7 @@
 """Detect changes that delete or empty a large part of the vault, which is seldom meant.
 
-Sync asks for `--yes` before it commits or pushes such a change, and lists an incoming one in the
-ledger.
+Sync asks for `--yes` before it commits (`gather.py`) or pushes (`run.py`) such a change.
+`removed_text.py` lists an incoming one in the ledger.
 """
 
 from collections.abc import Collection
@@ -16,7 +16,7 @@ from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.removals.ledger import FILES, Ledger, LedgerItem, LostFile
 
 # A deletion is large if it takes this many files and this share of the vault, or very many.
-_MANY, _SHARE, _VERY_MANY = 10, 0.2, 200
+_MANY_FILES, _LARGE_SHARE, _VERY_MANY_FILES = 10, 0.2, 200
 _OWN_FOLDER = "_agent/"  # where CHORUS keeps its own files
 
 
@@ -47,15 +47,15 @@ def large_deletion(
     deltas = [half for delta in deltas for half in _halves_if_own_file(delta)]
     suspects = [delta for delta in deltas if delta.old and delta.path not in known]
     has_marker = any(delta.path == MARKER for delta in suspects)
-    if len(suspects) < _MANY and not has_marker:
+    if len(suspects) < _MANY_FILES and not has_marker:
         return None
     gone = _lost_files(context, suspects, deltas)
     # A folder without the marker is no vault, so that loss counts however few files went with it.
     lost_marker = any(file.path == MARKER for file in gone)
-    if len(gone) < _MANY and not lost_marker:
+    if len(gone) < _MANY_FILES and not lost_marker:
         return None
     total = len(read_tree(context.checkout.git, before))
-    if len(gone) < min(_VERY_MANY, _SHARE * total) and not lost_marker:
+    if len(gone) < min(_VERY_MANY_FILES, _LARGE_SHARE * total) and not lost_marker:
         return None
     verbs = " or ".join(sorted({"emptied" if file.replaced_by else "deleted" for file in gone}))
     example = f"{MARKER}, which makes it a vault" if lost_marker else gone[0].path

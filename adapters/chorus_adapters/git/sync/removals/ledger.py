@@ -2,6 +2,8 @@
 
 Every clone finds the same removals in the same commits, and gives them the same ids. A commit
 with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in all clones.
+The list is kept in `.git/chorus/removals`. Other files of this folder find the removals, and
+`restore.py` restores or dismisses them.
 
 An item is *open* while nobody has dismissed it and its text is still missing. A *suspect* is the id
 of a removal that sync must not take for deliberate. Suspects have a file of their own, since a

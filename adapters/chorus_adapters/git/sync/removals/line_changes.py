@@ -1,7 +1,8 @@
 """Work out which lines of a file some commits added, and which they removed on purpose.
 
 Sync repeats a removal only if someone meant it. Otherwise one accident could come back with the
-repair of another.
+repair of another. This is a helper for the other files of this folder. It also has `removal_id`,
+which gives a removal its id in the ledger.
 """
 
 from collections import Counter

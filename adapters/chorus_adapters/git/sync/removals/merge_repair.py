@@ -2,6 +2,8 @@
 
 This is step 6 of sync, and `dropped_work.py` finds what is missing. What cannot be restored cleanly
 goes into the ledger, for a member to restore or dismiss.
+
+`audit_merge` makes the same search for `lint`, and changes nothing.
 """
 
 import re
@@ -321,5 +323,6 @@ def _note_anew(file: Dropped, loss: Loss) -> str:
 
 
 def _listed(paths: list[str]) -> str:
+    """Name the first three paths for a notice, and count the rest."""
     more = f" and {counted(len(paths) - 3, 'more file')}" if len(paths) > 3 else ""
     return ", ".join(paths[:3]) + more

@@ -2,6 +2,7 @@
 
 Sync checks both outgoing and incoming commits. It looks for an old copy of a file that was saved
 over a newer one, removed entries of other members, broken settings and large deletions.
+It skips merge commits, which `dropped_work.py` examines.
 
 A *save* is a commit of files as an editor left them, and the *editor* is the member who made the
 commit. `_Commit.removals` judges one commit, and `_NoteHistory` tells it what came before.
@@ -57,7 +58,7 @@ from chorus_adapters.git.sync.removals.line_changes import is_meant, removal_id
 _MAY_REMOVE = {None, "hand-edit", "edit", "sync"}
 _COMMITS_BACK = 1000  # how old an editor's copy can be and still be recognised
 _REVISIONS_BACK = 200  # of one note
-_STATES_BACK = 100  # entries of HEAD's reflog
+_REFLOG_BACK = 100  # entries of HEAD's reflog
 _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
@@ -149,7 +150,7 @@ class _NoteHistory:
     @cached_property
     def _checked_out(self) -> list[str]:
         """The commits that this clone has lately had, newest first, also those since rebased."""
-        count = f"--max-count={len(self._records) + _STATES_BACK}"
+        count = f"--max-count={len(self._records) + _REFLOG_BACK}"
         return decode(self._git.attempt("rev-list", "-g", count, "HEAD", "--").output).split()
 
     def versions_here(self, save: CommitRecord, path: str) -> Iterator[str]:
@@ -158,7 +159,7 @@ class _NoteHistory:
             return
         start = self._checked_out.index(save.id) + 1
         known = set()
-        for commit in self._checked_out[start : start + _STATES_BACK]:
+        for commit in self._checked_out[start : start + _REFLOG_BACK]:
             blob = self._objects.id_at(commit, path)
             if blob and blob not in known:
                 known.add(blob)
@@ -328,7 +329,7 @@ class _Commit:
         is_own = self._context.author(record) == self._editor
         clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
 
-        def earlier() -> set[str]:
+        def seen_with_it() -> set[str]:
             """The commits that the editor has surely seen, if they have seen this one."""
             if is_own:
                 is_out_of_order = record.was_replayed
@@ -341,7 +342,7 @@ class _Commit:
         return EarlierChange(
             record.id,
             partial(self._history.effect, delta),
-            earlier,
+            seen_with_it,
             is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
             is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
             is_meant=partial(is_meant, self._context, record, delta),

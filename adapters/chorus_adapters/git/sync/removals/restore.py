@@ -1,6 +1,7 @@
 """Restore what a removal in the ledger took out, or dismiss the removal as intended.
 
-These are `chorus sync --restore` and `chorus sync --dismiss`.
+`git_sync.py` calls these for `chorus sync --restore` and `chorus sync --dismiss`. They are no step
+of `run.py`: what a sync brings back unasked is in `merge_repair.py`.
 """
 
 from chorus.errors import NotFound
@@ -34,7 +35,7 @@ from chorus_adapters.git.sync.removals.ledger import (
 )
 from chorus_adapters.git.sync.update_files import update_files
 
-_SHORTEST_ID = 4
+_SHORTEST_ID = 4  # characters of an id that a member must give
 
 
 def restore(context: SyncContext, id: str | None) -> None:

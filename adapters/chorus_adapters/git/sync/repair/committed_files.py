@@ -1,7 +1,8 @@
 """Repair committed files after the replay, before they reach the live files or the remote.
 
 One commit resolves conflict markers, removes the lines that git's union merge doubled in a log, and
-renames or joins the files whose names are unsafe or clash on some system.
+renames or joins the files whose names are unsafe or clash on some system. `portable_names.py` does
+the part for names that only Windows refuses.
 
 *Twins* are paths that differ only in letter case or Unicode form. If the remote has one twin of a
 note and this clone made the other, they are merged. Of other twin files, all but one are renamed.

@@ -1,6 +1,7 @@
 """Rename the files that Windows cannot hold, and mend the links to them.
 
-Every system decides alike, so two clones that meet such a name make the same changes.
+`committed_files.py` calls this, and puts the changes into its commit of repairs. Every system
+decides alike, so two clones that meet such a name make the same changes.
 """
 
 import re
@@ -18,7 +19,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file
 from chorus_adapters.git.sync.context import SyncContext
 
-_NOTICES = 5
+_MOST_NOTICES = 5
 
 
 def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
@@ -26,17 +27,17 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
     moves = _new_paths(tree)
     if not moves:
         return {}
-    if not context.rules.may_rename():
+    if not context.rules.may_rename():  # as while `init` adopts a folder
         context.cannot_rename.update(moves)
-        for old, new in list(moves.items())[:_NOTICES]:
+        for old, new in list(moves.items())[:_MOST_NOTICES]:
             context.tell(
                 f"Windows cannot hold the name {old!r}. The next `chorus sync` renames it to "
                 f"{new}, and mends the links to it."
             )
         return {}
-    for old, new in list(moves.items())[:_NOTICES]:
+    for old, new in list(moves.items())[:_MOST_NOTICES]:
         context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
-    if (more := len(moves) - _NOTICES) > 0:
+    if (more := len(moves) - _MOST_NOTICES) > 0:
         context.tell(f"{more:,} more were renamed for that reason. `chorus history` shows them.")
     files: Files = dict.fromkeys(moves)  # The old paths are deleted.
     files |= {new: tree[old] for old, new in moves.items()}

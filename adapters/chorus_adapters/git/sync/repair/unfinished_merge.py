@@ -157,6 +157,7 @@ def _settled(
     if not (is_file(stages.get(_OURS)) and is_file(stages.get(_THEIRS))):
         return without_markers(path, live, style, members, None) or {path: live}
     base = objects.read_small(stages.get(_BASE))
+    # The times 1 and 0 only set the order: theirs counts as written first.
     ours = FileVersion(objects.read(stages[_OURS]), members[0], 1)
     theirs = FileVersion(objects.read(stages[_THEIRS]), members[1], 0)
     marked = objects.find(f"AUTO_MERGE:{path}") or b""  # the file as git left it
