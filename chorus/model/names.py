@@ -1,4 +1,9 @@
-"""Makes and checks member names, file names and tags, so that they are safe on every system."""
+"""Makes and checks member names, file names and tags, so that they are safe on every system.
+
+It also has `fingerprint`, the short hash in file names and in ids such as those of inbox items and
+removals. `unaccented` and `spell_symbols` serve the comparing of words as well as `slug`. Whole
+paths in a vault are the matter of `paths.py`.
+"""
 
 import re
 import unicodedata
@@ -11,7 +16,9 @@ MEMBER_CHARS = 64
 # Leaves room under Windows' 260-character paths, and for a suffix within 255 bytes.
 SLUG_BYTES = 120
 
+# The file names that Windows reserves.
 _DEVICES = {"con", "prn", "aux", "nul", *(f"{d}{n}" for d in ("com", "lpt") for n in "123456789")}
+# Letters that Unicode does not split into a plain letter and an accent.
 _UNACCENTED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
 )

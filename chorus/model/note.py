@@ -1,6 +1,9 @@
 """`Note` parses one note as Obsidian does, and gives its properties, tags, links and entries.
 
 Parsing never raises. If the frontmatter cannot be read, the error is kept in `Note.problem`.
+
+It joins what `markdown` and `properties` each read, and so lies above both. It only reads;
+`merge/note.py` is the merge of two versions of a note.
 """
 
 import re
@@ -57,6 +60,7 @@ class Note:
         return values[0] if values else ""
 
     def values(self, name: str) -> list[str]:
+        """A property's single values, each as one line of text. Empty if it is unset."""
         if name.lower() not in self._spellings:
             return []
         found = self.properties[self.key(name)]

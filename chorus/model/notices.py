@@ -1,4 +1,8 @@
-"""Define notices, which tell a member what they should know of an operation and what to do next."""
+"""Define notices, which tell a member what they should know of an operation and what to do next.
+
+They are in the model because adapters and operations both make them, and the faces filter them. A
+notice needs a code only if some part must recognise it; any other is a plain `str`.
+"""
 
 from enum import Enum, auto
 from typing import Self
@@ -7,10 +11,10 @@ from typing import Self
 class NoticeCode(Enum):
     """A code says what a notice is about, for the parts of CHORUS that tell notices apart."""
 
-    NOT_SHARED = auto()
+    NOT_SHARED = auto()  # Changes on this machine have not reached the group yet.
     REMOVAL = auto()  # A sync has found a removal that may be an accident.
     OPEN_REMOVALS = auto()  # A reminder of those that an earlier sync found.
-    TOO_LARGE = auto()
+    TOO_LARGE = auto()  # A file was held back for its size.
 
 
 class Notice(str):

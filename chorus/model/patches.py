@@ -2,6 +2,9 @@
 
 Sync, lint and the readers of history do so for many commits in a row. Finding and undoing skip the
 lines that both versions share, or a note that grows in each commit would cost quadratic time.
+
+Repeating, in `with_change`, rebuilds a note as it was on a past day, and updates a vault's guide.
+Unlike `merge`, this file goes by plain lines, and never writes a conflict.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""Works with paths in a vault, which are relative to its folder and written with `/`."""
+"""Works with paths in a vault, which are relative to its folder and written with `/`.
+
+It splits them, tells which are private or a member's own, refuses unsafe ones, and names the second
+copy of a file that cannot be merged. It looks only at the path's text, never at the disk.
+`names.py` makes a file name from a title.
+"""
 
 import re
 import zlib
@@ -8,10 +13,10 @@ from chorus import lazy
 from chorus.errors import UnsafePath
 from chorus.model.text import as_unicode, encode, fold
 
-MARKER = "_agent/chorus-vault.md"
+MARKER = "_agent/chorus-vault.md"  # the note that makes a folder a vault
 PRIVATE = "private/"
 
-_NAMESPACE = lazy.pattern(r"_agent/(?:members|sessions)/([^/]+)/")
+_MEMBER_FOLDER = lazy.pattern(r"_agent/(?:members|sessions)/([^/]+)/")
 
 
 def is_note(path: str) -> bool:
@@ -35,7 +40,7 @@ def as_private(path: str, private: bool = True) -> str:
 
 def owner_of(path: str) -> str | None:
     """Return NAME for a path in `_agent/members/NAME/` or `_agent/sessions/NAME/`, or None."""
-    found = _NAMESPACE.match(fold(path))
+    found = _MEMBER_FOLDER.match(fold(path))
     return found[1] if found else None
 
 

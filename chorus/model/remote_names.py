@@ -1,6 +1,8 @@
 """Turn a code repository's remote URL into a name that is the same for every clone of it.
 
 A project's note lists such names, by which CHORUS finds the project that an agent is working in.
+The remote is not the vault's own. This is in the model because it only rewrites text, and both the
+git adapter and `chorus link` must arrive at the same name.
 """
 
 import re
@@ -8,7 +10,8 @@ from urllib.parse import unquote
 
 from chorus import lazy
 
-# The property of a project's note that lists its repositories, and that of a note written in one.
+# Names of properties. In the first, a project's note lists its repositories. In the second, a note
+# that was written in one of those links to the project.
 REPOSITORIES, PROJECT = "repositories", "project"
 
 _URL = lazy.pattern(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:@]*)(?::\d*)?(/[^?#]*)(?:[?#].*)?")
@@ -16,7 +19,7 @@ _SCP_LIKE = lazy.pattern(r"(?:[^/]*@)?(\[[^\]]*\]|[^/\\:@]{2,}):(?!//)([^?#]+)")
 _HOST_AND_PATH = lazy.pattern(r"(\[[^\]]*\]|\w[\w.-]*)(/[^?#]+)")
 _FULL_PATH = lazy.pattern(r"/|[A-Za-z]:[/\\]")
 # Some hosts have another name, or another path, for ssh than for HTTPS.
-_SAME_PLACE = (
+_HOST_REWRITES = (
     (r"^(?:ssh|altssh|www)\.(?=[^/]+\.)", ""),
     (r"^(?:dev\.azure\.com|vs-ssh\.visualstudio\.com)/v3/", "dev.azure.com/"),
     (r"^([\w-]+)\.visualstudio\.com/(?:defaultcollection/)?", r"dev.azure.com/\1/"),
@@ -45,7 +48,7 @@ def address_of(remote: str) -> str | None:
     if not host:
         return f"/{path}"
     address = f"{host}/{path}".lower()
-    for pattern, replacement in _SAME_PLACE:
+    for pattern, replacement in _HOST_REWRITES:
         address = re.sub(pattern, replacement, address)
     return address
 

@@ -18,6 +18,7 @@ class Rules(NamedTuple):
     has_callouts: bool = True  # whether the note may hold conflicts at all
 
 
+# `GENERATED` has no rules, since such a note is never merged by parts.
 RULES = {
     MergeStyle.NOTE: Rules(is_entry, records_clash=True),
     MergeStyle.LOG: Rules(is_entry),

@@ -3,6 +3,9 @@
 Sync asks this because git takes any two files that are half alike for a rename, such as two notes
 from one template. If that is wrong, another member's edit lands in a note that it is not about. If
 a real rename is missed, the old note merely stays.
+
+The caller is sync's `renames.py`. The test lives here because it needs only the two notes' text,
+and tells an edited line from a lost one as the merge does.
 """
 
 import re
@@ -17,7 +20,7 @@ from chorus.model.paths import stem
 
 # Lines that a rename changes by itself.
 _NAME_OR_DATE = lazy.pattern(r"(?:title|alias(?:es)?|updated|modified):", re.IGNORECASE)
-_MOST_COMPARED = 200
+_MOST_COMPARED = 200  # lines
 # How many of its own lines a note must keep for each one that it loses: with its title unchanged,
 # and with a new title.
 _KEPT_FOR_EACH_LOST, _KEPT_IF_RETITLED = 4, 10

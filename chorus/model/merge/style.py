@@ -1,4 +1,8 @@
-"""The ways in which a note can be merged. Each route names one."""
+"""The ways in which a note can be merged. Each route names one.
+
+Sync and the stores pass a note's style to the merge. `note.py` acts on it, and `rules.py` says what
+it means for the body.
+"""
 
 from enum import StrEnum
 

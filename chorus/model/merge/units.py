@@ -1,7 +1,8 @@
 """Splits a note's body into units: single lines, and whole entries, code blocks and conflicts.
 
 Tidying a log and looking for lost text work on this flat list. They need no tree, but must not cut
-an entry, a code block or a conflict in two.
+an entry, a code block or a conflict in two. The tests of what a unit is, such as `is_entry` and
+`has_words`, also serve the rest of the merge.
 """
 
 import re

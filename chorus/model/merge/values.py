@@ -1,7 +1,8 @@
 """Merges the value of one frontmatter property that both sides changed.
 
 `properties.py` calls it for each such key. Each text here is the YAML lines of that key, or is
-empty if the version does not have the key.
+empty if the version does not have the key. `moment`, which reads a date so that two can be
+compared, also serves `creators.py` and `member_state.py`.
 """
 
 import re
@@ -21,7 +22,7 @@ from chorus.model.properties.editing import set_property
 from chorus.model.text import split_lines
 
 _ALWAYS_LISTS = {"tags", "tag", "aliases", "alias", "cssclasses"}
-_LATEST = {"updated", "modified"}
+_KEYS_TAKING_LATER_DATE = {"updated", "modified"}
 _UNREADABLE = object()
 # A number, a date, a time or a truth value.
 _NOT_A_WORD = lazy.pattern(r"[-+.]?\d[-+\d.,:/_ eETZ%°]*|true|false", re.IGNORECASE)
@@ -43,8 +44,8 @@ def merge_value(key: str, base: str, first: str, second: str) -> str | None:
     """
     values = [value_of(text) for text in (base, first, second)]
     _, first_value, second_value = values
-    if key in _LATEST or key == "created":
-        return _by_date(first, second, latest=key in _LATEST)
+    if key in _KEYS_TAKING_LATER_DATE or key == "created":
+        return _by_date(first, second, latest=key in _KEYS_TAKING_LATER_DATE)
     if key not in _ALWAYS_LISTS and any(map(_is_sequence, values)):
         return max(first, second, key=len) if first_value == second_value else None
     if key in _ALWAYS_LISTS or any(isinstance(value, list) for value in values):
@@ -156,7 +157,7 @@ def _merge_lists(key: str, base: str, first: str, second: str) -> str | None:
     items = list(dict.fromkeys(merge_set(was, one, other)))
     for attempt in (_block_list, _flow_list):
         merged = attempt(base, first, second)
-        if merged and isinstance(found := value_of(merged), list) and _same(found, items):
+        if merged and isinstance(found := value_of(merged), list) and _has_same_items(found, items):
             return merged
     try:
         template = first or second
@@ -166,7 +167,7 @@ def _merge_lists(key: str, base: str, first: str, second: str) -> str | None:
         return None
 
 
-def _same(found: list[object], items: list[str]) -> bool:
+def _has_same_items(found: list[object], items: list[str]) -> bool:
     return sorted(map(repr, found)) == sorted(map(repr, items))
 
 

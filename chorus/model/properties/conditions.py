@@ -25,7 +25,7 @@ from chorus.model.text import fold, one_line
 
 _CONDITION = r"(?s)([^=!<>~]+)(?:(==?|!=|<=|>=|<|>|~)\s*+([^=<>~].*))?"
 _SECOND_CONDITION = r"(?i)(?:\s(?:and|or)\s|&&|\|\||,)\s*[\w-]+\s*(?:[=<>~]|!=)"
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -33,18 +33,19 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _VERSION_KEY = r"\b(?:version|release|milestone)\b"  # Here 3.10 is not 3.1.
 _FORMS = "key=value, key!=value, key<value (also <=, > and >=), key~text, key or !key"
-IS_SET = ""
+IS_SET = ""  # the operator of a bare `key` or `!key`
 
 
 class Condition(NamedTuple):
     name: str
-    operator: str  # `=`, `~`, one of `_ORDERS`, or `IS_SET`
+    operator: str  # `=`, `~`, one of `_COMPARISONS`, or `IS_SET`
     value: PropertyValue
     is_negated: bool  # It holds where no value of the note fits.
 
     @property
     def is_order(self) -> bool:
-        return self.operator in _ORDERS
+        """Whether the operator is `<`, `<=`, `>` or `>=`."""
+        return self.operator in _COMPARISONS
 
     def fits(self, value: PropertyValue) -> bool:
         """Return whether one value meets the condition, leaving `is_negated` aside.
@@ -59,10 +60,10 @@ class Condition(NamedTuple):
             return fold(wanted.text) in fold(value.text)
         if (wanted_moment := _moment(wanted)) and (moment := _moment(value)):
             if self.is_order:
-                return _ORDERS[self.operator](moment, wanted_moment)
+                return _COMPARISONS[self.operator](moment, wanted_moment)
             return moment == wanted_moment
         if self.is_order:
-            compare = _ORDERS[self.operator]
+            compare = _COMPARISONS[self.operator]
             return value.type is wanted.type and compare(value.meaning, wanted.meaning)
         if self.name in OWNER_PROPERTIES and value.type is ValueType.TEXT:
             names = (read_value(name.strip()) for name in value.text.split(","))

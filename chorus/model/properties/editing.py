@@ -3,6 +3,9 @@
 The block is the YAML between the `---` lines. In YAML's own terms, a flow list is `[a, b]`, and a
 block list has a `- ` line for each item. An identity is one reading of a value, such as `1.50` as
 text or as a number, and tells whether a note already has that value (see `values.py`).
+
+`keys.py` swaps a key's lines as raw text. This file takes a value, spells it as YAML, and reads the
+result back to check that no other property changed.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,7 +29,7 @@ from chorus.model.text import newline_of, with_newline
 
 __all__ = ["Scalar", "Text", "Typed", "Value", "render", "set_property", "typed"]
 
-# Of ruamel.yaml, which most calls do not need, and so is imported where it is used.
+# A YAML node of ruamel.yaml. Most calls do not need that library, so it is imported where used.
 Node = Any
 Value = Scalar | Sequence[Scalar]
 

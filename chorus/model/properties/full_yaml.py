@@ -1,6 +1,7 @@
 """Read frontmatter of any shape with PyYAML, within the limits of depth and size.
 
-`frontmatter.py` falls back on this for whatever its own quick reader cannot handle.
+`frontmatter.py` falls back on this for whatever its own quick reader cannot handle. Lint uses
+`repeated_keys`, since reading silently keeps only the last value of a key that stands twice.
 """
 
 import yaml

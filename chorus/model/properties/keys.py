@@ -1,6 +1,7 @@
 """Split frontmatter into the lines of each key, so that one key can be merged or replaced.
 
-It parses no YAML, so it also works on frontmatter that is not valid.
+It parses no YAML, so it also works on frontmatter that is not valid. To set a key to a value, and
+not to ready-made lines, use `editing.py`.
 """
 
 from typing import NamedTuple

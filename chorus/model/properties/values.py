@@ -5,6 +5,8 @@ A value keeps its spelling. PyYAML and ruamel.yaml are imported only where one n
 An identity is one reading of a value, such as `("text", "1.50")` or `("number or date", 1.5)`. A
 plain `str` is read as `("spelling", …)`, which matches whatever is spelled so, with or without
 quotes. Editing uses identities to tell whether a note already has a value.
+
+The index and listings compare and sort by `PropertyValue` and `Order`.
 """
 
 import io
@@ -38,9 +40,11 @@ OWNER_PROPERTIES = (
     *("lead", "leads", "maintainer", "maintainers", "dri"),
 )
 
+# A checkbox, number or date, spelled so that it can be written without quotes and lose nothing.
 _TYPED = lazy.pattern(
     r"true|false|-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?|\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?"
 )
+# Text that needs no quotes in YAML, unless it is one of `_KEYWORDS`.
 _PLAIN = lazy.pattern(r"[^\W\d_](?:[\w ./@'()+-]*[\w.)+])?")
 # Older YAML readers take these for booleans and nulls.
 _KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}

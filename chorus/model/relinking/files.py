@@ -5,6 +5,9 @@ cannot be rewritten, such as some queries, are reported.
 
 A canvas is Obsidian's whiteboard, a JSON file. A base is its live table of notes, a YAML file. An
 admonition is a fenced `ad-…` block, which a plugin shows as Markdown.
+
+It takes a file's text and returns the new text. `vault/moving.py` and sync's repair of names do the
+reading and writing.
 """
 
 import json

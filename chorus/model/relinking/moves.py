@@ -2,6 +2,9 @@
 
 A link stays as it is if it will still open the same file. Otherwise it gets a new target in its old
 style where that works: relative, from the vault's root, or a short name.
+
+`files.py` finds the links in a file, asks `Moves` about each, and rewrites them. Nothing is moved
+here.
 """
 
 import posixpath

@@ -1,7 +1,9 @@
 """List the statements and properties that differ between two versions of a note.
 
 Unlike a diff of lines, this ignores moving and reformatting. `wording.py` puts each difference
-into words, for the reports of what members changed.
+into words, for the reports of what members changed. Where there are no two versions to compare,
+`signed_differences` reads the changes from one note's stamps and remarks; it is not about git's
+signatures.
 """
 
 from collections import Counter
@@ -17,8 +19,8 @@ from chorus.model.statements.find import Form, Statement, statements_of
 from chorus.model.statements.rewording import without_links
 from chorus.model.tasks.find import is_task, read_task
 
-# These change along with something else, which says more.
-_UNTOLD = {"updated", "modified", "retracted", "retracted_by"}
+# Properties that are not reported. They change along with something else, which says more.
+_UNREPORTED = {"updated", "modified", "retracted", "retracted_by"}
 _MOST_COMPARED = 10_000  # pairs of statements
 _ALIKE = 0.4  # the share of their words that a statement and its rewording have in common
 
@@ -67,7 +69,7 @@ def _properties(old: Note, new: Note, olds: Sequence[Statement]) -> Iterator[Dif
     statements = {(statement.property_name or "").lower(): statement for statement in olds}
     for name in dict.fromkeys([*new_values, *old_values]):
         old_texts, new_texts = old_values.get(name, []), new_values.get(name, [])
-        if name in _UNTOLD or sorted(old_texts) == sorted(new_texts):
+        if name in _UNREPORTED or sorted(old_texts) == sorted(new_texts):
             continue
         before, after = ", ".join(old_texts), ", ".join(new_texts)
         if before and after:

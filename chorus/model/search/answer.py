@@ -4,7 +4,9 @@ With it come the statements that it replaced, and the note's others on the same 
 
 `snippet.py` scores the statements. Those that score near the best, or give another value for what
 it says, all answer the question, and the newest of them is shown. A statement is known by its
-position in the note's list, `credited`.
+position in the note's list, `credited`, where each has its author and date.
+
+`vault/answers.py` calls it for the ranked notes; that file reads the index, and this one does not.
 """
 
 import re
@@ -33,7 +35,7 @@ _MOST_RELATED = 3
 _MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
 _LINK_OR_DATE = lazy.pattern(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
 _MONTH_NAMES = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
-_MONTHS = rf"(?i)\b(?:{_MONTH_NAMES}|sept)\b|\d(?:st|nd|rd|th)"
+_MONTH_OR_ORDINAL = rf"(?i)\b(?:{_MONTH_NAMES}|sept)\b|\d(?:st|nd|rd|th)"
 
 
 class Answer(NamedTuple):
@@ -137,7 +139,9 @@ def _scores(
     A replaced statement passes its score on to the one that took over from it.
     """
     scores = {
-        at: reading.scores[at] for at, each in enumerate(credited) if _passes(each, asked.filters)
+        at: reading.scores[at]
+        for at, each in enumerate(credited)
+        if _passes_filters(each, asked.filters)
     }
     for at in successor_of:
         if (newest := standing_successor(successor_of, at)) in scores:
@@ -156,7 +160,7 @@ def _scores(
     return asked_for or scores
 
 
-def _passes(each: Credited, filters: Filters) -> bool:
+def _passes_filters(each: Credited, filters: Filters) -> bool:
     is_theirs = not filters.author or (each.author or "").lower() == filters.author
     return is_theirs and (each.stands or filters.everything)
 
@@ -168,7 +172,7 @@ def is_bare(each: Credited) -> bool:
         return False
     rest = _LINK_OR_DATE.sub("", words.strip("*_"))
     if len(rest) < 40 and re.search(r"\d{4}", rest):
-        return not any(map(str.isalpha, re.sub(_MONTHS, "", rest)))
+        return not any(map(str.isalpha, re.sub(_MONTH_OR_ORDINAL, "", rest)))
     return not any(map(str.isalnum, rest))
 
 

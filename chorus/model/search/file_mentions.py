@@ -1,6 +1,8 @@
 """Tell whether a text mentions a given source file, and not another file of the same name.
 
 This picks the statements to offer an agent about a file that it is working on.
+`vault/hook_statements.py` calls it, as it calls `relevance.py` for a prompt. It is in `search`
+because it decides which of the found statements are shown.
 """
 
 import re

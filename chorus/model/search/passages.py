@@ -1,4 +1,9 @@
-"""Cutting text into pieces that are short enough to rank and to show."""
+"""Cut text into pieces that are short enough to rank and to show.
+
+`snippet.py` and the hooks score `pieces`, and `snippet.py` joins the best into the passage that a
+hit shows. The embedding models make one vector for each of the `stretches`. `cut_at_word` shortens
+a quotation, in hits and in messages.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +14,7 @@ from chorus.model.text import each_line
 PIECE_CHARS = 400
 
 _NEW_THOUGHT = r"#+ |[-*] \d"  # a heading or an entry
+# Where a long line may be cut: the ends of sentences, and failing those the ends of words.
 _BREAKS = ((". ", "? ", "! ", "。", "？", "！"), (" ", "\t", "、", "，"))
 
 

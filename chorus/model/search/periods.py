@@ -1,6 +1,7 @@
 """Find the period that a question names, such as "on 3 May 2023", "in March" or "last week".
 
-Ranking then favours the notes that are dated in or near that period.
+Ranking then favours the notes that are dated in or near that period. `question.py` calls it for
+recall, and the `history` operation reads periods with it too.
 """
 
 import re
@@ -12,7 +13,7 @@ from chorus.model.days import MONTHS, WEEKDAYS, find_day, month_number
 
 # People write about a thing in the days after it happened, and seldom before.
 _DAYS_BEFORE, _DAYS_AFTER = 1, 7
-_NEARBY = 0.7
+_NEARBY = 0.7  # the closeness of such a day, where one inside the period has 1
 _ANY_YEAR = 2000  # A leap year, so that 29 February is a day.
 
 _FLAGS = re.IGNORECASE | re.ASCII  # A date may stand amid words of an unspaced script.

@@ -5,6 +5,9 @@ This is the first step of recall. There is no query syntax: quotes and operators
 Stop words such as "the" are dropped, and so are words that only frame a request, such as
 "summarize", unless nothing else is left. Each remaining word is a term. Outside English, a short
 term weighs less than a long one.
+
+`Filters`, the limits such as author or tag that come with a question, is defined here too. Listings
+and the load use it without a question.
 """
 
 import re
@@ -25,8 +28,10 @@ from chorus.model.paths import without_extension
 from chorus.model.search.periods import Period, find_period
 
 # Outside English, a short word is likelier to be a small word that no list has.
-_TELLING_LENGTH = 8
-_LATEST = r"(?i)\b(?:(?:the|our|my|your|their)\s+last|^last|latest|newest|most\s+recent)\s+(?=\w)"
+_TELLING_LENGTH = 8  # letters, from which a word has its full weight
+_ASKS_FOR_LATEST = (
+    r"(?i)\b(?:(?:the|our|my|your|their)\s+last|^last|latest|newest|most\s+recent)\s+(?=\w)"
+)
 
 
 class Term(NamedTuple):
@@ -100,7 +105,7 @@ def _is_accented(character: str) -> bool:
 def _without_latest(text: str) -> tuple[str, bool]:
     if not any(sign in text.lower() for sign in ("last", "latest", "newest", "recent")):
         return text, False
-    rest, count = re.subn(_LATEST, " ", text)
+    rest, count = re.subn(_ASKS_FOR_LATEST, " ", text)
     return rest, count > 0
 
 

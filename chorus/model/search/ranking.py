@@ -2,6 +2,8 @@
 
 The score starts from how well the words match, which `evidence.py` measures. It is then adjusted
 for meaning, dates, links, and whether the note is superseded or a template.
+
+The index makes the candidates, and `vault/answers.py` calls `rank`.
 """
 
 import math
@@ -18,11 +20,11 @@ from chorus.model.search.periods import Period
 # The weights of the measures in `Evidence`. Their sum is scaled so that the best note scores 1.
 _WHOLE, _PASSAGE, _SPEAKER = 0.42, 0.58, 0.3
 # The weights of the bonuses that `rank` adds to that score.
-_NEIGHBOUR = 0.22
-_PERIOD = 0.5
-_LATEST = 1.0
-_MEANING = 1.5
-_LEAST_COVERAGE = 0.4
+_NEIGHBOUR = 0.22  # The note before or after it in a numbered series matches.
+_PERIOD = 0.5  # It is dated in or near the period that the question names.
+_LATEST = 1.0  # It is the newest that fits, for a question such as "the last meeting".
+_MEANING = 1.5  # A model finds it close in meaning.
+_LEAST_COVERAGE = 0.4  # `_MEANING` is divided by the coverage, but by no less than this.
 # These are the most by which a score grows, as a share of it.
 _FRESHNESS = 0.08
 _BACKLINKS = 0.04
@@ -31,7 +33,8 @@ _IN_PROJECT = 0.3
 TEMPLATE = 0.25
 _SUPERSEDED = 0.7
 _EMPTY_SESSION = 0.25
-_NAMED = 10  # More than any note scores that the question does not name.
+# The bonus for a note whose name or alias is the whole question. No other note scores as much.
+_NAMED = 10
 
 _LAST_NUMBER = lazy.pattern(r"(?<![0-9])[0-9]{1,6}(?=[^0-9/]*$)")
 
@@ -59,7 +62,7 @@ class Candidate(NamedTuple):
 class Ranked(NamedTuple):
     path: str
     score: float
-    meant_line: int | None = None
+    meant_line: int | None = None  # as in `Evidence`: where the passage closest in meaning starts
 
 
 class QueryTime(NamedTuple):

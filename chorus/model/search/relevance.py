@@ -8,6 +8,9 @@ A sentence model is the optional model that compares texts by meaning. Rarity is
 that only one note has: a `rare` of 2 is worth as much as two such words. Without a model, a
 statement is offered if it shares two or more words that are not everyday ones and passes both
 measures, or if it forbids a fairly rare verb of the sentence, as "Never deploy on Fridays" does.
+
+`vault/hook_statements.py` calls it on what a search has found. `confidence.py` is its counterpart
+for a question that was asked on purpose.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -37,10 +40,12 @@ _FORBIDDEN = lazy.pattern(
 _LEAST_RARE_VERB = 0.6
 # Few notes cannot show which words are common, so a vault counts as having about 130 at least.
 _LEAST_RAREST = 4.5
-_COMMON_WORD = 0.4  # of the worth of the rarest
+_COMMON_WORD = 0.4  # the worth of a word that the search left out, as a share of the rarest's
 # With a sentence model, one fairly rare word is enough if the meaning is close. Where the words
 # alone would do, the model only turns down what is far off.
 _LEAST_RARE_TO_COMPARE = 0.6
+# The closeness needed: in a prompt of one sentence, in one of several, and where the words would
+# do.
 _CLOSE, _CLOSE_OF_SEVERAL, _CLOSE_WITH_THE_WORDS = 0.45, 0.5, 0.3
 
 # How close in meaning a sentence is to a note's title and a passage of it, from 0 to 1.

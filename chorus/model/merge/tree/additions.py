@@ -2,6 +2,8 @@
 
 Two members may add the same heading or task, and one change may arrive by two ways. But the same
 words are not always the same thing: `Status: done` below two different lines is said twice.
+
+`body.py` runs it after `matching.py` and `doubts.py`, on the blocks that those left unmatched.
 """
 
 import re
@@ -14,7 +16,7 @@ from chorus.model.merge.tree.matching import unmatched
 from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
 from chorus.model.merge.units import has_words
 
-_SENTENCE_WORDS = 4
+_SENTENCE_WORDS = 4  # the fewest that make a line a whole sentence
 _MOST_TRIED = 9  # of the second side's additions that have the same text
 
 
@@ -27,11 +29,13 @@ def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
         if parent.children and (counterpart := parent.match.sides[1]):
             _match_under(parent, counterpart, are_new_notes)
     # An entry names its member and its day, so it is the same one wherever it stands.
-    entries = {node.key: node for node in first.nodes if _is_own(node) and node.is_record}
+    entries = {
+        node.key: node for node in first.nodes if _is_added_by_one_side(node) and node.is_record
+    }
     if not entries:
         return
     for node in second.nodes:
-        if node.key in entries and _is_own(node) and parse_entry(node.text):
+        if node.key in entries and _is_added_by_one_side(node) and parse_entry(node.text):
             entries.pop(node.key).match.link(1, node)
 
 
@@ -62,7 +66,7 @@ def _name(node: Node) -> Hashable:
     return node.kind, node.key
 
 
-def _is_own(node: Node) -> bool:
+def _is_added_by_one_side(node: Node) -> bool:
     """Whether only one side has added the block."""
     return node.match.base is None and None in node.match.sides
 
@@ -93,13 +97,13 @@ def _is_one_block(ours: Node, theirs: Node, shared: set[Hashable]) -> bool:
 
 def _follows_own_section(node: Node) -> bool:
     previous = node.previous
-    return previous is not None and previous.kind is SECTION and _is_own(previous)
+    return previous is not None and previous.kind is SECTION and _is_added_by_one_side(previous)
 
 
 def _follows_own_text(node: Node) -> bool:
     """Whether a new line of its own side leads up to the block, or to the list that it is in."""
     lead = node.run[0].previous if node.kind is ITEM else node.previous
-    return lead is not None and lead.kind is LINE and _is_own(lead)
+    return lead is not None and lead.kind is LINE and _is_added_by_one_side(lead)
 
 
 def _goes_on_alone(node: Node, shared: set[Hashable]) -> bool:

@@ -30,6 +30,7 @@ from chorus.model.text import split_lines
 MergeInside = Callable[[str, str, str], Texts]
 
 _QUOTE_MARK = lazy.pattern(r"^[ \t]*> ?", re.MULTILINE)
+# Each level of a quote is one more merge of a body, so from this depth on it is merged by lines.
 _DEEP_QUOTE = lazy.pattern(r"(?:> ?){8}")
 
 

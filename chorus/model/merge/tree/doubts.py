@@ -31,9 +31,9 @@ from chorus.model.merge.tree.nodes import (
 from chorus.model.merge.tree.placing import is_changed_or_ticked
 from chorus.model.merge.units import has_words
 
-_ALIKE = 0.6
+_ALIKE = 0.6  # the share of their letters that two blocks have in common
 _PARTLY_THE_SAME = 0.5  # of their words
-_MOSTLY_THE_SAME = 0.75
+_MOSTLY_THE_SAME = 0.75  # of their words
 
 
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
@@ -77,6 +77,7 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
     news = [new for new in unmatched(counterpart.children) if new.key not in added_by_both]
 
     def score(old: Node, new: Node) -> float:
+        """Above 0 if `new` may replace `old`. One in its place wins, most of all a conflict."""
         if not _may_replace(old, new):
             return 0
         is_in_place = matcher.is_in_place(old, new)

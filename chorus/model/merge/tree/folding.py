@@ -2,7 +2,8 @@
 
 Each stretch gives way to one placeholder line before the note is parsed, and `reading.py` puts its
 text back into the placeholder's node. The cost of a merge then follows the size of the changes more
-than the size of the note.
+than the size of the note. `body.py` calls `fold`, which has nothing to do with the folding of
+letter case in `chorus.model.text`.
 """
 
 import re
@@ -18,6 +19,7 @@ from chorus.model.merge.tree.likeness import is_extension
 
 _SHORTEST_NOTE = 300  # lines; a shorter note is read whole
 _FEWEST_ROWS = 20  # that are worth folding
+# A comment with a NUL and the number of its text in `Folds`. It may pose as an item or a row.
 _PLACEHOLDER = lazy.pattern(r"^(?:- |\|)?<!--\0(\d+)-->\n", re.MULTILINE)
 _PLAIN_LINE = lazy.pattern(r"(?:- )?[\w\[][^|~]*\Z")
 _HEADING = lazy.pattern(r"#{1,6}(?= )")

@@ -1,7 +1,9 @@
 """Turns the two views from `placing.py` into a list of merged blocks, ready for `writing.py`.
 
 A block keeps the bytes that it was typed with. It gets another indentation, heading level or number
-only where it would otherwise not fit its new place.
+only where it would otherwise not fit its new place. `body.py` calls `Arrangement.pieces`, which has
+`ordering.py` order the blocks, and `contents.py` or `tables.py` merge the text of each. A piece is
+here a `MergedBlock`, and not a piece of a line as in search.
 """
 
 from collections import defaultdict

@@ -17,10 +17,10 @@ from chorus.model.merge.words import UNSPACED
 
 _WORD = lazy.pattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _STRUCK = lazy.pattern(r"~~(?=\S).*?\S~~|~~\S~~")
-_COMPARED_CHARS = 400
+_COMPARED_CHARS = 400  # from the start of each text
 _KEPT_SHARE = 2 / 3  # of its words, that an edited block still has
 _SHORT_TEXT = 12  # words; in so few, another number makes another statement
-_MISSPELLED = 0.8
+_MISSPELLED = 0.8  # Two words whose `shared_letters` is above this are spellings of one.
 
 
 def is_edit(old: str, new: str) -> bool:

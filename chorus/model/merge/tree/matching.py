@@ -35,7 +35,7 @@ from chorus.model.merge.tree.nodes import (
 from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
-_MOST_COMPARISONS = 2500
+_MOST_COMPARISONS = 2500  # pairs of blocks, in one search
 _TELLING_WORDS = 5  # Fewer may be the same by chance.
 
 Score = Callable[[Node, Node], float]
@@ -88,6 +88,7 @@ class BlockMatcher:
         )
 
     def _matched_neighbour(self, node: Node, step: int) -> object:
+        """The match of the nearest matched sibling above (-1) or below (1), if one is near."""
         siblings, at = node.parent.children, node.index + step
         while 0 <= at < len(siblings) and abs(at - node.index) < 50:
             match = siblings[at].match
@@ -237,7 +238,9 @@ class BlockMatcher:
                 return 0
             return 2 if self.is_in_place(old, new) else 1
         if not is_edit(old.text, new.text):
-            return float(old.kind is SECTION and self.is_in_place(old, new) and _holds(new, old))
+            return float(
+                old.kind is SECTION and self.is_in_place(old, new) and _keeps_all_words(new, old)
+            )
         # Lines from one template look alike, so a line that has also moved must have kept more.
         is_in_place = self.is_in_place(old, new)
         if not (is_in_place or is_extension(old.text, new.text) or _is_long(old)):
@@ -351,13 +354,14 @@ def _moved_edit_score(old: Node, new: Node) -> float:
     return score if is_same else 0
 
 
-def _holds(new: Node, old: Node) -> bool:
+def _keeps_all_words(new: Node, old: Node) -> bool:
     """Whether a section still has every word that stood in the old one, although in new blocks."""
     was, now = (words_of("".join(n.text for n in each.descendants())) for each in (old, new))
     return was.total() >= _TELLING_WORDS and not was - now
 
 
 def _is_long(node: Node) -> bool:
+    """Whether the block has more than twelve words."""
     return node.key.count(" ") >= 12
 
 
@@ -367,7 +371,9 @@ def _may_have_moved(old: Node, new: Node) -> bool:
         return True
     if old.kind not in (SECTION, ITEM, TABLE) or old.parent.key == new.parent.key:
         return True
-    return bool(_texts_in(old) & _texts_in(new)) or (old.kind is SECTION and _holds(new, old))
+    return bool(_texts_in(old) & _texts_in(new)) or (
+        old.kind is SECTION and _keeps_all_words(new, old)
+    )
 
 
 def _name(node: Node) -> Hashable:

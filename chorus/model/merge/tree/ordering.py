@@ -20,6 +20,7 @@ from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, ROW, SECTION, SIDES
 class _Group(NamedTuple):
     """Children that one side has in a row, and that stay together."""
 
+    # `_place_in_base`, `_distance`, `_leaning` and the side, compared in that order
     rank: tuple[float, int, int, int]  # the lower goes first, where both sides fill the same place
     matches: list[BlockMatch]
 

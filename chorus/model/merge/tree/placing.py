@@ -1,8 +1,11 @@
-"""Deciding which blocks the merged note has, and under which parent each stands.
+"""Decides which blocks the merged note has, and under which parent each stands.
 
 The answer is given twice, as two views: the note as it will be if the first member's versions
 are kept, and as it will be if the second's are. Both views hold all that is not in dispute.
 Whatever differs between them becomes a conflict, so settling one can drop nothing else.
+
+`body.py` calls `place` once the blocks are matched. The order of siblings is left to `layout.py`
+and `ordering.py`.
 """
 
 from collections import defaultdict
@@ -141,6 +144,7 @@ def _parent_of_addition(node: Node, side: int) -> BlockMatch:
 
 
 def _has_stayed(node: Node) -> bool:
+    """Whether the block is under the same parent as in the base."""
     return node.match.base is not None and node.match.base.parent.match is node.parent.match
 
 

@@ -1,4 +1,8 @@
-"""Parses the base and both sides of a note's body into the trees that the merge works on."""
+"""Parses the base and both sides of a note's body into the trees that the merge works on.
+
+`body.py` calls it. `chorus.model.markdown` finds the blocks, and this file regroups them into the
+nodes of `nodes.py`. It also puts back the text that `folding.py` took out.
+"""
 
 from collections.abc import Sequence, Set
 

@@ -1,6 +1,7 @@
-"""Finding the paragraphs whose line breaks a side has moved.
+"""Finds the paragraphs whose line breaks a side has moved.
 
 The lines of such a paragraph are no longer the same lines, so it is merged as one block.
+`reading.py` asks for them before it cuts all other paragraphs into lines.
 """
 
 import re
@@ -9,9 +10,9 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-_ALIKE = 0.6
-_COMPARED_CHARS = 400
-_MOST_COMPARISONS = 100_000
+_ALIKE = 0.6  # the share of letters that a paragraph and its edited version have in common
+_COMPARED_CHARS = 400  # from the start of each paragraph
+_MOST_COMPARISONS = 100_000  # pairs of paragraphs; beyond that, only equal starts are paired
 
 
 def rewrapped_paragraphs(base: list[str], first: list[str], second: list[str]) -> set[str]:

@@ -1,7 +1,8 @@
 """Matches the rows and columns of a table's versions, and merges them cell by cell.
 
 A row is recognised by its cells, or else by its first cell, and a column by its header.
-`matching.py` uses the matching, and `layout.py` the merge.
+`matching.py` uses the matching, and `layout.py` the merge, and then `padded` to line the columns up
+again. `placing.py` asks `has_new_cells` whether removing a row would lose an edit.
 """
 
 import re
@@ -196,6 +197,7 @@ class TableMerge:
         ]
 
     def row(self, row: BlockMatch) -> Texts:
+        """The merged row in each of the two views."""
         base, (one, other) = row.base, row.sides
         if base and one and other and _has_moved_to_other_columns(base, one, other):
             if is_disputed(base.key, one.key, other.key):

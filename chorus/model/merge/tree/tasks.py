@@ -1,6 +1,8 @@
 """Merges a task that both sides changed: its checkbox, description and each field separately.
 
 `contents.py` calls it, so that one member can tick a task while another changes its due date.
+`likeness.py` compares tasks by `subject_of`. Finding and editing tasks outside a merge is the job
+of `chorus.model.tasks`.
 """
 
 from collections.abc import Callable
@@ -18,8 +20,8 @@ _FIELD_ANYWHERE = lazy.pattern(f"{_DATED}|{_INLINE}|{_MENTION}")
 _ASSIGNEE = lazy.pattern(r"(?i)(?<![\w.])@([\w.-]*\w)|[\[(]assignee:: *@?([^\])\n]*)|\A([\w.-]+): ")
 # Where the item's first paragraph ends. What follows is a reply or a detail.
 _END_OF_PARAGRAPH = lazy.pattern(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] )")
-_DONE = "xX"
-_DONE_DATES = ("✅", "completion")
+_DONE = "xX"  # in the checkbox; `/` there means begun
+_DONE_DATES = ("✅", "completion")  # the fields that say when a task was done
 
 
 class _Task(NamedTuple):

@@ -1,7 +1,10 @@
-"""Writing the merged blocks as text, with a callout for each passage in which the views differ.
+"""Writes the merged blocks as text, with a callout for each passage in which the views differ.
 
 A callout takes the place of a paragraph or of whole blocks. It would cut a list or a table in
 two, or hide a heading, so there one version stays in place and the callout stands below.
+
+`body.py` calls it with the blocks from `layout.py`, here called pieces, and gets a string back. A
+passage is here one undisputed block, or several disputed ones in a row.
 """
 
 from collections.abc import Iterator
@@ -29,10 +32,7 @@ class _Waiting(NamedTuple):
 
 
 def write(pieces: list[MergedBlock], tree: Tree, members: Members, rules: Rules) -> str:
-    """Return the merged body as text. `tree` only gives the start and the end of the note.
-
-    It goes passage by passage: one undisputed block, or several disputed ones in a row.
-    """
+    """Return the merged body as text. `tree` only gives the start and the end of the note."""
     start, end = (MergedBlock(edge.match, edge, ("", ""), None) for edge in (tree.root, tree.end))
     chunks: list[str] = []  # the output
     waiting: list[_Waiting] = []
