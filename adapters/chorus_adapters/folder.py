@@ -1,4 +1,8 @@
-"""Store a vault in a plain folder, without git. What only writing needs is imported on demand."""
+"""Store a vault in a plain folder, without git. This is the folder backend's `Store`.
+
+The work is done in `disk`, which `git/store.py` shares. What only writing needs is imported on
+demand.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,9 @@
-"""Check a set of changes before a store writes them to disk."""
+"""Check a set of changes before a store writes them to disk.
+
+The folder store and the git store call this under the lock, and pass the edits to `swap.py`. It
+refuses what only the disk can tell: a file that has changed or is read-only, an unsafe link, or a
+clash with a folder. The guards of route, owner and credentials are in `chorus.vault`.
+"""
 
 import os
 from collections.abc import Sequence

@@ -2,6 +2,9 @@
 
 The index compares digests to learn whether any file has changed. A digest is a sum of checksums, so
 the order of the files does not matter, and a write can update it without walking the vault again.
+
+The stamps come from `scan.py`. The index and `head_start.py` both sum them up here, so that their
+digests agree.
 """
 
 from collections.abc import Mapping

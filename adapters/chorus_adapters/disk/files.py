@@ -1,4 +1,9 @@
-"""Find a vault's files on disk, and turn the disk's failures into clear errors."""
+"""Handle single files for the adapters: find, read, replace and delete them, with clear errors.
+
+The helpers here cope with long paths, symbolic links and files that another program holds open, and
+give a file's version and stamp. `disk_errors` turns the disk's failures into a `ChorusError`.
+`reader.py` builds a store's reading methods on them.
+"""
 
 import errno
 import os
@@ -78,7 +83,8 @@ def version_of(data: bytes) -> str:
 def stamp_of(file: Path) -> str | None:
     """Return a text that changes when the file does, or None if there is no file.
 
-    It is made of size and time, so it survives a rename and reads no content.
+    It is made of size and time, so it survives a rename and reads no content. The stamps that
+    `scan.py` makes for the index also hold ctime, and cannot be compared with it.
     """
     try:
         status = file.lstat()

@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-_pipes: dict[Path, int] = {}
+_pipes: dict[Path, int] = {}  # by vault, the descriptor from which its child's digest is read
 
 
 def begin(root: Path) -> None:

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from chorus import system
 from chorus_adapters.disk.files import open_to_read, remove, replace
 
-_SAVE_SECONDS = 1.0
+_SAVE_SECONDS = 1.0  # the longest wait for an editor to finish a save
 _JUST_EMPTIED_SECONDS = 0.2
 _SMALL_BYTES = 16 * 1024 * 1024
 

@@ -1,6 +1,8 @@
 """Lock a vault against other processes on this machine.
 
-The system frees a lock when its holder dies, so none is ever stale.
+The system frees a lock when its holder dies, so none is ever stale. `locked_for_writing` is the
+write lock of the folder and git stores. `locked` takes any one lock, such as that of sync or of the
+index. Git's own lock files are the job of `git/plumbing/locks.py`.
 
 `holder` is a name for the process that takes a lock. It is saved beside the lock file, so that
 another process can say in its error whom it waited for.
@@ -18,7 +20,7 @@ from chorus_adapters.disk.files import disk_errors
 
 WAIT_SECONDS = 30.0
 
-_held: set[tuple[int, Path]] = set()
+_held: set[tuple[int, Path]] = set()  # each lock file that this process holds, with its thread's id
 
 
 @contextmanager

@@ -23,6 +23,7 @@ class FolderReader:
     """This implements the reading methods of `Store` for the folder store and the git store."""
 
     def __init__(self, root: Path, state: Path, holder: str) -> None:
+        """`state` and `holder`, this process's name, are for the write lock of the subclasses."""
         self._root = root
         self._state = state
         self._holder = holder

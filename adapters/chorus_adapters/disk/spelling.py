@@ -1,4 +1,8 @@
-"""Find a path's real letter case, on a disk that takes `Plan.md` and `plan.md` for one file."""
+"""Find a path's real letter case, on a disk that takes `Plan.md` and `plan.md` for one file.
+
+Git misses a rename that changes only letter case on such a disk. So the git backend asks here how a
+path is really spelled, and has folders renamed to the spelling that a commit gives them.
+"""
 
 import os
 import unicodedata

@@ -1,6 +1,7 @@
 """Stage and apply the edit of one file, as one step of the all-or-nothing write in `swap.py`.
 
-Each action can be repeated after the process is killed.
+Each action can be repeated after the process is killed. `write_durably` and `replace_durably` also
+serve the git backend's own records, such as the list of set-aside files.
 
 To *stage* an edit is to write its new content to a temporary file, its *slot*. A staged edit is
 called a *step*. Applying it exchanges the slot with the live file, so that the slot then holds the
@@ -30,7 +31,7 @@ from chorus_adapters.disk.files import (
 )
 from chorus_adapters.disk.live import put, read_settled
 
-Write = Callable[[Path, bytes], object]
+Write = Callable[[Path, bytes], object]  # `write_durably`, or a write that does not wait for disk
 
 
 class FileEdit(NamedTuple):

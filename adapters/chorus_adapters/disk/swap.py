@@ -31,7 +31,7 @@ from chorus_adapters.disk.staging import (
 
 RESCUE_SECONDS = 5.0  # how long to go on merging late saves while an editor keeps saving
 # Waiting for the disk on each file of a large pull would keep other writers out for too long.
-_FLUSHED_FILES = 200
+_FLUSHED_FILES = 200  # how many files of a swap are waited for
 
 _FOLLOW_UP = "sequel"  # The key under which every release has kept it in the journal.
 

@@ -1,4 +1,8 @@
-"""Tell cheaply which files of a vault on disk may have changed. This is the `Worktree` port."""
+"""Tell cheaply which files of a vault on disk may have changed. This is the `Worktree` port.
+
+The index uses it to look at a few files without a scan of the whole vault. It serves both the
+folder and the git backend, and has nothing to do with `git worktree`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path

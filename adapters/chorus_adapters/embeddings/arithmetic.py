@@ -1,6 +1,8 @@
 """Scale, store and compare vectors.
 
 A stored vector has a length of 1, and one signed byte for each of its numbers, with 127 for 1.
+
+Both models give their vectors this form, and `index/meaning.py` and `service.py` compare them here.
 """
 
 from collections.abc import Sequence
@@ -8,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-Array = Any
+Array = Any  # a NumPy array
 
 _ONE = 127  # as a signed byte
 

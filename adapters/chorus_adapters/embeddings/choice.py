@@ -1,4 +1,7 @@
-"""Read `model.json`, which records the sentence model that a member chose on this machine."""
+"""Read `model.json`, which records the sentence model that a member chose on this machine.
+
+The file is in the state folder. `install.py` writes it, and `loading.py` loads the model it names.
+"""
 
 import json
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Find or download a sentence model, test it, and save it as this machine's choice.
 
-No other module downloads a model.
+This is the work of `chorus embed MODEL`. No other module downloads a model.
 """
 
 import hashlib

@@ -27,7 +27,7 @@ _MOST_STRETCHES = 500
 _MOST_TOKENS = 256
 _TITLE_CHARS = 120
 # No two of these have a subject in common.
-_UNRELATED = (
+_UNRELATED_TEXTS = (
     "The invoice is due at the end of March.",
     "Which river runs through the valley?",
     "Restart the cache server after each release.",
@@ -56,7 +56,7 @@ class SentenceModel:
         )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # It runs beside the member's own work.
-        options.log_severity_level = 4
+        options.log_severity_level = 4  # fatal errors only
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
             self._session = onnxruntime.InferenceSession(
@@ -76,15 +76,17 @@ class SentenceModel:
         passages = list(islice(stretches(body, _STRETCH_CHARS), _MOST_STRETCHES))
         texts = [f"{title}: {passage.text}" for passage in passages] or [title]
         vectors = np.array([self._embed(self._before_passage + text) for text in texts])
-        lines = [passage.line for passage in passages] or [-1]  # Without text, it is the title's.
+        lines = [passage.line for passage in passages] or [-1]  # -1 stands for the title.
         return NoteVectors(lines, as_bytes(vectors))
 
     def measure_unrelated(self) -> float:
         """Find the usual cosine of unrelated texts. Models differ, from 0 to 0.7."""
-        questions = np.array([self._embed(self._before_question + text) for text in _UNRELATED])
-        passages = np.array([self._embed(self._before_passage + text) for text in _UNRELATED])
+        questions = np.array(
+            [self._embed(self._before_question + text) for text in _UNRELATED_TEXTS]
+        )
+        passages = np.array([self._embed(self._before_passage + text) for text in _UNRELATED_TEXTS])
         cosines = questions @ passages.T
-        off_diagonal = ~np.eye(len(_UNRELATED), dtype=bool)  # No text is paired with itself.
+        off_diagonal = ~np.eye(len(_UNRELATED_TEXTS), dtype=bool)  # No text is paired with itself.
         return float(cosines[off_diagonal].mean())
 
     def _embed(self, text: str) -> Array:

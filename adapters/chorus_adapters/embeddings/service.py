@@ -1,9 +1,9 @@
 """Let hooks use the sentence model of a running CHORUS process, through a local connection.
 
-A hook has no time to load a model of its own. The running process calls `lend`, which starts a
-server thread, and a hook connects to it with `borrowed`. The server leaves its address and a key in
-its *record*, a file that only the user can read. Both sides prove that they have the key before any
-text is sent.
+A hook has no time to load a model of its own. The MCP server calls `lend`, which starts a server
+thread, and a hook connects to it with `borrowed`, both through `chorus/wiring.py`. The server
+leaves its address and a key in its *record*, a file that only the user can read. Both sides prove
+that they have the key before any text is sent.
 
 A request is the JSON list `[sentence, title, text]`. The answer is a number that says how close in
 meaning the sentence is to that text of a note: 0 if they are unrelated, and about 1 at most.
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     from chorus.ports.embeddings import Embedder
 
-_FOLDER = "model-servers"
+_FOLDER = "model-servers"  # in the state folder, with one record for each server
 _ANSWER_SECONDS = 1
 
 
@@ -88,7 +88,7 @@ def _listen(state: Path, name: str) -> None:
 
     model = load_model(state).model
     if model is None:
-        return  # Recall says why.
+        return  # A recall tells the member why the model did not load.
     with suppress(OSError), _listener(state / _FOLDER / name) as listener:
         while True:
             with suppress(ConnectionError, EOFError, AuthenticationError):

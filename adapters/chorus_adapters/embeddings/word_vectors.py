@@ -21,11 +21,11 @@ from chorus.model.search.passages import stretches
 from chorus.ports.embeddings import NoteVectors
 from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
 
-_WIDTH = 256
+_WIDTH = 256  # how many numbers a vector has
 _STRETCH_CHARS = 120
 _MOST_STRETCHES = 5000  # The rest of a longer note is found by its words alone.
 # The weight with which the vectors of its two neighbours are added to that of a stretch.
-_CONTEXT = 0.3
+_NEIGHBOUR_WEIGHT = 0.3
 
 
 class WordVectors:
@@ -46,7 +46,9 @@ class WordVectors:
         self._word = lru_cache(maxsize=20_000)(self._embed)
 
     def embed_question(self, text: str, words: Sequence[tuple[str, float]]) -> Sequence[float]:
-        weighted = [unit(self._word(word)) * weight for word, weight in words if _is_known(word)]
+        weighted = [
+            unit(self._word(word)) * weight for word, weight in words if _is_worth_embedding(word)
+        ]
         return list(unit(sum(weighted, np.zeros(_WIDTH, "f4"))))
 
     def embed_note(self, title: str, body: str) -> NoteVectors:
@@ -56,12 +58,14 @@ class WordVectors:
         texts = (title, *(passage.text for passage in passages))
         sums = np.zeros((len(texts), _WIDTH), "f4")
         for row, text in enumerate(texts):
-            word_vectors = [self._word(word) for word in words_of(text) if _is_known(word)]
+            word_vectors = [
+                self._word(word) for word in words_of(text) if _is_worth_embedding(word)
+            ]
             if word_vectors:
                 sums[row] = np.add.reduce(word_vectors)
         vectors = sums.copy()
-        vectors[1:] += _CONTEXT * sums[:-1]  # a share of the text before
-        vectors[:-1] += _CONTEXT * sums[1:]  # and of the text after
+        vectors[1:] += _NEIGHBOUR_WEIGHT * sums[:-1]  # a share of the text before
+        vectors[:-1] += _NEIGHBOUR_WEIGHT * sums[1:]  # and of the text after
         return NoteVectors(lines, as_bytes(vectors))
 
     def _embed(self, word: str) -> Array:
@@ -78,7 +82,7 @@ def load() -> WordVectors:
     return WordVectors(Path(package.origin).parent)
 
 
-def _is_known(word: str) -> bool:
+def _is_worth_embedding(word: str) -> bool:
     """Return whether a word is worth embedding.
 
     The vectors are English. To them, any two words of another script look alike.

@@ -1,4 +1,4 @@
-"""Find the commit that last changed each line of a live file, for `GitHistory.blame`.
+"""Find the commit that last changed each line of a live file, for the port in `history.py`.
 
 `git blame` compares every version of a file whole, which is slow for a note that agents often add
 to. So for the latest run of *ordinary* commits, which only edited the file in place, only the

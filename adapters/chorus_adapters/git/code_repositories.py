@@ -1,6 +1,7 @@
 """Find the git repository of the code that a member works on, and the addresses of its remotes.
 
-This is the `CodeRepositories` port, by which a working folder is matched with a project's note.
+This is the `CodeRepositories` port, by which a working folder is matched with a project's note. The
+vault's own repository is the job of `repository.py`.
 
 An *address* is a remote's URL in a form that every clone shares, such as `github.com/acme/billing`.
 """
@@ -16,7 +17,7 @@ from chorus.model.remote_names import address_of
 from chorus.ports.code import CodeRepository
 from chorus_adapters.git.plumbing.layout import Layout
 
-_FIRST_REMOTES = ("origin", "upstream")
+_FIRST_REMOTES = ("origin", "upstream")  # Their addresses are listed before any other's.
 
 
 class GitCodeRepositories:

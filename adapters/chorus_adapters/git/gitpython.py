@@ -3,6 +3,8 @@
 Importing GitPython takes about 100 ms and starts git, so recall, load, writes and sync never
 import this module. Every command that these objects run goes through `plumbing/command.py`. It is
 therefore traced, cannot prompt, runs nothing from the vault, and fails with a `ChorusError`.
+
+It implements no port itself: `repository.py` and `source_history.py` use it.
 """
 
 from __future__ import annotations

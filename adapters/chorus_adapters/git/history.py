@@ -1,6 +1,7 @@
 """Read a vault's commits, authors and earlier file versions from git, for the `History` port.
 
 Git is started only for what cannot be read straight from the files in `.git`.
+`GitHistory.uncommitted` also serves the `Worktree` port.
 
 A *restoring* commit is one in which sync brought back what an earlier commit had removed. It does
 not count as the creation or the rename of a file that history already knows.
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from chorus_adapters.git.plumbing.command import Git
     from chorus_adapters.git.plumbing.records import CommitRecord, Delta
 
-_ALL_BRANCHES = ("--full-history", "--date-order")
+_FULL_HISTORY = ("--full-history", "--date-order")  # It follows every parent of a merge.
 _RAW_CHANGE = rb":\d+ \d+ (\w+) \w+ \w\0([^\0]*)\0"  # with the old blob and the path
 
 
@@ -85,7 +86,7 @@ class GitHistory:
         Git leaves those out of a file's log, even if a restoring commit has brought the work back.
         """
         listed = {commit.id for commit in commits}
-        full_log = self._read(_ALL_BRANCHES, revisions, path)
+        full_log = self._read(_FULL_HISTORY, revisions, path)
         return [commit for commit in full_log if commit.id in listed or len(commit.parents) < 2]
 
     def _read(self, options: Sequence[str], revisions: str, path: str | None) -> list[Commit]:
@@ -135,7 +136,7 @@ class GitHistory:
         if last_merge is None:
             return later
         revisions = f"{rename.id}..{last_merge.id}"
-        oldest_first = self._read([*_ALL_BRANCHES, "--no-merges"], revisions, old_path)[::-1]
+        oldest_first = self._read([*_FULL_HISTORY, "--no-merges"], revisions, old_path)[::-1]
         # From the first commit that is no plain edit, the old name belongs to another note.
         plain_edit = FileChange("changed", old_path, None)
         edits = list(takewhile(lambda commit: plain_edit in commit.files, oldest_first))

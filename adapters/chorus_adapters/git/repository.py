@@ -31,7 +31,8 @@ from chorus_adapters.git.plumbing.records import read_tree
 from chorus_adapters.git.plumbing.remote import Remote, RemoteListing
 from chorus_adapters.git.sync.lfs import expect_pointers
 
-_OLDEST = (2, 38)
+_OLDEST_GIT = (2, 38)
+# These are written into each clone's own configuration, so that plain git follows them too.
 _SETTINGS = {
     "merge.conflictStyle": "merge",  # with diff3, a union merge doubles a whole note
     "core.symlinks": "false",  # a link from the remote arrives as a plain file
@@ -49,7 +50,7 @@ class GitRepository:
 
     def require_git(self) -> None:
         version = git_version(Path(tempfile.gettempdir()))
-        if version < _OLDEST:
+        if version < _OLDEST_GIT:
             found = ".".join(map(str, version))
             raise NoGit(
                 f"CHORUS needs git 2.38 or newer, and found git version {found}. Upgrade git."

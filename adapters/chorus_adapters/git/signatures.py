@@ -1,6 +1,7 @@
 """Check commits' signatures against given keys, for the `Signatures` port.
 
-The keys that this machine's own git or gpg trusts play no part.
+The keys that this machine's own git or gpg trusts play no part. The port also gives the member's
+own public key, and the ancestry of commits. Signatures are made in `plumbing/signing.py`.
 """
 
 import base64

@@ -1,5 +1,8 @@
 """Ask the git repository around an imported folder who added each file, and when.
 
+`../source.py` calls this for `chorus import`. It also learns here which files that repository
+ignores. The vault's own history is read by `history.py`.
+
 One `git log` answers for all files. Asking GitPython's commit objects would start git for each.
 """
 

@@ -1,4 +1,8 @@
-"""Store a vault in a git clone. What only writing needs is imported on demand."""
+"""Store a vault in a git clone. This is the git backend's `Store`.
+
+It reads the live files as the folder store does, and leaves writing to `clone/commit.py`, which is
+imported on demand.
+"""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -14,8 +18,8 @@ class GitStore(FolderReader):
 
     def __init__(self, root: Path, state: Path, holder: str, today: date | None = None) -> None:
         super().__init__(root, state, holder)
-        self._today = today
-        self.notices: list[str] = []
+        self._today = today  # the day that commits get, or None for the real one
+        self.notices: list[str] = []  # `chorus/wiring.py` adds these to the operation's result.
 
     def lock(self) -> AbstractContextManager[None]:
         from chorus_adapters.git.clone.checkout import Checkout

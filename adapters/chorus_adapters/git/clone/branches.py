@@ -1,4 +1,8 @@
-"""Choose the branch that a clone syncs, and move a clone to another one."""
+"""Choose the branch that a clone syncs, and move a clone to another one.
+
+`../repository.py` uses this when `init` or `join` sets a clone up. The branch is recorded in git's
+setting `chorus.branch`.
+"""
 
 from chorus.errors import GitError, UsageError
 from chorus.model.paths import MARKER

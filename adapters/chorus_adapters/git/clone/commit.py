@@ -4,6 +4,9 @@ If a file that it writes has uncommitted hand edits, those get a commit of their
 writes change the files and are not committed: those to a private or ignored path, those made during
 another git's unfinished merge, and those to a note whose text was moved by hand into a file that is
 held back.
+
+This is how `../store.py` writes. A `draft` here is a commit that is planned and not yet written,
+and not the `Draft` of a plan.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Find and repair what a crash or a power cut breaks in `.git`, where that loses nothing."""
+"""Find and repair what a crash or a power cut breaks in `.git`, where that loses nothing.
+
+Each write runs the quick checks, through `checkout.py`, and sync the thorough ones. `problems.py`
+reports the same damage to `doctor`, and repairs nothing.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -12,7 +16,8 @@ from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.layout import BRANCHES, COMMIT_ID, Layout
 from chorus_adapters.git.plumbing.locks import is_abandoned
 
-_BAD_NAME = lazy.pattern(r"[\0- ~^:?*[\\]|\.\.|@\{")
+_BAD_REFERENCE_NAME = lazy.pattern(r"[\0- ~^:?*[\\]|\.\.|@\{")
+# The locks of the index and of single references are cleared by `../plumbing/locks.py`.
 _OTHER_LOCKS = ("config.lock", "packed-refs.lock", "shallow.lock")
 
 
@@ -80,7 +85,7 @@ def _reference_damage(git: Git, *, thorough: bool) -> Iterator[Damage]:
         file = folder / name
         what = f"Git's reference {name}"
         commit = None if name.startswith("refs/remotes/") else _last_logged(git, name)
-        if commit and not _BAD_NAME.search(name):
+        if commit and not _BAD_REFERENCE_NAME.search(name):
             yield Damage(what, partial(_write_reference, file, commit))
         elif file.is_file() and name != f"{BRANCHES}{branch}":
             yield Damage(what, partial(_move_to_damaged_folder, git.layout, file))
@@ -116,7 +121,7 @@ def _is_reference(name: str, file: Path) -> bool:
     if file.name.startswith("."):  # Git skips these.
         return True
     has_valid_text = bool(COMMIT_ID.fullmatch(text)) or text.startswith("ref: ")
-    return has_valid_text and not _BAD_NAME.search(name)
+    return has_valid_text and not _BAD_REFERENCE_NAME.search(name)
 
 
 def _write_reference(file: Path, commit: str) -> None:
@@ -148,7 +153,7 @@ def _is_index_intact(layout: Layout, *, thorough: bool) -> bool:
             data = index.read() if thorough else index.read(32)
     except FileNotFoundError:
         return layout.head() is None
-    if len(data) < 32 or not data.startswith(b"DIRC"):
+    if len(data) < 32 or not data.startswith(b"DIRC"):  # the least size, and git's signature
         return False
     if not thorough:
         return True

@@ -1,5 +1,9 @@
 """Find what the member has changed by hand and not yet committed, and plan its commit.
 
+Both `commit.py`, for the files that a write touches, and `../sync/gather.py`, for all files, commit
+hand edits with this. The one commit that is made here is that of renames which changed only letter
+case.
+
 *Twins* are paths that differ only in letter case or Unicode form, and so are one file on some
 disks. A *draft* is a commit that is planned and not yet written, except in `note_merge_into_draft`
 and `forget_drafts`, where it is a file with uncommitted edits.

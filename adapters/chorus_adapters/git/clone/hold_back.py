@@ -40,14 +40,14 @@ SIZE_SETTING = "chorus.maxFileSize"
 DEFAULT_SIZE_LIMIT = 100 * 2**20  # GitHub's, and the lowest among the common hosts
 
 _CONTEXT_BYTES = 4096  # around a change, in which the label of a credential may stand
-_MAX_NAMED = 5
+_MAX_NAMED = 5  # files in one notice
 NOTE_ALWAYS_SHARED = 2**20  # A note of up to this many bytes passes any size limit.
 _PRIVATE_PATH = lazy.pattern(r"(?<![\w/-])private/[^\n]*?(?:\.\w{1,8}\b|$)", re.I | re.M)
 
 
 class Reason(Enum):
     PRIVATE = auto()
-    PRIVATE_NAME = auto()
+    PRIVATE_NAME = auto()  # a symbolic link that would give away a private file's name
     TOOL_FILE = auto()
     HIDDEN_FOLDER = auto()
     UNSAFE_NAME = auto()

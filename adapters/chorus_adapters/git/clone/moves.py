@@ -1,6 +1,8 @@
 """Recognise a file or text that was moved by hand. Git sees a deletion and an addition.
 
 The two halves must be shared together: the first alone would be a deletion for everyone.
+`commit.py` and sync both use these tests, so that a deletion waits while its other half is held
+back. Sync also uses them to tell moved text from lost text.
 """
 
 from chorus.model.paths import file_name

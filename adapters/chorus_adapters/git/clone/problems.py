@@ -1,4 +1,8 @@
-"""Find what in a clone gets in the way of sync, for `doctor`."""
+"""Find what in a clone gets in the way of sync, for `doctor`.
+
+It is reached through `../repository.py`, and only reports. It asks the modules beside it what they
+would repair, hold back or have set aside, and checks the clone's locks, branch and settings.
+"""
 
 from collections.abc import Iterable, Iterator
 

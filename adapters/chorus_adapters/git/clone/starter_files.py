@@ -1,7 +1,8 @@
 """Rename a remote's starter files, such as a README, where the vault has others of those names.
 
-`chorus init` does this before it first shares an existing vault, so that sync does not merge the
-host's text into the member's notes.
+`chorus init` does this, through `../repository.py`, before it first shares an existing vault, so
+that sync does not merge the host's text into the member's notes. The commit is built in the clone's
+object store and pushed at once, so the clone's branch and live files stay as they are.
 """
 
 from contextlib import closing

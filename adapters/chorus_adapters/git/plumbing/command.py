@@ -1,4 +1,8 @@
-"""Run git commands in one clone, and wait for what they print."""
+"""Run git commands in one clone, and wait for what they print.
+
+`Git` is what the rest of the git backend calls. It adds errors, timing and, for the network, time
+limits to `process.py`, which starts the program.
+"""
 
 import subprocess
 import time

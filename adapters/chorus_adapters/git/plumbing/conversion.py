@@ -1,4 +1,8 @@
-"""Convert between a file's bytes on disk and in git: line endings, and filters such as Git LFS."""
+"""Convert between a file's bytes on disk and in git: line endings, and filters such as Git LFS.
+
+Writes and sync build their commits and replace live files themselves, so they do here what
+`git add` and `git checkout` would do.
+"""
 
 from collections.abc import Iterable
 
@@ -8,6 +12,7 @@ from chorus_adapters.git.plumbing.command import Git, fields, joined
 from chorus_adapters.git.plumbing.objects import Objects
 from chorus_adapters.git.plumbing.records import SYMLINK, TreeEntry
 
+# The attributes whose conversion is left to git itself.
 _FILTERS = {"filter", "ident", "working-tree-encoding"}
 _KEPT_IN_MEMORY = 256 * 1024  # bytes; a larger file goes to git at once
 

@@ -1,4 +1,7 @@
-"""Turn what a failed git printed into an error that names the next step."""
+"""Turn what a failed git printed into an error that names the next step.
+
+This explains failures on this machine, and `remote_errors.py` those of a remote.
+"""
 
 import re
 

@@ -2,6 +2,9 @@
 
 Git is asked only for its settings, and for references where it keeps them in its binary *reftable*
 format instead of in plain files.
+
+`has_removals` and `has_set_aside` look at two of CHORUS's own files in `.git/chorus`, so that sync
+can skip work cheaply. `../sync/removals/ledger.py` and `../clone/set_aside.py` write those.
 """
 
 import errno

@@ -1,6 +1,7 @@
 """Take and clean up git's own lock files, which every git in the clone shares.
 
-CHORUS writes a fixed text into the `index.lock` that it makes, by which it knows its own.
+CHORUS writes a fixed text into the `index.lock` that it makes, by which it knows its own. The
+vault's write lock, which only CHORUS heeds, is in `disk/lock.py`.
 """
 
 import os
@@ -17,7 +18,7 @@ from chorus_adapters.disk.live import is_being_written
 from chorus_adapters.git.plumbing.layout import Layout
 
 INDEX_WAIT_SECONDS = 10.0
-_OURS = b"held by CHORUS\n"
+_OUR_MARK = b"held by CHORUS\n"
 _DEAD_AFTER_SECONDS = 2.0  # for the lock on a reference
 _ABANDONED_AFTER_SECONDS = 600  # for any other lock
 
@@ -59,7 +60,7 @@ def is_abandoned(lock: Path) -> bool:
 def is_ours(lock: Path) -> bool:
     """Return whether CHORUS made this lock file."""
     try:
-        return lock.stat().st_size == len(_OURS) and read_bytes(lock) == _OURS
+        return lock.stat().st_size == len(_OUR_MARK) and read_bytes(lock) == _OUR_MARK
     except FileNotFoundError:
         return False
 
@@ -78,8 +79,8 @@ def _try_to_lock(lock: Path, claim: Path) -> bool:
 
     `claim` is a file that holds the mark already. The lock is a hard link to it where possible.
     """
-    if not claim.exists() or claim.read_bytes() != _OURS:
-        claim.write_bytes(_OURS)
+    if not claim.exists() or claim.read_bytes() != _OUR_MARK:
+        claim.write_bytes(_OUR_MARK)
     try:
         try:
             os.link(claim, lock)  # so that the lock never exists without its mark
@@ -87,7 +88,7 @@ def _try_to_lock(lock: Path, claim: Path) -> bool:
             raise
         except OSError:  # no hard links here
             with lock.open("xb") as stream:
-                stream.write(_OURS)
+                stream.write(_OUR_MARK)
     except FileExistsError:
         return False
     return True

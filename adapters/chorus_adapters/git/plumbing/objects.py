@@ -1,6 +1,8 @@
 """Read blobs and write commits in git's object store. No branch or live file changes here.
 
 A *draft* here is a `NewCommit`: a commit that is planned, and that `Objects.write` then writes.
+`Objects.draft` gives it CHORUS's subject line and trailers. Existing commits and trees are read by
+`records.py`.
 """
 
 import hashlib

@@ -1,4 +1,8 @@
-"""Start git so that it never asks on the terminal, and never runs what a vault contains."""
+"""Start git so that it never asks on the terminal, and never runs what a vault contains.
+
+Most callers go through `Git` in `command.py`. `layout.py`, on which that builds, and
+`../code_repositories.py` start git here directly.
+"""
 
 import os
 import subprocess
@@ -32,6 +36,8 @@ _SETTINGS = (
 
 
 class CloneFolders(Protocol):
+    """This is the part of a `Layout` that is needed here. `layout.py` imports this module."""
+
     root: Path
     git_dir: Path
     common_dir: Path

@@ -1,4 +1,8 @@
-"""Read commits byte for byte as git stores them, in order to sign them or check a signature."""
+"""Read commits byte for byte as git stores them, in order to sign them or check a signature.
+
+Signing and `../signatures.py` need the exact bytes. For a commit's facts and changes there is
+`records.py`, which parses `git log`.
+"""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""Parse git's logs, trees and diffs into named tuples, and define CHORUS's commit trailers.
+"""Read git's logs, trees and diffs into named tuples, and define CHORUS's commit trailers.
 
 A *trailer* is a `Key: value` line in the last paragraph of a commit's message.
 """
@@ -11,6 +11,7 @@ from chorus.model.text import decode, same_file_key
 from chorus.ports.history import Identity
 from chorus_adapters.git.plumbing.command import Git, fields
 
+# Git's modes for the entries of a tree.
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 # On every commit by CHORUS: its member, its operation, and a random id that survives a replay.
 MEMBER, OPERATION, ID = "Chorus-Member", "Chorus-Operation", "Chorus-Id"
@@ -21,9 +22,9 @@ RESTORED, DISMISSED = "Chorus-Restored", "Chorus-Dismissed"
 # The summary of a commit in which sync has merged the conflict markers that another git left.
 COMPLETE_A_MERGE = "complete a merge"
 
-_FOLDER = "040000"
-_COMMAND_LINE_CHARS = 8000
-_RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
+_FOLDER_MODE = "040000"
+_COMMAND_LINE_CHARS = 8000  # the most that is spent on paths in one git command
+_RAW_DIFF = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
 class TreeEntry(NamedTuple):
@@ -110,7 +111,7 @@ def read_log(git: Git, *arguments: str, feed: bytes = b"") -> list[CommitRecord]
     """Run `git log` with these arguments, and parse each commit with its changes."""
     layout = "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00%ct"
     options = ("--date=raw", "--root", "--encoding=UTF-8", "--no-notes", layout)
-    output = git.run("log", *_RAW, *options, *arguments, feed=feed)
+    output = git.run("log", *_RAW_DIFF, *options, *arguments, feed=feed)
     # The output is a row of parts that each end in NUL: a commit's id and its six other fields,
     # then for each changed file a header that starts with `:` and one or two paths. The parts are
     # decoded one at a time, since a commit may have changed every note.
@@ -175,7 +176,7 @@ def read_diff(git: Git, old: str | None, new: str, *, renames: bool = True) -> l
         return []
     if old is None:
         return [Delta(path, path, None, entry) for path, entry in read_tree(git, new).items()]
-    options = _RAW if renames else (*_RAW, "--no-renames")
+    options = _RAW_DIFF if renames else (*_RAW_DIFF, "--no-renames")
     return parse_deltas(git.run("diff-tree", "-r", *options, old, new))
 
 
@@ -213,7 +214,7 @@ def _parse_tree(output: bytes) -> dict[str, TreeEntry]:
     tree = {}
     for line in fields(output):
         facts, _, path = line.partition("\t")  # The facts are `MODE TYPE ID`.
-        if not facts.startswith(_FOLDER):
+        if not facts.startswith(_FOLDER_MODE):
             tree[path] = TreeEntry(facts[:6], facts.rpartition(" ")[2])
     return tree
 

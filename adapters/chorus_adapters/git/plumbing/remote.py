@@ -22,6 +22,7 @@ _RACE = lazy.pattern(
     r"\(fetch first\)|\(non-fast-forward\)|failed to update ref|cannot lock ref"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
+# What a remote says when it refuses a push for its size.
 ABOUT_SIZE = lazy.pattern(
     r"too (large|big)|size limit|file size|exceeds|maximum (allowed )?size|large file|\b413\b", re.I
 )

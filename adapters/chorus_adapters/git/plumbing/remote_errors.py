@@ -1,4 +1,8 @@
-"""Turn git's messages about a remote into errors that say what to do next."""
+"""Turn git's messages about a remote into errors that say what to do next.
+
+`remote.py` runs the commands and raises these. `failures.py` explains a failure on this machine.
+`gist`, which puts git's messages on one line, also serves signing and Git LFS.
+"""
 
 import os
 import re

@@ -2,6 +2,9 @@
 
 A write waits two seconds for the key, and otherwise leaves its commits for sync to sign. Once a try
 has run out of time the key counts as *slow*, and writes do not try again until a sync has signed.
+
+A write calls `signed_if_possible`, and `../sync/sign_outgoing.py` calls `rewrite_signed`.
+Signatures are checked in `../signatures.py`.
 """
 
 import json
@@ -35,7 +38,7 @@ def signs_for(git: Git, member: str) -> bool:
     """
     if not git.layout.is_on("commit.gpgsign"):
         return False
-    try:
+    try:  # `chorus.config` keeps this file, which names the member who joined.
         joined = json.loads((git.layout.git_dir / "chorus-clone.json").read_bytes())["member"]
     except (OSError, ValueError, LookupError, TypeError):
         return True

@@ -1,6 +1,8 @@
 """Sum up which files one side has added, changed, moved or deleted since the common base.
 
 The replay in `rebase.py` keeps one such summary for the outgoing commits and one for the incoming.
+`removals/dropped_work.py` makes them for the sides of a merge commit, and `update_files.py` for
+what is about to reach the live files.
 """
 
 from collections.abc import Callable, Iterable

@@ -1,4 +1,8 @@
-"""Hold what all steps of one sync share: the clone, the member, the rules and the notices."""
+"""Hold what all steps of one sync share: the clone, the member, the rules and the notices.
+
+It also has the helpers that several steps need: to name a commit's author, and to plan and write
+sync's own commits. A *draft* here is a commit that is planned and not yet written.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

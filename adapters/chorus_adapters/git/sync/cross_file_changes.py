@@ -18,7 +18,7 @@ from chorus_adapters.git.plumbing.records import CommitRecord, Delta, read_tree
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import edit_kept
 
-_TRIAGE = lazy.pattern(r"triage: (\w+) to (.*)")
+_TRIAGE = lazy.pattern(r"triage: (\w+) to (.*)")  # a commit's subject, with item and destination
 _MOST_NAMED = 5
 
 _Commits = list[CommitRecord]

@@ -1,6 +1,7 @@
 """Merge the local and the remote version of one file, for the replay in `rebase.py`.
 
 It reads both from git's object store, passes them to `chorus.model.merge`, and stores the result.
+It also words two notices that other steps give too, `edit_kept` and `both_kept`.
 
 *Ours* is the local side, and *theirs* the remote's. Many local commits may have changed one note,
 and to merge each version would be slow. So a note first gets a *placeholder* in place of a blob id.

@@ -3,8 +3,10 @@
 A file that is larger than a note may be, or is kept in Git LFS, is *streamed*: git reads it from
 the disk, and it is never held in memory whole. A `Hold` says why a changed file is held back.
 
-`Gathering` works in two steps. `_find_changes` asks git what has changed, and leaves out what is
-held back by its name. `_commit` checks the content of the rest, and commits what passes.
+`Gathering` works in two steps. `_find_changes` asks git what has changed, resolves conflict markers
+in those files, and leaves out what is held back by its name. `_commit` checks the content of the
+rest, and commits what passes. What a write needs too, such as reading git's status, is in
+`../clone/hand_edits.py`.
 """
 
 import os
@@ -46,7 +48,7 @@ from chorus_adapters.git.sync.markers import without_live_markers
 from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 
 _CHUNK_BYTES = 4 * 1024 * 1024
-_NOTICES = 10
+_MOST_NOTICES = 10  # of one sort
 
 
 class Gathering:
@@ -275,9 +277,9 @@ class Gathering:
 
     def _tell_of_holds(self) -> None:
         notices = list(dict.fromkeys(hold.notice for hold in self._holds.values()))
-        for notice in notices[:_NOTICES]:
+        for notice in notices[:_MOST_NOTICES]:
             self._context.tell(notice)
-        if more := len(notices[_NOTICES:]):
+        if more := len(notices[_MOST_NOTICES:]):
             self._context.tell(f"{counted(more, 'more file')} held back for such reasons.")
 
     def _tell_of_nested_repositories(self, status: Status) -> None:
@@ -298,7 +300,7 @@ class Gathering:
         ]
         rules = ignore_rules(self._checkout.git, paths)
         global_rules = [(path, rule) for path, rule in rules.items() if rule.is_global]
-        for path, rule in global_rules[:_NOTICES]:
+        for path, rule in global_rules[:_MOST_NOTICES]:
             self._context.tell(
                 f"{path} is not shared, because of `{rule.pattern}` in your {rule.source}. To "
                 f"share it, add `!{rule.pattern}` to the vault's .gitignore; if not, add "
