@@ -32,6 +32,7 @@ from chorus.trace import tracing
 if TYPE_CHECKING:
     from chorus.ops.share.sync import Synced
 
+# What the new Python runs. Its arguments are the caller's `sys.path`, so it imports this CHORUS.
 # The fork leaves the client's tree of processes, which some clients kill as a whole.
 _PROGRAM = """\
 import os, sys

@@ -1,6 +1,8 @@
 """Choose the adapters that the settings call for, and put them together into an open `Vault`.
 
 The API, the hooks and set-up get their adapters here. Each is imported only when it is needed.
+`run` also opens a vault for one operation and closes it. Adapters that need no open vault, such as
+the git repository for set-up and the embedding model for hooks, are handed out here too.
 """
 
 from __future__ import annotations
@@ -34,7 +36,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Result)
 
-ENTRY_POINTS = "chorus.backends"
+ENTRY_POINTS = "chorus.backends"  # the group under which other packages register a backend
 
 _NO_GIT = "The folder backend uses no git: sharing the folder is up to you."
 _NOT_A_CLONE = (

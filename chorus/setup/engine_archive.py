@@ -1,6 +1,8 @@
 """Pack the running copy of CHORUS and its dependencies into a zip, for `chorus build`.
 
 That zip is the plugin's "engine": Python can import it once it is unpacked, with no installer.
+`build.py` puts it into the plugin. `bundle.py` takes only CHORUS's own files and the list of its
+requirements from here.
 """
 
 import io
@@ -17,7 +19,7 @@ _PACKAGES = ("chorus", "chorus_adapters", "chorus_routing", "chorus_scaffold")
 # The MCP SDK is left out. It needs compiled code, so the plugin installs it on each machine.
 _SERVER = "mcp"
 _NOT_PORTABLE = (".pyc", ".so", ".pyd", ".dylib")
-_OF_THIS_INSTALL = ("RECORD", "direct_url.json")
+_OF_THIS_INSTALL = ("RECORD", "direct_url.json")  # pip's records of how it installed a package here
 
 
 def engine_archive() -> bytes:

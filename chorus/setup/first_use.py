@@ -1,7 +1,8 @@
 """Find the vault that the settings name, and join it first if they name only its remote.
 
 `Chorus` calls `opened` whenever it is created, so a member who was given a plugin with the group's
-remote in it need not run `chorus join`.
+remote in it need not run `chorus join`. The hooks, the server and the sync process also call
+`with_clone`, which finds such a clone and never joins.
 """
 
 import os

@@ -1,4 +1,8 @@
-"""Carry out `chorus init`: make a new vault, or adopt a folder without changing its notes."""
+"""Carry out `chorus init`: make a new vault, or adopt a folder without changing its notes.
+
+`remote.py` decides how the folder meets its git remote, and `chorus/vault/scaffold.py` plans the
+files. `join.py` shares the last step, `finish`, and the result, `Ready`.
+"""
 
 import os
 from collections import Counter

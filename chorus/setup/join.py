@@ -85,7 +85,7 @@ def _clone_aside(config: Config, root: Path | None, url: str, branch: str | None
 
     Without a `root`, the folder is named for the group, which is known once the clone is there.
     """
-    parent = (root or home_of("any")).parent
+    parent = (root or home_of("any")).parent  # All groups' default folders have one parent.
     parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".joining-", dir=parent))
     try:

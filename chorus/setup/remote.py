@@ -3,6 +3,8 @@
 An empty folder becomes a clone. A folder with files is accepted if the remote's branch is empty,
 shares history with it, or has only *starter files*, such as the README that a host puts into a new
 repository. Otherwise `init` refuses, unless the folder had that remote already.
+
+`check_branch` checks the name given with `--branch`, for `join` too.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Trust the self-signed certificate of a Local REST API server, on this machine."""
+"""Carry out `chorus trust`: accept the self-signed certificate of a Local REST API server.
+
+It is saved in this machine's state folder. This is set-up, since a vault on that server cannot be
+reached while its certificate is refused.
+"""
 
 import hashlib
 import ssl

@@ -1,4 +1,7 @@
-"""Start processes, replace files and write commands on Linux and macOS."""
+"""Start processes, replace files and write commands on Linux and macOS.
+
+`__init__.py` picks this or `windows.py`, which has the same names. Callers use `chorus.system`.
+"""
 
 import os
 import sys
@@ -18,8 +21,8 @@ T = TypeVar("T")
 OWN_GROUP: Mapping[str, Any] = {"start_new_session": True}
 REFUSES_SOME_NAMES = False  # whether file names such as `a:b` or `con` are refused
 REPLACES_OPEN_FILES = True  # whether a file can be replaced while it is open
-GIT_SETTINGS: Mapping[str, str] = {}
-PROGRAM_SUFFIX = ""
+GIT_SETTINGS: Mapping[str, str] = {}  # what git needs on this system
+PROGRAM_SUFFIX = ""  # how the file name of a program ends
 
 
 def start_detached(

@@ -1,4 +1,7 @@
-"""Start processes, replace files and write commands on Windows."""
+"""Start processes, replace files and write commands on Windows.
+
+`__init__.py` picks this or `posix.py`, which has the same names. Callers use `chorus.system`.
+"""
 
 import errno
 import os
@@ -29,8 +32,8 @@ _IN_USE_SECONDS = 2.0
 OWN_GROUP: Mapping[str, Any] = {"creationflags": _NO_WINDOW | _NEW_PROCESS_GROUP}
 REFUSES_SOME_NAMES = True  # whether file names such as `a:b` or `con` are refused
 REPLACES_OPEN_FILES = False  # whether a file can be replaced while it is open
-GIT_SETTINGS: Mapping[str, str] = {"core.longpaths": "true"}
-PROGRAM_SUFFIX = ".exe"
+GIT_SETTINGS: Mapping[str, str] = {"core.longpaths": "true"}  # what git needs on this system
+PROGRAM_SUFFIX = ".exe"  # how the file name of a program ends
 
 
 def start_detached(

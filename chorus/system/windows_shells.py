@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 # Between double quotes, one of the shells expands these or takes them for the closing quote.
-_SIGNS = '$`!"“”„'
+_UNSAFE_SIGNS = '$`!"“”„'
 
 
 def quoted(word: str) -> str:
@@ -19,13 +19,15 @@ def quoted(word: str) -> str:
     """
     if re.fullmatch(r"[\w/.:-][\w/.:@+-]*", word):
         return word
-    if not re.search(f"[{_SIGNS}]", word):
+    if not re.search(f"[{_UNSAFE_SIGNS}]", word):
         return _in_double_quotes(word)
     if not re.search("""['‘’‚‛"&|<>^]""", word):
         return f"'{word}'"  # PowerShell reads this too.
     # Each sign gets single quotes, and the text between them double ones: `"it's "'$'"5"`.
-    parts = filter(None, re.split(f"([{_SIGNS}])", word))
-    return "".join(f"'{part}'" if part in _SIGNS else _in_double_quotes(part) for part in parts)
+    parts = filter(None, re.split(f"([{_UNSAFE_SIGNS}])", word))
+    return "".join(
+        f"'{part}'" if part in _UNSAFE_SIGNS else _in_double_quotes(part) for part in parts
+    )
 
 
 def _in_double_quotes(text: str) -> str:

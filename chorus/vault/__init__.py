@@ -66,11 +66,11 @@ class Vault:
         self.progress = progress
         self.open_source = open_source  # for `import`, which reads outside the vault
         self.notices: list[str] = []
-        self.typed: list[str] = []  # the member's own words, which this operation is to write
+        self.typed: list[str] = []  # the member's own words, which `privacy.py` lets through
         self._index = index
         self._index_is_fresh = False
-        self._moment = moment
-        self._past_texts: Mapping[str, str | None] = {}
+        self._moment = moment  # when a replayed write was asked for; None if it is no replay
+        self._past_texts: Mapping[str, str | None] = {}  # see `use_past`
 
     def close(self) -> None:
         self._index.close()

@@ -1,7 +1,7 @@
 """Find the folders in which an existing vault already keeps each kind of note.
 
-`scaffold.py` routes new notes to them when it sets up the vault, so that CHORUS does not create a
-second set of folders beside them.
+`scaffold.py` routes new notes to them when `init` or `migrate` sets up the vault, so that CHORUS
+does not create a second set of folders beside them.
 """
 
 import re

@@ -1,6 +1,8 @@
 """Search the index for a question, rank the notes, and pick the statement in each that answers.
 
 `recall` searches this way, and so do the hooks (`hook_statements.py`) and writes (`related.py`).
+This file reads the index, and leaves the scoring to `chorus.model.search`. Other readers of
+statements also use `credited_in`, for their authors and dates, and `quote`.
 
 A note is superseded when a newer one, its successor, has taken its place, and it then ranks below
 that one. A page is a note's text and details as the index holds them (`NoteText`).
@@ -32,8 +34,8 @@ RUNNERS_UP = 25
 _SNIPPET_CHARS = (1400, 600, 400, 300, 300)
 _QUOTE_CHARS = 300
 # Of a note with more characters than this, only the statements with a word of the question count.
-_HUGE, _MOST_OF_HUGE = 500_000, 3000
-_MOST_EXAMINED = 5000  # notes
+_HUGE_NOTE_CHARS, _MOST_STATEMENTS_OF_HUGE_NOTE = 500_000, 3000
+_MOST_EXAMINED = 5000  # A search stops asking for more candidates once it has this many.
 
 
 @dataclass(frozen=True)
@@ -138,8 +140,8 @@ def _answering(
 
 def _statements_to_examine(page: NoteText, matcher: Matcher) -> Iterable[Statement]:
     statements = find_statements(page.head, page.properties, page.body)
-    if len(page.body) > _HUGE:
-        return islice(_worth_reading(statements, matcher), _MOST_OF_HUGE)
+    if len(page.body) > _HUGE_NOTE_CHARS:
+        return islice(_worth_reading(statements, matcher), _MOST_STATEMENTS_OF_HUGE_NOTE)
     return statements
 
 

@@ -1,4 +1,8 @@
-"""Choose the name and path for the copy of an attachment that `import` or `share` makes."""
+"""Choose the name and path for the copy of an attachment that `import` or `share` makes.
+
+An attachment is a file that a note links to or embeds, such as an image. Both operations name it
+here, so that the same file gets the same name from either.
+"""
 
 import hashlib
 
@@ -15,4 +19,5 @@ def name_for(file: str, data: bytes) -> str:
 
 
 def path_for(file: str, data: bytes, *, private: bool = False) -> str:
+    """Return where the copy goes, such as `resources/attachments/logo-1a2b3c4d.png`."""
     return f"{PRIVATE if private else ''}{_FOLDER}/{name_for(file, data)}"

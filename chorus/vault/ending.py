@@ -1,6 +1,7 @@
 """Find one statement in a note by its words, and plan to strike it through.
 
-`append --replaces` ends a statement this way as replaced, and `forget` as retracted.
+`append --replaces` ends a statement this way as replaced, and `forget` as retracted. This file
+works on a draft, and leaves the marks in the text to `chorus.model.statements`.
 """
 
 import re
@@ -24,7 +25,7 @@ from chorus.vault import Vault
 from chorus.vault.answers import credited_in
 from chorus.vault.draft import Draft
 
-_LISTED = 5
+_MOST_LISTED = 5  # statements, in the error for words that several hold
 # Signs that a comparison of words would miss, though they change the meaning: `-5`, `C++`, `<`.
 _SIGN = r"[-+](?=\d)|(?<=\w)[+#]+|[<>=≤≥%$€£]"
 
@@ -89,7 +90,7 @@ class Statements(NamedTuple):
         if len(exact) == 1:
             return exact[0]
         if standing:
-            texts = [short(each) for each in standing[:_LISTED]]
+            texts = [short(each) for each in standing[:_MOST_LISTED]]
             listing = "".join(f"\n  {text}" for text in texts)
             raise Ambiguous(
                 f"{len(standing)} statements in {path} hold {words[:80]!r}, so nothing was "
@@ -126,6 +127,7 @@ def read_statements(vault: Vault, draft: Draft, path: str) -> Statements:
 
 
 def short(credited: Credited) -> str:
+    """Return the start of a statement on one line, to show in a message."""
     return cut_at_word(one_line(credited.statement.text), 120)
 
 

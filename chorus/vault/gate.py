@@ -20,11 +20,11 @@ from chorus.ports.index import NoteSummary
 from chorus.system import quoted
 from chorus.vault import Vault
 
-# There is one of each of these, in whichever folder its file is.
+# The kinds for which one name means one entity, in whichever folder its note is.
 NAMED_THINGS = {"person", "company", "project", "area", "concept"}
 
-_VAULT = "vault"  # the scope of the notes that were there before a plan
-_MANY_NAMES = 100
+_VAULT = "vault"  # `BatchGate`'s scope for the notes that were there before a plan
+_MANY_NAMES = 100  # From this many new names on, `BatchGate` may read all cards and not search.
 # Names that share a key beyond this many are a naming scheme, and comparing all is quadratic.
 _MOST_COMPARED = 30
 

@@ -1,6 +1,7 @@
 """Pick the standing statement that says best what a note is about.
 
 `load`, `history --diff` and the hooks show it where there is room for only one line on a note.
+`ending_statuses` tells `load` which notes to leave out, by their `status` property.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """Convert a value that was given for a property into the text, number, date or list to write.
 
-`capture`, `edit` and `append` use this for the properties that they set.
+`capture`, `edit` and `append` use this for the properties that they set. It needs the vault to
+point the links in a value at their notes. Titles and a note's text are prepared by `inputs.py`.
 """
 
 import re

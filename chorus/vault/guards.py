@@ -1,7 +1,8 @@
 """Check a planned write, and refuse it if it breaks a rule that holds for every operation.
 
 It may not change another member's own files, create a note where no route leads, pass a size limit
-or add a credential. `writing.py` runs these checks on every draft before applying it.
+or add a credential. `writing.py` runs these checks on every draft before applying it. The guard
+of privacy is in `privacy.py`.
 
 A member's own files are those under `_agent/members/NAME/` and `_agent/sessions/NAME/`. Content
 that a plan only moves, restores or mends links in (`Draft.carried`) is not checked for owner or

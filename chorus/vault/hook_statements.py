@@ -1,7 +1,9 @@
 """Find the statements that the hooks show to an agent although it has not searched for them.
 
 `bearing_on` finds those that are relevant to the user's prompt, and `naming` those that mention a
-file that the agent works on. `chorus/hooks/relevant_statements.py` calls both.
+file that the agent works on. `chorus/hooks/relevant_statements.py` calls both, and words the
+result. The search is here since a hook, as a face, only turns results into text. It is not in `ops`
+since no caller can ask for it.
 
 Each such statement is an `Offer`. A note is tied to a project when its `project` property links to
 the project's note. Nothing is offered from a superseded note, which is one that a newer note has
@@ -30,11 +32,12 @@ from chorus.vault.answers import Found, credited_in, find_answers
 from chorus.vault.gist import leading, standing
 from chorus.vault.project import linked_notes, project_here
 
-MOST = 3
-_MORE_NOTES, _RUNNERS_UP = 5, 5  # More are read for several sentences, or for a model to judge.
+MOST = 3  # offers for one prompt or file
+_MORE_NOTES = 5  # the hits that are read if the prompt has several sentences, or a model judges
+_RUNNERS_UP = 5  # the candidates that are ranked beyond those hits
 _NEAR_THE_BEST = 0.75  # A statement with less than this share of the best score is left out.
 _IN_PROJECT = 1.3  # the factor on the score of a note that is tied to the current project
-_MOST_NAMING = 12  # notes, newest first
+_MOST_NAMING = 12  # the notes that are read for each form of a file's name, newest first
 
 
 class Offer(NamedTuple):

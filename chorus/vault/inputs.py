@@ -1,4 +1,9 @@
-"""Check and clean the text that a member gives, before it goes into a note."""
+"""Check and clean the text that a member gives, before it goes into a note.
+
+The writing operations call this on their arguments. It needs the vault to point each link at the
+note that it names, and it records the text in `Vault.typed` for `privacy.py`. The values of
+properties are converted by `given_values.py`.
+"""
 
 from collections.abc import Iterable
 

@@ -1,6 +1,7 @@
 """Work out which signing keys were each member's at each commit, and what those keys verify.
 
-`lint` and `history` use this to tell whether a commit was signed by the member whom it names.
+`lint` and `history` use this to tell whether a commit was signed by the member whom it names. The
+`Signatures` port checks a signature against given keys, and this file decides which keys to give.
 
 A member lists their keys in their public note, which anyone who can push can edit. So a listed key
 counts only if the commit that listed it was signed by a key that counted before. A member's first

@@ -2,6 +2,9 @@
 
 Without this record, `undo` would pass over such a write and take back the shared one before it.
 `last_operation` finds the member's last committed operation, to tell which of the two is later.
+
+It is part of the write path: `writing.py` adds to the record, and `undo` reads it. The record is a
+file in the state folder, and the same for any store, so it is written directly and through no port.
 """
 
 import json
@@ -12,21 +15,21 @@ from typing import NamedTuple
 
 from chorus.ports.history import Commit, History
 
-# Not something that a member asked CHORUS to write.
+# The operations of commits that no member asked CHORUS to write. None: the commit names none.
 _PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
 # The search for an operation to undo stops at these.
-_FINAL = {"init", "migrate"}
-# The summary of `chorus undo COMMIT` starts with this word. Unlike a plain undo, that counts as an
-# operation, which the next undo takes back.
+_NEVER_UNDONE = {"init", "migrate"}
+# This word marks the undo of a chosen commit, `chorus undo COMMIT`: `undo: commit 1a2b3c4d, …`.
+# Unlike a plain undo, that counts as an operation, which the next undo takes back.
 CHOSEN = "commit"
 _COMMITS_SEARCHED = (50, 2000)  # first a few, and more only if that finds nothing
-_KEPT = 20
+_MOST_WRITES_KEPT = 20
 
 
 class LocalFile(NamedTuple):
     path: str
-    before: str | None
-    after: str | None
+    before: str | None  # None if the write made the file
+    after: str | None  # None if the write removed it
 
 
 class LocalWrite(NamedTuple):
@@ -35,8 +38,10 @@ class LocalWrite(NamedTuple):
     subject: str
     time: str
     files: list[LocalFile]
-    operation_id: str | None  # of the member's last committed operation, once this was made
-    is_part_of_it: bool  # that operation wrote both shared and private files
+    # The member's last committed operation just after this write, or None if there was none.
+    operation_id: str | None
+    # Whether these files are the private part of that same operation, and so are undone with it.
+    is_part_of_it: bool
 
 
 class LocalWrites:
@@ -50,7 +55,7 @@ class LocalWrites:
         return writes[-1] if writes else None
 
     def add(self, write: LocalWrite) -> None:
-        self._save([*self._read(), write][-_KEPT:])
+        self._save([*self._read(), write][-_MOST_WRITES_KEPT:])
 
     def drop_last(self) -> None:
         self._save(self._read()[:-1])
@@ -62,10 +67,10 @@ class LocalWrites:
         return []
 
     def _save(self, writes: Sequence[LocalWrite]) -> None:
-        draft = self._file.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps(writes), encoding="utf-8")
-        draft.replace(self._file)
+        temporary = self._file.with_suffix(".draft")
+        temporary.touch(mode=0o600)
+        temporary.write_text(json.dumps(writes), encoding="utf-8")
+        temporary.replace(self._file)
 
 
 def last_operation(history: History, member: str) -> tuple[Commit | None, list[Commit]]:
@@ -80,7 +85,7 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
         for position, commit in enumerate(commits):
             if commit.author.member != member or _is_passed_over(commit):
                 continue
-            if commit.operation in _FINAL:
+            if commit.operation in _NEVER_UNDONE:
                 return None, []
             if _is_plain_undo(commit):
                 operations_to_skip += 1

@@ -1,4 +1,7 @@
-"""Find a note's path from what a member calls it: a path, title, alias or wikilink."""
+"""Find a note's path from what a member calls it: a path, title, alias or wikilink.
+
+Operations that take a note as an argument call this. Members are found by `member_lookup.py`.
+"""
 
 import os
 from pathlib import Path
@@ -10,8 +13,8 @@ from chorus.model.names import slug
 from chorus.model.paths import check_visible, is_note, without_extension
 from chorus.vault import Vault
 
-_MAX_LISTED = 10
-_MAX_HASHES = 8
+_MAX_LISTED = 10  # paths, in the error for a name that fits several notes
+_MAX_HASHES = 8  # how many `#` in a name are tried as the start of a heading
 _MAX_PATH_CHARS = 1000
 
 

@@ -1,4 +1,7 @@
-"""Read the marker note, which gives the vault's schema, group and time zone."""
+"""Read the marker note, which gives the vault's schema, group and time zone.
+
+Operations get it as `Vault.marker`, and `writing.py` asks it whether this CHORUS may write.
+"""
 
 import re
 from datetime import UTC, tzinfo

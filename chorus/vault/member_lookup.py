@@ -1,6 +1,6 @@
 """Find the member that an argument such as `--for @Bob` or `--by me` names.
 
-The task operations and `history` use this.
+The task operations, `members` and `history` use this. `roster.py` knows who the members are.
 """
 
 from chorus.errors import UsageError

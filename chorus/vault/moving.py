@@ -1,6 +1,7 @@
 """Plan the move of notes, and the update of every link that the move would break.
 
-`rename`, `merge` and every other operation that moves a note use this.
+`rename`, `merge` and every other operation that moves a note use this. It finds the files to mend,
+and `chorus.model.relinking` changes their text.
 """
 
 import re
@@ -17,7 +18,7 @@ from chorus.ports.store import Blob
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
 
-_MOST_NAMED = 10
+_MOST_NAMED = 10  # files, in the notice of those that may still use the old name
 
 
 def is_free(vault: Vault, draft: Draft, new: str, old: str) -> bool:

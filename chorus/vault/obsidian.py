@@ -1,7 +1,8 @@
 """Read the settings of Obsidian and its plugins on periodic notes, templates and tasks.
 
 They are in the vault's `.obsidian/` folder. CHORUS follows them, so that it writes notes and tasks
-where and how Obsidian expects them.
+where and how Obsidian expects them. This file only reads them from the store, for the task
+operations, `periodic_routes.py`, `rules.py` and `scaffold.py`, and never talks to Obsidian itself.
 
 A periodic note is the note of one day, week, month, quarter or year.
 """

@@ -2,6 +2,9 @@
 
 These are their own preferences, scope, inbox and heartbeat, and their public note, which tells the
 group their git emails and signing keys. `writing.py` adds them before a member's first write.
+
+It also has the warnings for a member who is marked as having left, and for a signing key that their
+public note lacks, which `doctor` gives too.
 """
 
 import difflib

@@ -2,6 +2,9 @@
 
 It also gives a pattern for the standard lines that CHORUS itself writes in such a note, so that
 search and `revisions.py` can leave those out.
+
+This port is implemented here and not by an adapter, since the answers come from the routes and
+seeds, which adapters may not import. `wiring.py` hands it to the index.
 """
 
 import re

@@ -1,6 +1,7 @@
 """Find the note of a day, a week or another period, and fill in the template for a new one.
 
-`log` and `rollup` write to these notes, and `load` shows today's.
+`log` and `rollup` write to these notes, and `load` shows today's. This file follows their routes,
+and `periodic_routes.py` keeps those routes in line with Obsidian's settings.
 """
 
 from contextlib import suppress

@@ -1,7 +1,8 @@
 """Compare the routes of daily notes and rollups with Obsidian's settings, and update the routes.
 
 `init` and `sweep` make the update, and `doctor` reports a mismatch. The settings of community
-plugins stay on one machine, so the group's routing file has to record them.
+plugins stay on one machine, so the group's routing file has to record them. `periodic_notes.py`
+finds the notes themselves by these routes.
 
 A rollup is the note that sums up a week, month, quarter or year. The recorded route is the one in
 force for the group, and the wanted route is the one that Obsidian's settings describe. A route's
@@ -25,9 +26,10 @@ from chorus.vault import obsidian
 from chorus_routing import GROUP_ROUTING, PERIODIC_KINDS, Route, Routes
 from chorus_routing.additions import MOST_EARLIER_PLACES, PLACE_FIELDS, Fields
 
-_NAMES = dict(
+_ADJECTIVES = dict(
     zip(PERIODIC_KINDS, ("daily", "weekly", "monthly", "quarterly", "yearly"), strict=True)
 )
+# The fields of a route that are taken from Obsidian's settings into the routing file.
 _RECORDED = (*PLACE_FIELDS, "template", "set_in")
 # Enough names to tell their language, and few enough to try every language on.
 _SAMPLE_SIZE = 60
@@ -43,7 +45,7 @@ class RouteMismatch(NamedTuple):
 
     @property
     def message(self) -> str:
-        notes = f"{_NAMES[self.wanted.kind]} notes"
+        notes = f"{_ADJECTIVES[self.wanted.kind]} notes"
         if self.problem:
             return f"Obsidian's {notes} {self.problem}, so CHORUS uses {_place(self.recorded)}."
         if _place(self.recorded) != _place(self.wanted):

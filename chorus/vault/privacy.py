@@ -2,6 +2,9 @@
 
 `writing.py` checks every draft with this. It guards against what CHORUS itself would copy from a
 private note, and never refuses words that the member gave.
+
+Operations also ask here whether `private/` can be used on this machine, and `share` and `import`
+take links to private notes out of a text with it.
 """
 
 from collections import Counter

@@ -1,7 +1,8 @@
 """Find the project that a member works in, from the code repository around their folder.
 
 `chorus link` lists a repository in a property of the project's note. A note that is written while
-working in that repository gets a property that links to the project.
+working in that repository gets a property that links to the project. `capture` and `save` set
+that property, and `load`, `recall`, `scope` and the hooks go by the project that is found here.
 """
 
 import os

@@ -22,9 +22,9 @@ from chorus.ports.index import Matches, NoteText
 from chorus.vault import Vault
 from chorus.vault.answers import Quote, credited_in, find_answers, quote
 
-MOST = 3
+MOST = 3  # statements that are returned
 _READ_CHARS = 1500  # of the new text
-_NOTES, _RUNNERS_UP = 5, 4
+_NOTES, _RUNNERS_UP = 5, 4  # the hits that are read, and the candidates ranked beyond them
 _MOST_COMPARED = 300  # statements of one note, from its end
 # The share of the new text's words, by their worth, that a statement must have.
 _LEAST_SHARE = 0.4

@@ -1,7 +1,7 @@
 """Read from history each note before and after a commit, and list what differs.
 
 `history --diff`, `rollup` and `load` describe changes with this. Credentials are masked before the
-two texts are compared.
+two texts are compared. It works commit by commit, while `past.py` rebuilds all notes as of one day.
 """
 
 import re
@@ -18,7 +18,7 @@ from chorus.vault import Vault
 from chorus.vault.past import text_of
 from chorus.vault.path_info import VaultPlaces
 
-_MENDING_LINKS = {"rename", "merge"}
+_MENDING_LINKS = {"rename", "merge"}  # the operations whose commits also mend links in other notes
 
 
 class Revised(NamedTuple):

@@ -1,4 +1,8 @@
-"""Find out who the members are, and which git identities are theirs."""
+"""Find out who the members are, and which git identities are theirs.
+
+It also reads their signing keys, and who has left. Operations get it as `Vault.roster`, and
+`rules.py` caches it. The member that an argument names is found by `member_lookup.py`.
+"""
 
 import re
 from collections import defaultdict

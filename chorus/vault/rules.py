@@ -1,6 +1,8 @@
 """Read and cache a vault's routes, members and template folders, from its own files.
 
 Operations reach them through `Vault`, and `wiring.py` gives the same object to the adapters.
+It implements their `VaultRules` port here, since adapters may not import the routes. Sync also asks
+it whether it may rename notes, and whether a routing file or marker is broken.
 """
 
 from datetime import date

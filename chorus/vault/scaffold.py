@@ -2,6 +2,8 @@
 
 `init` and `migrate` add those that are missing, and replace no note that is already there. `sweep`
 uses this to bring the routing file and the guide for agents up to date.
+
+The seeds themselves are in `chorus_scaffold`. This file fills them in and chooses their paths.
 """
 
 from chorus.model.jsonfile import parse_object
@@ -18,9 +20,9 @@ from chorus.vault.periodic_routes import as_json
 from chorus_routing import GROUP_ROUTING, Routes
 from chorus_scaffold import seed, seed_names
 
-MANAGED_BY = "chorus-memory-plugin"
+MANAGED_BY = "chorus-memory-plugin"  # the value of the marker's `managed_by` property
 _ALWAYS_IGNORED = seed("shared/gitignore").splitlines()
-IGNORED = [*ignore_rules(), *_ALWAYS_IGNORED]
+IGNORED = [*ignore_rules(), *_ALWAYS_IGNORED]  # all of CHORUS's lines in `.gitignore`
 
 
 def adopted_routing(vault: Vault) -> bytes:

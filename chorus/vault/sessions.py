@@ -2,6 +2,9 @@
 
 `load` shows the last one, and `save` reads it to recognise a repeated call. A session that was
 saved inside a code repository is tied to that repository's project note, if it has one.
+
+These are notes in the vault. What the hooks record of a session on this machine is in
+`chorus/config/agent_sessions.py`.
 """
 
 from chorus.model.markdown.links import find_links

@@ -1,4 +1,7 @@
-"""Read every shared file once, for lint, sweep and health. This needs no index."""
+"""List and read the shared files, for the operations that check a whole vault.
+
+`lint` and `health` use this, and `sweep` through `lint`. It reads the store, and needs no index.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -27,7 +30,10 @@ class Survey:
         return Resolver(self.paths)
 
     def files(self, task: str, *, notes_only: bool) -> Iterator[tuple[str, bytes | ChorusError]]:
-        """Yield each file that may hold text, with its bytes or the error in reading it."""
+        """Yield each file that may hold text, with its bytes or the error in reading it.
+
+        `task` is the label under which progress is shown, such as "Checking".
+        """
         if notes_only:
             paths = [path for path in self.paths if is_note(path)]
         else:

@@ -1,7 +1,8 @@
 """Apply an operation's changes to the vault as one unit. Every writing operation calls `write`.
 
 It takes the lock, runs the operation's plan on a `Draft`, checks the draft with the guards, and
-gives the changes to the store. A member who is new gets their first files beforehand.
+gives the changes to the store. A member who is new gets their first files beforehand. Afterwards
+it updates the index, and records for `undo` what is in no commit (`local_writes.py`).
 """
 
 from collections.abc import Callable
@@ -19,8 +20,8 @@ from chorus.vault.local_writes import LocalFile, LocalWrite, LocalWrites, last_o
 
 T = TypeVar("T")
 
-_ATTEMPTS = 20
-# These bring a vault to the current schema, so they cannot require it.
+_ATTEMPTS = 20  # how often a plan is tried while files keep changing under it
+# These operations bring a vault to the current schema, so they cannot require it.
 _FOUNDING = {"init", "migrate"}
 
 

@@ -2,7 +2,8 @@
 
 Its path has placeholders, as in `projects/<slug>.md`. `<slug>` is a file name made from a title,
 `<member>` a member's name, `<time>` is like `0930` and `<month>` like `2026-03`. `<date>` and
-`<period>` are a day, week or the like in the route's `date_format`.
+`<period>` are a day, week or the like in the route's `date_format`. `table.py` holds a vault's
+routes, one for each kind.
 """
 
 import re
@@ -33,16 +34,16 @@ _SAMPLE_DAY = date(2026, 11, 20)
 class Route(NamedTuple):
     kind: str
     path: str
-    about: str = ""
+    about: str = ""  # what the kind is for, as the guide for agents lists it
     written_by: str = "capture"  # the command that makes such files, or "hand"
     owner: str = "group"  # or member
     merge: MergeStyle = MergeStyle.NOTE
     required: tuple[str, ...] = ()  # the properties that lint asks for
     status: str = ""  # of a new note
-    scaffolding: bool = False
+    scaffolding: bool = False  # whether CHORUS keeps such files for its own use
     date_format: str = ISO_DAY  # a Moment.js pattern for `<date>` or `<period>`
     language: str = ENGLISH
-    week_start: str = ""
+    week_start: str = ""  # such as `monday`; if empty, the language decides
     template: str = ""  # the note that a new daily note or rollup starts from
     set_in: str = ""  # the plugin of Obsidian whose settings the route was taken from
 

@@ -1,4 +1,8 @@
-"""The files that a new vault, a new member and a plugin build start from."""
+"""The files that a new vault, a new member and a plugin build start from.
+
+This package is data. `vault/` holds the seeds, which `seed` reads for `chorus.vault` and the
+operations. `plugin/` holds the plugin's files, which `chorus/setup/build.py` packs.
+"""
 
 from pathlib import Path
 
@@ -11,4 +15,5 @@ def seed(name: str, member: str = "") -> str:
 
 
 def seed_names(folder: str) -> list[str]:
+    """List the files in one folder under `vault/`, such as `templates`."""
     return sorted(path.name for path in (ROOT / "vault" / folder).iterdir())
