@@ -1,4 +1,8 @@
-"""Read dates as people write them: in text, in arguments and in the names of daily notes."""
+"""Read dates as people write them: in text, in arguments and in the names of daily notes.
+
+Search, tasks, properties and imports all read dates with it, so it is not in `calendar`, which
+knows only Obsidian's date formats. `day_of_path` uses those to tell routes the day of a daily note.
+"""
 
 import re
 from datetime import date, timedelta
@@ -36,7 +40,10 @@ def month_number(word: str) -> int | None:
 
 
 def find_day(text: str) -> date | None:
-    """The date that a text names. One such as `01/02/2026` could be two days, so it is ignored."""
+    """The date that a text names in its first 300 characters, if any.
+
+    One such as `01/02/2026` could be two days, so it is ignored.
+    """
     return _first_day(text[:300].lower()) if _YEAR.search(text, 0, 300) else None
 
 
@@ -45,25 +52,25 @@ def _first_day(text: str) -> date | None:
     """Try each way of writing a date in turn. The first that fits decides, even for 31 February."""
     for match in re.finditer(_YEAR_FIRST, text):
         year, month, day = (part for part in match.groups() if part and part.isdecimal())
-        named_day = _valid(year, int(month), day)
+        named_day = _date_if_valid(year, int(month), day)
         is_only_a_number = named_day is None and match[0].isdecimal()
         if not is_only_a_number and not _is_year_and_time(match):
             return named_day
     for day, name, year in re.findall(_DAY_FIRST, text):
         if number := month_number(name):
-            return _valid(year, number, day)
+            return _date_if_valid(year, number, day)
     for name, day, year in re.findall(_MONTH_FIRST, text):
         if number := month_number(name):
-            return _valid(year, number, day)
+            return _date_if_valid(year, number, day)
     numeric = re.search(_NUMERIC, text)
     return _only_reading(*numeric.groups()) if numeric else None
 
 
 def _only_reading(first: str, separator: str, second: str, year: str) -> date | None:
     """Read a date such as `25/03/2026` day first and month first. None unless one day results."""
-    readings = {_valid(year, int(second), first)}
+    readings = {_date_if_valid(year, int(second), first)}
     if separator != ".":  # Nobody writes the month first with dots.
-        readings.add(_valid(year, int(first), second))
+        readings.add(_date_if_valid(year, int(first), second))
     readings.discard(None)
     return readings.pop() if len(readings) == 1 else None
 
@@ -111,7 +118,7 @@ def day_near(given: str | date | None, today: date, *, ahead: bool) -> date | No
     return today + timedelta(days * direction)
 
 
-def _valid(year: str, month: int, day: str) -> date | None:
+def _date_if_valid(year: str, month: int, day: str) -> date | None:
     try:
         return date(int(year), month, int(day)) if 1000 <= int(year) <= 2999 else None
     except ValueError:

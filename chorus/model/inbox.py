@@ -1,6 +1,7 @@
 """Find the open items of an inbox note, and remove one, for `inbox` and `triage`.
 
-An item is either an entry or a plain list item that someone typed by hand.
+An item is either an entry or a plain list item that someone typed by hand. This works only on
+the note's text; `ops/write/inbox.py` and `ops/organize/triage.py` read and write the note.
 """
 
 from collections import Counter
@@ -13,14 +14,14 @@ from chorus.model.markdown.entries import item_end, parse_entry
 from chorus.model.names import fingerprint
 from chorus.model.note import Note
 
-_MARKER = lazy.pattern(rf" *{BULLET}[ \t]*+(?:\[ \] *)?")
+_BULLET_AND_BOX = lazy.pattern(rf" *{BULLET}[ \t]*+(?:\[ \] *)?")
 
 
 class ListItem(NamedTuple):
     id: str
     text: str
-    member: str | None
-    day: str
+    member: str | None  # None if the item is no entry
+    day: str  # YYYY-MM-DD, or empty
     start: int  # its lines in the body, from 0
     end: int
 
@@ -35,7 +36,7 @@ def open_items(note: Note) -> list[ListItem]:
             continue
         end = item_end(note.lines, start, block.end_line)
         entry = parse_entry(line)
-        first_line = entry.text if entry else _MARKER.sub("", line, count=1).rstrip()
+        first_line = entry.text if entry else _BULLET_AND_BOX.sub("", line, count=1).rstrip()
         further_lines = [below.rstrip().removeprefix("  ") for below in note.lines[start + 1 : end]]
         text = "\n".join([first_line, *further_lines]).strip("\n")
         member, day = (entry.member, entry.day) if entry else (None, "")

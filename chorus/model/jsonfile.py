@@ -1,6 +1,7 @@
 """Parse JSON that a person or an agent wrote, such as a settings file.
 
-An error names the input and says what to correct.
+It opens no file: callers pass the bytes or text. Config, routing, the vault and the faces all use
+it, so it is in the model, which each may import. An error names the input and says what to correct.
 """
 
 import json

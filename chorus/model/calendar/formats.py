@@ -40,8 +40,10 @@ _DIGITS = {
     "DDDD": (3, 3),
 }
 _ORDINALS = {"Mo", "Qo", "wo", "Wo", "DDDo"}
+# Tokens whose length varies, and how many a format may have before it gets atomic groups.
 _VARYING = {"Do", *(token for token, (fewest, most) in _DIGITS.items() if fewest < most)}
 _MOST_VARYING = 4
+# As in `D MMMM`, where some languages use another form of the month's name.
 _MONTH_AFTER_DAY = lazy.pattern(r"(D[o.]?)(?:\[[^\[\]]*\]|\s)+MMM")
 
 

@@ -2,6 +2,8 @@
 
 Obsidian takes them from Moment.js, whose short names differ from Unicode's in most languages.
 A file name has to match to the letter, so `languages.json` records Moment's own.
+
+`formats.py` spells dates with them. The JSON file ships beside this one, and is read once.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Filling in the template of a daily or periodic note, as Obsidian and its plugins do."""
+"""Filling in the template of a daily or periodic note, as Obsidian and its plugins do.
+
+Its placeholders, such as `{{date:YYYY}}`, hold the date formats of `formats.py`.
+`vault/periodic_notes.py` finds the template and calls this.
+"""
 
 import re
 from datetime import date, timedelta

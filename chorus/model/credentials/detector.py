@@ -20,7 +20,7 @@ MASK = "[credential removed]"
 
 class Credential(NamedTuple):
     kind: str  # reads after "holds": "a GitHub token"
-    line: int
+    line: int  # from 1
 
 
 class _Match(NamedTuple):
@@ -30,8 +30,8 @@ class _Match(NamedTuple):
     label: int  # where the words that gave it away start, which may be on an earlier line
 
 
-_START = r"(?<![A-Za-z0-9])"
-_VALUE = r"""[^\s"'`<>,;]"""
+_WORD_START = r"(?<![A-Za-z0-9])"
+_VALUE_CHAR = r"""[^\s"'`<>,;]"""
 # Each row has a kind of credential, its cues and its pattern, whose group 1 is the secret part.
 # The cues are lower-case strings that are quick to find. The pattern runs only if one is there.
 _PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
@@ -60,7 +60,9 @@ _PATTERNS: tuple[tuple[str, tuple[str, ...], str], ...] = (
         r"(?:(?:[\s>A-Za-z0-9+/=]|\\n){0,100}+-----END [A-Z ]{0,40}-----)?",
     ),
 )
-_IN_URL = rf"://[^\s/:@]{{0,100}}+:((?:(?![/@]){_VALUE}){{4,200}}+)@(?!localhost|127\.0\.0\.1)"
+_PASSWORD_IN_URL = (
+    rf"://[^\s/:@]{{0,100}}+:((?:(?![/@]){_VALUE_CHAR}){{4,200}}+)@(?!localhost|127\.0\.0\.1)"
+)
 # Every label and command that `labels` knows holds one of these.
 _LABEL_CUES = (
     *("pass", "pw", "secret", "token", "key", "credential", "login", "bearer", "authorization"),
@@ -114,7 +116,7 @@ def _search_plain(text: str) -> Iterator[_Match]:
     lowered = text.replace("İ", "I").lower()
     yield from _known_formats(text, lowered)
     if "://" in text and "@" in text:
-        for match in re.finditer(_IN_URL, text):
+        for match in re.finditer(_PASSWORD_IN_URL, text):
             if _is_real(match[1]):
                 yield _Match("a password in a URL", *match.span(1), label=match.start())
     if any(cue in lowered for cue in _LABEL_CUES):
@@ -131,7 +133,7 @@ def _known_formats(text: str, lowered: str) -> Iterator[_Match]:
     for kind, cues, pattern in _PATTERNS:
         # One character is quicker to look for, and many cues end in a rare one.
         if any(cue[-1] in lowered and cue in lowered for cue in cues):
-            for match in re.finditer(_START + pattern, text):
+            for match in re.finditer(_WORD_START + pattern, text):
                 if _is_real(match[1]):
                     yield _Match(kind, *match.span(), label=match.start())
 

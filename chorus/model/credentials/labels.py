@@ -1,6 +1,7 @@
 """Find random values that a label, such as `password` or `token`, marks as secret.
 
-Every search from a label is bounded, or ends at the next label, so the time stays linear.
+`detector.py` calls this for the secrets that have no known format. Every search from a label is
+bounded, or ends at the next label, so the time stays linear.
 
 A value belongs to a label if it stands:
 
@@ -42,6 +43,7 @@ _LABEL = lazy.pattern(
 )
 _EVERYDAY_WORDS = ("pass", "pw", "pwd", "login")
 _NOT_PASSWORDS = ("secret", "token", "key", "credential", "login", "bearer", "basic")
+# What makes a following "key" a label, as in `api_key`.
 _KEY_KINDS = lazy.pattern(
     r"(?:api|access|account|app|auth|chorus|client|encryption|licen[cs]e|master|private|recovery"
     r"|shared|signing|subscription|wi-?fi)[ _-]?$"
@@ -52,6 +54,7 @@ _NOT_SECRET = lazy.pattern(
     r"|(?<![a-z])(?:public|publishable|pub|design|next|(?:next)?page|pagination|continuation|cursor|allow"
     r"|cache|idempotency|primary|foreign|partition|sort|site)[ _-]?$"
 )
+# After a label, these show that the value only describes a secret, as in `token_id`.
 _ABOUT_A_SECRET = lazy.pattern(
     r"[_-]?(?:ids?|name|ref|arn|hash|sha\d*|digest|file|path|ur[li]|type|address|version"
     r"|format|pattern|regex|prefix)(?![a-z])"
@@ -59,6 +62,7 @@ _ABOUT_A_SECRET = lazy.pattern(
 
 _LOOKBEHIND_CHARS = 120  # characters before a label that are read
 _SPACE = r"[^\S\n]"
+# Closing quotes, emphasis and tags.
 _MARKS = r"""(?:[*_`"'\]]|</[a-z]{1,6}>){0,4}+"""
 _WORDS = rf"(?:{_SPACE}[^\s:=|]{{1,40}}){{1,6}}?"
 # What may stand between a label and its sign: `_PROD`, ` (staging)`, ` for the old database`.

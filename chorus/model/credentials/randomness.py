@@ -1,5 +1,7 @@
 """Tell a randomly generated value, which may be a secret, from a word, a name or code.
 
+`values.py` asks this about the value after a label such as `password`.
+
 A name such as `k8s-db-creds-v2` mixes letters and digits just as a password does. What sets it
 apart is that it is made of a few pieces, and that those are spelled like words.
 
@@ -49,7 +51,7 @@ _ABBREVIATION = lazy.pattern(
 _HUMP = lazy.pattern(r"[A-Za-z](?:[a-z]{1,4}[0-9]*|[0-9]+[a-z]?)|OAuth2?|[A-Z]{2,4}[0-9]+")
 _LICENCE_KEY = lazy.pattern(r"[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){3,}")
 _SCRAMBLED_CASE = lazy.pattern(r"[a-z][A-Z]+[a-z]?[A-Z]|[0-9][a-z][A-Z]")
-_LONG_PART = 12
+_LONG_PART = 12  # characters from which one part, or a plain number, can be a secret by itself
 
 
 def looks_random(value: str) -> bool:

@@ -10,9 +10,9 @@ import re
 from chorus import lazy
 from chorus.model.credentials.randomness import looks_random
 
-Span = tuple[int, int]
+Span = tuple[int, int]  # start and end, as offsets
 
-_SHORTEST = 10
+_SHORTEST_SECRET = 10
 _JUDGED_CHARS = 64  # characters to judge a value by
 _RUN = lazy.pattern(r"[!-~]{10,300}")  # printable ASCII without spaces
 # Quotes, emphasis and brackets around a value.
@@ -72,11 +72,11 @@ def _bounds(run: str) -> Span:
         return first, follows.start()
     last = len(run.rstrip(".,;:)]}\"'`*|"))
     # A generated value may itself start or end with such marks.
-    return (first, last) if last - first >= _SHORTEST else (0, len(run))
+    return (first, last) if last - first >= _SHORTEST_SECRET else (0, len(run))
 
 
 def _is_secret(value: str, is_password: bool) -> bool:
-    if len(value) < _SHORTEST or len(set(value)) <= 4:
+    if len(value) < _SHORTEST_SECRET or len(set(value)) <= 4:
         return False
     if _PLACEHOLDER.search(value) or _REFERENCE.match(value):
         return False

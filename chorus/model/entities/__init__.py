@@ -8,6 +8,8 @@ Dr or Inc, or a plain typo. They are near if they differ by one extra or similar
 abbreviates the other. A number or a word such as "not" that only one has makes them different.
 A typo in the name of a person or a company is only near, and so are the looser matches between
 notes of different kinds.
+
+`words.py` first turns each name into comparable words, with the lists in `vocabulary.py`.
 """
 
 import difflib
@@ -19,7 +21,7 @@ from chorus.model.entities import vocabulary
 from chorus.model.entities.words import Words, essence, initials, spellings, words_of
 
 # Longer names are sentences, and one more word makes another sentence.
-_NEAR_WORDS = 8
+_MOST_WORDS_TO_SHORTEN = 8
 _ANY_KIND_WORD = frozenset[str]().union(*vocabulary.KIND_WORDS.values())
 
 
@@ -166,7 +168,7 @@ def _keys(name: str) -> tuple[set[str], set[str]]:
             continue
         # Finds "J. Okafor" from "Jane Okafor", and "Using Redis" from "Use Redis".
         whole.add(f"{core[0][:1]}. {_joined(core[1:])}")
-        if len(core) > _NEAR_WORDS:
+        if len(core) > _MOST_WORDS_TO_SHORTEN:
             continue
         if len(core) > 2:
             shortened.add(initials(core))

@@ -1,4 +1,4 @@
-"""Word lists for comparing names.
+"""Word lists for deciding whether two names mean one entity. Search has its own, in `language`.
 
 Some words can be ignored, such as `Dr` and `Inc`. Others make two names differ, such as `not`.
 """
@@ -20,6 +20,7 @@ HONORIFICS = _words(
     "mr mrs ms miss mx dr doctor prof professor sir dame rev reverend hon capt captain "
     "herr frau mme mlle madame monsieur senor senora sra dott ing"
 )
+# Two of these may mean two people of one surname: Mr and Mrs Okafor.
 GENDERED = _words("mr mrs ms miss herr frau mme mlle madame monsieur senor senora sra")
 POST_NOMINALS = _words("phd md esq mba cpa dds obe mbe san sama sensei")
 LEGAL_FORMS = _words(
@@ -27,7 +28,7 @@ LEGAL_FORMS = _words(
     "sa sas sarl srl spa sl bv nv ab as asa aps oy oyj pty pte pvt kk ltda"
 )
 LEADING_LEGAL_FORMS = _words("ооо зао оао пао ао тов pt")
-# In scripts without spaces these are written as part of the name.
+# A pattern for the legal forms and titles that scripts without spaces join to the name.
 ATTACHED = (
     r"株式会社|有限会社|合同会社|股份有限公司|有限责任公司|有限公司|주식회사"
     r"|(?:さん|様|先生|女士|님)$"

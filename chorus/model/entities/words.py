@@ -1,6 +1,7 @@
 """Normalize a name into words, so that two spellings of it can be compared.
 
 Numbers, dates and abbreviations get one spelling, and `essence` drops words such as Dr or Inc.
+Only this package's `__init__.py` uses it. Search splits text with `language/words.py` instead.
 """
 
 import re

@@ -1,7 +1,10 @@
-"""Read Claude Code's instruction files and its memory folders.
+"""Read Claude Code's instruction files and its memory folders, for `import`.
 
 A memory folder is `~/.claude/projects/<project>/memory/`. It has the index `MEMORY.md` and a file
 for each memory, whose `type` is a property of its own or, in later versions, under `metadata`.
+
+Here a memory is such a file. `ops/write/importing/reading.py` reads it into a `Document`, and the
+`read_` functions fill in its title and kind, and whether it stays private.
 """
 
 import re

@@ -2,6 +2,9 @@
 
 adr-tools has a `Date:` line and a Status section, in which it links related records. MADR 2 has
 a list under the title, and later versions have properties. MADR 4 names a successor by number.
+
+Here a record is one such file. The `supersedes` and `superseded_by` properties are read here too,
+for files of every format.
 """
 
 import re
@@ -41,11 +44,12 @@ _RELATION = lazy.pattern(
     re.IGNORECASE,
 )
 _IN_PART = lazy.pattern(r"\b(?:in parts?|partly|partially|parts? of)\b", re.IGNORECASE)
-# As in "2 earlier proposals" or "1.2 of the spec".
+# A number that names no record, as in "2 earlier proposals" or "1.2 of the spec".
 _OTHER_NUMBER = (
     r"[1-9]\d*+(?:\.\d| +(?!(?:and|as|because|by|due|for|from|in|on|since|which|with)\b)"
     r"(?-i:[a-z]|[A-Z]{2,}s\b))"
 )
+# One record that is named by a wikilink, a Markdown link or a number.
 _REFERENCE = lazy.pattern(
     r"(?:[\s,&:*_]|and\b)*+(?:\[\[(?P<note>[^\[\]|#]+)[^\[\]]*\]\]"
     r"|\[[^\[\]]*\]\(<?(?P<link>[^()<>#?]+)[^()]*\)"

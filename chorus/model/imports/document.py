@@ -2,7 +2,7 @@
 
 This finds what files of every format may have: a title, a date, an author and a status.
 `claude.py`, `decision_records.py` or `markdown.py` then adds what is particular to the file's
-format.
+format. `ops/write/importing/reading.py` supplies the bytes, and chooses among those three.
 """
 
 import codecs
@@ -30,7 +30,7 @@ _FIELD = lazy.pattern(
     r"^(?:[-*+>|] *)?[*_]{0,2}(date|status|authors?|attendees)[*_]{0,2} *[:|][*_]{0,2} *(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_HEAD_CHARS = 1500
+_HEAD_CHARS = 1500  # the most that `Document.head` holds
 _COMMENT = lazy.pattern(r"<!--.*?-->", re.DOTALL)
 
 
@@ -55,7 +55,7 @@ class Document:
     supersedes: list[str | int] = field(default_factory=list)
     superseded_by: list[str | int] = field(default_factory=list)
     is_private: bool = False
-    remark: str = ""  # what the member should check
+    remark: str = ""  # a warning in the import's report, such as that the date is not clear
 
     def values(self, key: str) -> list[str]:
         """Return the texts under a property, whether it is a list or not."""
@@ -71,7 +71,7 @@ class Document:
 
     @property
     def head(self) -> str:
-        """Return the start of the body, up to its first section or block of code."""
+        """Return the start of the body, up to its first section or code. It has no frontmatter."""
         head = self.body[:_HEAD_CHARS].partition("\n##")[0].partition("\n```")[0]
         return without_comments(head)
 
@@ -114,6 +114,7 @@ def _read_common(document: Document) -> None:
     fields = document.head_fields()
     name = stem(document.path)
     title = document.value("title") or _first_heading(document.body)
+    # This leaves room for the date that `markdown.py` may add.
     document.title = shorten(title or one_line(name) or "Untitled", TITLE_CHARS - 20)
 
     date_fields = (document.value("date"), document.value("created"), fields.get("date", ""))

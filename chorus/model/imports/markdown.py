@@ -1,5 +1,7 @@
 """Choose the kind and name of an imported file that is no decision record or Claude Code file.
 
+This is the fallback among the formats of `import`. Markdown itself is parsed in `model/markdown`.
+
 The kind is the file's `type`, if that is a known kind. Otherwise it is `meeting` for what looks
 like minutes, and `reference` for the rest.
 
@@ -19,7 +21,7 @@ _MEETING = lazy.pattern(
 )
 # Every folder may have a file of these names, and agents take some of them for instructions.
 _COMMON_NAMES = {"readme", "index", "_index", "agents", "gemini", "claude"}
-_KINDS = {"organization": "company", "organisation": "company", "minutes": "meeting"}
+_KIND_SYNONYMS = {"organization": "company", "organisation": "company", "minutes": "meeting"}
 
 
 def is_basic_memory(document: Document) -> bool:
@@ -46,7 +48,7 @@ def read_markdown(document: Document, folder_name: str, kinds: Container[str]) -
 
 def _kind_of(document: Document, folder_name: str, kinds: Container[str]) -> str:
     stated = document.value("type").lower()
-    stated = _KINDS.get(stated, stated)
+    stated = _KIND_SYNONYMS.get(stated, stated)
     if stated in kinds:
         return stated
     return "meeting" if _is_meeting(document, folder_name) else "reference"

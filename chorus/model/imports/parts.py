@@ -1,7 +1,8 @@
 """Split a file that is being imported into frontmatter and body, with python-frontmatter.
 
 Obsidian reads only YAML. Sites that are built with Hugo or Zola also have TOML and JSON, which
-become YAML here.
+become YAML here. Only `document.py` calls this. A vault's own notes are split by
+`properties/frontmatter.py`.
 """
 
 import json

@@ -1,6 +1,7 @@
 """Recognize everyday English words, such as "fix" or "file", that say little about a subject.
 
-Search gives them less weight, so that a prompt does not match a note on such words alone.
+Search gives them less weight, so that a prompt does not match a note on such words alone. The stop
+words of `word_lists.py`, by contrast, are left out of a question.
 """
 
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS

@@ -1,11 +1,12 @@
 """List the words that a misspelled word may have been meant as.
 
-The index tries them when a word of the question is in no note.
+The index tries them when a word of the question is in no note. This needs only the word and its
+alphabet; `index/terms.py` in the adapters looks up which of the results the notes have.
 """
 
 from chorus.model.language.words import is_unspaced
 
-_SHORTEST, _LONGEST = 4, 24
+_SHORTEST, _LONGEST = 4, 24  # letters in a word that may be corrected
 
 
 def may_be_a_typo(word: str) -> bool:

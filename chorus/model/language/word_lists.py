@@ -1,6 +1,8 @@
 """Word lists for reading a question: stop words in several languages, and irregular forms.
 
 Search leaves out stop words such as "the", and uses the English forms to find "bought" for "buy".
+`other_stop_words` guesses a question's language, to choose its list. Words that stay in a question
+but weigh less are in `everyday.py`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,7 +32,7 @@ REQUEST_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Beside a period, these ask for all of it: "what happened last week?"
+# With a period of time, these ask for everything in it: "what happened last week?"
 EVENT_WORDS = frozenset(
     """
     change changed changes done going happen happened happening new news up update updated updates

@@ -2,6 +2,9 @@
 
 Notes and questions both go through this, so that their words match. Scripts without spaces, such
 as Chinese, are cut into overlapping pairs of characters.
+
+`name_key` folds a note's name likewise, for the index to look it up. Whether two names mean one
+thing is a looser test, which has its own `entities/words.py`.
 """
 
 import re
@@ -22,7 +25,7 @@ _DOT_IN_NUMBER = lazy.pattern(r"\.(?<=[0-9].)(?=[0-9])")
 # Letters that stand for the dot in a version number, since a dot would end the word.
 VERSION_DOT = "dot"
 # C++, C# and F# are words of their own.
-_LANGUAGES = {
+_PROGRAMMING_LANGUAGES = {
     "++": (r"\+\+(?<=\b[A-Za-z]..)", "plusplus "),
     "#": (r"#(?<=\b[A-Za-z].)(?![A-Za-z^])", "sharp "),
 }
@@ -74,7 +77,7 @@ def _with_whole_versions(text: str) -> str:
 
 def _folded(text: str) -> str:
     """Fold case and accents, and cut text in a script without spaces into overlapping pairs."""
-    for symbol, (pattern, spelled) in _LANGUAGES.items():
+    for symbol, (pattern, spelled) in _PROGRAMMING_LANGUAGES.items():
         if symbol in text:
             text = re.sub(pattern, spelled, text, flags=re.ASCII)
     return text.lower() if text.isascii() else _NOT_ASCII.sub(_fold_run, text).lower()

@@ -1,4 +1,8 @@
-"""Finds the code in a note's body. Links, tags and conflict markers there are only text."""
+"""Finds the code in a note's body. Links, tags and conflict markers there are only text.
+
+`without_code` blanks the code out for those who search a body, and `inline_tags` finds the `#tags`
+in what is left. `closing_fence` closes a block that a text leaves open.
+"""
 
 import io
 import re

@@ -14,6 +14,9 @@ machines, the second is named `alice.2`.
 
 Such a callout stands in the place of the passage. Inside a list or a table it would cut that in
 two, so there the first version stays in place, and the callout below says "a passage above".
+
+The format is here, and not in `merge`, because the index, lint and `chorus conflicts` read it too.
+Git's `<<<<<<<` markers are another thing, which `merge/repair/markers.py` handles.
 """
 
 import re
@@ -62,7 +65,7 @@ class _Callout(NamedTuple):
     conflict: Conflict
     start: int  # lines of the body, from 0
     end: int
-    remarks: str  # what people typed into the callout outside its versions
+    typed_text: str  # what people typed into the callout outside its versions
 
 
 def render(versions: Sequence[Version], key: str | None = None, *, above: int = 0) -> str:
@@ -162,7 +165,7 @@ def _settle_outermost(text: str, keep: str) -> str:
     lines = split_lines(parts.body)
     changes: list[_Change] = []
     had_no_final_newline = False
-    for conflict, start, end, remarks in reversed(list(_callouts(lines))):
+    for conflict, start, end, typed_text in reversed(list(_callouts(lines))):
         kept = next((version.text for version in conflict.versions if version.member == keep), None)
         if kept is None:
             continue
@@ -178,9 +181,9 @@ def _settle_outermost(text: str, keep: str) -> str:
         replacement = kept if is_in_place else ""
         if start > 0 and lines[start - 1].strip() == SEPARATOR:
             start -= 1
-        changes.append(_Change(start, end, replacement + remarks, is_block=is_in_place))
+        changes.append(_Change(start, end, replacement + typed_text, is_block=is_in_place))
         # In a note without a final newline, a callout at the end lacks its blank line.
-        ends_without_blank_line = end == len(lines) and bool(lines[-1].strip()) and not remarks
+        ends_without_blank_line = end == len(lines) and bool(lines[-1].strip()) and not typed_text
         if ends_without_blank_line and (replacement or conflict.above):
             had_no_final_newline = True
     settled = _changed(lines, changes)
@@ -243,7 +246,7 @@ def _callouts(lines: list[str]) -> Iterator[_Callout]:
 def _read(lines: list[str], start: int) -> _Callout:
     """Read the callout whose title is on this line."""
     quoted: list[tuple[str, list[str]]] = []  # each version's member and lines
-    remarks = []
+    typed_text = []
     end = start + 1
     while end < len(lines):
         line = lines[end]
@@ -257,13 +260,13 @@ def _read(lines: list[str], start: int) -> _Callout:
             _, version_lines = quoted[-1]
             version_lines.append(line.removeprefix("> >").removeprefix(" "))
         elif line.rstrip() not in (">", _HINT):
-            remarks.append(line)
+            typed_text.append(line)
         end += 1
     if end < len(lines) and not lines[end].strip():
         end += 1  # One blank line belongs to the callout.
     versions = tuple(Version(member, "".join(text)) for member, text in quoted)
     key, above = _read_title(lines[start])
-    return _Callout(Conflict(0, versions, key, above), start, end, "".join(remarks))
+    return _Callout(Conflict(0, versions, key, above), start, end, "".join(typed_text))
 
 
 def _read_title(line: str) -> tuple[str | None, int]:

@@ -7,6 +7,9 @@
 
 CHORUS writes them so. It reads whatever renders the same: any bullet or checkbox, any spacing, and
 characters that do not show.
+
+`as_text` and `as_line` escape a member's text before it goes into a note, so that it cannot pass
+for an entry or a conflict, or hide what follows it.
 """
 
 import re

@@ -3,8 +3,9 @@
 In `[[Plan#Risks|see here]]`, the target is `Plan`, the heading is `Risks` and the label is
 `see here`. Prose is a note's text after `without_code` has replaced its code by NULs.
 
-`find_links` reads wikilinks and Markdown links, and `rewrite_links` changes them. `resolver.py`
-says which file a target means.
+`find_links` reads wikilinks and Markdown links, `rewrite_links` changes them, and `wikilink` writes
+a new one. `resolver.py` says which file a target means, and `model/relinking` decides what a link
+must say after a rename.
 """
 
 import json

@@ -42,7 +42,7 @@ _NEW_ITEM = lazy.pattern(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|\r?$)")
 
 
 class Signature(NamedTuple):
-    """A signature is the time stamp and the member's name that open an entry."""
+    """The time stamp and the member's name that open an entry. It is no commit's signature."""
 
     stamp: str
     name: str  # in lower case

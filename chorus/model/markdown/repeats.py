@@ -1,7 +1,8 @@
 """Mark an entry that repeats a line of its note on purpose, so that a merge keeps both.
 
 Merging keeps one copy of two equal log lines, since git's union merge doubles them. So `append`
-gives the second a block id, such as `^again-1`, which Obsidian does not show.
+gives the second a block id, such as `^again-1`, which Obsidian does not show. This is part of how
+an entry is written, like `entries.py`; the merge only sees two different lines.
 """
 
 import re

@@ -4,6 +4,8 @@ The rules are Obsidian's. Letter case is ignored, and titles and aliases play no
 only one file has opens that file. Otherwise the link is read as a path: from the note's folder if
 it starts with `./` or `../`, and else from the vault's root. Failing that, it opens a file whose
 path ends with it, preferring those under the note's folder, and then the shortest.
+
+It reads no folder: the caller gives it the paths of the files.
 """
 
 import posixpath

@@ -2,6 +2,8 @@
 
 The Agent Log is the section of a daily note that holds the members' entries. A trail, such as
 `Plan#Risks`, names a heading together with those above it.
+
+`block_ids` finds the other thing that a link's `#` can point to: a block named `^id`.
 """
 
 import re
@@ -16,6 +18,7 @@ from chorus.model.properties import frontmatter
 from chorus.model.text import fold, newline_of, split_lines, with_newline
 
 AGENT_LOG = "Agent Log"
+# The sections that `rollup` writes into a periodic note. The index and lint know them too.
 ROLLUP_HEADINGS = ("New notes", "Changes", "Timeline")
 
 _PUNCTUATION = lazy.pattern(r"[!\"#$%&()*,.:;<=>?@^`{|}~/\[\]\\]")

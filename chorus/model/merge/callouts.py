@@ -17,7 +17,8 @@ from chorus.model.merge.units import is_callout, split_sections, split_units
 
 # A unit of the body, or a conflict that the merge is free to rewrite.
 _Part = str | Conflict
-_ABOVE = "\0"  # `_texts` puts it before the versions of a conflict about a passage above.
+# `_texts` puts it before the versions of a conflict about a passage above.
+_ABOVE_PREFIX = "\0"
 
 
 def as_conflict(text: str) -> Conflict | None:
@@ -151,7 +152,7 @@ def _texts(parts: Iterable[_Part]) -> Counter[str]:
     for part in parts:
         shown = [part] if isinstance(part, str) else [version.text for version in part.versions]
         # A conflict about a passage above repeats that passage, so its versions count apart.
-        mark = _ABOVE if isinstance(part, Conflict) and part.above else ""
+        mark = _ABOVE_PREFIX if isinstance(part, Conflict) and part.above else ""
         texts.update(mark + text.strip() for text in shown if text.strip())
     return texts
 

@@ -1,8 +1,10 @@
 """Finds where two sequences differ, in close to linear time whatever they hold.
 
-The merge compares lines, words and blocks with it. `diff` first pairs the landmarks, which are the
-items that occur once in each sequence, as a patience diff does. In each gap between landmarks it
-then looks for the longest common subsequence.
+The merge compares lines, words and blocks with it, and `regions` lines up both sides' changes
+against the base. The git adapter's `blame.py` uses `diff` too.
+
+`diff` first pairs the landmarks, which are the items that occur once in each sequence, as a
+patience diff does. In each gap between landmarks it then looks for the longest common subsequence.
 
 In the private functions, `a` and `b` are the old and the new sequence with a number for each item,
 and `i` and `j` are indexes into them.

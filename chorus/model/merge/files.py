@@ -1,6 +1,7 @@
 """Combines two versions of any file: it merges notes and settings, and otherwise keeps both.
 
-This is the first step of the merge, and the one that sync and the stores call.
+This is the first step of the merge, and the one that sync and the stores call. It takes and returns
+bytes, and the caller writes them.
 """
 
 import re
@@ -24,7 +25,7 @@ _DRAWING_DATA = lazy.pattern(r"^```(?:compressed-json|json !!!_START_OF_TLDRAW_D
 class FileVersion(NamedTuple):
     data: bytes
     member: str
-    time: int
+    time: int  # seconds since 1970, as in `Side`
 
 
 def is_mergeable(data: bytes) -> bool:

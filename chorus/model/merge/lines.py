@@ -1,4 +1,8 @@
-"""Merging line by line, as git does. The tree merge uses it inside a block."""
+"""Merges three versions of a text line by line, as git does.
+
+`tree/contents.py` uses it inside a block, and `values.py` for a property. `body.py` also tries it
+on the whole body. Lines that both sides changed may go on to `words.py`.
+"""
 
 from collections.abc import Callable, Iterable
 

@@ -1,7 +1,7 @@
 """Tidies a log: it joins repeated Agent Log headings, sorts entries by time and drops copies.
 
-`note.py` and `repair/union.py` use it after a merge. Sync also asks it which entries an edit has
-removed.
+A log is a note of entries, such as a daily note. `note.py` and `repair/union.py` tidy it after a
+merge. Sync also asks `removed_entries` which entries an edit took out, to find accidental removals.
 """
 
 from itertools import dropwhile, pairwise
@@ -14,7 +14,7 @@ from chorus.model.markdown.sections import is_agent_log
 from chorus.model.merge.units import heading_of, is_entry, is_item, split_sections, split_units
 from chorus.model.note import Note
 
-_EDITED = 0.6  # how alike two texts must be for one to count as a rewording of the other
+_MIN_LIKENESS = 0.6  # how alike two texts must be for one to count as a rewording of the other
 # What Obsidian rewrites in a line when a note is renamed.
 LINK_TARGET = lazy.pattern(r"(?<=\[\[)[^\[\]|]{1,1000}+|(?<=\]\()[^()]{1,1000}+")
 
@@ -136,7 +136,7 @@ def _take_rewording(candidates: list[str], text: str) -> bool:
         if (
             is_relinked
             or text in candidate
-            or Indel.normalized_similarity(text[:400], candidate[:400]) >= _EDITED
+            or Indel.normalized_similarity(text[:400], candidate[:400]) >= _MIN_LIKENESS
         ):
             del candidates[at]
             return True

@@ -41,7 +41,8 @@ def with_one_scope(base: str, first: Side, second: Side) -> tuple[Side, Side]:
     first_scope, second_scope = _under(first.text, _SCOPE), _under(second.text, _SCOPE)
     if not (first_scope and second_scope and is_disputed(base_scope, first_scope, second_scope)):
         return first, second
-    # A stamp gives only the minute. Within one, a side that has left the other's scope is newer.
+    # A stamp gives only the minute. In a tie, the newer side is the one that has already moved the
+    # other's scope to its history.
     first_rank = _stamp(first_scope), _has_left_scope_of(first, second)
     second_rank = _stamp(second_scope), _has_left_scope_of(second, first)
     if first_rank > second_rank:

@@ -2,6 +2,9 @@
 
 `merge_note` runs the steps of the merge in order: line endings, the special cases of a member's
 state and of a note that both created, the frontmatter, the body, and the tidying after it.
+
+Sync and the stores come here through `files.py`. The repairs, `undo` and `import` call it directly.
+It is `model/note.py` that parses a single note.
 """
 
 from chorus.model.merge.body import merge_body

@@ -1,7 +1,7 @@
 """Merges a note's frontmatter key by key, and writes a callout for each key in conflict.
 
 `note.py` calls it. A key that at most one side changed keeps its bytes, and one that both changed
-goes to `values.py`.
+goes to this folder's `values.py`. Reading and editing one note's frontmatter is `model/properties`.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,8 @@
 """Cuts a whole note into units, and tells whether two units say the same.
 
-The search for lost text compares this way, so that a line which was only indented, quoted,
-rewrapped or reworded does not count as lost.
+The search for lost text, in this folder and in sync's `removals`, compares this way. So a line that
+was only indented, quoted, rewrapped or reworded does not count as lost. `merge/units.py` cuts the
+body, and this adds the lines of the frontmatter.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,8 @@ from chorus.model.merge.units import split_units
 from chorus.model.properties import frontmatter
 from chorus.model.text import split_lines
 
-_REWORDED = 0.6  # how alike two lines must be for one to count as an edit of the other
+_MIN_LIKENESS = 0.6  # how alike two lines must be for one to count as an edit of the other
+# To bound its time, `is_reworded` compares only the starts of the first candidates.
 _COMPARED_CHARS = 400
 _COMPARED_UNITS = 500
 
@@ -57,7 +59,7 @@ def is_reworded(unit: str, candidates: Sequence[str]) -> bool:
     candidates = candidates[:_COMPARED_UNITS]
     starts = list(map(compared_part, candidates))
     alike = process.extractOne(
-        compared_part(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_REWORDED
+        compared_part(words), starts, scorer=Indel.normalized_similarity, score_cutoff=_MIN_LIKENESS
     )
     return alike is not None or any(words in candidate for candidate in candidates)
 

@@ -1,6 +1,7 @@
 """Finds which of a side's changes to a note a later version does not show.
 
-Sync uses it on merge commits and on saves that may be old copies.
+Sync uses it on merge commits and on saves that may be old copies. It is the first step in repairing
+lost text: `losses.py` narrows what is found, and `restoring.py` brings that back.
 
 `find_loss` goes through the side's changes, and undoes those that the later version lacks. The
 side's text with and without them makes up the `Loss`. Units are compared by their "words", which

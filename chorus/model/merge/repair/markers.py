@@ -1,6 +1,7 @@
 """Finds the conflict markers that git left in a note, and merges the versions between them.
 
-Sync repairs such notes with it, and `lint` reports them.
+This works only on text. Sync's own `markers.py` finds the versions in history and calls it, and
+`lint` reports the markers that it finds.
 
 A region is one set of markers: `<<<<<<<`, our lines, perhaps `|||||||` and the base's lines, then
 `=======`, their lines and `>>>>>>>`. `resolve_markers` rebuilds the base and both sides of the

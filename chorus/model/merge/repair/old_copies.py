@@ -2,6 +2,7 @@
 
 Unlike ordinary editing, such a save takes back the note's latest changes, all of them and exactly,
 and adds new typing. Sync's `removals/removed_text.py` uses this to find accidental removals.
+It passes in the note's history, and gets back a `Loss`, which `restoring.py` can bring back.
 
 Say alice has a note open while sync adds bob's line to it. She types a line and saves, and her
 editor writes the text that it had loaded plus her line. That save removes just what bob added.
@@ -62,10 +63,10 @@ def effect_of(old: bytes | None, new: bytes) -> LineEffect:
     """
     if old is None:
         entries = "".join(filter(is_entry, units_of(_text(new))))
-        return LineEffect(brought=_count(entries), took=Counter())
+        return LineEffect(brought=_line_counts(entries), took=Counter())
     parts = list(changed_parts(old, new))
-    old_lines = _count("\n".join(_text(part.old) for part in parts))
-    new_lines = _count("\n".join(_text(part.new) for part in parts))
+    old_lines = _line_counts("\n".join(_text(part.old) for part in parts))
+    new_lines = _line_counts("\n".join(_text(part.new) for part in parts))
     return _effect(old_lines, new_lines)
 
 
@@ -86,7 +87,7 @@ def find_old_copy(
     the editor's machine, where that is known. `moved_away` holds the words of the units that the
     same save added, in any note.
     """
-    lines_before, lines_after = _count(before), _count(after)
+    lines_before, lines_after = _line_counts(before), _line_counts(after)
     save = _effect(lines_before, lines_after)
     if not save.took:
         return None
@@ -102,15 +103,15 @@ def find_old_copy(
     moved_or_settled = (
         unit for unit in units_of(before) if normalized(unit) in moved_away or is_callout(unit)
     )
-    gone = lost - _count("".join(moved_or_settled))
+    gone = lost - _line_counts("".join(moved_or_settled))
     if not _is_accident(gone, save.took - lost, typing, _lines_typed_over(before, after)):
         return None
 
     def is_kept(unit: str) -> bool:
-        return normalized(unit) in moved_away or lost.keys().isdisjoint(_count(unit))
+        return normalized(unit) in moved_away or lost.keys().isdisjoint(_line_counts(unit))
 
     def was_removed(unit: str) -> bool:
-        return _was_removed(_count(unit) - lines_before, returned, revisions)
+        return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
 
     # The saved text is both the old version that the changes started from, and the latest one.
     loss = find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
@@ -131,7 +132,7 @@ def others_text_taken(
     The save may be an old copy that only its own clone can recognise. A restore on any other clone
     must bring back the same text. The other arguments are as in `find_old_copy`.
     """
-    from_others = _added_by_others(_count(before) - _count(after), revisions)
+    from_others = _added_by_others(_line_counts(before) - _line_counts(after), revisions)
     reworded = _reworded_in_place(units_of(before), units_of(after))
 
     def is_kept(unit: str) -> bool:
@@ -139,7 +140,7 @@ def others_text_taken(
             return False
         if normalized(unit) in moved_away or normalized(unit) in reworded:
             return True
-        return from_others.isdisjoint(_count(unit))
+        return from_others.isdisjoint(_line_counts(unit))
 
     loss = find_loss(
         base=after, had=before, now=after, is_kept=is_kept, was_removed=lambda unit: False
@@ -225,7 +226,7 @@ def _undone_since_version(
     That version has every line that the save kept, and the save only adds to it.
     """
     kept = before & after
-    for version in map(_count, versions):
+    for version in map(_line_counts, versions):
         if kept <= version and version <= after:
             break
     else:
@@ -239,7 +240,7 @@ def _undone_since_version(
     return since_version if has_text_from_elsewhere else None
 
 
-def _count(text: str) -> Counter[str]:
+def _line_counts(text: str) -> Counter[str]:
     """Count a text's lines as `normalized` gives them, except blank ones and dates of change."""
     lines = (line for line in text.split("\n") if not _DATE_OF_CHANGE.match(line))
     return Counter(filter(None, map(normalized, lines)))

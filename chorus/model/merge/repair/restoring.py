@@ -2,6 +2,9 @@
 
 A `Loss` has the note with the lost text, `had`, and without it, `rest`. With `rest` as the base,
 the lost text is one side's change, and whatever has happened to the note since is the other's.
+
+Sync calls it for work that a merge commit dropped, and for removals that are to be restored. It
+returns the new text, and the caller writes it.
 """
 
 from collections import Counter
