@@ -1,6 +1,7 @@
 """Read the signing keys that a member's public note lists.
 
-The signatures of that member's commits are checked against these keys.
+This only parses text, for both the vault and the git adapter. `vault/key_history.py` decides which
+keys count at a commit, and the adapter's `signatures.py` checks a signature against them.
 """
 
 import re
@@ -8,8 +9,8 @@ import re
 from chorus import lazy
 from chorus.model.note import Note
 
-PROPERTY = "signing_keys"
-OPENPGP = "openpgp"
+PROPERTY = "signing_keys"  # the frontmatter key under which they are listed
+OPENPGP = "openpgp"  # the type written before a PGP key, where an SSH key has `ssh-ed25519`
 
 _KEY = lazy.pattern(
     rf"({OPENPGP}|(?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)", re.ASCII

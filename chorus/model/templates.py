@@ -1,6 +1,7 @@
 """Decide which notes are templates, by the vault's settings or by the name of their folder.
 
 A template is a form to fill in, so its text does not count as something that the group knows.
+This goes by paths alone, and fills nothing in. `vault/rules.py` supplies the settings.
 """
 
 from typing import NamedTuple

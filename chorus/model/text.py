@@ -1,4 +1,7 @@
-"""Decode, split and clean up text.
+"""Helpers for any text, which know nothing of Markdown and which all parts share.
+
+They decode, split and clean up text, fold names and paths for comparing, and shorten and count
+things for messages.
 
 Lines are counted as editors count them, whereas `str.splitlines` also breaks at form feeds and
 U+2028.

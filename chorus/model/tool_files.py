@@ -2,6 +2,9 @@
 
 Many hold copies or names of private notes: a sync tool's old versions, an editor's swap file, a
 plugin's search index, Obsidian's list of open files.
+
+This goes by paths alone. The git adapter uses it to hold such files back, and `vault/scaffold.py`
+to write the `.gitignore`.
 """
 
 import re

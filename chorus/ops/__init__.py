@@ -1,4 +1,8 @@
-"""This package holds the operations. Each takes a `Vault`, returns a `Result` and never prints."""
+"""This package holds the operations. Each takes a `Vault`, returns a `Result` and never prints.
+
+The operations are in the folders, each beside the helpers that it needs. `operation.py` and
+`result.py` have their base classes, and `queueing.py` runs one on a backend that has an outbox.
+"""
 
 from typing import TYPE_CHECKING
 

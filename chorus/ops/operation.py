@@ -3,6 +3,8 @@
 Each operation is a frozen dataclass. Its fields are the arguments of its method in `Chorus`, and
 what the offline queue stores. Its docstring is that method's, and `effect` gives an MCP client its
 hints. Programs and stored queues rely on the fields, so they are only ever added to.
+
+The offline queue is the outbox. The methods other than `run` are for `queueing.py`, which fills it.
 """
 
 from abc import ABC, abstractmethod

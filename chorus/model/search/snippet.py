@@ -27,17 +27,20 @@ _IN_NAME, _IN_HEADING = 0.15, 0.6
 # An answer often follows the line that has the question's words.
 _FROM_NEIGHBOUR = {-2: 0.4, -1: 0.6, 1: 0.3, 2: 0.15}
 _BY_THE_SPEAKER = 1.25  # for a line of minutes in which a person whom the question names speaks
-_SECOND_PLACE = 0.4  # of the best score, from which a piece elsewhere is shown too
+_GOOD_SHARE = 0.4  # of the best score, which another piece of the run needs to be shown too
 _CONTEXT_CHARS = 300  # A shorter snippet is filled up with what stands around it.
 _GAP = " … "  # between the pieces of a snippet that do not follow one another in the note
-_LARGEST_GAP = 1000  # characters between two statements that follow one another
-_MEANT = 0.3  # of the question's worth, for the piece that is closest in meaning
-_REASON = 0.3  # of the worth in the note's name, for a piece that gives a reason when asked why
+_LARGEST_GAP = 1000  # characters between two statements, beyond which a new run starts
+_MEANING_BONUS = 0.3  # of the question's worth, for the piece that is closest in meaning
+# Of the worth in the note's name, for a piece that gives a reason when the question asks why.
+_REASON_BONUS = 0.3
 _GIVES_REASON = r"(?i)\b(?:because|since|so that|in order to|due to|reasons?|to avoid)\b"
 _HEADS_REASON = r"(?i)\b(?:decision|context|rationale|reasons?|motivation|why)\b"
 
 
 class Passage(NamedTuple):
+    """A snippet, with its place in the note."""
+
     text: str
     line: int  # of the file, from 0, where it starts
     statements: frozenset[int]  # the positions of those that it shows, whole or in part
@@ -156,10 +159,10 @@ class Reading:
         if meant_line is not None:
             for at, piece in enumerate(self.pieces):
                 if piece.line >= meant_line:
-                    bonuses[at] = _MEANT * total
+                    bonuses[at] = _MEANING_BONUS * total
                     break
         if wants_reason and self.named:
-            per_sign = _REASON * sum(self.named.values())
+            per_sign = _REASON_BONUS * sum(self.named.values())
             for at, piece in enumerate(self.pieces):
                 heading = self.credited[piece.statement].statement.heading or ""
                 signs = (re.search(_GIVES_REASON, piece.text), re.search(_HEADS_REASON, heading))
@@ -228,7 +231,7 @@ def _choose_pieces(reading: Reading, best: int, chars: int) -> set[int]:
     chosen = {best}
     room = chars - len(best_piece.text)
 
-    good_score = _SECOND_PLACE * scores[best]
+    good_score = _GOOD_SHARE * scores[best]
     good = [at for at in run if scores[at] >= good_score] if good_score > 0 else []
     for at in sorted(good, key=lambda at: -scores[at]):
         length = len(all_pieces[at].text) + len(_GAP)

@@ -1,7 +1,8 @@
 """Rebuild a note's text as it stood at the end of an earlier day.
 
 It goes by the dates in the note's own stamps and remarks: later entries are taken out, and
-statements that were ended later stand again.
+statements that were ended later stand again. `vault/past.py` fetches the texts, and calls this for
+`--as-of`. `forget` also uses `in_the_form_of`, to give a property its earlier value back.
 """
 
 import re
@@ -20,7 +21,7 @@ from chorus.model.statements.endings import Said
 from chorus.model.statements.find import Form, Statement, statements_of
 from chorus.model.text import with_newline
 
-_RETRACTION = ("status", "retracted", "retracted_by", "retracted_reason")
+_RETRACTION_PROPERTIES = ("status", "retracted", "retracted_by", "retracted_reason")
 _LIST_ITEM = r"(?:\[\[[^\[\]]*+\]\]|[^,])+"
 
 
@@ -90,7 +91,7 @@ def _without_later_retraction(note: Note, day: date) -> str:
     retracted = find_day(note.value("retracted"))
     block = note.parts.block
     if note.retracted and retracted and retracted > day:
-        for key in _RETRACTION:
+        for key in _RETRACTION_PROPERTIES:
             block = replace_key(block, note.key(key), "")
     return note.parts._replace(block=block).head
 

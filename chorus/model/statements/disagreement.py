@@ -1,7 +1,7 @@
 """Detect, from their words alone, that two statements give different values for one thing.
 
-"Acme pays net 30" and "Acme pays net 45" are such a pair. Lint reports them, and recall uses this
-to show the newer one.
+"Acme pays net 30" and "Acme pays net 45" are such a pair. Lint and health report them, recall uses
+this to show the newer one, and `vault/related.py` to find what a new text may contradict.
 
 A telling word is one that is no stop word, negation or word of change such as "now". Words are
 compared by their root: the first five letters, after a final `s` is dropped.
@@ -16,14 +16,14 @@ from chorus.model.language.words import words_of
 from chorus.model.statements.find import Form, Statement
 
 # Longer texts are about too many things for their words to tell.
-_LONGEST = 400  # characters
+_LONGEST_TEXT = 400  # characters
 _MOST_COMPARED = 50  # earlier statements with each word
-_ROOT = 5  # letters, which stand for a word with any ending
-_NEGATIONS = frozenset({"not", "no", "never", "t", "cannot"})
+_ROOT_LETTERS = 5  # They stand for a word with any ending.
+_NEGATIONS = frozenset({"not", "no", "never", "t", "cannot"})  # "don't" splits into don, t
 _PRONOUNS = frozenset({"they", "their", "we", "our", "it", "its", "he", "she"})
 _CHANGE_WORDS = frozenset({"now", "new", "longer", "anymore", "instead", "changed", "moved"})
 # A number after one of these tells one thing from another, and is no value.
-_NUMBERED = frozenset(
+_NUMBERED_THINGS = frozenset(
     {"step", "phase", "part", "issue", "pr", "ticket", "invoice", "sprint", "week"}
 )
 _LINKS = r"\[\[[^\]]*\]\]|\]\([^)]*\)|https?://\S+"
@@ -47,7 +47,7 @@ def claim_of(statement: Statement) -> Claim | None:
     None for a task, a table row, code or a long text, which are never said to disagree.
     """
     is_comparable = statement.form in (Form.TEXT, Form.PROPERTY) and not statement.label
-    if not is_comparable or len(statement.words) > _LONGEST:
+    if not is_comparable or len(statement.words) > _LONGEST_TEXT:
         return None
     words = words_of(re.sub(_LINKS, " ", statement.words))
     negated = not _NEGATIONS.isdisjoint(words)
@@ -57,7 +57,7 @@ def claim_of(statement: Statement) -> Claim | None:
     for before, word, after in zip(["", *telling], telling, [*telling[1:], ""], strict=False):
         if not word[0].isdigit():
             subject.add(_root(word))
-        elif before in _NUMBERED:
+        elif before in _NUMBERED_THINGS:
             subject.add(f"{before} {word}")
         else:
             numbers.add(word)
@@ -83,7 +83,7 @@ def _topic(words: list[str], telling: list[str]) -> str | None:
 
 
 def _root(word: str) -> str:
-    return word.removesuffix("s")[:_ROOT]
+    return word.removesuffix("s")[:_ROOT_LETTERS]
 
 
 def _field(statement: Statement) -> tuple[str, str] | None:

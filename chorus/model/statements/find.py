@@ -36,7 +36,7 @@ BOOKKEEPING = frozenset(
 
 _CHECKBOX = lazy.pattern(r"\[[^\]\n]\][ \t]+")
 _BLOCK_ID = lazy.pattern(r"\s\^[\w-]+$")
-_VERSION = lazy.pattern(r"\[!quote\] (\S+)")
+_VERSION_TITLE = lazy.pattern(r"\[!quote\] (\S+)")
 _FORMATTING = str.maketrans("|", " ", "*_~`=\\")
 
 
@@ -48,6 +48,8 @@ class Form(Enum):
 
 
 class Statement(NamedTuple):
+    """One statement, with its place in the note. `authorship.credit` adds its author and date."""
+
     form: Form
     words: str  # without list markers, stamp or strike; a row's cells have ` | ` between them
     line: int  # of the file, from 0
@@ -113,7 +115,7 @@ def statements_of(note: "Note") -> list[Statement]:
 
 def _properties(head: str, properties: Mapping[str, Sequence[str]]) -> Iterator[Statement]:
     # On a note that an agent wrote, `author` is the member. On a person's, it may be a book's.
-    # There, `project` only files the note, as a tag does.
+    # On an agent's note, `project` only files the note, as a tag does.
     skipped = BOOKKEEPING | {"author", "project"} if "agent_written" in properties else BOOKKEEPING
     line = 0
     for key, text in split_keys(head):
@@ -210,14 +212,14 @@ class _BodyReader:
 
         The conflict's title and hint were written by CHORUS, and are no statements.
         """
-        title = _VERSION.match(self._body, block.content)
+        title = _VERSION_TITLE.match(self._body, block.content)
         if title is None:
             return False
         self._version = title[1]
         return callout.end_line > block.line + 1  # A version may be a title with no text.
 
     def _is_version(self, quote: Block) -> bool:
-        return _VERSION.match(self._body, quote.children[0].content) is not None
+        return _VERSION_TITLE.match(self._body, quote.children[0].content) is not None
 
     def _after_callout_title(self, block: Block, callout: Block) -> int:
         """Return the offset after a callout's title. A title that stands alone is not skipped."""
@@ -235,7 +237,9 @@ class _BodyReader:
         if written:
             lines = (line.lstrip(" \t>").rstrip() for line in written.split("\n"))
             line = block.line + self._body.count("\n", block.start, start)
-            yield self._made(Form.TEXT, "\n".join(lines), line, start, start + len(written), label)
+            yield self._make_statement(
+                Form.TEXT, "\n".join(lines), line, start, start + len(written), label
+            )
 
     def _rows(self, table: Block) -> Iterator[Statement]:
         written = [self._body[row.content : row.end].rstrip() for row in table.children]
@@ -243,7 +247,7 @@ class _BodyReader:
         for row, text in zip(table.children[1:], written[1:], strict=True):
             if words := " | ".join(cells_of(text)).rstrip(" |"):
                 end = row.content + len(text)
-                yield self._made(Form.ROW, words, row.line, row.content, end, head)
+                yield self._make_statement(Form.ROW, words, row.line, row.content, end, head)
 
     def _verbatim(self, block: Block) -> Iterator[Statement]:
         lines = self._body[block.content : block.end].rstrip().replace("\r", "").split("\n")
@@ -255,9 +259,9 @@ class _BodyReader:
             first_line += 1
         words = "\n".join(lines)
         if words.strip():
-            yield self._made(Form.VERBATIM, words, first_line, block.content, block.end)
+            yield self._make_statement(Form.VERBATIM, words, first_line, block.content, block.end)
 
-    def _made(
+    def _make_statement(
         self, form: Form, words: str, line: int, start: int, end: int, label: str = ""
     ) -> Statement:
         """Make a statement with the current heading and stamp, and its ending if it is struck."""

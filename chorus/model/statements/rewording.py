@@ -4,6 +4,8 @@ The index uses this to credit a statement that has no stamp to the member who wr
 
 A statement's key is a hash of its words that ignores formatting. A new key is a rewording or an
 addition, unless the commit removed the same key from another note, which makes it a move.
+
+Other code that compares two versions of a note shares `without_links` and `without_common_start`.
 """
 
 import os
@@ -15,7 +17,7 @@ from chorus.model.note import Note
 from chorus.model.statements.find import Statement, key_of, statements_of
 
 # Of a note above this size, only the part that a commit changed is read.
-_READ_WHOLE = 4000  # characters
+_LONGEST_READ_WHOLE = 4000  # characters
 _LINKS = r"\[\[[^\]]*\]\]|\]\([^)]*\)"
 
 
@@ -89,7 +91,7 @@ def _unstamped(text: str) -> dict[int, Statement]:
 
 def without_common_start(before: str, after: str) -> tuple[str, str]:
     """Both texts, less the long start that their bodies share. Most changes are near the end."""
-    if min(len(before), len(after)) < _READ_WHOLE:
+    if min(len(before), len(after)) < _LONGEST_READ_WHOLE:
         return before, after
     old, new = Note("", before), Note("", after)
     shared = os.path.commonprefix([old.body, new.body])  # noqa: RUF071

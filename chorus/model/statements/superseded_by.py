@@ -3,6 +3,7 @@
     **These IP ranges have been superseded by [ADR 33](0033-ip-ranges.md).**
 
 Such a line applies to what stands below it in its section. A hit from there names the linked note.
+This is for `vault/answers.py`, and is apart from the `superseded_by` property of a whole note.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from chorus import lazy
 from chorus.model.statements.authorship import Credited
 
-_SIGNPOST = lazy.pattern(
+_SAYS_SUPERSEDED = lazy.pattern(
     r"(?is)\W*(?:note\W+)?(?:this|these|the following)\b[^.]{0,80}?\b(?:superseded|obsoleted) by\b"
 )
 
@@ -22,7 +23,7 @@ def superseding_link(credited: Sequence[Credited], shown: Credited) -> str | Non
         if statement.line >= shown.statement.line:
             break
         is_in_section = each.stands and statement.heading == shown.statement.heading
-        if is_in_section and (found := _SIGNPOST.match(statement.words)):
+        if is_in_section and (found := _SAYS_SUPERSEDED.match(statement.words)):
             from chorus.model.markdown.links import written_links  # Few hits need it.
 
             links = written_links(statement.words[found.end() :])

@@ -6,6 +6,8 @@ depend on who is a member at the time, so the index does not store them.
 A naming is a place in the text that names people. In order of precedence, it is a field,
 `[assignee:: bob]`; at the start, `Bob: call Acme`; at the end, `Call Acme @bob`; or in passing,
 `Ask @bob about it`.
+
+A whole note can be someone's work too, as its owner. `FINISHED` has the statuses that end that.
 """
 
 from collections.abc import Collection, Sequence
@@ -25,7 +27,7 @@ FINISHED = {
 class Naming(NamedTuple):
     """One place in a task's text that names people, such as `Bob:` or `@bob and @carol`."""
 
-    place: int
+    place: int  # `IN_FIELD`, `AT_START`, `AT_END` or `IN_PASSING`
     names: Sequence[str]  # spelled as members' names are
     start: int
     end: int

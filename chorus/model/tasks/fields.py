@@ -15,7 +15,7 @@ _DAY = r"\ufe0f? *+(\d{4}-\d\d-\d\d)"
 VALUE = r" *+::((?:\[\[[^\[\]]*+\]\]|[^\[\]()\n])*+)[\])]"
 _DUE = rf"(?i)[📅📆🗓]{_DAY}|[\[(] *+due{VALUE}"
 _CLOSED_ON = rf"(?i)[✅❌]{_DAY}|[\[(] *+(?:completion|cancelled){VALUE}"
-REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"
+REPEATS = r"(?i)🔁|[\[(] *+repeat *+::"  # the sign of a repeating task
 
 # A field at the end of a text. Each kind has a group that holds its name: an emoji with a date, an
 # emoji with words, `[key:: value]`, a mention, a tag or priority, and a block id.
@@ -24,7 +24,7 @@ _LAST_FIELD = lazy.pattern(
     r"|[\[(]([\w -]{1,100})::(?:\[\[[^\]\n]*\]\]|[^\])\n]){0,200}+[\])]|(@)[\w.-]*\w"
     r"|(#[^\s#]*[^\s#\d][^\s#]*|[🔺⏫🔼🔽⏬])\ufe0f?|(\^)[A-Za-z0-9-]+)\Z"
 )
-_LONGEST_FIELD, _MOST_FIELDS = 200, 50
+_LONGEST_FIELD, _MOST_FIELDS = 200, 50  # characters searched for one; fields read from one line
 _EMOJI = {"due": "📅", "completion": "✅"}
 _DATAVIEW_FIELD = r"(?i)[\[(] *(?:due|scheduled|start|created|priority|repeat) *::"
 _LINE_END = r"(?: \^[\w-]+)?\\?[ \t\r]*+(?:\n|\Z)"

@@ -26,7 +26,7 @@ from chorus.model.tasks.replies import quoted_words, read_reply
 class FoundTask(NamedTuple):
     statement: Statement
     key: str  # tells it from the note's other tasks, and stays when it is ticked or assigned
-    text: str  # on one line, without the two days below
+    text: str  # on one line, without the dates that `due` and `closed_on` hold
     namings: list[Naming]  # in `text`
     due: date | None
     closed_on: date | None

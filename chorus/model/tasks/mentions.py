@@ -1,6 +1,8 @@
 """Find where a text names people: `@bob` anywhere, and in a task `Bob:` or `[assignee:: bob]`.
 
 Each such place is a `Naming`. `assignees.py` decides which of them say whom a task is for.
+The index reads names outside tasks in the same way: `mentioned` in any statement, and `names_in`
+in a property such as `owner`.
 """
 
 import re
@@ -18,8 +20,10 @@ _MENTION = rf"(?<![A-Za-z0-9@/.\\-])@({_LETTERS}(?:-++{_LETTERS})*+)(?![@_]|[./]
 _AND = r" *+(?:, *+and\b|[,&+]|\band\b) *+"
 _MENTIONS = rf"{_MENTION}(?:(?:{_AND}| ++){_MENTION})*+"
 _LINK = r"\[\[[^\[\]]{1,200}+\]\]"
+# The words before a colon at the start of a task, as in `**Bob and Carol:**`.
 _LABEL = rf"[*_]{{0,2}}+((?:{_LINK}|[\w@ ,&+-]){{1,60}}+)\*{{0,2}}+(?::[*_]{{0,2}}+(?!\S)|：)"
 _FIELD = rf"(?i)[\[(] *+assignee{VALUE}"
+# A mention after one of these is part of the sentence, as in `Send it to @bob`.
 _PREPOSITIONS = (" to ", " with ", " from ", " for ", " by ")
 
 

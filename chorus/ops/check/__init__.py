@@ -1,4 +1,4 @@
-"""These operations check the whole vault, and repair it."""
+"""These operations check the whole vault, repair it, or bring it to the current schema."""
 
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,8 @@
 """Migrate a vault from schema 4 to 5, all or nothing, for `chorus migrate`.
 
 Schema 4 keeps one person's files, such as the preferences, at fixed paths. They move into the
-folders of the member who migrates, and links to them are updated.
+folders of the member who migrates, and links to them are updated. Like `sweep`, this repairs what
+lint finds: here the rule `retired-path`.
 """
 
 from dataclasses import dataclass

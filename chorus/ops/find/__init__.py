@@ -1,4 +1,4 @@
-"""These operations read the memory."""
+"""These operations read the memory, and `embed` sets up how `recall` searches it."""
 
 from typing import TYPE_CHECKING
 

@@ -1,6 +1,7 @@
 """Choose the model with which this machine searches by meaning, for `chorus embed`.
 
-It also reports how many of the notes the model has read.
+It also has the index make the notes' vectors, and reports how many are done. It is in `find` since
+it sets up `recall`. Its effect is `READS` since it changes nothing in the vault.
 """
 
 from dataclasses import KW_ONLY, dataclass

@@ -1,5 +1,7 @@
 """List notes by their kind, tags and properties, as Bases and Dataview do in Obsidian.
 
+This is `chorus list`. Tasks are listed by `ops/tasks/listing.py`.
+
 Each condition, such as `due<2026-06-01`, is tested here against the distinct values that its
 property has in the vault. The index then selects the notes that have a value which fits.
 """

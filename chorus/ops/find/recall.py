@@ -31,8 +31,8 @@ from chorus_routing import Routes
 
 _FIRST_HITS = 3  # These have their links listed, and decide the confidence.
 _MOST_LINKS = 10
-# The properties that say where things stand.
-_STATE = frozenset(
+# The properties that say where things stand, which a hit shows.
+_STATUS_PROPERTIES = frozenset(
     """
     assignee blocked blocked_by deadline done due imported_by lead owner owners phase priority
     progress responsible stage state status
@@ -222,7 +222,9 @@ def _hit(found: Found, links: tuple[str, ...]) -> Hit:
         conflict=page.conflict,
         private=is_private(card.path),
         properties={
-            key: ", ".join(texts) for key, texts in page.properties.items() if key.lower() in _STATE
+            key: ", ".join(texts)
+            for key, texts in page.properties.items()
+            if key.lower() in _STATUS_PROPERTIES
         },
         links=links,
         retracted=card.retracted,

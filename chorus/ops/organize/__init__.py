@@ -1,4 +1,4 @@
-"""These operations sort, move and review what the memory holds."""
+"""These operations sort, move and review what the memory holds, and list or retire members."""
 
 from typing import TYPE_CHECKING
 

@@ -1,6 +1,7 @@
 """Show who changed what and when, for `chorus history`: by commit, or with `--blame` by line.
 
 With `--diff` each commit gets a story from `story.py`, which says in words what it did.
+It only reads, but is here beside `undo`, which describes the commit that it reverts by `change_of`.
 """
 
 from collections.abc import Iterator, Sequence

@@ -3,6 +3,8 @@
 The open tasks and inbox items of a member who leaves are copied to the group's inbox. They keep
 their folders and their lines, so their words keep an author. Only the note that describes them to
 the group, their public note, says that they are gone, and anyone may change that note.
+
+Handing over that work is why this is in `organize`. A member is added by `chorus join`.
 """
 
 import difflib
@@ -29,7 +31,7 @@ from chorus.vault.member_lookup import as_member_name
 from chorus.vault.writing import write
 from chorus_scaffold import seed
 
-INBOX, TASK, NOTE = "inbox", "task", "note"
+INBOX, TASK, NOTE = "inbox", "task", "note"  # the values of `Held.kind`
 
 
 @dataclass(frozen=True)

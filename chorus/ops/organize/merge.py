@@ -33,7 +33,7 @@ from chorus.vault.lookup import find_note
 from chorus.vault.moving import plan_mending
 from chorus.vault.writing import write
 
-# These are carried over in another form, or describe only the note that goes.
+# These properties are carried over in another form, or describe only the note that goes.
 _ACCOUNTED_FOR = {"type", "title", "created", "updated", "agent_written", "aliases", "tags"}
 _FOOTNOTE_LABEL = lazy.pattern(r"(?<=\[\^)[^\]\s]{1,100}(?=\])")
 _BLOCK_ID = lazy.pattern(r"(?<=[\s\]]\^)[A-Za-z0-9-]+(?=[ \t\r]*$)", re.MULTILINE)

@@ -1,7 +1,8 @@
 """Preview or apply what an agent proposes to remember at the end of a session.
 
 This is `chorus reflect`. Each proposal becomes a new note, an addition to the note that has its
-subject already, or a preference.
+subject already, or a preference. This file only sorts the proposals into those three, which is why
+it is in `organize`. The writing is planned by `capture`, `append` and `prefer` in `ops/write`.
 
 A proposal looks like `{"kind": "decision", "title": "Use Postgres", "body": "…"}`, and may also
 have `tags` and `aliases`. With the kind `preference`, it is added to the member's preferences.

@@ -1,4 +1,8 @@
-"""Rename a note and update the links to it, for `chorus rename`. The old name stays as an alias."""
+"""Rename a note and update the links to it, for `chorus rename`. The old name stays as an alias.
+
+`vault/moving.py` plans the move and the links. `merge.py` shares the result `Moved`, and the
+helpers that have public names.
+"""
 
 import re
 import unicodedata

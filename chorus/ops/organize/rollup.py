@@ -35,7 +35,7 @@ from chorus_routing import Route
 from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
-NEW_NOTES, CHANGES, TIMELINE = ROLLUP_HEADINGS
+NEW_NOTES, CHANGES, TIMELINE = ROLLUP_HEADINGS  # the headings of its three sections
 # The operations whose commits a rollup does not list as changes.
 _NOT_CHANGING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "migrate", "sweep"}
 

@@ -1,4 +1,8 @@
-"""Report on the state of the vault, for `chorus health`."""
+"""Report on the state of the vault, for `chorus health`.
+
+This file declares the operation. `measure.py` counts, and `report.py` formats the note that
+`--write` saves. Unlike `lint`, it gives an overview, and neither passes nor fails.
+"""
 
 from dataclasses import dataclass, replace
 

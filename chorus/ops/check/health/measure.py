@@ -1,6 +1,7 @@
 """Count what in the vault is active, stale, unlinked, duplicated or in conflict.
 
-`chorus health` shows these counts, and `report.py` formats them as a note.
+This is the work of the `health` operation, which `__init__.py` declares. `report.py` formats the
+counts as a note.
 
 An agent-written note is one with the property `agent_written: true`. It counts as captured if it
 names its author, is of a kind that `capture` can make, and is no member's public note. Scaffolding,

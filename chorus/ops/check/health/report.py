@@ -1,4 +1,7 @@
-"""Format the state of the vault as a note for Obsidian, with tables and charts."""
+"""Format the state of the vault as a note for Obsidian, with tables and charts.
+
+The `health` operation in `__init__.py` saves it, with `--write`. The counts are from `measure.py`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

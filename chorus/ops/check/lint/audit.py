@@ -1,7 +1,8 @@
 """Check a range of commits, for `chorus lint --commits`.
 
-It reports commits that change another member's files, write in another member's name or add a
-credential, and merges that drop one side's work. `signatures.py` checks who signed them.
+It reports commits that change another member's files, write in another member's name, have an
+unknown email or add a credential, and merges that drop one side's work. `signatures.py` checks who
+signed them. The `lint` operation in `__init__.py` calls `commit_faults`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,7 @@ from chorus.ops.check.lint.signatures import signature_faults
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 
-# These put words where they were not, under the name of whoever first wrote them.
+# These operations copy or restore words under their first author's name, which is no forgery.
 _QUOTING_OPERATIONS = {"rollup", "merge", "migrate", "undo", "settle", "sync"}
 _CONTEXT_BYTES = 4096  # above a change, in which the label of a credential may stand
 

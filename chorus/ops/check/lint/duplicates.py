@@ -1,6 +1,7 @@
 """Find pairs of notes that are about one thing, for `lint` and `health`.
 
 The gate refuses such a note when it is written, but one can still arrive by hand or by a sync.
+This is lint's rule `duplicate-entity`, whose pairs `health` also lists.
 
 Two notes are no pair if one links to the other in its `distinct_from` property, or if both were
 imported and are not on a person, company, project, area or concept.
@@ -87,13 +88,14 @@ def _whole_name_keys(summary: NoteSummary) -> set[str]:
 
 
 def summary_of(note: Note) -> NoteSummary:
+    """Make the card that the gate compares from the note itself, so that no index is needed."""
     return NoteSummary(
         note.path,
         note.title,
         note.kind,
         note.author,
         tuple(note.aliases),
-        None,
+        None,  # the day of its last update, which is not compared
         note.agent_written,
         note.superseded,
         note.retracted,

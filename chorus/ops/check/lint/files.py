@@ -1,4 +1,7 @@
-"""Apply the lint rules on a file's name and bytes, whether or not it is a note."""
+"""Apply the lint rules on a file's name and bytes, whether or not it is a note.
+
+The `lint` operation in `__init__.py` runs these. The rules on what a note says are in `notes.py`.
+"""
 
 from collections.abc import Iterator
 
@@ -10,6 +13,7 @@ from chorus.model.text import fold, saving_problem
 from chorus.ops.check.lint.rules import Fault
 from chorus.vault.survey import Survey
 
+# The fix that is advised for a credential, here and in `audit.py`.
 ROTATE = f"Revoke it, since history keeps it, then remove it. {OVERRIDE_HINT}"
 
 
@@ -20,8 +24,9 @@ def name_faults(survey: Survey) -> Iterator[Fault]:
         problem = portability_problem(path) or _case_clash(path, spellings)
         if problem:
             yield Fault("unportable-name", path, 1, f"{problem}.", "Rename it.")
-        if successor := survey.vault.routes.successor(path, "MEMBER"):
-            message = f"Schema 5 keeps this at {successor}."
+        # The owner is not known, so the message shows "MEMBER" in place of their name.
+        if new_path := survey.vault.routes.successor(path, "MEMBER"):
+            message = f"Schema 5 keeps this at {new_path}."
             yield Fault(
                 "retired-path", path, 1, message, "Its owner runs `chorus migrate --apply`."
             )

@@ -1,5 +1,7 @@
 """Apply the lint rules on one note: its frontmatter, conflicts, links and authors.
 
+The `lint` operation in `__init__.py` runs these. The rules on names and bytes are in `files.py`.
+
 An agent-written note is one with the property `agent_written: true`, and is held to more rules than
 a note that a person wrote. A shared log is a note of the group in which each line names its own
 author, such as a daily note or the group's inbox.
@@ -34,8 +36,9 @@ from chorus.system import quoted
 from chorus.vault.survey import Survey
 from chorus_routing import Route
 
+# What a template leaves to be filled in, such as `{{date}}` or `<% tp.file.title %>`.
 _PLACEHOLDER = lazy.pattern(r"\{\{[^\n]{0,200}?\}\}|<%[^\n]{0,200}?%>")
-_SWEEP = "Run `chorus sweep --apply`"
+_RUN_SWEEP = "Run `chorus sweep --apply`"
 
 
 def note_faults(survey: Survey, note: Note) -> Iterator[Fault]:
@@ -118,15 +121,16 @@ def _links(survey: Survey, note: Note) -> Iterator[Fault]:
 
 def _agent_note(survey: Survey, note: Note, route: Route | None) -> Iterator[Fault]:
     routes = survey.vault.routes
+    # A note at a path of schema 4 has a new path, and `files.py` reports that instead.
     if route is None and routes.successor(note.path, "") is None:
         known = note.kind in routes.capturable()
-        fix = f"{_SWEEP}." if known else "Move it into the folder of its kind, or add a route."
+        fix = f"{_RUN_SWEEP}." if known else "Move it into the folder of its kind, or add a route."
         yield Fault("unrouted", note.path, 1, "No route leads to this agent-written note.", fix)
     if note.author is None and not (route and route.is_shared_log):
         fix = "Whoever wrote it adds `author: NAME`; `chorus history` shows who committed it."
         yield Fault("missing-author", note.path, 1, "This agent-written note has no author.", fix)
     for key in missing_fields(note, route):
-        fix = f"{_SWEEP}, or `chorus edit {quoted(note.path)} --set {key}=…`."
+        fix = f"{_RUN_SWEEP}, or `chorus edit {quoted(note.path)} --set {key}=…`."
         yield Fault("missing-field", note.path, 1, f"The property `{key}` is missing.", fix)
 
 
@@ -145,7 +149,7 @@ def _shared_log(note: Note, route: Route) -> Iterator[Fault]:
     agent_logs = [at for at, key in heading_keys.items() if key == heading_key(AGENT_LOG)]
     for at in agent_logs[1:]:
         message = f"The heading {AGENT_LOG} stands a second time."
-        yield Fault("duplicate-heading", note.path, note.first_line + at, message, f"{_SWEEP}.")
+        yield Fault("duplicate-heading", note.path, note.first_line + at, message, f"{_RUN_SWEEP}.")
     for at, line in _log_lines(note, route, heading_keys):
         if _is_unattributed(line):
             stamp = "HH:MM" if route.written_by == "log" else "YYYY-MM-DD HH:MM"

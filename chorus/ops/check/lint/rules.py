@@ -1,6 +1,7 @@
 """List the lint rules with their severities, and read the settings by which a group changes those.
 
-By default, what can hurt the group is an error, and the rest is a warning.
+By default, what can hurt the group is an error, and the rest is a warning. The checks themselves
+are in the other files of this folder, which all report a broken rule as the `Fault` defined here.
 """
 
 from dataclasses import dataclass

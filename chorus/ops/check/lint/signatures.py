@@ -1,6 +1,7 @@
 """Check that each commit was signed by its member's own key, and who changed the members' keys.
 
-`audit.py` calls this for `chorus lint --commits`.
+`audit.py` calls this for `chorus lint --commits`. `vault/key_history.py` reaches the verdicts, and
+this file words them as lint's faults.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from chorus.ports.history import Commit
 from chorus.vault import Vault
 from chorus.vault.key_history import KeyChange, KeyHistory, Verdict
 
+# For each verdict, what is said of the commit, and the fix.
 _WHY_UNVERIFIED = {
     Verdict.UNSIGNED: (
         "is not signed",

@@ -2,6 +2,9 @@
 
 The result is called a load. `parts.py` collects its sections, `budget.py` cuts them to a budget of
 tokens, and `seen.py` records what was shown, so that the next load does not repeat the news.
+
+A load mostly reads. But first it takes in others' changes by a sync, and onboards a member who is
+new, which is why its effect is `ADDS`.
 """
 
 from dataclasses import dataclass

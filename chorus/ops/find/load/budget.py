@@ -1,4 +1,8 @@
-"""Fit the parts of a load into a budget of tokens, cutting the least important first."""
+"""Fit the parts of a load into a budget of tokens, cutting the least important first.
+
+`parts.py` collects the `Part`s, `fit` cuts them to `Section`s, and `render` joins those into
+Markdown. The `load` operation in `__init__.py` and `subagent.py` both do this.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +11,7 @@ from typing import NamedTuple
 
 from chorus.model.text import counted
 
+# Every `Part.name`, in the order in which the parts get room. They are shown in another order.
 MOST_IMPORTANT_FIRST = (
     *("marker", "preferences", "private-preferences", "for-you", "scope", "project", "conflicts"),
     *("inbox", "group-inbox", "reconcile", "unsaved", "private-session", "last-session"),

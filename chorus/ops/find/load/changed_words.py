@@ -5,6 +5,8 @@ not seen are joined into one, so that a load never reports a state that has pass
 
 The group profile and the skill notes, which hold procedures, are called steering notes, since they
 guide every member's agents. A change to one concerns this member whoever wrote the old words.
+
+`changes.py` is for another section, which only names the notes that others changed.
 """
 
 from collections.abc import Iterator
@@ -31,7 +33,7 @@ from chorus.vault import Vault
 from chorus.vault.gist import gist, standing
 from chorus.vault.revisions import Revised, committer, revisions
 
-# These add to a log, or move and mend what is there without rewording it.
+# These operations add to a log, or move and mend what is there without rewording it.
 _NOT_REWORDING = {
     "log",
     "inbox",
@@ -44,9 +46,11 @@ _NOT_REWORDING = {
     "migrate",
     "sweep",
 }
+# The kinds of steering notes, each with the words by which a line names it.
 _STEERING = {"group-profile": "the group profile", "skill": "the skill"}
 _NEW_NOTE, _DELETED_NOTE = "new note", "deleted note"  # the verbs for a whole note
-_STATE = ("status", "superseded_by")  # A note's author is told of these, whoever set them first.
+# A note's author is told of a change to these, whoever set them first.
+_STATUS_PROPERTIES = ("status", "superseded_by")
 
 
 class ChangedWords(NamedTuple):
@@ -249,7 +253,7 @@ def _is_mine(vault: Vault, path: str, difference: Difference) -> bool:
     """
     page, was = vault.index.page(path, Filters(everything=True)), difference.was
     own = Said(page.card.author if page else None)
-    if difference.property in _STATE and own.author == vault.member:
+    if difference.property in _STATUS_PROPERTIES and own.author == vault.member:
         return True
     if was is None:
         return False

@@ -1,6 +1,7 @@
 """List the notes that other members have changed, for the "Changed by others" section of a load.
 
-A change that an earlier load has shown on this machine is left out.
+A change that an earlier load has shown on this machine is left out. `parts.py` adds the section.
+It names only notes: what changed in the member's own statements is told by `changed_words.py`.
 """
 
 import re
@@ -20,7 +21,7 @@ from chorus.vault import Vault, seeds, sessions
 _COMMITS_READ = 300
 _NOTES_SHOWN = 20
 _IN_BULK = "added or changed"  # the verb for a commit with too many files to list
-_NAME = "changed-notes"  # of the records that wait for the next load
+_WAITING_LIST = "changed-notes"  # under which `Seen` keeps the changes that wait for the next load
 
 
 class NoteChange(NamedTuple):
@@ -41,7 +42,7 @@ def changes_by_others(vault: Vault, seen: Seen) -> list[str]:
     for at, changes in enumerate(news[:_COMMITS_READ]):
         line = lines[min(at, _NOTES_SHOWN)]  # The last line stands for all the further notes.
         for change in changes:
-            seen.keep_unless_shown(line, _NAME, change)
+            seen.keep_unless_shown(line, _WAITING_LIST, change)
     return lines
 
 
@@ -49,7 +50,9 @@ def _changes_by_note(vault: Vault, seen: Seen) -> list[list[NoteChange]]:
     """Group the new changes, and those that earlier loads had no room for, by their note."""
     history = vault.backend.history
     new = list(_from_commits(vault, history, seen) if history else _from_index(vault, seen))
-    waiting = [NoteChange(seen.current_path(path), *rest) for path, *rest in seen.waiting(_NAME)]
+    waiting = [
+        NoteChange(seen.current_path(path), *rest) for path, *rest in seen.waiting(_WAITING_LIST)
+    ]
     by_path: dict[str, list[NoteChange]] = {}
     for change in dict.fromkeys(new + waiting):
         if change.member == vault.member:
@@ -137,6 +140,7 @@ def _since_last_session(vault: Vault, history: History, since: date | None) -> S
     This goes by commit and not by time, since work done offline last week may have arrived today.
     """
     heartbeat = sessions.heartbeat_of(vault, vault.member)
+    # `save` has recorded there the newest shared commit of its time.
     seen_commit = heartbeat.value("seen") if heartbeat else ""
     if history.head() in (None, seen_commit):
         return ()

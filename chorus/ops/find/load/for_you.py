@@ -1,7 +1,8 @@
 """Build the "For you" section of a load.
 
 It holds the member's tasks, replies and mentions, the notes that they have been made the owner of,
-and what others changed in their statements.
+and what others changed in their statements, which `changed_words.py` lists. `parts.py` adds the
+section to the load.
 """
 
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from chorus.ports.index import Mention, NoteText
 from chorus.vault import Vault
 
 _MOST_TASKS = 6
-_CHARS = 400
+_QUOTED_CHARS = 400  # of a task or a mention
 _CHANGED_WORDS = "changed-words"  # the name of the records in `Seen` that wait for the next load
 
 
@@ -73,7 +74,7 @@ def _task_line(task: Task) -> str:
         label += f", OVERDUE since {task.due}" if task.overdue else f", due {task.due}"
     if task.conflict:
         label += ", in an open conflict"
-    words = f"{label}: {shorten(task.text, _CHARS)} ({_place(task.path)})"
+    words = f"{label}: {shorten(task.text, _QUOTED_CHARS)} ({_place(task.path)})"
     return news_line(task.author, None, words)
 
 
@@ -93,7 +94,7 @@ def _mentions(vault: Vault, seen: Seen, tasks: list[Task]) -> list[str]:
 
 
 def _mention_line(mention: Mention) -> str:
-    words = f"{shorten(mention.text, _CHARS)} ({_place(mention.path)})"
+    words = f"{shorten(mention.text, _QUOTED_CHARS)} ({_place(mention.path)})"
     return news_line(mention.author, mention.day, words)
 
 

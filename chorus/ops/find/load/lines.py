@@ -1,4 +1,8 @@
-"""Turn what members wrote into the quoted lines of a load."""
+"""Hold the helpers with which the sections of a load show what members wrote.
+
+`news_line` quotes a piece of news, such as a task, a mention or a change. `standing_body` leaves
+the ended statements out of a note that is shown whole.
+"""
 
 from datetime import date
 

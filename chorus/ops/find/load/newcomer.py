@@ -1,4 +1,7 @@
-"""Build the overview in a new member's first load: projects, decisions, procedures and people."""
+"""Build the overview in a new member's first load: projects, decisions, procedures and people.
+
+`parts.py` adds it for a member who has neither an earlier load on this machine nor a saved session.
+"""
 
 from collections.abc import Iterator
 from datetime import date
@@ -14,7 +17,7 @@ from chorus.ports.index import NoteText
 from chorus.vault import Vault
 from chorus.vault.gist import ending_statuses, gist, standing
 
-_SHOWN = (*OWNER_PROPERTIES, "role", "status", "due")
+_SHOWN_PROPERTIES = (*OWNER_PROPERTIES, "role", "status", "due")
 _MOST_NOTES = 12
 
 
@@ -50,11 +53,14 @@ def _line(vault: Vault, page: NoteText) -> str:
 
 
 def _facts(page: NoteText) -> str:
-    """Return a note's owner, role, status and due date, as in ` (owner bob, status active)`."""
+    """Return a note's owner, role, status and due date, as in ` (owner bob, status active)`.
+
+    The status `accepted` is left out, since it goes without saying for a decision in force.
+    """
     facts = [
         f"{key} {shorten(', '.join(values), 60)}"
         for key, values in page.properties.items()
-        if key.lower() in _SHOWN and values != ["accepted"]
+        if key.lower() in _SHOWN_PROPERTIES and values != ["accepted"]
     ]
     return f" ({', '.join(facts)})" if facts else ""
 

@@ -2,6 +2,9 @@
 
 Only the member's own preferences are given to the agent as instructions. All other text from notes
 is quoted, as information.
+
+The `load` operation in `__init__.py` calls `parts`. The simple sections are built here, and the
+others in `for_you.py`, `newcomer.py`, `project.py`, `changes.py` and `reminders.py`.
 """
 
 import re

@@ -1,6 +1,7 @@
 """Leave other members' lines out of the preferences that a load shows.
 
 Agents follow preferences as instructions, so only the member's own lines may reach them.
+`parts.py` calls this as it builds that section.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from chorus.model.text import counted, split_lines
 from chorus.system import quoted
 from chorus.vault import Vault
 
-# These touch a line, to mend its link or merge it, without being its author.
+# These operations touch a line, to mend its link or merge it, without being its author.
 _NOT_AUTHORING = {"rename", "merge", "migrate", "sweep", "undo", "sync"}
 
 

@@ -2,6 +2,9 @@
 
 They show the project's note, its decisions and procedures, and the sessions here that ended without
 being saved. The project is the one that `chorus link` tied to the code repository.
+
+`parts.py` adds these sections, and takes from here the text for a scope that is not set. Once a
+load has told of an unsaved session, `forget_shown_sessions` closes this machine's record of it.
 """
 
 from collections.abc import Iterator, Sequence

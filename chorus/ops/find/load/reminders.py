@@ -1,6 +1,7 @@
 """Build the reminders in a load's "To tend" section: old inbox items, and an outdated scope.
 
-A scope is what the member has said that they are working on.
+A scope is what the member has said that they are working on. `parts.py` adds the section, whose
+name is `reconcile`. `triage` borrows `stems`, to compare an inbox item with a note.
 """
 
 import re
@@ -13,8 +14,8 @@ from chorus.ops.write.inbox import Item
 from chorus.ops.write.scope import Scope
 from chorus.vault import Vault, sessions
 
-AGING_DAYS = 7
-_SESSIONS_TO_DRIFT = 3
+AGING_DAYS = 7  # from which an inbox item counts as old
+_SESSIONS_TO_DRIFT = 3  # in a row on other things, after which the scope looks outdated
 
 
 def reconcile(vault: Vault, scope: Scope, inbox: Sequence[Item]) -> list[str]:

@@ -3,6 +3,9 @@
 The record is a file in this machine's state folder. Something counts as seen once a load has shown
 its whole line, so what the budget cut comes next time.
 
+Only a load uses the record, which is why it is kept here. It is no part of the vault, so it is read
+and written directly, and not through a port.
+
 The file holds a JSON object with these keys, beside its `format`:
 
     head        the commit at which the vault stood at the last load
@@ -26,7 +29,8 @@ from chorus.ports.history import Commit, FileChange, History
 from chorus.vault import Vault, seeds, sessions
 
 _FORMAT = 1
-# Another machine's loads may have shown what came before the last session there, or may not have.
+# How far before the last load or session to look for news, where no commit marks what has been
+# read. Loads on another machine may not have shown all of that.
 LOOK_BACK = timedelta(14)
 _COMMITS_READ = 300  # where this machine does not know how far it has read
 

@@ -1,6 +1,7 @@
 """Build the short load that the start hook gives to a subagent.
 
-It writes nothing, and nothing in it counts as seen.
+It writes nothing, and nothing in it counts as seen. It is no operation: `hooks/start.py` calls it
+directly. It is here since it is made of a load's parts, cut to a smaller budget.
 """
 
 from chorus.ops.find.load.budget import fit, render
