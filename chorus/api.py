@@ -215,10 +215,10 @@ class Chorus:
     task_done = _Method(lambda: ops.tasks.change.TaskDoneOperation)
     task_assign = _Method(lambda: ops.tasks.change.TaskAssignOperation)
 
-    sync = _Method(lambda: ops.share.sync.SyncOperation)
+    sync = _Method(lambda: ops.syncing.sync.SyncOperation)
     share = _Method(lambda: ops.write.share.ShareOperation)
     members = _Method(lambda: ops.organize.members.MembersOperation)
-    conflicts = _Method(lambda: ops.share.conflicts.ConflictsOperation)
+    conflicts = _Method(lambda: ops.syncing.conflicts.ConflictsOperation)
 
     triage = _Method(lambda: ops.organize.triage.TriageOperation)
     reflect = _Method(lambda: ops.organize.reflect.ReflectOperation)
@@ -233,11 +233,11 @@ class Chorus:
     health = _Method(lambda: ops.check.health.HealthOperation)
     migrate = _Method(lambda: ops.check.migrate.MigrateOperation)
 
-    def watch(self, interval: float = 10) -> Iterator[ops.share.sync.Synced | ChorusError]:
+    def watch(self, interval: float = 10) -> Iterator[ops.syncing.sync.Synced | ChorusError]:
         """Sync for as long as the caller iterates. A failure is yielded, and tried again."""
-        return ops.share.watch.watch(
+        return ops.syncing.watch.watch(
             lambda settled: self.sync(gather=settled),
-            lambda: wiring.run(self._config, ops.share.watch.look).stamp,
+            lambda: wiring.run(self._config, ops.syncing.watch.stamp_of_vault).stamp,
             interval,
         )
 

@@ -30,7 +30,7 @@ from chorus.setup.first_use import with_clone
 from chorus.trace import tracing
 
 if TYPE_CHECKING:
-    from chorus.ops.share.sync import Synced
+    from chorus.ops.syncing.sync import Synced
 
 # What the new Python runs. Its arguments are the caller's `sys.path`, so it imports this CHORUS.
 # The fork leaves the client's tree of processes, which some clients kill as a whole.

@@ -10,7 +10,7 @@ from chorus.model.limits import NOTE_BYTES, QUERY_CHARS, TITLE_CHARS
 from chorus.model.markdown.entries import as_text
 from chorus.model.markdown.sections import append_block
 from chorus.model.note import Note
-from chorus.model.search.passages import pieces
+from chorus.model.search.pieces import pieces
 from tests.team import process
 
 

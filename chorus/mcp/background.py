@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from chorus.api import Chorus
 from chorus.errors import ChorusError, NoMember, NoVault
-from chorus.ops.share.sync import Synced
+from chorus.ops.syncing.sync import Synced
 from chorus.sync_process import SyncProcess
 
 # In a long session of only reading, what others share still arrives this often.

@@ -1,7 +1,7 @@
 """Define the MCP tools. An agent reads each tool's docstring, so every word of it costs tokens.
 
 `__init__.py` registers them with the server. What a tool needs beyond a call of `api.Chorus` is in
-`team.py`, `importing.py` and, for syncing, `background.py`.
+`task_call.py`, `brief_results.py`, `importing.py` and, for syncing, `background.py`.
 """
 
 import json
@@ -17,9 +17,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from chorus import lazy
 from chorus.api import Chorus
 from chorus.errors import ChorusError
-from chorus.mcp import team
 from chorus.mcp.background import BackgroundSync
+from chorus.mcp.brief_results import brief_history, brief_list
 from chorus.mcp.importing import in_project, in_short
+from chorus.mcp.task_call import LIMIT, TaskCall
 from chorus.model.notices import NoticeCode, code_of, without_repeats
 from chorus.model.properties.editing import Typed
 from chorus.ops.result import Result
@@ -231,7 +232,7 @@ class Tools:
     ) -> str:
         """No text or id: list. text: add a task or question. id+done: tick, text is the reply.
         id+assignee: hand on."""
-        call = team.TaskCall(text, id, assignee, due, note, overdue, done)
+        call = TaskCall(text, id, assignee, due, note, overdue, done)
         return (self._read if call.is_listing else self._write)(call.run)
 
     def history(
@@ -244,8 +245,8 @@ class Tools:
     ) -> str:
         """Who changed what, in words."""
         return self._read(
-            lambda m: team.brief_history(
-                m.history(note, since=since, by=by, diff=True, limit=limit or team.LIMIT), diff
+            lambda m: brief_history(
+                m.history(note, since=since, by=by, diff=True, limit=limit or LIMIT), diff
             )
         )
 
@@ -265,7 +266,7 @@ class Tools:
         """Notes by property. where: ["owner=bob", "due<today"]. sort: "due desc"."""
         more = {"tag": tag, "sort": sort, "as_of": as_of}
         return self._read(
-            lambda m: team.brief_list(m.list(kind, where=where, limit=limit or team.LIMIT, **more))
+            lambda m: brief_list(m.list(kind, where=where, limit=limit or LIMIT, **more))
         )
 
     def _read(self, operation: Callable[[Chorus], Result]) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from chorus.ops import find as find
     from chorus.ops import organize as organize
     from chorus.ops import queueing as queueing
-    from chorus.ops import share as share
+    from chorus.ops import syncing as syncing
     from chorus.ops import tasks as tasks
     from chorus.ops import write as write
 else:

@@ -19,7 +19,7 @@ from chorus.model.notices import Notice, NoticeCode
 from chorus.model.text import counted
 from chorus.ops.operation import VaultOperation
 from chorus.ops.result import Result
-from chorus.ops.share.sync import SyncOperation
+from chorus.ops.syncing.sync import SyncOperation
 from chorus.ports.outbox import TRANSIENT, Outbox, Request
 from chorus.vault import Vault, guards
 from chorus.vault.project import project_here

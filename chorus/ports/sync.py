@@ -1,6 +1,6 @@
 """Define the interface for syncing: taking in the group's changes, and sharing this clone's.
 
-The git and REST backends implement it, and the operation in `chorus.ops.share.sync` calls it.
+The git and REST backends implement it, and the operation in `chorus.ops.syncing.sync` calls it.
 """
 
 from typing import NamedTuple, Protocol

@@ -16,7 +16,7 @@ from chorus.ops.find.read import ReadOperation
 from chorus.ops.find.recall import RecallOperation
 from chorus.ops.operation import VaultOperation
 from chorus.ops.result import Result, Written
-from chorus.ops.share.sync import SyncOperation
+from chorus.ops.syncing.sync import SyncOperation
 from chorus.ops.write.append import AppendOperation
 from chorus.ops.write.capture import CaptureOperation
 from chorus.ops.write.log import LogOperation

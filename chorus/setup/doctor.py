@@ -14,7 +14,7 @@ from chorus.errors import ChorusError
 from chorus.model.jsonfile import parse_object
 from chorus.model.text import counted
 from chorus.ops.result import Result
-from chorus.ops.share.sync import open_removals
+from chorus.ops.syncing.sync import open_removals
 from chorus.setup.connect.checks import connections
 from chorus.vault import Vault, onboarding, periodic_routes, require_member, workflow
 from chorus.vault.periodic_notes import note_path

@@ -19,7 +19,7 @@ from chorus.errors import ChorusError, ConfigError, NeedsConfirmation, ReadOnly,
 from chorus.model.paths import MARKER
 from chorus.model.text import counted
 from chorus.ops.result import Result
-from chorus.ops.share.sync import sync_or_error, unshared
+from chorus.ops.syncing.sync import sync_or_error, unshared
 from chorus.ports.progress import Progress
 from chorus.setup.configure import remember
 from chorus.setup.remote import check_branch, plan_start

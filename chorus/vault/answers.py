@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from chorus.model.search.answer import Answer, Asked, answer_in
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.passages import cut_at_word
+from chorus.model.search.pieces import cut_at_word
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
 from chorus.model.statements.authorship import Credited, credit

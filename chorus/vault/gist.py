@@ -7,7 +7,7 @@
 from collections.abc import Sequence
 
 from chorus.model.search.answer import is_bare
-from chorus.model.search.passages import cut_at_word
+from chorus.model.search.pieces import cut_at_word
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form, find_statements
 from chorus.model.tasks.assignees import FINISHED

@@ -17,10 +17,10 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from chorus.model.paths import owner_of
-from chorus.model.remote_names import PROJECT, REPOSITORIES
+from chorus.model.repository_names import PROJECT, REPOSITORIES
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.file_mentions import names_file
-from chorus.model.search.passages import pieces
+from chorus.model.search.pieces import pieces
 from chorus.model.search.question import Filters
 from chorus.model.search.relevance import Compare, Sentence, TitledText, as_one, questions_in
 from chorus.model.statements.authorship import Credited

@@ -21,7 +21,7 @@ _PASSED_OVER = {None, "sync", "hand-edit", "onboard"}
 _NEVER_UNDONE = {"init", "migrate"}
 # This word marks the undo of a chosen commit, `chorus undo COMMIT`: `undo: commit 1a2b3c4d, …`.
 # Unlike a plain undo, that counts as an operation, which the next undo takes back.
-CHOSEN = "commit"
+CHOSEN_COMMIT = "commit"
 _COMMITS_SEARCHED = (50, 2000)  # first a few, and more only if that finds nothing
 _MOST_WRITES_KEPT = 20
 
@@ -41,7 +41,7 @@ class LocalWrite(NamedTuple):
     # The member's last committed operation just after this write, or None if there was none.
     operation_id: str | None
     # Whether these files are the private part of that same operation, and so are undone with it.
-    is_part_of_it: bool
+    is_part_of_operation: bool
 
 
 class LocalWrites:
@@ -105,4 +105,4 @@ def _is_passed_over(commit: Commit) -> bool:
 
 def _is_plain_undo(commit: Commit) -> bool:
     """Return whether `chorus undo` made this commit without being told which one to take back."""
-    return commit.operation == "undo" and not commit.subject.startswith(f"undo: {CHOSEN} ")
+    return commit.operation == "undo" and not commit.subject.startswith(f"undo: {CHOSEN_COMMIT} ")

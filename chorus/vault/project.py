@@ -12,7 +12,7 @@ from pathlib import Path
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.paths import is_private
-from chorus.model.remote_names import PROJECT, REPOSITORIES, address_of
+from chorus.model.repository_names import PROJECT, REPOSITORIES, address_of
 from chorus.ports.code import CodeRepository
 from chorus.ports.index import NoteSummary
 from chorus.vault import Vault

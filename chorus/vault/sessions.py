@@ -10,7 +10,7 @@ These are notes in the vault. What the hooks record of a session on this machine
 from chorus.model.markdown.links import find_links
 from chorus.model.note import Note
 from chorus.model.paths import as_private, file_name, is_note, without_extension
-from chorus.model.remote_names import PROJECT
+from chorus.model.repository_names import PROJECT
 from chorus.vault import Vault
 from chorus.vault.project import code_here, linked_notes, project_here
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chorus.model.remote_names import address_of
+from chorus.model.repository_names import address_of
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from chorus.errors import NoMember, Unreachable, UsageError
-from chorus.ops.share.sync import Synced
-from chorus.ops.share.watch import watch
+from chorus.ops.syncing.sync import Synced
+from chorus.ops.syncing.watch import watch
 
 IDLE, PUSHED = Synced(0, 0, (), ()), Synced(0, 1, (), ())
 

@@ -96,7 +96,7 @@ def results():
     done = set()
     while waiting:
         result = waiting.pop()
-        if result in done or result.__name__ == "Looked":
+        if result in done or result.__name__ == "VaultStamp":
             continue
         done.add(result)
         for name, annotation in typing.get_type_hints(result).items():

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from chorus import Chorus
-from chorus_adapters.git.plumbing.names import portable_name
+from chorus_adapters.git.clone.file_names import portable_name
 from tests.team import Member, sync_all, write
 
 needs_odd_names = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot make them")

@@ -16,7 +16,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from chorus.model.search.passages import stretches
+from chorus.model.search.pieces import stretches
 from chorus.ports.embeddings import NoteVectors
 from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
 from chorus_adapters.embeddings.choice import Choice

@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 
 from chorus.model.language.word_lists import ENGLISH_STOP_WORDS
 from chorus.model.language.words import words_of
-from chorus.model.search.passages import stretches
+from chorus.model.search.pieces import stretches
 from chorus.ports.embeddings import NoteVectors
 from chorus_adapters.embeddings.arithmetic import Array, as_bytes, unit
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from chorus.errors import ChorusError
-from chorus.model.remote_names import address_of
+from chorus.model.repository_names import address_of
 from chorus.ports.code import CodeRepository
 from chorus_adapters.git.plumbing.layout import Layout
 

@@ -1,7 +1,7 @@
 """Give vectors to the notes that lack them. Run as a program, this does so in the background.
 
 The vectors serve search by meaning. The notes' text comes from the index, the member's chosen model
-embeds it, and `vectors.py` stores the result. `meaning_setup.py` decides when this runs.
+embeds it, and `vectors.py` stores the result. `meaning_upkeep.py` decides when this runs.
 """
 
 import os

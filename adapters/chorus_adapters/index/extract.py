@@ -22,7 +22,7 @@ from chorus.model.markdown.conflicts import find_conflicts
 from chorus.model.markdown.sections import ROLLUP_HEADINGS
 from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
-from chorus.model.remote_names import PROJECT, REPOSITORIES
+from chorus.model.repository_names import PROJECT, REPOSITORIES
 from chorus.model.statements.endings import STRIKE
 from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements, statements_of
 from chorus.model.statements.inline_fields import inline_fields

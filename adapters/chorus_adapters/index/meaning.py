@@ -1,6 +1,6 @@
 """Score how close in meaning each note is to a question, by comparing their vectors.
 
-`search.py` uses the scores to find notes that say the same in other words. `meaning_setup.py`
+`search.py` uses the scores to find notes that say the same in other words. `meaning_upkeep.py`
 loads the model and sees that the vectors exist, and this file only reads them.
 """
 

@@ -198,15 +198,15 @@ class SqliteIndex:
         return matches._replace(notices=(*notices, *matches.notices))
 
     def use_model(self, name: str | None) -> None:
-        from chorus_adapters.index import meaning_setup
+        from chorus_adapters.index import meaning_upkeep
 
-        meaning_setup.use_model(self._file.parent, name)
+        meaning_upkeep.use_model(self._file.parent, name)
 
     def embed(self, *, wait: bool) -> Coverage:
-        from chorus_adapters.index import meaning_setup
+        from chorus_adapters.index import meaning_upkeep
 
         return self._healing(
-            lambda: meaning_setup.embed(
+            lambda: meaning_upkeep.embed(
                 self._refresh(), self._file.parent, self._progress, wait=wait
             )
         )
@@ -342,10 +342,10 @@ class SqliteIndex:
         return True
 
     def _meaning(self) -> "tuple[Meaning | None, list[str]]":
-        from chorus_adapters.index import meaning_setup
+        from chorus_adapters.index import meaning_upkeep
 
         db = self._db or self._refresh()
-        return meaning_setup.meaning_for(
+        return meaning_upkeep.meaning_for(
             db, self._file.parent, self._progress, is_copy=self._is_copy
         )
 

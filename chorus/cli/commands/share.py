@@ -16,8 +16,8 @@ from chorus.model.text import counted, one_line
 
 if TYPE_CHECKING:
     from chorus.ops.organize.members import Members
-    from chorus.ops.share.conflicts import Conflicts
-    from chorus.ops.share.sync import Synced
+    from chorus.ops.syncing.conflicts import Conflicts
+    from chorus.ops.syncing.sync import Synced
     from chorus.ops.write.share import Shared
 
 _SETTLE = "Settle with `chorus conflicts NOTE --keep MEMBER`, or edit the note."

@@ -1,7 +1,7 @@
 """Read one Markdown file into a `Document`, as the first step of importing it.
 
 This finds what files of every format may have: a title, a date, an author and a status.
-`claude.py`, `decision_records.py` or `markdown.py` then adds what is particular to the file's
+`claude.py`, `decision_records.py` or `other_files.py` then adds what is particular to the file's
 format. `ops/write/importing/reading.py` supplies the bytes, and chooses among those three.
 """
 
@@ -14,7 +14,7 @@ from datetime import date
 from chorus import lazy
 from chorus.errors import InvalidNote
 from chorus.model.days import find_day
-from chorus.model.imports.parts import read_parts
+from chorus.model.imports.source_frontmatter import read_parts
 from chorus.model.limits import TITLE_CHARS
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
@@ -114,7 +114,7 @@ def _read_common(document: Document) -> None:
     fields = document.head_fields()
     name = stem(document.path)
     title = document.value("title") or _first_heading(document.body)
-    # This leaves room for the date that `markdown.py` may add.
+    # This leaves room for the date that `other_files.py` may add.
     document.title = shorten(title or one_line(name) or "Untitled", TITLE_CHARS - 20)
 
     date_fields = (document.value("date"), document.value("created"), fields.get("date", ""))

@@ -16,7 +16,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.passages import cut_at_word, pieces
+from chorus.model.search.pieces import cut_at_word, pieces
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form
 from chorus.model.text import one_line

@@ -68,7 +68,7 @@ class UndoOperation(VaultOperation[Undone]):
         if local and local.operation_id != target_id:
             local = None  # A committed operation came after it.
         # The local write is either the private part of `target`, or a later operation of its own.
-        if local and not local.is_part_of_it:
+        if local and not local.is_part_of_operation:
             return _undo_local(vault, local, writes)
         if target is None:
             raise NotFound(

@@ -15,7 +15,7 @@ from chorus.model.credentials.detector import find_credentials
 from chorus.model.paths import is_private
 from chorus.ports.history import Commit
 from chorus.vault import Vault
-from chorus.vault.local_writes import CHOSEN
+from chorus.vault.local_writes import CHOSEN_COMMIT
 
 _SET_UP_OPERATIONS = {"init", "migrate", "onboard"}
 _LINK_MENDING_OPERATIONS = {"rename", "merge"}
@@ -73,6 +73,6 @@ def summary_for(vault: Vault, commit: Commit) -> str:
     """Say in the new commit's subject which change it takes back."""
     member = vault.roster.member_of(commit.author)
     # This first word marks the undo of a chosen commit, which a later plain `undo` can take back.
-    start = f"{CHOSEN} {commit.id[:8]}" + (f" by {member}" if member else "")
+    start = f"{CHOSEN_COMMIT} {commit.id[:8]}" + (f" by {member}" if member else "")
     summary = f"{start}, {commit.subject}"
     return start if find_credentials(summary) else summary

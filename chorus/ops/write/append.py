@@ -25,7 +25,7 @@ from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.answers import Quote
 from chorus.vault.draft import Draft
-from chorus.vault.ending import plan_ending, read_statements, short
+from chorus.vault.end_statement import plan_ending, read_statements, short
 from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_place
 from chorus.vault.related import related_to

@@ -21,7 +21,7 @@ from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
 from chorus.vault.draft import Draft
-from chorus.vault.ending import Statements, plan_ending, read_statements
+from chorus.vault.end_statement import Statements, plan_ending, read_statements
 from chorus.vault.lookup import find_note
 from chorus.vault.writing import write
 

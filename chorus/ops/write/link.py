@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from chorus.errors import UsageError
 from chorus.model.paths import is_private, owner_of
-from chorus.model.remote_names import REPOSITORIES, address_of
+from chorus.model.repository_names import REPOSITORIES, address_of
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
 from chorus.ops.write.edit import without_property

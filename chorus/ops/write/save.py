@@ -14,11 +14,11 @@ from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.links import wikilink
 from chorus.model.paths import as_private
 from chorus.model.properties.editing import Typed
-from chorus.model.remote_names import PROJECT
+from chorus.model.repository_names import PROJECT
 from chorus.model.text import one_line, shorten
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.ops.share.sync import has_group, try_sync, unshared
+from chorus.ops.syncing.sync import has_group, try_sync, unshared
 from chorus.ops.write.capture import file_names
 from chorus.ops.write.log import REPEAT_WINDOW, plan_log
 from chorus.vault import Vault, inputs, privacy, seeds, sessions

@@ -4,7 +4,7 @@ The note moves to the same path outside `private/`, or to a free path for its ki
 preferences and inbox items are appended to the member's shared ones. Attachments that the note
 embeds are copied, and its other links to private files become the words "(a private note)".
 
-This is a write like any other, and sends nothing. Sync, in `ops/share`, takes it to the group.
+This is a write like any other, and sends nothing. Sync, in `ops/syncing`, takes it to the group.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chorus.model.search.passages import PIECE_CHARS, cut_at_word, pieces
+from chorus.model.search.pieces import PIECE_CHARS, cut_at_word, pieces
 
 
 @given(st.lists(st.sampled_from(["word ", "End. ", "\n", "\r\n", "字" * 150, "x" * 500])))

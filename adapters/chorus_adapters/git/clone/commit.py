@@ -21,6 +21,7 @@ from chorus_adapters.disk.checks import checked_edits
 from chorus_adapters.disk.files import file_at, size_of
 from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.clone.checkout import Checkout
+from chorus_adapters.git.clone.file_names import folders_of
 from chorus_adapters.git.clone.hand_edits import (
     commit_respellings,
     hand_edit_draft,
@@ -38,7 +39,6 @@ from chorus_adapters.git.clone.set_aside import SetAside
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
-from chorus_adapters.git.plumbing.names import folders_of
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import (
     EXECUTABLE,

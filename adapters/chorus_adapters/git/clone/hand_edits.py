@@ -19,10 +19,10 @@ from chorus.ports.store import Operation
 from chorus_adapters.disk.files import file_at
 from chorus_adapters.disk.spelling import composed
 from chorus_adapters.git.clone.checkout import Checkout
+from chorus_adapters.git.clone.file_names import twins
 from chorus_adapters.git.clone.hold_back import OutgoingCheck, clean_message
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
-from chorus_adapters.git.plumbing.names import twins
 from chorus_adapters.git.plumbing.objects import Files, NewCommit
 from chorus_adapters.git.plumbing.records import (
     CLONE,

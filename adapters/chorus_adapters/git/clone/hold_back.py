@@ -31,9 +31,9 @@ from chorus.model.patches import changed_parts
 from chorus.model.paths import folder_of, is_note, is_private, original_name
 from chorus.model.text import counted, decode, encode, is_text
 from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
+from chorus_adapters.git.clone.file_names import portable_name, safe_name
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.ignoring import IgnoreRule, ignore_rules
-from chorus_adapters.git.plumbing.names import portable_name, safe_name
 from chorus_adapters.git.plumbing.records import read_tree
 
 SIZE_SETTING = "chorus.maxFileSize"

@@ -1,1 +1,1 @@
-"""Run git and read what it prints. Nothing here knows what a vault is for."""
+"""Run git and read what it prints. Nothing here parses a note."""

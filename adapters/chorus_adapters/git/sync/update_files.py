@@ -29,10 +29,10 @@ from chorus_adapters.disk.spelling import composed
 from chorus_adapters.disk.staging import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
 from chorus_adapters.git.clone import set_aside
+from chorus_adapters.git.clone.file_names import folders_of, safe_name
 from chorus_adapters.git.clone.hand_edits import note_merge_into_draft
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
-from chorus_adapters.git.plumbing.names import folders_of, safe_name
 from chorus_adapters.git.plumbing.records import (
     EXECUTABLE,
     SUBMODULE,

@@ -27,7 +27,7 @@ from chorus.model.merge.repair.markers import marker_lines
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
 from chorus.model.properties import full_yaml
-from chorus.model.search.passages import cut_at_word
+from chorus.model.search.pieces import cut_at_word
 from chorus.model.statements.disagreement import disagreements
 from chorus.model.statements.find import statements_of
 from chorus.model.text import one_line

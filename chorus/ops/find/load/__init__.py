@@ -19,7 +19,7 @@ from chorus.ops.find.load.project import forget_shown_sessions
 from chorus.ops.find.load.seen import Seen
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
-from chorus.ops.share.sync import open_removals, try_sync, unshared
+from chorus.ops.syncing.sync import open_removals, try_sync, unshared
 from chorus.vault import Vault, onboarding
 
 # Seconds that the start of a session may spend on the network.

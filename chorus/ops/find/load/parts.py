@@ -23,7 +23,7 @@ from chorus.ops.find.load.preferences import without_others
 from chorus.ops.find.load.project import project_parts, unsaved_part, unset_scope
 from chorus.ops.find.load.reminders import reconcile
 from chorus.ops.find.load.seen import Seen
-from chorus.ops.share.conflicts import open_conflicts
+from chorus.ops.syncing.conflicts import open_conflicts
 from chorus.ops.write import inbox
 from chorus.ops.write.scope import latest_scope, scope_here
 from chorus.system import quoted

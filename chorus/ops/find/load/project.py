@@ -14,7 +14,7 @@ from pathlib import Path
 from chorus.config.agent_sessions import Unsaved, unsaved_sessions
 from chorus.model.markdown.resolver import Resolver
 from chorus.model.paths import is_private
-from chorus.model.remote_names import REPOSITORIES
+from chorus.model.repository_names import REPOSITORIES
 from chorus.model.search.question import Filters
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form

@@ -15,7 +15,7 @@ from collections import Counter
 from chorus import lazy
 from chorus.errors import ChorusError, SecretFound
 from chorus.model.credentials.detector import OVERRIDE_HINT, find_credentials, mask_credentials
-from chorus.model.imports import claude, decision_records, markdown
+from chorus.model.imports import claude, decision_records, other_files
 from chorus.model.imports.document import Document, read_document
 from chorus.model.paths import file_name, folder_of
 from chorus.ports.source import Source
@@ -119,8 +119,8 @@ class _Reader:
         if self._is_record(document):
             decision_records.read_record(document)
             return ADR
-        markdown.read_markdown(document, self._folder_name, self._kinds)
-        return BASIC_MEMORY if markdown.is_basic_memory(document) else MARKDOWN
+        other_files.read_markdown(document, self._folder_name, self._kinds)
+        return BASIC_MEMORY if other_files.is_basic_memory(document) else MARKDOWN
 
     def _read_as_claudes(self, document: Document) -> bool:
         """Read the file if it is Claude Code's instructions or memory, and return whether it is."""

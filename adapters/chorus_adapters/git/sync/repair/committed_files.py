@@ -14,8 +14,7 @@ from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.style import MergeStyle
 from chorus.model.paths import beside, folder_of, is_note
 from chorus.model.text import decode, encode
-from chorus_adapters.git.plumbing.command import fields
-from chorus_adapters.git.plumbing.names import (
+from chorus_adapters.git.clone.file_names import (
     folder_twins,
     is_safe_outside_windows,
     named_like_folders,
@@ -24,6 +23,7 @@ from chorus_adapters.git.plumbing.names import (
     safe_name,
     twins,
 )
+from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext

@@ -14,7 +14,7 @@ from chorus.model.paths import beside, is_note, owner_of, stem
 from chorus.model.relinking.files import mend_file, mend_links_alone
 from chorus.model.relinking.moves import Moves
 from chorus.model.text import decode, encode, fold, same_file_key
-from chorus_adapters.git.plumbing.names import folders_of, is_safe_outside_windows, portable_name
+from chorus_adapters.git.clone.file_names import folders_of, is_safe_outside_windows, portable_name
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file
 from chorus_adapters.git.sync.context import SyncContext

@@ -1,7 +1,7 @@
 """Find and replace file names that git allows and some disks do not.
 
-This runs no git, and works only on the paths of git's trees. It lives here because both `../clone`,
-which holds such names back, and `../sync`, which repairs them, build on it.
+`hold_back.py` uses it to keep such a name from leaving the clone, and `../sync` to repair one that
+arrives. The names of the notes that CHORUS itself makes are chosen in `chorus.model.names`.
 
 A *safe* name can be written on this disk. A *portable* one can on every system. *Twins* are paths
 that differ only in letter case or Unicode form, such as `Plan.md` and `plan.md`.

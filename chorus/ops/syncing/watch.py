@@ -1,7 +1,8 @@
 """Sync again and again, for `chorus sync --watch`.
 
 This is a loop around the operation in `sync.py`, and is none itself: it keeps no vault open.
-`api.Chorus.watch` gives it two functions, which open the vault for one sync or for one `look`.
+`api.Chorus.watch` gives it two functions, which open the vault for one sync or for one
+`stamp_of_vault`.
 """
 
 import math
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 
 from chorus.errors import ChorusError, ConfigError, UsageError
 from chorus.ops.result import Result
-from chorus.ops.share.sync import Synced
+from chorus.ops.syncing.sync import Synced
 from chorus.vault import Vault
 
 # Edits count as stopped after this long. Obsidian saves every two seconds while someone types.
@@ -20,15 +21,15 @@ _LONGEST_PAUSE_SECONDS = 120.0  # between tries after errors, unless the interva
 
 
 @dataclass(frozen=True)
-class Looked(Result):
-    """The result of `look`, which is a `Result` because `wiring.run` needs one."""
+class VaultStamp(Result):
+    """The result of `stamp_of_vault`, which is a `Result` because `wiring.run` needs one."""
 
     stamp: int  # changes when any file does
 
 
-def look(vault: Vault) -> Looked:
+def stamp_of_vault(vault: Vault) -> VaultStamp:
     """Take a stamp of all the vault's files, by which `watch` notices edits."""
-    return Looked(hash(frozenset(vault.store.scan().items())))
+    return VaultStamp(hash(frozenset(vault.store.scan().items())))
 
 
 def watch(

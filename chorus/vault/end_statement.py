@@ -13,7 +13,7 @@ from chorus.model.markdown.entries import as_line
 from chorus.model.markdown.sections import append_block, heading_key
 from chorus.model.note import Note
 from chorus.model.properties.keys import replace_key
-from chorus.model.search.passages import cut_at_word
+from chorus.model.search.pieces import cut_at_word
 from chorus.model.search.question import Filters
 from chorus.model.statements import editing
 from chorus.model.statements.authorship import Credited, credit, successors
