@@ -10,6 +10,7 @@ from chorus.errors import NotFound, SecretFound, UsageError
 from chorus.model.markdown.conflicts import Version, render
 from chorus.ops.check.lint.rules import RULES
 from tests.fakes import github_token
+from tests.systems import WINDOWS
 from tests.team import Member, cli, files_of, process, sync_all, write
 
 DAY = "journal/daily/2026-01-02.md"
@@ -64,6 +65,8 @@ def test_every_rule_has_its_cases():
 
 @pytest.mark.parametrize("rule", CASES)
 def test_a_planted_fault_is_found_at_its_line(vault, rule):
+    if rule == "unportable-name" and WINDOWS:
+        pytest.skip("Windows cannot hold a file of that name")
     for path, content in CASES[rule][1].items():
         vault.write(path, content)
     assert found(vault) == [(rule, CASES[rule][0])]
