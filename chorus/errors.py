@@ -9,7 +9,8 @@ import re
 class ChorusError(Exception):
     """All our errors derive from this.
 
-    `code` is stable for programs, and `exit_code` is the command's status.
+    `code` is stable for programs, and `exit_code` is the command's status. `facts` are details for
+    programs, such as the `path` concerned.
     """
 
     code = "failed"

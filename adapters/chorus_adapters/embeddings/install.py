@@ -38,6 +38,7 @@ def choose_model(state: Path, name: str) -> None:
         raise _not_onnx(name)
     try:
         choice = Choice(name, str(folder), file, _identity(name, folder, file))
+        # This tests the model, and records how alike it finds texts that have nothing in common.
         choice = choice._replace(unrelated=SentenceModel(choice).measure_unrelated())
     except (OSError, ValueError) as error:
         raise UsageError(

@@ -1,8 +1,12 @@
-"""Insert notes' rows into the index's tables, many at a time, and remove them again.
+"""Write to the index's tables: add and remove notes, and keep the vocabulary and two totals.
 
-`catch_up.py` calls this for the index, and `past.py` for its copy. No file of the vault is written.
+`extract.py` has turned the notes into rows, and `database.py` says what each table holds. The
+callers are `catch_up.py`, when files have changed, and `past.py`, which sets a temporary copy of
+the index back to an earlier day. No file of the vault is written.
 
-A *spelling* is a distinct word of the vault, which `terms.py` compares with a question's words.
+The vocabulary is every distinct word of the vault, each called a *spelling*. Search looks there for
+other forms of a question's words. A note that is `Standing.UNTOUCHED` still has only its seed text,
+so it is kept out of the full-text table and the totals.
 """
 
 import json
@@ -18,6 +22,8 @@ from chorus_adapters.index.stemmer import stems_of
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
 _SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
 _STEMMED_AT_ONCE = 4000  # words; more only take more memory
+# The tables that have rows for each note. `words` is the full-text table, and `facts` holds what a
+# note is looked up by, such as `("tag", "billing")`, whose first part is the column `sort`.
 _INSERTS = {
     "notes": "INSERT INTO notes",
     "texts": "INSERT INTO texts",
@@ -31,6 +37,7 @@ _INSERTS = {
 
 
 def add_rows(db: sqlite3.Connection, rows: Rows) -> None:
+    """Insert the rows of many notes, with one statement for each table."""
     for table, added in rows.items():
         if added:
             placeholders = ", ".join("?" * len(added[0]))
@@ -38,7 +45,11 @@ def add_rows(db: sqlite3.Connection, rows: Rows) -> None:
 
 
 def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
-    """Remember how words are spelled, so that a question's word finds others with its root."""
+    """Add the words that the vocabulary lacks.
+
+    Each goes into `spellings` with its stem, to find "invoices" for "invoice". They also go into
+    `spelling_lists` as one block of lines, which is quick to search for a part of a word.
+    """
     unknown = db.execute(
         "SELECT value FROM json_each(?) WHERE length(value) <= ?"
         " AND NOT EXISTS (SELECT 1 FROM spellings WHERE word = value)",
@@ -53,8 +64,12 @@ def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
 
 
 def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
-    """Delete the rows of the notes with these ids. Their rows in `files` stay."""
-    listed = many(numbers)
+    """Delete what the index holds of the notes whose ids are `numbers`.
+
+    The table `files`, which gives each path its id, is left to the caller: a changed note is
+    removed and then added again under the same id.
+    """
+    listed = many(numbers)  # one JSON list, as the parameter of `IN {ANY}`
     rows = db.execute(
         "SELECT id, standing, names, labels, body, facts FROM texts JOIN notes USING (id)"
         f" WHERE id IN {ANY}",

@@ -1,7 +1,7 @@
 """Connect to the server over TLS, and fetch its self-signed certificate for `chorus trust`.
 
-`client.py` gets its HTTP connection here, also for a plain `http://` endpoint, and has a TLS
-failure put into words.
+`client.py` gets its HTTP connection here, also for a plain `http://` endpoint. When TLS fails,
+this file words the error and its fix.
 """
 
 import ssl

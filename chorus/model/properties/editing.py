@@ -1,8 +1,11 @@
 """Write new frontmatter, or set one property and leave every other byte as it was typed.
 
-The block is the YAML between the `---` lines. In YAML's own terms, a flow list is `[a, b]`, and a
-block list has a `- ` line for each item. An identity is one reading of a value, such as `1.50` as
-text or as a number, and tells whether a note already has that value (see `values.py`).
+Here `block` is the YAML between the `---` lines. YAML calls `[a, b]` a flow list, and one with a
+`- ` line for each item a block list.
+
+A property that has the value already is left alone. To tell that, values are compared by their
+`identity`, which is what they mean. `identities` gives all that a typed value may mean: `1.50` may
+be a text or a number.
 
 `keys.py` swaps a key's lines as raw text. This file takes a value, spells it as YAML, and reads the
 result back to check that no other property changed.

@@ -27,7 +27,7 @@ from chorus.model.language.words import is_unspaced, words_of
 from chorus.model.paths import without_extension
 from chorus.model.search.periods import Period, find_period
 
-# Outside English, a short word is likelier to be a small word that no list has.
+# Outside English, a short word is likely to be a stop word that no list has, so it weighs less.
 _TELLING_LENGTH = 8  # letters, from which a word has its full weight
 _ASKS_FOR_LATEST = (
     r"(?i)\b(?:(?:the|our|my|your|their)\s+last|^last|latest|newest|most\s+recent)\s+(?=\w)"
@@ -47,13 +47,13 @@ class Term(NamedTuple):
 
 
 class Question(NamedTuple):
-    name: str  # the whole text, as a note might be called
+    name: str  # the question's whole text, which is also looked up as a note's name
     terms: tuple[Term, ...]
     period: Period | None
     is_english: bool = True
     wants_latest: bool = False  # "the last meeting"
     wants_typos: bool = True  # Whether a word that no note has may have been meant as another.
-    wants_meaning: bool = True  # Whether it is worth the time that a model takes to load.
+    wants_meaning: bool = True  # Whether to search by meaning too, which loads an embedding model.
     project: str | None = None  # the path of the project in which it is asked
 
     @property

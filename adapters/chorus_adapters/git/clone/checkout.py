@@ -29,7 +29,11 @@ from chorus_adapters.git.plumbing.objects import Files, Objects
 
 
 class Checkout:
-    """A checkout is the member's working clone, with the locks and the journal that guard it."""
+    """The clone's live files, branch and git index, with the locks and journal that guard them.
+
+    `holder` names this process to others that wait for a lock. The journal lies in `layout.work`,
+    CHORUS's own folder inside `.git`.
+    """
 
     def __init__(self, root: Path, state: Path, holder: str, today: date | None = None) -> None:
         self.layout = Layout(root)
@@ -47,13 +51,14 @@ class Checkout:
         self._holder = holder
 
     def spelling(self) -> Spelling:
+        """Return what tells in which letter case this disk shows a path."""
         return Spelling(self.layout.root, self.layout.git_dir / "HEAD")
 
     @contextmanager
     def write_lock(self, wait: float | None = None) -> Iterator[None]:
         """Keep other CHORUS processes out, and finish what a killed one left."""
         with locked_for_writing(self._state, self.layout.work, self._holder, wait) as is_new:
-            if is_new:
+            if is_new:  # This process did not hold the lock already.
                 with disk_errors("finish an interrupted write"):
                     self._recover(wait)
             yield
@@ -77,9 +82,10 @@ class Checkout:
         edits: Iterable[FileEdit | StreamedEdit],
         respelled: Sequence[str] = (),
     ) -> None:
-        """Make the edits, move the branch from `old` to `new`, and put `files` in the index.
+        """Apply `edits` to the live files, and move the branch from the commit `old` to `new`.
 
-        `respelled` are folders whose letter case changes, which moving their files does not do.
+        `files` are the new entries for git's index. `respelled` are folders to be renamed to
+        another letter case: where the disk ignores case, moving their files would not rename them.
         """
         no_blob = "0" * (len(new) if new else 40)
         deleted = [f"0 {no_blob}\t{path}" for path, entry in files.items() if not entry]
