@@ -2,6 +2,9 @@
 
 Stop suggests saving, once in a long session. PreCompact asks that the summary of the conversation
 list the decisions that are not saved yet.
+
+Stop also updates this machine's record of the session (`config/agent_sessions.py`). It marks that
+the session has begun and that work was done in it, so that a later load can report it as unsaved.
 """
 
 from chorus.config import Config

@@ -76,7 +76,8 @@ class Roster:
     def _by_email(self) -> dict[str, str | None]:
         """Map each email address to its member. An address that two members share names neither.
 
-        One who has left gives way, since a mistyped name has the address of the right one.
+        If an address is shared, members who have left do not count. So someone who joined under a
+        mistyped name, and then marked that name as having left, keeps their address.
         """
         owners: dict[str, list[str]] = defaultdict(list)
         for member in self.members:

@@ -6,6 +6,9 @@ also has the small SQL helpers that the index's other modules share.
 A *card* is a note's summary, read from the view `cards`, and a *page* is a card with the note's
 text. A *fact* is a row by which a note is looked up, with a sort such as `tag` or `link`, and a
 value.
+
+`database.py` defines the tables. Of those that are read here, `origins` says who added or reworded
+a statement after its note was made, and `unsaved` lists the statements that are in no commit yet.
 """
 
 import json

@@ -5,6 +5,10 @@
 Each `_by_` method of `Search` is one way to find notes, and the candidates are all that any of them
 finds. `size` limits each query. A term's *forms* are its own spellings in the vault, and its
 *close* words are related ones, such as compounds. `terms.py` finds both.
+
+`database.py` defines the tables. `words` is the full-text table, and `facts` holds the values by
+which a note is looked up, such as its names and links. `creators` and `origins` come from history,
+and say when a note was made and when its statements were added or reworded.
 """
 
 import sqlite3

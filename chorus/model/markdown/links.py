@@ -47,7 +47,7 @@ class Link(NamedTuple):
     close: int  # where `]]` stands; 0 in a Markdown link
     labelled: bool
     embed: bool
-    heading: str = ""  # all that follows the first `#`, such as `Plan#Risks` or `^id`
+    heading: str = ""  # all that follows the first `#`, as `Risks`, `Risks#Cost` or `^id`
     heading_end: int = 0  # where that ends; the same as `end` if there is none
     quote: str = ""  # in YAML, the quotation mark around the value that holds the link
 

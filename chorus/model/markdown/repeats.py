@@ -23,4 +23,5 @@ def told_apart(entry: str, note: str) -> str:
 
 
 def without_block_id(text: str) -> str:
+    """Remove the `^again-N` ids that `told_apart` adds. Any other block id stays."""
     return _BLOCK_ID.sub("", text)

@@ -1,12 +1,12 @@
-"""Single values of properties: what each stands for, how it is written, and when two are the same.
+"""Read, write and compare single values of properties, such as a number, a date or a link.
 
-A value keeps its spelling. PyYAML and ruamel.yaml are imported only where one needs them.
+`read_value` turns a value's text into a `PropertyValue`, by which the index and listings filter and
+sort notes. `as_yaml` spells a value for the frontmatter. PyYAML and ruamel.yaml are imported only
+for the values that need them.
 
-An identity is one reading of a value, such as `("text", "1.50")` or `("number or date", 1.5)`. A
-plain `str` is read as `("spelling", …)`, which matches whatever is spelled so, with or without
-quotes. Editing uses identities to tell whether a note already has a value.
-
-The index and listings compare and sort by `PropertyValue` and `Order`.
+`editing.py` compares identities to tell whether a note already has a value. An identity is one
+reading of a value, such as `("text", "1.50")` or `("number or date", 1.5)`. A plain `str` is read
+as `("spelling", …)`, which matches whatever is spelled so, with or without quotes.
 """
 
 import io
@@ -31,7 +31,7 @@ class Text(str):
 
 
 Scalar = str | bool | int | float | date
-# What a value is, and the value. Python alone would take True for 1.
+# An identity pairs a value with its sort, since Python alone would take True to equal 1.
 Identity = tuple[str, Scalar]
 
 # The properties that say whose a whole note is.

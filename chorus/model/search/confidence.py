@@ -14,10 +14,10 @@ class Confidence(StrEnum):
     NONE = "none"  # The memory has nothing on this.
 
 
-# Shares of the worth of the question's words.
+# For each rating, the share of the question's whole worth that must stand together in one hit.
 _STRONG_SHARE, _WEAK_SHARE = 0.7, 0.36
-# A long question is never matched whole. There, this many of the rarest words are enough, or
-# as many commoner ones as weigh the same.
+# A long question is never matched whole, so a hit also earns the rating if its terms are worth this
+# many times `rarest`. To be strong in that way, it still needs `_LEAST_SHARE` of the whole worth.
 _STRONG_RARE, _WEAK_RARE = 2.4, 1.1
 _LEAST_SHARE = 0.45
 # The cosine from which a sentence model's nearest passage is worth reading.

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 
 from chorus import lazy
 
-# Most projects have several of these, and every project has some.
+# These file names occur in many projects, so the name alone does not say which file is meant.
 _COMMON_NAME = lazy.pattern(
     r"(?i)(?:__\w+__|agents|app|base|changelog|claude|config|conftest|constants|dockerfile|helpers"
     r"|index|lib|license|main|makefile|mod|models|package|page|pyproject|readme|requirements|route"
     r"|settings|setup|test|types|urls|utils|views)(?:\.\w+)?"
 )
-# What stands before a name or a path if that is only the end of a different one.
+# This matches the text before a mention that is only the end of another name or path, as `app.py`
+# is in `webapp.py`.
 _PART_OF_ANOTHER = lazy.pattern(r"[\w.-]$|[\w)\]-]/$", re.ASCII)
 
 

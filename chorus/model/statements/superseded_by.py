@@ -2,8 +2,9 @@
 
     **These IP ranges have been superseded by [ADR 33](0033-ip-ranges.md).**
 
-Such a line applies to what stands below it in its section. A hit from there names the linked note.
-This is for `vault/answers.py`, and is apart from the `superseded_by` property of a whole note.
+Such a line applies to the statements below it in its section. When a hit shows one of those,
+`vault/answers.py` names the linked note as its successor. The `superseded_by` property, which marks
+a whole note, is not read here.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,10 @@ _SAYS_SUPERSEDED = lazy.pattern(
 
 
 def superseding_link(credited: Sequence[Credited], shown: Credited) -> str | None:
-    """Return the link target of the note that is said to supersede a statement, if there is one."""
+    """Return the target of the link in such a line above the statement `shown`, if there is one.
+
+    `credited` holds the note's statements in order.
+    """
     for each in credited:
         statement = each.statement
         if statement.line >= shown.statement.line:

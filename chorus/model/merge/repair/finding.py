@@ -32,15 +32,18 @@ def find_loss(
 ) -> Loss | None:
     """Find the changes from `base` to `had` that `now` does not show.
 
-    `is_kept` says whether an added unit survives in some other form. `was_removed` says
-    whether a unit that `had` lacks was taken out on purpose, and so should go again.
+    `had` is the side's version of the note, and `now` is the later one. `is_kept` says whether an
+    added unit survives in some other form. `was_removed` says whether a unit that `had` lacks was
+    taken out on purpose, and so should go again.
     """
     base_units, had_units = units_of(base), units_of(had)
     expected = Counter(map(normalized, had_units))
     present = Counter(map(normalized, units_of(now)))
-    # What `now` has less often than `had`, and more often. `_take` counts both down.
+    # `lacking` counts the units that `now` has less often than `had`, and `extra` those that it has
+    # more often. `_take` subtracts from them as each change is accounted for.
     lacking, extra = expected - present, present - expected
-    # Words that are there in another form are not lost, unless that is the form they had before.
+    # A unit is not lost if `now` has it with another checkbox or with a stamp. A form that the base
+    # had already does not count, since it shows that the side's change is missing.
     other_forms = set(map(without_tick_or_stamp, extra.keys() - map(normalized, base_units)))
 
     def is_lost(added_unit: str) -> bool:

@@ -125,10 +125,11 @@ class BlockMatcher:
     def _by_place_and_contents(
         self, olds: list[Node], news: list[Node]
     ) -> Iterator[tuple[Node, Node]]:
-        """A repeated heading that still follows the same heading, and holds some of its texts.
+        """Pair a repeated heading that still follows the same heading and has some of its texts.
 
-        It is the original if each namesake is in its old place too, or follows a new heading such
-        as the next day's. That holds even where more of its texts were carried forward to those.
+        Each other unmatched section of that name must be in its old place too, or follow a new
+        heading such as the next day's. The one that stayed in place is then the original, even if
+        most of its texts were carried forward to a new section.
         """
         olds = [old for old in olds if old.previous and old.previous.kind is SECTION]
         in_place = {new: old for old, new in self._by_neighbours(olds, news)}
@@ -155,9 +156,10 @@ class BlockMatcher:
                     yield old, new
 
     def _by_shared_texts(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-        """Sections of one name, if what each holds shows that it is another section of the base.
+        """Pair several sections of one name, each with the base's section whose texts it shares.
 
-        Where two look like the same one, it was copied, and the place must tell the original.
+        If two of them resemble the same section of the base, one is a copy. None of that name is
+        paired then, and a later step finds the original by its place.
         """
         wanted = _grouped(olds, _name)
         for name, group in _grouped((n for n in news if n.kind is SECTION), _name).items():
