@@ -65,7 +65,8 @@ def differences(store: Store, routes: Routes) -> list[RouteMismatch]:
     daily_language = routes["daily"].language
     for kind, settings in obsidian.periodic_settings(store).items():
         recorded = routes[kind]
-        # A member without the plugin would otherwise undo what its user has recorded.
+        # `set_in` names the plugin from whose settings the route was taken. A machine without that
+        # plugin skips the kind, or it would undo what a member who has the plugin recorded.
         if not obsidian.has_plugin(store, recorded.set_in):
             continue
         wanted = _wanted_route(store, recorded, settings, daily_language)

@@ -1,8 +1,9 @@
 """Scan the vault's files in a child process while the command line is still importing.
 
 `chorus.__main__` calls `begin`, and the index later gets the result through `take`. The child
-reports only a digest, which is enough to learn that the index is current. A thread would be slower,
-since it would have to win back the interpreter's lock after each `stat`.
+reports only a *digest*, which is one checksum of all the files' stamps. If the index has recorded
+the same digest, it knows that no file has changed. A thread would be slower than a process, since
+it would have to win back the interpreter's lock after each `stat`.
 """
 
 import os

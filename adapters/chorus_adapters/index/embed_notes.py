@@ -25,8 +25,9 @@ _A_DAY = 86_400  # seconds; as a wait for the lock, as good as no limit
 
 
 def catch_up(state: Path, progress: Progress, wait: float = _A_DAY) -> None:
-    """Embed until no note is missing. It follows a change of model, and stops if there is none.
+    """Embed notes until all of them have vectors.
 
+    If the member chooses another model meanwhile, it goes on with that one. With no model it stops.
     No file stays open between two batches, so that the index can be replaced meanwhile.
     """
     with _lock(state, wait):
@@ -54,7 +55,8 @@ def _embed_missing(state: Path, model: Embedder, progress: Progress) -> bool:
     with closing(index), open_vectors(state, model.identity) as vectors:
         wanted = wanted_by(index)
         missing = vectors.missing(wanted)
-        # While the index is being rebuilt, it lacks notes whose vectors are still good.
+        # The index has a `digest` only while it is complete. During a rebuild it lacks notes whose
+        # vectors are still good, so none are removed then.
         if database.setting(index, "digest"):
             vectors.keep_only(wanted)
     for start in range(0, len(missing), _NOTES_PER_BATCH):

@@ -1,6 +1,11 @@
 """Query the index for tasks, for mentions of a member, and for the notes that a member owns.
 
 `sqlite.py` calls these for the `Index` port. `task_rows.py` makes the rows of tasks and mentions.
+
+`database.py` defines the tables and views. `cards` has one row for each note, with its author in
+`creator` and the day of its creation in `own_day`. `origins` says who added or reworded a statement
+and when, according to git's history, and `authors` gives that person's name as a member. `facts`
+holds the values by which a note is looked up, each marked with its `sort`.
 """
 
 import json
@@ -27,8 +32,8 @@ coalesce(line.day, iif(line.author IS NULL, (SELECT origins.day {_ORIGIN}), NULL
 
 def tasks(db: sqlite3.Connection, closed: bool | None, naming: str | None) -> list[TaskSummary]:
     """Return the closed or the open tasks, or with None both. `naming` is a name they must hold."""
-    # A NULL for `closed` makes the first test true. Every JSON list has a `[`, so that makes the
-    # second true.
+    # Each filter lets every task through if its argument is None. For `closed`, `coalesce` does
+    # that. For `naming`, the query looks for a `[`, which the JSON list in `namings` always has.
     rows = db.execute(
         "SELECT path, line, text, checkbox, key, namings, due, closed_on, in_conflict, reply,"
         f" {_CREDIT} FROM tasks line CROSS JOIN cards USING (id)"
@@ -71,7 +76,7 @@ def mentions(db: sqlite3.Connection, member: str) -> list[Mention]:
 def given_to(db: sqlite3.Connection, member: str) -> list[tuple[str, str]]:
     """Return each note in which a property such as `owner` names the member, and that property.
 
-    The fact's value is the name and the property's key, as in `bob owner`.
+    A row of the sort `owner` in `facts` holds the name and then the property, as in `bob owner`.
     """
     rows = db.execute(
         "SELECT path, value FROM facts CROSS JOIN cards USING (id) WHERE sort = 'owner'"

@@ -2,7 +2,8 @@
 
 `entries.py` finds the entries that CHORUS counts. A reader is easier to fool: an item may be nested
 or quoted, or spell the name with capitals, emphasis or HTML. Such items are escaped in new text,
-and `edit` checks them before and after a change.
+and `edit` compares them before and after a change. It also compares the count of `signatures`,
+which are the stamps anywhere in the text, to tell a deleted entry from one that was disguised.
 """
 
 import html
@@ -95,9 +96,10 @@ def claims(lines: list[str], is_name: Callable[[str], bool]) -> Counter[SignedTe
 
 
 def _texts_of(items: dict[int, _Item], lines: list[str]) -> dict[int, list[str]]:
-    """Return the lines of each item, without bullets and margins. Both go by an item's first line.
+    """Return the lines of each item, without bullets and margins.
 
-    Where one of the items is nested in another, a line counts only for the inner one.
+    `items` and the result are both keyed by the number of an item's first line. Where one of the
+    items is nested in another, a line counts only for the inner one.
     """
     texts: dict[int, list[str]] = {at: [] for at in items}
     open_items: list[_Item] = []  # outermost first
@@ -119,7 +121,8 @@ def _texts_of(items: dict[int, _Item], lines: list[str]) -> dict[int, list[str]]
 
 def signatures(lines: list[str]) -> Counter[Signature]:
     """Count each stamp with a name after it, whether in an item, a sentence or code."""
-    # One may run over two lines, and a stray comment mark must not hide those on later lines.
+    # The lines are searched one by one, so that a stray comment mark cannot hide later stamps. They
+    # are also searched as one text, since a stamp may run over two lines.
     return _signatures_in(lines) | _signatures_in(["".join(lines)])
 
 

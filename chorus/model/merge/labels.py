@@ -79,9 +79,11 @@ def _renumbered_like(lead: str, base: str, side: str, used: set[str]) -> tuple[s
 
 
 def with_block_ids_apart(first: str, second: str) -> tuple[str, str] | None:
-    """Two new notes with distinct block ids, if they give one id to different texts. Else None.
+    """Rename block ids where both sides created the note, and gave one id to different texts.
 
-    Such notes come from two variants of one template.
+    This happens when they started from two variants of one template. Returns both bodies, with new
+    ids in the second for all that they share, or None if no id clashes. If one body already holds
+    the other from an earlier merge, that body is returned twice.
     """
     if "^" not in first or "^" not in second:
         return None

@@ -2,9 +2,10 @@
 
 With it come the statements that it replaced, and the note's others on the same subject.
 
-`snippet.py` scores the statements. Those that score near the best, or give another value for what
-it says, all answer the question, and the newest of them is shown. A statement is known by its
-position in the note's list, `credited`, where each has its author and date.
+A `Reading`, from `snippet.py`, holds each statement's score. The best statement answers the
+question. So do those that score nearly as well, and its *updates*, which give another value for the
+same thing. The newest of all these is shown. A statement is known by its position in the note's
+list, `credited`, where each has its author and date.
 
 `vault/answers.py` calls it for the ranked notes; that file reads the index, and this one does not.
 """
@@ -29,7 +30,7 @@ from chorus.model.statements.disagreement import (
 from chorus.model.statements.endings import How
 from chorus.model.statements.find import Form
 
-# The shares of the best score that a statement needs to answer too, and to count as related.
+# A statement also answers if it has the first share of the best score. The second makes it related.
 _ANSWERS_TOO, _RELATED = 0.75, 0.5
 _MOST_RELATED = 3
 _MOST_COMPARED = 200  # statements, from the newest back, that may update the best one

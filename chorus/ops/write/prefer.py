@@ -35,7 +35,8 @@ def plan_preference(
 ) -> Written:
     """Plan the addition of one entry to the member's preferences, also for `reflect` and `triage`.
 
-    `batch` is how many entries the whole call may add, by which `plan_append` tells a repeat.
+    `batch` is how many entries the whole operation may add. Nothing is added if one of the member's
+    last `batch` entries has the same day and words, so that a repeated call does no harm.
     """
     path = seeds.own_file(vault, draft, "preferences", private=private)
     return Written(path, plan_append(vault, draft, path, words, "Preferences", batch=batch))

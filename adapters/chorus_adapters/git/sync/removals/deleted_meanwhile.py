@@ -1,7 +1,9 @@
 """Delete an entry again if one member deleted it while another's sync was restoring it.
 
-This runs after the replay, for entries that a faulty merge commit had dropped. If both sides have
-that merge, their common base lacks the entry, so a merge of the files sees only that it was added.
+When a faulty merge commit drops an entry, sync restores it in a commit called a *repair*
+(`merge_repair.py`). If both sides have the faulty merge, their common base lacks the entry. Merging
+their files then sees one side add the entry, and misses that the other deleted it on purpose. So
+`run.py` calls this right after it has joined the two sides.
 """
 
 from chorus.model.note import Note
@@ -17,9 +19,9 @@ from chorus_adapters.git.sync.removals.merge_repair import repaired_merge
 def without_deleted_entries(
     context: SyncContext, tip: str, outgoing: list[CommitRecord], incoming: list[CommitRecord]
 ) -> str:
-    """Return the tip, or a commit on it that deletes such entries again."""
+    """Write commits that delete such entries again, if there are any, and return the new tip."""
     if not any(record.is_merge for record in outgoing):
-        return tip  # A replay meets each deletion by itself.
+        return tip  # These commits were replayed one by one, so no deletion was missed.
     for repairing, deleting in ((incoming, outgoing), (outgoing, incoming)):
         for repair in filter(repaired_merge, repairing):
             if files := _deleted_again(context, tip, repair, deleting):
@@ -54,7 +56,8 @@ def _deleted_again(
 def _without_entries(note: Note, unwanted: set[str]) -> str:
     """Return the note's text without the entries that consist of unwanted lines.
 
-    Only entries are taken out, since a stamp tells one from another line of the same words.
+    Only entries are taken out. Other lines have no stamp, and could be confused with an unrelated
+    line that has the same words.
     """
     lines = list(note.lines)
     for entry in reversed(note.entries):
