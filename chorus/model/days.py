@@ -1,7 +1,8 @@
 """Read dates as people write them: in text, in arguments and in the names of daily notes.
 
 Search, tasks, properties and imports all read dates with it, so it is not in `calendar`, which
-knows only Obsidian's date formats. `day_of_path` uses those to tell routes the day of a daily note.
+knows only Obsidian's date formats. Two functions here use those formats: `day_of_path` works out
+which day a daily note is for, and `format_moment` writes a day in such a format.
 """
 
 import re

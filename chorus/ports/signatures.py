@@ -11,7 +11,7 @@ from chorus.ports.history import Identity
 
 
 class Ancestor(NamedTuple):
-    """One commit as `ancestry` lists it. `paths` are the notes in question that it changed."""
+    """One commit as `ancestry` lists it. `paths` are the watched files that it changed."""
 
     id: str
     parents: tuple[str, ...]
@@ -38,5 +38,6 @@ class Signatures(Protocol):
     def ancestry(self, commits: Collection[str], file_names: Collection[str]) -> Sequence[Ancestor]:
         """List these commits and all before them, parents first.
 
-        The notes in question are those with one of the file names, in any folder.
+        It watches the files that have one of `file_names`, in any folder. The caller names the
+        members' public notes, to find the commits that may have changed their keys.
         """

@@ -3,8 +3,8 @@
 It also gives a pattern for the standard lines that CHORUS itself writes in such a note, so that
 search and `revisions.py` can leave those out.
 
-This port is implemented here and not by an adapter, since the answers come from the routes and
-seeds, which adapters may not import. `wiring.py` hands it to the index.
+`VaultPlaces` implements the `Places` port. It is here and not in an adapter, since the answers come
+from the routes and seeds, which adapters may not import. `wiring.py` hands it to the index.
 """
 
 import re
@@ -61,7 +61,8 @@ def _boilerplate(route: Route, path: str) -> str:
     names = _SEEDS.get(route.kind, ())
     if route.kind == "template":
         names = (f"templates/{file_name(path)}", "shared/daily.md")
-    # Headings stay, to say what the statements under them are, unless the note is all ours.
+    # The pattern matches a seed's headings only in scaffolding. In other notes they must stay,
+    # since they say what the statements under them are about.
     lines = [line for name in names for line in _lines_of(name, with_headings=route.scaffolding)]
     if "guide" in route.kind:
         lines.append(_ROW_OF_KINDS)

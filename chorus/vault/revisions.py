@@ -2,6 +2,9 @@
 
 `history --diff`, `rollup` and `load` describe changes with this. Credentials are masked before the
 two texts are compared. It works commit by commit, while `past.py` rebuilds all notes as of one day.
+
+Callers also use `is_memory` to tell which changed files are worth describing, and `committer` to
+name who changed them.
 """
 
 import re

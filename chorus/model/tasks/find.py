@@ -1,8 +1,11 @@
 """Find the tasks among a note's statements, each with its dates, named people and reply.
 
-A naming is a place in a task's text that names people, such as `@bob`. A task's key is made of its
-stamp, a hash of its words without namings or due and closing dates, and its number among the note's
-tasks that share those. A repeating task's key also has its due date.
+A naming is a place in a task's text that names people, such as `@bob`.
+
+Each task gets a key, which identifies it within its note even after it is ticked or reassigned. The
+key holds the entry's stamp and a hash of the task's words, leaving out the namings and the due and
+closing dates. A repeating task's key also holds its due date. Last comes a number, which tells
+apart the tasks whose keys would otherwise be equal.
 """
 
 import re

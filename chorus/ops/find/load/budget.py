@@ -12,6 +12,8 @@ from typing import NamedTuple
 from chorus.model.text import counted
 
 # Every `Part.name`, in the order in which the parts get room. They are shown in another order.
+# `parts.py` and the files that it names give each part its title and lines. "marker" is the load's
+# opening lines, "reconcile" its reminders, and "unsaved" the sessions that ended without a save.
 MOST_IMPORTANT_FIRST = (
     *("marker", "preferences", "private-preferences", "for-you", "scope", "project", "conflicts"),
     *("inbox", "group-inbox", "reconcile", "unsaved", "private-session", "last-session"),
@@ -20,7 +22,7 @@ MOST_IMPORTANT_FIRST = (
 )
 # In the first round no part may take more than this share, so that a long one starves no other.
 _FAIR_SHARE = 0.2
-# These are cut last, and so may take more.
+# These parts matter most, and so may take a larger share in the first round.
 _LARGER_SHARES = {"preferences": 0.5, "for-you": 1}
 _SMALLEST_CAP = 60  # tokens, however small a part's share comes out
 _CLOSING_NOTE_TOKENS = 16  # kept free for the line on the sections that were dropped

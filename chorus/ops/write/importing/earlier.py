@@ -6,9 +6,9 @@ its `import_id` property, so this follows a rename and works for any member.
 The source is the folder or file that is imported. This file also defines the value of `import_id`.
 It calls that a `Stamp`, which is unrelated to the stamp of an entry or of a file.
 
-The imported text is the base for merging a note that has changed on both sides. Those that git's
-history will not have are kept in `imports/` in the state folder. They are no part of the vault, so
-they are read and written directly, and not through the store.
+If both a note and its source file have changed, the text of the last import is the base for merging
+them. Git's history may lack that text, as it does for a private note, so `keep_texts` saves such
+texts in `imports/` in the state folder. That is outside the vault, so the store is not used for it.
 """
 
 import hashlib
@@ -105,7 +105,7 @@ class EarlierImports:
         return any(map(is_private, self._notes))
 
     def source_id(self, path: str) -> str:
-        """Return the id of a file, whichever folder above it is the one that is imported."""
+        """Return a file's id, which is the same whichever of the folders above it is imported."""
         source = self._source
         place = f"{source.identity}/{source.prefix}" if source.identity else f"{source.folder}/"
         return short_hash(posixpath.normpath(place + path))

@@ -5,9 +5,11 @@ with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in
 The list is kept in `.git/chorus/removals`. Other files of this folder find the removals, and
 `restore.py` restores or dismisses them.
 
-An item is *open* while nobody has dismissed it and its text is still missing. A *suspect* is the id
-of a removal that sync must not take for deliberate. Suspects have a file of their own, since a
-removal stays one after it is restored. `line_changes.is_meant` asks for them.
+An item is *open* while nobody has dismissed it and its text is still missing.
+
+When sync restores text, it leaves out the lines that someone has deleted on purpose. A *suspect* is
+the id of a removal that must not count as such a deletion, and `line_changes.is_meant` checks for
+that. A restored removal leaves the list but stays a suspect, so suspects have a file of their own.
 """
 
 import json
@@ -115,7 +117,8 @@ class Ledger:
 
     def add(self, item: LedgerItem) -> None:
         self._items[item.id] = item
-        # Taking items out is what an inbox is for, so there it counts as meant until restored.
+        # Entries are meant to be taken out of a list, such as an inbox. So a removal from lists
+        # alone becomes a suspect only when someone restores it.
         styles = {self._context.merge_style(text.path) for text in item.texts}
         if item.kind == OLD_COPY or (item.kind == ENTRIES and styles != {MergeStyle.LIST}):
             self._suspect(item.id)
@@ -139,9 +142,9 @@ class Ledger:
             self._items[id] = item._replace(dismissed_by=dismissed_by)
 
     def follow(self, record: CommitRecord, but: Set[str] = frozenset()) -> None:
-        """Take in what a later commit does to the items: close them, or change their notes.
+        """Update the items for a later commit, which may close them, or rename or edit their notes.
 
-        The notes of the items with the ids in `but` are not followed.
+        An item whose id is in `but` can be closed, but is not updated for changes to its notes.
         """
         for id in record.listed(RESTORED):
             self.close(id)
@@ -157,7 +160,8 @@ class Ledger:
     def _after(self, record: CommitRecord, delta: Delta | None, text: LostText) -> LostText:
         """Update lost text for a later commit, which may rename its note or delete lines.
 
-        A line that the commit deletes must have come back before, so this item does not restore it.
+        If the commit deletes a lost line on purpose, that line had come back and is not wanted. So
+        it is no longer part of what this item restores.
         """
         if delta is None:
             return text

@@ -3,6 +3,9 @@
 This is step 6 of sync, and `dropped_work.py` finds what is missing. What cannot be restored cleanly
 goes into the ledger, for a member to restore or dismiss.
 
+A `Dropped` is one parent's change to one file that the merge lacks, and that parent is "the dropped
+side". A `Loss` is the missing text of a note. To give up a part of it is to leave that unrestored.
+
 `audit_merge` makes the same search for `lint`, and changes nothing.
 """
 
@@ -67,8 +70,8 @@ def unshared_repairs(
 ) -> dict[str, CommitRecord]:
     """Map the id of each local commit that repairs one of the remote's merges to that merge.
 
-    When the remote moves on they are made anew and not replayed, since it may have got the same
-    text back in another way.
+    If the remote has new commits, sync does not replay these repairs but makes them again, since
+    the new commits may have brought the same text back in another way.
     """
     if any(record.is_merge for record in outgoing):
         return {}
@@ -143,8 +146,9 @@ class _Repair:
         new_paths = {file.path for file in dropped if not file.base}
         held = self._context.check.by_name(paths, new=new_paths)
         files = [self._as_moved_since(file) for file in dropped if file.path not in held]
-        # Text that is dropped again after a repair may be unwanted, and is left to a member. But a
-        # merge that took nothing from the side, not even its new work, made no such choice.
+        # If a merge drops text that was restored before, someone may not want it, so a member
+        # decides. But a merge that kept none of the side's files (`is_blind`), and dropped its new
+        # work too, was not choosing. Then the earlier restoring is ignored.
         if all(file.is_blind for file in dropped) and any(map(_has_newer_work, dropped)):
             return [file._replace(restored_before=None) for file in files]
         return files
@@ -252,7 +256,8 @@ class _Repair:
     def _without_deleted_since(self, loss: Loss, path: str, since: LineChanges) -> Loss:
         """Take out of a loss what someone has deleted or reworded since the merge."""
         was_back = line_changes(self._context, self._repairs, {path}).added
-        # If a save has taken out what a repair brought back, that save is reported for it.
+        # A later commit may have removed again what a repair brought back. That counts as a
+        # removal by that commit, and no longer as a loss of this merge.
         lost_again = was_back & (since.removed_by_accident | since.removed_again)
         deleted = since.removed | lost_again
         loss = loss.without_deleted_entries(
@@ -263,7 +268,11 @@ class _Repair:
     def _record_what_is_left(
         self, file: Dropped, loss: Loss, back_before: set[str], now: Side, style: MergeStyle
     ) -> None:
-        """Keep for the ledger the part of a loss that the repaired note, `now`, still lacks."""
+        """Keep for the ledger the part of a loss that the repaired note, `now`, still lacks.
+
+        If whoever merged rewrote the disputed passages (`is_settled`), their choice stands. Then
+        only the lines in `back_before`, which had been restored once before, go into the ledger.
+        """
         shown = " ".join(map(normalized, units_of(now.text)))
         if now.text:
             loss = loss.giving_up(lambda unit: normalized(unit) in shown)
@@ -309,7 +318,7 @@ def _has_newer_work(file: Dropped) -> bool:
 
 
 def _keeps_all(loss: Loss, text: str) -> bool:
-    """Whether all that the side had removed from this text is to be removed again."""
+    """Whether `loss.rest`, the note without the lost text, has every unit of `text`."""
     return set(units_of(text)) <= {*units_of(loss.rest), "\n"}
 
 
