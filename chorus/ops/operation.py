@@ -1,10 +1,11 @@
 """Define how an operation is declared.
 
-Each operation is a frozen dataclass. Its fields are the arguments of its method in `Chorus`, and
-what the offline queue stores. Its docstring is that method's, and `effect` gives an MCP client its
-hints. Programs and stored queues rely on the fields, so they are only ever added to.
+Each operation is a frozen dataclass, which `api.Chorus` turns into a method with the same arguments
+and docstring. Its `effect` tells an MCP client whether the tool only reads, or may destroy text.
 
-The offline queue is the outbox. The methods other than `run` are for `queueing.py`, which fills it.
+During an outage of the REST server, `queueing.py` queues a write in the outbox by storing its
+fields. The methods other than `run` are for that. Programs and stored queues rely on the fields, so
+a field may be added, but never renamed or removed.
 """
 
 from abc import ABC, abstractmethod

@@ -1,7 +1,10 @@
-"""Pick the standing statement that says best what a note is about.
+"""Sum up a note in one line, from what in it still holds.
 
-`load`, `history --diff` and the hooks show it where there is room for only one line on a note.
-`ending_statuses` tells `load` which notes to leave out, by their `status` property.
+`standing` lists the statements that hold, `leading` picks the one that says best what the note is
+about, and `gist` quotes it. `load`, `history --diff` and the hooks all show such lines.
+
+A whole note may also be out of force, by its `status` property. `ending_statuses` names those
+values, so that `load` can leave such a note out of its overviews.
 """
 
 from collections.abc import Sequence
@@ -48,6 +51,9 @@ def gist(statements: Sequence[Credited], chars: int = _CHARS) -> str:
 
 
 def ending_statuses(kind: str) -> set[str]:
-    """Return the statuses with which a note is not in force. A decision that is `done` holds."""
+    """Return the values of `status` that mean a note is no longer, or not yet, in force.
+
+    `done` is not among them for a decision, which still holds once it has been carried out.
+    """
     ending = {*FINISHED, "proposed", "draft", "pending", "deprecated"}
     return ending - {"done"} if kind == "decision" else ending

@@ -1,7 +1,8 @@
 """Update the index for the files that were added, changed or deleted since it last saw them.
 
 `sqlite.py` runs this before a question and after a write, while it holds the index's lock.
-It covers what the files say, and `authors.py` what the history says.
+It covers what the files say, and `authors.py` what the history says. `database.py` defines the
+tables: `files` has every file's stamp and version, and `writer.py` fills those for parsed notes.
 
 A file whose stamp has changed is read, and is parsed again only if its version has changed too.
 Notes are parsed in batches called *jobs*, which `workers.py` may give to other processes.
@@ -76,7 +77,8 @@ class CatchUp:
     def _forget_misplaced(self) -> None:
         """Mark for reading again each note whose `Place` is no longer the one that was indexed.
 
-        A place is what follows from a note's path, and changes with the routes or the templates.
+        A place is what a note's path says about it, such as its kind. It can change although the
+        file has not, when the group edits its routes or its settings for templates.
         """
         version = self._places.places_version()
         if version == setting(self._db, "places"):

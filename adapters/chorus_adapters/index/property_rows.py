@@ -1,6 +1,8 @@
 """Turn a note's properties and inline fields into rows of the index, for `extract.py`.
 
-An *inline field* is a property that is written in the note's body, as `key:: value`.
+An *inline field* is a property that is written in the note's body, as `key:: value`. The rows go
+into the `properties` table, which `database.py` defines. From them, `owners` reads who is
+responsible for the note, so that the index can also find it by that name.
 """
 
 import json
@@ -49,9 +51,9 @@ def property_rows(note: Note, fields: Iterable[tuple[str, str]]) -> tuple[list[P
 
 
 def owners(rows: Iterable[PropertyRow]) -> Iterator[tuple[str, str]]:
-    """Each name that a property such as `owner` holds, with that property's key."""
+    """Yield each name in a property such as `owner` or `assignee`, with that property's key."""
     for row in rows:
         if row.name in OWNER_PROPERTIES:
-            # A member's public note is `bob-member` where someone's own note is called `bob`.
+            # A link to `bob-member` means bob: his public note gets that name if `bob` is taken.
             names = (name.removesuffix("-member") for name in names_in(row.text))
             yield from ((name, row.key) for name in names)

@@ -28,7 +28,7 @@ def in_order_of_creation(first: Side, second: Side) -> tuple[Side, Side]:
 
 
 def as_contribution(first: Side, second: Side) -> Side:
-    """The second side, under the first's title and with its own text as entries."""
+    """Rewrite the second side to have the first's title, and its own plain text as entries."""
     original, note = Note("", first.text), Note("", second.text)
     original_units = split_units(original.body)
     units = _under_title(split_units(note.body), original_units)
@@ -94,5 +94,8 @@ def _attributed(units: list[str], day: str, member: str, original: str) -> list[
 
 
 def speaks_for_itself(unit: str) -> bool:
-    """Whether a unit needs no credit: an entry and a conflict have it, and a heading takes none."""
+    """Whether a unit can stay as it is, without being made an entry that names its author.
+
+    An entry and a conflict already name their authors, and a heading is credited to nobody.
+    """
     return is_entry(unit) or is_callout(unit) or heading_of(unit) is not None

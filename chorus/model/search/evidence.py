@@ -16,7 +16,7 @@ from chorus.model.language.words import searchable, spaced, words_of
 from chorus.model.search.question import Term
 from chorus.model.text import each_line
 
-# BM25's two constants. A long note is held back less than usual, since passages count too.
+# BM25's two constants. Length costs a note less than is usual, since its best passage counts too.
 _K1, _B = 1.2, 0.45
 # A word in a name counts as this many lines that hold it, and one in a tag or property as this.
 NAME_WEIGHT, LABEL_WEIGHT = 5.0, 1.5
@@ -99,11 +99,12 @@ class Matcher:
         return bool(colon and self._names) and not self._names.isdisjoint(words_of(speaker))
 
     def evidence(self, names: str, labels: str, body: str, length: float) -> Evidence:
-        """Measure a note. `length` is 1 for one of the vault's usual length.
+        """Measure a note. `length` is 1 for a note of the vault's usual length.
 
-        Each term adds to BM25 for the `whole` note. For the best passage, the share of its worth
-        that the names or labels have `given` counts `everywhere`, and the rest counts only near
-        the places where it stands, which `to_place` lists.
+        Each term adds to the BM25 score of the `whole` note, and to the score of the best passage.
+        A term in the note's names or labels gives a share of its worth to every passage: `given` is
+        that share, and `everywhere` sums what all terms give. The rest of a term's worth counts
+        only near its places in the body, and `to_place` lists it with those places.
         """
         forms, kin, speaker = self._places(body)
         in_names, in_labels = self.worths_in_folded(names), self.worths_in_folded(labels)

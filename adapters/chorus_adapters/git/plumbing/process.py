@@ -17,6 +17,8 @@ from chorus.trace import trace
 
 NO_GIT = "Git was not found. Install git 2.38 or newer, or set CHORUS_BACKEND=folder."
 
+# These make git print its messages in English, ask nothing, take no lock that it can do without,
+# and read a path as a plain name and never as a pattern. `git help git` describes most of them.
 _ENVIRONMENT = {
     "LC_ALL": "C",
     "LANGUAGE": "C",
@@ -27,7 +29,9 @@ _ENVIRONMENT = {
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_LFS_FORCE_PROGRESS": "1",  # or a long transfer would look like a remote gone silent
 }
+# These overrule the member's git settings, and `git help config` describes each.
 _SETTINGS = (
+    # Git runs no file watcher or `ext::` remote's command, and adds no signatures to its log.
     *("core.fsmonitor=false", "protocol.ext.allow=never", "log.showSignature=false"),
     # With these, git streams a large file and never maps all of it into memory.
     *("core.bigFileThreshold=32m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"),

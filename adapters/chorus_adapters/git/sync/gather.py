@@ -141,6 +141,8 @@ class Gathering:
         new_head = self._write_commit(head, deltas) if deltas else head
         if files:
             checkout.advance(head, new_head, files, edits=[])
+        # "Drafts" here are uncommitted edits. This drops the record of which shared commit they
+        # were based on, which an earlier sync kept for the commit that gathers them.
         forget_drafts(checkout.layout)
 
     def _write_commit(self, head: str | None, deltas: list[Delta]) -> str:

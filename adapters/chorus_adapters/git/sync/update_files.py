@@ -63,7 +63,8 @@ def update_files(
     """Move the clone from `head` to `tip`, which differ by `deltas`. Needs the exclusive lock.
 
     A file that cannot be written is set aside, and each later call tries it again.
-    `records` tell who changed each file, and `seen` is the last shared commit before them.
+    `records` are the commits that tell who changed each file. `seen` is the last shared commit
+    before them, and so the newest that an uncommitted edit can be based on.
     """
     checkout = context.checkout
     aside = set_aside.SetAside(checkout)
@@ -332,6 +333,8 @@ class _FileUpdate:
         base = self._conversion.live(path, committed, live)
         if live == base or self._conversion.stored(path, live) == committed.blob:
             return [edit]
+        # "Draft" here means this uncommitted edit. Its commit will name `seen` in a trailer, which
+        # lets other clones tell whether an old copy was saved over the incoming text.
         note_merge_into_draft(self._checkout.layout, self._seen)
         unmarked = without_live_markers(self._context, path, live)
         saved = unmarked[path] if len(unmarked) == 1 else live

@@ -25,7 +25,7 @@ _DONE_DATES = ("✅", "completion")  # the fields that say when a task was done
 
 
 class _Task(NamedTuple):
-    """A task after its bullet. Joined in order, with brackets around the box, they give it back."""
+    """The parts of a task's text from its checkbox on, in the order in which they are written."""
 
     box: str  # the character in the checkbox
     description: str  # with the space before it
@@ -111,5 +111,8 @@ def _merge_fields(versions: list[dict[str, str]]) -> str | None:
 
 
 def _rank(field: str) -> int:
-    """A block id must end its line, and the Tasks plugin reads no date that a mention follows."""
+    """Return a sort key that puts mentions first among a task's fields, and a block id last.
+
+    Obsidian's Tasks plugin reads no date that a mention follows, and a block id must end its line.
+    """
     return {"@": -1, "^": 1}.get(field.lstrip()[:1], 0)

@@ -67,10 +67,12 @@ class ChangedWords(NamedTuple):
 
 
 def changed_words(vault: Vault, seen: Seen, name: str) -> list[str]:
-    """Return a line for each change, newest first. `name` is that of its records in `seen`.
+    """Return a line for each change that the member has not been shown, newest first.
 
-    The lines after the first `MOST_NEWS` are empty, since the caller only counts them. A change
-    whose line this load does not show is kept for the next.
+    The lines after the first `MOST_NEWS` are empty, since the caller only counts them.
+
+    `seen` is this machine's record of what earlier loads have shown. A change whose line this load
+    does not show is kept there for the next, in the list called `name`.
     """
     told: list[tuple[ChangedWords, str]] = []
     for change in reversed(_unseen_changes(vault, seen, name)):
@@ -263,7 +265,7 @@ def _is_mine(vault: Vault, path: str, difference: Difference) -> bool:
 
 
 def _line(vault: Vault, change: ChangedWords) -> str | None:
-    """Word a change, or return None if the note no longer says so."""
+    """Return the load's line for a change, or None if the note no longer reflects that change."""
     page = vault.index.page(change.path, Filters(everything=True))
     kind = _steering_kind(vault, change.path)
     title = shorten(page.card.title if page else change.old or "", 100)
