@@ -2,9 +2,12 @@
 
 `sqlite.py` calls these, mainly for `chorus list`. `property_rows.py` makes the rows that they read.
 
-The table `properties` has a row for each single value. Its `text` is the value as it is written,
-and its `meaning` is what it is compared by, such as a number or a day. `cards` is the view of the
-notes with their authors and days. The `Index` port says what each public function returns.
+`database.py` defines the tables. `properties` has a row for each single value. Its `text` is the
+value as it is written, and its `meaning` is what it is compared by, such as a number or a day.
+`listings` has each note's properties as JSON, and `facts` what a note is looked up by, such as the
+names that it links to. `cards` is the view of the notes with their authors and days.
+
+The `Index` port says what each public function returns.
 """
 
 import json
@@ -97,7 +100,8 @@ def select(
         return sorted(path for _, path in db.execute(chosen, values))
     query, query_values = _values_query(order.name)
     direction = "DESC" if order.is_descending else "ASC"
-    # A list goes by its first item. Beside `min`, SQLite takes the other columns from its row.
+    # A property with several values is sorted by its first. When a query selects `min(position)`,
+    # SQLite takes the other columns from the row that has that minimum.
     rows = db.execute(
         f"WITH chosen AS MATERIALIZED ({chosen}) SELECT path FROM chosen LEFT JOIN ("
         f" SELECT id, min(position), text, type, meaning FROM ({query})"

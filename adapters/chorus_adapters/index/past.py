@@ -2,6 +2,12 @@
 
 Under `--as-of`, questions are answered from the copy. `chorus/vault/past.py` works out what the
 changed notes said on that day, and hands their texts to this file through the `Index` port.
+
+`database.py` defines the tables. `creators` has the day of each note's first commit, `origins` the
+days on which statements were added or reworded later, and `unsaved` the statements that are in no
+commit yet. In the view `cards`, `own_day` is the day that a note gives as its date, or else that of
+its first commit. `first_day` is the earliest day that the note itself gives, and `last_day` the
+latest that the note or its history gives.
 """
 
 import sqlite3
@@ -26,7 +32,7 @@ _MADE_LATER = (
 
 
 def changed_after(db: sqlite3.Connection, day: date) -> list[str]:
-    """The notes that were there on that day, and that say or show that they have changed since."""
+    """Return the notes that existed on that day, and have a later day or uncommitted statements."""
     rows = db.execute(
         "SELECT path FROM cards WHERE (last_day > ? OR path IN (SELECT path FROM unsaved))"
         f" AND NOT coalesce({_MADE_LATER}, 0)",

@@ -1,6 +1,11 @@
 """Lay out the records from `extract.py` as the table rows that `writer.py` inserts.
 
-They are plain tuples, which pass between processes several times faster than named ones.
+`database.py` defines the tables. `notes` has a note's summary, `texts` its text, and `words` its
+folded text for full-text search. `facts` has the pairs by which it is looked up, such as a tag.
+`properties` has each single value, and `listings` all properties as the JSON that `list` shows.
+`tasks` has its checkboxes, and `mentions` the names that follow an `@` in it.
+
+The rows are plain tuples, which pass between processes several times faster than named ones.
 """
 
 import json
@@ -10,12 +15,15 @@ from collections.abc import Iterable
 from chorus_adapters.index.extract import Record
 from chorus_adapters.index.lookup import Standing, many
 
-# By table. Each row starts with its note's id.
+# This maps a table's name to its new rows. Each row starts with its note's id.
 Rows = dict[str, list[tuple[object, ...]]]
 
 
 def rows_of(records: Iterable[tuple[int, Record]]) -> Rows:
-    """Lay out each record under its file's id, with the columns in the order of the schema."""
+    """Lay out each record under its file's id, with the columns in the order of the schema.
+
+    A note that is still only its seed text gets no row in `words`, so full-text search skips it.
+    """
     rows: Rows = defaultdict(list)
     for number, record in records:
         words = record.names, record.labels

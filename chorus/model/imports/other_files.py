@@ -5,8 +5,8 @@ This is the fallback among the formats of `import`. Markdown itself is parsed in
 The kind is the file's `type`, if that is a known kind. Otherwise it is `meeting` for what looks
 like minutes, and `reference` for the rest.
 
-basic-memory is another memory tool for agents. Its notes are plain Markdown with a `title`, a
-`type` and a `permalink`, and their text needs no change.
+The notes of basic-memory, another memory tool for agents, are read here too, since they are plain
+Markdown. `is_basic_memory` recognises them only so that `import` can name their format.
 """
 
 from collections.abc import Container
@@ -29,7 +29,10 @@ def is_basic_memory(document: Document) -> bool:
 
 
 def read_markdown(document: Document, folder_name: str, kinds: Container[str]) -> None:
-    """Choose a file's kind and name. `folder_name` is that of the imported folder."""
+    """Set the document's kind and name, and extend its title where other files may share it.
+
+    `folder_name` is that of the imported folder, and `kinds` are the known kinds.
+    """
     name, folder = stem(document.path), folder_of(document.path)
     document.kind = _kind_of(document, folder_name, kinds)
     if name.lower() in _COMMON_NAMES:  # `docs/README.md` is named `docs README`.

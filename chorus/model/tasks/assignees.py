@@ -3,11 +3,12 @@
 `mentions.py` finds the names in a task's text, and this file picks those that count. Both results
 depend on who is a member at the time, so the index does not store them.
 
-A naming is a place in the text that names people. In order of precedence, it is a field,
-`[assignee:: bob]`; at the start, `Bob: call Acme`; at the end, `Call Acme @bob`; or in passing,
-`Ask @bob about it`.
+A *naming* is a place in the text that names people. A field such as `[assignee:: bob]` has the
+highest precedence. Next comes a name at the start (`Bob: call Acme`), then one at the end
+(`Call Acme @bob`), and last one in passing (`Ask @bob about it`).
 
-A whole note can be someone's work too, as its owner. `FINISHED` has the statuses that end that.
+`FINISHED` is for whole notes, which are assigned too, by a property such as `owner`. The load and
+`chorus members` no longer show a note as someone's work once its `status` is one of these.
 """
 
 from collections.abc import Collection, Sequence
@@ -66,7 +67,8 @@ def without_assignees(text: str, namings: Sequence[Naming], members: Collection[
 def task_id(path: str, key: str, namings: Sequence[Naming], members: Collection[str]) -> str:
     """Compute an id that stays the same when the task is ticked or assigned.
 
-    A name that is no member's, such as `Acme:`, is part of the task's words and so of its id.
+    `key` comes from `find.py`, and tells the task from the others in its note. A name that is no
+    member's, such as `Acme:`, is part of the task's words and so of its id.
     """
     named = (name for naming in namings if naming.place != IN_FIELD for name in naming.names)
     return fingerprint(path, key, *(name for name in named if name not in members))

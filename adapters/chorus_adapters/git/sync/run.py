@@ -152,7 +152,8 @@ class SyncRun:
     def _exchange(self, remote: Remote, upstream: Upstream, push: bool) -> None:
         """Fetch, replay and push, until a push goes through or there is nothing to push.
 
-        It starts again if another member pushed first, or if `SizeSearch` changes the size limit.
+        It starts again if another member pushed first. It also does so for `SizeSearch`, which
+        answers a refused push by holding back the largest files, to find the remote's size limit.
         """
         sizes = SizeSearch(self._context)
         lost_races = 0
@@ -162,6 +163,7 @@ class SyncRun:
             tip = self._signed(tip, theirs, will_push=push)
             try:
                 if tip is None or tip == theirs or not push:
+                    # With no smaller push to try, a refusal that did not mention size stands.
                     sizes.require_proof()
                     is_done = True
                 else:
@@ -186,7 +188,10 @@ class SyncRun:
                 return
 
     def _signed(self, tip: str | None, theirs: str | None, *, will_push: bool) -> str | None:
-        """Sign what is unshared, where git is set to. A locked key stops only a push."""
+        """Sign the unshared commits if git is set to sign, and return the new tip.
+
+        A failure to sign, as with a locked key, is raised only if a push is to follow.
+        """
         if tip is None or tip == theirs or not signs_for(self._git, self._context.member):
             return tip
         if not will_push and is_key_slow(self._git) and self._wait_limit is not None:
@@ -309,7 +314,8 @@ class SyncRun:
             if not has_merge:
                 record_incoming_removals(self._context, ledger, new_theirs)
             if new_theirs or has_merge:
-                # The remote's commits were judged without what this clone has done meanwhile.
+                # The removals found in the remote's commits take no account of our own commits,
+                # which may have renamed their notes, or restored or dismissed them already.
                 for record in outgoing:
                     ledger.follow(record, but=up_to_date)
             self._report_removals(ledger)

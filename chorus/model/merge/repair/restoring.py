@@ -64,9 +64,11 @@ def _drops_shared_text(merged: str, first: str, second: str) -> bool:
 
 
 def _uncredited(loss: Loss, now: str, member: str) -> Loss:
-    """A lost note, less each passage that stands whole in an entry of its writer or its author.
+    """Return what is still missing of a note that was lost whole.
 
-    When two members created one note, the merge turns the second's text into such entries.
+    When two members create one note, the merge turns the second's text into entries under their
+    name. So a passage is left out as already back if `now` has it whole in a new entry by `member`
+    or by the lost note's author.
     """
     had, writers = units_of(loss.had), {member, Note("", loss.had).author}
     entry_texts = []
@@ -76,7 +78,7 @@ def _uncredited(loss: Loss, now: str, member: str) -> Loss:
             entry_texts.append(without_tick_or_stamp(normalized(unit)))
     if not entry_texts:
         return loss
-    # One text to search, in which a match covers whole words and stays within one entry.
+    # The entries are joined so that a search matches only whole words, and within one entry.
     credited = " \n ".join(["", *entry_texts, ""])
     head = lines_of_head(loss.had)
     kept = had[:head]

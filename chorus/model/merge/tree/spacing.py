@@ -1,6 +1,11 @@
 """Chooses the blank lines between two neighbouring blocks of the merged note.
 
-`writing.py` asks for each gap as it writes the text.
+`writing.py` asks for each gap as it writes the text. A gap matters in Markdown, because without it
+one block may become part of the one above.
+
+`nodes.py` defines the kinds of node. `EDGE` is the start or the end of the note, `LINE` is a line
+of a paragraph, and `OTHER` is code, HTML or the like. `changed` picks the value of the side that
+changed it.
 """
 
 from chorus.model.merge.callouts import as_conflict
@@ -39,7 +44,8 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
     typed = second_gap if first_gap is None else first_gap
     if typed is None:
         return _new_gap(above, below) if base_gap is None else base_gap
-    # The side without these neighbours may have changed the gap at this very place.
+    # Only one side has the two in a row. If it kept the base's gap above `below`, the other side
+    # may have changed that gap. The change counts if that side kept the base's block above it.
     other = second if second_gap is None else first
     if base and other and other.above.match is base.above.match and typed == base.gap:
         return other.gap or typed
@@ -97,7 +103,7 @@ def _new_gap(above: MergedBlock, below: MergedBlock) -> str:
     upper, lower = above.node, below.node
     if upper.kind is SECTION and lower.kind is not SECTION:
         section = _version_with_children(above)
-        if section:  # It shows the gap that this heading has below it.
+        if section:  # Use the gap that this version has right below the heading.
             return section.below.gap or ("\n" if lower.kind is TABLE else "")
     if upper.kind is EDGE or lower.kind is EDGE:
         return _gap_at_edge(above, below)
@@ -149,7 +155,10 @@ def _gap_at_edge(above: MergedBlock, below: MergedBlock) -> str:
 
 
 def _stands_for_no_text(node: Node) -> bool:
-    """Whether it is a conflict that will leave nothing in its place, and ends in a blank line."""
+    """Whether the node is a conflict callout about a property, or about text above it.
+
+    Settling it leaves nothing in its place. It ends in a blank line, so it needs no gap below it.
+    """
     conflict = as_conflict(node.text) if node.kind is CONFLICT else None
     return conflict is not None and bool(conflict.key or conflict.above)
 

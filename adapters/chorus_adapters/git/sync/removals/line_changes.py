@@ -1,8 +1,10 @@
 """Work out which lines of a file some commits added, and which they removed on purpose.
 
-Sync repeats a removal only if someone meant it. Otherwise one accident could come back with the
-repair of another. This is a helper for the other files of this folder. It also has `removal_id`,
-which gives a removal its id in the ledger.
+The other files of this folder ask this before they bring text back or remove it again. A repair
+must repeat only the removals that someone meant, or it would delete text that was lost by accident.
+A removal counts as meant unless it was reported as a possible accident, under its `removal_id`.
+
+A *restore* is a commit that sync made to undo a removal or to repair a merge.
 """
 
 from collections import Counter
@@ -32,7 +34,8 @@ def line_changes(
 ) -> LineChanges:
     """Sum up what some commits, oldest first, did to a file.
 
-    A merge may be faulty, so of a merge only the lines count that neither parent had.
+    `paths` are the names that the file has had. A merge may be faulty, so it is taken to have added
+    only the lines that neither parent had, and to have removed none on purpose.
     """
     objects = context.checkout.objects
     added: set[str] = set()
