@@ -1,7 +1,8 @@
 """Define each setting's environment variable, and the values that it accepts.
 
-`resolve`, in `__init__.py`, chooses among a setting's sources and has it parsed here.
-`without_password` makes a setting that is a URL safe to show.
+What each setting means, and its default, is in `docs/configuration.md`. Each key of `SETTINGS` is a
+field of `Config`, in `__init__.py`. There `resolve` chooses among a setting's sources, and has the
+text parsed here. `without_password` makes a setting that is a URL safe to show.
 """
 
 import os

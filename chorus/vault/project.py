@@ -1,8 +1,9 @@
 """Find the project that a member works in, from the code repository around their folder.
 
 `chorus link` lists a repository in a property of the project's note. A note that is written while
-working in that repository gets a property that links to the project. `capture` and `save` set
-that property, and `load`, `recall`, `scope` and the hooks go by the project that is found here.
+working in that repository gets a property that links to the project. `capture` and `save` take
+that property from `tie`, and `linked_notes` follows such links back to the project's note. `load`,
+`recall`, `scope` and the hooks go by the project that is found here.
 """
 
 import os
@@ -19,7 +20,7 @@ from chorus.vault import Vault
 
 
 def code_here(vault: Vault) -> CodeRepository | None:
-    """Return the code repository in which the member works. The vault's own clone is none."""
+    """Return the code repository in which the member works, unless it is the vault's own clone."""
     try:
         folder = vault.config.workdir or Path.cwd()
     except FileNotFoundError:

@@ -1,7 +1,8 @@
 """Generate the vault's CI workflow, and keep it current unless the group has changed it.
 
-`init` writes it for GitHub and Gitea, `sweep` updates it, and `doctor` checks it. It is scaffolding
-inside the vault, like the files of `scaffold.py`.
+The workflow runs `chorus lint` on the git host, to check the notes and the new commits. `init`
+writes it for GitHub and Gitea, `sweep` updates it, and `doctor` checks it. It is scaffolding inside
+the vault, like the files of `scaffold.py`.
 
 The workflow's source is the URL from which the CI runner installs CHORUS.
 """

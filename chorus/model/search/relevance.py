@@ -29,8 +29,8 @@ _SENTENCE_CHARS = 400
 _FIRST_SENTENCES, _LAST_SENTENCES = 6, 4
 _READ_CHARS = 4000  # from each end
 
-# The shared words must weigh as much as this many that only one note has. Each sentence of a
-# longer prompt is one more chance of an accident, so it needs more.
+# The least rarity of the shared words, for a prompt of one sentence and for one of several. The
+# second is higher, since each sentence is one more chance of a match by accident.
 _LEAST_RARE, _LEAST_RARE_OF_SEVERAL = 1.25, 1.75
 _LEAST_SHARE = 0.3  # of the sentence's worth
 # "Do not deploy before…" bears on any sentence with that verb, unless many notes have it.
@@ -38,14 +38,15 @@ _FORBIDDEN = lazy.pattern(
     r"(?im)(?:(?:^|[.:;!] |please )[*_]*(?:do not|don['’]t|never)|must not|must never)[*_]* (\w+)"
 )
 _LEAST_RARE_VERB = 0.6
-# Few notes cannot show which words are common, so a vault counts as having about 130 at least.
+# A small vault cannot show which words are common. So a word that only one note has is taken to be
+# worth at least this, which is its worth in a vault of about 130 notes.
 _LEAST_RAREST = 4.5
 _COMMON_WORD = 0.4  # the worth of a word that the search left out, as a share of the rarest's
 # With a sentence model, one fairly rare word is enough if the meaning is close. Where the words
 # alone would do, the model only turns down what is far off.
 _LEAST_RARE_TO_COMPARE = 0.6
-# The closeness needed: in a prompt of one sentence, in one of several, and where the words would
-# do.
+# The closeness in meaning that a passage needs: if the prompt is one sentence, if it has several,
+# and if the shared words alone would be enough without a model.
 _CLOSE, _CLOSE_OF_SEVERAL, _CLOSE_WITH_THE_WORDS = 0.45, 0.5, 0.3
 
 # How close in meaning a sentence is to a note's title and a passage of it, from 0 to 1.

@@ -1,6 +1,8 @@
 """Read and add the fields on a task's line, such as `📅 2026-03-02` or `[due:: 2026-03-02]`.
 
-These are the two forms in which Obsidian's Tasks and Dataview plugins write them.
+These are the two forms in which Obsidian's Tasks and Dataview plugins write them. A task's line is
+a description followed by fields, and this file also finds where the one ends and the others begin.
+For that, a mention, tag, priority or block id at the end of the line counts as a field too.
 """
 
 import re
@@ -31,12 +33,12 @@ _LINE_END = r"(?: \^[\w-]+)?\\?[ \t\r]*+(?:\n|\Z)"
 
 
 def last_field(text: str) -> re.Match[str] | None:
-    """The date, mention, tag or block id that ends the text. The group that matched names it."""
+    """Match the field that ends the text. The group that matched holds its name or its sign."""
     return _LAST_FIELD.search(text, max(0, len(text) - _LONGEST_FIELD))
 
 
 def start_of_fields(text: str) -> int:
-    """Where the fields begin that end the first line of a task's text."""
+    """Return the offset in a task's first line at which the description ends and fields follow."""
     description = text.partition("\n")[0].rstrip()
     for _ in range(_MOST_FIELDS):
         if (field := last_field(description)) is None:

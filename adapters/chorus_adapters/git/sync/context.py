@@ -1,7 +1,7 @@
 """Hold what all steps of one sync share: the clone, the member, the rules and the notices.
 
-It also has the helpers that several steps need: to name a commit's author, and to plan and write
-sync's own commits. A *draft* here is a commit that is planned and not yet written.
+Through it the steps also ask who made a commit or last changed a file, find a merge base, and plan
+and write sync's own commits. A *draft* here is a commit that is planned and not yet written.
 """
 
 from collections.abc import Mapping
@@ -26,10 +26,11 @@ class SyncContext:
     checkout: Checkout
     member: str
     rules: VaultRules
-    check: OutgoingCheck
+    check: OutgoingCheck  # says which files must not leave this machine
     notices: list[str] = field(default_factory=list)
-    # The cache of `markers.without_committed_markers`, since one merge may build on many before
-    # it. It maps a path, its bytes and the pulled commit to the files that replace that file.
+    # `markers.without_committed_markers` resolves git's conflict markers in a file, and caches the
+    # result here, since one merge may build on many before it. The key is the file's path, its
+    # bytes and the pulled commit. The value is the files that replace it.
     unmarked: dict[tuple[str, bytes, str | None], dict[str, bytes]] = field(default_factory=dict)
     # The ids of the removals that were reported as possible accidents, and never dismissed.
     reported_removals: set[str] = field(default_factory=set)
@@ -64,7 +65,7 @@ class SyncContext:
         return result.output.decode().strip() or None
 
     def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> NewCommit:
-        """Plan a commit by sync itself, which may carry any member's lines."""
+        """Plan a commit with the operation `sync`, which may hold text that any member wrote."""
         operation = Operation("sync", self.member, summary)
         return self.checkout.objects.draft(operation, files, trailers)
 

@@ -4,9 +4,10 @@ A `Loss` is two versions of the note, cut into units: `had` with the lost text, 
 
     had:  "We ship on Monday.", "The key is ghp_…"        rest:  "We ship soon."
 
-To give up a unit is to take it out of `had`, so that it will not come back. Here the key is given
-up, and what is left to restore is the edit from "soon" to "on Monday". `finding.py` makes a loss
-from three versions, and `restoring.py` merges it into the note as it is by now.
+To give up a unit is to take it out of `had`, so that it will not come back. In this example the
+second unit holds a credential, and is given up. What is left to restore is the edit from "soon" to
+"on Monday". `finding.py` makes a loss from three versions, and `restoring.py` merges it into the
+note as it is by now.
 """
 
 from collections import Counter
@@ -55,15 +56,19 @@ class Loss(NamedTuple):
         return self._without(lambda unit: unit not in needed and is_given_up(unit))
 
     def without_deleted(self, is_deleted: Test) -> "Loss":
-        """As `giving_up`, for units that someone has deleted since. Such a heading stays out."""
+        """As `giving_up`, for units that someone has deleted since.
+
+        A deleted heading is given up even if text below it is still to come back.
+        """
         needed = self._fences(is_deleted)
         return self._without(lambda unit: unit not in needed and is_deleted(unit))
 
     def without_deleted_entries(self, is_deleted: Test, is_added_again: Test) -> "Loss":
         """The same loss, less the lost entries that someone has deleted since.
 
-        Unlike `without_deleted`, this does not put back an entry whose place such a one had taken,
-        unless someone has added that again.
+        Such an entry may be an edit of an older one in `rest`. `without_deleted` would put the
+        older one into `had` in its place, whereas this leaves both out. If someone has added again
+        an entry that only `rest` has, the loss is returned unchanged.
         """
         rest, had = set(units_of(self.rest)), units_of(self.had)
         deleted = {unit for unit in set(had) - rest if is_entry(unit) and is_deleted(unit)}

@@ -1,7 +1,8 @@
 """Pairs the blocks that both sides added, so that each appears once in the merged note.
 
 Two members may add the same heading or task, and one change may arrive by two ways. But the same
-words are not always the same thing: `Status: done` below two different lines is said twice.
+words are not always the same thing: if each side adds `Status: done` below a new line of its own,
+both are kept.
 
 `body.py` runs it after `matching.py` and `doubts.py`, on the blocks that those left unmatched.
 """
@@ -23,7 +24,8 @@ _MOST_TRIED = 9  # of the second side's additions that have the same text
 def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
     """Link each block that the first side added to the same addition of the second, if any.
 
-    In two new notes, whatever both have under one heading comes from their template.
+    `are_new_notes` says that the base is empty. Equal blocks under one parent are then always
+    paired, since they are taken to come from the template of both notes.
     """
     for parent in (first.root, *first.nodes):
         if parent.children and (counterpart := parent.match.sides[1]):

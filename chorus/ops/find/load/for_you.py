@@ -3,6 +3,10 @@
 It holds the member's tasks, replies and mentions, the notes that they have been made the owner of,
 and what others changed in their statements, which `changed_words.py` lists. `parts.py` adds the
 section to the load.
+
+`Seen` is this machine's record of what earlier loads have shown. An item that is passed to its
+`offer` counts as seen only if the line survives the cut to the load's size. One that is passed to
+`pass_over` counts as seen without being shown.
 """
 
 from collections.abc import Iterator
@@ -22,7 +26,8 @@ from chorus.vault import Vault
 
 _MOST_TASKS = 6
 _QUOTED_CHARS = 400  # of a task or a mention
-_CHANGED_WORDS = "changed-words"  # the name of the records in `Seen` that wait for the next load
+# Under this name, `Seen` keeps the changes to the member's statements that no load has shown yet.
+_CHANGED_WORDS = "changed-words"
 
 
 def for_you(vault: Vault, seen: Seen) -> Part:
@@ -105,7 +110,7 @@ def _given_notes(vault: Vault, seen: Seen) -> list[str]:
     lines: list[str] = []
     for path, key in new:
         if len(lines) >= MOST_NEWS:
-            lines.append("")  # It is only counted.
+            lines.append("")  # `for_you` does not show this line, but counts it among the rest.
         elif line := _given_line(vault, seen, path, key):
             lines.append(seen.offer(line, path, key))
         else:

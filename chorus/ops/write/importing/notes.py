@@ -8,6 +8,9 @@ words are someone else's, so its `author` is whoever the file or its history nam
 A file may say that it supersedes another, which means that it takes its place. The newer note is
 then the successor and gets a `supersedes` link, and the older is the predecessor and gets a
 `superseded_by` link. These links are called a note's relations here.
+
+A *stamp* here is the note's `import_id` property, by which a later import recognises the note and
+sees whether it or its file has changed. `earlier.py` defines it.
 """
 
 from collections import defaultdict
@@ -69,7 +72,7 @@ class NotePlanner:
         self.links = Links(vault, draft, source, earlier, items)
 
     def plan(self) -> None:
-        """Find who supersedes whom, write the new and changed notes, then mark those they name."""
+        """Find the relations, write the new and changed notes, then update the related notes."""
         for item in self._items:
             self._find_relations(item)
             if item.action == UNCHANGED and self._may_be_copied(item):

@@ -53,8 +53,8 @@ from chorus_adapters.git.sync.removals.ledger import (
 )
 from chorus_adapters.git.sync.removals.line_changes import is_meant, removal_id
 
-# None is a commit by another git. Operations that are not listed only add, or remove exactly what
-# their member asked for.
+# The operations whose commits are examined. None stands for a commit that CHORUS did not make. The
+# other operations only add, or remove exactly what their member asked for.
 _MAY_REMOVE = {None, "hand-edit", "edit", "sync"}
 _COMMITS_BACK = 1000  # how old an editor's copy can be and still be recognised
 _REVISIONS_BACK = 200  # of one note
@@ -63,7 +63,7 @@ _FILES_OF_A_SAVE = 20  # More at once are a program's work, and not an editor's.
 
 
 def record_own_removals(context: SyncContext, ledger: Ledger, records: list[CommitRecord]) -> None:
-    """Put what these commits removed into the ledger, and take out what they close.
+    """Add the removals of these commits to the ledger, and close those they restore or dismiss.
 
     A large deletion is left out, since on its way to the remote it needs a confirmation instead.
     """
