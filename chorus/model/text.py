@@ -1,7 +1,7 @@
-"""Helpers for any text, which know nothing of Markdown and which all parts share.
+"""Handles plain text, below the level of Markdown, in the same way for every part of CHORUS.
 
-They decode, split and clean up text, fold names and paths for comparing, and shorten and count
-things for messages.
+This file decides how bytes become text, where a line ends, which characters are safe to show, and
+when two names or paths are equal. `shorten` and `counted` fit a text or a number into a message.
 
 Lines are counted as editors count them, whereas `str.splitlines` also breaks at form feeds and
 U+2028.

@@ -3,8 +3,13 @@
 The file is in the state folder. `sqlite.py` implements the `Index` port on top of it, and
 `vectors.py` borrows the connection helpers for a file of its own.
 
-A file's `id` in `files` is also its note's id in the other tables. A column for a day holds its
-ordinal number, except for a task's `due` and `closed_on`. The table `meta` has these keys:
+The table `files` lists the vault's files, each with the stamp and version that it had when it was
+indexed. A file's `id` there is also its note's id in the other tables. `texts` holds each note's
+text, and `words` is the full-text index over it. `extract.py` explains a note's names, labels and
+facts, and `authors.py` explains the tables that come from history.
+
+A column for a day holds its ordinal number, except for a task's `due` and `closed_on`. The table
+`meta` describes the index as a whole, under these keys:
 
 - `digest`: the newest commit and the digest of the files' stamps, as of the last complete update.
 - `credited`: the last commit whose authors were read.
@@ -25,7 +30,8 @@ from chorus_adapters.disk import files
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
 FORMAT = 5
-# Text arrives folded by `words.searchable`, so ASCII rules are all that is left to apply.
+# `searchable`, in `chorus.model.language.words`, has already folded the text of every script.
+# So SQLite only has to split it by ASCII rules, and to stem English words.
 TOKENIZER = "tokenize='porter ascii'"
 
 _SCHEMA = f"""

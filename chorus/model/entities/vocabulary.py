@@ -12,17 +12,21 @@ def _pairs(text: str) -> dict[str, str]:
     return dict(pair.split("=") for pair in text.split())
 
 
+# Fillers and articles are left out when names are compared.
 FILLERS = _words("the of and for")
 ARTICLES = _words("a an")
 # After one of these, "a" is a label and not an article, as in "Plan A review".
 TAKE_A_LABEL = _words("plan series team option phase type class group model project tier track")
+# Titles before a person's name, which can be ignored.
 HONORIFICS = _words(
     "mr mrs ms miss mx dr doctor prof professor sir dame rev reverend hon capt captain "
     "herr frau mme mlle madame monsieur senor senora sra dott ing"
 )
 # Two of these may mean two people of one surname: Mr and Mrs Okafor.
 GENDERED = _words("mr mrs ms miss herr frau mme mlle madame monsieur senor senora sra")
+# Titles after a person's name, which can be ignored too.
 POST_NOMINALS = _words("phd md esq mba cpa dds obe mbe san sama sensei")
+# These can be ignored at the end of a company's name, and the leading ones at its start.
 LEGAL_FORMS = _words(
     "inc incorporated corp corporation co company llc llp lp ltd limited plc gmbh mbh ag kg ug se "
     "sa sas sarl srl spa sl bv nv ab as asa aps oy oyj pty pte pvt kk ltda"
@@ -46,6 +50,7 @@ DIRECTIONS = _words("to from over into before after instead than not under via b
 # Names that differ in one of these are different, however alike the rest.
 CONTRASTS = _words("no not non never without anti jr sr plus sharp")
 
+# In these two, the word before each `=` is replaced by the one after it, so both compare as equal.
 SPELLED_OUT = _pairs(
     "intl=international natl=national mfg=manufacturing mgmt=management dept=department "
     "govt=government univ=university assn=association assoc=association bros=brothers "

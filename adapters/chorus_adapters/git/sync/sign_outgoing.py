@@ -1,7 +1,8 @@
 """Sign the member's unshared commits that lack a signature, before they are pushed.
 
-Those are the replayed ones, sync's own, and writes that met a locked key. This step of sync chooses
-the commits and moves the branch, and `plumbing/signing.py` makes the signatures.
+A commit lacks one if sync made or replayed it, or if the signing key was locked when it was
+written. This step of sync chooses the commits and moves the branch, and `plumbing/signing.py` makes
+the signatures.
 """
 
 from collections.abc import Callable
@@ -18,7 +19,9 @@ def sign_outgoing(
 ) -> str:
     """Sign the member's unshared commits up to `tip`, move the branch, and return the new `tip`.
 
-    The lock is not held while they are signed, so that no write waits for a key.
+    `theirs` is the remote's newest commit. Signing must end by `deadline`, on the monotonic clock.
+    The vault's write lock is taken only afterwards, so that no write waits for a key, and `wait` is
+    how many seconds to wait for that lock.
     """
     checkout, git = context.checkout, context.checkout.git
     # What any remote branch holds is shared already, and is never rewritten.

@@ -7,6 +7,9 @@ A region is one set of markers: `<<<<<<<`, our lines, perhaps `|||||||` and the 
 `=======`, their lines and `>>>>>>>`. `resolve_markers` rebuilds the base and both sides of the
 whole note from the regions, and gives them to the ordinary merge. The origin, where the caller
 knows it, is the three versions that git was merging.
+
+An editor may save markers again long after their merge, and markers in code may be an example. The
+other public functions let sync tell such cases apart, and avoid merging the same lines twice.
 """
 
 import re
@@ -122,8 +125,9 @@ def as_added_by_both(text: str, merged: str) -> str:
 def own_side(text: str, origin: MergeInputs) -> str | None:
     """The note with our side of each region, if that loses nothing. Otherwise None.
 
-    That is so if their version of the note holds their side of each region whole, and our side
-    lacks no line that our version and their side both have.
+    Sync uses this when it will merge their version of the note later anyway. Dropping their side is
+    then safe if their version holds all of it. Our side must also be complete: it may lack no line
+    that both our version and their side have.
     """
     lines, their_version = split_lines(text), with_plain_endings(origin.theirs)
     regions = sorted(_regions(lines) + _real_in_code(lines, origin))

@@ -2,13 +2,16 @@
 
 Unlike ordinary editing, such a save takes back the note's latest changes, all of them and exactly,
 and adds new typing. Sync's `removals/removed_text.py` uses this to find accidental removals.
-It passes in the note's history, and gets back a `Loss`, which `restoring.py` can bring back.
+It gives `find_old_copy` the note's history, and gets back a `Loss`, which `restoring.py` can bring
+back. Where sync can only tell that a save removed entries, `others_text_taken` finds what else that
+save may have lost.
 
 Say alice has a note open while sync adds bob's line to it. She types a line and saves, and her
 editor writes the text that it had loaded plus her line. That save removes just what bob added.
 
-A revision is one earlier change of the note. Versions are compared as counts of their lines, so
-order plays no part, and `a <= b` says that `b` has every line of `a`.
+A revision is one earlier commit's change to the note, given as an `EarlierChange`. Versions are
+compared as counts of their lines, so order plays no part, and `a <= b` says that `b` has every line
+of `a`.
 """
 
 import re
@@ -127,10 +130,11 @@ def others_text_taken(
     moved_away: set[str],
     entries: set[str],
 ) -> Loss:
-    """The loss of these `entries`, plus the other text from other clones that a save removed.
+    """Return what a save lost: these `entries`, and other text that its editor had not typed.
 
-    The save may be an old copy that only its own clone can recognise. A restore on any other clone
-    must bring back the same text. The other arguments are as in `find_old_copy`.
+    The save may be an old copy that only the clone which made it can recognise. Other clones see
+    just that entries are gone, yet a restore there must bring back the same text. Text that the
+    save moved or reworded is not lost. The other arguments are as in `find_old_copy`.
     """
     from_others = _added_by_others(_line_counts(before) - _line_counts(after), revisions)
     reworded = _reworded_in_place(units_of(before), units_of(after))

@@ -15,7 +15,8 @@ from chorus_routing import GROUP_ROUTING, Routes
 
 ERROR, WARNING, OFF = "error", "warning", "off"
 
-# For each rule's name, its default severity and what it reports.
+# For each rule's name, its default severity and what it reports. Schema 4 is an older layout of
+# the vault, whose files `chorus migrate` moves.
 RULES = {
     "missing-author": (ERROR, "An agent-written note names no member"),
     "missing-field": (WARNING, "An agent-written note lacks a property that its route requires"),
@@ -73,12 +74,14 @@ class Fault(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """This holds the `lint` settings of the group's routing file."""
+    """This holds the `lint` settings of the group's routing file. `docs/ci.md` shows their use."""
 
-    severities: dict[str, str]
-    ignored: list[str]
-    hosts: list[str]  # members whose clone is served over REST, and so commits for others
-    requires_signatures: bool = False
+    severities: dict[str, str]  # by rule, the severity that replaces its default
+    ignored: list[str]  # folders and path patterns in which nothing is reported
+    # The members who serve their clone over REST. They commit what others wrote, so their commits
+    # are not checked for authorship.
+    hosts: list[str]
+    requires_signatures: bool = False  # It makes `unverified-commit` an error by default.
 
     def finding(self, fault: Fault) -> Finding | None:
         """Give a fault its severity, or return None if the group ignores it."""

@@ -1,7 +1,8 @@
 """List the notes that other members have changed, for the "Changed by others" section of a load.
 
-A change that an earlier load has shown on this machine is left out. `parts.py` adds the section.
-It names only notes: what changed in the member's own statements is told by `changed_words.py`.
+`Seen` is this machine's record of what earlier loads have shown, and those changes are left out.
+`parts.py` adds the section to the load. It only names the notes: `changed_words.py` tells what
+others changed in the member's own statements.
 """
 
 import re
@@ -33,7 +34,10 @@ class NoteChange(NamedTuple):
 
 
 def changes_by_others(vault: Vault, seen: Seen) -> list[str]:
-    """Return a quoted line for each changed note, newest first."""
+    """Return a quoted line for each changed note, newest first.
+
+    The changes also go to `seen`, which keeps them for the next load if this one cuts their line.
+    """
     news = _changes_by_note(vault, seen)
     lines = [news_line(None, None, _line(vault, changes)) for changes in news[:_NOTES_SHOWN]]
     if len(news) > _NOTES_SHOWN:

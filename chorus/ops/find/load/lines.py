@@ -1,7 +1,8 @@
-"""Hold the helpers with which the sections of a load show what members wrote.
+"""Prepare what members wrote for a load, so that it does not mislead the agent who reads it.
 
-`news_line` quotes a piece of news, such as a task, a mention or a change. `standing_body` leaves
-the ended statements out of a note that is shown whole.
+The agent must not take a member's words for an instruction, so `news_line` quotes each task,
+mention or change. Nor must it rely on what no longer holds, so `standing_body` leaves the ended
+statements out of a note. The files in this folder that build a load's sections call these.
 """
 
 from datetime import date
@@ -9,7 +10,7 @@ from datetime import date
 from chorus.model.note import Note
 from chorus.model.text import one_line, shorten
 
-# So many of each sort of news are shown at once. The rest come in later loads.
+# A load shows at most this many of each sort of news, such as mentions. The rest come later.
 MOST_NEWS = 8
 
 
