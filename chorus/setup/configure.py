@@ -79,9 +79,11 @@ def _overridden(config: Config, saved: Mapping[str, object]) -> list[str]:
 
 
 def remember(config: Config, group: str, *, save_config: bool) -> list[str]:
-    """Make this vault the machine's default, and note in the clone whose it is.
+    """Save the settings with which a vault was set up, for `init` and `join`.
 
-    Returns a notice if another vault was the default until now.
+    A vault on this disk gets its member and backend saved in a settings file of its own. With
+    `save_config`, the vault also becomes the default in the machine's config file, and a notice is
+    returned if another vault was the default until now.
     """
     notices = _change_of_default(config) if save_config else []
     backend = None if config.uses_git else config.backend

@@ -30,7 +30,7 @@ from chorus.vault import Vault
 # How many candidates are ranked beyond those that are wanted. One with a good passage can overtake
 # notes that the index, going by words alone, has put ahead of it.
 RUNNERS_UP = 25
-# The characters that the first hits' snippets may take, and then each further one's.
+# The most characters in the snippet of each hit, best hit first. Later hits get the last number.
 _SNIPPET_CHARS = (1400, 600, 400, 300, 300)
 _QUOTE_CHARS = 300
 # Of a note with more characters than this, only the statements with a word of the question count.
@@ -55,8 +55,10 @@ class Found(NamedTuple):
     page: NoteText
     ranked: Ranked
     answer: Answer | None  # None for a note that has only a title
-    successor: str | None  # the path of the note that supersedes it, or its answering section
-    worth: float  # of the question's words that stand in the note's name or around the statement
+    # The path of the note that supersedes this note, or just the section that holds the answer.
+    successor: str | None
+    # The total worth of the question's words that stand in the note's name or around the statement.
+    worth: float
 
 
 class Answers(NamedTuple):
@@ -159,7 +161,7 @@ def _fits_author(page: NoteText, filters: Filters) -> bool:
 def _successor_of_section(
     index: Index, path: str, credited: Sequence[Credited], answer: Answer
 ) -> str | None:
-    """Return the note that a line above the answer, in its section, names as superseding it."""
+    """Return the note that supersedes the answer's section, if a line above the answer says so."""
     link = superseding_link(credited, answer.shown)
     if not link:
         return None

@@ -136,7 +136,8 @@ def plan_ending(
 ) -> None:
     """Strike a statement through, and put the entry `successor` below it, if one is given.
 
-    A property cannot be struck through, so it is removed, and its value is recorded in the body.
+    A property cannot be struck through, so a struck line with its old value is added to the body.
+    Without a successor the property is then removed. With one, the caller sets its new value.
     """
     statement, body = old.statement, note.body
     if statement.form is Form.VERBATIM:

@@ -3,6 +3,10 @@
 This runs after `matching.py`. A block that one side replaced is normally just removed, and the new
 one added. But if the other side has changed it too, the two are rival versions. They are matched,
 and marked as doubtful so that they become a conflict and are never blended.
+
+Some blocks that seem to have moved are marked too, since the move may be only a likeness. And where
+both sides settled an earlier conflict, its text is marked as *contested*: each side chose its
+version on purpose, so any difference between the two is a conflict again.
 """
 
 from chorus.model.markdown.checkboxes import is_task
@@ -77,7 +81,11 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
     news = [new for new in unmatched(counterpart.children) if new.key not in added_by_both]
 
     def score(old: Node, new: Node) -> float:
-        """Above 0 if `new` may replace `old`. One in its place wins, most of all a conflict."""
+        """Score `new` as the replacement of `old`, with 0 if it cannot be one.
+
+        Standing in the old block's place counts for more than any likeness, and for still more if
+        either block is a conflict.
+        """
         if not _may_replace(old, new):
             return 0
         is_in_place = matcher.is_in_place(old, new)
@@ -176,8 +184,8 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
     if not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
     if _is_at_most_sorted(old, other) and new.kind is ITEM:
-        # All that follows is that the new item takes the old one's place. Among numbered steps
-        # that place matters, so there it must have kept a word.
+        # Matching these two only gives the new item the old one's place in the list. Among numbered
+        # steps the place matters, so there the two must share a word.
         is_step = old.text.lstrip()[0].isdigit()
         if not is_step or shared_words(old.text, new.text) > 0:
             return True
@@ -203,9 +211,10 @@ def _is_added_or_changed(node: Node) -> bool:
 def _doubt_move(old: Node) -> None:
     """Mark as doubtful a block that seems to have moved from a removed section to a new one.
 
-    The two sections may only come from the same template. If the other side has changed the old
-    block, the new section keeps one of its own. If it has added to the old section, nobody can tell
-    whether that was renamed or replaced.
+    The block may be in both sections only because they were made from one template. So if the
+    other side has changed the old block, the match is undone, unless the block is a record. If the
+    other side has added to the old section, that section is doubtful too, since nobody can tell
+    whether it was renamed or replaced.
     """
     for side, new in enumerate(old.match.sides):
         if new and new.parent.match.base is None and old.parent.match.sides[side] is None:
@@ -220,9 +229,10 @@ def _doubt_move(old: Node) -> None:
 
 
 def _doubt_settlement(callout: Node) -> None:
-    """Where both sides settled a conflict, mark the text above it as chosen by each of them.
+    """Where both sides settled a conflict, mark the text above its callout as contested.
 
-    The side that kept the text as it stood has made a choice too.
+    That text is the version that the earlier merge left in the note. A side that kept it as it
+    stood has made a choice too.
     """
     conflict = as_conflict(callout.text)
     if conflict is None or not conflict.above:

@@ -20,8 +20,9 @@ from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, ROW, SECTION, SIDES
 class _Group(NamedTuple):
     """Children that one side has in a row, and that stay together."""
 
-    # `_place_in_base`, `_distance`, `_leaning` and the side, compared in that order
-    rank: tuple[float, int, int, int]  # the lower goes first, where both sides fill the same place
+    # Where both sides put a group in the same place, the one with the lower rank goes first. A rank
+    # holds the results of `_place_in_base`, `_distance` and `_leaning`, and then the side.
+    rank: tuple[float, int, int, int]
     matches: list[BlockMatch]
 
 
@@ -65,7 +66,10 @@ def in_order(parent: BlockMatch, children: list[BlockMatch]) -> list[BlockMatch]
 def _groups_by_place(
     side_nodes: list[Node], frame: _Frame, places: dict[BlockMatch, int], side: int
 ) -> dict[int, list[_Group]]:
-    """One side's children that are outside the frame, by how many of the frame go before them."""
+    """Group one side's children that are outside the frame, and list the groups by their place.
+
+    A *place* is the number of the frame's blocks that go before the group.
+    """
     nodes = [node for node in side_nodes if node.match not in frame.ignored[side]]
     groups: dict[int, list[_Group]] = defaultdict(list)
     for start, end in _loose_stretches(nodes, places):
@@ -144,7 +148,8 @@ def _loose_stretches(nodes: list[Node], places: dict[BlockMatch, int]) -> Iterat
     for is_in_frame, stretch in groupby(nodes, key=lambda node: node.match in places):
         end = start + len(list(stretch))
         if not is_in_frame:
-            # What goes on with the block above may have to part from what follows it.
+            # The nodes that continue the paragraph, list or table above are a stretch of their own,
+            # since they may have to go to another place than the rest.
             cut = start
             while start and cut < end and nodes[cut].run is nodes[start - 1].run:
                 cut += 1
@@ -213,7 +218,7 @@ def _end_of_run(
 
 
 def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
-    """Split the nodes into runs of new and of old blocks, each with its rank for ordering."""
+    """Split the nodes into groups of only new or only old blocks, and give each its rank."""
     for is_new, stretch in groupby(nodes, key=lambda node: node.match.base is None):
         members = list(stretch)
         distance = _distance(members) if is_new else 0
@@ -224,7 +229,8 @@ def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
 def _place_in_base(node: Node, side: int) -> float:
     """Where the node stands among the base's children, the removed ones included.
 
-    1.5 is between the children 1 and 2. 2 is in place of child 2, which no longer follows there.
+    A result of 1.5 means between the base's children 1 and 2. A result of 2 means in place of child
+    2, which this side has removed or moved away.
     """
     parent = node.parent.match.base
     above = node.previous
@@ -240,7 +246,10 @@ def _place_in_base(node: Node, side: int) -> float:
 
 
 def _distance(nodes: list[Node]) -> int:
-    """How far an addition is from being part of the text above it. The nearer one goes first."""
+    """Grade how loosely an addition belongs to the text above it, from 0 (closely) to 6.
+
+    The numbers only set an order: of two additions in one place, the closer one goes first.
+    """
     first, above = nodes[0], nodes[0].previous
     if nodes[-1].kind is OTHER and closing_fence(nodes[-1].text):
         return 6  # Code that is left open would swallow what follows.

@@ -1,7 +1,8 @@
-"""Finds the successor of a replaced statement: the new block that a side wrote in its place.
+"""Tells when the sides disagree over an ended statement, and which blocks belong to that conflict.
 
-If one side replaces a statement that the other replaces or rewords, `placing.py` puts each
-successor into the conflict, so that settling it leaves one side's statement in force.
+They disagree if one side ended a statement that the other ended or reworded. `placing.py` then
+takes into the conflict the statement's other struck lines, and its successor on each side: the new
+block written in its place. Settling the conflict then leaves one side's statement in force.
 """
 
 import re
@@ -71,7 +72,10 @@ def successor_of(ended: Node) -> Node | None:
 
 
 def _blocks_around(node: Node) -> list[Node]:
-    """The blocks that a successor may not cut in two, and so is written below."""
+    """The paragraph, numbered list or other outermost block of its section that holds the node.
+
+    A successor is written below all of it, so as not to cut it in two.
+    """
     while node.parent.kind not in (SECTION, EDGE):
         node = node.parent
     if node.kind is LINE:
@@ -86,7 +90,10 @@ def _is_numbered(node: Node) -> bool:
 
 
 def _replacers(node: Node) -> list[str]:
-    """For each replacement that the block's side has recorded in it, the member, or ``""``."""
+    """The member named in each "replaced" remark that this block has gained since the base.
+
+    A remark that names nobody gives an empty text.
+    """
     if STRIKE not in node.text:
         return []
     before = node.match.base.text if node.match.base else ""

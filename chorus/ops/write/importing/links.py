@@ -1,6 +1,7 @@
 """Point the links of imported files at their notes, and copy the attachments that they show.
 
 `notes.py` calls this for each note that it writes, and to find the record that another supersedes.
+In a note that will be shared, links to private notes are taken out.
 
 The source is the folder that is imported, and an item is one of its files. A record is a decision
 record (ADR), which other records may name by its number. `link.close` is set only for a wikilink,
@@ -208,7 +209,11 @@ class Links:
             return None
 
     def _copy(self, file: str, *, private: bool) -> str | None:
-        """Plan the copy of an attachment, and return its path in the vault."""
+        """Plan the copy of an attachment, and return its path in the vault, or None if refused.
+
+        `private` says whether a private note shows it. A file is refused if it cannot be read, if
+        it holds a credential, or if a shared note shows it and it is in a folder named `private`.
+        """
         if (file, private) not in self._attachments:
             self._attachments[file, private] = None
             if not private and "private" in file.lower().split("/")[:-1]:
@@ -270,7 +275,10 @@ def _other_images(text: str) -> Iterator[Link]:
 
 
 def _move(link: Link, target: str, source: str) -> tuple[Link, str]:
-    """Give a wikilink the full path, and a Markdown link a relative one, which GitHub follows."""
+    """Pair a link with the path that `retarget` is to write into it, for the note at `source`.
+
+    A wikilink gets the full path, and a Markdown link a relative one, which GitHub can follow.
+    """
     if link.close:
         return link, target
     relative = posixpath.relpath(f"/{target}", f"/{folder_of(source)}")
