@@ -3,11 +3,8 @@
 The index is a disposable cache of what the notes say, through which operations search and list
 them. It never writes to the vault, and answers from the files as they were at the last `refresh`.
 
-A statement's *key* is a hash of its words. An *inline field* is a property that is written in a
-note's body, as `key:: value`. *Folded* text is in the form in which it is searched, such as lower
-case. A *card* is a `NoteSummary`, and a *page* is a `NoteText`. A task's *namings* are the places
-in its text that name people, such as `@bob`. A term's *worth* is its weight in a search, which is
-higher the fewer notes have it.
+Methods say `card` for a `NoteSummary`, and `page` for a `NoteText`. An *inline field* is a property
+that is written in a note's body, as `name:: value`.
 
 `chorus_adapters.index` implements `Index`. `Places` goes the other way: the vault implements it,
 and the index calls it.
@@ -30,10 +27,10 @@ from chorus.ports.embeddings import Coverage
 class Place(NamedTuple):
     """What follows from a note's path alone, such as its kind or that it is a template."""
 
-    kind: str = ""  # that is routed to the path
+    kind: str = ""  # the kind of note whose route has this path
     is_scaffolding: bool = False  # CHORUS keeps this file for its own use.
     is_template: bool = False
-    day: date | None = None  # that a daily note is for
+    day: date | None = None  # for a daily note, its day
     boilerplate: str = ""  # a pattern for the lines that CHORUS itself writes in such a note
 
     @property
@@ -42,7 +39,7 @@ class Place(NamedTuple):
         return "" if self == _NOWHERE else f"{zlib.crc32(repr(self).encode()):x}"
 
 
-_NOWHERE = Place()  # that of a path from which nothing follows
+_NOWHERE = Place()  # the place of a path on no route
 
 
 class Places(Protocol):
@@ -79,10 +76,11 @@ class NoteText(NamedTuple):
     properties: Mapping[str, Sequence[str]] = {}
     names: str = ""  # its title, file name and aliases, folded for searching
     labels: str = ""  # its tags, folder and properties, likewise
-    link_targets: Sequence[str] = ()  # of its first links, as they are written
+    link_targets: Sequence[str] = ()  # as written; of very many links, only the first ones
     day: date | None = None  # its own, or else that of the commit which added it
-    reworded: Mapping[int, Said] = {}  # by key, the statements that later commits added or changed
-    unsaved: Collection[int] = ()  # the keys of those that were typed here and are in no commit
+    # These two name a statement by its key, which is a hash of its words.
+    reworded: Mapping[int, Said] = {}  # who added or changed each one in a later commit, and when
+    unsaved: Collection[int] = ()  # those that were typed on this machine, and are not committed
     is_template: bool = False
 
 
@@ -109,19 +107,19 @@ class PropertyLink(NamedTuple):
     """A link that is the value of a property or an inline field."""
 
     path: str  # of the note that holds it
-    key: str
+    key: str  # the property's name, as written
     target: str
 
 
 class TaskSummary(NamedTuple):
-    """What the index knows of a task. `tasks.find.FoundTask` explains the fields."""
+    """What the index knows of a task, which is a list item with a checkbox."""
 
     path: str
     line: int  # from 1
     text: str
-    checkbox: str
-    key: str
-    namings: Sequence[Naming]
+    checkbox: str  # the character in the box, such as `x`
+    key: str  # tells it from the note's other tasks, and is part of its id
+    namings: Sequence[Naming]  # the places in its text that name people, such as `@bob`
     due: date | None
     closed_on: date | None
     in_conflict: bool
@@ -135,25 +133,31 @@ class Mention(NamedTuple):
 
     path: str
     line: int  # from 1
-    key: str  # the same for as long as its stamp and words are
+    key: str  # a hash of its stamp and words, by which a load knows that it has shown it
     text: str
     author: str | None
     day: date | None
 
 
 class Matches(NamedTuple):
-    """What `search` found for a question: the notes to rank, and what its terms are worth."""
+    """What `search` found for a question: the notes to rank, and its words' weights ("worth")."""
 
     candidates: Sequence[Candidate]
     weights: Sequence[Weight]  # of the question's terms that some note holds
-    coverage: float  # the share of the question that stands in any note, from 0 to 1
+    coverage: float  # the share of the question's weight that is found in any note, from 0 to 1
     notices: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # the question's words that no note has, folded
-    total: float = 0  # the worth of all the question's words, known or not
-    rarest: float = 0  # the worth of a word that one note has
+    total: float = 0  # the weight of all the question's words, known or not
+    rarest: float = 0  # the weight of a word that only one note has, which is the highest
 
 
 class Index(Protocol):
+    """Answers questions about the notes without reading the vault.
+
+    The first methods keep it up to date. Then come finding notes by name or link, listing them by
+    their properties, tasks and mentions, and search. Notes are named by their paths in the vault.
+    """
+
     def refresh(self) -> None:
         """Catch up with the files."""
 
@@ -185,7 +189,7 @@ class Index(Protocol):
         """Notes whose file name, title or alias is this, apart from case and accents."""
 
     def lookalikes(self, names: Iterable[str]) -> list[NoteSummary]:
-        """Notes that may have a name like one of these, as found by `entities.probe_keys`."""
+        """Notes that may have a name like one of these, for the duplicate gate to compare."""
 
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name. It may mean another file so named."""

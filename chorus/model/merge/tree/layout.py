@@ -1,9 +1,11 @@
-"""Turns the two views from `placing.py` into a list of merged blocks, ready for `writing.py`.
+"""Puts the merged note's blocks in order from top to bottom, each with its merged text.
 
-A block keeps the bytes that it was typed with. It gets another indentation, heading level or number
-only where it would otherwise not fit its new place. `body.py` calls `Arrangement.pieces`, which has
-`ordering.py` order the blocks, and `contents.py` or `tables.py` merge the text of each. A piece is
-here a `MergedBlock`, and not a piece of a line as in search.
+By now it is decided which blocks stay, and under which parent. That comes as two views, one for
+each member, and each maps a block to its parent. They differ only where there is a conflict.
+
+A block keeps the bytes that it was written with. It gets another indentation, heading level, list
+number or table padding only where it would otherwise not fit its new place. The result is a list
+of `MergedBlock`s, also called pieces, which `writing.py` joins into text.
 """
 
 from collections import defaultdict
@@ -73,8 +75,12 @@ class Arrangement:
                 self._children[parent].append(match)
 
     def pieces(self, root: Node) -> list[MergedBlock]:
-        """All blocks in the order of the page. One that the views place apart comes twice."""
+        """Return all blocks from top to bottom.
+
+        A block that has another parent in each view is listed twice, once under each.
+        """
         pieces: list[MergedBlock] = []
+        # The root's texts are never written. They only say that both views have it.
         waiting = [MergedBlock(root.match, root, ("root", "root"), None)]
         while waiting:
             block = waiting.pop()
@@ -104,6 +110,11 @@ class Arrangement:
         return _with_fitting_levels(parent, children)
 
     def _texts(self, match: BlockMatch, table: TableMerge | None) -> Texts:
+        """Merge one block's own text, and return it for each view.
+
+        A table row is merged by cell. Each side keeps its own row, as a conflict, if the two may be
+        different rows, or if both changed it and one has struck it through.
+        """
         one, other = match.sides
         if table is None or match.node.kind is not ROW:
             return merge_contents(match, self._merge_inside)
@@ -119,7 +130,7 @@ def _has_three_versions(match: BlockMatch) -> bool:
 
 
 def _table_merge(piece: MergedBlock) -> TableMerge | None:
-    """For a table, merge its head and return what merges its rows."""
+    """For a table, put its merged header into `piece.texts`, and return what merges its rows."""
     if any(node and node.kind is not TABLE for node in (piece.match.base, *piece.match.sides)):
         return None
     table = TableMerge(piece.match)
@@ -142,7 +153,7 @@ def _placed_node(match: BlockMatch, parent: MergedBlock) -> Node:
 
 
 def _indent_rows(table: MergedBlock, rows: list[MergedBlock]) -> None:
-    """Give the rows the indentation of their head, unless all were typed under such a head."""
+    """Indent the rows like the merged header, if any was written at another indentation."""
     indent = indent_of(table.text)
     if indent != table.node.indent or any(row.node.parent.indent != indent for row in rows):
         for row in rows:
@@ -278,7 +289,10 @@ def _width(text: str) -> int:
 
 
 def _with_fitting_levels(parent: MergedBlock, children: list[MergedBlock]) -> list[MergedBlock]:
-    """Make each section deeper than its parent, and order them so that none takes in the next."""
+    """Make each heading deeper than its parent's, and keep sibling sections siblings.
+
+    In Markdown, a `###` that follows a `##` would become part of it.
+    """
     sections = [piece for piece in children if piece.node.kind is SECTION]
     if not sections:
         return children
