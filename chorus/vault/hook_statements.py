@@ -2,8 +2,11 @@
 
 `bearing_on` finds those that are relevant to the user's prompt, and `naming` those that mention a
 file that the agent works on. `chorus/hooks/relevant_statements.py` calls both, and words the
-result. The search is here since a hook, as a face, only turns results into text. It is not in `ops`
-since no caller can ask for it.
+result. It lives beside `answers.py`, the search of an open vault that it shares with `recall`.
+
+For a prompt, that search gives a few hits, each with its *answer*: the statement that fits best,
+and the replaced and related ones. `model/search/relevance.py` then scores those against each
+sentence of the prompt. Most score nothing, and of the others the best three are kept.
 
 Each such statement is an `Offer`. A note is tied to a project when its `project` property links to
 the project's note. Nothing is offered from a superseded note, which is one that a newer note has

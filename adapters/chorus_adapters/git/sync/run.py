@@ -253,7 +253,7 @@ class SyncRun:
     def _require_small_deletion(self, outgoing: list[CommitRecord], theirs: str, tip: str) -> None:
         if not any(record.is_by_hand or record.is_merge for record in outgoing):
             return
-        # What sync itself deletes again, another member had deleted before.
+        # A repair may repeat a deletion that a merge dropped. That is not this member's deletion.
         restores = (record for record in outgoing if record.is_restoring)
         exempt = {delta.path for record in restores for delta in record.deltas}
         deltas = [delta for delta in read_diff(self._git, theirs, tip) if delta.path not in exempt]
@@ -263,7 +263,8 @@ class SyncRun:
         """Replay the unshared commits on the remote's, repair them, and update the live files.
 
         These are steps 4 to 10 in docs/architecture.md. Returns the commit that is fit to be
-        pushed, or None if neither side has a commit.
+        pushed, or None if neither side has a commit. `new_ours` and `new_theirs` are each side's
+        commits that no sync here has searched for removals yet.
         """
         is_current = self._layout.head() == theirs and self._examined == theirs
         if is_current and not self._layout.has_set_aside():
@@ -273,7 +274,7 @@ class SyncRun:
         ledger = Ledger(self._context)
         with self._checkout.exclusive(self._wait_limit):
             require_ready(self._context)
-            outgoing = self._outgoing(theirs) if has_remote else []
+            outgoing = self._outgoing(theirs) if has_remote else []  # step 4
             head = self._layout.head()
             incoming = read_range(self._git, theirs, head)
             trace(f"{len(outgoing)} commits to share, and {len(incoming)} to take in")
@@ -285,9 +286,11 @@ class SyncRun:
                 redone = unshared_repairs(self._context, outgoing, theirs)
             to_repair = [*redone.values(), *new_theirs]
 
-            # Only before the replay can this clone tell which versions its editor has seen.
+            # Step 5, for our commits. It comes before the replay, which would put them on top of
+            # commits that their author had not seen, and so hide the save of an old copy.
             record_own_removals(self._context, ledger, new_ours)
             ledger.save(prune=False)
+            # The ledger's items so far reflect our commits already. Those of merges are made anew.
             up_to_date = {item.id for item in ledger.all_items() if item.kind != MERGE}
             # A merge's repair has to know which removals may be accidents. Without a merge, the
             # search for the remote's removals waits until the lock is released.
@@ -295,21 +298,21 @@ class SyncRun:
             if has_merge:
                 record_incoming_removals(self._context, ledger, new_theirs)
 
-            # What the remote's merges dropped is put back first, since local work builds on it.
+            # Step 6. What the remote's merges dropped comes first, since local work builds on it.
             onto = repair_merges(self._context, ledger, to_repair, theirs) if theirs else None
-            arriving = incoming + read_range(self._git, onto, theirs)
+            arriving = incoming + read_range(self._git, onto, theirs)  # with those repairs
             if not arriving:
                 tip = head
             elif not outgoing:
                 tip = onto
             else:
-                tip = self._replayed(outgoing, arriving, redone)
+                tip = self._replayed(outgoing, arriving, redone)  # steps 7 and 8
             if tip is None:
                 return None
-            tip = repair_merges(self._context, ledger, new_ours, tip)
-            tip = FileRepair(self._context, tip, theirs).run(self._examined)
+            tip = repair_merges(self._context, ledger, new_ours, tip)  # step 6, for our merges
+            tip = FileRepair(self._context, tip, theirs).run(self._examined)  # step 9
             deltas = read_diff(self._git, head, tip)
-            update_files(self._context, head, tip, deltas, incoming, self._last_fetched)
+            update_files(self._context, head, tip, deltas, incoming, self._last_fetched)  # step 10
         with closing(self._checkout.objects):
             if not has_merge:
                 record_incoming_removals(self._context, ledger, new_theirs)
