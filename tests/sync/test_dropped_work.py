@@ -3,6 +3,7 @@
 import pytest
 
 from chorus.errors import NotFound
+from chorus.model.markdown.conflicts import Version, render
 from tests.fakes import github_token
 from tests.team import sync_all
 
@@ -450,3 +451,15 @@ def test_an_entry_that_was_changed_and_changed_back_stays(alice, bob, phone):
         phone.push_by_git()
     alice.sync()
     assert alice.text("log.md") == entry("Friday")
+
+
+def test_paragraphs_that_went_into_a_dropped_conflict_do_not_stand_beside_it(alice, bob, phone):
+    passage = "We ship on Monday.\n\nThe budget is fixed.\n"
+    versions = [Version("alice", "We wait for legal.\n"), Version("bob", passage)]
+    with_conflict = PLAN.replace(f"{passage}\n", "") + "\n" + render(versions)
+    alice.write("plan.md", with_conflict)
+    alice.sync()
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    sync_all(bob, alice)
+    assert alice.text("plan.md") == with_conflict

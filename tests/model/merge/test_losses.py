@@ -172,3 +172,20 @@ def test_a_paragraph_of_a_lost_note_comes_back_whole_although_an_entry_quotes_a_
 def test_a_heading_that_was_deleted_since_does_not_come_back_with_its_lines():
     loss = Loss("# Plan\n\n## Risks\n\n- Cost\n", "# Plan\n\n")
     assert loss.without_deleted("## Risks\n".__eq__).lost_units() == ["- Cost\n"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_restored_conflict_takes_the_place_of_its_text_in_its_own_section_only(newline):
+    callout = render([Version("alice", "Wait.\n"), Version("bob", "Ship it.\n\nTell Acme.\n")])
+    other = "## June\n\nShip it.\n"
+    now = f"## May\n\nShip it.\n\nTell Acme.\n\nRest.\n\n{other}".replace("\n", newline)
+    had = f"## May\n\nRest.\n\n{callout}{other}"
+    loss = Loss(had, had.replace(callout, ""))
+    assert bring_back(loss, Side(now, "bob", 1), "alice", "note") == had.replace("\n", newline)
+
+
+def test_text_that_stood_both_in_a_conflict_and_beside_it_comes_back_so():
+    callout = render([Version("alice", "Wait.\n"), Version("bob", "Ship it.\n\nTell Acme.\n")])
+    had = f"Ship it.\n\nRest.\n\n{callout}"
+    now = had.replace(callout, "")
+    assert bring_back(Loss(had, now), Side(now, "bob", 1), "alice", "note") == had

@@ -21,6 +21,7 @@ from chorus.model.merge.repair.comparing import (
     units_of,
     without_tick_or_stamp,
 )
+from chorus.model.merge.repair.doubled_text import without_doubled_text
 from chorus.model.merge.repair.finding import find_loss
 from chorus.model.merge.repair.losses import Loss, loss_of_units, lost_changes, partly_restored
 from chorus.model.merge.sides import Side
@@ -45,12 +46,12 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
         return now.text
     sides = now._replace(time=1), Side(still_lost.had, member, 0)  # The lost text is the earlier.
     merged = merge_note(still_lost.rest, *sides, style)
-    if not _drops_shared_text(merged, now.text, still_lost.had):
-        return merged
-    # Merge again from a base that makes the lost text a mere addition.
-    lost_units = set(still_lost.lost_units())
-    base = loss_of_units(still_lost.had, lost_units.__contains__).rest
-    return merge_note(base, *sides, style)
+    if _drops_shared_text(merged, now.text, still_lost.had):
+        # Merge again from a base that makes the lost text a mere addition.
+        lost_units = set(still_lost.lost_units())
+        base = loss_of_units(still_lost.had, lost_units.__contains__).rest
+        merged = merge_note(base, *sides, style)
+    return without_doubled_text(merged, now.text, still_lost.had)
 
 
 def _drops_shared_text(merged: str, first: str, second: str) -> bool:
