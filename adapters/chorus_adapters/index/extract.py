@@ -29,7 +29,7 @@ from chorus.model.statements.inline_fields import inline_fields
 from chorus.model.tasks.find import find_tasks
 from chorus.model.text import fold
 from chorus.ports.index import Place
-from chorus_adapters.index.lookup import Standing, link_name, name_value
+from chorus_adapters.index.lookup import NoteState, link_name, name_value
 from chorus_adapters.index.property_rows import PropertyRow, owners, property_rows
 from chorus_adapters.index.task_rows import (
     MentionRow,
@@ -73,7 +73,7 @@ class NoteRow(NamedTuple):
     route: str  # the kind that is routed to its path
     place: str  # `Place.key`
     is_template: bool
-    standing: str  # a value of `lookup.Standing`
+    standing: str  # a value of `lookup.NoteState`
     is_empty: bool  # It has nothing but headings and what CHORUS itself wrote.
     length: int  # of the body, in characters
     member: str | None  # its `member` property, if an agent wrote the note
@@ -106,7 +106,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     body = re.sub(place.boilerplate, "", note.body) if place.boilerplate else note.body
     is_empty = not _ANY_TEXT.search(body) and not _has_own_properties(note, place)
     standing = _standing(note, place, is_empty)
-    if standing is Standing.UNTOUCHED:
+    if standing is NoteState.UNTOUCHED:
         body = note.body
     days = _days(note, place)
     row = _note_row(note, place, days, standing, is_empty=is_empty, length=len(body))
@@ -115,7 +115,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     folded_names = _folded_names(names)
     labels = searchable("\n".join(_labels(note, place)))
     folded_body = folded(body)
-    if standing is not Standing.UNTOUCHED:
+    if standing is not NoteState.UNTOUCHED:
         _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
 
     # Finding the statements is slow, and most notes have no inline field, task or mention.
@@ -144,7 +144,7 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
 
 
 def _note_row(
-    note: Note, place: Place, days: list[int], standing: Standing, *, is_empty: bool, length: int
+    note: Note, place: Place, days: list[int], standing: NoteState, *, is_empty: bool, length: int
 ) -> NoteRow:
     created = place.day or note.created
     member = (note.value("member").lower() or None) if note.agent_written else None
@@ -215,12 +215,12 @@ def _has_own_properties(note: Note, place: Place) -> bool:
     return not place.is_scaffolding and bool(keys - BOOKKEEPING - {"author", "status"})
 
 
-def _standing(note: Note, place: Place, is_empty: bool) -> Standing:
+def _standing(note: Note, place: Place, is_empty: bool) -> NoteState:
     if place.boilerplate and is_empty:
-        return Standing.UNTOUCHED
+        return NoteState.UNTOUCHED
     if note.retracted:
-        return Standing.RETRACTED
-    return Standing.ARCHIVED if note.archived else Standing.CURRENT
+        return NoteState.RETRACTED
+    return NoteState.ARCHIVED if note.archived else NoteState.CURRENT
 
 
 def _later_days(note: Note) -> Iterator[date | None]:

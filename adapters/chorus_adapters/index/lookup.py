@@ -32,10 +32,10 @@ _CARD_COLUMNS = "path, title, kind, creator, aliases, updated, agent_written, su
 _WITH_FACT = "id IN (SELECT id FROM facts WHERE sort = ? AND {})"
 
 
-class Standing(Enum):
+class NoteState(Enum):
     """This says whether a note is in use, archived, retracted, or still only its seed text.
 
-    It is about a whole note, and has nothing to do with whether a statement is standing or ended.
+    Its value is kept in the column `standing` of the table `notes`.
     """
 
     CURRENT = "current"
@@ -85,8 +85,8 @@ def cards(
             updated=day_of(updated),
             agent_written=bool(by_agent),
             superseded=bool(superseded) and is_superseded(db, path),
-            retracted=standing == Standing.RETRACTED.value,
-            untouched=standing == Standing.UNTOUCHED.value,
+            retracted=standing == NoteState.RETRACTED.value,
+            untouched=standing == NoteState.UNTOUCHED.value,
         )
         for path, title, kind, author, aliases, updated, by_agent, superseded, standing in rows
     ]
@@ -235,4 +235,4 @@ def successor(db: sqlite3.Connection, path: str) -> str | None:
     target = row[0].strip("[]").partition("|")[0].partition("#")[0].strip()
     resolved = Resolver(files(db, [target])).resolve(target, path)
     standing = db.execute("SELECT standing FROM notes WHERE path = ?", (resolved,)).fetchone()
-    return None if resolved == path or standing == (Standing.RETRACTED.value,) else resolved
+    return None if resolved == path or standing == (NoteState.RETRACTED.value,) else resolved

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from chorus_adapters.index.extract import Record
-from chorus_adapters.index.lookup import Standing, many
+from chorus_adapters.index.lookup import NoteState, many
 
 # This maps a table's name to its new rows. Each row starts with its note's id.
 Rows = dict[str, list[tuple[object, ...]]]
@@ -30,7 +30,7 @@ def rows_of(records: Iterable[tuple[int, Record]]) -> Rows:
         lists = many(record.link_targets), json.dumps(record.facts)
         rows["notes"].append((number, *record.note))
         rows["texts"].append((number, record.head, *words, record.body, *lists))
-        if record.note.standing != Standing.UNTOUCHED.value:
+        if record.note.standing != NoteState.UNTOUCHED.value:
             rows["words"].append((number, *words, record.folded_body))
         rows["facts"] += [(number, sort, value) for sort, value in record.facts]
         rows["properties"] += [(number, at, *row) for at, row in enumerate(record.properties)]

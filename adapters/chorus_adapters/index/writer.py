@@ -5,7 +5,7 @@ callers are `catch_up.py`, when files have changed, and `past.py`, which sets a 
 the index back to an earlier day. No file of the vault is written.
 
 The vocabulary is every distinct word of the vault, each called a *spelling*. Search looks there for
-other forms of a question's words. A note that is `Standing.UNTOUCHED` still has only its seed text,
+other forms of a question's words. A note that is `NoteState.UNTOUCHED` still has only its seed text,
 so it is kept out of the full-text table and the totals.
 """
 
@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable
 
 from chorus_adapters.index.database import remember
 from chorus_adapters.index.extract import folded
-from chorus_adapters.index.lookup import ANY, Standing, many
+from chorus_adapters.index.lookup import ANY, NoteState, many
 from chorus_adapters.index.rows import Rows
 from chorus_adapters.index.stemmer import stems_of
 
@@ -76,7 +76,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
         (listed,),
     )
     for number, standing, names, labels, body, facts in rows:
-        if standing != Standing.UNTOUCHED.value:
+        if standing != NoteState.UNTOUCHED.value:
             # The full-text table keeps no copy of the text, so it has to be told what to forget.
             db.execute(
                 "INSERT INTO words (words, rowid, names, labels, body)"
@@ -94,7 +94,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
 def count_notes(db: sqlite3.Connection) -> None:
     """Store the number of searchable notes and their average length, which ranking needs."""
     notes, length = db.execute(
-        "SELECT count(*), avg(length) FROM notes WHERE standing != ?", (Standing.UNTOUCHED.value,)
+        "SELECT count(*), avg(length) FROM notes WHERE standing != ?", (NoteState.UNTOUCHED.value,)
     ).fetchone()
     remember(db, "notes", notes)
     remember(db, "length", length)
