@@ -5,8 +5,8 @@ callers are `catch_up.py`, when files have changed, and `past.py`, which sets a 
 the index back to an earlier day. No file of the vault is written.
 
 The vocabulary is every distinct word of the vault, each called a *spelling*. Search looks there for
-other forms of a question's words. A note that is `NoteState.UNTOUCHED` still has only its seed text,
-so it is kept out of the full-text table and the totals.
+other forms of a question's words. A note that is `NoteState.UNTOUCHED` still has only its seed
+text, so it is kept out of the full-text table and the totals.
 """
 
 import json

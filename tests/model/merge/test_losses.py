@@ -189,3 +189,23 @@ def test_text_that_stood_both_in_a_conflict_and_beside_it_comes_back_so():
     had = f"Ship it.\n\nRest.\n\n{callout}"
     now = had.replace(callout, "")
     assert bring_back(Loss(had, now), Side(now, "bob", 1), "alice", "note") == had
+
+
+@pytest.mark.parametrize(
+    ("version", "since"),
+    [
+        ("| a | b |\n|---|---|\n| 1 | 2 |\n", "| x | y |\n|---|---|\n| 3 | 4 |\n"),
+        ("$$\na\n$$\n", "$$\nb\n$$\n"),
+        ("```\nif a:\n  b\nc\n```\n", "```\nif a:\n  b\n  c\n```\n"),
+        ("- Acme\n  - [ ] send invoice\n", "- Globex\n  - [ ] send invoice\n"),
+        ("Ship it.\n\nSoon.\n", "> [!note] Carol\n> Ship it.\n"),
+        ("Ship it.\n\nSoon.\n", "# Globex\n\n## Notes\n\nShip it.\n"),
+        ("- A\n  - B\n", "- A\n  - Z\n  - B\n\t- child\n"),
+    ],
+)
+def test_text_that_only_shares_lines_with_a_restored_conflict_stays_whole(version, since):
+    callout = render([Version("alice", "Wait.\n"), Version("bob", version)])
+    had = f"# Acme\n\n## Notes\n\nIntro.\n\n{callout}End.\n"
+    rest = had.replace(callout, "")
+    now = Side(f"{rest}\n{since}", "bob", 1)
+    assert bring_back(Loss(had, rest), now, "alice", "note") == f"{had}\n{since}"

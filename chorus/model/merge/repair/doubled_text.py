@@ -3,73 +3,85 @@
 Say a merge moved two paragraphs into a conflict callout, and a phone then dropped that change. The
 paragraphs are back in their old place, and the callout is lost. `restoring.py` brings the callout
 back, and then calls this, since to the merge the old paragraphs look like the other side's text.
+
+Only a whole paragraph or list item goes, and only if the conflict shows exactly its text.
 """
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from chorus.model.markdown.blocks import Block, Kind, each_block
 from chorus.model.markdown.conflicts import OPENING, find_conflicts
-from chorus.model.merge.line_endings import ends_its_line, with_endings_of
-from chorus.model.merge.repair.comparing import lines_of_head, normalized, units_of
-from chorus.model.merge.tree.nodes import indent_of
-from chorus.model.merge.units import heading_of, is_callout, split_sections, split_units
+from chorus.model.markdown.sections import title_of
+from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
+from chorus.model.properties import frontmatter
 
-_Heading = tuple[int, str] | None  # as `heading_of` gives it
-_Key = tuple[_Heading, str]  # the heading that a unit stands under, and the unit's words
+
+class _Text(NamedTuple):
+    """An outermost block's text, with the titles of the headings that it stands under."""
+
+    headings: tuple[str, ...]
+    text: str
 
 
 def without_doubled_text(restored: str, now: str, had: str) -> str:
-    """Drop each unit that a restored conflict in its section shows, unless `had` has both.
+    """Drop each block that a restored conflict in its section shows, unless `had` has both.
 
     `restored` is the merge of `now`, the note as it is, with `had`, the note with the lost text.
     """
     if OPENING not in had:
         return restored
-    came_back = (_in_conflicts(restored) - _in_conflicts(now)) & _in_conflicts(had)
-    to_drop = came_back & (Counter(_keys(restored)) - Counter(_keys(had)))
+    body, had_body = _body(restored), _body(had)
+    came_back = (_in_conflicts(body) - _in_conflicts(_body(now))) & _in_conflicts(had_body)
+    if not came_back:
+        return restored
+    to_drop = came_back & (_outside_conflicts(body) - _outside_conflicts(had_body))
     if not to_drop:
         return restored
-    units, head = units_of(restored), lines_of_head(restored)
-    has_just_dropped = False
-    kept: list[str] = []  # from the last unit to the first
-    below = ""  # the last kept unit that has text
-    for key, unit in reversed(list(zip(_keys(restored), units[head:], strict=True))):
-        if not unit.strip():
-            # A dropped paragraph leaves two blank lines in a row, of which one goes.
-            if not (has_just_dropped and kept and not kept[-1].strip()):
-                kept.append(unit)
-            has_just_dropped = False
-            continue
-        has_children = len(indent_of(below)) > len(indent_of(unit))
-        has_just_dropped = to_drop[key] > 0 and not has_children and not heading_of(unit)
-        if has_just_dropped:
-            to_drop[key] -= 1
+    pieces = [frontmatter.split(with_plain_endings(restored)).head]
+    done = 0
+    for block, text in _blocks(body):
+        if to_drop[text] > 0:
+            to_drop[text] -= 1
+            pieces.append(body[done : block.start])
+            done = block.end
+            is_below_a_gap = block.start == 0 or body.endswith("\n\n", 0, block.start)
+            if is_below_a_gap and body.startswith("\n", done):
+                done += 1  # Of the blank lines above and below it, one is enough.
+    pieces.append(body[done:])
+    return with_endings_of("".join(pieces), restored, final_newline=ends_its_line(restored))
+
+
+def _body(note: str) -> str:
+    return frontmatter.split(with_plain_endings(note)).body
+
+
+def _blocks(body: str) -> Iterator[tuple[Block, _Text]]:
+    """Yield each outermost block but the headings. An item includes what is nested under it."""
+    titles: dict[int, str] = {}  # of the headings above, by level
+    for block in each_block(body):
+        if block.kind is Kind.HEADING:
+            titles = {level: title for level, title in titles.items() if level < block.level}
+            titles[block.level] = title_of(body, block)
         else:
-            kept.append(unit)
-            below = unit
-    text = "".join([*units[:head], *reversed(kept)])
-    return with_endings_of(text, restored, final_newline=ends_its_line(restored))
+            yield block, _Text(tuple(titles.values()), body[block.start : block.end])
 
 
-def _with_headings(text: str) -> Iterator[tuple[_Heading, str]]:
-    """Yield each unit of a note's body, with the heading that it stands under."""
-    for section in split_sections(units_of(text)[lines_of_head(text) :]):
-        for unit in section:
-            yield heading_of(section[0]), unit
+def _outside_conflicts(body: str) -> Counter[_Text]:
+    """Count the paragraphs and list items."""
+    return Counter(
+        text for block, text in _blocks(body) if block.kind in (Kind.PARAGRAPH, Kind.ITEM)
+    )
 
 
-def _keys(text: str) -> list[_Key]:
-    return [(heading, normalized(unit)) for heading, unit in _with_headings(text)]
-
-
-def _in_conflicts(text: str) -> Counter[_Key]:
-    """Count the units that conflicts show in place of a passage, once for each conflict."""
-    shown: Counter[_Key] = Counter()
-    for heading, unit in _with_headings(text):
-        conflicts = find_conflicts(unit) if is_callout(unit) else []
+def _in_conflicts(body: str) -> Counter[_Text]:
+    """Count the blocks that conflicts show in place of a passage, once for each conflict."""
+    shown: Counter[_Text] = Counter()
+    for _, (headings, callout) in _blocks(body):
+        conflicts = find_conflicts(callout) if callout.startswith(OPENING) else []
         for conflict in conflicts:
             if conflict.key is None and not conflict.above:
-                texts = [version.text for version in conflict.versions]
-                inner = [part for text in texts for part in split_units(text)]
-                shown.update({(heading, normalized(part)) for part in inner if part.strip()})
+                inner = [text for each in conflict.versions for _, text in _blocks(each.text)]
+                shown.update({_Text(headings + text.headings, text.text) for text in inner})
     return shown
