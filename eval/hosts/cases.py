@@ -184,6 +184,7 @@ def workflow(gitea: Gitea, alice: Machine, bob: Machine) -> None:
     files = (f".{host}/workflows/chorus.yml" for host in ("github", "gitea"))
     output("actionlint", *files, cwd=alice.vault)
     alice.chorus("save", "a session")
+    gitea.wait_for_pushes()
     gitea.call("POST", "repos/alice/workflow/actions/workflows/chorus.yml/dispatches", ref="main")
     runs = gitea.call("GET", "repos/alice/workflow/actions/runs")["workflow_runs"]
     events = [run["event"] for run in runs]

@@ -105,6 +105,10 @@ class Gitea(NamedTuple):
         self.call("PUT", f"repos/alice/{name}/collaborators/bob", permission=bob_may)
         return f"{self.url}/alice/{name}.git"
 
+    def wait_for_pushes(self) -> None:
+        """Wait until Gitea's queues are empty, since it acts on a push only after answering."""
+        output("gitea", "-c", self.folder / "app.ini", "manager", "flush-queues")
+
 
 @contextmanager
 def openssh(folder: Path) -> Iterator[OpenSsh]:
