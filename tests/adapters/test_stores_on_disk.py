@@ -159,6 +159,27 @@ def test_an_editor_that_outruns_every_merge_has_its_save_kept_apart(store, root,
     assert sorted(contents(store).values()) == ["Ours.", "Saved."]
 
 
+def test_a_program_that_appends_before_every_swap_does_not_keep_a_write_going(
+    store, root, mocker, disk
+):
+    write(store, {"a.md": NOTE})
+    mocker.patch("chorus_adapters.disk.swap.RESCUE_SECONDS", 0.05)
+    real, lines = staging.Stage.apply, []
+
+    def append_first(*arguments):
+        assert len(lines) < 2000, "the write does not end"
+        lines.append(f"- line {len(lines)}.\n")
+        with (root / "a.md").open("ab") as file:
+            file.write(lines[-1].encode())
+        return real(*arguments)
+
+    mocker.patch.object(staging.Stage, "apply", append_first)
+    write(store, {"a.md": "Ours.\n\n" + NOTE})
+    files = contents(store)
+    assert files["a.md"].count("Ours.") == 1
+    assert {max(text.count(line) for text in files.values()) for line in lines} == {1}
+
+
 @needs_fork
 def test_a_killed_write_happens_wholly_or_not_at_all(store, root):
     old, new = {"a.md": "old", "gone.md": "old"}, {"a.md": "new", "b/b.md": "new"}

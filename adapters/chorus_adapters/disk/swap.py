@@ -163,13 +163,13 @@ class Swap:
         if saved is None or saved == base:
             return []
         path = step.moved_to or step.path
+        if is_last:
+            second_path = beside(path, step.members[0], saved)
+            return [FileEdit(second_path, None, saved, step.members)]
         live = self.live(path)
         unchanged = FileEdit(path, live, live, step.members, step.style)
         if appended := _join_appended_lines(step, base, saved, live):
             return [unchanged._replace(new=appended)]
-        if is_last:
-            second_path = beside(path, step.members[0], saved)
-            return [FileEdit(second_path, None, saved, step.members)]
         return with_save(unchanged, base, saved)
 
     def _undo_edits(self, steps: list[StagedEdit]) -> Iterator[FileEdit | StreamedEdit]:

@@ -98,9 +98,10 @@ def test_an_editor_that_keeps_saving_loses_nothing(alice, bob):
             done.set()
         editor.result()
     converge(bob, alice)
-    text = alice.text(DAILY)
-    assert {text.count(line) for line in saved} == {1}
-    assert text.count("[alice]") == 5
+    # Where a swap is slower than the editor, as on Windows, a save is kept beside the note.
+    texts = [file.read_text("utf-8") for file in (alice.root / DAILY).parent.iterdir()]
+    assert {max(text.count(line) for text in texts) for line in saved} == {1}
+    assert alice.text(DAILY).count("[alice]") == 5
 
 
 def test_members_who_push_at_once_all_get_through(alice, remote, tmp_path):
