@@ -234,3 +234,35 @@ def test_masking_replaces_each_whole_value_and_nothing_else(form, value):
 def test_repeated_labels_take_no_quadratic_time(unit):
     text = unit * (200_000 // len(unit))
     assert mask_credentials(text) == text.replace(VALUE, MASK)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "|password|@@|staging|",
+        "|host|password|owner|\n|-|-|-|\n|db|@@|alice|",
+        "host | password\n--- | ---\n| db | @@ |",
+        "password | host\n--- | ---\n@@ | db",
+        "@@ is the password",
+        'password: ("@@")',
+    ],
+)
+def test_a_mask_covers_the_value_and_nothing_beside_it(form):
+    assert mask_credentials(form.replace("@@", VALUE)) == form.replace("@@", MASK)
+
+
+def test_a_bar_inside_a_value_of_a_padded_table_is_masked_with_it():
+    assert mask_credentials(f"| password | {VALUE}|{OTHER} |") == f"| password | {MASK} |"
+
+
+def test_a_row_of_passwords_ends_at_the_next_label():
+    row = "| password | {} | token | see the safe | {} |".format
+    assert mask_credentials(row(VALUE, OTHER)) == row(MASK, OTHER)
+
+
+@pytest.mark.parametrize(
+    ("label", "kind"),
+    [("Authorization: Bearer", "a bearer token"), ("password:", "a password or key")],
+)
+def test_a_finding_says_what_kind_of_credential_it_is(label, kind):
+    assert [found.kind for found in find_credentials(f"{label} {VALUE}")] == [kind]

@@ -4,6 +4,7 @@ import pytest
 
 from chorus.errors import Duplicate
 from chorus.model.entities import Likeness, likeness
+from tests.team import write
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,35 @@ def test_a_log_stands_for_no_entity(alice):
     path = alice.log("began").path
     alice.write(path, alice.text(path).replace("---\n", "---\naliases: [Launch day]\n", 1))
     assert alice.capture("concept", "Launch day").path
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "kind", "verdict"),
+    [
+        ("Maria J Okafor", "Maria Okafor", "person", Likeness.SAME),
+        ("Maria Lopez Okafor", "Maria Okafor", "person", Likeness.NEAR),
+        ("Maria Okafor", "Okafor", "person", Likeness.NEAR),
+        ("Project Apollo", "Apollo", "project", Likeness.SAME),
+        ("Meeting with Acme", "Acme", "meeting", Likeness.SAME),
+        ("Adopt a style guide", "Adopt style guide", "decision", Likeness.SAME),
+        ("Redis replaces Memcached", "Memcached replaces Redis", "concept", Likeness.NEAR),
+    ],
+)
+def test_which_extra_or_moved_words_leave_a_name_the_same(name, other, kind, verdict):
+    assert likeness(name, kind, other, kind) is verdict
+
+
+def test_a_note_of_the_same_kind_is_named_also_if_another_kind_comes_first_by_path(alice):
+    alice.write("Apollo.md", "Typed by hand.\n")
+    project = alice.capture("project", "Apollo", force=True).path
+    with pytest.raises(Duplicate) as refused:
+        alice.capture("project", "Apollo")
+    assert refused.value.facts["path"] == project
+
+
+def test_a_log_stands_for_no_imported_entity_either(alice, tmp_path):
+    path = alice.log("began").path
+    alice.write(path, alice.text(path).replace("---\n", "---\naliases: [Launch day]\n", 1))
+    write(tmp_path / "source", "Launch day.md", "# Launch day\n\nWe ship in May.\n")
+    [note] = alice.import_notes(tmp_path / "source").notes
+    assert note.action == "create"

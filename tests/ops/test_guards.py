@@ -2,8 +2,14 @@
 
 import pytest
 
-from chorus.errors import SecretFound
+from chorus.errors import LimitExceeded, SecretFound, StaleVersion
+from chorus.model.limits import FRONTMATTER_BYTES
+from chorus.vault import guards
+from chorus.vault.draft import Draft
+from chorus_adapters.git.clone.hold_back import SIZE_SETTING
+from chorus_adapters.git.store import GitStore
 from tests.fakes import github_token
+from tests.team import write
 
 
 @pytest.mark.parametrize("operation", ["append", "edit", "log"])
@@ -35,3 +41,50 @@ def test_a_password_in_three_groups_is_refused_and_a_name_in_two_parts_is_not(al
     with pytest.raises(SecretFound):
         alice.log(f"password: {'-'.join(['qzvk', 'xjwp', 'mfhd'])}")
     assert alice.log("password: mysql-pwdv2").changed
+
+
+def test_an_import_skips_a_file_whose_name_alone_holds_a_credential(alice, tmp_path):
+    write(tmp_path / "source", f"{github_token()}.md", "Used for deploys.\n")
+    write(tmp_path / "source", "Plan.md", "Ship in May.\n")
+    imported = alice.import_notes(tmp_path / "source", apply=True)
+    assert sorted(note.action for note in imported.notes) == ["create", "skip"]
+    assert not any(github_token().encode() in data for data in alice.files().values())
+
+
+def test_a_write_may_not_take_frontmatter_past_its_limit(alice):
+    path = alice.capture("concept", "Deploys", "They run at night.").path
+    data = f"---\npad: {'x' * FRONTMATTER_BYTES}\n---\n".encode()
+    draft = Draft(GitStore(alice.root, alice.root.parent / "state", "alice-test-1"))
+    with pytest.raises(LimitExceeded, match="Nothing was written"):
+        guards.check_file(draft, path, data)
+
+
+def test_a_note_that_changes_under_every_try_is_an_error(alice, mocker):
+    mocker.patch.object(GitStore, "apply", side_effect=StaleVersion("changed"))
+    with pytest.raises(StaleVersion, match="kept changing"):
+        alice.log("began")
+
+
+@pytest.mark.parametrize(("backend", "is_told"), [("git", False), ("folder", True)])
+def test_only_a_vault_without_git_warns_that_another_tool_may_share_private(
+    alice, monkeypatch, backend, is_told
+):
+    monkeypatch.setenv("CHORUS_BACKEND", backend)
+    ran = alice.cli("capture", "concept", "Salary talks", "--private")
+    assert ran.status == 0
+    assert ("Exclude private/" in ran.out + ran.err) is is_told
+
+
+def test_a_private_write_is_what_undo_takes_back_next(alice):
+    shared = alice.capture("concept", "Deploys").path
+    private = alice.capture("concept", "Salary talks", private=True).path
+    alice.undo()
+    assert alice.files().keys() & {shared, private} == {shared}
+
+
+@pytest.mark.parametrize(("size", "shown"), [(3 * 2**19, "1.5 MB"), (600 * 2**10, "600 KB")])
+def test_a_file_that_is_held_back_for_its_size_is_named_with_it(alice, size, shown):
+    alice.git("config", SIZE_SETTING, "100k")
+    alice.write("film.mp4", bytes(size))
+    ran = alice.cli("sync")
+    assert f"film.mp4 has {shown}," in ran.out + ran.err

@@ -2,8 +2,13 @@
 
 from itertools import permutations, product
 
+import pytest
+import yaml
+
 from chorus.model.markdown.conflicts import Version, find_conflicts, render, settle
+from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.logs import tidy_log
+from chorus.model.merge.tree.likeness import is_edit
 from tests.model.merge.test_merging_bodies import merge
 
 
@@ -53,3 +58,47 @@ def test_two_edits_to_one_version_of_a_conflict_both_stay_in_it():
 
     merged = merge(note("Dana", "May"), note("Dana Li", "May"), note("Dana", "April"))
     assert merged == note("Dana Li", "April")
+
+
+def test_a_row_without_outer_bars_gets_them_if_its_last_cell_ends_up_empty():
+    head = "who | terms | note\n--- | --- | ---\n"
+    merged = merge(f"{head}Acme | 30 | a\n", f"{head}Acme | 45 | a\n", f"{head}Acme | 30 | |\n")
+    assert merged == f"{head}|Acme | 45 | |\n"
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "added", "items"),
+    [
+        ("tags", "a, b", "[a, b, {}]", ["a", "b", "x", "y"]),
+        ("people", "Doe, Jo", '["Doe, Jo", {}]', ["Doe, Jo", "x", "y"]),
+    ],
+)
+def test_a_comma_parts_the_items_only_of_a_property_that_is_always_a_list(key, value, added, items):
+    base, alices, bobs = (
+        f"---\n{key}: {each}\n---\n" for each in (value, added.format("x"), added.format("y"))
+    )
+    assert yaml.safe_load(merge(base, alices, bobs).strip("-\n")) == {key: items}
+
+
+def test_a_conflict_inside_a_version_moves_out_and_the_text_around_it_stays():
+    inner = render([Version("carol", "Pay in May.\n"), Version("dave", "Pay in June.\n")])
+    bobs = Version("bob", "We wait.\n")
+    nested = render([Version("alice", f"We sign.\n\n{inner}"), bobs])
+    outer, below = find_conflicts(each_version_once(nested, inner, "We wait.\n"))
+    assert [version.text.strip() for version in outer.versions] == ["We sign.", "We wait."]
+    assert [version.member for version in below.versions] == ["carol", "dave"]
+
+
+def test_a_version_that_is_only_a_conflict_gives_way_to_its_versions():
+    inner = render([Version("carol", "Pay in May.\n"), Version("dave", "Pay in June.\n")])
+    nested = render([Version("alice", inner), Version("bob", "We wait.\n")])
+    [conflict] = find_conflicts(each_version_once(nested, inner, "We wait.\n"))
+    assert [version.member for version in conflict.versions] == ["carol", "dave", "bob"]
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [("Ask our new lawyer about Acme", False), ("Ask our lawyer about Acme", True)],
+)
+def test_two_words_amid_more_than_three_new_ones_are_no_edit(new, expected):
+    assert is_edit("about Acme", new) is expected

@@ -1,12 +1,19 @@
 """Each rule of ranking, on notes that differ in nothing else."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
 from chorus.model.search.evidence import Evidence, Matcher, Weight, rarity
 from chorus.model.search.question import Term
-from chorus.model.search.ranking import Candidate, NameMatch, QueryTime, rank
+from chorus.model.search.ranking import (
+    Candidate,
+    NameMatch,
+    QueryTime,
+    Ranked,
+    below_successors,
+    rank,
+)
 
 TODAY = date(2026, 6, 1)
 
@@ -78,3 +85,23 @@ def test_only_a_line_by_the_person_who_is_named_counts_as_theirs():
 def test_words_are_found_all_through_a_very_long_line():
     matcher = Matcher([weight("kestrel")])
     assert matcher.evidence("", "", "word " * 50_000 + "kestrel", 1).passage > 0
+
+
+def test_meaning_counts_for_more_where_the_words_cover_less_of_the_question():
+    by_words = Candidate("words", Evidence(1, 1, 0, 0, meaning=0.2), ())
+    by_meaning = Candidate("meaning", Evidence(0.4, 0.4, 0, 0, meaning=0.5), ())
+    time = QueryTime(None, TODAY, half_life=0)
+    assert rank([by_words, by_meaning], 1.0, time)[0].path == "words"
+    assert rank([by_words, by_meaning], 0.5, time)[0].path == "meaning"
+
+
+def test_todays_note_is_fresher_than_yesterdays_and_a_later_one_no_fresher():
+    days = {"yesterday": -1, "today": 0, "tomorrow": 1}
+    notes = [note(name, days=(TODAY + timedelta(day),)) for name, day in days.items()]
+    found = {hit.path: hit.score for hit in rank(notes, 1.0, QueryTime(None, TODAY, half_life=1))}
+    assert found == pytest.approx({"yesterday": 1.04, "today": 1.08, "tomorrow": 1.08})
+
+
+def test_a_successor_rises_just_above_the_note_that_it_supersedes():
+    ranked = [Ranked("best", 1.0), Ranked("old", 0.5)]
+    assert [hit.path for hit in below_successors(ranked, {"old": "new"})] == ["best", "new", "old"]
