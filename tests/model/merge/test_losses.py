@@ -184,6 +184,24 @@ def test_a_restored_conflict_takes_the_place_of_its_text_in_its_own_section_only
     assert bring_back(loss, Side(now, "bob", 1), "alice", "note") == had.replace("\n", newline)
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("passage", ["Ship it.\n\nTell Acme.\n", "- Ship it.\n- Tell Acme.\n"])
+def test_lost_text_that_an_open_conflict_shows_is_not_put_beside_it(passage, newline):
+    callout = render([Version("alice", ""), Version("bob", passage)])
+    note = "## May\n\nIntro.\n\n{}Rest.\n\n## June\n\n{}End.\n".format
+    loss = Loss(note(f"{passage}\n", f"{passage}\n"), note("", ""))
+    now = Side(note(callout, "").replace("\n", newline), "carol", 1)
+    expected = note(callout, f"{passage}\n").replace("\n", newline)
+    assert bring_back(loss, now, "bob", "note") == expected
+
+
+def test_lost_text_comes_back_beside_a_conflict_that_it_stood_beside_before():
+    callout = render([Version("alice", "Wait.\n"), Version("bob", "Ship it.\n\nTell Acme.\n")])
+    now = f"Intro.\n\nRest.\n\n{callout}"
+    had = now.replace("Rest.", "Ship it.\n\nRest.")
+    assert bring_back(Loss(had, now), Side(now, "bob", 1), "alice", "note") == had
+
+
 def test_text_that_stood_both_in_a_conflict_and_beside_it_comes_back_so():
     callout = render([Version("alice", "Wait.\n"), Version("bob", "Ship it.\n\nTell Acme.\n")])
     had = f"Ship it.\n\nRest.\n\n{callout}"

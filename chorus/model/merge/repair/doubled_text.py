@@ -1,8 +1,9 @@
-"""Takes out text that would stand twice after a conflict was restored: in it, and beside it.
+"""Takes out text that would stand twice after a restore: in a conflict, and beside it.
 
 Say a merge moved two paragraphs into a conflict callout, and a phone then dropped that change. The
 paragraphs are back in their old place, and the callout is lost. `restoring.py` brings the callout
 back, and then calls this, since to the merge the old paragraphs look like the other side's text.
+It also happens the other way round: the paragraphs are restored, and a conflict has them by now.
 
 Only a whole paragraph or list item goes, and only if the conflict shows exactly its text.
 """
@@ -26,27 +27,33 @@ class _Text(NamedTuple):
 
 
 def without_doubled_text(restored: str, now: str, had: str) -> str:
-    """Drop each block that a restored conflict in its section shows, unless `had` has both.
+    """Drop each block that a conflict in its section shows, unless either version had both.
 
     `restored` is the merge of `now`, the note as it is, with `had`, the note with the lost text.
     """
-    if OPENING not in had:
+    if OPENING not in restored:
         return restored
-    body, had_body = _body(restored), _body(had)
-    came_back = (_in_conflicts(body) - _in_conflicts(_body(now))) & _in_conflicts(had_body)
-    if not came_back:
+    body, now_body, had_body = _body(restored), _body(now), _body(had)
+    in_result, in_now, in_had = map(_in_conflicts, (body, now_body, had_body))
+    # A conflict of one version may show a text that the other has as an ordinary block.
+    came_back = (in_result - in_now) & in_had
+    were_there = in_result & (in_now - in_had)
+    if not came_back and not were_there:
         return restored
-    to_drop = came_back & (_outside_conflicts(body) - _outside_conflicts(had_body))
+    outside = _outside_conflicts(body)
+    to_drop = came_back & (outside - _outside_conflicts(had_body))
+    to_drop |= were_there & (outside - _outside_conflicts(now_body))
     if not to_drop:
         return restored
     pieces = [frontmatter.split(with_plain_endings(restored)).head]
-    done = 0
+    done, is_below_a_gap = 0, True
     for block, text in _blocks(body):
         if to_drop[text] > 0:
             to_drop[text] -= 1
+            if block.start > done:  # Otherwise it follows a dropped block, and takes its place.
+                is_below_a_gap = body.endswith("\n\n", 0, block.start)
             pieces.append(body[done : block.start])
             done = block.end
-            is_below_a_gap = block.start == 0 or body.endswith("\n\n", 0, block.start)
             if is_below_a_gap and body.startswith("\n", done):
                 done += 1  # Of the blank lines above and below it, one is enough.
     pieces.append(body[done:])
