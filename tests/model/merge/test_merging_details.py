@@ -66,18 +66,10 @@ def test_a_row_without_outer_bars_gets_them_if_its_last_cell_ends_up_empty():
     assert merged == f"{head}|Acme | 45 | |\n"
 
 
-@pytest.mark.parametrize(
-    ("key", "value", "added", "items"),
-    [
-        ("tags", "a, b", "[a, b, {}]", ["a", "b", "x", "y"]),
-        ("people", "Doe, Jo", '["Doe, Jo", {}]', ["Doe, Jo", "x", "y"]),
-    ],
-)
-def test_a_comma_parts_the_items_only_of_a_property_that_is_always_a_list(key, value, added, items):
-    base, alices, bobs = (
-        f"---\n{key}: {each}\n---\n" for each in (value, added.format("x"), added.format("y"))
-    )
-    assert yaml.safe_load(merge(base, alices, bobs).strip("-\n")) == {key: items}
+@pytest.mark.parametrize(("key", "items"), [("tags", {"a", "b", "c"}), ("people", {"a, b", "c"})])
+def test_a_comma_parts_the_items_only_of_a_property_that_is_always_a_list(key, items):
+    base, alices, bobs = (f"---\n{key}: {value}\n---\n" for value in ("[a]", "a, b", "[a, c]"))
+    assert set(yaml.safe_load(merge(base, alices, bobs).strip("-\n"))[key]) == items
 
 
 def test_a_conflict_inside_a_version_moves_out_and_the_text_around_it_stays():
@@ -97,8 +89,12 @@ def test_a_version_that_is_only_a_conflict_gives_way_to_its_versions():
 
 
 @pytest.mark.parametrize(
-    ("new", "expected"),
-    [("Ask our new lawyer about Acme", False), ("Ask our lawyer about Acme", True)],
+    ("old", "new", "expected"),
+    [
+        ("about Acme", "Ask our lawyer about Acme", True),
+        ("about Acme", "Ask our new lawyer about Acme", False),
+        ("lawyer about Acme", "Ask our own new lawyer about Acme", True),
+    ],
 )
-def test_two_words_amid_more_than_three_new_ones_are_no_edit(new, expected):
-    assert is_edit("about Acme", new) is expected
+def test_one_or_two_words_amid_many_new_ones_are_no_edit(old, new, expected):
+    assert is_edit(old, new) is expected
