@@ -30,8 +30,12 @@ def test_a_persons_own_note_has_the_kind_of_its_folder(alice):
     assert alice.capture("company", "Acme Inc").path
 
 
-def test_of_two_notes_with_the_name_the_one_of_the_same_kind_is_named(alice):
-    alice.capture("decision", "Apollo")
+@pytest.mark.parametrize("other_is_typed", [False, True])
+def test_of_two_notes_with_the_name_the_one_of_the_same_kind_is_named(alice, other_is_typed):
+    if other_is_typed:
+        alice.write("Apollo.md", "Typed by hand.\n")
+    else:
+        alice.capture("decision", "Apollo")
     project = alice.capture("project", "Apollo", force=True).path
     with pytest.raises(Duplicate) as refused:
         alice.capture("project", "Apollo")
@@ -58,14 +62,6 @@ def test_a_log_stands_for_no_entity(alice):
 )
 def test_which_extra_or_moved_words_leave_a_name_the_same(name, other, kind, verdict):
     assert likeness(name, kind, other, kind) is verdict
-
-
-def test_a_note_of_the_same_kind_is_named_also_if_another_kind_comes_first_by_path(alice):
-    alice.write("Apollo.md", "Typed by hand.\n")
-    project = alice.capture("project", "Apollo", force=True).path
-    with pytest.raises(Duplicate) as refused:
-        alice.capture("project", "Apollo")
-    assert refused.value.facts["path"] == project
 
 
 def test_a_log_stands_for_no_imported_entity_either(alice, tmp_path):
