@@ -15,7 +15,13 @@ from chorus.errors import AuthFailed, Locked, PushRejected, StorageError, Unreac
 from chorus_adapters.disk.staging import Stage
 from chorus_adapters.git.plumbing.remote import Remote
 from tests.adapters.clones import DAILY, NOTE, Clone, converge, git, killed_at
-from tests.systems import needs_fork, needs_git_over_http, needs_gits_shell, needs_scripts_on_path
+from tests.systems import (
+    WINDOWS,
+    needs_fork,
+    needs_git_over_http,
+    needs_gits_shell,
+    needs_scripts_on_path,
+)
 
 
 def before_first(mocker, owner, name, action):
@@ -98,8 +104,9 @@ def test_an_editor_that_keeps_saving_loses_nothing(alice, bob):
             done.set()
         editor.result()
     converge(bob, alice)
-    # Where a swap is slower than the editor, as on Windows, a save is kept beside the note.
-    texts = [file.read_text("utf-8") for file in (alice.root / DAILY).parent.iterdir()]
+    # On Windows a swap can be slower than the editor, and then a save is kept beside the note.
+    note = alice.root / DAILY
+    texts = [file.read_text("utf-8") for file in (note.parent.iterdir() if WINDOWS else [note])]
     assert {max(text.count(line) for text in texts) for line in saved} == {1}
     assert alice.text(DAILY).count("[alice]") == 5
 
