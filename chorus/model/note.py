@@ -15,12 +15,12 @@ from chorus.errors import ChorusError, InvalidNote, LimitExceeded
 from chorus.model.days import find_day
 from chorus.model.markdown.blocks import Block, parse
 from chorus.model.markdown.code import inline_tags, without_code
-from chorus.model.markdown.entries import Entry, find_entries
-from chorus.model.markdown.links import Link, links_in
+from chorus.model.markdown.entries import Entry, find_entries, may_have_entries
+from chorus.model.markdown.links import Link, each_link
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
 from chorus.model.properties.values import texts_of
-from chorus.model.text import split_lines
+from chorus.model.text import each_line, split_lines
 
 # The property in which an imported note names its file.
 IMPORTED_FROM = "imported_from"
@@ -165,15 +165,25 @@ class Note:
 
     @cached_property
     def links(self) -> list[Link]:
-        return links_in(self.parts.head + self._prose, len(self.parts.head))
+        return list(self._each_link())
+
+    @cached_property
+    def link_targets(self) -> list[str]:
+        """What the links name, each once and in order. It takes far less memory than `links`."""
+        return list(dict.fromkeys(link.target for link in self._each_link() if link.target))
 
     @cached_property
     def entries(self) -> list[Entry]:
+        if not may_have_entries(each_line(self.body)):  # `lines` would stay in memory.
+            return []
         return find_entries(self.lines, self._blocks_if_needed())
 
     @cached_property
     def _prose(self) -> str:
         return without_code(self.body, self._blocks_if_needed())
+
+    def _each_link(self) -> Iterator[Link]:
+        return each_link(self.parts.head + self._prose, len(self.parts.head))
 
     def _blocks_if_needed(self) -> Iterator[Block]:
         """The blocks, which are parsed only once somebody asks for the first."""

@@ -22,7 +22,7 @@ from chorus.model.limits import NOTE_BYTES
 from chorus.model.paths import is_note
 from chorus.model.text import as_unicode, decode
 from chorus.ports.history import BlamedLine, Commit, FileChange, Identity
-from chorus_adapters.disk.files import file_at, read_bytes
+from chorus_adapters.disk.files import reachable, read_bytes
 from chorus_adapters.git.plumbing.layout import Layout
 
 if TYPE_CHECKING:
@@ -186,9 +186,10 @@ class GitHistory:
 
     def _as_stored(self, path: str) -> Iterator[bytes]:
         """Yield what git may store for a live note: its bytes, and the same with LF."""
-        file = file_at(self._root, path)
+        # A `Path` would take longer to make than the file to read.
+        file = os.path.join(reachable(str(self._root), path), *path.split("/"))
         with suppress(OSError):
-            status = file.lstat()
+            status = os.lstat(file)
             if stat.S_ISREG(status.st_mode) and status.st_size <= NOTE_BYTES:
                 data = read_bytes(file)
                 yield data

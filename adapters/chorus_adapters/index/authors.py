@@ -236,10 +236,12 @@ def take_in_unsaved(db: sqlite3.Connection, history: History, paths: Sequence[st
 
 def _unsaved_keys(db: sqlite3.Connection, path: str, committed: bytes | None) -> list[int]:
     """Return the keys of the statements that the indexed note has, and its commit lacks."""
+    if committed is None:
+        return []
     row = db.execute(
         "SELECT head || body FROM notes JOIN texts USING (id) WHERE path = ?", (path,)
     ).fetchone()
-    if row is None or committed is None:
+    if row is None:
         return []
     before, after = _text(committed), row[0]
     if before == after:

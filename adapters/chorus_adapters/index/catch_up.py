@@ -112,7 +112,7 @@ class CatchUp:
         for count, extracted in enumerate(results, 1):
             files = files_of_jobs.popleft()
             self._store_files(files, extracted)
-            spellings |= extracted.spellings
+            spellings.update(extracted.spellings.split())
             done += len(files)
             if count % _JOBS_PER_COMMIT == 0 or done == len(paths):
                 writer.add_spellings(self._db, spellings)

@@ -29,7 +29,7 @@ from chorus_adapters.disk import files
 
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
-FORMAT = 5
+FORMAT = 6
 # `searchable`, in `chorus.model.language.words`, has already folded the text of every script.
 # So SQLite only has to split it by ASCII rules, and to stem English words.
 TOKENIZER = "tokenize='porter ascii'"
@@ -48,7 +48,7 @@ CREATE TABLE notes (
 );
 CREATE TABLE texts (
     id INTEGER PRIMARY KEY, head TEXT, names TEXT, labels TEXT, body TEXT, link_targets TEXT,
-    facts TEXT  -- its rows in `facts`, as JSON, by which they are found again to be removed
+    facts TEXT  -- as JSON, from which its rows in `facts` are added and removed
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, body, content='', {TOKENIZER});
 -- Every word as it is spelled.

@@ -9,7 +9,7 @@ the form in which it is searched, such as lower case.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -53,6 +53,9 @@ _PART_CHARS = 200_000  # A longer text is worked on in parts, to save memory.
 # A line that is neither blank nor a heading.
 _ANY_TEXT = lazy.pattern(r"^[ \t]*+(?!#{1,6} )\S", re.MULTILINE)
 
+# A note's facts: for each sort, such as "tag", its values. A value may be there more than once.
+Facts = dict[str, Sequence[str | int]]
+
 
 class NoteRow(NamedTuple):
     """The columns of the `notes` table, after its id."""
@@ -90,7 +93,7 @@ class Record(NamedTuple):
     body: str
     folded_body: str
     link_targets: list[str]
-    facts: list[tuple[str, str | int]]
+    facts: Facts
     properties: list[PropertyRow]
     listing: str  # the properties as the JSON that `list` shows
     tasks: list[TaskRow]
@@ -123,10 +126,9 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     tasks = find_tasks(note, statements) if statements else []
     properties, listing = property_rows(note, inline_fields(statements))
 
-    facts: list[tuple[str, str | int]] = [("day", day) for day in days]
-    facts += set(_facts(note, names, row.member))
-    facts += {("owner", f"{name} {key}") for name, key in owners(properties)}
-    targets = list(dict.fromkeys(link.target for link in note.links if link.target))
+    facts = _facts(note, names, row.member)
+    facts["day"] = days
+    facts["owner"] = [f"{name} {key}" for name, key in owners(properties)]
     return Record(
         note=row,
         head=note.parts.head,
@@ -134,8 +136,8 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
         labels=labels,
         body=body,
         folded_body=folded_body,
-        link_targets=targets[:_MOST_LINKS],
-        facts=facts,
+        link_targets=note.link_targets[:_MOST_LINKS],
+        facts={sort: values for sort, values in facts.items() if values},
         properties=properties,
         listing=listing,
         tasks=list(task_rows(tasks)),
@@ -240,21 +242,26 @@ def _names(note: Note) -> dict[str, str]:
     return dict.fromkeys(note.aliases, "alias") | own
 
 
-def _facts(note: Note, names: dict[str, str], member: str | None) -> Iterator[tuple[str, str]]:
-    """Yield the note's facts as a sort and a value, apart from its days and owners."""
-    for name, sort in names.items():
-        yield sort, name_value(name)
-        yield from (("key", key) for key in lookup_keys(name))
-    yield from (("link", link_name(link.target)) for link in note.links if link.target)
-    yield from ((key, value) for key in (PROJECT, REPOSITORIES) for value in note.values(key))
-    yield from (("tag", fold(tag)) for tag in note.tags)
-    yield from (("entry", entry.member) for entry in note.entries)
+def _facts(note: Note, names: dict[str, str], member: str | None) -> Facts:
+    """Return the note's facts, apart from its days and owners."""
+    contributors = {entry.member for entry in note.entries}
     if note.is_imported:  # These names are spelled freely, and `--author` ignores their case.
-        yield from (("entry", note.value(key).lower()) for key in ("author", "updated_by"))
+        contributors |= {note.value(key).lower() for key in ("author", "updated_by")}
+    facts: Facts = {
+        "name": [name_value(name) for name, sort in names.items() if sort == "name"],
+        "alias": [name_value(name) for name, sort in names.items() if sort == "alias"],
+        "key": [key for name in names for key in lookup_keys(name)],
+        "link": [link_name(target) for target in note.link_targets],
+        "tag": [fold(tag) for tag in note.tags],
+        "entry": list(contributors),
+        PROJECT: note.values(PROJECT),
+        REPOSITORIES: note.values(REPOSITORIES),
+    }
     if member:
-        yield "member", member
+        facts["member"] = [member]
         sort = "old_email" if note.value(LEFT) else "email"
-        yield from ((sort, email.lower()) for email in note.listed("git_emails"))
+        facts[sort] = [email.lower() for email in note.listed("git_emails")]
+    return facts
 
 
 def _labels(note: Note, place: Place) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Lay out the records from `extract.py` as the table rows that `writer.py` inserts.
 
 `database.py` defines the tables. `notes` has a note's summary, `texts` its text, and `words` its
-folded text for full-text search. `facts` has the pairs by which it is looked up, such as a tag.
+folded text for full-text search. Its facts, by which it is looked up, are JSON in `texts`.
 `properties` has each single value, and `listings` all properties as the JSON that `list` shows.
 `tasks` has its checkboxes, and `mentions` the names that follow an `@` in it.
 
@@ -32,7 +32,6 @@ def rows_of(records: Iterable[tuple[int, Record]]) -> Rows:
         rows["texts"].append((number, record.head, *words, record.body, *lists))
         if record.note.standing != NoteState.UNTOUCHED.value:
             rows["words"].append((number, *words, record.folded_body))
-        rows["facts"] += [(number, sort, value) for sort, value in record.facts]
         rows["properties"] += [(number, at, *row) for at, row in enumerate(record.properties)]
         rows["listings"].append((number, record.listing))
         rows["tasks"] += [(number, *task) for task in record.tasks]

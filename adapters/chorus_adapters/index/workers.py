@@ -8,7 +8,6 @@ threads, and ends by itself when its input closes, even if CHORUS was killed.
 
 import gc
 import os
-import pickle
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -29,7 +28,9 @@ Job = list[tuple[int, str, bytes, Place]]  # each note's id, path, bytes and pla
 
 class Extracted(NamedTuple):
     rows: Rows
-    spellings: set[str]  # the notes' distinct words, perhaps without those of an earlier job
+    # The notes' distinct words, perhaps without those of an earlier job, with spaces between them.
+    # As a set they would take twenty times the memory.
+    spellings: str
 
 
 class Extractor:
@@ -48,9 +49,9 @@ class Extractor:
             if (record := extract(path, data, place, spellings))
         )
         spellings -= self._reported
-        if len(self._reported) < self._MOST_REMEMBERED:
+        if len(self._reported) + len(spellings) < self._MOST_REMEMBERED:
             self._reported |= spellings
-        return Extracted(rows, spellings)
+        return Extracted(rows, " ".join(spellings))
 
 
 def extract_all(jobs: Iterable[Job], notes: int) -> Iterator[Extracted]:
@@ -107,6 +108,8 @@ class _Worker:
             self._process = None
 
     def run(self, job: Job) -> Extracted:
+        import pickle
+
         if self._process and self._process.stdin and self._process.stdout:
             try:
                 self._process.stdin.write(pickle.dumps(job))
@@ -119,6 +122,8 @@ class _Worker:
 
 def _serve() -> None:
     """Be a worker: read pickled jobs from stdin, and write their results to stdout."""
+    import pickle
+
     gc.disable()  # Extraction makes no cycles.
     extractor = Extractor()
     while True:

@@ -9,7 +9,6 @@ other forms of a question's words. A note that is `NoteState.UNTOUCHED` still ha
 text, so it is kept out of the full-text table and the totals.
 """
 
-import json
 import sqlite3
 from collections.abc import Collection, Iterable
 
@@ -22,26 +21,37 @@ from chorus_adapters.index.stemmer import stems_of
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
 _SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
 _STEMMED_AT_ONCE = 4000  # words; more only take more memory
-# The tables that have rows for each note. `words` is the full-text table, and `facts` holds what a
-# note is looked up by, such as `("tag", "billing")`, whose first part is the column `sort`.
+# The tables that have rows for each note. `facts` and the full-text table are filled apart.
 _INSERTS = {
     "notes": "INSERT INTO notes",
     "texts": "INSERT INTO texts",
-    "words": "INSERT INTO words (rowid, names, labels, body)",
-    "facts": "INSERT INTO facts (id, sort, value)",
     "properties": "INSERT INTO properties",
     "listings": "INSERT INTO listings",
     "tasks": "INSERT OR IGNORE INTO tasks",
     "mentions": "INSERT OR IGNORE INTO mentions",
 }
+# The rows of `facts` for some notes, such as `("tag", "billing", 7)`. SQLite unpacks them from the
+# JSON in `texts`, which takes less time and memory than a Python tuple for each.
+_FACTS_OF_NOTES = f"""
+SELECT sorts.key, facts.value, texts.id
+FROM texts, json_each(texts.facts) AS sorts, json_each(sorts.value) AS facts WHERE texts.id IN {ANY}
+"""
 
 
 def add_rows(db: sqlite3.Connection, rows: Rows) -> None:
-    """Insert the rows of many notes, with one statement for each table."""
-    for table, added in rows.items():
-        if added:
+    """Insert the rows of many notes, with one statement for each table.
+
+    It takes them out of `rows` as it goes, to free the memory that a very long note needs.
+    """
+    numbers = many(row[0] for row in rows.get("texts", ()))
+    for table, insert in _INSERTS.items():
+        if added := rows.pop(table, None):
             placeholders = ", ".join("?" * len(added[0]))
-            db.executemany(f"{_INSERTS[table]} VALUES ({placeholders})", added)
+            db.executemany(f"{insert} VALUES ({placeholders})", added)
+    db.execute(f"INSERT OR IGNORE INTO facts {_FACTS_OF_NOTES}", (numbers,))
+    # This comes last, since it keeps its memory until the commit: 200 bytes for each distinct word.
+    words = rows.pop("words", ())
+    db.executemany("INSERT INTO words (rowid, names, labels, body) VALUES (?, ?, ?, ?)", words)
 
 
 def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
@@ -71,11 +81,11 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
     """
     listed = many(numbers)  # one JSON list, as the parameter of `IN {ANY}`
     rows = db.execute(
-        "SELECT id, standing, names, labels, body, facts FROM texts JOIN notes USING (id)"
+        "SELECT id, standing, names, labels, body FROM texts JOIN notes USING (id)"
         f" WHERE id IN {ANY}",
         (listed,),
     )
-    for number, standing, names, labels, body, facts in rows:
+    for number, standing, names, labels, body in rows:
         if standing != NoteState.UNTOUCHED.value:
             # The full-text table keeps no copy of the text, so it has to be told what to forget.
             db.execute(
@@ -83,10 +93,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
                 " VALUES ('delete', ?, ?, ?, ?)",
                 (number, names, labels, folded(body)),
             )
-        db.executemany(
-            "DELETE FROM facts WHERE sort = ? AND value = ? AND id = ?",
-            [(*fact, number) for fact in json.loads(facts)],
-        )
+    db.execute(f"DELETE FROM facts WHERE (sort, value, id) IN ({_FACTS_OF_NOTES})", (listed,))
     for table in ("notes", "texts", "properties", "listings", "tasks", "mentions"):
         db.execute(f"DELETE FROM {table} WHERE id IN {ANY}", (listed,))
 

@@ -101,5 +101,5 @@ def _blank(text: str) -> str:
 
 def inline_tags(prose: str) -> list[str]:
     """The `#tags` in a body that went through `without_code`."""
-    tags = (tag.partition("\0")[0] for tag in _TAG.findall(prose))
+    tags = (found[1].partition("\0")[0] for found in _TAG.finditer(prose))
     return [tag for tag in tags if tag and not tag.isdigit()]

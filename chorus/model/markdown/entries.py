@@ -90,12 +90,17 @@ def parse_entry(line: str) -> Entry | None:
     return Entry(day, time.zfill(5) if time else "", member, text.rstrip(), 0, 1)
 
 
+def may_have_entries(lines: Iterable[str]) -> bool:
+    """Whether any line starts somewhat like an entry. This is quick, and parses nothing."""
+    return any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines)
+
+
 def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> list[Entry]:
     """The entries of a body. One that is nested in another item is part of that item.
 
     `blocks` are the body's, if they are known.
     """
-    if not any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines):
+    if not may_have_entries(lines):
         return []
     if blocks is None:
         blocks = each_block("".join(lines))

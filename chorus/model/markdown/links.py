@@ -8,6 +8,7 @@ a new one. `resolver.py` says which file a target means, and `model/relinking` d
 must say after a rename.
 """
 
+import heapq
 import json
 import re
 from bisect import bisect_right
@@ -68,23 +69,31 @@ class NewLink(NamedTuple):
 def find_links(text: str) -> list[Link]:
     """The links that Obsidian sees, in order: those in quoted properties and outside of code."""
     parts = frontmatter.split(text)
-    return links_in(parts.head + without_code(parts.body), len(parts.head))
+    return list(each_link(parts.head + without_code(parts.body), len(parts.head)))
 
 
-def links_in(prose: str, body_start: int) -> list[Link]:
-    """As `find_links`, for a note whose code is already blanked."""
-    links = []
-    for link in written_links(prose):
+def each_link(prose: str, body_start: int) -> Iterator[Link]:
+    """As `find_links`, one link at a time, for a note whose code is already blanked."""
+    for link in _each_written_link(prose):
         if link.start >= body_start:
-            links.append(link)
+            yield link
         elif mark := quote_around(prose, link):
-            links.append(in_quotes(link, mark))
-    return links
+            yield in_quotes(link, mark)
 
 
 def written_links(text: str) -> list[Link]:
     """All that is written like a link, in order, wherever it stands."""
-    return sorted([*_wikilinks(text), *_markdown_links(text)], key=lambda link: link.start)
+    return list(_each_written_link(text))
+
+
+def _each_written_link(text: str) -> Iterator[Link]:
+    """Yield the wikilinks, those like `[label](Plan.md)` and those like `[label]: Plan.md`."""
+    sorts = [_wikilinks(text)]
+    if "](" in text:
+        sorts.append(_markdown_links(_MARKDOWN_LINK.finditer(text)))
+    if "]: " in text:
+        sorts.append(_markdown_links(_DEFINITION.finditer(text)))
+    return sorts[0] if len(sorts) == 1 else heapq.merge(*sorts, key=lambda link: link.start)
 
 
 def _wikilinks(prose: str) -> Iterator[Link]:
@@ -104,27 +113,24 @@ def _wikilinks(prose: str) -> Iterator[Link]:
         yield Link(target, start, end, close, bool(pipe), embed, heading, heading_end)
 
 
-def _markdown_links(prose: str) -> Iterator[Link]:
-    """The links such as `[label](Plan.md)`, then those such as `[label]: Plan.md`, but no URLs."""
-    for pattern, sign in ((_MARKDOWN_LINK, "]("), (_DEFINITION, "]: ")):
-        if sign not in prose:
+def _markdown_links(matches: Iterable[re.Match[str]]) -> Iterator[Link]:
+    """The links among these matches of an address, which leaves out the URLs."""
+    for match in matches:
+        group = 1 if match[1] else 2  # the address between `<` and `>`, or else the bare one
+        if _URL.match(match[group]):
             continue
-        for match in pattern.finditer(prose):
-            group = 1 if match[1] else 2  # the address between `<` and `>`, or else the bare one
-            if _URL.match(match[group]):
-                continue
-            typed_target, _, typed_heading = match[group].partition("#")
-            start, heading_end = match.span(group)
-            yield Link(
-                _decoded(typed_target),
-                start,
-                end=start + len(typed_target),
-                close=0,
-                labelled=True,
-                embed=False,
-                heading=_decoded(typed_heading),
-                heading_end=heading_end,
-            )
+        typed_target, _, typed_heading = match[group].partition("#")
+        start, heading_end = match.span(group)
+        yield Link(
+            _decoded(typed_target),
+            start,
+            end=start + len(typed_target),
+            close=0,
+            labelled=True,
+            embed=False,
+            heading=_decoded(typed_heading),
+            heading_end=heading_end,
+        )
 
 
 def _decoded(address: str) -> str:
