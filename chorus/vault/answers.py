@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from chorus.model.search.answer import Answer, Asked, answer_in
 from chorus.model.search.evidence import Matcher
+from chorus.model.search.huge_notes import HUGE_CHARS, best_statements
 from chorus.model.search.pieces import cut_at_word
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.ranking import Candidate, QueryTime, Ranked, below_successors, rank
@@ -33,8 +34,6 @@ RUNNERS_UP = 25
 # The most characters in the snippet of each hit, best hit first. Later hits get the last number.
 _SNIPPET_CHARS = (1400, 600, 400, 300, 300)
 _QUOTE_CHARS = 300
-# Of a note with more characters than this, only the statements with a word of the question count.
-_HUGE_NOTE_CHARS, _MOST_STATEMENTS_OF_HUGE_NOTE = 500_000, 3000
 _MOST_EXAMINED = 5000  # A search stops asking for more candidates once it has this many.
 
 
@@ -142,9 +141,7 @@ def _answering(
 
 def _statements_to_examine(page: NoteText, matcher: Matcher) -> Iterable[Statement]:
     statements = find_statements(page.head, page.properties, page.body)
-    if len(page.body) > _HUGE_NOTE_CHARS:
-        return islice(_worth_reading(statements, matcher), _MOST_STATEMENTS_OF_HUGE_NOTE)
-    return statements
+    return best_statements(statements, matcher) if len(page.body) > HUGE_CHARS else statements
 
 
 def _meant_line_in_file(note: Ranked, page: NoteText) -> int | None:
@@ -178,18 +175,6 @@ def linked_notes(index: Index, path: str, targets: Sequence[str]) -> list[str]:
     opened = (resolver.resolve(target, path) for target in targets)
     notes = (file for file in opened if file and file != path and file.endswith(".md"))
     return list(dict.fromkeys(notes))
-
-
-def _worth_reading(statements: Iterable[Statement], matcher: Matcher) -> Iterator[Statement]:
-    """Yield the first statement, and those with a word of the question.
-
-    An ended one brings the next statement with it, since that may be its successor.
-    """
-    follows_an_ended_one = True
-    for statement in statements:
-        if follows_an_ended_one or matcher.worths(statement.words):
-            yield statement
-            follows_an_ended_one = statement.ending is not None
 
 
 def credited_in(vault: Vault, page: NoteText, statements: Iterable[Statement]) -> list[Credited]:

@@ -32,7 +32,7 @@ _ENTRY = lazy.pattern(
 )
 # Quick to test, and true of every entry.
 _MAY_BE_ENTRY = lazy.pattern(
-    rf" {{0,3}}{BULLET}[ \t][^a-zA-Z\[\d]*+(?:\d[^a-zA-Z\[]*+\[|\[.{{1,3}}\])"
+    rf" {{0,3}}{BULLET}[ \t][^a-zA-Z\[\d]*+(?:\d[^a-zA-Z\[]*+\[|\[.{{1,3}}\][^a-zA-Z\[\d]*+\d)"
 )
 _ITEM_START = lazy.pattern(rf"( {{0,3}}){BULLET}(?:[ \t]{{1,4}}(?=\S)|\s)")
 _MAY_HOLD_A_BULLET = lazy.pattern(r"\n[^a-zA-Z\n]*?[-*+•.)](?![!-~])")  # quicker than with `^`

@@ -12,11 +12,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from chorus.model.search.evidence import Matcher
-from chorus.model.search.pieces import cut_at_word, pieces
+from chorus.model.search.huge_notes import best_pieces
+from chorus.model.search.pieces import cut_at_word
 from chorus.model.statements.authorship import Credited
 from chorus.model.statements.find import Form
 from chorus.model.text import one_line
@@ -199,12 +200,15 @@ def _pieces(credited: Sequence[Credited], matcher: Matcher) -> list[_Piece]:
         if run_key != last_run_key or statement.outer_start > last_end + _LARGEST_GAP:
             run += 1
         last_run_key, last_end = run_key, statement.outer_end
-        for offset, parts in groupby(pieces(statement.text), key=lambda piece: piece.line):
+        last_position, last_offset, is_spoken = -1, -1, False
+        for position, (offset, text) in best_pieces(statement.text, matcher):
+            if position > last_position + 1:  # Pieces of a huge statement were left out here.
+                run += 1
+            if offset != last_offset:  # The piece starts a line.
+                is_spoken = matcher.names_the_speaker(text)
+            last_position, last_offset = position, offset
             line = statement.line + offset
-            texts = [part.text for part in parts]
-            is_spoken = matcher.names_the_speaker(texts[0])
-            for text in texts:
-                all_pieces.append(_Piece(number, line, text, run, matcher.worths(text), is_spoken))
+            all_pieces.append(_Piece(number, line, text, run, matcher.worths(text), is_spoken))
     return all_pieces
 
 
