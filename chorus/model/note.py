@@ -13,19 +13,21 @@ from functools import cached_property
 
 from chorus.errors import ChorusError, InvalidNote, LimitExceeded
 from chorus.model.days import find_day
-from chorus.model.markdown.blocks import Block, parse
+from chorus.model.markdown.blocks import Block, each_block, parse
 from chorus.model.markdown.code import inline_tags, without_code
-from chorus.model.markdown.entries import Entry, find_entries, may_have_entries
+from chorus.model.markdown.entries import Entry, find_entries, find_stamps
 from chorus.model.markdown.links import Link, each_link
 from chorus.model.paths import stem
 from chorus.model.properties import frontmatter
 from chorus.model.properties.values import texts_of
-from chorus.model.text import each_line, split_lines
+from chorus.model.text import split_lines
 
 # The property in which an imported note names its file.
 IMPORTED_FROM = "imported_from"
 # The property of a member's public note that has the day on which they left.
 LEFT = "left"
+# A longer body is parsed anew each time, since its tree would take too much memory to keep.
+_MOST_CHARS_IN_TREE = 1_000_000
 
 
 class Note:
@@ -174,9 +176,12 @@ class Note:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        if not may_have_entries(each_line(self.body)):  # `lines` would stay in memory.
-            return []
         return find_entries(self.lines, self._blocks_if_needed())
+
+    @cached_property
+    def stamps(self) -> set[tuple[str, str]]:
+        """The day, which may be empty, and the member of each entry."""
+        return find_stamps(self.body, self._blocks_if_needed())
 
     @cached_property
     def _prose(self) -> str:
@@ -187,4 +192,4 @@ class Note:
 
     def _blocks_if_needed(self) -> Iterator[Block]:
         """The blocks, which are parsed only once somebody asks for the first."""
-        yield from self.blocks
+        yield from self.blocks if len(self.body) <= _MOST_CHARS_IN_TREE else each_block(self.body)

@@ -123,7 +123,7 @@ def _answering(
         page = index.page(note.path, asked.filters)
         if page is None:
             continue
-        credited = credited_in(vault, page, _statements_to_examine(page, asked.matcher))
+        credited = credited_in(vault, page, _statements_to_examine(page, asked))
         chars = _SNIPPET_CHARS[min(hits_so_far, len(_SNIPPET_CHARS) - 1)]
         meant_line = _meant_line_in_file(note, page)
         answer = answer_in(credited, asked, page.names, page.labels, chars, meant_line)
@@ -139,9 +139,11 @@ def _answering(
         yield Found(page, note, answer, successor, worth)
 
 
-def _statements_to_examine(page: NoteText, matcher: Matcher) -> Iterable[Statement]:
+def _statements_to_examine(page: NoteText, asked: Asked) -> Iterable[Statement]:
     statements = find_statements(page.head, page.properties, page.body)
-    return best_statements(statements, matcher) if len(page.body) > HUGE_CHARS else statements
+    if len(page.body) > HUGE_CHARS:
+        return best_statements(statements, asked.matcher, asked.filters.author)
+    return statements
 
 
 def _meant_line_in_file(note: Ranked, page: NoteText) -> int | None:

@@ -47,3 +47,12 @@ def test_lines_that_stand_far_apart_are_not_shown_as_one_sentence(alice):
 
     assert "Zanzibar" in hit.snippet
     assert "Zanzibar is Zanzibar" not in hit.snippet
+
+
+def test_one_members_entry_is_found_among_thousands_of_others(alice, bob):
+    bobs = "- 2026-03-01 [bob] the invoice is paid\n"
+    alice.write("big.md", "# Log\n\n- opened\n" + bobs + filler("- 2026-03-02 [alice] ") * 2)
+
+    [hit] = alice.recall("invoice", author="bob").hits
+
+    assert hit.snippet == "the invoice is paid"

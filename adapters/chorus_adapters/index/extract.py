@@ -24,7 +24,7 @@ from chorus.model.note import LEFT, Note
 from chorus.model.paths import folder_of, stem
 from chorus.model.repository_names import PROJECT, REPOSITORIES
 from chorus.model.statements.endings import STRIKE
-from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements, statements_of
+from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements
 from chorus.model.statements.inline_fields import inline_fields
 from chorus.model.tasks.find import find_tasks
 from chorus.model.text import fold
@@ -34,6 +34,7 @@ from chorus_adapters.index.property_rows import PropertyRow, owners, property_ro
 from chorus_adapters.index.task_rows import (
     MentionRow,
     TaskRow,
+    may_give_a_row,
     may_have_rows,
     mention_rows,
     task_rows,
@@ -229,7 +230,7 @@ def _later_days(note: Note) -> Iterator[date | None]:
     """The days on which the note says that it was changed, or that a statement began or ended."""
     yield find_day(note.value("updated") or note.value("modified"))
     yield find_day(note.value("retracted"))
-    yield from map(find_day, {entry.day for entry in note.entries if entry.day})
+    yield from map(find_day, {day for day, _ in note.stamps if day})
     if STRIKE in note.body:
         for statement in find_statements("", {}, note.body):
             yield statement.since
@@ -244,7 +245,7 @@ def _names(note: Note) -> dict[str, str]:
 
 def _facts(note: Note, names: dict[str, str], member: str | None) -> Facts:
     """Return the note's facts, apart from its days and owners."""
-    contributors = {entry.member for entry in note.entries}
+    contributors = {name for _, name in note.stamps}
     if note.is_imported:  # These names are spelled freely, and `--author` ignores their case.
         contributors |= {note.value(key).lower() for key in ("author", "updated_by")}
     facts: Facts = {
@@ -279,7 +280,7 @@ def _labels(note: Note, place: Place) -> Iterator[str]:
 
 
 def _own_statements(note: Note, place: Place) -> list[Statement]:
-    """Return the statements in which to look for tasks, mentions and inline fields.
+    """Return the statements that may be tasks or replies, or hold mentions or inline fields.
 
     Templates, retracted notes and CHORUS's own files have none. Entries that a rollup copied from
     other notes are left out.
@@ -287,11 +288,9 @@ def _own_statements(note: Note, place: Place) -> list[Statement]:
     is_ours = place.is_scaffolding or place.kind == "processing-log"
     if is_ours or place.is_template or note.retracted:
         return []
-    statements = statements_of(note)
-    if place.kind in _ROLLUPS:
-        return [
-            statement
-            for statement in statements
-            if not (statement.stamp and statement.heading in ROLLUP_HEADINGS)
-        ]
+    statements = []
+    for statement in find_statements(note.parts.head, note.property_texts, note.body):
+        is_copy = place.kind in _ROLLUPS and statement.stamp and statement.heading in ROLLUP_HEADINGS
+        if not is_copy and ("::" in statement.words or may_give_a_row(statement)):
+            statements.append(statement)
     return statements

@@ -14,6 +14,7 @@ from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.statements.rewording import without_links
 from chorus.model.tasks.find import FoundTask, is_task
 from chorus.model.tasks.mentions import mentioned
+from chorus.model.tasks.replies import read_reply
 from chorus.model.text import one_line, shorten
 
 _MAY_HOLD_A_TASK = lazy.pattern(rf"{CHECKBOX}[ \t]")
@@ -54,6 +55,11 @@ class MentionRow(NamedTuple):
 def may_have_rows(note: Note) -> bool:
     """Whether the note may have a task or a mention. This is quick, and parses nothing."""
     return "@" in note.text or _MAY_HOLD_A_TASK.search(note.body) is not None
+
+
+def may_give_a_row(statement: Statement) -> bool:
+    """Whether the statement is a task or the reply to one, or may mention someone."""
+    return is_task(statement) or "@" in statement.words or read_reply(statement.words) is not None
 
 
 def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:

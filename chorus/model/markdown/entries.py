@@ -14,7 +14,7 @@ for an entry or a conflict, or hide what follows it.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,7 +23,14 @@ from chorus.model.markdown.blocks import BULLET, Block, Kind, each_block
 from chorus.model.markdown.checkboxes import CHECKBOX
 from chorus.model.markdown.code import closing_fence, code_lines, without_code
 from chorus.model.names import MEMBER_PATTERN
-from chorus.model.text import INVISIBLE, one_line, printable, split_lines, without_invisible
+from chorus.model.text import (
+    INVISIBLE,
+    each_line,
+    one_line,
+    printable,
+    split_lines,
+    without_invisible,
+)
 
 _STAMP = r"(?:(\d{4}-\d\d-\d\d)\s*+)?(?:(\d?\d:\d\d)\s*+)?(?<=\s)(?=\[)"
 # Its groups are the day, the time, the member and the text.
@@ -90,7 +97,7 @@ def parse_entry(line: str) -> Entry | None:
     return Entry(day, time.zfill(5) if time else "", member, text.rstrip(), 0, 1)
 
 
-def may_have_entries(lines: Iterable[str]) -> bool:
+def _may_have_entries(lines: Iterable[str]) -> bool:
     """Whether any line starts somewhat like an entry. This is quick, and parses nothing."""
     return any("]" in line and _MAY_BE_ENTRY.match(line) for line in lines)
 
@@ -100,24 +107,34 @@ def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> lis
 
     `blocks` are the body's, if they are known.
     """
-    if not may_have_entries(lines):
+    if not _may_have_entries(lines):
         return []
-    if blocks is None:
-        blocks = each_block("".join(lines))
+    body = "".join(lines)
     entries = []
-    for block in blocks:
-        start, line = block.line, lines[block.line]
-        if block.kind is not Kind.ITEM or "]" not in line:
-            continue
-        entry = parse_entry(line.lstrip(" "))
-        if entry is None:
-            continue
+    for block, entry in _entry_blocks(body, each_block(body) if blocks is None else blocks):
+        start = block.line
         end = item_end(lines, start, block.end_line)
         text = entry.text
         if end > start + 1:
             text = "\n".join([text, *_further_lines(lines, start, end)]).strip("\n")
         entries.append(Entry(entry.day, entry.time, entry.member, text, start, end))
     return entries
+
+
+def find_stamps(body: str, blocks: Iterable[Block]) -> set[tuple[str, str]]:
+    """The day and member of each entry. For a long log this takes far less memory than they do."""
+    if not _may_have_entries(each_line(body)):
+        return set()
+    return {(entry.day, entry.member) for _, entry in _entry_blocks(body, blocks)}
+
+
+def _entry_blocks(body: str, blocks: Iterable[Block]) -> Iterator[tuple[Block, Entry]]:
+    """Yield each block that is an entry, with what its first line says."""
+    for block in blocks:
+        if block.kind is Kind.ITEM:
+            text = body[block.start : block.end]
+            if "]" in text and (entry := parse_entry(text.lstrip(" "))):
+                yield block, entry
 
 
 def _further_lines(lines: list[str], start: int, end: int) -> list[str]:

@@ -21,10 +21,23 @@ _MOST_KEPT = 3000  # statements of a note, or pieces of a statement
 _Rank = tuple[float, date, int]
 
 
-def best_statements(statements: Iterable[Statement], matcher: Matcher) -> list[Statement]:
-    """The statements that match best, in the note's order. Of equals, the newest are kept."""
+def best_statements(
+    statements: Iterable[Statement], matcher: Matcher, author: str | None
+) -> list[Statement]:
+    """The statements that match best, in the note's order. Of equals, the newest are kept.
+
+    If an `author` is asked for, the standing entries of other members are left out.
+    """
+    if author:
+        statements = (
+            each for each in statements if each.ending or not _is_entry_of_another(each, author)
+        )
     best = heapq.nlargest(_MOST_KEPT, _ranked(statements, matcher))
     return [statement for _, statement in sorted(best, key=lambda each: each[0][2])]
+
+
+def _is_entry_of_another(statement: Statement, author: str) -> bool:
+    return statement.stamp is not None and (statement.stamp.author or "").lower() != author
 
 
 def _ranked(statements: Iterable[Statement], matcher: Matcher) -> Iterator[tuple[_Rank, Statement]]:

@@ -10,8 +10,9 @@ apart the tasks whose keys would otherwise be equal.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from chorus.model.limits import QUERY_CHARS
@@ -93,24 +94,27 @@ def _numbered(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
             alike.pop()
         alike.append(versions)
     tasks: list[FoundTask] = []
-    for key, alike in by_key.items():
+    while by_key:  # Emptying it keeps a long list of tasks from being in memory twice.
+        key, alike = by_key.popitem()
         for number, versions in enumerate(alike, 1):
             tasks += [task._replace(key=f"{key} {number}") for task in versions]
     return sorted(tasks, key=lambda task: task.statement.line)
 
 
-def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterable[list[FoundTask]]:
+def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterator[list[FoundTask]]:
     """Each task in order: alone, or with its other versions in the same conflict."""
-    conflicts = callout_spans(note.lines) if OPENING in note.body else []
-    first_line = note.first_line
-    groups: dict[tuple[int, str], list[FoundTask]] = defaultdict(list)
-    for statement in statements:
-        line = statement.line + 1 - first_line  # of the body, from 0
-        conflict_start = next((start for start, end in conflicts if start <= line < end), None)
-        task = read_task(statement)._replace(in_conflict=conflict_start is not None)
-        place = line if conflict_start is None else conflict_start
-        groups[place, task.key].append(task)
-    return groups.values()
+    conflict_at: dict[int, int] = {}  # for each line of the body in a conflict, where that starts
+    for start, end in callout_spans(note.lines) if OPENING in note.body else []:
+        conflict_at |= dict.fromkeys(range(start, end), start)
+    lines_above = note.first_line - 1
+    for conflict, group in groupby(statements, lambda each: conflict_at.get(each.line - lines_above)):
+        if conflict is None:
+            yield from ([read_task(statement)] for statement in group)
+            continue
+        versions: dict[str, list[FoundTask]] = defaultdict(list)
+        for task in map(read_task, group):
+            versions[task.key].append(task._replace(in_conflict=True))
+        yield from versions.values()
 
 
 def _is_among(task: FoundTask, versions: Sequence[FoundTask]) -> bool:

@@ -837,3 +837,27 @@ def test_a_line_stays_out_of_an_item_when_a_side_adds_or_removes_a_bullet(
     base, alices, bobs, wanted
 ):
     assert either_way(base, alices, bobs) == wanted
+
+
+@pytest.mark.parametrize("heading", ["## ", "- "])
+def test_a_block_that_was_reworded_in_place_is_not_the_new_one_that_got_its_text(heading):
+    def note(*blocks):
+        return "".join(f"{heading}{title}\n" + (f"  - {text}\n" if text else "") for title, text in blocks)
+
+    ant, bee, cow, dog = ("Ant", "digs"), ("Bee", "hums"), ("Cow", "grazes"), ("Dog", "barks")
+    renamed, new = ("Cow today", ""), ("Farm", "grazes")
+    base, alices = note(ant, bee, cow, dog), note(ant, new, bee, renamed, dog)
+    bobs = note(cow, ant, bee, dog)
+    assert either_way(base, alices, bobs) == note(renamed, ant, new, bee, dog)
+
+
+def test_an_addition_stays_above_the_paragraph_that_was_edited_with_it():
+    def note(*paragraphs):
+        return "\n".join(f"{paragraph}\n" for paragraph in paragraphs)
+
+    base = note("First words", "Second thoughts here", "Third time", "Fourth wall", "Last")
+    alices = base.replace("Second thoughts here", "New one\n\nSecond thoughts here too")
+    bobs = note("First words now", "Fourth wall", "Second thoughts here", "Third time", "Last")
+    assert either_way(base, alices, bobs) == note(
+        "First words now", "Fourth wall", "New one", "Second thoughts here too", "Third time", "Last"
+    )

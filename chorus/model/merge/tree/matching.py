@@ -152,8 +152,25 @@ class BlockMatcher:
             for new, count in votes.most_common(1):
                 is_most = count * 2 > len(held) or _is_most_of(new, count)
                 is_free = new.match.base is None and new.kind is old.kind
-                if is_free and (is_most or old.key == new.key):
+                if not is_free:
+                    continue
+                if old.key == new.key or (is_most and not self._is_still_in_place(old, new)):
                     yield old, new
+
+    def _is_still_in_place(self, old: Node, holder: Node) -> bool:
+        """Whether the block still stands where it stood, with more words, and `holder` does not.
+
+        `holder` has its contents now, but is then a new block into which they were moved.
+        """
+        if is_edit(old.text, holder.text) or self.is_in_place(old, holder):
+            return False
+        above = old.previous.match.sides[self.side] if old.previous else None
+        below = old.next.match.sides[self.side] if old.next else None
+        for new in (above and above.next, below and below.previous):
+            is_free = new and new.kind is old.kind and new.match.base is None
+            if new and is_free and is_extension(old.text, new.text):
+                return True
+        return False
 
     def _by_shared_texts(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """Pair several sections of one name, each with the base's section whose texts it shares.

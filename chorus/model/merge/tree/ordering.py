@@ -188,7 +188,8 @@ def _place(
         return _end_of_run(above, frame, places, unsteady, side)
     if below and below.run is nodes[end - 1].run:
         return before_below
-    if only_above_moved:
+    is_edited_with_below = _leaning(nodes[start:end]) > 0 and below and below.match not in unsteady
+    if only_above_moved or is_edited_with_below:
         return before_below
     return _end_of_run(above, frame, places, set(), side) if above else 0
 
