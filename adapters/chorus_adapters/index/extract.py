@@ -290,7 +290,9 @@ def _own_statements(note: Note, place: Place) -> list[Statement]:
         return []
     statements = []
     for statement in find_statements(note.parts.head, note.property_texts, note.body):
-        is_copy = place.kind in _ROLLUPS and statement.stamp and statement.heading in ROLLUP_HEADINGS
+        is_copy = (
+            place.kind in _ROLLUPS and statement.stamp and statement.heading in ROLLUP_HEADINGS
+        )
         if not is_copy and ("::" in statement.words or may_give_a_row(statement)):
             statements.append(statement)
     return statements

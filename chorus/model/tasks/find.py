@@ -107,7 +107,9 @@ def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterator[list
     for start, end in callout_spans(note.lines) if OPENING in note.body else []:
         conflict_at |= dict.fromkeys(range(start, end), start)
     lines_above = note.first_line - 1
-    for conflict, group in groupby(statements, lambda each: conflict_at.get(each.line - lines_above)):
+    for conflict, group in groupby(
+        statements, lambda each: conflict_at.get(each.line - lines_above)
+    ):
         if conflict is None:
             yield from ([read_task(statement)] for statement in group)
             continue

@@ -227,3 +227,15 @@ def test_text_that_only_shares_lines_with_a_restored_conflict_stays_whole(versio
     rest = had.replace(callout, "")
     now = Side(f"{rest}\n{since}", "bob", 1)
     assert bring_back(Loss(had, rest), now, "alice", "note") == f"{had}\n{since}"
+
+
+def test_a_conflict_does_not_come_back_alone_while_its_paragraph_cannot_be_taken_out():
+    callout = render([Version("alice", "Ship on Monday.\n"), Version("bob", "Wait a week.\n")])
+    other = render([Version("alice", "Tell Acme now.\n"), Version("bob", "")])
+    rest = "## Notes\n\nShip on Monday.\n\nTell Acme now.\n\nThat is all for today.\n"
+    had = f"## Notes\n\n{other}That is all for today.\n\n{callout}"
+    now = "## Notes\n\nShip on Monday.\n\nTell Globex now.\n"
+
+    text = bring_back_undisputed(Loss(had, rest), Side(now, "bob", 1), "alice", "note")
+
+    assert text.count("Ship on Monday.") == 1

@@ -98,3 +98,22 @@ def test_a_version_that_is_only_a_conflict_gives_way_to_its_versions():
 )
 def test_one_or_two_words_amid_many_new_ones_are_no_edit(old, new, expected):
     assert is_edit(old, new) is expected
+
+
+def test_a_paragraph_from_an_old_copy_is_not_put_beside_the_conflict_that_shows_it():
+    paragraph = "Tell the client first.\n"
+    callout = render([Version("bob", f"Friday.\n\n{paragraph}"), Version("carol", "Monday.\n")])
+    base = "# Plan\n\nIntro\n\nEnd\n"
+    alices = base.replace("End", f"{callout}End")
+
+    assert merge(base, alices, f"{base}\n{paragraph}\nNew\n") == f"{alices}\nNew\n"
+
+
+def test_a_second_copy_of_an_item_stays_when_the_first_has_gone_into_a_conflict():
+    item = "- [ ] water the plants\n"
+    callout = render([Version("bob", f"{item}- feed the cat\n"), Version("carol", "- rest\n")])
+    base = f"# Plan\n\n{item}\nEnd\n"
+
+    merged = merge(base, base.replace(f"{item}\n", callout), f"{base}\n{item}")
+
+    assert merged.endswith(f"{callout}End\n\n{item}")

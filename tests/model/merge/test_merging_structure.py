@@ -842,7 +842,9 @@ def test_a_line_stays_out_of_an_item_when_a_side_adds_or_removes_a_bullet(
 @pytest.mark.parametrize("heading", ["## ", "- "])
 def test_a_block_that_was_reworded_in_place_is_not_the_new_one_that_got_its_text(heading):
     def note(*blocks):
-        return "".join(f"{heading}{title}\n" + (f"  - {text}\n" if text else "") for title, text in blocks)
+        return "".join(
+            f"{heading}{title}\n" + (f"  - {text}\n" if text else "") for title, text in blocks
+        )
 
     ant, bee, cow, dog = ("Ant", "digs"), ("Bee", "hums"), ("Cow", "grazes"), ("Dog", "barks")
     renamed, new = ("Cow today", ""), ("Farm", "grazes")
@@ -859,5 +861,40 @@ def test_an_addition_stays_above_the_paragraph_that_was_edited_with_it():
     alices = base.replace("Second thoughts here", "New one\n\nSecond thoughts here too")
     bobs = note("First words now", "Fourth wall", "Second thoughts here", "Third time", "Last")
     assert either_way(base, alices, bobs) == note(
-        "First words now", "Fourth wall", "New one", "Second thoughts here too", "Third time", "Last"
+        "First words now",
+        "Fourth wall",
+        "New one",
+        "Second thoughts here too",
+        "Third time",
+        "Last",
     )
+
+
+@pytest.mark.parametrize("marker", ["", "- ", "- 2026-03-02 [bob] "])
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs"),
+    [
+        (["oats", "rice"], ["milk", "oats"], ["milk"]),
+        (["oats", "rice"], ["milk"], ["rice", "milk"]),
+        (["oats", "-", "rice"], ["milk", "-"], ["-", "milk"]),
+        (["oats", "-", "rice"], ["milk", "-", "rice"], ["-", "milk"]),
+    ],
+)
+def test_a_block_that_both_added_stands_once_beside_removed_ones_that_look_like_it(
+    marker, base, alices, bobs
+):
+    def note(words):
+        texts = (
+            "And more." if word == "-" else f"{marker}We need {word} from town." for word in words
+        )
+        return "# List\n\n" + "\n".join(f"{text}\n" for text in texts)
+
+    for merged in (
+        merge(note(base), note(a), note(b)) for a, b in [(alices, bobs), (bobs, alices)]
+    ):
+        assert [merged.count(word) for word in ("milk", "oats", "rice", "[!conflict]")] == [
+            1,
+            0,
+            0,
+            0,
+        ]

@@ -14,6 +14,8 @@ from chorus.model.markdown.conflicts import Version, find_conflicts
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.creators import speaks_for_itself
 from chorus.model.merge.diff import Hunk
+from chorus.model.merge.doubled_text import has_doubled_text
+from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.comparing import (
     lines_of_head,
@@ -21,12 +23,12 @@ from chorus.model.merge.repair.comparing import (
     units_of,
     without_tick_or_stamp,
 )
-from chorus.model.merge.repair.doubled_text import without_doubled_text
 from chorus.model.merge.repair.finding import find_loss
 from chorus.model.merge.repair.losses import Loss, loss_of_units, lost_changes, partly_restored
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
+from chorus.model.properties import frontmatter
 
 _TRIAL_MERGES = 50  # the most changes that are tried one by one
 
@@ -51,7 +53,7 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
         lost_units = set(still_lost.lost_units())
         base = loss_of_units(still_lost.had, lost_units.__contains__).rest
         merged = merge_note(base, *sides, style)
-    return without_doubled_text(merged, now.text, still_lost.had)
+    return merged
 
 
 def _drops_shared_text(merged: str, first: str, second: str) -> bool:
@@ -103,16 +105,18 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
     """As `bring_back`, but leaving out each passage that would become a conflict.
 
     It tries all lost changes at once. Failing that, it adds one after another, and keeps those
-    that make no new conflict.
+    that make no new conflict, and put no conflict beside a paragraph that it shows.
     """
     old_conflicts = _conflicts_in(now.text) | _conflicts_in(loss.had)
     rest, had = units_of(loss.rest), units_of(loss.had)
 
     def restored(hunks: list[Hunk]) -> str | None:
-        """The note with these lost changes back, or None if that makes a new conflict."""
+        """The note with these lost changes back, or None if they cannot come back alone."""
         changes = [(hunk, had[hunk.new_start : hunk.new_end]) for hunk in sorted(hunks)]
         partial_loss = Loss(partly_restored(rest, had, changes), loss.rest)
         text = bring_back(partial_loss, now, member, style)
+        if has_doubled_text(_body(text), _body(now.text), _body(loss.had)):
+            return None
         return text if _conflicts_in(text) <= old_conflicts else None
 
     hunks = list(lost_changes(rest, had))
@@ -130,6 +134,10 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
         if trial and (text := restored(chosen + trial)) is not None:
             chosen, best = chosen + trial, text
     return best
+
+
+def _body(text: str) -> str:
+    return frontmatter.split(with_plain_endings(text)).body
 
 
 def _conflicts_in(text: str) -> set[tuple[Version, ...]]:
