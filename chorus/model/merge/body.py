@@ -16,8 +16,9 @@ from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineVersions
 from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts, changed, is_disputed
-from chorus.model.merge.tree.additions import match_additions, unmatch_shared_additions
+from chorus.model.merge.tree.additions import match_additions
 from chorus.model.merge.tree.doubts import mark_doubts
+from chorus.model.merge.tree.false_edits import unmatch_disputed_additions, unmatch_shared_additions
 from chorus.model.merge.tree.folding import fold
 from chorus.model.merge.tree.layout import Arrangement, MergedBlock
 from chorus.model.merge.tree.matching import BlockMatcher
@@ -125,8 +126,9 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
     ]
     for matcher in matchers:
         matcher.run()
-    unmatch_shared_additions(sides[0], sides[1], added_by_both)
-    mark_doubts(base, matchers, added_by_both)
+    unmatch_shared_additions(sides, added_by_both)
+    in_others_conflict = unmatch_disputed_additions(base, sides)
+    mark_doubts(base, matchers, added_by_both | in_others_conflict)
     match_additions(*sides, are_new_notes=are_new_notes)
 
 

@@ -117,3 +117,13 @@ def test_a_second_copy_of_an_item_stays_when_the_first_has_gone_into_a_conflict(
     merged = merge(base, base.replace(f"{item}\n", callout), f"{base}\n{item}")
 
     assert merged.endswith(f"{callout}End\n\n{item}")
+
+
+@pytest.mark.parametrize("marker", ["", "- "])
+def test_text_that_a_conflict_shows_gets_no_second_one_for_looking_like_removed_text(marker):
+    oats, milk = (f"{marker}We need {word} from town.\n" for word in ("oats", "milk"))
+    callout = render([Version("bob", f"Go early.\n\n{milk}"), Version("carol", "")])
+    base, plain, disputed = (f"## Notes\n\n{text}" for text in (oats, milk, callout))
+
+    for merged in (merge(base, plain, disputed), merge(base, disputed, plain)):
+        assert merged.strip() == disputed.strip()

@@ -4,50 +4,21 @@ Two members may add the same heading or task, and one change may arrive by two w
 words are not always the same thing: if each side adds `Status: done` below a new line of its own,
 both are kept.
 
-`body.py` runs `match_additions` after `matching.py` and `doubts.py`, on the blocks that those left
-unmatched.
+`body.py` runs it after `matching.py` and `doubts.py`, on the blocks that those left unmatched.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Set
+from collections.abc import Hashable
 
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.sections import heading_key
 from chorus.model.merge.tree.matching import unmatched
-from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, BlockMatch, Node, Tree
+from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
 from chorus.model.merge.units import has_words
 
 _SENTENCE_WORDS = 4  # the fewest that make a line a whole sentence
 _MOST_TRIED = 9  # of the second side's additions that have the same text
-
-
-def unmatch_shared_additions(first: Tree, second: Tree, added_by_both: Set[str]) -> None:
-    """Undo the matches that take one block, which both sides added, for two different things.
-
-    On one side it may look like an edit of a block that was removed there. On the other it is then
-    new, or an edit of another block, and the note would have it twice. `added_by_both` holds the
-    keys that both sides have and the base has not.
-    """
-    if not added_by_both:
-        return
-    firsts, seconds = (_by_parent_and_key(tree, added_by_both) for tree in (first, second))
-    for name, ours in firsts.items():
-        theirs = seconds.get(name, [])
-        if len(ours) != 1 or len(theirs) != 1 or ours[0].match is theirs[0].match:
-            continue
-        for side, node in enumerate(ours + theirs):
-            if node.match.base and not node.children and not node.match.base.children:
-                node.match.sides[side] = None
-                BlockMatch().link(side, node)
-
-
-def _by_parent_and_key(tree: Tree, keys: Set[str]) -> dict[Hashable, list[Node]]:
-    groups: dict[Hashable, list[Node]] = defaultdict(list)
-    for node in tree.nodes:
-        if node.key in keys and node.kind in (LINE, ITEM):
-            groups[node.parent.match, node.kind, node.key].append(node)
-    return groups
 
 
 def match_additions(first: Tree, second: Tree, *, are_new_notes: bool) -> None:
