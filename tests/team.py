@@ -43,6 +43,14 @@ class Ran(NamedTuple):
         return json.loads(self.out)
 
 
+def shell_script(file, text):
+    """An executable file, such as a git hook. Its line endings are LF on every system."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(f"#!/bin/sh\n{text}\n".encode())
+    file.chmod(0o755)
+    return file
+
+
 def cli(*words):
     """Run a command in this process."""
     out, err = io.StringIO(), io.StringIO()

@@ -76,6 +76,7 @@ class History(Protocol):
         """List commits, newest first, following `path` across renames.
 
         A bad range raises `UsageError`. `without` names a member whose CHORUS commits are left out.
+        It is not meant to be given with a `path`.
         """
 
     def creators(self, since: str | None) -> dict[str, Identity]:

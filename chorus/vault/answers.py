@@ -142,7 +142,7 @@ def _answering(
 def _statements_to_examine(page: NoteText, asked: Asked) -> Iterable[Statement]:
     statements = find_statements(page.head, page.properties, page.body)
     if len(page.body) > HUGE_CHARS:
-        return best_statements(statements, asked.matcher, asked.filters.author)
+        return best_statements(statements, asked.question, asked.matcher, asked.filters.author)
     return statements
 
 

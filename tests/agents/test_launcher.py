@@ -10,16 +10,10 @@ from pathlib import Path
 import pytest
 
 from chorus_scaffold import ROOT
+from tests.team import shell_script
 
 needs_sh = pytest.mark.skipif(sys.platform == "win32", reason="the programs are shell scripts")
 RELATIVE = ["", ".", "bin", "./bin"]
-
-
-def program(file, script):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{script}\n")
-    file.chmod(0o755)
-    return file
 
 
 @pytest.fixture
@@ -33,7 +27,7 @@ def project(tmp_path, monkeypatch):
     folder = tmp_path / "project"
     for name in ("chorus", "chorus.bat", "git", "python3.12", "python3.12.exe"):
         for place in (folder, folder / "bin"):
-            program(place / name, "echo planted")
+            shell_script(place / name, "echo planted")
     monkeypatch.chdir(folder)
     return folder
 
@@ -48,8 +42,8 @@ def launch(script, home, **variables):
 @needs_sh
 @pytest.mark.parametrize("entry", RELATIVE)
 def test_neither_the_engine_nor_its_git_comes_from_the_current_folder(script, project, home, entry):
-    program(home / "bin/chorus", "git")
-    program(home / "bin/git", "echo installed")
+    shell_script(home / "bin/chorus", "git")
+    shell_script(home / "bin/git", "echo installed")
     assert launch(script, home, PATH=f"{entry}:{home / 'bin'}") == "installed\n"
 
 
@@ -61,7 +55,7 @@ def test_a_path_that_names_only_the_current_folder_finds_no_engine(script, proje
 
 @needs_sh
 def test_a_virtual_environment_below_the_current_folder_still_counts(script, project, home):
-    program(project / ".venv/bin/chorus", "echo activated")
+    shell_script(project / ".venv/bin/chorus", "echo activated")
     assert launch(script, home, PATH=str(project / ".venv/bin")) == "activated\n"
 
 
@@ -71,7 +65,7 @@ def test_no_module_comes_from_the_current_folder(script, project, home, entry):
     for name in ("__future__", "json", "zipfile", "chorus_routing", "chorus"):
         for place in (project, project / "bin"):
             (place / f"{name}.py").write_text("print('planted')")
-    program(home / "bin/chorus", f"'{sys._base_executable}' -S -P -c 'import json, kept'")
+    shell_script(home / "bin/chorus", f"'{sys._base_executable}' -S -P -c 'import json, kept'")
     (home / "kept.py").write_text("print('kept')")
     variables = {"PYTHONPATH": f"{entry}:{home}"}
 
@@ -83,7 +77,7 @@ def test_no_module_comes_from_the_current_folder(script, project, home, entry):
 def test_a_newer_python_is_not_taken_from_the_current_folder(
     script, project, home, monkeypatch, platform
 ):
-    installed = program(home / f"python3.11{'.exe' if platform == 'win32' else ''}", "")
+    installed = shell_script(home / f"python3.11{'.exe' if platform == 'win32' else ''}", "")
     python = runpy.run_path(str(script))["python"]
     monkeypatch.setenv("PATH", os.pathsep.join([*RELATIVE, str(home)]))
     monkeypatch.setenv("PATHEXT", ".exe;.bat")
@@ -95,7 +89,7 @@ def test_a_newer_python_is_not_taken_from_the_current_folder(
 
 
 def test_windows_does_not_look_in_the_current_folder_first(script, project, home, monkeypatch):
-    installed = program(home / "chorus.exe", "")
+    installed = shell_script(home / "chorus.exe", "")
     engine = runpy.run_path(str(script))["engine"]
     monkeypatch.setenv("PATH", str(home))
     monkeypatch.setenv("PATHEXT", ".exe;.bat")

@@ -13,7 +13,7 @@ from chorus import errors
 from chorus.config.files import state_root
 from eval.clients.site import processes_with_home
 from tests.agents.sessions import added, as_input, linked, wait_until, within
-from tests.team import process
+from tests.team import process, shell_script
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="lists processes in /proc")
 
@@ -21,9 +21,9 @@ needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="lists processe
 @pytest.fixture
 def let_push(team, alice, tmp_path):
     """The remote holds every push until this is called."""
-    hook = team.remote / "hooks" / "pre-receive"
-    hook.write_text(f"#!/bin/sh\nuntil [ -e '{tmp_path}/go' ]; do sleep 0.1; done\n")
-    hook.chmod(0o755)
+    shell_script(
+        team.remote / "hooks/pre-receive", f"until [ -e '{tmp_path}/go' ]; do sleep 0.1; done"
+    )
     yield (tmp_path / "go").touch
     (tmp_path / "go").touch()
 

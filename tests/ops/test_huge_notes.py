@@ -56,3 +56,34 @@ def test_one_members_entry_is_found_among_thousands_of_others(alice, bob):
     [hit] = alice.recall("invoice", author="bob").hits
 
     assert hit.snippet == "the invoice is paid"
+
+
+@pytest.mark.parametrize(
+    ("top", "question", "answer"),
+    [
+        (
+            "Intro.\n\n## Zanzibar\n\n- the invoice is late\n\n## Others\n\n",
+            "Zanzibar invoice",
+            "late",
+        ),
+        ("---\nowner: x\ninvoice: late\n---\n", "invoice", "late"),
+        ("Intro.\n\n- the invoice is late\n", "invoice", "late"),
+    ],
+    ids=["heading", "property", "first of equals"],
+)
+def test_the_answer_is_the_one_that_a_short_note_would_give(alice, top, question, answer):
+    alice.write("big.md", top + filler("- ") * 2)
+    assert answer in alice.recall(question).hits[0].snippet
+
+
+def test_an_old_entry_is_found_for_a_question_about_its_month(alice):
+    old = "Intro.\n\n- 2025-03-02 [bob] the invoice was disputed\n"
+    alice.write("big.md", old + f"- 2026-06-02 [bob] {FILLER}\n" * 8000)
+    assert "disputed" in alice.recall("invoice in March 2025").hits[0].snippet
+
+
+@pytest.mark.parametrize("count", [300, 8000])
+def test_a_new_value_on_top_leads_many_older_entries_with_more_of_the_words(alice, count):
+    old = "- 2026-03-02 [bob] Acme pays the invoice net 30, as agreed on the telephone with them\n"
+    alice.write("big.md", "Intro.\n\n- 2026-06-09 [bob] Acme pays net 45\n" + old * count)
+    assert "net 45" in alice.recall("Acme pays invoice").hits[0].snippet

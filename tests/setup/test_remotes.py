@@ -11,7 +11,7 @@ from chorus.errors import AuthFailed, GitError, Unreachable, UsageError
 from chorus_adapters.git.plumbing.remote_errors import Refusals
 from chorus_adapters.git.repository import GitRepository
 from tests.systems import needs_gits_shell, skip_on_windows
-from tests.team import Member, cli, files_of, git, sync_all, write
+from tests.team import Member, cli, files_of, git, shell_script, sync_all, write
 
 GIT_VERSION = tuple(map(int, re.findall(r"\d+", git(".", "--version"))[:2]))
 NAMES = ("--group", "acme", "--member", "alice")
@@ -29,15 +29,9 @@ def start_with(team, files, branch="main"):
     git(team.remote, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
 
 
-def script(file, text):
-    file.write_text(f"#!/bin/sh\n{text}\n")
-    file.chmod(0o755)
-    return file
-
-
 def protect_main(team):
     refuse = 'grep -q " refs/heads/main$" && echo "protected branch" && exit 1; exit 0'
-    script(team.remote / "hooks/pre-receive", refuse)
+    shell_script(team.remote / "hooks/pre-receive", refuse)
 
 
 def assert_they_share(alice, bob):
@@ -134,7 +128,7 @@ def test_reftable_works(team, monkeypatch):
 
 @skip_on_windows("its ssh command and its URL have POSIX paths")
 def test_an_ssh_command_that_applies_only_in_the_vaults_folders_is_used(team, home):
-    ssh = script(home / "own-ssh", 'for last; do :; done; exec sh -c "$last"')
+    ssh = shell_script(home / "own-ssh", 'for last; do :; done; exec sh -c "$last"')
     git(home, "config", "--file", home / "work", "core.sshCommand", str(ssh))
     for name in ("alice", "bob"):
         include = f"includeIf.gitdir:{team.folder / name}/.path"

@@ -8,7 +8,7 @@ import pytest
 from chorus.errors import NeedsConfirmation, NotFound, Unreachable
 from tests.fakes import github_token
 from tests.systems import needs_gits_shell
-from tests.team import sync_all
+from tests.team import shell_script, sync_all
 
 PLAN = "# Plan\n\nWe ship on Monday.\n\nThe budget is fixed.\n\nMarketing starts in May.\n"
 INBOX = "inbox/captures/group.md"
@@ -346,9 +346,7 @@ def test_small_deletions_that_arrive_together_add_up(alice, bob, archive):
 def test_a_notice_survives_the_failure_of_the_push_after_it(team, alice, bob, archive):
     shutil.rmtree(alice.root / "archive")
     alice.sync(yes=True)
-    hook = team.remote / "hooks/pre-receive"
-    hook.write_text("#!/bin/sh\necho main is protected; exit 1\n")
-    hook.chmod(0o755)
+    shell_script(team.remote / "hooks/pre-receive", "echo main is protected; exit 1")
     bob.log("still here")
     assert "deleted 30 of" in bob.cli("sync", "--json").json["error"]["notices"][0]
 

@@ -10,7 +10,7 @@ from chorus import Chorus
 from chorus.errors import PushRejected, SecretFound, UsageError
 from tests.fakes import github_token
 from tests.systems import needs_git_over_http, needs_gits_shell, needs_symlinks
-from tests.team import Member, git, sync_all, write
+from tests.team import Member, git, shell_script, sync_all, write
 
 LAWYER = "---\ntitle: Divorce counsel\naliases: [Smith]\n---\nThe hearing is on the ninth of May.\n"
 NOTE = "".join(f"Paragraph {number} of the plan.\n\n" for number in range(6))
@@ -239,14 +239,13 @@ def test_a_note_that_icloud_has_moved_off_the_disk_is_not_deleted(team, alice):
 
 
 def refuse_files_over(team, size, words):
-    hook = team.remote / "hooks/pre-receive"
-    hook.write_text(
-        "#!/bin/sh\nread old new ref\n"
+    shell_script(
+        team.remote / "hooks/pre-receive",
+        "read old new ref\n"
         "git rev-list --objects $new --not --all | cut -d' ' -f1 |\n"
         "git cat-file --batch-check='%(objectsize)' |\n"
-        f"awk '$1 > {size} {{ found = 1 }} END {{ exit found }}' || {{ echo {words}; exit 1; }}\n"
+        f"awk '$1 > {size} {{ found = 1 }} END {{ exit found }}' || {{ echo {words}; exit 1; }}",
     )
-    hook.chmod(0o755)
 
 
 @needs_gits_shell

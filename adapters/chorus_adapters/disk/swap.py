@@ -136,7 +136,8 @@ class Swap:
     def _merge_late_saves(self, steps: list[StagedEdit], follow_up: object) -> list[StagedEdit]:
         """Merge back the late saves that these steps replaced. Returns the last steps taken.
 
-        Writing a merged file can replace yet another save, so this repeats until none is found.
+        Writing a merged file can replace yet another save, so this repeats until none is found,
+        or until the time for it is up.
         """
         deadline = time.monotonic() + RESCUE_SECONDS
         while True:

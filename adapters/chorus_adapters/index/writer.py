@@ -21,7 +21,7 @@ from chorus_adapters.index.stemmer import stems_of
 _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
 _SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
 _STEMMED_AT_ONCE = 4000  # words; more only take more memory
-# The tables that have rows for each note. `facts` and the full-text table are filled apart.
+# The tables that have rows for each note, other than `facts` and the full-text table.
 _INSERTS = {
     "notes": "INSERT INTO notes",
     "texts": "INSERT INTO texts",

@@ -122,7 +122,7 @@ def find_entries(lines: list[str], blocks: Iterable[Block] | None = None) -> lis
 
 
 def find_stamps(body: str, blocks: Iterable[Block]) -> set[tuple[str, str]]:
-    """The day and member of each entry. For a long log this takes far less memory than they do."""
+    """The day and member of each entry. It takes far less memory than `find_entries`."""
     if not _may_have_entries(each_line(body)):
         return set()
     return {(entry.day, entry.member) for _, entry in _entry_blocks(body, blocks)}

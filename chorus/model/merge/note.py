@@ -10,7 +10,6 @@ It is `model/note.py` that parses a single note.
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
-from chorus.model.merge.doubled_text import without_doubled_text
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import tidy_log
 from chorus.model.merge.member_state import newest_heartbeat, tidy_history, with_one_scope
@@ -71,7 +70,6 @@ def _merge_parts(base: str, first: Side, second: Side, style: MergeStyle) -> str
     if rules.has_callouts:
         if both_changed_body:
             body = each_version_once(body, first_parts.body, second_parts.body)
-            body = without_doubled_text(body, first_parts.body, second_parts.body)
         body = with_later_values(body, base_parts.block, first_parts.block, first.member)
         body = with_later_values(body, base_parts.block, second_parts.block, second.member)
         body = with_callouts(body, clashes, members)

@@ -188,6 +188,7 @@ def _updates(
     if claim is None:
         return set()
     updates = set()
+    others.sort(key=lambda at: credited[at].true_from or date.min)  # The newest may stand on top.
     for at in others[-_MOST_COMPARED:]:
         other = claim_of(credited[at].statement)
         if not other or at == best:

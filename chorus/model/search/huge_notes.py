@@ -1,30 +1,42 @@
 """Choose the parts of a huge note that are worth scoring closely, to save time and memory.
 
 `snippet.py` keeps several objects for each piece of a note. Of a huge note it is given only the
-statements that have most of the question's words, and of a huge statement it reads only such
-pieces. All the note is looked through, since the answer may stand anywhere.
+statements that fit the question best, and the newest that fit it at all, since those may give a
+new value. Of a huge statement it reads only the best pieces. The whole note is looked through,
+since the answer may stand anywhere.
 """
 
 import heapq
 import math
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 from chorus.model.search.evidence import Matcher
 from chorus.model.search.pieces import Piece, pieces
-from chorus.model.statements.find import Statement
+from chorus.model.search.question import Question
+from chorus.model.statements.find import Form, Statement
+
+T = TypeVar("T", bound=tuple[object, ...])
 
 HUGE_CHARS = 500_000  # of a note's body, or of one statement
 _MOST_KEPT = 3000  # statements of a note, or pieces of a statement
+_NEWEST_KEPT = 200  # statements
 
-# The worth of the question's words in a statement, the day of its stamp, and its position.
-_Rank = tuple[float, date, int]
+
+class _Fit(NamedTuple):
+    """How well a statement fits a question. The fields are compared in this order."""
+
+    worth: float = 0  # of the question's words in it and in its heading
+    closeness: float = 0  # of its day to the period that the question names
+    day: date = date.min  # of its stamp
 
 
 def best_statements(
-    statements: Iterable[Statement], matcher: Matcher, author: str | None
+    statements: Iterable[Statement], question: Question, matcher: Matcher, author: str | None
 ) -> list[Statement]:
-    """The statements that match best, in the note's order. Of equals, the newest are kept.
+    """The statements that are worth scoring, in the note's order.
 
     If an `author` is asked for, the standing entries of other members are left out.
     """
@@ -32,27 +44,47 @@ def best_statements(
         statements = (
             each for each in statements if each.ending or not _is_entry_of_another(each, author)
         )
-    best = heapq.nlargest(_MOST_KEPT, _ranked(statements, matcher))
-    return [statement for _, statement in sorted(best, key=lambda each: each[0][2])]
+    best: list[tuple[_Fit, int, Statement]] = []
+    newest: list[tuple[date, int, Statement]] = []
+    for position, (fit, statement) in enumerate(_fitting(statements, question, matcher)):
+        # Of equals, `answer.py` shows the last of one day's entries, and otherwise the first.
+        _keep(best, (fit, position if statement.stamp else -position, statement), _MOST_KEPT)
+        _keep(newest, (fit.day, position, statement), _NEWEST_KEPT)
+    kept = {abs(position): statement for _, position, statement in (*best, *newest)}
+    return [kept[position] for position in sorted(kept)]
+
+
+def _keep(heap: list[T], item: T, most: int) -> None:
+    """Add the item to a heap that holds only the `most` largest."""
+    if len(heap) < most:
+        heapq.heappush(heap, item)
+    else:
+        heapq.heappushpop(heap, item)
 
 
 def _is_entry_of_another(statement: Statement, author: str) -> bool:
     return statement.stamp is not None and (statement.stamp.author or "").lower() != author
 
 
-def _ranked(statements: Iterable[Statement], matcher: Matcher) -> Iterator[tuple[_Rank, Statement]]:
-    """Yield the first statement and those with a word of the question, each with its rank.
+def _fitting(
+    statements: Iterable[Statement], question: Question, matcher: Matcher
+) -> Iterator[tuple[_Fit, Statement]]:
+    """Yield the first statement, the properties, and those with a word of the question.
 
-    An ended statement hands its rank on to the next one, since that may be its successor.
+    An ended statement hands its fit on to the next one, since that may be its successor.
     """
-    handed_on = math.inf, date.min  # The first is shown if only the note's name matches.
-    for position, statement in enumerate(statements):
+    worths_of_heading = lru_cache(maxsize=1)(matcher.worths)
+    always = _Fit(worth=math.inf)
+    handed_on = always  # The first is shown if only the note's name matches.
+    for statement in statements:
+        worths = worths_of_heading(statement.heading or "") | matcher.worths(statement.words)
         day = statement.stamp.day if statement.stamp else None
-        own = sum(matcher.worths(statement.words).values()), day or date.min
-        worth, day = max(own, handed_on)
-        if worth:
-            yield (worth, day, position), statement
-        handed_on = (worth, day) if statement.ending else (0, date.min)
+        closeness = question.period.closeness(day) if question.period and day else 0
+        own = _Fit(sum(worths.values()), closeness, day or date.min)
+        fit = always if statement.form is Form.PROPERTY else max(own, handed_on)
+        if fit.worth:
+            yield fit, statement
+        handed_on = fit if statement.ending else _Fit()
 
 
 def best_pieces(text: str, matcher: Matcher) -> Iterable[tuple[int, Piece]]:

@@ -32,6 +32,21 @@ def test_a_pull_that_stopped_on_a_conflict_is_completed(alice, bob, method):
     assert "<<<<<<<" not in alice.git("log", "-p", "-m")
 
 
+@pytest.mark.parametrize("who", ["alice", "bob"])
+def test_completing_a_merge_keeps_a_script_executable(alice, bob, who):
+    alice.write({"run.sh": "echo one\n"})
+    converge(alice, bob)
+    for clone in (alice, bob):
+        clone.save("run.sh", f"echo one\necho {clone.member}\n")
+        clone.git("config", "core.fileMode", "false")  # as on Windows, where only git has the mode
+        clone.git("add", "--chmod=+x" if clone.member == who else "--chmod=-x", "run.sh")
+        clone.git("commit", "-m", "Extend the script")
+    alice.sync()
+    bob.git("pull", "--no-rebase", check=False)
+    converge(bob, alice)
+    assert alice.git("ls-tree", "HEAD", "run.sh").startswith("100755")
+
+
 @pytest.mark.usefixtures("_disputed")
 def test_what_the_member_already_resolved_is_kept(alice, bob):
     bob.git("pull", check=False)

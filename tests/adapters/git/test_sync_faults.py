@@ -22,6 +22,7 @@ from tests.systems import (
     needs_gits_shell,
     needs_scripts_on_path,
 )
+from tests.team import shell_script
 
 
 def before_first(mocker, owner, name, action):
@@ -195,16 +196,10 @@ def test_a_refusal_is_named_without_the_password(alice, monkeypatch, status, err
     assert "hunter2" not in raised.value.message
 
 
-def script(file, body):
-    file.parent.mkdir(exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{body}\n", encoding="utf-8")
-    file.chmod(0o755)
-
-
 @needs_scripts_on_path
 def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
     refuse = 'echo "$*" >> "$0.calls"; echo "Permission denied (publickey)." >&2; exit 255'
-    script(tmp_path / "bin/ssh", refuse)
+    shell_script(tmp_path / "bin/ssh", refuse)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     monkeypatch.delenv("GIT_SSH_COMMAND", raising=False)
     alice.git("remote", "set-url", "origin", "git@localhost:vault.git")
@@ -217,7 +212,7 @@ def test_ssh_is_told_not_to_ask(alice, tmp_path, monkeypatch):
 @needs_gits_shell
 @pytest.mark.parametrize("hook", ["remote.git/hooks/pre-receive", "alice/.git/hooks/pre-push"])
 def test_a_push_against_the_rules_gives_their_reason(alice, tmp_path, hook):
-    script(tmp_path / hook, "echo main is protected; exit 1")
+    shell_script(tmp_path / hook, "echo main is protected; exit 1")
     alice.log("09:00", "here")
     with pytest.raises(PushRejected, match=r"rejected \(main is protected[a-z ;-]*\)\. "):
         alice.sync()
@@ -238,7 +233,7 @@ def test_a_lock_left_on_the_remote_is_named_and_not_taken_for_a_race(alice, remo
 @pytest.mark.parametrize("words", ["write error. Out of diskspace", "No space left on device"])
 def test_a_full_disk_is_named_however_git_words_it(alice, tmp_path, monkeypatch, command, words):
     fail = f'case "$*" in *" {command} "*) echo "fatal: {words}" >&2; exit 128;; esac'
-    script(tmp_path / "bin/git", f'{fail}\nexec "{shutil.which("git")}" "$@"')
+    shell_script(tmp_path / "bin/git", f'{fail}\nexec "{shutil.which("git")}" "$@"')
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     alice.save("a.md", "a")
     with pytest.raises(StorageError, match="disk is full"):

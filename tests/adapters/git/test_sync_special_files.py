@@ -7,19 +7,18 @@ import pytest
 from chorus.errors import PushRejected
 from tests.adapters.clones import SEED, git
 from tests.systems import needs_gits_shell, skip_on_windows
+from tests.team import shell_script
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 7000\n"
 
 
 def refuse_the_film(remote, words):
     """The remote refuses a push with `film.mp4`. Returns a file with a line for each push."""
-    hook = remote / "hooks/pre-receive"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_bytes(
-        "#!/bin/sh\nread old new ref\necho $new >> pushes\n"
-        f"if git cat-file -e $new:film.mp4 2>/dev/null; then echo {words}; exit 1; fi\n".encode()
+    shell_script(
+        remote / "hooks/pre-receive",
+        "read old new ref\necho $new >> pushes\n"
+        f"if git cat-file -e $new:film.mp4 2>/dev/null; then echo {words}; exit 1; fi",
     )
-    hook.chmod(0o755)
     return remote / "pushes"
 
 

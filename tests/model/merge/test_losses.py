@@ -239,3 +239,28 @@ def test_a_conflict_does_not_come_back_alone_while_its_paragraph_cannot_be_taken
     text = bring_back_undisputed(Loss(had, rest), Side(now, "bob", 1), "alice", "note")
 
     assert text.count("Ship on Monday.") == 1
+
+
+@pytest.mark.parametrize("marker", ["", "- "])
+def test_restored_text_that_a_conflict_shows_gets_no_second_one_for_looking_like_an_edit(marker):
+    oats, milk = (f"{marker}We need {word} from town.\n" for word in ("oats", "milk"))
+    callout = render([Version("bob", f"Go early.\n\n{milk}"), Version("carol", "")])
+    rest, had, now = (f"## Notes\n\n{text}" for text in (oats, milk, callout))
+
+    text = bring_back(Loss(had, rest), Side(now, "bob", 1), "alice", "note")
+
+    assert text.strip() == now.strip()
+
+
+@pytest.mark.parametrize("above", ["", "Server Z:\n\n- restart nginx\n\n", "- restart nginx\n\n"])
+def test_a_step_comes_back_although_a_conflict_about_another_list_shows_the_same_words(above):
+    callout = render(
+        [Version("bob", "- drain it\n- restart nginx\n"), Version("carol", "- stop\n")]
+    )
+    rest = f"# Ops\n\n{above}Server A:\n\n- wait\n\nEnd of A.\n"
+    now, lost = (
+        rest.replace("- wait\n\n", callout),
+        "\nServer B:\n\n- restart nginx\n- check logs\n",
+    )
+
+    assert bring_back(Loss(rest + lost, rest), Side(now, "bob", 1), "alice", "note") == now + lost

@@ -100,30 +100,19 @@ def test_one_or_two_words_amid_many_new_ones_are_no_edit(old, new, expected):
     assert is_edit(old, new) is expected
 
 
-def test_a_paragraph_from_an_old_copy_is_not_put_beside_the_conflict_that_shows_it():
-    paragraph = "Tell the client first.\n"
-    callout = render([Version("bob", f"Friday.\n\n{paragraph}"), Version("carol", "Monday.\n")])
-    base = "# Plan\n\nIntro\n\nEnd\n"
-    alices = base.replace("End", f"{callout}End")
+def test_a_members_own_step_stays_although_a_conflict_shows_the_same_words():
+    callout = render([Version("bob", "Drain it.\n\nRestart nginx.\n"), Version("carol", "Stop.\n")])
+    base = "# Ops\n\nServer A\n\nWait a day.\n\nEnd of A.\n"
+    disputed, added = base.replace("Wait a day.\n\n", callout), "\nServer B\n\nRestart nginx.\n"
 
-    assert merge(base, alices, f"{base}\n{paragraph}\nNew\n") == f"{alices}\nNew\n"
-
-
-def test_a_second_copy_of_an_item_stays_when_the_first_has_gone_into_a_conflict():
-    item = "- [ ] water the plants\n"
-    callout = render([Version("bob", f"{item}- feed the cat\n"), Version("carol", "- rest\n")])
-    base = f"# Plan\n\n{item}\nEnd\n"
-
-    merged = merge(base, base.replace(f"{item}\n", callout), f"{base}\n{item}")
-
-    assert merged.endswith(f"{callout}End\n\n{item}")
+    assert merge(base, base + added, disputed) == disputed + added
 
 
-@pytest.mark.parametrize("marker", ["", "- "])
-def test_text_that_a_conflict_shows_gets_no_second_one_for_looking_like_removed_text(marker):
-    oats, milk = (f"{marker}We need {word} from town.\n" for word in ("oats", "milk"))
-    callout = render([Version("bob", f"Go early.\n\n{milk}"), Version("carol", "")])
-    base, plain, disputed = (f"## Notes\n\n{text}" for text in (oats, milk, callout))
+def test_an_edit_keeps_its_tick_although_a_conflict_elsewhere_shows_the_same_words():
+    edited = "- [ ] Send the invoice to Acme\n"
+    callout = render([Version("bob", edited), Version("carol", "- [ ] Skip it\n")])
+    base = "## A\n\n- [ ] Send the invoice\n\n## B\n\n- [ ] Todo\n"
+    alices = base.replace("invoice", "invoice to Acme")
+    bobs = base.replace("[ ] Send", "[x] Send").replace("- [ ] Todo\n", callout)
 
-    for merged in (merge(base, plain, disputed), merge(base, disputed, plain)):
-        assert merged.strip() == disputed.strip()
+    assert merge(base, alices, bobs).startswith("## A\n\n- [x] Send the invoice to Acme\n")

@@ -1,5 +1,7 @@
 """Blocks keep their identity through the other side's changes, and doubt becomes a conflict."""
 
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -876,8 +878,7 @@ def test_an_addition_stays_above_the_paragraph_that_was_edited_with_it():
     [
         (["oats", "rice"], ["milk", "oats"], ["milk"]),
         (["oats", "rice"], ["milk"], ["rice", "milk"]),
-        (["oats", "-", "rice"], ["milk", "-"], ["-", "milk"]),
-        (["oats", "-", "rice"], ["milk", "-", "rice"], ["-", "milk"]),
+        (["-", "rice"], ["milk", "-"], ["-", "milk"]),
     ],
 )
 def test_a_block_that_both_added_stands_once_beside_removed_ones_that_look_like_it(
@@ -898,3 +899,44 @@ def test_a_block_that_both_added_stands_once_beside_removed_ones_that_look_like_
             0,
             0,
         ]
+
+
+def test_a_step_that_was_moved_above_a_repeated_one_does_not_make_it_the_other_one():
+    def steps(*texts):
+        return "".join(f"- {text}\n" for text in texts)
+
+    base = steps("Open", "Choose General", "Log in", "Type", "Go back", "Choose General", "Update")
+    alices = steps(
+        "Open", "Go back", "Choose General", "Log in", "Type", "Choose General", "Update"
+    )
+    bobs = base.replace("- Choose General\n", "", 1)
+    assert either_way(base, alices, bobs) == alices.replace("- Choose General\n", "", 1)
+
+
+CUSTOMERS = [
+    "Acme\nPays net 30 days\n\nGlobex\nPays net 60 days\n",
+    "Acme\nPays net 30 days\nGlobex\nPays net 60 days\n",
+    "**Acme**\n\nPays net 30 days\n\n**Globex**\n\nPays net 60 days\n",
+    "Acme:\n\n- Pays net 30 days\n- In Rome\n\nGlobex:\n\n- Pays net 60 days\n- In Oslo\n",
+]
+
+
+@pytest.mark.parametrize("base", CUSTOMERS)
+@pytest.mark.parametrize("new", ["45", "several"])
+def test_two_edits_in_two_places_that_end_in_the_same_text_both_stay(base, new):
+    alices, bobs = base.replace("30", new), base.replace("60", new)
+    assert either_way(base, alices, bobs) == alices.replace("60", new)
+
+
+@pytest.mark.parametrize("base", CUSTOMERS)
+def test_such_an_edit_stays_when_its_side_has_also_removed_the_other_place(base):
+    bobs = re.sub(r".*30.*\n", "", base).replace("\n\n\n", "\n\n").replace("60", "several")
+    for version in settled(merge(base, base.replace("30", "several"), bobs)):
+        assert "net several" in version.partition("Globex")[2]
+
+
+def test_one_item_added_to_two_lists_of_a_section_stands_in_both():
+    base = "For Dan:\n\n- [ ] Call home\n\nFor Eve:\n\n- [ ] Book a room\n"
+    item = "- [ ] Send the invoice\n"
+    alices = base.replace("home\n", f"home\n{item}")
+    assert either_way(base, alices, base + item) == alices + item

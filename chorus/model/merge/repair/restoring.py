@@ -14,8 +14,6 @@ from chorus.model.markdown.conflicts import Version, find_conflicts
 from chorus.model.markdown.entries import parse_entry
 from chorus.model.merge.creators import speaks_for_itself
 from chorus.model.merge.diff import Hunk
-from chorus.model.merge.doubled_text import has_doubled_text
-from chorus.model.merge.line_endings import with_plain_endings
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.repair.comparing import (
     lines_of_head,
@@ -23,12 +21,12 @@ from chorus.model.merge.repair.comparing import (
     units_of,
     without_tick_or_stamp,
 )
+from chorus.model.merge.repair.doubled_text import has_doubled_text, without_doubled_text
 from chorus.model.merge.repair.finding import find_loss
 from chorus.model.merge.repair.losses import Loss, loss_of_units, lost_changes, partly_restored
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
 from chorus.model.note import Note
-from chorus.model.properties import frontmatter
 
 _TRIAL_MERGES = 50  # the most changes that are tried one by one
 
@@ -53,7 +51,7 @@ def bring_back(loss: Loss, now: Side, member: str, style: MergeStyle) -> str:
         lost_units = set(still_lost.lost_units())
         base = loss_of_units(still_lost.had, lost_units.__contains__).rest
         merged = merge_note(base, *sides, style)
-    return merged
+    return without_doubled_text(merged, now.text, still_lost.had)
 
 
 def _drops_shared_text(merged: str, first: str, second: str) -> bool:
@@ -115,7 +113,7 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
         changes = [(hunk, had[hunk.new_start : hunk.new_end]) for hunk in sorted(hunks)]
         partial_loss = Loss(partly_restored(rest, had, changes), loss.rest)
         text = bring_back(partial_loss, now, member, style)
-        if has_doubled_text(_body(text), _body(now.text), _body(loss.had)):
+        if has_doubled_text(text, now.text, loss.had):
             return None
         return text if _conflicts_in(text) <= old_conflicts else None
 
@@ -134,10 +132,6 @@ def bring_back_undisputed(loss: Loss, now: Side, member: str, style: MergeStyle)
         if trial and (text := restored(chosen + trial)) is not None:
             chosen, best = chosen + trial, text
     return best
-
-
-def _body(text: str) -> str:
-    return frontmatter.split(with_plain_endings(text)).body
 
 
 def _conflicts_in(text: str) -> set[tuple[Version, ...]]:

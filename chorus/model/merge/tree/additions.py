@@ -15,6 +15,7 @@ from chorus.model.markdown.entries import parse_entry
 from chorus.model.markdown.sections import heading_key
 from chorus.model.merge.tree.matching import unmatched
 from chorus.model.merge.tree.nodes import ITEM, LINE, ROW, SECTION, TABLE, Node, Tree
+from chorus.model.merge.tree.same_place import are_in_two_places
 from chorus.model.merge.units import has_words
 
 _SENTENCE_WORDS = 4  # the fewest that make a line a whole sentence
@@ -86,6 +87,8 @@ def _is_one_block(ours: Node, theirs: Node, shared: set[Hashable]) -> bool:
         holds_entries = all(child.is_record for child in (*ours.children, *theirs.children))
         follows_own = _follows_own_section(ours) and _follows_own_section(theirs)
         return holds_entries or not follows_own
+    if are_in_two_places(ours, theirs):
+        return False
     if _goes_on_alone(ours, shared) and _goes_on_alone(theirs, shared):
         return False
     if _follows_own_text(ours) and _follows_own_text(theirs):

@@ -158,9 +158,9 @@ class BlockMatcher:
                     yield old, new
 
     def _is_still_in_place(self, old: Node, holder: Node) -> bool:
-        """Whether the block still stands where it stood, with more words, and `holder` does not.
+        """Whether the block has stayed in its place, with words added to its text.
 
-        `holder` has its contents now, but is then a new block into which they were moved.
+        `holder`, which stands elsewhere and has its contents now, is then a new block.
         """
         if is_edit(old.text, holder.text) or self.is_in_place(old, holder):
             return False
@@ -203,10 +203,26 @@ class BlockMatcher:
             new = above.next if above and above.parent is news[0].parent else None
             if new is None or new.match.base or _name(new) != _name(old):
                 continue
+            if self._has_moved_above_a_twin(old, new):
+                continue
             # Of several alike in a row, the one that was ticked cannot be told this way.
             is_alone = not any(each.next and each.next.key == old.key for each in (old, new))
             if is_alone or new.text == old.text:
                 yield old, new
+
+    def _has_moved_above_a_twin(self, old: Node, new: Node) -> bool:
+        """Whether it is the block above `old` that has moved, and `new` is another of that name.
+
+        The block below `new` shows it: in the base it stood below that other one.
+        """
+        below = new.next.match.base if new.next else None
+        twin = below.previous if below else None
+        if twin is None or twin is old or _name(twin) != _name(old) or twin.match.sides[self.side]:
+            return False
+        if old.children or not (old.previous and new.previous):
+            return False
+        was_above = self._matched_neighbour(old.previous, -1)
+        return was_above is not self._matched_neighbour(new.previous, -1)
 
     def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A line that moved with the line beside it, although the note has it more than once."""

@@ -124,7 +124,6 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
             continue
         live = checkout.live(path)
         files[path] = None  # deleted, unless `settled` has it
-        mode = next(iter(stages.values())).mode if len(stages) > 1 else FILE
         member = context.author_at(ours, path) if ours else context.member
         members = member, context.author_at(theirs, path)
         settled = _settled(context, path, stages, live, members)
@@ -134,13 +133,19 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
         elif settled and one_side_deleted:
             context.tell(edit_kept(path))
         for name, data in settled.items():
-            files[name] = TreeEntry(mode, conversion.stored(name, data))
+            files[name] = TreeEntry(_merged_mode(stages), conversion.stored(name, data))
             old = live if name == path else checkout.live(name)
             edits.append(FileEdit(name, old, data, members))
     if files:
         context.write(None, [context.draft("resolve", files)])  # only to store the blobs
         head = checkout.layout.head()
         checkout.advance(head, head, files, [edit for edit in edits if edit.old != edit.new])
+
+
+def _merged_mode(stages: Stages) -> str:
+    """Return the mode that a side has given the file, such as executable, or else the base's."""
+    base = stages[_BASE].mode if _BASE in stages else FILE
+    return next((entry.mode for entry in stages.values() if entry.mode != base), base)
 
 
 def _settled(
