@@ -18,13 +18,18 @@ from chorus.model.merge.rules import Rules
 from chorus.model.merge.sides import Members, Texts, changed, is_disputed
 from chorus.model.merge.tree.additions import match_additions
 from chorus.model.merge.tree.doubts import mark_doubts
-from chorus.model.merge.tree.false_edits import unmatch_disputed_additions, unmatch_shared_additions
+from chorus.model.merge.tree.false_edits import (
+    unmatch_disputed_additions,
+    unmatch_new_passages,
+    unmatch_shared_additions,
+)
 from chorus.model.merge.tree.folding import fold
 from chorus.model.merge.tree.layout import Arrangement, MergedBlock
 from chorus.model.merge.tree.matching import BlockMatcher
 from chorus.model.merge.tree.nodes import ITEM, ROW, SECTION, SIDES, TABLE, Tree
 from chorus.model.merge.tree.placing import place
 from chorus.model.merge.tree.reading import read_trees
+from chorus.model.merge.tree.same_place import keys_in_two_places
 from chorus.model.merge.tree.writing import write
 from chorus.model.text import split_lines
 
@@ -120,15 +125,25 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
         {node.key for node in tree.nodes} for tree in (base, *sides)
     )
     added_by_both = (first_keys & second_keys) - base_keys
-    matchers = [
-        BlockMatcher(base, sides[0], 0, added_by_both, second_keys),
-        BlockMatcher(base, sides[1], 1, added_by_both, first_keys),
-    ]
-    for matcher in matchers:
-        matcher.run()
+
+    def run_matchers() -> list[BlockMatcher]:
+        matchers = [
+            BlockMatcher(base, sides[0], 0, added_by_both, second_keys),
+            BlockMatcher(base, sides[1], 1, added_by_both, first_keys),
+        ]
+        for matcher in matchers:
+            matcher.run()
+        return matchers
+
+    matchers = run_matchers()
+    # The same words in two places are two changes, and each may yet turn out to be an edit.
+    if separate := keys_in_two_places(sides, added_by_both):
+        added_by_both -= separate
+        matchers = run_matchers()
     unmatch_shared_additions(sides, added_by_both)
     in_others_conflict = unmatch_disputed_additions(base, sides)
     mark_doubts(base, matchers, added_by_both | in_others_conflict)
+    unmatch_new_passages(sides, separate)
     match_additions(*sides, are_new_notes=are_new_notes)
 
 

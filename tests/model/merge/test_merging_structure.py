@@ -940,3 +940,34 @@ def test_one_item_added_to_two_lists_of_a_section_stands_in_both():
     item = "- [ ] Send the invoice\n"
     alices = base.replace("home\n", f"home\n{item}")
     assert either_way(base, alices, base + item) == alices + item
+
+
+@pytest.mark.parametrize("base", CUSTOMERS)
+def test_an_edit_and_a_new_passage_with_the_same_line_both_stay(base):
+    new_customer = base[: base.index("days")].replace("Acme", "Initech").replace("30", "45")
+    alices, added = base.replace("30", "45"), f"\n{new_customer}days\n"
+    assert either_way(base, alices, base + added) == alices + added
+
+
+@pytest.mark.parametrize("between", ["For Eve:", "## Eve"])
+def test_an_edit_keeps_its_tick_when_the_other_side_adds_the_same_words_elsewhere(between):
+    base = (
+        f"For Dan:\n\n- [ ] Send the invoice\n- [ ] Call home\n\n{between}\n\n- [ ] Book a room\n"
+    )
+    alices, added = base.replace("invoice", "invoice to Acme"), "- [ ] Send the invoice to Acme\n"
+    bobs = base.replace("[ ] Send", "[x] Send") + added
+    assert either_way(base, alices, bobs) == alices.replace("[ ] Send", "[x] Send") + added
+
+
+def test_two_edits_of_a_line_conflict_although_one_is_also_made_elsewhere():
+    base = CUSTOMERS[0]
+    alices, bobs = base.replace("30", "45"), base.replace("30", "20").replace("60", "45")
+    assert settled(merge(base, alices, bobs)) == (alices.replace("60", "45"), bobs)
+
+
+@pytest.mark.parametrize("base", [CUSTOMERS[0], CUSTOMERS[3]])
+def test_an_edit_is_not_taken_for_the_same_line_in_the_other_sides_new_passage(base):
+    new_customer = base[: base.index("days")].replace("Acme", "Initech").replace("30", "several")
+    bobs = re.sub(r".*30.*\n", "", base) + f"\n{new_customer}days\n"
+    alices_version, _ = settled(merge(base, base.replace("30", "several"), bobs))
+    assert alices_version.count("net several") == 2

@@ -4,36 +4,40 @@ Lines from one template look alike. So if a side removed `We need oats` and got 
 `matching.py` takes the second for an edit of the first. But the other side may have got the same
 line, on its own or inside a conflict. Matched in two ways, it would stand twice in the merged note.
 
-`body.py` runs this between `matching.py` and `doubts.py`. A node's key is its text without markers
-and padding.
+`body.py` runs these steps after `matching.py`. A node's key is its text without markers and
+padding.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Set
+from collections.abc import Set
 
 from chorus.model.merge.callouts import as_conflict
 from chorus.model.merge.tree.nodes import CONFLICT, ITEM, LINE, SIDES, BlockMatch, Node, Tree
 from chorus.model.merge.tree.reading import key_of
-from chorus.model.merge.tree.same_place import are_in_two_places
+from chorus.model.merge.tree.same_place import is_in_new_passage, single_pairs
 from chorus.model.merge.units import is_item
 from chorus.model.text import split_lines
 
 
 def unmatch_shared_additions(sides: list[Tree], added_by_both: Set[str]) -> None:
-    """Unmatch a block that both sides added in one place, unless both made the same edit.
+    """Unmatch a block that both sides added, unless both made the same edit.
 
-    `added_by_both` holds the keys that both sides have and the base has not.
+    `added_by_both` holds the keys that both sides have in one place, and the base has not.
     """
-    if not added_by_both:
-        return
-    firsts, seconds = (_by_parent_and_key(tree, added_by_both) for tree in sides)
-    for name, ours in firsts.items():
-        theirs = seconds.get(name, [])
-        if len(ours) != 1 or len(theirs) != 1 or ours[0].match is theirs[0].match:
-            continue
-        if not are_in_two_places(ours[0], theirs[0]):
-            _unmatch(ours[0], 0)
-            _unmatch(theirs[0], 1)
+    for ours, theirs in single_pairs(sides, added_by_both):
+        if ours.match is not theirs.match and ours.parent.match is theirs.parent.match:
+            _unmatch(ours, 0)
+            _unmatch(theirs, 1)
+
+
+def unmatch_new_passages(sides: list[Tree], keys_in_two_places: Set[str]) -> None:
+    """Unmatch a line of one side's new passage that only reads like the other side's edit.
+
+    It would be taken for the same edit, moved, and the edit would leave its place.
+    """
+    for pair in single_pairs(sides, keys_in_two_places):
+        for side, node in enumerate(pair):
+            if pair[0].match is pair[1].match and is_in_new_passage(node):
+                _unmatch(node, side)
 
 
 def unmatch_disputed_additions(base: Tree, sides: list[Tree]) -> set[str]:
@@ -62,14 +66,6 @@ def _unmatch(node: Node, side: int) -> None:
     if old and node.kind in (LINE, ITEM) and not node.children and not old.children:
         old.match.sides[side] = None
         BlockMatch().link(side, node)
-
-
-def _by_parent_and_key(tree: Tree, keys: Set[str]) -> dict[Hashable, list[Node]]:
-    groups: dict[Hashable, list[Node]] = defaultdict(list)
-    for node in tree.nodes:
-        if node.key in keys:
-            groups[node.parent.match, node.kind, node.key].append(node)
-    return groups
 
 
 def _shown_in_conflicts(tree: Tree) -> set[tuple[BlockMatch, str]]:

@@ -1,21 +1,48 @@
-"""Tells whether the same words, new on both sides under one parent, were put in two places.
+"""Tells whether the same words, new on both sides, were put in one place or in two.
 
 If both members add `Buy milk` to one list, the note needs it once. But if one changes Acme's terms
 to `Pays net 45` and the other changes Globex's to the same, it needs both lines.
 
-`additions.py` and `false_edits.py` ask this before they treat two blocks as one. A node's `run` is
-its paragraph or list.
+`body.py`, `false_edits.py` and `additions.py` ask this before two blocks are treated as one. A
+node's `run` is its paragraph or list, and its key is its text without markers and padding.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Set
 
-from chorus.model.merge.tree.nodes import BlockMatch, Node
+from chorus.model.merge.tree.nodes import ITEM, LINE, BlockMatch, Node, Tree
 
 _REACH = 50  # siblings that are looked at above a block
 
 
+def keys_in_two_places(sides: list[Tree], keys: Set[str]) -> set[str]:
+    """Those of the keys that each side has once, and in another place than the other side."""
+    return {
+        ours.key
+        for ours, theirs in single_pairs(sides, keys)
+        if _have_different_old_parents(ours, theirs) or are_in_two_places(ours, theirs)
+    }
+
+
+def single_pairs(sides: list[Tree], keys: Set[str]) -> Iterator[tuple[Node, Node]]:
+    """For each of the keys that stands once on each side, its two nodes."""
+    if not keys:
+        return
+    found: dict[str, list[Node]] = defaultdict(list)
+    for tree in sides:
+        for node in tree.nodes:
+            if node.key in keys:
+                found[node.key].append(node)
+    yield from ((nodes[0], nodes[1]) for nodes in found.values() if len(nodes) == 2)
+
+
+def _have_different_old_parents(ours: Node, theirs: Node) -> bool:
+    one, other = ours.parent.match.base, theirs.parent.match.base
+    return bool(one and other and one is not other and not ours.is_record)
+
+
 def are_in_two_places(ours: Node, theirs: Node) -> bool:
-    """Whether the blocks joined different paragraphs or lists, or replaced different blocks.
+    """Whether two lines or items joined different passages, or replaced different blocks.
 
     `ours` is of the first side, and `theirs` of the second.
     """
@@ -24,8 +51,22 @@ def are_in_two_places(ours: Node, theirs: Node) -> bool:
     our_run, their_run = _old_run(ours), _old_run(theirs)
     if our_run and their_run and our_run is not their_run:
         return True
-    both_replace = _replaces_a_block(ours, 0) and _replaces_a_block(theirs, 1)
-    return both_replace and _shared_block_above(ours) is not _shared_block_above(theirs)
+    we_replace, they_replace = _replaces_a_block(ours, 0), _replaces_a_block(theirs, 1)
+    if _shared_block_above(ours) is _shared_block_above(theirs):
+        return False
+    if we_replace and they_replace:
+        return True
+    if (our_run or we_replace) and is_in_new_passage(theirs):
+        return True
+    return bool(their_run or they_replace) and is_in_new_passage(ours)
+
+
+def is_in_new_passage(node: Node) -> bool:
+    """Whether a new line leads up to the block or its list, such as `Initech` or `To do:`."""
+    lead = node.run[0].previous if node.kind is ITEM else node.previous
+    if lead is None or lead.kind is not LINE or lead.match.base or _old_run(node):
+        return False
+    return lead.run is node.run or not lead.key.endswith((".", "!", "?"))
 
 
 def _old_run(node: Node) -> list[Node] | None:
