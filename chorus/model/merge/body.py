@@ -141,8 +141,8 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
         added_by_both -= separate
         matchers = run_matchers()
     unmatch_shared_additions(sides, added_by_both)
-    in_others_conflict = unmatch_disputed_additions(base, sides)
-    mark_doubts(base, matchers, added_by_both | in_others_conflict)
+    added_in_conflicts = unmatch_disputed_additions(base, sides)
+    mark_doubts(base, matchers, added_by_both | added_in_conflicts)
     unmatch_new_passages(sides, separate)
     match_additions(*sides, are_new_notes=are_new_notes)
 

@@ -99,7 +99,7 @@ def each_version_once(merged: str, first: str, second: str) -> str:
     surplus = _texts(_parts(units)) - allowed
     left_alone: set[str] = set() if surplus else set(first_units) & set(second_units)
     tidy: list[_Part] = []
-    for section in split_sections(units):
+    for section in split_sections(units, at_labels=True):
         parts = _parts(section, left_alone)
         tidy += _without_surplus(parts, _joined_conflicts(parts, surplus), surplus)
     return "".join(map(_written, tidy))

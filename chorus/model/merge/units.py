@@ -19,6 +19,7 @@ from chorus.model.text import split_lines
 
 _ITEM = lazy.pattern(rf"{BULLET}[ \t]")
 _HEADING = lazy.pattern(r"(#{1,6})[ \t]+(\S.*)")
+_LABEL = lazy.pattern(r"[^\s>|#].{0,100}[:：][*_]{0,3}|\*\*[^*\n]{1,100}\*\*|__[^_\n]{1,100}__")
 _WORD = lazy.pattern(r"\w")
 
 
@@ -32,6 +33,11 @@ def is_item(unit: str) -> bool:
 
 def is_callout(unit: str) -> bool:
     return unit.startswith(OPENING)
+
+
+def is_label(unit: str) -> bool:
+    """Whether a line stands in for a heading: it ends in a colon, or is all bold."""
+    return _LABEL.fullmatch(unit.rstrip()) is not None and not is_item(unit)
 
 
 def has_words(unit: str) -> bool:
@@ -65,7 +71,11 @@ def split_units(body: str, is_record: Callable[[str], bool] = is_entry) -> list[
     return units
 
 
-def split_sections(units: list[str]) -> Iterator[list[str]]:
-    """Cut the units before each heading, of any level."""
-    starts = [at for at, unit in enumerate(units) if at == 0 or heading_of(unit)]
+def split_sections(units: list[str], *, at_labels: bool = False) -> Iterator[list[str]]:
+    """Cut the units before each heading, of any level, and if asked also before each label."""
+    starts = [
+        at
+        for at, unit in enumerate(units)
+        if at == 0 or heading_of(unit) or (at_labels and is_label(unit))
+    ]
     return (units[start:end] for start, end in pairwise([*starts, len(units)]))

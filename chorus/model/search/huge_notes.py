@@ -71,20 +71,20 @@ def _fitting(
 ) -> Iterator[tuple[_Fit, Statement]]:
     """Yield the first statement, the properties, and those with a word of the question.
 
-    An ended statement hands its fit on to the next one, since that may be its successor.
+    An ended statement gives the next one at least its own fit, since that may be its successor.
     """
     worths_of_heading = lru_cache(maxsize=1)(matcher.worths)
     always = _Fit(worth=math.inf)
-    handed_on = always  # The first is shown if only the note's name matches.
+    least_fit = always  # The first is shown if only the note's name matches.
     for statement in statements:
         worths = worths_of_heading(statement.heading or "") | matcher.worths(statement.words)
         day = statement.stamp.day if statement.stamp else None
         closeness = question.period.closeness(day) if question.period and day else 0
         own = _Fit(sum(worths.values()), closeness, day or date.min)
-        fit = always if statement.form is Form.PROPERTY else max(own, handed_on)
+        fit = always if statement.form is Form.PROPERTY else max(own, least_fit)
         if fit.worth:
             yield fit, statement
-        handed_on = fit if statement.ending else _Fit()
+        least_fit = fit if statement.ending else _Fit()
 
 
 def best_pieces(text: str, matcher: Matcher) -> Iterable[tuple[int, Piece]]:

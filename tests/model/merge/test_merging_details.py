@@ -116,3 +116,12 @@ def test_an_edit_keeps_its_tick_although_a_conflict_elsewhere_shows_the_same_wor
     bobs = base.replace("[ ] Send", "[x] Send").replace("- [ ] Todo\n", callout)
 
     assert merge(base, alices, bobs).startswith("## A\n\n- [x] Send the invoice to Acme\n")
+
+
+@pytest.mark.parametrize("label", ["{}:", "**{}**"])
+def test_a_conflict_does_not_take_in_the_same_words_from_under_another_label(label):
+    callout = render([Version("bob", "Pays net 45.\n"), Version("carol", "Pays net 10.\n")])
+    base = f"{label.format('Acme')}\n\nPays net 30.\n\n{label.format('Globex')}\n\nPays net 60.\n"
+    disputed = base.replace("Pays net 30.\n\n", callout)
+
+    assert merge(base, disputed, base.replace("60", "45")) == disputed.replace("60", "45")

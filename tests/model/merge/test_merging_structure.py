@@ -971,3 +971,67 @@ def test_an_edit_is_not_taken_for_the_same_line_in_the_other_sides_new_passage(b
     bobs = re.sub(r".*30.*\n", "", base) + f"\n{new_customer}days\n"
     alices_version, _ = settled(merge(base, base.replace("30", "several"), bobs))
     assert alices_version.count("net several") == 2
+
+
+@pytest.mark.parametrize(
+    ("base", "alices", "bobs", "merged"),
+    [
+        pytest.param(
+            "**Acme**||Pays net 30.||**Globex**||Pays net 60.",
+            "**Acme**||Pays net 30.||Contract signed.||**Globex**||Pays net 60.",
+            "**Acme**||Pays net 30.||**Globex**||Pays net 60.||Contract signed.",
+            "**Acme**||Pays net 30.||Contract signed.||**Globex**||Pays net 60.||Contract signed.",
+            id="one paragraph under two bold labels",
+        ),
+        pytest.param(
+            "Monday:||Tuesday:||Friday:",
+            "Monday:|- Standup||Tuesday:||Friday:",
+            "Monday:||Tuesday:||Friday:|- Standup",
+            "Monday:|- Standup||Tuesday:||Friday:|- Standup",
+            id="one item under two empty labels",
+        ),
+        pytest.param(
+            "Acme:|- Owner: Carol||Globex:|- Pays net 45",
+            "Acme:|- Owner: Carol|- Pays net 30||Globex:|- Pays net 45",
+            "Acme:|- Owner: Carol||Globex:|- Pays net 30",
+            "Acme:|- Owner: Carol|- Pays net 30||Globex:|- Pays net 30",
+            id="an addition, and an edit of a list's only item",
+        ),
+        pytest.param(
+            "Acme Inc.|- Owner: Bob||Globex Ltd.|- Owner: Al",
+            "Acme Inc.|- Owner: Bob|- Pays net 45||Globex Ltd.|- Owner: Al",
+            "Acme Inc.|- Owner: Bob||Globex Ltd.|- Owner: Al||Initech Inc.|- Pays net 45",
+            "Acme Inc.|- Owner: Bob|- Pays net 45||Globex Ltd.|- Owner: Al"
+            "||Initech Inc.|- Pays net 45",
+            id="a list's label ends in a full stop",
+        ),
+        pytest.param(
+            "**Acme**||Jo is the contact.||**Globex**",
+            "**Acme**||Jo is the contact.||She prefers mail.||**Globex**",
+            "**Acme**||Jo is the contact.||**Initech**||Bo is the contact.||**Globex**",
+            "**Acme**||Jo is the contact.||She prefers mail."
+            "||**Initech**||Bo is the contact.||**Globex**",
+            id="an addition stays above a new label",
+        ),
+        pytest.param(
+            "- Call Acme||Later:|- Book room",
+            "- Call Acme|- Buy milk|- Book room",
+            "- Call Acme||Later:|- Buy milk|- Book room",
+            "- Call Acme|- Buy milk|- Book room",
+            id="one addition to lists that a side has joined",
+        ),
+    ],
+)
+def test_labels_tell_where_an_addition_belongs(base, alices, bobs, merged):
+    base, alices, bobs, merged = (f"{t}|".replace("|", "\n") for t in (base, alices, bobs, merged))
+    assert either_way(base, alices, bobs) == merged
+
+
+def test_one_edit_that_a_side_has_also_moved_stands_once():
+    base = "- Backups run nightly\n- Quota: 15 GB\n- We have 36 seats\n"
+    alices, bobs = (
+        base.replace("15", "20").replace("36", "86"),
+        "- We have 86 seats\n- Quota: 15 GB\n",
+    )
+    for merged in (merge(base, alices, bobs), merge(base, bobs, alices)):
+        assert sorted(merged.splitlines()) == ["- Quota: 20 GB", "- We have 86 seats"]

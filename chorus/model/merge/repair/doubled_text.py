@@ -17,9 +17,10 @@ from chorus.model.markdown.blocks import Block, Kind, each_block
 from chorus.model.markdown.conflicts import OPENING, find_conflicts
 from chorus.model.markdown.sections import title_of
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
+from chorus.model.merge.units import is_label
 from chorus.model.properties import frontmatter
 
-_LEAD_IN_LEVEL = 7  # A paragraph such as `Server A:` counts as a title, below those of headings.
+_LABEL_LEVEL = 7  # A label such as `Server A:` counts as a title, below those of headings.
 
 
 class _Text(NamedTuple):
@@ -87,10 +88,10 @@ def _blocks(body: str) -> Iterator[tuple[Block, _Text]]:
         if block.kind is Kind.HEADING:
             titles = {level: title for level, title in titles.items() if level < block.level}
             titles[block.level] = title_of(body, block)
-        elif block.kind is Kind.PARAGRAPH and text.rstrip("*_ \n").endswith(":"):
-            titles.pop(_LEAD_IN_LEVEL, None)
+        elif block.kind is Kind.PARAGRAPH and is_label(text):
+            titles.pop(_LABEL_LEVEL, None)
             yield block, _Text(tuple(titles.values()), text)
-            titles[_LEAD_IN_LEVEL] = text
+            titles[_LABEL_LEVEL] = text
         else:
             yield block, _Text(tuple(titles.values()), text)
 

@@ -43,8 +43,8 @@ _MOSTLY_THE_SAME = 0.75  # of their words
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
     """Match the blocks that may have been replaced, and mark the matches that are not sure.
 
-    `matchers` has one matcher for each side. `added_by_both` holds the keys that both sides have,
-    if only inside a conflict, and the base has not.
+    `matchers` has one matcher for each side. `added_by_both` holds the keys that both sides have
+    and the base has not. A side may have such a text inside a conflict.
     """
     for parent in (base.root, *base.nodes):
         if parent.children:

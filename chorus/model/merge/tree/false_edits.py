@@ -29,12 +29,13 @@ def unmatch_shared_additions(sides: list[Tree], added_by_both: Set[str]) -> None
             _unmatch(theirs, 1)
 
 
-def unmatch_new_passages(sides: list[Tree], keys_in_two_places: Set[str]) -> None:
+def unmatch_new_passages(sides: list[Tree], keys: Set[str]) -> None:
     """Unmatch a line of one side's new passage that only reads like the other side's edit.
 
-    It would be taken for the same edit, moved, and the edit would leave its place.
+    Say one side changed Acme's line to `Pays net 45`, and the other removed it and added a new
+    customer with those terms. That is not the same edit. `keys` are those that stand in two places.
     """
-    for pair in single_pairs(sides, keys_in_two_places):
+    for pair in single_pairs(sides, keys):
         for side, node in enumerate(pair):
             if pair[0].match is pair[1].match and is_in_new_passage(node):
                 _unmatch(node, side)
@@ -69,11 +70,15 @@ def _unmatch(node: Node, side: int) -> None:
 
 
 def _shown_in_conflicts(tree: Tree) -> set[tuple[BlockMatch, str]]:
-    """The callout's parent and the key, for each line that a conflict shows in its place."""
+    """The callout's parent and the key, for each line that a conflict shows in its place.
+
+    A version of one line is left out, since `callouts.py` joins such a line to the conflict.
+    """
     shown = set()
     for node in tree.nodes:
         conflict = as_conflict(node.text) if node.kind is CONFLICT else None
         if conflict and conflict.key is None and not conflict.above:
-            for line in split_lines("".join(version.text for version in conflict.versions)):
+            texts = [each.text for each in conflict.versions if "\n" in each.text.strip()]
+            for line in split_lines("".join(texts)):
                 shown.add((node.parent.match, key_of(ITEM if is_item(line) else LINE, line)))
     return shown

@@ -211,9 +211,9 @@ class BlockMatcher:
                 yield old, new
 
     def _has_moved_above_a_twin(self, old: Node, new: Node) -> bool:
-        """Whether it is the block above `old` that has moved, and `new` is another of that name.
+        """Whether `new` is a twin of `old`, with the same name, and `old`'s neighbour moved to it.
 
-        The block below `new` shows it: in the base it stood below that other one.
+        If `A x B C x` became `A C x B x`, the `x` below `C` is the first one, as `B` shows.
         """
         below = new.next.match.base if new.next else None
         twin = below.previous if below else None

@@ -15,6 +15,7 @@ from chorus.model.markdown.code import closing_fence
 from chorus.model.merge.diff import longest_rising
 from chorus.model.merge.sides import with_both_orders
 from chorus.model.merge.tree.nodes import ITEM, LINE, OTHER, ROW, SECTION, SIDES, BlockMatch, Node
+from chorus.model.merge.units import is_label
 
 
 class _Group(NamedTuple):
@@ -247,15 +248,17 @@ def _place_in_base(node: Node, side: int) -> float:
 
 
 def _distance(nodes: list[Node]) -> int:
-    """Grade how loosely an addition belongs to the text above it, from 0 (closely) to 6.
+    """Grade how loosely an addition belongs to the text above it, from 0 (closely) to 7.
 
     The numbers only set an order: of two additions in one place, the closer one goes first.
     """
     first, above = nodes[0], nodes[0].previous
     if nodes[-1].kind is OTHER and closing_fence(nodes[-1].text):
-        return 6  # Code that is left open would swallow what follows.
+        return 7  # Code that is left open would swallow what follows.
     if first.kind is SECTION:
-        return 5
+        return 6
+    if first.kind is LINE and first.gap and is_label(first.text):
+        return 5  # What the other side added must not come to stand under it.
     if above and above.match.base and "~~" in above.text and above.key != above.match.base.key:
         return 0  # It is the successor of a statement that its side has ended.
     if first.kind is ITEM and above and above.kind is ITEM:

@@ -10,9 +10,12 @@ node's `run` is its paragraph or list, and its key is its text without markers a
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
+from chorus.model.merge.tree.likeness import shared_words
 from chorus.model.merge.tree.nodes import ITEM, LINE, BlockMatch, Node, Tree
+from chorus.model.merge.units import is_label
 
 _REACH = 50  # siblings that are looked at above a block
+_SIMILAR = 0.5  # the share of their words that two blocks have in common
 
 
 def keys_in_two_places(sides: list[Tree], keys: Set[str]) -> set[str]:
@@ -42,43 +45,72 @@ def _have_different_old_parents(ours: Node, theirs: Node) -> bool:
 
 
 def are_in_two_places(ours: Node, theirs: Node) -> bool:
-    """Whether two lines or items joined different passages, or replaced different blocks.
+    """Whether two blocks are in different passages, or replace different blocks.
 
     `ours` is of the first side, and `theirs` of the second.
     """
     if ours.is_record:  # Its stamp makes it the same one wherever it stands.
         return False
-    our_run, their_run = _old_run(ours), _old_run(theirs)
-    if our_run and their_run and our_run is not their_run:
+    our_runs, their_runs = _old_runs(ours), _old_runs(theirs)
+    if our_runs and their_runs and our_runs.isdisjoint(their_runs):
         return True
-    we_replace, they_replace = _replaces_a_block(ours, 0), _replaces_a_block(theirs, 1)
-    if _shared_block_above(ours) is _shared_block_above(theirs):
+    are_apart = _shared_block_above(ours) is not _shared_block_above(theirs)
+    if are_apart and _replaces_its_like(ours, 0) and _replaces_its_like(theirs, 1):
+        return True
+    if our_runs and their_runs:
         return False
-    if we_replace and they_replace:
+    our_label, their_label = _label_of(ours), _label_of(theirs)
+    if _name_of_label(our_label) == _name_of_label(their_label):
+        return False
+    if are_apart:
         return True
-    if (our_run or we_replace) and is_in_new_passage(theirs):
-        return True
-    return bool(their_run or they_replace) and is_in_new_passage(ours)
+    # Both follow the same old block. A label that a side removed or renamed then tells nothing.
+    labels = [label for label in (our_label, their_label) if label]
+    if any(label.match.base and None in label.match.sides for label in labels):
+        return False
+    # Nor does an ordinary line, which an earlier merge may have put above a new passage.
+    return bool(our_runs or their_runs) or any(is_label(label.text) for label in labels)
 
 
 def is_in_new_passage(node: Node) -> bool:
-    """Whether a new line leads up to the block or its list, such as `Initech` or `To do:`."""
-    lead = node.run[0].previous if node.kind is ITEM else node.previous
-    if lead is None or lead.kind is not LINE or lead.match.base or _old_run(node):
-        return False
-    return lead.run is node.run or not lead.key.endswith((".", "!", "?"))
+    """Whether the block stands under a new label, and not among old lines or items."""
+    label = _label_of(node)
+    has_old_neighbour = any(other.match.base for other in _neighbours(node))
+    return label is not None and label.match.base is None and not has_old_neighbour
 
 
-def _old_run(node: Node) -> list[Node] | None:
-    """The paragraph or list of the base that the block has joined, if any."""
-    for other in (node.previous, node.next, node.run[0], node.run[-1]):
-        if other and other is not node and other.run is node.run and other.match.base:
-            return other.match.base.run
-    return None
+def _label_of(node: Node) -> Node | None:
+    """The line that says what a block is about, where there is no heading to say it.
+
+    That is the line above its list, the first line of its paragraph, or else the nearest line above
+    that looks like a label, such as `Acme:` or `**Acme**`.
+    """
+    first = node.run[0]
+    if node.kind is ITEM and first.previous and first.previous.kind is LINE:
+        return first.previous.run[0]
+    if node.kind is LINE and first is not node:
+        return first
+    return next((each for each in _above(node) if each.kind is LINE and is_label(each.text)), None)
 
 
-def _replaces_a_block(node: Node, side: int) -> bool:
-    """Whether the block is an edit, or stands where its side has removed a block."""
+def _name_of_label(label: Node | None) -> object:
+    """What is the same for one label on both sides: its block of the base, or a new one's key."""
+    return (label.match.base or label.key) if label else None
+
+
+def _neighbours(node: Node) -> list[Node]:
+    """The blocks beside this one in its paragraph or list, and the first and the last there."""
+    near = (node.previous, node.next, node.run[0], node.run[-1])
+    return [other for other in near if other and other is not node and other.run is node.run]
+
+
+def _old_runs(node: Node) -> set[Node]:
+    """The paragraphs or lists of the base that the block has joined, each by its first block."""
+    return {other.match.base.run[0] for other in _neighbours(node) if other.match.base}
+
+
+def _replaces_its_like(node: Node, side: int) -> bool:
+    """Whether the block is an edit, or stands where its side has removed a similar block."""
     if node.match.base:
         return True
     old_above = next((each.match.base for each in _above(node) if each.match.base), None)
@@ -87,7 +119,9 @@ def _replaces_a_block(node: Node, side: int) -> bool:
         old = old_above.next
     else:
         old = old_parent.children[0] if old_parent and old_parent.children else None
-    return old is not None and old.match.sides[side] is None
+    if old is None or old.match.sides[side]:
+        return False
+    return shared_words(old.text, node.text) >= _SIMILAR
 
 
 def _shared_block_above(node: Node) -> BlockMatch | None:
