@@ -51,6 +51,12 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         return settle(merged, _VIEW_NAMES[0]), settle(merged, _VIEW_NAMES[1])
 
     line_versions = LineVersions(base, first, second)
+    # A change that both made needs no merging, and its lines must not be taken for moved ones.
+    if (shared := line_versions.base_with_shared_changes()) != base:
+        if not is_disputed(shared, first, second):
+            return changed(shared, first, second)
+        line_versions = LineVersions(shared, first, second)
+        base = shared
     folded_bodies, folds = fold(line_versions)
     base_tree, *sides = read_trees(folded_bodies, rules, folds)
     _match(base_tree, sides, are_new_notes)

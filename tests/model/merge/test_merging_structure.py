@@ -1020,6 +1020,27 @@ def test_an_edit_is_not_taken_for_the_same_line_in_the_other_sides_new_passage(b
             "- Call Acme|- Buy milk|- Book room",
             id="one addition to lists that a side has joined",
         ),
+        pytest.param(
+            "Acme||Book a room",
+            "Acme||Book a room||Back up at night.||Then rest.",
+            "Notes:||Book a room||Back up at night.",
+            "Notes:||Book a room||Back up at night.||Then rest.",
+            id="one addition below a label that a side has changed",
+        ),
+        pytest.param(
+            "## Acme|Call them.||## Globex|Done",
+            "## Acme|Send the contract.||## Globex|Done",
+            "## Acme|Send the contract.||## Globex|Done||## Initech|Call them.",
+            "## Acme|Send the contract.||## Globex|Done||## Initech|Call them.",
+            id="a line that both replaced is used anew",
+        ),
+        pytest.param(
+            "## Acme|- Pays net 30|- On hold||## Globex|- Owner: Bob",
+            "## Acme|- Pays net 30|- On hold||## Globex|- Owner: Bob|- Pays net 30",
+            "## Acme|- On hold||## Globex|- Owner: Bob|- Pays net 30",
+            "## Acme|- On hold||## Globex|- Owner: Bob|- Pays net 30",
+            id="a line that both added is removed elsewhere",
+        ),
     ],
 )
 def test_labels_tell_where_an_addition_belongs(base, alices, bobs, merged):
@@ -1035,3 +1056,10 @@ def test_one_edit_that_a_side_has_also_moved_stands_once():
     )
     for merged in (merge(base, alices, bobs), merge(base, bobs, alices)):
         assert sorted(merged.splitlines()) == ["- Quota: 20 GB", "- We have 86 seats"]
+
+
+def test_a_line_under_a_new_label_is_not_removed_with_the_same_line_under_an_old_one():
+    acme, added = "Acme:\n- Pays net 30\n", "\nUmbrella Group:\n- Pays net 45\n- Owner: Bob\n"
+    base = f"{acme}\nGlobex:\n- Owner: Bob\n"
+    _, bobs_version = settled(merge(base, acme, acme + added))
+    assert bobs_version == acme + added

@@ -33,6 +33,7 @@ from chorus.model.merge.tree.nodes import (
     line_beside,
 )
 from chorus.model.merge.tree.placing import is_changed_or_ticked
+from chorus.model.merge.tree.same_place import is_in_new_passage, label_of
 from chorus.model.merge.units import has_words
 
 _ALIKE = 0.6  # the share of their letters that two blocks have in common
@@ -55,6 +56,8 @@ def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str
     for old in base.nodes:
         if None in old.parent.match.sides:
             _doubt_move(old)
+        if None in old.match.sides:
+            _doubt_move_between_labels(old)
         if old.kind is CONFLICT and not any(old.match.sides):
             _doubt_settlement(old)
 
@@ -226,6 +229,18 @@ def _doubt_move(old: Node) -> None:
             section = old.parent.match.sides[1 - side]
             if section and section.kind is SECTION and unmatched(section.children):
                 section.match.is_doubtful = True
+
+
+def _doubt_move_between_labels(old: Node) -> None:
+    """As `_doubt_move`, for a block that one side removed, under a label such as `Acme:`.
+
+    If the other side has it under a new label and no longer has the old one, it may be a new block.
+    """
+    for side, new in enumerate(old.match.sides):
+        if new and is_in_new_passage(new):
+            label = label_of(old)
+            if label and label.match.sides[side] is None:
+                old.match.is_doubtful = True
 
 
 def _doubt_settlement(callout: Node) -> None:

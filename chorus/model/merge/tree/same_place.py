@@ -3,8 +3,8 @@
 If both members add `Buy milk` to one list, the note needs it once. But if one changes Acme's terms
 to `Pays net 45` and the other changes Globex's to the same, it needs both lines.
 
-`body.py`, `false_edits.py` and `additions.py` ask this before two blocks are treated as one. A
-node's `run` is its paragraph or list, and its key is its text without markers and padding.
+The steps that match blocks ask this before they treat two as one. A node's `run` is its paragraph
+or list, and its key is its text without markers and padding.
 """
 
 from collections import defaultdict
@@ -57,9 +57,9 @@ def are_in_two_places(ours: Node, theirs: Node) -> bool:
     are_apart = _shared_block_above(ours) is not _shared_block_above(theirs)
     if are_apart and _replaces_its_like(ours, 0) and _replaces_its_like(theirs, 1):
         return True
-    if our_runs and their_runs:
+    if (our_runs and their_runs) or (not are_apart and _key_above(ours) == _key_above(theirs)):
         return False
-    our_label, their_label = _label_of(ours), _label_of(theirs)
+    our_label, their_label = label_of(ours), label_of(theirs)
     if _name_of_label(our_label) == _name_of_label(their_label):
         return False
     if are_apart:
@@ -74,12 +74,12 @@ def are_in_two_places(ours: Node, theirs: Node) -> bool:
 
 def is_in_new_passage(node: Node) -> bool:
     """Whether the block stands under a new label, and not among old lines or items."""
-    label = _label_of(node)
+    label = label_of(node)
     has_old_neighbour = any(other.match.base for other in _neighbours(node))
     return label is not None and label.match.base is None and not has_old_neighbour
 
 
-def _label_of(node: Node) -> Node | None:
+def label_of(node: Node) -> Node | None:
     """The line that says what a block is about, where there is no heading to say it.
 
     That is the line above its list, the first line of its paragraph, or else the nearest line above
@@ -128,6 +128,10 @@ def _shared_block_above(node: Node) -> BlockMatch | None:
     """The nearest sibling above the block that the base and both sides have."""
     matches = (each.match for each in _above(node))
     return next((match for match in matches if match.base and all(match.sides)), None)
+
+
+def _key_above(node: Node) -> str | None:
+    return node.previous.key if node.previous else None
 
 
 def _above(node: Node) -> Iterator[Node]:
