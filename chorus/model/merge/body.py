@@ -15,6 +15,7 @@ from chorus.model.merge.diff import shortest_diff
 from chorus.model.merge.labels import with_block_ids_apart, with_footnotes_apart
 from chorus.model.merge.lines import LineVersions
 from chorus.model.merge.rules import Rules
+from chorus.model.merge.shared_changes import base_with_shared_changes
 from chorus.model.merge.sides import Members, Texts, changed, is_disputed
 from chorus.model.merge.tree.additions import match_additions
 from chorus.model.merge.tree.doubts import mark_doubts
@@ -51,8 +52,7 @@ def merge_body(base: str, first: str, second: str, members: Members, rules: Rule
         return settle(merged, _VIEW_NAMES[0]), settle(merged, _VIEW_NAMES[1])
 
     line_versions = LineVersions(base, first, second)
-    # A change that both made needs no merging, and its lines must not be taken for moved ones.
-    if (shared := line_versions.base_with_shared_changes()) != base:
+    if (shared := base_with_shared_changes(line_versions)) != base:
         if not is_disputed(shared, first, second):
             return changed(shared, first, second)
         line_versions = LineVersions(shared, first, second)

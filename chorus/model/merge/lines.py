@@ -36,25 +36,6 @@ class LineVersions:
             merged.append(changed(base, first, second))
         return "".join(merged)
 
-    def base_with_shared_changes(self) -> str:
-        """The base with the lines that both sides added or replaced, alike and in the same place.
-
-        Shared removals are left out, since each side may have moved the text elsewhere. So are
-        statements that both ended, since they may have given them different successors.
-        """
-        second_hunks = {(hunk.start, hunk.end): hunk for hunk in self.hunks[1]}
-        lines, done = [], 0
-        for first in self.hunks[0]:
-            second = second_hunks.get((first.start, first.end))
-            new = self.sides[0][first.new_start : first.new_end]
-            if second is None or new != self.sides[1][second.new_start : second.new_end]:
-                continue
-            text = "".join(new)
-            if text.strip() and "~~" not in text:
-                lines += [*self.base[done : first.start], text]
-                done = first.end
-        return "".join(lines + self.base[done:])
-
     def lines_in(
         self, region: tuple[slice, slice, slice]
     ) -> tuple[list[str], list[str], list[str]]:

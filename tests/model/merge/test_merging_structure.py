@@ -1063,3 +1063,16 @@ def test_a_line_under_a_new_label_is_not_removed_with_the_same_line_under_an_old
     base = f"{acme}\nGlobex:\n- Owner: Bob\n"
     _, bobs_version = settled(merge(base, acme, acme + added))
     assert bobs_version == acme + added
+
+
+def test_an_item_stands_once_when_both_sort_alike_and_one_also_nests_it():
+    base = "- open\n- create\n- search\n- daily\n- start\n"
+    alices = "- open\n- start\n- search\n- create\n- daily\n"
+    bobs = alices.replace("- create", "\t- create")
+    assert either_way(base, alices, bobs) == bobs
+
+
+def test_a_moved_item_is_removed_although_it_stood_beside_a_line_that_both_edited():
+    base = "- hire\n- restart\n- audit\n- quota 10\n"
+    alices, bobs = "- audit\n- hire\n- restart\n- quota 60\n", "- hire\n- restart\n- quota 60\n"
+    assert either_way(base, alices, bobs) == bobs
