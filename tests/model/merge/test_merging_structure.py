@@ -1076,3 +1076,28 @@ def test_a_moved_item_is_removed_although_it_stood_beside_a_line_that_both_edite
     base = "- hire\n- restart\n- audit\n- quota 10\n"
     alices, bobs = "- audit\n- hire\n- restart\n- quota 60\n", "- hire\n- restart\n- quota 60\n"
     assert either_way(base, alices, bobs) == bobs
+
+
+def test_a_paragraph_that_is_chosen_over_an_item_does_not_join_the_item_above():
+    base = "1. Type\n2. Press\n\nIt then makes a link for you.\n"
+    alices = "1. Type\n2. Press\n   - hard\n\nIt then makes a good link for you.\n"
+    bobs = "1. Type\n2. Press\n   - twice\n3. Wait\n"
+    for merged in (merge(base, alices, bobs), merge(base, bobs, alices)):
+        [with_paragraph] = [text for text in settled(merged) if "good link" in text]
+        assert "\n\nIt then" in with_paragraph
+
+
+def test_a_renamed_section_is_the_one_whose_own_steps_it_holds_and_not_a_removed_one_like_it():
+    def section(title, own_step):
+        return f"## {title} the work space\n\n- Open the menu\n- Find it\n- {own_step}\n\n"
+
+    base = section("Save", "Give a name") + section("Load", "Pick one") + "## End\n"
+    alices, bobs = base.replace("one\n", "one\n- Wait\n"), section("Use", "Pick one") + "## End\n"
+    assert either_way(base, alices, bobs) == bobs.replace("one\n", "one\n- Wait\n")
+
+
+def test_an_addition_stays_below_its_edited_paragraph_when_another_is_moved_there():
+    base = "First words\n\nSecond thoughts\n\n## More\n\nThird time\n\nLast\n"
+    alices = base.replace("First words\n", "First words now\n\nNew one\n")
+    bobs = "First words\n\nThird time\n\nSecond thoughts\n\n## More\n\nLast\n"
+    assert either_way(base, alices, bobs) == bobs.replace("words\n", "words now\n\nNew one\n")

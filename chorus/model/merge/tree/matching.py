@@ -285,6 +285,8 @@ class BlockMatcher:
         score = shared_words(old.text, new.text)
         if is_in_place:
             score += 0.25
+        if _share_a_child(old, new):  # Such a child stands once in the note, so it tells more.
+            score += 0.5
         if is_preferred:
             score += 1
         return score
@@ -350,6 +352,11 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
 def _is_most_of(node: Node, count: int) -> bool:
     """Whether so many blocks are at least two, and more than half of those that the node holds."""
     return count >= 2 and count * 2 > len(list(node.descendants()))
+
+
+def _share_a_child(old: Node, new: Node) -> bool:
+    """Whether a child of `new` has been found to be one of `old`."""
+    return any(child.match.base and child.match.base.parent is old for child in new.children)
 
 
 def _texts_in(node: Node) -> set[str]:

@@ -223,7 +223,8 @@ def _groups(nodes: list[Node], side: int) -> Iterator[_Group]:
     """Split the nodes into groups of only new or only old blocks, and give each its rank."""
     for is_new, stretch in groupby(nodes, key=lambda node: node.match.base is None):
         members = list(stretch)
-        distance = _distance(members) if is_new else 0
+        is_paragraph = members[0].kind is LINE and bool(members[0].gap)
+        distance = _distance(members) if is_new or is_paragraph else 0
         rank = _place_in_base(members[0], side), distance, _leaning(members), side
         yield _Group(rank, [node.match for node in members])
 

@@ -44,9 +44,11 @@ def gap_between(above: MergedBlock, below: MergedBlock) -> str:
     typed = second_gap if first_gap is None else first_gap
     if typed is None:
         return _new_gap(above, below) if base_gap is None else base_gap
-    # Only one side has the two in a row. If it kept the base's gap above `below`, the other side
-    # may have changed that gap. The change counts if that side kept the base's block above it.
-    other = second if second_gap is None else first
+    other = second if second_gap is None else first  # Its side does not have the two in a row.
+    if other and _is_of_two_kinds(below):
+        return max(typed, other.gap)
+    # If the side that has them in a row kept the base's gap above `below`, the other side may have
+    # changed that gap. The change counts if that side kept the base's block above it.
     if base and other and other.above.match is base.above.match and typed == base.gap:
         return other.gap or typed
     return typed
