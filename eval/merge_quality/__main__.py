@@ -41,7 +41,7 @@ def counted(outcome: Outcome) -> list[str]:
 
 
 def keep(folder: Path, trial: Trial, ours: Outcome, gits: Outcome) -> None:
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     texts = (*trial.texts, ours.text, gits.text)
     for name, text in zip(("base", "alice", "bob", "chorus", "git"), texts, strict=True):
         (folder / name).write_bytes(text.encode())

@@ -1101,3 +1101,26 @@ def test_an_addition_stays_below_its_edited_paragraph_when_another_is_moved_ther
     alices = base.replace("First words\n", "First words now\n\nNew one\n")
     bobs = "First words\n\nThird time\n\nSecond thoughts\n\n## More\n\nLast\n"
     assert either_way(base, alices, bobs) == bobs.replace("words\n", "words now\n\nNew one\n")
+
+
+def test_a_moved_and_extended_line_is_known_in_a_script_without_spaces():
+    line = "如果图表中有许多节点就用以下片段\n"
+    base = f"## A\n\none\n\n## B\n\ntwo\n\n{line}\n## C\n\nsix\n"
+    without = base.replace(f"{line}\n", "")
+    alices, bobs = f"{without}\n{line[:-1]}试试\n", without.replace("one\n", f"one\n\n{line}")
+    assert settled(merge(base, alices, bobs))[0].count(line[:-1]) == 1
+
+
+def test_a_short_item_with_one_new_word_conflicts_with_its_removal():
+    base = "## Export\n\n- Ouvrez Bear\n- Wait\n\n## Import\n"
+    assert find_conflicts(merge(base, base.replace("Ouvrez", "Initialise"), "## Import\n"))
+
+
+def test_a_label_that_was_moved_above_a_like_list_does_not_make_it_the_other_list():
+    on, off = (f"- Open settings\n- Find plugins\n- Turn {how}\n" for how in ("it on", "them off"))
+    base, bobs = (
+        f"Intro\n\n{on}\nTo stop:\n\n{off}",
+        f"Intro\n\nTo stop:\n\n{on}\nAnd then\n\n{off}",
+    )
+    shorter = off.replace("- Find plugins\n", "")
+    assert either_way(base, base.replace(off, shorter), bobs) == bobs.replace(off, shorter)

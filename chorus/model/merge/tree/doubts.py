@@ -180,13 +180,11 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return True
     if old.is_record and not is_task(old.text):
         return False
-    if other is None:
-        return shared_letters(old.key, new.key) >= _ALIKE
-    if any(map(_is_added_or_changed, other.children)):
+    if other and any(map(_is_added_or_changed, other.children)):
         return False  # What was done under the old block is not for the new one.
     if not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
-    if _is_at_most_sorted(old, other) and new.kind is ITEM:
+    if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
         # Matching these two only gives the new item the old one's place in the list. Among numbered
         # steps the place matters, so there the two must share a word.
         is_step = old.text.lstrip()[0].isdigit()

@@ -36,6 +36,7 @@ from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
 _MOST_COMPARISONS = 2500  # pairs of blocks, in one search
+_NEAR = 50  # siblings that are looked at, above or below a block
 _TELLING_WORDS = 5  # Fewer may be the same by chance.
 
 Score = Callable[[Node, Node], float]
@@ -90,7 +91,7 @@ class BlockMatcher:
     def _matched_neighbour(self, node: Node, step: int) -> object:
         """The match of the nearest matched sibling above (-1) or below (1), if one is near."""
         siblings, at = node.parent.children, node.index + step
-        while 0 <= at < len(siblings) and abs(at - node.index) < 50:
+        while 0 <= at < len(siblings) and abs(at - node.index) < _NEAR:
             match = siblings[at].match
             if match.base and match.sides[self.side]:
                 return match
@@ -203,26 +204,26 @@ class BlockMatcher:
             new = above.next if above and above.parent is news[0].parent else None
             if new is None or new.match.base or _name(new) != _name(old):
                 continue
-            if self._has_moved_above_a_twin(old, new):
+            if twin := self._twin_in_its_place(old, new):
+                yield twin, new
                 continue
             # Of several alike in a row, the one that was ticked cannot be told this way.
             is_alone = not any(each.next and each.next.key == old.key for each in (old, new))
             if is_alone or new.text == old.text:
                 yield old, new
 
-    def _has_moved_above_a_twin(self, old: Node, new: Node) -> bool:
-        """Whether `new` is a twin of `old`, with the same name, and `old`'s neighbour moved to it.
+    def _twin_in_its_place(self, old: Node, new: Node) -> Node | None:
+        """Another block of `old`'s name that `new` really is, because the block above has moved.
 
         If `A x B C x` became `A C x B x`, the `x` below `C` is the first one, as `B` shows.
         """
-        below = new.next.match.base if new.next else None
-        twin = below.previous if below else None
+        twin = _counted_from_below(new)
         if twin is None or twin is old or _name(twin) != _name(old) or twin.match.sides[self.side]:
-            return False
+            return None
         if old.children or not (old.previous and new.previous):
-            return False
+            return None
         was_above = self._matched_neighbour(old.previous, -1)
-        return was_above is not self._matched_neighbour(new.previous, -1)
+        return None if was_above is self._matched_neighbour(new.previous, -1) else twin
 
     def _by_paragraph(self, olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
         """A line that moved with the line beside it, although the note has it more than once."""
@@ -354,6 +355,15 @@ def _is_most_of(node: Node, count: int) -> bool:
     return count >= 2 and count * 2 > len(list(node.descendants()))
 
 
+def _counted_from_below(new: Node) -> Node | None:
+    """The block of the base that stood as far above the next matched sibling as `new` does."""
+    following = new.parent.children[new.index + 1 : new.index + 1 + _NEAR]
+    for distance, sibling in enumerate(following, 1):
+        if old := sibling.match.base:
+            return old.parent.children[old.index - distance] if old.index >= distance else None
+    return None
+
+
 def _share_a_child(old: Node, new: Node) -> bool:
     """Whether a child of `new` has been found to be one of `old`."""
     return any(child.match.base and child.match.base.parent is old for child in new.children)
@@ -389,7 +399,8 @@ def _moved_edit_score(old: Node, new: Node) -> float:
     """How likely `new` is `old`, moved and edited. It must keep more than an edit in place."""
     if old.kind is not new.kind or old.kind in (ROW, TABLE, CONFLICT) or old.key == new.key:
         return 0
-    if old.key.count(" ") < 2 or not have_one_stamp(old, new) or not _may_have_moved(old, new):
+    is_short = old.key.count(" ") < 2 and words_of(old.text).total() < _TELLING_WORDS
+    if is_short or not have_one_stamp(old, new) or not _may_have_moved(old, new):
         return 0
     score = shared_words(old.text, new.text)
     is_same = score >= 0.6 and (is_extension(old.text, new.text) or (_is_long(old) and score > 0.8))
