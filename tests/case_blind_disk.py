@@ -8,13 +8,14 @@ As on macOS, it keeps each name as it was given.
 import os
 import sys
 import unicodedata
-from pathlib import Path
+from functools import cache
 
 from fuse import FUSE, Operations
 
 _STATUS = ("st_mode", "st_ino", "st_nlink", "st_uid", "st_gid", "st_size")
 
 
+@cache
 def _key(name):
     return unicodedata.normalize("NFC", name.casefold())
 
@@ -23,7 +24,7 @@ class CaseBlind(Operations):
     use_ns = True
 
     def __init__(self, backing):
-        self._backing = Path(backing)
+        self._backing = os.path.abspath(backing)
 
     def __call__(self, operation, path, *arguments):
         """Each operation gets the file in the backing folder in place of its first path."""
@@ -32,16 +33,20 @@ class CaseBlind(Operations):
         return super().__call__(operation, self._stored(path or "/"), *arguments)
 
     def _stored(self, path):
-        place = self._backing
-        for name in Path(path).parts[1:]:
-            others = os.listdir(place) if place.is_dir() and not (place / name).exists() else []
-            place /= {_key(other): other for other in others}.get(_key(name), name)
-        return place
+        """The file in the backing folder. It is a string, since a `Path` is far too slow here."""
+        if os.path.lexists(exact := self._backing + path):
+            return exact
+        folder, _, name = path.rpartition("/")
+        place, key = self._stored(folder), _key(name)
+        others = os.listdir(place) if os.path.isdir(place) else []
+        return f"{place}/{next((other for other in others if _key(other) == key), name)}"
 
     def getattr(self, file, descriptor=None):
-        status = os.fstat(descriptor) if descriptor else file.lstat()
+        status = os.fstat(descriptor) if descriptor else os.lstat(file)
         times = {
-            name: getattr(status, f"{name}_ns") for name in ("st_atime", "st_mtime", "st_ctime")
+            "st_atime": status.st_atime_ns,
+            "st_mtime": status.st_mtime_ns,
+            "st_ctime": status.st_ctime_ns,
         }
         return {name: getattr(status, name) for name in _STATUS} | times
 
@@ -50,11 +55,11 @@ class CaseBlind(Operations):
 
     def rename(self, file, new_path):
         target = self._stored(new_path)
-        file.rename(target)
-        target.rename(target.with_name(Path(new_path).name))
+        os.rename(file, target)
+        os.rename(target, os.path.join(os.path.dirname(target), os.path.basename(new_path)))
 
     def link(self, file, existing):
-        file.hardlink_to(self._stored(existing))
+        os.link(self._stored(existing), file)
 
     def create(self, file, mode):
         return os.open(file, os.O_CREAT | os.O_RDWR, mode)
