@@ -165,3 +165,10 @@ def test_rename_and_its_undo_change_letter_case_alone(alice, bob):
     alice.undo()
     assert alice.files()["plan.md"] == NOTE.encode()
     assert alice.git("status", "--porcelain") == ""
+
+
+def test_a_note_is_not_shared_as_executable_from_a_disk_that_allows_any_access(alice):
+    alice.write("launch.md", "We ship on Monday.\n")
+    alice.sync()
+    assert alice.git("ls-tree", "HEAD", "launch.md").startswith("100644")
+    assert alice.sync().pushed == 0

@@ -10,6 +10,7 @@ and `forget_drafts`, where it is a file with uncommitted edits.
 """
 
 import os
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -86,8 +87,11 @@ def _live_mode(layout: Layout, path: str) -> str:
     file = file_at(layout.root, path)
     if file.is_symlink():
         return SYMLINK
-    keeps_modes = layout.is_on("core.filemode", default=True)
-    return EXECUTABLE if keeps_modes and os.access(file, os.X_OK) else FILE
+    # Git goes by this bit. `os.access` would allow anything on many network and cloud drives.
+    with suppress(OSError):
+        if layout.is_on("core.filemode", default=True) and file.stat().st_mode & stat.S_IXUSR:
+            return EXECUTABLE
+    return FILE
 
 
 def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict[str, Changed]:
