@@ -61,6 +61,9 @@ class CaseBlind(Operations):
     def link(self, file, existing):
         os.link(self._stored(existing), file)
 
+    def symlink(self, file, target):
+        os.symlink(target, file)
+
     def create(self, file, mode):
         return os.open(file, os.O_CREAT | os.O_RDWR, mode)
 
@@ -79,8 +82,8 @@ class CaseBlind(Operations):
     def release(self, file, descriptor):
         os.close(descriptor)
 
-    open, chmod, mkdir, rmdir, unlink = map(
-        staticmethod, (os.open, os.chmod, os.mkdir, os.rmdir, os.unlink)
+    open, chmod, mkdir, readlink, rmdir, unlink = map(
+        staticmethod, (os.open, os.chmod, os.mkdir, os.readlink, os.rmdir, os.unlink)
     )
 
 
