@@ -51,7 +51,7 @@ def merge_header(base: str, first: str, second: str, *, by_agents: bool = False)
             clashes[key] = Clash(first_text, second_text)
         lines.append(text)
     block = "".join(lines)
-    if not _is_readable(block) and _is_readable(first) and _is_readable(second):
+    if not is_readable(block) and is_readable(first) and is_readable(second):
         return whole_in_conflict
     return Header(block, clashes)
 
@@ -74,7 +74,8 @@ def _merge_key(key: str, base: str, first: str, second: str, by_agents: bool) ->
     return merge_value(key, base, first, second)
 
 
-def _is_readable(block: str) -> bool:
+def is_readable(block: str) -> bool:
+    """Whether the block is valid frontmatter."""
     try:
         frontmatter.read(block)
     except ChorusError:

@@ -114,3 +114,70 @@ def test_the_passages_around_a_credited_copy_stay_apart():
     bob = created("bob", "2026-01-02", "Acme", "Intro.\n\n- 2026-01-01 [alice] We ship.\n\nMore.")
     merged = merge_note(None, alice, bob, "note")
     assert [merged.count(words) for words in ("Intro.", "We ship.", "More.")] == [1, 1, 1]
+
+
+def merge_both_ways(base, one, other):
+    merged = merge_note(base, Side(one, "alice", 1), Side(other, "bob", 2), "note")
+    assert merge_note(base, Side(other, "alice", 1), Side(one, "bob", 2), "note") == merged
+    return merged
+
+
+SLIDES = "---\n\n## Plan\n\nFirst step\n\nNext: the second step\n\n---\n\n## Later\n\nLast step\n"
+
+
+@pytest.mark.parametrize(
+    ("base", "alices"),
+    [
+        pytest.param(f"Hello\n\n{SLIDES}", SLIDES, id="the text above the rule is removed"),
+        pytest.param(SLIDES, f"Hello\n\n{SLIDES}", id="text is typed above the rule"),
+        pytest.param(SLIDES, SLIDES.replace("second", "next"), id="it is edited"),
+        pytest.param(SLIDES, f"---\ntags: [talk]\n---\n{SLIDES}", id="it gets properties"),
+    ],
+)
+def test_ordinary_text_between_two_rules_at_the_top_is_merged_as_text(base, alices):
+    def with_addition(text):
+        return text.replace("First step\n", "First step\n\nNew step\n")
+
+    assert merge_both_ways(base, alices, with_addition(base)) == with_addition(alices)
+
+
+@pytest.mark.parametrize("above", ["\n", "Call Bob\n\n"])
+@pytest.mark.parametrize("change", [("open", "done"), ("owner", "due: May\nowner")])
+def test_a_change_to_the_properties_follows_them_when_text_is_typed_above_or_removed(above, change):
+    plain = note("status: open\nowner: bob")
+    edited = plain.replace(*change)
+
+    assert merge_both_ways(plain, above + plain, edited) == above + edited
+    assert merge_both_ways(above + plain, plain, above + edited) == edited
+
+
+def test_two_members_may_each_mend_displaced_properties_and_change_one():
+    plain = note("status: open\nowner: bob\ndue: May")
+    alices, bobs = plain.replace("open", "done"), plain.replace("bob", "carol")
+
+    assert merge_both_ways(f"\n{plain}", alices, bobs) == alices.replace("bob", "carol")
+
+
+def test_text_between_rules_that_only_shares_a_key_is_not_taken_for_the_properties():
+    body = "Intro\n\n---\nstatus: of the launch\nis unknown\nso far\n---\n\nEnd\n"
+    alices, bobs = f"---\nstatus: open\n---\n{body}", body.replace("End", "The end")
+
+    assert merge_both_ways(body, alices, bobs) == alices.replace("End", "The end")
+
+
+def test_a_sample_of_properties_in_the_text_stays_there_when_a_side_copies_it_to_the_top():
+    head = "---\nstatus: open\n---\n"
+    base = f"Start notes with\n\n{head}\nEnd\n"
+    bobs = base.replace("End", "The end")
+
+    assert merge_both_ways(base, head + base, bobs) == head + bobs
+
+
+def test_text_that_is_moved_from_above_the_properties_or_to_there_takes_its_edit_along():
+    head, line = "---\nstatus: open\n---\n", "Call Bob about the offer\n"
+    displaced, mended = f"{line}\n{head}\nEnd\n", f"{head}{line}\nEnd\n"
+
+    for base, alices in ((displaced, mended), (mended, displaced)):
+        merged = merge_both_ways(base, alices, base.replace("offer", "offer today"))
+
+        assert merged == alices.replace("offer", "offer today")
