@@ -18,6 +18,7 @@ from typing import NamedTuple
 from chorus import lazy
 from chorus.model.days import MONTHS
 from chorus.model.search.evidence import Matcher
+from chorus.model.search.huge_notes import NEWEST_COMPARED
 from chorus.model.search.question import Filters, Question
 from chorus.model.search.snippet import Passage, Reading, snippet_around
 from chorus.model.statements.authorship import Credited, standing_successor, successors
@@ -33,7 +34,6 @@ from chorus.model.statements.find import Form
 # A statement also answers if it has the first share of the best score. The second makes it related.
 _ANSWERS_TOO, _RELATED = 0.75, 0.5
 _MOST_RELATED = 3
-_MOST_COMPARED = 200  # statements, from the newest back, that may update the best one
 _LINK_OR_DATE = lazy.pattern(r"!?\[\[[^\]]*+\]\]|!?\[[^\]]*+\]\([^)]*+\)|https?://\S+|(?i:^date\b)")
 _MONTH_NAMES = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
 _MONTH_OR_ORDINAL = rf"(?i)\b(?:{_MONTH_NAMES}|sept)\b|\d(?:st|nd|rd|th)"
@@ -189,7 +189,7 @@ def _updates(
         return set()
     updates = set()
     others.sort(key=lambda at: credited[at].true_from or date.min)  # The newest may stand on top.
-    for at in others[-_MOST_COMPARED:]:
+    for at in others[-NEWEST_COMPARED:]:
         other = claim_of(credited[at].statement)
         if not other or at == best:
             continue

@@ -22,7 +22,7 @@ T = TypeVar("T", bound=tuple[object, ...])
 
 HUGE_CHARS = 500_000  # of a note's body, or of one statement
 _MOST_KEPT = 3000  # statements of a note, or pieces of a statement
-_NEWEST_KEPT = 200  # statements
+NEWEST_COMPARED = 200  # statements of any note, from the newest back, that may update the best one
 
 
 class _Fit(NamedTuple):
@@ -49,7 +49,7 @@ def best_statements(
     for position, (fit, statement) in enumerate(_fitting(statements, question, matcher)):
         # Of equals, `answer.py` shows the last of one day's entries, and otherwise the first.
         _keep(best, (fit, position if statement.stamp else -position, statement), _MOST_KEPT)
-        _keep(newest, (fit.day, position, statement), _NEWEST_KEPT)
+        _keep(newest, (fit.day, position, statement), NEWEST_COMPARED)
     kept = {abs(position): statement for _, position, statement in (*best, *newest)}
     return [kept[position] for position in sorted(kept)]
 

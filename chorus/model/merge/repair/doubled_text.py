@@ -64,11 +64,14 @@ def _doubled(restored: str, now: str, had: str) -> set[_Text]:
         return set()
     bodies = [_body(note) for note in (restored, now, had)]
     inside, inside_now, inside_had = map(_in_conflicts, bodies)
+    in_one_version = inside & (inside_now ^ inside_had)
+    if not in_one_version:
+        return set()
     outside, outside_now, outside_had = map(_outside_conflicts, bodies)
     doubled = set()
-    for text in inside:
-        came_back = text in inside_had and text not in inside_now and text not in outside_had
-        was_there = text in inside_now and text not in inside_had and text not in outside_now
+    for text in in_one_version:
+        came_back = text in inside_had and text not in outside_had
+        was_there = text in inside_now and text not in outside_now
         # A version that has the text twice means it twice.
         is_single = outside[text] == 1 and outside_now[text] + outside_had[text] == 1
         if is_single and (came_back or was_there):

@@ -12,7 +12,13 @@ version on purpose, so any difference between the two is a conflict again.
 from chorus.model.markdown.checkboxes import is_task
 from chorus.model.markdown.conflicts import shown_version
 from chorus.model.merge.callouts import as_conflict
-from chorus.model.merge.tree.likeness import is_edit, shared_letters, shared_words
+from chorus.model.merge.tree.likeness import (
+    MOSTLY_THE_SAME,
+    PARTLY_THE_SAME,
+    is_edit,
+    shared_letters,
+    shared_words,
+)
 from chorus.model.merge.tree.matching import (
     BlockMatcher,
     best_pairs,
@@ -27,7 +33,6 @@ from chorus.model.merge.tree.nodes import (
     SECTION,
     SIDES,
     TABLE,
-    BlockMatch,
     Node,
     Tree,
     line_beside,
@@ -37,8 +42,6 @@ from chorus.model.merge.tree.same_place import is_in_new_passage, label_of
 from chorus.model.merge.units import has_words
 
 _ALIKE = 0.6  # the share of their letters that two blocks have in common
-_PARTLY_THE_SAME = 0.5  # of their words
-_MOSTLY_THE_SAME = 0.75  # of their words
 
 
 def mark_doubts(base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]) -> None:
@@ -145,7 +148,7 @@ def _rewording_score(old: Node, new: Node) -> float:
     if old.kind is not new.kind or old.is_record or new.is_record or old.key == new.key:
         return 0
     score = shared_words(old.text, new.text)
-    return score if score >= _MOSTLY_THE_SAME and is_edit(old.text, new.text) else 0
+    return score if score >= MOSTLY_THE_SAME and is_edit(old.text, new.text) else 0
 
 
 def _may_replace(old: Node, new: Node) -> bool:
@@ -182,7 +185,7 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return False
     if other and any(map(_is_added_or_changed, other.children)):
         return False  # What was done under the old block is not for the new one.
-    if not old.children and shared_words(old.text, new.text) >= _PARTLY_THE_SAME:
+    if not old.children and shared_words(old.text, new.text) >= PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
     if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
         # Matching these two only gives the new item the old one's place in the list. Among numbered
@@ -222,8 +225,7 @@ def _doubt_move(old: Node) -> None:
             old.match.is_doubtful = True
             other = old.match.sides[1 - side]
             if other and is_changed_or_ticked(old, other) and not other.is_record:
-                old.match.sides[side] = None
-                BlockMatch().link(side, new)
+                old.match.unlink(side)
             section = old.parent.match.sides[1 - side]
             if section and section.kind is SECTION and unmatched(section.children):
                 section.match.is_doubtful = True

@@ -65,8 +65,7 @@ def _unmatch(node: Node, side: int) -> None:
     """Make a line or an item a new block again. One that has children is left matched."""
     old = node.match.base
     if old and node.kind in (LINE, ITEM) and not node.children and not old.children:
-        old.match.sides[side] = None
-        BlockMatch().link(side, node)
+        node.match.unlink(side)
 
 
 def _shown_in_conflicts(tree: Tree) -> set[tuple[BlockMatch, str]]:

@@ -15,6 +15,9 @@ from chorus.model.merge.tree.nodes import split_marker
 from chorus.model.merge.tree.tasks import subject_of
 from chorus.model.merge.words import UNSPACED
 
+# Two marks on the scale of `shared_words`.
+PARTLY_THE_SAME, MOSTLY_THE_SAME = 0.5, 0.75
+
 _WORD = lazy.pattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _STRUCK = lazy.pattern(r"~~(?=\S).*?\S~~|~~\S~~")
 _COMPARED_CHARS = 400  # from the start of each text

@@ -25,6 +25,7 @@ from chorus.model.merge.tree.nodes import (
     CONFLICT,
     ITEM,
     LINE,
+    NEAR,
     ROW,
     SECTION,
     TABLE,
@@ -36,7 +37,6 @@ from chorus.model.merge.tree.tables import is_same_table, same_rows
 from chorus.model.merge.units import has_words
 
 _MOST_COMPARISONS = 2500  # pairs of blocks, in one search
-_NEAR = 50  # siblings that are looked at, above or below a block
 _TELLING_WORDS = 5  # Fewer may be the same by chance.
 
 Score = Callable[[Node, Node], float]
@@ -91,7 +91,7 @@ class BlockMatcher:
     def _matched_neighbour(self, node: Node, step: int) -> object:
         """The match of the nearest matched sibling above (-1) or below (1), if one is near."""
         siblings, at = node.parent.children, node.index + step
-        while 0 <= at < len(siblings) and abs(at - node.index) < _NEAR:
+        while 0 <= at < len(siblings) and abs(at - node.index) < NEAR:
             match = siblings[at].match
             if match.base and match.sides[self.side]:
                 return match
@@ -357,7 +357,7 @@ def _is_most_of(node: Node, count: int) -> bool:
 
 def _counted_from_below(new: Node) -> Node | None:
     """The block of the base that stood as far above the next matched sibling as `new` does."""
-    following = new.parent.children[new.index + 1 : new.index + 1 + _NEAR]
+    following = new.parent.children[new.index + 1 : new.index + 1 + NEAR]
     for distance, sibling in enumerate(following, 1):
         if old := sibling.match.base:
             return old.parent.children[old.index - distance] if old.index >= distance else None

@@ -14,6 +14,7 @@ from chorus.model.markdown.blocks import BULLET
 
 # The two sides of a merge, by their index. The first is the one that was written earlier.
 SIDES = (0, 1)
+NEAR = 50  # siblings that a search looks at, above or below a block
 
 # What opens an item or a heading: indentation, then a bullet or hashes, then spaces.
 MARKER = lazy.pattern(rf"[ \t]*+(?:{BULLET}|#{{1,6}})(?:[ \t]++|(?=\n))")
@@ -114,6 +115,12 @@ class BlockMatch:
     def link(self, side: int, node: Node) -> None:
         self.sides[side] = node
         node.match = self
+
+    def unlink(self, side: int) -> None:
+        """Take a side's node out of this match, so that it counts as a new block."""
+        node, self.sides[side] = self.sides[side], None
+        if node:
+            BlockMatch().link(side, node)
 
 
 class Tree(NamedTuple):

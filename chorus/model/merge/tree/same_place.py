@@ -10,12 +10,9 @@ or list, and its key is its text without markers and padding.
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
-from chorus.model.merge.tree.likeness import shared_words
-from chorus.model.merge.tree.nodes import ITEM, LINE, BlockMatch, Node, Tree
+from chorus.model.merge.tree.likeness import PARTLY_THE_SAME, shared_words
+from chorus.model.merge.tree.nodes import ITEM, LINE, NEAR, BlockMatch, Node, Tree
 from chorus.model.merge.units import is_label
-
-_REACH = 50  # siblings that are looked at above a block
-_SIMILAR = 0.5  # the share of their words that two blocks have in common
 
 
 def keys_in_two_places(sides: list[Tree], keys: Set[str]) -> set[str]:
@@ -121,7 +118,7 @@ def _replaces_its_like(node: Node, side: int) -> bool:
         old = old_parent.children[0] if old_parent and old_parent.children else None
     if old is None or old.match.sides[side]:
         return False
-    return shared_words(old.text, node.text) >= _SIMILAR
+    return shared_words(old.text, node.text) >= PARTLY_THE_SAME
 
 
 def _shared_block_above(node: Node) -> BlockMatch | None:
@@ -135,4 +132,4 @@ def _key_above(node: Node) -> str | None:
 
 
 def _above(node: Node) -> Iterator[Node]:
-    return reversed(node.parent.children[max(0, node.index - _REACH) : node.index])
+    return reversed(node.parent.children[max(0, node.index - NEAR) : node.index])
