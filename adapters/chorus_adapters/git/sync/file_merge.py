@@ -8,6 +8,7 @@ and to merge each version would be slow. So a note first gets a *placeholder* in
 `FileMerge.finish` then merges its last version, and derives the earlier ones from that if it can.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from chorus.model.merge.files import FileVersion, combine, is_drawing
@@ -17,7 +18,7 @@ from chorus.model.paths import beside, is_note, is_private
 from chorus.model.text import decode, is_text
 from chorus.trace import trace
 from chorus_adapters.git.plumbing.objects import Files
-from chorus_adapters.git.plumbing.records import CommitRecord, TreeEntry, is_file
+from chorus_adapters.git.plumbing.records import FILE, CommitRecord, TreeEntry, is_file
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import without_committed_markers
@@ -103,8 +104,7 @@ class FileMerge:
             self._context.tell(both_kept(path))
             second_path = beside(path, self._context.member, our_entry.blob.encode())
             return {path: their_entry, second_path: our_entry}
-        they_kept_the_mode = base is not None and their_entry.mode == base.mode
-        mode = our_entry.mode if they_kept_the_mode else their_entry.mode
+        mode = merged_mode(base, [their_entry, our_entry])
         note = _Note(path, base, their_path, their_entry)
         our_side = _side(self._ours, our_path, our_entry)
         if self._is_merged_as_note(path, our_entry, their_entry):
@@ -185,6 +185,12 @@ def _side(changes: SideChanges, path: str, entry: TreeEntry) -> _Side:
 def edit_kept(path: str) -> str:
     """Return the notice for an edit that won over a deletion."""
     return f"{path} was deleted on one side and changed on the other. It is kept."
+
+
+def merged_mode(base: TreeEntry | None, sides: Iterable[TreeEntry]) -> str:
+    """Return the mode that a side has given the file, such as executable, or else the base's."""
+    old = base.mode if base else FILE
+    return next((side.mode for side in sides if side.mode != old), old)
 
 
 def both_kept(path: str) -> str:

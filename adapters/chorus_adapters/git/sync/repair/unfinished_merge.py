@@ -23,7 +23,7 @@ from chorus_adapters.git.plumbing.records import (
     parse_deltas,
 )
 from chorus_adapters.git.sync.context import SyncContext
-from chorus_adapters.git.sync.file_merge import both_kept, edit_kept
+from chorus_adapters.git.sync.file_merge import both_kept, edit_kept, merged_mode
 from chorus_adapters.git.sync.markers import without_markers
 
 GRACE_SECONDS = 1.0  # how long git's index must be unchanged before sync takes over
@@ -133,19 +133,14 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
         elif settled and one_side_deleted:
             context.tell(edit_kept(path))
         for name, data in settled.items():
-            files[name] = TreeEntry(_merged_mode(stages), conversion.stored(name, data))
+            mode = merged_mode(stages.get(_BASE), stages.values())
+            files[name] = TreeEntry(mode, conversion.stored(name, data))
             old = live if name == path else checkout.live(name)
             edits.append(FileEdit(name, old, data, members))
     if files:
         context.write(None, [context.draft("resolve", files)])  # only to store the blobs
         head = checkout.layout.head()
         checkout.advance(head, head, files, [edit for edit in edits if edit.old != edit.new])
-
-
-def _merged_mode(stages: Stages) -> str:
-    """Return the mode that a side has given the file, such as executable, or else the base's."""
-    base = stages[_BASE].mode if _BASE in stages else FILE
-    return next((entry.mode for entry in stages.values() if entry.mode != base), base)
 
 
 def _settled(
