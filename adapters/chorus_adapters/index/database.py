@@ -29,7 +29,7 @@ from chorus_adapters.disk import files
 
 FILE_NAME = "index.sqlite"
 # Raise this when the same note would be indexed differently.
-FORMAT = 6
+FORMAT = 7
 # `searchable`, in `chorus.model.language.words`, has already folded the text of every script.
 # So SQLite only has to split it by ASCII rules, and to stem English words.
 TOKENIZER = "tokenize='porter ascii'"

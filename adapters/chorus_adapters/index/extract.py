@@ -26,19 +26,13 @@ from chorus.model.repository_names import PROJECT, REPOSITORIES
 from chorus.model.statements.endings import STRIKE
 from chorus.model.statements.find import BOOKKEEPING, Statement, find_statements
 from chorus.model.statements.inline_fields import inline_fields
-from chorus.model.tasks.find import find_tasks
+from chorus.model.tasks.find import each_task, is_task
 from chorus.model.text import fold
 from chorus.ports.index import Place
 from chorus_adapters.index.lookup import NoteState, link_name, name_value
+from chorus_adapters.index.packed_rows import PackedRows
 from chorus_adapters.index.property_rows import PropertyRow, owners, property_rows
-from chorus_adapters.index.task_rows import (
-    MentionRow,
-    TaskRow,
-    may_give_a_row,
-    may_have_rows,
-    mention_rows,
-    task_rows,
-)
+from chorus_adapters.index.task_rows import may_have_rows, mention_rows, task_row
 
 # These properties are indexed as names or tags, or say nothing of what a note is about.
 _UNLABELLED = BOOKKEEPING - {"type", "date", "member"}
@@ -97,8 +91,16 @@ class Record(NamedTuple):
     facts: Facts
     properties: list[PropertyRow]
     listing: str  # the properties as the JSON that `list` shows
-    tasks: list[TaskRow]
-    mentions: list[MentionRow]
+    tasks: list[bytes]  # each a batch of `TaskRow`s, as `packed_rows.py` packs them
+    mentions: list[bytes]  # the same of `MentionRow`s
+
+
+class _InStatements(NamedTuple):
+    """What has been found in a note's statements."""
+
+    fields: list[tuple[str, str]]  # the key and value of each inline field
+    tasks: PackedRows
+    mentions: PackedRows
 
 
 def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record | None:
@@ -122,10 +124,11 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     if standing is not NoteState.UNTOUCHED:
         _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
 
+    found = _InStatements([], PackedRows(), PackedRows())
     # Finding the statements is slow, and most notes have no inline field, task or mention.
-    statements = _own_statements(note, place) if "::" in body or may_have_rows(note) else []
-    tasks = find_tasks(note, statements) if statements else []
-    properties, listing = property_rows(note, inline_fields(statements))
+    if "::" in body or may_have_rows(note):
+        _read_statements(note, place, found)
+    properties, listing = property_rows(note, found.fields)
 
     facts = _facts(note, names, row.member)
     facts["day"] = days
@@ -141,8 +144,8 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
         facts={sort: values for sort, values in facts.items() if values},
         properties=properties,
         listing=listing,
-        tasks=list(task_rows(tasks)),
-        mentions=list(mention_rows(statements, tasks)),
+        tasks=found.tasks.batches(),
+        mentions=found.mentions.batches(),
     )
 
 
@@ -279,20 +282,37 @@ def _labels(note: Note, place: Place) -> Iterator[str]:
                 yield key
 
 
-def _own_statements(note: Note, place: Place) -> list[Statement]:
-    """Return the statements that may be tasks or replies, or hold mentions or inline fields.
+def _read_statements(note: Note, place: Place, found: _InStatements) -> None:
+    """Add the note's inline fields, tasks and mentions to `found`.
+
+    This takes one pass and keeps no statement, since a long note has hundreds of thousands.
+    """
+
+    def read_and_pass_on() -> Iterator[Statement]:
+        for statement in _own_statements(note, place):
+            if not is_task(statement):
+                found.fields.extend(inline_fields([statement]))
+                found.mentions.add(mention_rows(statement))
+            yield statement
+
+    for task in each_task(note, read_and_pass_on()):
+        found.tasks.add([task_row(task)])
+        if task.is_open:  # A closed task asks nothing more of those whom it names.
+            found.mentions.add(mention_rows(task.statement))
+
+
+def _own_statements(note: Note, place: Place) -> Iterator[Statement]:
+    """Yield the statements whose tasks, mentions and inline fields count.
 
     Templates, retracted notes and CHORUS's own files have none. Entries that a rollup copied from
     other notes are left out.
     """
     is_ours = place.is_scaffolding or place.kind == "processing-log"
     if is_ours or place.is_template or note.retracted:
-        return []
-    statements = []
+        return
     for statement in find_statements(note.parts.head, note.property_texts, note.body):
         is_copy = (
             place.kind in _ROLLUPS and statement.stamp and statement.heading in ROLLUP_HEADINGS
         )
-        if not is_copy and ("::" in statement.words or may_give_a_row(statement)):
-            statements.append(statement)
-    return statements
+        if not is_copy:
+            yield statement

@@ -55,7 +55,8 @@ def day_of(ordinal: int | None) -> date | None:
 
 def link_name(target: str) -> str:
     """Return the key under which links to a file are indexed: its folded name, without folders."""
-    return without_extension(fold(file_name(target)))
+    # SQLite's JSON functions would end the name at a null character.
+    return without_extension(fold(file_name(target))).replace("\0", "\ufffd")
 
 
 def name_value(name: str) -> str:

@@ -11,12 +11,14 @@ The rows are plain tuples, which pass between processes several times faster tha
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from chorus_adapters.index.extract import Record
 from chorus_adapters.index.lookup import NoteState, many
 
-# This maps a table's name to its new rows. Each row starts with its note's id.
-Rows = dict[str, list[tuple[object, ...]]]
+# This maps a table's name to its new rows. Each row starts with its note's id. In `tasks` and
+# `mentions`, the id is followed by a whole batch of rows, which `packed_rows.py` has packed.
+Rows = dict[str, list[tuple[Any, ...]]]
 
 
 def rows_of(records: Iterable[tuple[int, Record]]) -> Rows:
@@ -34,6 +36,6 @@ def rows_of(records: Iterable[tuple[int, Record]]) -> Rows:
             rows["words"].append((number, *words, record.folded_body))
         rows["properties"] += [(number, at, *row) for at, row in enumerate(record.properties)]
         rows["listings"].append((number, record.listing))
-        rows["tasks"] += [(number, *task) for task in record.tasks]
-        rows["mentions"] += [(number, *mention) for mention in record.mentions]
+        rows["tasks"] += [(number, batch) for batch in record.tasks]
+        rows["mentions"] += [(number, batch) for batch in record.mentions]
     return rows

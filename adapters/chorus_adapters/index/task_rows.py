@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus import lazy
@@ -12,9 +12,8 @@ from chorus.model.markdown.checkboxes import CHECKBOX
 from chorus.model.note import Note
 from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.statements.rewording import without_links
-from chorus.model.tasks.find import FoundTask, is_task
+from chorus.model.tasks.find import FoundTask
 from chorus.model.tasks.mentions import mentioned
-from chorus.model.tasks.replies import read_reply
 from chorus.model.text import one_line, shorten
 
 _MAY_HOLD_A_TASK = lazy.pattern(rf"{CHECKBOX}[ \t]")
@@ -57,24 +56,18 @@ def may_have_rows(note: Note) -> bool:
     return "@" in note.text or _MAY_HOLD_A_TASK.search(note.body) is not None
 
 
-def may_give_a_row(statement: Statement) -> bool:
-    """Whether the statement is a task or the reply to one, or may mention someone."""
-    return is_task(statement) or "@" in statement.words or read_reply(statement.words) is not None
-
-
-def task_rows(tasks: Sequence[FoundTask]) -> Iterator[TaskRow]:
-    for task in tasks:
-        yield TaskRow(
-            *_shared_columns(task.statement),
-            text=task.text,
-            checkbox=task.checkbox,
-            key=task.key,
-            namings=json.dumps(task.namings),
-            due=task.due.isoformat() if task.due else None,
-            closed_on=task.closed_on.isoformat() if task.closed_on else None,
-            in_conflict=task.in_conflict,
-            reply=_reply_json(task),
-        )
+def task_row(task: FoundTask) -> TaskRow:
+    return TaskRow(
+        *_shared_columns(task.statement),
+        text=task.text,
+        checkbox=task.checkbox,
+        key=task.key,
+        namings=json.dumps(task.namings),
+        due=task.due.isoformat() if task.due else None,
+        closed_on=task.closed_on.isoformat() if task.closed_on else None,
+        in_conflict=task.in_conflict,
+        reply=_reply_json(task),
+    )
 
 
 def _reply_json(task: FoundTask) -> str:
@@ -84,20 +77,14 @@ def _reply_json(task: FoundTask) -> str:
     return json.dumps([task.reply.words, stamp.author if stamp else None])
 
 
-def mention_rows(
-    statements: Sequence[Statement], tasks: Sequence[FoundTask]
-) -> Iterator[MentionRow]:
-    """A row for each name in each standing statement. A task counts only while it is open."""
-    open_tasks = {task.statement.line for task in tasks if task.is_open}
-    for statement in statements:
-        if statement.ending or statement.form is Form.VERBATIM or "@" not in statement.words:
-            continue
-        if statement.line not in open_tasks and is_task(statement):
-            continue
-        key = key_of(f"{statement.stamp} {without_links(statement.words[:_KEY_CHARS])}")
-        text = one_line(statement.text)
-        for name in mentioned(statement.words)[:_MOST_NAMES]:
-            yield MentionRow(*_shared_columns(statement), _around(text, name), name, f"{key:x}")
+def mention_rows(statement: Statement) -> Iterator[MentionRow]:
+    """A row for each name in a statement, if that is still standing."""
+    if statement.ending or statement.form is Form.VERBATIM or "@" not in statement.words:
+        return
+    key = key_of(f"{statement.stamp} {without_links(statement.words[:_KEY_CHARS])}")
+    text, shared = one_line(statement.text), _shared_columns(statement)
+    for name in mentioned(statement.words)[:_MOST_NAMES]:
+        yield MentionRow(*shared, _around(text, name), name, f"{key:x}")
 
 
 def _around(text: str, name: str) -> str:

@@ -15,6 +15,7 @@ from collections.abc import Collection, Iterable
 from chorus_adapters.index.database import remember
 from chorus_adapters.index.extract import folded
 from chorus_adapters.index.lookup import ANY, NoteState, many
+from chorus_adapters.index.packed_rows import Row, unpacked
 from chorus_adapters.index.rows import Rows
 from chorus_adapters.index.stemmer import stems_of
 
@@ -22,14 +23,8 @@ _LONGEST_SPELLING = 40  # characters; a longer one is a hash or a blob
 _SHORTEST_PART = 3  # No shorter part of a word is ever looked for.
 _STEMMED_AT_ONCE = 4000  # words; more only take more memory
 # The tables that have rows for each note, other than `facts` and the full-text table.
-_INSERTS = {
-    "notes": "INSERT INTO notes",
-    "texts": "INSERT INTO texts",
-    "properties": "INSERT INTO properties",
-    "listings": "INSERT INTO listings",
-    "tasks": "INSERT OR IGNORE INTO tasks",
-    "mentions": "INSERT OR IGNORE INTO mentions",
-}
+_PLAIN_TABLES = ("notes", "texts", "properties", "listings")
+_PACKED_TABLES = ("tasks", "mentions")
 # The rows of `facts` for some notes, such as `("tag", "billing", 7)`. SQLite unpacks them from the
 # JSON in `texts`, which takes less time and memory than a Python tuple for each.
 _FACTS_OF_NOTES = f"""
@@ -39,19 +34,27 @@ FROM texts, json_each(texts.facts) AS sorts, json_each(sorts.value) AS facts WHE
 
 
 def add_rows(db: sqlite3.Connection, rows: Rows) -> None:
-    """Insert the rows of many notes, with one statement for each table.
+    """Insert the rows of many notes.
 
     It takes them out of `rows` as it goes, to free the memory that a very long note needs.
     """
     numbers = many(row[0] for row in rows.get("texts", ()))
-    for table, insert in _INSERTS.items():
-        if added := rows.pop(table, None):
-            placeholders = ", ".join("?" * len(added[0]))
-            db.executemany(f"{insert} VALUES ({placeholders})", added)
+    for table in _PLAIN_TABLES:
+        _insert(db, f"INSERT INTO {table}", rows.pop(table, []))
+    for table in _PACKED_TABLES:
+        for number, batch in rows.pop(table, []):
+            added = [(number, *row) for row in unpacked(batch)]
+            _insert(db, f"INSERT OR IGNORE INTO {table}", added)
     db.execute(f"INSERT OR IGNORE INTO facts {_FACTS_OF_NOTES}", (numbers,))
     # This comes last, since it keeps its memory until the commit: 200 bytes for each distinct word.
     words = rows.pop("words", ())
     db.executemany("INSERT INTO words (rowid, names, labels, body) VALUES (?, ?, ?, ?)", words)
+
+
+def _insert(db: sqlite3.Connection, command: str, rows: list[Row]) -> None:
+    if rows:
+        placeholders = ", ".join("?" * len(rows[0]))
+        db.executemany(f"{command} VALUES ({placeholders})", rows)
 
 
 def add_spellings(db: sqlite3.Connection, spellings: Collection[str]) -> None:
@@ -94,7 +97,7 @@ def remove_notes(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
                 (number, names, labels, folded(body)),
             )
     db.execute(f"DELETE FROM facts WHERE (sort, value, id) IN ({_FACTS_OF_NOTES})", (listed,))
-    for table in ("notes", "texts", "properties", "listings", "tasks", "mentions"):
+    for table in (*_PLAIN_TABLES, *_PACKED_TABLES):
         db.execute(f"DELETE FROM {table} WHERE id IN {ANY}", (listed,))
 
 

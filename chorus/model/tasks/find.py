@@ -9,10 +9,10 @@ apart the tasks whose keys would otherwise be equal.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import chain, filterfalse, groupby
 from typing import NamedTuple
 
 from chorus.model.limits import QUERY_CHARS
@@ -24,7 +24,7 @@ from chorus.model.statements.find import Form, Statement, key_of
 from chorus.model.tasks.assignees import Naming
 from chorus.model.tasks.fields import REPEATS, start_of_fields, without_days
 from chorus.model.tasks.mentions import find_namings
-from chorus.model.tasks.replies import quoted_words, read_reply
+from chorus.model.tasks.replies import quoted_words, quotes_in, read_reply
 
 
 class FoundTask(NamedTuple):
@@ -56,13 +56,35 @@ def is_task(statement: Statement) -> bool:
     return statement.form is Form.TEXT and statement.label.endswith("] ")
 
 
-def find_tasks(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
+def find_tasks(note: Note, statements: Iterable[Statement]) -> list[FoundTask]:
     """Return the tasks among a note's statements, leaving out those that are struck through."""
+    return sorted(each_task(note, statements), key=lambda task: task.statement.line)
+
+
+def each_task(note: Note, statements: Iterable[Statement]) -> Iterator[FoundTask]:
+    """As `find_tasks`, in no fixed order, and without holding all of a long list in memory.
+
+    Only a task that a reply seems to quote has to wait until all statements have been read.
+    """
     if note.retracted:
-        return []
-    tasks = [task for task in _numbered(note, statements) if not _is_struck(task)]
-    replies = [each for each in statements if not each.ending and read_reply(each.words)]
-    return _with_replies(tasks, replies) if replies else tasks
+        return
+    quoted = quotes_in(note.text)
+    replies: list[Statement] = []
+    waiting: list[FoundTask] = []
+
+    def task_statements() -> Iterator[Statement]:
+        for statement in statements:
+            if is_task(statement):
+                yield statement
+            elif not statement.ending and read_reply(statement.words):
+                replies.append(statement)
+
+    for task in filterfalse(_is_struck, _numbered(note, task_statements())):
+        if quoted and quoted_words(task.text) in quoted:
+            waiting.append(task)
+        else:
+            yield task
+    yield from _with_replies(waiting, replies)
 
 
 def _with_replies(tasks: list[FoundTask], replies: Sequence[Statement]) -> list[FoundTask]:
@@ -81,24 +103,31 @@ def _with_replies(tasks: list[FoundTask], replies: Sequence[Statement]) -> list[
     return list(by_line.values())
 
 
-def _numbered(note: Note, statements: Sequence[Statement]) -> list[FoundTask]:
+def _numbered(note: Note, statements: Iterable[Statement]) -> Iterator[FoundTask]:
     """Read the tasks, and add a number to each key, so that tasks with the same words differ.
 
     The versions of a task in a conflict are one task, and get the same number.
     """
+    tasks = _with_versions(note, statements)
+    counts: Counter[str] = Counter()
+    for versions in _without_copies(tasks) if OPENING in note.body else tasks:
+        key = versions[0].key
+        counts[key] += 1
+        yield from (task._replace(key=f"{key} {counts[key]}") for task in versions)
+
+
+def _without_copies(tasks: Iterable[list[FoundTask]]) -> Iterator[list[FoundTask]]:
+    """Leave out a task that a conflict further down shows as one of its versions.
+
+    Where a merge was unsure, one version also stays in its place above the conflict.
+    """
     by_key: dict[str, list[list[FoundTask]]] = defaultdict(list)
-    for versions in _with_versions(note, filter(is_task, statements)):
+    for versions in tasks:
         alike = by_key[versions[0].key]
-        # Where a merge was unsure, one version also stays in its place above the conflict.
         if versions[0].in_conflict and alike and _is_among(alike[-1][0], versions):
             alike.pop()
         alike.append(versions)
-    tasks: list[FoundTask] = []
-    while by_key:  # Emptying it keeps a long list of tasks from being in memory twice.
-        key, alike = by_key.popitem()
-        for number, versions in enumerate(alike, 1):
-            tasks += [task._replace(key=f"{key} {number}") for task in versions]
-    return sorted(tasks, key=lambda task: task.statement.line)
+    return chain.from_iterable(by_key.values())
 
 
 def _with_versions(note: Note, statements: Iterable[Statement]) -> Iterator[list[FoundTask]]:

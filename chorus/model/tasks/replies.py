@@ -13,7 +13,8 @@ from chorus.model.tasks.fields import start_of_fields
 from chorus.model.text import shorten
 
 _QUOTED_CHARS = 100
-_REPLY = r"(?s)Reply (?:to @\S+ )?on “([^“”]*+)”:\s?(.*)"
+_QUOTE = "on “([^“”]*+)”:"
+_REPLY = rf"(?s)Reply (?:to @\S+ )?{_QUOTE}\s?(.*)"
 _LINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]|!?\[([^\[\]]*+)\]\([^()]*+\)"
 
 
@@ -36,6 +37,11 @@ def format_reply(reply: Reply, asker: str | None) -> str:
     # A list, a table or code means nothing unless it starts its line.
     gap = "\n" if "\n" in reply.words and not reply.words[0].isalnum() else " "
     return f"{opening} on “{reply.about}”:{gap}{reply.words}"
+
+
+def quotes_in(text: str) -> set[str]:
+    """Return all that the replies in a note may be about. This is quick, and parses nothing."""
+    return set(re.findall(_QUOTE, text)) if "Reply " in text else set()
 
 
 def read_reply(words: str) -> Reply | None:

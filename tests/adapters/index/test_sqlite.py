@@ -203,6 +203,11 @@ def test_notes_are_looked_up_by_name_link_and_conflict(folder):
     assert folder.ask("conflicted") == ["b.md"]
 
 
+def test_a_link_with_a_null_character_is_no_link_to_the_name_before_it(folder):
+    folder.write("b.md", "[z](a%00b.md)")
+    assert folder.ask("linking_to", "a.md") == []
+
+
 def test_new_routes_reach_notes_that_did_not_change(folder):
     folder.routes["a.md"] = "recipe"
     folder.write("_agent/routing.json", "{}")
@@ -250,6 +255,17 @@ def test_properties_and_tasks_are_tables(folder):
         ]
         tasks = db.execute("SELECT line, checkbox, text FROM tasks").fetchall()
     assert tasks == [(7, " ", "call Dana"), (8, "x", "find her number")]
+
+
+def test_each_task_of_a_long_list_is_stored_with_its_mention_and_its_reply(folder):
+    tasks = "".join(f"- [ ] step {number % 1200} @bob\n" for number in range(2500))
+    folder.write("b.md", f"{tasks}- 2026-03-03 [bob] Reply on “step 7”: done\n")
+    folder.index().close()
+    with closing(sqlite3.connect(folder.file)) as db:
+        assert db.execute("SELECT count(DISTINCT key) FROM tasks").fetchone() == (2500,)
+        assert db.execute("SELECT count(*) FROM mentions").fetchone() == (2500,)
+        replies = db.execute("SELECT line, reply FROM tasks WHERE reply != 'null'").fetchall()
+    assert replies == [(2408, '["done", "bob"]')]
 
 
 def test_a_write_leaves_the_next_recall_nothing_to_index_and_no_git_to_run(alice, mocker):
