@@ -10,7 +10,7 @@ It is `model/note.py` that parses a single note.
 from chorus.model.merge.body import merge_body
 from chorus.model.merge.callouts import each_version_once
 from chorus.model.merge.creators import as_contribution, in_order_of_creation
-from chorus.model.merge.fences import split_alike
+from chorus.model.merge.fences import split_versions
 from chorus.model.merge.line_endings import ends_its_line, with_endings_of, with_plain_endings
 from chorus.model.merge.logs import tidy_log
 from chorus.model.merge.member_state import newest_heartbeat, tidy_history, with_one_scope
@@ -58,7 +58,7 @@ def _merge_parts(base: str, first: Side, second: Side, style: MergeStyle) -> str
     """Merge the frontmatter and the body separately, tidy the result, and put it together."""
     rules = RULES.get(style, RULES[MergeStyle.NOTE])
     members = first.member, second.member
-    above, (base_parts, first_parts, second_parts) = split_alike(base, first.text, second.text)
+    base_parts, first_parts, second_parts = split_versions(base, first.text, second.text)
     by_agents = Note("", first_parts.head).agent_written
     block, clashes = merge_header(
         base_parts.block, first_parts.block, second_parts.block, by_agents=by_agents
@@ -77,5 +77,5 @@ def _merge_parts(base: str, first: Side, second: Side, style: MergeStyle) -> str
     opening = changed(base_parts.opening, first_parts.opening, second_parts.opening)
     closing = changed(base_parts.closing, first_parts.closing, second_parts.closing)
     if block or (opening and closing):
-        return above + (opening or "---\n") + block + (closing or "---\n") + body
-    return above + body
+        return (opening or "---\n") + block + (closing or "---\n") + body
+    return body

@@ -141,43 +141,21 @@ def test_ordinary_text_between_two_rules_at_the_top_is_merged_as_text(base, alic
     assert merge_both_ways(base, alices, with_addition(base)) == with_addition(alices)
 
 
-@pytest.mark.parametrize("above", ["\n", "Call Bob\n\n"])
-@pytest.mark.parametrize("change", [("open", "done"), ("owner", "due: May\nowner")])
-def test_a_change_to_the_properties_follows_them_when_text_is_typed_above_or_removed(above, change):
-    plain = note("status: open\nowner: bob")
-    edited = plain.replace(*change)
+@pytest.mark.parametrize(
+    "typed", ["<%*\nlet name = tp.file.title\n-%>\n", "Some words\nand more\n", "a:1\nb:2\n"]
+)
+def test_properties_that_were_made_invalid_or_mended_are_still_merged_by_key(typed):
+    valid, invalid = note("status: open"), note(f"{typed}status: open")
 
-    assert merge_both_ways(plain, above + plain, edited) == above + edited
-    assert merge_both_ways(above + plain, plain, above + edited) == edited
+    for base, alices in ((valid, invalid), (invalid, valid)):
+        merged = merge_both_ways(base, alices, base.replace("open", "open\ndue: May"))
 
-
-def test_two_members_may_each_mend_displaced_properties_and_change_one():
-    plain = note("status: open\nowner: bob\ndue: May")
-    alices, bobs = plain.replace("open", "done"), plain.replace("bob", "carol")
-
-    assert merge_both_ways(f"\n{plain}", alices, bobs) == alices.replace("bob", "carol")
+        assert merged == alices.replace("open", "open\ndue: May")
 
 
-def test_text_between_rules_that_only_shares_a_key_is_not_taken_for_the_properties():
-    body = "Intro\n\n---\nstatus: of the launch\nis unknown\nso far\n---\n\nEnd\n"
-    alices, bobs = f"---\nstatus: open\n---\n{body}", body.replace("End", "The end")
+def test_words_typed_into_empty_frontmatter_stay_there():
+    merged = merge_note(
+        "---\n---\nBody\n", Side(note("draft"), "alice", 1), Side(note("a: 1"), "bob", 2), "note"
+    )
 
-    assert merge_both_ways(body, alices, bobs) == alices.replace("End", "The end")
-
-
-def test_a_sample_of_properties_in_the_text_stays_there_when_a_side_copies_it_to_the_top():
-    head = "---\nstatus: open\n---\n"
-    base = f"Start notes with\n\n{head}\nEnd\n"
-    bobs = base.replace("End", "The end")
-
-    assert merge_both_ways(base, head + base, bobs) == head + bobs
-
-
-def test_text_that_is_moved_from_above_the_properties_or_to_there_takes_its_edit_along():
-    head, line = "---\nstatus: open\n---\n", "Call Bob about the offer\n"
-    displaced, mended = f"{line}\n{head}\nEnd\n", f"{head}{line}\nEnd\n"
-
-    for base, alices in ((displaced, mended), (mended, displaced)):
-        merged = merge_both_ways(base, alices, base.replace("offer", "offer today"))
-
-        assert merged == alices.replace("offer", "offer today")
+    assert merged == note("draft\na: 1")
