@@ -92,15 +92,15 @@ class Record(NamedTuple):
     properties: list[PropertyRow]
     listing: str  # the properties as the JSON that `list` shows
     tasks: list[bytes]  # each a batch of `TaskRow`s, as `packed_rows.py` packs them
-    mentions: list[bytes]  # the same of `MentionRow`s
+    mentions: list[bytes]  # each a batch of `MentionRow`s
 
 
 class _InStatements(NamedTuple):
     """What has been found in a note's statements."""
 
     fields: list[tuple[str, str]]  # the key and value of each inline field
-    tasks: PackedRows
-    mentions: PackedRows
+    tasks: list[bytes]  # These two are as in `Record`.
+    mentions: list[bytes]
 
 
 def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record | None:
@@ -124,10 +124,9 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
     if standing is not NoteState.UNTOUCHED:
         _add_spellings(spellings, f"{folded_names} {labels} {folded_body}")
 
-    found = _InStatements([], PackedRows(), PackedRows())
     # Finding the statements is slow, and most notes have no inline field, task or mention.
-    if "::" in body or may_have_rows(note):
-        _read_statements(note, place, found)
+    is_worth_reading = "::" in body or may_have_rows(note)
+    found = _read_statements(note, place) if is_worth_reading else _InStatements([], [], [])
     properties, listing = property_rows(note, found.fields)
 
     facts = _facts(note, names, row.member)
@@ -144,8 +143,8 @@ def extract(path: str, data: bytes, place: Place, spellings: set[str]) -> Record
         facts={sort: values for sort, values in facts.items() if values},
         properties=properties,
         listing=listing,
-        tasks=found.tasks.batches(),
-        mentions=found.mentions.batches(),
+        tasks=found.tasks,
+        mentions=found.mentions,
     )
 
 
@@ -282,23 +281,27 @@ def _labels(note: Note, place: Place) -> Iterator[str]:
                 yield key
 
 
-def _read_statements(note: Note, place: Place, found: _InStatements) -> None:
-    """Add the note's inline fields, tasks and mentions to `found`.
+def _read_statements(note: Note, place: Place) -> _InStatements:
+    """Find the note's inline fields, tasks and mentions.
 
-    This takes one pass and keeps no statement, since a long note has hundreds of thousands.
+    This takes one pass and keeps no statement, since a long note has hundreds of thousands. So the
+    statements that are no tasks are read on their way to `each_task`, which goes through them all.
     """
+    fields: list[tuple[str, str]] = []
+    tasks, mentions = PackedRows(), PackedRows()
 
     def read_and_pass_on() -> Iterator[Statement]:
         for statement in _own_statements(note, place):
             if not is_task(statement):
-                found.fields.extend(inline_fields([statement]))
-                found.mentions.add(mention_rows(statement))
+                fields.extend(inline_fields([statement]))
+                mentions.add(mention_rows(statement))
             yield statement
 
     for task in each_task(note, read_and_pass_on()):
-        found.tasks.add([task_row(task)])
+        tasks.add([task_row(task)])
         if task.is_open:  # A closed task asks nothing more of those whom it names.
-            found.mentions.add(mention_rows(task.statement))
+            mentions.add(mention_rows(task.statement))
+    return _InStatements(fields, tasks.batches(), mentions.batches())
 
 
 def _own_statements(note: Note, place: Place) -> Iterator[Statement]:

@@ -132,16 +132,16 @@ def _match(base: Tree, sides: list[Tree], are_new_notes: bool) -> None:
     )
     added_by_both = (first_keys & second_keys) - base_keys
     matchers = [
-        BlockMatcher(base, sides[0], 0, added_by_both, second_keys),
-        BlockMatcher(base, sides[1], 1, added_by_both, first_keys),
+        BlockMatcher(base, sides[0], 0, second_keys),
+        BlockMatcher(base, sides[1], 1, first_keys),
     ]
     for matcher in matchers:
-        matcher.run()
+        matcher.run(added_by_both)
     # The same words in two places are two changes, and each may yet turn out to be an edit.
     if separate := keys_in_two_places(sides, added_by_both):
-        added_by_both -= separate  # The matchers hold this very set.
+        added_by_both -= separate
         for matcher in matchers:
-            matcher.run()
+            matcher.run(added_by_both)
     unmatch_shared_additions(sides, added_by_both)
     added_in_conflicts = unmatch_disputed_additions(base, sides)
     mark_doubts(base, matchers, added_by_both | added_in_conflicts)

@@ -40,7 +40,7 @@ def format_reply(reply: Reply, asker: str | None) -> str:
 
 
 def quotes_in(text: str) -> set[str]:
-    """Return all that the replies in a note may be about. This is quick, and parses nothing."""
+    """Return the tasks' words that a note's replies quote. This is quick, and parses nothing."""
     return set(re.findall(_QUOTE, text)) if "Reply " in text else set()
 
 

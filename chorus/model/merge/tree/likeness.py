@@ -15,7 +15,7 @@ from chorus.model.merge.tree.nodes import split_marker
 from chorus.model.merge.tree.tasks import subject_of
 from chorus.model.merge.words import UNSPACED
 
-# Two marks on the scale of `shared_words`.
+# The least `shared_words` of two texts that count as such.
 PARTLY_THE_SAME, MOSTLY_THE_SAME = 0.5, 0.75
 
 _WORD = lazy.pattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")

@@ -49,18 +49,18 @@ class BlockMatcher:
     the pairs that it finds among them.
     """
 
-    def __init__(
-        self, base: Tree, tree: Tree, side: int, added_by_both: Set[str], other_keys: Set[str]
-    ) -> None:
-        """`added_by_both` holds the keys that both sides have and the base has not.
-
-        `other_keys` are all those of the other side.
-        """
+    def __init__(self, base: Tree, tree: Tree, side: int, other_keys: Set[str]) -> None:
+        """`other_keys` are all the keys of the other side."""
         self._base, self.tree, self.side = base, tree, side
-        self._added_by_both, self._other_keys = added_by_both, other_keys
+        self._other_keys = other_keys
+        self._added_by_both: Set[str] = set()
 
-    def run(self) -> None:
-        """Match texts that stand only once, then each parent's children, then what has moved."""
+    def run(self, added_by_both: Set[str]) -> None:
+        """Match texts that stand only once, then each parent's children, then what has moved.
+
+        `added_by_both` holds the keys that both sides have and the base has not.
+        """
+        self._added_by_both = added_by_both
         self._base.end.match.link(self.side, self.tree.end)
         for old, new in _only_pairs(self._base.nodes, self.tree.nodes, _name):
             if has_words(old.key) and _may_have_moved(old, new):
