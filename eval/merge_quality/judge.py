@@ -118,11 +118,19 @@ class Judge:
             for name, text in self._texts.items()
             if any(not Counter(_bare(_plain(text))) - words for words in shown)
         }
+        excused |= {name for name in self._texts if self._has_a_line_in_conflict(name, shown)}
         # A conflict about where a block stands, or whether it stays, takes its children along.
         carried = excused & self._clashes | {
             n for n in excused if n in self._texts and n in self._ancestors(n)
         }
         return excused | {name for name in self._texts if carried & set(self._ancestors(name))}
+
+    def _has_a_line_in_conflict(self, name: Name, shown: list[Counter[str]]) -> bool:
+        """Whether both sides gave a paragraph new words, and conflicts show those of each."""
+        if name[1] != "paragraph" or not all(name in each for each in self._versions):
+            return False
+        added = [_new_words(each[name].text) for each in self._versions[1:]]
+        return all(any(word in words for word in new for words in shown) for new in added)
 
     def _place(self, name: Name) -> tuple:
         path = (self._known_as[self._texts[each]] for each in self._ancestors(name))
