@@ -1124,3 +1124,39 @@ def test_a_label_that_was_moved_above_a_like_list_does_not_make_it_the_other_lis
     )
     shorter = off.replace("- Find plugins\n", "")
     assert either_way(base, base.replace(off, shorter), bobs) == bobs.replace(off, shorter)
+
+
+def test_a_line_that_both_moved_apart_is_a_conflict_although_one_changed_a_word():
+    line = "Here is an example of a base file\n\n"
+    rest = "## B\n\ntwo\n\n## C\n\nsix\n\n## D\n"
+    base = f"## A\n\n{line}{rest}"
+    alices = "## A\n\n" + rest.replace("two\n\n", f"two\n\n{line.replace('an ', 'one ')}")
+    bobs = "## A\n\n" + rest.replace("six\n\n", f"six\n\n{line}")
+    assert settled(merge(base, alices, bobs)) == (alices, bobs)
+
+
+def test_a_row_whose_first_cell_was_added_to_is_known_after_sorting():
+    def table(*rows):
+        return "| Name | Role |\n| --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
+
+    base = table("Bob | sales", "Ann | legal", "Cy | design")
+    alices = table("Ann Lee | legal", "Bob Ray | sales", "Cy | design")
+    merged = either_way(base, alices, base.replace("sales", "support"))
+    assert merged == alices.replace("sales", "support")
+
+
+def test_the_move_of_a_section_is_not_dropped_when_the_other_side_renames_and_halves_it():
+    loops = "### Nested loops\n\nThey can be nested\n\nUse two fors\n\n"
+    base = f"## A\n\none\n\n## B\n\ntwo\n\n{loops}## C\n"
+    alices = f"## A\n\none\n\n{loops}## B\n\ntwo\n\n## C\n"
+    bobs = "## A\n\none\n\n## B\n\ntwo\n\n### Deep ones\n\nUse two fors\n\n## C\n"
+    with_alices, with_bobs = settled(merge(base, alices, bobs))
+    assert with_alices == alices.replace("They can be nested\n\n", "")
+    assert with_bobs == bobs
+
+
+def test_a_disputed_step_has_the_number_of_its_new_place_in_both_versions():
+    base = "Do this:\n1. Tap share\n2. Pick the app\n3. Choose a good place\n"
+    alices = "Do this:\n1. Choose a safe place\n2. Tap share\n3. Pick the app\n"
+    merged = merge(base, alices, base.replace("good", "new"))
+    assert settled(merged) == (alices, alices.replace("safe", "new"))

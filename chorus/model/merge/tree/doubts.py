@@ -23,6 +23,7 @@ from chorus.model.merge.tree.matching import (
     BlockMatcher,
     best_pairs,
     have_one_stamp,
+    share_a_child,
     unmatched,
 )
 from chorus.model.merge.tree.nodes import (
@@ -109,20 +110,32 @@ def _replacements(parent: Node, matcher: BlockMatcher, added_by_both: set[str]) 
 def _match_moved_rewordings(
     base: Tree, matchers: list[BlockMatcher], added_by_both: set[str]
 ) -> None:
-    """Match, as doubtful, a block that seems removed on both sides but was moved and reworded.
+    """Match, as doubtful, a block that seems removed on one side but was moved and reworded.
 
-    Taken for a new block, it would silently undo the other side's removal.
+    Only blocks that the other side has removed or moved are looked for. Taken for a new block, such
+    a one would silently undo that change.
     """
-    olds = [old for old in base.nodes if old.kind in (LINE, ITEM) and not any(old.match.sides)]
+    olds = [old for old in base.nodes if old.kind in (LINE, ITEM) and _has_left_its_parent(old)]
     if not olds:
         return
     for matcher in matchers:
         news = [new for new in unmatched(matcher.tree.nodes) if new.key not in added_by_both]
-        for old, new in best_pairs(olds, news, _rewording_score):
+        for old, new in best_pairs(matcher.missing(olds), news, _rewording_score):
             # Linking a parent also links its children, so either block may be taken by now.
             if old.match.sides[matcher.side] is None and new.match.base is None:
                 matcher.link(old, new)
                 old.match.is_doubtful = True
+
+
+def _has_left_its_parent(old: Node) -> bool:
+    """Whether one side no longer has the block at all, and the other not under its old parent."""
+    return None in old.match.sides and all(
+        new is None or _is_under_another_old_parent(old, new) for new in old.match.sides
+    )
+
+
+def _is_under_another_old_parent(old: Node, new: Node) -> bool:
+    return new.parent.match.base not in (None, old.parent)
 
 
 def _match_edits_in_moved_paragraphs(base: Tree, matcher: BlockMatcher) -> None:
@@ -183,6 +196,8 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return True
     if old.is_record and not is_task(old.text):
         return False
+    if other and _is_under_another_old_parent(old, other) and share_a_child(old, new):
+        return True  # The move would be lost with the old block, although its contents stay.
     if other and any(map(_is_added_or_changed, other.children)):
         return False  # What was done under the old block is not for the new one.
     if not old.children and shared_words(old.text, new.text) >= PARTLY_THE_SAME:

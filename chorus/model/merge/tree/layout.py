@@ -203,7 +203,8 @@ def _renumber_list(items: list[MergedBlock]) -> None:
         # Right below a line of text, only a 1 starts a list.
         first, second = items[0].texts
         items[0].texts = _with_number(first, 1), _with_number(second, 1)
-    if _counts_up([_number(item.text) for item in items]) or not all(map(_counts_up, typed_lists)):
+    in_views = ([_number(item.texts[side] or item.text) for item in items] for side in SIDES)
+    if all(map(_counts_up, in_views)) or not all(map(_counts_up, typed_lists)):
         return
     start = min(typed[0] or 0 for typed in typed_lists)
     next_number = [start, start]  # in each view

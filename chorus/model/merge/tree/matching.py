@@ -286,7 +286,7 @@ class BlockMatcher:
         score = shared_words(old.text, new.text)
         if is_in_place:
             score += 0.25
-        if _share_a_child(old, new):  # Such a child stands once in the note, so it tells more.
+        if share_a_child(old, new):  # Such a child stands once in the note, so it tells more.
             score += 0.5
         if is_preferred:
             score += 1
@@ -364,7 +364,7 @@ def _counted_from_below(new: Node) -> Node | None:
     return None
 
 
-def _share_a_child(old: Node, new: Node) -> bool:
+def share_a_child(old: Node, new: Node) -> bool:
     """Whether a child of `new` has been found to be one of `old`."""
     return any(child.match.base and child.match.base.parent is old for child in new.children)
 

@@ -67,14 +67,18 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
             if len(old_rows) == len(new_rows) and (len(old_rows) == 1 or compared is shared):
                 taken |= {*old_rows, *new_rows}
                 yield from zip(old_rows, new_rows, strict=True)
-    # A first cell that was only added to, or corrected, still names its row.
-    olds_left = [row for row in olds if row not in taken]
-    news_left = [row for row in news if row not in taken]
-    for old, new in zip(olds_left, news_left, strict=False):
-        old_name = _cells(old.text, old_columns).get(shared[0], "")
-        new_name = _cells(new.text, new_columns).get(shared[0], "")
-        if is_extension(old_name, new_name):
-            yield old, new
+    # A first cell that was only added to, or corrected, still names its row. Such a row is looked
+    # for among those with the same other cells, and then among all, in the order of the page.
+    for compared in (shared[1:], []):
+        old_groups = _rows_by_cells(set(olds) - taken, old_columns, compared)
+        new_groups = _rows_by_cells(set(news) - taken, new_columns, compared)
+        for cells, old_rows in old_groups.items():
+            for old, new in zip(old_rows, new_groups.get(cells, []), strict=False):
+                old_name = _cells(old.text, old_columns).get(shared[0], "")
+                new_name = _cells(new.text, new_columns).get(shared[0], "")
+                if is_extension(old_name, new_name):
+                    taken |= {old, new}
+                    yield old, new
 
 
 def has_new_cells(old: Node, new: Node) -> bool:
