@@ -1160,3 +1160,14 @@ def test_a_disputed_step_has_the_number_of_its_new_place_in_both_versions():
     alices = "Do this:\n1. Choose a safe place\n2. Tap share\n3. Pick the app\n"
     merged = merge(base, alices, base.replace("good", "new"))
     assert settled(merged) == (alices, alices.replace("safe", "new"))
+
+
+def test_a_renamed_section_is_known_by_its_own_lines_among_many_repeated_ones():
+    def steps(*own):
+        return "".join(f"- {step}\n" for step in ("Open settings", "Find plugins", *own))
+
+    every, one = steps("Update all"), steps("Update this one")
+    base = f"## Keep current\n\nNever automatic\n\nFor all:\n\n{every}\nFor one:\n\n{one}"
+    bobs = base.replace("Keep current\n\nNever automatic", "Updates")
+    swapped = "- Open settings\n- Update all\n- Find plugins\n"
+    assert either_way(base, base.replace(every, swapped), bobs) == bobs.replace(every, swapped)
