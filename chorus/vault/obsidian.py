@@ -82,8 +82,7 @@ def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
 def has_plugin(store: Store, plugin: str) -> bool:
     """Return whether this machine has a plugin's settings.
 
-    For Obsidian's own plugins it always has, since git shares those. It does not share the settings
-    of Periodic Notes and Calendar.
+    It is only in doubt for Periodic Notes and Calendar, whose settings git does not share.
     """
     return plugin not in (PERIODIC_NOTES, CALENDAR) or bool(store.read(_plugin_file(plugin)))
 

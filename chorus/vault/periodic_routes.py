@@ -1,4 +1,4 @@
-"""Compare the routes of daily notes and rollups with Obsidian's settings, and update the routes.
+"""Compare the routes of daily notes and rollups with Obsidian's settings, and work out new ones.
 
 `init` and `sweep` make the update, and `doctor` reports a mismatch. The settings of community
 plugins stay on one machine, so the group's routing file has to record them. `periodic_notes.py`

@@ -121,7 +121,7 @@ def _is_junction(entry: os.DirEntry[str]) -> bool:
 def _settle(stamps: dict[str, str], recent: dict[str, int]) -> None:
     """Make sure that a file which has only just changed gets another stamp if it changes again.
 
-    Where the disk's clock is fine, this waits for its next tick. Where it counts whole seconds, the
+    Where the disk's clock is precise, this waits for its next tick. Where it counts seconds, the
     file gets a stamp that will never match again.
     """
     now = time.time_ns()

@@ -17,8 +17,8 @@ from chorus.ports.progress import Progress, no_progress
 from chorus_adapters.disk.lock import locked
 from chorus_adapters.embeddings.loading import load_model
 from chorus_adapters.index import database
+from chorus_adapters.index.programs import start_in_background
 from chorus_adapters.index.vectors import NoteVersion, open_vectors, wanted_by
-from chorus_adapters.programs import start_in_background
 
 _NOTES_PER_BATCH = 20  # Each batch is embedded, and then stored at once.
 _A_DAY = 86_400  # seconds; as a wait for the lock, as good as no limit

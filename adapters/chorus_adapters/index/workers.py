@@ -86,7 +86,7 @@ class _Worker:
     def __enter__(self) -> "_Worker":
         import subprocess
 
-        from chorus_adapters.programs import command_for, environment
+        from chorus_adapters.index.programs import command_for, environment
 
         self._stand_in = Extractor()
         try:

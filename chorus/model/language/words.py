@@ -62,6 +62,14 @@ def name_key(name: str) -> str:
     return " ".join(spaced(_folded(spell_symbols(name))).split())
 
 
+def word_starts(text: str) -> set[str]:
+    """Return the starts of a text's longer words, for a rough comparison of subjects.
+
+    Short words are mostly grammar. Scripts without spaces are compared by pairs of signs.
+    """
+    return set(re.findall(r"\b[a-zа-я]{4,5}|[^\W\da-zа-я]{2}", unaccented(text))) - {"with", "from"}
+
+
 def _with_parts(name: re.Match[str]) -> str:
     """Turn `camelCase` into `camelCase camel Case`."""
     return f"{name[0]} {_HUMP.sub(lambda hump: ' ' + hump[0], name[0])}"

@@ -55,8 +55,8 @@ class Evidence(NamedTuple):
     passage: float  # the worth of the words that stand near one place
     speaker: float  # the worth of the words in one line by a person whom the question names
     in_names: float  # the share of the question's worth that is in the note's names and labels
-    meaning: float | None = None  # how close its closest passage is, if a model has read it
-    meant_line: int | None = None  # of the body, where that passage starts
+    meaning: float | None = None  # how close its closest stretch is, if a model has read it
+    meant_line: int | None = None  # of the body, where that stretch starts
 
 
 def rarity(notes_with_word: int, notes: int) -> float:

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 
 from chorus.errors import Duplicate, NotFound, NotOwner, UnknownKind, UsageError
 from chorus.model.inbox import open_items, without_item
+from chorus.model.language.words import word_starts
 from chorus.model.markdown.entries import as_line, format_entry
 from chorus.model.markdown.links import wikilink
 from chorus.model.markdown.sections import append_block
 from chorus.model.names import unaccented
 from chorus.model.paths import as_private, is_private
 from chorus.model.text import one_line, shorten
-from chorus.ops.find.load.reminders import stems
 from chorus.ops.find.recall import RecallOperation
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Result
@@ -112,7 +112,7 @@ def _with_homes(vault: Vault, item: Item, search: bool) -> OpenItem:
 
 def _notes_about(vault: Vault, text: str) -> list[str]:
     """Find the notes that a text names, then those that share more than one word with it."""
-    words = stems(text)
+    words = word_starts(text)
     words_needed = 2 if len(words) > 1 else 1
     named, alike = [], []
     for hit in RecallOperation(text, limit=12).run(vault).hits:
@@ -121,7 +121,7 @@ def _notes_about(vault: Vault, text: str) -> list[str]:
                 continue
             if any(_mentions(text, name) for name in gate.names_of(note)):
                 named.append(note.path)
-            elif len(words & stems(f"{hit.title} {hit.snippet}")) >= words_needed:
+            elif len(words & word_starts(f"{hit.title} {hit.snippet}")) >= words_needed:
                 alike.append(note.path)
     return named + alike
 

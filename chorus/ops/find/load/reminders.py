@@ -1,13 +1,12 @@
 """Build the reminders in a load's "To tend" section: old inbox items, and an outdated scope.
 
 A scope is what the member has said that they are working on. `parts.py` adds the section, whose
-name is `reconcile`. `triage` borrows `stems`, to compare an inbox item with a note.
+name is `reconcile`.
 """
 
-import re
 from collections.abc import Sequence
 
-from chorus.model.names import unaccented
+from chorus.model.language.words import word_starts
 from chorus.model.paths import file_name
 from chorus.model.text import counted
 from chorus.ops.write.inbox import Item
@@ -42,12 +41,4 @@ def _has_drifted(vault: Vault, scope: Scope) -> bool:
     if not scope.scope or len(recent) < _SESSIONS_TO_DRIFT:
         return False
     told = " ".join(note.body for note in filter(None, map(vault.note, recent)))
-    return not stems(scope.scope) & stems(told)
-
-
-def stems(text: str) -> set[str]:
-    """Return the starts of a text's longer words, for a rough comparison of subjects.
-
-    Short words are mostly grammar. Scripts without spaces are compared by pairs of signs.
-    """
-    return set(re.findall(r"\b[a-zа-я]{4,5}|[^\W\da-zа-я]{2}", unaccented(text))) - {"with", "from"}
+    return not word_starts(scope.scope) & word_starts(told)

@@ -1,8 +1,7 @@
 """Run one of CHORUS's own modules in another interpreter.
 
-This is a helper of the adapters, and implements no port. `index/workers.py` starts its workers this
-way, and `index/embed_notes.py` its background embedding. What differs between systems is left to
-`chorus.system`.
+The index starts its workers (`workers.py`) and its background embedding (`embed_notes.py`) this
+way. What differs between systems is left to `chorus.system`.
 """
 
 import os
