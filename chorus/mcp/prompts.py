@@ -1,4 +1,4 @@
-"""Offer the Claude plugin's commands as MCP prompts, which other clients show as commands."""
+"""Offer the Claude plugin's slash commands as MCP prompts, which other clients show as commands."""
 
 import re
 import sys

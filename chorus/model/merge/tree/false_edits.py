@@ -1,4 +1,4 @@
-"""Undoes the matches that take a new block for an edit, if the other side has its text too.
+"""Undoes the matches in which a newly added block was mistaken for an edit of an old one.
 
 Lines from one template look alike. So if a side removed `We need oats` and got `We need milk`,
 `matching.py` takes the second for an edit of the first. But the other side may have got the same
