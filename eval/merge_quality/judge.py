@@ -118,16 +118,21 @@ class Judge:
             for name, text in self._texts.items()
             if any(not Counter(_bare(_plain(text))) - words for words in shown)
         }
-        excused |= {name for name in self._texts if self._has_a_line_in_conflict(name, shown)}
+        in_note = Counter(_bare(merged))
+        excused |= {n for n in self._texts if self._has_a_line_in_conflict(n, shown, in_note)}
         # A conflict about where a block stands, or whether it stays, takes its children along.
         carried = excused & self._clashes | {
             n for n in excused if n in self._texts and n in self._ancestors(n)
         }
         return excused | {name for name in self._texts if carried & set(self._ancestors(name))}
 
-    def _has_a_line_in_conflict(self, name: Name, shown: list[Counter[str]]) -> bool:
-        """Whether both sides gave a paragraph new words, and conflicts show those of each."""
+    def _has_a_line_in_conflict(
+        self, name: Name, shown: list[Counter[str]], in_note: Counter[str]
+    ) -> bool:
+        """Whether conflicts show new words of each side in a paragraph, and no word is lost."""
         if name[1] != "paragraph" or not all(name in each for each in self._versions):
+            return False
+        if Counter(_bare(_plain(self._texts[name]))) - in_note:
             return False
         added = [_new_words(each[name].text) for each in self._versions[1:]]
         return all(any(word in words for word in new for words in shown) for new in added)

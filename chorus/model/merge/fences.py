@@ -27,9 +27,9 @@ def split_versions(base: str, first: str, second: str) -> list[Parts]:
         if parts.block not in ordinary and re.search(_LIKE_A_PROPERTY, parts.block)
     ]
     ordinary_lines = _lines("".join(ordinary))
-    # A member may have typed into the properties, or mended them.
+    # A member may have typed into the properties, or made properties of invalid lines.
     is_newly_typed = ordinary_lines.isdisjoint(_lines(base))
-    is_mended = any(ordinary_lines & _lines(parts.block) for parts in with_properties)
+    is_mended = any(ordinary_lines.isdisjoint(_lines(parts.body)) for parts in with_properties)
     if is_newly_typed or is_mended:
         return versions
     return [
@@ -39,8 +39,9 @@ def split_versions(base: str, first: str, second: str) -> list[Parts]:
 
 
 def _is_ordinary_text(block: str) -> bool:
-    """Whether a block is no valid YAML, and most of its lines do not even look like properties."""
-    if "<%" in block:  # The Templater plugin's code may stand among properties.
+    """Whether a block has paragraphs, is no valid YAML, and has few lines like properties."""
+    has_blank_line = "\n\n" in f"\n{block}"
+    if not has_blank_line or "<%" in block:  # The Templater plugin's code may be among properties.
         return False
     like_properties = len(re.findall(_LIKE_A_PROPERTY, block))
     return like_properties * 2 < len(re.findall(_AT_THE_MARGIN, block)) and not is_readable(block)

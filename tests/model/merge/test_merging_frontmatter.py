@@ -153,6 +153,13 @@ def test_properties_that_were_made_invalid_or_mended_are_still_merged_by_key(typ
         assert merged == alices.replace("open", "open\ndue: May")
 
 
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_frontmatter_in_which_each_line_was_mended_stands_once(gap):
+    base, alices = note(f"title Acme\n{gap}status open"), note("title: Acme\nstatus: open")
+
+    assert merge_both_ways(base, alices, f"{base}\nEnd\n") == f"{alices}\nEnd\n"
+
+
 def test_words_typed_into_empty_frontmatter_stay_there():
     merged = merge_note(
         "---\n---\nBody\n", Side(note("draft"), "alice", 1), Side(note("a: 1"), "bob", 2), "note"

@@ -1162,12 +1162,41 @@ def test_a_disputed_step_has_the_number_of_its_new_place_in_both_versions():
     assert settled(merged) == (alices, alices.replace("safe", "new"))
 
 
-def test_a_renamed_section_is_known_by_its_own_lines_among_many_repeated_ones():
-    def steps(*own):
-        return "".join(f"- {step}\n" for step in ("Open settings", "Find plugins", *own))
+def customer(name, *lines):
+    return f"### {name}\n" + "".join(f"- {line}\n" for line in lines) + f"{INVOICE}\n"
 
-    every, one = steps("Update all"), steps("Update this one")
-    base = f"## Keep current\n\nNever automatic\n\nFor all:\n\n{every}\nFor one:\n\n{one}"
-    bobs = base.replace("Keep current\n\nNever automatic", "Updates")
-    swapped = "- Open settings\n- Update all\n- Find plugins\n"
-    assert either_way(base, base.replace(every, swapped), bobs) == bobs.replace(every, swapped)
+
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_a_tick_stays_off_a_new_customer_who_shares_some_terms_with_a_removed_one(is_archived):
+    acme = customer("Acme", "Contact: Jane", "Budget 40k", "Plan: Pro", "Region: EU")
+    gamma = customer("Gamma", "Contact: Tom", "Plan: Pro", "Region: EU")
+    base = f"## Active\n\n{acme}{customer('Beta')}## Archive\n\n"
+    ticked = acme.replace("[ ]", "[x]")
+    bobs = base.replace(acme, "") + ticked if is_archived else base.replace(acme, ticked)
+
+    merged = merge(base, base.replace(acme, gamma), bobs)
+
+    assert gamma in settle(merged, "alice")
+
+
+def invoices(*rows):
+    return "| To | Sum | State |\n| --- | --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
+
+
+def test_a_changed_cell_stays_off_a_new_row_with_a_like_name_and_the_old_sum():
+    base = invoices("Acme | 100 | open", "Beta | 200 | open")
+    alices = invoices("Acme Ltd | 150 | open", "Acme Labs | 100 | open", "Beta | 200 | open")
+    merged = either_way(base, alices, base.replace("100 | open", "100 | paid"))
+    assert merged == alices.replace("150 | open", "150 | paid")
+
+    base = invoices("Christian | 100 | open", "Beta | 1 | open")
+    alices = invoices("Beta | 1 | open", "Delta | 5 | open", "Christina | 100 | open")
+    assert settled(merge(base, alices, base.replace("100 | open", "100 | paid")))[0] == alices
+
+
+def test_what_was_added_under_a_moved_card_stays_off_a_new_card_that_reads_alike():
+    acme, beta = (f"- Send the March invoice to {name}\n" for name in ("Acme", "Beta"))
+    board = "## Todo\n{}- Call Jane\n\n## Done\n- Setup\n{}"
+    paid = "  - paid by Jane\n"
+    merged = merge(board.format(acme, ""), board.format("", beta), board.format("", acme + paid))
+    assert beta + paid not in "".join(settled(merged))

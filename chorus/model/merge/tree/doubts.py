@@ -23,7 +23,6 @@ from chorus.model.merge.tree.matching import (
     BlockMatcher,
     best_pairs,
     have_one_stamp,
-    share_a_child,
     unmatched,
 )
 from chorus.model.merge.tree.nodes import (
@@ -128,9 +127,13 @@ def _match_moved_rewordings(
 
 
 def _has_left_its_parent(old: Node) -> bool:
-    """Whether one side no longer has the block at all, and the other not under its old parent."""
+    """Whether one side no longer has the block, and the other has removed or moved it.
+
+    A moved block with children does not count, since they might land under a different block.
+    """
     return None in old.match.sides and all(
-        new is None or _is_under_another_old_parent(old, new) for new in old.match.sides
+        new is None or (_is_under_another_old_parent(old, new) and not new.children)
+        for new in old.match.sides
     )
 
 
@@ -196,10 +199,10 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         return True
     if old.is_record and not is_task(old.text):
         return False
-    if other and _is_under_another_old_parent(old, other) and share_a_child(old, new):
-        return True  # The move would be lost with the old block, although its contents stay.
     if other and any(map(_is_added_or_changed, other.children)):
         return False  # What was done under the old block is not for the new one.
+    if other and _is_under_another_old_parent(old, other) and _holds_only_children_of(old, new):
+        return True  # The move would be lost with the old block, although its contents stay.
     if not old.children and shared_words(old.text, new.text) >= PARTLY_THE_SAME:
         return True  # In a short block, one new word changes most of the letters.
     if other and _is_at_most_sorted(old, other) and new.kind is ITEM:
@@ -209,6 +212,11 @@ def _is_rival(old: Node, new: Node, other: Node | None) -> bool:
         if not is_step or shared_words(old.text, new.text) > 0:
             return True
     return shared_letters(old.key, new.key) >= _ALIKE
+
+
+def _holds_only_children_of(old: Node, new: Node) -> bool:
+    origins = [child.match.base for child in new.children]
+    return bool(origins) and all(origin and origin.parent is old for origin in origins)
 
 
 def _is_at_most_sorted(old: Node, other: Node) -> bool:

@@ -151,7 +151,7 @@ class BlockMatcher:
             held = [inner.match for inner in old.descendants()]
             votes = Counter(holders[match] for match in held if match in holders)
             for new, count in votes.most_common(1):
-                is_most = count * 2 > len(held) or _is_most_of(new, count, old)
+                is_most = count * 2 > len(held) or _is_most_of(new, count)
                 is_free = new.match.base is None and new.kind is old.kind
                 if not is_free:
                     continue
@@ -286,7 +286,7 @@ class BlockMatcher:
         score = shared_words(old.text, new.text)
         if is_in_place:
             score += 0.25
-        if share_a_child(old, new):  # Such a child stands once in the note, so it tells more.
+        if _share_a_child(old, new):  # Such a child stands once in the note, so it tells more.
             score += 0.5
         if is_preferred:
             score += 1
@@ -350,19 +350,9 @@ def best_pairs(olds: list[Node], news: list[Node], score: Score) -> Iterator[tup
             yield olds[i], news[j]
 
 
-def _is_most_of(new: Node, count: int, old: Node) -> bool:
-    """Whether so many blocks are at least two, and more than half of those that `new` holds.
-
-    Unmatched texts that `old` has too are left out. They are repeated ones, which may come from a
-    template, and so speak neither for a match nor against it.
-    """
-    if count < 2:
-        return False
-    old_texts = _texts_in(old)
-    counted = [
-        inner for inner in new.descendants() if inner.match.base or inner.key not in old_texts
-    ]
-    return count * 2 > len(counted)
+def _is_most_of(node: Node, count: int) -> bool:
+    """Whether so many blocks are at least two, and more than half of those that the node holds."""
+    return count >= 2 and count * 2 > len(list(node.descendants()))
 
 
 def _counted_from_below(new: Node) -> Node | None:
@@ -374,7 +364,7 @@ def _counted_from_below(new: Node) -> Node | None:
     return None
 
 
-def share_a_child(old: Node, new: Node) -> bool:
+def _share_a_child(old: Node, new: Node) -> bool:
     """Whether a child of `new` has been found to be one of `old`."""
     return any(child.match.base and child.match.base.parent is old for child in new.children)
 
