@@ -1,7 +1,7 @@
 """Hold a note's rows for one table as bytes, on their way from `extract.py` to `writer.py`.
 
-A note of 10 MB may have 150,000 tasks. As Python objects their rows would take four times the
-memory. The bytes never reach the disk.
+A note of 10 MB may have 150,000 tasks. As Python objects their rows would take several times
+the memory. The bytes never reach the disk.
 """
 
 import marshal
