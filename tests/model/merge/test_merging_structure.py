@@ -1200,3 +1200,11 @@ def test_what_was_added_under_a_moved_card_stays_off_a_new_card_that_reads_alike
     paid = "  - paid by Jane\n"
     merged = merge(board.format(acme, ""), board.format("", beta), board.format("", acme + paid))
     assert beta + paid not in "".join(settled(merged))
+
+
+def test_an_addition_does_not_silently_follow_one_of_two_like_steps_that_may_have_moved():
+    note = "## A\n- Start\n{}\n## B\n- Open it\n{}- Save it\n\n## C\n- Find it\n{}- Load it\n"
+    step, detail = "- Choose Sync\n", "  - only for admins\n"
+    base, alices = note.format("", step, step), note.format(step, "", "")
+    bobs = note.format("", step + detail, step)
+    assert f"- Open it\n{step}{detail}" in settled(merge(base, alices, bobs))[1]

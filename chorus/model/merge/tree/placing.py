@@ -15,6 +15,7 @@ from typing import NamedTuple
 from chorus.model.markdown.checkboxes import checkbox_of
 from chorus.model.merge.tree.nodes import (
     EDGE,
+    ITEM,
     LINE,
     OTHER,
     QUOTE,
@@ -68,10 +69,16 @@ def are_rivals(match: BlockMatch) -> bool:
     if base.kind in (OTHER, QUOTE) and one.parent.match is other.parent.match:
         return False  # The lines inside tell whether the changes collide.
     # One side must have edited it, and the other must have edited or moved it.
-    one_edited, other_edited = is_changed_or_ticked(base, one), is_changed_or_ticked(base, other)
+    one_edited, other_edited = _is_worked_on(base, one), _is_worked_on(base, other)
     if one_edited:
         return other_edited or other.parent.match is not base.parent.match
     return other_edited and one.parent.match is not base.parent.match
+
+
+def _is_worked_on(old: Node, new: Node) -> bool:
+    """Whether a side has changed a block, or added something under it if it is an item."""
+    has_addition = new.kind is ITEM and any(child.match.base is None for child in new.children)
+    return has_addition or is_changed_or_ticked(old, new)
 
 
 def is_changed_or_ticked(old: Node, new: Node) -> bool:
