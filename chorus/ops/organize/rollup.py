@@ -36,7 +36,7 @@ from chorus_scaffold import seed
 
 PERIODS = ("week", "month", "quarter", "year")
 NEW_NOTES, CHANGES, TIMELINE = ROLLUP_HEADINGS  # the headings of its three sections
-# The operations whose commits a rollup does not list as changes.
+# The operations whose commits a rollup does not list as changes, since they change no fact.
 _NOT_CHANGING = {"log", "inbox", "save", "onboard", "init", "rollup", "rename", "migrate", "sweep"}
 
 

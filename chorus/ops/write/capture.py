@@ -4,8 +4,8 @@
 choose file names with them.
 
 A new note may supersede an old one, which means that it takes its place. The old note stays, with
-`status: superseded` and a `superseded_by` link. A private note leaves a shared one unmarked until
-it is shared itself.
+`status: superseded` and a `superseded_by` link. If the new note is private and the old one is
+shared, the old one is marked only once the new one is shared.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -67,7 +67,7 @@ class NewNote(NamedTuple):
 
 @dataclass(frozen=True)
 class CaptureOperation(VaultOperation[Captured]):
-    """Make a note. Raises `Duplicate` if its entity has one, unless `force`.
+    """Make a note. Raises `Duplicate` if there is one on the same subject, unless `force`.
 
     `set` gives it more properties. A `private` note stays on this machine.
     """

@@ -1,4 +1,4 @@
-"""Choose the branch that a clone syncs, and move a clone to another one.
+"""Choose the branch that a clone syncs, and switch the clone to it.
 
 `../repository.py` uses this when `init` or `join` sets a clone up. The branch is recorded in git's
 setting `chorus.branch`.

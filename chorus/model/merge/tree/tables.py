@@ -1,8 +1,11 @@
 """Matches the rows and columns of a table's versions, and merges them cell by cell.
 
-A row is recognised by its cells, or else by its first cell, and a column by its header.
-`matching.py` uses the matching, and `layout.py` the merge, and then `padded` to line the columns up
-again. `placing.py` asks `has_new_cells` whether removing a row would lose an edit.
+A row is recognised by its cells, or else by its first cell. A column is recognised by its head,
+which here means its cell in the table's first line.
+
+`matching.py` calls `is_same_table` and `same_rows`. `layout.py` calls `TableMerge`, and then
+`padded` to line the columns up again.
+`placing.py` asks `has_new_cells` whether removing a row would lose an edit.
 """
 
 import re
@@ -54,7 +57,7 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
     old_table, new_table = olds[0].parent, news[0].parent
     old_columns, new_columns = _columns(old_table, old_table), _columns(new_table, old_table)
     shared = [column for column in old_columns if column in new_columns]
-    if len(shared) > 1 and _counts_rows(old_table) and _counts_rows(new_table):
+    if len(shared) > 1 and _is_numbered(old_table) and _is_numbered(new_table):
         shared = [column for column in shared if column != old_columns[0]]
     if not shared:
         return
@@ -99,7 +102,7 @@ def has_new_cells(old: Node, new: Node) -> bool:
     """Whether a row says anything that it did not say before, a running number aside."""
     if old.key == new.key:
         return False
-    is_numbered = new.parent.kind is TABLE and _counts_rows(new.parent)
+    is_numbered = new.parent.kind is TABLE and _is_numbered(new.parent)
     start = 1 if is_numbered else 0
     was, now = cells_of(old.text)[start:], cells_of(new.text)[start:]
     if old.parent.key == new.parent.key:  # The same columns, so a cell's place says something too.
@@ -123,7 +126,7 @@ def _compared_cells(row: Node, columns: list[_Column], compared: list[_Column]) 
 
 
 @lru_cache(maxsize=2)  # It is asked for each row.
-def _counts_rows(table: Node) -> bool:
+def _is_numbered(table: Node) -> bool:
     """Whether the first column is 1, 2, 3 and so on, which says nothing of what a row is."""
     rows = (line for node in table.children for line in split_lines(node.text))  # folded ones too
     return all(
