@@ -1135,16 +1135,6 @@ def test_a_line_that_both_moved_apart_is_a_conflict_although_one_changed_a_word(
     assert settled(merge(base, alices, bobs)) == (alices, bobs)
 
 
-def test_a_row_whose_first_cell_was_added_to_is_known_after_sorting():
-    def table(*rows):
-        return "| Name | Role |\n| --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
-
-    base = table("Bob | sales", "Ann | legal", "Cy | design")
-    alices = table("Ann Lee | legal", "Bob Ray | sales", "Cy | design")
-    merged = either_way(base, alices, base.replace("sales", "support"))
-    assert merged == alices.replace("sales", "support")
-
-
 def test_the_move_of_a_section_is_not_dropped_when_the_other_side_renames_and_halves_it():
     loops = "### Nested loops\n\nThey can be nested\n\nUse two fors\n\n"
     base = f"## A\n\none\n\n## B\n\ntwo\n\n{loops}## C\n"
@@ -1191,6 +1181,12 @@ def test_a_changed_cell_stays_off_a_new_row_with_a_like_name_and_the_old_sum():
 
     base = invoices("Christian | 100 | open", "Beta | 1 | open")
     alices = invoices("Beta | 1 | open", "Delta | 5 | open", "Christina | 100 | open")
+    assert settled(merge(base, alices, base.replace("100 | open", "100 | paid")))[0] == alices
+
+
+def test_a_changed_cell_conflicts_with_a_longer_named_row_in_another_place():
+    base = invoices("Rent | 900 | open", "Hosting | 100 | open", "Desk | 1 | open")
+    alices = invoices("Desk | 1 | open", "Hosting April | 100 | open")
     assert settled(merge(base, alices, base.replace("100 | open", "100 | paid")))[0] == alices
 
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 from chorus import lazy
 from chorus.model.markdown.blocks import cells_of, padded_cells_of
 from chorus.model.merge.sides import Texts, changed, is_disputed, merge_order, numbered
-from chorus.model.merge.tree.likeness import is_extension, words_of
+from chorus.model.merge.tree.likeness import is_extension
 from chorus.model.merge.tree.nodes import SIDES, TABLE, BlockMatch, Node
 from chorus.model.merge.words import merge_words
 from chorus.model.text import split_lines
@@ -29,7 +29,6 @@ _Column = Hashable
 _Cells = dict[_Column, str]  # with their padding
 
 _DASHES = lazy.pattern(r":?-+:?")
-_MOST_SEARCHED = 100  # unmatched rows, each of which is compared with all the others
 
 
 class _Line(NamedTuple):
@@ -71,30 +70,13 @@ def same_rows(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]
             if len(old_rows) == len(new_rows) and (len(old_rows) == 1 or compared is shared):
                 taken |= {*old_rows, *new_rows}
                 yield from zip(old_rows, new_rows, strict=True)
-    yield from _renamed_rows(
-        {row: _compared_cells(row, old_columns, shared) for row in olds if row not in taken},
-        {row: _compared_cells(row, new_columns, shared) for row in news if row not in taken},
-    )
-
-
-def _renamed_rows(
-    olds: dict[Node, tuple[str, ...]], news: dict[Node, tuple[str, ...]]
-) -> Iterator[tuple[Node, Node]]:
-    """Pair the rows, given with their cells, whose first cell was only added to or corrected.
-
-    They are compared in the order of the page. Before that, since the table may have been sorted, a
-    row is paired with the only one that has all the words of its name, if the other cells agree.
-    """
-    for old, cells in list(olds.items()) if len(olds) + len(news) <= _MOST_SEARCHED else ():
-        named_so = [new for new in news if not words_of(cells[0]) - words_of(news[new][0])]
-        if len(named_so) == 1:
-            [new] = named_so
-            do_others_agree = any(cells[1:]) and cells[1:] == news[new][1:]
-            if do_others_agree and is_extension(cells[0], news[new][0]):
-                del olds[old], news[new]
-                yield old, new
-    for old, new in zip(olds, news, strict=False):
-        if is_extension(olds[old][0], news[new][0]):
+    # A first cell that was only added to, or corrected, still names its row.
+    olds_left = [row for row in olds if row not in taken]
+    news_left = [row for row in news if row not in taken]
+    for old, new in zip(olds_left, news_left, strict=False):
+        old_name = _cells(old.text, old_columns).get(shared[0], "")
+        new_name = _cells(new.text, new_columns).get(shared[0], "")
+        if is_extension(old_name, new_name):
             yield old, new
 
 
@@ -116,13 +98,10 @@ def _rows_by_cells(
     """Group the rows by what they have in the `compared` columns."""
     groups: dict[tuple[str, ...], list[Node]] = {}
     for row in sorted(rows, key=lambda row: row.index):
-        groups.setdefault(_compared_cells(row, columns, compared), []).append(row)
+        cells = _cells(row.text, columns)
+        key = tuple(cells.get(column, "").strip() for column in compared)
+        groups.setdefault(key, []).append(row)
     return groups
-
-
-def _compared_cells(row: Node, columns: list[_Column], compared: list[_Column]) -> tuple[str, ...]:
-    cells = _cells(row.text, columns)
-    return tuple(cells.get(column, "").strip() for column in compared)
 
 
 @lru_cache(maxsize=2)  # It is asked for each row.
