@@ -2,7 +2,7 @@
 
 `api.Chorus` calls this when the backend has such a queue. The writes that wait in it are run first,
 and a new write joins them if the server cannot be reached. It declares no operation, but runs those
-of every group, and so lies at the top of `ops`.
+of every folder in `ops`, and so lies above them.
 
 The queue is the `Outbox`, and a request is one call of an operation as it is stored there. To
 replay a request is to run it later, as its member and at its time. One that cannot be applied stays

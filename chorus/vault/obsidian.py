@@ -1,4 +1,4 @@
-"""Read the settings of Obsidian and its plugins on periodic notes, templates and tasks.
+"""Read Obsidian's settings for periodic notes, templates and tasks, with those of its plugins.
 
 They are in the vault's `.obsidian/` folder. CHORUS follows them, so that it writes notes and tasks
 where and how Obsidian expects them. This file only reads them from the store, for the task
@@ -82,7 +82,7 @@ def periodic_settings(store: Store) -> dict[str, PeriodicSettings]:
 def has_plugin(store: Store, plugin: str) -> bool:
     """Return whether this machine has a plugin's settings.
 
-    It is only in doubt for Periodic Notes and Calendar, whose settings git does not share.
+    The answer is always yes, except for Periodic Notes and Calendar. Git does not share theirs.
     """
     return plugin not in (PERIODIC_NOTES, CALENDAR) or bool(store.read(_plugin_file(plugin)))
 

@@ -33,7 +33,7 @@ STALE_DAYS = 90
 class Activity:
     member: str
     notes: int  # created, ever
-    lines: int  # added, ever
+    lines: int  # entries added, ever
     recent: int  # notes, lines and edits in the last 30 days
     last_active: date | None
     edits: int = 0  # commits of notes that were typed by hand, ever
@@ -49,7 +49,7 @@ class InboxAge:
 @dataclass(frozen=True)
 class Health(Result):
     notes: int
-    kinds: dict[str, int]  # agent-written notes
+    kinds: dict[str, int]  # the captured notes, by kind
     members: tuple[Activity, ...]
     inboxes: tuple[InboxAge, ...]
     stale: tuple[str, ...]  # active projects and working notes, unchanged for 90 days
