@@ -266,3 +266,8 @@ def test_a_row_of_passwords_ends_at_the_next_label():
 )
 def test_a_finding_says_what_kind_of_credential_it_is(label, kind):
     assert [found.kind for found in find_credentials(f"{label} {VALUE}")] == [kind]
+
+
+@pytest.mark.parametrize("value", ["x7Qx7Qx7Qx7Qx7Qx7Q", "x7Qz9K"])
+def test_a_value_that_is_short_or_has_few_different_characters_is_no_secret(value):
+    assert lines_found(f"password: {value}") == []

@@ -11,6 +11,10 @@ from tests.team import write
     ("name", "other", "verdict"),
     [
         ("Kubernetes upgrade", "Kuberentes upgrade", Likeness.SAME),
+        ("Migration plan", "Migratino plan", Likeness.SAME),
+        ("Third quarter plan", "Q3 plan", Likeness.SAME),
+        ("Floor 2 3", "Floor 3 2", Likeness.NEAR),
+        ("Redis replaces Memcached", "Memcached replaces Redis", Likeness.NEAR),
         ("Open bugs", "Open bug", Likeness.SAME),
         ("Dev cluster", "Development cluster", Likeness.NEAR),
         ("De cluster", "Development cluster", Likeness.DIFFERENT),
@@ -23,6 +27,10 @@ def test_slips_plurals_and_short_forms(name, other, verdict):
 def test_a_note_of_unknown_kind_may_be_of_any():
     assert likeness("Acme Inc", "company", "Acme", "") is Likeness.SAME
     assert likeness("Acme Inc", "company", "Acme", "project") is not Likeness.SAME
+
+
+def test_a_slip_in_a_persons_name_is_only_near_also_to_a_note_of_unknown_kind():
+    assert likeness("Christopher Lee", "person", "Christpoher Lee", "") is Likeness.NEAR
 
 
 def test_a_persons_own_note_has_the_kind_of_its_folder(alice):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from chorus.errors import LimitExceeded, SecretFound, StaleVersion
+from chorus.errors import LimitExceeded, SecretFound, StaleVersion, UsageError
 from chorus.model.limits import FRONTMATTER_BYTES
-from chorus.vault import guards
+from chorus.vault import guards, privacy
 from chorus.vault.draft import Draft
-from chorus_adapters.git.clone.hold_back import SIZE_SETTING
+from chorus_adapters.git.clone.hold_back import SIZE_SETTING, tracked_by_mistake
 from chorus_adapters.git.store import GitStore
 from tests.fakes import github_token
 from tests.team import write
@@ -88,3 +88,42 @@ def test_a_file_that_is_held_back_for_its_size_is_named_with_it(alice, size, sho
     alice.write("film.mp4", bytes(size))
     ran = alice.cli("sync")
     assert f"film.mp4 has {shown}," in ran.out + ran.err
+
+
+def test_a_note_that_already_holds_a_credential_can_be_merged_into_another(alice):
+    alice.capture("concept", "Deploys", "They run at night.")
+    alice.write("Keys.md", f"Use {github_token()} for them.\n")
+    alice.git("add", "Keys.md")
+    alice.git("commit", "-m", "Add the keys")
+
+    merged = alice.merge("Keys", into="Deploys")
+
+    assert github_token() in alice.text(merged.path)
+
+
+def test_a_line_that_a_shared_note_already_had_may_also_stand_in_a_private_one(alice):
+    line = "The office is closed on Fridays in August.\n"
+    alice.write("private/Plans.md", line)
+    alice.write("Office.md", line)
+    draft = Draft(GitStore(alice.root, alice.root.parent / "state", "alice-test-1"))
+    draft.original("private/Plans.md")
+    draft.put("Office.md", f"{line}It opens at nine.\n".encode())
+
+    privacy.check_nothing_copied(draft, [])
+
+    draft.put("Copy.md", line.encode())
+    with pytest.raises(UsageError, match="private note"):
+        privacy.check_nothing_copied(draft, [])
+
+
+def test_a_notice_of_files_that_git_tracks_by_mistake_counts_those_that_it_does_not_name():
+    assert " more" not in tracked_by_mistake([".DS_Store"])
+    assert "more. " in tracked_by_mistake([f"{number}/.DS_Store" for number in range(30)])
+
+
+def test_a_low_size_limit_holds_back_a_small_attachment_and_no_small_note(team, alice):
+    alice.git("config", "chorus.maxFileSize", "1k")
+    alice.write("photo.jpg", b"\0" * 3000)
+    alice.write("Plan.md", "A line of the plan.\n" * 150)
+    alice.sync()
+    assert {"photo.jpg", "Plan.md"} & set(team.shared_files()) == {"Plan.md"}

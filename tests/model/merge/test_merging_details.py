@@ -125,3 +125,34 @@ def test_a_conflict_does_not_take_in_the_same_words_from_under_another_label(lab
     disputed = base.replace("Pays net 30.\n\n", callout)
 
     assert merge(base, disputed, base.replace("60", "45")) == disputed.replace("60", "45")
+
+
+def test_a_second_agent_log_is_joined_to_the_first_with_a_blank_line_unless_both_are_lists():
+    log = "## Agent Log\n{}\n## Agent Log\n- 09:00 [bob] a\n".format
+    assert tidy_log(log("Quiet day\n")) == "## Agent Log\nQuiet day\n\n- 09:00 [bob] a\n"
+
+
+def test_a_dash_in_a_cell_conflicts_with_a_value_for_it():
+    table = "| Name | Due |\n| --- | --- |\n| Acme | {} |\n".format
+    assert find_conflicts(merge(table("May"), table("-"), table("June")))
+
+
+def test_a_row_that_one_side_moved_to_a_wider_table_has_the_cells_that_it_got_there():
+    note = "## Open\n\n| Name |\n| --- |\n| Beta |\n{}\n## Won\n\n| Name | Sum |\n| --- | --- |\n{}"
+    base = note.format("| Acme |\n", "| Core | 1 |\n")
+    moved = note.format("", "| Core | 1 |\n| Acme | 5 |\n")
+    for first, second in permutations([moved, base.replace("Beta", "Beta Ltd")]):
+        assert merge(base, first, second) == moved.replace("Beta", "Beta Ltd")
+
+
+def test_a_table_that_shares_half_of_its_heads_and_no_cell_is_another_table():
+    base = "| Name | Sum |\n| --- | --- |\n| Acme | 1 |\n"
+    alices, added = "| Name | Role |\n| --- | --- |\n| Ann | CTO |\n", "| Beta | 2 |\n"
+    assert settle(merge(base, alices, base + added), "alice").strip() == alices.strip()
+
+
+def test_an_addition_goes_under_the_heading_that_the_other_side_put_above_its_neighbours():
+    base = "## Notes\n\nFirst\n\nSecond\n\nThird\n"
+    alices = base.replace("Second", "### Details\n\nSecond")
+    merged = merge(base, alices, base.replace("Third", "New\n\nThird"))
+    assert merged == alices.replace("Third", "New\n\nThird")

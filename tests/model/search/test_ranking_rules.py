@@ -105,3 +105,37 @@ def test_todays_note_is_fresher_than_yesterdays_and_a_later_one_no_fresher():
 def test_a_successor_rises_just_above_the_note_that_it_supersedes():
     ranked = [Ranked("best", 1.0), Ranked("old", 0.5)]
     assert [hit.path for hit in below_successors(ranked, {"old": "new"})] == ["best", "new", "old"]
+
+
+def test_the_newest_note_whose_name_has_half_of_the_question_counts_as_the_latest():
+    notes = note("old", 1, 0.5, (date(2026, 1, 5),)), note("new", 0.9, 0.5, (TODAY,))
+    assert list(scores(*notes, wants_latest=True)) == ["new", "old"]
+
+
+def test_a_note_that_the_model_has_not_read_gets_the_meaning_of_its_place_by_words():
+    def read(path, fit, meaning):
+        return Candidate(path, Evidence(fit, fit, 0, 0, meaning=meaning), ())
+
+    found = scores(read("best", 1, 0.9), read("worst", 0.5, 0.1), note("unread", 0.5))
+    assert found["unread"] == pytest.approx(found["worst"])
+
+
+def test_a_passage_is_judged_by_the_nearest_place_of_each_word():
+    matcher = Matcher([weight("pager"), weight("night"), weight("rota")])
+    gap, passage = " and" * 40, " pager night rota"
+
+    def score(text):
+        return matcher.evidence("", "", text, 1).passage
+
+    assert score(f"pager{gap} night{gap} rota{gap}{passage}") == pytest.approx(score(passage))
+
+
+def test_a_term_of_two_words_is_found_only_where_they_stand_together():
+    matcher = Matcher([weight("new york")])
+    assert matcher.worths("the office in new york")
+    assert not matcher.worths("a new office in york")
+
+
+def test_the_first_word_of_a_huge_note_is_found():
+    matcher = Matcher([weight("kestrel")])
+    assert matcher.evidence("", "", "kestrel" + " word" * 50_000, 1).passage > 0
