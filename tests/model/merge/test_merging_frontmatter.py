@@ -4,6 +4,7 @@ from chorus.model.markdown.conflicts import find_conflicts, settle
 from chorus.model.merge.note import merge_note
 from chorus.model.merge.sides import Side
 from chorus.model.note import Note
+from tests.model.merge.test_merging_structure import either_way
 
 
 def note(block):
@@ -116,12 +117,6 @@ def test_the_passages_around_a_credited_copy_stay_apart():
     assert [merged.count(words) for words in ("Intro.", "We ship.", "More.")] == [1, 1, 1]
 
 
-def merge_both_ways(base, one, other):
-    merged = merge_note(base, Side(one, "alice", 1), Side(other, "bob", 2), "note")
-    assert merge_note(base, Side(other, "alice", 1), Side(one, "bob", 2), "note") == merged
-    return merged
-
-
 SLIDES = "---\n\n## Plan\n\nFirst step\n\nNext: the second step\n\n---\n\n## Later\n\nLast step\n"
 
 
@@ -138,7 +133,7 @@ def test_ordinary_text_between_two_rules_at_the_top_is_merged_as_text(base, alic
     def with_addition(text):
         return text.replace("First step\n", "First step\n\nNew step\n")
 
-    assert merge_both_ways(base, alices, with_addition(base)) == with_addition(alices)
+    assert either_way(base, alices, with_addition(base)) == with_addition(alices)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +143,7 @@ def test_properties_that_were_made_invalid_or_mended_are_still_merged_by_key(typ
     valid, invalid = note("status: open"), note(f"{typed}status: open")
 
     for base, alices in ((valid, invalid), (invalid, valid)):
-        merged = merge_both_ways(base, alices, base.replace("open", "open\ndue: May"))
+        merged = either_way(base, alices, base.replace("open", "open\ndue: May"))
 
         assert merged == alices.replace("open", "open\ndue: May")
 
@@ -157,7 +152,7 @@ def test_properties_that_were_made_invalid_or_mended_are_still_merged_by_key(typ
 def test_frontmatter_in_which_each_line_was_mended_stands_once(gap):
     base, alices = note(f"title Acme\n{gap}status open"), note("title: Acme\nstatus: open")
 
-    assert merge_both_ways(base, alices, f"{base}\nEnd\n") == f"{alices}\nEnd\n"
+    assert either_way(base, alices, f"{base}\nEnd\n") == f"{alices}\nEnd\n"
 
 
 def test_words_typed_into_empty_frontmatter_stay_there():
