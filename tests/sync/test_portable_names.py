@@ -109,25 +109,28 @@ def test_a_vault_that_is_not_shared_keeps_its_names(tmp_path):
     assert OLD in alice.git("ls-files")
 
 
-def test_every_system_renames_such_a_name_alike_when_it_arrives(team, alice, bob):
+def push_the_name_by_git(alice):
     alice.write("draft.md", "The question.\n")
     alice.write("links.md", "[[Why Postgres?]]\n")
     blob = alice.git("hash-object", "-w", "draft.md").strip()
     alice.git("add", "links.md")
-    # The file is only ever in git, so that this test runs on Windows too.
+    # The file is only ever in git, so that this works on Windows too.
     unprotected = ("-c", "core.protectNTFS=false")
     alice.git(*unprotected, "update-index", "--add", "--cacheinfo", f"100644,{blob},{OLD}")
-    alice.git(
-        *unprotected,
-        "-c",
-        "user.name=alice",
-        "-c",
-        "user.email=a@example.com",
-        "commit",
-        "-m",
-        "ask",
-    )
+    alice.git(*unprotected, "commit", "-m", "ask")
     alice.git("push")
+
+
+def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, alice):
+    push_the_name_by_git(alice)
+    bob = team.join("bob")
+    assert [path for path in team.shared_files() if "Postgres" in path] == [NEW]
+    assert bob.text(NEW) == "The question.\n"
+    assert bob.text("links.md") == "[[Why Postgres|Why Postgres?]]\n"
+
+
+def test_every_system_renames_such_a_name_alike_when_it_arrives(team, alice, bob):
+    push_the_name_by_git(alice)
     bob.sync()
     assert [path for path in team.shared_files() if "Postgres" in path] == [NEW]
     assert bob.text(NEW) == "The question.\n"
