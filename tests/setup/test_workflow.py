@@ -103,6 +103,17 @@ def test_a_first_run_does_not_audit_all_history(alice, bob, checkout):
     assert run_step(alice, "lint", checkout)[0].returncode == 0
 
 
+def test_a_push_starts_the_job_only_if_it_ends_with_a_saved_session(team, alice):
+    other_events, pushes = job_of(alice)["if"].split(" || ")
+    assert other_events == "github.event_name != 'push'"
+    [wanted] = re.findall(r"^contains\(github.event.head_commit.message, '(.+)'\)$", pushes)
+    alice.log("an ordinary write")
+    alice.sync()
+    assert wanted not in git(team.remote, "log", "-1", "--format=%B")
+    alice.save("A session")
+    assert wanted in git(team.remote, "log", "-1", "--format=%B")
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
 def test_actionlint_finds_nothing(alice):
     done = subprocess.run(["actionlint", *PATHS], cwd=alice.root, capture_output=True, text=True)
