@@ -116,13 +116,14 @@ def sha256_and_reftable(ssh: OpenSsh, alice: Machine, bob: Machine) -> None:
     bob.chorus("lint", "--strict", "--commits", "HEAD")
 
 
-def readme_helper_and_askpass(gitea: Gitea, alice: Machine, bob: Machine) -> None:
+def readme_and_askpass(gitea: Gitea, alice: Machine, bob: Machine) -> None:
     url = gitea.repository("readme", auto_init=True, readme="Default", license="MIT")
-    alice.sign_in(gitea)
+    for machine in (alice, bob):
+        machine.trust(gitea)
+        name, token = machine.member, gitea.tokens[machine.member]
+        answers = f'case "$1" in User*) echo {name};; *) echo {token};; esac'
+        machine.env["GIT_ASKPASS"] = str(machine.script("askpass", answers))
     alice.write("README.md", "Our own.\n")
-    bob.trust(gitea)
-    answers = f'case "$1" in User*) echo bob;; *) echo {gitea.tokens["bob"]};; esac'
-    bob.env["GIT_ASKPASS"] = str(bob.script("askpass", answers))
     _start_and_work(alice, bob, url)
     expect((bob.vault / "README.md").read_text() == "Our own.\n", "the vault's README is unchanged")
 
@@ -193,7 +194,7 @@ def workflow(gitea: Gitea, alice: Machine, bob: Machine) -> None:
 
 ON_OPENSSH = (own_ssh_commands, ssh_refusals, locked_ssh_keys, sha256_and_reftable)
 ON_GITEA = (
-    readme_helper_and_askpass,
+    readme_and_askpass,
     https_refusals,
     sha256_over_https,
     protected_main,

@@ -15,6 +15,9 @@ from tests.team import Member, cli, files_of, git, shell_script, sync_all, write
 
 GIT_VERSION = tuple(map(int, re.findall(r"\d+", git(".", "--version"))[:2]))
 NAMES = ("--group", "acme", "--member", "alice")
+# In place of ssh, this runs the remote's command on this machine.
+RUN_HERE = 'for last; do :; done; exec sh -c "$last"'
+needs_posix_paths = skip_on_windows("its ssh command and its URL have POSIX paths")
 
 
 def start_with(team, files, branch="main"):
@@ -126,9 +129,9 @@ def test_reftable_works(team, monkeypatch):
     assert [check for check in bob.doctor().checks if "revert is unfinished" in check.message]
 
 
-@skip_on_windows("its ssh command and its URL have POSIX paths")
+@needs_posix_paths
 def test_an_ssh_command_that_applies_only_in_the_vaults_folders_is_used(team, home):
-    ssh = shell_script(home / "own-ssh", 'for last; do :; done; exec sh -c "$last"')
+    ssh = shell_script(home / "own-ssh", RUN_HERE)
     git(home, "config", "--file", home / "work", "core.sshCommand", str(ssh))
     for name in ("alice", "bob"):
         include = f"includeIf.gitdir:{team.folder / name}/.path"
@@ -138,6 +141,17 @@ def test_an_ssh_command_that_applies_only_in_the_vaults_folders_is_used(team, ho
     alice, bob = team.found("alice", {"a.md": "A\n"}), team.join("bob")
     assert_they_share(alice, bob)
     assert all(check.ok for check in bob.doctor().checks)
+
+
+@needs_posix_paths
+def test_init_uses_the_ssh_command_of_a_repository_that_is_there(team, home):
+    ssh = shell_script(home / "own-ssh", RUN_HERE)
+    git(team.folder, "init", "-q", "-b", "main", "alice")
+    git(team.folder / "alice", "config", "core.sshCommand", str(ssh))
+    git(team.folder / "alice", "config", "ssh.variant", "ssh")
+    url = f"ssh://127.0.0.1:1{team.remote}"
+    assert Chorus.init(team.folder / "alice", group="acme", member="alice", remote=url).shared
+    assert "AGENTS.md" in team.shared_files()
 
 
 def test_init_offline_keeps_the_vault_and_does_not_say_ready(tmp_path):
