@@ -13,6 +13,7 @@ from chorus.errors import Unreachable
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.layout import Layout, Upstream
 from chorus_adapters.git.plumbing.remote import Remote
+from tests.systems import skip_under_wine
 from tests.team import git, write
 
 SILENCE = 5
@@ -78,6 +79,7 @@ def test_a_fetch_that_reports_progress_outlasts_the_timeout(source, tmp_path):
     assert fetched.head == git(source, "rev-parse", "HEAD")
 
 
+@skip_under_wine("plain git also hangs there on a large push to a git:// URL")
 def test_a_push_over_a_slow_line_outlasts_the_timeout(source):
     noise = random.Random(0)
     for number in range(20):
