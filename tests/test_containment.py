@@ -174,3 +174,13 @@ def test_a_route_that_could_not_be_followed_is_refused_by_name(alice, fields):
     alice.write("_agent/routing.json", json.dumps({"kinds": {"recipe": fields}}))
     with pytest.raises(ConfigError, match=r"recipe.* in _agent/routing\.json"):
         alice.log("Words")
+
+
+@linux_only
+@pytest.mark.parametrize("link", [".chorus", ".chorus/.gitignore"])
+def test_a_plain_folders_work_files_are_not_written_through_a_link(tmp_path, link):
+    (tmp_path / "vault" / link).parent.mkdir(parents=True)
+    (tmp_path / "vault" / link).symlink_to(tmp_path / "outside")
+    Chorus.init(tmp_path / "vault", group="acme", member="alice", backend="folder", yes=True)
+    assert not (tmp_path / "outside").exists()
+    assert (tmp_path / "vault/.chorus/.gitignore").read_bytes() == b"*\n"

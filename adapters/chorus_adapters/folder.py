@@ -47,6 +47,8 @@ class FolderStore(FolderReader):
                 work.unlink()
             if not (ignore.is_file() and ignore.stat().st_size):
                 work.mkdir(parents=True, exist_ok=True)
-                ignore.unlink(missing_ok=True)
+                # Another writer may have just created the file, and Windows cannot delete it then.
+                if ignore.is_symlink():
+                    ignore.unlink(missing_ok=True)
                 ignore.write_bytes(b"*\n")
         return work

@@ -7,10 +7,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from chorus import Chorus
 from chorus.errors import Locked
 from chorus_adapters.index import database
 from tests.systems import WINDOWS, windows_only
-from tests.team import process
+from tests.team import process, write
 
 if WINDOWS:
     import _winapi
@@ -106,6 +107,14 @@ def test_gits_index_that_stays_open_is_named_and_nothing_is_lost(alice, sharing)
     is_written = "The change is in the notes" in raised.value.message
     assert alice.git("show", "origin/main:plan.md").count("More.") == is_written
     assert alice.git("status", "--porcelain") == ""
+
+
+def test_a_plain_folder_is_written_while_another_writer_creates_its_work_folder(tmp_path):
+    write(tmp_path, "vault/.chorus/.gitignore", "")
+    with held(tmp_path / "vault/.chorus/.gitignore"):
+        Chorus.init(tmp_path / "vault", group="acme", member="alice", backend="folder")
+    assert (tmp_path / "vault/AGENTS.md").exists()
+    assert (tmp_path / "vault/.chorus/.gitignore").read_bytes() == b"*\n"
 
 
 def outdated_index(alice, home):
