@@ -6,9 +6,11 @@ import pytest
 
 from chorus import Chorus
 from chorus_adapters.git.clone.file_names import portable_name
+from tests.systems import windows_only
 from tests.team import Member, sync_all, write
 
 needs_odd_names = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot make them")
+refused_on_windows = windows_only("other systems can hold that name")
 OLD, NEW = "Why Postgres?.md", "Why Postgres.md"
 
 
@@ -109,16 +111,17 @@ def test_a_vault_that_is_not_shared_keeps_its_names(tmp_path):
     assert OLD in alice.git("ls-files")
 
 
-def push_the_name_by_git(alice):
+def push_the_name_by_git(alice, name=OLD):
     alice.write("draft.md", "The question.\n")
     alice.write("links.md", "[[Why Postgres?]]\n")
     blob = alice.git("hash-object", "-w", "draft.md").strip()
     alice.git("add", "links.md")
     # The file is only ever in git, so that this works on Windows too.
     unprotected = ("-c", "core.protectNTFS=false")
-    alice.git(*unprotected, "update-index", "--add", "--cacheinfo", f"100644,{blob},{OLD}")
+    alice.git(*unprotected, "update-index", "--add", "--cacheinfo", f"100644,{blob},{name}")
     alice.git(*unprotected, "commit", "-m", "ask")
     alice.git("push")
+    alice.git(*unprotected, "update-index", "--force-remove", name)
 
 
 def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, alice):
@@ -127,6 +130,31 @@ def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, 
     assert [path for path in team.shared_files() if "Postgres" in path] == [NEW]
     assert bob.text(NEW) == "The question.\n"
     assert bob.text("links.md") == "[[Why Postgres|Why Postgres?]]\n"
+
+
+@pytest.mark.parametrize("name", ["aux.md", "Q3: plan/a.md", "Acme Inc./a.md", "git~1/a.md"])
+def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team, alice, name):
+    push_the_name_by_git(alice, name)
+    bob = team.join("bob")
+    assert name not in team.shared_files()
+    assert list(bob.files().values()).count(b"The question.\n") == 1
+    assert set(team.shared_files()) <= set(bob.files())
+    assert bob.git("status", "--porcelain") == ""
+    assert bob.sync().notices == ()
+
+
+@pytest.mark.parametrize("is_index_damaged", [False, True])
+@pytest.mark.parametrize("name", ["git~1/a.md", pytest.param(OLD, marks=refused_on_windows)])
+def test_a_file_that_git_will_not_check_out_is_not_taken_for_deleted(
+    team, alice, name, is_index_damaged
+):
+    push_the_name_by_git(alice, name)
+    (alice.root / "draft.md").unlink()
+    if is_index_damaged:
+        alice.write(".git/index", b"")
+    alice.sync()
+    assert list(team.join("bob").files().values()).count(b"The question.\n") == 1
+    assert alice.git("status", "--porcelain") == ""
 
 
 def test_every_system_renames_such_a_name_alike_when_it_arrives(team, alice, bob):

@@ -26,6 +26,7 @@ from chorus_adapters.git.clone.starter_files import rename_on_remote
 from chorus_adapters.git.gitpython import add_origin, create_repo, git_version
 from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
+from chorus_adapters.git.plumbing.index_file import fill_index
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
 from chorus_adapters.git.plumbing.records import read_tree
 from chorus_adapters.git.plumbing.remote import Remote, RemoteListing
@@ -221,13 +222,14 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
     settings: list[str] = []
     for setting in (*as_stored, *no_lfs):
         settings += ["-c", setting]
-    result = git.attempt(*settings, "reset", "-q", "--hard", commit)
-    if result.status == 0:
+    if git.attempt(*settings, "reset", "-q", "--hard", commit).status == 0:
         return
-    if is_disk_full(result.errors):
-        raise failure("reset", result.errors)
+    # One name that git refuses keeps `reset` from writing any file, so write them without it.
     git.run("update-ref", BRANCHES + branch, commit)
-    git.run("read-tree", commit)
+    fill_index(git, commit)
+    result = git.attempt(*settings, "checkout-index", "--all", "--force", "--index")
+    if is_disk_full(result.errors):
+        raise failure("checkout-index", result.errors)
     tree = read_tree(git, commit)
     missing = [path for path in tree if not os.path.lexists(file_at(git.layout.root, path))]
     write_set_aside(git.layout, dict.fromkeys(missing, Behind(None, "git could not write it")))

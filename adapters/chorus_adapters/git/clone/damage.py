@@ -13,6 +13,7 @@ from typing import NamedTuple
 from chorus import lazy
 from chorus_adapters.disk.files import open_to_read, replace
 from chorus_adapters.git.plumbing.command import Git
+from chorus_adapters.git.plumbing.index_file import fill_index
 from chorus_adapters.git.plumbing.layout import BRANCHES, COMMIT_ID, Layout
 from chorus_adapters.git.plumbing.locks import is_abandoned
 
@@ -171,5 +172,5 @@ def _rebuild_index(git: Git) -> None:
     layout = git.layout
     fresh = layout.work / "index-rebuilt"
     fresh.unlink(missing_ok=True)
-    git.run("read-tree", layout.head() or "--empty", env={"GIT_INDEX_FILE": str(fresh)})
+    fill_index(git, layout.head(), env={"GIT_INDEX_FILE": str(fresh)})
     replace(fresh, layout.git_dir / "index")
