@@ -71,8 +71,10 @@ def check_inside(path: str) -> None:
     parts = path.replace("\\", "/").split("/")
     # Windows drops trailing dots and spaces, and knows `.git` by its short name too.
     trimmed = [part.rstrip(". ").lower() for part in parts]
+    # There `.git:x` names a part of `.git`.
+    in_git = any(part.partition(":")[0].rstrip(". ") in (".git", "git~1") for part in trimmed)
     on_a_drive = parts[0][1:] == ":"  # such as `C:`
-    if "\0" in path or on_a_drive or {"", ".git", "git~1"} & set(trimmed):
+    if "\0" in path or on_a_drive or in_git or "" in trimmed:
         raise UnsafePath(
             f"{path!r} is outside the vault. Give a path relative to the vault's folder, "
             "such as projects/apollo.md."

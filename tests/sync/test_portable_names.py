@@ -1,5 +1,6 @@
 """A name that Windows cannot hold is changed before it is pushed, and its links follow."""
 
+import subprocess
 import sys
 
 import pytest
@@ -132,11 +133,24 @@ def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, 
     assert bob.text("links.md") == "[[Why Postgres|Why Postgres?]]\n"
 
 
-@pytest.mark.parametrize("name", ["aux.md", "Q3: plan/a.md", "Acme Inc./a.md", "git~1/a.md"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("aux.md", "Q3: plan", "Acme Inc.", "git~1", ".git:x", ".."),
+        pytest.param("A" * 300, id="too long"),
+    ],
+)
 def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team, alice, name):
-    push_the_name_by_git(alice, name)
+    def tree_of(entries):
+        command = ["git", "-C", alice.root, "mktree"]
+        return subprocess.check_output(command, input=entries.encode()).decode().strip()
+
+    alice.write("draft.md", "The question.\n")
+    folder = tree_of(f"100644 blob {alice.git('hash-object', '-w', 'draft.md')}\ta.md")
+    tree = tree_of(f"{alice.git('ls-tree', 'HEAD')}\n040000 tree {folder}\t{name}")
+    alice.git("push", "origin", alice.git("commit-tree", tree, "-p", "HEAD", "-m", "x") + ":main")
     bob = team.join("bob")
-    assert name not in team.shared_files()
+    assert f"{name}/a.md" not in team.shared_files()
     assert list(bob.files().values()).count(b"The question.\n") == 1
     assert set(team.shared_files()) <= set(bob.files())
     assert bob.git("status", "--porcelain") == ""
@@ -144,7 +158,14 @@ def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team
 
 
 @pytest.mark.parametrize("is_index_damaged", [False, True])
-@pytest.mark.parametrize("name", ["git~1/a.md", pytest.param(OLD, marks=refused_on_windows)])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "git~1/a.md",
+        pytest.param(".git:x/a.md", marks=needs_odd_names),
+        pytest.param(OLD, marks=refused_on_windows),
+    ],
+)
 def test_a_file_that_git_will_not_check_out_is_not_taken_for_deleted(
     team, alice, name, is_index_damaged
 ):

@@ -19,12 +19,13 @@ from chorus.ports.repository import RemoteBranch
 from chorus.trace import without_logins
 from chorus_adapters.disk.files import disk_errors, file_at
 from chorus_adapters.git.clone.branches import branch_with_vault, continue_on, no_such_branch
+from chorus_adapters.git.clone.file_names import safe_name
 from chorus_adapters.git.clone.hold_back import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
 from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
 from chorus_adapters.git.clone.starter_files import rename_on_remote
 from chorus_adapters.git.gitpython import add_origin, create_repo, git_version
-from chorus_adapters.git.plumbing.command import Git, fields
+from chorus_adapters.git.plumbing.command import Git, fields, joined
 from chorus_adapters.git.plumbing.failures import failure, is_disk_full
 from chorus_adapters.git.plumbing.index_file import fill_index
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
@@ -227,11 +228,12 @@ def _check_out(git: Git, branch: str, commit: str) -> None:
     # One name that git refuses keeps `reset` from writing any file, so write them without it.
     git.run("update-ref", BRANCHES + branch, commit)
     fill_index(git, commit)
-    result = git.attempt(*settings, "checkout-index", "--all", "--force", "--index")
+    paths = [path for path in read_tree(git, commit) if safe_name(path) == path]
+    writing = ("checkout-index", "--force", "--index", "-z", "--stdin")
+    result = git.attempt(*settings, *writing, feed=joined(paths))
     if is_disk_full(result.errors):
         raise failure("checkout-index", result.errors)
-    tree = read_tree(git, commit)
-    missing = [path for path in tree if not os.path.lexists(file_at(git.layout.root, path))]
+    missing = [path for path in paths if not os.path.lexists(file_at(git.layout.root, path))]
     write_set_aside(git.layout, dict.fromkeys(missing, Behind(None, "git could not write it")))
 
 
