@@ -112,9 +112,9 @@ def test_a_vault_that_is_not_shared_keeps_its_names(tmp_path):
     assert OLD in alice.git("ls-files")
 
 
-def push_the_name_by_git(alice, name=OLD):
+def push_the_name_by_git(alice, name=OLD, link="Why Postgres?"):
     alice.write("draft.md", "The question.\n")
-    alice.write("links.md", "[[Why Postgres?]]\n")
+    alice.write("links.md", f"[[{link}]]\n")
     blob = alice.git("hash-object", "-w", "draft.md").strip()
     alice.git("add", "links.md")
     # The file is only ever in git, so that this works on Windows too.
@@ -138,6 +138,7 @@ def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, 
     [
         *("aux.md", "Q3: plan", "Acme Inc.", "git~1", ".git:x", ".."),
         pytest.param("A" * 300, id="too long"),
+        pytest.param("...", id="only dots, which git accepts"),
     ],
 )
 def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team, alice, name):
@@ -155,6 +156,18 @@ def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team
     assert set(team.shared_files()) <= set(bob.files())
     assert bob.git("status", "--porcelain") == ""
     assert bob.sync().notices == ()
+
+
+@pytest.mark.parametrize("is_joining", [False, True])
+def test_links_follow_a_name_that_is_too_long_for_some_disks(team, alice, is_joining):
+    title = "会議" * 50  # A Mac can hold it, since it counts letters and not bytes.
+    bob = None if is_joining else team.join("bob")
+    alice.sync()
+    push_the_name_by_git(alice, f"{title}.md", link=title)
+    bob = bob or team.join("bob")
+    bob.sync()
+    target, shown = bob.text("links.md").strip("[]\n").split("|")
+    assert (bob.text(f"{target}.md"), shown) == ("The question.\n", title)
 
 
 @pytest.mark.parametrize("is_index_damaged", [False, True])

@@ -17,21 +17,17 @@ from chorus.errors import NoGit, UsageError
 from chorus.model.paths import PRIVATE
 from chorus.ports.repository import RemoteBranch
 from chorus.trace import without_logins
-from chorus_adapters.disk.files import disk_errors, file_at
+from chorus_adapters.disk.files import disk_errors
 from chorus_adapters.git.clone.branches import branch_with_vault, continue_on, no_such_branch
-from chorus_adapters.git.clone.file_names import safe_name
 from chorus_adapters.git.clone.hold_back import OutgoingCheck
 from chorus_adapters.git.clone.problems import problems
-from chorus_adapters.git.clone.set_aside import Behind, write_set_aside
 from chorus_adapters.git.clone.starter_files import rename_on_remote
+from chorus_adapters.git.first_files import check_out
 from chorus_adapters.git.gitpython import add_origin, create_repo, git_version
-from chorus_adapters.git.plumbing.command import Git, fields, joined
-from chorus_adapters.git.plumbing.failures import failure, is_disk_full
-from chorus_adapters.git.plumbing.index_file import fill_index
+from chorus_adapters.git.plumbing.command import Git, fields
 from chorus_adapters.git.plumbing.layout import BRANCHES, Layout, Upstream
 from chorus_adapters.git.plumbing.records import read_tree
 from chorus_adapters.git.plumbing.remote import Remote, RemoteListing
-from chorus_adapters.git.sync.lfs import expect_pointers
 
 _OLDEST_GIT = (2, 38)
 # These are written into each clone's own configuration, so that plain git follows them too.
@@ -209,32 +205,8 @@ class GitRepository:
         if start:
             head = remote.fetch(Upstream("origin", start)).head
             git.run("symbolic-ref", "HEAD", BRANCHES + start)
-            _check_out(git, start, head or "HEAD")
+            check_out(git, start, head or "HEAD")
         self.prepare(None, branch=wanted)
-
-
-def _check_out(git: Git, branch: str, commit: str) -> None:
-    """Write a new clone's files. One that this disk cannot hold is left for the first sync."""
-    expect_pointers(git.layout)
-    # Git LFS files arrive as pointers, so that one which is missing stops nothing.
-    no_lfs = ("filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false")
-    # Sync writes a new file with the line endings that it has in git, and Obsidian saves LF too.
-    as_stored = ("core.symlinks=false", "core.autocrlf=false", "core.eol=lf")
-    settings: list[str] = []
-    for setting in (*as_stored, *no_lfs):
-        settings += ["-c", setting]
-    if git.attempt(*settings, "reset", "-q", "--hard", commit).status == 0:
-        return
-    # One name that git refuses keeps `reset` from writing any file, so write them without it.
-    git.run("update-ref", BRANCHES + branch, commit)
-    fill_index(git, commit)
-    paths = [path for path in read_tree(git, commit) if safe_name(path) == path]
-    writing = ("checkout-index", "--force", "--index", "-z", "--stdin")
-    result = git.attempt(*settings, *writing, feed=joined(paths))
-    if is_disk_full(result.errors):
-        raise failure("checkout-index", result.errors)
-    missing = [path for path in paths if not os.path.lexists(file_at(git.layout.root, path))]
-    write_set_aside(git.layout, dict.fromkeys(missing, Behind(None, "git could not write it")))
 
 
 def _wanted_settings(git: Git) -> dict[str, str]:

@@ -34,6 +34,11 @@ def safe_name(path: str) -> str:
     return "/".join(_safe_part(part, on_windows=on_windows) for part in path.split("/"))
 
 
+def is_safe(path: str) -> bool:
+    """Return whether this disk can hold the path, inside the vault and outside `.git`."""
+    return safe_name(path) == path
+
+
 def is_safe_outside_windows(path: str) -> bool:
     """Return whether a path is safe, apart from the characters and names that Windows refuses."""
     return all(_safe_part(part, on_windows=False) == part for part in path.split("/"))

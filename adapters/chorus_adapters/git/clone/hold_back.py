@@ -31,7 +31,7 @@ from chorus.model.patches import changed_parts
 from chorus.model.paths import folder_of, is_note, is_private, original_name
 from chorus.model.text import counted, decode, encode, is_text
 from chorus.model.tool_files import is_copy_of_private, tool_part, unknown_hidden_folder
-from chorus_adapters.git.clone.file_names import portable_name, safe_name
+from chorus_adapters.git.clone.file_names import is_safe, portable_name
 from chorus_adapters.git.plumbing.command import Git
 from chorus_adapters.git.plumbing.ignoring import IgnoreRule, ignore_rules
 from chorus_adapters.git.plumbing.records import read_tree
@@ -228,7 +228,7 @@ def _hold_for_name(path: str, is_new: bool) -> Hold | None:
     if found := find_credentials(path):
         cause = f"The name of {mask_credentials(path)} holds {found[0].kind}"
         return Hold(Reason.CREDENTIAL, cause, "Rename it, then run `chorus sync`.")
-    if safe_name(path) != path:
+    if not is_safe(path):
         cause = f"{path} has a name that other systems cannot hold"
         return Hold(Reason.UNSAFE_NAME, cause, "Rename it, then run `chorus sync`.")
     return None

@@ -4,7 +4,7 @@ The rest of the vault syncs without them. Such a file on disk is missing or out 
 never be taken for a hand edit.
 
 The list is kept in `set-aside.json` in `.git/chorus`, which maps each path to a `Behind`.
-`../sync/update_files.py` keeps it up to date, and `../repository.py` starts it for a new clone. It
+`../sync/update_files.py` keeps it up to date, and `../first_files.py` starts it for a new clone. It
 lives here because `commit.py` must refuse a write to such a file.
 """
 

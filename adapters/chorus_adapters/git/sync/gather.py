@@ -23,7 +23,7 @@ from chorus.model.tool_files import tool_part
 from chorus.trace import trace
 from chorus_adapters.disk.files import file_at, size_of, stamp_of
 from chorus_adapters.disk.staging import FileEdit
-from chorus_adapters.git.clone.file_names import safe_name
+from chorus_adapters.git.clone.file_names import is_safe
 from chorus_adapters.git.clone.hand_edits import (
     Changed,
     Status,
@@ -175,7 +175,7 @@ class Gathering:
         """Return what to commit for one file: its new entry, its deletion, or nothing."""
         if change.mode is None:
             # A file whose name this disk cannot hold was never here. The repairs rename it.
-            was_never_here = safe_name(path) != path
+            was_never_here = not is_safe(path)
             return {} if was_never_here or self._is_evicted(path) else {path: None}
         if self._is_streamed(path, conversion):
             blob_or_hold = self._store_streamed(path, conversion)

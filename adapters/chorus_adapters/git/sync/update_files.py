@@ -29,7 +29,7 @@ from chorus_adapters.disk.spelling import composed
 from chorus_adapters.disk.staging import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
 from chorus_adapters.git.clone import set_aside
-from chorus_adapters.git.clone.file_names import folders_of, safe_name
+from chorus_adapters.git.clone.file_names import folders_of, is_safe
 from chorus_adapters.git.clone.hand_edits import note_merge_into_draft
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
@@ -130,7 +130,7 @@ class _FileUpdate:
         self._leaving = {same_file_key(path): path for path in gone}
         # When the group stops tracking a private file or a program's own, it stays on this disk.
         self._local = context.check.by_name(gone, new=())
-        safe = (path for path in changes.after if safe_name(path) == path)
+        safe = (path for path in changes.after if is_safe(path))
         self._conversion = Conversion(self._checkout.git, self._objects, safe)
         changes.check_moves(self._edited_moves(), partial(is_real_rename, context))
         self._deltas = self._on_this_disk(changes.deltas())
@@ -145,7 +145,7 @@ class _FileUpdate:
             entry = self._changes.before[old]
             if not entry or entry == self._changes.after[new] or not is_note(old):
                 continue
-            if safe_name(old) == old and not self._is_live(old, entry):
+            if is_safe(old) and not self._is_live(old, entry):
                 paths.append(new)
         return paths
 
@@ -372,4 +372,4 @@ def _executable(delta: Delta) -> bool | None:
 
 def _on_disk(path: str, entry: TreeEntry | None) -> TreeEntry | None:
     """Return the entry, or None if it is never written here: a submodule, or an unsafe name."""
-    return entry if entry and entry.mode != SUBMODULE and safe_name(path) == path else None
+    return entry if entry and entry.mode != SUBMODULE and is_safe(path) else None

@@ -28,7 +28,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
-from chorus_adapters.git.sync.repair.portable_names import make_portable
+from chorus_adapters.git.sync.repair.portable_names import make_portable, renamed_with_links
 
 
 class FileRepair:
@@ -88,6 +88,7 @@ class FileRepair:
             self._files |= make_portable(self._context, tree)
             tree = self._with_repairs(tree)
         self._rename_unsafe(tree)
+        tree = self._with_repairs(tree)
         self._separate_twins(tree)
         self._mend_folders(self._with_repairs(tree))
 
@@ -95,11 +96,15 @@ class FileRepair:
         return {path: entry for path, entry in (tree | self._files).items() if entry}
 
     def _rename_unsafe(self, tree: dict[str, TreeEntry]) -> None:
-        """Rename the files with names unsafe even outside Windows, and drop them from `tree`."""
-        unsafe = [path for path in tree if not is_safe_outside_windows(path)]
-        for path in unsafe:
-            target = beside(portable_name(safe_name(path)), "renamed", encode(path))
-            self._files |= {path: None, target: tree.pop(path)}
+        """Rename the files with names unsafe even outside Windows, and mend links to them."""
+        moves = {
+            path: beside(portable_name(safe_name(path)), "renamed", encode(path))
+            for path in tree
+            if not is_safe_outside_windows(path)
+        }
+        if moves:
+            self._files |= renamed_with_links(self._context, tree, moves)
+        for path, target in moves.items():
             self._context.tell(
                 f"{path!r} is not a safe name for a file on every disk, so it is now {target}."
             )

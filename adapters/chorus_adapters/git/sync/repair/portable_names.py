@@ -39,6 +39,13 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
         context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
     if (more := len(moves) - _MOST_NOTICES) > 0:
         context.tell(f"{more:,} more were renamed for that reason. `chorus history` shows them.")
+    return renamed_with_links(context, tree, moves)
+
+
+def renamed_with_links(
+    context: SyncContext, tree: Mapping[str, TreeEntry], moves: dict[str, str]
+) -> Files:
+    """Return the changes that move these files to their new paths, and mend the links to them."""
     files: Files = dict.fromkeys(moves)  # The old paths are deleted.
     files |= {new: tree[old] for old, new in moves.items()}
     for path, entry in _mended(context, tree, moves):
