@@ -62,3 +62,8 @@ def test_a_retargeted_link_keeps_its_form_and_words():
         "[[d/new one|Old]] [[d/new one#H|x]] ![[d/new one]] [y](d/new%20one.md#H)\n"
         "| [[d/new one\\|Old]] |"
     )
+
+
+def test_the_order_of_the_files_does_not_decide_between_names_that_differ_only_in_case():
+    paths = ["a/Plan.md", "a/plan.md"]
+    assert Resolver(paths).resolve("plan") == Resolver(reversed(paths)).resolve("plan")

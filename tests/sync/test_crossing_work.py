@@ -1,5 +1,7 @@
 """Two members whose work meets across files, and what plain git leaves inside code."""
 
+import contextlib
+
 import pytest
 
 from chorus.model.markdown.conflicts import find_conflicts
@@ -88,6 +90,19 @@ def test_a_file_that_was_added_to_a_renamed_folder_is_named(alice, bob, meet):
     (alice.root / "clients").rename(alice.root / "customers")
     bob.write("clients/new.md", "New.\n")
     assert "clients was renamed to customers, while another member added clients/new.md" in meet()
+
+
+@pytest.mark.parametrize(("first", "later"), [("thing/a.md", "thing"), ("thing", "thing/a.md")])
+def test_a_second_clash_of_a_file_and_a_folder_replaces_nothing(alice, bob, first, later):
+    for text in ("One.\n", "Two.\n"):
+        alice.write(first, "Alice's.\n")
+        bob.write(later, text)
+        sync_all(alice, bob, alice)
+        (alice.root / first).unlink()
+        with contextlib.suppress(FileNotFoundError):
+            (alice.root / "thing").rmdir()
+        sync_all(alice, bob)
+    assert {b"One.\n", b"Two.\n"} <= set(alice.files().values())
 
 
 def test_moving_one_file_out_of_a_folder_is_no_rename_of_the_folder(alice, bob, meet):

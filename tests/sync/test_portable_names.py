@@ -8,7 +8,7 @@ import pytest
 from chorus import Chorus
 from chorus_adapters.git.clone.file_names import portable_name
 from tests.systems import windows_only
-from tests.team import Member, sync_all, write
+from tests.team import Member, git, sync_all, write
 
 needs_odd_names = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot make them")
 refused_on_windows = windows_only("other systems can hold that name")
@@ -25,6 +25,7 @@ OLD, NEW = "Why Postgres?.md", "Why Postgres.md"
         ("Acme Inc./a.md", "Acme Inc/a.md"),
         ("?.md", "_.md"),
         ("private?/a.md", "private_/a.md"),
+        pytest.param(f"caf\udce9{'a' * 70}?.md", f"caf\udce9{'a' * 70}.md", id="not UTF-8"),
         (".git./a.md", ".git_/a.md"),
         ("Café & auxiliary (2).md", "Café & auxiliary (2).md"),
     ],
@@ -125,6 +126,19 @@ def push_the_name_by_git(alice, name=OLD, link="Why Postgres?"):
     alice.git(*unprotected, "update-index", "--force-remove", name)
 
 
+def push_to_the_root(team, name, data):
+    """Commit a file straight to the remote, so that no disk has to hold its name."""
+
+    def run(*words, feed=None):
+        identity = ["-c", "user.name=carol", "-c", "user.email=carol@example.com"]
+        command = ["git", "-C", team.remote, *identity, *words]
+        return subprocess.check_output(command, input=feed).decode().strip()
+
+    blob = run("hash-object", "-w", "--stdin", feed=data)
+    tree = run("mktree", feed=f"{run('ls-tree', 'main')}\n100644 blob {blob}\t{name}".encode())
+    run("update-ref", "refs/heads/main", run("commit-tree", tree, "-p", "main", "-m", "x"))
+
+
 def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, alice):
     push_the_name_by_git(alice)
     bob = team.join("bob")
@@ -168,6 +182,37 @@ def test_links_follow_a_name_that_is_too_long_for_some_disks(team, alice, is_joi
     bob.sync()
     target, shown = bob.text("links.md").strip("[]\n").split("|")
     assert (bob.text(f"{target}.md"), shown) == ("The question.\n", title)
+
+
+@pytest.mark.parametrize(
+    "name", [OLD, pytest.param("会議" * 50 + ".md", id="too long"), "plan.png", "Docs"]
+)
+def test_a_name_that_comes_again_never_replaces_the_file_renamed_before(team, alice, name):
+    alice.write("Plan.png", "A twin of the file.\n")
+    alice.write("docs/a.md", "In a twin of the file.\n")
+    alice.sync()
+    texts = [f"Version {number}.\n".encode() for number in range(3)]
+    for text in texts:
+        push_to_the_root(team, name, text)
+        alice.sync()
+    assert set(texts) <= set(alice.files().values())
+
+
+@needs_odd_names
+def test_init_leaves_an_unsafe_name_and_its_links_to_the_next_sync(team):
+    root = team.folder / "alice"
+    write(root, "links.md", "[[Plan]] [[.../Plan]]\n")
+    write(root, ".../Plan.md", "The plan.\n")
+    git(root, "init", "-b", "main")
+    git(root, "add", "-A")
+    git(root, "-c", "user.name=alice", "-c", "user.email=alice@example.com", "commit", "-m", "x")
+    git(root, "push", team.remote, "main")
+    Chorus.init(root, group="acme", member="alice", remote=team.remote, yes=True)
+    alice = Member.at(root, "alice")
+    assert alice.text("links.md") == "[[Plan]] [[.../Plan]]\n"
+    alice.sync()
+    assert ".../Plan.md" not in team.shared_files()
+    assert alice.read(alice.text("links.md")[2:].split("|")[0]).text == "The plan.\n"
 
 
 @pytest.mark.parametrize("is_index_damaged", [False, True])

@@ -24,7 +24,10 @@ class Resolver:
         self._by_name: dict[str, dict[str, str]] = defaultdict(dict)
         for path in paths:
             folded = fold(path)
-            self._by_name[file_name(folded)][folded] = path
+            same_name = self._by_name[file_name(folded)]
+            # Of two paths that differ only in case, every clone must choose the same.
+            if folded not in same_name or path < same_name[folded]:
+                same_name[folded] = path
 
     def resolve(self, target: str, source: str = "") -> str | None:
         """The file that a link to `target` in the note `source` opens."""

@@ -15,8 +15,8 @@ from pathlib import PurePosixPath
 
 from chorus import lazy, system
 from chorus.errors import UnsafePath
-from chorus.model.paths import check_inside, file_name, is_private
-from chorus.model.text import as_unicode, same_file_key
+from chorus.model.paths import beside, check_inside, file_name, is_private
+from chorus.model.text import as_unicode, encode, same_file_key
 
 # macOS ignores these inside a name, so they could disguise `.git`.
 _INVISIBLE = lazy.pattern("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
@@ -80,10 +80,33 @@ def _safe_part(part: str, *, on_windows: bool) -> str:
 
 def _shortened(name: str) -> str:
     """Shorten a name of more than 255 bytes, which no common disk can hold."""
-    if len(name) < 64 or len(name.encode()) <= 255:
+    if len(name) < 64 or len(encode(name)) <= 255:
         return name
-    start = name.encode()[:200].decode(errors="ignore")
+    start = encode(name)[:200].decode(errors="ignore")
     return start + PurePosixPath(name).suffix[:10]
+
+
+class FreeNames:
+    """This gives out new paths that no file or folder has, in any letter case."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._taken = {same_file_key(name) for path in paths for name in (path, *folders_of(path))}
+
+    def take(self, path: str) -> bool:
+        """Reserve this path. Return False if it is in use."""
+        is_free = same_file_key(path) not in self._taken
+        self._taken.add(same_file_key(path))
+        return is_free
+
+    def take_beside(self, path: str, label: str, old_path: str) -> str:
+        """Reserve a path next to `path` for the file at `old_path`. Every clone finds the same.
+
+        The first choice is in use if a file came under that old name before.
+        """
+        seed = encode(old_path)
+        while not self.take(new_path := beside(path, label, seed)):
+            seed += b"+"
+        return new_path
 
 
 def twins(paths: Iterable[str]) -> list[list[str]]:

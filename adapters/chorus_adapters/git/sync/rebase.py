@@ -104,7 +104,7 @@ class Rebase:
     def __init__(
         self, context: SyncContext, base: str | None, onto: str, incoming: list[CommitRecord]
     ) -> None:
-        self._context = context
+        self._context, self._onto = context, onto
         deltas = read_diff(context.checkout.git, base, onto)
         self._ours = SideChanges([], [])  # grows with each step
         self._theirs = SideChanges(incoming, deltas)
@@ -210,9 +210,10 @@ class Rebase:
 
     def _unblocked_path(self, path: str) -> str:
         """Return the path, or another if the remote has a folder for our file or the reverse."""
+        seed = self._onto.encode()  # A later clash of the same name must get another path.
         if path in self._their_folders:
-            return beside(path, self._context.member, b"")
+            return beside(path, self._context.member, seed)
         for folder in map(str, PurePosixPath(path).parents):
             if self._theirs.after.get(folder):
-                return beside(folder, self._context.member, b"") + path.removeprefix(folder)
+                return beside(folder, self._context.member, seed) + path.removeprefix(folder)
         return path

@@ -2,7 +2,7 @@
 
 One commit resolves conflict markers, removes the lines that git's union merge doubled in a log, and
 renames or joins the files whose names are unsafe or clash on some system. `portable_names.py` does
-the part for names that only Windows refuses.
+the part for names that some disk refuses.
 
 *Twins* are paths that differ only in letter case or Unicode form. If the remote has one twin of a
 note and this clone made the other, they are merged. Of other twin files, all but one are renamed.
@@ -12,15 +12,13 @@ Twin folders become one.
 from chorus.model.merge.files import FileVersion, combine, is_mergeable
 from chorus.model.merge.repair.union import repair_union
 from chorus.model.merge.style import MergeStyle
-from chorus.model.paths import beside, folder_of, is_note
+from chorus.model.paths import folder_of, is_note
 from chorus.model.text import decode, encode
 from chorus_adapters.git.clone.file_names import (
+    FreeNames,
     folder_twins,
-    is_safe_outside_windows,
     named_like_folders,
-    portable_name,
     respelled,
-    safe_name,
     twins,
 )
 from chorus_adapters.git.plumbing.command import fields
@@ -28,7 +26,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file, read_diff, read_tree
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
 from chorus_adapters.git.sync.markers import OPENING, without_committed_markers
-from chorus_adapters.git.sync.repair.portable_names import make_portable, renamed_with_links
+from chorus_adapters.git.sync.repair.portable_names import make_portable
 
 
 class FileRepair:
@@ -87,42 +85,30 @@ class FileRepair:
         if self._git.layout.upstream():
             self._files |= make_portable(self._context, tree)
             tree = self._with_repairs(tree)
-        self._rename_unsafe(tree)
-        tree = self._with_repairs(tree)
         self._separate_twins(tree)
         self._mend_folders(self._with_repairs(tree))
 
     def _with_repairs(self, tree: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
         return {path: entry for path, entry in (tree | self._files).items() if entry}
 
-    def _rename_unsafe(self, tree: dict[str, TreeEntry]) -> None:
-        """Rename the files with names unsafe even outside Windows, and mend links to them."""
-        moves = {
-            path: beside(portable_name(safe_name(path)), "renamed", encode(path))
-            for path in tree
-            if not is_safe_outside_windows(path)
-        }
-        if moves:
-            self._files |= renamed_with_links(self._context, tree, moves)
-        for path, target in moves.items():
-            self._context.tell(
-                f"{path!r} is not a safe name for a file on every disk, so it is now {target}."
-            )
-
     def _separate_twins(self, tree: dict[str, TreeEntry]) -> None:
         """Leave one file of each group of twins at its path: one that the remote has, if any."""
-        for group in twins(tree):
+        groups = twins(tree)
+        if not groups:
+            return
+        names = FreeNames(tree)
+        for group in groups:
             shared = read_tree(self._git, self._theirs, group)
             kept, *others = sorted(group, key=lambda path: path not in shared)
             for path in others:
                 # Two members made one note. Twins that one person made are two notes.
                 is_one_note = kept in shared and path not in shared and is_note(path)
-                self._separate(path, tree[path], kept, tree[kept] if is_one_note else None)
+                self._separate(path, tree[path], kept, tree[kept] if is_one_note else None, names)
 
     def _mend_folders(self, tree: dict[str, TreeEntry]) -> None:
         """Rename each file that is the twin of a folder, and join twin folders."""
         for path, folder in named_like_folders(tree).items():
-            target = beside(path, "twin", encode(path))
+            target = FreeNames(tree).take_beside(path, "twin", path)
             tree[target] = tree.pop(path)
             self._files |= {path: None, target: tree[target]}
             self._context.tell(
@@ -138,7 +124,9 @@ class FileRepair:
                     f"On macOS and Windows {old} is the same folder as {new}: merged into it."
                 )
 
-    def _separate(self, path: str, entry: TreeEntry, twin: str, into: TreeEntry | None) -> None:
+    def _separate(
+        self, path: str, entry: TreeEntry, twin: str, into: TreeEntry | None, names: FreeNames
+    ) -> None:
         """Free `path`, by merging its file into its twin's entry `into`, or else by renaming it."""
         self._files[path] = None
         is_large = self._objects.is_large(entry) or self._objects.is_large(into)
@@ -148,7 +136,7 @@ class FileRepair:
             self._put(combine(twin, None, ours, theirs, self._context.merge_style(twin)), into.mode)
             outcome = "merged into it"
         else:
-            target = beside(path, "twin", encode(path))
+            target = names.take_beside(path, "twin", path)
             self._files[target] = entry
             outcome = f"renamed to {target}"
         self._context.tell(f"On macOS and Windows {path} is the same file as {twin}: {outcome}.")

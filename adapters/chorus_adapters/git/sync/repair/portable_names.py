@@ -1,4 +1,4 @@
-"""Rename the files that Windows cannot hold, and mend the links to them.
+"""Rename the files that Windows or other disks cannot hold, and mend the links to them.
 
 `committed_files.py` calls this, and puts the changes into its commit of repairs. Every system
 decides alike, so two clones that meet such a name make the same changes.
@@ -10,11 +10,16 @@ from urllib.parse import unquote
 
 from chorus.errors import InvalidNote, LimitExceeded
 from chorus.model.merge.files import is_mergeable
-from chorus.model.paths import beside, is_note, owner_of, stem
+from chorus.model.paths import is_note, owner_of, stem
 from chorus.model.relinking.files import mend_file, mend_links_alone
 from chorus.model.relinking.moves import Moves
-from chorus.model.text import decode, encode, fold, same_file_key
-from chorus_adapters.git.clone.file_names import folders_of, is_safe_outside_windows, portable_name
+from chorus.model.text import decode, encode, fold
+from chorus_adapters.git.clone.file_names import (
+    FreeNames,
+    is_safe_outside_windows,
+    portable_name,
+    safe_name,
+)
 from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import TreeEntry, is_file
 from chorus_adapters.git.sync.context import SyncContext
@@ -31,21 +36,14 @@ def make_portable(context: SyncContext, tree: Mapping[str, TreeEntry]) -> Files:
         context.cannot_rename.update(moves)
         for old, new in list(moves.items())[:_MOST_NOTICES]:
             context.tell(
-                f"Windows cannot hold the name {old!r}. The next `chorus sync` renames it to "
+                f"{_fault(old)}. The next `chorus sync` renames it to "
                 f"{new}, and mends the links to it."
             )
         return {}
     for old, new in list(moves.items())[:_MOST_NOTICES]:
-        context.tell(f"Windows cannot hold the name {old!r}, so it is now {new}. Links follow it.")
+        context.tell(f"{_fault(old)}, so it is now {new}. Links follow it.")
     if (more := len(moves) - _MOST_NOTICES) > 0:
         context.tell(f"{more:,} more were renamed for that reason. `chorus history` shows them.")
-    return renamed_with_links(context, tree, moves)
-
-
-def renamed_with_links(
-    context: SyncContext, tree: Mapping[str, TreeEntry], moves: dict[str, str]
-) -> Files:
-    """Return the changes that move these files to their new paths, and mend the links to them."""
     files: Files = dict.fromkeys(moves)  # The old paths are deleted.
     files |= {new: tree[old] for old, new in moves.items()}
     for path, entry in _mended(context, tree, moves):
@@ -55,18 +53,26 @@ def renamed_with_links(
 
 def _new_paths(paths: Collection[str]) -> dict[str, str]:
     """Choose the new paths. None of them takes the place of another file or of a folder."""
-    unportable = sorted(
-        path for path in paths if portable_name(path) != path and is_safe_outside_windows(path)
+    refused = sorted(
+        path for path in paths if portable_name(path) != path or not is_safe_outside_windows(path)
     )
-    if not unportable:
+    if not refused:
         return {}
-    taken = {same_file_key(name) for path in paths for name in (path, *folders_of(path))}
+    names = FreeNames(paths)
     moves = {}
-    for path in unportable:
-        new = portable_name(path)
-        moves[path] = beside(new, "renamed", encode(path)) if same_file_key(new) in taken else new
-        taken.add(same_file_key(moves[path]))
+    for path in refused:
+        if is_safe_outside_windows(path):
+            new = portable_name(path)
+            moves[path] = new if names.take(new) else names.take_beside(new, "renamed", path)
+        else:
+            moves[path] = names.take_beside(portable_name(safe_name(path)), "renamed", path)
     return moves
+
+
+def _fault(path: str) -> str:
+    if is_safe_outside_windows(path):
+        return f"Windows cannot hold the name {path!r}"
+    return f"{path!r} is not a safe name for a file on every disk"
 
 
 def _mended(
