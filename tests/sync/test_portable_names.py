@@ -127,15 +127,20 @@ def push_the_name_by_git(alice, name=OLD, link="Why Postgres?"):
 
 
 def push_to_the_root(team, name, data):
-    """Commit a file straight to the remote, so that no disk has to hold its name."""
+    """Commit a file, or a folder of files by name, straight to the remote and so past any disk."""
 
     def run(*words, feed=None):
         identity = ["-c", "user.name=carol", "-c", "user.email=carol@example.com"]
         command = ["git", "-C", team.remote, *identity, *words]
         return subprocess.check_output(command, input=feed).decode().strip()
 
-    blob = run("hash-object", "-w", "--stdin", feed=data)
-    tree = run("mktree", feed=f"{run('ls-tree', 'main')}\n100644 blob {blob}\t{name}".encode())
+    def entry(name, data):
+        if isinstance(data, bytes):
+            return f"100644 blob {run('hash-object', '-w', '--stdin', feed=data)}\t{name}"
+        entries = "\n".join(entry(*file) for file in data.items())
+        return f"040000 tree {run('mktree', feed=entries.encode())}\t{name}"
+
+    tree = run("mktree", feed=f"{run('ls-tree', 'main')}\n{entry(name, data)}".encode())
     run("update-ref", "refs/heads/main", run("commit-tree", tree, "-p", "main", "-m", "x"))
 
 
@@ -156,14 +161,7 @@ def test_a_member_on_any_system_can_join_while_the_remote_has_such_a_name(team, 
     ],
 )
 def test_a_name_that_git_will_not_check_out_stops_no_join_and_loses_no_note(team, alice, name):
-    def tree_of(entries):
-        command = ["git", "-C", alice.root, "mktree"]
-        return subprocess.check_output(command, input=entries.encode()).decode().strip()
-
-    alice.write("draft.md", "The question.\n")
-    folder = tree_of(f"100644 blob {alice.git('hash-object', '-w', 'draft.md')}\ta.md")
-    tree = tree_of(f"{alice.git('ls-tree', 'HEAD')}\n040000 tree {folder}\t{name}")
-    alice.git("push", "origin", alice.git("commit-tree", tree, "-p", "HEAD", "-m", "x") + ":main")
+    push_to_the_root(team, name, {"a.md": b"The question.\n"})
     bob = team.join("bob")
     assert f"{name}/a.md" not in team.shared_files()
     assert list(bob.files().values()).count(b"The question.\n") == 1
@@ -196,6 +194,18 @@ def test_a_name_that_comes_again_never_replaces_the_file_renamed_before(team, al
         push_to_the_root(team, name, text)
         alice.sync()
     assert set(texts) <= set(alice.files().values())
+
+
+@pytest.mark.parametrize("folder", ["..", "git~1"])
+def test_after_init_beside_unsafe_twins_sync_gives_the_names_it_announced(team, alice, folder):
+    push_to_the_root(team, folder, {"a.md": b"One.\n", "A.md": b"Two.\n"})
+    ready = Chorus.init(team.folder / "bob", group="acme", member="bob", remote=team.remote)
+    bob = Member.at(team.folder / "bob", "bob")
+    bob.sync()
+    renamed = {path: data for path, data in bob.files().items() if "(renamed" in path}
+    assert sorted(renamed.values()) == [b"One.\n", b"Two.\n"]
+    assert all(path in " ".join(ready.notices) for path in renamed)
+    assert set(renamed) <= set(team.shared_files())
 
 
 @needs_odd_names

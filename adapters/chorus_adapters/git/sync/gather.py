@@ -107,7 +107,12 @@ class Gathering:
         self._tell_of_nested_repositories(status)
         self._tell_of_globally_ignored(status)
         set_aside = SetAside(self._checkout).files
-        changed = {path: change for path, change in status.changed.items() if path not in set_aside}
+        changed = {
+            path: change
+            for path, change in status.changed.items()
+            # A missing file whose name this disk cannot hold was never here. The repairs rename it.
+            if path not in set_aside and (change.mode is not None or is_safe(path))
+        }
         holds = self._holds_by_name(changed)
         self._holds = {path: hold for path, hold in holds.items() if not hold.is_for_good}
         self._repositories = status.repositories
@@ -174,9 +179,7 @@ class Gathering:
     def _read_change(self, path: str, change: Changed, conversion: Conversion) -> Files:
         """Return what to commit for one file: its new entry, its deletion, or nothing."""
         if change.mode is None:
-            # A file whose name this disk cannot hold was never here. The repairs rename it.
-            was_never_here = not is_safe(path)
-            return {} if was_never_here or self._is_evicted(path) else {path: None}
+            return {} if self._is_evicted(path) else {path: None}
         if self._is_streamed(path, conversion):
             blob_or_hold = self._store_streamed(path, conversion)
         else:

@@ -17,6 +17,7 @@ from chorus.model.text import decode, encode
 from chorus_adapters.git.clone.file_names import (
     FreeNames,
     folder_twins,
+    is_safe_outside_windows,
     named_like_folders,
     respelled,
     twins,
@@ -89,7 +90,12 @@ class FileRepair:
         self._mend_folders(self._with_repairs(tree))
 
     def _with_repairs(self, tree: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
-        return {path: entry for path, entry in (tree | self._files).items() if entry}
+        """Return the tree as repaired so far, without unsafe names that wait for the next sync."""
+        waiting = {
+            path for path in self._context.cannot_rename if not is_safe_outside_windows(path)
+        }
+        repaired = tree | self._files
+        return {path: entry for path, entry in repaired.items() if entry and path not in waiting}
 
     def _separate_twins(self, tree: dict[str, TreeEntry]) -> None:
         """Leave one file of each group of twins at its path: one that the remote has, if any."""
