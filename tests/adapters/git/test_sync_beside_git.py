@@ -87,6 +87,48 @@ def test_markers_that_were_pushed_are_merged_on_arrival(alice, bob):
     assert alice.history.commits(limit=1)[0].operation == "sync"
 
 
+@pytest.mark.parametrize("is_typed_in", [False, True])
+@pytest.mark.parametrize("marked", ["as a merge", "as an edit", "by the other side"])
+def test_a_pull_that_stops_on_committed_markers_doubles_nothing(alice, bob, marked, is_typed_in):
+    def end_with(clone, *paragraphs):
+        clone.save("plan.md", "\n".join([NOTE, *(f"{each}\n" for each in paragraphs)]))
+        clone.commit()
+
+    end_with(alice, "Alice's first.")
+    alice.git("push")
+    end_with(bob, "Bob's first.")
+    bob.git("pull", "--no-rebase", check=False)
+    if marked == "as an edit":
+        bob.git("reset")
+    bob.save("plan.md", bob.text("plan.md") + "\nBob's second.\n")
+    bob.commit()
+    end_with(alice, "Alice's first.", "Alice's second.")
+    pusher, puller = (bob, alice) if marked == "by the other side" else (alice, bob)
+    pusher.git("push")
+    puller.git("pull", "--no-rebase", check=False)
+    assert puller.git("ls-files", "--unmerged")
+    if is_typed_in:
+        puller.save("plan.md", "Typed later.\n\n" + puller.text("plan.md"))
+    converge(puller, pusher)
+    text = alice.text("plan.md")
+    parts = ("Alice's first.", "Alice's second.", "Bob's first.", "Bob's second.", ">>>>>>>")
+    assert [text.count(part) for part in parts] == [1, 1, 1, 1, 0]
+    assert text.count("Typed later.") == is_typed_in
+
+
+def test_a_pull_that_stops_on_committed_markers_leaves_none_inside_a_conflict(alice, bob):
+    alice.write({"plan.md": "## Notes\nAn old paragraph about the launch.\n"})
+    converge(alice, bob)
+    alice.write({"plan.md": "## Notes\nAlice's.\n"})
+    alice.sync()
+    bob.save("plan.md", "<<<<<<< HEAD\n## Notes\n=======\n>>>>>>> 8ef83ee\nBob's.\n")
+    bob.commit()
+    bob.git("pull", "--no-rebase", check=False)
+    converge(bob, alice)
+    parts = ("Alice's.", "Bob's.", "<<<<<<<", "=======", ">>>>>>>")
+    assert [alice.text("plan.md").count(part) for part in parts] == [1, 1, 0, 0, 0]
+
+
 @pytest.mark.parametrize("edit", ["{}A later line.\n", "A later line.\n\n{}"])
 def test_an_edit_outside_the_markers_does_not_turn_two_appends_into_a_conflict(alice, bob, edit):
     alice.write({"plan.md": NOTE + "Alice adds this.\n"})

@@ -21,7 +21,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import FILE, CommitRecord, TreeEntry, is_file
 from chorus_adapters.git.sync.changes import SideChanges
 from chorus_adapters.git.sync.context import UNKNOWN, SyncContext
-from chorus_adapters.git.sync.markers import without_committed_markers
+from chorus_adapters.git.sync.markers import ready_to_merge
 
 # The operations whose new notes hold a member's own words. None is a commit by another git. The
 # others make notes from a pattern, such as a report or a member's first files.
@@ -168,14 +168,8 @@ class FileMerge:
         data = self._objects.read(side.entry)
         if record is None or side.last_change is None:
             return FileVersion(data, UNKNOWN, 0)
-        unmarked = self._unmarked(side.path, data, side.last_change)
+        unmarked = ready_to_merge(self._context, side.path, data, side.last_change.id)
         return FileVersion(unmarked, self._context.author(record), record.time)
-
-    def _unmarked(self, path: str, data: bytes, record: CommitRecord) -> bytes:
-        """Return a version's bytes with any committed conflict markers resolved."""
-        pulled = self._context.checkout.layout.shared_head()
-        clean = without_committed_markers(self._context, path, data, record.id, pulled)
-        return clean[path] if len(clean) == 1 else data
 
 
 def _side(changes: SideChanges, path: str, entry: TreeEntry) -> _Side:

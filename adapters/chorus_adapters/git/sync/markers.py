@@ -97,6 +97,13 @@ def without_committed_markers(
     return context.unmarked[key]
 
 
+def ready_to_merge(context: SyncContext, path: str, data: bytes, commit: str) -> bytes:
+    """Return a commit's version of a file with its markers resolved, as a merge would tear them."""
+    pulled = context.checkout.layout.shared_head()
+    clean = without_committed_markers(context, path, data, commit, pulled)
+    return clean[path] if len(clean) == 1 else data
+
+
 def _find_pull(context: SyncContext, path: str, commit: str, pulled: str | None) -> _Pull:
     """Work out the pull from the last commit, up to `commit`, that changed the file's markers."""
     search = ("-1", "--diff-merges=first-parent", "-G^(<<<<<<<|>>>>>>>)", commit, "--", path)

@@ -24,7 +24,7 @@ from chorus_adapters.git.plumbing.records import (
 )
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.file_merge import both_kept, edit_kept, merged_mode
-from chorus_adapters.git.sync.markers import without_markers
+from chorus_adapters.git.sync.markers import ready_to_merge, without_markers
 
 GRACE_SECONDS = 1.0  # how long git's index must be unchanged before sync takes over
 # For each git command, the ref in which it keeps the commit that it is bringing in.
@@ -126,7 +126,7 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
         files[path] = None  # deleted, unless `settled` has it
         member = context.author_at(ours, path) if ours else context.member
         members = member, context.author_at(theirs, path)
-        settled = _settled(context, path, stages, live, members)
+        settled = _settled(context, path, stages, live, members, (ours, theirs))
         one_side_deleted = stages.keys() in ({_BASE, _OURS}, {_BASE, _THEIRS})
         if len(settled) > 1:
             context.tell(both_kept(path))
@@ -144,7 +144,12 @@ def _resolve(context: SyncContext, ours: str | None, theirs: str | None) -> None
 
 
 def _settled(
-    context: SyncContext, path: str, stages: Stages, live: bytes | None, members: tuple[str, str]
+    context: SyncContext,
+    path: str,
+    stages: Stages,
+    live: bytes | None,
+    members: tuple[str, str],
+    commits: tuple[str | None, str | None],
 ) -> dict[str, bytes]:
     """Return the files that replace one unmerged file, as bytes by path.
 
@@ -164,6 +169,10 @@ def _settled(
     if live.replace(b"\r\n", b"\n") != marked.replace(b"\r\n", b"\n"):  # the member worked on it
         origin = MergeInputs(*map(decode, (base or b"", ours.data, theirs.data)))
         return without_markers(path, live, style, members, origin) or {path: live}
+    ours, theirs = (
+        side._replace(data=ready_to_merge(context, path, side.data, commit or "HEAD"))
+        for side, commit in zip((ours, theirs), commits, strict=True)
+    )
     merged = combine(path, base, ours, theirs, style)
     conversion = Conversion(context.checkout.git, objects, merged)
     return {
