@@ -64,6 +64,25 @@ def test_an_old_copy_that_takes_back_typed_text_is_reported(alice, bob, newer):
     assert ("Monday" in text, "at ten" in text) == (False, newer != "none")
 
 
+@pytest.mark.parametrize("is_seen", [False, True])
+def test_a_restore_brings_back_a_missed_line_that_resembles_the_one_typed_in_its_place(
+    alice, bob, is_seen
+):
+    bob.write("plan.md", f"{PLAN}\nCall Acme on Tuesday.\n")
+    bob.sync()
+    seen = "Hiring is frozen.\n\n" if is_seen else ""  # It shows that her editor had the call too.
+    bob.replace("plan.md", "The budget", f"{seen}The budget")
+    bob.sync()
+    bob.replace("plan.md", "We ship", "- 2026-01-05 [bob] Legal has agreed.\n\nWe ship")
+    sync_all(bob, alice)
+    in_editor = PLAN.replace("The budget", f"{seen}The budget")
+    alice.write("plan.md", f"{in_editor}\nCall Apex on Tuesday.\n")
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    counts = [alice.text("plan.md").count(words) for words in ("Legal", "Apex", "Acme")]
+    assert counts == [1, 1, 0 if is_seen else 1]
+
+
 def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_it_missed(
     alice, bob
 ):

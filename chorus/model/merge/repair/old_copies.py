@@ -136,8 +136,13 @@ def others_text_taken(
     just that entries are gone, yet a restore there must bring back the same text. Text that the
     save moved or reworded is not lost. The other arguments are as in `find_old_copy`.
     """
-    from_others = _added_by_others(_line_counts(before) - _line_counts(after), revisions)
+    save = _effect(_line_counts(before), _line_counts(after))
+    from_others = _added_by_others(save.took, revisions)
     reworded = _reworded_in_place(units_of(before), units_of(after))
+    undone = _undone(save, revisions)
+    if undone and _line_counts("".join(entries)) <= undone.brought:
+        # An editor that missed the entries missed these lines too, so it did not reword them.
+        reworded -= undone.brought.keys()
 
     def is_kept(unit: str) -> bool:
         if unit in entries:
