@@ -11,6 +11,8 @@ from eval.durability.workload import FIRST_OWNER, PRIVATE_TOKEN, TOKEN, Step
 
 _MARKER = re.compile(r"^(?:> )*(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _WHOLE_BLOCK = re.compile(rf"```sh\n[> ]*echo ({TOKEN.pattern})\n[> ]*```\n")
+# Such a conflict quotes a passage that also stays in its place, so as not to cut a list.
+_QUOTING_CONFLICT = re.compile(r"^> \[!conflict\] .* a passage above .*\n(?:>.*\n)*", re.MULTILINE)
 
 
 class Findings(NamedTuple):
@@ -45,9 +47,10 @@ class Ledger:
     def check(self, notes: dict[str, str]) -> Findings:
         text = "\n".join(notes.values())
         found = Counter(TOKEN.findall(text))
+        unquoted = Counter(TOKEN.findall(_QUOTING_CONFLICT.sub("", text)))
         return Findings(
             lost=sorted(self.acknowledged - self.removed - self.replaced - found.keys()),
-            doubled=sorted(t for t, times in found.items() if times > 1 and t != FIRST_OWNER),
+            doubled=sorted(t for t, times in unquoted.items() if times > 1 and t != FIRST_OWNER),
             revived=sorted(self.removed & found.keys()),
             torn=sorted((self.blocks & found.keys()) - set(_WHOLE_BLOCK.findall(text))),
             marked=[path for path, note in notes.items() if is_marked(note)],

@@ -9,6 +9,7 @@ from eval.durability.workload import Sizes, Step, plan
 from tests.team import git, write
 
 BLOCK = "```sh\necho tk2x\n```\n"
+QUOTED = "> [!conflict] a and b changed a passage above differently\n> > tk1x\n"
 NOTHING = Findings([], [], [], [], [])
 
 
@@ -29,6 +30,9 @@ def ledger():
         (f"tk1x\ntk5x\n{BLOCK}", {}),
         (BLOCK, {"lost": ["tk1x"]}),
         (f"tk1x\ntk5x\ntk5x\n{BLOCK}", {"doubled": ["tk5x"]}),
+        (f"tk1x\n{QUOTED}\n{BLOCK}", {}),
+        (f"tk1x\n{QUOTED}\ntk1x\n{BLOCK}", {"doubled": ["tk1x"]}),
+        (f"tk1x\n{QUOTED.replace('a passage above', 'this')}\n{BLOCK}", {"doubled": ["tk1x"]}),
         (f"tk1x\ntk3x\n{BLOCK}", {"revived": ["tk3x"]}),
         ("tk1x\n```sh\necho tk2x\n", {"torn": ["tk2x"]}),
         (f"<<<<<<< HEAD\ntk1x\n{BLOCK}", {"marked": ["a.md"]}),

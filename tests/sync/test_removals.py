@@ -83,6 +83,26 @@ def test_a_restore_brings_back_a_missed_line_that_resembles_the_one_typed_in_its
     assert counts == [1, 1, 0 if is_seen else 1]
 
 
+@pytest.mark.parametrize("kind", ["old-copy", "entries"])
+def test_a_line_that_an_old_copy_set_back_is_not_taken_for_reworded(alice, bob, kind):
+    bob.replace("plan.md", "Monday", "Friday")
+    bob.sync()
+    if kind == "entries":  # The save then does not take back the latest change.
+        bob.append("plan.md", "Legal has agreed.")
+    # The copy has this later line, as it may after a merge.
+    bob.replace("plan.md", "Marketing", "Hiring is frozen.\n\nMarketing")
+    bob.sync()
+    if kind == "old-copy":
+        bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("plan.md", PLAN.replace("Marketing", "Hiring is frozen.\n\nMarketing") + "\nNew.\n")
+    [removal] = alice.sync().removals
+    assert removal.kind == kind
+    alice.sync(restore=removal.id)
+    counts = [alice.text("plan.md").count(words) for words in ("Legal", "Friday", "Monday")]
+    assert counts == [1, 1, 0]
+
+
 def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_it_missed(
     alice, bob
 ):

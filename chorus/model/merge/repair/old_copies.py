@@ -100,7 +100,7 @@ def find_old_copy(
     if undone is None:
         return None
     # What the undone revisions had added is lost, and what they had removed has returned.
-    lost, returned = undone.brought, undone.took
+    lost, returned = _with_lines_set_back(undone, save, revisions)
     typing = list((save.brought - returned).elements())
     # A conflict that is gone was settled, and text that stands elsewhere was moved.
     moved_or_settled = (
@@ -136,9 +136,12 @@ def others_text_taken(
     just that entries are gone, yet a restore there must bring back the same text. Text that the
     save moved or reworded is not lost. The other arguments are as in `find_old_copy`.
     """
-    save = _effect(_line_counts(before), _line_counts(after))
+    lines_before = _line_counts(before)
+    save = _effect(lines_before, _line_counts(after))
     from_others = _added_by_others(save.took, revisions)
-    reworded = _reworded_in_place(units_of(before), units_of(after))
+    once_removed = sum((revision.effect().took for revision in revisions), Counter[str]())
+    returned = save.brought & once_removed
+    reworded = _reworded_in_place(units_of(before), units_of(after), returned)
     undone = _undone(save, revisions)
     if undone and _line_counts("".join(entries)) <= undone.brought:
         # An editor that missed the entries missed these lines too, so it did not reword them.
@@ -151,9 +154,10 @@ def others_text_taken(
             return True
         return from_others.isdisjoint(_line_counts(unit))
 
-    loss = find_loss(
-        base=after, had=before, now=after, is_kept=is_kept, was_removed=lambda unit: False
-    )
+    def was_removed(unit: str) -> bool:
+        return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
+
+    loss = find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
     return loss or loss_of_units(before, entries.__contains__)
 
 
@@ -169,8 +173,11 @@ def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) ->
     return from_others
 
 
-def _reworded_in_place(before: list[str], after: list[str]) -> set[str]:
-    """The words of the units that were reworded, in passages that kept their number of units."""
+def _reworded_in_place(before: list[str], after: list[str], returned: Counter[str]) -> set[str]:
+    """The words of the units that were reworded, in passages that kept their number of units.
+
+    To set a line back to one of the `returned` lines, which the note had earlier, is no rewording.
+    """
     reworded: set[str] = set()
     for hunk in diff(before, after):
         old = [
@@ -178,7 +185,8 @@ def _reworded_in_place(before: list[str], after: list[str]) -> set[str]:
         ]
         new = [normalized(unit) for unit in after[hunk.new_start : hunk.new_end] if unit.strip()]
         if len(old) == len(new):
-            reworded.update(normalized(unit) for unit in old if is_reworded(unit, new))
+            typed = [words for words in new if words not in returned]
+            reworded.update(normalized(unit) for unit in old if is_reworded(unit, typed))
     return reworded
 
 
@@ -221,6 +229,22 @@ def _undone(save: LineEffect, revisions: Iterable[EarlierChange]) -> LineEffect 
             has_text_from_elsewhere = True
         if has_text_from_elsewhere and total.brought and total.took <= save.brought:
             undone = total
+    return undone
+
+
+def _with_lines_set_back(
+    undone: LineEffect, save: LineEffect, revisions: Iterable[EarlierChange]
+) -> LineEffect:
+    """Add to `undone` each other revision that replaced lines, if the save takes it back exactly.
+
+    After a merge, history's order need not be the one in which an editor got the changes.
+    """
+    for revision in revisions:
+        brought, took = revision.effect()
+        is_replacement = brought and took and not revision.is_own_typing
+        is_gone, is_back = brought <= save.took - undone.brought, took <= save.brought - undone.took
+        if is_replacement and is_gone and is_back:
+            undone = LineEffect(undone.brought + brought, undone.took + took)
     return undone
 
 
