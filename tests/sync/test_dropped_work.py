@@ -463,3 +463,21 @@ def test_paragraphs_that_went_into_a_dropped_conflict_do_not_stand_beside_it(ali
     phone.merge_like_a_phone()
     sync_all(bob, alice)
     assert alice.text("plan.md") == with_conflict
+
+
+def test_a_deleted_line_that_one_phone_kept_and_another_dropped_stays_deleted(team, alice, bob):
+    alice.write("todo.md", "- Pay the rent.\n")
+    sync_all(alice, bob)
+    second_phone = team.join("bob", "second phone")
+    alice.write("todo.md", "- Pay the rent.\n- Order more fuel.\n")
+    alice.sync()
+    first_phone = team.join("alice", "first phone")
+    alice.write("todo.md", "- Pay the rent.\n")
+    alice.write("other.md", "The first phone drops this too.\n")
+    alice.sync()
+    for phone in (first_phone, second_phone):
+        phone.write(f"{phone.name}.md", "Typed on a phone.\n")
+        phone.merge_like_a_phone()
+    sync_all(alice, bob)
+    assert bob.text("todo.md") == "- Pay the rent.\n"
+    assert {"alice.md", "bob.md", "other.md"} <= set(bob.files())

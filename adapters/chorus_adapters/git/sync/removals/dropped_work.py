@@ -273,8 +273,9 @@ class _MergeSide:
             return True
         if not self._has_merges:
             return False
-        if not self._own_lines(paths).added.isdisjoint(lines_of(unit)):
-            return False  # Somebody on this side wrote it.
+        own = self._own_lines(paths)
+        if any(line in own.added and line not in own.removed for line in lines_of(unit)):
+            return False  # Somebody on this side wrote it, and nobody there has deleted it since.
         # Only a merge put it on this side. That has either kept what an earlier merge dropped,
         # or brought back what somebody had removed.
         past = self._past(paths)
