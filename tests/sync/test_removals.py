@@ -103,6 +103,20 @@ def test_a_line_that_an_old_copy_set_back_is_not_taken_for_reworded(alice, bob, 
     assert counts == [1, 1, 0]
 
 
+def test_a_restore_brings_back_a_missed_line_that_came_before_one_that_the_copy_has(alice, bob):
+    for new in ("The office moves.", "Hiring is frozen."):
+        bob.replace("plan.md", "Marketing", f"{new}\n\nMarketing")
+        bob.sync()
+    bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("plan.md", PLAN.replace("Marketing", "Hiring is frozen.\n\nMarketing") + "\nNew.\n")
+    [removal] = alice.sync().removals
+    assert removal.kind == "old-copy"
+    alice.sync(restore=removal.id)
+    counts = [alice.text("plan.md").count(words) for words in ("Legal", "office", "Hiring", "New.")]
+    assert counts == [1, 1, 1, 1]
+
+
 def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_it_missed(
     alice, bob
 ):

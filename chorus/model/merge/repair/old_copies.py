@@ -110,8 +110,12 @@ def find_old_copy(
     if not _is_accident(gone, save.took - lost, typing, _lines_typed_over(before, after)):
         return None
 
+    # An old copy may also lack others' lines that history has before some that it does hold.
+    reworded = _reworded_in_place(units_of(before), units_of(after), returned)
+    missed = lost.keys() | (_added_by_others(save.took - lost, revisions) - reworded)
+
     def is_kept(unit: str) -> bool:
-        return normalized(unit) in moved_away or lost.keys().isdisjoint(_line_counts(unit))
+        return normalized(unit) in moved_away or missed.isdisjoint(_line_counts(unit))
 
     def was_removed(unit: str) -> bool:
         return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
