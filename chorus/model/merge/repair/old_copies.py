@@ -117,11 +117,7 @@ def find_old_copy(
     def is_kept(unit: str) -> bool:
         return normalized(unit) in moved_away or missed.isdisjoint(_line_counts(unit))
 
-    def was_removed(unit: str) -> bool:
-        return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
-
-    # The saved text is both the old version that the changes started from, and the latest one.
-    loss = find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
+    loss = _loss_of_save(before, after, is_kept, returned, revisions)
     if loss is None:
         return None
     return OldCopy(loss, has_typing=bool(typing) or _date_went_back(before, after))
@@ -140,8 +136,7 @@ def others_text_taken(
     just that entries are gone, yet a restore there must bring back the same text. Text that the
     save moved or reworded is not lost. The other arguments are as in `find_old_copy`.
     """
-    lines_before = _line_counts(before)
-    save = _effect(lines_before, _line_counts(after))
+    save = _effect(_line_counts(before), _line_counts(after))
     from_others = _added_by_others(save.took, revisions)
     once_removed = sum((revision.effect().took for revision in revisions), Counter[str]())
     returned = save.brought & once_removed
@@ -158,11 +153,25 @@ def others_text_taken(
             return True
         return from_others.isdisjoint(_line_counts(unit))
 
+    loss = _loss_of_save(before, after, is_kept, returned, revisions)
+    return loss or loss_of_units(before, entries.__contains__)
+
+
+def _loss_of_save(
+    before: str,
+    after: str,
+    is_kept: Callable[[str], bool],
+    returned: Counter[str],
+    revisions: Sequence[EarlierChange],
+) -> Loss | None:
+    """The units that a save took out and that are not kept, and the deletions that it undid."""
+    lines_before = _line_counts(before)
+
     def was_removed(unit: str) -> bool:
         return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
 
-    loss = find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
-    return loss or loss_of_units(before, entries.__contains__)
+    # The saved text is both the old version that the changes started from, and the latest one.
+    return find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
 
 
 def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) -> set[str]:
