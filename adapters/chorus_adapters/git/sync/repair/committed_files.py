@@ -87,7 +87,8 @@ class FileRepair:
             self._files |= make_portable(self._context, tree)
             tree = self._with_repairs(tree)
         self._separate_twins(tree)
-        self._mend_folders(self._with_repairs(tree))
+        self._separate_from_folders(self._with_repairs(tree))
+        self._join_twin_folders(self._with_repairs(tree))
 
     def _with_repairs(self, tree: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
         """Return the tree as repaired so far, without unsafe names that wait for the next sync."""
@@ -111,16 +112,21 @@ class FileRepair:
                 is_one_note = kept in shared and path not in shared and is_note(path)
                 self._separate(path, tree[path], kept, tree[kept] if is_one_note else None, names)
 
-    def _mend_folders(self, tree: dict[str, TreeEntry]) -> None:
-        """Rename each file that is the twin of a folder, and join twin folders."""
-        for path, folder in named_like_folders(tree).items():
-            target = FreeNames(tree).take_beside(path, "twin", path)
-            tree[target] = tree.pop(path)
-            self._files |= {path: None, target: tree[target]}
+    def _separate_from_folders(self, tree: dict[str, TreeEntry]) -> None:
+        """Rename each file that is the twin of a folder."""
+        clashes = named_like_folders(tree)
+        if not clashes:
+            return
+        names = FreeNames(tree)
+        for path, folder in clashes.items():
+            target = names.take_beside(path, "twin", path)
+            self._files |= {path: None, target: tree[path]}
             self._context.tell(
                 f"On macOS and Windows {path} has the name of the folder {folder}: "
                 f"renamed to {target}."
             )
+
+    def _join_twin_folders(self, tree: dict[str, TreeEntry]) -> None:
         if groups := folder_twins(tree):
             shared = read_tree(self._git, self._theirs)
             for path, target in respelled(tree, groups, shared).items():
