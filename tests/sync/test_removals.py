@@ -103,6 +103,26 @@ def test_a_line_that_an_old_copy_set_back_is_not_taken_for_reworded(alice, bob, 
     assert counts == [1, 1, 0]
 
 
+@pytest.mark.parametrize("is_in_the_same_clone", [False, True])
+def test_a_missed_line_is_not_taken_for_reworded_into_one_that_only_moved(
+    alice, bob, is_in_the_same_clone
+):
+    def plan(*floors):
+        return PLAN + "\n" + "".join(f"- Floor {floor}\n" for floor in floors)
+
+    for floors in ((1, 2), (2, 1, 3), (2, 1, 3, 4), (2, 1, 3, 4, 5)):
+        bob.write("plan.md", plan(*floors))
+        bob.sync()
+    bob.replace("plan.md", "We ship", "- 2026-01-05 [bob] Legal has agreed.\n\nWe ship")
+    sync_all(bob, alice)
+    alice.write("plan.md", plan(1, 2, 4) + "\nNew.\n")
+    [removal] = alice.sync().removals
+    restorer = alice if is_in_the_same_clone else bob
+    restorer.sync()
+    restorer.sync(restore=removal.id)
+    assert [restorer.text("plan.md").count(f"Floor {n}") for n in range(1, 6)] == [1] * 5
+
+
 def test_a_restore_brings_back_a_missed_line_that_came_before_one_that_the_copy_has(alice, bob):
     for new in ("The office moves.", "Hiring is frozen."):
         bob.replace("plan.md", "Marketing", f"{new}\n\nMarketing")

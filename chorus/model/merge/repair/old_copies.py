@@ -189,8 +189,10 @@ def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) ->
 def _reworded_in_place(before: list[str], after: list[str], returned: Counter[str]) -> set[str]:
     """The words of the units that were reworded, in passages that kept their number of units.
 
-    To set a line back to one of the `returned` lines, which the note had earlier, is no rewording.
+    Only newly typed words can be a rewording: not a unit that moved, and not one of the `returned`
+    lines, which the note had earlier.
     """
+    not_typed = returned.keys() | map(normalized, before)
     reworded: set[str] = set()
     for hunk in diff(before, after):
         old = [
@@ -198,7 +200,7 @@ def _reworded_in_place(before: list[str], after: list[str], returned: Counter[st
         ]
         new = [normalized(unit) for unit in after[hunk.new_start : hunk.new_end] if unit.strip()]
         if len(old) == len(new):
-            typed = [words for words in new if words not in returned]
+            typed = [words for words in new if words not in not_typed]
             reworded.update(normalized(unit) for unit in old if is_reworded(unit, typed))
     return reworded
 
