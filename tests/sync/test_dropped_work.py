@@ -481,3 +481,28 @@ def test_a_deleted_line_that_one_phone_kept_and_another_dropped_stays_deleted(te
     sync_all(alice, bob)
     assert bob.text("todo.md") == "- Pay the rent.\n"
     assert {"alice.md", "bob.md", "other.md"} <= set(bob.files())
+
+
+def test_a_dropped_line_does_not_replace_those_that_another_merge_dropped_in_its_place(
+    team, alice, bob
+):
+    alice.write("todo.md", "- Pay the rent.\n")
+    sync_all(alice, bob)
+    first_phone, second_phone = team.join("alice", "first phone"), team.join("bob", "second phone")
+    alice.write("todo.md", "- Pay the rent.\n- Order more fuel.\n")
+    alice.sync()
+    second_phone.write("bob.md", "Typed on a phone.\n")
+    second_phone.commit()
+    second_phone.git("pull", "--no-rebase", "--no-edit", "-s", "ours")
+    first_phone.write("alice.md", "Typed on a phone.\n")
+    first_phone.merge_like_a_phone()
+    first_phone.write("todo.md", "- Pay the rent.\n- Book a hall.\n")
+    first_phone.push_by_git()
+    second_phone.merge_like_a_phone()
+    result = alice.sync()
+    assert sorted(alice.text("todo.md").splitlines()) == [
+        "- Book a hall.",
+        "- Order more fuel.",
+        "- Pay the rent.",
+    ]
+    assert not result.removals

@@ -57,9 +57,8 @@ def find_loss(
         words = normalized(unit)
         if not words:
             return True
-        if extra[words]:  # `now` still has it.
-            return was_removed(unit)
-        return not expected[words]
+        is_lacking = extra[words] > 0 or not expected[words]
+        return is_lacking and was_removed(unit)
 
     rest: list[str] = []
     done = 0
