@@ -149,6 +149,53 @@ def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_
     assert [each.kind for each in alice.sync().removals + bob.sync().removals] == ["old-copy"] * 2
 
 
+@pytest.mark.parametrize("is_committed_by_a_write", [False, True])
+def test_an_old_copy_is_reported_though_only_a_merge_brought_what_it_missed(
+    alice, bob, is_committed_by_a_write
+):
+    bob.write("other.md", "Typed at a desk.\n")
+    bob.commit()
+    alice.log("had lunch")
+    alice.sync()
+    bob.git("pull", "--no-rebase", "--no-commit")
+    bob.replace("plan.md", "The budget", "Legal has agreed.\n\nThe budget")
+    bob.push_by_git()
+    alice.sync()
+    alice.write("plan.md", f"{PLAN}\nNew.\n")
+    if is_committed_by_a_write:
+        alice.append("plan.md", "Hiring is frozen.")
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    assert [alice.text("plan.md").count(words) for words in ("Legal", "New.")] == [1, 1]
+
+
+def test_a_restore_keeps_a_line_that_was_deleted_long_ago_and_typed_anew(alice, bob):
+    alice.replace("plan.md", "The budget is fixed.\n\n", "")
+    sync_all(alice, bob)
+    entry = "- 2026-01-05 [bob] Legal has agreed.\n\n"
+    bob.replace("plan.md", "We ship", f"{entry}We ship")
+    sync_all(bob, alice)
+    alice.replace("plan.md", "in May", "in June")
+    alice.sync()
+    alice.replace("plan.md", entry, "")
+    alice.replace("plan.md", "Marketing", "The budget is fixed.\n\nMarketing")
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    assert [alice.text("plan.md").count(words) for words in ("Legal", "budget")] == [1, 1]
+
+
+def test_a_restore_keeps_a_rewording_beside_which_more_was_typed(alice, bob):
+    bob.replace("plan.md", "The budget", "The hall is booked.\n\nOrder 20 chairs.\n\nThe budget")
+    sync_all(bob, alice)
+    in_editor = alice.text("plan.md")
+    bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("plan.md", in_editor.replace("20 chairs.", "35 chairs.\n\nPrint badges."))
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    assert [alice.text("plan.md").count(words) for words in ("Legal", "35 ", "20 ")] == [1, 1, 0]
+
+
 def test_deleting_an_older_paragraph_while_typing_stays_quiet(alice, bob):
     bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
     sync_all(bob, alice)

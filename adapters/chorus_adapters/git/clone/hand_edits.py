@@ -155,7 +155,7 @@ def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[s
     them, every clone can check whether an old copy of a file was saved over a newer one.
     """
     summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
-    trailers = {CLONE: _clone_id(checkout.layout)}
+    trailers = {CLONE: clone_id(checkout.layout)}
     if seen := _read_id(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():
         trailers[SEEN] = seen
     return checkout.objects.draft(Operation("hand-edit", member, summary), files, trailers)
@@ -176,7 +176,7 @@ def forget_drafts(layout: Layout) -> None:
     (layout.work / _DRAFTS_SINCE).unlink(missing_ok=True)
 
 
-def _clone_id(layout: Layout) -> str:
+def clone_id(layout: Layout) -> str:
     """Return this clone's random id, creating it on first use."""
     if not (known := _read_id(layout, "clone-id")):
         known = os.urandom(4).hex()

@@ -138,10 +138,13 @@ def others_text_taken(
     """
     save = _effect(_line_counts(before), _line_counts(after))
     from_others = _added_by_others(save.took, revisions)
-    once_removed = sum((revision.effect().took for revision in revisions), Counter[str]())
-    returned = save.brought & once_removed
-    reworded = _reworded_in_place(units_of(before), units_of(after), returned)
+    effects = [revision.effect() for revision in revisions]
+    once_removed = sum((effect.took for effect in effects), Counter[str]())
+    reworded = _reworded_in_place(units_of(before), units_of(after), once_removed)
     undone = _undone(save, revisions)
+    # Any other line that was once removed, and is back, has been typed anew.
+    replaced = (took for brought, took in effects if brought & save.took)
+    returned = save.brought & sum(replaced, undone.took if undone else Counter[str]())
     if undone and _line_counts("".join(entries)) <= undone.brought:
         # An editor that missed the entries missed these lines too, so it did not reword them.
         reworded -= undone.brought.keys()
@@ -186,20 +189,20 @@ def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) ->
     return from_others
 
 
-def _reworded_in_place(before: list[str], after: list[str], returned: Counter[str]) -> set[str]:
-    """The words of the units that were reworded, in passages that kept their number of units.
+def _reworded_in_place(before: list[str], after: list[str], earlier: Counter[str]) -> set[str]:
+    """The words of the units that were reworded, in passages that have no fewer units than before.
 
-    Only newly typed words can be a rewording: not a unit that moved, and not one of the `returned`
-    lines, which the note had earlier.
+    Only newly typed words can be a rewording: not a unit that moved, and not one of the `earlier`
+    lines, which the note once had.
     """
-    not_typed = returned.keys() | map(normalized, before)
+    not_typed = earlier.keys() | map(normalized, before)
     reworded: set[str] = set()
     for hunk in diff(before, after):
         old = [
             unit for unit in before[hunk.start : hunk.end] if unit.strip() and not is_callout(unit)
         ]
         new = [normalized(unit) for unit in after[hunk.new_start : hunk.new_end] if unit.strip()]
-        if len(old) == len(new):
+        if len(old) <= len(new):
             typed = [words for words in new if words not in not_typed]
             reworded.update(normalized(unit) for unit in old if is_reworded(unit, typed))
     return reworded

@@ -28,6 +28,7 @@ from chorus.model.merge.repair.old_copies import (
 from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private
 from chorus.model.text import counted, decode, one_line, shorten
+from chorus_adapters.git.clone.hand_edits import clone_id
 from chorus_adapters.git.clone.moves import distinctive_lines, has_moved
 from chorus_adapters.git.plumbing.records import (
     CLONE,
@@ -112,6 +113,7 @@ class _NoteHistory:
 
     def __init__(self, context: SyncContext, records: list[CommitRecord]) -> None:
         self._git, self._objects = context.checkout.git, context.checkout.objects
+        self._layout = context.checkout.layout
         self._records = records
         self._effects: dict[Delta, LineEffect] = {}
 
@@ -155,15 +157,25 @@ class _NoteHistory:
 
     def versions_here(self, save: CommitRecord, path: str) -> Iterator[str]:
         """What a note has been in this clone before a save, if the save was made here."""
-        if len(save.deltas) > _FILES_OF_A_SAVE or save.id not in self._checked_out:
+        start = self._position_before(save) if len(save.deltas) <= _FILES_OF_A_SAVE else None
+        if start is None:
             return
-        start = self._checked_out.index(save.id) + 1
         known = set()
         for commit in self._checked_out[start : start + _REFLOG_BACK]:
             blob = self._objects.id_at(commit, path)
             if blob and blob not in known:
                 known.add(blob)
                 yield decode(self._objects.read_small(TreeEntry(FILE, blob)) or b"")
+
+    def _position_before(self, save: CommitRecord) -> int | None:
+        """Where the commits before a save begin in `_checked_out`, if the save was made here."""
+        if save.id in self._checked_out:
+            return self._checked_out.index(save.id) + 1
+        # A write commits hand edits along with its own change, and only the latter is checked out.
+        parent = save.parents[0]
+        if parent in self._checked_out and save.trailer(CLONE) == clone_id(self._layout):
+            return self._checked_out.index(parent)
+        return None
 
     def effect(self, delta: Delta) -> LineEffect:
         if delta not in self._effects:
