@@ -506,3 +506,23 @@ def test_a_dropped_line_does_not_replace_those_that_another_merge_dropped_in_its
         "- Pay the rent.",
     ]
     assert not result.removals
+
+
+def test_a_dropped_line_comes_back_though_its_twin_was_deleted(team, alice, bob):
+    alice.write("todo.md", "## Monday\n\n- Pay the rent.\n\n## Tuesday\n\n- Call Acme.\n")
+    sync_all(alice, bob)
+    phone = team.join("bob", "phone")
+    alice.replace("todo.md", "rent.\n", "rent.\n- Water the plants.\n")
+    alice.replace("todo.md", "Acme.\n", "Acme.\n- Water the plants.\n")
+    alice.sync()
+    alice.replace("todo.md", "rent.\n- Water the plants.\n", "rent.\n")
+    alice.sync()
+    wanted = alice.text("todo.md")
+    bob.write("bob.md", "Typed at a desk.\n")
+    bob.commit()
+    bob.git("pull", "--no-rebase", "--no-edit")
+    bob.git("push")
+    phone.write("phone.md", "Typed on a phone.\n")
+    phone.merge_like_a_phone()
+    alice.sync()
+    assert alice.text("todo.md") == wanted

@@ -276,6 +276,8 @@ class _MergeSide:
         own = self._own_lines(paths)
         if any(line in own.added and line not in own.removed for line in lines_of(unit)):
             return False  # Somebody on this side wrote it, and nobody there has deleted it since.
+        if is_among(unit, own.added & own.left_elsewhere):
+            return False  # It was written in two places, and deleted in only one.
         # Only a merge put it on this side. That has either kept what an earlier merge dropped,
         # or brought back what somebody had removed.
         past = self._past(paths)

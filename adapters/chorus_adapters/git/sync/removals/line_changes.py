@@ -25,6 +25,7 @@ class LineChanges(NamedTuple):
     removed: set[str]  # on purpose
     removed_again: set[str]  # by a restore, which repeats only what was removed on purpose
     removed_by_accident: set[str]  # by a save that may be an old copy
+    left_elsewhere: set[str]  # those whose last removal left another copy of them in the file
     has_created: bool  # one of the commits created the file
     has_deleted: bool  # the last one to touch the file, merges aside, deleted it
 
@@ -42,6 +43,7 @@ def line_changes(
     removed: set[str] = set()
     removed_again: set[str] = set()
     by_accident: set[str] = set()
+    left_elsewhere: set[str] = set()
     has_created = has_deleted = False
     for record in records:
         for delta in record.deltas:
@@ -62,13 +64,17 @@ def line_changes(
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
             gone = _really_gone(taken_out, put_in, after)
+            if gone:
+                left_elsewhere = (left_elsewhere - gone) | (gone & _count(after).keys())
             if record.is_restoring:
                 removed_again |= gone
             elif gone and is_meant(context, record, delta):
                 removed |= gone
             elif not record.is_merge:
                 by_accident |= gone
-    return LineChanges(added, removed, removed_again, by_accident, has_created, has_deleted)
+    return LineChanges(
+        added, removed, removed_again, by_accident, left_elsewhere, has_created, has_deleted
+    )
 
 
 def _really_gone(taken_out: set[str], put_in: set[str], note: bytes) -> set[str]:
