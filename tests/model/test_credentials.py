@@ -169,6 +169,7 @@ def test_the_name_of_a_secret_is_no_secret(name):
         "public_token = @@", "publicToken: @@", "NEXT_PUBLIC_MAP_TOKEN=@@", "Public API key: @@",
         "STRIPE_PUBLISHABLE_KEY=@@", "next_page_token: @@", "CACHE_KEY=@@", "key: @@",
         "token_id: @@", "secretName: @@", "password_hash = @@", "bypass: @@", "tokenizer: @@",
+        "secret_version: @@", "API_KEY_ID=@@", "passenger: @@",
         "The tests pass @@", "Fixed the token refresh in @@", "Password:\n\n## Build\n@@",
         "Forgot the password\n@@", "DB_PASSWORD=\nBUILD_ID=@@", "password:\ncommit: @@",
         "| Password | Commit |\n|---|---|\n| none | @@ |", "docker run -u app:@@",

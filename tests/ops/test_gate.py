@@ -12,6 +12,8 @@ from tests.team import write
     [
         ("Kubernetes upgrade", "Kuberentes upgrade", Likeness.SAME),
         ("Migration plan", "Migratino plan", Likeness.SAME),
+        ("Database migration", "Databasse migration", Likeness.SAME),
+        ("Team offsite budget plan", "Team budget offsite plan", Likeness.SAME),
         ("Third quarter plan", "Q3 plan", Likeness.SAME),
         ("Floor 2 3", "Floor 3 2", Likeness.NEAR),
         ("Redis replaces Memcached", "Memcached replaces Redis", Likeness.NEAR),

@@ -32,6 +32,14 @@ def test_a_commits_subject_leaves_out_a_private_notes_name(alice):
     assert alice.git("log", "-1", "--format=%s") == "share"
 
 
+def test_the_subject_of_a_write_to_a_private_note_stays_if_it_does_not_name_that(alice):
+    alice.write("private/salary.md", "Ask in May.\n")
+    draft = Draft(GitStore(alice.root, alice.root.parent / "state", "alice-test-1"))
+    draft.put("private/salary.md", "Ask in June.\n")
+    assert privacy.without_private_names("Office move", draft) == "Office move"
+    assert privacy.without_private_names("About my Salary", draft) == ""
+
+
 def test_a_commits_subject_is_cut_to_sixty_characters(alice):
     alice.log("x" * 200)
     assert len(alice.git("log", "-1", "--format=%s").removeprefix("log: ")) == 60

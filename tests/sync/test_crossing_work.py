@@ -121,6 +121,40 @@ def test_an_item_that_both_triaged_is_named(alice, bob, meet):
     assert "was triaged twice" in meet()
 
 
+def test_an_item_that_both_discarded_is_not_named_unlike_one_that_was_also_filed(alice, bob, meet):
+    junk = alice.inbox_add("Buy a lottery ticket", group=True).id
+    fuel = alice.inbox_add("Order more fuel", group=True).id
+    sync_all(alice, bob)
+    for member, item in ((alice, junk), (bob, junk), (alice, fuel)):
+        member.triage(item, to="discard")
+    bob.triage(fuel, to="concept", title="Fuel")
+    notices = meet()
+    assert f"{fuel} was triaged twice" in notices
+    assert junk not in notices
+
+
+def test_a_duplicate_is_named_when_it_arrives_and_not_again_with_each_edit(alice, bob):
+    alice.capture("company", "Acme Inc")
+    path = bob.capture("company", "Acme Corp").path
+    bob.sync()
+    assert len(alice.sync().duplicates) == 1
+    bob.append(path, "They pay late.")
+    bob.sync()
+    assert not alice.sync().duplicates
+
+
+def test_an_entry_that_plain_git_committed_twice_is_mended_only_in_a_log(alice, bob):
+    daily = alice.log("picked the vendor").path
+    once, entry = alice.text(daily), alice.text(daily).splitlines(keepends=True)[-1]
+    dated = "- 2026-03-02 [alice] Ordered fuel.\n"
+    typed = f"# Fuel\n\n{dated}{dated}"
+    alice.write(daily, once + entry)
+    alice.write("fuel.md", typed)
+    alice.commit()
+    sync_all(alice, bob)
+    assert (bob.text(daily), bob.text("fuel.md")) == (once, typed)
+
+
 def test_two_edits_of_a_drawing_leave_two_whole_files(alice, bob, meet):
     drawing = (
         "---\nexcalidraw-plugin: parsed\n---\n```compressed-json\n{}\n\nmid\n\n{}\n```\n".format

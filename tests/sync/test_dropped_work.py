@@ -217,6 +217,15 @@ def test_credentials_and_private_files_do_not_come_back(alice, bob, phone):
     assert "private/diary.md" not in bob.files()
 
 
+def test_no_line_of_a_dropped_paragraph_with_a_credential_comes_back(alice, bob, phone):
+    secret = f"The key is {github_token()}\nand it goes on with xyzzy.\n"
+    alice.write("plan.md", f"{PLAN}\n{secret}\nLegal has agreed.\n")
+    alice.push_by_git()
+    phone.merge_like_a_phone()
+    bob.sync()
+    assert bob.text("plan.md").removeprefix(PLAN).strip() == "Legal has agreed."
+
+
 def test_two_phones_that_drop_each_others_work_lose_nothing(team, alice, phone):
     tablet = team.join("bob", "tablet")
     alice.log("seen by the tablet")

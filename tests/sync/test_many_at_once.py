@@ -23,6 +23,17 @@ def test_files_that_are_set_aside_are_counted_and_arrive_with_no_further_commit(
     assert set(names) <= set(bob.files())
 
 
+def test_other_notes_keep_arriving_while_a_file_is_set_aside(alice, bob, mocker):
+    alice.write("plan.md", "One.\n")
+    alice.sync()
+    fault = mocker.patch.object(Stage, "_clear_way", side_effect=PermissionError(13, "Denied"))
+    bob.sync()
+    mocker.stop(fault)
+    alice.write("later.md", "Two.\n")
+    sync_all(alice, bob)
+    assert (bob.text("plan.md"), bob.text("later.md")) == ("One.\n", "Two.\n")
+
+
 def test_a_new_file_in_a_hidden_folder_that_the_group_shares_is_shared_too(alice, bob):
     alice.write(".team/first.md", "By plain git.\n")
     alice.git("add", "-f", ".team")

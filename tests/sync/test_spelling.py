@@ -155,6 +155,15 @@ def test_on_any_disk_an_edit_follows_a_note_that_was_respelled_and_added_to(team
     assert [bob.text("Plan.md").count(words) for words in ("The plan", "Bob", "Carol")] == [1] * 3
 
 
+def test_folders_that_plain_git_committed_in_two_spellings_become_one(
+    team, bob, case_sensitive_disk
+):
+    bob.write("Notes/c.md", "C.\n")
+    bob.commit()
+    assert "Notes is the same folder as notes" in " ".join(bob.sync().notices)
+    assert {"notes/a.md", "notes/c.md"} <= set(team.shared_files())
+
+
 def test_rename_and_its_undo_change_letter_case_alone(alice, bob):
     assert alice.rename("plan", "Plan").path == "Plan.md"
     assert alice.git("status", "--porcelain") == ""

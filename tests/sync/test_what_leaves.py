@@ -8,6 +8,7 @@ import pytest
 
 from chorus import Chorus
 from chorus.errors import PushRejected, SecretFound, UsageError
+from chorus.model.limits import NOTE_BYTES
 from tests.fakes import github_token
 from tests.systems import needs_git_over_http, needs_gits_shell, needs_symlinks
 from tests.team import Member, git, shell_script, sync_all, write
@@ -350,6 +351,17 @@ def test_a_credential_is_found_as_other_programs_store_text(team, alice, path, c
     alice.write(path, content)
     assert f"{path} holds" in " ".join(alice.sync().notices)
     assert path not in team.shared_files()
+
+
+@pytest.mark.parametrize("by_plain_git", [False, True])
+def test_a_credential_at_the_end_of_a_huge_file_is_named_with_its_line(team, alice, by_plain_git):
+    row = "1,2,3".ljust(999) + "\n"
+    rows = NOTE_BYTES // len(row) + 1
+    alice.write("export.txt", row * rows + github_token())
+    if by_plain_git:
+        alice.commit()
+    assert f"on line {rows + 1}," in " ".join(alice.sync().notices)
+    assert "export.txt" not in team.shared_files()
 
 
 def test_a_write_does_not_share_half_of_a_held_move(alice, bob):

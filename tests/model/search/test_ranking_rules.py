@@ -139,3 +139,24 @@ def test_a_term_of_two_words_is_found_only_where_they_stand_together():
 def test_the_first_word_of_a_huge_note_is_found():
     matcher = Matcher([weight("kestrel")])
     assert matcher.evidence("", "", "kestrel" + " word" * 50_000, 1).passage > 0
+
+
+def test_a_note_of_the_current_project_gains_three_tenths():
+    assert scores(note("a"), note("b", in_project=True)) == pytest.approx({"a": 1, "b": 1.3})
+
+
+def test_a_template_with_the_name_comes_before_other_templates_but_after_a_note():
+    named = note("c", is_template=True, naming=NameMatch.NAME)
+    assert list(scores(note("a", is_template=True), note("b"), named)) == ["b", "c", "a"]
+
+
+def test_a_passage_with_the_word_itself_is_worth_more_than_one_with_only_its_kin():
+    matcher = Matcher([weight("vertrag", "mietvertrag")])
+    texts = ("der vertrag", "der vertrag ist ein mietvertrag", "ein mietvertrag")
+    itself, both, kin = (matcher.evidence("", "", text, 1).passage for text in texts)
+    assert (itself, kin) == (2, 1)
+    assert both == pytest.approx(itself)
+
+
+def test_a_note_with_none_of_the_words_has_no_evidence():
+    assert Matcher([weight("pager")]).evidence("rota", "ops", "at night", 1) == Evidence(0, 0, 0, 0)
