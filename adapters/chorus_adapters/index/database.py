@@ -141,6 +141,9 @@ def create(file: Path) -> sqlite3.Connection:
     remove(file)
     file.touch(mode=0o600)  # It holds the text of private notes too.
     db = connect(file)
+    # A reader that still has the old file open would take a journal on disk for a leftover of a
+    # crash, and delete it. The change to a write-ahead log would make one.
+    db.execute("PRAGMA journal_mode = MEMORY")
     # With a write-ahead log, readers wait neither for each other nor for a writer.
     db.executescript(
         f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_SIGNATURE}; COMMIT;"
@@ -191,3 +194,8 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     outside = ("BUSY", "LOCKED", "FULL", "CANTOPEN", "READONLY", "PERM", "NOMEM", "IOERR")
     name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
     return not name.startswith(outside)
+
+
+def is_io_error(error: sqlite3.DatabaseError) -> bool:
+    """Whether reading or writing failed, as it may if another process removes the files."""
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_IOERR")

@@ -239,13 +239,13 @@ class SqliteIndex:
             try:
                 return work()
             except sqlite3.DatabaseError as error:
-                if not database.is_damage(error):
+                may_heal = database.is_damage(error) or database.is_io_error(error)
+                # A copy cannot be opened again, and today's index would give other answers.
+                if self._is_copy or not may_heal:
                     raise
             self.close()
             with self._lock():
-                self._db = database.create(self._file)
-                self._catch_up(self._db)
-            return work()
+                return self._retry_or_rebuild(work)
         except (sqlite3.DatabaseError, OSError) as error:
             self.close()
             if isinstance(error, OSError) and error.errno == errno.EBUSY:
@@ -255,6 +255,21 @@ class SqliteIndex:
                 f"The index in {self._file.parent} cannot be used ({error}). Free some space or "
                 "allow writing there, or set CHORUS_STATE_DIR to another folder."
             ) from error
+
+    def _retry_or_rebuild(self, work: Callable[[], T]) -> T:
+        """Run `work` again, and rebuild the index if it still fails. The caller holds the lock.
+
+        Readers take no lock, so the first try may have met another process replacing the file.
+        """
+        try:
+            return work()
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+        self.close()
+        self._db = database.create(self._file)
+        self._catch_up(self._db)
+        return work()
 
     def _refresh(self) -> sqlite3.Connection:
         """Open the index, and update it if the vault has changed. Only an update takes the lock."""

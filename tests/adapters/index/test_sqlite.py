@@ -19,7 +19,7 @@ from chorus.ports.index import Place
 from chorus_adapters.disk.lock import locked
 from chorus_adapters.disk.worktree import FolderWorktree
 from chorus_adapters.folder import FolderStore
-from chorus_adapters.index import catch_up, sqlite, workers
+from chorus_adapters.index import catch_up, database, sqlite, workers
 from tests.team import write
 
 
@@ -156,6 +156,31 @@ def test_racing_writers_each_find_their_own_note(folder):
     folder.file.write_bytes(b"damaged" * 100)
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(add_and_find, range(24))) == [[f"{n}.md"] for n in range(24)]
+
+
+@pytest.mark.parametrize("cause", ["IOERR_DELETE_NOENT", "NOTADB"])
+def test_a_reader_that_met_the_index_being_replaced_uses_the_new_one(folder, mocker, cause):
+    error = sqlite3.OperationalError(cause)
+    error.sqlite_errorname = f"SQLITE_{cause}"
+    real, errors = database.open_current, [error]
+
+    def open_current(file):
+        if errors:
+            raise errors.pop()
+        return real(file)
+
+    mocker.patch.object(database, "open_current", open_current)
+    rebuilds = mocker.spy(database, "create")
+    assert folder.find("walrus") == ["a.md"]
+    assert rebuilds.call_count == 0
+
+
+def test_a_copy_of_an_earlier_day_that_fails_is_not_answered_for_by_todays_index(folder, mocker):
+    with closing(folder.index()) as index, closing(index.as_of(date(2020, 1, 1), {})) as copy:
+        failures = [sqlite3.DatabaseError("malformed"), "today's answer"]
+        mocker.patch("chorus_adapters.index.lookup.successor", side_effect=failures)
+        with pytest.raises(StorageError, match="malformed"):
+            copy.successor("a.md")
 
 
 def test_an_interrupted_index_goes_on_where_it_stopped(folder, monkeypatch):
