@@ -16,7 +16,6 @@ from chorus_adapters.index import database
 
 _FILE_NAME = "vectors.sqlite"
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS vectors (
     model TEXT, path TEXT, version TEXT, lines BLOB, data BLOB, UNIQUE (model, path, version)
@@ -88,12 +87,22 @@ def open_vectors(state: Path, model: str) -> Iterator[Vectors]:
     (state / _FILE_NAME).touch(mode=0o600)  # A vector tells something of a private note.
     try:
         with closing(database.connect(state / _FILE_NAME)) as db:
+            _use_write_ahead_log(db, state)
             db.executescript(_SCHEMA)
             yield Vectors(db, model)
     except sqlite3.DatabaseError as error:
         if database.is_damage(error):
             remove_vectors(state)
         raise
+
+
+def _use_write_ahead_log(db: sqlite3.Connection, state: Path) -> None:
+    """Switch a new file under a lock, since SQLite fails one of two that switch at once."""
+    if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+        from chorus_adapters.disk.lock import locked
+
+        with locked(state / "new-vectors.lock", "a search by meaning"):
+            db.execute("PRAGMA journal_mode = WAL")
 
 
 def remove_vectors(state: Path) -> None:

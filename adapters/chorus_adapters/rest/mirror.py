@@ -15,12 +15,14 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from chorus.errors import StorageError
 from chorus.model.paths import is_note
-from chorus_adapters.disk.files import disk_errors, version_of
+from chorus_adapters.disk.files import version_of
+from chorus_adapters.disk.lock import locked
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -131,8 +133,17 @@ class Mirror:
     def _run(self, statement: str, *values: object) -> list[Any]:
         """Run one statement.
 
-        After a failure it tries once more, with a new file if this one is corrupt.
+        The file is opened or replaced under a lock, since two that do so at once can fail.
         """
+        if self._db:
+            with suppress(sqlite3.DatabaseError):
+                return self._db.execute(statement, values).fetchall()
+            self.close()
+        with locked(self._file.with_suffix(".lock"), "a reader of the vault"):
+            return self._open_and_run(statement, values)
+
+    def _open_and_run(self, statement: str, values: tuple[object, ...]) -> list[Any]:
+        """Open the file and run the statement. A failure is retried, in a new file if need be."""
         for is_retry in (False, True):
             try:
                 return self._open().execute(statement, values).fetchall()
@@ -146,8 +157,6 @@ class Mirror:
 
     def _open(self) -> sqlite3.Connection:
         if self._db is None:
-            with disk_errors("keep a local copy of the vault"):
-                self._file.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(
                 self._file, timeout=30, isolation_level=None, check_same_thread=False
             )
