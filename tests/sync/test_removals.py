@@ -556,3 +556,38 @@ def test_a_new_task_that_is_ticked_and_moved_stays_quiet(alice, bob):
     sync_all(bob, alice)
     alice.write("plan.md", f"{PLAN}\n- [x] Call Acme today\n")
     assert is_quiet(alice, bob)
+
+
+@pytest.mark.parametrize("line", ["- 2026-03-02 [bob] Legal has agreed.", "Hiring is frozen."])
+def test_a_restore_brings_back_what_was_first_committed_with_a_merge(team, alice, bob, line):
+    alice.write("other.md", "Something else.\n")
+    alice.sync()
+    bob.commit()
+    bob.git("pull", "--no-rebase", "--no-commit")
+    bob.replace("plan.md", "The budget", f"{line}\n\nThe budget")
+    bob.push_by_git()
+    bob.append("plan.md", "Sales has agreed.")
+    sync_all(bob, alice)
+    carol = team.join("carol")  # Her clone has never had the version that alice goes back to.
+    alice.sync()
+    alice.write("plan.md", f"{PLAN}\nA thought from the train.\n")
+    alice.push_by_git()
+    carol.sync()
+    carol.sync(restore=True)
+    for words in (line, "Sales has agreed.", "from the train"):
+        assert carol.text("plan.md").count(words) == 1, words
+
+
+def test_a_restore_that_takes_a_settled_conflict_out_again_brings_back_its_text(alice, bob):
+    alice.replace("plan.md", "Monday", "Tuesday")
+    bob.replace("plan.md", "Monday", "Friday")
+    sync_all(alice, bob)
+    with_conflict = alice.text("plan.md")
+    bob.write("plan.md", PLAN.replace("Monday", "Friday"))
+    bob.append("plan.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("plan.md", with_conflict.replace("The budget is fixed.\n\n", ""))
+    sync_all(alice, bob)
+    bob.sync(restore=True)
+    assert "Legal has agreed." in bob.text("plan.md")
+    assert "We ship on Friday." in bob.text("plan.md")

@@ -45,6 +45,7 @@ class EarlierChange(NamedTuple):
 
     id: str
     effect: Callable[[], LineEffect]
+    text: Callable[[], str]  # the note as this change left it
     # The ids of the revisions that an editor has surely seen, if it has seen this one.
     earlier: Callable[[], Set[str]]
     is_own_typing: bool  # typed in the same editor, which cannot have missed it
@@ -167,19 +168,37 @@ def _loss_of_save(
     returned: Counter[str],
     revisions: Sequence[EarlierChange],
 ) -> Loss | None:
-    """The units that a save took out and that are not kept, and the deletions that it undid."""
+    """The units that a save took out and that are not kept, and the deletions that it undid.
+
+    A unit is not kept by standing in one that a restore deletes again, such as a settled conflict.
+    """
     lines_before = _line_counts(before)
 
     def was_removed(unit: str) -> bool:
         return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
 
+    words_before = set(map(normalized, units_of(before)))
+    added = (unit for unit in units_of(after) if normalized(unit) not in words_before)
+    deleted_again = _line_counts("".join(filter(was_removed, added)))
+
+    def stays(unit: str) -> bool:
+        lines = _line_counts(unit).keys()
+        would_go = bool(lines) and lines <= deleted_again.keys()
+        return is_kept(unit) and not would_go
+
     # The saved text is both the old version that the changes started from, and the latest one.
-    return find_loss(base=after, had=before, now=after, is_kept=is_kept, was_removed=was_removed)
+    return find_loss(base=after, had=before, now=after, is_kept=stays, was_removed=was_removed)
 
 
 def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) -> set[str]:
-    """Those of the lines that were last added by anything but typing in this clone's editor."""
-    from_others: set[str] = set()
+    """Those of the lines that were last added by anything but typing in this clone's editor.
+
+    A line that is newer than the oldest revision, and that no revision added, came with a merge
+    commit: someone wrote it while that merge was open.
+    """
+    if not revisions:
+        return set()
+    from_others = lines.keys() - _line_counts(revisions[-1].text()).keys()
     for revision in reversed(revisions):
         added = revision.effect().brought.keys() & lines.keys()
         if revision.is_own_typing and revision.is_typed_here:

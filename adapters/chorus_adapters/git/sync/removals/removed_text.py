@@ -354,6 +354,7 @@ class _Commit:
         return EarlierChange(
             record.id,
             partial(self._history.effect, delta),
+            lambda: self._texts(delta)[1],
             seen_with_it,
             is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
             is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
