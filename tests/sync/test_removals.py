@@ -591,3 +591,22 @@ def test_a_restore_that_takes_a_settled_conflict_out_again_brings_back_its_text(
     bob.sync(restore=True)
     assert "Legal has agreed." in bob.text("plan.md")
     assert "We ship on Friday." in bob.text("plan.md")
+
+
+@pytest.mark.parametrize("how", ["written", "renamed"])
+def test_a_restore_leaves_out_my_own_deletion_in_a_note_whose_name_was_used_before(alice, bob, how):
+    alice.write("again.md", "An earlier note of this name.\n")
+    alice.sync()
+    (alice.root / "again.md").unlink()
+    alice.sync()
+    if how == "written":
+        alice.write("again.md", PLAN)
+    else:
+        (alice.root / "plan.md").rename(alice.root / "again.md")
+    sync_all(alice, bob)
+    bob.append("again.md", "Legal has agreed.")
+    sync_all(bob, alice)
+    alice.write("again.md", PLAN.replace("The budget is fixed.\n\n", "") + "\nA new thought.\n")
+    alice.sync()
+    alice.sync(restore=True)
+    assert [word in alice.text("again.md") for word in ("Legal", "budget")] == [True, False]

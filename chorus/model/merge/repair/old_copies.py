@@ -46,6 +46,7 @@ class EarlierChange(NamedTuple):
     id: str
     effect: Callable[[], LineEffect]
     text: Callable[[], str]  # the note as this change left it
+    is_start: bool  # it created the note, or gave it this path
     # The ids of the revisions that an editor has surely seen, if it has seen this one.
     earlier: Callable[[], Set[str]]
     is_own_typing: bool  # typed in the same editor, which cannot have missed it
@@ -175,7 +176,7 @@ def _loss_of_save(
     lines_before = _line_counts(before)
 
     def was_removed(unit: str) -> bool:
-        return _was_removed(_line_counts(unit) - lines_before, returned, revisions)
+        return _was_removed(_beyond(_line_counts(unit), lines_before), returned, revisions)
 
     words_before = set(map(normalized, units_of(before)))
     added = (unit for unit in units_of(after) if normalized(unit) not in words_before)
@@ -193,12 +194,13 @@ def _loss_of_save(
 def _added_by_others(lines: Counter[str], revisions: Sequence[EarlierChange]) -> set[str]:
     """Those of the lines that were last added by anything but typing in this clone's editor.
 
-    A line that is newer than the oldest revision, and that no revision added, came with a merge
-    commit: someone wrote it while that merge was open.
+    A line that the note did not start with, and that no revision added, was written while a merge
+    was open. It counts as another's, since it is safer to bring back one line too many.
     """
     if not revisions:
         return set()
-    from_others = lines.keys() - _line_counts(revisions[-1].text()).keys()
+    start = next((revision for revision in revisions if revision.is_start), revisions[-1])
+    from_others = lines.keys() - _line_counts(start.text()).keys()
     for revision in reversed(revisions):
         added = revision.effect().brought.keys() & lines.keys()
         if revision.is_own_typing and revision.is_typed_here:
@@ -239,7 +241,12 @@ def _was_removed(
                 return line in took
         return False
 
-    return lines <= returned and all(map(is_deleted, lines))
+    return not _beyond(lines, returned) and all(map(is_deleted, lines))
+
+
+def _beyond(few: Counter[str], many: Counter[str]) -> Counter[str]:
+    """Return `few - many`. That operator goes through all of `many`, and this does not."""
+    return Counter({line: count - many[line] for line, count in few.items() if count > many[line]})
 
 
 def _undone(save: LineEffect, revisions: Iterable[EarlierChange]) -> LineEffect | None:

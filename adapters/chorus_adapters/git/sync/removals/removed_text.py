@@ -353,9 +353,10 @@ class _Commit:
 
         return EarlierChange(
             record.id,
-            partial(self._history.effect, delta),
-            lambda: self._texts(delta)[1],
-            seen_with_it,
+            effect=partial(self._history.effect, delta),
+            text=lambda: self._texts(delta)[1],
+            is_start=delta.old is None or delta.old_path != delta.path,
+            earlier=seen_with_it,
             is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
             is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
             is_meant=partial(is_meant, self._context, record, delta),
