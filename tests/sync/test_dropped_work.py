@@ -535,3 +535,168 @@ def test_a_dropped_line_comes_back_though_its_twin_was_deleted(team, alice, bob)
     phone.merge_like_a_phone()
     alice.sync()
     assert alice.text("todo.md") == wanted
+
+
+INBOX = "inbox/captures/group.md"
+
+
+def delete_item(member, words):
+    lines = member.text(INBOX).splitlines(keepends=True)
+    member.write(INBOX, "".join(line for line in lines if words not in line))
+
+
+def items(member):
+    return [item.text for item in member.inbox_list().items]
+
+
+@pytest.mark.parametrize("joins", ["who deleted", "who repaired"])
+def test_a_repair_that_knew_nothing_of_a_deletion_does_not_make_it_a_loss(
+    team, alice, bob, phone, joins
+):
+    late = team.join("carol")
+    bob.inbox_add("renew the domain", group=True)
+    bob.sync()
+    phone.merge_like_a_phone()
+    delete_item(bob, "renew")
+    bob.commit()
+    if joins == "who deleted":
+        alice.sync()
+        bob.git("pull", "--no-rebase", "--no-edit")
+        bob.git("push")
+    else:
+        alice.load()
+        bob.git("pull", "--no-rebase", "--no-edit", "-X", "ours")
+        bob.git("push")
+        alice.git("pull", "--no-rebase", "--no-edit", check=False)
+    for member in (alice, bob, late, alice):
+        assert member.sync().removals == ()
+    assert items(alice) == items(bob) == items(late) == []
+
+
+@pytest.mark.parametrize("seen_first", [False, True])
+def test_others_learn_of_a_deletion_although_a_merge_had_just_dropped_the_same_line(
+    team, alice, bob, phone, seen_first
+):
+    late = team.join("carol")
+    for words in ("renew the domain", "order chairs"):
+        alice.inbox_add(words, group=True)
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.sync()
+    delete_item(alice, "renew")
+    phone.merge_like_a_phone()  # What is dropped a second time does not come back by itself.
+    if seen_first:
+        bob.sync()
+    sync_all(alice, bob, late)
+    assert items(alice) == []
+    late.sync(restore=True)
+    sync_all(alice, bob, late)
+    assert items(alice) == items(bob) == ["order chairs"]
+    assert bob.sync().removals == ()
+
+
+@pytest.mark.parametrize("seen_first", [False, True])
+def test_a_deletion_of_one_line_reaches_the_others_while_the_rest_of_a_merge_is_repaired(
+    team, alice, bob, phone, seen_first
+):
+    alice.inbox_add("order chairs", group=True)
+    sync_all(alice, bob, phone)
+    alice.inbox_add("renew the domain", group=True)
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.append("plan.md", "Legal has agreed.")
+    alice.write("old.md", "The phone takes this one.\n")
+    alice.sync()
+    delete_item(alice, "renew")
+    phone.write("old.md", alice.text("old.md"))
+    phone.merge_like_a_phone()
+    if seen_first:
+        bob.sync()
+    for member in (alice, bob, alice):
+        assert member.sync().removals == ()
+        assert items(member) == ["order chairs"]
+        assert member.text("plan.md").count("Legal has agreed") == 1
+
+
+def test_an_old_copy_is_reported_again_when_a_repair_repeats_what_it_took_out(
+    team, alice, bob, phone
+):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice, phone)
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    [removal] = alice.sync().removals
+    carol = team.join("carol")  # Her clone has not seen the save, so she takes it for a deletion.
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    alice.load()
+    assert "Hiring" in alice.text("plan.md")
+    assert "looks like an old copy" not in alice.cli("load").out
+
+    carol.sync()
+    synced = alice.sync()
+
+    assert "Hiring" not in alice.text("plan.md")
+    assert synced.removals == (removal,)
+    assert removal.id in " ".join(synced.notices)
+    assert alice.sync(restore=removal.id).removals == ()
+    carol.sync()
+    assert [carol.text("plan.md").count(words) for words in ("Hiring", "the board")] == [1, 1]
+
+
+@pytest.mark.parametrize("later", ["# Plan\n\nIt is all off.\n", None])
+def test_an_old_copy_whose_text_came_back_is_not_reported_when_someone_deletes_that(
+    alice, bob, phone, later
+):
+    bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    sync_all(bob, alice, phone)
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    [removal] = alice.sync().removals
+    type_into_daily(phone)
+    phone.merge_like_a_phone()
+    sync_all(alice, bob)
+    with pytest.raises(NotFound):
+        alice.sync(restore=removal.id)
+    if later:
+        bob.write("plan.md", later)
+    else:
+        (bob.root / "plan.md").unlink()
+    assert bob.sync().removals == alice.sync().removals == ()
+
+
+@pytest.mark.parametrize("first", ["alice", "bob"])
+def test_a_line_that_two_clones_brought_back_stands_once_after_plain_git_joined_them(
+    team, alice, bob, phone, first
+):
+    other_phone = team.join("alice", "other phone")
+    other_phone.write("plan.md", f"{PLAN}\nLegal has agreed.\n")
+    other_phone.push_by_git()
+    phone.write("plan.md", f"{PLAN}\nHiring is frozen.\n")
+    phone.merge_like_a_phone()
+    bob.load()
+    other_phone.write("plan.md", f"{PLAN}\nLegal has agreed.\n\nThe hall is booked.\n")
+    other_phone.merge_like_a_phone()
+    alice.sync()
+    bob.git("pull", "--no-rebase", "--no-edit")
+    bob.git("push")
+    assert bob.text("plan.md").count("Legal has agreed") == 2
+
+    sync_all(*((alice, bob) if first == "alice" else (bob, alice)))
+
+    lines = sorted(filter(None, bob.text("plan.md").removeprefix(PLAN).split("\n")))
+    assert lines == ["Hiring is frozen.", "Legal has agreed.", "The hall is booked."]
+    assert "\n\n\n" not in bob.text("plan.md")
+    assert alice.files() == bob.files()
+
+
+def test_an_entry_that_came_back_twice_stays_when_somebody_deletes_one_copy(alice, bob, phone):
+    entry = "- 2026-01-02 [bob] Legal has agreed.\n"
+    alice.write("plan.md", f"{PLAN}\n{entry}")
+    alice.sync()
+    phone.merge_like_a_phone()
+    bob.load()
+    phone.write("plan.md", PLAN.replace("\nWe ship", f"\n{entry}\nWe ship"))
+    phone.push_by_git()
+    bob.git("pull", "--no-rebase", "--no-edit")
+    bob.replace("plan.md", f"\n{entry}\nWe ship", "\nWe ship")
+    sync_all(bob, alice)
+    assert alice.text("plan.md") == f"{PLAN}\n{entry}"

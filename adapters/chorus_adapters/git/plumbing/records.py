@@ -86,6 +86,11 @@ class CommitRecord(NamedTuple):
         return len(self.parents) > 1
 
     @property
+    def is_sync_merge(self) -> bool:
+        """Return whether sync made this merge, and not another git."""
+        return self.operation == "sync" and self.message.startswith("sync: merge\n")
+
+    @property
     def is_by_hand(self) -> bool:
         """Return whether it holds what a person typed, committed by sync or by any other git."""
         return self.operation in (None, "hand-edit") and not self.is_merge

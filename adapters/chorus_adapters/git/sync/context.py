@@ -64,6 +64,10 @@ class SyncContext:
         result = self.checkout.git.attempt("merge-base", ours, theirs)
         return result.output.decode().strip() or None
 
+    def is_ancestor(self, earlier: str, later: str) -> bool:
+        result = self.checkout.git.attempt("merge-base", "--is-ancestor", earlier, later)
+        return result.status == 0
+
     def draft(self, summary: str, files: Files, trailers: Mapping[str, str] = {}) -> NewCommit:
         """Plan a commit with the operation `sync`, which may hold text that any member wrote."""
         operation = Operation("sync", self.member, summary)

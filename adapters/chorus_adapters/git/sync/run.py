@@ -30,7 +30,7 @@ from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.cross_file_changes import reconciled
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
-from chorus_adapters.git.sync.removals.deleted_meanwhile import without_deleted_entries
+from chorus_adapters.git.sync.removals.joined_repairs import mend_joins, without_deleted_entries
 from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
@@ -299,7 +299,10 @@ class SyncRun:
                 record_incoming_removals(self._context, ledger, new_theirs)
 
             # Step 6. What the remote's merges dropped comes first, since local work builds on it.
-            onto = repair_merges(self._context, ledger, to_repair, theirs) if theirs else None
+            onto = None
+            if theirs:
+                to_replay = _to_replay(outgoing, redone)
+                onto = repair_merges(self._context, ledger, to_repair, theirs, to_replay)
             arriving = incoming + read_range(self._git, onto, theirs)  # with those repairs
             if not arriving:
                 tip = head
@@ -310,6 +313,7 @@ class SyncRun:
             if tip is None:
                 return None
             tip = repair_merges(self._context, ledger, new_ours, tip)  # step 6, for our merges
+            tip = mend_joins(self._context, tip, [*to_repair, *new_ours])  # step 8, for git's
             tip = FileRepair(self._context, tip, theirs).run(self._examined)  # step 9
             deltas = read_diff(self._git, head, tip)
             update_files(self._context, head, tip, deltas, incoming, self._last_fetched)  # step 10
@@ -429,6 +433,13 @@ def require_branch(context: SyncContext) -> None:
             f"syncs {recorded or 'a branch'}. Run `git switch {recorded or '-'}` there first. "
             "What was written meanwhile stays where it is, until you merge it with git."
         )
+
+
+def _to_replay(outgoing: list[CommitRecord], redone: dict[str, CommitRecord]) -> list[CommitRecord]:
+    """The commits that will be replayed one by one. With a merge among them, none is."""
+    if any(record.is_merge for record in outgoing):
+        return []
+    return [record for record in outgoing if record.id not in redone]
 
 
 def _identity(record: CommitRecord) -> str:

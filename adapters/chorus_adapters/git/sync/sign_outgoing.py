@@ -33,7 +33,7 @@ def sign_outgoing(
         return tip
     with checkout.exclusive(wait):
         head = checkout.layout.head()
-        if head and git.attempt("merge-base", "--is-ancestor", tip, head).status == 0:
+        if head and context.is_ancestor(tip, head):
             # What was written meanwhile follows unsigned, and is not part of this push.
             later = read_raw_range(git, f"{tip}..{head}")
             moved = rewrite_signed(git, later, lambda _: False, 0, replaced={tip: signed})

@@ -85,7 +85,7 @@ def unmarked_text(
 
 def find_dropped(context: SyncContext, merge: CommitRecord) -> list[Dropped]:
     """Return what a merge commit dropped of each of its parents' changes."""
-    if merge.operation == "sync" and merge.message.startswith("sync: merge\n"):
+    if merge.is_sync_merge:
         return []  # Sync made this one by its own rules, from the two sides alone.
     dropped: list[Dropped] = []
     first, *others = merge.parents

@@ -5,7 +5,9 @@ with one of the trailers `Chorus-Restored` and `Chorus-Dismissed` closes them in
 The list is kept in `.git/chorus/removals`. Other files of this folder find the removals, and
 `restore.py` restores or dismisses them.
 
-An item is *open* while nobody has dismissed it and its text is still missing.
+An item is *open* while nobody has dismissed it and its text is still missing. An old copy whose
+text came back without a restore is kept, unlisted. Other clones may take it for a deletion, and if
+one of their repairs repeats that, the item opens again.
 
 When sync restores text, it leaves out the lines that someone has deleted on purpose. A *suspect* is
 the id of a removal that must not count as such a deletion, and `line_changes.is_meant` checks for
@@ -39,7 +41,7 @@ MERGE = "merge"  # A merge commit dropped work that sync could not restore by it
 FILES = "files"  # A large part of the vault was deleted or emptied.
 SETTINGS = "settings"  # A change broke a settings file in `_agent/`.
 
-_DISMISSED_KEPT = 100
+_UNLISTED_KEPT = 100  # items that were dismissed, or whose text is back
 _SUSPECTS_KEPT = 1000
 
 
@@ -72,6 +74,11 @@ class LedgerItem(NamedTuple):
     files: list[LostFile]
     texts: list[LostText]
     dismissed_by: str | None = None
+    is_back: bool = False  # an old copy's text came back without a restore
+
+    @property
+    def is_listed(self) -> bool:
+        return not self.dismissed_by and not self.is_back
 
     def as_removal(self) -> Removal:
         paths = [file.path for file in self.files] + [text.path for text in self.texts]
@@ -89,9 +96,7 @@ class Ledger:
         self._saved = dict(self._items)
         self._unsaved_texts: dict[str, bytes] = {}
         # The ids as they were read, by which `new_items` tells what is new.
-        self._undismissed_at_start = {
-            id for id, item in self._items.items() if not item.dismissed_by
-        }
+        self._listed_at_start = {id for id, item in self._items.items() if item.is_listed}
         self._known_at_start = set(self._items)
         self._suspects_file = self._folder.with_name("suspects.txt")
         self._suspects: dict[str, None] = {}  # oldest first
@@ -108,12 +113,13 @@ class Ledger:
 
     def find(self, start: str) -> list[LedgerItem]:
         """The items, open or dismissed, whose id starts so."""
-        return [item for item in self._items.values() if item.id.startswith(start)]
+        items = self._items.values()
+        return [item for item in items if item.id.startswith(start) and not item.is_back]
 
     def open_items(self) -> list[LedgerItem]:
         """Those that nobody has dismissed, and whose text is still missing from the live files."""
         is_missing = self._missing_test()
-        return [item for item in self._items.values() if not item.dismissed_by and is_missing(item)]
+        return [item for item in self._items.values() if item.is_listed and is_missing(item)]
 
     def add(self, item: LedgerItem) -> None:
         self._items[item.id] = item
@@ -139,7 +145,7 @@ class Ledger:
         else:
             self._suspect(id)
         if item and dismissed_by:
-            self._items[id] = item._replace(dismissed_by=dismissed_by)
+            self._items[id] = item._replace(dismissed_by=dismissed_by, is_back=False)
 
     def follow(self, record: CommitRecord, but: Set[str] = frozenset()) -> None:
         """Update the items for a later commit, which may close them, or rename or edit their notes.
@@ -155,7 +161,18 @@ class Ledger:
             is_followed = not item.dismissed_by and item.id not in but
             if is_followed and any(text.path in changed for text in item.texts):
                 texts = [self._after(record, changed.get(text.path), text) for text in item.texts]
-                self.add(item._replace(texts=texts))
+                is_back = item.is_back and not self._is_repeated(item, record)
+                self.add(item._replace(texts=texts, is_back=is_back))
+
+    def _is_repeated(self, item: LedgerItem, record: CommitRecord) -> bool:
+        """Whether a commit that restores takes some of the item's text out again."""
+        if not record.is_restoring:
+            return False
+        for text in item.texts:
+            removed = line_changes(self._context, [record], {text.path}).removed_again
+            if any(is_among(unit, removed) for unit in self.loss_of(text).lost_units()):
+                return True
+        return False
 
     def _after(self, record: CommitRecord, delta: Delta | None, text: LostText) -> LostText:
         """Update lost text for a later commit, which may rename its note or delete lines.
@@ -187,11 +204,9 @@ class Ledger:
         return Loss(read(text.had), read(text.rest))
 
     def save(self, *, prune: bool = True) -> None:
-        """Write the list. `prune` drops the items whose text is back in the live files."""
+        """Write the list. `prune` closes the items whose text is back in the live files."""
         if prune:
-            items = list(filter(self._missing_test(), self._items.values()))
-            too_old = [item.id for item in items if item.dismissed_by][:-_DISMISSED_KEPT]
-            self._items = {item.id: item for item in items if item.id not in too_old}
+            self._prune()
         if self._items != self._saved:
             self._write()
         suspects = list(self._suspects)[-_SUSPECTS_KEPT:]
@@ -199,12 +214,24 @@ class Ledger:
             replace_durably(self._suspects_file, "\n".join(suspects).encode())
             self._saved_suspects = suspects
 
+    def _prune(self) -> None:
+        is_missing = self._missing_test()
+        items = []
+        for item in self._items.values():
+            has_lost_text = any(text.counts for text in item.texts)
+            if not item.is_back and is_missing(item):
+                items.append(item)
+            elif item.kind == OLD_COPY and has_lost_text and not item.dismissed_by:
+                items.append(item._replace(is_back=True))
+        too_old = [item.id for item in items if not item.is_listed][:-_UNLISTED_KEPT]
+        self._items = {item.id: item for item in items if item.id not in too_old}
+
     def new_items(self) -> list[LedgerItem]:
         """The items that have come in, or were opened again, since the list was read."""
         new = []
         for item in self._items.values():
-            earlier = self._known_at_start if item.dismissed_by else self._undismissed_at_start
-            if item.id not in earlier:
+            earlier = self._known_at_start if item.dismissed_by else self._listed_at_start
+            if item.id not in earlier and not item.is_back:
                 new.append(item)
         return new
 

@@ -40,8 +40,8 @@ def line_changes(
     """
     objects = context.checkout.objects
     added: set[str] = set()
-    removed: set[str] = set()
-    removed_again: set[str] = set()
+    removed: dict[str, str] = {}  # each line, with the commit that removed it
+    removed_again: dict[str, str] = {}
     by_accident: set[str] = set()
     left_elsewhere: set[str] = set()
     has_created = has_deleted = False
@@ -58,8 +58,8 @@ def line_changes(
                 old |= _count(objects.find(f"{parent}:{delta.path}"))
             put_in, taken_out = set(new - old), set(old - new)
             added |= put_in
-            removed -= put_in
-            removed_again -= put_in
+            _forget_undone(context, removed, record, put_in)
+            _forget_undone(context, removed_again, record, put_in)
             if not record.is_merge:
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
@@ -67,14 +67,38 @@ def line_changes(
             if gone:
                 left_elsewhere = (left_elsewhere - gone) | (gone & _count(after).keys())
             if record.is_restoring:
-                removed_again |= gone
+                # To take out a second copy says nothing against the first.
+                removed_again |= dict.fromkeys(gone - left_elsewhere, record.id)
             elif gone and is_meant(context, record, delta):
-                removed |= gone
+                removed |= dict.fromkeys(gone, record.id)
             elif not record.is_merge:
                 by_accident |= gone
     return LineChanges(
-        added, removed, removed_again, by_accident, left_elsewhere, has_created, has_deleted
+        added,
+        set(removed),
+        set(removed_again),
+        by_accident,
+        left_elsewhere,
+        has_created,
+        has_deleted,
     )
+
+
+def _forget_undone(
+    context: SyncContext, removed: dict[str, str], record: CommitRecord, put_in: set[str]
+) -> None:
+    """Take out of `removed` the lines whose removal this commit undoes, by putting them in.
+
+    A restore undoes only a removal that came before it. One that was made beside the removal, in
+    another clone, knew nothing of it, although git may list it later.
+    """
+    lines = [line for line in put_in if line in removed]
+    undone = {removed[line] for line in lines}
+    if record.is_restoring:
+        undone = {commit for commit in undone if context.is_ancestor(commit, record.id)}
+    for line in lines:
+        if removed[line] in undone:
+            del removed[line]
 
 
 def _really_gone(taken_out: set[str], put_in: set[str], note: bytes) -> set[str]:

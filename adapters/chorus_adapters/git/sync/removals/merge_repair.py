@@ -10,6 +10,7 @@ side". A `Loss` is the missing text of a note. To give up a part of it is to lea
 """
 
 import re
+from collections.abc import Sequence
 
 from chorus.model.merge.files import FileVersion, combine
 from chorus.model.merge.repair.comparing import normalized, units_of
@@ -55,13 +56,20 @@ def _ledger_id(merge: str) -> str:
 
 
 def repair_merges(
-    context: SyncContext, ledger: Ledger, records: list[CommitRecord], tip: str
+    context: SyncContext,
+    ledger: Ledger,
+    records: list[CommitRecord],
+    tip: str,
+    to_replay: Sequence[CommitRecord] = (),
 ) -> str:
-    """Check the merges among these commits. Returns the tip, or a repair on top of it."""
+    """Check the merges among these commits. Returns the tip, or a repair on top of it.
+
+    `to_replay` are the unshared commits that will be replayed on the result.
+    """
     for merge in (record for record in records if record.is_merge):
         if dropped := find_dropped(context, merge):
             trace(f"the merge {merge.id[:8]} dropped changes to {len(dropped)} files")
-            tip = _Repair(context, ledger, merge, dropped, tip).run()
+            tip = _Repair(context, ledger, merge, dropped, tip, to_replay).run()
     return tip
 
 
@@ -79,7 +87,7 @@ def unshared_repairs(
     repairs = {}
     for record in outgoing:
         merge = repaired_merge(record)
-        if merge and git.attempt("merge-base", "--is-ancestor", merge, theirs).status == 0:
+        if merge and context.is_ancestor(merge, theirs):
             repairs[record.id] = read_log(git, "-1", "--no-patch", merge, "--")[0]
     return repairs
 
@@ -99,7 +107,7 @@ class _Repair:
 
     In its methods, `had` is a file as the dropped side had it, and `now` is the file at the tip.
     What members have decided since the merge is kept. If a later commit has repaired the merge
-    already, no commit is written, and only what is still missing goes into the ledger.
+    already, that is not done again, and only what is still missing goes into the ledger.
     """
 
     def __init__(
@@ -109,8 +117,10 @@ class _Repair:
         merge: CommitRecord,
         dropped: list[Dropped],
         tip: str,
+        to_replay: Sequence[CommitRecord],
     ) -> None:
         self._context, self._ledger, self._merge, self._tip = context, ledger, merge, tip
+        self._to_replay = to_replay
         self._objects = context.checkout.objects
         self._later = read_range(context.checkout.git, tip, merge.id)
         self._later_edits = [
@@ -134,7 +144,7 @@ class _Repair:
         for file in self._dropped:
             self._repair(file)
         self._report()
-        if self._is_done or not self._files:
+        if not self._files:
             return self._tip
         summary = f"bring back what the merge {self._merge.id[:8]} dropped"
         draft = self._context.draft(summary, self._files, {RESTORED: repair_id(self._merge.id)})
@@ -177,6 +187,8 @@ class _Repair:
             repaired = now  # Only its rename was dropped.
         else:
             repaired = self._repaired_file(file, file.had, now)
+        if self._is_done and (is_renamed or not file.loss):
+            return  # Only lines that `_deleted_next` names can still come back.
         if is_renamed and now:
             self._files |= {file.merged_path: None, file.path: repaired}
         elif repaired != now:
@@ -238,20 +250,36 @@ class _Repair:
             return None
         loss = self._without_deleted_since(loss, file.path, since)
         back_before = file.restored_before.added if file.restored_before else set()
-        first_time = loss.giving_up(lambda unit: is_among(unit, back_before))
+        deleted_next = self._deleted_next(file.path) if now else set()
+
+        def stays_out(unit: str) -> bool:
+            was_dealt_with = self._is_done or is_among(unit, back_before)
+            return was_dealt_with and not is_among(unit, deleted_next)
+
+        returning = loss.giving_up(stays_out)
         text = unmarked_text(self._context, file.merged_path, now, self._tip)
         style = self._context.merge_style(file.path)
         side = Side(text, self._context.member, 1)
-        if self._is_done or self._objects.is_large(now):
+        is_whole = returning == whole and not self._is_done
+        if self._objects.is_large(now) or (self._is_done and not deleted_next):
             repaired = text
-        elif now == file.base and first_time == whole and _keeps_all(whole, text):
+        elif now == file.base and is_whole and _keeps_all(whole, text):
             return had  # Only the dropped side changed the note, and all of that may come back.
         elif now:
-            repaired = bring_back_undisputed(first_time, side, file.writer, style)
+            repaired = bring_back_undisputed(returning, side, file.writer, style)
         else:
-            repaired = _note_anew(file, first_time)
+            repaired = _note_anew(file, returning)
         self._record_what_is_left(file, loss, back_before, side._replace(text=repaired), style)
         return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
+
+    def _deleted_next(self, path: str) -> set[str]:
+        """The lines of a note that the commits to be replayed delete on purpose.
+
+        These always come back, only to be deleted. A replay would otherwise find nothing to delete,
+        so history would not show the deletion, and other clones would offer to restore the lines.
+        """
+        changes = line_changes(self._context, self._to_replay, {path})
+        return changes.removed - changes.added
 
     def _without_deleted_since(self, loss: Loss, path: str, since: LineChanges) -> Loss:
         """Take out of a loss what someone has deleted or reworded since the merge."""
