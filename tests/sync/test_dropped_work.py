@@ -700,3 +700,19 @@ def test_an_entry_that_came_back_twice_stays_when_somebody_deletes_one_copy(alic
     bob.replace("plan.md", f"\n{entry}\nWe ship", "\nWe ship")
     sync_all(bob, alice)
     assert alice.text("plan.md") == f"{PLAN}\n{entry}"
+
+
+def test_a_deletion_stays_when_git_joins_two_repairs_and_sync_merges_again(team, alice, bob, phone):
+    carol = team.join("carol")
+    for words in ("renew the domain", "order chairs"):
+        alice.inbox_add(words, group=True)
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.load()
+    delete_item(alice, "renew")
+    alice.inbox_add("pay the rent", group=True)
+    bob.sync()
+    alice.git("pull", "--no-rebase", "--no-edit", check=False)
+    carol.inbox_add("book a hall", group=True)
+    sync_all(carol, alice, bob)
+    assert sorted(items(bob)) == ["book a hall", "order chairs", "pay the rent"]

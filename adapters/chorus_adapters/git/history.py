@@ -66,6 +66,8 @@ class GitHistory:
             options += ["--invert-grep", f"--grep=^Chorus-Member: {without}$"]
         try:
             commits = self._read(options, revisions, path)
+            if path is None and without is None:
+                commits = self._in_range(commits, revisions)
         except GitError as error:
             if not re.search("bad revision|bad object|Invalid|ambiguous|option", error.message):
                 raise
@@ -77,6 +79,17 @@ class GitHistory:
         if any(commit.is_restoring for commit in commits):
             commits = self._with_dropped_commits(commits, revisions, path)
         return self._follow_renames(commits, path, limit)[:limit]
+
+    def _in_range(self, commits: list[Commit], revisions: str) -> list[Commit]:
+        """Take out of the log of a range `base..tip` the commits that git listed wrongly."""
+        from chorus_adapters.git.plumbing.ranges import wrongly_listed
+
+        base, dots, tip = revisions.partition("..")
+        if not base or not dots or tip.startswith("."):
+            return commits
+        listed = {commit.id: commit.parents for commit in commits}
+        wrong = wrongly_listed(self._git(), base, listed)
+        return [commit for commit in commits if commit.id not in wrong]
 
     def _with_dropped_commits(
         self, commits: list[Commit], revisions: str, path: str

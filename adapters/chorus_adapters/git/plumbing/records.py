@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeGuard
 from chorus.model.text import decode, same_file_key
 from chorus.ports.history import Identity
 from chorus_adapters.git.plumbing.command import Git, fields
+from chorus_adapters.git.plumbing.ranges import wrongly_listed
 
 # Git's modes for the entries of a tree.
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
@@ -172,7 +173,15 @@ def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRec
     if tip is None or tip == without:
         return []
     order = ("--reverse", "--topo-order", "--diff-merges=first-parent")
-    return read_log(git, *order, f"{without}..{tip}" if without else tip, "--")
+    if without is None:
+        return read_log(git, *order, tip, "--")
+    return not_in(git, without, read_log(git, *order, f"{without}..{tip}", "--"))
+
+
+def not_in(git: Git, base: str, records: list[CommitRecord]) -> list[CommitRecord]:
+    """Return git's log of a range `base..tip`, without the commits that it listed wrongly."""
+    wrong = wrongly_listed(git, base, {record.id: record.parents for record in records})
+    return [record for record in records if record.id not in wrong]
 
 
 def read_diff(git: Git, old: str | None, new: str, *, renames: bool = True) -> list[Delta]:

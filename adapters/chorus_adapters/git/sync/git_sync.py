@@ -65,9 +65,9 @@ class GitSync:
         if head is None or head == shared or layout.upstream() is None:
             return 0
         from chorus_adapters.git.plumbing.command import Git
+        from chorus_adapters.git.plumbing.ranges import count_range
 
-        commits = f"{shared}..{head}" if shared else head
-        return int(Git(layout).text("rev-list", "--count", commits, "--"))
+        return count_range(Git(layout), shared, head)
 
     def open(self) -> list[Removal]:
         if not Layout(self._root).has_removals():

@@ -22,6 +22,7 @@ from chorus.ports.sync import SyncOutcome
 from chorus.trace import trace
 from chorus_adapters.git.clone.damage import repair_clone
 from chorus_adapters.git.plumbing.layout import Upstream
+from chorus_adapters.git.plumbing.ranges import count_range
 from chorus_adapters.git.plumbing.records import CommitRecord, read_diff, read_range
 from chorus_adapters.git.plumbing.remote import Remote
 from chorus_adapters.git.plumbing.signing import SigningFailed, is_key_slow, signs_for
@@ -243,8 +244,7 @@ class SyncRun:
             self._require_small_deletion(outgoing, theirs, tip)
             count = len(outgoing)
         if not count:
-            commits = f"{theirs}..{tip}" if theirs else tip
-            count = int(self._git.text("rev-list", "--count", commits, "--"))
+            count = count_range(self._git, theirs, tip)
         is_pushed = remote.push(upstream, tip)
         if is_pushed:
             self._pushed += count

@@ -64,7 +64,7 @@ def line_changes(
                 has_created |= delta.old is None
                 has_deleted = delta.new is None
             gone = _really_gone(taken_out, put_in, after)
-            if gone:
+            if gone and not record.is_merge:
                 left_elsewhere = (left_elsewhere - gone) | (gone & _count(after).keys())
             if record.is_restoring:
                 # To take out a second copy says nothing against the first.
