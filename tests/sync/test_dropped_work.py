@@ -663,31 +663,6 @@ def test_an_old_copy_whose_text_came_back_is_not_reported_when_someone_deletes_t
     assert bob.sync().removals == alice.sync().removals == ()
 
 
-@pytest.mark.parametrize("first", ["alice", "bob"])
-def test_a_line_that_two_clones_brought_back_stands_once_after_plain_git_joined_them(
-    team, alice, bob, phone, first
-):
-    other_phone = team.join("alice", "other phone")
-    other_phone.write("plan.md", f"{PLAN}\nLegal has agreed.\n")
-    other_phone.push_by_git()
-    phone.write("plan.md", f"{PLAN}\nHiring is frozen.\n")
-    phone.merge_like_a_phone()
-    bob.load()
-    other_phone.write("plan.md", f"{PLAN}\nLegal has agreed.\n\nThe hall is booked.\n")
-    other_phone.merge_like_a_phone()
-    alice.sync()
-    bob.git("pull", "--no-rebase", "--no-edit")
-    bob.git("push")
-    assert bob.text("plan.md").count("Legal has agreed") == 2
-
-    sync_all(*((alice, bob) if first == "alice" else (bob, alice)))
-
-    lines = sorted(filter(None, bob.text("plan.md").removeprefix(PLAN).split("\n")))
-    assert lines == ["Hiring is frozen.", "Legal has agreed.", "The hall is booked."]
-    assert "\n\n\n" not in bob.text("plan.md")
-    assert alice.files() == bob.files()
-
-
 def test_an_entry_that_came_back_twice_stays_when_somebody_deletes_one_copy(alice, bob, phone):
     entry = "- 2026-01-02 [bob] Legal has agreed.\n"
     alice.write("plan.md", f"{PLAN}\n{entry}")
@@ -716,3 +691,88 @@ def test_a_deletion_stays_when_git_joins_two_repairs_and_sync_merges_again(team,
     carol.inbox_add("book a hall", group=True)
     sync_all(carol, alice, bob)
     assert sorted(items(bob)) == ["book a hall", "order chairs", "pay the rent"]
+
+
+def test_a_deletion_stays_when_a_phone_has_kept_the_entry_that_another_dropped(
+    team, alice, bob, phone
+):
+    bob.inbox_add("renew the domain", group=True)
+    sync_all(bob, alice)
+    other_phone = team.join("alice", "other phone")
+    phone.merge_like_a_phone()
+    other_phone.write("typed.md", "Typed on a phone.\n")
+    other_phone.commit()
+    other_phone.git("pull", "--no-rebase", "--no-edit", "-s", "ours")
+    delete_item(bob, "renew")
+    bob.sync()
+    other_phone.merge_like_a_phone()
+    assert "deleted it again" in " ".join(alice.sync().notices)
+    bob.sync()
+    assert items(alice) == items(bob) == []
+
+
+def pull_and_push(member):
+    member.commit()
+    member.git("pull", "--no-rebase", "--no-edit")
+    member.git("push")
+
+
+@pytest.mark.parametrize("was_dropped", [False, True])
+def test_a_new_entry_stays_when_git_merges_it_with_the_deletion_of_its_twin(
+    alice, bob, phone, was_dropped
+):
+    entry = "- 2026-01-02 [bob] Restarted.\n"
+    note = f"# Servers\n\n## A\n\n- Debian\n{entry}\n## B\n\n- Ubuntu\n"
+    bob.write("servers.md", note)
+    sync_all(bob, alice, phone)
+    bob.write("servers.md", note + entry)
+    bob.sync()
+    if was_dropped:
+        phone.merge_like_a_phone()
+        alice.sync()
+    phone.replace("servers.md", entry, "")
+    pull_and_push(phone)
+    alice.sync()
+    assert alice.text("servers.md") == note.replace(entry, "") + entry
+
+
+def test_a_clone_that_comes_late_does_not_undo_a_restore(alice, bob, phone):
+    for number in range(15):
+        alice.write(f"notes/{number}.md", f"Note number {number}.\n")
+    sync_all(alice, bob, phone)
+    alice.inbox_add("renew the domain", group=True)
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.sync()
+    pull_and_push(phone)
+    alice.sync()
+    phone.git("rm", "-rq", "notes", INBOX)
+    phone.push_by_git()
+    assert alice.sync(restore=True).removals == ()
+    sync_all(bob, alice)
+    assert items(alice) == items(bob) == ["renew the domain"]
+
+
+def test_a_note_that_was_deleted_and_edited_keeps_its_repaired_entry(alice, bob, phone):
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.load()
+    (alice.root / "plan.md").unlink()
+    alice.commit()
+    bob.sync()
+    alice.git("pull", "--no-rebase", "--no-edit", check=False)
+    sync_all(alice, bob)
+    assert "Legal has agreed" in bob.text("plan.md")
+
+
+def test_deleting_a_note_that_then_stays_brings_back_nothing(alice, phone):
+    alice.append("plan.md", "Legal has agreed.")
+    alice.sync()
+    phone.merge_like_a_phone()
+    alice.sync()
+    (alice.root / "plan.md").unlink()
+    phone.replace("plan.md", "Monday", "Friday")
+    phone.merge_like_a_phone()
+    alice.sync()
+    assert alice.text("plan.md") == PLAN.replace("Monday", "Friday")

@@ -20,11 +20,13 @@ def test_a_deletion_is_not_cancelled_by_the_shared_commit_that_added_the_line(
     alice.sync()
     alice.write("todo.md", f"{TODO}- Order more fuel.\n")
     alice.sync()
+    bob.git("pull", "--ff-only")
+    bob.replace("todo.md", "fuel.\n", "fuel.\n- Book a hall.\n")
     push_with_a_slow_clock(bob, monkeypatch)
     alice.write("todo.md", TODO)
     synced = alice.sync()
     bob.sync()
-    assert alice.text("todo.md") == bob.text("todo.md") == TODO
+    assert alice.text("todo.md") == bob.text("todo.md") == f"{TODO}- Book a hall.\n"
     assert (synced.pulled, synced.pushed, synced.notices) == (8, 1, ())
 
 

@@ -31,7 +31,7 @@ from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.cross_file_changes import reconciled
 from chorus_adapters.git.sync.gather import Gathering
 from chorus_adapters.git.sync.rebase import rebased
-from chorus_adapters.git.sync.removals.joined_repairs import mend_joins, without_deleted_entries
+from chorus_adapters.git.sync.removals.joined_repairs import mend_joins, mend_own_join
 from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
 from chorus_adapters.git.sync.removals.merge_repair import repair_merges, unshared_repairs
@@ -340,7 +340,8 @@ class SyncRun:
     ) -> str:
         """Replay the outgoing commits on the arriving ones, and join work that crosses files."""
         tip = rebased(self._context, outgoing, arriving, redone.keys())
-        tip = without_deleted_entries(self._context, tip, outgoing, arriving)
+        if any(record.is_merge for record in outgoing):  # Then `tip` is a merge, and no replay.
+            tip = mend_own_join(self._context, tip)
         return reconciled(self._context, tip, outgoing, arriving)
 
     def _outgoing(self, theirs: str | None) -> list[CommitRecord]:

@@ -1,4 +1,4 @@
-"""Takes out text that would stand twice after a restore, such as in a conflict and outside it.
+"""Takes out text that would stand twice after a restore: in a conflict, and outside it.
 
 Say a merge moved two paragraphs into a conflict callout, and a phone then dropped that change. The
 paragraphs are back in their old place, and the callout is lost. `restoring.py` brings the callout
@@ -10,7 +10,7 @@ its text. An ordinary merge does not do this, since there a member may have type
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from chorus.model.markdown.blocks import Block, Kind, each_block
@@ -38,44 +38,19 @@ def without_doubled_text(restored: str, now: str, had: str) -> str:
     to_drop = _doubled(restored, now, had)
     if not to_drop:
         return restored
-    blocks = [block for block, text in _blocks(_body(restored)) if text in to_drop]
-    return _without_blocks(restored, blocks)
-
-
-def without_second_copies(
-    now: str, merged: str, sides: Sequence[str], was_restored: Callable[[str], bool]
-) -> str:
-    """Drop the second copy of each restored block that a merge by git has doubled.
-
-    Each of the `sides` has such a block once, and both `merged` and the note as it is `now` have it
-    twice under the same titles. Every clone drops the same copy, so their work merges to one.
-    """
-    in_merged = _outside_conflicts(_body(merged))
-    doubled = {text for text, count in in_merged.items() if count == 2 and was_restored(text.text)}
-    if not doubled:
-        return now
-    for version, count in [(now, 2), *((side, 1) for side in sides)]:
-        counts = _outside_conflicts(_body(version))
-        doubled = {text for text in doubled if counts[text] == count}
-    last_copies = {text: block for block, text in _blocks(_body(now)) if text in doubled}
-    blocks = sorted(last_copies.values(), key=lambda block: block.start)
-    return _without_blocks(now, blocks) if blocks else now
-
-
-def _without_blocks(note: str, blocks: list[Block]) -> str:
-    """The note without these blocks of its body, which are in order."""
-    head, body = frontmatter.split(with_plain_endings(note)).head, _body(note)
+    head, body = frontmatter.split(with_plain_endings(restored)).head, _body(restored)
     pieces = [head]
     done, is_below_a_gap = 0, True
-    for block in blocks:
-        if block.start > done:  # Otherwise it follows a dropped block, and takes its place.
-            is_below_a_gap = body.endswith("\n\n", 0, block.start)
-        pieces.append(body[done : block.start])
-        done = block.end
-        if is_below_a_gap and body.startswith("\n", done):
-            done += 1  # Of the blank lines above and below it, one is enough.
+    for block, text in _blocks(body):
+        if text in to_drop:
+            if block.start > done:  # Otherwise it follows a dropped block, and takes its place.
+                is_below_a_gap = body.endswith("\n\n", 0, block.start)
+            pieces.append(body[done : block.start])
+            done = block.end
+            if is_below_a_gap and body.startswith("\n", done):
+                done += 1  # Of the blank lines above and below it, one is enough.
     pieces.append(body[done:])
-    return with_endings_of("".join(pieces), note, final_newline=ends_its_line(note))
+    return with_endings_of("".join(pieces), restored, final_newline=ends_its_line(restored))
 
 
 def has_doubled_text(restored: str, now: str, had: str) -> bool:

@@ -244,12 +244,17 @@ class _MergeSide:
         known = {normalized(unit) for text in (base, had, theirs) for unit in units_of(text)}
         shown = _normalized_units(merged)
         typed = sorted(shown - known)  # the text that whoever merged wrote themselves
+        twins = _twins_left(theirs, merged)
+
+        def is_to_go(unit: str) -> bool:
+            return normalized(unit) not in twins and self._was_removed(unit, had, paths)
+
         loss = find_loss(
             base,
             had,
             merged,
             is_kept=lambda unit: self._is_kept(unit, typed, paths),
-            was_removed=lambda unit: self._was_removed(unit, had, paths),
+            was_removed=is_to_go,
         )
         if loss is None or not _matters(loss):
             return _if_rename_dropped(note)
@@ -334,6 +339,15 @@ def _if_rename_dropped(file: Dropped) -> Dropped | None:
 
 def _normalized_units(text: str) -> set[str]:
     return set(map(normalized, units_of(text)))
+
+
+def _twins_left(theirs: str, merged: str) -> set[str]:
+    """The units of which the merge has deleted a copy, and kept another of the other side's.
+
+    The merge has not dropped such a deletion, and to repeat it would take the wrong copy.
+    """
+    before, after = (Counter(map(normalized, units_of(text))) for text in (theirs, merged))
+    return (before - after).keys() & after.keys()
 
 
 def _matters(loss: Loss) -> bool:

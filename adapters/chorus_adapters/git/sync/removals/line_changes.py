@@ -67,8 +67,7 @@ def line_changes(
             if gone and not record.is_merge:
                 left_elsewhere = (left_elsewhere - gone) | (gone & _count(after).keys())
             if record.is_restoring:
-                # To take out a second copy says nothing against the first.
-                removed_again |= dict.fromkeys(gone - left_elsewhere, record.id)
+                removed_again |= dict.fromkeys(gone, record.id)
             elif gone and is_meant(context, record, delta):
                 removed |= dict.fromkeys(gone, record.id)
             elif not record.is_merge:

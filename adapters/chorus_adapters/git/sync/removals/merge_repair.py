@@ -273,13 +273,13 @@ class _Repair:
         return now if repaired == text else had._replace(blob=self._objects.add(encode(repaired)))
 
     def _deleted_next(self, path: str) -> set[str]:
-        """The lines of a note that the commits to be replayed delete on purpose.
+        """The lines of a note that the commits to be replayed take out of it on purpose.
 
         These always come back, only to be deleted. A replay would otherwise find nothing to delete,
         so history would not show the deletion, and other clones would offer to restore the lines.
         """
         changes = line_changes(self._context, self._to_replay, {path})
-        return changes.removed - changes.added
+        return set() if changes.has_deleted else changes.removed - changes.added
 
     def _without_deleted_since(self, loss: Loss, path: str, since: LineChanges) -> Loss:
         """Take out of a loss what someone has deleted or reworded since the merge."""
