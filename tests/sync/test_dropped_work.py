@@ -540,6 +540,13 @@ def test_a_dropped_line_comes_back_though_its_twin_was_deleted(team, alice, bob)
 INBOX = "inbox/captures/group.md"
 
 
+def drop_two_items(alice, phone):
+    for words in ("renew the domain", "order chairs"):
+        alice.inbox_add(words, group=True)
+    alice.sync()
+    phone.merge_like_a_phone()
+
+
 def delete_item(member, words):
     lines = member.text(INBOX).splitlines(keepends=True)
     member.write(INBOX, "".join(line for line in lines if words not in line))
@@ -578,10 +585,7 @@ def test_others_learn_of_a_deletion_although_a_merge_had_just_dropped_the_same_l
     team, alice, bob, phone, seen_first
 ):
     late = team.join("carol")
-    for words in ("renew the domain", "order chairs"):
-        alice.inbox_add(words, group=True)
-    alice.sync()
-    phone.merge_like_a_phone()
+    drop_two_items(alice, phone)
     alice.sync()
     delete_item(alice, "renew")
     phone.merge_like_a_phone()  # What is dropped a second time does not come back by itself.
@@ -679,10 +683,7 @@ def test_an_entry_that_came_back_twice_stays_when_somebody_deletes_one_copy(alic
 
 def test_a_deletion_stays_when_git_joins_two_repairs_and_sync_merges_again(team, alice, bob, phone):
     carol = team.join("carol")
-    for words in ("renew the domain", "order chairs"):
-        alice.inbox_add(words, group=True)
-    alice.sync()
-    phone.merge_like_a_phone()
+    drop_two_items(alice, phone)
     alice.load()
     delete_item(alice, "renew")
     alice.inbox_add("pay the rent", group=True)

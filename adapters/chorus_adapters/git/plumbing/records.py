@@ -175,12 +175,8 @@ def read_range(git: Git, tip: str | None, without: str | None) -> list[CommitRec
     order = ("--reverse", "--topo-order", "--diff-merges=first-parent")
     if without is None:
         return read_log(git, *order, tip, "--")
-    return not_in(git, without, read_log(git, *order, f"{without}..{tip}", "--"))
-
-
-def not_in(git: Git, base: str, records: list[CommitRecord]) -> list[CommitRecord]:
-    """Return git's log of a range `base..tip`, without the commits that it listed wrongly."""
-    wrong = wrongly_listed(git, base, {record.id: record.parents for record in records})
+    records = read_log(git, *order, f"{without}..{tip}", "--")
+    wrong = wrongly_listed(git, without, {record.id: record.parents for record in records})
     return [record for record in records if record.id not in wrong]
 
 

@@ -33,6 +33,11 @@ from chorus_adapters.git.sync.file_merge import FileMerge, edit_kept
 from chorus_adapters.git.sync.renames import is_real_rename
 
 
+def must_merge(outgoing: list[CommitRecord]) -> bool:
+    """Whether these commits are joined to the remote's by a merge, and not replayed one by one."""
+    return any(record.is_merge for record in outgoing)
+
+
 def rebased(
     context: SyncContext,
     outgoing: list[CommitRecord],
@@ -45,7 +50,7 @@ def rebased(
     """
     ours, theirs = outgoing[-1].id, incoming[-1].id
     base = context.merge_base(ours, theirs)
-    if any(record.is_merge for record in outgoing):
+    if must_merge(outgoing):
         trace("the unshared history holds a merge, which a replay would undo: merging instead")
         replay = Rebase(context, base, theirs, incoming)
         replay.step(read_diff(context.checkout.git, base, ours), outgoing)

@@ -30,7 +30,7 @@ from chorus_adapters.git.sync import lfs
 from chorus_adapters.git.sync.context import SyncContext
 from chorus_adapters.git.sync.cross_file_changes import reconciled
 from chorus_adapters.git.sync.gather import Gathering
-from chorus_adapters.git.sync.rebase import rebased
+from chorus_adapters.git.sync.rebase import must_merge, rebased
 from chorus_adapters.git.sync.removals.joined_repairs import mend_joins, mend_own_join
 from chorus_adapters.git.sync.removals.large_deletions import require_small_deletion
 from chorus_adapters.git.sync.removals.ledger import FILES, MERGE, Ledger, LedgerItem
@@ -340,7 +340,7 @@ class SyncRun:
     ) -> str:
         """Replay the outgoing commits on the arriving ones, and join work that crosses files."""
         tip = rebased(self._context, outgoing, arriving, redone.keys())
-        if any(record.is_merge for record in outgoing):  # Then `tip` is a merge, and no replay.
+        if must_merge(outgoing):
             tip = mend_own_join(self._context, tip)
         return reconciled(self._context, tip, outgoing, arriving)
 
@@ -438,7 +438,7 @@ def require_branch(context: SyncContext) -> None:
 
 def _to_replay(outgoing: list[CommitRecord], redone: dict[str, CommitRecord]) -> list[CommitRecord]:
     """The commits that will be replayed one by one. With a merge among them, none is."""
-    if any(record.is_merge for record in outgoing):
+    if must_merge(outgoing):
         return []
     return [record for record in outgoing if record.id not in redone]
 

@@ -34,6 +34,7 @@ from chorus_adapters.git.plumbing.records import (
     read_tree,
 )
 from chorus_adapters.git.sync.context import SyncContext
+from chorus_adapters.git.sync.rebase import must_merge
 from chorus_adapters.git.sync.removals.dropped_work import Dropped, find_dropped, unmarked_text
 from chorus_adapters.git.sync.removals.ledger import MERGE, Ledger, LedgerItem, LostFile, LostText
 from chorus_adapters.git.sync.removals.line_changes import LineChanges, is_among, line_changes
@@ -81,7 +82,7 @@ def unshared_repairs(
     If the remote has new commits, sync does not replay these repairs but makes them again, since
     the new commits may have brought the same text back in another way.
     """
-    if any(record.is_merge for record in outgoing):
+    if must_merge(outgoing):
         return {}
     git = context.checkout.git
     repairs = {}
