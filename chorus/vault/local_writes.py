@@ -10,6 +10,7 @@ file in the state folder, and the same for any store, so it is written directly 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,23 @@ class LocalWrite(NamedTuple):
     operation_id: str | None
     # Whether these files are the private part of that same operation, and so are undone with it.
     is_part_of_operation: bool
+
+    def left_after(self, commit: Commit | None) -> "LocalWrite | None":
+        """Return what `undo` takes back of this write, if `commit` is the last committed operation.
+
+        That is nothing if the commit came later. A write that was made during another git's merge
+        gets its commit from the next sync, and then only its private part is left.
+        """
+        if self.operation_id == (commit.operation_id if commit else None):
+            return self
+        if commit is None or self.is_part_of_operation:
+            return None
+        time = int(datetime.fromisoformat(self.time).timestamp())
+        committed = {path for file in commit.files for path in (file.path, file.old_path)}
+        left = [file for file in self.files if file.path not in committed]
+        if time == commit.time and left != self.files:
+            return self._replace(files=left, is_part_of_operation=True)
+        return self if time > commit.time else None
 
 
 class LocalWrites:

@@ -44,6 +44,15 @@ def test_private_and_shared_writes_are_undone_in_their_order(alice):
     assert alice.undo().paths == (shared,)
 
 
+def test_undoing_a_rename_gives_a_private_note_its_link_back_as_typed(alice):
+    alice.write("budget.md", "It is fixed.\n")
+    alice.write("private/diary.md", "See [[budget]].\n")
+    alice.sync()
+    alice.rename("budget.md", "costs")
+    alice.undo()
+    assert alice.text("private/diary.md") == "See [[budget]].\n"
+
+
 def test_an_operation_on_both_kinds_of_note_is_undone_whole(alice):
     alice.write("private/todo.md", "Mine.\n")
     alice.triage(alice.inbox_add("call the bank").id, to="private/todo.md")

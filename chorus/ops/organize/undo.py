@@ -63,10 +63,8 @@ class UndoOperation(VaultOperation[Undone]):
             return _undo_commit(vault, chosen, later, None, summary_for(vault, chosen))
         target, later = last_operation(vault.history, vault.member)
         writes = LocalWrites(vault.config.state, vault.member)
-        local = writes.last()
-        target_id = target.operation_id if target else None
-        if local and local.operation_id != target_id:
-            local = None  # A committed operation came after it.
+        last = writes.last()
+        local = last.left_after(target) if last else None
         # The local write is either the private part of `target`, or a later operation of its own.
         if local and not local.is_part_of_operation:
             return _undo_local(vault, local, writes)
@@ -126,10 +124,10 @@ def _undo_commit(
     def plan(draft: Draft) -> tuple[str, ...]:
         for file, before, after in zip(files, befores, afters, strict=True):
             _plan_file(vault, draft, file, before, after)
-        for file in files:
-            _plan_move_back(vault, draft, file)
         if local:
             _plan_local(vault, draft, local)
+        for file in files:
+            _plan_move_back(vault, draft, file)
         if not draft.changes():
             raise NotFound(
                 f"Nothing is left of {target.id[:8]} ({mask_credentials(target.subject)}) to undo. "
