@@ -1,9 +1,9 @@
 """Turn one operation into one commit, which holds what the operation wrote and nothing else.
 
 If a file that it writes has uncommitted hand edits, those get a commit of their own first. Some
-writes change the files and are not committed: those to a private or ignored path, those made during
-another git's unfinished merge, and those to a note whose text was moved by hand into a file that is
-held back.
+writes change the files and are not committed: those to a private or ignored path, and those to a
+note whose text was moved by hand into a file that is held back. During another git's unfinished
+merge, the commits wait in `writes_in_merge.py`.
 
 This is how `../store.py` writes. A `draft` here is a commit that is planned and not yet written,
 and not the `Draft` of a plan.
@@ -21,7 +21,7 @@ from chorus_adapters.disk.checks import checked_edits
 from chorus_adapters.disk.files import file_at, size_of
 from chorus_adapters.disk.staging import FileEdit
 from chorus_adapters.git.clone.checkout import Checkout
-from chorus_adapters.git.clone.file_names import folders_of
+from chorus_adapters.git.clone.file_names import folders_of, paths_with_twins
 from chorus_adapters.git.clone.hand_edits import (
     commit_respellings,
     hand_edit_draft,
@@ -36,15 +36,17 @@ from chorus_adapters.git.clone.moves import (
     waiting_notice,
 )
 from chorus_adapters.git.clone.set_aside import SetAside
+from chorus_adapters.git.clone.writes_in_merge import WritesInMerge
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
-from chorus_adapters.git.plumbing.objects import Files
+from chorus_adapters.git.plumbing.objects import Files, NewCommit
 from chorus_adapters.git.plumbing.records import (
     EXECUTABLE,
     FILE,
     SUBMODULE,
     TreeEntry,
+    as_pathspec,
     read_tree,
     read_with_folders,
 )
@@ -61,9 +63,7 @@ def commit_changes(
             return []
         SetAside(checkout).refuse_writes(edit.path for edit in edits)
         if checkout.layout.unfinished() == "merge":
-            # A commit would cut into that merge. Sync completes it, and then commits these.
-            checkout.edit(edits)
-            return []
+            return _commit_in_merge(checkout, edits, operation)
         _require_branch(checkout)
         return _commit(checkout, edits, operation)
 
@@ -82,39 +82,72 @@ def _require_branch(checkout: Checkout) -> None:
 
 
 def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> list[str]:
-    """Commit the edits. Earlier hand edits of the same files get a commit of their own first."""
-    git, objects, member = checkout.git, checkout.objects, operation.member
+    """Make the edits, and commit them on the branch."""
+    git, member = checkout.git, operation.member
     committed = read_with_folders(git, checkout.layout.head(), [edit.path for edit in edits])
     if checkout.spelling().ignores_case and any(edit.path not in committed for edit in edits):
         # On this disk, a path that seems new may be a tracked file in another letter case.
         commit_respellings(checkout, member)
         committed = read_tree(git, checkout.layout.head())
         edits = _spelled_as_in_git(checkout, edits, committed)
+    drafts, notices = _plan_commits(checkout, edits, committed, operation)
+    if not drafts:
+        checkout.edit(edits)
+        return notices
+    head = checkout.layout.head()
+    tip = signed_if_possible(git, head, checkout.objects.write(head, drafts, member), member)
+    checkout.advance(head, tip, dict(drafts[-1].files), edits)
+    return notices
+
+
+def _commit_in_merge(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> list[str]:
+    """Make the edits, and keep their commits until sync has completed another git's merge.
+
+    A write to a file in conflict, or to one of two names that differ only in case, gets none.
+    """
+    writes = WritesInMerge(checkout)
+    onto = writes.tip(operation.member)
+    committed = read_tree(checkout.git, onto)
+    paths = {edit.path for edit in edits}
+    is_in_conflict = checkout.git.run("ls-files", "--unmerged", "--", *as_pathspec(sorted(paths)))
+    if is_in_conflict or paths & paths_with_twins(paths | committed.keys()):
+        checkout.edit(edits)
+        return []
+    drafts, notices = _plan_commits(checkout, edits, committed, operation)
+    tip = checkout.objects.write(onto, drafts, operation.member) if drafts else onto
+    checkout.edit(edits)
+    writes.add(tip)
+    return notices
+
+
+def _plan_commits(
+    checkout: Checkout, edits: list[FileEdit], committed: dict[str, TreeEntry], operation: Operation
+) -> tuple[list[NewCommit], list[str]]:
+    """Plan the commit of the edits, after one for earlier hand edits of the same files.
+
+    Returns the commits, of which the last has every changed file, and the notices for the member.
+    """
     _refuse_submodules(edits, committed)
     local, notices = _paths_kept_local(checkout, [edit.path for edit in edits], committed)
     shared = [edit for edit in edits if edit.path not in local]
     if not shared:
-        checkout.edit(edits)
-        return notices
-    head = checkout.layout.head()
+        return [], notices
     before, after = _tree_entries(checkout, shared, committed)
     hand_edits = {path: entry for path, entry in before.items() if entry != committed.get(path)}
-    drafts = []  # the commits to write
+    drafts = []
     if hand_edits:
         on_hand_edits = [edit for edit in shared if edit.path in hand_edits]
         _refuse_credentials(checkout, on_hand_edits, committed)
         if source := _source_of_held_move(checkout, on_hand_edits, committed):
-            checkout.edit(edits)
-            return [*notices, waiting_notice(source)]
+            return [], [*notices, waiting_notice(source)]
         on_new_files = [edit for edit in on_hand_edits if edit.path not in committed]
         deletions = _deletions_of_old_paths(checkout, on_new_files)
-        drafts.append(hand_edit_draft(checkout, member, hand_edits | deletions, list(hand_edits)))
+        files = hand_edits | deletions
+        drafts.append(hand_edit_draft(checkout, operation.member, files, list(hand_edits)))
         after = deletions | after
     summary = clean_message(operation.summary)
-    drafts.append(objects.draft(operation._replace(summary=summary), after))
-    tip = signed_if_possible(git, head, objects.write(head, drafts, member), member)
-    checkout.advance(head, tip, after, edits)
-    return notices
+    drafts.append(checkout.objects.draft(operation._replace(summary=summary), after))
+    return drafts, notices
 
 
 def _spelled_as_in_git(

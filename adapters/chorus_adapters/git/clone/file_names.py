@@ -117,6 +117,10 @@ def twins(paths: Iterable[str]) -> list[list[str]]:
     return [sorted(group) for group in groups.values() if len(group) > 1]
 
 
+def paths_with_twins(paths: Iterable[str]) -> set[str]:
+    return {path for group in twins(paths) for path in group}
+
+
 def folder_twins(paths: Iterable[str]) -> list[list[str]]:
     """Return the groups of folders that are one folder on macOS and Windows."""
     return twins(_file_counts(paths))

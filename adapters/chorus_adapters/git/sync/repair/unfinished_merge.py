@@ -11,6 +11,7 @@ from chorus.model.merge.files import FileVersion, combine
 from chorus.model.merge.repair.marker_base import MergeInputs
 from chorus.model.text import decode
 from chorus_adapters.disk.staging import FileEdit
+from chorus_adapters.git.clone.writes_in_merge import WritesInMerge
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.objects import Files
@@ -65,17 +66,23 @@ def _is_fresh(context: SyncContext) -> bool:
 
 
 def _complete_merge(context: SyncContext) -> None:
-    """Resolve the conflicts of an unfinished merge, and commit it."""
+    """Resolve the conflicts of an unfinished merge, commit it, and then the writes made in it."""
     checkout, git = context.checkout, context.checkout.git
     head, merge_head = checkout.layout.head(), checkout.layout.git_dir / "MERGE_HEAD"
     others = merge_head.read_text(encoding="utf-8").split() if merge_head.exists() else []
+    tip = head
     # After a kill, the merge may be committed already.
     if head and others and git.text("rev-list", "-1", *others, f"^{head}"):
         _resolve(context, None, others[0])
         staged = parse_deltas(git.run("diff-index", "--cached", "--raw", "-z", head, "--"))
         merge = context.draft(COMPLETE_A_MERGE, files_after(staged))
-        new = context.write(None, [merge._replace(parents=(head, *others))])
-        checkout.advance(head, new, {}, [])
+        tip = context.write(None, [merge._replace(parents=(head, *others))])
+    written: Files = {}
+    if tip and (writes := WritesInMerge(checkout).drafts(tip)):
+        tip = context.write(tip, writes)
+        written = {path: entry for write in writes for path, entry in write.files.items()}
+    if tip != head:
+        checkout.advance(head, tip, written, [])
     if (checkout.layout.git_dir / "MERGE_AUTOSTASH").exists():
         context.tell("That merge had set edits aside. Run `git stash pop` in the vault for them.")
     git.run("merge", "--quit")
