@@ -149,6 +149,52 @@ def test_an_old_copy_is_reported_though_my_own_commits_were_replayed_above_what_
     assert [each.kind for each in alice.sync().removals + bob.sync().removals] == ["old-copy"] * 2
 
 
+@pytest.mark.parametrize("committer", ["sync", "git", "git, and pushed"])
+@pytest.mark.parametrize("writer", ["bob", "alice"])
+@pytest.mark.parametrize("loads", ["once", "twice", "after a fetch"])
+def test_an_old_copy_is_reported_though_load_has_merged_newer_text_into_it(
+    team, alice, committer, writer, loads
+):
+    elsewhere = team.join(writer, "laptop")
+
+    def add(line):
+        elsewhere.replace("plan.md", "The budget", f"{line}\n\nThe budget")
+        elsewhere.sync()
+
+    add("Legal has agreed.")
+    alice.sync()
+    alice.write("plan.md", f"{PLAN}\nWritten for the board.\n")
+    add("Hiring is frozen.")
+    if loads == "after a fetch":
+        alice.git("fetch")
+    alice.load()
+    if loads == "twice":
+        add("Sales wants a demo.")
+        alice.load()
+    if committer != "sync":
+        alice.commit()
+    if committer == "git, and pushed":
+        alice.git("push")
+
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    elsewhere.sync()
+    for words in ("Legal has agreed.", "Hiring is frozen.", "for the board"):
+        assert elsewhere.text("plan.md").count(words) == 1, words
+
+
+def test_a_deletion_stays_quiet_once_the_draft_that_load_merged_into_is_committed(alice, bob):
+    alice.write("plan.md", f"{PLAN}\nWritten for the board.\n")
+    for line in ("Legal has agreed.", "Hiring is frozen."):
+        bob.replace("plan.md", "The budget", f"{line}\n\nThe budget")
+        bob.sync()
+    alice.load()
+    alice.commit()
+    alice.replace("plan.md", "Legal has agreed.\n\n", "")
+    alice.replace("plan.md", "# Plan\n", "# Plan\n\nA new idea.\n")
+    assert is_quiet(alice, bob)
+
+
 @pytest.mark.parametrize("is_committed_by_a_write", [False, True])
 def test_an_old_copy_is_reported_though_only_a_merge_brought_what_it_missed(
     alice, bob, is_committed_by_a_write
@@ -205,12 +251,32 @@ def test_deleting_an_older_paragraph_while_typing_stays_quiet(alice, bob):
     assert is_quiet(alice, bob)
 
 
-def test_an_old_copy_on_my_other_machine_is_reported(team, alice):
+@pytest.mark.parametrize("typed_with", ["sync", "push_by_git"])
+@pytest.mark.parametrize("saved_with", ["sync", "push_by_git"])
+def test_an_old_copy_on_my_other_machine_is_reported(team, alice, typed_with, saved_with):
     laptop = team.join("alice", "laptop")
     laptop.write("plan.md", PLAN + "\nHiring is frozen.\n")
-    sync_all(laptop, alice)
+    getattr(laptop, typed_with)()
+    alice.sync()
     alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    getattr(alice, saved_with)()
     assert [removal.kind for removal in alice.sync().removals] == ["old-copy"]
+
+
+@pytest.mark.parametrize("typed_with", ["sync", "push_by_git", "commit"])
+@pytest.mark.parametrize("saved_with", ["sync", "push_by_git"])
+def test_replacing_what_i_just_typed_on_this_machine_stays_quiet_on_all(
+    team, alice, bob, typed_with, saved_with
+):
+    laptop = team.join("alice", "laptop")
+    alice.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    getattr(alice, typed_with)()
+    bob.log("had lunch")
+    sync_all(bob, alice, laptop)
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    getattr(alice, saved_with)()
+    laptop.git("pull")
+    assert is_quiet(alice, laptop, bob)
 
 
 @pytest.mark.parametrize("path", ["plan.md", "other.md"])

@@ -5,8 +5,7 @@ hand edits with this. The one commit that is made here is that of renames which 
 case.
 
 *Twins* are paths that differ only in letter case or Unicode form, and so are one file on some
-disks. A *draft* is a commit that is planned and not yet written, except in `note_merge_into_draft`
-and `forget_drafts`, where it is a file with uncommitted edits.
+disks. A *draft* is a commit that is planned and not yet written.
 """
 
 import os
@@ -20,8 +19,9 @@ from chorus.ports.store import Operation
 from chorus_adapters.disk.files import file_at
 from chorus_adapters.disk.spelling import composed
 from chorus_adapters.git.clone.checkout import Checkout
-from chorus_adapters.git.clone.file_names import twins
+from chorus_adapters.git.clone.file_names import paths_with_twins
 from chorus_adapters.git.clone.hold_back import OutgoingCheck, clean_message
+from chorus_adapters.git.clone.merged_drafts import MergedDrafts
 from chorus_adapters.git.plumbing.command import fields
 from chorus_adapters.git.plumbing.layout import Layout
 from chorus_adapters.git.plumbing.objects import Files, NewCommit
@@ -37,7 +37,6 @@ from chorus_adapters.git.plumbing.records import (
 )
 
 _ABSENT = "000000"  # git's mode for a missing file
-_DRAFTS_SINCE = "drafts-since"  # the file in `.git/chorus` that `note_merge_into_draft` writes
 
 
 class Changed(NamedTuple):
@@ -101,7 +100,7 @@ def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict
         return changed
     tracked = read_tree(checkout.git, checkout.layout.head())
     # Sync joins twins that are both tracked, and merges a hand edit into the result.
-    left_out = _paths_with_twins(tracked)
+    left_out = paths_with_twins(tracked)
     tracked_by_key = {same_file_key(path): path for path in tracked}
     for path in changed:
         if path in tracked:
@@ -112,17 +111,13 @@ def _without_case_twins(checkout: Checkout, changed: dict[str, Changed]) -> dict
     return {path: change for path, change in changed.items() if path not in left_out}
 
 
-def _paths_with_twins(paths: Iterable[str]) -> set[str]:
-    return {path for group in twins(paths) for path in group}
-
-
 def commit_respellings(checkout: Checkout, member: str) -> None:
     """Commit the renames that changed only letter case, which git misses if the disk ignores it."""
     spelling, head = checkout.spelling(), checkout.layout.head()
     if not spelling.ignores_case:
         return
     tracked = read_tree(checkout.git, head)
-    with_twins = _paths_with_twins(tracked)
+    with_twins = paths_with_twins(tracked)
     on_disk = {path: spelling.on_disk(path) for path in tracked if path not in with_twins}
     renamed = {old: new for old, new in on_disk.items() if new != old}
     held = OutgoingCheck(checkout.git).by_name(renamed, new=())
@@ -156,36 +151,19 @@ def hand_edit_draft(checkout: Checkout, member: str, files: Files, names: list[s
     """
     summary = clean_message(names[0]) if len(names) == 1 else counted(len(names), "file")
     trailers = {CLONE: clone_id(checkout.layout)}
-    if seen := _read_id(checkout.layout, _DRAFTS_SINCE) or checkout.layout.shared_head():
+    head = checkout.layout.head()
+    before_merge = MergedDrafts(checkout).last_seen(head, files) if head else None
+    if seen := before_merge or checkout.layout.shared_head():
         trailers[SEEN] = seen
     return checkout.objects.draft(Operation("hand-edit", member, summary), files, trailers)
 
 
-def note_merge_into_draft(layout: Layout, seen: str | None) -> None:
-    """Record that sync has merged incoming changes into a file with uncommitted edits.
-
-    `seen` is the last shared commit that the member's editor can have seen before that. The next
-    commit of hand edits names it in a trailer.
-    """
-    if seen and not _read_id(layout, _DRAFTS_SINCE):
-        (layout.work / _DRAFTS_SINCE).write_text(seen, encoding="utf-8")
-
-
-def forget_drafts(layout: Layout) -> None:
-    """Forget the commit that `note_merge_into_draft` remembered."""
-    (layout.work / _DRAFTS_SINCE).unlink(missing_ok=True)
-
-
 def clone_id(layout: Layout) -> str:
     """Return this clone's random id, creating it on first use."""
-    if not (known := _read_id(layout, "clone-id")):
-        known = os.urandom(4).hex()
-        (layout.work / "clone-id").write_text(known, encoding="utf-8")
-    return known
-
-
-def _read_id(layout: Layout, name: str) -> str | None:
+    file = layout.work / "clone-id"
     with suppress(OSError, ValueError):
-        text = (layout.work / name).read_text(encoding="ascii")
-        return text if text.isalnum() else None
-    return None
+        if (known := file.read_text(encoding="ascii")).isalnum():
+            return known
+    new = os.urandom(4).hex()
+    file.write_text(new, encoding="utf-8")
+    return new

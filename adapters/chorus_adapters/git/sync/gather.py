@@ -28,7 +28,6 @@ from chorus_adapters.git.clone.hand_edits import (
     Changed,
     Status,
     commit_respellings,
-    forget_drafts,
     hand_edit_draft,
     read_status,
 )
@@ -147,9 +146,6 @@ class Gathering:
         new_head = self._write_commit(head, deltas) if deltas else head
         if files:
             checkout.advance(head, new_head, files, edits=[])
-        # "Drafts" here are uncommitted edits. This drops the record of which shared commit they
-        # were based on, which an earlier sync kept for the commit that gathers them.
-        forget_drafts(checkout.layout)
 
     def _write_commit(self, head: str | None, deltas: list[Delta]) -> str:
         context = self._context

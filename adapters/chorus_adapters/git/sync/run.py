@@ -83,7 +83,6 @@ class SyncRun:
         self._examined: str | None = None
         # Unshared commits up to this one have passed the check of what leaves the machine.
         self._checked: str | None = None
-        self._last_fetched: str | None = None
         self._pulled = self._pushed = 0
         # Paths for the outcome, in dicts that serve as ordered sets.
         self._arrived: dict[str, None] = {}
@@ -120,7 +119,6 @@ class SyncRun:
                 require_branch(self._context)
             complete_unfinished(self._context)
         require_ready(self._context)
-        self._last_fetched = self._layout.shared_head()
         if self._gathering:
             self._gathering.run(self._wait_limit)
         if self._yes:
@@ -316,7 +314,7 @@ class SyncRun:
             tip = mend_joins(self._context, tip, [*to_repair, *new_ours])  # step 8, for git's
             tip = FileRepair(self._context, tip, theirs).run(self._examined)  # step 9
             deltas = read_diff(self._git, head, tip)
-            update_files(self._context, head, tip, deltas, incoming, self._last_fetched)  # step 10
+            update_files(self._context, head, tip, deltas, incoming)  # step 10
         with closing(self._checkout.objects):
             if not has_merge:
                 record_incoming_removals(self._context, ledger, new_theirs)

@@ -30,7 +30,7 @@ from chorus_adapters.disk.staging import FileEdit, StreamedEdit
 from chorus_adapters.disk.swap import with_save
 from chorus_adapters.git.clone import set_aside
 from chorus_adapters.git.clone.file_names import folders_of, is_safe
-from chorus_adapters.git.clone.hand_edits import note_merge_into_draft
+from chorus_adapters.git.clone.merged_drafts import MergedDrafts
 from chorus_adapters.git.plumbing.conversion import Conversion
 from chorus_adapters.git.plumbing.ignoring import ignore_rules
 from chorus_adapters.git.plumbing.records import (
@@ -58,20 +58,18 @@ def update_files(
     tip: str | None,
     deltas: list[Delta],
     records: list[CommitRecord],
-    seen: str | None = None,
 ) -> None:
     """Move the clone from `head` to `tip`, which differ by `deltas`. Needs the exclusive lock.
 
     A file that cannot be written is set aside, and each later call tries it again.
-    `records` are the commits that tell who changed each file. `seen` is the last shared commit
-    before them, and so the newest that an uncommitted edit can be based on.
+    `records` are the commits that tell who changed each file.
     """
     checkout = context.checkout
     aside = set_aside.SetAside(checkout)
     if head == tip and not deltas and not aside.files:
         return
     deltas = _with_retries(context, tip, deltas, aside.files)
-    update = _FileUpdate(context, tip, SideChanges(records, deltas), aside, seen)
+    update = _FileUpdate(context, tip, SideChanges(records, deltas), aside)
     while True:
         try:
             checkout.advance(head, tip, files_after(deltas), update.edits(), update.respelled())
@@ -120,11 +118,11 @@ class _FileUpdate:
         tip: str | None,
         changes: SideChanges,
         aside: set_aside.SetAside,
-        seen: str | None,
     ) -> None:
         self._context, self._checkout = context, context.checkout
         self._root, self._objects = context.checkout.layout.root, context.checkout.objects
-        self._tip, self._changes, self._aside, self._seen = tip, changes, aside, seen
+        self._tip, self._changes, self._aside = tip, changes, aside
+        self._edited: set[str] = set()  # the paths whose uncommitted edits were merged
         self._spelling = self._checkout.spelling()  # how this disk compares file names
         gone = [path for path, entry in changes.after.items() if not entry]
         self._leaving = {same_file_key(path): path for path in gone}
@@ -192,6 +190,15 @@ class _FileUpdate:
         # Before the branch moves: after a kill, these files must not look edited by hand.
         if self.behind:
             self._aside.save(self._aside.files | self.behind)
+        if self._edited:
+            self._record_merged_drafts()
+
+    def _record_merged_drafts(self) -> None:
+        """Keep what a later sync needs to tell whether an uncommitted edit was an old copy."""
+        head, fetched = self._checkout.layout.head(), self._checkout.layout.shared_head()
+        if head and fetched and (shared := self._context.merge_base(head, fetched)):
+            deltas = [delta for delta in self._deltas if delta.old_path in self._edited]
+            MergedDrafts(self._checkout).add(deltas, shared)
 
     def respelled(self) -> list[str]:
         """The folders that only change their letter case."""
@@ -333,9 +340,7 @@ class _FileUpdate:
         base = self._conversion.live(path, committed, live)
         if live == base or self._conversion.stored(path, live) == committed.blob:
             return [edit]
-        # "Draft" here means this uncommitted edit. Its commit will name `seen` in a trailer, which
-        # lets other clones tell whether an old copy was saved over the incoming text.
-        note_merge_into_draft(self._checkout.layout, self._seen)
+        self._edited.add(path)
         unmarked = without_live_markers(self._context, path, live)
         saved = unmarked[path] if len(unmarked) == 1 else live
         return list(with_save(edit, base, saved))

@@ -29,6 +29,7 @@ from chorus.model.note import Note
 from chorus.model.paths import is_note, is_private
 from chorus.model.text import counted, decode, one_line, shorten
 from chorus_adapters.git.clone.hand_edits import clone_id
+from chorus_adapters.git.clone.merged_drafts import MergedDrafts
 from chorus_adapters.git.clone.moves import distinctive_lines, has_moved
 from chorus_adapters.git.plumbing.records import (
     CLONE,
@@ -116,6 +117,7 @@ class _NoteHistory:
         self._layout = context.checkout.layout
         self._records = records
         self._effects: dict[Delta, LineEffect] = {}
+        self._merged_drafts = MergedDrafts(context.checkout)
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
@@ -173,7 +175,7 @@ class _NoteHistory:
             return self._checked_out.index(save.id) + 1
         # A write commits hand edits along with its own change, and only the latter is checked out.
         parent = save.parents[0]
-        if parent in self._checked_out and save.trailer(CLONE) == clone_id(self._layout):
+        if parent in self._checked_out and save.trailer(CLONE) == self._clone_id:
             return self._checked_out.index(parent)
         return None
 
@@ -193,10 +195,45 @@ class _NoteHistory:
                 waiting += self._parents.get(parent, ())
         return ancestors
 
-    def came_later(self, record: CommitRecord, save: CommitRecord) -> bool:
-        """Whether a commit that stands before a save in history was made without its knowledge."""
-        seen = save.trailer(SEEN) or ""  # the newest shared commit that the editor had
-        if seen in self._parents:
+    def seen_before_merge(self, save: CommitRecord) -> str | None:
+        """If this clone merged changes into a save's draft, the last shared commit before that."""
+        paths = (delta.old_path for delta in save.deltas)
+        seen = self._merged_drafts.last_seen(save.parents[0], paths)
+        return seen if seen and seen in self._parents and self.is_made_here(save) else None
+
+    @cached_property
+    def _committed_by_git_here(self) -> set[str]:
+        """The recent commits that `git commit` made in this clone, as for Obsidian Git."""
+        options = ("-g", "--grep-reflog=^commit", f"--max-count={len(self._parents)}")
+        return set(decode(self._git.attempt("rev-list", *options, "HEAD", "--").output).split())
+
+    @cached_property
+    def _clone_id(self) -> str:
+        return clone_id(self._layout)
+
+    def is_made_here(self, save: CommitRecord) -> bool:
+        """Whether a save was surely made in this clone."""
+        if clone := save.trailer(CLONE):
+            return clone == self._clone_id
+        return save.id in self._committed_by_git_here
+
+    def is_from_other_device(self, earlier: CommitRecord, save: CommitRecord) -> bool:
+        """Whether two saves are known to come from different clones, or from a clone and a phone.
+
+        A commit by another git names no clone, so only the clone that made it can tell.
+        """
+        if earlier.trailer(CLONE) and save.trailer(CLONE):
+            return earlier.trailer(CLONE) != save.trailer(CLONE)
+        # A replay gives a commit another id than the one that it was made with.
+        is_unknown = not earlier.trailer(CLONE) and earlier.was_replayed
+        return not is_unknown and self.is_made_here(save) and not self.is_made_here(earlier)
+
+    def came_later(self, record: CommitRecord, save: CommitRecord, seen: str | None) -> bool:
+        """Whether a commit that stands before a save in history was made without its knowledge.
+
+        `seen` is the newest shared commit that the editor had, if that is known.
+        """
+        if seen and seen in self._parents:
             return record.id != seen and record.id not in self.ancestors(seen)
         return record.time > save.time
 
@@ -336,17 +373,24 @@ class _Commit:
         earlier = self._history.before(self._record, delta.old_path)
         return [self._revision(record, change) for record, change in earlier]
 
+    @cached_property
+    def _seen_before_merge(self) -> str | None:
+        return self._history.seen_before_merge(self._record)
+
     def _revision(self, record: CommitRecord, delta: Delta) -> EarlierChange:
         """Describe an earlier change of a note, as `find_old_copy` needs it."""
         is_own = self._context.author(record) == self._editor
-        clones = {record.trailer(CLONE), self._record.trailer(CLONE)} - {None}
+        is_own_save = is_own and record.is_by_hand
 
         def seen_with_it() -> set[str]:
             """The commits that the editor has surely seen, if they have seen this one."""
-            if is_own:
-                is_out_of_order = record.was_replayed
+            came_later = partial(self._history.came_later, record, self._record)
+            if is_own and record.was_replayed:
+                is_out_of_order = True
+            elif self._seen_before_merge:
+                is_out_of_order = came_later(self._seen_before_merge)
             else:
-                is_out_of_order = self._history.came_later(record, self._record)
+                is_out_of_order = not is_own and came_later(self._record.trailer(SEEN))
             if is_out_of_order or record.is_restoring:
                 return set()  # The editor may have seen it without its ancestors.
             return self._history.ancestors(record.id)
@@ -357,7 +401,8 @@ class _Commit:
             text=lambda: self._texts(delta)[1],
             is_start=delta.old is None or delta.old_path != delta.path,
             earlier=seen_with_it,
-            is_own_typing=is_own and record.is_by_hand and len(clones) < 2,
+            is_own_typing=is_own_save
+            and not self._history.is_from_other_device(record, self._record),
             is_typed_here=is_own and record.trailer(CLONE) == self._record.trailer(CLONE),
             is_meant=partial(is_meant, self._context, record, delta),
         )
