@@ -737,6 +737,28 @@ def test_a_new_entry_stays_when_git_merges_it_with_the_deletion_of_its_twin(
     assert alice.text("servers.md") == note.replace(entry, "") + entry
 
 
+@pytest.mark.parametrize("joined_by", ["sync", "git"])
+def test_a_deletion_stays_when_only_a_phones_merge_has_kept_the_entry(team, alice, bob, joined_by):
+    sync_all(alice, bob)
+    dropping, keeping = team.join("alice", "first phone"), team.join("bob", "second phone")
+    before = alice.text(INBOX)
+    alice.inbox_add("renew the domain", group=True)
+    alice.sync()
+    keeping.git("pull")
+    dropping.write("first.md", "Typed on a phone.\n")
+    dropping.merge_like_a_phone()
+    alice.write(INBOX, before)
+    alice.commit()
+    alice.git("pull", "--no-rebase", "--no-edit")
+    keeping.write("second.md", "Typed on a phone.\n")
+    keeping.merge_like_a_phone()
+    if joined_by == "git":
+        alice.git("pull", "--no-rebase", "--no-edit")
+    sync_all(alice, bob)
+    assert "renew the domain" not in bob.text(INBOX)
+    assert {"first.md", "second.md"} <= set(bob.files())
+
+
 def test_a_clone_that_comes_late_does_not_undo_a_restore(alice, bob, phone):
     for number in range(15):
         alice.write(f"notes/{number}.md", f"Note number {number}.\n")

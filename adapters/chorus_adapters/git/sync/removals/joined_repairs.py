@@ -1,9 +1,10 @@
 """Delete an entry again if one member deleted it while another's clone was getting it back.
 
 When a faulty merge commit drops an entry, sync restores it in a commit called a *repair*
-(`merge_repair.py`). If two sides both have the faulty merge, their common base lacks the entry. A
-merge that joins them then sees one side add the entry, and misses that the other deleted it on
-purpose. That goes for git's merges and for sync's own.
+(`merge_repair.py`). A merge with a clone that still has the entry brings it back too. If two sides
+both have the faulty merge, their common base lacks the entry. A merge that joins them then sees one
+side add the entry, and misses that the other deleted it on purpose. That goes for git's merges and
+for sync's own.
 """
 
 from chorus.model.note import Note
@@ -13,6 +14,7 @@ from chorus_adapters.git.plumbing.objects import Files
 from chorus_adapters.git.plumbing.records import (
     RESTORED,
     CommitRecord,
+    read_diff,
     read_log,
     read_range,
     read_tree,
@@ -54,27 +56,11 @@ def _committed(context: SyncContext, tip: str, merge: CommitRecord, files: Files
 def _without_deleted(context: SyncContext, tip: str, merge: CommitRecord) -> Files:
     """Return those notes of the tip that have such entries of this merge, without the entries."""
     git, objects = context.checkout.git, context.checkout.objects
-    first, second = merge.parents
-    # Most merges join no repair, and this spares reading their sides.
-    if not git.text("rev-list", "-1", f"--grep=^{RESTORED}: ", f"{first}...{second}", "--"):
-        return {}
-    sides = read_range(git, first, second), read_range(git, second, first)
-    repairs = [record for side in sides for record in side if repaired_merge(record)]
-    paths = {delta.path for repair in repairs for delta in repair.deltas if is_note(delta.path)}
-    base = context.merge_base(first, second)
-    if not paths or base is None:
-        return {}
-    since = read_range(git, tip, merge.id)
+    revived = _revived_lines(context, merge)
+    since = read_range(git, tip, merge.id) if revived else []
     files: Files = {}
-    for path, entry in read_tree(git, tip, sorted(paths)).items():
-        unwanted: set[str] = set()
-        for deleting, other in (sides, sides[::-1]):
-            unwanted |= _deleted_for_good(context, path, deleting, other + since)
-        if not unwanted:
-            continue
-        unwanted &= line_changes(context, repairs, {path}).added
-        # Where the base has the line, the merge has seen its deletion. What is left is a twin.
-        unwanted -= set(lines_of(decode(objects.find(f"{base}:{path}") or b"")))
+    for path, entry in read_tree(git, tip, sorted(revived)).items():
+        unwanted = revived.get(path, set()) - _wanted_lines(context, since, path)
         text = decode(objects.read_small(entry) or b"")
         rest = _without_entries(Note(path, text), unwanted)
         if rest != text:
@@ -82,20 +68,50 @@ def _without_deleted(context: SyncContext, tip: str, merge: CommitRecord) -> Fil
     return files
 
 
-def _deleted_for_good(
-    context: SyncContext, path: str, deleting: list[CommitRecord], others: list[CommitRecord]
-) -> set[str]:
-    """Return the lines of which `deleting` removed every copy, and that nobody wants back.
+def _revived_lines(context: SyncContext, merge: CommitRecord) -> dict[str, set[str]]:
+    """Return by path the lines that one side deleted, and the other got back without a member."""
+    git, objects = context.checkout.git, context.checkout.objects
+    first, second = merge.parents
+    base = context.merge_base(first, second) if _may_revive(context, first, second) else None
+    if base is None:
+        return {}
+    sides = {first: read_range(git, first, second), second: read_range(git, second, first)}
+    revived: dict[str, set[str]] = {}
+    for deleting, other in ((first, second), (second, first)):
+        commits = (record for record in sides[deleting] if not record.is_merge)
+        edited = {delta.path for record in commits for delta in record.deltas}
+        for path, _, old, new in read_diff(git, base, other, renames=False):
+            if path not in edited or not is_note(path):
+                continue
+            before, after = (decode(objects.read_small(entry) or b"") for entry in (old, new))
+            # Where the base has the line, the merge has seen its deletion. What is left is a twin.
+            gained = set(lines_of(after)).difference(lines_of(before))
+            unwanted = gained - _wanted_lines(context, sides[other], path)
+            if unwanted and (deleted := unwanted & _deleted_lines(context, sides[deleting], path)):
+                revived.setdefault(path, set()).update(deleted)
+    return revived
 
-    A line is wanted if a member has typed or restored it in one of the `others`. A note that was
-    deleted whole, and is still there, stays whole.
+
+def _may_revive(context: SyncContext, first: str, second: str) -> bool:
+    """Whether either side has a merge or a repair. Most have none, and then need not be read."""
+    kinds = ("--merges", f"--grep=^{RESTORED}: ")
+    sides = f"{first}...{second}"
+    return any(context.checkout.git.text("rev-list", "-1", kind, sides, "--") for kind in kinds)
+
+
+def _deleted_lines(context: SyncContext, records: list[CommitRecord], path: str) -> set[str]:
+    """Return the lines of which these commits removed every copy, on purpose.
+
+    A note that was deleted whole, and is still there, stays whole.
     """
-    changes = line_changes(context, deleting, {path})
-    deleted = changes.removed - changes.left_elsewhere
-    if not deleted or changes.has_deleted:
-        return set()
-    by_members = [record for record in others if not repaired_merge(record)]
-    return deleted - line_changes(context, by_members, {path}).added
+    changes = line_changes(context, records, {path})
+    return set() if changes.has_deleted else changes.removed - changes.left_elsewhere
+
+
+def _wanted_lines(context: SyncContext, records: list[CommitRecord], path: str) -> set[str]:
+    """Return the lines that a member has typed or restored in one of these commits."""
+    by_members = [record for record in records if not repaired_merge(record)]
+    return line_changes(context, by_members, {path}).added
 
 
 def _without_entries(note: Note, unwanted: set[str]) -> str:
