@@ -44,22 +44,15 @@ class LocalWrite(NamedTuple):
     # Whether these files are the private part of that same operation, and so are undone with it.
     is_part_of_operation: bool
 
-    def left_after(self, commit: Commit | None) -> "LocalWrite | None":
-        """Return what `undo` takes back of this write, if `commit` is the last committed operation.
+    def is_committed_as(self, commit: Commit) -> bool:
+        """Whether a sync has since made this commit of it, as of a write during a git merge."""
+        is_same_time = int(datetime.fromisoformat(self.time).timestamp()) == commit.time
+        has_same_file = not _paths_of(commit).isdisjoint(file.path for file in self.files)
+        return is_same_time and has_same_file and not self.is_part_of_operation
 
-        That is nothing if the commit came later. A write that was made during another git's merge
-        gets its commit from the next sync, and then only its private part is left.
-        """
-        if self.operation_id == (commit.operation_id if commit else None):
-            return self
-        if commit is None or self.is_part_of_operation:
-            return None
-        time = int(datetime.fromisoformat(self.time).timestamp())
-        committed = {path for file in commit.files for path in (file.path, file.old_path)}
-        left = [file for file in self.files if file.path not in committed]
-        if time == commit.time and left != self.files:
-            return self._replace(files=left, is_part_of_operation=True)
-        return self if time > commit.time else None
+
+def _paths_of(commit: Commit) -> set[str]:
+    return {path for file in commit.files for path in (file.path, file.old_path) if path}
 
 
 class LocalWrites:
@@ -68,9 +61,25 @@ class LocalWrites:
     def __init__(self, state: Path, member: str) -> None:
         self._file = state / f"local-writes-{member}.json"
 
-    def last(self) -> LocalWrite | None:
+    def next_to_undo(self, commit: Commit | None) -> LocalWrite | None:
+        """Return the last write, unless `commit`, the last committed operation, came after it.
+
+        If that is the write's own commit, only the files that it lacks are returned.
+        """
         writes = self._read()
-        return writes[-1] if writes else None
+        if not writes:
+            return None
+        last = writes[-1]
+        if last.operation_id == (commit.operation_id if commit else None):
+            return last
+        if commit is None:
+            return None
+        if last.is_committed_as(commit):
+            committed = _paths_of(commit)
+            files = [file for file in last.files if file.path not in committed]
+            return last._replace(files=files, is_part_of_operation=True)
+        came_after_commit = any(write.is_committed_as(commit) for write in writes)
+        return last if came_after_commit and not last.is_part_of_operation else None
 
     def add(self, write: LocalWrite) -> None:
         self._save([*self._read(), write][-_MOST_WRITES_KEPT:])

@@ -5,7 +5,8 @@ and `chorus.model.relinking` changes their text.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
+from functools import cache
 from urllib.parse import unquote
 
 from chorus.errors import InvalidNote, LimitExceeded, UsageError
@@ -44,6 +45,8 @@ def plan_mending(
     draft: Draft,
     moves: Mapping[str, str],
     headings: Mapping[str, NewHeading] | None = None,
+    *,
+    restored: Set[str] = frozenset(),
 ) -> list[str]:
     """Plan to change links so that each leads to the same note after the moves as it does now.
 
@@ -51,14 +54,21 @@ def plan_mending(
     renamed headings of a note by its old path. It mends links to the moved notes, their own
     relative links, and short links such as `[[acme]]` that would otherwise lead to a newly named
     note. A notice names what cannot be mended. Returns the paths that change.
+
+    The `restored` files already have links that are meant for the new paths, as after an undo.
     """
     paths = set(vault.store.paths())
-    # Seen from a shared note, as in every other clone, private notes do not exist.
-    shared_paths = {path for path in paths if not is_private(path)}
     shared_moves = {old: new for old, new in moves.items() if not is_private(old)}
     moves_a_private_note = moves != shared_moves
-    all_files = Moves(paths, moves, headings or {})
-    shared_files = Moves(shared_paths, shared_moves, headings or {})
+
+    @cache
+    def seen_from(*, private: bool, is_restored: bool) -> Moves:
+        """From a shared note, as in every other clone, private notes do not exist."""
+        files = paths | set(moves.values()) if is_restored else paths
+        if private:
+            return Moves(files, moves, headings or {})
+        return Moves({path for path in files if not is_private(path)}, shared_moves, headings or {})
+
     mended, unmended = [], []
     for source in sorted(_possible_sources(vault, paths, moves)):
         try:
@@ -68,15 +78,19 @@ def plan_mending(
             continue
         path_after_move = moves.get(source, source)
         mend = mend_links_alone if _is_another_members_note(vault, source) else mend_file
-        visible_files = all_files if is_private(source) else shared_files
+        visible_files = seen_from(private=is_private(source), is_restored=source in restored)
         new_text, places_left = mend(text, source, visible_files)
         if places_left:  # such as "a query", in which the old name could not be replaced
             unmended.append(f"{path_after_move} (in {places_left[0]})")
         if new_text != text:
             draft.put(source, new_text, carried=True)
             mended.append(path_after_move)
-        elif moves_a_private_note and mend(text, source, all_files).text != text:
-            vault.notify(f"{source} is shared, so its link to the private note stays as it was.")
+        elif moves_a_private_note:
+            all_files = seen_from(private=True, is_restored=source in restored)
+            if mend(text, source, all_files).text != text:
+                vault.notify(
+                    f"{source} is shared, so its link to the private note stays as it was."
+                )
     _tell_of_unmended(vault, unmended, moves)
     return mended
 

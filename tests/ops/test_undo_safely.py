@@ -53,6 +53,21 @@ def test_undoing_a_rename_gives_a_private_note_its_link_back_as_typed(alice):
     assert alice.text("private/diary.md") == "See [[budget]].\n"
 
 
+@pytest.mark.parametrize("path", ["diary.md", "private/diary.md"])
+@pytest.mark.parametrize("typed_since", ["", "\nAnd [[costs]].\n"])
+def test_undoing_a_rename_points_no_link_at_a_namesake(alice, path, typed_since):
+    alice.write("budget.md", "It is fixed.\n")
+    alice.write("archive/budget.md", "The old one.\n")
+    alice.write(path, "See [[budget]].\n")
+    alice.sync()
+    alice.rename("budget.md", "costs")
+    alice.write("later.md", "By now [[budget]] means the old one.\n")
+    alice.write(path, alice.text(path) + typed_since)
+    alice.undo()
+    assert alice.text(path) == "See [[budget]].\n" + typed_since.replace("costs", "budget|costs")
+    assert "[[archive/budget|budget]]" in alice.text("later.md")
+
+
 def test_an_operation_on_both_kinds_of_note_is_undone_whole(alice):
     alice.write("private/todo.md", "Mine.\n")
     alice.triage(alice.inbox_add("call the bank").id, to="private/todo.md")

@@ -1,7 +1,5 @@
 """Writes that are made while plain git has left a merge unfinished."""
 
-import time
-
 import pytest
 
 from chorus.errors import NotFound, SecretFound
@@ -147,7 +145,6 @@ def test_undo_also_takes_back_the_private_part_of_such_a_write(bob):
 def test_undo_takes_back_a_later_private_write_first(bob):
     bob.write("private/diary.md", "Dear diary.\n")
     bob.append("budget.md", "Legal has agreed.")
-    time.sleep(1)  # A commit's time is in whole seconds.
     bob.append("private/diary.md", "A quiet day.")
     bob.sync()
     assert [bob.undo().paths for _ in range(2)] == [("private/diary.md",), ("budget.md",)]

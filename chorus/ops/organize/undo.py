@@ -63,8 +63,7 @@ class UndoOperation(VaultOperation[Undone]):
             return _undo_commit(vault, chosen, later, None, summary_for(vault, chosen))
         target, later = last_operation(vault.history, vault.member)
         writes = LocalWrites(vault.config.state, vault.member)
-        last = writes.last()
-        local = last.left_after(target) if last else None
+        local = writes.next_to_undo(target)
         # The local write is either the private part of `target`, or a later operation of its own.
         if local and not local.is_part_of_operation:
             return _undo_local(vault, local, writes)
@@ -126,8 +125,9 @@ def _undo_commit(
             _plan_file(vault, draft, file, before, after)
         if local:
             _plan_local(vault, draft, local)
+        restored = {change.path for change in draft.changes()}
         for file in files:
-            _plan_move_back(vault, draft, file)
+            _plan_move_back(vault, draft, file, restored)
         if not draft.changes():
             raise NotFound(
                 f"Nothing is left of {target.id[:8]} ({mask_credentials(target.subject)}) to undo. "
@@ -240,9 +240,12 @@ def _skeleton(text: str) -> str:
     return parts.head + "".join(kept)
 
 
-def _plan_move_back(vault: Vault, draft: Draft, file: FileChange) -> None:
-    """Give a renamed file its old path if that is free, and point the links to it there."""
+def _plan_move_back(vault: Vault, draft: Draft, file: FileChange, restored: set[str]) -> None:
+    """Give a renamed file its old path if that is free, and point the links to it there.
+
+    The `restored` files have their earlier text back, with its links to the old path.
+    """
     is_there = draft.data(file.path) is not None
     if file.old_path and is_there and is_free(vault, draft, file.old_path, file.path):
-        plan_mending(vault, draft, {file.path: file.old_path})
+        plan_mending(vault, draft, {file.path: file.old_path}, restored=restored)
         plan_move(draft, file.path, file.old_path)
