@@ -183,16 +183,38 @@ def test_an_old_copy_is_reported_though_load_has_merged_newer_text_into_it(
         assert elsewhere.text("plan.md").count(words) == 1, words
 
 
-def test_a_deletion_stays_quiet_once_the_draft_that_load_merged_into_is_committed(alice, bob):
-    alice.write("plan.md", f"{PLAN}\nWritten for the board.\n")
-    for line in ("Legal has agreed.", "Hiring is frozen."):
-        bob.replace("plan.md", "The budget", f"{line}\n\nThe budget")
-        bob.sync()
+@pytest.mark.parametrize("draft", ["committed", "discarded", "in another note"])
+def test_a_draft_that_load_merged_into_makes_no_later_deletion_suspect(alice, bob, daily, draft):
+    bob.replace("plan.md", "The budget", "Legal has agreed.\n\nThe budget")
+    sync_all(bob, alice)
+    path = daily if draft == "in another note" else "plan.md"
+    alice.write(path, f"{alice.text(path)}\nWritten for the board.\n")
+    bob.replace("plan.md", "The budget", "Hiring is frozen.\n\nThe budget")
+    bob.log("had lunch")
+    bob.sync()
     alice.load()
-    alice.commit()
+    if draft == "committed":
+        alice.commit()
+    elif draft == "discarded":
+        alice.git("restore", "plan.md")
+        alice.sync()
     alice.replace("plan.md", "Legal has agreed.\n\n", "")
     alice.replace("plan.md", "# Plan\n", "# Plan\n\nA new idea.\n")
+    alice.commit()
     assert is_quiet(alice, bob)
+
+
+@pytest.mark.parametrize("command", ["pull --rebase", "reflog expire --expire=now --all"])
+def test_my_own_typing_is_not_taken_for_another_devices_after(alice, bob, command):
+    alice.write("plan.md", PLAN + "\nHiring is frozen.\n")
+    alice.commit()
+    if "rebase" in command:
+        bob.log("had lunch")
+        bob.sync()
+    alice.git(*command.split())
+    alice.sync()
+    alice.write("plan.md", PLAN + "\nWritten for the board.\n")
+    assert is_quiet(alice)
 
 
 @pytest.mark.parametrize("is_committed_by_a_write", [False, True])

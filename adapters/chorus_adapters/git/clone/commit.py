@@ -103,7 +103,7 @@ def _commit(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> 
 def _commit_in_merge(checkout: Checkout, edits: list[FileEdit], operation: Operation) -> list[str]:
     """Make the edits, and keep their commits until sync has completed another git's merge.
 
-    A write to a file in conflict, or to one of two names that differ only in case, gets none.
+    A write to a file in conflict, or to one of two names that differ only in case, gets no commit.
     """
     writes = WritesInMerge(checkout)
     onto = writes.tip(operation.member)

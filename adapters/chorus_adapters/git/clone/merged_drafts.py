@@ -5,11 +5,12 @@ an old copy, history alone no longer shows that. So this keeps the last shared c
 had before the merge, whichever program commits the draft.
 
 A draft is known by its path, and by the committed version that it differs from. Once it is
-committed that version changes, so its record no longer applies and needs no clean-up.
+committed that version changes, so its record applies to that one commit. Elsewhere in this folder,
+a draft is a commit that is planned and not yet written.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from chorus_adapters.disk.staging import replace_durably
 from chorus_adapters.git.clone.checkout import Checkout
@@ -37,6 +38,22 @@ class MergedDrafts:
             if old and new:
                 start = self._start_of(old_path, old.blob) or shared
                 self._drafts.setdefault(start, {}).setdefault(path, []).append(new.blob)
+        self._save()
+
+    def forget_discarded(self, head: str, edited: Container[str]) -> None:
+        """Forget the drafts that were never committed, and whose files are no longer `edited`."""
+        discarded = [
+            (start, path)
+            for start, blobs in self._drafts.items()
+            for path in blobs
+            if path not in edited and self._objects.id_at(head, path) in blobs[path]
+        ]
+        for start, path in discarded:
+            del self._drafts[start][path]
+        if discarded:
+            self._save()
+
+    def _save(self) -> None:
         newest = dict(list(self._drafts.items())[-_COMMITS_KEPT:])
         replace_durably(self._file, json.dumps(newest).encode())
 

@@ -66,7 +66,7 @@ class WritesInMerge:
     def drafts(self, merge: str) -> list[NewCommit]:
         """Plan the waiting commits anew, to follow the commit `merge`.
 
-        There are none if it has changed one of their files, as when the member staged a write.
+        Returns none if `merge` already changes one of their files, as after a `git add`.
         """
         if self._waiting is None:
             return []

@@ -32,6 +32,7 @@ from chorus_adapters.git.clone.hand_edits import (
     read_status,
 )
 from chorus_adapters.git.clone.hold_back import Hold, tracked_by_mistake, until_renamed
+from chorus_adapters.git.clone.merged_drafts import MergedDrafts
 from chorus_adapters.git.clone.moves import (
     distinctive_lines,
     has_moved,
@@ -136,6 +137,8 @@ class Gathering:
             del files[path]
         self._tell_of_holds()
         head = checkout.layout.head()
+        if head:
+            MergedDrafts(checkout).forget_discarded(head, edited=changed)
         deltas = [
             Delta(path, path, changed[path].committed, entry)
             for path, entry in files.items()

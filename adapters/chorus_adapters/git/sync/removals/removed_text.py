@@ -195,16 +195,16 @@ class _NoteHistory:
                 waiting += self._parents.get(parent, ())
         return ancestors
 
-    def seen_before_merge(self, save: CommitRecord) -> str | None:
-        """If this clone merged changes into a save's draft, the last shared commit before that."""
-        paths = (delta.old_path for delta in save.deltas)
-        seen = self._merged_drafts.last_seen(save.parents[0], paths)
+    def seen_before_merge(self, save: CommitRecord, path: str) -> str | None:
+        """If changes were merged into a note before its save, the last shared commit until then."""
+        seen = self._merged_drafts.last_seen(save.parents[0], [path])
         return seen if seen and seen in self._parents and self.is_made_here(save) else None
 
     @cached_property
     def _committed_by_git_here(self) -> set[str]:
-        """The recent commits that `git commit` made in this clone, as for Obsidian Git."""
-        options = ("-g", "--grep-reflog=^commit", f"--max-count={len(self._parents)}")
+        """The recent commits that plain git made in this clone, as it does for Obsidian Git."""
+        made = ("--grep-reflog=^commit", "--grep-reflog=^[^:]*(pick):")  # also in a rebase
+        options = ("-g", "--basic-regexp", *made, f"--max-count={len(self._parents)}")
         return set(decode(self._git.attempt("rev-list", *options, "HEAD", "--").output).split())
 
     @cached_property
@@ -224,9 +224,13 @@ class _NoteHistory:
         """
         if earlier.trailer(CLONE) and save.trailer(CLONE):
             return earlier.trailer(CLONE) != save.trailer(CLONE)
-        # A replay gives a commit another id than the one that it was made with.
-        is_unknown = not earlier.trailer(CLONE) and earlier.was_replayed
-        return not is_unknown and self.is_made_here(save) and not self.is_made_here(earlier)
+        if not self.is_made_here(save) or self.is_made_here(earlier):
+            return False
+        if earlier.trailer(CLONE):
+            return True
+        # The reflog also lacks a commit that is older than it, or that got a new id in a replay.
+        is_older = self.ancestors(earlier.id).isdisjoint(self._checked_out)
+        return not is_older and not earlier.was_replayed
 
     def came_later(self, record: CommitRecord, save: CommitRecord, seen: str | None) -> bool:
         """Whether a commit that stands before a save in history was made without its knowledge.
@@ -371,13 +375,12 @@ class _Commit:
 
     def _revisions(self, delta: Delta) -> list[EarlierChange]:
         earlier = self._history.before(self._record, delta.old_path)
-        return [self._revision(record, change) for record, change in earlier]
+        seen = self._history.seen_before_merge(self._record, delta.old_path)
+        return [self._revision(record, change, seen) for record, change in earlier]
 
-    @cached_property
-    def _seen_before_merge(self) -> str | None:
-        return self._history.seen_before_merge(self._record)
-
-    def _revision(self, record: CommitRecord, delta: Delta) -> EarlierChange:
+    def _revision(
+        self, record: CommitRecord, delta: Delta, seen_before_merge: str | None
+    ) -> EarlierChange:
         """Describe an earlier change of a note, as `find_old_copy` needs it."""
         is_own = self._context.author(record) == self._editor
         is_own_save = is_own and record.is_by_hand
@@ -387,8 +390,8 @@ class _Commit:
             came_later = partial(self._history.came_later, record, self._record)
             if is_own and record.was_replayed:
                 is_out_of_order = True
-            elif self._seen_before_merge:
-                is_out_of_order = came_later(self._seen_before_merge)
+            elif seen_before_merge:
+                is_out_of_order = came_later(seen_before_merge)
             else:
                 is_out_of_order = not is_own and came_later(self._record.trailer(SEEN))
             if is_out_of_order or record.is_restoring:
