@@ -622,6 +622,22 @@ def test_a_deletion_of_one_line_reaches_the_others_while_the_rest_of_a_merge_is_
         assert member.text("plan.md").count("Legal has agreed") == 1
 
 
+def test_a_merge_that_is_repaired_already_has_none_of_its_deletions_repeated(alice, bob, phone):
+    before = "# Plan\n\nWe ship on Monday.\n\nLegal has agreed.\n\nHiring is frozen.\n"
+    alice.write("steps.md", before)
+    sync_all(alice, bob, phone)
+    alice.replace("steps.md", "Legal has agreed.\n\n", "")
+    alice.sync()
+    phone.merge_like_a_phone()
+    bob.sync()
+    assert "Legal" not in bob.text("steps.md")
+    bob.write("steps.md", before)
+    bob.sync()
+    alice.replace("steps.md", "We ship on Monday.\n\n", "")
+    sync_all(alice, bob)
+    assert bob.text("steps.md") == "# Plan\n\nLegal has agreed.\n\nHiring is frozen.\n"
+
+
 def test_an_old_copy_is_reported_again_when_a_repair_repeats_what_it_took_out(
     team, alice, bob, phone
 ):

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from chorus.model.merge.files import FileVersion, combine
 from chorus.model.merge.repair.comparing import normalized, units_of
-from chorus.model.merge.repair.losses import Loss
+from chorus.model.merge.repair.losses import Loss, loss_of_units
 from chorus.model.merge.repair.restoring import bring_back, bring_back_undisputed
 from chorus.model.merge.sides import Side
 from chorus.model.merge.style import MergeStyle
@@ -254,15 +254,15 @@ class _Repair:
         deleted_next = self._deleted_next(file.path) if now else set()
 
         def stays_out(unit: str) -> bool:
-            was_dealt_with = self._is_done or is_among(unit, back_before)
-            return was_dealt_with and not is_among(unit, deleted_next)
+            return is_among(unit, back_before) and not is_among(unit, deleted_next)
 
-        returning = loss.giving_up(stays_out)
+        # A second repair only adds. What the first one deleted may have been restored since.
+        returning = _only_adding(loss, deleted_next) if self._is_done else loss.giving_up(stays_out)
         text = unmarked_text(self._context, file.merged_path, now, self._tip)
         style = self._context.merge_style(file.path)
         side = Side(text, self._context.member, 1)
         is_whole = returning == whole and not self._is_done
-        if self._objects.is_large(now) or (self._is_done and not deleted_next):
+        if self._objects.is_large(now) or (self._is_done and not returning.lost_units()):
             repaired = text
         elif now == file.base and is_whole and _keeps_all(whole, text):
             return had  # Only the dropped side changed the note, and all of that may come back.
@@ -344,6 +344,12 @@ def _has_newer_work(file: Dropped) -> bool:
     if file.loss:
         return not all(is_among(unit, before.added) for unit in file.loss.lost_units())
     return not before.has_created and not before.added
+
+
+def _only_adding(loss: Loss, lines: set[str]) -> Loss:
+    """The part of a loss that consists of these lines, and that deletes and replaces nothing."""
+    units = {unit for unit in loss.lost_units() if is_among(unit, lines)}
+    return loss_of_units(loss.had, units.__contains__)
 
 
 def _keeps_all(loss: Loss, text: str) -> bool:
