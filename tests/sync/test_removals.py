@@ -618,6 +618,26 @@ def test_restoring_one_old_copy_does_not_repeat_the_loss_of_another(alice, bob):
         assert bob.text("plan.md").count(words) == 1, words
 
 
+def test_a_restore_keeps_a_line_that_another_clone_has_restored_meanwhile(alice, bob):
+    alice.replace("plan.md", "The budget", "Legal has agreed.\n\nThe budget")
+    sync_all(alice, bob)
+    bob.write("plan.md", f"{PLAN}\nWritten for the board.\n")
+    alice.replace("plan.md", "Marketing", "Hiring is frozen.\n\nMarketing")
+    alice.sync()
+    in_editor = alice.text("plan.md")
+    bob.load()
+    bob.commit()
+    [only_bob_sees] = bob.sync().removals
+    assert is_quiet(alice)
+    bob.sync(restore=only_bob_sees.id)
+
+    alice.write("plan.md", in_editor.replace("# Plan\n", "# Plan\n\nA new idea.\n"))
+    [removal] = alice.sync().removals
+    alice.sync(restore=removal.id)
+    for words in ("Legal has agreed.", "for the board", "A new idea."):
+        assert alice.text("plan.md").count(words) == 1, words
+
+
 def test_with_anothers_entry_comes_back_the_rest_of_theirs_but_not_my_own(alice, bob):
     bob.write("plan.md", PLAN + "\nHiring is frozen.\n")
     bob.append("plan.md", "Legal has agreed.")

@@ -79,6 +79,15 @@ class Loss(NamedTuple):
             return self
         return self._replace(had="".join(unit for unit in had if unit not in deleted))
 
+    def keeping(self, is_wanted: Test) -> "Loss":
+        """The same loss, whose restore does not delete the wanted units that only `rest` has."""
+        rest = units_of(self.rest)
+        only_in_rest = set(rest) - set(units_of(self.had))
+        wanted = {unit for unit in only_in_rest if unit.strip() and is_wanted(unit)}
+        if not wanted:
+            return self
+        return self._replace(rest="".join(unit for unit in rest if unit not in wanted))
+
     def _fences(self, is_given_up: Test) -> set[str]:
         """The `---` lines of the frontmatter, if a line between them is still to come back."""
         lost, head = set(self.lost_units()), units_of(self.had)[: lines_of_head(self.had)]

@@ -178,16 +178,20 @@ class Ledger:
         """Update lost text for a later commit, which may rename its note or delete lines.
 
         If the commit deletes a lost line on purpose, that line had come back and is not wanted. So
-        it is no longer part of what this item restores.
+        it is no longer part of what this item restores. If the commit restores a line, that line is
+        wanted, and this item no longer deletes it again.
         """
         if delta is None:
             return text
         if delta.new is None:
             return text._replace(path=delta.path)
-        removed = line_changes(self._context, [record], {delta.path}).removed
-        if not removed:
+        changes = line_changes(self._context, [record], {delta.path})
+        if record.is_restoring and changes.added:
+            loss = self.loss_of(text).keeping(lambda unit: is_among(unit, changes.added))
+        elif changes.removed:
+            loss = self.loss_of(text).without_deleted(lambda unit: is_among(unit, changes.removed))
+        else:
             return text._replace(path=delta.path)
-        loss = self.loss_of(text).without_deleted(lambda unit: is_among(unit, removed))
         return self.lost_text(delta.path, text.writer, loss)
 
     def lost_text(self, path: str, writer: str, loss: Loss) -> LostText:
