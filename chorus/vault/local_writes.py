@@ -23,6 +23,8 @@ _NEVER_UNDONE = {"init", "migrate"}
 # This word marks the undo of a chosen commit, `chorus undo COMMIT`: `undo: commit 1a2b3c4d, …`.
 # Unlike a plain undo, that counts as an operation, which the next undo takes back.
 CHOSEN_COMMIT = "commit"
+# This is the summary of the commit that undoes a recorded write, and so no committed operation.
+WRITE_WITHOUT_COMMIT = "a write that had no commit of its own"
 _COMMITS_SEARCHED = (50, 2000)  # first a few, and more only if that finds nothing
 _MOST_WRITES_KEPT = 20
 
@@ -104,7 +106,8 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
     """Find the member's last committed operation that is not undone, and the commits after it.
 
     Syncs, hand edits and onboarding are passed over, except for a sync that restored removed text.
-    Nothing is found at or before the member's `init` or `migrate`.
+    So is the undo of a write that made no commit. Nothing is found at or before the member's `init`
+    or `migrate`.
     """
     for limit in _COMMITS_SEARCHED:
         commits = list(history.commits(limit=limit))  # newest first
@@ -126,6 +129,8 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
 
 
 def _is_passed_over(commit: Commit) -> bool:
+    if commit.subject == f"undo: {WRITE_WITHOUT_COMMIT}":
+        return True
     restores_text = commit.subject.startswith("sync: restore ") and bool(commit.files)
     return commit.operation in _PASSED_OVER and not restores_text
 

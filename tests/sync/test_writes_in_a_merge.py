@@ -148,3 +148,15 @@ def test_undo_takes_back_a_later_private_write_first(bob):
     bob.append("private/diary.md", "A quiet day.")
     bob.sync()
     assert [bob.undo().paths for _ in range(2)] == [("private/diary.md",), ("budget.md",)]
+
+
+@pytest.mark.parametrize("first_write", ["before the merge", "in the merge"])
+def test_undo_skips_nothing_after_a_write_to_the_note_in_conflict(bob, first_write):
+    if first_write == "before the merge":
+        bob.git("merge", "--abort")
+    bob.append("budget.md", "Hiring is frozen.")
+    bob.git("pull", "--no-rebase", check=False)
+    bob.append("plan.md", "Legal has agreed.", heading="News")
+    bob.sync()
+    assert [bob.undo().paths for _ in range(2)] == [("plan.md",), ("budget.md",)]
+    assert "Legal has agreed." not in bob.text("plan.md")
