@@ -104,6 +104,13 @@ class Draft:
         try:
             return self.put(path, set_property(note.text, note.key(key), value))
         except (InvalidNote, LimitExceeded) as error:
+            from chorus.model.merge.repair.markers import has_markers  # It is slow to import.
+
+            if has_markers(note.text):
+                raise InvalidNote(
+                    f"{path} was left as it is: it has git's conflict markers. "
+                    "Run `chorus sync` to merge the two sides, then try again."
+                ) from error
             raise type(error)(
                 f"{path} was left as it is: {error.message}. Correct that in an editor first."
             ) from error

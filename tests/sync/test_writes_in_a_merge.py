@@ -2,7 +2,7 @@
 
 import pytest
 
-from chorus.errors import NotFound, SecretFound
+from chorus.errors import InvalidNote, NotFound, SecretFound
 from tests.fakes import github_token
 from tests.team import sync_all
 
@@ -160,3 +160,18 @@ def test_undo_skips_nothing_after_a_write_to_the_note_in_conflict(bob, first_wri
     bob.sync()
     assert [bob.undo().paths for _ in range(2)] == [("plan.md",), ("budget.md",)]
     assert "Legal has agreed." not in bob.text("plan.md")
+
+
+def test_a_conflict_among_the_properties_is_left_to_sync(alice, bob):
+    bob.sync()
+    alice.sync()
+    alice.write("budget.md", "---\nowner: alice\n---\nIt is fixed.\n")
+    bob.write("budget.md", "---\nowner: bob\n---\nIt is fixed.\n")
+    alice.sync()
+    bob.commit()
+    bob.git("pull", "--no-rebase", check=False)
+    with pytest.raises(InvalidNote, match=r"conflict markers.*Run `chorus sync`"):
+        bob.edit("budget.md", set={"status": "final"})
+    bob.sync()
+    bob.edit("budget.md", set={"status": "final"})
+    assert "status: final" in bob.text("budget.md")
