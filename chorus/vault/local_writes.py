@@ -10,7 +10,7 @@ file in the state folder, and the same for any store, so it is written directly 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ _NEVER_UNDONE = {"init", "migrate"}
 # This word marks the undo of a chosen commit, `chorus undo COMMIT`: `undo: commit 1a2b3c4d, …`.
 # Unlike a plain undo, that counts as an operation, which the next undo takes back.
 CHOSEN_COMMIT = "commit"
-# This is the summary of the commit that undoes a recorded write, and so no committed operation.
-WRITE_WITHOUT_COMMIT = "a write that had no commit of its own"
+# These words mark the undo of a recorded write: `undo: the write of 2026-03-02 09:15:00+00:00`.
+_RECORDED_WRITE = "the write of"
 _COMMITS_SEARCHED = (50, 2000)  # first a few, and more only if that finds nothing
 _MOST_WRITES_KEPT = 20
 
@@ -46,11 +46,20 @@ class LocalWrite(NamedTuple):
     # Whether these files are the private part of that same operation, and so are undone with it.
     is_part_of_operation: bool
 
+    @property
+    def undo_summary(self) -> str:
+        """The summary of the commit that takes this write back. It names the write by its time."""
+        return _undo_summary(datetime.fromisoformat(self.time))
+
     def is_committed_as(self, commit: Commit) -> bool:
         """Whether a sync has since made this commit of it, as of a write during a git merge."""
         is_same_time = int(datetime.fromisoformat(self.time).timestamp()) == commit.time
         has_same_file = not _paths_of(commit).isdisjoint(file.path for file in self.files)
         return is_same_time and has_same_file and not self.is_part_of_operation
+
+
+def _undo_summary(time: datetime) -> str:
+    return f"{_RECORDED_WRITE} {time.astimezone(UTC).replace(microsecond=0)}"
 
 
 def _paths_of(commit: Commit) -> set[str]:
@@ -106,18 +115,22 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
     """Find the member's last committed operation that is not undone, and the commits after it.
 
     Syncs, hand edits and onboarding are passed over, except for a sync that restored removed text.
-    So is the undo of a write that made no commit. Nothing is found at or before the member's `init`
-    or `migrate`.
+    Nothing is found at or before the member's `init` or `migrate`.
     """
     for limit in _COMMITS_SEARCHED:
         commits = list(history.commits(limit=limit))  # newest first
         operations_to_skip = 0  # Each undo on the way has taken back one older operation.
+        undos_of_writes: list[Commit] = []  # A recorded write may have got a commit since, or not.
         for position, commit in enumerate(commits):
             if commit.author.member != member or _is_passed_over(commit):
                 continue
             if commit.operation in _NEVER_UNDONE:
                 return None, []
-            if _is_plain_undo(commit):
+            if commit.subject.startswith(f"undo: {_RECORDED_WRITE} "):
+                undos_of_writes.append(commit)
+            elif undo := _undo_of(commit, undos_of_writes):
+                undos_of_writes.remove(undo)
+            elif _is_plain_undo(commit):
                 operations_to_skip += 1
             elif operations_to_skip:
                 operations_to_skip -= 1
@@ -128,9 +141,16 @@ def last_operation(history: History, member: str) -> tuple[Commit | None, list[C
     return None, []
 
 
+def _undo_of(commit: Commit, undos_of_writes: list[Commit]) -> Commit | None:
+    """Find the undo of the recorded write from which a sync has made this commit."""
+    for undo in undos_of_writes:
+        summary = _undo_summary(datetime.fromtimestamp(commit.time, UTC))
+        if undo.subject == f"undo: {summary}" and _paths_of(undo) & _paths_of(commit):
+            return undo
+    return None
+
+
 def _is_passed_over(commit: Commit) -> bool:
-    if commit.subject == f"undo: {WRITE_WITHOUT_COMMIT}":
-        return True
     restores_text = commit.subject.startswith("sync: restore ") and bool(commit.files)
     return commit.operation in _PASSED_OVER and not restores_text
 

@@ -162,6 +162,20 @@ def test_undo_skips_nothing_after_a_write_to_the_note_in_conflict(bob, first_wri
     assert "Legal has agreed." not in bob.text("plan.md")
 
 
+@pytest.mark.parametrize("path", ["budget.md", "plan.md"], ids=["merged", "in conflict"])
+def test_a_write_that_was_undone_in_the_merge_is_not_undone_again(alice, bob, path):
+    bob.git("merge", "--abort")
+    bob.inbox_add("call the bank", group=True)
+    bob.git("pull", "--no-rebase", check=False)
+    bob.edit(path, set={"owner": "alice"})
+    bob.undo()
+    sync_all(bob, alice)
+    alice.edit(path, set={"owner": "alice"})
+    sync_all(alice, bob)
+    assert bob.undo().paths == (INBOX,)
+    assert "owner: alice" in bob.text(path)
+
+
 def test_a_conflict_among_the_properties_is_left_to_sync(alice, bob):
     bob.sync()
     alice.sync()

@@ -28,7 +28,7 @@ from chorus.ops.result import Result
 from chorus.ports.history import Commit, FileChange
 from chorus.vault import Vault
 from chorus.vault.draft import Draft
-from chorus.vault.local_writes import WRITE_WITHOUT_COMMIT, LocalWrite, LocalWrites, last_operation
+from chorus.vault.local_writes import LocalWrite, LocalWrites, last_operation
 from chorus.vault.moving import is_free, plan_mending, plan_move
 from chorus.vault.writing import write
 
@@ -93,7 +93,7 @@ def _undo_local(vault: Vault, local: LocalWrite, writes: LocalWrites) -> Undone:
         _plan_local(vault, draft, local)
         return tuple(change.path for change in draft.changes())
 
-    paths = write(vault, "undo", WRITE_WITHOUT_COMMIT, plan)
+    paths = write(vault, "undo", local.undo_summary, plan)
     writes.drop_last()
     if not paths:
         raise NotFound(f"Nothing is left of your last operation ({local.subject}) to undo.")
