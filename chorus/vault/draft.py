@@ -101,16 +101,10 @@ class Draft:
     def set(self, path: str, key: str, value: Value) -> bool:
         """Plan to set one property of a note, and return whether that is a change."""
         note = self.note(path)
+        check_properties_are_merged(note)
         try:
             return self.put(path, set_property(note.text, note.key(key), value))
         except (InvalidNote, LimitExceeded) as error:
-            from chorus.model.merge.repair.markers import has_markers  # It is slow to import.
-
-            if has_markers(note.text):
-                raise InvalidNote(
-                    f"{path} was left as it is: it has git's conflict markers. "
-                    "Run `chorus sync` to merge the two sides, then try again."
-                ) from error
             raise type(error)(
                 f"{path} was left as it is: {error.message}. Correct that in an editor first."
             ) from error
@@ -170,3 +164,16 @@ def _parts(path: str) -> list[str]:
     """Split `a/b/c.md` into `a/`, `b/` and `c.md`."""
     *folders, name = path.split("/")
     return [*(f"{folder}/" for folder in folders), name]
+
+
+def check_properties_are_merged(note: Note) -> None:
+    """Refuse to change a note's properties while git's conflict markers stand in or around them."""
+    if "<<<<<<<" not in note.text:
+        return
+    from chorus.model.merge.repair.markers import has_markers_in_frontmatter  # Few writes need it.
+
+    if has_markers_in_frontmatter(note.text):
+        raise InvalidNote(
+            f"{note.path} was left as it is: its properties have git's conflict markers. "
+            "Run `chorus sync` to merge the two sides, or keep one of them in an editor."
+        )

@@ -1,6 +1,7 @@
 """Writes that are made while plain git has left a merge unfinished."""
 
 import pytest
+import yaml
 
 from chorus.errors import InvalidNote, NotFound, SecretFound
 from tests.fakes import github_token
@@ -34,6 +35,12 @@ def operations(member, path):
     """The operations that changed a file, oldest first."""
     trailer = "--format=%(trailers:key=Chorus-Operation,valueonly)"
     return member.git("log", "--reverse", "--no-merges", trailer, "--", path).split()
+
+
+def properties(member, path):
+    before, block, _ = member.text(path).split("---\n")
+    assert before == ""
+    return yaml.safe_load(block) or {}
 
 
 def test_each_write_gets_its_own_commit_and_so_does_a_hand_edit_between_them(alice, bob):
@@ -176,16 +183,26 @@ def test_a_write_that_was_undone_in_the_merge_is_not_undone_again(alice, bob, pa
     assert "owner: alice" in bob.text(path)
 
 
-def test_a_conflict_among_the_properties_is_left_to_sync(alice, bob):
-    bob.sync()
-    alice.sync()
-    alice.write("budget.md", "---\nowner: alice\n---\nIt is fixed.\n")
-    bob.write("budget.md", "---\nowner: bob\n---\nIt is fixed.\n")
+@pytest.mark.parametrize("value", ["carol", None], ids=["set", "unset"])
+@pytest.mark.parametrize(
+    ("style", "typed"),
+    [
+        ("merge", "---\nowner: bob\n---\n"),
+        ("diff3", "---\nowner: bob\n---\n"),
+        ("merge", "A word first.\n\n"),
+    ],
+    ids=["markers inside", "markers around both", "markers around theirs"],
+)
+def test_a_conflict_among_the_properties_is_left_to_sync(alice, bob, style, typed, value):
+    sync_all(bob, alice)
+    alice.write("budget.md", "---\nteam: sales\n---\nIt is fixed.\n")
+    bob.write("budget.md", f"{typed}It is fixed.\n")
     alice.sync()
     bob.commit()
-    bob.git("pull", "--no-rebase", check=False)
+    bob.git("-c", f"merge.conflictStyle={style}", "pull", "--no-rebase", check=False)
     with pytest.raises(InvalidNote, match=r"conflict markers.*Run `chorus sync`"):
-        bob.edit("budget.md", set={"status": "final"})
+        bob.edit("budget.md", set={"team": value})
     bob.sync()
-    bob.edit("budget.md", set={"status": "final"})
-    assert "status: final" in bob.text("budget.md")
+    assert properties(bob, "budget.md")["team"] == "sales"
+    bob.edit("budget.md", set={"team": value})
+    assert properties(bob, "budget.md").get("team") == value

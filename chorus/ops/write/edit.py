@@ -26,7 +26,7 @@ from chorus.model.text import newline_of, offset_with_crlf, printable, with_newl
 from chorus.ops.operation import Effect, VaultOperation
 from chorus.ops.result import Written
 from chorus.vault import Vault, inputs, seeds
-from chorus.vault.draft import Draft
+from chorus.vault.draft import Draft, check_properties_are_merged
 from chorus.vault.given_values import property_value
 from chorus.vault.lookup import find_note
 from chorus.vault.writing import write
@@ -109,6 +109,7 @@ def _replaced(note: Note, old: str, new: str) -> str:
 
 def without_property(note: Note, name: str) -> str:
     """Return the note's text without one property. Raises `InvalidNote` if others would change."""
+    check_properties_are_merged(note)
     key = note.key(name)
     block = "".join(piece.text for piece in split_keys(note.parts.block) if piece.key != key)
     after = Note(note.path, note.parts._replace(block=block).head + note.body)

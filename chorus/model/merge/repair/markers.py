@@ -56,6 +56,20 @@ def has_markers(text: str) -> bool:
     return bool(marker_lines(text))
 
 
+def has_markers_in_frontmatter(text: str) -> bool:
+    """Whether markers stand in the frontmatter, or around the frontmatter of either side."""
+    lines = split_lines(text)
+    regions = _regions(lines)
+    if not regions:
+        return False
+    first = regions[0]
+    above, below = lines[: first.start], lines[first.end + 1 :]
+    if frontmatter.split("".join(above)).closing:
+        return False
+    sides = (lines[first.start + 1 : first.bars], lines[first.middle + 1 : first.end])
+    return any(frontmatter.split("".join(above + side + below)).closing for side in sides)
+
+
 def marker_lines(text: str) -> list[int]:
     """The lines, from 1, of each complete set of markers outside code."""
     regions = _regions(split_lines(text)) if "<<<<<<<" in text else []
